@@ -1,0 +1,114 @@
+"""Features learned from the outcome. `fit_transform` never lets a row see its own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.spatial import KDTree
+from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
+
+from stillroom.analysis.task import SEED
+
+MOST_OUTCOMES = 8
+
+
+def _inner_folds(keys: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    hands = np.random.default_rng(SEED).permutation(keys.max() + 1)[keys] % count
+    return ((hands != hand, hands == hand) for hand in np.unique(hands) if np.any(hands != hand))
+
+
+def _commonest(outcome: np.ndarray) -> np.ndarray:
+    """With many classes, a column for each would swamp the other features."""
+    return outcome[:, np.sort(np.argsort(-outcome.sum(axis=0), kind="stable")[:MOST_OUTCOMES])]
+
+
+class CategoryMeans(BaseEstimator):
+    """Each category's average outcome, drawn towards the overall one, and how common it is."""
+
+    def fit_transform(self, labels: pd.Series, outcome: np.ndarray) -> np.ndarray:
+        outcome = _commonest(outcome)
+        codes, levels = pd.factorize(labels)
+        self.levels_ = levels.tolist()
+        self.table_ = self._table(codes, outcome)
+        encoded = self.table_[codes]
+        for learn, apply in _inner_folds(np.arange(len(codes)), 10):
+            encoded[apply] = self._table(codes[learn], outcome[learn])[codes[apply]]
+        return encoded
+
+    def _table(self, codes: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        size = len(self.levels_) + 1  # The last row is for a category never seen.
+        counts = np.bincount(codes, minlength=size)
+        means = [(np.bincount(codes, column, size) + 3 * column.mean()) / (counts + 3) for column in outcome.T]
+        return np.column_stack([*means, counts / len(codes)])
+
+    def transform(self, labels: pd.Series) -> np.ndarray:
+        return self.table_[pd.Index(self.levels_, dtype="str").get_indexer(labels)]
+
+
+class TextScores(BaseEstimator):
+    """A linear model's reading of the words and pieces of words. They are hashed, so the model holds none."""
+
+    def fit_transform(self, texts: pd.Series, outcome: np.ndarray) -> np.ndarray:
+        outcome, counts = _commonest(outcome), _ngrams(texts)
+        documents = np.bincount(counts.indices, minlength=counts.shape[1])
+        self.used_ = np.flatnonzero(documents > 1).astype(np.int32)
+        self.rarity_ = (1 + np.log(len(texts) / documents[self.used_])).astype(np.float32)
+        self.weights_, self.mean_ = np.zeros((len(self.used_), outcome.shape[1]), np.float32), outcome.mean(axis=0)
+        scores = np.tile(self.mean_, (len(texts), 1))
+        if len(self.used_):
+            weighted = self._weighted(counts)
+            fitted = []
+            for learn, apply in _inner_folds(np.arange(len(texts)), 5):
+                ridge = Ridge(alpha=0.7, solver="sparse_cg", tol=1e-2, fit_intercept=False)
+                ridge.fit(weighted[learn], (outcome[learn] - self.mean_).astype(np.float32))
+                fitted.append(ridge.coef_.reshape(outcome.shape[1], -1).T)
+                scores[apply] += weighted[apply] @ fitted[-1]
+            self.weights_ = np.mean(fitted, axis=0)
+        return scores
+
+    def _weighted(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        return normalize(counts[:, self.used_].log1p().multiply(self.rarity_).tocsr())
+
+    def transform(self, texts: pd.Series) -> np.ndarray:
+        if not len(self.used_):
+            return np.tile(self.mean_, (len(texts), 1))
+        return self._weighted(_ngrams(texts)) @ self.weights_ + self.mean_
+
+
+def _ngrams(texts: pd.Series) -> sparse.csr_matrix:
+    """Counts of words and of their pieces. Each distinct word is cut up once, however often it occurs."""
+    words = texts.reset_index(drop=True).str.slice(0, 5000).str.lower().str.split().explode().dropna()
+    codes, distinct = pd.factorize(words)
+    uses = sparse.csr_matrix((np.ones(len(codes), np.float32), (words.index, codes)), (len(texts), len(distinct) + 1))
+    options = {"n_features": 2**18, "alternate_sign": False, "norm": None, "dtype": np.float32}
+    pieces = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 4), **options).transform([*distinct, ""])
+    return uses @ (pieces + HashingVectorizer(token_pattern=r"\w+", **options).transform([*distinct, ""]))
+
+
+class NeighbourMeans(BaseEstimator):
+    """The average outcome of the nearest places."""
+
+    SIZES = (3, 10, 40)
+
+    def fit_transform(self, places: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        outcome, known = _commonest(outcome), np.isfinite(places).all(axis=1)
+        self.places_, self.outcome_ = places[known], outcome[known]
+        encoded = np.full((len(places), len(self.SIZES) * outcome.shape[1]), np.nan)
+        for learn, apply in _inner_folds(np.arange(len(places)), 10):
+            encoded[apply] = self._means(places[learn & known], outcome[learn & known], places[apply])
+        return encoded
+
+    def transform(self, places: np.ndarray) -> np.ndarray:
+        return self._means(self.places_, self.outcome_, places)
+
+    def _means(self, known: np.ndarray, outcome: np.ndarray, places: np.ndarray) -> np.ndarray:
+        means = np.full((len(places), len(self.SIZES) * outcome.shape[1]), np.nan)
+        located = np.isfinite(places).all(axis=1)
+        if len(known) > max(self.SIZES):
+            nearest = outcome[KDTree(known).query(places[located], max(self.SIZES))[1]]
+            means[located] = np.hstack([nearest[:, :size].mean(axis=1) for size in self.SIZES])
+        return means

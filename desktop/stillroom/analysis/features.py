@@ -1,0 +1,108 @@
+"""From a table's columns to what learners take. All that is learned here is learned from training rows alone."""
+
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from stillroom.analysis.columns import NUMBER_IN_TEXT
+from stillroom.analysis.encoders import CategoryMeans, NeighbourMeans, TextScores
+from stillroom.analysis.task import Task, as_labels
+
+MOST_LEVELS = 60
+MANY_LEVELS = 12
+MOST_DATE_GAPS = 4
+
+
+class Features(TransformerMixin, BaseEstimator):
+    """Gives a frame of floats and categories. Gaps stay gaps, and a category never seen counts as a rare one.
+
+    `formulas` are row-wise SQL. `clip` holds numbers within the range of nearly all training rows.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        *,
+        numbers: list[str] | None = None,
+        categories: list[str] | None = None,
+        dates: list[str] | None = None,
+        texts: list[str] | None = None,
+        numbers_in_text: list[str] | None = None,
+        coordinates: list[str] | None = None,
+        formulas: list[str] | None = None,
+        clip: bool = False,
+    ) -> None:
+        self.task, self.numbers, self.categories, self.dates, self.texts = task, numbers, categories, dates, texts
+        self.numbers_in_text, self.coordinates, self.formulas, self.clip = numbers_in_text, coordinates, formulas, clip
+
+    def fit(self, rows: pd.DataFrame, truth: np.ndarray) -> "Features":
+        self.fit_transform(rows, truth)
+        return self
+
+    def fit_transform(self, rows: pd.DataFrame, truth: np.ndarray) -> pd.DataFrame:
+        """What is learned from the target is worked out for each row without that row."""
+        numbers, labels = self._row_wise(rows)
+        outcome = self.task.as_matrix(truth)[:, 1 if self.task.problem == "binary" else 0 :]
+        self.limits_ = [np.nanquantile(n, [0.005, 0.995]) if self.clip and np.isfinite(n).any() else None for n in numbers]
+        counts = [column.value_counts() for column in labels]
+        self.levels_ = [count.index[count > 1][:MOST_LEVELS].tolist() for count in counts]
+        self.means_ = [CategoryMeans() if len(count) > MANY_LEVELS else None for count in counts]
+        self.scores_ = [TextScores() for _ in self.texts or []]
+        self.neighbours_ = NeighbourMeans() if self.coordinates else None
+        learned = [encoder.fit_transform(values, outcome) for encoder, values in self._encoded(rows, labels)]
+        return self._frame(numbers, labels, learned)
+
+    def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
+        numbers, labels = self._row_wise(rows)
+        return self._frame(numbers, labels, [encoder.transform(values) for encoder, values in self._encoded(rows, labels)])
+
+    def _encoded(self, rows: pd.DataFrame, labels: list[pd.Series]) -> list[tuple[Any, Any]]:
+        pairs: list[tuple[Any, Any]] = [(e, column) for e, column in zip(self.means_, labels, strict=True) if e]
+        pairs += [(e, _text(rows[name])) for e, name in zip(self.scores_, self.texts or [], strict=True)]
+        return pairs + ([(self.neighbours_, rows[self.coordinates].to_numpy(float))] if self.neighbours_ else [])
+
+    def _row_wise(self, rows: pd.DataFrame) -> tuple[list[np.ndarray], list[pd.Series]]:
+        numbers = [rows[name] for name in self.numbers or []]
+        labels = [_text(rows[name]) for name in self.categories or []]
+        days = [(rows[name] - pd.Timestamp(0)) / pd.Timedelta(days=1) for name in self.dates or []]
+        for name, day in zip(self.dates or [], days, strict=True):
+            when = rows[name].dt
+            numbers += [day, when.month, when.dayofweek, when.day, when.dayofyear, day % 1 * 24]
+        numbers += [a - b for a, b in combinations(days[:MOST_DATE_GAPS], 2)]
+        for text in (_text(rows[name]) for name in self.texts or []):
+            numbers += [text.str.len(), *(text.str.count(pattern) for pattern in (r"\s+", r"\d", "[A-Z]"))]
+        for name in self.numbers_in_text or []:
+            found = _text(rows[name]).str.extract(rf"{NUMBER_IN_TEXT}(?:[^\d]+{NUMBER_IN_TEXT})?")
+            numbers += [pd.to_numeric(found[part].str.replace(",", ""), errors="coerce") for part in found]
+        for _, values in _formula_values(rows, self.formulas or []).items():
+            is_number = pd.api.types.is_numeric_dtype(values)
+            (numbers if is_number else labels).append(values if is_number else _text(values))
+        floats = [values.to_numpy(float, na_value=np.nan) for values in numbers]
+        return [np.where(np.abs(values) < 1e30, values, np.nan) for values in floats], labels
+
+    def _frame(self, numbers: list[np.ndarray], labels: list[pd.Series], learned: list[np.ndarray]) -> pd.DataFrame:
+        columns: list[Any] = [n if limit is None else n.clip(*limit) for n, limit in zip(numbers, self.limits_, strict=True)]
+        for column, levels in zip(labels, self.levels_, strict=True):
+            codes = pd.Index(levels, dtype="str").get_indexer(column) + 1
+            columns.append(pd.Categorical.from_codes(codes, range(len(levels) + 1)))
+        columns += [column for block in learned for column in block.T]
+        return pd.DataFrame({f"f{number}": column for number, column in enumerate(columns)})
+
+
+def _text(column: pd.Series) -> pd.Series:
+    return as_labels(column).fillna("")
+
+
+def _formula_values(rows: pd.DataFrame, formulas: list[str]) -> pd.DataFrame:
+    if not formulas:
+        return pd.DataFrame()
+    from stillroom.tables.engine import connect
+    from stillroom.tables.expressions import check_expression
+
+    checked = [check_expression(formula, list(rows.columns)) for formula in formulas]
+    with connect() as database:
+        database.register("rows", rows[sorted({name for expression in checked for name in expression.columns})])
+        return database.sql(f"SELECT {', '.join(f'{e.sql} AS f{i}' for i, e in enumerate(checked))} FROM rows").df()

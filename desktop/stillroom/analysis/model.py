@@ -1,0 +1,76 @@
+"""The finished model: a weighted blend of scikit-learn pipelines."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from stillroom.analysis.scoring import decide
+from stillroom.analysis.task import Task
+
+CORES = min(joblib.cpu_count(), 8)
+ROWS_AT_ONCE = 50_000
+T = TypeVar("T")
+_pools: list[ThreadpoolController] = []
+
+
+def in_parallel(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """One item for each core. On small tables that is quicker than a library's own threads."""
+    if not _pools:
+        _pools.append(ThreadpoolController())
+    with _pools[0].limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
+
+
+class Blend(BaseEstimator):
+    """Each member is a pipeline of `Features` and a `Learner`. Members with equal features share one fit of them."""
+
+    def __init__(self, task: Task, members: list[Pipeline], weights: list[float], threshold: float = 0.5) -> None:
+        self.task, self.members, self.weights, self.threshold = task, members, weights, threshold
+
+    def fit(self, rows: pd.DataFrame) -> "Blend":
+        return fit_side_by_side(self, [rows], copy=False)[0]
+
+    def predict_values(self, rows: pd.DataFrame) -> np.ndarray:
+        """A column of probabilities for each class, or one column of numbers."""
+
+        def some(part: pd.DataFrame) -> np.ndarray:
+            frames = [features.transform(part) for features in self.features_]
+            members = zip(self.learners_, self.uses_, self.weights, strict=True)
+            return np.sum([weight * learner.predict(frames[uses]) for learner, uses, weight in members], axis=0)
+
+        size = min(max(len(rows) // CORES + 1, 500), ROWS_AT_ONCE)
+        return np.vstack(in_parallel(some, [rows[start : start + size] for start in range(0, len(rows), size)]))
+
+    def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
+        values = self.predict_values(rows)
+        if not self.task.classes:
+            return pd.DataFrame({"prediction": values[:, 0]})
+        chances = {f"probability_{label}": column for label, column in zip(self.task.classes, values.T, strict=True)}
+        return pd.DataFrame({"prediction": np.array(self.task.classes)[decide(values, self.threshold)]} | chances)
+
+
+def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True) -> list[Blend]:
+    """One fitted copy of the model for each table, keeping every core busy."""
+    keys = [joblib.hash(member[0]) for member in model.members]
+    distinct = {key: member[0] for key, member in zip(keys, model.members, strict=True)}
+    blends = [clone(model) if copy else model for _ in tables]
+    for blend in blends:
+        blend.features_ = [clone(features) for features in distinct.values()]
+        blend.learners_ = [clone(member[-1]) for member in model.members]
+        blend.uses_ = [list(distinct).index(key) for key in keys]
+    truths = [model.task.truth(rows) for rows in tables]
+    jobs = [(table, number) for table in range(len(tables)) for number in range(len(distinct))]
+    made = in_parallel(lambda job: blends[job[0]].features_[job[1]].fit_transform(tables[job[0]], truths[job[0]]), jobs)
+    frames = dict(zip(jobs, made, strict=True))
+    in_parallel(
+        lambda job: blends[job[0]].learners_[job[1]].fit(frames[job[0], blends[job[0]].uses_[job[1]]], truths[job[0]]),
+        [(table, number) for number in range(len(keys)) for table in range(len(tables))],
+    )
+    return blends

@@ -1,0 +1,79 @@
+"""Cross-validation: every choice in a run is made with this, on training rows."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from stillroom.analysis.features import Features
+from stillroom.analysis.learners import Learner
+from stillroom.analysis.model import CORES, in_parallel
+from stillroom.analysis.scoring import loss, score
+from stillroom.analysis.task import Fold, Task, folds
+
+QUICK = {"rounds": 120, "learning_rate": 0.15, "num_leaves": 16, "max_bin": 63, "lambda_l2": 2, "feature_fraction": 0.8}
+
+
+@dataclass
+class Trial:
+    name: str
+    features: Features
+    learner: Learner
+    predicted: np.ndarray
+    """For each checked row, by the fold that did not learn from it."""
+    training_score: float
+    seconds: float
+
+
+class Validation:
+    """Folds with their features worked out once, for any number of learners."""
+
+    def __init__(self, rows: pd.DataFrame, features: Features, count: int) -> None:
+        self.task, self.features = features.task, features
+        self._all = self.task.truth(rows)
+        self.folds = folds(rows, self.task, count)
+        self.truth = np.concatenate([self._all[check] for _, check in self.folds])
+
+        def prepare(fold: Fold) -> tuple[pd.DataFrame, pd.DataFrame]:
+            fitted = clone(features)
+            return fitted.fit_transform(rows.iloc[fold[0]], self._all[fold[0]]), fitted.transform(rows.iloc[fold[1]])
+
+        self.frames = in_parallel(prepare, self.folds)
+
+    def run(self, name: str, learner: Learner, seconds: float = np.inf) -> Trial:
+        start, turns = time.monotonic(), -(-len(self.folds) // CORES)
+
+        def one(number: int) -> tuple[Learner, np.ndarray]:
+            (learn, check), (learned_from, checked_on) = self.folds[number], self.frames[number]
+            deadline = time.monotonic() + seconds / turns
+            fitted = clone(learner).fit(learned_from, self._all[learn], (checked_on, self._all[check]), deadline)
+            return fitted, fitted.predict(checked_on)
+
+        fits = in_parallel(one, range(len(self.folds)))
+        seen = np.random.default_rng(0).permutation(len(self.folds[-1][0]))[:2000]
+        training = score(self.task.standard, self._all[self.folds[-1][0][seen]], fits[-1][0].predict(self.frames[-1][0].iloc[seen]))
+        if learner.kind == "boosting":  # The final fit has more rows, and none to stop on.
+            rounds = int(1.15 * np.mean([fitted.rounds_ for fitted, _ in fits])) + 1
+            learner = clone(learner).set_params(settings=learner.settings | {"rounds": rounds})
+        predicted = np.vstack([values for _, values in fits]).astype(np.float32)
+        return Trial(name, self.features, learner, predicted, training, time.monotonic() - start)
+
+    def quick(self, kind: str = "boosting", **settings: object) -> np.ndarray:
+        """Predictions of a small model, for comparing sets of features."""
+        usual = QUICK if kind == "boosting" else {"penalty": 3}
+        return self.run("", Learner(kind, usual | settings, len(self.task.classes or []))).predicted
+
+    def loss(self, predicted: np.ndarray) -> float:
+        return loss(self.task, self.truth, predicted)
+
+    def standard(self, predicted: np.ndarray) -> float:
+        return score(self.task.standard, self.truth, predicted)
+
+
+def plain_features(task: Task, rows: pd.DataFrame, columns: list[str]) -> Features:
+    """Each column as it stands, for the quick looks that come before features are chosen."""
+    dates = [name for name in columns if pd.api.types.is_datetime64_any_dtype(rows[name])]
+    numbers = [name for name in columns if pd.api.types.is_numeric_dtype(rows[name])]
+    return Features(task, numbers=numbers, dates=dates, categories=[n for n in columns if n not in {*dates, *numbers}])

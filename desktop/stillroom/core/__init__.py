@@ -1,0 +1,1 @@
+"""What every layer shares: errors, records, events, settings and paths."""

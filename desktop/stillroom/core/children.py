@@ -1,0 +1,19 @@
+"""What Stillroom's child processes have in common."""
+
+import ctypes
+import os
+import signal
+import sys
+
+
+def child_command(module: str, *arguments: object) -> list[str]:
+    # -I: the user's PYTHON* variables and working folder do not reach the child.
+    return [sys.executable, "-I", "-X", "utf8", "-m", module, *map(str, arguments)]
+
+
+def end_with_parent(parent: int) -> None:
+    """On Linux, be killed when the app dies, even in the middle of a long C call. Start children on the main thread."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+        if os.getppid() != parent:
+            os._exit(1)

@@ -1,0 +1,164 @@
+"""The records of a pipeline run."""
+
+from typing import Any, Literal, get_args
+
+from stillroom.core.chart import Chart
+from stillroom.core.measures import Problem, Split
+from stillroom.core.record import Record, Stored
+
+Stage = Literal["preprocessing", "exploration", "features", "modelling", "evaluation"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+STAGE_NAMES: dict[Stage, str] = dict(zip(STAGES, ("Prepare", "Explore", "Features", "Model", "Check"), strict=True))
+Focus = Literal["", "tune", "simplify", "widen", "clean"]
+"""What a return to a stage is meant to try."""
+
+
+class Framing(Record):
+    table: str
+    version: int
+    target: str
+    problem: Problem
+    measure: str
+    goal: str = ""
+    split: Split = "auto"
+    seconds: float = 60
+
+
+class Finding(Record):
+    text: str
+    tone: Literal["plain", "good", "warning"] = "plain"
+
+
+class Decision(Record):
+    key: str
+    what: str
+    why: str
+    options: dict[str, str]
+    """Each value that it may take, with its label."""
+    value: str
+    routine: bool = False
+    """One of many alike, which a dialog may fold away."""
+
+
+class Move(Record):
+    """Where a run goes next, and why."""
+
+    stage: Stage
+    focus: Focus = ""
+    why: str = ""
+
+
+class Remark(Finding):
+    back: Move | None = None
+
+
+class Output(Record):
+    kind: Literal["text", "error", "table", "chart", "picture"]
+    text: str = ""
+    """For a picture, a PNG in Base64."""
+    columns: list[str] = []
+    rows: list[list[str]] = []
+    chart: Chart | None = None
+
+
+class Variable(Record):
+    name: str
+    type: str
+    shape: list[int] = []
+
+
+class Run(Stored):
+    chat: int
+    framing: Framing
+    status: Literal["running", "parked", "stopped", "failed", "done"] = "running"
+    message: str = ""
+    choices: dict[str, str] = {}
+    """The analyst's changes to decisions, by key."""
+    first_visit: int = 0
+    """Visits before this one belong to an attempt that was started again."""
+
+
+class Visit(Stored):
+    """One pass through one stage."""
+
+    run: int
+    turn: int
+    move: Move
+    status: Literal["running", "waiting", "approved", "done", "modified", "rejected", "outdated"] = "running"
+    summary: str = ""
+    findings: list[Finding] = []
+    decisions: list[Decision] = []
+    remarks: list[Remark] = []
+    key_chart: Chart | None = None
+    facts: dict[str, Any] = {}
+    """What later stages, the review and the orchestrator build on."""
+    seconds: float = 0
+
+    @property
+    def stage(self) -> Stage:
+        return self.move.stage
+
+    @property
+    def stands(self) -> bool:
+        return self.status in ("waiting", "approved", "done")
+
+
+class Cell(Stored):
+    """Code that ran. With the variables that each cell made, these are the ledger."""
+
+    visit: int
+    title: str
+    code: str
+    outputs: list[Output] = []
+    variables: list[Variable] = []
+    stored: dict[str, str] = {}
+    """File names, with their blobs, of the variables that are reloaded and never worked out again."""
+
+
+class Experiment(Stored):
+    visit: int
+    name: str
+    settings: str = ""
+    score: float
+    seconds: float
+    weight: float = 0
+
+
+class Gate(Record):
+    """A question that a run waits on: a stage's end, or starting again."""
+
+    run: int
+    visit: int
+    restart: str = ""
+
+
+class Answer(Record):
+    action: Literal["approve", "modify", "redo", "stop"]
+    """`redo` and `stop` both reject the stage."""
+    changes: dict[str, str] = {}
+    go_back: bool = True
+    """Whether to follow a review that wants to send the run back."""
+
+
+class Approval(Stored):
+    visit: int
+    answer: Answer
+    restart: bool = False
+
+
+class Result(Record):
+    headline: str
+    score: float
+    interval: tuple[float, float]
+    baseline: float
+    test_rows: int
+
+
+class Model(Stored):
+    run: int
+    name: str
+    result: Result
+    columns: list[str]
+    blob: str
+    recipe: str
+    libraries: dict[str, str]

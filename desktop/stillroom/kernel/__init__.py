@@ -1,0 +1,1 @@
+"""The confined Jupyter child in which cells and prediction models run."""

@@ -1,0 +1,39 @@
+"""The kernel's entry point: PARENT MEMORY_BYTES CONNECTION_FILE, run in its scratch folder."""
+
+import sys
+from pathlib import Path
+
+from stillroom.core.children import end_with_parent
+
+PACKAGE = Path(__file__).resolve().parent.parent
+SYSTEM = (
+    *("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/localtime"),
+    *("/usr/share/zoneinfo", "/usr/share/fonts", "/dev/urandom", "/proc/self", "/proc/cpuinfo", "/proc/meminfo"),
+    *("/proc/stat", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+)
+
+
+def main() -> None:
+    parent, memory, connection = sys.argv[1:]
+    end_with_parent(int(parent))
+    if sys.platform == "linux":
+        import resource
+
+        from stillroom.kernel.confine import confine_calls, confine_files
+
+        resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        libraries = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
+        confine_files([*libraries, PACKAGE, *SYSTEM], Path.cwd())
+
+    from ipykernel.kernelapp import IPKernelApp
+
+    app = IPKernelApp.instance()
+    app.initialize(["-f", connection, "--HistoryManager.enabled=False", "--InteractiveShell.cache_size=0", "--colors=nocolor"])
+    if sys.platform == "linux":
+        confine_calls()  # Any earlier, and ZeroMQ could not open the sockets to the app.
+    app.start()
+
+
+if __name__ == "__main__":
+    main()

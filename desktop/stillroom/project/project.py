@@ -1,0 +1,99 @@
+"""An open project file, as shelves of typed records."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import ValidationError
+
+from stillroom.core.chats import Chat, Message
+from stillroom.core.errors import BadInput
+from stillroom.core.events import Events, Removed, Saved
+from stillroom.core.record import Stored
+from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Visit
+from stillroom.project.blobs import Blobs
+from stillroom.project.database import Database
+from stillroom.project.records import Dataset, LogEntry, Source, Version
+
+SUFFIX = ".stillroom"
+R = TypeVar("R", bound=Stored)
+
+
+class Shelf(Generic[R]):
+    """The records of one type. Each change is announced once it is committed."""
+
+    def __init__(self, project: "Project", table: str, kind: type[R], owner: str | None = None) -> None:
+        self._database, self._events = project.database, project.events
+        self._table, self._kind, self._owner = table, kind, owner
+
+    def add(self, record: R) -> R:
+        body = record.model_dump_json(exclude={"id"})
+        values = {"body": body} | ({"owner": getattr(record, self._owner)} if self._owner else {})
+        with self._database.transaction():
+            marks = ", ".join("?" * len(values))
+            self._database.rows(f"INSERT INTO {self._table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+            return self._announce(record.changed(id=self._database.rows("SELECT last_insert_rowid()")[0][0]))
+
+    def update(self, id: int, **fields: Any) -> R:
+        with self._database.transaction():
+            record = self[id].changed(**fields)
+            self._database.rows(f"UPDATE {self._table} SET body = ? WHERE id = ?", record.model_dump_json(exclude={"id"}), id)
+            return self._announce(record)
+
+    def remove(self, record: R) -> None:
+        with self._database.transaction():
+            self._database.rows(f"DELETE FROM {self._table} WHERE id = ?", record.id)
+            self._database.after_commit(lambda: self._events.publish(Removed(record)))
+
+    def __getitem__(self, id: int) -> R:
+        for record in self._select("WHERE id = ?", id):
+            return record
+        raise BadInput(f"{self._database.path.name} is damaged: one of its {self._table} is missing.")
+
+    def all(self) -> list[R]:
+        return self._select("")
+
+    def of(self, owner: int) -> list[R]:
+        return self._select("WHERE owner = ?", owner)
+
+    def _select(self, where: str, *values: int) -> list[R]:
+        rows = self._database.rows(f"SELECT id, body FROM {self._table} {where} ORDER BY id", *values)
+        try:
+            return [self._kind.model_validate_json(body).changed(id=id) for id, body in rows]
+        except ValidationError as error:
+            raise BadInput(f"{self._database.path.name} is damaged: one of its {self._table} cannot be read.") from error
+
+    def _announce(self, record: R) -> R:
+        self._database.after_commit(lambda: self._events.publish(Saved(record)))
+        return record
+
+
+class Project:
+    def __init__(self, path: Path, create: bool = False) -> None:
+        self.database = Database(path, create)
+        self.transaction = self.database.transaction
+        self.events = Events()
+        self.blobs = Blobs(self.database)
+        self.sources = Shelf(self, "sources", Source)
+        self.versions = Shelf(self, "versions", Version)
+        self.datasets = Shelf(self, "datasets", Dataset)
+        self.chats = Shelf(self, "chats", Chat)
+        self.messages = Shelf(self, "messages", Message, owner="chat")
+        self.runs = Shelf(self, "runs", Run, owner="chat")
+        self.visits = Shelf(self, "visits", Visit, owner="run")
+        self.cells = Shelf(self, "cells", Cell, owner="visit")
+        self.experiments = Shelf(self, "experiments", Experiment, owner="visit")
+        self.approvals = Shelf(self, "approvals", Approval, owner="visit")
+        self.models = Shelf(self, "models", Model, owner="run")
+        self.history = Shelf(self, "events", LogEntry)
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
+
+    def log(self, what: str) -> None:
+        self.history.add(LogEntry(at=datetime.now(UTC).isoformat(timespec="seconds"), what=what))
+
+    def standing_visits(self, run: int) -> list[Visit]:
+        """The visits whose work counts now, one for each stage at most, in the stages' order."""
+        return [visit for visit in self.visits.of(run) if visit.stands]

@@ -1,0 +1,1 @@
+"""Tables: reading files, typed steps, profiles and queries. Nothing here knows of a project."""

@@ -1,0 +1,103 @@
+"""Rows to CSV, XLSX or Parquet. In no format does text become a formula."""
+
+import csv
+from collections.abc import Callable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as pacsv
+import pyarrow.parquet as pq
+
+from stillroom.core.errors import BadInput
+from stillroom.core.paths import written_whole
+from stillroom.core.progress import Progress
+from stillroom.tables.records import LINE
+
+SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
+Batches = Iterator[pa.RecordBatch]
+
+
+def export_rows(rows: Path, out: Path, progress: Progress) -> None:
+    write = WRITERS.get(out.suffix.lower())
+    if not write:
+        raise BadInput(f"Tables are saved as .csv, .xlsx or .parquet, and {out.name} is none of these.")
+    with pq.ParquetFile(rows) as file:
+        schema = pa.schema(field for field in file.schema_arrow if field.name != LINE)
+        if write is _workbook and file.metadata.num_rows > SHEET_ROWS:
+            raise BadInput(f"A worksheet holds {SHEET_ROWS:,} rows, and this table has more. Save it as CSV.")
+
+        def batches() -> Batches:
+            for number, batch in enumerate(file.iter_batches(16_384)):
+                progress(f"Saving {out.name}", number * 16_384 / file.metadata.num_rows)
+                yield batch.select(schema.names)
+
+        try:
+            with written_whole(out) as partial:
+                write(batches(), schema, partial)
+        except OSError as error:
+            raise BadInput(f"{out} cannot be written: {error.strerror or error}.") from error
+
+
+def defused(texts: pa.Array) -> pa.Array:
+    """An apostrophe before whatever a spreadsheet would run. A signed number is no formula."""
+    risky = pc.and_not(
+        pc.match_substring_regex(texts, r"^(?:\s*[-=+@].|[\t\r])"), pc.match_substring_regex(texts, r"^[-+][\d.,]+(?:[eE][-+]?\d+)?%?$")
+    )
+    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+
+
+def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    def as_text(column: pa.Array) -> pa.Array:
+        if pa.types.is_timestamp(column.type):
+            return pc.replace_substring(column.cast(pa.string()), ".000000", "")
+        return defused(column.cast(pa.string())) if column.type in (pa.string(), pa.large_string()) else column
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Without the mark, Excel assumes a local encoding.
+        csv.writer(file, lineterminator="\n").writerow(defused(pa.array(schema.names)).to_pylist())
+    with path.open("ab") as binary:
+        for batch in batches:
+            texts = pa.record_batch(list(map(as_text, batch.columns)), names=schema.names)
+            pacsv.write_csv(texts, binary, pacsv.WriteOptions(include_header=False))
+
+
+def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet()
+        day, moment = (book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
+        styles = [day if pa.types.is_date(kind) else moment if pa.types.is_timestamp(kind) else None for kind in schema.types]
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(schema) - 1, 18)
+
+        def put(row: int, column: int, value: Any, style: Any) -> None:
+            # Excel has no dates before 1900, and keeps 15 digits.
+            if (isinstance(value, date) and value.year <= 1900) or (isinstance(value, int) and abs(value) >= 10**15):
+                value = str(value)
+            if isinstance(value, str):
+                if len(value) > CELL_CHARACTERS:
+                    raise BadInput(f"Row {row:,} has text that is too long for a worksheet’s cell. Save it as CSV.")
+                sheet.write_string(row, column, value, style)  # write() would still run {=...} as a formula.
+            elif value is not None:
+                sheet.write(row, column, value, style)
+
+        bold = book.add_format({"bold": True})
+        for column, name in enumerate(schema.names):
+            put(0, column, name, bold)
+        rows = (row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True))
+        for number, row in enumerate(rows, 1):
+            for column, value in enumerate(row):
+                put(number, column, value, styles[column])
+
+
+def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {".csv": _csv, ".xlsx": _workbook, ".parquet": _parquet}

@@ -1,0 +1,136 @@
+"""A closer look at a table: one column in detail, faults with their fixes, and keys shared with another table."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from stillroom.core.wording import counted, matching_name, named, percent, quoted, words_of
+from stillroom.tables.engine import Engine, scan
+from stillroom.tables.reading.guess import BIRTH_WORDS
+from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+from stillroom.tables.sql import name_sql, names_sql, text_sql
+from stillroom.tables.steps import AnyStep, Blank, Deduplicate, Drop, Fill, Unify
+from stillroom.tables.view import shown_sql
+
+MOST_CATEGORIES = 20_000
+FENCE = 3
+"""An outlier lies this many interquartile ranges beyond a quartile."""
+KNOWN_RANGES = {"age": (0, 125), "latitude": (-90, 90), "lat": (-90, 90), "longitude": (-180, 360), "lon": (-180, 360)}
+
+
+@dataclass
+class ColumnDetail:
+    distinct: int
+    common: list[tuple[Any, ...]]
+    figures: dict[str, Any]
+    outliers: int = 0
+    outlier_condition: str = ""
+
+
+@dataclass
+class Fault:
+    kind: str
+    text: str
+    fix: AnyStep
+
+
+def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
+    name, table = name_sql(column.name), scan(rows)
+    ((distinct,),) = engine.rows(f"SELECT count(DISTINCT {name}) FROM {table}")
+    common = engine.rows(
+        f"SELECT {shown_sql(column)}, count(*) FROM {table} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"
+    )
+    detail = ColumnDetail(distinct, common, {})
+    if distinct and column.type in (*NUMERIC, *TEMPORAL):
+        ((low, high),) = engine.rows(f"SELECT min({name}), max({name}) FROM {table}")
+        detail.figures = {"Lowest": low, "Highest": high}
+    if distinct and column.type in NUMERIC:
+        (((lower, median, upper), mean, total),) = engine.rows(
+            f"SELECT quantile_cont({name}, [0.25, 0.5, 0.75]), avg({name}), sum({name}) FROM {table}"
+        )
+        detail.figures |= {"Median": median, "Average": mean, "Total": total}
+        if reach := FENCE * (upper - lower):
+            detail.outlier_condition = f"{name} < {lower - reach:.12g} OR {name} > {upper + reach:.12g}"
+            ((detail.outliers,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {detail.outlier_condition}")
+    return detail
+
+
+def find_faults(engine: Engine, rows: Path, columns: list[Column], count: int) -> list[Fault]:
+    table, faults = scan(rows), []
+    ((unique,),) = engine.rows(f"SELECT count(*) FROM (SELECT DISTINCT {names_sql([c.name for c in columns])} FROM {table})")
+    if unique < count:
+        faults.append(Fault("Duplicates", f"{counted(count - unique, 'row')} the same as an earlier one.", Deduplicate()))
+    for check in (_spellings, _impossible, _gaps):
+        faults += filter(None, (check(engine, table, column, count) for column in columns))
+    return faults
+
+
+def _spellings(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
+    if column.type != "text" or not 1 < (column.distinct or 0) <= MOST_CATEGORIES:
+        return None
+    name = name_sql(column.name)
+    # Signs stay, and so do points in numbers: A+ is not A-, and 1.5 is not 15.
+    key = rf"regexp_replace(regexp_replace(lower(strip_accents({name})), '(\pL)\.', '\1', 'g'), '[\s\pZ_]', '', 'g')"
+    groups = defaultdict(list)
+    for like, value in engine.rows(f"SELECT {key}, {name} FROM {table} WHERE {name} IS NOT NULL GROUP BY {name} ORDER BY count(*) DESC, 2"):
+        groups[like].append(value)
+    spellings = {other: usual for usual, *others in groups.values() for other in others}
+    if not spellings:
+        return None
+    example = next(values for values in groups.values() if len(values) > 1)
+    text = f"{quoted(column.name)} spells one thing in several ways, such as {named(example, 3)}."
+    return Fault("Spellings", text, Unify(column=column.name, spellings=spellings))
+
+
+def _impossible(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
+    name, words = name_sql(column.name), words_of(column.name)
+    if column.type in TEMPORAL and BIRTH_WORDS & set(words):
+        condition, what, most = f"{name} > CAST({text_sql(date.today())} AS DATE)", "in the future", 1.0
+    elif column.type in NUMERIC and (limits := KNOWN_RANGES.get(" ".join(words))):
+        condition, what, most = f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}", "outside {} to {}".format(*limits), 0.2
+    elif column.type in NUMERIC and (column.low or 0) < 0:
+        condition, what, most = f"{name} < 0", "below zero, unlike nearly all the rest", 0.01
+    else:
+        return None
+    ((found,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {condition}")
+    text = f"{quoted(column.name)} has {counted(found, 'value')} {what}."
+    return Fault("Impossible values", text, Blank(column=column.name, condition=condition)) if 0 < found <= most * count else None
+
+
+def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
+    if not column.missing:
+        return None
+    text = f"{quoted(column.name)} is missing in {counted(column.missing, 'row')} ({percent(column.missing / count)})."
+    if column.missing > 0.9 * count:
+        return Fault("Gaps", text, Drop(columns=[column.name]))
+    name = name_sql(column.name)
+    usual = f"mode({name})" if column.type == "boolean" else f"quantile_disc({name}, 0.5)"
+    value = "Unknown" if column.type == "text" else engine.rows(f"SELECT {usual}::VARCHAR FROM {table}")[0][0]
+    return Fault("Gaps", text, Fill(column=column.name, value=value))
+
+
+def suggest_keys(engine: Engine, here: tuple[Path, list[Column]], there: tuple[Path, list[Column]]) -> list[tuple[str, str]]:
+    """Pairs of columns that could match rows, likeliest first: one side is unique, and the values overlap."""
+
+    def profile(rows: Path, columns: list[Column]) -> dict[str, tuple[set[str], float, str]]:
+        found = {}
+        for column in [column for column in columns if column.type in ("integer", "text", "date")][:60]:
+            name = name_sql(column.name)
+            # The values with the smallest hashes are the same sample on both sides.
+            sample = f"SELECT DISTINCT {name}::VARCHAR AS v FROM {scan(rows)} WHERE v IS NOT NULL ORDER BY hash(v) LIMIT 5000"
+            ((uniqueness,),) = engine.rows(f"SELECT count(DISTINCT {name}) / greatest(count({name}), 1) FROM {scan(rows)}")
+            found[column.name] = {value for (value,) in engine.rows(sample)}, uniqueness, column.type
+        return found
+
+    scores, theirs = {}, profile(*there)
+    for a, (a_values, a_unique, kind) in profile(*here).items():
+        for b, (b_values, b_unique, _) in theirs.items():
+            overlap = len(a_values & b_values) / max(min(len(a_values), len(b_values)), 1)
+            a_words, b_words = set(words_of(a)), set(words_of(b))
+            likeness = 1 if matching_name(a, [b]) else len(a_words & b_words) / max(len(a_words | b_words), 1)
+            # Small whole numbers overlap by chance, so their names have to agree a little too.
+            if overlap > (0 if likeness == 1 else 0.5) and (likeness or kind != "integer"):
+                scores[a, b] = overlap + likeness + 2 * max(a_unique, b_unique)
+    return sorted(scores, key=lambda pair: -scores[pair])[:5]

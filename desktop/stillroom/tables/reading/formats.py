@@ -1,0 +1,289 @@
+"""Every supported kind of file, unpacked into sheets of delimited text.
+
+To add a format, write a function that yields `(name, text file, options)` and list its suffixes in FORMATS.
+"""
+
+import csv
+import gzip
+import hashlib
+import json
+import sqlite3
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from datetime import date, time
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from stillroom.core.errors import BadInput
+from stillroom.tables.reading import limits
+from stillroom.tables.reading.reader import Sheet
+from stillroom.tables.records import Reading, ReadOptions
+from stillroom.tables.sql import name_sql
+
+Found = Iterator[tuple[str, Path, ReadOptions]]
+# What we wrote ourselves needs no detection; and where the format names its columns, nor does the header.
+WRITTEN = ReadOptions(encoding="utf-8", separator=",", usual_decimal=".")
+DECLARED = WRITTEN.changed(header_line=1, keep_all=True)
+DOCUMENTS = {".pdf", ".docx", ".doc", ".pptx", ".odt", ".html", ".htm", ".md", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+
+
+def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
+    """The file's tables in their order. `options` holds what the analyst has settled."""
+    if not path.is_file():
+        raise BadInput(f"There is no file at {path}.")
+    try:
+        limits.check_size(path.name, path.stat().st_size)
+        if not path.stat().st_size:
+            raise BadInput(f"{path.name} is empty: it has 0 bytes. The export that made it may have failed.")
+        found = list(_tables_in(path, folder))
+        with path.open("rb") as file:
+            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile, sqlite3.Error, pa.ArrowException) as error:
+        reason = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise BadInput(f"{path.name} cannot be read: {reason}.") from error
+    if not found:
+        raise BadInput(f"{path.name} holds no table.")
+    sheets = []
+    for name, text, settled in found:
+        given = options.model_dump(include={"decimal", "dates", "encoding", "separator"}, exclude_none=True)
+        if settled.encoding:  # These two describe the user's text, not ours.
+            given = {key: value for key, value in given.items() if key in ("decimal", "dates")}
+        source = path.name if len(found) == 1 else f"{path.name} ({name})"
+        sheets.append(Sheet(name, source, sha256, text, settled.changed(**given)))
+    return sheets
+
+
+def _tables_in(path: Path, folder: Path) -> Found:
+    if path.suffix.lower() in DOCUMENTS:
+        raise BadInput(f"{path.name} is a document or a picture, and Stillroom reads only tables.")
+    return FORMATS.get(path.suffix.lower(), _text)(path, folder)
+
+
+def _text(path: Path, folder: Path) -> Found:
+    yield path.stem, path, ReadOptions()
+
+
+def _new_file(folder: Path, name: str = "sheet.csv") -> Path:
+    return Path(tempfile.mkdtemp(dir=folder)) / name
+
+
+def _extracted(packed: IO[bytes] | gzip.GzipFile, name: str, folder: Path) -> Found:
+    if PurePosixPath(name).suffix.lower() in (".zip", ".gz"):
+        raise BadInput(f"{name} is an archive inside an archive. Unpack the outer one first.")
+    # Only the last part of a member's name is used: it is never trusted as a path.
+    path = _new_file(folder, PurePosixPath(name.replace("\\", "/").replace(":", "_")).name)
+    with path.open("wb") as file:
+        while block := packed.read(1 << 22):
+            limits.check_size(f"{name}, unpacked,", file.tell() + len(block))
+            file.write(block)
+    yield from _tables_in(path, folder)
+
+
+def _gzip(path: Path, folder: Path) -> Found:
+    with gzip.open(path) as packed:
+        # gzip does not state its size, but its first megabytes tell how far it swells.
+        if len(packed.read(1 << 26)) == 1 << 26:
+            swell = (1 << 26) / packed.fileobj.tell()  # type: ignore[union-attr]
+            limits.check_size(f"{path.name}, unpacked,", int(swell * path.stat().st_size))
+        packed.rewind()
+        yield from _extracted(packed, path.stem, folder)
+
+
+def _unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
+
+
+def _zip(path: Path, folder: Path) -> Found:
+    with zipfile.ZipFile(path) as archive:
+        limits.check_size(f"{path.name}, unpacked,", _unpacked_size(archive))
+        for member in archive.infolist():
+            if member.file_size and is_table_file(PurePosixPath(member.filename)):
+                with archive.open(member) as packed:
+                    yield from _extracted(packed, member.filename, folder)
+
+
+def is_table_file(path: Path | PurePosixPath) -> bool:
+    """For a file among others, in a folder or an archive. Hidden files and Excel's lock files are not."""
+    return path.suffix.lower() in FORMATS and not path.name.startswith((".", "~$"))
+
+
+def _cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _written(rows: Iterable[Iterable[Any]], folder: Path) -> Path:
+    path = _new_file(folder)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        csv.writer(file).writerows(map(_cell_text, row) for row in rows)
+    return path
+
+
+def _parts(path: Path, parts: list[tuple[str, Path, ReadOptions]]) -> Found:
+    """A file's only table takes the file's name; several take their own."""
+    return iter([(path.stem, *parts[0][1:])] if len(parts) == 1 else parts)
+
+
+def _workbook(path: Path, folder: Path) -> Found:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    size = path.stat().st_size
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = _unpacked_size(archive)
+    limits.check_size(f"{path.name}, unpacked,", size, limits.MOST_BYTES_IN_MEMORY)
+    parts = []
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            for about in book.sheets_metadata:
+                if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
+                    rows = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+                    if sum(any(cell != "" for cell in row) for row in rows) > 1:
+                        parts.append((f"{path.stem} {about.name}", _written(rows, folder), WRITTEN))
+    except CalamineError as error:
+        raise BadInput(f"{path.name} is not a workbook that can be opened: {error}.") from error
+    return _parts(path, parts)
+
+
+def _json(path: Path, folder: Path) -> Found:
+    limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data))
+    decoder, values, position = json.JSONDecoder(parse_int=str, strict=False), [], 0
+    while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise BadInput(f"{path.name} is not valid JSON at line {error.lineno:,}: {error.msg}.") from error
+        values.append(value)
+    tables = _json_tables(values[0]) if len(values) == 1 else {"": values}
+    parts = []
+    for name, items in tables.items():
+        if all(isinstance(item, list) for item in items):
+            parts.append((f"{path.stem} {name}", _written(items, folder), WRITTEN))
+            continue
+        records = [_flat(path.name, item if isinstance(item, dict) else {"value": item}) for item in items]
+        names = list({key: None for record in records for key in record})
+        limits.check_width(path.name, len(names))
+        rows = ([record.get(key) for key in names] for record in records)
+        parts.append((f"{path.stem} {name}", _written([names, *rows], folder), DECLARED))
+    return _parts(path, parts)
+
+
+def _json_tables(value: Any) -> dict[str, list[Any]]:
+    """A list of records, lists of records inside a wrapper, columns of equal length, or one record."""
+    if not isinstance(value, dict):
+        return {"": value} if isinstance(value, list) and value else {}
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        return {"": [value["columns"], *value["data"]]}
+    inner = {key: items for key, items in value.items() if isinstance(items, list) and items and isinstance(items[0], dict)}
+    columns = [list(cells.values()) if isinstance(cells, dict) else cells for cells in value.values()]
+    if not inner and all(isinstance(cells, list) for cells in columns) and len(set(map(len, columns))) == 1:
+        if all(isinstance(cells, list) or list(cells)[:1] == ["0"] for cells in value.values()):
+            return {"": [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]}
+        if all(isinstance(cells, dict) for cells in value.values()):
+            return {"": [{"key": key} | record for key, record in value.items()]}
+    return inner or {"": [value]}
+
+
+def _flat(name: str, record: dict[str, Any], depth: int = 0) -> dict[str, Any]:
+    if depth > limits.MOST_NESTING:
+        raise BadInput(f"{name} nests its records more than {limits.MOST_NESTING} deep, which is the limit.")
+    flat = {}
+    for key, value in record.items():
+        inner = _flat(name, value, depth + 1) if isinstance(value, dict) and value else None
+        flat.update({f"{key}.{part}": cell for part, cell in inner.items()} if inner else {key: value})
+    return flat
+
+
+def _sqlite(path: Path, folder: Path) -> Found:
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        database.execute("PRAGMA trusted_schema=OFF")
+        listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage AND name NOT LIKE 'sqlite_%'"
+        for (name,) in database.execute(listing).fetchall():
+            rows = database.execute(f"SELECT * FROM {name_sql(name)}")
+            if first := rows.fetchone():
+                every = (row for part in ([[c[0] for c in rows.description], first], rows) for row in part)
+                yield name, _written(every, folder), DECLARED
+
+
+def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Path) -> tuple[Path, ReadOptions]:
+    import pyarrow.csv as pacsv
+
+    def as_text(column: pa.Array) -> pa.Array:
+        kind = column.type
+        if pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
+            return pa.array([_cell_text(value) for value in column.to_pylist()], pa.string())
+        if pa.types.is_timestamp(kind):
+            column = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.timestamp("us"))
+        return column.cast(pa.string())
+
+    path = _new_file(folder)
+    texts = pa.schema([(name, pa.string()) for name in schema.names])
+    with pacsv.CSVWriter(path, texts) as writer:
+        for batch in batches:
+            writer.write(pa.record_batch([as_text(column) for column in batch.columns], schema=texts))
+    # Text stays text, as declared. Numbers and dates are plain enough to be recognised again.
+    readings = {field.name: Reading() for field in schema if field.type in (pa.string(), pa.large_string())}
+    return path, DECLARED.changed(readings=readings)
+
+
+def _parquet(path: Path, folder: Path) -> Found:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        limits.check_width(path.name, len(file.schema_arrow))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        limits.check_size(f"{path.name}, unpacked,", sum(group.total_byte_size for group in groups))
+        yield path.stem, *_from_arrow(file.iter_batches(), file.schema_arrow, folder)
+
+
+def _statistics_package(path: Path, folder: Path) -> Found:
+    import pyreadstat
+
+    limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
+    suffix = path.suffix.lower()
+    read = getattr(pyreadstat, "read_" + {".zsav": "sav", ".xpt": "xport"}.get(suffix, suffix[1:]))
+    try:
+        columns, about = read(str(path), output_format="dict")
+        value_labels = about.variable_value_labels
+        if (catalogue := path.with_suffix(".sas7bcat")).exists():
+            formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
+            value_labels = {name: formats.get(key, {}) for name, key in about.variable_to_label.items()}
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise BadInput(f"{path.name} cannot be read: {error}.") from error
+
+    def shown(name: str, value: Any) -> Any:
+        if value is None or value != value:
+            return None
+        single = about.readstat_variable_types[name] == "float" and isinstance(value, float)
+        return value_labels.get(name, {}).get(value, float(f"{value:.7g}") if single else value)
+
+    rows = zip(*([shown(name, value) for value in values] for name, values in columns.items()), strict=True)
+    options = DECLARED.changed(
+        readings={name: Reading() for name, kind in about.readstat_variable_types.items() if kind == "string"},
+        labels={name: label for name, label in about.column_names_to_labels.items() if label},
+    )
+    yield path.stem, _written([list(columns), *rows], folder), options
+
+
+FORMATS: dict[str, Callable[[Path, Path], Found]] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _text),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _workbook),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
+    **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), _statistics_package),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), _sqlite),
+    ".parquet": _parquet,
+    ".zip": _zip,
+    ".gz": _gzip,
+}

@@ -1,0 +1,240 @@
+"""Which reading suits a column, and what about it is in doubt."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stillroom.core.wording import named, quoted, words_of
+from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, without_marks
+from stillroom.tables.records import (
+    DATE_ORDER_NAMES,
+    DECIMAL_NAMES,
+    DateOrder,
+    Decimal,
+    Doubt,
+    Reading,
+    ReadOptions,
+)
+
+ENOUGH = 0.9
+"""The share of a column's cells that must fit a type. The rest are listed in the receipt."""
+YEARS_AHEAD = 20
+BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
+CODE_WORDS = {"id", "code", "no", "ref", "zip", "postcode", "phone", "sku", "hash", "hex", "key"}
+SHEET_ERROR = r"^#[A-Z/0_]+[!?]$"
+# A number would lose something of these: leading zeros, digits past a float's precision, or letters.
+CODE_SHAPE = r"^(?:0\d+|\d{16,}|[\dA-Za-z]*(?:\d[-/]?[A-Za-z]|[A-Za-z][-/]?\d|\d[-/]\d)[-/\dA-Za-z]*)$"
+PADDED_OR_LONG = r"^(?:0\d+|\d{16,})$"
+
+
+@dataclass
+class Habits:
+    """What the rest of the file suggests, for a column that cannot settle its own reading."""
+
+    options: ReadOptions
+    separator: str = ","
+    decimals: set[Decimal] = field(default_factory=set)
+    orders: set[DateOrder] = field(default_factory=set)
+    marks: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Guess:
+    reading: Reading
+    doubt: Doubt | None = None
+    notes: list[str] = field(default_factory=list)
+    thin: bool = False
+    """Text for want of evidence, or only just: more rows could make it another type."""
+
+
+class Spellings:
+    """A column as its distinct texts and how often each occurs."""
+
+    def __init__(self, texts: pa.Array, counts: pa.Array) -> None:
+        self.all = texts
+        filled = pc.is_valid(without_marks(self.all, Reading(type="number")))
+        filled = pc.and_not(filled, pc.match_substring_regex(self.all, SHEET_ERROR))
+        self.texts, self.counts = texts.filter(filled), counts.filter(filled)
+
+    @classmethod
+    def of(cls, column: pa.Array | pa.ChunkedArray) -> "Spellings":
+        return cls(*pc.value_counts(column).flatten())
+
+    @classmethod
+    def merged(cls, value_counts: list[pa.Table]) -> "Spellings":
+        sums = pa.concat_tables(value_counts).group_by("values", use_threads=False).aggregate([("counts", "sum")])
+        return cls(sums["values"].combine_chunks(), sums["counts_sum"].combine_chunks())
+
+    def share(self, where: pa.Array) -> float:
+        return (pc.sum(self.counts.filter(where)).as_py() or 0) / pc.sum(self.counts).as_py()
+
+    def commonest(self, values: pa.Array) -> str:
+        """The most used of `values`, which run parallel to the texts, leaving out empty ones."""
+        sums = pa.table({"value": values, "count": self.counts}).filter(pc.not_equal(values, ""))
+        ranked = sums.group_by("value", use_threads=False).aggregate([("count", "sum")])
+        return ranked.sort_by([("count_sum", "descending")])["value"][0].as_py() if len(ranked) else ""
+
+
+def guess_readings(columns: dict[str, Spellings], habits: Habits) -> dict[str, Guess]:
+    """Columns that settle themselves teach `habits`, which then settles the others."""
+    guesses = {name: _guess(name, column, habits) for name, column in columns.items()}
+    for name, guess in guesses.items():
+        if guess.doubt or (guess.reading.type == "text" and habits.marks):
+            guesses[name] = _guess(name, columns[name], habits)
+    return guesses
+
+
+def reading_as(wanted: Reading, name: str, column: Spellings) -> Reading:
+    """`wanted`, which the analyst chose, completed with the unit, century or spelling that the column has."""
+    if not len(column.texts):
+        return wanted
+    if wanted.type in ("integer", "number"):
+        return wanted.changed(unit=wanted.unit or column.commonest(number_parts(column.texts)["unit"]))
+    if wanted.type in ("date", "datetime"):
+        return wanted.changed(last_year=wanted.last_year or _last_year(name))
+    found = _yes_or_no(column) if wanted.type == "boolean" else None
+    return wanted.changed(spelling=found.reading.spelling) if found else wanted
+
+
+def _guess(name: str, column: Spellings, habits: Habits) -> Guess:
+    if name in habits.options.readings:
+        return Guess(reading_as(habits.options.readings[name], name, column))
+    if not len(column.texts):
+        return Guess(Reading(), thin=True)
+    guess = _yes_or_no(column) or _numeric(name, column, habits) or _temporal(name, column, habits)
+    if guess and guess.reading.type != "text":
+        habits.marks.update({"NA", "None", "?"} & set(column.all.filter(pc.less(pc.binary_length(column.all), 5)).to_pylist()))
+        return guess
+    # Where the file's numbers use NA for a gap, so does its text; but among short codes NA is one more code.
+    coded = column.share(pc.match_substring_regex(column.texts, "^[A-Z]{2,4}$")) > 0.5
+    marks = [mark for mark in sorted(habits.marks - {"None"}) if not coded and pc.index(column.all, mark).as_py() >= 0]
+    notes = [f"In {quoted(name)}, {named(marks)} is read as missing, as in the file's other columns."] if marks else []
+    near_miss = guess.notes if guess else []
+    return Guess(Reading(missing=marks), notes=notes + near_miss, thin=bool(near_miss))
+
+
+def _yes_or_no(column: Spellings) -> Guess | None:
+    if len(column.texts) > 12 or pc.any(pc.is_in(column.all, pa.array(["None", "none", "NONE"]))).as_py():
+        return None
+    lower = pc.utf8_lower(column.texts)
+    found = set(lower.to_pylist())
+    for pair in YES_NO:
+        if found == set(pair) or (found < set(pair) and len(pair[0]) > 1 and found != {"no"}):
+            no, yes = (column.commonest(pc.if_else(pc.equal(lower, word), column.texts, "")) or word for word in pair)
+            return Guess(Reading(type="boolean", spelling=(no, yes)))
+    return None
+
+
+def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
+    parts = number_parts(column.texts)
+    if column.share(pc.is_valid(parts["digits"])) <= 0.5:
+        return None
+    if pc.any(pc.match_substring_regex(column.texts, PADDED_OR_LONG)).as_py():
+        return Guess(Reading())
+    unit = column.commonest(parts["unit"])
+    if column.share(pc.invert(pc.is_in(parts["unit"].fill_null(""), pa.array(["", unit])))):
+        units = pc.unique(parts["unit"].drop_null()).to_pylist()
+        return Guess(Reading(), notes=[f"{quoted(name)} stays text, as it mixes {named(filter(None, units), 3)}."])
+
+    marks: list[Decimal] = [habits.options.decimal] if habits.options.decimal else [".", ","]
+    values = {mark: convert(column.texts, Reading(type="number", decimal=mark, unit=unit)) for mark in marks}
+    fits = {mark: column.share(pc.is_valid(values[mark])) for mark in marks}
+    best = [mark for mark in marks if fits[mark] == max(fits.values())]
+    mark, doubtful = _settle_decimal(best, values, habits)
+    unfit = column.texts.filter(pc.is_null(values[mark]))
+    # 12e345 is a number, but among identifiers it is hexadecimal.
+    is_code = bool(CODE_WORDS & set(words_of(name)[-1:]))
+    if pc.any(pc.match_substring_regex(column.texts if is_code else unfit, CODE_SHAPE)).as_py():
+        return None
+    if fits[mark] < (1 if is_code else ENOUGH):
+        note = f"{quoted(name)} stays text, as {quoted(unfit[0].as_py())} is not a number."
+        return Guess(Reading(), notes=[note]) if fits[mark] > 0.5 else None
+
+    def reading(decimal: Decimal) -> Reading:
+        numbers = values[decimal]
+        whole = pc.all(pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e15))).as_py()
+        return Reading(type="integer" if whole else "number", decimal=decimal, unit=unit)
+
+    if not doubtful:
+        return Guess(reading(mark))
+    other: Decimal = "," if mark == "." else "."
+    row = pc.index(pc.not_equal(values["."], values[","]), True).as_py()
+    chosen, rival = (f"{values[m][row].as_py():.15g} ({DECIMAL_NAMES[m]})" for m in (mark, other))
+    question = f"In {quoted(name)}, which number is {column.texts[row].as_py()}?"
+    doubt = Doubt(column=name, kind="decimal", question=question, chosen=chosen, other=rival, alternative=reading(other))
+    return Guess(reading(mark), doubt)
+
+
+def _settle_decimal(best: list[Decimal], values: dict[Decimal, pa.Array], habits: Habits) -> tuple[Decimal, bool]:
+    """The decimal mark, and whether it is in doubt."""
+    if len(best) == 1:
+        habits.decimals.add(best[0])
+        return best[0], False
+    if values["."].equals(values[","]):
+        return ".", False
+    if habits.options.usual_decimal:
+        return habits.options.usual_decimal, False
+    if len(habits.decimals) == 1:
+        return next(iter(habits.decimals)), False
+    return ("," if habits.separator == ";" else "."), True
+
+
+def _last_year(name: str) -> int:
+    return date.today().year + (-1 if BIRTH_WORDS & set(words_of(name)) else YEARS_AHEAD)
+
+
+def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
+    parts = date_parts(column.texts)
+    if column.share(pc.is_valid(parts["a"])) <= 0.5:
+        return None
+    last_year = _last_year(name)
+    orders: list[DateOrder] = [habits.options.dates] if habits.options.dates else ["dmy", "mdy", "ymd"]
+    values = {order: convert(column.texts, Reading(type="datetime", order=order, last_year=last_year)) for order in orders}
+    fits = {order: column.share(pc.is_valid(values[order])) for order in orders}
+    best = [order for order in orders if fits[order] == max(fits.values())]
+    best = [order for order in best if order != "ymd"] or best  # 21/03/15 is rarely year first.
+    doubtful = len(best) == 2 and not values["dmy"].equals(values["mdy"])
+    order = best[0]
+    if len(best) == 1:
+        habits.orders.add(order)
+    elif doubtful and len(known := habits.orders & set(best)) == 1:
+        order, doubtful = known.pop(), False
+    elif doubtful:
+        order = _likelier_order(values, parts, habits)
+    # 1.2.10 is a version, and 10-11-12 in a column of codes is a code.
+    short = pc.and_(pc.equal(pc.utf8_length(parts["c"]), 2), pc.not_equal(pc.utf8_length(parts["a"]), 4))
+    unpadded = pc.and_(pc.equal(parts["gap"], "."), pc.equal(pc.utf8_length(parts["b"]), 1))
+    if pc.any(short).as_py() and (CODE_WORDS & set(words_of(name)[-1:]) or pc.any(pc.and_(short, unpadded)).as_py()):
+        return None
+    if fits[order] < ENOUGH:
+        unfit = column.texts.filter(pc.is_null(values[order]))[0].as_py()
+        note = f"{quoted(name)} stays text, as {quoted(unfit)} is not a date like the others."
+        return Guess(Reading(), notes=[note]) if fits[order] >= 0.5 else None
+
+    midnight = pc.all(pc.equal(pc.floor_temporal(values[order], unit="day"), values[order])).as_py()
+    guess = Guess(Reading(type="date" if midnight else "datetime", order=order, last_year=last_year))
+    if pc.any(short).as_py():
+        guess.notes.append(f"Two-digit years in {quoted(name)} are read as {last_year - 99} to {last_year}.")
+    if pc.any(pc.not_equal(parts["east"], "")).as_py():
+        guess.notes.append(f"Times in {quoted(name)} name their zone, and are converted to UTC.")
+    if doubtful:
+        other: DateOrder = "mdy" if order == "dmy" else "dmy"
+        row = pc.index(pc.not_equal(values["dmy"], values["mdy"]), True).as_py()
+        chosen, rival = (f"{values[o][row].as_py():%Y-%m-%d} ({DATE_ORDER_NAMES[o]})" for o in (order, other))
+        question = f"In {quoted(name)}, which day is {column.texts[row].as_py()}?"
+        alternative = guess.reading.changed(order=other)
+        guess.doubt = Doubt(column=name, kind="dates", question=question, chosen=chosen, other=rival, alternative=alternative)
+    return guess
+
+
+def _likelier_order(values: dict[DateOrder, pa.Array], parts: dict[str, pa.Array], habits: Habits) -> DateOrder:
+    # Monthly figures fall on the first of each month, far more often than on twelve days of each January.
+    for order in ("dmy", "mdy"):
+        if pc.all(pc.equal(pc.day(values[order]), 1)).as_py() and len(pc.unique(pc.year(values[order]))) > 1:
+            return order
+    american = pc.all(pc.equal(parts["gap"], "/")).as_py() and habits.separator != ";" and "," not in habits.decimals
+    unpadded = pc.any(pc.equal(pc.utf8_length(parts["a"]), 1)).as_py()
+    twelve_hour = pc.any(pc.not_equal(parts["half"], "")).as_py()
+    return "mdy" if american and (unpadded or twelve_hour) else "dmy"

@@ -1,0 +1,232 @@
+"""Delimited text to a typed Parquet file, with a receipt."""
+
+import codecs
+from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import chardet
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from stillroom.core.errors import BadInput
+from stillroom.core.progress import Progress
+from stillroom.core.wording import counted, listed, quoted
+from stillroom.tables.profile import profile_columns
+from stillroom.tables.reading.convert import convert, without_marks, without_placeholders
+from stillroom.tables.reading.guess import Guess, Habits, Spellings, guess_readings
+from stillroom.tables.reading.layout import Layout, find_layout
+from stillroom.tables.reading.placeholders import placeholder_doubts
+from stillroom.tables.reading.rows import TextRows
+from stillroom.tables.records import LINE, TYPE_NAMES, Column, Reading, ReadOptions, Receipt
+
+HEAD_BYTES = 1 << 20
+SAMPLE_ROWS = 2_000
+MISFIT_SCHEMA = pa.schema({"line": pa.int64(), "column": pa.string(), "text": pa.string()})
+
+
+@dataclass
+class Sheet:
+    """One table of a file, as delimited text on disk."""
+
+    name: str
+    file_name: str
+    sha256: str
+    text: Path
+    options: ReadOptions
+
+
+@dataclass
+class ReadTable:
+    sheet: Sheet
+    rows: Path
+    misfits: Path
+    receipt: Receipt
+    columns: list[Column]
+
+
+@dataclass
+class _Pass:
+    """What one run through the file found."""
+
+    source: TextRows
+    guesses: dict[str, Guess] = field(default_factory=dict)
+    rows: int = 0
+    filled: Counter[str] = field(default_factory=Counter)
+    misfits: Counter[str] = field(default_factory=Counter)
+
+
+def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> ReadTable:
+    """Read into `folder`, or raise BadInput.
+
+    Readings are guessed from a sample and tried on every row. Columns where that leaves a misfit or a doubt are
+    then judged whole, and the file is read again only if that changes something.
+    """
+    progress = progress or Progress()
+    encoding = _encoding(sheet)
+    with sheet.text.open(encoding=encoding, errors="replace", newline="") as file:
+        layout = find_layout(sheet.file_name, (file.read(HEAD_BYTES) + file.readline()).lstrip("\ufeff"), sheet.options)
+    habits = Habits(sheet.options, layout.separator)
+    rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
+
+    def source() -> TextRows:
+        return TextRows(sheet.file_name, sheet.text, encoding, layout, sheet.options)
+
+    done = _write(_Pass(source()), habits, layout, rows, misfits, progress)
+    if not done.rows:
+        raise BadInput(f"{sheet.file_name} has column names but no rows below them.")
+    wanted = [name for name in done.source.names if done.filled[name] or _is_named(name, layout)]
+    unsettled = [name for name in wanted if done.rows > SAMPLE_ROWS and _is_unsettled(name, done)]
+    guesses = done.guesses | _judge_whole(source(), unsettled, habits, progress)
+    guesses = {name: guesses.get(name) or Guess(Reading()) for name in wanted}
+    if {name: guess.reading for name, guess in guesses.items()} != {n: g.reading for n, g in done.guesses.items()}:
+        done = _write(_Pass(source(), guesses), habits, layout, rows, misfits, progress)
+    done.guesses = guesses
+
+    progress(f"Profiling {sheet.name}")
+    readings = {name: guess.reading for name, guess in guesses.items()}
+    columns = [
+        column.changed(spelling=readings[column.name].spelling, label=sheet.options.labels.get(column.name, ""))
+        for column in profile_columns(rows)
+    ]
+    open_readings = {name: reading for name, reading in readings.items() if name not in sheet.options.readings}
+    receipt = Receipt(
+        file_name=sheet.file_name,
+        sha256=sheet.sha256,
+        options=sheet.options,
+        encoding=encoding,
+        separator=layout.separator,
+        header_line=layout.header_line,
+        lines_in=done.source.lines,
+        rows_kept=done.rows,
+        empty_lines=done.source.lines - done.rows - bool(layout.header_line) - len(layout.set_aside + done.source.strays.found),
+        set_aside=sorted(layout.set_aside + done.source.strays.found, key=lambda line: line.line),
+        readings=readings,
+        misfits=+done.misfits,
+        doubts=[g.doubt for g in guesses.values() if g.doubt] + placeholder_doubts(rows, columns, open_readings),
+        notes=_notes(done, layout, encoding),
+    )
+    return ReadTable(sheet, rows, misfits, receipt, columns)
+
+
+def _encoding(sheet: Sheet) -> str:
+    name = sheet.options.encoding
+    if not name:
+        with sheet.text.open("rb") as file:
+            # ASCII tells the detector nothing, so it is shown the first block that has anything else.
+            blocks = iter(lambda: file.read(HEAD_BYTES) + file.readline(HEAD_BYTES), b"")
+            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+        name = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=2 * HEAD_BYTES)["encoding"]
+    if not name:
+        raise BadInput(f"{sheet.file_name} is not text. It may be a picture or another kind of file under a wrong name.")
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError as error:
+        raise BadInput(f"{quoted(name)} is not an encoding. Usual ones are utf-8, utf-16 and cp1252.") from error
+
+
+def _is_named(name: str, layout: Layout) -> bool:
+    return name in layout.names and name not in layout.unnamed
+
+
+def _is_unsettled(name: str, done: _Pass) -> bool:
+    guess = done.guesses.get(name)
+    return guess is None or bool(done.misfits[name] or guess.doubt or guess.thin)
+
+
+def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Path, progress: Progress) -> _Pass:
+    writer, writing = None, Future[None]()
+    writing.set_result(None)
+    with pq.ParquetWriter(misfits, MISFIT_SCHEMA) as misfit_writer, ThreadPoolExecutor(1) as background:
+
+        def store(texts: pa.Table) -> None:
+            nonlocal writer
+            values = {name: _typed(texts, name, done, misfit_writer) for name in done.guesses}
+            typed = pa.table(values | {LINE: texts[LINE]})
+            writer = writer or _writer(rows, typed)
+            writer.write_table(typed)
+
+        try:
+            for texts in done.source:
+                progress(f"Reading {done.rows:,} rows", done.source.share_read)
+                if not len(texts):
+                    continue
+                for name in done.source.names:
+                    done.filled[name] = done.filled[name] or pc.max(pc.binary_length(texts[name])).as_py()
+                if not done.guesses:
+                    sample = texts.take(list(range(0, len(texts), -(-len(texts) // SAMPLE_ROWS))))
+                    names = [name for name in done.source.names if done.filled[name] or _is_named(name, layout)]
+                    done.guesses = guess_readings({name: Spellings.of(sample[name]) for name in names}, habits)
+                done.rows += len(texts)
+                writing.result()  # One batch is typed and written while the next is parsed.
+                writing = background.submit(store, texts)
+            writing.result()
+        finally:
+            background.shutdown()
+            if writer:
+                writer.close()
+    return done
+
+
+def _writer(path: Path, first: pa.Table) -> pq.ParquetWriter:
+    sample = first[:SAMPLE_ROWS]
+    repeating = [name for name in sample.column_names if pc.count_distinct(sample[name]).as_py() < len(sample) / 2]
+    return pq.ParquetWriter(
+        path,
+        first.schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=repeating,
+        column_encoding={LINE: "DELTA_BINARY_PACKED"},
+        write_statistics=False,
+    )
+
+
+def _typed(texts: pa.Table, name: str, done: _Pass, misfit_writer: pq.ParquetWriter) -> pa.Array:
+    reading = done.guesses[name].reading
+    present = without_marks(texts[name].combine_chunks(), reading)
+    values = convert(present, reading)
+    if count := values.null_count - present.null_count:
+        done.misfits[name] += count
+        unfit = pc.and_(pc.is_null(values), pc.is_valid(present))
+        misfit_writer.write_table(
+            pa.table([texts[LINE].filter(unfit), pa.repeat(name, count), present.filter(unfit)], schema=MISFIT_SCHEMA)
+        )
+    return without_placeholders(values, reading)
+
+
+def _judge_whole(source: TextRows, names: list[str], habits: Habits, progress: Progress) -> dict[str, Guess]:
+    if not names:
+        return {}
+    counts: dict[str, list[pa.Table]] = {name: [] for name in names}
+    for texts in source:
+        progress("Checking column types", source.share_read)
+        for name in names:
+            counts[name].append(pa.Table.from_struct_array(pc.value_counts(texts[name])))
+    return guess_readings({name: Spellings.merged(counts.pop(name)) for name in names}, habits)
+
+
+def _notes(done: _Pass, layout: Layout, encoding: str) -> list[str]:
+    notes = []
+    if not encoding.startswith("utf"):
+        notes.append(f"The text is not Unicode, and is read as {encoding}.")
+    if not layout.header_line:
+        notes.append("The first line looks like data, so the columns are numbered.")
+    aside = layout.set_aside + done.source.strays.found
+    for why in dict.fromkeys(line.why for line in aside):
+        lines = [f"{line.line:,}" for line in aside if line.why == why]
+        notes.append(f"{'Line' if len(lines) == 1 else 'Lines'} {listed(lines)} set aside: {why}.")
+    if overlong := done.source.overlong:
+        notes.append(
+            f"More fields than the header on line {listed(f'{line:,}' for line in overlong)}. "
+            f"The surplus is in {quoted(done.source.extra)}; other values there may be in the wrong column."
+        )
+    for name, guess in done.guesses.items():
+        notes += guess.notes
+        if count := done.misfits[name]:
+            kind = TYPE_NAMES[guess.reading.type].lower()
+            notes.append(f"{counted(count, 'cell')} of {quoted(name)} did not fit its type ({kind}), and count as missing.")
+    return notes

@@ -1,0 +1,138 @@
+"""The rows below a header, streamed as batches of trimmed text with their line numbers."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as pacsv
+
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import unused_name
+from stillroom.tables.reading.convert import SPACES
+from stillroom.tables.reading.layout import Layout
+from stillroom.tables.reading.strays import Strays
+from stillroom.tables.records import LINE, ReadOptions
+
+BLOCK_BYTES = 8 << 20
+TAIL_ROWS = 50
+"""So many rows are held back from each batch, so that the last batch shows the table's whole foot."""
+
+
+class TextRows:
+    """One pass over a file. When it ends, `lines`, `overlong` and `strays` say what was met."""
+
+    def __init__(self, name: str, path: Path, encoding: str, layout: Layout, options: ReadOptions) -> None:
+        self._name, self._path, self._encoding, self._layout, self._options = name, path, encoding, layout, options
+        self.extra = unused_name("extra_fields", layout.names)
+        self.names = [*layout.names, self.extra]
+        self.strays = Strays(layout, options)
+        self.lines = 0
+        self.overlong: list[int] = []
+        self.share_read = 0.0
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        held = None
+        for batch in self._batches():
+            batch = self._without_empty(batch.filter(pc.field(LINE) > self._layout.last_heading_line))
+            if held is not None:
+                cut = max(len(held) - TAIL_ROWS, 0)
+                yield self.strays.without_inner(held[:cut])
+                batch = pa.concat_tables([held[cut:], batch])
+            held = batch
+        if held is not None:
+            yield self.strays.without_inner(self.strays.without_foot(held))
+
+    def _without_empty(self, batch: pa.Table) -> pa.Table:
+        blank = pc.equal(batch[self.names[0]], "")
+        for name in self.names[1:]:
+            if not pc.any(blank).as_py():
+                break
+            blank = pc.and_(blank, pc.equal(batch[name], ""))
+        return batch.filter(pc.invert(blank)) if pc.any(blank).as_py() and not self._options.keep_all else batch
+
+    def _batches(self) -> Iterator[pa.Table]:
+        try:
+            yield from self._spaced_batches() if self._layout.spaced else self._arrow_batches()
+        except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
+            if isinstance(error, UnicodeError) or "UTF8" in str(error):
+                raise BadInput(f"{self._name} is not all {self._encoding} text. Name its encoding.") from error
+            raise BadInput(
+                f"{self._name} cannot be read after line {self.lines:,}. A quotation mark there may be left open."
+            ) from error
+
+    def _arrow_batches(self) -> Iterator[pa.Table]:
+        ragged: dict[int, str] = {}
+
+        def note(row: pacsv.InvalidRow) -> str:
+            ragged[row.number] = row.text
+            return "skip"
+
+        columns = [str(number) for number in range(self._layout.fields)]
+        with pa.OSFile(str(self._path)) as file:
+            reader = pacsv.open_csv(
+                file,
+                # Arrow numbers the ragged rows only when it reads on one thread.
+                pacsv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=columns, encoding=self._encoding),
+                pacsv.ParseOptions(
+                    delimiter=self._layout.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
+                ),
+                pacsv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
+            )
+            for batch in reader:
+                self.share_read = file.tell() / file.size()
+                span = np.arange(self.lines + 1, self.lines + 1 + len(batch) + len(ragged))
+                lines = span[~np.isin(span, list(ragged))][: len(batch)]
+                self.lines = int(lines[-1]) if len(lines) else self.lines
+                odd = {line: ragged.pop(line) for line in list(ragged) if line <= self.lines}
+                table = self._table(batch.columns, lines)
+                yield pa.concat_tables([table, self._from_texts(odd)]).sort_by(LINE) if odd else table
+        if ragged:
+            self.lines = max(ragged)
+            yield self._from_texts(ragged)
+
+    def _spaced_batches(self) -> Iterator[pa.Table]:
+        """Arrow takes a quote after a space for text, so these files go through Python's slower reader."""
+        with self._path.open(encoding=self._encoding, newline="") as file:
+            rows: dict[int, list[str]] = {}
+            for self.lines, row in enumerate(self._split(file), 1):
+                rows[self.lines] = row
+                if len(rows) == 50_000:
+                    yield self._from_cells(rows)
+                    rows = {}
+            yield self._from_cells(rows)
+
+    def _split(self, lines: io.TextIOBase) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self._layout.separator, skipinitialspace=self._layout.spaced)
+
+    def _from_texts(self, texts: dict[int, str]) -> pa.Table:
+        for line, text in texts.items():
+            if text.count('"') % 2 and len(re.findall(r"\r\n|\r|\n", text)) > 1:
+                raise BadInput(f"Line {line:,} of {self._name} opens a quotation mark that is never closed.")
+        return self._from_cells({line: next(self._split(io.StringIO(text, newline="")), []) for line, text in texts.items()})
+
+    def _from_cells(self, rows: dict[int, list[str]]) -> pa.Table:
+        """Short rows are padded. What is beyond the header goes into one more column, so that it is not lost."""
+        width, separator = len(self._layout.names), self._layout.separator
+        even = []
+        for line, row in rows.items():
+            extra = separator.join(row[width:]).strip(separator + SPACES)
+            if extra and line > self._layout.last_heading_line:
+                self.overlong.append(line)
+            even.append([*row[:width], *[""] * (width - len(row)), extra])
+        return self._table([pa.array(cells, pa.string()) for cells in zip(*even, strict=True)], np.array(list(rows)))
+
+    def _table(self, columns: list[pa.Array], lines: np.ndarray) -> pa.Table:
+        columns = [pc.utf8_trim(column, SPACES) if _may_need_trim(column) else column for column in columns]
+        columns += [pa.repeat("", len(lines))] * (len(self.names) - len(columns))
+        return pa.table([*columns, pa.array(lines, pa.int64())], names=[*self.names, LINE])
+
+
+def _may_need_trim(column: pa.Array) -> bool:
+    """A look at the bytes, which is far quicker than trimming: is there a space, a control or a non-ASCII byte?"""
+    data = column.buffers()[2]
+    return bool(data and data.size and np.frombuffer(data, np.int8).min() <= ord(" "))

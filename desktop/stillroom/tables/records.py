@@ -1,0 +1,118 @@
+"""How a file was read, and what a column holds."""
+
+from typing import Literal
+
+from stillroom.core.record import Record
+
+ColumnType = Literal["integer", "number", "boolean", "date", "datetime", "text"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Decimal = Literal[".", ","]
+
+NUMERIC = ("integer", "number")
+TEMPORAL = ("date", "datetime")
+TYPE_NAMES: dict[ColumnType, str] = {
+    "integer": "Whole number",
+    "number": "Number",
+    "boolean": "Yes or no",
+    "date": "Date",
+    "datetime": "Date and time",
+    "text": "Text",
+}
+DATE_ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+DECIMAL_NAMES: dict[Decimal, str] = {".": "decimal point", ",": "decimal comma"}
+
+LINE = "__line"
+"""The hidden column that holds each row's line in its source, counted as a spreadsheet would."""
+
+
+class Reading(Record):
+    """How one column's text becomes values."""
+
+    type: ColumnType = "text"
+    decimal: Decimal = "."
+    unit: str = ""
+    order: DateOrder = "ymd"
+    last_year: int = 0
+    """Two-digit years fall in the hundred years that end here."""
+    spelling: tuple[str, str] = ("no", "yes")
+    missing: list[str] = []
+    """Text that stands for a missing value in this column, beside the usual marks."""
+    placeholders: list[float] = []
+    """Values that stand for a missing one, however they are spelled. Dates are in seconds since 1970."""
+
+
+class Doubt(Record):
+    """A reading that the data could not settle."""
+
+    column: str
+    kind: Literal["dates", "decimal", "placeholder"]
+    question: str
+    chosen: str
+    other: str
+    alternative: Reading
+
+
+class ReadOptions(Record):
+    """What the analyst or the file's format has settled. The rest is found from the data."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Decimal | None = None
+    dates: DateOrder | None = None
+    header_line: int | None = None
+    """The line of the column names; 0 if there is none."""
+    keep_lines: list[int] = []
+    keep_all: bool = False
+    """Every line below the header is a row."""
+    readings: dict[str, Reading] = {}
+    usual_decimal: Decimal | None = None
+    """The format writes its numbers this way, so `1.234` is not in doubt."""
+    labels: dict[str, str] = {}
+
+
+class SetAside(Record):
+    line: int
+    why: str
+    text: str
+
+
+class Misfit(Record):
+    line: int
+    column: str
+    text: str
+
+
+class Receipt(Record):
+    """The account of one import. The cells that did not fit are stored beside it, as there may be many."""
+
+    file_name: str
+    sha256: str
+    options: ReadOptions
+    encoding: str
+    separator: str
+    header_line: int
+    lines_in: int
+    rows_kept: int
+    empty_lines: int
+    set_aside: list[SetAside]
+    readings: dict[str, Reading]
+    misfits: dict[str, int]
+    doubts: list[Doubt]
+    notes: list[str]
+
+
+class Column(Record):
+    """A column of one version of a table, with its profile."""
+
+    name: str
+    type: ColumnType
+    missing: int = 0
+    distinct: int | None = None
+    """None in a long column of mostly different values, where counting would be slow."""
+    low: float | None = None
+    high: float | None = None
+    total: float | None = None
+    histogram: list[int] = []
+    common: list[tuple[str, int]] = []
+    spelling: tuple[str, str] = ("no", "yes")
+    label: str = ""

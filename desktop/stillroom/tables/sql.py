@@ -1,0 +1,16 @@
+"""Names and values, quoted for SQL. Users' text enters a query only through these."""
+
+ROW = "__row"
+"""Each row's position in the table that a query reads."""
+
+
+def name_sql(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def text_sql(text: object) -> str:
+    return "'" + str(text).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def names_sql(names: list[str]) -> str:
+    return ", ".join(map(name_sql, names))

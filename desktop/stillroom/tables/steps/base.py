@@ -1,0 +1,99 @@
+"""What every step is: a record that can name itself and write its SQL."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from stillroom.core.errors import BadInput
+from stillroom.core.record import Record
+from stillroom.core.wording import find_name, quoted
+from stillroom.tables.records import LINE, NUMERIC, TYPE_NAMES, ColumnType
+from stillroom.tables.sql import ROW, name_sql, text_sql
+
+# These marks tell the window which control suits a field.
+ColumnName = Annotated[str, "column"]
+ColumnNames = Annotated[list[str], "columns"]
+Formula = Annotated[str, "formula"]
+OtherTable = Annotated[int, "table"]
+KeyPairs = Annotated[list[tuple[str, str]], "keys"]
+
+
+@dataclass
+class Scope:
+    """The table that a step reads, which its SQL calls `previous`."""
+
+    columns: dict[str, ColumnType]
+    query: Callable[[str], list[tuple[Any, ...]]]
+    """Runs SQL that may read `previous` and `other`."""
+    other: "Scope | None" = None
+
+    def name(self, wanted: str) -> str:
+        return find_name(wanted, list(self.columns), "column")
+
+    def column(self, wanted: str) -> str:
+        return name_sql(self.name(wanted))
+
+    def each(self, wanted: list[str]) -> str:
+        if not wanted:
+            raise BadInput("Choose at least one column.")
+        return ", ".join(map(self.column, wanted))
+
+    def type(self, wanted: str) -> ColumnType:
+        return self.columns[self.name(wanted)]
+
+    def number(self, wanted: str) -> str:
+        if self.type(wanted) not in NUMERIC:
+            raise BadInput(f"{quoted(wanted)} does not hold numbers. Change its type first.")
+        return self.column(wanted)
+
+    def new_column(self, name: str, replacing: str = "") -> str:
+        taken = {other.casefold() for other in (*self.columns, LINE, ROW)} - {replacing.casefold()}
+        if not name.strip() or name.casefold() in taken:
+            raise BadInput(f"There is already a column named {quoted(name)}." if name.strip() else "Name the column.")
+        return name_sql(name)
+
+    def expression(self, text: str) -> str:
+        from stillroom.tables.expressions import check_expression
+
+        return check_expression(text, list(self.columns)).sql
+
+    def value(self, text: str, column: str) -> str:
+        """`text`, which the analyst typed, as a value that suits the column."""
+        from stillroom.tables.engine import SQL_TYPES
+
+        kind = self.type(column)
+        # A cast to BIGINT would round 2.5 unseen.
+        kind = "number" if kind == "integer" and not text.strip().lstrip("+-").isdigit() else kind
+        sql = f"CAST({text_sql(text)} AS {SQL_TYPES[kind]})"
+        if self.query(f"SELECT TRY_{sql}")[0][0] is None:
+            raise BadInput(f"{quoted(text)} does not suit {quoted(column)}, whose type is {TYPE_NAMES[kind].lower()}.")
+        return sql
+
+    def replacing(self, column: str, sql: str) -> str:
+        return f"SELECT * REPLACE ({sql} AS {self.column(column)}) FROM previous"
+
+
+class BaseStep(Record):
+    menu: ClassVar[str]
+    explanation: ClassVar[str]
+    makes_table: ClassVar[bool] = False
+    """Its result is another thing than the table that it read, so by default it becomes a table of its own."""
+
+    def title(self) -> str:
+        raise NotImplementedError
+
+    def sql(self, scope: Scope) -> str:
+        """A SELECT over `previous` that keeps each row's source line, in a fixed order."""
+        raise NotImplementedError
+
+    def effects(self, scope: Scope) -> list[str]:
+        """What the analyst should know before accepting the step, beside the number of rows."""
+        return []
+
+
+class RowStep(BaseStep):
+    """A step that makes each row from itself alone, so it also applies to new rows that a model scores."""
+
+    def sources(self, column: str, before: list[str]) -> set[str] | None:
+        """The columns that `column` is made from, or None if this step does not touch it."""
+        raise NotImplementedError

@@ -1,0 +1,90 @@
+"""Steps that give a table another shape."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import named, quoted, unused_name
+from stillroom.tables.records import LINE, NUMERIC
+from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Scope
+
+Summary = Literal["sum", "average", "median", "minimum", "maximum", "count", "distinct count"]
+MOST_PIVOT_COLUMNS = 500
+
+
+def _summary(how: Summary, column: str, scope: Scope) -> str:
+    name = scope.number(column) if how in ("sum", "average", "median") else scope.column(column)
+    function = {"average": "avg", "minimum": "min", "maximum": "max"}.get(how, how)
+    return f"count(DISTINCT {name})" if how == "distinct count" else f"{function}({name})"
+
+
+def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
+    taken, columns = [*by, LINE, ROW], []
+    for name, sql in values:
+        taken.append(unused_name(name, taken))
+        columns.append(f"{sql} AS {name_sql(taken[-1])}")
+    keys = scope.each(by)
+    return f"SELECT {keys}, {', '.join(columns)}, min({LINE}) AS {LINE} FROM previous GROUP BY {keys} ORDER BY {keys}"
+
+
+class Group(BaseStep):
+    kind: Literal["group"] = "group"
+    menu, explanation = "Group and Summarise", "One row for each group, with its number of rows and a summary."
+    makes_table = True
+    by: ColumnNames = Field(title="Group by")
+    how: Summary = Field("sum", title="Work out the")
+    of: ColumnNames = Field([], title="Of")
+
+    def title(self) -> str:
+        return f"Group by {named(self.by, 3)}" + (f", with the {self.how} of {named(self.of, 3)}" if self.of else "")
+
+    def sql(self, scope: Scope) -> str:
+        summaries = [(f"{self.how} of {column}", _summary(self.how, column, scope)) for column in self.of]
+        return _grouped(scope, self.by, [("rows", "count(*)"), *summaries])
+
+
+class Pivot(BaseStep):
+    kind: Literal["pivot"] = "pivot"
+    menu, explanation = "Pivot", "Spread one column’s values across the top, as in a pivot table."
+    makes_table = True
+    by: ColumnNames = Field(title="Rows")
+    across: ColumnName = Field(title="Across the top")
+    how: Summary = Field("sum", title="Work out the")
+    of: ColumnName = Field(title="Of")
+
+    def title(self) -> str:
+        return f"Pivot the {self.how} of {quoted(self.of)} across {quoted(self.across)}"
+
+    def sql(self, scope: Scope) -> str:
+        across, summary = scope.column(self.across), _summary(self.how, self.of, scope)
+        values = scope.query(
+            f"SELECT {across}::VARCHAR FROM previous GROUP BY {across} ORDER BY {across} LIMIT {MOST_PIVOT_COLUMNS + 1}"
+        )
+        if not 0 < len(values) <= MOST_PIVOT_COLUMNS:
+            raise BadInput(f"{quoted(self.across)} needs from 1 to {MOST_PIVOT_COLUMNS} different values to go across.")
+        tests = [(value, "IS NULL" if value is None else f"= {text_sql(value)}") for (value,) in values]
+        cells = [(value or "(missing)", f"{summary} FILTER ({across}::VARCHAR {test})") for value, test in tests]
+        return _grouped(scope, self.by, cells)
+
+
+class Unpivot(BaseStep):
+    kind: Literal["unpivot"] = "unpivot"
+    menu, explanation = "Unpivot", "Turn columns, such as one for each month, into rows."
+    columns: ColumnNames = Field(title="Columns")
+    name: str = Field("name", title="Their names go in")
+    value: str = Field("value", title="Their values go in")
+
+    def title(self) -> str:
+        return f"Unpivot {named(self.columns, 3)}"
+
+    def sql(self, scope: Scope) -> str:
+        excluded, types = scope.each(self.columns), set(map(scope.type, self.columns))
+        cast = "" if len(types) == 1 or types <= set(NUMERIC) else "::VARCHAR"
+        names = ", ".join(map(text_sql, self.columns))
+        values = ", ".join(scope.column(column) + cast for column in self.columns)
+        return (
+            f"SELECT * EXCLUDE ({excluded}), unnest([{names}]) AS {scope.new_column(self.name)}, "
+            f"unnest([{values}]) AS {scope.new_column(self.value)} FROM previous"
+        )
