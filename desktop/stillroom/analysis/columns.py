@@ -69,7 +69,11 @@ def _role(words: list[str], values: pd.Series, distinct: int, rows: int) -> str:
     written_without_spaces = length > 8 and not values.head(50).astype("str").str.isascii().any()
     if unique and (is_key or (spaces < 0.5 and not written_without_spaces)):
         return "identifier"
-    return "text" if distinct > 0.5 * len(values) and distinct > 20 and (spaces >= 1 or written_without_spaces) else "category"
+    return (
+        "text"
+        if distinct > 0.5 * len(values) and distinct > 20 and (spaces >= 1 or written_without_spaces)
+        else "category"
+    )
 
 
 def _is_ordered(values: pd.Series) -> bool:

@@ -56,7 +56,9 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
     plain = "accuracy" if task.classes else "mae"
     figures |= {"plain": score(plain, truth, predicted, model.threshold), "plain_baseline": score(plain, truth, guess)}
     if not task.classes:
-        return Evaluation(figures, [chart.model_dump() for chart in _number_charts(task.target, truth, predicted[:, 0])])
+        return Evaluation(
+            figures, [chart.model_dump() for chart in _number_charts(task.target, truth, predicted[:, 0])]
+        )
     charts = [_confusion(task.classes, truth, decide(predicted, model.threshold))]
     figures["smallest_class"] = int(np.bincount(truth, minlength=task.outputs).min())
     if task.problem == "binary":
@@ -80,7 +82,9 @@ def _gains(label: str, found: np.ndarray) -> Chart:
 def _confusion(classes: list[str], truth: np.ndarray, decided: np.ndarray) -> Chart:
     shown = np.sort(np.argsort(-np.bincount(truth, minlength=len(classes)), kind="stable")[:12])
     rows = [[classes[b], classes[a], int(np.sum((truth == a) & (decided == b)))] for a in shown for b in shown]
-    return Chart(mark="heatmap", title="What it predicted for the test rows", x="Predicted", y="Actual", color="Rows", rows=rows)
+    return Chart(
+        mark="heatmap", title="What it predicted for the test rows", x="Predicted", y="Actual", color="Rows", rows=rows
+    )
 
 
 def _number_charts(target: str, truth: np.ndarray, predicted: np.ndarray) -> list[Chart]:

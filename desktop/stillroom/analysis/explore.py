@@ -40,7 +40,9 @@ def lone_predictions(rows: pd.DataFrame, task: Task, columns: list[str], texts: 
         ranks = column.rank(method="dense").fillna(0).to_numpy() if is_ordered(column) else None
         for learn, check in parts:
             if ranks is not None and ranks.max() > 30:
-                tree = DecisionTreeRegressor(max_leaf_nodes=40, min_samples_leaf=max(len(learn) // 300, 3), random_state=0)
+                tree = DecisionTreeRegressor(
+                    max_leaf_nodes=40, min_samples_leaf=max(len(learn) // 300, 3), random_state=0
+                )
                 cells = tree.fit(ranks[learn, None], outcome[learn]).apply(ranks[:, None])
             else:
                 cells = pd.factorize(column, use_na_sentinel=False)[0]
@@ -59,7 +61,9 @@ def column_strength(train: pd.DataFrame, task: Task, columns: list[str], texts: 
     truth = task.truth(rows)
     lone = lone_predictions(rows, task, columns, texts)
     strengths = [(name, skill(task, score(task.standard, truth, predicted))) for name, predicted in lone.items()]
-    return pd.DataFrame(strengths, columns=["column", "strength"]).sort_values("strength", ascending=False, ignore_index=True)
+    return pd.DataFrame(strengths, columns=["column", "strength"]).sort_values(
+        "strength", ascending=False, ignore_index=True
+    )
 
 
 def ranking_chart(ranking: pd.DataFrame, title: str, label: str) -> Chart:
@@ -86,7 +90,11 @@ def bands(column: pd.Series, most: int) -> pd.Series:
         labels, order = groups.ngroup().map(dict(enumerate(names))), list(dict.fromkeys(names))
     else:
         labels = as_labels(column.map({True: "yes", False: "no"}) if is_bool_dtype(column) else column)
-        order = labels[column.sort_values().index].dropna().unique().tolist() if is_ordered(column) else labels.value_counts().index[:most].tolist()
+        order = (
+            labels[column.sort_values().index].dropna().unique().tolist()
+            if is_ordered(column)
+            else labels.value_counts().index[:most].tolist()
+        )
         labels = labels.where(labels.isin(order) | labels.isna(), "(other)")
     labels = labels.fillna("(missing)")
     return pd.Series(pd.Categorical(labels, list(dict.fromkeys([*order, "(other)", "(missing)"]))), column.index)

@@ -46,7 +46,9 @@ class Features(TransformerMixin, BaseEstimator):
         """What is learned from the target is worked out for each row without that row."""
         numbers, labels = self._row_wise(rows)
         outcome = self.task.as_matrix(truth)[:, 1 if self.task.problem == "binary" else 0 :]
-        self.limits_ = [np.nanquantile(n, [0.005, 0.995]) if self.clip and np.isfinite(n).any() else None for n in numbers]
+        self.limits_ = [
+            np.nanquantile(n, [0.005, 0.995]) if self.clip and np.isfinite(n).any() else None for n in numbers
+        ]
         counts = [column.value_counts() for column in labels]
         self.levels_ = [count.index[count > 1][:MOST_LEVELS].tolist() for count in counts]
         self.means_ = [CategoryMeans() if len(count) > MANY_LEVELS else None for count in counts]
@@ -57,7 +59,16 @@ class Features(TransformerMixin, BaseEstimator):
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         numbers, labels = self._row_wise(rows)
-        return self._frame(numbers, labels, [encoder.transform(values) for encoder, values in self._encoded(rows, labels)])
+        return self._frame(
+            numbers, labels, [encoder.transform(values) for encoder, values in self._encoded(rows, labels)]
+        )
+
+    def columns(self, among: list[str]) -> set[str]:
+        """The columns that it reads."""
+        from stillroom.tables.expressions import check_expression
+
+        lists = (self.numbers, self.categories, self.dates, self.texts, self.numbers_in_text, self.coordinates)
+        return set().union(*filter(None, lists), *(check_expression(f, among).columns for f in self.formulas or []))
 
     def _encoded(self, rows: pd.DataFrame, labels: list[pd.Series]) -> list[tuple[Any, Any]]:
         pairs: list[tuple[Any, Any]] = [(e, column) for e, column in zip(self.means_, labels, strict=True) if e]
@@ -84,7 +95,9 @@ class Features(TransformerMixin, BaseEstimator):
         return [np.where(np.abs(values) < 1e30, values, np.nan) for values in floats], labels
 
     def _frame(self, numbers: list[np.ndarray], labels: list[pd.Series], learned: list[np.ndarray]) -> pd.DataFrame:
-        columns: list[Any] = [n if limit is None else n.clip(*limit) for n, limit in zip(numbers, self.limits_, strict=True)]
+        columns: list[Any] = [
+            n if limit is None else n.clip(*limit) for n, limit in zip(numbers, self.limits_, strict=True)
+        ]
         for column, levels in zip(labels, self.levels_, strict=True):
             codes = pd.Index(levels, dtype="str").get_indexer(column) + 1
             columns.append(pd.Categorical.from_codes(codes, range(len(levels) + 1)))

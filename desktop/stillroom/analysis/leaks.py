@@ -88,4 +88,9 @@ def _dominant(rows: pd.DataFrame, task: Task, strengths: dict[str, float]) -> Ve
     whole, without = standard(list(strengths)), standard([name for name in strengths if name != top])
     if strengths[top] < 0.6 * skill(task, whole) or 1 - without < max(2 * (1 - whole), 1 - whole + 0.1):
         return {}
-    return {top: ("suspect", f"It carries most of the signal: a quick model scores {whole:.2f} with it and {without:.2f} without.")}
+    return {
+        top: (
+            "suspect",
+            f"It carries most of the signal: a quick model scores {whole:.2f} with it and {without:.2f} without.",
+        )
+    }

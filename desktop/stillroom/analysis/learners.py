@@ -28,7 +28,12 @@ class Learner(BaseEstimator):
         self.kind, self.settings, self.classes, self.logarithm = kind, settings, classes, logarithm
 
     def fit(
-        self, features: pd.DataFrame, truth: np.ndarray, check: Check | None = None, deadline: float = np.inf, threads: int = 1
+        self,
+        features: pd.DataFrame,
+        truth: np.ndarray,
+        check: Check | None = None,
+        deadline: float = np.inf,
+        threads: int = 1,
     ) -> "Learner":
         """With `check`, boosting stops when those rows no longer improve, or at the deadline."""
         if not self.classes:
@@ -40,7 +45,9 @@ class Learner(BaseEstimator):
             self._loaded = None
         else:
             self.inputs_ = Inputs({"forest": "plain", "curves": "curves"}.get(self.kind, "scaled")).fit(features)
-            self.model_ = self._estimator(len(truth), threads).fit(self.inputs_.transform(features), self._scaled(truth))
+            self.model_ = self._estimator(len(truth), threads).fit(
+                self.inputs_.transform(features), self._scaled(truth)
+            )
         return self
 
     def predict(self, features: pd.DataFrame) -> np.ndarray:
@@ -70,15 +77,29 @@ class Learner(BaseEstimator):
             forest = ExtraTreesClassifier if self.classes else ExtraTreesRegressor
             # Leaves are what a forest's size grows with, and the model has to fit in a project.
             leaf = max(self.settings["leaf"], rows * max(self.classes, 2) // 12_000)
-            return forest(self.settings["trees"], min_samples_leaf=leaf, max_features=self.settings["columns"], n_jobs=threads, random_state=SEED)
+            return forest(
+                self.settings["trees"],
+                min_samples_leaf=leaf,
+                max_features=self.settings["columns"],
+                n_jobs=threads,
+                random_state=SEED,
+            )
         strength = self.settings["penalty"]
-        line = LogisticRegression(C=1 / strength, max_iter=150, tol=1e-3 if rows < 2000 else 1e-4) if self.classes else Ridge(alpha=strength * 3)
+        line = (
+            LogisticRegression(C=1 / strength, max_iter=150, tol=1e-3 if rows < 2000 else 1e-4)
+            if self.classes
+            else Ridge(alpha=strength * 3)
+        )
         if self.kind != "kernel":
             return line
         gamma = self.settings["reach"] / self.inputs_.variance_
-        return make_pipeline(Nystroem(gamma=gamma, n_components=min(self.settings["points"], rows), random_state=SEED), line)
+        return make_pipeline(
+            Nystroem(gamma=gamma, n_components=min(self.settings["points"], rows), random_state=SEED), line
+        )
 
-    def _boost(self, features: pd.DataFrame, truth: np.ndarray, check: Check | None, deadline: float, threads: int) -> str:
+    def _boost(
+        self, features: pd.DataFrame, truth: np.ndarray, check: Check | None, deadline: float, threads: int
+    ) -> str:
         objective = {0: "regression", 2: "binary"}.get(self.classes, "multiclass")
         settings = {"objective": objective, "num_class": self.classes if self.classes > 2 else 1, "seed": SEED}
         settings |= {"verbose": -1, "num_threads": threads, "force_col_wise": True, "deterministic": True}
@@ -102,7 +123,9 @@ class Learner(BaseEstimator):
 
 
 def _codes(features: pd.DataFrame) -> np.ndarray:
-    return np.column_stack([column.cat.codes if column.dtype == "category" else column for _, column in features.items()]).astype(float)
+    return np.column_stack(
+        [column.cat.codes if column.dtype == "category" else column for _, column in features.items()]
+    ).astype(float)
 
 
 class Inputs(BaseEstimator):
@@ -132,7 +155,11 @@ class Inputs(BaseEstimator):
         scaled = (filled - self.medians_) / self.spreads_
         blocks = [scaled if self.style == "plain" else 2 * np.arcsinh(scaled / 2), np.isnan(numbers[:, self.gappy_])]
         if self.style == "curves":  # A ramp between each pair of knots, so that a penalty favours smooth curves.
-            ramps = [(column[:, None] - k[:-1]) / np.diff(k) for column, k in zip(filled.T, self.knots_, strict=True) if len(k) > 2]
+            ramps = [
+                (column[:, None] - k[:-1]) / np.diff(k)
+                for column, k in zip(filled.T, self.knots_, strict=True)
+                if len(k) > 2
+            ]
             blocks += [ramp.clip(0, 1) - 0.5 for ramp in ramps]
         for _, column in features.select_dtypes("category").items():
             blocks.append(column.cat.codes.to_numpy()[:, None] == np.arange(len(column.cat.categories)))

@@ -1,7 +1,9 @@
 """The finished model: a weighted blend of scikit-learn pipelines."""
 
+import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from typing import Any, TypeVar
 
 import joblib
@@ -36,6 +38,18 @@ class Blend(BaseEstimator):
 
     def fit(self, rows: pd.DataFrame) -> "Blend":
         return fit_side_by_side(self, [rows], copy=False)[0]
+
+    def columns(self, among: list[str]) -> list[str]:
+        used = set().union(*(member[0].columns(among) for member in self.members))
+        return [name for name in among if name in used]
+
+    def recipe(self) -> str:
+        """Every setting, as JSON: enough to fit the model again where its file cannot be loaded."""
+        members = [
+            {"weight": weight, **{name: step.get_params(deep=False) for name, step in member.steps}}
+            for member, weight in zip(self.members, self.weights, strict=True)
+        ]
+        return json.dumps({"threshold": self.threshold, "members": members}, default=asdict)
 
     def predict_values(self, rows: pd.DataFrame) -> np.ndarray:
         """A column of probabilities for each class, or one column of numbers."""

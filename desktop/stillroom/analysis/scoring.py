@@ -13,7 +13,9 @@ def score(measure: str, truth: np.ndarray, predicted: np.ndarray, threshold: flo
     if measure in ("r2", "rmse", "mae"):
         errors = predicted[:, 0] - truth
         squared = np.mean(errors**2)
-        return float({"r2": 1 - squared / (truth.var() or np.inf), "rmse": squared**0.5, "mae": np.abs(errors).mean()}[measure])
+        return float(
+            {"r2": 1 - squared / (truth.var() or np.inf), "rmse": squared**0.5, "mae": np.abs(errors).mean()}[measure]
+        )
     if measure == "auc":
         found, others = np.sum(truth == 1), np.sum(truth == 0)
         wins = rankdata(predicted[:, 1])[truth == 1].sum() - found * (found + 1) / 2
@@ -33,7 +35,9 @@ def loss(task: Task, truth: np.ndarray, predicted: np.ndarray) -> float:
 
 
 def decide(probabilities: np.ndarray, threshold: float) -> np.ndarray:
-    return (probabilities[:, 1] > threshold).astype(int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    return (
+        (probabilities[:, 1] > threshold).astype(int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)
+    )
 
 
 def choose_threshold(task: Task, truth: np.ndarray, predicted: np.ndarray) -> float:

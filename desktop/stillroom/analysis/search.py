@@ -19,8 +19,21 @@ from stillroom.core.chart import Chart
 from stillroom.core.measures import MEASURES
 
 BASELINE, BLEND = "Naive guess", "Blend"
-NAMES = {"linear": "Linear", "curves": "Smooth curves", "kernel": "Kernel", "forest": "Extra trees", "boosting": "Boosted trees"}
-TREES = {"rounds": 3000, "learning_rate": 0.06, "feature_fraction": 0.6, "bagging_fraction": 0.85, "bagging_freq": 1, "max_bin": 127}
+NAMES = {
+    "linear": "Linear",
+    "curves": "Smooth curves",
+    "kernel": "Kernel",
+    "forest": "Extra trees",
+    "boosting": "Boosted trees",
+}
+TREES = {
+    "rounds": 3000,
+    "learning_rate": 0.06,
+    "feature_fraction": 0.6,
+    "bagging_fraction": 0.85,
+    "bagging_freq": 1,
+    "max_bin": 127,
+}
 Candidate = tuple[str, dict[str, Any]]
 PORTFOLIO: list[Candidate] = [
     ("boosting", TREES | {"num_leaves": 31, "min_data_in_leaf": 10, "lambda_l2": 1, "learning_rate": 0.08}),
@@ -70,13 +83,17 @@ class Search:
         board, name = self.leaderboard().set_index("name")["score"], MEASURES[self.task.measure].name
         rows = [[model, value] for model, value in board.drop(BASELINE).head(8).items()]
         title = f"Cross-validated {name} of the best candidates"
-        return Chart(mark="bar", title=title, x="Model", y=name, rows=rows, reference=board[BASELINE], reference_label=BASELINE)
+        return Chart(
+            mark="bar", title=title, x="Model", y=name, rows=rows, reference=board[BASELINE], reference_label=BASELINE
+        )
 
     def summary(self) -> dict[str, Any]:
         lead = self.trials[int(np.argmax(self.weights))]
         return {
             "score": self.score(self.task.measure, self.predicted()),
             "standard": self.score(self.task.standard, self.predicted()),
+            "baseline": self.score(self.task.measure, naive(self.task, self.truth, len(self.truth))),
+            "candidates": len(self.trials),
             "lead": lead.name,
             # A forest knows its training rows by heart by design, which says nothing of its other predictions.
             "training": None if lead.learner.kind == "forest" else lead.training_score,
@@ -87,7 +104,9 @@ class Search:
 
     def model(self) -> Blend:
         """The chosen model, not yet fitted."""
-        chosen = sorted(((t, w) for t, w in zip(self.trials, self.weights, strict=True) if w), key=lambda pair: -pair[0].seconds)
+        chosen = sorted(
+            ((t, w) for t, w in zip(self.trials, self.weights, strict=True) if w), key=lambda pair: -pair[0].seconds
+        )
         members = [Pipeline([("features", trial.features), ("learner", trial.learner)]) for trial, _ in chosen]
         threshold = choose_threshold(self.task, self.truth, self.predicted())
         return Blend(self.task, members, [weight for _, weight in chosen], threshold)
@@ -160,12 +179,23 @@ def _variations(search: Search, kinds: list[str], focus: str) -> Iterator[Candid
         best = sorted(usable, key=lambda trial: loss(search.task, search.truth, trial.predicted))[:3]
         learner = best[random.integers(len(best))].learner
         settings = dict(learner.settings)
-        for name, stiffer in (("penalty", 1), ("leaf", 1), ("min_data_in_leaf", 1), ("lambda_l2", 1), ("num_leaves", -1), ("reach", -1)):
+        for name, stiffer in (
+            ("penalty", 1),
+            ("leaf", 1),
+            ("min_data_in_leaf", 1),
+            ("lambda_l2", 1),
+            ("num_leaves", -1),
+            ("reach", -1),
+        ):
             if name in settings:
                 change = random.normal(0, 0.9)
                 value = settings[name] * np.exp(abs(change) * stiffer if focus == "simplify" else change)
                 is_count = name in ("leaf", "min_data_in_leaf", "num_leaves")
                 settings[name] = int(np.clip(value, 2, 200)) if is_count else float(f"{value:.2g}")
         if learner.kind == "boosting":
-            settings |= {"rounds": TREES["rounds"], "learning_rate": 0.04, "feature_fraction": round(random.uniform(0.2, 0.9), 2)}
+            settings |= {
+                "rounds": TREES["rounds"],
+                "learning_rate": 0.04,
+                "feature_fraction": round(random.uniform(0.2, 0.9), 2),
+            }
         yield learner.kind, settings

@@ -53,7 +53,9 @@ class Validation:
 
         fits = in_parallel(one, range(len(self.folds)))
         seen = np.random.default_rng(0).permutation(len(self.folds[-1][0]))[:2000]
-        training = score(self.task.standard, self._all[self.folds[-1][0][seen]], fits[-1][0].predict(self.frames[-1][0].iloc[seen]))
+        training = score(
+            self.task.standard, self._all[self.folds[-1][0][seen]], fits[-1][0].predict(self.frames[-1][0].iloc[seen])
+        )
         if learner.kind == "boosting":  # The final fit has more rows, and none to stop on.
             rounds = int(1.15 * np.mean([fitted.rounds_ for fitted, _ in fits])) + 1
             learner = clone(learner).set_params(settings=learner.settings | {"rounds": rounds})

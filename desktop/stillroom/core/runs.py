@@ -82,7 +82,6 @@ class Visit(Stored):
     """One pass through one stage."""
 
     run: int
-    turn: int
     move: Move
     status: Literal["running", "waiting", "approved", "done", "modified", "rejected", "outdated"] = "running"
     summary: str = ""
@@ -112,7 +111,7 @@ class Cell(Stored):
     outputs: list[Output] = []
     variables: list[Variable] = []
     stored: dict[str, str] = {}
-    """File names, with their blobs, of the variables that are reloaded and never worked out again."""
+    """The blob of each variable that is reloaded, and never worked out again."""
 
 
 class Experiment(Stored):
@@ -129,6 +128,8 @@ class Gate(Record):
 
     run: int
     visit: int
+    back: Move | None = None
+    """Where the run means to go back to, if the stage is approved."""
     restart: str = ""
 
 
@@ -137,13 +138,12 @@ class Answer(Record):
     """`redo` and `stop` both reject the stage."""
     changes: dict[str, str] = {}
     go_back: bool = True
-    """Whether to follow a review that wants to send the run back."""
+    """False carries on forward even where the run meant to go back."""
 
 
 class Approval(Stored):
     visit: int
     answer: Answer
-    restart: bool = False
 
 
 class Result(Record):

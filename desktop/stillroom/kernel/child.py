@@ -29,7 +29,9 @@ def main() -> None:
     from ipykernel.kernelapp import IPKernelApp
 
     app = IPKernelApp.instance()
-    app.initialize(["-f", connection, "--HistoryManager.enabled=False", "--InteractiveShell.cache_size=0", "--colors=nocolor"])
+    app.initialize(
+        ["-f", connection, "--HistoryManager.enabled=False", "--InteractiveShell.cache_size=0", "--colors=nocolor"]
+    )
     if sys.platform == "linux":
         confine_calls()  # Any earlier, and ZeroMQ could not open the sockets to the app.
     app.start()

@@ -16,7 +16,12 @@ MAKE_DEVICE_OR_LINK = 1 << 6 | 1 << 11 | 1 << 12
 # For each processor: its audit number, the seccomp call, clone, and the calls that are refused. Those are sockets,
 # io_uring, new programs and processes, reaching into other processes, and the changes to files that Landlock allows.
 CALLS = {
-    "x86_64": (0xC000003E, 317, 56, (41, 42, 59, 322, 57, 58, 101, 310, 311, 90, 268, 92, 94, 260, 76, 188, 189, 197, 198, 250)),
+    "x86_64": (
+        0xC000003E,
+        317,
+        56,
+        (41, 42, 59, 322, 57, 58, 101, 310, 311, 90, 268, 92, 94, 260, 76, 188, 189, 197, 198, 250),
+    ),
     "aarch64": (0xC00000B7, 277, 220, (198, 203, 221, 281, 117, 270, 271, 53, 54, 45, 5, 6, 14, 15, 219)),
 }
 EVERYWHERE = (425, 438, 452)  # io_uring_setup, pidfd_getfd and fchmodat2.
@@ -39,8 +44,14 @@ def confine_files(readable: Iterable[str | Path], scratch: Path) -> None:
     rights = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
     tcp, other_processes = 3 if abi >= 4 else 0, 3 if abi >= 6 else 0
     ruleset = _call(CREATE_RULESET, struct.pack("QQQ", rights, tcp, other_processes), 24, 0)
-    rules = [(path, READ_FILE | (READ_FOLDER if Path(path).is_dir() else 0)) for path in readable if Path(path).exists()]
-    for path, allowed in [*rules, (os.devnull, READ_FILE | WRITE_FILE), (scratch, rights & ~MAKE_DEVICE_OR_LINK & ~EXECUTE)]:
+    rules = [
+        (path, READ_FILE | (READ_FOLDER if Path(path).is_dir() else 0)) for path in readable if Path(path).exists()
+    ]
+    for path, allowed in [
+        *rules,
+        (os.devnull, READ_FILE | WRITE_FILE),
+        (scratch, rights & ~MAKE_DEVICE_OR_LINK & ~EXECUTE),
+    ]:
         handle = os.open(path, os.O_PATH)
         _call(ADD_RULE, ruleset, 1, struct.pack("=Qi", allowed, handle), 0)
         os.close(handle)

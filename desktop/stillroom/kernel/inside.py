@@ -51,9 +51,42 @@ def describe(names: list[str]) -> list[dict[str, Any]]:
     space = get_ipython().user_ns
     values = {name: space[name] for name in names if name in space and not isinstance(space[name], types.ModuleType)}
     return [
-        {"name": name, "type": type(value).__name__, "shape": [len(value)] if isinstance(value, list | dict) else getattr(value, "shape", [])}
+        {
+            "name": name,
+            "type": type(value).__name__,
+            "shape": [len(value)] if isinstance(value, list | dict) else getattr(value, "shape", []),
+        }
         for name, value in values.items()
     ]
+
+
+def forget(names: list[str]) -> None:
+    for name in names:
+        get_ipython().user_ns.pop(name, None)
+
+
+def store(name: str, file: str) -> None:
+    from stillroom.analysis import save
+
+    save(get_ipython().user_ns[name], file)
+
+
+def reload(name: str, file: str) -> None:
+    from stillroom.analysis import load
+
+    get_ipython().user_ns[name] = load(file)
+
+
+def predict(model: str, rows: str, out: str) -> None:
+    from stillroom.analysis import load, load_table
+
+    load(model).predict(load_table(rows)).to_parquet(out)
+
+
+def libraries() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {name: version(name) for name in ("numpy", "pandas", "scikit-learn", "lightgbm", "skops", "duckdb")}
 
 
 def probe_confinement(outside: str) -> dict[str, bool]:
@@ -69,5 +102,5 @@ def probe_confinement(outside: str) -> dict[str, bool]:
     return {
         "network": refused(socket.socket),
         "reading": refused(Path(outside).open),
-        "writing": refused(lambda: Path(outside).open("a")),  # noqa: SIM115
+        "writing": refused(lambda: Path(outside).open("a")),
     }

@@ -67,7 +67,9 @@ class Kernel:
         """Call a function of `kernel.inside` with plain values."""
         return await self.value(f"{INSIDE}.{function}(*{arguments!r})")
 
-    async def _execute(self, code: str, expressions: dict[str, str], on_output: Callable[[Output], None] | None = None) -> Any:
+    async def _execute(
+        self, code: str, expressions: dict[str, str], on_output: Callable[[Output], None] | None = None
+    ) -> Any:
         try:
             await self.start_ahead()
             return await self._exchange(code, expressions, on_output, self._settings.cell_seconds)
@@ -75,12 +77,19 @@ class Kernel:
             await self.stop()
             raise
 
-    async def _exchange(self, code: str, expressions: dict[str, str], on_output: Callable[[Output], None] | None, seconds: float) -> Any:
+    async def _exchange(
+        self, code: str, expressions: dict[str, str], on_output: Callable[[Output], None] | None, seconds: float
+    ) -> Any:
         def forward(message: dict[str, Any]) -> None:
             if on_output and (output := output_of(message)):
                 on_output(output)
 
-        options = {"user_expressions": expressions, "store_history": False, "allow_stdin": False, "stop_on_error": False}
+        options = {
+            "user_expressions": expressions,
+            "store_history": False,
+            "allow_stdin": False,
+            "stop_on_error": False,
+        }
         request = asyncio.ensure_future(self._client.execute_interactive(code, output_hook=forward, **options))
         deadline = asyncio.get_running_loop().time() + seconds
         try:
@@ -95,7 +104,9 @@ class Kernel:
         reply = request.result()["content"]
         if reply["status"] != "ok":
             if reply.get("ename", "").endswith("MemoryError"):
-                raise CellFailed("The kernel ran out of memory. Use fewer rows or columns, or give it more in Settings.")
+                raise CellFailed(
+                    "The kernel ran out of memory. Use fewer rows or columns, or give it more in Settings."
+                )
             raise CellFailed(f"{reply.get('ename')}: {reply.get('evalue')}")
         return reply
 
@@ -113,7 +124,9 @@ class Kernel:
             metadata={"supported_encryption": ["curve"]},
         )
         with (self.folder / "kernel.log").open("wb") as log:
-            await self._manager.start_kernel(cwd=str(self.folder), env=_environment(self.folder), stdout=subprocess.DEVNULL, stderr=log)
+            await self._manager.start_kernel(
+                cwd=str(self.folder), env=_environment(self.folder), stdout=subprocess.DEVNULL, stderr=log
+            )
         self._client = self._manager.client()
         self._client.start_channels(stdin=True, hb=False)
         try:

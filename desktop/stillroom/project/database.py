@@ -53,7 +53,7 @@ class Database:
         self._after_commit.append(action)
 
     def move(self, path: Path) -> None:
-        """Carry on in a copy at `path`, and delete the old file."""
+        """Carry on in a copy at `path`."""
         with self.lock:
             try:
                 with written_whole(path) as partial, closing(sqlite3.connect(partial)) as copy:
@@ -62,8 +62,7 @@ class Database:
                 raise BadInput(f"The project cannot be saved as {path}: {error}.") from error
             moved = _connect(path)
             self.connection.close()
-            old, self.path, self.connection = self.path, path, moved
-            old.unlink()
+            self.path, self.connection = path, moved
 
     def close(self) -> None:
         with self.lock:

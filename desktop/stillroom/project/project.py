@@ -37,7 +37,9 @@ class Shelf(Generic[R]):
     def update(self, id: int, **fields: Any) -> R:
         with self._database.transaction():
             record = self[id].changed(**fields)
-            self._database.rows(f"UPDATE {self._table} SET body = ? WHERE id = ?", record.model_dump_json(exclude={"id"}), id)
+            self._database.rows(
+                f"UPDATE {self._table} SET body = ? WHERE id = ?", record.model_dump_json(exclude={"id"}), id
+            )
             return self._announce(record)
 
     def remove(self, record: R) -> None:
@@ -61,7 +63,9 @@ class Shelf(Generic[R]):
         try:
             return [self._kind.model_validate_json(body).changed(id=id) for id, body in rows]
         except ValidationError as error:
-            raise BadInput(f"{self._database.path.name} is damaged: one of its {self._table} cannot be read.") from error
+            raise BadInput(
+                f"{self._database.path.name} is damaged: one of its {self._table} cannot be read."
+            ) from error
 
     def _announce(self, record: R) -> R:
         self._database.after_commit(lambda: self._events.publish(Saved(record)))

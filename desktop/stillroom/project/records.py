@@ -6,9 +6,10 @@ from stillroom.tables.steps import Step
 
 
 class Source(Stored):
-    """One reading of one file. Each field but the receipt names a blob."""
+    """One reading of one file. `text`, `rows` and `misfits` name blobs."""
 
     receipt: Receipt
+    columns: list[Column]
     text: str
     rows: str
     misfits: str

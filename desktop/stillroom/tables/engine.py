@@ -94,7 +94,9 @@ class Engine:
 
         def typed(name: str, kind: ColumnType) -> str:
             value = f"CAST({name_sql(name)} AS {SQL_TYPES[kind]})"
-            return f"{f'CASE WHEN isfinite({value}) THEN {value} END' if kind == 'number' else value} AS {name_sql(name)}"
+            return (
+                f"{f'CASE WHEN isfinite({value}) THEN {value} END' if kind == 'number' else value} AS {name_sql(name)}"
+            )
 
         return f"SELECT {', '.join(typed(*column) for column in self.columns(sql).items())}, {LINE} FROM ({sql})"
 

@@ -44,7 +44,8 @@ def export_rows(rows: Path, out: Path, progress: Progress) -> None:
 def defused(texts: pa.Array) -> pa.Array:
     """An apostrophe before whatever a spreadsheet would run. A signed number is no formula."""
     risky = pc.and_not(
-        pc.match_substring_regex(texts, r"^(?:\s*[-=+@].|[\t\r])"), pc.match_substring_regex(texts, r"^[-+][\d.,]+(?:[eE][-+]?\d+)?%?$")
+        pc.match_substring_regex(texts, r"^(?:\s*[-=+@].|[\t\r])"),
+        pc.match_substring_regex(texts, r"^[-+][\d.,]+(?:[eE][-+]?\d+)?%?$"),
     )
     return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
 
@@ -70,7 +71,9 @@ def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
         sheet = book.add_worksheet()
         day, moment = (book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
-        styles = [day if pa.types.is_date(kind) else moment if pa.types.is_timestamp(kind) else None for kind in schema.types]
+        styles = [
+            day if pa.types.is_date(kind) else moment if pa.types.is_timestamp(kind) else None for kind in schema.types
+        ]
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(schema) - 1, 18)
 
@@ -100,4 +103,8 @@ def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
             writer.write_batch(batch)
 
 
-WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {".csv": _csv, ".xlsx": _workbook, ".parquet": _parquet}
+WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {
+    ".csv": _csv,
+    ".xlsx": _workbook,
+    ".parquet": _parquet,
+}

@@ -42,7 +42,9 @@ def profile_columns(path: Path) -> list[Column]:
             return [_profile(name, read_column(file, name)) for name in some]
 
     with ThreadPoolExecutor(2) as pool:
-        profiles = {column.name: column for half in pool.map(profile_some, (names[::2], names[1::2])) for column in half}
+        profiles = {
+            column.name: column for half in pool.map(profile_some, (names[::2], names[1::2])) for column in half
+        }
     return [profiles[name] for name in names]
 
 
@@ -71,7 +73,9 @@ def _profile(name: str, values: pa.ChunkedArray) -> Column:
     bars = int(min(high - low + 1, BARS)) if kind == "integer" else BARS
     positions = ((numbers - low) * (bars / (high - low or 1))).astype(np.intp)
     histogram = np.bincount(np.minimum(positions, bars - 1), minlength=bars).tolist()
-    return column.changed(low=low, high=high, histogram=histogram, total=None if kind in TEMPORAL else float(numbers.sum()))
+    return column.changed(
+        low=low, high=high, histogram=histogram, total=None if kind in TEMPORAL else float(numbers.sum())
+    )
 
 
 def _repeats(values: pa.ChunkedArray) -> bool:

@@ -59,9 +59,13 @@ def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
 
 def find_faults(engine: Engine, rows: Path, columns: list[Column], count: int) -> list[Fault]:
     table, faults = scan(rows), []
-    ((unique,),) = engine.rows(f"SELECT count(*) FROM (SELECT DISTINCT {names_sql([c.name for c in columns])} FROM {table})")
+    ((unique,),) = engine.rows(
+        f"SELECT count(*) FROM (SELECT DISTINCT {names_sql([c.name for c in columns])} FROM {table})"
+    )
     if unique < count:
-        faults.append(Fault("Duplicates", f"{counted(count - unique, 'row')} the same as an earlier one.", Deduplicate()))
+        faults.append(
+            Fault("Duplicates", f"{counted(count - unique, 'row')} the same as an earlier one.", Deduplicate())
+        )
     for check in (_spellings, _impossible, _gaps):
         faults += filter(None, (check(engine, table, column, count) for column in columns))
     return faults
@@ -74,7 +78,9 @@ def _spellings(engine: Engine, table: str, column: Column, count: int) -> Fault 
     # Signs stay, and so do points in numbers: A+ is not A-, and 1.5 is not 15.
     key = rf"regexp_replace(regexp_replace(lower(strip_accents({name})), '(\pL)\.', '\1', 'g'), '[\s\pZ_]', '', 'g')"
     groups = defaultdict(list)
-    for like, value in engine.rows(f"SELECT {key}, {name} FROM {table} WHERE {name} IS NOT NULL GROUP BY {name} ORDER BY count(*) DESC, 2"):
+    for like, value in engine.rows(
+        f"SELECT {key}, {name} FROM {table} WHERE {name} IS NOT NULL GROUP BY {name} ORDER BY count(*) DESC, 2"
+    ):
         groups[like].append(value)
     spellings = {other: usual for usual, *others in groups.values() for other in others}
     if not spellings:
@@ -89,14 +95,22 @@ def _impossible(engine: Engine, table: str, column: Column, count: int) -> Fault
     if column.type in TEMPORAL and BIRTH_WORDS & set(words):
         condition, what, most = f"{name} > CAST({text_sql(date.today())} AS DATE)", "in the future", 1.0
     elif column.type in NUMERIC and (limits := KNOWN_RANGES.get(" ".join(words))):
-        condition, what, most = f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}", "outside {} to {}".format(*limits), 0.2
+        condition, what, most = (
+            f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}",
+            "outside {} to {}".format(*limits),
+            0.2,
+        )
     elif column.type in NUMERIC and (column.low or 0) < 0:
         condition, what, most = f"{name} < 0", "below zero, unlike nearly all the rest", 0.01
     else:
         return None
     ((found,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {condition}")
     text = f"{quoted(column.name)} has {counted(found, 'value')} {what}."
-    return Fault("Impossible values", text, Blank(column=column.name, condition=condition)) if 0 < found <= most * count else None
+    return (
+        Fault("Impossible values", text, Blank(column=column.name, condition=condition))
+        if 0 < found <= most * count
+        else None
+    )
 
 
 def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
@@ -111,7 +125,9 @@ def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | Non
     return Fault("Gaps", text, Fill(column=column.name, value=value))
 
 
-def suggest_keys(engine: Engine, here: tuple[Path, list[Column]], there: tuple[Path, list[Column]]) -> list[tuple[str, str]]:
+def suggest_keys(
+    engine: Engine, here: tuple[Path, list[Column]], there: tuple[Path, list[Column]]
+) -> list[tuple[str, str]]:
     """Pairs of columns that could match rows, likeliest first: one side is unique, and the values overlap."""
 
     def profile(rows: Path, columns: list[Column]) -> dict[str, tuple[set[str], float, str]]:
@@ -120,7 +136,9 @@ def suggest_keys(engine: Engine, here: tuple[Path, list[Column]], there: tuple[P
             name = name_sql(column.name)
             # The values with the smallest hashes are the same sample on both sides.
             sample = f"SELECT DISTINCT {name}::VARCHAR AS v FROM {scan(rows)} WHERE v IS NOT NULL ORDER BY hash(v) LIMIT 5000"
-            ((uniqueness,),) = engine.rows(f"SELECT count(DISTINCT {name}) / greatest(count({name}), 1) FROM {scan(rows)}")
+            ((uniqueness,),) = engine.rows(
+                f"SELECT count(DISTINCT {name}) / greatest(count({name}), 1) FROM {scan(rows)}"
+            )
             found[column.name] = {value for (value,) in engine.rows(sample)}, uniqueness, column.type
         return found
 

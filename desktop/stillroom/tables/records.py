@@ -65,6 +65,8 @@ class ReadOptions(Record):
     keep_all: bool = False
     """Every line below the header is a row."""
     readings: dict[str, Reading] = {}
+    expected: dict[str, Reading] = {}
+    """How an earlier file of this kind was read. Its names and types hold, and it settles what is in doubt."""
     usual_decimal: Decimal | None = None
     """The format writes its numbers this way, so `1.234` is not in doubt."""
     labels: dict[str, str] = {}

@@ -120,7 +120,9 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
 
     signs = _joined(*(parts[name] for name in ("open", "sign", "inner", "early", "close")))
     negative = pc.is_in(signs, pa.array(["-", "()"]))
-    values = _keep(pc.if_else(negative, pc.negate(values), values), pc.or_(negative, pc.is_in(signs, pa.array(["", "+"]))))
+    values = _keep(
+        pc.if_else(negative, pc.negate(values), values), pc.or_(negative, pc.is_in(signs, pa.array(["", "+"])))
+    )
 
     has_unit, bare = pc.equal(parts["unit"], reading.unit), pc.equal(parts["unit"], "")
     if reading.unit == "%":  # Beside 12%, a bare 0.15 is a share, and a bare 15 could be either.
@@ -169,7 +171,10 @@ def _datetimes(texts: pa.Array, reading: Reading) -> pa.Array:
         (whole & a_year & (c_size <= 2), a, b, c),
         (whole & a_named & ~b_named & (short_year | (c_size == 4)), c, a, b),
         (whole & b_named & ~a_named & (short_year | (c_size == 4)), c, b, a),
-        (whole & ~a_named & ~b_named & (short_year | (c_size == 4)), *{"dmy": (c, b, a), "mdy": (c, a, b)}[reading.order])
+        (
+            whole & ~a_named & ~b_named & (short_year | (c_size == 4)),
+            *{"dmy": (c, b, a), "mdy": (c, a, b)}[reading.order],
+        )
         if reading.order != "ymd"
         else (short_year & ~a_named & ~b_named & (a_size == 2), a, b, c),
     ]

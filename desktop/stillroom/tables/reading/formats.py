@@ -43,7 +43,16 @@ def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
         found = list(_tables_in(path, folder))
         with path.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile, sqlite3.Error, pa.ArrowException) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        RuntimeError,
+        zlib.error,
+        zipfile.BadZipFile,
+        sqlite3.Error,
+        pa.ArrowException,
+    ) as error:
         reason = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise BadInput(f"{path.name} cannot be read: {reason}.") from error
     if not found:
@@ -186,7 +195,9 @@ def _json_tables(value: Any) -> dict[str, list[Any]]:
         return {"": value} if isinstance(value, list) and value else {}
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return {"": [value["columns"], *value["data"]]}
-    inner = {key: items for key, items in value.items() if isinstance(items, list) and items and isinstance(items[0], dict)}
+    inner = {
+        key: items for key, items in value.items() if isinstance(items, list) and items and isinstance(items[0], dict)
+    }
     columns = [list(cells.values()) if isinstance(cells, dict) else cells for cells in value.values()]
     if not inner and all(isinstance(cells, list) for cells in columns) and len(set(map(len, columns))) == 1:
         if all(isinstance(cells, list) or list(cells)[:1] == ["0"] for cells in value.values()):

@@ -11,6 +11,8 @@ from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     DECIMAL_NAMES,
+    NUMERIC,
+    TEMPORAL,
     DateOrder,
     Decimal,
     Doubt,
@@ -101,11 +103,31 @@ def reading_as(wanted: Reading, name: str, column: Spellings) -> Reading:
 def _guess(name: str, column: Spellings, habits: Habits) -> Guess:
     if name in habits.options.readings:
         return Guess(reading_as(habits.options.readings[name], name, column))
+    guess = _from_evidence(name, column, habits)
+    return _like_before(guess, habits.options.expected[name]) if name in habits.options.expected else guess
+
+
+def _like_before(guess: Guess, before: Reading) -> Guess:
+    found = guess.reading
+    if before.type == "text" or not any({found.type, before.type} <= set(kin) for kin in (NUMERIC, TEMPORAL)):
+        return Guess(before.changed(type="number") if before.type == "integer" else before)
+    kept = {"placeholders": before.placeholders, "missing": before.missing, "unit": before.unit or found.unit}
+    if guess.doubt and guess.doubt.kind == "decimal" and (before.type == "number" or before.decimal == ","):
+        settled = found if found.decimal == before.decimal else guess.doubt.alternative
+        return Guess(settled.changed(**kept))
+    if guess.doubt and guess.doubt.kind == "dates" and before.order != "ymd":
+        return Guess(found.changed(order=before.order, **kept))
+    return Guess(found.changed(**kept), guess.doubt, guess.notes)
+
+
+def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     if not len(column.texts):
         return Guess(Reading(), thin=True)
     guess = _yes_or_no(column) or _numeric(name, column, habits) or _temporal(name, column, habits)
     if guess and guess.reading.type != "text":
-        habits.marks.update({"NA", "None", "?"} & set(column.all.filter(pc.less(pc.binary_length(column.all), 5)).to_pylist()))
+        habits.marks.update(
+            {"NA", "None", "?"} & set(column.all.filter(pc.less(pc.binary_length(column.all), 5)).to_pylist())
+        )
         return guess
     # Where the file's numbers use NA for a gap, so does its text; but among short codes NA is one more code.
     coded = column.share(pc.match_substring_regex(column.texts, "^[A-Z]{2,4}$")) > 0.5
@@ -163,7 +185,9 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
     row = pc.index(pc.not_equal(values["."], values[","]), True).as_py()
     chosen, rival = (f"{values[m][row].as_py():.15g} ({DECIMAL_NAMES[m]})" for m in (mark, other))
     question = f"In {quoted(name)}, which number is {column.texts[row].as_py()}?"
-    doubt = Doubt(column=name, kind="decimal", question=question, chosen=chosen, other=rival, alternative=reading(other))
+    doubt = Doubt(
+        column=name, kind="decimal", question=question, chosen=chosen, other=rival, alternative=reading(other)
+    )
     return Guess(reading(mark), doubt)
 
 
@@ -190,14 +214,19 @@ def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
     if column.share(pc.is_valid(parts["a"])) <= 0.5:
         return None
     last_year = _last_year(name)
+    day_and_month = pc.and_(pc.less_equal(pc.utf8_length(parts["a"]), 2), pc.ascii_is_decimal(parts["b"]))
     orders: list[DateOrder] = [habits.options.dates] if habits.options.dates else ["dmy", "mdy", "ymd"]
-    values = {order: convert(column.texts, Reading(type="datetime", order=order, last_year=last_year)) for order in orders}
+    values = {
+        order: convert(column.texts, Reading(type="datetime", order=order, last_year=last_year)) for order in orders
+    }
     fits = {order: column.share(pc.is_valid(values[order])) for order in orders}
     best = [order for order in orders if fits[order] == max(fits.values())]
     best = [order for order in best if order != "ymd"] or best  # 21/03/15 is rarely year first.
     doubtful = len(best) == 2 and not values["dmy"].equals(values["mdy"])
     order = best[0]
-    if len(best) == 1:
+    if len(best) == 2 and values["dmy"].equals(values["mdy"]) and not pc.any(day_and_month).as_py():
+        order = "ymd"  # The dates spell out their order, and say nothing of how others from this source might.
+    elif len(best) == 1:
         habits.orders.add(order)
     elif doubtful and len(known := habits.orders & set(best)) == 1:
         order, doubtful = known.pop(), False
@@ -225,7 +254,9 @@ def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
         chosen, rival = (f"{values[o][row].as_py():%Y-%m-%d} ({DATE_ORDER_NAMES[o]})" for o in (order, other))
         question = f"In {quoted(name)}, which day is {column.texts[row].as_py()}?"
         alternative = guess.reading.changed(order=other)
-        guess.doubt = Doubt(column=name, kind="dates", question=question, chosen=chosen, other=rival, alternative=alternative)
+        guess.doubt = Doubt(
+            column=name, kind="dates", question=question, chosen=chosen, other=rival, alternative=alternative
+        )
     return guess
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 from stillroom.core.errors import BadInput
-from stillroom.core.wording import unused_name
+from stillroom.core.wording import matching_name, unused_name
 from stillroom.tables.reading.convert import MISSING_ELSEWHERE
 from stillroom.tables.reading.limits import check_width
 from stillroom.tables.records import LINE, ReadOptions, SetAside
@@ -67,6 +67,7 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     names, taken = [], {LINE, ROW}
     for number, cell in enumerate(cells, 1):
         wanted = " ".join(cell.split()) or f"column_{number}"
+        wanted = matching_name(wanted, list(options.expected)) or wanted
         names.append(unused_name(wanted, taken) if wanted.casefold() in taken else wanted)
         taken.add(names[-1].casefold())
     header_line = first + named_line + 1 if last > first else 0
@@ -160,8 +161,11 @@ def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
     if gap is None or _filled(row) != 2:
         return False
     after = [other for other in below[gap:] if any(other)]
-    return len(after) > 1 and not any(map(VALUE.fullmatch, after[0])) and bool(_value_columns(after[1:])) and all(
-        _kind(after[0], column) == "text" for column in _value_columns(after[1:])
+    return (
+        len(after) > 1
+        and not any(map(VALUE.fullmatch, after[0]))
+        and bool(_value_columns(after[1:]))
+        and all(_kind(after[0], column) == "text" for column in _value_columns(after[1:]))
     )
 
 
@@ -200,9 +204,15 @@ def _continues_heading(top: Row, second: Row, body: list[Row]) -> bool:
         return False
     texts = [cell for cell in second if cell]
     bracketed = all(cell[0] in "([" for cell in texts)
-    return bracketed or _filled(top) < len(texts) or (kinds.count("text") > 1 and len(set(texts)) > 1) or (
-        len(texts) < _filled(top) and all(map(UNIT.fullmatch, texts)) and "text" not in (
-            _kind(second, column) for column in range(len(second)) if column not in _value_columns(body)
+    return (
+        bracketed
+        or _filled(top) < len(texts)
+        or (kinds.count("text") > 1 and len(set(texts)) > 1)
+        or (
+            len(texts) < _filled(top)
+            and all(map(UNIT.fullmatch, texts))
+            and "text"
+            not in (_kind(second, column) for column in range(len(second)) if column not in _value_columns(body))
         )
     )
 
@@ -216,7 +226,11 @@ def _names(heading: list[Row]) -> tuple[Row, int]:
         return cells, 0
     width = max(map(len, heading))
     upper, lower = (row + [""] * (width - len(row)) for row in heading)
-    if _filled(upper) >= _filled(lower) and len(set(upper) - {""}) == _filled(upper) and all(map(UNIT.fullmatch, lower)):
+    if (
+        _filled(upper) >= _filled(lower)
+        and len(set(upper) - {""}) == _filled(upper)
+        and all(map(UNIT.fullmatch, lower))
+    ):
         if all(up or not low for up, low in zip(upper, lower, strict=True)):
             return upper, 0
     names = [low or up for up, low in zip(upper, lower, strict=True)]

@@ -22,7 +22,10 @@ def is_placeholder(values: np.ndarray, value: float) -> bool:
         return False
     low, high = others.min(), others.max()
     # -1, 0, 1 is a scale; -1 among ages is not.
-    return bool(max(low - value, value - high) > max((high - low) / 2, 1) or (value in NUMBERS and value < 0 <= low and high > 3))
+    return bool(
+        max(low - value, value - high) > max((high - low) / 2, 1)
+        or (value in NUMBERS and value < 0 <= low and high > 3)
+    )
 
 
 def placeholder_doubts(rows: Path, columns: list[Column], readings: dict[str, Reading]) -> list[Doubt]:

@@ -91,7 +91,11 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         column.changed(spelling=readings[column.name].spelling, label=sheet.options.labels.get(column.name, ""))
         for column in profile_columns(rows)
     ]
-    open_readings = {name: reading for name, reading in readings.items() if name not in sheet.options.readings}
+    open_readings = {
+        name: reading
+        for name, reading in readings.items()
+        if name not in sheet.options.readings and not reading.placeholders
+    }
     receipt = Receipt(
         file_name=sheet.file_name,
         sha256=sheet.sha256,
@@ -101,7 +105,10 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         header_line=layout.header_line,
         lines_in=done.source.lines,
         rows_kept=done.rows,
-        empty_lines=done.source.lines - done.rows - bool(layout.header_line) - len(layout.set_aside + done.source.strays.found),
+        empty_lines=done.source.lines
+        - done.rows
+        - bool(layout.header_line)
+        - len(layout.set_aside + done.source.strays.found),
         set_aside=sorted(layout.set_aside + done.source.strays.found, key=lambda line: line.line),
         readings=readings,
         misfits=+done.misfits,
@@ -120,7 +127,9 @@ def _encoding(sheet: Sheet) -> str:
             sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
         name = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=2 * HEAD_BYTES)["encoding"]
     if not name:
-        raise BadInput(f"{sheet.file_name} is not text. It may be a picture or another kind of file under a wrong name.")
+        raise BadInput(
+            f"{sheet.file_name} is not text. It may be a picture or another kind of file under a wrong name."
+        )
     try:
         "".encode(name)
         return codecs.lookup(name).name.removesuffix("-sig")
@@ -228,5 +237,7 @@ def _notes(done: _Pass, layout: Layout, encoding: str) -> list[str]:
         notes += guess.notes
         if count := done.misfits[name]:
             kind = TYPE_NAMES[guess.reading.type].lower()
-            notes.append(f"{counted(count, 'cell')} of {quoted(name)} did not fit its type ({kind}), and count as missing.")
+            notes.append(
+                f"{counted(count, 'cell')} of {quoted(name)} did not fit its type ({kind}), and count as missing."
+            )
     return notes

@@ -77,9 +77,14 @@ class TextRows:
             reader = pacsv.open_csv(
                 file,
                 # Arrow numbers the ragged rows only when it reads on one thread.
-                pacsv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, column_names=columns, encoding=self._encoding),
+                pacsv.ReadOptions(
+                    use_threads=False, block_size=BLOCK_BYTES, column_names=columns, encoding=self._encoding
+                ),
                 pacsv.ParseOptions(
-                    delimiter=self._layout.separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note
+                    delimiter=self._layout.separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=note,
                 ),
                 pacsv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
             )
@@ -113,7 +118,9 @@ class TextRows:
         for line, text in texts.items():
             if text.count('"') % 2 and len(re.findall(r"\r\n|\r|\n", text)) > 1:
                 raise BadInput(f"Line {line:,} of {self._name} opens a quotation mark that is never closed.")
-        return self._from_cells({line: next(self._split(io.StringIO(text, newline="")), []) for line, text in texts.items()})
+        return self._from_cells(
+            {line: next(self._split(io.StringIO(text, newline="")), []) for line, text in texts.items()}
+        )
 
     def _from_cells(self, rows: dict[int, list[str]]) -> pa.Table:
         """Short rows are padded. What is beyond the header goes into one more column, so that it is not lost."""

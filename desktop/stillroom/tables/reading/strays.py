@@ -59,7 +59,9 @@ class Strays:
         for first in range(end, len(rows)):
             apart = usual > 2 and lines[first] > lines[first - 1] + 1 and lines[end - 1] - lines[0] < end + 2
             if first in totals or apart or self._is_note(rows[first], rows[:end], usual):
-                why = {start + row: "a total" if row in totals else "below the table" for row in range(first, len(rows))}
+                # In a wide table, lone cells just above a note belong to it.
+                top = end if first not in totals and usual > 3 and set(filled[end:first]) == {1} else first
+                why = {start + row: "a total" if row in totals else "below the table" for row in range(top, len(rows))}
                 return self._without(batch, why)
         return batch
 

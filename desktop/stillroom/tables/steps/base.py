@@ -78,6 +78,8 @@ class BaseStep(Record):
     explanation: ClassVar[str]
     makes_table: ClassVar[bool] = False
     """Its result is another thing than the table that it read, so by default it becomes a table of its own."""
+    reshapes: ClassVar[bool] = False
+    """Its rows are not rows of the table that it read."""
 
     def title(self) -> str:
         raise NotImplementedError

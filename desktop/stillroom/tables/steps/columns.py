@@ -143,8 +143,14 @@ class Split(RowStep):
     def sql(self, scope: Scope) -> str:
         at = text_sql(self.at)
         pieces = f"string_split(CAST({scope.column(self.column)} AS VARCHAR), {at})"
-        values = [*(f"{pieces}[{part}]" for part in range(1, self.parts)), f"array_to_string({pieces}[{self.parts}:], {at})"]
-        new = (f"nullif(trim({sql}), '') AS {scope.new_column(name)}" for sql, name in zip(values, self._names(), strict=True))
+        values = [
+            *(f"{pieces}[{part}]" for part in range(1, self.parts)),
+            f"array_to_string({pieces}[{self.parts}:], {at})",
+        ]
+        new = (
+            f"nullif(trim({sql}), '') AS {scope.new_column(name)}"
+            for sql, name in zip(values, self._names(), strict=True)
+        )
         return f"SELECT *, {', '.join(new)} FROM previous"
 
     def sources(self, column: str, before: list[str]) -> set[str] | None:

@@ -27,7 +27,10 @@ class Filter(BaseStep):
 
 class Deduplicate(BaseStep):
     kind: Literal["deduplicate"] = "deduplicate"
-    menu, explanation = "Remove Duplicates", "Keep the first of the rows that agree. With none ticked, all columns count."
+    menu, explanation = (
+        "Remove Duplicates",
+        "Keep the first of the rows that agree. With none ticked, all columns count.",
+    )
     columns: ColumnNames = Field([], title="Compare")
 
     def title(self) -> str:
@@ -59,14 +62,19 @@ class Sample(BaseStep):
 
 class FindDuplicates(BaseStep):
     kind: Literal["find_duplicates"] = "find_duplicates"
-    menu, explanation = "Find Duplicates", "List rows that agree on some columns and, if you wish, nearly agree on a name."
+    menu, explanation = (
+        "Find Duplicates",
+        "List rows that agree on some columns and, if you wish, nearly agree on a name.",
+    )
     makes_table = True
     same: ColumnNames = Field([], title="The same in")
     similar: ColumnName = Field("", title="Nearly the same in")
     likeness: int = Field(90, ge=50, le=100, title="Least likeness (%)")
 
     def title(self) -> str:
-        parts = [f"the same {named(self.same, 3)}"] * bool(self.same) + [f"a like {quoted(self.similar)}"] * bool(self.similar)
+        parts = [f"the same {named(self.same, 3)}"] * bool(self.same) + [f"a like {quoted(self.similar)}"] * bool(
+            self.similar
+        )
         return f"Find rows with {' and '.join(parts)}"
 
     def sql(self, scope: Scope) -> str:
@@ -80,7 +88,9 @@ class FindDuplicates(BaseStep):
         keyed = f"SELECT {ROW}, {key} AS key, {name} AS name FROM previous WHERE {filled}"
         sizes = f"SELECT count(DISTINCT name)::DOUBLE AS size FROM ({keyed}) GROUP BY key"
         if (scope.query(f"SELECT sum(size * size) FROM ({sizes})")[0][0] or 0) > MOST_PAIRS:
-            raise BadInput("There are too many names to compare each with each. Also tick a column that must be the same.")
+            raise BadInput(
+                "There are too many names to compare each with each. Also tick a column that must be the same."
+            )
         group, line = scope.new_column("duplicate_group"), scope.new_column("source_line")
         return (
             f"WITH keyed AS MATERIALIZED ({keyed}),\n"

@@ -32,7 +32,7 @@ def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
 class Group(BaseStep):
     kind: Literal["group"] = "group"
     menu, explanation = "Group and Summarise", "One row for each group, with its number of rows and a summary."
-    makes_table = True
+    makes_table = reshapes = True
     by: ColumnNames = Field(title="Group by")
     how: Summary = Field("sum", title="Work out the")
     of: ColumnNames = Field([], title="Of")
@@ -48,7 +48,7 @@ class Group(BaseStep):
 class Pivot(BaseStep):
     kind: Literal["pivot"] = "pivot"
     menu, explanation = "Pivot", "Spread one column’s values across the top, as in a pivot table."
-    makes_table = True
+    makes_table = reshapes = True
     by: ColumnNames = Field(title="Rows")
     across: ColumnName = Field(title="Across the top")
     how: Summary = Field("sum", title="Work out the")
@@ -72,6 +72,7 @@ class Pivot(BaseStep):
 class Unpivot(BaseStep):
     kind: Literal["unpivot"] = "unpivot"
     menu, explanation = "Unpivot", "Turn columns, such as one for each month, into rows."
+    reshapes = True
     columns: ColumnNames = Field(title="Columns")
     name: str = Field("name", title="Their names go in")
     value: str = Field("value", title="Their values go in")

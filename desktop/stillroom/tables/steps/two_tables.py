@@ -55,7 +55,9 @@ class Append(TwoTables):
     def effects(self, scope: Scope) -> list[str]:
         assert scope.other
         shared = _shared(scope)
-        lone = [c for c in scope.columns if c not in shared] + [c for c in scope.other.columns if c not in shared.values()]
+        lone = [c for c in scope.columns if c not in shared] + [
+            c for c in scope.other.columns if c not in shared.values()
+        ]
         mixed = [here for here, there in shared.items() if comparable(scope, here, there)[0].endswith("::VARCHAR")]
         return [f"Only one of the tables has {named(lone)}; the other’s rows get gaps there."] * bool(lone) + [
             f"The tables differ on the type of {named(mixed)}, so the result is text."
@@ -116,7 +118,7 @@ class Join(Keyed):
 class Reconcile(Keyed):
     kind: Literal["reconcile"] = "reconcile"
     menu, explanation = "Reconcile with Table", "List the rows that are only here, only there, or changed."
-    makes_table = True
+    makes_table = reshapes = True
 
     def title(self) -> str:
         return f"Reconcile on {named(here for here, _ in self.keys)}"
@@ -125,7 +127,9 @@ class Reconcile(Keyed):
         pairs = self._pairs(scope)
         keys = [here for here, _ in self.keys]
         compared = {here: comparable(scope, here, there) for here, there in _shared(scope).items() if here not in keys}
-        differing = [f"CASE WHEN {a} IS DISTINCT FROM {b} THEN {text_sql(name)} END" for name, (a, b) in compared.items()]
+        differing = [
+            f"CASE WHEN {a} IS DISTINCT FROM {b} THEN {text_sql(name)} END" for name, (a, b) in compared.items()
+        ]
         changes = f"nullif(concat_ws(', ', {', '.join(differing) or 'NULL'}), '')"
         status = f"CASE WHEN other.{ROW} IS NULL THEN 'only here' WHEN previous.{ROW} IS NULL THEN 'only there' ELSE 'changed' END"
         columns = [f"coalesce({a}, {b}) AS {name_sql(key)}" for key, (a, b) in zip(keys, pairs, strict=True)]

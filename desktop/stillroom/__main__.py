@@ -1,0 +1,36 @@
+"""The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    # A first word that names no file is taken for a command, so that a misspelled one gets an error.
+    if arguments and not _is_file(arguments[0]):
+        from stillroom.cli.app import run
+
+        sys.exit(run(arguments))
+    if not has_display():
+        print("There is no display to open the window on. For the commands, see: stillroom --help", file=sys.stderr)
+        sys.exit(2)
+    from stillroom.ui.app import run_window
+
+    sys.exit(run_window([Path(argument) for argument in arguments]))
+
+
+def _is_file(word: str) -> bool:
+    if not Path(word).exists():
+        return not word.startswith("-") and bool(Path(word).suffix)
+    from stillroom.cli.app import command_names
+
+    return word not in command_names()
+
+
+if __name__ == "__main__":
+    main()

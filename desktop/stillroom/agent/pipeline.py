@@ -1,0 +1,127 @@
+"""The graph: orchestrator, stage, review, gate, and round again.
+
+Records are the truth. The state holds only ids, and each node can run twice without doing its work twice.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, interrupt
+
+from stillroom.agent.checkpoints import ProjectSaver
+from stillroom.agent.orchestrator import next_move, restart_proposal
+from stillroom.agent.review import review
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Gate, Visit
+from stillroom.core.settings import Settings
+from stillroom.project.project import Project
+from stillroom.stages.history import History
+from stillroom.stages.runner import StageRunner
+
+Approver = Callable[[Gate], Awaitable[Answer | None]]
+"""Puts a gate to the analyst. None parks the run."""
+VERDICTS = {"approve": "approved", "modify": "modified", "redo": "rejected", "stop": "rejected"}
+
+
+class State(TypedDict, total=False):
+    visit: int
+    """0 once there is nowhere left to go."""
+    answer: dict[str, Any]
+
+
+class Pipeline:
+    def __init__(self, project: Project, run: int, runner: StageRunner, settings: Settings) -> None:
+        self._project, self._run, self._runner, self._settings = project, run, runner, settings
+        graph = StateGraph(State)
+        for node in (self.orchestrator, self.stage, self.review, self.gate, self.settle):
+            graph.add_node(node.__name__, node)
+        graph.add_edge(START, "orchestrator")
+        graph.add_conditional_edges("orchestrator", lambda state: "stage" if state["visit"] else END)
+        graph.add_edge("stage", "review")
+        graph.add_conditional_edges("review", lambda state: "gate" if self._question(state["visit"]) else END)
+        graph.add_edge("gate", "settle")
+        graph.add_conditional_edges(
+            "settle", lambda state: END if state["answer"]["action"] == "stop" else "orchestrator"
+        )
+        self._graph = graph.compile(checkpointer=ProjectSaver(project.database))
+
+    async def drive(self, approver: Approver) -> bool:
+        """Start or resume. Returns whether the graph reached its end; if not, it is parked at a gate."""
+        config: Any = {"configurable": {"thread_id": f"run-{self._run}"}, "recursion_limit": 100}
+        state = await self._graph.aget_state(config)
+        given: Any = None if state.next else {"visit": 0}
+        while True:
+            found = await self._graph.ainvoke(given, config, durability="sync")
+            if "__interrupt__" not in found:
+                return True
+            try:
+                gate = Gate.model_validate(found["__interrupt__"][0].value)
+                answer = await asyncio.wait_for(approver(gate), self._settings.gate_seconds)
+            except TimeoutError:
+                answer = None
+            if answer is None:
+                return False
+            given = Command(resume=answer.model_dump())
+
+    def _history(self) -> History:
+        return History(self._project, self._project.runs[self._run])
+
+    async def orchestrator(self, state: State) -> State:
+        project, history = self._project, self._history()
+        visits = project.visits.of(self._run)
+        if visits and visits[-1].status in ("running", "waiting"):
+            return {"visit": visits[-1].id}
+        approvals = project.approvals.of(history.visits[-1].id) if history.visits else []
+        move = next_move(history, self._settings, may_go_back=all(approval.answer.go_back for approval in approvals))
+        if not move:
+            return {"visit": 0}
+        with project.transaction():
+            for visit in visits:
+                if visit.stands and STAGES.index(visit.stage) >= STAGES.index(move.stage):
+                    project.visits.update(visit.id, status="outdated")
+            return {"visit": project.visits.add(Visit(run=self._run, move=move)).id}
+
+    async def stage(self, state: State) -> State:
+        if (visit := self._project.visits[state["visit"]]).status == "running":
+            await self._runner.run(visit)
+        return {}
+
+    async def review(self, state: State) -> State:
+        if remarks := review(self._project.visits[state["visit"]], self._history()):
+            self._project.visits.update(state["visit"], remarks=remarks)
+        return {}
+
+    def _question(self, visit_id: int) -> Gate | None:
+        """The one place that says what needs the analyst's approval."""
+        visit, history = self._project.visits[visit_id], self._history()
+        if visit.stage == STAGES[-1]:
+            proposal, _ = restart_proposal(history)
+            return Gate(run=self._run, visit=visit_id, restart=proposal) if proposal else None
+        move = next_move(history, self._settings)
+        return Gate(run=self._run, visit=visit_id, back=move if move and move.focus else None)
+
+    async def gate(self, state: State) -> State:
+        question = self._question(state["visit"])
+        return {"answer": interrupt(question and question.model_dump())}
+
+    async def settle(self, state: State) -> State:
+        project, answer = self._project, Answer.model_validate(state["answer"])
+        visit, run = project.visits[state["visit"]], project.runs[self._run]
+        if project.approvals.of(visit.id):
+            return {}
+        with project.transaction():
+            project.approvals.add(Approval(visit=visit.id, answer=answer))
+            if visit.stage != STAGES[-1]:
+                project.visits.update(visit.id, status=VERDICTS[answer.action])
+                project.log(f"{STAGE_NAMES[visit.stage]} was {VERDICTS[answer.action]}")
+                # Rejecting a stage also undoes the analyst's changes to it.
+                undone = f"{visit.stage}:" if VERDICTS[answer.action] == "rejected" else "\0"
+                kept = {key: value for key, value in run.choices.items() if not key.startswith(undone)}
+                project.runs.update(run.id, choices=kept | (answer.changes if answer.action == "modify" else {}))
+            elif answer.action == "approve":
+                project.log("The analysis was started again")
+                project.runs.update(
+                    run.id, choices=run.choices | restart_proposal(self._history())[1], first_visit=visit.id + 1
+                )
+        return {}

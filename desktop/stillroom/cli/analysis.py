@@ -1,0 +1,143 @@
+"""ask, analyze and predict."""
+
+import json as json_module
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from stillroom.cli.terminal import (
+    Json,
+    ModelName,
+    ProjectFile,
+    Quiet,
+    opened,
+    print_json,
+    print_table,
+    say,
+    showing_progress,
+    wait_for,
+)
+from stillroom.core.errors import BadInput, StillroomError
+
+
+def ask(
+    project: ProjectFile,
+    question: Annotated[str, typer.Argument(help="Or - to read JSON lines of {question, chat} from standard input.")],
+    chat: Annotated[str | None, typer.Option(help="The chat to carry on.")] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Ask in plain English."""
+    from stillroom.core.chats import Reply
+    from stillroom.core.events import Event, ReplyText
+
+    shown = ""
+
+    def stream(event: Event) -> None:
+        nonlocal shown
+        if isinstance(event, ReplyText) and not json:
+            say(event.text.lstrip().removeprefix(shown), end="")
+            shown = event.text.lstrip()
+
+    async def converse() -> None:
+        nonlocal shown
+        for text, name in _questions() if question == "-" else [(question, chat)]:
+            shown = ""
+            reply = await workspace.chats.send(workspace.chats.open(name or chat).id, text)
+            if not isinstance(reply, Reply):
+                hint = f"That asks for a model. To build it, run analyze with --table “{reply.dataset.name}” --target “{reply.target}”."
+                reply = Reply(status="unsure", text=hint, engine="router")
+            if json:
+                print_json(reply.model_dump() | {"code": "", "chart": None, "citations": [], "steps": []})
+                continue
+            say("" if shown.strip() else reply.text)
+            if reply.rows:
+                print_table(reply.columns, reply.rows)
+            if reply.reading:
+                say(reply.reading)
+
+    with opened(project, model=model) as workspace:
+        workspace.project.events.listeners.append(stream)
+        wait_for(workspace, converse)
+
+
+def _questions() -> Iterator[tuple[str, str | None]]:
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            if line.strip():
+                item = json_module.loads(line)
+                yield str(item["question"]), None if item.get("chat") is None else str(item["chat"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise BadInput(f'Line {number} of the input is not like {{"question": "..."}}.') from error
+
+
+def analyze(
+    project: ProjectFile,
+    target: Annotated[str | None, typer.Option(help="The column to predict.")] = None,
+    table: Annotated[str | None, typer.Option(help="Needed if several tables have that column.")] = None,
+    problem: Annotated[Literal["binary", "multiclass", "regression"] | None, typer.Option()] = None,
+    measure: Annotated[str | None, typer.Option(help="Such as auc, balanced_accuracy or rmse.")] = None,
+    split: Annotated[
+        Literal["auto", "random", "time", "group"], typer.Option(help="How test rows are chosen.")
+    ] = "auto",
+    seconds: Annotated[float, typer.Option(min=1, max=86_400, help="The time budget.")] = 60,
+    goal: Annotated[str, typer.Option(help="What the model is for, in your own words.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Approve every stage as suggested.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on with the last unfinished analysis.")] = False,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Build a prediction model in five stages."""
+    from stillroom.cli.gates import Narrator, approver_for, print_report, report_of
+    from stillroom.core.runs import Run
+    from stillroom.workspace.framing import frame
+
+    async def begin() -> Run:
+        approver = approver_for(workspace.project, yes)
+        if resume:
+            unfinished = [run for run in workspace.project.runs.all() if run.status != "done"]
+            if not unfinished:
+                raise BadInput(f"{project.name} has no unfinished analysis to resume.")
+            return await workspace.analyses.resume(unfinished[-1], approver)
+        if target is None:
+            raise BadInput("Name the column to predict with --target, or carry on with --resume.")
+        dataset = workspace.dataset(table, having=target)
+        version = workspace.project.versions[dataset.version]
+        framing = frame(dataset, version, target, problem, measure, split=split, seconds=seconds, goal=goal)
+        return await workspace.analyses.start(workspace.chats.open(f"Predict {framing.target}").id, framing, approver)
+
+    with opened(project, model=model) as workspace:
+        if not quiet:
+            workspace.project.events.listeners.append(Narrator())
+        run = wait_for(workspace, begin)
+        if run.status == "failed":
+            raise StillroomError(run.message)
+        print_json(report_of(workspace.project, run)) if json else print_report(workspace.project, run)
+
+
+def predict(
+    project: ProjectFile,
+    file: Annotated[Path, typer.Argument(help="The rows to score.")],
+    out: Annotated[Path, typer.Option(help="Where to save them: .csv, .xlsx or .parquet.")],
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Score new rows with the latest model."""
+    with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
+        models = workspace.project.models.all()
+        if not models:
+            raise BadInput(f"{project.name} has no model yet. Build one with analyze.")
+        workspace.tables.check_output(out, file)
+        scored = wait_for(workspace, lambda: workspace.analyses.score(models[-1], file, progress))
+        workspace.tables.export(scored.rows, out, progress)
+    for note in scored.notes:
+        say(note, aside=True)
+    print_json({"rows": scored.count, "notes": scored.notes}) if json else say(
+        f"Scored {scored.count:,} rows into {out}."
+    )

@@ -1,0 +1,121 @@
+"""add, list and show."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from stillroom.cli.terminal import (
+    Json,
+    ModelName,
+    ProjectFile,
+    Quiet,
+    opened,
+    print_json,
+    print_table,
+    say,
+    showing_progress,
+)
+from stillroom.core.errors import BadInput
+
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
+DATE_ORDERS = {"dmy": "dmy", "day-first": "dmy", "mdy": "mdy", "month-first": "mdy", "ymd": "ymd", "year-first": "ymd"}
+HOW_TO_CHANGE = {"dates": "--dates", "decimal": "--decimal", "placeholder": "the window"}
+ROWS_FOR_A_PERSON = 20
+
+
+def add(
+    project: ProjectFile,
+    files: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
+    encoding: Annotated[str | None, typer.Option(help="Such as utf-8 or cp1252.")] = None,
+    separator: Annotated[str | None, typer.Option(help="One character, or tab.")] = None,
+    decimal: Annotated[Literal[".", ",", "point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
+    dates: Annotated[str | None, typer.Option(help="dmy, mdy or ymd; or day-first, month-first.")] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Add tables to a project, which is made if need be."""
+    from stillroom.core.wording import counted, find_name
+    from stillroom.tables.records import ReadOptions
+
+    separator = SEPARATOR_NAMES.get(separator or "", separator)
+    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
+        raise BadInput("--separator takes one plain character, or the word tab.")
+    options = ReadOptions.model_validate(
+        {
+            "encoding": encoding,
+            "separator": separator,
+            "decimal": {"point": ".", "comma": ","}.get(decimal or "", decimal),
+            "dates": dates and DATE_ORDERS[find_name(dates, list(DATE_ORDERS), "order of dates")],
+        }
+    )
+    added: list[dict[str, Any]] = []
+    with opened(project, create=True, model=model) as workspace, showing_progress(quiet) as progress:
+        for dataset in workspace.imports.add(files, options, progress):
+            receipt = workspace.imports.source(dataset).receipt
+            doubts = [
+                f"{d.question} Taken as: {d.chosen}. Change that with {HOW_TO_CHANGE[d.kind]}." for d in receipt.doubts
+            ]
+            added.append(
+                {
+                    "name": dataset.name,
+                    "rows": receipt.rows_kept,
+                    "columns": len(receipt.readings),
+                    "notes": doubts + receipt.notes,
+                }
+            )
+    for table in added:
+        for note in table["notes"]:
+            say(f"{table['name']}: {note}", aside=True)
+        if not json:
+            say(f"Added {table['name']}: {counted(table['rows'], 'row')}, {counted(table['columns'], 'column')}.")
+    if json:
+        print_json({"tables": added, "documents": []})
+
+
+def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
+    """List what a project holds."""
+    with opened(project, model=model) as workspace:
+        shelves = workspace.project
+        versions = {dataset.name: shelves.versions[dataset.version] for dataset in shelves.datasets.all()}
+        held: dict[str, list[dict[str, Any]]] = {
+            "tables": [{"name": name, "rows": v.rows, "columns": len(v.columns)} for name, v in versions.items()],
+            "documents": [],
+            "models": [
+                {"name": m.name, "table": shelves.runs[m.run].framing.table, "result": m.result.headline}
+                for m in shelves.models.all()
+            ],
+            "chats": [
+                {"name": chat.name, "messages": len(shelves.messages.of(chat.id))} for chat in shelves.chats.all()
+            ],
+        }
+    if json:
+        return print_json(held)
+    for kind, items in held.items():
+        if items:
+            say(kind.title())
+            for item in items:
+                say(f"  {item['name']}  ({', '.join(f'{key}: {value}' for key, value in list(item.items())[1:])})")
+    return None
+
+
+def show(
+    project: ProjectFile,
+    name: Annotated[str, typer.Argument(help="A table's name.")],
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Show a table's first rows, or all of them with --json."""
+    with opened(project, model=model) as workspace:
+        version = workspace.project.versions[workspace.dataset(name).version]
+        table = workspace.tables.pages(version).read(0, version.rows if json else ROWS_FOR_A_PERSON)
+        rows = list(zip(*(table[name].to_pylist() for name in version.names), strict=True))
+    if json:
+        print_json(
+            {"columns": [{"name": column.name, "type": column.type} for column in version.columns], "rows": rows}
+        )
+    else:
+        print_table(version.names, rows)
+        say(f"{len(rows):,} of {version.rows:,} rows")

@@ -1,0 +1,97 @@
+"""What every command shares: its options, opening the project, progress, and printing."""
+
+import json
+import sys
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from stillroom.core.progress import Progress
+
+if TYPE_CHECKING:
+    from stillroom.workspace import Workspace
+
+T = TypeVar("T")
+ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .stillroom file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
+Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.")]
+ModelName = Annotated[str | None, typer.Option("--model", help="The language model: a name, a GGUF file or none.")]
+CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
+
+
+@contextmanager
+def opened(path: Path, create: bool = False, model: str | None = None) -> Iterator["Workspace"]:
+    from stillroom.core.settings import load_settings
+    from stillroom.workspace import Workspace
+
+    workspace = Workspace(path, create, load_settings(model=model))
+    try:
+        yield workspace
+    finally:
+        workspace.close_files()
+
+
+def wait_for(workspace: "Workspace", work: Callable[[], Awaitable[T]]) -> T:
+    import asyncio
+
+    async def then_end_children() -> T:
+        try:
+            return await work()
+        finally:
+            await workspace.end_children()
+
+    return asyncio.run(then_end_children())
+
+
+def say(text: str = "", aside: bool = False, end: str = "\n") -> None:
+    """Print, on standard error if `aside`. Text from a file cannot move the cursor or recolour the terminal."""
+    print(text.translate(CONTROLS), file=sys.stderr if aside else sys.stdout, end=end, flush=True)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, default=lambda item: item.isoformat()), flush=True)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    def cell(value: Any) -> Text:
+        return Text("" if value is None else str(value).translate(CONTROLS))
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for column in columns:
+        table.add_column(cell(column), overflow="fold")
+    for row in rows:
+        table.add_row(*map(cell, row))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[Progress]:
+    if quiet:
+        yield Progress()
+    elif not sys.stderr.isatty():
+        said: set[tuple[str, int]] = set()
+
+        def log(text: str, share: float | None) -> None:
+            if (step := (text.split()[0], int((share or 0) * 4))) not in said:
+                said.add(step)
+                say(text + (f" ({share:.0%})" if share else ""), aside=True)
+
+        yield Progress(log)
+    else:
+        from rich import progress
+        from rich.console import Console
+
+        label = progress.TextColumn("{task.description}", markup=False)
+        with progress.Progress(label, progress.BarColumn(), console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("", total=None)
+            yield Progress(
+                lambda text, share: bar.update(task, description=text, completed=share or 0, total=share and 1)
+            )

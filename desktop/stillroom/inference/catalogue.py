@@ -1,0 +1,74 @@
+"""Which language models there are, which are installed, and which to use."""
+
+import json
+from pathlib import Path
+
+import psutil
+
+from stillroom.core.errors import BadInput
+from stillroom.core.paths import bundled, user_folder
+from stillroom.core.record import Record
+from stillroom.core.wording import find_name
+
+
+class Entry(Record):
+    name: str
+    role: str = "language"
+    repository: str = ""
+    file: str = ""
+    sha256: str = ""
+    quantisation: str = ""
+    """Set where the hub has safetensors, which are converted on installing."""
+    licence: str = ""
+    gigabytes: float = 0
+    memory_gigabytes: float = 0
+
+    @property
+    def path(self) -> Path:
+        return user_folder("models") / f"{self.name}.gguf"
+
+    @property
+    def installed(self) -> bool:
+        return self.path.is_file()
+
+    @property
+    def fits(self) -> bool:
+        # A computer sold with 8 GB shows a little less.
+        return psutil.virtual_memory().total / 2**30 >= 0.9 * self.memory_gigabytes
+
+
+def catalogue() -> list[Entry]:
+    """Those that the user added, then the catalogued ones, best first."""
+    known = [Entry(**entry) for entry in json.loads(bundled("models", "catalogue.json").read_bytes())]
+    files = sorted(user_folder("models").glob("[!.]*.gguf"))
+    added = [Entry(name=path.stem, gigabytes=round(path.stat().st_size / 1e9, 2)) for path in files]
+    return [entry for entry in added if entry.name not in {other.name for other in known}] + known
+
+
+def find_entry(name: str) -> Entry:
+    entries = {entry.name: entry for entry in catalogue()}
+    return entries[find_name(name, list(entries), "language model")]
+
+
+def check_gguf(path: Path) -> Path:
+    try:
+        with path.open("rb") as file:
+            if file.read(4) == b"GGUF":
+                return path
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    raise BadInput(f"{path.name} is not a language model in the GGUF format.")
+
+
+def chosen_model(setting: str) -> Path | None:
+    """The file for a `model` setting: auto, none, a name or a path."""
+    if setting.lower() == "none":
+        return None
+    if setting.lower() == "auto":
+        return next((entry.path for entry in catalogue() if entry.installed and entry.fits), None)
+    if setting.lower().endswith(".gguf") or Path(setting).is_file():
+        return check_gguf(Path(setting).resolve())
+    entry = find_entry(setting)
+    if not entry.installed:
+        raise BadInput(f"The language model {entry.name} is not installed. Run: stillroom models install {entry.name}")
+    return entry.path

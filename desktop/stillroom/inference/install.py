@@ -1,0 +1,85 @@
+"""Getting models onto the computer. This is the only code in Stillroom that uses the network."""
+
+import hashlib
+import os
+import shutil
+import ssl
+import tempfile
+from pathlib import Path
+
+import httpx
+
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.paths import user_folder, written_whole
+from stillroom.core.progress import Progress
+from stillroom.inference.catalogue import Entry, catalogue, check_gguf
+
+TOKENIZER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
+
+def install_best(progress: Progress) -> tuple[Entry, list[str]]:
+    """The best catalogued model that fits this computer and can be fetched, and why better ones were passed over."""
+    passed_over = []
+    for entry in (entry for entry in catalogue() if entry.repository):
+        try:
+            if not entry.fits:
+                raise StillroomError(f"{entry.name} needs {entry.memory_gigabytes:g} GB of memory.")
+            return install(entry, progress), passed_over
+        except StillroomError as error:
+            passed_over.append(str(error))
+    raise StillroomError(f"No language model could be installed. {' '.join(passed_over)}")
+
+
+def install(entry: Entry, progress: Progress) -> Entry:
+    if entry.installed:
+        return entry
+    try:
+        with tempfile.TemporaryDirectory(dir=entry.path.parent) as name:
+            folder = Path(name)
+            if _download(entry, entry.file, folder, progress) != entry.sha256 and entry.sha256:
+                raise StillroomError(f"{entry.name} arrived damaged or changed: its checksum is wrong.")
+            if not entry.quantisation:
+                check_gguf(folder / entry.file).replace(entry.path)
+                return entry
+            from stillroom.inference.convert import convert_to_gguf
+
+            for file in TOKENIZER_FILES:
+                _download(entry, file, folder, progress)
+            convert_to_gguf(folder, entry.name, entry.quantisation, progress).replace(entry.path)
+    except httpx.HTTPStatusError as error:
+        raise StillroomError(
+            f"{entry.name} cannot be fetched: the hub answered {error.response.status_code}."
+        ) from error
+    except (httpx.HTTPError, OSError) as error:
+        raise StillroomError(f"{entry.name} cannot be fetched: {error}.") from error
+    return entry
+
+
+def _download(entry: Entry, file: str, folder: Path, progress: Progress) -> str:
+    url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co')}/{entry.repository}/resolve/main/{file}"
+    digest, timeout = hashlib.sha256(), httpx.Timeout(300, connect=10)
+    # The system's certificates, so that a company's own proxy is trusted as it is by the browser.
+    with httpx.stream(
+        "GET", url, follow_redirects=True, timeout=timeout, verify=ssl.create_default_context()
+    ) as response:
+        size = int(response.raise_for_status().headers.get("content-length", 0))
+        with (folder / file).open("wb") as out:
+            for block in response.iter_bytes(1 << 20):
+                out.write(block)
+                digest.update(block)
+                progress(f"Downloading {entry.name}", out.tell() / size if size else None)
+    return digest.hexdigest()
+
+
+def add_from(source: Path) -> None:
+    """Copy a GGUF file, or those in a folder, from a drive."""
+    files = sorted(source.glob("*.gguf")) if source.is_dir() else [source]
+    if not files:
+        raise BadInput(f"{source} holds no .gguf file.")
+    for file in list(map(check_gguf, files)):
+        name = next((entry.name for entry in catalogue() if entry.file == file.name), file.stem)
+        try:
+            with written_whole(user_folder("models") / f"{name}.gguf") as partial:
+                shutil.copyfile(file, partial)
+        except OSError as error:
+            raise StillroomError(f"{file.name} cannot be copied: {error.strerror}.") from error

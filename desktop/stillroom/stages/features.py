@@ -1,0 +1,139 @@
+"""Features: how each column reaches the model, and which new ones earn a place."""
+
+import math
+from itertools import combinations
+from typing import Any
+
+from stillroom.core.chart import Chart
+from stillroom.core.wording import counted, named, percent, words_of
+from stillroom.stages.work import Work, listing
+from stillroom.tables.sql import name_sql
+
+Idea = dict[str, list[str]]
+LISTS = {"number": "numbers", "category": "categories", "date": "dates", "text": "texts"}
+TIME_SHARE = 0.08
+
+
+async def build_features(work: Work) -> None:
+    prepared, explored = work.facts_of("preprocessing"), work.facts_of("exploration")
+    roles = {name: role for name, role in prepared["roles"].items() if name not in explored["dropped"]}
+    lists = _standard_lists(work, roles, prepared["traits"])
+    earlier = work.history.to_build_on("features")
+    results: dict[str, dict[str, Any]] = dict(earlier.facts["results"]) if earlier else {}
+    ideas = _ideas(roles, prepared["traits"], explored, wide=work.visit.move.focus == "widen" or bool(earlier))
+    results = {name: result for name, result in results.items() if name in ideas}
+
+    def code(chosen: list[str]) -> str:
+        merged = {name: list(values) for name, values in lists.items()}
+        for idea in chosen:
+            for name, values in ideas[idea][0].items():
+                merged.setdefault(name, []).extend(values)
+        lines = [f"    {name}={listing(values, 4)}," for name, values in merged.items() if values]
+        return "\n".join(["features = Features(", "    task,", *lines, *["    clip=True,"] * prepared["clip"], ")"])
+
+    kept_before = [name for name in results if results[name]["kept"]]
+    await work.cell("Say how each column is used", code(kept_before))
+    if new := [name for name in ideas if name not in results]:
+        seconds = max(work.seconds_left * TIME_SHARE * (3 if earlier else 1), 0.5)
+        await work.cell(
+            "Try ideas for new features, by cross-validation",
+            "ideas = {\n" + "".join(f"    {name!r}:\n        {ideas[name][0]!r},\n" for name in new) + "}",
+            f"tried = try_features(train, features, ideas, seconds={seconds:.1f})",
+            "tried",
+            store=("tried",),
+        )
+        results |= {row["idea"]: row for row in await work.records("tried") if not math.isnan(row["gain"])}
+
+    chosen = []
+    for name in ideas:
+        result = results.get(name)
+        why = _verdict(result) if result else "There was no time to try it."
+        helps = bool(result and result["kept"])
+        if work.decide_whether(f"idea:{name}", name, why, helps, routine=not helps):
+            chosen.append(name)
+    if chosen != kept_before:
+        await work.cell("Keep the ideas that help", code(chosen))
+
+    if results:
+        best = sorted(results, key=lambda name: -results[name]["gain"])[:8]
+        rows: list[list[Any]] = [[name, results[name]["gain"]] for name in best]
+        work.key_chart = Chart(
+            mark="bar", title="What each idea does to the error", x="Idea", y="Error removed", rows=rows, percent=True
+        )
+    if chosen:
+        work.find(f"New features: {named(chosen)}.", "good")
+    elif results:
+        work.find("No new feature helped, so the columns go in as they are.")
+    work.summary = (
+        f"{counted(len(roles), 'column')} in use. Of {counted(len(results), 'idea')} tried, {len(chosen)} kept."
+    )
+    work.facts |= {
+        "results": results,
+        "code": code(chosen),
+        "pairs_used": [ideas[name][1] for name in chosen],
+        "pairs_tried": [ideas[name][1] for name in results],
+        "pairs_offered": [pair for _, pair in ideas.values()],
+    }
+
+
+def _verdict(result: dict[str, Any]) -> str:
+    if result["kept"]:
+        return f"It removes {percent(result['gain'])} of the error in cross-validation."
+    return "It made no clear difference in cross-validation."
+
+
+def _standard_lists(work: Work, roles: dict[str, str], traits: dict[str, list[str]]) -> dict[str, list[str]]:
+    lists = {key: [name for name in roles if roles[name] == role] for role, key in LISTS.items()}
+    if lists["dates"]:
+        work.find(f"{named(lists['dates'])}: used as time, month, weekday and hour, with the gaps between dates.")
+    if lists["texts"]:
+        work.find(f"{named(lists['texts'])}: read by words and parts of words, with length, digits and capitals.")
+    if lists["categories"]:
+        work.find(
+            f"{counted(len(lists['categories']), 'category column')}: a value never seen before counts as a rare one."
+        )
+    why = "Values such as “74 bhp” hold an amount, which says more as a number."
+    with_numbers = [name for name in roles if "has numbers" in traits[name]]
+    lists["numbers_in_text"] = [
+        n for n in with_numbers if work.decide_whether(f"amount:{n}", f"Take the numbers in {n}", why, True)
+    ]
+    return lists
+
+
+def _ideas(
+    roles: dict[str, str], traits: dict[str, list[str]], explored: dict[str, Any], wide: bool
+) -> dict[str, tuple[Idea, list[str]]]:
+    """Each idea by name, likeliest first, with the columns that it combines."""
+    ideas: dict[str, tuple[Idea, list[str]]] = {}
+    ranked = [name for name in explored["strength"] if name in roles]
+    numbers = [name for name in ranked if roles[name] == "number"]
+    place = [
+        next((n for n in numbers if set(words_of(n)) & words), "")
+        for words in ({"lat", "latitude"}, {"lon", "lng", "longitude"})
+    ]
+    if all(place):
+        ideas["What nearby places are like"] = {"coordinates": place}, place
+
+    def combine(a: str, b: str) -> None:
+        x, y = name_sql(a), name_sql(b)
+        if a in numbers and b in numbers:
+            ideas[f"{a} times and over {b}"] = (
+                {"formulas": [f"CAST({x} AS DOUBLE) * {y}", f"{x} / nullif({y}, 0)"]},
+                [a, b],
+            )
+        elif {roles.get(a), roles.get(b)} == {"category"}:
+            ideas[f"{a} together with {b}"] = {"formulas": [f"concat({x}, ' / ', {y})"]}, [a, b]
+
+    for pair in explored["pairs"]:
+        combine(*pair)
+    for name in ranked:
+        if roles[name] == "category" and "wordy" in traits[name]:
+            ideas[f"The wording of {name}"] = {"texts": [name]}, [name]
+    if wide:
+        for a, b in (
+            *combinations(numbers[:5], 2),
+            *combinations([n for n in ranked if roles[n] == "category"][:3], 2),
+        ):
+            if not any({a, b} == set(columns) for _, columns in ideas.values()):
+                combine(a, b)
+    return ideas

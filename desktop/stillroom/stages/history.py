@@ -1,0 +1,33 @@
+"""The finished visits of a run's present attempt, and what follows from them."""
+
+from stillroom.core.runs import STAGES, Run, Stage, Visit
+from stillroom.project.project import Project
+
+START_UP_SECONDS = 2
+
+
+class History:
+    def __init__(self, project: Project, run: Run) -> None:
+        self.run = run
+        self.visits = [v for v in project.visits.of(run.id) if v.id >= run.first_visit and v.status != "running"]
+
+    def standing(self, stage: Stage) -> Visit:
+        return next(visit for visit in self.visits if visit.stage == stage and visit.stands)
+
+    @property
+    def accepted(self) -> list[Visit]:
+        return [visit for visit in self.visits if visit.status not in ("modified", "rejected")]
+
+    @property
+    def seconds_left(self) -> float:
+        """Time at a gate is free, and so is a visit that the analyst sent back."""
+        return self.run.framing.seconds - START_UP_SECONDS - sum(visit.seconds for visit in self.accepted)
+
+    def to_build_on(self, stage: Stage) -> Visit | None:
+        """The stage's last visit, unless the analyst has since changed that stage or one that it rests on."""
+        for visit in reversed(self.visits):
+            if visit not in self.accepted and STAGES.index(visit.stage) <= STAGES.index(stage):
+                return None
+            if visit.stage == stage:
+                return visit
+        return None

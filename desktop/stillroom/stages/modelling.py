@@ -1,0 +1,76 @@
+"""Model: candidates compared by cross-validation, beside a naive guess."""
+
+import asyncio
+
+from stillroom.core.measures import MEASURES
+from stillroom.core.runs import Experiment, Visit
+from stillroom.core.wording import counted, listed, percent
+from stillroom.stages.work import Work, first_chart
+
+KINDS = {
+    "all": ("All kinds", ["boosting", "forest", "kernel", "curves", "linear"]),
+    "trees": ("Trees only", ["boosting", "forest"]),
+    "linear": ("Linear only, the easiest to explain", ["linear"]),
+}
+TIME_SHARE = 0.55
+"""Of the time left. The rest is for fitting the chosen model, and perhaps for going back."""
+
+
+async def search(work: Work) -> None:
+    measure, earlier = MEASURES[work.run.framing.measure], work.history.to_build_on("modelling")
+    why = "Different kinds make different mistakes, and which suits a table cannot be told beforehand."
+    kinds = work.decide("kinds", "Models to try", why, {key: label for key, (label, _) in KINDS.items()}, "all")
+    blend = work.decide_whether(
+        "blend", "Blend the best", "An average of good models usually beats each of them.", True
+    )
+    left = work.seconds_left - (earlier.facts["refit_seconds"] if earlier else 0)
+    seconds = max(left * TIME_SHARE, 1)
+    options = {"1": "As the budget allows", "3": "Three times as long", "10": "Ten times as long"}
+    seconds *= int(
+        work.decide("effort", "Time to search", f"The budget leaves about {seconds:.0f} s for this.", options, "1")
+    )
+
+    features, focus = work.facts_of("features")["code"], work.visit.move.focus if earlier else ""
+    arguments = f"seconds={seconds:.1f}, kinds={KINDS[kinds][1]!r}, blend={blend}"
+    if earlier:
+        await _unpack_search(work, earlier)
+        arguments += f",\n    focus={focus!r}, earlier=load('earlier_search')"
+    unchanged = earlier and not focus and earlier.facts["features"] == features
+    await work.cell(
+        "The features are as before, so the last search stands"
+        if unchanged
+        else "Compare candidates by cross-validation",
+        "search = load('earlier_search')"
+        if unchanged
+        else f"search = search_models(\n    train, features, {arguments},\n)",
+        store=("search",),
+    )
+    work.key_chart = first_chart(await work.cell("Rank them", "display(search.chart())", "search.leaderboard()"))
+
+    board, facts = await work.records("search.leaderboard()"), await work.kernel.value("search.summary()")
+    work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]
+    work.facts |= facts | {"features": features}
+    work.summary = (
+        f"{measure.name} {measure.shown(facts['score'])} in cross-validation. "
+        f"A naive guess gives {measure.shown(facts['baseline'])}."
+    )
+    members = sorted((row for row in board if row["weight"]), key=lambda row: -row["weight"])
+    shares = listed(f"{row['name']} ({percent(row['weight'])})" for row in members)
+    chosen = f"a blend of {shares}" if len(members) > 1 else members[0]["name"]
+    work.find(f"Of {counted(facts['candidates'], 'candidate')}, the choice is {chosen}.")
+    if earlier:
+        better = measure.beats(facts["score"], earlier.facts["score"])
+        before = measure.shown(earlier.facts["score"])
+        work.find(
+            f"Before going back it was {before}.",
+            "good" if better and before != measure.shown(facts["score"]) else "plain",
+        )
+    if facts["rows"] < work.facts_of("preprocessing")["train_rows"]:
+        work.find(
+            f"To fit the time, candidates were compared on about {facts['rows']:,} rows. The choice learns from all."
+        )
+
+
+async def _unpack_search(work: Work, earlier: Visit) -> None:
+    blob = next(cell.stored["search"] for cell in work.project.cells.of(earlier.id) if "search" in cell.stored)
+    await asyncio.to_thread(work.project.blobs.unpack, blob, work.kernel.folder / "earlier_search")

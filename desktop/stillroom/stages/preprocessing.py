@@ -1,0 +1,197 @@
+"""Prepare: which rows and columns to learn from, and which rows to set aside for the test."""
+
+from typing import Any
+
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import counted, listed, named, percent, quoted
+from stillroom.stages.work import Work, first_chart, listing
+
+TABLE_FILE = "table.parquet"
+FEWEST_OF_A_CLASS = 5
+LEAVE_OUT = "out"
+ROLES = {"number": "Use as a number", "category": "Use as a category", "date": "Use as a date", "text": "Read as text"}
+UNUSABLE = {
+    "identifier": "It is different in nearly every row, so it names rows and says nothing about new ones.",
+    "constant": "It has the same value in every row.",
+    "empty": "It has no values.",
+}
+About = dict[str, dict[str, Any]]
+
+
+async def prepare(work: Work) -> None:
+    framing = work.run.framing
+    classes = await _load(work)
+    await work.cell(
+        "See what each column holds", f"about = describe_columns(data.drop(columns={framing.target!r}))", "about"
+    )
+    about = {row["column"]: row for row in await work.records("about")}
+    split, by = _choose_split(work, about)
+    cell = await work.cell(
+        "Set the test rows aside, before anything is learned",
+        f"task = Task(\n    target={framing.target!r}, problem={framing.problem!r}, measure={framing.measure!r},",
+        f"    classes={listing(classes, 4)}," if classes else "",
+        f"    split={split!r}, by={by!r},\n)",
+        "train, test = hold_out(data, task)",
+        "target_chart(train, task)",
+    )
+    work.key_chart = first_chart(cell)
+    train, test = await work.kernel.value("[len(train), len(test)]")
+
+    candidates = [name for name, column in about.items() if column["role"] in ROLES]
+    await work.cell(
+        "Look for columns that give the target away",
+        f"leaks = find_leaks(train, task, {listing(candidates)})",
+        "leaks",
+        store=("leaks",),
+    )
+    leaks = {row["column"]: row for row in await work.records("leaks")}
+    roles = _choose_columns(work, about, leaks, by if split == "group" else None, train + test)
+    if not roles:
+        raise BadInput(f"No column is left to predict {quoted(framing.target)} from. {_exclusions(work)}")
+    await work.cell("The columns to learn from", f"columns = {listing(list(roles))}")
+
+    gappy = sorted((name for name in roles if about[name]["missing"]), key=lambda name: -about[name]["missing"])
+    if gappy:
+        shares = (f"{quoted(name)} ({percent(about[name]['missing'] / (train + test))})" for name in gappy)
+        work.find(f"There are gaps in {listed(shares, 4)}. The rows stay, and the model learns what a gap means.")
+    work.facts |= {
+        "roles": roles,
+        "traits": {name: about[name]["traits"].split(", ") for name in roles},
+        "clip": work.decide_whether(
+            "clip",
+            "Rein in extreme numbers",
+            "Holds each number within the range of 99 in 100 training rows, so that a few wild ones cannot mislead.",
+            work.visit.move.focus == "clean",
+            routine=work.visit.move.focus != "clean",
+        ),
+        "classes": classes,
+        "train_rows": train,
+    }
+    work.summary = (
+        f"{counted(train, 'row')} and {counted(len(roles), 'column')} to learn from. "
+        f"{counted(test, 'row')} are set aside for the final test."
+    )
+
+
+async def _load(work: Work) -> list[str]:
+    """Returns the classes, with the one looked for last, or none for a number."""
+    framing, version = work.run.framing, work.project.versions[work.run.framing.version]
+    target, column = f"data[{framing.target!r}]", version.column(framing.target)
+    labels = (
+        f"{target}.map({dict(zip((False, True), column.spelling, strict=True))!r})"
+        if column.type == "boolean"
+        else target
+    )
+    await work.cell(
+        "Load the table",
+        "from stillroom.analysis import *\n",
+        f"data = load_table({TABLE_FILE!r})",
+        f"data = data.dropna(subset=[{framing.target!r}])" if column.missing else "",
+        f"{target} = as_labels({labels})" if framing.problem != "regression" else "",
+        "data.head()",
+    )
+    if column.missing:
+        work.find(
+            f"Left out: {counted(column.missing, 'row')} with no {quoted(framing.target)} to learn from.", "warning"
+        )
+    for doubt in work.project.sources[version.source].receipt.doubts:
+        work.find(f"Unanswered on import: {doubt.question} Taken as: {doubt.chosen}.", "warning")
+
+    if copies := await work.kernel.value("int(data.duplicated().sum())"):
+        why = f"{counted(copies, 'row')} repeat an earlier one exactly, which real records also do."
+        if (
+            work.decide("copies", "Repeated rows", why, {"keep": "Keep them", "drop": "Keep one of each"}, "keep")
+            == "drop"
+        ):
+            await work.cell("Remove repeated rows", "data = data.drop_duplicates()")
+    if framing.problem == "regression":
+        return []
+
+    counts: dict[str, int] = await work.kernel.value(f"{target}.value_counts().to_dict()")
+    if rare := [label for label, count in counts.items() if count < FEWEST_OF_A_CLASS]:
+        why = f"Fewer than {FEWEST_OF_A_CLASS} rows each, too few to learn or to test well: {named(rare)}."
+        if (
+            work.decide("rare", "Very rare classes", why, {"keep": "Keep them", "drop": "Leave their rows out"}, "keep")
+            == "drop"
+        ):
+            await work.cell("Leave out very rare classes", f"data = data[~{target}.isin({listing(rare)})]")
+            counts = {label: count for label, count in counts.items() if label not in rare}
+    if framing.problem == "multiclass":
+        return sorted(counts, key=lambda label: (len(label) if label.isdigit() else 0, label))
+    usual = column.spelling[1] if column.type == "boolean" else "1" if set(counts) == {"0", "1"} else list(counts)[-1]
+    share = percent(counts[usual] / sum(counts.values()))
+    why = f"{quoted(usual)} is the outcome in {share} of rows. Charts and findings speak of this one."
+    sought = work.decide("sought", "The outcome to look for", why, {label: label for label in counts}, usual)
+    return sorted(counts, key=lambda label: label == sought)
+
+
+def _choose_split(work: Work, about: About) -> tuple[str, str | None]:
+    dates = sorted((n for n in about if about[n]["role"] == "date"), key=lambda n: "in order" not in about[n]["traits"])
+    groups = [name for name in about if "groups" in about[name]["traits"]]
+    wanted = work.run.framing.split
+    others = [n for n in about if about[n]["role"] == "category" and about[n]["distinct"] >= 10 and n not in groups]
+    groups += sorted(others, key=lambda name: -about[name]["distinct"])
+    options = {"random:": "At random", **{f"time:{name}": f"The latest by {name}" for name in dates}}
+    options |= {"time:": "The last in the file", **{f"group:{name}": f"Whole groups of {name}" for name in groups}}
+
+    if wanted == "auto" and dates and "in order" in about[dates[0]]["traits"]:
+        suggested, why = f"time:{dates[0]}", "The rows run in time order, and the model will meet later ones."
+    elif wanted == "auto" and groups and "groups" in about[groups[0]]["traits"]:
+        suggested, why = (
+            f"group:{groups[0]}",
+            f"Each {quoted(groups[0])} has several rows, and the model will meet new ones.",
+        )
+    elif wanted == "auto":
+        suggested, why = "random:", "Nothing suggests an order in time, or people who appear several times."
+    else:
+        suggested, why = next((key for key in options if key.startswith(wanted)), ""), "As you asked."
+        if not suggested:
+            raise BadInput("A split by group needs a column in which ten or more groups repeat, and there is none.")
+    split, _, by = work.decide("split", "Which fifth to test on", why, options, suggested).partition(":")
+    return split, by or None
+
+
+def _choose_columns(work: Work, about: About, leaks: About, groups: str | None, rows: int) -> dict[str, str]:
+    version = work.project.versions[work.run.framing.version]
+    roles, excluded, suspects = {}, [], []
+    for name, column in about.items():
+        role, kind, leak = column["role"], version.column(name).type, leaks.get(name)
+        possible = {"text": ["category", "text"], "boolean": ["category"], "date": ["date"], "datetime": ["date"]}
+        uses = possible.get(kind, ["number", "category"]) if role not in ("constant", "empty") else []
+        reason, why, routine = "", f"{counted(column['distinct'], 'different value')}.", True
+        if role in UNUSABLE:
+            reason, why = role, UNUSABLE[role]
+        elif leak and leak["verdict"] == "leak":
+            reason, why = "leak", leak["why"]
+        elif name == groups:
+            reason, why = "identifier", "It names the groups, and the model is to be tested on new ones."
+        elif leak:
+            why, routine = f"{leak['why']} Is it known before the outcome? If not, leave it out.", False
+        elif work.visit.move.focus == "clean" and column["missing"] > 0.6 * rows:
+            reason, why = "sparse", "It is missing in most rows, and may only add noise."
+        elif "personal" in column["traits"]:
+            why, routine = "It is a personal trait. Is it fair and lawful to predict with it here?", False
+        options = {use: ROLES[use] for use in uses} | {LEAVE_OUT: "Leave out"}
+        suggested = LEAVE_OUT if reason else role if role in uses else uses[0]
+        use = work.decide(f"column:{name}", name, why, options, suggested, routine and not reason)
+        if use == LEAVE_OUT:
+            excluded.append({"column": name, "reason": reason or "chosen"})
+        else:
+            roles[name] = use
+            suspects += [{"column": name, "why": leak["why"]}] if leak else []
+    work.facts |= {"excluded": excluded, "suspects": suspects}
+    if leaked := [item["column"] for item in excluded if item["reason"] == "leak"]:
+        work.find(f"Left out for giving the target away: {named(leaked)}.", "warning")
+    if suspects:
+        work.find(
+            f"Kept, but may be known only after the outcome: {named(item['column'] for item in suspects)}.", "warning"
+        )
+    if not leaks:
+        work.find("No column restates the target.", "good")
+    return roles
+
+
+def _exclusions(work: Work) -> str:
+    return (
+        "Left out: " + listed(f"{quoted(item['column'])} ({item['reason']})" for item in work.facts["excluded"]) + "."
+    )

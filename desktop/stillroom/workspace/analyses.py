@@ -1,0 +1,128 @@
+"""Starting, resuming and stopping pipeline runs, and scoring files with their models."""
+
+import asyncio
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stillroom.core.chats import Message
+from stillroom.core.errors import BadInput, Busy, StillroomError
+from stillroom.core.events import KernelState
+from stillroom.core.progress import Progress
+from stillroom.core.runs import STAGE_NAMES, Framing, Model, Run
+from stillroom.core.wording import quoted
+from stillroom.kernel.process import Kernel
+
+if TYPE_CHECKING:
+    from stillroom.agent.pipeline import Approver
+    from stillroom.workspace.scoring import Scored
+    from stillroom.workspace.workspace import Workspace
+
+
+class Analyses:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._spare: Kernel | None = None
+        self._tasks: dict[int, asyncio.Task[Run]] = {}
+        self.kernels: dict[int, Kernel] = {}
+        """The kernel of each run that is under way."""
+
+    def get_ready(self) -> None:
+        """Start a kernel ahead of need, while the analyst is still deciding."""
+        self._spare = self._spare or Kernel(self._workspace.settings)
+        self._spare.start_ahead()
+
+    def _take_kernel(self) -> Kernel:
+        self.get_ready()
+        kernel, self._spare = self._spare, None
+        assert kernel
+        return kernel
+
+    def check_free(self, chat: int) -> None:
+        for run in self._project.runs.of(chat):
+            if run.id in self._tasks:
+                raise Busy(
+                    f"This chat is still predicting {quoted(run.framing.target)}. Stop that run, or start a new chat."
+                )
+
+    def is_active(self, run: int) -> bool:
+        return run in self._tasks
+
+    def is_out_of_date(self, run: Run) -> bool:
+        """The table has changed since the run read it."""
+        return run.framing.version not in (dataset.version for dataset in self._project.datasets.all())
+
+    def start(self, chat: int, framing: Framing, approver: "Approver") -> "asyncio.Task[Run]":
+        self.check_free(chat)
+        with self._project.transaction():
+            run = self._project.runs.add(Run(chat=chat, framing=framing))
+            self._say(run, f"Building a model that predicts {quoted(framing.target)} from {quoted(framing.table)}.")
+            self._project.log(f"Began to predict {framing.target} in {framing.table}")
+        return self.resume(run, approver)
+
+    def resume(self, run: Run, approver: "Approver") -> "asyncio.Task[Run]":
+        """The task ends when the run is done, parked, stopped or failed. Cancelling it stops the run."""
+        self.check_free(run.chat)
+        if run.status == "done":
+            raise BadInput("That analysis is finished, so there is nothing to resume.")
+        task = self._tasks[run.id] = asyncio.ensure_future(self._drive(run, approver))
+        task.add_done_callback(lambda _: self._tasks.get(run.id) is task and self._tasks.pop(run.id))
+        return task
+
+    async def _drive(self, run: Run, approver: "Approver") -> Run:
+        project, kernel = self._project, self._take_kernel()
+        self.kernels[run.id] = kernel
+        status, message = "failed", "Something unexpected went wrong."
+        try:
+            project.runs.update(run.id, status="running", message="")
+            project.events.publish(KernelState("Kernel: starting"))
+            table = await asyncio.to_thread(self._workspace.tables.rows, project.versions[run.framing.version])
+            await asyncio.to_thread(importlib.import_module, "stillroom.agent.pipeline")  # Slow, so off the loop.
+            from stillroom.agent.pipeline import Pipeline
+            from stillroom.stages.runner import StageRunner
+
+            ended = await Pipeline(
+                project, run.id, StageRunner(project, kernel, table), self._workspace.settings
+            ).drive(approver)
+            last = project.visits.of(run.id)[-1]
+            if not ended:
+                status, message = "parked", f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."
+            elif last.status == "done":
+                status, message = "done", last.summary
+            else:
+                status, message = "stopped", f"You rejected {STAGE_NAMES[last.stage]}, and it was undone."
+        except asyncio.CancelledError:
+            status, message = "stopped", "Stopped. The finished stages are kept."
+        except StillroomError as error:
+            message = str(error)
+        finally:
+            del self._tasks[run.id], self.kernels[run.id]
+            with project.transaction():
+                run = project.runs.update(run.id, status=status, message=message)
+                self._say(run, message)
+            await asyncio.shield(kernel.close())
+            project.events.publish(KernelState("Kernel: off"))
+        return run
+
+    def _say(self, run: Run, text: str) -> None:
+        self._project.messages.add(Message(chat=run.chat, role="stillroom", text=text, run=run.id))
+
+    async def score(self, model: Model, path: Path, progress: Progress | None = None) -> "Scored":
+        from stillroom.workspace.scoring import score_file
+
+        kernel = self._take_kernel()
+        try:
+            return await score_file(self._workspace, kernel, model, path, progress or Progress())
+        finally:
+            await asyncio.shield(kernel.close())
+
+    def stop(self) -> None:
+        for task in self._tasks.values():
+            task.cancel()
+
+    async def close(self) -> None:
+        tasks = list(self._tasks.values())
+        self.stop()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._spare:
+            await self._spare.close()

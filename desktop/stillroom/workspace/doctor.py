@@ -1,0 +1,76 @@
+"""Trying each part that can fail on a particular computer."""
+
+import asyncio
+import shutil
+import subprocess
+from collections.abc import Awaitable
+
+from stillroom.core.children import child_command
+from stillroom.core.errors import StillroomError
+from stillroom.core.paths import new_scratch
+from stillroom.core.record import Record
+from stillroom.core.settings import Settings
+from stillroom.core.wording import listed
+from stillroom.inference.catalogue import Entry, catalogue
+from stillroom.inference.local import LocalModel
+from stillroom.kernel.process import Kernel
+
+
+class Check(Record):
+    name: str
+    ok: bool
+    detail: str
+
+
+async def run_checks(settings: Settings) -> list[Check]:
+    kernel = Kernel(settings)
+    try:
+        checks = [await _tried("window", _window()), await _tried("kernel", _kernel(kernel))]
+        checks.append(await _tried("confinement", _confinement(kernel)))
+    finally:
+        await kernel.close()
+    return checks + [await _tried(f"model {entry.name}", _model(entry)) for entry in catalogue() if entry.installed]
+
+
+async def _tried(name: str, attempt: Awaitable[str]) -> Check:
+    try:
+        return Check(name=name, ok=True, detail=await attempt)
+    except (StillroomError, subprocess.TimeoutExpired) as error:
+        return Check(name=name, ok=False, detail=str(error))
+
+
+async def _window() -> str:
+    # In a process of its own, as Qt aborts when a system library is missing.
+    command = child_command("stillroom.ui.trial")
+    done = await asyncio.to_thread(subprocess.run, command, capture_output=True, encoding="utf-8", timeout=60)
+    if done.returncode:
+        raise StillroomError(done.stderr.strip().rpartition("\n")[2] or "It did not open.")
+    return done.stdout.strip()
+
+
+async def _kernel(kernel: Kernel) -> str:
+    versions = await kernel.call("libraries")
+    return "It runs, with " + listed(f"{name} {version}" for name, version in versions.items()) + "."
+
+
+async def _confinement(kernel: Kernel) -> str:
+    outside = new_scratch()
+    try:
+        (outside / "probe").write_text("probe")
+        refused = await kernel.call("probe_confinement", str(outside / "probe"))
+    finally:
+        shutil.rmtree(outside)
+    if allowed := [what for what, is_refused in refused.items() if not is_refused]:
+        raise StillroomError(f"This system does not keep the kernel from: {listed(allowed)}.")
+    return "The kernel has no network, and cannot read or write your files."
+
+
+async def _model(entry: Entry) -> str:
+    model = LocalModel(entry.path)
+    try:
+        pieces = [piece async for piece in model.stream([{"role": "user", "content": "Say hello."}], most_tokens=8)]
+    finally:
+        model.close()
+    if not "".join(pieces).strip():
+        raise StillroomError("It loads, but writes nothing.")
+    return "It loads and replies."

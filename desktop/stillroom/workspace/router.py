@@ -1,0 +1,17 @@
+"""Where a chat message goes. It costs no call to a language model."""
+
+import re
+from typing import Literal
+
+Mode = Literal["ask", "auto"]
+
+POLITE = r"(?:(?:please|now|ok|okay|let'?s|let us|can you|could you|would you|help me|try to|i(?: want| need|'d like| would like)(?: you)? to),? )*"
+REQUEST = re.compile(
+    POLITE + r"(?:predict|classify|(?:build|train|fit|make|create)(?: me)? an? (?:[\w-]+ ){0,3}(?:model|classifier))\b",
+    re.IGNORECASE,
+)
+
+
+def wants_a_model(text: str, mode: Mode) -> bool:
+    """In Ask mode, only a message that asks for a prediction model in so many words."""
+    return mode == "auto" or bool(REQUEST.match(text.strip().replace("’", "'")))

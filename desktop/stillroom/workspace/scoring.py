@@ -1,0 +1,96 @@
+"""Scoring a new file: the stored readings, the table's row-wise steps, then the model. No row is dropped."""
+
+import asyncio
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stillroom.core.errors import BadInput
+from stillroom.core.progress import Progress
+from stillroom.core.runs import Model
+from stillroom.core.wording import named, unused_name
+from stillroom.kernel.process import Kernel
+from stillroom.project.records import Version
+from stillroom.tables.engine import scan
+from stillroom.tables.reading.reader import ReadTable, read_sheet
+from stillroom.tables.records import LINE, Reading
+from stillroom.tables.steps import AnyStep, Join
+from stillroom.tables.steps.base import RowStep
+
+if TYPE_CHECKING:
+    from stillroom.workspace.workspace import Workspace
+
+
+@dataclass
+class Scored:
+    rows: Path
+    """The file's own text, with the predictions beside it."""
+    count: int
+    notes: list[str]
+
+
+async def score_file(workspace: "Workspace", kernel: Kernel, model: Model, path: Path, progress: Progress) -> Scored:
+    project = workspace.project
+    version = project.versions[project.runs[model.run].framing.version]
+    read = await asyncio.to_thread(workspace.imports.read_like, project.sources[version.source], path, progress)
+    rows = await asyncio.to_thread(_prepared, workspace, version, model, read)
+    progress(f"Scoring {path.name}")
+    await asyncio.to_thread(shutil.copyfile, rows, kernel.folder / "rows")
+    await asyncio.to_thread(project.blobs.unpack, model.blob, kernel.folder / "model")
+    await kernel.call("predict", "model", "rows", "predictions")
+    out = await asyncio.to_thread(_beside_the_input, workspace, read, kernel.folder / "predictions")
+    doubts = [
+        f"{doubt.question} Taken as: {doubt.chosen}." for doubt in read.receipt.doubts if doubt.kind != "placeholder"
+    ]
+    return Scored(out, read.receipt.rows_kept, read.receipt.notes + doubts)
+
+
+def _prepared(workspace: "Workspace", version: Version, model: Model, read: ReadTable) -> Path:
+    tables = workspace.tables
+    needed, steps = set(model.columns), list[AnyStep]()
+    # Backwards from the model's columns, keeping just the steps that they are made by.
+    for position, step in reversed(list(enumerate(version.steps))):
+        before, after = (
+            list(tables.engine.columns(scan(tables.rows(version, version.steps[:n])))) for n in (position, position + 1)
+        )
+        if isinstance(step, RowStep):
+            origins = {name: step.sources(name, before) for name in needed}
+        elif isinstance(step, Join):  # A lookup: a row with no match is scored with gaps.
+            origins = {
+                name: {here for here, _ in step.keys} if name in after and name not in before else None
+                for name in needed
+            }
+            step = step.changed(keep="all rows here")
+        elif step.reshapes:
+            break  # The new file has to come in the shape that this step made.
+        else:
+            continue
+        if any(sources is not None for sources in origins.values()):
+            needed = {
+                source for name, sources in origins.items() for source in ({name} if sources is None else sources)
+            }
+            steps.insert(0, step)
+    if missing := sorted(needed - set(read.receipt.readings)):
+        raise BadInput(f"{read.sheet.file_name} lacks {named(missing, 12)}, which the model needs.")
+    # Without the other columns, none can clash with one that a step makes.
+    narrow = tables.new_folder() / "needed.parquet"
+    pq.write_table(pq.read_table(read.rows).select([*sorted(needed), LINE]), narrow)
+    rows = tables.after(narrow, steps)
+    if pq.read_metadata(rows).num_rows != read.receipt.rows_kept:
+        raise BadInput("One of the table’s joins matches a row several times, so there is no single prediction for it.")
+    return rows
+
+
+def _beside_the_input(workspace: "Workspace", read: ReadTable, predictions: Path) -> Path:
+    folder, sheet = workspace.tables.new_folder(), read.sheet
+    sheet.options = sheet.options.changed(readings=dict.fromkeys(read.receipt.readings, Reading()))
+    texts, scores = pq.read_table(read_sheet(sheet, folder).rows), pq.read_table(predictions)
+    names = [unused_name(name, scores.column_names) for name in texts.column_names]
+    pq.write_table(
+        pa.table([*texts.columns, *scores.columns], names=names + scores.column_names), folder / "scored.parquet"
+    )
+    return folder / "scored.parquet"
