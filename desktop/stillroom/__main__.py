@@ -1,12 +1,9 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
-import os
 import sys
 from pathlib import Path
 
-
-def has_display() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+from stillroom.ui import has_display
 
 
 def main() -> None:

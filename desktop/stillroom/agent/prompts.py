@@ -1,12 +1,12 @@
 """What the language model is told: a prompt from `resources`, then facts that Stillroom computed."""
 
-from datetime import UTC, datetime, timedelta
 
 from stillroom.core.paths import bundled
 from stillroom.core.runs import STAGE_NAMES, Run, Visit
 from stillroom.core.wording import quoted, shortened
 from stillroom.project.records import Version
-from stillroom.tables.records import NUMERIC, TEMPORAL, TYPE_NAMES, Column
+from stillroom.tables.gist import column_gist
+from stillroom.tables.records import TYPE_NAMES
 
 MOST_FACT_CHARACTERS = 4000
 
@@ -14,23 +14,6 @@ MOST_FACT_CHARACTERS = 4000
 def instructions(name: str, facts: str) -> str:
     prompt = bundled("resources", "prompts", f"{name}.txt").read_text("utf-8")
     return f"{prompt}\n<facts>\n{facts}\n</facts>" if facts else prompt
-
-
-def column_gist(column: Column, rows: int) -> str:
-    """What a column's profile says of its values."""
-    if column.low is None or column.high is None:
-        words = {"false": column.spelling[0], "true": column.spelling[1]} if column.type == "boolean" else {}
-        common = [
-            f"{shortened(words.get(value, value), 24)} ({count:,})" for value, count in column.common[:3] if count > 1
-        ]
-        return f"mostly {', '.join(common)}" if common else "all different" if column.missing < rows else "empty"
-    if column.type in TEMPORAL:
-        low, high = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=value) for value in (column.low, column.high))
-        return f"from {low.date()} to {high.date()}"
-    average = (
-        f", average {column.total / (rows - column.missing):,.2f}" if column.type in NUMERIC and column.total else ""
-    )
-    return f"from {column.low:.10g} to {column.high:.10g}{average}"
 
 
 def table_facts(name: str, version: Version) -> str:

@@ -134,7 +134,7 @@ def predict(
         if not models:
             raise BadInput(f"{project.name} has no model yet. Build one with analyze.")
         workspace.tables.check_output(out, file)
-        scored = wait_for(workspace, lambda: workspace.analyses.score(models[-1], file, progress))
+        scored = wait_for(workspace, lambda: workspace.analyses.score(models[-1], file, progress, as_written=True))
         workspace.tables.export(scored.rows, out, progress)
     for note in scored.notes:
         say(note, aside=True)

@@ -82,10 +82,8 @@ async def _choose(question: str, answers: str | list[str]) -> str:
         ).start()
         if not (line := await typed.get()):
             raise EOFError
-        if (
-            (word := line.decode(errors="replace").strip().lower()) in list(answers)
-            or ((word := word[:1]).isalpha()
-            and word in answers)
+        if (word := line.decode(errors="replace").strip().lower()) in list(answers) or (
+            (word := word[:1]).isalpha() and word in answers
         ):
             return word
 

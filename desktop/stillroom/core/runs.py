@@ -156,6 +156,7 @@ class Result(Record):
 
 class Model(Stored):
     run: int
+    visit: int
     name: str
     result: Result
     columns: list[str]

@@ -58,6 +58,7 @@ async def check(work: Work) -> None:
     work.facts |= figures | {"reliance": reliance, "learned": learned}
     work.model = Model(
         run=work.run.id,
+        visit=work.visit.id,
         name=unused_name(f"{framing.target} model", (model.name for model in work.project.models.all())),
         result=Result(
             headline=work.summary,

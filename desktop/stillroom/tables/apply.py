@@ -19,6 +19,7 @@ PREVIEW_ROWS = 200
 class Preview:
     rows: pa.Table
     count: int
+    before: int
     effects: list[str]
     code: str
 
@@ -57,5 +58,5 @@ class StepInput:
     def preview(self, step: BaseStep) -> Preview:
         code = step.sql(self.scope)
         rows = self._engine.table(f"{self._engine.tidy(self._whole(code))} LIMIT {PREVIEW_ROWS}")
-        ((count,),) = self.scope.query(f"SELECT count(*) FROM ({code})")
-        return Preview(rows, count, step.effects(self.scope), code)
+        ((count, before),) = self.scope.query(f"SELECT count(*), (SELECT count(*) FROM previous) FROM ({code})")
+        return Preview(rows, count, before, step.effects(self.scope), code)

@@ -61,7 +61,17 @@ def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
     with path.open("ab") as binary:
         for batch in batches:
             texts = pa.record_batch(list(map(as_text, batch.columns)), names=schema.names)
-            pacsv.write_csv(texts, binary, pacsv.WriteOptions(include_header=False))
+            # Arrow quotes all text or none, and a row that is one empty cell would be an empty line.
+            needs_quotes = len(schema) == 1 or any(
+                pc.any(pc.match_substring_regex(column, '[",\r\n]')).as_py()
+                for column in texts.columns
+                if column.type == pa.string()
+            )
+            pacsv.write_csv(
+                texts,
+                binary,
+                pacsv.WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none"),
+            )
 
 
 def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:

@@ -1,5 +1,6 @@
 """How a file was read, and what a column holds."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from stillroom.core.record import Record
@@ -118,3 +119,13 @@ class Column(Record):
     common: list[tuple[str, int]] = []
     spelling: tuple[str, str] = ("no", "yes")
     label: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    """What the grid shows of a table. It changes nothing."""
+
+    find: str = ""
+    condition: str = ""
+    sort: str | None = None
+    descending: bool = False

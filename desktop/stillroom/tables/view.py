@@ -2,7 +2,6 @@
 
 import bisect
 import threading
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
@@ -11,16 +10,8 @@ import pyarrow.parquet as pq
 
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.expressions import check_expression
-from stillroom.tables.records import Column
+from stillroom.tables.records import Column, View
 from stillroom.tables.sql import ROW, name_sql, text_sql
-
-
-@dataclass(frozen=True)
-class View:
-    find: str = ""
-    condition: str = ""
-    sort: str | None = None
-    descending: bool = False
 
 
 def write_view(engine: Engine, rows: Path, columns: list[Column], view: View, path: Path) -> None:

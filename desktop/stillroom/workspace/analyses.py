@@ -107,12 +107,14 @@ class Analyses:
     def _say(self, run: Run, text: str) -> None:
         self._project.messages.add(Message(chat=run.chat, role="stillroom", text=text, run=run.id))
 
-    async def score(self, model: Model, path: Path, progress: Progress | None = None) -> "Scored":
+    async def score(
+        self, model: Model, path: Path, progress: Progress | None = None, as_written: bool = False
+    ) -> "Scored":
         from stillroom.workspace.scoring import score_file
 
         kernel = self._take_kernel()
         try:
-            return await score_file(self._workspace, kernel, model, path, progress or Progress())
+            return await score_file(self._workspace, kernel, model, path, progress or Progress(), as_written)
         finally:
             await asyncio.shield(kernel.close())
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from stillroom.agent.grounding import grounded
-from stillroom.agent.prompts import column_gist, instructions, stage_facts, table_facts
+from stillroom.agent.prompts import instructions, stage_facts, table_facts
 from stillroom.core.chats import Chat, Message, Reply
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import ReplyText
@@ -16,9 +16,10 @@ from stillroom.core.wording import counted, quoted, shortened
 from stillroom.inference.catalogue import chosen_model
 from stillroom.inference.local import LanguageModel, LocalModel
 from stillroom.project.records import Dataset
+from stillroom.tables.gist import column_gist
 from stillroom.tables.records import TYPE_NAMES
 from stillroom.workspace.framing import mentioned_column, suggest_target
-from stillroom.workspace.router import Mode, wants_a_model
+from stillroom.workspace.router import Mode, wants_a_model, wants_an_overview
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -68,6 +69,8 @@ class Chats:
         if not text.strip() or len(text) > MOST_CHARACTERS:
             raise BadInput(f"A message needs from 1 to {MOST_CHARACTERS:,} characters.")
         dataset = self._table_meant(text, shown)
+        if dataset and wants_an_overview(text):
+            return self._fixed(chat, text, self._overview(dataset))
         if dataset and wants_a_model(text, mode):
             self._workspace.analyses.check_free(chat)
             self._hear(chat, text)
@@ -77,7 +80,12 @@ class Chats:
                 chat, text, Reply(status="unanswerable", text="There is no table to learn from yet. Add one first.")
             )
         if not self.model:
-            return self._fixed(chat, text, self._overview(dataset))
+            instead = (
+                f" I can describe the table, or build a model: say “Predict {suggest_target(self._project.versions[dataset.version])}”."
+                if dataset
+                else ""
+            )
+            return self._fixed(chat, text, Reply(status="unsure", text=f"I cannot answer that. {NO_MODEL}{instead}"))
         facts = [table_facts(dataset.name, self._project.versions[dataset.version])] if dataset else []
         facts += [stage_facts(run, self._project.standing_visits(run.id)) for run in self._project.runs.of(chat)[-1:]]
         reading = f"From the column profiles of {quoted(dataset.name)}; no query was run." if dataset else ""
@@ -93,9 +101,7 @@ class Chats:
         )
 
     def _table_meant(self, text: str, shown: Dataset | None) -> Dataset | None:
-        datasets = sorted(
-            reversed(self._project.datasets.all()), key=lambda dataset: not shown or dataset.id != shown.id
-        )
+        datasets = sorted(self._project.datasets.all(), key=lambda d: (not shown or d.id != shown.id, -d.id))
         named = mentioned_column(text, [dataset.name for dataset in datasets])
         having = [d for d in datasets if mentioned_column(text, self._project.versions[d.version].names)]
         return next(
@@ -103,14 +109,11 @@ class Chats:
             None,
         )
 
-    def _overview(self, dataset: Dataset | None) -> Reply:
-        if not dataset:
-            return Reply(status="unanswerable", text=NO_MODEL)
+    def _overview(self, dataset: Dataset) -> Reply:
         version = self._project.versions[dataset.version]
         return Reply(
-            status="unsure",
-            text=f"I cannot answer that. {NO_MODEL} Here is what {quoted(dataset.name)} holds in its "
-            f"{counted(version.rows, 'row')}. I can also build a model: say “Predict {suggest_target(version)}”.",
+            status="answered",
+            text=f"{quoted(dataset.name)} has {counted(version.rows, 'row')} and {counted(len(version.columns), 'column')}.",
             columns=["Column", "Type", "Values"],
             rows=[[c.name, TYPE_NAMES[c.type], column_gist(c, version.rows)] for c in version.columns],
             engine="profile",

@@ -76,6 +76,12 @@ class Imports:
         path.write_text(text, "utf-8", "replace", newline="")
         return self.add([path], ReadOptions(encoding="utf-8", separator="\t" if "\t" in text else None))
 
+    def add_rows(self, rows: Path, name: str, progress: Progress) -> Dataset:
+        """A result, as a table of its own."""
+        path = self._tables.new_folder() / f"{name}.parquet"
+        self._tables.export(rows, path, progress)
+        return self.add([path], progress=progress)[0]
+
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:
         source = self.source(dataset)
         folder = self._tables.new_folder()

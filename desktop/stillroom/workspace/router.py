@@ -10,8 +10,16 @@ REQUEST = re.compile(
     POLITE + r"(?:predict|classify|(?:build|train|fit|make|create)(?: me)? an? (?:[\w-]+ ){0,3}(?:model|classifier))\b",
     re.IGNORECASE,
 )
+OVERVIEW = re.compile(
+    POLITE + r"(?:what(?: is|'s) in|describe|summari[sz]e) (?:this|the|my) (?:table|data|dataset|file)[.?!]?",
+    re.IGNORECASE,
+)
 
 
 def wants_a_model(text: str, mode: Mode) -> bool:
     """In Ask mode, only a message that asks for a prediction model in so many words."""
     return mode == "auto" or bool(REQUEST.match(text.strip().replace("’", "'")))
+
+
+def wants_an_overview(text: str) -> bool:
+    return bool(OVERVIEW.fullmatch(text.strip().replace("’", "'")))

@@ -15,7 +15,6 @@ from stillroom.core.runs import Model
 from stillroom.core.wording import named, unused_name
 from stillroom.kernel.process import Kernel
 from stillroom.project.records import Version
-from stillroom.tables.engine import scan
 from stillroom.tables.reading.reader import ReadTable, read_sheet
 from stillroom.tables.records import LINE, Reading
 from stillroom.tables.steps import AnyStep, Join
@@ -28,12 +27,15 @@ if TYPE_CHECKING:
 @dataclass
 class Scored:
     rows: Path
-    """The file's own text, with the predictions beside it."""
+    """The input, with the predictions beside it."""
     count: int
     notes: list[str]
 
 
-async def score_file(workspace: "Workspace", kernel: Kernel, model: Model, path: Path, progress: Progress) -> Scored:
+async def score_file(
+    workspace: "Workspace", kernel: Kernel, model: Model, path: Path, progress: Progress, as_written: bool
+) -> Scored:
+    """`as_written` keeps the input's cells as the file spells them, where otherwise they are typed."""
     project = workspace.project
     version = project.versions[project.runs[model.run].framing.version]
     read = await asyncio.to_thread(workspace.imports.read_like, project.sources[version.source], path, progress)
@@ -42,7 +44,7 @@ async def score_file(workspace: "Workspace", kernel: Kernel, model: Model, path:
     await asyncio.to_thread(shutil.copyfile, rows, kernel.folder / "rows")
     await asyncio.to_thread(project.blobs.unpack, model.blob, kernel.folder / "model")
     await kernel.call("predict", "model", "rows", "predictions")
-    out = await asyncio.to_thread(_beside_the_input, workspace, read, kernel.folder / "predictions")
+    out = await asyncio.to_thread(_beside_the_input, workspace, read, kernel.folder / "predictions", as_written)
     doubts = [
         f"{doubt.question} Taken as: {doubt.chosen}." for doubt in read.receipt.doubts if doubt.kind != "placeholder"
     ]
@@ -54,9 +56,7 @@ def _prepared(workspace: "Workspace", version: Version, model: Model, read: Read
     needed, steps = set(model.columns), list[AnyStep]()
     # Backwards from the model's columns, keeping just the steps that they are made by.
     for position, step in reversed(list(enumerate(version.steps))):
-        before, after = (
-            list(tables.engine.columns(scan(tables.rows(version, version.steps[:n])))) for n in (position, position + 1)
-        )
+        before, after = ([c.name for c in tables.columns_before(version, n)] for n in (position, position + 1))
         if isinstance(step, RowStep):
             origins = {name: step.sources(name, before) for name in needed}
         elif isinstance(step, Join):  # A lookup: a row with no match is scored with gaps.
@@ -85,12 +85,12 @@ def _prepared(workspace: "Workspace", version: Version, model: Model, read: Read
     return rows
 
 
-def _beside_the_input(workspace: "Workspace", read: ReadTable, predictions: Path) -> Path:
-    folder, sheet = workspace.tables.new_folder(), read.sheet
-    sheet.options = sheet.options.changed(readings=dict.fromkeys(read.receipt.readings, Reading()))
-    texts, scores = pq.read_table(read_sheet(sheet, folder).rows), pq.read_table(predictions)
-    names = [unused_name(name, scores.column_names) for name in texts.column_names]
-    pq.write_table(
-        pa.table([*texts.columns, *scores.columns], names=names + scores.column_names), folder / "scored.parquet"
-    )
+def _beside_the_input(workspace: "Workspace", read: ReadTable, predictions: Path, as_written: bool) -> Path:
+    folder = workspace.tables.new_folder()
+    if as_written:
+        read.sheet.options = read.sheet.options.changed(readings=dict.fromkeys(read.receipt.readings, Reading()))
+        read = read_sheet(read.sheet, folder)
+    given, scores = pq.read_table(read.rows), pq.read_table(predictions)
+    names = [unused_name(name, scores.column_names) for name in given.column_names] + scores.column_names
+    pq.write_table(pa.table([*given.columns, *scores.columns], names=names), folder / "scored.parquet")
     return folder / "scored.parquet"

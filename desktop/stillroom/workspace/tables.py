@@ -12,12 +12,13 @@ from stillroom.core.wording import quoted, unused_name
 from stillroom.project.project import SUFFIX, Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview, StepInput, step_engine
+from stillroom.tables.engine import scan
 from stillroom.tables.export import export_rows
 from stillroom.tables.profile import profile_columns
-from stillroom.tables.records import Column
+from stillroom.tables.records import Column, View
 from stillroom.tables.steps import AnyStep, Rename, Retype
 from stillroom.tables.steps.two_tables import TwoTables
-from stillroom.tables.view import Pages, View, write_view
+from stillroom.tables.view import Pages, write_view
 
 
 class Tables:
@@ -65,6 +66,10 @@ class Tables:
     def preview(self, version: Version, step: AnyStep, position: int) -> Preview:
         """What `step` would do after the version's first `position` steps."""
         return self.step_input(self.rows(version, version.steps[:position]), step).preview(step)
+
+    def columns_before(self, version: Version, position: int) -> list[Column]:
+        types = self.engine.columns(scan(self.rows(version, version.steps[:position])))
+        return [Column(name=name, type=kind) for name, kind in types.items()]
 
     def profiled(self, rows: Path, source_columns: list[Column], steps: Sequence[AnyStep]) -> list[Column]:
         """Profiles of `rows`, keeping the spellings and labels that the source gave its columns."""

@@ -86,6 +86,11 @@ class Workspace:
             raise BadInput(f"Say which table is meant: {named(dataset.name for dataset in fitting)}.")
         return fitting[0]
 
+    def interrupt(self) -> None:
+        """End the queries that are running."""
+        if "tables" in self.__dict__:
+            self.tables.engine.interrupt()
+
     async def close(self) -> None:
         await self.end_children()
         self.close_files()

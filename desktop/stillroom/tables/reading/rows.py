@@ -104,7 +104,8 @@ class TextRows:
         """Arrow takes a quote after a space for text, so these files go through Python's slower reader."""
         with self._path.open(encoding=self._encoding, newline="") as file:
             rows: dict[int, list[str]] = {}
-            for self.lines, row in enumerate(self._split(file), 1):
+            for row in self._split(file):
+                self.lines += 1
                 rows[self.lines] = row
                 if len(rows) == 50_000:
                     yield self._from_cells(rows)

@@ -14,6 +14,7 @@ from stillroom.tables.sql import ROW, name_sql, text_sql
 ColumnName = Annotated[str, "column"]
 ColumnNames = Annotated[list[str], "columns"]
 Formula = Annotated[str, "formula"]
+Condition = Annotated[str, "condition"]
 OtherTable = Annotated[int, "table"]
 KeyPairs = Annotated[list[tuple[str, str]], "keys"]
 

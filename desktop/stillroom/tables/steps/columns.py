@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, quoted
 from stillroom.tables.records import TYPE_NAMES, Reading
 from stillroom.tables.sql import text_sql
-from stillroom.tables.steps.base import ColumnName, ColumnNames, Formula, RowStep, Scope
+from stillroom.tables.steps.base import ColumnName, ColumnNames, Condition, Formula, RowStep, Scope
 
 
 class OneColumn(RowStep):
@@ -115,7 +115,7 @@ class Unify(OneColumn):
 class Blank(OneColumn):
     kind: Literal["blank"] = "blank"
     menu, explanation = "Make Values Missing", "Empty a column’s cells in the rows where a condition holds."
-    condition: Formula = Field(title="Where")
+    condition: Condition = Field(title="Where")
 
     def title(self) -> str:
         return f"Make {quoted(self.column)} missing where {self.condition}"

@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, quoted
 from stillroom.tables.records import LINE
 from stillroom.tables.sql import ROW
-from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Formula, Scope
+from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Condition, Scope
 
 MOST_PAIRS = 200_000_000
 
@@ -16,7 +16,7 @@ MOST_PAIRS = 200_000_000
 class Filter(BaseStep):
     kind: Literal["filter"] = "filter"
     menu, explanation = "Keep Rows", "Keep the rows where a condition holds."
-    condition: Formula = Field(title="Where")
+    condition: Condition = Field(title="Where")
 
     def title(self) -> str:
         return f"Keep rows where {self.condition}"

@@ -1,0 +1,1 @@
+"""Drawing a chart on a matplotlib figure."""

@@ -1,0 +1,13 @@
+"""A theme's colours, which the window and the charts share."""
+
+import json
+from functools import cache
+
+from stillroom.core.paths import bundled
+
+FONTS = ["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"]
+
+
+@cache
+def colours(theme: str) -> dict[str, str]:
+    return dict(json.loads(bundled("resources", "themes", f"{theme}.json").read_bytes()))

@@ -1,0 +1,28 @@
+"""A column's profile in a few words."""
+
+from datetime import UTC, datetime, timedelta
+
+from stillroom.core.wording import shortened
+from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+
+
+def column_gist(column: Column, rows: int) -> str:
+    if column.low is None or column.high is None:
+        words = {"false": column.spelling[0], "true": column.spelling[1]} if column.type == "boolean" else {}
+        common = [
+            f"{shortened(words.get(value, value), 24)} ({count:,})" for value, count in column.common[:3] if count > 1
+        ]
+        return (
+            f"commonest: {', '.join(common)}"
+            if common
+            else "mostly different values"
+            if column.missing < rows
+            else "empty"
+        )
+    if column.type in TEMPORAL:
+        low, high = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=value) for value in (column.low, column.high))
+        return f"from {low.date()} to {high.date()}"
+    average = (
+        f", average {column.total / (rows - column.missing):,.2f}" if column.type in NUMERIC and column.total else ""
+    )
+    return f"from {column.low:.10g} to {column.high:.10g}{average}"

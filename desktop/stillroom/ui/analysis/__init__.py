@@ -1,0 +1,1 @@
+"""The Analysis and Model tabs, and the dialogs of a run."""

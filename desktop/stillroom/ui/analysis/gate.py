@@ -1,0 +1,126 @@
+"""The dialogs in which the analyst approves, modifies or rejects. Closing one parks the run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Decision, Gate, Output, Visit
+from stillroom.core.wording import counted
+from stillroom.ui.outputs import output_widget
+from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, column, finding_rows, label, panel, row
+
+
+class Question(Dialog):
+    answer: Answer | None = None
+
+    def give(self, **answer: Any) -> None:
+        self.answer = Answer(**answer)
+        self.accept()
+
+
+class GateDialog(Question):
+    def __init__(self, parent: QWidget, gate: Gate, visit: Visit, explain: Callable[[Visit], None]) -> None:
+        name = STAGE_NAMES[visit.stage]
+        super().__init__(parent, f"Approve Stage: {name}", 1000, 640)
+        self.visit, self.changes = visit, dict[str, str]()
+        self.controls: dict[str, Choice] = {}
+
+        found = Page(margin=0)
+        add(found.box, label("What was found", "strong"), *finding_rows(visit.findings))
+        if visit.remarks:
+            add(found.box, label("Review", "strong"), *finding_rows(list(visit.remarks)))
+        if visit.key_chart:
+            add(found.box, panel(column(output_widget(Output(kind="chart", chart=visit.key_chart)), margin=12), "card"))
+        decided = Page(gap=8, margin=0)
+        add(
+            decided.box, label("What was decided", "strong"), *(self._card(d) for d in visit.decisions if not d.routine)
+        )
+        if routine := [decision for decision in visit.decisions if decision.routine]:
+            fold = Fold(counted(len(routine), "routine decision"), lambda: panel(column(*map(self._card, routine))))
+            add(decided.box, fold)
+            fold.toggle.setChecked(len(routine) == len(visit.decisions) <= 12)
+        if not visit.decisions:
+            add(decided.box, label("This stage had nothing to decide.", "muted"))
+        both = row(gap=20)
+        both.addWidget(found, 11)
+        both.addWidget(decided, 9)
+
+        self.go_back = QCheckBox(
+            f"Then go back to {STAGE_NAMES[gate.back.stage]}. {gate.back.why}" if gate.back else "", self
+        )
+        self.go_back.setChecked(True)
+        self.go_back.setVisible(bool(gate.back))
+        self.approve = button(
+            "Approve", lambda: self.give(action="approve", go_back=self.go_back.isChecked()), "primary"
+        )
+        self.modify = button(
+            "Modify",
+            lambda: self.give(action="modify", changes=self.changes),
+            "primary",
+            hint="Run this stage again with your changes",
+        )
+        self._hint, self._footer = label(role="small"), QStackedWidget()
+        self.refuse = button("Reject", lambda: self._footer.setCurrentIndex(1))
+        self.redo = button("Undo and Redo It", lambda: self.give(action="redo"))
+        self.stop = button("Undo and Stop", lambda: self.give(action="stop"))
+        self._footer.addWidget(
+            panel(
+                row(
+                    button("Explain in the Chat", lambda: explain(visit)),
+                    self._hint,
+                    self.refuse,
+                    self.modify,
+                    self.approve,
+                )
+            )
+        )
+        back = button("Back", lambda: self._footer.setCurrentIndex(0))
+        self._footer.addWidget(
+            panel(
+                row(label(f"Rejecting undoes {name}, and any changes that you made to it."), back, self.redo, self.stop)
+            )
+        )
+        self._footer.setFixedHeight(self.approve.sizeHint().height() + 4)
+        heading = column(
+            label(f"Stage {STAGES.index(visit.stage) + 1} of {len(STAGES)}: {name}", "muted"),
+            label(visit.summary, "title"),
+            gap=2,
+        )
+        self.lay_out(heading, both, self.go_back, buttons=[self._footer])
+        # It may appear while the analyst is typing elsewhere, and a stray Enter must not approve it.
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setFocus()
+        self._update()
+
+    def _card(self, decision: Decision) -> QWidget:
+        control = self.controls[decision.key] = Choice(decision.what, decision.options, decision.value)
+        control.setFixedWidth(180)
+        control.currentIndexChanged.connect(lambda: self._change(decision, control.value()))
+        return panel(
+            column(row(label(decision.what, "strong"), control), label(decision.why, "small"), gap=4, margin=10), "card"
+        )
+
+    def _change(self, decision: Decision, value: str) -> None:
+        self.changes[decision.key] = value
+        if value == decision.value:
+            del self.changes[decision.key]
+        self._update()
+
+    def _update(self) -> None:
+        self.modify.setEnabled(bool(self.changes))
+        self.approve.setEnabled(not self.changes)
+        self._hint.setText(
+            f"{counted(len(self.changes), 'change')} to apply." if self.changes else "To modify, change a decision."
+        )
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+
+class RestartDialog(Question):
+    def __init__(self, parent: QWidget, gate: Gate, visit: Visit) -> None:
+        super().__init__(parent, "Start Again?", 560)
+        self.again = button("Start Again", lambda: self.give(action="approve"))
+        self.finish = button("Finish with This Model", lambda: self.give(action="stop"))
+        self.lay_out(label(visit.summary, "title"), label(gate.restart), buttons=[None, self.finish, self.again])
+        self.setFocus()

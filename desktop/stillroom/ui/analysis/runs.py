@@ -1,0 +1,85 @@
+"""Starting and resuming runs from the window, and putting their gates to the analyst."""
+
+import asyncio
+import importlib
+
+from PySide6.QtWidgets import QWidget
+
+from stillroom.core.runs import Answer, Framing, Gate, Run, Visit
+from stillroom.project.records import Dataset
+from stillroom.ui.analysis.framing import FramingDialog
+from stillroom.ui.analysis.gate import GateDialog, RestartDialog
+from stillroom.ui.session import Session
+from stillroom.workspace.framing import suggest_target
+
+
+class Runs:
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        self._session, self._parent = session, parent
+        self.dialogs: dict[int, GateDialog | RestartDialog] = {}
+        """The open gate of each run that waits at one."""
+
+    def propose(self, dataset: Dataset | None = None, target: str | None = None, goal: str = "") -> None:
+        """The chat, a column's menu and the Predict button all lead here."""
+        self._session.jobs.start(self._propose(dataset or self._session.dataset, target, goal))
+
+    async def _propose(self, dataset: Dataset | None, target: str | None, goal: str) -> None:
+        session = self._session
+        if not dataset:
+            return
+        session.workspace.analyses.check_free(session.chat_id)
+        version = session.project.versions[dataset.version]
+        dialog = FramingDialog(self._parent, dataset, version, target or suggest_target(version, goal), goal)
+        dialog.confirmed.connect(
+            lambda framing: session.jobs.start(self._start(framing), f"Predicting {framing.target}")
+        )
+        dialog.open()
+        # While the analyst decides, load all that the run will need.
+        await asyncio.to_thread(importlib.import_module, "stillroom.kernel.process")
+        session.workspace.analyses.get_ready()
+        for module in ("stillroom.agent.pipeline", "stillroom.charts.draw"):
+            await asyncio.to_thread(importlib.import_module, module)
+
+    async def _start(self, framing: Framing) -> None:
+        session = self._session
+        task = session.workspace.analyses.start(session.chat(), framing, self._approve)
+        session.show_run(session.project.runs.of(session.chat_id)[-1].id)
+        await self._follow(task)
+
+    def resume(self, run: Run) -> None:
+        async def carry_on() -> None:
+            await self._follow(self._session.workspace.analyses.resume(run, self._approve))
+
+        self._session.jobs.start(carry_on(), f"Predicting {run.framing.target}")
+
+    async def _follow(self, task: "asyncio.Task[Run]") -> None:
+        run = await task
+        if run.status == "done" and self._session.run_id == run.id:
+            self._session.show_run(run.id, "Model")
+
+    async def _approve(self, gate: Gate) -> Answer | None:
+        visit = self._session.project.visits[gate.visit]
+        dialog = (
+            RestartDialog(self._parent, gate, visit)
+            if gate.restart
+            else GateDialog(self._parent, gate, visit, self.explain)
+        )
+        answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
+        dialog.finished.connect(lambda _: answered.done() or answered.set_result(dialog.answer))
+        self.dialogs[gate.run] = dialog
+        dialog.show()
+        try:
+            return await answered
+        finally:
+            del self.dialogs[gate.run]
+            if answered.cancelled():
+                dialog.close()
+
+    def raise_gates(self) -> None:
+        for dialog in self.dialogs.values():
+            dialog.raise_()
+            dialog.activateWindow()
+
+    def explain(self, visit: Visit) -> None:
+        self._session.show_chat(self._session.project.runs[visit.run].chat)
+        self._session.jobs.start(self._session.workspace.chats.explain(visit), "Explaining")

@@ -1,0 +1,40 @@
+"""Starting the window, with asyncio on Qt's own event loop."""
+
+import asyncio
+import importlib
+import sys
+from pathlib import Path
+
+import qasync
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from stillroom.core.errors import BadInput
+from stillroom.core.paths import clear_abandoned_scratch
+from stillroom.ui.jobs import describe_error
+from stillroom.ui.window import Window
+
+
+def run_window(files: list[Path]) -> int:
+    app = QApplication(["stillroom"])
+    app.setApplicationName("Stillroom")
+    app.setQuitOnLastWindowClosed(False)  # The children are ended first.
+    with qasync.QEventLoop(app) as loop:
+        asyncio.set_event_loop(loop)
+        try:
+            window = Window()
+        except BadInput as error:
+            QMessageBox.critical(None, "Stillroom", str(error))
+            return 2
+        sys.excepthook = lambda _, error, __: window.show_error(describe_error(error))
+        window.show()
+        loop.run_until_complete(_live(window, files))
+    return 0
+
+
+async def _live(window: Window, files: list[Path]) -> None:
+    if files:
+        window.open_files(files)
+    await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
+    await asyncio.to_thread(importlib.import_module, "stillroom.workspace.imports")
+    await asyncio.to_thread(clear_abandoned_scratch)
+    await window.closed.wait()

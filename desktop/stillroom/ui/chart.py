@@ -1,0 +1,80 @@
+"""A live matplotlib canvas that can be zoomed, copied and saved."""
+
+import io
+from pathlib import Path
+
+from matplotlib.backends.backend_qt import NavigationToolbar2QT
+from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+from matplotlib.figure import Figure
+from PySide6.QtGui import QGuiApplication, QImage, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from stillroom.charts.draw import draw, natural_height
+from stillroom.core.chart import Chart
+from stillroom.ui.files import choose_to_save
+from stillroom.ui.theme import theme
+from stillroom.ui.widgets import button, column, label, row
+
+
+class Canvas(FigureCanvasQTAgg):
+    """It draws only once it is on screen, so a page with many charts opens at once."""
+
+    def __init__(self, chart: Chart) -> None:
+        super().__init__(Figure())
+        self._chart, self._theme, self._stale = chart, "", True
+        self.setFixedHeight(natural_height(chart))
+        self.setMinimumWidth(200)
+        self.setAccessibleName(chart.title)
+
+    def draw_idle(self) -> None:
+        self._stale = True
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._theme != theme.name:
+            self._theme, self._stale = theme.name, True
+            draw(self._chart, self.figure, theme.colours, titled=False)
+        if self._stale:
+            self._stale = False
+            super(FigureCanvasQTAgg, self).draw()
+        super().paintEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The page scrolls.
+
+
+class ChartView(QWidget):
+    def __init__(self, chart: Chart) -> None:
+        super().__init__()
+        self.chart, self.canvas = chart, Canvas(chart)
+        self._tools: NavigationToolbar2QT | None = None
+        self.zoom = button(
+            "", self._toggle_zoom, "quiet", "zoom", "Zoom: drag a box on the chart; press again to see it all"
+        )
+        self.zoom.setCheckable(True)
+        copy = button("", self.copy, "quiet", "copy", "Copy the chart")
+        save = button("", self._choose_file, "quiet", "save", "Save the chart")
+        self.setLayout(column(row(label(chart.title, "strong"), self.zoom, copy, save, gap=0), self.canvas, gap=2))
+
+    def _toggle_zoom(self) -> None:
+        if not self._tools:
+            self._tools = NavigationToolbar2QT(self.canvas, self)
+            self._tools.hide()
+        self._tools.zoom()
+        if not self.zoom.isChecked():
+            self._tools.home()
+
+    def save(self, out: Path | io.BytesIO) -> None:
+        """With its title, as it is zoomed now."""
+        figure = Figure((7, natural_height(self.chart) / 100 + 0.6))
+        draw(self.chart, figure, theme.colours)
+        if self.zoom.isChecked():
+            figure.axes[0].set(xlim=self.canvas.figure.axes[0].get_xlim(), ylim=self.canvas.figure.axes[0].get_ylim())
+        figure.savefig(out, dpi=200)
+
+    def copy(self) -> None:
+        self.save(image := io.BytesIO())
+        QGuiApplication.clipboard().setImage(QImage.fromData(image.getvalue()))
+
+    def _choose_file(self) -> None:
+        choose_to_save(self, "Save Chart", "chart", {"Picture": ".png", "Drawing": ".svg", "PDF": ".pdf"}, self.save)

@@ -1,0 +1,128 @@
+"""The chat dock."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QWidget
+
+from stillroom.core.chats import Message, Reply
+from stillroom.core.events import Event, ReplyText, Saved
+from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.outputs import SmallTable
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import Fold, Page, add, button, column, label, panel, row
+from stillroom.workspace.framing import suggest_target
+
+SHOWN_AT_FIRST = 40
+
+
+class Entry(QPlainTextEdit):
+    submitted = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)
+
+
+class ChatPane(QWidget):
+    def __init__(self, session: Session, runs: Runs) -> None:
+        super().__init__()
+        self._session, self._runs = session, runs
+        self._last_shown = 0
+        self._streaming: QLabel | None = None
+        self.page = Page(gap=10, margin=0)
+        self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
+        self.entry = Entry(tabChangesFocus=True, maximumHeight=72)
+        self.entry.setAccessibleName("Message")
+        self.entry.setAcceptDrops(False)
+        self.entry.submitted.connect(self.send)
+        self.ask = button("Ask", hint="Talk about the data. A model is built only if you ask for one.")
+        self.auto = button("Auto", hint="Describe a goal, and Stillroom proposes a model for it.")
+        modes = QButtonGroup(self)
+        for mode in (self.ask, self.auto):
+            mode.setCheckable(True)
+            modes.addButton(mode)
+        self.auto.toggled.connect(self._set_mode)
+        self.ask.setChecked(True)
+        self._set_mode(False)
+        new = button("", lambda: session.show_chat(0), "quiet", "add", "New chat")
+        controls = row(self.ask, self.auto, None, button("Send", self.send, "primary"), gap=4)
+        self.setLayout(column(row(label("Chat", "strong"), new), self.page, self.entry, controls, margin=12))
+        session.chat_chosen.connect(self._load)
+        session.table_chosen.connect(self._suggest)
+        session.happened.connect(self._on_event)
+        self._load()
+
+    def _set_mode(self, auto: bool) -> None:
+        self.entry.setPlaceholderText("What do you want to predict, and why?" if auto else "Ask about your data")
+
+    def _to_the_end(self, _: int, end: int) -> None:
+        self.page.verticalScrollBar().setValue(end)
+
+    def send(self) -> None:
+        if text := self.entry.toPlainText().strip():
+            self.entry.clear()
+            self._session.jobs.start(self._send(text), "Replying", lambda error: self._refused(text, error))
+
+    def _refused(self, text: str, error: str) -> None:
+        if not any(message.text == text for message in self._session.project.messages.of(self._session.chat_id)[-2:]):
+            self.entry.setPlainText(text)
+        self._session.jobs.failed.emit(error)
+
+    async def _send(self, text: str) -> None:
+        session = self._session
+        outcome = await session.workspace.chats.send(
+            session.chat(), text, "auto" if self.auto.isChecked() else "ask", session.dataset
+        )
+        if not isinstance(outcome, Reply):
+            self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
+
+    def _load(self) -> None:
+        messages = self._session.project.messages.of(self._session.chat_id)
+        self.page.show_only()
+        self._last_shown, self._streaming = 0, None
+        if earlier := messages[:-SHOWN_AT_FIRST]:
+            add(self.page.box, Fold("Earlier messages", lambda: panel(column(*map(self._bubble, earlier)))))
+        for message in messages[-SHOWN_AT_FIRST:]:
+            add(self.page.box, self._bubble(message))
+            self._last_shown = message.id
+        self._suggest()
+
+    def _suggest(self) -> None:
+        if self._last_shown:
+            return
+        version = self._session.version
+        text = "Ask about the table, or say what to predict." if version else "Add a table, then ask about it here."
+        self.page.show_only(label(f"{text} Nothing that you type leaves this computer.", "muted"))
+        for idea in [f"Predict {suggest_target(version)}"[:40], "What is in this table?"] if version else []:
+            add(self.page.box, row(button(idea, lambda idea=idea: (self.entry.setPlainText(idea), self.send())), None))  # type: ignore[misc]
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, ReplyText) and event.chat == self._session.chat_id:
+            if not self._streaming:
+                self._streaming = label(role="muted")
+                add(self.page.box, self._streaming)
+            self._streaming.setText(event.text.strip() or "Thinking…")
+        elif isinstance(event, Saved) and isinstance(message := event.record, Message):
+            if message.chat != self._session.chat_id or message.id <= self._last_shown:
+                return
+            if not self._last_shown:
+                self.page.show_only()
+            if self._streaming:
+                self._streaming.deleteLater()
+            self._last_shown, self._streaming = message.id, None
+            add(self.page.box, self._bubble(message))
+
+    def _bubble(self, message: Message) -> QWidget:
+        box = column(label(message.text), gap=6, margin=10)
+        if message.reply and message.reply.rows:
+            add(box, SmallTable("Result", message.reply.columns, message.reply.rows, most_rows=8))
+        if message.reply and message.reply.reading:
+            add(box, label(message.reply.reading.strip(), "small"))
+        if run := message.run:
+            add(box, row(button("Show the analysis", lambda: self._session.show_run(run), "quiet", "analysis"), None))
+        return panel(box, "own" if message.role == "analyst" else "card")

@@ -1,0 +1,108 @@
+"""Every command of the menus, declared once, with the condition that enables it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from stillroom.tables.steps import STEP_TYPES
+from stillroom.tables.steps.base import BaseStep
+from stillroom.ui.files import choose_files, choose_to_save
+
+if TYPE_CHECKING:
+    from stillroom.ui.window import Window
+
+
+@dataclass(frozen=True)
+class Command:
+    title: str
+    run: Callable[["Window"], Any]
+    shortcut: str = ""
+    enabled: Callable[["Window"], Any] = lambda window: True
+
+
+def _project(window: "Window") -> bool:
+    return window.is_open
+
+
+def _table(window: "Window") -> bool:
+    return window.is_open and bool(window.panes.session.dataset_id)
+
+
+def _add_step(kind: type[BaseStep], window: "Window") -> None:
+    window.panes.data.add_step(kind)
+
+
+def _find(window: "Window") -> None:
+    window.panes.show_tab("Data")
+    window.panes.data.search.setFocus()
+
+
+MENUS: dict[str, list[Command | None]] = {
+    "&File": [
+        Command("&New Project", lambda w: w.close_project(), "Ctrl+N", _project),
+        Command(
+            "&Open Project…",
+            lambda w: choose_files(w, "Open Project", w.open_files, "Stillroom projects (*.stillroom)"),
+            "Ctrl+O",
+        ),
+        Command(
+            "Save &As…",
+            lambda w: choose_to_save(
+                w, "Save Project As", w.panes.session.project.path.stem, {"Stillroom project": ".stillroom"}, w.save_as
+            ),
+            "Ctrl+S",
+            _project,
+        ),
+        None,
+        Command("Add &Tables…", lambda w: choose_files(w, "Add Tables", w.open_files, several=True), "Ctrl+I"),
+        Command(
+            "&Replace Source…",
+            lambda w: choose_files(w, "Replace Source", lambda paths: w.panes.data.replace_source(paths[0])),
+            "",
+            _table,
+        ),
+        Command("&Export Table…", lambda w: w.panes.data.choose_export(), "Ctrl+E", _table),
+        None,
+        Command("&Settings…", lambda w: w.open_settings(), "Ctrl+,"),
+        Command("&Quit", lambda w: w.close(), "Ctrl+Q"),
+    ],
+    "&Edit": [
+        Command(
+            "&Undo", lambda w: w.panes.data.undo(), "Ctrl+Z", lambda w: _table(w) and w.panes.data.dataset.history[1:]
+        ),
+        Command(
+            "&Redo",
+            lambda w: w.panes.data.undo(redo=True),
+            "Ctrl+Shift+Z",
+            lambda w: _table(w) and w.panes.data.dataset.undone,
+        ),
+        None,
+        Command("&Copy Cells", lambda w: w.panes.data.grid.copy(), "", _table),
+        Command("&Paste as a Table", lambda w: w.paste(), "Ctrl+V"),
+        Command("&Find", _find, "Ctrl+F", _table),
+    ],
+    "&Table": [
+        Command("Import &Receipt…", lambda w: w.panes.data.open_receipt(), "Ctrl+R", _table),
+        Command("Data &Quality…", lambda w: w.panes.data.open_quality(), "", _table),
+        Command("This &Column", lambda w: w.panes.data.open_column_menu(), "Alt+Down", _table),
+        None,
+        *(Command(f"{kind.menu}…", partial(_add_step, kind), "", _table) for kind in STEP_TYPES if kind.menu),
+    ],
+    "&Analysis": [
+        Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
+        Command("Go to the &Waiting Stage", lambda w: w.panes.runs.raise_gates(), "Ctrl+G", _project),
+        Command("&Stop", lambda w: w.jobs.stop(), "Ctrl+.", lambda w: w.jobs.busy),
+    ],
+    "&View": [
+        Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),
+        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+2", _project),
+        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+3", _project),
+        Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),
+        None,
+        Command("Show or Hide the &Browser", lambda w: w.panes.browser_dock.toggleViewAction().trigger(), "", _project),
+        Command("Show or &Hide the Chat", lambda w: w.panes.chat_dock.toggleViewAction().trigger(), "", _project),
+        Command("Switch &Light and Dark", lambda w: w.switch_theme()),
+    ],
+    "&Help": [Command("&Manual", lambda w: w.open_manual(), "F1")],
+}

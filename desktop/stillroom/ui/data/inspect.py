@@ -1,0 +1,165 @@
+"""Dialogs that look at a table: one column's profile, the quality overview, and what a new source changes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from stillroom.core.chart import Chart
+from stillroom.core.runs import Finding, Output
+from stillroom.core.wording import counted, percent
+from stillroom.project.records import Version
+from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
+from stillroom.ui.data.step_dialog import open_step
+from stillroom.ui.jobs import Latest
+from stillroom.ui.outputs import output_widget
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
+
+if TYPE_CHECKING:
+    from stillroom.tables.quality import ColumnDetail, Fault
+    from stillroom.workspace.imports import Draft
+
+MOST_FAULTS = 40
+
+
+class ProfileDialog(Dialog):
+    def __init__(
+        self, session: Session, parent: QWidget, version: Version, about: Column, show_rows: Callable[[str], Any]
+    ) -> None:
+        super().__init__(parent, "Column Profile", 720, 660)
+        self._about, self._rows, self._show_rows = about, version.rows, show_rows
+        self.page = Page(margin=0)
+        self.page.show_only(label("Looking at every row…", "muted"))
+        kind = f"{TYPE_NAMES[about.type]}. {about.label}".strip()
+        self.lay_out(
+            column(label(about.name, "title"), label(kind, "muted"), gap=2),
+            self.page,
+            buttons=[None, button("Close", self.reject)],
+        )
+
+        def look(_: object) -> "ColumnDetail":
+            import stillroom.charts.draw  # noqa: F401  Slow the first time, so off the loop.
+            from stillroom.tables.quality import column_detail
+
+            return column_detail(session.workspace.tables.engine, session.workspace.tables.rows(version), about)
+
+        Latest(session.jobs, self).request(look, self._show)
+
+    def _show(self, detail: "ColumnDetail") -> None:
+        about = self._about
+        figures = {
+            "Different values": f"{detail.distinct:,}",
+            "Missing": f"{about.missing:,} ({percent(about.missing / max(self._rows, 1))})",
+        }
+        figures |= {
+            name: f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+            for name, value in detail.figures.items()
+        }
+        tiles = [
+            panel(column(label(name, "small"), label(value, "strong"), gap=2, margin=10), "card")
+            for name, value in figures.items()
+        ]
+        self.page.show_only(row(*tiles[:4]), row(*tiles[4:]))
+        if detail.outliers:
+            show = button("Show These Rows", lambda: (self._show_rows(detail.outlier_condition), self.accept()))
+            add(
+                self.page.box,
+                panel(
+                    row(
+                        label(f"{counted(detail.outliers, 'outlier')}, far from the middle half of the values."),
+                        show,
+                        margin=10,
+                    ),
+                    "notice",
+                ),
+            )
+        common: list[list[Any]] = [list(pair) for pair in detail.common]
+        charts = [Chart(mark="bar", title="Commonest values", x=about.name, y="Rows", rows=common)] if common else []
+        if about.type in NUMERIC and about.low is not None and about.high is not None and detail.distinct > 10:
+            step = (about.high - about.low) / len(about.histogram)
+            bars: list[list[Any]] = [
+                [about.low + (number + 0.5) * step, count] for number, count in enumerate(about.histogram)
+            ]
+            charts.insert(0, Chart(mark="histogram", title="Distribution", x=about.name, y="Rows", rows=bars))
+        add(
+            self.page.box,
+            *(panel(column(output_widget(Output(kind="chart", chart=chart)), margin=12), "card") for chart in charts),
+        )
+
+
+class QualityDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, "Data Quality", 820, 600)
+        self._session, self._looking, self.page = session, Latest(session.jobs, self), Page(gap=8, margin=0)
+        about = label("Each fix is a step that you preview first, and can undo.", "muted")
+        self.lay_out(
+            column(label("What may be wrong in this table", "title"), about, gap=2),
+            self.page,
+            buttons=[None, button("Close", self.reject)],
+        )
+        session.table_chosen.connect(self._look)
+        self._look()
+
+    def _look(self) -> None:
+        version, workspace = self._session.version, self._session.workspace
+        assert version
+
+        def look(_: object) -> "list[Fault]":
+            from stillroom.tables.quality import find_faults
+
+            return find_faults(workspace.tables.engine, workspace.tables.rows(version), version.columns, version.rows)
+
+        self.page.show_only(label("Looking at every row…", "muted"))
+        self._looking.request(look, self._show)
+
+    def _show(self, faults: "list[Fault]") -> None:
+        fine = Finding(
+            text="No gaps, duplicates, near-identical categories or impossible values were found.", tone="good"
+        )
+        self.page.show_only(*finding_rows([] if faults else [fine]))
+        for kind in dict.fromkeys(fault.kind for fault in faults):
+            alike = [fault for fault in faults if fault.kind == kind]
+            add(self.page.box, label(kind, "strong"))
+            for fault in alike[:MOST_FAULTS]:
+                fix = button("Fix…", partial(open_step, self._session, self, type(fault.fix), dict(fault.fix)))
+                add(
+                    self.page.box,
+                    panel(
+                        row(column(label(fault.text), label(fault.fix.title(), "small"), gap=2), fix, margin=10), "card"
+                    ),
+                )
+            if len(alike) > MOST_FAULTS:
+                add(
+                    self.page.box,
+                    label(f"And {len(alike) - MOST_FAULTS:,} more, which appear as these are fixed.", "muted"),
+                )
+
+
+class ReplaceDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget, draft: "Draft") -> None:
+        from stillroom.workspace.imports import differences
+
+        super().__init__(parent, "Replace Source", 680, 520)
+        old, receipt = session.project.versions[draft.dataset.version], draft.read.receipt
+        findings = [Finding(text=line) for line in differences(old, draft.version)]
+        findings += [Finding(text=note, tone="warning") for note in receipt.notes]
+        if stale := [run for run in session.project.runs.all() if run.framing.version == old.id]:
+            findings.append(
+                Finding(
+                    text=f"{counted(len(stale), 'analysis', 'analyses')} will be marked out of date.", tone="warning"
+                )
+            )
+        self.page = Page(gap=8, margin=0)
+        self.page.show_only(*finding_rows(findings))
+        self.replace = button("Replace", self.accept, "primary")
+        self.accepted.connect(
+            lambda: session.change_table("Storing the table", lambda _: session.workspace.imports.accept(draft))
+        )
+        about = label(f"After replaying {counted(len(old.steps), 'step')}. Undo brings the old source back.", "muted")
+        self.lay_out(
+            column(label(f"What {receipt.file_name} changes", "title"), about, gap=2),
+            self.page,
+            buttons=[None, button("Cancel", self.reject), self.replace],
+        )

@@ -1,0 +1,144 @@
+"""Showing code, small tables and the outputs of cells."""
+
+import base64
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont, QPixmap, QSyntaxHighlighter, QTextDocument
+from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
+
+from stillroom.core.runs import Output
+from stillroom.tables.records import LINE
+from stillroom.ui.theme import theme
+from stillroom.ui.widgets import column, label, panel, tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROW_HEIGHT = 26
+LEFT, RIGHT = (
+    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ")
+    return "" if value is None else str(value)
+
+
+class Rows(QAbstractTableModel):
+    def __init__(self, columns: Sequence[str], rows: Sequence[Sequence[Any]], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.columns, self.rows = columns, rows
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        return self.columns[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return cell_text(self.rows[index.row()][index.column()])
+        return tip(self.data(index)[:1000]) if role == Role.ToolTipRole else None
+
+
+class SmallTable(QTableView):
+    """With `most_rows`, it is just as tall as its rows; without, it fills the room that it is given."""
+
+    def __init__(
+        self, name: str, columns: Sequence[str] = (), rows: Sequence[Sequence[Any]] = (), most_rows: int = 0
+    ) -> None:
+        super().__init__(wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header.setDefaultAlignment(LEFT)
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        self.content = Rows([], [], self)
+        self.setModel(self.content)
+        self.fill(columns, rows)
+        if most_rows:
+            self.setFixedHeight(ROW_HEIGHT * (min(len(rows), most_rows) + 1) + 14)
+
+    def fill(self, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        self.content.beginResetModel()
+        self.content.columns, self.content.rows = columns, rows
+        self.content.endResetModel()
+        first = [rows[number] for number in range(min(len(rows), 30))]
+        for number, name in enumerate(columns[:100]):
+            longest = max([name, *(cell_text(cells[number])[:60] for cells in first)], key=len)
+            self.setColumnWidth(number, min(self.fontMetrics().horizontalAdvance(longest) + 30, 340))
+
+    def fill_from(self, table: Any) -> None:
+        """From an Arrow table, without its hidden columns."""
+        names = [name for name in table.column_names if name != LINE][:200]
+        self.fill(names, list(zip(*(table[name].to_pylist() for name in names), strict=True)))
+
+
+class Highlighter(QSyntaxHighlighter):
+    def __init__(self, document: QTextDocument, language: str) -> None:
+        from pygments.lexers import get_lexer_by_name
+
+        super().__init__(document)
+        self._lexer = get_lexer_by_name(language)
+        theme.changed.connect(self.rehighlight)
+
+    def highlightBlock(self, text: str) -> None:
+        from pygments.token import Comment, Keyword, Number, String
+
+        inks = {Keyword: "warning", Number: "warning", String: "accent", Comment: "muted"}
+        for start, token, value in self._lexer.get_tokens_unprocessed(text[:2000]):
+            for kind, ink in inks.items():
+                if token in kind:
+                    self.setFormat(start, len(value), theme.colour(ink))
+
+
+def code_box(code: str, language: str = "python") -> QPlainTextEdit:
+    box = QPlainTextEdit(
+        readOnly=True,
+        lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap
+        if language == "python"
+        else QPlainTextEdit.LineWrapMode.WidgetWidth,
+    )
+    box.setPlainText(code)
+    box.setProperty("role", "code")
+    box.setAccessibleName("Code")
+    font = QFont(["Cascadia Mono", "Consolas", "Menlo", "DejaVu Sans Mono", "monospace"])
+    font.setPixelSize(12)
+    box.setFont(font)
+    Highlighter(box.document(), language)
+    lines = code.count("\n") + 1 if language == "python" else 4
+    box.setFixedHeight(min(lines, 22) * box.fontMetrics().lineSpacing() + 32)
+    return box
+
+
+def output_widget(output: Output) -> QWidget:
+    if output.chart:
+        from stillroom.ui.chart import ChartView
+
+        return ChartView(output.chart)
+    if output.kind == "table":
+        if not output.rows:
+            return label("None found.", "muted")
+        table = SmallTable("Result", output.columns, output.rows, most_rows=8)
+        return panel(column(table, label(output.text, "small"), gap=4)) if output.text else table
+    if output.kind == "picture":
+        image, shown = QPixmap(), QLabel()
+        image.loadFromData(base64.b64decode(output.text))
+        shown.setPixmap(image)
+        return shown
+    return label(output.text.rstrip(), "warning" if output.kind == "error" else "small")

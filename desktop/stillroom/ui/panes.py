@@ -1,0 +1,54 @@
+"""The panes of one open project."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from stillroom.ui.analysis.model import ModelView
+from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.analysis.view import AnalysisView
+from stillroom.ui.browser import Browser
+from stillroom.ui.chat import ChatPane
+from stillroom.ui.data.view import DataView
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import column, panel
+
+
+class Panes(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.session, self.runs = session, Runs(session, self)
+        self.data, self.analysis = DataView(session, self.runs), AnalysisView(session, self.runs)
+        self.model, self.chat, self.browser = (
+            ModelView(session, self.runs),
+            ChatPane(session, self.runs),
+            Browser(session),
+        )
+        self._pages: dict[str, QWidget] = {"Data": self.data, "Analysis": self.analysis, "Model": self.model}
+        self.tabs = QTabWidget()
+        for name, page in self._pages.items():
+            self.tabs.addTab(page, name)
+        self.setCentralWidget(self.tabs)
+        self.browser_dock = self._dock(
+            "Browser", panel(column(self.browser, margin=8)), Qt.DockWidgetArea.LeftDockWidgetArea
+        )
+        self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
+        self.resizeDocks([self.browser_dock, self.chat_dock], [200, 320], Qt.Orientation.Horizontal)
+        self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
+        session.tab_wanted.connect(self.show_tab)
+        if (run := session.run) and run.status != "done":
+            self.show_tab("Analysis")
+
+    def _dock(self, name: str, content: QWidget, side: Qt.DockWidgetArea) -> QDockWidget:
+        dock = QDockWidget(name, self)
+        dock.setTitleBarWidget(QWidget())
+        dock.setWidget(content)
+        self.addDockWidget(side, dock)
+        return dock
+
+    def show_tab(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self._pages[name])
+
+    def focus_chat(self) -> None:
+        self.chat_dock.show()
+        self.chat.entry.setFocus()

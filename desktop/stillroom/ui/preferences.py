@@ -1,0 +1,70 @@
+"""The Settings dialog, and the manual."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QUrl, Signal
+from PySide6.QtWidgets import QFormLayout, QTextBrowser, QWidget
+
+from stillroom.core.paths import bundled
+from stillroom.core.settings import Settings, save_settings
+from stillroom.inference.catalogue import catalogue
+from stillroom.ui.data.fields import Field, field_for
+from stillroom.ui.files import choose_files
+from stillroom.ui.jobs import Jobs
+from stillroom.ui.widgets import Choice, Dialog, button, label, row
+
+
+class SettingsDialog(Dialog):
+    saved = Signal()
+
+    def __init__(self, parent: QWidget, settings: Settings, jobs: Jobs) -> None:
+        super().__init__(parent, "Settings", 600)
+        self._settings, self._jobs = settings, jobs
+        self.model = Choice("Language model", {})
+        self._offer_models(settings.model)
+        self.fields = {"model": Field().hold(self.model, self.model.currentIndexChanged, self.model.value)}
+        form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
+        from_file = button(
+            "Add from a File…",
+            lambda: choose_files(self, "Add a Language Model", self._add_model, "Language models (*.gguf)"),
+        )
+        form.addRow("Language model", row(self.fields["model"], from_file))
+        for name, info in Settings.model_fields.items():
+            if name not in self.fields:
+                self.fields[name] = field_for(info, getattr(settings, name), [])
+                form.addRow(info.title or name, self.fields[name])
+        self.save = button("Save", self._save, "primary")
+        about = label("The two scores are cross-validated AUC, balanced accuracy or R².", "small")
+        self.lay_out(label("Settings", "title"), form, about, buttons=[None, button("Cancel", self.reject), self.save])
+
+    def _offer_models(self, chosen: str) -> None:
+        installed = {entry.name: entry.name for entry in catalogue() if entry.installed}
+        self.model.offer({chosen: chosen} | {"auto": "The best installed", "none": "None"} | installed, chosen)
+
+    def _add_model(self, paths: list[Path]) -> None:
+        from stillroom.inference.install import add_from
+
+        async def copy() -> None:
+            self.setEnabled(False)
+            try:
+                await self._jobs.on_thread(lambda _: add_from(paths[0]))
+                self._offer_models("auto")
+            finally:
+                self.setEnabled(True)
+
+        self._jobs.start(copy(), f"Copying {paths[0].name}")
+
+    def _save(self) -> None:
+        values = {name: field.value() for name, field in self.fields.items()}
+        save_settings(**{name: value for name, value in values.items() if value != getattr(self._settings, name)})
+        self.saved.emit()
+        self.accept()
+
+
+class Manual(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Stillroom Manual", 940, 700)
+        self.text = QTextBrowser(accessibleName="Manual")
+        self.text.document().setDocumentMargin(20)
+        self.text.setSource(QUrl.fromLocalFile(bundled("docs", "README.md")))
+        self.lay_out(self.text, buttons=[button("Contents", self.text.home), None, button("Close", self.reject)])

@@ -1,0 +1,60 @@
+"""Light and dark themes, and icons."""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from stillroom.core.colours import FONTS, colours
+from stillroom.core.paths import bundled
+
+Role = QPalette.ColorRole
+ROLES = {
+    "window": [Role.Window],
+    "surface": [Role.Base, Role.Button, Role.ToolTipBase],
+    "text": [Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText],
+    "muted": [Role.PlaceholderText],
+    "accent": [Role.Highlight, Role.Link, Role.Accent],
+    "on_accent": [Role.HighlightedText],
+}
+
+
+class Theme(QObject):
+    changed = Signal()
+    name = "light"
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return colours(self.name)
+
+    def colour(self, name: str) -> QColor:
+        return QColor(self.colours[name])
+
+    def apply(self, setting: str) -> None:
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        system = "dark" if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else "light"
+        self.name = system if setting == "system" else setting
+        if not app.styleSheet():
+            app.setStyle("Fusion")
+            font = QFont(FONTS)
+            font.setPixelSize(13)
+            app.setFont(font)
+        palette = QPalette(self.colour("window"))
+        for name, roles in ROLES.items():
+            for role in roles:
+                palette.setColor(role, self.colour(name))
+        app.setPalette(palette)
+        sheet = Template(bundled("resources", "themes", "window.qss").read_text("utf-8"))
+        app.setStyleSheet(sheet.substitute(self.colours, icons=bundled("resources", "icons").as_posix()))
+        self.changed.emit()
+
+
+theme = Theme()
+
+
+@cache
+def icon(name: str) -> QIcon:
+    return QIcon(str(bundled("resources", "icons", f"{name}.svg")))

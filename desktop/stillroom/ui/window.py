@@ -1,0 +1,240 @@
+"""The main window: menus, the status bar, and either the first screen or an open project."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar
+
+from stillroom.core.errors import BadInput
+from stillroom.core.events import Event, KernelState
+from stillroom.core.settings import load_settings, save_settings
+from stillroom.core.wording import shortened
+from stillroom.inference.catalogue import chosen_model
+from stillroom.project.project import SUFFIX
+from stillroom.ui.commands import MENUS, Command
+from stillroom.ui.files import remember_project
+from stillroom.ui.jobs import Jobs
+from stillroom.ui.session import Session
+from stillroom.ui.theme import icon, theme
+from stillroom.ui.welcome import Welcome
+from stillroom.ui.widgets import add, button, clear, column, label, panel, picture, row
+from stillroom.workspace import Workspace
+from stillroom.workspace.sample import SAMPLE_TABLE
+
+if TYPE_CHECKING:
+    from stillroom.ui.panes import Panes
+
+
+class Window(QMainWindow):
+    panes: "Panes"
+
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.is_open = False
+        self.jobs, self.settings = Jobs(self), load_settings()
+        self._switches, self._switching = Jobs(self), asyncio.Lock()
+        self.closed = asyncio.Event()
+        self.setWindowIcon(icon("stillroom"))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.error, self._body = label(), column()
+        dismiss = button("", self._dismiss, "quiet", "close", "Dismiss")
+        self._notice = panel(row(panel(row(picture("warning"), self.error, dismiss, margin=10), "notice"), margin=8))
+        page = column(self._notice, gap=0)
+        page.addLayout(self._body, 1)
+        self.setCentralWidget(panel(page))
+        self._notice.hide()
+        self._build_menus()
+        self._build_status_bar()
+        self.jobs.failed.connect(self.show_error)
+        self.jobs.progressed.connect(self._show_progress)
+        self._apply_settings()
+        self._show_welcome()
+
+    def _build_menus(self) -> None:
+        self.commands: dict[str, tuple[QAction, Command]] = {}
+        for title, commands in MENUS.items():
+            menu = self.menuBar().addMenu(title)
+            for command in commands:
+                if not command:
+                    menu.addSeparator()
+                    continue
+                action = menu.addAction(command.title, lambda command=command: command.run(self))
+                action.setShortcut(command.shortcut)
+                self.commands[command.title.replace("&", "")] = action, command
+
+    def _enable_commands(self) -> None:
+        for action, command in self.commands.values():
+            action.setEnabled(bool(command.enabled(self)))
+
+    def _build_status_bar(self) -> None:
+        self._doing, self._model, self._kernel = (label(role="small", wrap=False) for _ in range(3))
+        self._bar = QProgressBar(textVisible=False, maximumWidth=120, accessibleName="Progress")
+        self.stop = button("Stop", self.jobs.stop, "quiet")
+        self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop))
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addWidget(self._progress)
+        offline = row(picture("offline", 14), label("Offline  ", "small", wrap=False), gap=4)
+        self.statusBar().addPermanentWidget(
+            panel(row(self._kernel, self._model, column(None, offline, None, gap=0), gap=20))
+        )
+        self._progress.hide()
+
+    def _show_progress(self, text: str, share: float | None) -> None:
+        self._progress.setVisible(bool(text))
+        self._doing.setText(shortened(text, 60))
+        self._bar.setRange(0, 0 if share is None else 100)
+        self._bar.setValue(int((share or 0) * 100))
+        self._enable_commands()
+
+    def show_error(self, text: str) -> None:
+        earlier = self.error.text().split("\n")[-3:] if self._notice.isVisible() else []
+        self.error.setText("\n".join(dict.fromkeys([*earlier, shortened(text, 700)])))
+        self._notice.show()
+
+    def _dismiss(self) -> None:
+        self._notice.hide()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, KernelState):
+            self._kernel.setText(event.text)
+
+    def _apply_settings(self) -> None:
+        self.settings = load_settings()
+        theme.apply(self.settings.theme)
+        if self.is_open:
+            self.panes.session.workspace.settings = self.settings
+        try:
+            model = chosen_model(self.settings.model)
+            self._model.setText(f"Language model: {model.stem if model else 'none'}")
+        except BadInput as error:
+            self.show_error(str(error))
+
+    def open_settings(self) -> None:
+        from stillroom.ui.preferences import SettingsDialog
+
+        dialog = SettingsDialog(self, self.settings, self.jobs)
+        dialog.saved.connect(self._apply_settings)
+        dialog.open()
+
+    def open_manual(self) -> None:
+        from stillroom.ui.preferences import Manual
+
+        Manual(self).show()
+
+    def switch_theme(self) -> None:
+        save_settings(theme="dark" if theme.name == "light" else "light")
+        self._apply_settings()
+
+    def _show_welcome(self) -> None:
+        clear(self._body)
+        self.welcome = Welcome(self.open_files, self.open_sample)
+        add(self._body, self.welcome)
+        self.setWindowTitle("Stillroom")
+        self._enable_commands()
+
+    def _switch(
+        self, opener: Callable[[], Workspace] | None, then: Callable[[Session], Any] = lambda session: None
+    ) -> "asyncio.Task[None]":
+        """Show the project that `opener` gives, or stay in this one; then do something in it."""
+
+        async def switching() -> None:
+            async with self._switching:
+                if opener or not self.is_open:
+                    workspace = (opener or Workspace.unnamed)()  # If this fails, the open project stays open.
+                    await self._leave()
+                    self._enter(workspace)
+                then(self.panes.session)
+
+        self._dismiss()
+        return self._outside_jobs(switching())
+
+    def _outside_jobs(self, work: Any) -> "asyncio.Task[None]":
+        """Leaving a project ends its jobs, and must not end itself."""
+        return self._switches.start(work, on_error=self.show_error)
+
+    def _enter(self, workspace: Workspace) -> None:
+        from stillroom.ui.panes import Panes
+
+        session = Session(workspace, self.jobs)
+        self.panes, self.is_open = Panes(session), True
+        clear(self._body)
+        add(self._body, self.panes)
+        session.happened.connect(self._on_event)
+        session.table_chosen.connect(self._enable_commands)
+        self._name_window()
+        self._enable_commands()
+
+    def _name_window(self) -> None:
+        workspace = self.panes.session.workspace
+        remember_project(workspace.project.path)
+        self.setWindowTitle(
+            f"{workspace.project.path.stem}{' (stored, but not named yet)' * workspace.is_unnamed} – Stillroom"
+        )
+
+    async def _leave(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self._enable_commands()
+            self.panes.hide()
+            await self.panes.session.close()
+            for dialog in self.findChildren(QDialog):
+                dialog.close()
+            self._kernel.clear()
+
+    def open_files(self, paths: list[Path]) -> None:
+        """A project is opened, and everything else is added to it."""
+        projects = [path for path in paths if path.suffix.lower() == SUFFIX]
+        others = [path for path in paths if path not in projects]
+        self._switch(
+            (lambda: Workspace(projects[0])) if projects else None, lambda session: others and session.add_files(others)
+        )
+
+    def open_sample(self) -> None:
+        self._switch(lambda: Workspace.unnamed("Sample project"), lambda session: session.add_files([SAMPLE_TABLE]))
+
+    def paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        if "\n" not in text.strip():
+            return self.show_error("Copy some cells, with their column names, in a spreadsheet first.")
+        self._switch(
+            None, lambda session: session.change_table("Pasting", lambda _: session.workspace.imports.paste(text)[0])
+        )
+        return None
+
+    def save_as(self, path: Path) -> None:
+        async def saving() -> None:
+            await self.jobs.on_thread(lambda _: self.panes.session.workspace.save_as(path))
+            self._name_window()
+
+        self.jobs.start(saving(), f"Saving {path.name}")
+
+    def close_project(self) -> None:
+        async def closing() -> None:
+            async with self._switching:
+                await self._leave()
+                self._show_welcome()
+
+        self._outside_jobs(closing())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        async def closing() -> None:
+            try:
+                async with self._switching:
+                    await self._leave()
+                    await self.jobs.close()
+            finally:
+                self.closed.set()
+
+        self._outside_jobs(closing())
+        event.accept()
