@@ -24,13 +24,25 @@ LOCK = ROOT / "installer" / "requirements.lock"
 TEST_MODEL = "smollm2-135m"
 # Each entry lists the names that one package has in different releases.
 DEBIAN_PACKAGES = [
-    *("build-essential", "cmake", "libgomp1", "fonts-inter", "fonts-dejavu-core", "libfontconfig1", "libegl1", "libgl1"),
+    *(
+        "build-essential",
+        "cmake",
+        "libgomp1",
+        "fonts-inter",
+        "fonts-dejavu-core",
+        "libfontconfig1",
+        "libegl1",
+        "libgl1",
+    ),
     *("libdbus-1-3", "libglib2.0-0t64 libglib2.0-0", "libxkbcommon0", "libxkbcommon-x11-0", "libxcb-cursor0"),
     *("libxcb-icccm4", "libxcb-keysyms1", "libxcb-shape0", "libxcb-xkb1", "libxcb-image0", "libxcb-render-util0"),
 ]
 LLAMA_BUILD = {
     "CMAKE_BUILD_PARALLEL_LEVEL": "2",
-    "CMAKE_ARGS": " ".join(f"-D{part}=OFF" for part in ("LLAVA_BUILD", "LLAMA_BUILD_COMMON", "LLAMA_BUILD_TOOLS", "LLAMA_CURL", "LLAMA_OPENSSL")),
+    "CMAKE_ARGS": " ".join(
+        f"-D{part}=OFF"
+        for part in ("LLAVA_BUILD", "LLAMA_BUILD_COMMON", "LLAMA_BUILD_TOOLS", "LLAMA_CURL", "LLAMA_OPENSSL")
+    ),
 }
 
 
@@ -40,7 +52,9 @@ def say(text: str) -> None:
 
 def run(*command: object, **variables: str) -> None:
     """Its output goes to standard error, so that a command's JSON stays alone on standard output."""
-    done = subprocess.run(list(map(str, command)), env=os.environ | variables, stdout=sys.stderr, stdin=subprocess.DEVNULL)
+    done = subprocess.run(
+        list(map(str, command)), env=os.environ | variables, stdout=sys.stderr, stdin=subprocess.DEVNULL
+    )
     if done.returncode:
         raise SystemExit(f"Stillroom: set-up failed at: {' '.join(map(str, command))}")
 
@@ -83,7 +97,9 @@ def set_up() -> None:
     if not (ENVIRONMENT / "pyvenv.cfg").exists() or not PYTHON.exists():
         say(f"making {ENVIRONMENT.name}")
         venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=sys.platform != "win32")
-    once("libraries", f"{ROOT}{LOCK.read_text('utf-8')}{(ROOT / 'pyproject.toml').read_text('utf-8')}", install_libraries)
+    once(
+        "libraries", f"{ROOT}{LOCK.read_text('utf-8')}{(ROOT / 'pyproject.toml').read_text('utf-8')}", install_libraries
+    )
 
 
 def stillroom(*arguments: object) -> int:

@@ -20,7 +20,7 @@ def drop(window, *paths):
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     middle = QPoint(window.width() // 2, window.height() // 2)
-    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(middle, *rest))
+    QApplication.sendEvent(window.windowHandle(), QDragEnterEvent(QPointF(middle), *rest))
     QApplication.sendEvent(window.windowHandle(), QDropEvent(QPointF(middle), *rest))
 
 

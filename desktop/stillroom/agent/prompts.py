@@ -1,6 +1,5 @@
 """What the language model is told: a prompt from `resources`, then facts that Stillroom computed."""
 
-
 from stillroom.core.paths import bundled
 from stillroom.core.runs import STAGE_NAMES, Run, Visit
 from stillroom.core.wording import quoted, shortened

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from stillroom.analysis.columns import PERSONAL_WORDS
 from stillroom.analysis.explore import lone_predictions, quick_sample
 from stillroom.analysis.scoring import score, skill
 from stillroom.analysis.task import Task
 from stillroom.analysis.validation import Validation, plain_features
-from stillroom.core.wording import named, percent, quoted
+from stillroom.core.wording import named, percent, quoted, words_of
 
 EXACT = 0.99
 NEARLY = 0.95
@@ -80,6 +81,9 @@ def _dominant(rows: pd.DataFrame, task: Task, strengths: dict[str, float]) -> Ve
     if len(strengths) < 3 or len(rows) < 100:
         return {}
     top = max(strengths, key=lambda name: strengths[name])
+
+    if PERSONAL_WORDS & set(words_of(top)):  # Who someone is, is known beforehand.
+        return {}
 
     def standard(columns: list[str]) -> float:
         validation = Validation(rows, plain_features(task, rows, columns), 2)

@@ -110,7 +110,7 @@ class Learner(BaseEstimator):
         data = lightgbm.Dataset(_codes(features), self._scaled(truth), categorical_feature=categories, params=settings)
         booster = lightgbm.Booster(settings, data)
         if check:
-            booster.add_valid(data.create_valid(_codes(check[0]), self._scaled(check[1])), "check")
+            booster.add_valid(data.create_valid(_codes(check[0]), self._scaled(check[1]), params=settings), "check")
         patience, best, self.rounds_ = int(10 + 1.5 / self.settings["learning_rate"]), np.inf, 1
         for done in range(1, rounds + 1):
             booster.update()

@@ -34,6 +34,12 @@ def loss(task: Task, truth: np.ndarray, predicted: np.ndarray) -> float:
     return score("log_loss" if task.classes else "mae" if task.measure == "mae" else "rmse", truth, predicted)
 
 
+def row_losses(task: Task, truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    if task.classes:
+        return -np.log(np.clip(predicted[np.arange(len(truth)), truth], 1e-7, 1))
+    return np.abs(predicted[:, 0] - truth) ** (1 if task.measure == "mae" else 2)
+
+
 def decide(probabilities: np.ndarray, threshold: float) -> np.ndarray:
     return (
         (probabilities[:, 1] > threshold).astype(int) if probabilities.shape[1] == 2 else probabilities.argmax(axis=1)

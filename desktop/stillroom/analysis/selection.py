@@ -9,9 +9,11 @@ from sklearn.base import clone
 
 from stillroom.analysis.explore import quick_sample
 from stillroom.analysis.features import Features
+from stillroom.analysis.scoring import row_losses
 from stillroom.analysis.validation import Validation
 
 WORTHWHILE = 0.004
+STANDARD_ERRORS = 1.3
 Idea = dict[str, list[str]]
 
 
@@ -24,17 +26,22 @@ def try_features(train: pd.DataFrame, features: Features, ideas: dict[str, Idea]
     """Each idea adds to some of `features`' lists. `gain` is the share of error that it removes; NaN if time ran out."""
     deadline, rows = time.monotonic() + seconds, quick_sample(train, features.task)
 
-    def error(candidate: Features) -> float:
+    def errors(candidate: Features) -> np.ndarray:
         validation = Validation(rows, candidate, 4)
-        return validation.loss((validation.quick(rounds=60, learning_rate=0.2) + validation.quick("linear")) / 2)
+        predicted = (validation.quick(rounds=60, learning_rate=0.2) + validation.quick("linear")) / 2
+        return row_losses(features.task, validation.truth, predicted)
 
     results: list[tuple[Any, ...]] = []
-    best = error(features) if ideas else np.nan
+    best = errors(features)
     for name, idea in ideas.items():
-        in_time = not results or time.monotonic() < deadline
-        found = error(with_idea(features, idea)) if in_time else np.nan
-        gain = 1 - found / (best or np.inf) if best else 0.0
-        results.append((name, gain, bool(gain > WORTHWHILE)))
-        if gain > WORTHWHILE:
+        if results and time.monotonic() > deadline:
+            results.append((name, np.nan, False))
+            continue
+        found = errors(with_idea(features, idea))
+        gain = 1 - found.mean() / best.mean() if best.any() else 0.0
+        # Among many ideas some look good by luck, so the gain has to stand out from the rows' own scatter.
+        clear = np.mean(best - found) > STANDARD_ERRORS * np.std(best - found) / np.sqrt(len(best))
+        results.append((name, gain, bool(clear and gain > WORTHWHILE)))
+        if results[-1][2]:
             features, best = with_idea(features, idea), found
     return pd.DataFrame(results, columns=["idea", "gain", "kept"])

@@ -78,4 +78,6 @@ def plain_features(task: Task, rows: pd.DataFrame, columns: list[str]) -> Featur
     """Each column as it stands, for the quick looks that come before features are chosen."""
     dates = [name for name in columns if pd.api.types.is_datetime64_any_dtype(rows[name])]
     numbers = [name for name in columns if pd.api.types.is_numeric_dtype(rows[name])]
-    return Features(task, numbers=numbers, dates=dates, categories=[n for n in columns if n not in {*dates, *numbers}])
+    words = [name for name in columns if name not in {*dates, *numbers}]
+    texts = [name for name in words if rows[name].nunique() > max(len(rows) / 2, 20)]
+    return Features(task, numbers=numbers, dates=dates, texts=texts, categories=[n for n in words if n not in texts])

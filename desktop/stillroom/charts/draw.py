@@ -84,7 +84,7 @@ def _bar(axes: Axes, chart: Chart, colours: Colours) -> None:
     axes.bar_label(bars, labels, padding=4, color=colours["muted"])
     axes.set_yticks(range(len(names)), names, color=colours["text"])
     axes.set(xlabel=shortened(chart.y, 50), ylabel="", ylim=(len(names) - 0.5, -0.5), xmargin=0.16)
-    axes.grid(axis="x")
+    axes.set_xticks([])  # Each bar carries its value.
 
 
 def _histogram(axes: Axes, chart: Chart, colours: Colours) -> None:

@@ -39,7 +39,7 @@ class Kernel:
 
     def __init__(self, settings: Settings) -> None:
         self.folder = new_scratch()
-        self._settings = settings
+        self.settings = settings
         self._starting: asyncio.Task[None] | None = None
         self._manager: Any = None
         self._client: Any = None
@@ -72,7 +72,7 @@ class Kernel:
     ) -> Any:
         try:
             await self.start_ahead()
-            return await self._exchange(code, expressions, on_output, self._settings.cell_seconds)
+            return await self._exchange(code, expressions, on_output, self.settings.cell_seconds)
         except (KernelLost, asyncio.CancelledError):
             await self.stop()
             raise
@@ -117,7 +117,7 @@ class Kernel:
         if sys.platform == "win32" or len(os.fsencode(transport["ip"])) > 95:
             transport = {"transport_encryption": "required"}
         self._manager = AsyncKernelManager(connection_file=str(self.folder / f"{name}.json"), **transport)
-        memory = int(psutil.virtual_memory().total * self._settings.kernel_memory_share)
+        memory = int(psutil.virtual_memory().total * self.settings.kernel_memory_share)
         self._manager._kernel_spec = KernelSpec(
             argv=child_command("stillroom.kernel.child", os.getpid(), memory, "{connection_file}"),
             language="python",

@@ -78,7 +78,7 @@ class Engine:
 
     def table(self, sql: str) -> pa.Table:
         with self.cursor() as cursor:
-            return cursor.execute(sql).to_arrow_table()
+            return cursor.sql(sql).to_arrow_table()
 
     def columns(self, sql: str) -> dict[str, ColumnType]:
         schema = self.table(f"SELECT * FROM ({sql}) LIMIT 0").schema

@@ -70,6 +70,7 @@ class ReadOptions(Record):
     """How an earlier file of this kind was read. Its names and types hold, and it settles what is in doubt."""
     usual_decimal: Decimal | None = None
     """The format writes its numbers this way, so `1.234` is not in doubt."""
+    may_be_prose: bool = False
     labels: dict[str, str] = {}
 
 

@@ -46,8 +46,8 @@ class Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            return cell_text(self.rows[index.row()][index.column()])
-        return tip(self.data(index)[:1000]) if role == Role.ToolTipRole else None
+            return cell_text(self.rows[index.row()][index.column()]).replace("\n", " ")
+        return tip(cell_text(self.rows[index.row()][index.column()])[:1000]) if role == Role.ToolTipRole else None
 
 
 class SmallTable(QTableView):

@@ -33,7 +33,8 @@ class Panes(QMainWindow):
             "Browser", panel(column(self.browser, margin=8)), Qt.DockWidgetArea.LeftDockWidgetArea
         )
         self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
-        self.resizeDocks([self.browser_dock, self.chat_dock], [200, 320], Qt.Orientation.Horizontal)
+        self.browser_dock.setMinimumWidth(196)
+        self.chat_dock.setMinimumWidth(310)
         self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
         session.tab_wanted.connect(self.show_tab)
         if (run := session.run) and run.status != "done":

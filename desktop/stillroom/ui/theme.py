@@ -41,7 +41,8 @@ class Theme(QObject):
             app.setStyle("Fusion")
             font = QFont(FONTS)
             font.setPixelSize(13)
-            app.setFont(font)
+            for kind in (None, "QMenuBar", "QMenu", "QHeaderView", "QAbstractItemView"):
+                app.setFont(font, kind)
         palette = QPalette(self.colour("window"))
         for name, roles in ROLES.items():
             for role in roles:

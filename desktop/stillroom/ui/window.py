@@ -74,7 +74,7 @@ class Window(QMainWindow):
         self._doing, self._model, self._kernel = (label(role="small", wrap=False) for _ in range(3))
         self._bar = QProgressBar(textVisible=False, maximumWidth=120, accessibleName="Progress")
         self.stop = button("Stop", self.jobs.stop, "quiet")
-        self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop))
+        self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop, None))
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self._progress)
         offline = row(picture("offline", 14), label("Offline  ", "small", wrap=False), gap=4)

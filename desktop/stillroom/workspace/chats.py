@@ -12,7 +12,7 @@ from stillroom.core.chats import Chat, Message, Reply
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import ReplyText
 from stillroom.core.runs import STAGE_NAMES, Visit
-from stillroom.core.wording import counted, quoted, shortened
+from stillroom.core.wording import counted, quoted, shortened, words_of
 from stillroom.inference.catalogue import chosen_model
 from stillroom.inference.local import LanguageModel, LocalModel
 from stillroom.project.records import Dataset
@@ -74,7 +74,9 @@ class Chats:
         if dataset and wants_a_model(text, mode):
             self._workspace.analyses.check_free(chat)
             self._hear(chat, text)
-            return Proposal(dataset, suggest_target(self._project.versions[dataset.version], text), text)
+            target = suggest_target(self._project.versions[dataset.version], text)
+            says_more = len(words_of(text)) > len(words_of(target)) + 1
+            return Proposal(dataset, target, text if says_more else "")
         if wants_a_model(text, mode):
             return self._fixed(
                 chat, text, Reply(status="unanswerable", text="There is no table to learn from yet. Add one first.")

@@ -13,6 +13,7 @@ from stillroom.core.wording import named, quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Source, Version
 from stillroom.tables.reading.formats import is_table_file, unpack
+from stillroom.tables.reading.layout import NotATable
 from stillroom.tables.reading.reader import ReadTable, Sheet, read_sheet
 from stillroom.tables.records import TYPE_NAMES, Column, Reading, ReadOptions
 from stillroom.tables.view import Pages
@@ -46,10 +47,18 @@ class Imports:
                 for sheet in unpack(path, folder, options or ReadOptions()):
                     with ThreadPoolExecutor(1) as pool:
                         packed = pool.submit(self._packed, sheet.text)
-                        read = read_sheet(sheet, self._tables.new_folder(), progress)
+                        try:
+                            read = read_sheet(sheet, self._tables.new_folder(), progress)
+                        except NotATable as error:
+                            if sheet.text in paths:
+                                raise
+                            refusal = error  # A read-me beside the tables in a folder or an archive.
+                            continue
                     progress(f"Storing {sheet.name}")
                     blobs.append(project.blobs.put_file(packed.result()))
                     found.append((read, self._stored(read, blobs[-1], blobs)))
+            if not found:
+                raise refusal
             with project.transaction():
                 return [
                     self._publish(

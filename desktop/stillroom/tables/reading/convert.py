@@ -88,7 +88,8 @@ def _plain(texts: pa.Array, reading: Reading) -> pa.Array | None:
     # The cast also takes 007, 0x1F, inf and twenty digits, which the full parser has to judge.
     zeros = pc.and_not(pc.starts_with(texts, "0"), pc.starts_with(texts, "0."))
     padded = pc.any(pc.and_(zeros, pc.greater(pc.binary_length(texts), 1))).as_py()
-    return None if padded or not (pc.max(pc.abs(values)).as_py() or 0) < 10**MOST_DIGITS else values
+    exact = reading.type == "integer" or pc.all(pc.less(pc.abs(values), 10.0**MOST_DIGITS), min_count=0).as_py()
+    return values if exact and not padded else None
 
 
 def number_parts(texts: pa.Array) -> dict[str, pa.Array]:
@@ -113,10 +114,14 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
     parts = number_parts(texts)
     point, group = (r"\.", "[,' ]") if reading.decimal == "." else (",", "[.' ]")
     # Groups of two before the last three are the Indian style.
-    whole = rf"0|[1-9]\d{{0,{MOST_DIGITS - 1}}}|[1-9]\d{{0,2}}(?:(?:{group}\d{{3}}){{1,4}}|(?:,\d\d){{1,5}},\d{{3}})"
+    lakhs = r"|(?:,\d\d){1,5},\d{3}" if reading.decimal == "." else ""
+    whole = rf"0|[1-9]\d{{0,{MOST_DIGITS - 1}}}|[1-9]\d{{0,2}}(?:(?:{group}\d{{3}}){{1,4}}{lakhs})"
     shape = rf"^(?:(?:{whole})(?:{point}\d*)?|{point}\d+|[1-9]\d*{point}\d+)(?:[eE][-+]?\d+)?$"
     digits = _keep(parts["digits"], pc.match_substring_regex(parts["digits"], shape))
-    values = pc.cast(pc.replace_substring(pc.replace_substring_regex(digits, group, ""), ",", "."), pa.float64())
+    digits = pc.replace_substring(pc.replace_substring_regex(digits, group, ""), ",", ".")
+    # An exponent gives exactly 0.07 for 7%, which dividing by 100 does not.
+    hundredths = pc.and_not(pc.equal(parts["unit"], "%"), pc.match_substring_regex(digits, "[eE]"))
+    values = pc.cast(_joined(digits, pc.if_else(hundredths, "e-2", "")), pa.float64())
 
     signs = _joined(*(parts[name] for name in ("open", "sign", "inner", "early", "close")))
     negative = pc.is_in(signs, pa.array(["-", "()"]))
@@ -126,8 +131,7 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
 
     has_unit, bare = pc.equal(parts["unit"], reading.unit), pc.equal(parts["unit"], "")
     if reading.unit == "%":  # Beside 12%, a bare 0.15 is a share, and a bare 15 could be either.
-        bare = pc.and_(bare, pc.less_equal(pc.abs(values), 1))
-        values = pc.if_else(has_unit, pc.round(pc.divide(values, 100), 14), values)
+        has_unit, bare = hundredths, pc.and_(bare, pc.less_equal(pc.abs(values), 1))
     return _keep(values, pc.and_(pc.or_(has_unit, bare), pc.is_finite(values)))
 
 

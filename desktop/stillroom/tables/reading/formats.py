@@ -20,6 +20,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from stillroom.core.errors import BadInput
+from stillroom.tables.profile import column_type
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.records import Reading, ReadOptions
@@ -74,7 +75,7 @@ def _tables_in(path: Path, folder: Path) -> Found:
 
 
 def _text(path: Path, folder: Path) -> Found:
-    yield path.stem, path, ReadOptions()
+    yield path.stem, path, ReadOptions(may_be_prose=path.suffix.lower() == ".txt")
 
 
 def _new_file(folder: Path, name: str = "sheet.csv") -> Path:
@@ -156,7 +157,7 @@ def _workbook(path: Path, folder: Path) -> Found:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             for about in book.sheets_metadata:
                 if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-                    rows = book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
+                    rows = book.get_sheet_by_name(about.name, load_merged_cells=False).to_python(skip_empty_area=False)
                     if sum(any(cell != "" for cell in row) for row in rows) > 1:
                         parts.append((f"{path.stem} {about.name}", _written(rows, folder), WRITTEN))
     except CalamineError as error:
@@ -168,7 +169,7 @@ def _json(path: Path, folder: Path) -> Found:
     limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
     data = path.read_bytes()
     text = data.decode(json.detect_encoding(data))
-    decoder, values, position = json.JSONDecoder(parse_int=str, strict=False), [], 0
+    decoder, values, position = json.JSONDecoder(strict=False), [], 0
     while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
         try:
             value, position = decoder.raw_decode(text, position)
@@ -244,8 +245,8 @@ def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Pa
     with pacsv.CSVWriter(path, texts) as writer:
         for batch in batches:
             writer.write(pa.record_batch([as_text(column) for column in batch.columns], schema=texts))
-    # Text stays text, as declared. Numbers and dates are plain enough to be recognised again.
-    readings = {field.name: Reading() for field in schema if field.type in (pa.string(), pa.large_string())}
+    # A decimal may have more digits than a number can hold, so it is judged by its values.
+    readings = {field.name: Reading(type=column_type(field.type), spelling=("false", "true")) for field in schema if not pa.types.is_decimal(field.type) and field.type != pa.uint64()}
     return path, DECLARED.changed(readings=readings)
 
 

@@ -23,6 +23,10 @@ csv.field_size_limit(2**31 - 1)
 Row = list[str]
 
 
+class NotATable(BadInput):
+    pass
+
+
 @dataclass
 class Layout:
     separator: str
@@ -50,6 +54,8 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     rows = records(head, separator)
     if not any(map(any, rows)):
         raise BadInput(f"{name} is empty: there is nothing in it to read.")
+    if options.may_be_prose and not options.separator and _is_prose(rows, separator):
+        raise NotATable(f"{name} is a document, not a table. If it is a table, name its separator.")
     if options.header_line is None:
         first, last = _heading(rows, 1 if hint else 0)
     elif options.header_line > len(rows):
@@ -101,6 +107,14 @@ def _separator(head: str) -> str:
     best = max(scores, key=lambda separator: scores[separator])
     absent = [separator for separator in SEPARATORS if separator not in head]
     return best if scores[best][0] or '"' in head else next(iter(absent), "\x1f")
+
+
+def _is_prose(rows: list[Row], separator: str) -> bool:
+    """Sentences, where any separators fall by chance."""
+    rows = [row for row in rows if any(row)]
+    width, times = Counter(map(len, rows)).most_common(1)[0]
+    even = width > 1 and times >= 0.7 * len(rows) and (separator != "," or max(len(cell.split()) for cell in rows[0]) <= 5)
+    return not even and sum(len(cell.split()) for row in rows for cell in row) >= 2.5 * sum(map(len, rows))
 
 
 def _only_numbers(rows: list[Row], width: int) -> bool:
@@ -226,13 +240,9 @@ def _names(heading: list[Row]) -> tuple[Row, int]:
         return cells, 0
     width = max(map(len, heading))
     upper, lower = (row + [""] * (width - len(row)) for row in heading)
-    if (
-        _filled(upper) >= _filled(lower)
-        and len(set(upper) - {""}) == _filled(upper)
-        and all(map(UNIT.fullmatch, lower))
-    ):
-        if all(up or not low for up, low in zip(upper, lower, strict=True)):
-            return upper, 0
+    names_every_column = all(up or not low for up, low in zip(upper, lower, strict=True))
+    if names_every_column and len(set(upper) - {""}) == _filled(upper) and all(map(UNIT.fullmatch, lower)):
+        return upper, 0
     names = [low or up for up, low in zip(upper, lower, strict=True)]
     if len(set(names)) == len(names):
         return names, 1

@@ -1,6 +1,7 @@
 """Delimited text to a typed Parquet file, with a receipt."""
 
 import codecs
+import re
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -67,7 +68,8 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
     progress = progress or Progress()
     encoding = _encoding(sheet)
     with sheet.text.open(encoding=encoding, errors="replace", newline="") as file:
-        layout = find_layout(sheet.file_name, (file.read(HEAD_BYTES) + file.readline()).lstrip("\ufeff"), sheet.options)
+        head = (file.read(HEAD_BYTES) + file.readline()).lstrip("\ufeff")
+    layout = find_layout(sheet.file_name, head, sheet.options)
     habits = Habits(sheet.options, layout.separator)
     rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
 
@@ -113,7 +115,7 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         readings=readings,
         misfits=+done.misfits,
         doubts=[g.doubt for g in guesses.values() if g.doubt] + placeholder_doubts(rows, columns, open_readings),
-        notes=_notes(done, layout, encoding),
+        notes=_notes(done, layout, encoding, head),
     )
     return ReadTable(sheet, rows, misfits, receipt, columns)
 
@@ -160,7 +162,7 @@ def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Pat
 
         try:
             for texts in done.source:
-                progress(f"Reading {done.rows:,} rows", done.source.share_read)
+                progress("Reading rows", done.source.share_read)
                 if not len(texts):
                     continue
                 for name in done.source.names:
@@ -218,10 +220,12 @@ def _judge_whole(source: TextRows, names: list[str], habits: Habits, progress: P
     return guess_readings({name: Spellings.merged(counts.pop(name)) for name in names}, habits)
 
 
-def _notes(done: _Pass, layout: Layout, encoding: str) -> list[str]:
+def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
     notes = []
     if not encoding.startswith("utf"):
-        notes.append(f"The text is not Unicode, and is read as {encoding}.")
+        word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", head)
+        example = f", which gives {quoted(word[0])}" if word else ""
+        notes.append(f"The text is not Unicode, and is read as {encoding}{example}. If that is wrong, name its encoding.")
     if not layout.header_line:
         notes.append("The first line looks like data, so the columns are numbered.")
     aside = layout.set_aside + done.source.strays.found
@@ -233,6 +237,9 @@ def _notes(done: _Pass, layout: Layout, encoding: str) -> list[str]:
             f"More fields than the header on line {listed(f'{line:,}' for line in overlong)}. "
             f"The surplus is in {quoted(done.source.extra)}; other values there may be in the wrong column."
         )
+    if swallowing := done.source.swallowing:
+        lines = [f"{line:,}" for line in sorted(set(swallowing))]
+        notes.append(f"A cell on line {listed(lines)} holds what look like whole rows. A quotation mark may be left open there.")
     for name, guess in done.guesses.items():
         notes += guess.notes
         if count := done.misfits[name]:

@@ -24,7 +24,7 @@ TAIL_ROWS = 50
 
 
 class TextRows:
-    """One pass over a file. When it ends, `lines`, `overlong` and `strays` say what was met."""
+    """One pass over a file. When it ends, its attributes say what was met."""
 
     def __init__(self, name: str, path: Path, encoding: str, layout: Layout, options: ReadOptions) -> None:
         self._name, self._path, self._encoding, self._layout, self._options = name, path, encoding, layout, options
@@ -33,19 +33,38 @@ class TextRows:
         self.strays = Strays(layout, options)
         self.lines = 0
         self.overlong: list[int] = []
+        self.swallowing: list[int] = []
         self.share_read = 0.0
 
     def __iter__(self) -> Iterator[pa.Table]:
         held = None
         for batch in self._batches():
             batch = self._without_empty(batch.filter(pc.field(LINE) > self._layout.last_heading_line))
+            self._note_swallowed(batch)
             if held is not None:
                 cut = max(len(held) - TAIL_ROWS, 0)
                 yield self.strays.without_inner(held[:cut])
                 batch = pa.concat_tables([held[cut:], batch])
             held = batch
         if held is not None:
+            self._check_last_quote(held)
             yield self.strays.without_inner(self.strays.without_foot(held))
+
+    def _note_swallowed(self, batch: pa.Table) -> None:
+        """A stray quotation mark takes the lines up to the next one into its cell."""
+        separators = min(max(self._layout.fields - 1, 2), 100)
+        whole_line = rf"[\r\n](?:[^\r\n]*\x{{{ord(self._layout.separator):x}}}){{{separators}}}[^\r\n]*[\r\n]"
+        for name in self.names:
+            if any(_lowest_byte(chunk) in (ord("\n"), ord("\r"), ord("\t")) for chunk in batch[name].chunks):
+                self.swallowing += batch[LINE].filter(pc.match_substring_regex(batch[name], whole_line)).to_pylist()
+
+    def _check_last_quote(self, batch: pa.Table) -> None:
+        last = next(filter(None, (batch[name][-1].as_py() for name in reversed(self.names))), "") if len(batch) else ""
+        with self._path.open("rb") as file:
+            file.seek(max(self._path.stat().st_size - 4096, 0))
+            ending = file.read().rstrip(b"\0 \r\n" + self._layout.separator.encode())
+        if re.search("[\r\n]", last) and not ending.endswith(b'"'):
+            raise BadInput(f"Line {batch[LINE][-1].as_py():,} of {self._name} opens a quotation mark that is never closed.")
 
     def _without_empty(self, batch: pa.Table) -> pa.Table:
         blank = pc.equal(batch[self.names[0]], "")
@@ -135,12 +154,12 @@ class TextRows:
         return self._table([pa.array(cells, pa.string()) for cells in zip(*even, strict=True)], np.array(list(rows)))
 
     def _table(self, columns: list[pa.Array], lines: np.ndarray) -> pa.Table:
-        columns = [pc.utf8_trim(column, SPACES) if _may_need_trim(column) else column for column in columns]
+        columns = [pc.utf8_trim(column, SPACES) if _lowest_byte(column, np.int8) <= ord(" ") else column for column in columns]
         columns += [pa.repeat("", len(lines))] * (len(self.names) - len(columns))
         return pa.table([*columns, pa.array(lines, pa.int64())], names=[*self.names, LINE])
 
 
-def _may_need_trim(column: pa.Array) -> bool:
-    """A look at the bytes, which is far quicker than trimming: is there a space, a control or a non-ASCII byte?"""
+def _lowest_byte(column: pa.Array, kind: type = np.uint8) -> int:
+    """A look at the bytes, which is far quicker than a look at the cells. As int8, all that is not ASCII is negative."""
     data = column.buffers()[2]
-    return bool(data and data.size and np.frombuffer(data, np.int8).min() <= ord(" "))
+    return int(np.frombuffer(data, kind).min()) if data and data.size else 255

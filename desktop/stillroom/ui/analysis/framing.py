@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from stillroom.core.errors import BadInput
 from stillroom.core.measures import MEASURES, MEASURES_FOR, PROBLEM_NAMES
 from stillroom.core.runs import Framing
-from stillroom.core.wording import counted
+from stillroom.core.wording import counted, shortened
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.gist import column_gist
-from stillroom.ui.widgets import Choice, Dialog, button, label
+from stillroom.ui.widgets import Choice, Dialog, button, column, label
 from stillroom.workspace.framing import frame, suggest_problem
 
 BUDGETS = {20: "Quick: about 20 seconds", 60: "Standard: about a minute", 300: "Thorough: up to 5 minutes"}
@@ -26,10 +26,11 @@ class FramingDialog(Dialog):
         self.budget = Choice("Time", BUDGETS, 60)
         self.goal = QLineEdit(goal, placeholderText="Optional, in your own words")
         self.goal.setAccessibleName("Your goal")
-        self._gist, self.objection = label(role="small"), label(role="warning")
+        self._gist, self.objection = label(role="small", wrap=False), label(role="warning")
         self.start = button("Start", self._confirm, "primary")
         form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
-        for field in (self.target, self._gist, self.problem, self.measure, self.budget, self.goal):
+        form.addRow("Predict", column(self.target, self._gist, gap=4))
+        for field in (self.problem, self.measure, self.budget, self.goal):
             form.addRow(field.accessibleName(), field)
         self.lay_out(
             label("What should the model predict?", "title"),
@@ -48,7 +49,7 @@ class FramingDialog(Dialog):
     def _suggest(self) -> None:
         column = self._version.column(self.target.value())
         gist = column_gist(column, self._version.rows)
-        self._gist.setText(gist[0].upper() + gist[1:])
+        self._gist.setText(shortened(gist[0].upper() + gist[1:], 70))
         self.problem.choose(suggest_problem(column))
         self._check()
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from stillroom.core.events import CellOutput, Event, Removed, Saved
@@ -11,10 +12,10 @@ from stillroom.core.wording import percent
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.visit import VisitPage
-from stillroom.ui.outputs import SmallTable
+from stillroom.ui.outputs import SmallTable, code_box
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
-from stillroom.ui.widgets import button, column, empty_state, label, panel, picture, row, tip
+from stillroom.ui.widgets import add, button, clear, column, empty_state, label, panel, picture, row, tip
 
 STATUSES = {
     "running": ("running", "In progress"),
@@ -39,22 +40,28 @@ class AnalysisView(QStackedWidget):
         self._explain = button("Explain", self._ask_to_explain, hint="Explain this stage in the chat, in plain words")
         self._banner = panel(row(picture("warning"), self.notice, self.resume, margin=10), "notice")
         self.rail = {stage: button(STAGE_NAMES[stage], partial(self._pin_stage, stage), "stage") for stage in STAGES}
-        rail = row(gap=2)
+        rail = row(gap=4)
         for stage, control in self.rail.items():
             control.setCheckable(True)
             rail.addWidget(control, 1)
             if stage != STAGES[-1]:
-                rail.addWidget(label("›", "muted", wrap=False))
+                rail.addWidget(picture("right", 14), 0, Qt.AlignmentFlag.AlignVCenter)
         self.page, self.tabs = VisitPage(), QTabWidget()
         self.ledger, self.experiments, self.history = map(SmallTable, ("Ledger", "Experiments", "History"))
         self.history.activated.connect(lambda index: self._pin(self._visits[index.row()].id))
+        self._entry = column()
+        self.ledger.selectionModel().currentRowChanged.connect(self._show_entry)
         self.tabs.addTab(self.page, "Findings")
         for table, about in (
-            (self.ledger, "What each finished stage concluded, and the variables that it made."),
+            (
+                self.ledger,
+                "What each finished stage concluded, and the variables that it made. Select a line to see it whole.",
+            ),
             (self.experiments, "Every candidate model, scored by cross-validation."),
             (self.history, "Each visit to a stage. Open one to see it as it was."),
         ):
-            self.tabs.addTab(panel(column(label(about, "muted"), table, margin=16)), table.accessibleName())
+            below = self._entry if table is self.ledger else column()
+            self.tabs.addTab(panel(column(label(about, "muted"), table, below, margin=16)), table.accessibleName())
         self.tabs.currentChanged.connect(self._refresh)
         top = column(row(column(self._title, self._goal, gap=2), self._explain), self._banner, rail, gap=12, margin=16)
         self._start = button("Build a Model", runs.propose, "primary")
@@ -160,6 +167,11 @@ class AnalysisView(QStackedWidget):
             ["Visit", "Stage", "Status", "Why", "Result"],
             [(numbers[v.id], STAGE_NAMES[v.stage], STATUSES[v.status][1], v.move.why, v.summary) for v in self._visits],
         )
+
+    def _show_entry(self) -> None:
+        clear(self._entry)
+        _, _, kind, _, text = self.ledger.content.rows[self.ledger.currentIndex().row()]
+        add(self._entry, code_box(text) if kind else label(text))
 
     def _resume(self) -> None:
         if run := self._session.run:

@@ -1,0 +1,120 @@
+import asyncio
+import functools
+import http.server
+import threading
+
+import pytest
+from helpers import ScriptedModel
+
+from stillroom.agent.grounding import is_grounded
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.events import ReplyText
+from stillroom.core.progress import Progress
+from stillroom.inference import install
+from stillroom.inference.catalogue import Entry, chosen_model
+from stillroom.workspace.chats import Proposal
+
+
+@pytest.fixture
+def chat(workspace, write, customers):
+    workspace.imports.add([write(customers)])
+    return workspace.chats.open().id
+
+
+@pytest.mark.parametrize(
+    ("text", "mode", "target"),
+    [
+        ("Predict left", "ask", "left"),
+        ("Can you build me a model for the Plan, from tenure?", "ask", "plan"),
+        ("I want to understand who has left so that we can call them", "auto", "left"),
+        ("What does predict mean?", "ask", None),
+        ("Why have customers left?", "ask", None),
+        ("Don't predict anything", "ask", None),
+    ],
+)
+async def test_the_router_proposes_a_model_only_when_asked_and_calls_no_model(workspace, chat, text, mode, target):
+    workspace.chats.use(model := ScriptedModel("Fine."))
+    outcome = await workspace.chats.send(chat, text, mode)
+    assert (outcome.target if isinstance(outcome, Proposal) else None) == target
+    assert (len(model.prompts), workspace.project.runs.all()) == (0 if target else 1, [])
+
+
+async def test_an_invented_number_never_shows_even_while_streaming(workspace, chat):
+    workspace.chats.use(ScriptedModel("There are 300 rows. Exactly 71.35% are unhappy. Plans differ."))
+    streamed = []
+    workspace.project.events.listeners.append(
+        lambda event: isinstance(event, ReplyText) and streamed.append(event.text)
+    )
+    reply = await workspace.chats.send(chat, "Tell me something")
+    assert reply.text == "There are 300 rows. Plans differ."
+    assert "1 sentence" in reply.reading and not any("71" in text for text in streamed)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "holds"),
+    [("About 1,235.", True), ("It is 27%.", True), ("It is 0.28.", False), ("2. Next", True), ("It is 27.", False)],
+)
+def test_rounding_is_allowed(sentence, holds):
+    assert is_grounded(sentence, "average 1234.56, share 0.265") is holds
+
+
+async def test_with_no_model_it_says_what_is_missing_and_still_describes(workspace, chat):
+    assert "No language model" in (await workspace.chats.send(chat, "Why do they go?")).text
+    assert ["tenure", "Whole number"] in [
+        row[:2] for row in (await workspace.chats.send(chat, "What is in this table?")).rows
+    ]
+
+
+async def test_a_real_model_streams_and_survives_being_killed(workspace, small_model):
+    workspace.settings = workspace.settings.changed(model=str(small_model))
+    chat, pieces = workspace.chats.open().id, []
+    workspace.project.events.listeners.append(lambda event: isinstance(event, ReplyText) and pieces.append(event.text))
+    task = asyncio.ensure_future(workspace.chats.send(chat, "Write a very long story about a dog."))
+    while len(pieces) < 3:
+        await asyncio.sleep(0.005)
+    workspace.chats.model.process.kill()
+    with pytest.raises(StillroomError, match="stopped"):
+        await task
+    assert "Paris" in (await workspace.chats.send(workspace.chats.open().id, "What is the capital of France?")).text
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    folder = tmp_path / "hub" / "maker" / "good" / "resolve" / "main"
+    folder.mkdir(parents=True)
+    (folder / "m.gguf").write_bytes(b"GGUF....")
+    server = http.server.HTTPServer(
+        ("127.0.0.1", 0), functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "hub")
+    )
+    threading.Thread(target=server.serve_forever).start()
+    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    yield
+    server.shutdown()
+    server.server_close()
+
+
+def test_set_up_installs_the_best_model_that_fits_and_can_be_fetched(hub, monkeypatch):
+    good = Entry(name="good", repository="maker/good", file="m.gguf")
+    entries = [
+        good.changed(name="huge", memory_gigabytes=9999),
+        good.changed(name="gone", repository="maker/gone"),
+        good.changed(name="changed", sha256="0"),
+        good,
+    ]
+    monkeypatch.setattr(install, "catalogue", lambda: entries)
+    chosen, reasons = install.install_best(Progress())
+    assert [word in reason for word, reason in zip(("memory", "404", "checksum"), reasons, strict=True)] == [True] * 3
+    assert list(chosen.path.parent.iterdir()) == [chosen_model("auto")] == [good.path]
+
+
+def test_a_model_comes_from_a_drive_and_a_wrong_one_is_named(write):
+    install.add_from(write(b"GGUF....", "mine.gguf").parent)
+    assert chosen_model("mine") == chosen_model("auto") and chosen_model("none") is None
+    for setting, cause in (
+        (str(write("text", "fake.gguf")), "not a language model"),
+        ("qwen3.5-4b", "not installed"),
+        ("gpt", "no language model named"),
+    ):
+        with pytest.raises(BadInput, match=cause):
+            chosen_model(setting)

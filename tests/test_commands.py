@@ -1,0 +1,98 @@
+"""The command line, in real processes."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def stillroom(tmp_path):
+    def running(*arguments, code=0, lines=""):
+        command = [sys.executable, "-m", "stillroom", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, encoding="utf-8")
+        assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
+        if code or "--json" not in arguments:
+            return done.stderr if code else done.stdout
+        replies = list(map(json.loads, done.stdout.splitlines()))
+        return replies if lines else replies[0]
+
+    return running
+
+
+def test_the_main_job(stillroom, write, customers, tmp_path):
+    added = stillroom("add", "p.stillroom", write(customers), "--json")
+    assert added == {"tables": [{"name": "table", "rows": 300, "columns": 8, "notes": []}], "documents": []}
+    shown = stillroom("show", "p.stillroom", "TABLE", "--json")
+    assert shown["rows"][0][:3] == ["C0000", str(customers["joined"][0].date()), customers["tenure"][0]]
+    assert "no model yet" in stillroom("predict", "p.stillroom", "table.csv", "--out", "o.csv", code=2)
+
+    assert stillroom("analyze", "p.stillroom", "--target", "left", "--seconds", 5, "--json")["status"] == "parked"
+    report = stillroom("analyze", "p.stillroom", "--resume", "--yes", "--json")
+    assert (report["status"], report["problem"], report["metric"], len(report["stages"])) == (
+        "done",
+        "binary",
+        "auc",
+        5,
+    )
+    assert report["baseline"] < report["interval"][0] <= report["score"] <= report["interval"][1]
+
+    assert "overwrite" in stillroom("predict", "p.stillroom", "table.csv", "--out", "table.csv", code=2)
+    assert stillroom("predict", "p.stillroom", "table.csv", "--out", "o.csv", "--json") == {"rows": 300, "notes": []}
+    out, given = (pd.read_csv(tmp_path / name, dtype=str) for name in ("o.csv", "table.csv"))
+    assert out[list(given)].equals(given) and list(out)[-3:] == ["prediction", "probability_No", "probability_Yes"]
+    assert [model["name"] for model in stillroom("list", "p.stillroom", "--json")["models"]] == ["left model"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+def test_gates_in_a_terminal(stillroom, write, customers, tmp_path):
+    stillroom("add", "p.stillroom", write(customers))
+    ours, theirs = os.openpty()
+    os.write(ours, b"1\n1\nm\na\nr\ns\n")  # Look for the other outcome, modify, approve, then reject and stop.
+    command = [sys.executable, "-m", "stillroom", "analyze", "p.stillroom", "--target", "left"]
+    done = subprocess.run(command, cwd=tmp_path, stdin=theirs, capture_output=True, encoding="utf-8")
+    os.close(ours)
+    os.close(theirs)
+    assert "The outcome to look for: No. Your choice." in done.stderr
+    assert "You rejected Explore" in done.stdout
+
+
+def test_a_doubt_is_noted_with_the_option_that_settles_it(stillroom, write):
+    path = write("day,n\n01/02/2024,1\n03/04/2024,2\n")
+    assert "--dates" in stillroom("add", "p.stillroom", path, "--json")["tables"][0]["notes"][0]
+    assert stillroom("add", "p.stillroom", path, "--dates", "mdy", "--json")["tables"][0]["name"] == "table_2"
+    assert stillroom("show", "p.stillroom", "table_2", "--json")["rows"][0] == ["2024-01-02", 1]
+
+
+def test_wrong_calls_exit_with_2_and_leave_no_file(stillroom, write, tmp_path):
+    assert "empty" in stillroom("add", "p.stillroom", write(""), code=2)
+    assert "no project" in stillroom("list", "p.stillroom", code=2)
+    assert "not an encoding" in stillroom("add", "p.stillroom", write("a\n1\n"), "--encoding", "nope", code=2)
+    assert "No such command" in stillroom("lisst", code=2)
+    assert not (tmp_path / "p.stillroom").exists()
+    assert "cannot be opened" in stillroom("add", "table.csv", write("a\n1\n", "other.csv"), code=2)
+    assert (tmp_path / "table.csv").read_text() == "a\n1\n"
+
+
+def test_ask_answers_each_line_and_text_cannot_steer_the_terminal(stillroom, write):
+    stillroom("add", "p.stillroom", write("note,n\n" + "an ordinary line of text,1\n" * 20 + "[bold]\x1b[2Jx,2\n"))
+    lines = '{"question": "Describe the table", "chat": "a"}\n{"question": "Predict n", "chat": "a"}\n'
+    assert [reply["status"] for reply in stillroom("ask", "p.stillroom", "-", "--json", lines=lines)] == [
+        "answered",
+        "unsure",
+    ]
+    stillroom("add", "p.stillroom", write("note,n\n[bold]\x1b[2Jx,2\n" + "an ordinary line of text,1\n" * 20))
+    assert "[bold]�[2Jx" in stillroom("show", "p.stillroom", "table_2")
+
+
+def test_models_and_doctor(stillroom, small_model):
+    assert not any(model["installed"] for model in stillroom("models", "list", "--json")["models"])
+    assert [m["name"] for m in stillroom("models", "add", small_model, "--json")["models"] if m["installed"]] == [
+        "smollm2-135m"
+    ]
+    report = stillroom("doctor", "--json")
+    assert (report["ok"], report["confined"]) == (True, sys.platform == "linux")
+    assert [check["name"] for check in report["checks"]] == ["window", "kernel", "confinement", "model smollm2-135m"]

@@ -1,0 +1,185 @@
+"""The main job, in the real window."""
+
+import shutil
+
+from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
+from helpers import ScriptedModel
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QTableView
+
+from stillroom.core.settings import load_settings
+from stillroom.ui.analysis.framing import FramingDialog
+from stillroom.ui.analysis.gate import GateDialog
+from stillroom.ui.chart import ChartView
+from stillroom.ui.files import recent_projects
+from stillroom.ui.preferences import Manual, SettingsDialog
+from stillroom.ui.theme import theme
+
+
+async def start(window):
+    framing = await dialog(window, FramingDialog)
+    framing.budget.choose(20)
+    press(framing, "Start")
+    return await next_gate(window)
+
+
+async def approve_the_rest(window):
+    while gate := await next_gate(window):
+        if isinstance(gate, GateDialog):
+            gate.go_back.setChecked(False)
+        press(gate, "Approve" if isinstance(gate, GateDialog) else "Finish with This Model")
+
+
+def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customers, tmp_path):
+    async def build(window):
+        drop(window, write(customers))
+        await table_shown(window, 300)
+        say(window, "Predict left so that we can call them first")
+        gate = await start(window)
+        assert not gate.isModal() and not gate.modify.isEnabled() and gate.findChildren(ChartView)
+        press(gate, "5 routine decisions")
+        gate.controls["preprocessing:column:fee"].choose("out")
+        press(gate, "Modify")
+
+        gate = await next_gate(window)
+        assert "4 columns" in texts(gate) and "Your choice" in texts(gate)
+        window.panes.session.workspace.chats.use(model := ScriptedModel("We learn from 4 columns. It scores 0.977."))
+        press(gate, "Explain in the Chat")
+        await until(lambda: "Left out: 1 sentence" in texts(window.panes.chat))
+        assert "so that we can call them" in model.prompts[0][0]["content"]
+        press(gate, "Approve")
+
+        gate = await next_gate(window)
+        press(gate, "Reject")
+        press(gate, "Undo and Redo It")
+        await approve_the_rest(window)
+        project = window.panes.session.project
+        assert [v.status for v in project.visits.of(1)] == [
+            "modified",
+            "approved",
+            "rejected",
+            *["approved"] * 3,
+            "done",
+        ]
+        assert window.panes.tabs.currentWidget() is window.panes.model
+        window.save_as(tmp_path / "churn.stillroom")
+        await until(lambda: window.windowTitle() == "churn – Stillroom")
+        return project.models.all()[0].result.headline
+
+    async def receive(window):
+        drop(window, copy)
+        await table_shown(window, 300)
+        panes = window.panes
+        assert "call them first" in texts(panes.chat) and "We learn from 4 columns." in texts(panes.chat)
+        command(window, "Model")
+        assert headline in texts(panes.model) and "fee" not in panes.model.model.columns
+        assert len(panes.model.findChildren(ChartView)) >= 3
+        command(window, "Analysis")
+        press(panes.analysis, "Explore")
+        await use_a_chart(window, panes.analysis.page.cards[min(panes.analysis.page.cards)])
+        panes.analysis.tabs.setCurrentIndex(1)
+        assert ("Prepare", "train", "DataFrame") in [row[:3] for row in panes.analysis.ledger.content.rows]
+        panes.model.score(write(customers[:7].drop(columns="left"), "new.csv"))
+        data = await table_shown(window, 7)
+        assert (data.dataset.name, data.version.names[-1]) == ("new scored", "probability_Yes")
+
+    async def use_a_chart(window, card):
+        (view,) = card.findChildren(ChartView)
+        await until(lambda: view.canvas.figure.axes)
+        whole = view.canvas.figure.axes[0].get_xlim()
+        view.zoom.click()
+        QTest.mousePress(view.canvas, Qt.MouseButton.LeftButton, pos=QPoint(300, 30))
+        QTest.mouseRelease(view.canvas, Qt.MouseButton.LeftButton, pos=QPoint(420, 90))
+        assert view.canvas.figure.axes[0].get_xlim() != whole
+        press(view, "Copy the chart")
+        assert QGuiApplication.clipboard().image().width() == 1400
+        view.save(tmp_path / "chart.svg")
+        assert "<svg" in (tmp_path / "chart.svg").read_text()
+        press(card, "Code")
+        assert "column_strength" in card.findChild(QPlainTextEdit).toPlainText()
+
+    headline = in_window(build)
+    (tmp_path / "colleague").mkdir()
+    copy = shutil.move(tmp_path / "churn.stillroom", tmp_path / "colleague")
+    in_window(receive)
+
+
+def test_closing_at_a_gate_and_resuming_an_unnamed_project(in_window, write, customers):
+    async def first(window):
+        drop(window, write(customers))
+        data = await table_shown(window)
+        data.column_menu("left").actions()[0].trigger()
+        press(await start(window), "Approve")
+        assert (await next_gate(window)).visit.stage == "exploration"
+
+    async def second(window):
+        press(window, recent_projects()[0].stem)
+        await table_shown(window)
+        press(window.panes.analysis, "Resume")
+        assert (await next_gate(window)).visit.stage == "exploration"
+        await approve_the_rest(window)
+        assert [visit.status for visit in window.panes.session.project.visits.of(1)] == ["approved"] * 4 + ["done"]
+
+    in_window(first)
+    in_window(second)
+
+
+def test_a_second_run_is_refused_and_stop_closes_the_gate(in_window):
+    async def scenario(window):
+        press(window, "Try the Sample Project")
+        await table_shown(window, 2400)
+        press(window.panes.chat, "Auto")
+        say(window, "We lose too many customers")
+        framing = await dialog(window, FramingDialog)
+        assert (framing.target.value(), framing.problem.value(), framing.goal.text()) == (
+            "churned",
+            "binary",
+            "We lose too many customers",
+        )
+        framing.target.choose("customer_id")
+        assert not framing.start.isEnabled() and "too many different" in texts(framing)
+        framing.target.choose("churned")
+        await start(window)
+        command(window, "Build a Model…")
+        await until(lambda: "still predicting" in texts(window))
+        press(window, "Stop")
+        await until(
+            lambda: not window.jobs.busy and not window.panes.runs.dialogs and window.panes.analysis.resume.isVisible()
+        )
+
+    in_window(scenario, errors=1)
+
+
+def test_a_bad_file_is_named_and_the_rest_go_in(in_window, write):
+    async def scenario(window):
+        drop(window, write(b"", "empty.csv"), write("<b>a</b>,b\n<i>1</i>,2\n", "<u>good.csv"))
+        await table_shown(window, 1)
+        assert "empty.csv is empty" in texts(window) and "<u>good" in texts(window)
+
+    in_window(scenario, errors=1)
+
+
+def test_themes_settings_manual_and_a_small_screen(in_window, write, customers):
+    async def scenario(window):
+        drop(window, write(customers))
+        await table_shown(window)
+        light = window.grab().toImage().pixelColor(600, 400).lightness()
+        command(window, "Switch Light and Dark")
+        assert theme.name == "dark" and window.grab().toImage().pixelColor(600, 400).lightness() < light - 100
+        command(window, "Settings…")
+        settings = await dialog(window, SettingsDialog)
+        settings.fields["good_score"].focusProxy().setValue(0.7)
+        press(settings, "Save")
+        assert load_settings().good_score == window.panes.session.workspace.settings.good_score == 0.7
+        command(window, "Manual")
+        assert "Stillroom" in (await dialog(window, Manual)).text.toPlainText()
+        assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
+        controls = [
+            c for kind in (QAbstractButton, QComboBox, QLineEdit, QTableView) for c in window.findChildren(kind)
+        ]
+        ours = [c for c in controls if c.isVisible() and c.focusPolicy() != Qt.FocusPolicy.NoFocus]
+        assert ours and [c for c in ours if not c.accessibleName()] == []
+
+    in_window(scenario)
