@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from driving import shut
 from hypothesis import HealthCheck, settings
 
+from driving import shut
 from stillroom.workspace import Workspace
 
 settings.register_profile(

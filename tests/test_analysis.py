@@ -75,11 +75,11 @@ def test_roles(customers):
         customers.assign(row=range(300), patient_id=np.arange(300) // 5, height=np.linspace(1, 2, 300))
     )
     assert about["role"].tolist() == [
-        *"identifier date number category number constant text category".split(),
+        *["identifier", "date", "number", "category", "number", "constant", "text", "category"],
         "identifier",
         "number",
         "number",
-    ]  # noqa: SIM905
+    ]
     assert about.at["patient_id", "traits"] == "groups"
 
 

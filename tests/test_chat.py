@@ -4,8 +4,8 @@ import http.server
 import threading
 
 import pytest
-from helpers import ScriptedModel
 
+from helpers import ScriptedModel
 from stillroom.agent.grounding import is_grounded
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import ReplyText

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlsxwriter
-from helpers import rows_of
 from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from helpers import rows_of
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.tables.reading import limits
@@ -173,7 +173,10 @@ def test_text_never_becomes_a_formula(workspace, write, tmp_path):
     assert lines == ["'=name,n", "'=1+1,-5", "{=A1},2", "'@x,3", "'+a,b,4"]
     book = exported(workspace, dataset, tmp_path / "out.xlsx")
     assert b"<f" not in zipfile.ZipFile(book).read("xl/worksheets/sheet1.xml")
-    assert CalamineWorkbook.from_path(book).get_sheet_by_index(0, load_merged_cells=False).to_python()[1] == ["=1+1", -5]
+    assert CalamineWorkbook.from_path(book).get_sheet_by_index(0, load_merged_cells=False).to_python()[1] == [
+        "=1+1",
+        -5,
+    ]
 
 
 def test_an_export_never_overwrites_a_project(workspace, write):

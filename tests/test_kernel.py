@@ -23,7 +23,10 @@ async def kernel(monkeypatch):
 
 async def test_text_tables_and_pictures_stream_back(kernel):
     outputs = []
-    code = "import pandas as pd, matplotlib.pyplot as plt\nprint('hi')\ndisplay(pd.DataFrame({'a': [1.5]}))\nplt.plot([1]); plt.show()"
+    code = (
+        "import pandas as pd, matplotlib.pyplot as plt\nprint('hi')\ndisplay(pd.DataFrame({'a': "
+        "[1.5]}))\nplt.plot([1]); plt.show()"
+    )
     await kernel.run(code, outputs.append)
     assert [output.kind for output in outputs] == ["text", "table", "picture"]
     assert outputs[1].rows == [["1.5"]]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from helpers import analyse, approve_all
 
+from helpers import analyse, approve_all
 from stillroom.agent import review
 from stillroom.core.errors import BadInput, Busy
 from stillroom.core.events import Saved

@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from helpers import rows_of
 
+from helpers import rows_of
 from stillroom.core.chats import Chat
 from stillroom.core.errors import BadInput
 from stillroom.core.settings import load_settings, save_settings

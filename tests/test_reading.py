@@ -6,10 +6,10 @@ import io
 from datetime import date, datetime
 
 import pytest
-from helpers import rows_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import rows_of
 from stillroom.core.errors import BadInput, Stopped
 from stillroom.core.progress import Progress
 from stillroom.tables.reading import limits, rows

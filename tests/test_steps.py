@@ -5,10 +5,10 @@ from datetime import date
 
 import pandas as pd
 import pytest
-from helpers import rows_of
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import rows_of
 from stillroom.core.errors import BadInput
 from stillroom.tables import steps
 from stillroom.tables.expressions import check_expression

@@ -2,13 +2,13 @@
 
 import shutil
 
-from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
-from helpers import ScriptedModel
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QTableView
 
+from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
+from helpers import ScriptedModel
 from stillroom.core.settings import load_settings
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
@@ -16,6 +16,7 @@ from stillroom.ui.chart import ChartView
 from stillroom.ui.files import recent_projects
 from stillroom.ui.preferences import Manual, SettingsDialog
 from stillroom.ui.theme import theme
+from stillroom.ui.widgets import Fold
 
 
 async def start(window):
@@ -39,7 +40,7 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         say(window, "Predict left so that we can call them first")
         gate = await start(window)
         assert not gate.isModal() and not gate.modify.isEnabled() and gate.findChildren(ChartView)
-        press(gate, "5 routine decisions")
+        gate.findChild(Fold).toggle.click()
         gate.controls["preprocessing:column:fee"].choose("out")
         press(gate, "Modify")
 
@@ -74,7 +75,8 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         panes = window.panes
         assert "call them first" in texts(panes.chat) and "We learn from 4 columns." in texts(panes.chat)
         command(window, "Model")
-        assert headline in texts(panes.model) and "fee" not in panes.model.model.columns
+        await until(lambda: headline in texts(panes.model))
+        assert "fee" not in panes.model.model.columns
         assert len(panes.model.findChildren(ChartView)) >= 3
         command(window, "Analysis")
         press(panes.analysis, "Explore")

@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pytest
-from driving import command, dialog, drop, press, table_shown, texts, until
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from driving import command, dialog, drop, press, table_shown, texts, until
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.ui.data.inspect import ProfileDialog, QualityDialog, ReplaceDialog
 from stillroom.ui.data.receipt import ReceiptDialog

@@ -31,7 +31,9 @@ def _features(visit: Visit, history: History) -> Iterator[Remark]:
         )
     if rest := [pair for pair in unused if pair not in untried]:
         yield Remark(
-            text=f"No feature combines {names(rest)}, though they act together. Tree models can find that by themselves."
+            text=(
+                f"No feature combines {names(rest)}, though they act together. Tree models can find that by themselves."
+            )
         )
 
 
@@ -39,8 +41,8 @@ def _modelling(visit: Visit, history: History) -> Iterator[Remark]:
     facts, name = visit.facts, MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name
     if facts["training"] is not None and facts["training"] - facts["lead_standard"] > OVERFIT:
         yield Remark(
-            text=f"{facts['lead']} does far better on the rows it learned from ({name} {facts['training']:.2f}) than on "
-            f"others ({facts['lead_standard']:.2f}): it has partly learned them by heart.",
+            text=f"{facts['lead']} does far better on the rows it learned from ({name} {facts['training']:.2f}) "
+            f"than on others ({facts['lead_standard']:.2f}): it has partly learned them by heart.",
             tone="warning",
             back=Move(stage="modelling", focus="simplify", why="To try simpler models, which learn less by heart."),
         )

@@ -67,7 +67,7 @@ def _sums(rows: pd.DataFrame, task: Task, columns: list[str]) -> Verdicts:
 
 def _recodings(rows: pd.DataFrame, flagged: list[str], columns: list[str]) -> Verdicts:
     """Columns that are another spelling of a flagged category, such as its tick boxes."""
-    verdicts = {}
+    verdicts: Verdicts = {}
     for source in flagged:
         if 2 < rows[source].nunique() <= min(30, len(rows) / 10):
             fixed = rows[columns].groupby(rows[source].array, dropna=False).nunique().max() <= 1

@@ -42,7 +42,7 @@ class Learner(BaseEstimator):
             self.range_ = self._scaled(truth).min(), self._scaled(truth).max()
         if self.kind == "boosting":
             self.booster_ = self._boost(features, truth, check, deadline, threads)
-            self._loaded = None
+            self._loaded: Any = None
         else:
             self.inputs_ = Inputs({"forest": "plain", "curves": "curves"}.get(self.kind, "scaled")).fit(features)
             self.model_ = self._estimator(len(truth), threads).fit(
@@ -101,7 +101,11 @@ class Learner(BaseEstimator):
         self, features: pd.DataFrame, truth: np.ndarray, check: Check | None, deadline: float, threads: int
     ) -> str:
         objective = {0: "regression", 2: "binary"}.get(self.classes, "multiclass")
-        settings = {"objective": objective, "num_class": self.classes if self.classes > 2 else 1, "seed": SEED}
+        settings: dict[str, Any] = {
+            "objective": objective,
+            "num_class": self.classes if self.classes > 2 else 1,
+            "seed": SEED,
+        }
         settings |= {"verbose": -1, "num_threads": threads, "force_col_wise": True, "deterministic": True}
         settings |= {"min_data_per_group": 20, "cat_smooth": 20} | self.settings
         settings["min_data_in_leaf"] = min(self.settings.get("min_data_in_leaf", 20), max(len(truth) // 20, 2))

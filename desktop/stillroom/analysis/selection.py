@@ -23,7 +23,7 @@ def with_idea(features: Features, idea: Idea) -> Features:
 
 
 def try_features(train: pd.DataFrame, features: Features, ideas: dict[str, Idea], seconds: float) -> pd.DataFrame:
-    """Each idea adds to some of `features`' lists. `gain` is the share of error that it removes; NaN if time ran out."""
+    """Each idea adds to `features`' lists. `gain` is the share of error that it removes; NaN if time ran out."""
     deadline, rows = time.monotonic() + seconds, quick_sample(train, features.task)
 
     def errors(candidate: Features) -> np.ndarray:

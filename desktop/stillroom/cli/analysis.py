@@ -49,7 +49,10 @@ def ask(
             shown = ""
             reply = await workspace.chats.send(workspace.chats.open(name or chat).id, text)
             if not isinstance(reply, Reply):
-                hint = f"That asks for a model. To build it, run analyze with --table “{reply.dataset.name}” --target “{reply.target}”."
+                hint = (
+                    "That asks for a model. To build it, "
+                    f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”."
+                )
                 reply = Reply(status="unsure", text=hint, engine="router")
             if json:
                 print_json(reply.model_dump() | {"code": "", "chart": None, "citations": [], "steps": []})

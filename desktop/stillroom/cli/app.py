@@ -29,7 +29,7 @@ app.add_typer(computer.models, name="models")
 
 
 def command_names() -> list[str]:
-    return [str(entry.name) for entry in (*app.registered_commands, *app.registered_groups)]
+    return [str(entry.name) for entry in app.registered_commands] + ["models"]
 
 
 def run(arguments: list[str]) -> int:

@@ -39,7 +39,7 @@ def install_models(
     from stillroom.inference.install import install, install_best
 
     with showing_progress(quiet) as progress:
-        entries, passed_over = [install(entry, progress) for entry in list(map(find_entry, names or []))], []
+        entries, passed_over = [install(entry, progress) for entry in list(map(find_entry, names or []))], list[str]()
         if not names:
             best, passed_over = install_best(progress)
             entries = [best]

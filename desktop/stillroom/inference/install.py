@@ -19,7 +19,7 @@ TOKENIZER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 def install_best(progress: Progress) -> tuple[Entry, list[str]]:
     """The best catalogued model that fits this computer and can be fetched, and why better ones were passed over."""
-    passed_over = []
+    passed_over: list[str] = []
     for entry in (entry for entry in catalogue() if entry.repository):
         try:
             if not entry.fits:

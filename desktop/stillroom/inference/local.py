@@ -79,7 +79,8 @@ class LocalModel:
                     return piece
         self.close()
         raise StillroomError(
-            f"The language model {self.name} stopped. It may lack memory, or its file may be damaged. Ask again to restart it."
+            f"The language model {self.name} stopped. It may lack memory, or its file may be damaged. "
+            "Ask again to restart it."
         )
 
     def close(self) -> None:

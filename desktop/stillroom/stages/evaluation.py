@@ -52,7 +52,8 @@ async def check(work: Work) -> None:
     if figures["threshold"] != 0.5:
         sought = work.facts_of("preprocessing")["classes"][1]
         work.find(
-            f"It predicts {quoted(sought)} above a probability of {percent(figures['threshold'])}, a cut chosen on training rows."
+            f"It predicts {quoted(sought)} above a probability of {percent(figures['threshold'])}, "
+            "a cut chosen on training rows."
         )
 
     work.facts |= figures | {"reliance": reliance, "learned": learned}
@@ -84,7 +85,8 @@ def _headline(work: Work, figures: dict[str, Any], learned: bool) -> str:
     if rare := figures.get("rare"):
         return (
             f"Review the top {rare['review']:,} of {figures['rows']:,} rows and find {rare['found']:,} of the "
-            f"{rare['cases']:,} cases; a random pick finds {rare['cases'] * rare['review'] / figures['rows']:.0f}.{caution}"
+            f"{rare['cases']:,} cases; a random pick finds "
+            f"{rare['cases'] * rare['review'] / figures['rows']:.0f}.{caution}"
         )
     plain, naive = figures["plain"], figures["plain_baseline"]
     if work.run.framing.problem == "regression":

@@ -42,24 +42,29 @@ async def explore(work: Work) -> None:
     if work.decide_whether("pairs", "Look for columns that act together", why, True):
         await work.cell(
             "Look for pairs that act together",
-            f"interactions = find_interactions(train, task, {listing([n for n in strength if n not in texts][:PAIRED])})",
+            "interactions = find_interactions(train, task, "
+            f"{listing([n for n in strength if n not in texts][:PAIRED])})",
             "interactions",
             store=("interactions",),
         )
         pairs = [[row["first"], row["second"]] for row in await work.records("interactions")]
     if pairs:
         work.find(
-            f"These act together, beyond what each does alone: {listed(f'{quoted(a)} with {quoted(b)}' for a, b in pairs)}."
+            "These act together, beyond what each does alone: "
+            f"{listed(f'{quoted(a)} with {quoted(b)}' for a, b in pairs)}."
         )
 
     await work.cell(
         "Look for columns that say the same", "alike = similar_columns(train, task, columns)", "alike", store=("alike",)
     )
-    dropped = []
+    dropped: list[str] = []
     for row in (await work.records("alike"))[:4]:
         stronger, weaker = sorted((row["first"], row["second"]), key=lambda name: -strength[name])
         if not {stronger, weaker} & set(dropped) and not any(d.key.endswith(f"alike:{weaker}") for d in work.decisions):
-            why = f"It moves with {quoted(stronger)} (rank correlation {row['correlation']:.2f}). Keeping both does little harm."
+            why = (
+                f"It moves with {quoted(stronger)} (rank correlation {row['correlation']:.2f}). "
+                "Keeping both does little harm."
+            )
             if work.decide(f"alike:{weaker}", weaker, why, {"keep": "Keep", "out": "Leave out"}, "keep") == "out":
                 dropped.append(weaker)
     work.facts |= {"strength": strength, "pairs": pairs, "dropped": dropped}

@@ -40,7 +40,8 @@ def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
     name, table = name_sql(column.name), scan(rows)
     ((distinct,),) = engine.rows(f"SELECT count(DISTINCT {name}) FROM {table}")
     common = engine.rows(
-        f"SELECT {shown_sql(column)}, count(*) FROM {table} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"
+        f"SELECT {shown_sql(column)}, "
+        f"count(*) FROM {table} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"
     )
     detail = ColumnDetail(distinct, common, {})
     if distinct and column.type in (*NUMERIC, *TEMPORAL):
@@ -131,11 +132,14 @@ def suggest_keys(
     """Pairs of columns that could match rows, likeliest first: one side is unique, and the values overlap."""
 
     def profile(rows: Path, columns: list[Column]) -> dict[str, tuple[set[str], float, str]]:
-        found = {}
+        found: dict[str, tuple[set[str], float, str]] = {}
         for column in [column for column in columns if column.type in ("integer", "text", "date")][:60]:
             name = name_sql(column.name)
             # The values with the smallest hashes are the same sample on both sides.
-            sample = f"SELECT DISTINCT {name}::VARCHAR AS v FROM {scan(rows)} WHERE v IS NOT NULL ORDER BY hash(v) LIMIT 5000"
+            sample = (
+                f"SELECT DISTINCT {name}::VARCHAR AS v FROM {scan(rows)} WHERE v IS NOT NULL ORDER BY hash(v) LIMIT "
+                "5000"
+            )
             ((uniqueness,),) = engine.rows(
                 f"SELECT count(DISTINCT {name}) / greatest(count({name}), 1) FROM {scan(rows)}"
             )

@@ -1,5 +1,7 @@
 """The chat dock."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QWidget
@@ -9,7 +11,7 @@ from stillroom.core.events import Event, ReplyText, Saved
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Fold, Page, add, button, column, label, panel, row
+from stillroom.ui.widgets import Fold, Page, add, button, column, having, label, panel, row
 from stillroom.workspace.framing import suggest_target
 
 SHOWN_AT_FIRST = 40
@@ -36,7 +38,7 @@ class ChatPane(QWidget):
         self._streaming: QLabel | None = None
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
-        self.entry = Entry(tabChangesFocus=True, maximumHeight=72)
+        self.entry = having(Entry(), tabChangesFocus=True, maximumHeight=72)
         self.entry.setAccessibleName("Message")
         self.entry.setAcceptDrops(False)
         self.entry.submitted.connect(self.send)
@@ -67,6 +69,10 @@ class ChatPane(QWidget):
         if text := self.entry.toPlainText().strip():
             self.entry.clear()
             self._session.jobs.start(self._send(text), "Replying", lambda error: self._refused(text, error))
+
+    def _send_text(self, text: str) -> None:
+        self.entry.setPlainText(text)
+        self.send()
 
     def _refused(self, text: str, error: str) -> None:
         if not any(message.text == text for message in self._session.project.messages.of(self._session.chat_id)[-2:]):
@@ -99,7 +105,7 @@ class ChatPane(QWidget):
         text = "Ask about the table, or say what to predict." if version else "Add a table, then ask about it here."
         self.page.show_only(label(f"{text} Nothing that you type leaves this computer.", "muted"))
         for idea in [f"Predict {suggest_target(version)}"[:40], "What is in this table?"] if version else []:
-            add(self.page.box, row(button(idea, lambda idea=idea: (self.entry.setPlainText(idea), self.send())), None))  # type: ignore[misc]
+            add(self.page.box, row(button(idea, partial(self._send_text, idea)), None))
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, ReplyText) and event.chat == self._session.chat_id:

@@ -11,7 +11,7 @@ from stillroom.inference.catalogue import catalogue
 from stillroom.ui.data.fields import Field, field_for
 from stillroom.ui.files import choose_files
 from stillroom.ui.jobs import Jobs
-from stillroom.ui.widgets import Choice, Dialog, button, label, row
+from stillroom.ui.widgets import Choice, Dialog, button, having, label, row
 
 
 class SettingsDialog(Dialog):
@@ -64,7 +64,7 @@ class SettingsDialog(Dialog):
 class Manual(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Stillroom Manual", 940, 700)
-        self.text = QTextBrowser(accessibleName="Manual")
+        self.text = having(QTextBrowser(), accessibleName="Manual")
         self.text.document().setDocumentMargin(20)
         self.text.setSource(QUrl.fromLocalFile(bundled("docs", "README.md")))
         self.lay_out(self.text, buttons=[button("Contents", self.text.home), None, button("Close", self.reject)])

@@ -42,7 +42,7 @@ class Theme(QObject):
             font = QFont(FONTS)
             font.setPixelSize(13)
             for kind in (None, "QMenuBar", "QMenu", "QHeaderView", "QAbstractItemView"):
-                app.setFont(font, kind)
+                app.setFont(font, kind)  # type: ignore[arg-type]
         palette = QPalette(self.colour("window"))
         for name, roles in ROLES.items():
             for role in roles:

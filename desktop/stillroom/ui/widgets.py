@@ -29,6 +29,16 @@ Item = QWidget | QLayout | None
 Box = TypeVar("Box", bound=QBoxLayout)
 
 
+W = TypeVar("W", bound=QWidget)
+
+
+def having(widget: W, **properties: Any) -> W:
+    """Qt's constructors take inherited properties too, but their type stubs do not say so."""
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    return widget
+
+
 def _filled(box: Box, items: tuple[Item, ...], gap: int, margin: int) -> Box:
     box.setSpacing(gap)
     box.setContentsMargins(margin, margin, margin, margin)

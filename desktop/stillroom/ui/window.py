@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from stillroom.ui.jobs import Jobs
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.welcome import Welcome
-from stillroom.ui.widgets import add, button, clear, column, label, panel, picture, row
+from stillroom.ui.widgets import add, button, clear, column, having, label, panel, picture, row
 from stillroom.workspace import Workspace
 from stillroom.workspace.sample import SAMPLE_TABLE
 
@@ -31,9 +32,11 @@ if TYPE_CHECKING:
 
 class Window(QMainWindow):
     panes: "Panes"
+    jobs: Jobs
 
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.is_open = False
         self.jobs, self.settings = Jobs(self), load_settings()
         self._switches, self._switching = Jobs(self), asyncio.Lock()
@@ -62,9 +65,12 @@ class Window(QMainWindow):
                 if not command:
                     menu.addSeparator()
                     continue
-                action = menu.addAction(command.title, lambda command=command: command.run(self))
+                action = menu.addAction(command.title, partial(self._run, command))
                 action.setShortcut(command.shortcut)
                 self.commands[command.title.replace("&", "")] = action, command
+
+    def _run(self, command: Command) -> None:
+        command.run(self)
 
     def _enable_commands(self) -> None:
         for action, command in self.commands.values():
@@ -72,7 +78,7 @@ class Window(QMainWindow):
 
     def _build_status_bar(self) -> None:
         self._doing, self._model, self._kernel = (label(role="small", wrap=False) for _ in range(3))
-        self._bar = QProgressBar(textVisible=False, maximumWidth=120, accessibleName="Progress")
+        self._bar = having(QProgressBar(), textVisible=False, maximumWidth=120, accessibleName="Progress")
         self.stop = button("Stop", self.jobs.stop, "quiet")
         self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop, None))
         self.statusBar().setSizeGripEnabled(False)
@@ -189,9 +195,7 @@ class Window(QMainWindow):
         """A project is opened, and everything else is added to it."""
         projects = [path for path in paths if path.suffix.lower() == SUFFIX]
         others = [path for path in paths if path not in projects]
-        self._switch(
-            (lambda: Workspace(projects[0])) if projects else None, lambda session: others and session.add_files(others)
-        )
+        self._switch((lambda: Workspace(projects[0])) if projects else None, lambda session: session.add_files(others))
 
     def open_sample(self) -> None:
         self._switch(lambda: Workspace.unnamed("Sample project"), lambda session: session.add_files([SAMPLE_TABLE]))

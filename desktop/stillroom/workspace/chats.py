@@ -83,7 +83,8 @@ class Chats:
             )
         if not self.model:
             instead = (
-                f" I can describe the table, or build a model: say “Predict {suggest_target(self._project.versions[dataset.version])}”."
+                " I can describe the table, or build a model: "
+                f"say “Predict {suggest_target(self._project.versions[dataset.version])}”."
                 if dataset
                 else ""
             )
@@ -115,7 +116,10 @@ class Chats:
         version = self._project.versions[dataset.version]
         return Reply(
             status="answered",
-            text=f"{quoted(dataset.name)} has {counted(version.rows, 'row')} and {counted(len(version.columns), 'column')}.",
+            text=(
+                f"{quoted(dataset.name)} has {counted(version.rows, 'row')} and "
+                f"{counted(len(version.columns), 'column')}."
+            ),
             columns=["Column", "Type", "Values"],
             rows=[[c.name, TYPE_NAMES[c.type], column_gist(c, version.rows)] for c in version.columns],
             engine="profile",

@@ -93,17 +93,29 @@ def _objection(column: Column, version: Version, problem: Problem) -> str:
     if len(version.columns) == 1:
         return f"{name} is the only column, so there is nothing to predict it from."
     if filled < FEWEST_ROWS:
-        return f"{name} has a value in only {counted(filled, 'row')}. That is too few to learn from: it takes at least {FEWEST_ROWS}."
+        return (
+            f"{name} has a value in only {counted(filled, 'row')}. That is too few to learn from: "
+            f"it takes at least {FEWEST_ROWS}."
+        )
     if column.distinct == 1:
-        return f"{name} is constant: it has the same value in every row, so there is nothing to predict. Choose another column."
+        return (
+            f"{name} is constant: it has the same value in every row, so there is nothing to predict. "
+            "Choose another column."
+        )
     if column.type in TEMPORAL:
         return f"{name} holds dates. Compute a number from it, such as days until then, and predict that."
     if problem == "regression":
         return "" if column.type in NUMERIC else f"{name} does not hold numbers, so it cannot be predicted as one."
     if column.distinct is None or column.distinct > min(MOST_CLASSES, filled / 2):
-        return f"{name} has too many different values to be classes. The limit is {MOST_CLASSES}, with most of them repeating."
+        return (
+            f"{name} has too many different values to be classes. The limit is {MOST_CLASSES}, "
+            "with most of them repeating."
+        )
     if (problem == "binary") != (column.distinct == 2):
         return f"{name} has {column.distinct} different values, so it is not a {problem} problem."
     if column.common[1][1] < FEWEST_OF_A_CLASS:
-        return f"Only one value of {name} occurs in {FEWEST_OF_A_CLASS} rows or more. The others are too few to learn from."
+        return (
+            f"Only one value of {name} occurs in {FEWEST_OF_A_CLASS} rows or more. "
+            "The others are too few to learn from."
+        )
     return ""

@@ -5,7 +5,10 @@ from typing import Literal
 
 Mode = Literal["ask", "auto"]
 
-POLITE = r"(?:(?:please|now|ok|okay|let'?s|let us|can you|could you|would you|help me|try to|i(?: want| need|'d like| would like)(?: you)? to),? )*"
+POLITE = (
+    r"(?:(?:please|now|ok|okay|let'?s|let us|can you|could you|would you|help me|try to|"
+    r"i(?: want| need|'d like| would like)(?: you)? to),? )*"
+)
 REQUEST = re.compile(
     POLITE + r"(?:predict|classify|(?:build|train|fit|make|create)(?: me)? an? (?:[\w-]+ ){0,3}(?:model|classifier))\b",
     re.IGNORECASE,

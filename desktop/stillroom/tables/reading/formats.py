@@ -246,7 +246,11 @@ def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Pa
         for batch in batches:
             writer.write(pa.record_batch([as_text(column) for column in batch.columns], schema=texts))
     # A decimal may have more digits than a number can hold, so it is judged by its values.
-    readings = {field.name: Reading(type=column_type(field.type), spelling=("false", "true")) for field in schema if not pa.types.is_decimal(field.type) and field.type != pa.uint64()}
+    readings = {
+        field.name: Reading(type=column_type(field.type), spelling=("false", "true"))
+        for field in schema
+        if not pa.types.is_decimal(field.type) and field.type != pa.uint64()
+    }
     return path, DECLARED.changed(readings=readings)
 
 

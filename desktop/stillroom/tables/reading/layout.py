@@ -113,7 +113,9 @@ def _is_prose(rows: list[Row], separator: str) -> bool:
     """Sentences, where any separators fall by chance."""
     rows = [row for row in rows if any(row)]
     width, times = Counter(map(len, rows)).most_common(1)[0]
-    even = width > 1 and times >= 0.7 * len(rows) and (separator != "," or max(len(cell.split()) for cell in rows[0]) <= 5)
+    even = (
+        width > 1 and times >= 0.7 * len(rows) and (separator != "," or max(len(cell.split()) for cell in rows[0]) <= 5)
+    )
     return not even and sum(len(cell.split()) for row in rows for cell in row) >= 2.5 * sum(map(len, rows))
 
 

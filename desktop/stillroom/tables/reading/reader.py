@@ -225,7 +225,9 @@ def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
     if not encoding.startswith("utf"):
         word = re.search(r"\w{0,20}[^\0-\x7f]\w{0,20}", head)
         example = f", which gives {quoted(word[0])}" if word else ""
-        notes.append(f"The text is not Unicode, and is read as {encoding}{example}. If that is wrong, name its encoding.")
+        notes.append(
+            f"The text is not Unicode, and is read as {encoding}{example}. If that is wrong, name its encoding."
+        )
     if not layout.header_line:
         notes.append("The first line looks like data, so the columns are numbered.")
     aside = layout.set_aside + done.source.strays.found
@@ -239,7 +241,9 @@ def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
         )
     if swallowing := done.source.swallowing:
         lines = [f"{line:,}" for line in sorted(set(swallowing))]
-        notes.append(f"A cell on line {listed(lines)} holds what look like whole rows. A quotation mark may be left open there.")
+        notes.append(
+            f"A cell on line {listed(lines)} holds what look like whole rows. A quotation mark may be left open there."
+        )
     for name, guess in done.guesses.items():
         notes += guess.notes
         if count := done.misfits[name]:

@@ -64,7 +64,9 @@ class TextRows:
             file.seek(max(self._path.stat().st_size - 4096, 0))
             ending = file.read().rstrip(b"\0 \r\n" + self._layout.separator.encode())
         if re.search("[\r\n]", last) and not ending.endswith(b'"'):
-            raise BadInput(f"Line {batch[LINE][-1].as_py():,} of {self._name} opens a quotation mark that is never closed.")
+            raise BadInput(
+                f"Line {batch[LINE][-1].as_py():,} of {self._name} opens a quotation mark that is never closed."
+            )
 
     def _without_empty(self, batch: pa.Table) -> pa.Table:
         blank = pc.equal(batch[self.names[0]], "")
@@ -154,12 +156,14 @@ class TextRows:
         return self._table([pa.array(cells, pa.string()) for cells in zip(*even, strict=True)], np.array(list(rows)))
 
     def _table(self, columns: list[pa.Array], lines: np.ndarray) -> pa.Table:
-        columns = [pc.utf8_trim(column, SPACES) if _lowest_byte(column, np.int8) <= ord(" ") else column for column in columns]
+        columns = [
+            pc.utf8_trim(column, SPACES) if _lowest_byte(column, np.int8) <= ord(" ") else column for column in columns
+        ]
         columns += [pa.repeat("", len(lines))] * (len(self.names) - len(columns))
         return pa.table([*columns, pa.array(lines, pa.int64())], names=[*self.names, LINE])
 
 
 def _lowest_byte(column: pa.Array, kind: type = np.uint8) -> int:
-    """A look at the bytes, which is far quicker than a look at the cells. As int8, all that is not ASCII is negative."""
+    """A look at the bytes is far quicker than a look at the cells. As int8, all that is not ASCII is negative."""
     data = column.buffers()[2]
     return int(np.frombuffer(data, kind).min()) if data and data.size else 255

@@ -64,7 +64,10 @@ class Retype(OneColumn):
             return f"CAST({column} AS DATE)"
         if before != "text":  # DuckDB writes numbers with a point, whatever the source had.
             reading = reading.changed(decimal=".")
-        return f"read_{reading.type}(CAST({column} AS VARCHAR), {text_sql(reading.model_dump_json(exclude_defaults=True))})"
+        return (
+            f"read_{reading.type}(CAST({column} AS VARCHAR), "
+            f"{text_sql(reading.model_dump_json(exclude_defaults=True))})"
+        )
 
 
 class Fill(OneColumn):

@@ -94,11 +94,13 @@ class FindDuplicates(BaseStep):
         group, line = scope.new_column("duplicate_group"), scope.new_column("source_line")
         return (
             f"WITH keyed AS MATERIALIZED ({keyed}),\n"
-            f"names AS (SELECT key, name, min({ROW}) AS first, count(*) AS n FROM keyed WHERE name IS NOT NULL GROUP BY ALL),\n"
+            f"names AS (SELECT key, name, min({ROW}) AS first, "
+            "count(*) AS n FROM keyed WHERE name IS NOT NULL GROUP BY ALL),\n"
             "alike AS (SELECT a.key, a.name, min(b.first) AS first FROM names a JOIN names b ON a.key = b.key\n"
             f"  AND (a.name = b.name OR jaro_winkler_similarity(a.name, b.name) >= {self.likeness / 100})\n"
             "  GROUP BY a.key, a.name HAVING sum(b.n) > 1),\n"
-            f"found AS (SELECT {ROW}, dense_rank() OVER (ORDER BY first) AS number FROM keyed JOIN alike USING (key, name))\n"
+            f"found AS (SELECT {ROW}, dense_rank() OVER (ORDER BY first) AS number FROM keyed JOIN alike USING "
+            "(key, name))\n"
             f"SELECT found.number AS {group}, previous.{LINE} AS {line}, previous.*\n"
             f"FROM previous JOIN found USING ({ROW}) ORDER BY found.number, {ROW}"
         )

@@ -106,7 +106,10 @@ class Join(Keyed):
                 taken.append(unused_name(there, taken))
                 columns.append(f"other.{name_sql(there)} AS {name_sql(taken[-1])}")
         how = "LEFT JOIN" if self.keep == "all rows here" else "JOIN"
-        return f"SELECT {', '.join(columns)}\nFROM previous {how} other ON {self._on(scope)} ORDER BY previous.{ROW}, other.{ROW}"
+        return (
+            f"SELECT {', '.join(columns)}\nFROM previous {how} other ON {self._on(scope)} ORDER BY previous.{ROW}, "
+            f"other.{ROW}"
+        )
 
     def effects(self, scope: Scope) -> list[str]:
         lone_here, lone_there, multiplied, _ = self._matches(scope)
@@ -131,7 +134,10 @@ class Reconcile(Keyed):
             f"CASE WHEN {a} IS DISTINCT FROM {b} THEN {text_sql(name)} END" for name, (a, b) in compared.items()
         ]
         changes = f"nullif(concat_ws(', ', {', '.join(differing) or 'NULL'}), '')"
-        status = f"CASE WHEN other.{ROW} IS NULL THEN 'only here' WHEN previous.{ROW} IS NULL THEN 'only there' ELSE 'changed' END"
+        status = (
+            f"CASE WHEN other.{ROW} IS NULL THEN 'only here' WHEN previous.{ROW} IS NULL THEN 'only there' ELSE "
+            "'changed' END"
+        )
         columns = [f"coalesce({a}, {b}) AS {name_sql(key)}" for key, (a, b) in zip(keys, pairs, strict=True)]
         columns += [f"{status} AS {name_sql(unused_name('status', keys))}"]
         columns += [f"CASE WHEN {status} = 'changed' THEN {changes} END AS {name_sql(unused_name('changed', keys))}"]

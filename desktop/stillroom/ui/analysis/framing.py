@@ -35,7 +35,8 @@ class FramingDialog(Dialog):
         self.lay_out(
             label("What should the model predict?", "title"),
             label(
-                f"It will learn from “{dataset.name}” ({counted(version.rows, 'row')}), and ask for your approval at each stage.",
+                f"It will learn from “{dataset.name}” ({counted(version.rows, 'row')}), "
+                "and ask for your approval at each stage.",
                 "muted",
             ),
             form,

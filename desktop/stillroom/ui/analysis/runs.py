@@ -65,7 +65,7 @@ class Runs:
             else GateDialog(self._parent, gate, visit, self.explain)
         )
         answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
-        dialog.finished.connect(lambda _: answered.done() or answered.set_result(dialog.answer))
+        dialog.finished.connect(lambda _: None if answered.done() else answered.set_result(dialog.answer))
         self.dialogs[gate.run] = dialog
         dialog.show()
         try:

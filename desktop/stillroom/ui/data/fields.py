@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QListWidget,
 
 from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, NUMERIC, TEMPORAL, TYPE_NAMES, Column, Reading
 from stillroom.tables.sql import name_sql, text_sql
-from stillroom.ui.widgets import Choice, button, column, row
+from stillroom.ui.widgets import Choice, button, column, having, row
 
 TESTS = {
     "is": "{column} = {value}",
@@ -51,10 +51,14 @@ def field_for(info: FieldInfo, value: Any, columns: list[Column]) -> Field:
         control = Choice(name, options | {item: item for item in get_args(kind) or names}, value)
         return Field().hold(control, control.currentIndexChanged, control.value)
     if kind is bool:
-        control = QCheckBox(accessibleName=name, checked=bool(value))
+        control = having(QCheckBox(), accessibleName=name, checked=bool(value))
         return Field().hold(control, control.toggled, control.isChecked)
     if kind in (int, float):
-        control = QSpinBox(accessibleName=name) if kind is int else QDoubleSpinBox(accessibleName=name, singleStep=0.05)
+        control = (
+            having(QSpinBox(), accessibleName=name)
+            if kind is int
+            else having(QDoubleSpinBox(), accessibleName=name, singleStep=0.05)
+        )
         limits = {
             bound: getattr(rule, bound)
             for rule in info.metadata
@@ -64,12 +68,12 @@ def field_for(info: FieldInfo, value: Any, columns: list[Column]) -> Field:
         control.setRange(limits.get("ge", limits.get("gt", 0) + 1), limits["le"])
         control.setValue(value)
         return Field().hold(control, control.valueChanged, control.value)
-    control = QLineEdit(value or "", accessibleName=name)
+    control = having(QLineEdit(value or ""), accessibleName=name)
     return Field().hold(control, control.textChanged, control.text)
 
 
 def _ticks(name: str, names: list[str], ticked: list[str]) -> Field:
-    control = QListWidget(accessibleName=name, minimumHeight=84, maximumHeight=140)
+    control = having(QListWidget(), accessibleName=name, minimumHeight=84, maximumHeight=140)
     items = [QListWidgetItem(each, control) for each in names]
     for item in items:
         item.setCheckState(Qt.CheckState.Checked if item.text() in ticked else Qt.CheckState.Unchecked)
@@ -85,14 +89,16 @@ class FormulaField(Field):
         super().__init__()
         self._columns, self._kept = {each.name: each for each in columns}, text
         self.column = Choice("Column", {each: each for each in self._columns})
-        self.text = QLineEdit(
-            text, accessibleName=name, placeholderText="Or type a formula" if is_condition else "price * quantity"
+        self.text = having(
+            QLineEdit(text),
+            accessibleName=name,
+            placeholderText="Or type a formula" if is_condition else "price * quantity",
         )
         self.text.textChanged.connect(self.changed)
         self.value = self.text.text
         if is_condition:
             self.test = Choice("Test", {test: test for test in TESTS})
-            self.operand = QLineEdit(accessibleName="Value", placeholderText="Value")
+            self.operand = having(QLineEdit(), accessibleName="Value", placeholderText="Value")
             for signal in (self.column.currentIndexChanged, self.test.currentIndexChanged, self.operand.textChanged):
                 signal.connect(self._build)
             self.text.textEdited.connect(self._keep)
@@ -105,7 +111,8 @@ class FormulaField(Field):
             )
             self.setLayout(column(*lines, self.last_row))
         else:
-            insert = button("Insert", lambda: (self.text.insert(name_sql(self.column.value())), self.text.setFocus()))
+            insert = button("Insert", lambda: self.text.insert(name_sql(self.column.value())))
+            insert.clicked.connect(lambda: self.text.setFocus())
             self.setLayout(column(self.text, row(self.column, insert)))
 
     def _keep(self) -> None:
@@ -136,7 +143,9 @@ class ReadingField(Field):
         super().__init__()
         self.type = Choice("Type", TYPE_NAMES)
         self.decimal, self.order = Choice("Decimal mark", DECIMAL_NAMES), Choice("Order of dates", DATE_ORDER_NAMES)
-        self.missing = QLineEdit(accessibleName="Also missing", placeholderText="Also missing, such as: unknown; 999")
+        self.missing = having(
+            QLineEdit(), accessibleName="Also missing", placeholderText="Also missing, such as: unknown; 999"
+        )
         self.setLayout(column(row(self.type, self.decimal, self.order), self.missing))
         self.value = self._reading
         self.show_reading(reading)

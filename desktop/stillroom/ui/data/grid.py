@@ -198,7 +198,8 @@ class Grid(QWidget):
 
     async def _copy(self) -> None:
         """The selection, as cells that a spreadsheet can paste. Whole columns come with their names."""
-        ranges, pages = list(self.main.selectionModel().selection()), self.model.pages
+        selection, pages = self.main.selectionModel().selection(), self.model.pages
+        ranges = [selection.at(number) for number in range(selection.count())]
         if not ranges or not pages:
             return
         numbers = sorted({number for part in ranges for number in range(part.left(), part.right() + 1)})

@@ -63,7 +63,8 @@ class ProfileDialog(Dialog):
         ]
         self.page.show_only(row(*tiles[:4]), row(*tiles[4:]))
         if detail.outliers:
-            show = button("Show These Rows", lambda: (self._show_rows(detail.outlier_condition), self.accept()))
+            show = button("Show These Rows", lambda: self._show_rows(detail.outlier_condition))
+            show.clicked.connect(self.accept)
             add(
                 self.page.box,
                 panel(

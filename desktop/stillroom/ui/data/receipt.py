@@ -16,7 +16,7 @@ from stillroom.ui.data.fields import ReadingField
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, label, panel, row
+from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, having, label, panel, row
 
 if TYPE_CHECKING:
     from stillroom.workspace.imports import Draft
@@ -64,7 +64,8 @@ class ReceiptDialog(Dialog):
         self.separator = Choice(
             "Separator", {receipt.separator: "as found"} | SEPARATORS | {" ": "space"}, receipt.separator
         )
-        self.header = QSpinBox(
+        self.header = having(
+            QSpinBox(),
             accessibleName="Header on line",
             maximum=LINES_EXAMINED,
             specialValueText="No header",
@@ -91,7 +92,7 @@ class ReceiptDialog(Dialog):
         self.column_reading, self._column_name = ReadingField(Reading()), label(role="strong")
         self.column_reading.changed.connect(self._change_column)
         self.columns.selectionModel().currentRowChanged.connect(self._show_column)
-        self.aside = QListWidget(accessibleName="Lines set aside")
+        self.aside = having(QListWidget(), accessibleName="Lines set aside")
         self.aside.itemChanged.connect(self._keep_line)
         self.tabs = QTabWidget()
         self.tabs.addTab(panel(column(self.columns, self._column_name, self.column_reading, margin=8)), "Columns")
@@ -137,7 +138,8 @@ class ReceiptDialog(Dialog):
         self._receipt = receipt
         self.objection.clear()
         self.account.setText(
-            f"{counted(receipt.lines_in, 'line')} in: {counted(receipt.rows_kept, 'row')} kept, {int(bool(receipt.header_line))} header, "
+            f"{counted(receipt.lines_in, 'line')} in: {counted(receipt.rows_kept, 'row')} kept, "
+            f"{int(bool(receipt.header_line))} header, "
             f"{len(receipt.set_aside):,} set aside, {receipt.empty_lines:,} empty."
         )
         notes = [

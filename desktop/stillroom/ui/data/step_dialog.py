@@ -15,7 +15,7 @@ from stillroom.ui.data.fields import Field, field_for
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable, code_box
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, label, row
+from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, having, label, row
 
 if TYPE_CHECKING:
     from stillroom.tables.apply import Preview
@@ -64,11 +64,11 @@ class StepDialog(Dialog):
                 self.fields[name] = maker(value) if maker else field_for(info, value, columns)
                 self.fields[name].changed.connect(self._preview)
                 add(form.box, label(info.title, "muted"), self.fields[name])
-        self.as_new = QCheckBox(
-            "Keep this table, and make a new one named", checked=kind.makes_table and position is None
+        self.as_new = having(
+            QCheckBox("Keep this table, and make a new one named"), checked=kind.makes_table and position is None
         )
-        self.new_name = QLineEdit(
-            f"{dataset.name} {kind.model_fields['kind'].default.replace('_', ' ')}",
+        self.new_name = having(
+            QLineEdit(f"{dataset.name} {kind.model_fields['kind'].default.replace('_', ' ')}"),
             accessibleName="Name of the new table",
         )
         self.new_name.setEnabled(self.as_new.isChecked())

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QListWidget, QWidget
 from stillroom.project.records import Version
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import button, column, label, row
+from stillroom.ui.widgets import button, column, having, label, row
 
 
 class StepList(QWidget):
@@ -14,7 +14,7 @@ class StepList(QWidget):
         super().__init__(maximumWidth=250)
         self._session = session
         self._source = label(role="small")
-        self.list = QListWidget(accessibleName="Steps", wordWrap=True)
+        self.list = having(QListWidget(), accessibleName="Steps", wordWrap=True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.activated.connect(self._edit)

@@ -23,7 +23,7 @@ from stillroom.ui.files import choose_files, choose_to_save
 from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
-from stillroom.ui.widgets import add, button, clear, column, empty_state, label, panel, picture, row
+from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, panel, picture, row
 
 
 class DataView(QStackedWidget):
@@ -35,8 +35,12 @@ class DataView(QStackedWidget):
         self.version: Version
         self._shown = 0
         self._name, self.size_note = label(role="title"), label(role="muted")
-        self.search = QLineEdit(
-            placeholderText="Find", accessibleName="Find in the table", clearButtonEnabled=True, minimumWidth=90
+        self.search = having(
+            QLineEdit(),
+            placeholderText="Find",
+            accessibleName="Find in the table",
+            clearButtonEnabled=True,
+            minimumWidth=90,
         )
         self.search.addAction(icon("find"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(lambda text: self._look(find=text.strip(), delay=0.25))

@@ -1,0 +1,93 @@
+"""Adding a table, beside pandas: python benchmarks/importing.py [--quick]"""
+
+import contextlib
+import gzip
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import report
+
+
+def write_mixed(path: Path, millions: int) -> Path:
+    """Ten columns: identifiers, whole numbers, amounts with gaps, categories, yes or no, dates, times and text."""
+    import numpy as np
+    import pandas as pd
+
+    random, rows = np.random.default_rng(0), 1_000_000
+    words = np.array("late early damaged whole wrong right box parcel door desk".split())  # noqa: SIM905
+    for part in range(millions):
+        numbers = np.arange(rows) + part * rows
+        pd.DataFrame(
+            {
+                "order": numbers + 1,
+                "customer": "C" + pd.Series(random.integers(0, 200_000, rows)).astype(str),
+                "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1800, rows), "D"),
+                "shipped": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 10**8, rows), "s"),
+                "region": random.choice(["North", "South", "East", "West", "Far North"], rows),
+                "quantity": random.integers(1, 50, rows),
+                "price": random.lognormal(3, 1, rows).round(2),
+                "weight": pd.Series(random.normal(20, 4, rows).round(4)).mask(random.random(rows) < 0.1),
+                "returned": random.choice(["yes", "no"], rows),
+                "note": pd.Series(random.choice(words, rows)) + " " + pd.Series(random.choice(words, rows)),
+            }
+        ).to_csv(path, mode="a", header=not part, index=False)
+    return path
+
+
+def stillroom(path: Path, refused: bool = False) -> Callable[[], object]:
+    import stillroom.workspace.imports  # noqa: F401
+    from stillroom.core.errors import BadInput
+    from stillroom.workspace import Workspace
+
+    def work() -> None:
+        workspace = Workspace(Path(tempfile.mkdtemp(dir=path.parent), "p.stillroom"), create=True)
+        with contextlib.suppress(*[BadInput] * refused):
+            workspace.imports.add([path])
+            assert not refused, "It was not refused."
+        workspace.close_files()
+
+    return work
+
+
+def pandas(path: Path) -> Callable[[], object]:
+    import pandas as pd
+    import pyarrow.parquet  # noqa: F401
+
+    def work() -> None:
+        frame = pd.read_csv(path)
+        frame.describe(include="all")
+        frame.to_parquet(path.with_suffix(".parquet"))
+
+    return work
+
+
+def main(folder: Path) -> None:
+    import numpy as np
+
+    million = write_mixed(folder / "million.csv", 1)
+    peer = report("1 million rows, pandas", pandas, million)
+    ours = report("1 million rows, Stillroom", stillroom, million)
+    print(f"Stillroom takes {ours / peer:.2f} of pandas' time.")
+    if "--quick" in sys.argv:
+        return
+    large = report("10 million rows, Stillroom", stillroom, write_mixed(folder / "ten.csv", 10), times=3)
+    print(f"Ten times the rows takes {large / ours:.1f} times as long.")
+
+    values, names = np.random.default_rng(0).random((5000, 2000)), [f"c{number}" for number in range(10_001)]
+    np.savetxt(folder / "wide.csv", values, "%.4f", ",", header=",".join(names[:2000]), comments="")
+    report("2,000 columns of 5,000 rows, pandas", pandas, folder / "wide.csv", times=1)
+    report("2,000 columns of 5,000 rows, Stillroom", stillroom, folder / "wide.csv", times=1)
+
+    (folder / "too wide.csv").write_text(",".join(names) + f"\n{','.join('1' * len(names))}" * 2000)
+    with (folder / "too large.csv").open("wb") as file:
+        file.truncate(21 * 10**9)
+    (folder / "swells.csv.gz").write_bytes(gzip.compress(b"1,2\n" * 25_000_000) * 250)
+    for name in ("too wide.csv", "too large.csv", "swells.csv.gz"):
+        report(f"Refusing “{name}”", stillroom, folder / name, True, times=1)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
