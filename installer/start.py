@@ -114,6 +114,12 @@ def install_model() -> bool:
     return not done.returncode
 
 
+def install_test_server() -> None:
+    say("installing llama-server, for the tests of the server provider")
+    folder = ENVIRONMENT / "test-home" / "llama-server"
+    run("micromamba", "create", "--yes", "--quiet", "--prefix", folder, "--channel", "conda-forge", "llama.cpp=*=cpu*")
+
+
 def analyse_the_sample() -> int:
     say("there is no display, so here is the sample project, analysed in the terminal.")
     with tempfile.TemporaryDirectory() as folder:
@@ -132,6 +138,8 @@ def main(arguments: list[str]) -> int:
         # The tests' model is kept apart from the user's own.
         home = {"STILLROOM_HOME": str(ENVIRONMENT / "test-home")}
         run(PYTHON, "-m", "stillroom", "models", "install", TEST_MODEL, **home)
+        if sys.platform == "linux" and shutil.which("micromamba"):
+            once("llama-server", "", install_test_server)
         return subprocess.run([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
     if os.environ.get("STILLROOM_MODEL", "auto") == "auto" and arguments[:1] != ["models"]:
         once("model", (ROOT / "models" / "catalogue.json").read_text("utf-8"), install_model)

@@ -1,6 +1,5 @@
-import asyncio
-
 from stillroom.core.runs import Answer
+from stillroom.inference.standins import CallableModel, ScriptedModel
 from stillroom.workspace.framing import frame
 
 
@@ -19,18 +18,23 @@ def analyse(workspace, dataset, target, approver=approve_all, seconds=5, **optio
     return workspace.analyses.start(workspace.chats.open("test").id, framing, approver)
 
 
-class ScriptedModel:
-    name = "scripted"
+def call(tool, confidence="high", **arguments):
+    """An action as the bundled model writes it."""
+    return {"tool": tool, "arguments": arguments, "confidence": confidence}
 
-    def __init__(self, *replies):
-        self.replies, self.prompts = list(replies), []
 
-    async def stream(self, messages, most_tokens=300):
-        self.prompts.append(messages)
-        reply = self.replies.pop(0)
-        for start in range(0, len(reply), 3):
-            await asyncio.sleep(0)
-            yield reply[start : start + 3]
+def script(workspace, *replies, mode="grammar", **options):
+    """In grammar mode, a reply that is text is the answer."""
+    replies = [{"answer": reply} if mode == "grammar" and isinstance(reply, str) else reply for reply in replies]
+    workspace.chats.use(model := ScriptedModel(*replies, mode=mode, **options))
+    return model
 
-    def close(self):
-        pass
+
+def by_skill(**replies):
+    """Answers each skill of a run, which it tells by the first field that the reply must have."""
+
+    def reply(request):
+        found = replies.get(next(iter(request.shape["properties"])) if request.shape else "text", {})
+        return found(request) if callable(found) else found
+
+    return CallableModel(reply, "grammar")

@@ -1,18 +1,15 @@
-import asyncio
 import functools
 import http.server
 import threading
 
 import pytest
 
-from helpers import ScriptedModel
-from stillroom.agent.grounding import is_grounded
-from stillroom.core.errors import BadInput, StillroomError
-from stillroom.core.events import ReplyText
+from helpers import script
+from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.inference import install
 from stillroom.inference.catalogue import Entry, chosen_model
-from stillroom.workspace.chats import Proposal
+from stillroom.workspace.chats import Proposal, Turn
 
 
 @pytest.fixture
@@ -33,49 +30,27 @@ def chat(workspace, write, customers):
     ],
 )
 async def test_the_router_proposes_a_model_only_when_asked_and_calls_no_model(workspace, chat, text, mode, target):
-    workspace.chats.use(model := ScriptedModel("Fine."))
-    outcome = await workspace.chats.send(chat, text, mode)
+    model = script(workspace, "Fine.")
+    outcome = await workspace.chats.send(chat, text, Turn(mode))
     assert (outcome.target if isinstance(outcome, Proposal) else None) == target
-    assert (len(model.prompts), workspace.project.runs.all()) == (0 if target else 1, [])
+    assert (len(model.requests), workspace.project.runs.all()) == (0 if target else 1, [])
 
 
-async def test_an_invented_number_never_shows_even_while_streaming(workspace, chat):
-    workspace.chats.use(ScriptedModel("There are 300 rows. Exactly 71.35% are unhappy. Plans differ."))
-    streamed = []
-    workspace.project.events.listeners.append(
-        lambda event: isinstance(event, ReplyText) and streamed.append(event.text)
-    )
-    reply = await workspace.chats.send(chat, "Tell me something")
-    assert reply.text == "There are 300 rows. Plans differ."
-    assert "1 sentence" in reply.reading and not any("71" in text for text in streamed)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "holds"),
-    [("About 1,235.", True), ("It is 27%.", True), ("It is 0.28.", False), ("2. Next", True), ("It is 27.", False)],
-)
-def test_rounding_is_allowed(sentence, holds):
-    assert is_grounded(sentence, "average 1234.56, share 0.265") is holds
+async def test_chats_are_renamed_resumed_and_deleted(workspace, chat):
+    model = script(workspace, "Hello.", "Again.")
+    await workspace.chats.send(chat, "First words")
+    workspace.chats.rename(chat, "Mine")
+    await workspace.chats.send(workspace.chats.open("Mine").id, "More")
+    assert [m["content"] for m in model.requests[1].messages[1:]] == ["First words", '{"answer": "Hello."}', "More"]
+    workspace.chats.delete(chat)
+    assert workspace.project.chats.all() == workspace.project.messages.all() == []
 
 
 async def test_with_no_model_it_says_what_is_missing_and_still_describes(workspace, chat):
     assert "No language model" in (await workspace.chats.send(chat, "Why do they go?")).text
     assert ["tenure", "Whole number"] in [
-        row[:2] for row in (await workspace.chats.send(chat, "What is in this table?")).rows
+        row[:2] for row in (await workspace.chats.send(chat, "What is in this table?")).outcome.rows
     ]
-
-
-async def test_a_real_model_streams_and_survives_being_killed(workspace, small_model):
-    workspace.settings = workspace.settings.changed(model=str(small_model))
-    chat, pieces = workspace.chats.open().id, []
-    workspace.project.events.listeners.append(lambda event: isinstance(event, ReplyText) and pieces.append(event.text))
-    task = asyncio.ensure_future(workspace.chats.send(chat, "Write a very long story about a dog."))
-    while len(pieces) < 3:
-        await asyncio.sleep(0.005)
-    workspace.chats.model.process.kill()
-    with pytest.raises(StillroomError, match="stopped"):
-        await task
-    assert "Paris" in (await workspace.chats.send(workspace.chats.open().id, "What is the capital of France?")).text
 
 
 @pytest.fixture

@@ -202,3 +202,19 @@ def test_what_is_exported_reads_back_equal(workspace, tmp_path, suffix, rows):
     (dataset,) = workspace.imports.add([tmp_path / "in.parquet"])
     (table,) = added(workspace, exported(workspace, dataset, tmp_path / f"out.{suffix}")).values()
     assert table == [["text", "number", "day"], *map(list, rows)]
+
+
+def test_numbers_typed_as_text_in_a_workbook_follow_its_other_text(workspace, tmp_path):
+    pd.DataFrame({"count": ["3.000", "1.250"], "price": ["2,50", "1.200,75"]}).to_excel(
+        tmp_path / "t.xlsx", index=False
+    )
+    assert added(workspace, tmp_path / "t.xlsx")["t"][1:] == [[3000, 2.5], [1250, 1200.75]]
+    pd.DataFrame({"count": ["3.000", "1.250"], "name": ["a", "b"]}).to_excel(tmp_path / "u.xlsx", index=False)
+    (dataset,) = workspace.imports.add([tmp_path / "u.xlsx"])
+    assert [doubt.kind for doubt in workspace.imports.source(dataset).receipt.doubts] == ["decimal"]
+
+
+def test_a_workbook_with_only_column_names_says_so(workspace, tmp_path):
+    pd.DataFrame(columns=["a", "b"]).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(BadInput, match="only column names"):
+        workspace.imports.add([tmp_path / "t.xlsx"])

@@ -275,3 +275,12 @@ def test_any_table_in_any_dialect_reads_back_equal(read, data):
     }
     csv.writer(text, **dialect).writerows(map(spelled, cells) for cells in table)
     assert read(text.getvalue().encode(data.draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))))[0] == table
+
+
+def test_dates_that_lost_their_format_are_read_as_dates_and_asked_about(workspace, write):
+    (dataset,) = workspace.imports.add(
+        [write("Order date,salary,sales to date\n45292,45292,45292\n45351,45351,45351\n")]
+    )
+    assert rows_of(workspace, dataset)[1:] == [[date(2024, 1, 1), 45292, 45292], [date(2024, 2, 29), 45351, 45351]]
+    (doubt,) = workspace.imports.source(dataset).receipt.doubts
+    assert rows_of(workspace, workspace.imports.answer_doubt(dataset, doubt.column, doubt.alternative))[1][0] == 45292

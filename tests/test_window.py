@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QTableView
 
 from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
-from helpers import ScriptedModel
+from helpers import by_skill
 from stillroom.core.settings import load_settings
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
@@ -46,10 +46,11 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
 
         gate = await next_gate(window)
         assert "4 columns" in texts(gate) and "Your choice" in texts(gate)
-        window.panes.session.workspace.chats.use(model := ScriptedModel("We learn from 4 columns. It scores 0.977."))
+        model = by_skill(text="We learn from 4 columns. It scores 0.977.")
+        window.panes.session.workspace.chats.use(model)
         press(gate, "Explain in the Chat")
         await until(lambda: "Left out: 1 sentence" in texts(window.panes.chat))
-        assert "so that we can call them" in model.prompts[0][0]["content"]
+        assert "so that we can call them" in model.requests[-1].messages[0]["content"]
         press(gate, "Approve")
 
         gate = await next_gate(window)
@@ -73,7 +74,7 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         drop(window, copy)
         await table_shown(window, 300)
         panes = window.panes
-        assert "call them first" in texts(panes.chat) and "We learn from 4 columns." in texts(panes.chat)
+        assert "call them first" in texts(panes.chat) and ">4</a> columns." in texts(panes.chat)
         command(window, "Model")
         await until(lambda: headline in texts(panes.model))
         assert "fee" not in panes.model.model.columns

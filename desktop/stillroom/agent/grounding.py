@@ -1,39 +1,161 @@
 """Keeping a language model's invented numbers from the analyst, also while it streams."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-NUMBER = re.compile(r"(?<![\w.])(\d[\d,]*(?:\.\d+)?)(\s?%)?")
-SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|\n+")
-LIST_MARK = re.compile(r"^\s*\d{1,2}[.)]\s")
+from stillroom.core.chats import Link, Outcome, Step
+from stillroom.core.wording import counted, listed, measured, words_of
+
+_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+WORDS = {word: value for value, word in enumerate(_SMALL.split(), 2)}
+WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
+SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+NUMBER = re.compile(
+    r"(?P<minus>(?<![\w)%])[-−][$£€]?)?"
+    rf"(?:(?<![^\W_])(?<!\d\.)(?P<digits>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{{1,2}})?|\.\d+)"
+    rf"|\b(?P<word>(?:{'|'.join(WORDS)})(?:[- ](?:one|{'|'.join(list(WORDS)[:8])}))?|(?:one|a)(?= (?:hundred|thousand|million|billion)))\b)"
+    rf"(?: ?(?P<scale>{'|'.join(SCALES)})\b)?(?P<percent> ?(?:%|per ?cent\b))?",
+    re.IGNORECASE,
+)
+SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[ .]\d[.!?])\s+|\n+")
+LIST_MARK = re.compile(r"\s*\d{1,2}[.)]\s")
+HIGHEST = {"highest", "most", "largest", "biggest", "greatest", "top", "leads"}
+LOWEST = {"lowest", "least", "smallest", "fewest", "bottom"}
+PLAIN_WORDS = {"the", "and", "with", "that", "for", "are", "has", "its", "this", "from", "there", "where", "was"}
 
 
-def _numbers(text: str) -> list[tuple[float, int, bool]]:
-    """Each number's value, its decimal places, and whether it is a percentage."""
-    found = [(digits.replace(",", ""), bool(sign)) for digits, sign in NUMBER.findall(text)]
-    return [(float(digits), len(digits.partition(".")[2]), is_percent) for digits, is_percent in found]
+@dataclass(frozen=True)
+class Number:
+    start: int
+    end: int
+    value: float
+    slack: float
+    """How far rounding may have moved it."""
+    is_percent: bool
+
+    def matches(self, fact: float) -> bool:
+        """A fall may be told without its sign, and a share as a percentage."""
+        fact = fact if self.value < 0 else abs(fact)
+        return any(abs(self.value - fact * scale) <= self.slack * 1.000001 for scale in (1, 100)[: 1 + self.is_percent])
 
 
-def is_grounded(sentence: str, facts: str) -> bool:
-    """Every number in the sentence stands in `facts`, allowing for rounding and for shares written as percentages."""
-    known = [value for value, _, _ in _numbers(facts)]
-    return all(
-        any(
-            abs(value - fact * scale) <= 0.5 * 10**-places
-            for fact in known
-            for scale in ((1, 100) if is_percent else (1,))
-        )
-        for value, places, is_percent in _numbers(LIST_MARK.sub("", sentence))
-    )
+def numbers_in(text: str) -> Iterator[Number]:
+    for found in NUMBER.finditer(text):
+        digits = (found["digits"] or str(sum(WORDS.get(w, 1) for w in words_of(found["word"])))).replace(",", "")
+        plain, _, exponent = digits.lower().partition("e")
+        places = len(plain.partition(".")[2]) - int(exponent or 0)
+        if "," in (found["digits"] or "") and not places:  # 1,200 may be 1,234. Two digits always count.
+            places = max(len(digits.rstrip("0")), 2) - len(digits)
+        scale = SCALES.get((found["scale"] or "").lower(), 1)
+        value = float(digits) * scale * (-1 if found["minus"] else 1)
+        yield Number(found.start(), found.end(), value, 0.5 * 10.0**-places * scale, bool(found["percent"]))
 
 
-async def grounded(pieces: AsyncIterator[str], facts: str) -> AsyncIterator[str | None]:
-    """Whole sentences, with None in place of each that is held back."""
-    pending = ""
-    async for piece in pieces:
-        pending += piece
-        while end := SENTENCE_END.search(pending):
-            sentence, pending = pending[: end.end()], pending[end.end() :]
-            yield sentence if is_grounded(sentence, facts) else None
-    if pending:
-        yield pending if is_grounded(pending, facts) else None
+def values_in(cell: object) -> list[float]:
+    if isinstance(cell, int | float):
+        return [] if isinstance(cell, bool) else [cell]
+    return [number.value for number in numbers_in(cell)] if isinstance(cell, str) else []
+
+
+def _spoken(text: object) -> str:
+    return f" {' '.join(words_of(str(text)))} "
+
+
+@dataclass
+class Grounded:
+    text: str = ""
+    links: list[Link] = field(default_factory=list)
+    left_out: int = 0
+
+
+class Evidence:
+    """The outcomes of one turn, and the lines of the ledger."""
+
+    def __init__(self, steps: list[Step], ledger: list[str]) -> None:
+        self._outcomes = {number: step.outcome for number, step in reversed(list(enumerate(steps))) if step.outcome}
+        self._ledger = ledger
+        self._judged: dict[str, list[Link] | None] = {}
+
+    def ground(self, text: str, finished: bool = True) -> Grounded:
+        """The sentences that hold. Until the text is finished, its last sentence waits."""
+        ends = [end.end() for end in SENTENCE_END.finditer(text)] + [len(text)] * finished
+        grounded = Grounded()
+        for sentence in (text[start:end] for start, end in zip([0, *ends], ends, strict=False)):
+            if sentence not in self._judged:
+                self._judged[sentence] = self._links(sentence)
+            if (links := self._judged[sentence]) is None:
+                grounded.left_out += 1
+            elif grounded.text or sentence.strip():
+                shift = len(grounded.text)
+                grounded.links += [link.changed(start=link.start + shift, end=link.end + shift) for link in links]
+                grounded.text += sentence
+        grounded.text = grounded.text.rstrip()
+        return grounded
+
+    def _links(self, sentence: str) -> list[Link] | None:
+        mark, spoken = LIST_MARK.match(sentence), _spoken(sentence)
+        named = {number: _rows_named(outcome, spoken) for number, outcome in self._outcomes.items()}
+        if any(_contradicts(self._outcomes[number], rows, spoken) for number, rows in named.items()):
+            return None
+        numbers = [number for number in numbers_in(sentence) if number.start >= (mark.end() if mark else 0)]
+        links = [self._in_outcomes(number, named) or self._in_ledger(number, spoken) for number in numbers]
+        return [link for link in links if link] if all(links) else None
+
+    def _in_outcomes(self, number: Number, named: dict[int, list[int]]) -> Link | None:
+        for step, outcome in self._outcomes.items():
+            link = Link(start=number.start, end=number.end, step=step)
+            # Where the sentence names rows, another row's number does not back it.
+            for row in named[step] or range(len(outcome.rows)):
+                if any(number.matches(value) for cell in outcome.rows[row] for value in values_in(cell)):
+                    return link.changed(row=row) if _was_computed(number, outcome) else None
+            stated = values_in(f"{outcome.conditions} {' '.join(outcome.columns)}") + [outcome.count] * bool(
+                outcome.columns
+            )
+            if any(map(number.matches, stated + values_in(outcome.text) * _was_computed(number, outcome))):
+                return link
+        return None
+
+    def _in_ledger(self, number: Number, spoken: str) -> Link | None:
+        """Among so many numbers one may agree by chance, so the line has to be about the same thing."""
+        subject = {word[:5] for word in spoken.split() if len(word) > 2 and word.isalpha() and word not in PLAIN_WORDS}
+        for line in self._ledger:
+            if subject & {word[:5] for word in words_of(line)} and any(map(number.matches, values_in(line))):
+                return Link(start=number.start, end=number.end, line=line)
+        return None
+
+
+def _was_computed(number: Number, outcome: Outcome) -> bool:
+    """Python can print any figure that it spells out. Small whole ones are too common in code to tell."""
+    spelled = [value for value in values_in(outcome.code) if abs(value) > 10 or value % 1]
+    return outcome.language != "python" or not any(map(number.matches, spelled))
+
+
+def _rows_named(outcome: Outcome, spoken: str) -> list[int]:
+    return [
+        number
+        for number, row in enumerate(outcome.rows)
+        if any(isinstance(cell, str) and len(cell) > 1 and cell.strip() and _spoken(cell) in spoken for cell in row)
+    ]
+
+
+def _contradicts(outcome: Outcome, named: list[int], spoken: str) -> bool:
+    """The sentence calls one row the highest or the lowest, and the result says otherwise."""
+    words = set(spoken.replace(" at least ", " ").replace(" at most ", " ").split())
+    wanted = [pick for pick, marks in ((max, HIGHEST), (min, LOWEST)) if words & marks]
+    if len(named) != 1 or len(wanted) != 1 or words & {"second", "next", "third"}:
+        return False
+    columns = [values for values in zip(*outcome.rows, strict=True) if all(isinstance(v, int | float) for v in values)]
+    return bool(columns) and not any(values[named[0]] == wanted[0](values) for values in columns)
+
+
+def told(outcome: Outcome) -> str:
+    """An outcome in Stillroom's own words, for when none of the language model's can stand."""
+
+    def shown(value: object) -> str:
+        return measured(value) if isinstance(value, float) else "missing" if value is None else str(value)
+
+    if outcome.count == 1 and len(outcome.columns) <= 6:
+        return f"The result: {listed(f'{c} is {shown(v)}' for c, v in zip(outcome.columns, outcome.rows[0], strict=True))}."
+    return f"The result has {counted(outcome.count, 'row')}." if outcome.columns else "The result is below."

@@ -26,7 +26,7 @@ def next_move(history: History, settings: Settings, may_go_back: bool = True) ->
     if last.stage == STAGES[-1]:
         return None
     if may_go_back and len(history.accepted) < MOST_DECISIONS:
-        wishes = [remark.back for remark in last.remarks if remark.back]
+        wishes = [remark.back for remark in last.remarks if remark.back and not remark.by_model]
         wishes += _remedies(history, settings) if last.stage == "modelling" else []
         for move in wishes:
             if _is_worth_it(move, history):
@@ -55,17 +55,20 @@ def _remedies(history: History, settings: Settings) -> list[Move]:
     return sorted(moves, key=lambda move: sum(visit.move.focus == move.focus for visit in history.accepted))
 
 
+def may_return(move: Move, history: History) -> bool:
+    return sum(visit.stage == move.stage and bool(visit.move.focus) for visit in history.accepted) < MOST_RETURNS
+
+
 def _is_worth_it(move: Move, history: History) -> bool:
     visits = history.accepted
     scored = [visit for visit in visits if visit.stage == "modelling"]
     reserve = scored[-1].facts["refit_seconds"] if scored else history.run.framing.seconds * 0.7
     if history.seconds_left - reserve < SECONDS_TO_GO_BACK:
         return False
-    returns = [visit for visit in visits if visit.stage == move.stage and visit.move.focus]
-    if len(returns) >= MOST_RETURNS:
+    if not may_return(move, history):
         return False
     # What has been tried is tried again only if it brought something.
-    for tried in [visit for visit in returns if visit.move.focus == move.focus]:
+    for tried in [visit for visit in visits if (visit.stage, visit.move.focus) == (move.stage, move.focus)]:
         before = [visit.facts["standard"] for visit in scored if visit.id < tried.id]
         after = [visit.facts["standard"] for visit in scored if visit.id >= tried.id]
         if not after or (before and after[0] - before[-1] < WORTHWHILE):

@@ -3,17 +3,18 @@
 Records are the truth. The state holds only ids, and each node can run twice without doing its work twice.
 """
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, interrupt
 
+from stillroom.agent.adviser import Adviser
+from stillroom.agent.approval import answered_in_time, reason_to_ask
 from stillroom.agent.checkpoints import ProjectSaver
 from stillroom.agent.orchestrator import next_move, restart_proposal
 from stillroom.agent.review import review
-from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Gate, Visit
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Gate, Move, Visit
 from stillroom.core.settings import Settings
 from stillroom.project.project import Project
 from stillroom.stages.history import History
@@ -31,8 +32,9 @@ class State(TypedDict, total=False):
 
 
 class Pipeline:
-    def __init__(self, project: Project, run: int, runner: StageRunner, settings: Settings) -> None:
+    def __init__(self, project: Project, run: int, runner: StageRunner, settings: Settings, adviser: Adviser) -> None:
         self._project, self._run, self._runner, self._settings = project, run, runner, settings
+        self._adviser = adviser
         graph = StateGraph(State)
         for node in (self.orchestrator, self.stage, self.review, self.gate, self.settle):
             graph.add_node(node.__name__, node)
@@ -55,11 +57,9 @@ class Pipeline:
             found = await self._graph.ainvoke(given, config, durability="sync")
             if "__interrupt__" not in found:
                 return True
-            try:
-                gate = Gate.model_validate(found["__interrupt__"][0].value)
-                answer = await asyncio.wait_for(approver(gate), self._settings.gate_seconds)
-            except TimeoutError:
-                answer = None
+            gate = Gate.model_validate(found["__interrupt__"][0].value)
+            self._adviser.after(self._project.visits[gate.visit])
+            answer = await answered_in_time(approver(gate), self._settings.gate_seconds)
             if answer is None:
                 return False
             given = Command(resume=answer.model_dump())
@@ -73,7 +73,8 @@ class Pipeline:
         if visits and visits[-1].status in ("running", "waiting"):
             return {"visit": visits[-1].id}
         approvals = project.approvals.of(history.visits[-1].id) if history.visits else []
-        move = next_move(history, self._settings, may_go_back=all(approval.answer.go_back for approval in approvals))
+        answer = approvals[0].answer if approvals else Answer(action="approve")
+        move = answer.to or _earlier_stage(answer, history) or next_move(history, self._settings, answer.go_back)
         if not move:
             return {"visit": 0}
         with project.transaction():
@@ -84,6 +85,8 @@ class Pipeline:
 
     async def stage(self, state: State) -> State:
         if (visit := self._project.visits[state["visit"]]).status == "running":
+            if visit.stage in STAGES[-2:]:
+                await self._adviser.rest()
             await self._runner.run(visit)
         return {}
 
@@ -93,13 +96,11 @@ class Pipeline:
         return {}
 
     def _question(self, visit_id: int) -> Gate | None:
-        """The one place that says what needs the analyst's approval."""
         visit, history = self._project.visits[visit_id], self._history()
-        if visit.stage == STAGES[-1]:
-            proposal, _ = restart_proposal(history)
-            return Gate(run=self._run, visit=visit_id, restart=proposal) if proposal else None
         move = next_move(history, self._settings)
-        return Gate(run=self._run, visit=visit_id, back=move if move and move.focus else None)
+        restart = "" if move else restart_proposal(history)[0]
+        gate = Gate(run=self._run, visit=visit.id, back=move if move and move.focus else None, restart=restart)
+        return gate if reason_to_ask("starts a stage" if move or restart else "reads") else None
 
     async def gate(self, state: State) -> State:
         question = self._question(state["visit"])
@@ -125,3 +126,11 @@ class Pipeline:
                     run.id, choices=run.choices | restart_proposal(self._history())[1], first_visit=visit.id + 1
                 )
         return {}
+
+
+def _earlier_stage(answer: Answer, history: History) -> Move | None:
+    """A change asked for in words may belong to a stage that is already approved."""
+    stage = next((stage for stage in STAGES if any(key.startswith(f"{stage}:") for key in answer.changes)), None)
+    if not stage or stage == history.visits[-1].stage:
+        return None
+    return Move(stage=stage, why="Again, with your changes.", changed_by_analyst=True)

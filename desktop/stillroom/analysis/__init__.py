@@ -14,11 +14,11 @@ from stillroom.analysis.explore import (
     similar_columns,
     target_chart,
 )
-from stillroom.analysis.features import Features
+from stillroom.analysis.features import Features, rows_where
 from stillroom.analysis.leaks import find_leaks
 from stillroom.analysis.model import fit_side_by_side
 from stillroom.analysis.search import search_models
-from stillroom.analysis.selection import try_features
+from stillroom.analysis.selection import screen_formulas, try_features
 from stillroom.analysis.storage import load, save
 from stillroom.analysis.task import Task, as_labels, hold_out
 
@@ -38,7 +38,9 @@ __all__ = [
     "load",
     "load_table",
     "ranking_chart",
+    "rows_where",
     "save",
+    "screen_formulas",
     "search_models",
     "similar_columns",
     "target_chart",

@@ -52,6 +52,7 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
         "standard": score(task.standard, truth, predicted, model.threshold),
         "rows": len(test),
         "threshold": model.threshold,
+        "by_cost": bool(task.miss_cost),
     }
     plain = "accuracy" if task.classes else "mae"
     figures |= {"plain": score(plain, truth, predicted, model.threshold), "plain_baseline": score(plain, truth, guess)}

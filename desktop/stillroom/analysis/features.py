@@ -88,7 +88,7 @@ class Features(TransformerMixin, BaseEstimator):
         for name in self.numbers_in_text or []:
             found = _text(rows[name]).str.extract(rf"{NUMBER_IN_TEXT}(?:[^\d]+{NUMBER_IN_TEXT})?")
             numbers += [pd.to_numeric(found[part].str.replace(",", ""), errors="coerce") for part in found]
-        for _, values in _formula_values(rows, self.formulas or []).items():
+        for _, values in formula_values(rows, self.formulas or []).items():
             is_number = pd.api.types.is_numeric_dtype(values)
             (numbers if is_number else labels).append(values if is_number else _text(values))
         floats = [values.to_numpy(float, na_value=np.nan) for values in numbers]
@@ -109,7 +109,12 @@ def _text(column: pd.Series) -> pd.Series:
     return as_labels(column).fillna("")
 
 
-def _formula_values(rows: pd.DataFrame, formulas: list[str]) -> pd.DataFrame:
+def rows_where(rows: pd.DataFrame, condition: str) -> pd.DataFrame:
+    return rows[formula_values(rows, [condition])["f0"].fillna(False).to_numpy(bool)]
+
+
+def formula_values(rows: pd.DataFrame, formulas: list[str]) -> pd.DataFrame:
+    """A row where a formula fails, such as by the logarithm of zero, gets a gap, so new rows can always be scored."""
     if not formulas:
         return pd.DataFrame()
     from stillroom.tables.engine import connect
@@ -118,4 +123,6 @@ def _formula_values(rows: pd.DataFrame, formulas: list[str]) -> pd.DataFrame:
     checked = [check_expression(formula, list(rows.columns)) for formula in formulas]
     with connect() as database:
         database.register("rows", rows[sorted({name for expression in checked for name in expression.columns})])
-        return database.sql(f"SELECT {', '.join(f'{e.sql} AS f{i}' for i, e in enumerate(checked))} FROM rows").df()
+        return database.sql(
+            f"SELECT {', '.join(f'TRY({e.sql}) AS f{i}' for i, e in enumerate(checked))} FROM rows"
+        ).df()

@@ -48,6 +48,8 @@ def decide(probabilities: np.ndarray, threshold: float) -> np.ndarray:
 
 def choose_threshold(task: Task, truth: np.ndarray, predicted: np.ndarray) -> float:
     """A half, unless the measure or a rare outcome calls for less: at a half, a rare one is never predicted."""
+    if task.miss_cost:
+        return 1 / (1 + task.miss_cost)
     if task.problem != "binary" or task.measure == "accuracy":
         return 0.5
     if task.measure == "balanced_accuracy":

@@ -1,8 +1,9 @@
 """Trying candidate models within a time budget, and blending the best."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,14 @@ PORTFOLIO: list[Candidate] = [
     ("curves", {"penalty": 0.1}),
     ("curves", {"penalty": 30}),
 ]
+LEVELS = {"low": 0, "middle": 1, "high": 2}
+FLEXIBLE: dict[str, Callable[[int], dict[str, Any]]] = {
+    "linear": lambda level: {"penalty": (20, 2, 0.2)[level]},
+    "curves": lambda level: {"penalty": (60, 8, 0.5)[level]},
+    "kernel": lambda level: {"penalty": 0.05, "reach": (0.1, 0.5, 1.5)[level], "points": 400},
+    "forest": lambda level: {"trees": 100, "leaf": (12, 4, 1)[level], "columns": 0.6},
+    "boosting": lambda level: TREES | {"num_leaves": (4, 16, 64)[level], "min_data_in_leaf": 10, "lambda_l2": 2},
+}
 CELLS_A_SECOND = 25_000
 """Rows times columns that a search takes on for each second and core. Larger tables are sampled."""
 
@@ -94,6 +103,7 @@ class Search:
             "standard": self.score(self.task.standard, self.predicted()),
             "baseline": self.score(self.task.measure, naive(self.task, self.truth, len(self.truth))),
             "candidates": len(self.trials),
+            "kinds": {trial.name: trial.learner.kind for trial in self.trials},
             "lead": lead.name,
             # A forest knows its training rows by heart by design, which says nothing of its other predictions.
             "training": None if lead.learner.kind == "forest" else lead.training_score,
@@ -121,8 +131,12 @@ def search_models(
     blend: bool = True,
     focus: str = "",
     earlier: Search | None = None,
+    proposed: dict[str, tuple[str, str]] | None = None,
 ) -> Search:
-    """`focus` is "tune" or "simplify" to vary the best candidates. Those of an `earlier` search stay in the running."""
+    """`focus` is "tune" or "simplify" to vary the best candidates. Those of an `earlier` search stay in the running.
+
+    `proposed` candidates, each a kind and a flexibility by name, are always tried.
+    """
     deadline, task = time.monotonic() + seconds, features.task
     width = train.shape[1] * max(task.outputs // 2, 1) + 20 * len(features.texts or [])
     most = earlier.rows if earlier else int(max(CELLS_A_SECOND * seconds * CORES / width, 3000))
@@ -132,18 +146,24 @@ def search_models(
     search = Search(task, validation.truth, min(most, len(train)), count, list(earlier.trials) if earlier else [])
     skewed = not task.classes and validation.truth.min() >= 0 and pd.Series(validation.truth).skew() > 1
     tried, scale = len(search.trials), len(train) / len(rows)
-    for kind, settings in _variations(search, kinds, focus) if focus else PORTFOLIO:
+    named = [(name, kind, FLEXIBLE[kind](LEVELS[level])) for name, (kind, level) in (proposed or {}).items()]
+    usual = (("", *candidate) for candidate in (_variations(search, kinds, focus) if focus else PORTFOLIO))
+    for name, kind, settings in chain(named, usual):
         # On a sample, fitting the chosen model to all rows is the larger cost, and has to come out of the same budget.
         left = deadline - time.monotonic() - (scale - 1) * _refit_seconds(search.trials, search.weights, count) / 2
         slowest = max((trial.seconds for trial in search.trials[tried:]), default=0)
-        if len(search.trials) > tried and left < (0.3 if kind in ("boosting", "linear") else 0.8) * slowest:
+        if (
+            not name
+            and len(search.trials) > tried + len(named)
+            and left < (0.3 if kind in ("boosting", "linear") else 0.8) * slowest
+        ):
             if focus:
                 break
             continue
         if kind in kinds:
             alike = sum(trial.learner.kind == kind for trial in search.trials)
             learner = Learner(kind, settings, len(task.classes or []), logarithm=bool(skewed and alike % 2 == 0))
-            name = NAMES[kind] + (f" {alike + 1}" if alike else "")
+            name = name or NAMES[kind] + (f" {alike + 1}" if alike else "")
             trial = validation.run(name, learner, max(min(left, seconds * 0.4) / max(scale / 2, 1), 0.5))
             search.trials.append(trial)
             search.weights = _weights(search, blend)

@@ -3,14 +3,18 @@
 import time
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from stillroom.analysis.explore import quick_sample
-from stillroom.analysis.features import Features
+from stillroom.analysis.features import Features, formula_values
+from stillroom.analysis.leaks import find_leaks
 from stillroom.analysis.scoring import row_losses
+from stillroom.analysis.task import Task
 from stillroom.analysis.validation import Validation
+from stillroom.core.errors import StillroomError
 
 WORTHWHILE = 0.004
 STANDARD_ERRORS = 1.3
@@ -45,3 +49,20 @@ def try_features(train: pd.DataFrame, features: Features, ideas: dict[str, Idea]
         if results[-1][2]:
             features, best = with_idea(features, idea), found
     return pd.DataFrame(results, columns=["idea", "gain", "kept"])
+
+
+def screen_formulas(train: pd.DataFrame, task: Task, formulas: list[str]) -> pd.DataFrame:
+    """What is wrong with each, if anything: it fails, it never varies, or it gives the target away."""
+    rows, faults = quick_sample(train, task), []
+    for formula in formulas:
+        try:
+            values = formula_values(rows, [formula])["f0"]
+            made = pd.DataFrame({task.target: rows[task.target].array, f"{task.target} idea": values})
+            if values.nunique() < 2:
+                faults.append("It gives the same value in every row.")
+            else:
+                leaks = find_leaks(made, task, [f"{task.target} idea"])
+                faults.append("It gives the target away." if len(leaks) else "")
+        except (StillroomError, duckdb.Error, TypeError, ValueError):
+            faults.append("It does not run on these columns.")
+    return pd.DataFrame({"formula": formulas, "fault": faults})

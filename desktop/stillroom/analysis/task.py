@@ -21,6 +21,8 @@ class Task:
     split: str = "random"
     by: str | None = None
     """The column of times or groups."""
+    miss_cost: float | None = None
+    """How many false alarms one missed case is worth."""
 
     @property
     def standard(self) -> str:

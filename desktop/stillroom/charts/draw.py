@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
@@ -96,7 +97,17 @@ def _histogram(axes: Axes, chart: Chart, colours: Colours) -> None:
 
 
 def _line(axes: Axes, chart: Chart, colours: Colours) -> None:
-    axes.plot(*np.array(chart.rows, float).T, color=colours["accent"], linewidth=2)
+    x, y = ([row[place] for row in chart.rows] for place in (0, 1))
+    if isinstance(x[0], str):
+        try:
+            x = list(np.array(x, "datetime64[s]"))
+            axes.xaxis.set_major_locator(dates := AutoDateLocator(minticks=3, maxticks=7))
+            axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+        except ValueError:
+            every = len(x) // 6 + 1
+            axes.set_xticks(range(0, len(x), every), [shortened(str(name), 12) for name in x[::every]])
+            x = list(range(len(x)))
+    axes.plot(x, y, color=colours["accent"], linewidth=2)
     axes.grid()
 
 

@@ -1,8 +1,5 @@
-"""ask, analyze and predict."""
+"""analyze and predict."""
 
-import json as json_module
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,67 +12,11 @@ from stillroom.cli.terminal import (
     Quiet,
     opened,
     print_json,
-    print_table,
     say,
     showing_progress,
     wait_for,
 )
 from stillroom.core.errors import BadInput, StillroomError
-
-
-def ask(
-    project: ProjectFile,
-    question: Annotated[str, typer.Argument(help="Or - to read JSON lines of {question, chat} from standard input.")],
-    chat: Annotated[str | None, typer.Option(help="The chat to carry on.")] = None,
-    json: Json = False,
-    quiet: Quiet = False,
-    model: ModelName = None,
-) -> None:
-    """Ask in plain English."""
-    from stillroom.core.chats import Reply
-    from stillroom.core.events import Event, ReplyText
-
-    shown = ""
-
-    def stream(event: Event) -> None:
-        nonlocal shown
-        if isinstance(event, ReplyText) and not json:
-            say(event.text.lstrip().removeprefix(shown), end="")
-            shown = event.text.lstrip()
-
-    async def converse() -> None:
-        nonlocal shown
-        for text, name in _questions() if question == "-" else [(question, chat)]:
-            shown = ""
-            reply = await workspace.chats.send(workspace.chats.open(name or chat).id, text)
-            if not isinstance(reply, Reply):
-                hint = (
-                    "That asks for a model. To build it, "
-                    f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”."
-                )
-                reply = Reply(status="unsure", text=hint, engine="router")
-            if json:
-                print_json(reply.model_dump() | {"code": "", "chart": None, "citations": [], "steps": []})
-                continue
-            say("" if shown.strip() else reply.text)
-            if reply.rows:
-                print_table(reply.columns, reply.rows)
-            if reply.reading:
-                say(reply.reading)
-
-    with opened(project, model=model) as workspace:
-        workspace.project.events.listeners.append(stream)
-        wait_for(workspace, converse)
-
-
-def _questions() -> Iterator[tuple[str, str | None]]:
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        try:
-            if line.strip():
-                item = json_module.loads(line)
-                yield str(item["question"]), None if item.get("chat") is None else str(item["chat"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise BadInput(f'Line {number} of the input is not like {{"question": "..."}}.') from error
 
 
 def analyze(

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from stillroom.cli import analysis, computer, tables
+from stillroom.cli import analysis, asking, computer, tables
 from stillroom.cli.terminal import say
 from stillroom.core.errors import BadInput, StillroomError
 
@@ -19,7 +19,7 @@ for command in (
     tables.add,
     tables.list_,
     tables.show,
-    analysis.ask,
+    asking.ask,
     analysis.analyze,
     analysis.predict,
     computer.doctor,

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from stillroom.cli.terminal import say
+from stillroom.core.chats import Permission
 from stillroom.core.events import Event, Saved
 from stillroom.core.runs import STAGE_NAMES, Answer, Cell, Gate, Run, Visit
 from stillroom.project.project import Project
@@ -25,6 +26,14 @@ class Narrator:
             say(f"{STAGE_NAMES[event.record.stage]}. {event.record.move.why}".strip(), aside=True)
         elif isinstance(event.record, Cell):
             say(f"  {event.record.title}", aside=True)
+
+
+async def ask_permission(permission: Permission) -> bool:
+    say(f"\n{permission.what}. {permission.why}\n{permission.code}", aside=True)
+    try:
+        return await _choose("Allow it? [y]es, [n]o", "yn") == "y"
+    except EOFError:
+        return False
 
 
 def approver_for(project: Project, yes: bool) -> Callable[[Gate], Awaitable[Answer | None]]:
@@ -92,6 +101,8 @@ def _print_visit(visit: Visit, aside: bool = False) -> None:
     say(f"\n{STAGE_NAMES[visit.stage]}: {visit.summary}", aside)
     for finding in (*visit.findings, *visit.remarks):
         say(f"  {'!' if finding.tone == 'warning' else '-'} {finding.text}", aside)
+    for case in visit.cases:
+        say(f"  - The case for {case.specialist}: {case.candidate}, {case.score}. {case.argument}".rstrip(), aside)
 
 
 def print_report(project: Project, run: Run) -> None:

@@ -20,7 +20,7 @@ from stillroom.core.errors import BadInput
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 DATE_ORDERS = {"dmy": "dmy", "day-first": "dmy", "mdy": "mdy", "month-first": "mdy", "ymd": "ymd", "year-first": "ymd"}
-HOW_TO_CHANGE = {"dates": "--dates", "decimal": "--decimal", "placeholder": "the window"}
+HOW_TO_CHANGE = {"dates": "--dates", "decimal": "--decimal", "placeholder": "the window", "serial": "the window"}
 ROWS_FOR_A_PERSON = 20
 
 

@@ -23,11 +23,11 @@ CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
 @contextmanager
-def opened(path: Path, create: bool = False, model: str | None = None) -> Iterator["Workspace"]:
+def opened(path: Path, create: bool = False, **settings: Any) -> Iterator["Workspace"]:
     from stillroom.core.settings import load_settings
     from stillroom.workspace import Workspace
 
-    workspace = Workspace(path, create, load_settings(model=model))
+    workspace = Workspace(path, create, load_settings(**settings))
     try:
         yield workspace
     finally:

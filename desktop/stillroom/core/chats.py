@@ -2,17 +2,75 @@
 
 from typing import Any, Literal
 
+from stillroom.core.chart import Chart
 from stillroom.core.record import Record, Stored
+from stillroom.core.runs import Output
+
+
+class Outcome(Record):
+    """What one piece of code gave. A reply's table, chart and numbers all come from these."""
+
+    code: str = ""
+    language: Literal["sql", "python"] = "sql"
+    columns: list[str] = []
+    rows: list[list[Any]] = []
+    count: int = 0
+    """How many rows there were, which may be more than were kept."""
+    text: str = ""
+    chart: Chart | None = None
+    picture: str = ""
+    """A free-form figure, as a PNG in Base64."""
+    versions: list[int] = []
+    conditions: str = ""
+    """The filters and limits that the code applied. Their numbers may be quoted."""
+
+
+class Step(Record):
+    """One tool call. The steps of a reply are its trace."""
+
+    tool: str
+    arguments: dict[str, Any] = {}
+    status: Literal["done", "failed", "refused"] = "done"
+    problem: str = ""
+    outcome: Outcome | None = None
+    seconds: float = 0
+
+
+class Link(Record):
+    """Where a number in a reply stands: in a step's outcome, or in a line of the ledger."""
+
+    start: int
+    end: int
+    step: int | None = None
+    row: int | None = None
+    line: str = ""
+
+
+class Task(Record):
+    text: str
+    done: bool = False
 
 
 class Reply(Record):
     status: Literal["answered", "unsure", "unanswerable"]
     text: str
     reading: str = ""
-    columns: list[str] = []
-    rows: list[list[Any]] = []
+    outcome: Outcome | None = None
+    links: list[Link] = []
+    plan: list[Task] = []
+    steps: list[Step] = []
+    ending: Literal["finished", "out of steps", "errors", "refused", "stopped", "failed"] = "finished"
     engine: str = ""
     seconds: float = 0
+
+
+class Permission(Record):
+    """A tool call that waits for the analyst."""
+
+    what: str
+    why: str
+    code: str = ""
+    language: Literal["sql", "python"] = "python"
 
 
 class Chat(Stored):
@@ -25,3 +83,14 @@ class Message(Stored):
     text: str
     reply: Reply | None = None
     run: int | None = None
+
+
+def outputs_of(outcome: Outcome) -> list[Output]:
+    some = f"The first {len(outcome.rows):,} of {outcome.count:,} rows" * (outcome.count > len(outcome.rows))
+    outputs = [
+        outcome.text and Output(kind="text", text=outcome.text),
+        outcome.chart and Output(kind="chart", chart=outcome.chart),
+        outcome.picture and Output(kind="picture", text=outcome.picture),
+        outcome.columns and Output(kind="table", columns=outcome.columns, rows=outcome.rows, text=some),
+    ]
+    return [output for output in outputs if isinstance(output, Output)]

@@ -15,3 +15,7 @@ class Busy(BadInput):
 
 class Stopped(StillroomError):
     """The analyst pressed Stop."""
+
+
+class Retryable(StillroomError):
+    """The same call may well work a second time."""

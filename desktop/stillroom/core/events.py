@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from stillroom.core.chats import Reply
 from stillroom.core.record import Stored
 from stillroom.core.runs import Output
 
@@ -26,11 +27,11 @@ class CellOutput:
 
 
 @dataclass(frozen=True)
-class ReplyText:
+class Replying:
     """The reply so far."""
 
     chat: int
-    text: str
+    reply: Reply
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class KernelState:
     text: str
 
 
-Event = Saved | Removed | CellOutput | ReplyText | KernelState
+Event = Saved | Removed | CellOutput | Replying | KernelState
 
 
 class Events:

@@ -36,6 +36,8 @@ class Decision(Record):
     options: dict[str, str]
     """Each value that it may take, with its label."""
     value: str
+    accepts: Literal["", "number", "condition"] = ""
+    """Values beyond the options that it can take, when they are asked for in words."""
     routine: bool = False
     """One of many alike, which a dialog may fold away."""
 
@@ -46,10 +48,25 @@ class Move(Record):
     stage: Stage
     focus: Focus = ""
     why: str = ""
+    changed_by_analyst: bool = False
 
 
 class Remark(Finding):
     back: Move | None = None
+    by_model: bool = False
+    """A language model wrote it, so the run goes back only if the analyst says so."""
+
+
+class Case(Record):
+    """A specialist's candidate model and its argument. The score is measured."""
+
+    specialist: Literal["simple", "accurate"]
+    kind: str
+    flexibility: Literal["low", "middle", "high"] = "middle"
+    argument: str = ""
+    candidate: str = ""
+    score: str = ""
+    wins: bool = False
 
 
 class Output(Record):
@@ -57,7 +74,8 @@ class Output(Record):
     text: str = ""
     """For a picture, a PNG in Base64."""
     columns: list[str] = []
-    rows: list[list[str]] = []
+    rows: list[list[Any]] = []
+    count: int = 0
     chart: Chart | None = None
 
 
@@ -76,6 +94,9 @@ class Run(Stored):
     """The analyst's changes to decisions, by key."""
     first_visit: int = 0
     """Visits before this one belong to an attempt that was started again."""
+    ideas: list[str] = []
+    """Formulas that a language model proposed as features."""
+    cases: list[Case] = []
 
 
 class Visit(Stored):
@@ -88,6 +109,7 @@ class Visit(Stored):
     findings: list[Finding] = []
     decisions: list[Decision] = []
     remarks: list[Remark] = []
+    cases: list[Case] = []
     key_chart: Chart | None = None
     facts: dict[str, Any] = {}
     """What later stages, the review and the orchestrator build on."""
@@ -112,6 +134,8 @@ class Cell(Stored):
     variables: list[Variable] = []
     stored: dict[str, str] = {}
     """The blob of each variable that is reloaded, and never worked out again."""
+    author: Literal["stillroom", "analyst", "language model"] = "stillroom"
+    """Only Stillroom's cells make up the stage. The others look at its variables, in another kernel."""
 
 
 class Experiment(Stored):
@@ -139,6 +163,8 @@ class Answer(Record):
     changes: dict[str, str] = {}
     go_back: bool = True
     """False carries on forward even where the run meant to go back."""
+    to: Move | None = None
+    """Where the analyst sends the run."""
 
 
 class Approval(Stored):

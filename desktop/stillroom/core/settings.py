@@ -11,15 +11,29 @@ from stillroom.core.errors import BadInput
 from stillroom.core.paths import user_folder, written_whole
 from stillroom.core.record import Record
 
+ActionMode = Literal["auto", "grammar", "tools", "text"]
+
 
 class Settings(Record):
+    """A project file holds none of these, so it can never switch a server on."""
+
     theme: Literal["system", "light", "dark"] = Field("system", title="Theme")
-    model: str = Field("auto", title="Language model")
+    persona: Literal["plain", "technical"] = Field("plain", title="Wording of replies")
     good_score: float = Field(0.85, ge=0, le=1, title="Finish when the score is above")
     weak_score: float = Field(0.65, ge=0, le=1, title="Rework the data when it is below")
-    gate_seconds: float = Field(600, gt=0, le=86_400, title="Park an unanswered stage after (seconds)")
+    gate_seconds: float = Field(600, gt=0, le=86_400, title="Wait for an approval up to (seconds)")
     cell_seconds: float = Field(600, gt=0, le=86_400, title="Time limit of a cell (seconds)")
     kernel_memory_share: float = Field(0.6, ge=0.05, le=1, title="Share of memory for the kernel")
+    model: str = Field("auto", title="Language model")
+    server: str = Field("", pattern=r"^$|^https?://[^\s@?#/]+(/[^\s?#]*)?$", title="Or a server’s address")
+    server_model: str = Field("", title="The server’s model")
+    temperature: float = Field(0, ge=0, le=2, title="Temperature")
+    reply_tokens: int = Field(512, ge=16, le=32_768, title="Longest reply (tokens)")
+    context_tokens: int = Field(0, ge=0, le=1_000_000, title="Context (tokens; 0 fits it to the computer)")
+    request_seconds: float = Field(300, gt=0, le=86_400, title="Time limit of a request (seconds)")
+    mode: ActionMode = Field("auto", title="How tools are called")
+    max_steps: int = Field(8, ge=1, le=100, title="Most steps for a question")
+    max_tool_errors: int = Field(5, ge=1, le=100, title="Most tool errors for a question")
 
 
 def _file() -> Path:
@@ -33,16 +47,25 @@ def _stored() -> dict[str, Any]:
         raise BadInput(f"{_file()} is not a settings file ({error}). Correct it or delete it.") from error
 
 
-def load_settings(**overrides: Any) -> Settings:
-    variables = {name: os.environ.get(f"STILLROOM_{name.upper()}") or None for name in Settings.model_fields}
-    given = {name: value for layer in (variables, overrides) for name, value in layer.items() if value is not None}
+def _checked(values: dict[str, Any]) -> Settings:
     try:
-        return Settings.model_validate(_stored() | given)
+        return Settings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
+        if first["loc"] == ("server",):  # It is not quoted, as it may hold a password.
+            raise BadInput("The server’s address must be like http://host:8080/v1, with no password in it.") from None
         raise BadInput(f"The setting “{first['loc'][0]}” cannot be {first['input']!r}. {first['msg']}.") from error
 
 
+def load_settings(**overrides: Any) -> Settings:
+    variables = {name: os.environ.get(f"STILLROOM_{name.upper()}") or None for name in Settings.model_fields}
+    given = {name: value for layer in (variables, overrides) for name, value in layer.items() if value is not None}
+    if "model" in given:  # Naming a model, or none, sets a saved server aside.
+        given.setdefault("server", "")
+    return _checked(_stored() | given)
+
+
 def save_settings(**changes: Any) -> None:
+    _checked(_stored() | changes)
     with written_whole(_file()) as partial:
         partial.write_text(json.dumps(_stored() | changes, indent=1), "utf-8")

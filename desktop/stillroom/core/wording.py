@@ -16,6 +16,11 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def measured(value: float) -> str:
+    """A result: to the cent where it is large, and to four digits where it is small."""
+    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 100 else f"{value:.4g}"
+
+
 def percent(share: float) -> str:
     """Never rounds a few up to all, or down to none."""
     if 0 < share < 0.001:
@@ -28,6 +33,12 @@ def percent(share: float) -> str:
 def shortened(text: str, most: int = 40) -> str:
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def both_ends(text: str, most: int) -> str:
+    mark = "\n[… cut …]\n"
+    half = (most - len(mark)) // 2
+    return text if len(text) <= most else text[:half] + mark + text[-half:]
 
 
 def quoted(text: object) -> str:

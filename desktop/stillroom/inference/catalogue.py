@@ -10,6 +10,8 @@ from stillroom.core.paths import bundled, user_folder
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name
 
+NO_MODEL = "No language model is installed or switched on. Add one in Settings, or with “stillroom models install”."
+
 
 class Entry(Record):
     name: str

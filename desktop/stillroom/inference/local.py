@@ -6,42 +6,46 @@ import json
 import os
 import subprocess
 import threading
-from collections.abc import AsyncIterator
+import time
+from collections.abc import AsyncGenerator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
+
+import psutil
 
 from stillroom.core.children import child_command
 from stillroom.core.errors import StillroomError
-
-SILENCE_SECONDS = 600
-
-
-class LanguageModel(Protocol):
-    name: str
-
-    def stream(self, messages: list[dict[str, str]], most_tokens: int = 300) -> AsyncIterator[str]: ...
-
-    def close(self) -> None: ...
+from stillroom.core.settings import ActionMode, Settings
+from stillroom.inference.interface import NoToolCalls, Request, ToolCall
 
 
 class LocalModel:
     """Loaded on first use and kept. If its process dies, that reply fails and the next starts another."""
 
-    def __init__(self, path: Path) -> None:
-        self.name, self._path = path.stem, path
+    mode: ActionMode = "grammar"
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.name, self._path, self._settings = path.stem, path, settings
+        self.context = settings.context_tokens or (8192 if psutil.virtual_memory().total > 12 * 2**30 else 4096)
         self.process: subprocess.Popen[bytes] | None = None
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._turn = asyncio.Lock()
         self._requests = 0
 
-    async def stream(self, messages: list[dict[str, str]], most_tokens: int = 300) -> AsyncIterator[str]:
+    async def stream(self, request: Request) -> AsyncGenerator[str | ToolCall, None]:
+        if request.tools:
+            raise NoToolCalls("Only a server makes native tool calls. Choose another mode.")
+        settings = self._settings
+        most_tokens = min(request.most_tokens or settings.reply_tokens, settings.reply_tokens)
         async with self._turn:
             if not self.process or self.process.poll() is not None:
                 self._start()
             self._requests += 1
-            self._send({"id": self._requests, "messages": messages, "most_tokens": most_tokens})
+            limits = {"id": self._requests, "most_tokens": most_tokens, "temperature": settings.temperature}
+            self._send(request.model_dump() | limits)
+            deadline = time.monotonic() + settings.request_seconds
             try:
-                while "text" in (piece := await self._receive()):
+                while "text" in (piece := await self._receive(deadline)):
                     yield piece["text"]
             finally:
                 self._send({})
@@ -50,7 +54,7 @@ class LocalModel:
 
     def _start(self) -> None:
         self.close()
-        command = child_command("stillroom.inference.child", os.getpid(), self._path)
+        command = child_command("stillroom.inference.child", os.getpid(), self._path, self.context)
         process = self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
@@ -72,16 +76,16 @@ class LocalModel:
                 self.process.stdin.write(json.dumps(request).encode() + b"\n")
                 self.process.stdin.flush()
 
-    async def _receive(self) -> dict[str, Any]:
-        with contextlib.suppress(TimeoutError):
-            while line := await asyncio.wait_for(self._lines.get(), SILENCE_SECONDS):
+    async def _receive(self, deadline: float) -> dict[str, Any]:
+        what = "stopped. It may lack memory, or its file may be damaged"
+        try:
+            while line := await asyncio.wait_for(self._lines.get(), deadline - time.monotonic()):
                 if line.startswith(b'{"id": ') and (piece := json.loads(line))["id"] == self._requests:
                     return piece
+        except TimeoutError:
+            what = f"did not finish within {self._settings.request_seconds:g} seconds"
         self.close()
-        raise StillroomError(
-            f"The language model {self.name} stopped. It may lack memory, or its file may be damaged. "
-            "Ask again to restart it."
-        )
+        raise StillroomError(f"The language model {self.name} {what}. Ask again to restart it.")
 
     def close(self) -> None:
         process, self.process = self.process, None

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from stillroom.core.children import end_with_parent
+from stillroom.kernel import linux, macos, windows
 
 PACKAGE = Path(__file__).resolve().parent.parent
 SYSTEM = (
@@ -16,15 +17,13 @@ SYSTEM = (
 def main() -> None:
     parent, memory, connection = sys.argv[1:]
     end_with_parent(int(parent))
+    readable = [PACKAGE, *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))]
     if sys.platform == "linux":
         import resource
 
-        from stillroom.kernel.confine import confine_calls, confine_files
-
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory), int(memory)))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        libraries = [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
-        confine_files([*libraries, PACKAGE, *SYSTEM], Path.cwd())
+        linux.confine_files([*readable, *SYSTEM], Path.cwd())
 
     from ipykernel.kernelapp import IPKernelApp
 
@@ -32,8 +31,13 @@ def main() -> None:
     app.initialize(
         ["-f", connection, "--HistoryManager.enabled=False", "--InteractiveShell.cache_size=0", "--colors=nocolor"]
     )
+    # Any earlier, and ZeroMQ could not open the sockets to the app.
     if sys.platform == "linux":
-        confine_calls()  # Any earlier, and ZeroMQ could not open the sockets to the app.
+        linux.confine_calls()
+    elif sys.platform == "darwin":
+        macos.confine(readable, Path.cwd())
+    elif sys.platform == "win32":
+        windows.confine(Path.cwd(), int(memory))
     app.start()
 
 

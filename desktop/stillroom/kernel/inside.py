@@ -1,14 +1,19 @@
 """Housekeeping that the app calls inside the kernel, out of the analyst's sight."""
 
 import json
+import math
 import socket
 import types
+from collections.abc import Iterator, Mapping
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from IPython import get_ipython
 
-from stillroom.core.wording import figure
+from stillroom.core.wording import find_name
 from stillroom.kernel.outputs import TABLE_MIME
 
 TABLE_ROWS, TABLE_COLUMNS = 30, 30
@@ -29,22 +34,24 @@ def warm_up() -> None:
 
     import stillroom.analysis  # noqa: F401
 
-    get_ipython().display_formatter.mimebundle_formatter.for_type(pd.DataFrame, _table_bundle)
+    formatter = get_ipython().display_formatter.mimebundle_formatter
+    formatter.for_type(pd.DataFrame, _table_bundle)
+    formatter.for_type(pd.Series, lambda column: _table_bundle(column.to_frame(column.name or "value")))
+    np.set_printoptions(legacy="1.25")  # A number shows as 1.5, without its type.
 
 
 def _table_bundle(frame: Any) -> dict[str, Any]:
     import pandas as pd
 
-    def cell(value: Any) -> str:
-        if value is None or value is pd.NA or value != value:
-            return ""
-        return figure(value) if isinstance(value, float) else str(value)[:200]
+    def cell(value: Any) -> Any:
+        return None if value is pd.NA or value is pd.NaT else _plain(value)
 
     shown = frame.iloc[:TABLE_ROWS, :TABLE_COLUMNS]
-    shown = shown.reset_index() if any(shown.index.names) else shown
+    labelled = any(shown.index.names) or shown.index.dtype.kind not in "iu"
+    shown = shown.reset_index(allow_duplicates=True) if labelled else shown
     rows = [list(map(cell, row)) for row in shown.itertuples(index=False)]
     size = "" if shown.shape >= frame.shape else "The start of {:,} rows and {:,} columns".format(*frame.shape)
-    return {TABLE_MIME: {"columns": list(map(str, shown.columns)), "rows": rows, "text": size}}
+    return {TABLE_MIME: {"columns": list(map(str, shown.columns)), "rows": rows, "count": len(frame), "text": size}}
 
 
 def describe(names: list[str]) -> list[dict[str, Any]]:
@@ -83,6 +90,55 @@ def predict(model: str, rows: str, out: str) -> None:
     load(model).predict(load_table(rows)).to_parquet(out)
 
 
+class Tables(Mapping[str, Any]):
+    """The project's tables. Each look gives a new frame, so no cell can spoil a table for the next."""
+
+    def __init__(self, files: dict[str, str]) -> None:
+        self._files = files
+
+    def __getitem__(self, name: str) -> Any:
+        from stillroom.analysis import load_table
+
+        return load_table(self._files[find_name(name, list(self._files), "table")])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+
+def offer_tables(files: dict[str, str]) -> None:
+    import pandas as pd
+
+    get_ipython().user_ns.update(tables=Tables(files), pd=pd, np=np)
+
+
+def query(sql: str, files: dict[str, str], most: int) -> dict[str, Any]:
+    from stillroom.tables.engine import connect
+    from stillroom.tables.records import LINE
+    from stillroom.tables.sql import name_sql, text_sql
+
+    with connect(Path.cwd()) as database:
+        for name, file in files.items():
+            rows = f"SELECT * EXCLUDE ({LINE}) FROM read_parquet({text_sql(Path(file).resolve())})"
+            database.execute(f"CREATE VIEW {name_sql(name)} AS {rows}")
+        result = database.sql(sql)
+        kept = result.limit(most + 1).fetchall()
+        count = len(kept) if len(kept) <= most else result.aggregate("count(*)").fetchall()[0][0]
+        return {"columns": result.columns, "rows": [list(map(_plain, row)) for row in kept[:most]], "count": count}
+
+
+def _plain(value: Any) -> Any:
+    """As JSON has it: a number, text, yes or no, or nothing."""
+    value = value.item() if isinstance(value, np.generic) and value.dtype.kind in "biuf" else value
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, int):
+        return value
+    return value.isoformat() if isinstance(value, date) else str(value)[:2000]
+
+
 def libraries() -> dict[str, str]:
     from importlib.metadata import version
 
@@ -92,6 +148,9 @@ def libraries() -> dict[str, str]:
 def probe_confinement(outside: str) -> dict[str, bool]:
     """Which of three things is refused. `outside` is a file that the app made for this."""
 
+    def listening() -> socket.socket:
+        return socket.create_server(("127.0.0.1", 0))  # macOS lets a socket be made, and refuses its use.
+
     def refused(attempt: Any) -> bool:
         try:
             attempt().close()
@@ -100,7 +159,7 @@ def probe_confinement(outside: str) -> dict[str, bool]:
         return False
 
     return {
-        "network": refused(socket.socket),
+        "network": refused(listening),
         "reading": refused(Path(outside).open),
         "writing": refused(lambda: Path(outside).open("a")),
     }

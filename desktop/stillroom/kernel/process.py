@@ -15,7 +15,7 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
 from stillroom.core.children import child_command
-from stillroom.core.errors import StillroomError
+from stillroom.core.errors import Retryable, StillroomError
 from stillroom.core.paths import new_scratch
 from stillroom.core.runs import Output
 from stillroom.core.settings import Settings
@@ -26,7 +26,7 @@ START_SECONDS = 120
 PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
 
 
-class KernelLost(StillroomError):
+class KernelLost(Retryable):
     """The kernel died or hung. Its variables are gone; its folder is not."""
 
 
@@ -135,6 +135,16 @@ class Kernel:
             reason = (self.folder / "kernel.log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
             raise KernelLost(f"The kernel did not start. {reason}") from error
         await self._exchange(f"{INSIDE}.warm_up()", {}, None, START_SECONDS)
+
+    async def escapes(self) -> list[str]:
+        """What the kernel can do that it should not, found by trying. It is confined if there is nothing."""
+        outside = new_scratch()
+        try:
+            (outside / "probe").write_text("probe")
+            refused = await self.call("probe_confinement", str(outside / "probe"))
+        finally:
+            shutil.rmtree(outside)
+        return [what for what, is_refused in refused.items() if not is_refused]
 
     async def stop(self) -> None:
         starting, self._starting = self._starting, None

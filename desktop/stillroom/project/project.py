@@ -98,6 +98,13 @@ class Project:
     def log(self, what: str) -> None:
         self.history.add(LogEntry(at=datetime.now(UTC).isoformat(timespec="seconds"), what=what))
 
+    def has_rows(self, version: Version) -> bool:
+        """A project may be shared without them."""
+        return bool(self.sources[version.source].rows)
+
+    def is_current(self, versions: list[int]) -> bool:
+        return set(versions) <= {dataset.version for dataset in self.datasets.all()}
+
     def standing_visits(self, run: int) -> list[Visit]:
         """The visits whose work counts now, one for each stage at most, in the stages' order."""
         return [visit for visit in self.visits.of(run) if visit.stands]

@@ -51,10 +51,8 @@ async def check(work: Work) -> None:
         work.find(f"It relies most on {listed(map(quoted, leading))}.{among}")
     if figures["threshold"] != 0.5:
         sought = work.facts_of("preprocessing")["classes"][1]
-        work.find(
-            f"It predicts {quoted(sought)} above a probability of {percent(figures['threshold'])}, "
-            "a cut chosen on training rows."
-        )
+        cut = "which follows from the cost of a miss" if figures["by_cost"] else "a cut chosen on training rows"
+        work.find(f"It predicts {quoted(sought)} above a probability of {percent(figures['threshold'])}, {cut}.")
 
     work.facts |= figures | {"reliance": reliance, "learned": learned}
     work.model = Model(

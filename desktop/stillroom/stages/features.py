@@ -1,12 +1,15 @@
 """Features: how each column reaches the model, and which new ones earn a place."""
 
 import math
+from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
 from stillroom.core.chart import Chart
+from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, percent, words_of
 from stillroom.stages.work import Work, listing
+from stillroom.tables.expressions import check_expression
 from stillroom.tables.sql import name_sql
 
 Idea = dict[str, list[str]]
@@ -21,6 +24,7 @@ async def build_features(work: Work) -> None:
     earlier = work.history.to_build_on("features")
     results: dict[str, dict[str, Any]] = dict(earlier.facts["results"]) if earlier else {}
     ideas = _ideas(roles, prepared["traits"], explored, wide=work.visit.move.focus == "widen" or bool(earlier))
+    ideas = await _proposed(work, list(roles)) | ideas
     results = {name: result for name, result in results.items() if name in ideas}
 
     def code(chosen: list[str]) -> str:
@@ -69,11 +73,32 @@ async def build_features(work: Work) -> None:
     )
     work.facts |= {
         "results": results,
+        "proposed": work.run.ideas,
         "code": code(chosen),
         "pairs_used": [ideas[name][1] for name in chosen],
         "pairs_tried": [ideas[name][1] for name in results],
         "pairs_offered": [pair for _, pair in ideas.values()],
     }
+
+
+async def _proposed(work: Work, columns: list[str]) -> dict[str, tuple[Idea, list[str]]]:
+    """The language model's formulas that have arrived, and that use only columns which are still in use."""
+    formulas = []
+    for formula in work.run.ideas:
+        with suppress(BadInput):
+            check_expression(formula, columns)
+            formulas.append(formula)
+    if not formulas:
+        return {}
+    await work.cell(
+        "Check the formulas that the language model proposed",
+        f"screened = screen_formulas(train, task, {listing(formulas)})",
+        "screened",
+        store=("screened",),
+    )
+    sound = [row["formula"] for row in await work.records("screened") if not row["fault"]]
+    work.find(f"The language model proposed {counted(len(formulas), 'formula')}, with {len(sound)} fit to try.")
+    return {formula: ({"formulas": [formula]}, []) for formula in sound}
 
 
 def _verdict(result: dict[str, Any]) -> str:

@@ -28,6 +28,8 @@ class History:
         for visit in reversed(self.visits):
             if visit not in self.accepted and STAGES.index(visit.stage) <= STAGES.index(stage):
                 return None
+            if visit.move.changed_by_analyst and STAGES.index(visit.stage) < STAGES.index(stage):
+                return None
             if visit.stage == stage:
                 return visit
         return None

@@ -1,9 +1,10 @@
 """Model: candidates compared by cross-validation, beside a naive guess."""
 
 import asyncio
+from typing import Any
 
 from stillroom.core.measures import MEASURES
-from stillroom.core.runs import Experiment, Visit
+from stillroom.core.runs import Case, Experiment, Visit
 from stillroom.core.wording import counted, listed, percent
 from stillroom.stages.work import Work, first_chart
 
@@ -12,6 +13,8 @@ KINDS = {
     "trees": ("Trees only", ["boosting", "forest"]),
     "linear": ("Linear only, the easiest to explain", ["linear"]),
 }
+SPECIALISTS: dict[Any, list[str]] = {"simple": ["linear", "curves"], "accurate": ["boosting", "forest", "kernel"]}
+PICKS = {"simple": "Simple pick", "accurate": "Accurate pick"}
 TIME_SHARE = 0.55
 """Of the time left. The rest is for fitting the chosen model, and perhaps for going back."""
 
@@ -32,6 +35,9 @@ async def search(work: Work) -> None:
 
     features, focus = work.facts_of("features")["code"], work.visit.move.focus if earlier else ""
     arguments = f"seconds={seconds:.1f}, kinds={KINDS[kinds][1]!r}, blend={blend}"
+    cases = [case for case in work.run.cases if case.kind in KINDS[kinds][1]]
+    if cases and not earlier:
+        arguments += f",\n    proposed={ {PICKS[case.specialist]: (case.kind, case.flexibility) for case in cases}!r}"
     if earlier:
         await _unpack_search(work, earlier)
         arguments += f",\n    focus={focus!r}, earlier=load('earlier_search')"
@@ -50,6 +56,7 @@ async def search(work: Work) -> None:
     board, facts = await work.records("search.leaderboard()"), await work.kernel.value("search.summary()")
     work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]
     work.facts |= facts | {"features": features}
+    work.cases = _cases(work, board, facts["kinds"])
     work.summary = (
         f"{measure.name} {measure.shown(facts['score'])} in cross-validation. "
         f"A naive guess gives {measure.shown(facts['baseline'])}."
@@ -69,6 +76,23 @@ async def search(work: Work) -> None:
         work.find(
             f"To fit the time, candidates were compared on about {facts['rows']:,} rows. The choice learns from all."
         )
+
+
+def _cases(work: Work, board: list[dict[str, Any]], kinds: dict[str, str]) -> list[Case]:
+    """Each specialist's own pick, or else the best of its kinds. The board is in order, so the scores settle it."""
+    measure, found = MEASURES[work.run.framing.measure], {}
+    for specialist, its_kinds in SPECIALISTS.items():
+        own = [case for case in work.run.cases if case.specialist == specialist and PICKS[specialist] in kinds]
+        rows = [
+            row for row in board if (row["name"] == PICKS[specialist] if own else kinds.get(row["name"]) in its_kinds)
+        ]
+        if rows:
+            case = own[0] if own else Case(specialist=specialist, kind=kinds[rows[0]["name"]])
+            name = f"{case.kind.capitalize()}, {case.flexibility} flexibility" if own else rows[0]["name"]
+            found[board.index(rows[0])] = case.changed(
+                candidate=name, score=f"{measure.name} {measure.shown(rows[0]['score'])}"
+            )
+    return [case.changed(wins=place == min(found)) for place, case in found.items()] if len(found) == 2 else []
 
 
 async def _unpack_search(work: Work, earlier: Visit) -> None:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from stillroom.core.errors import BadInput
+from stillroom.core.measures import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from stillroom.core.wording import counted, listed, named, percent, quoted
+from stillroom.stages.recovery import TABLE_FILE
 from stillroom.stages.work import Work, first_chart, listing
 
-TABLE_FILE = "table.parquet"
-FEWEST_OF_A_CLASS = 5
 LEAVE_OUT = "out"
 ROLES = {"number": "Use as a number", "category": "Use as a category", "date": "Use as a date", "text": "Read as text"}
 UNUSABLE = {
@@ -26,10 +26,12 @@ async def prepare(work: Work) -> None:
     )
     about = {row["column"]: row for row in await work.records("about")}
     split, by = _choose_split(work, about)
+    cost = _choose_cost(work, classes)
     cell = await work.cell(
         "Set the test rows aside, before anything is learned",
         f"task = Task(\n    target={framing.target!r}, problem={framing.problem!r}, measure={framing.measure!r},",
         f"    classes={listing(classes, 4)}," if classes else "",
+        f"    miss_cost={cost}," if cost else "",
         f"    split={split!r}, by={by!r},\n)",
         "train, test = hold_out(data, task)",
         "target_chart(train, task)",
@@ -90,6 +92,11 @@ async def _load(work: Work) -> list[str]:
         f"{target} = as_labels({labels})" if framing.problem != "regression" else "",
         "data.head()",
     )
+    why = "To learn from some of them only, say which in your own words."
+    if condition := work.decide("rows", "Rows to use", why, {"": "All of them"}, "", routine=True, accepts="condition"):
+        await work.cell("Keep the rows that you chose", f"data = rows_where(data, {condition!r})")
+        if (left := await work.kernel.value("len(data)")) < FEWEST_ROWS:
+            raise BadInput(f"Only {counted(left, 'row')} have {condition}, which is too few to learn from.")
     if column.missing:
         work.find(
             f"Left out: {counted(column.missing, 'row')} with no {quoted(framing.target)} to learn from.", "warning"
@@ -123,6 +130,17 @@ async def _load(work: Work) -> list[str]:
     why = f"{quoted(usual)} is the outcome in {share} of rows. Charts and findings speak of this one."
     sought = work.decide("sought", "The outcome to look for", why, {label: label for label in counts}, usual)
     return sorted(counts, key=lambda label: label == sought)
+
+
+def _choose_cost(work: Work, classes: list[str]) -> float | None:
+    if work.run.framing.problem != "binary":
+        return None
+    why = (
+        f"How many false alarms one missed {quoted(classes[1])} is worth. It sets the cut between the two predictions."
+    )
+    options = {"": "Not known", "1": "The same", **{str(times): f"{times} times" for times in (2, 5, 10)}}
+    cost = work.decide("cost", "Cost of a miss", why, options, "", routine=True, accepts="number")
+    return float(cost) if cost else None
 
 
 def _choose_split(work: Work, about: About) -> tuple[str, str | None]:

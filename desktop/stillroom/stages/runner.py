@@ -10,14 +10,15 @@ from stillroom.core.errors import StillroomError
 from stillroom.core.events import KernelState
 from stillroom.core.runs import Finding, Stage, Visit
 from stillroom.core.wording import listed
-from stillroom.kernel.process import CellFailed, Kernel, KernelLost
+from stillroom.kernel.process import Kernel, KernelLost
 from stillroom.project.project import Project
 from stillroom.stages.evaluation import check
 from stillroom.stages.exploration import explore
 from stillroom.stages.features import build_features
 from stillroom.stages.history import History
 from stillroom.stages.modelling import search
-from stillroom.stages.preprocessing import TABLE_FILE, prepare
+from stillroom.stages.preprocessing import prepare
+from stillroom.stages.recovery import FATES, TABLE_FILE, restore
 from stillroom.stages.work import Work
 
 PLAYBOOKS: dict[Stage, Callable[[Work], Awaitable[None]]] = {
@@ -85,6 +86,7 @@ class StageRunner:
                 findings=work.findings,
                 decisions=work.decisions,
                 key_chart=work.key_chart,
+                cases=work.cases,
                 facts=work.facts,
                 seconds=time.monotonic() - started,
             )
@@ -93,23 +95,8 @@ class StageRunner:
         """Reload stored outputs and replay the ledger's other variables. Says which came back and which did not."""
         fates: dict[str, str] = {}
         for visit in self._project.standing_visits(run):
-            if visit.id in self._in_kernel:
-                continue
-            cells = [cell for cell in self._project.cells.of(visit.id) if cell.variables]
-            for cell in cells:
-                fates |= dict.fromkeys((variable.name for variable in cell.variables), "Lost")
-                try:
-                    for name, blob in cell.stored.items():
-                        await asyncio.to_thread(self._project.blobs.unpack, blob, self._kernel.folder / "stored")
-                        await self._kernel.call("reload", name, "stored")
-                        fates[name] = "Reloaded"
-                    if not cell.stored:
-                        await self._kernel.run(cell.code)
-                        fates |= dict.fromkeys((variable.name for variable in cell.variables), "Worked out again")
-                except CellFailed:
-                    continue
-            self._in_kernel[visit.id] = [variable.name for cell in cells for variable in cell.variables]
-        groups = {
-            fate: [name for name in fates if fates[name] == fate] for fate in ("Reloaded", "Worked out again", "Lost")
-        }
+            if visit.id not in self._in_kernel:
+                restored = await restore(self._project, self._kernel, visit)
+                self._in_kernel[visit.id], fates = list(restored), fates | restored
+        groups = {fate: [name for name in fates if fates[name] == fate] for fate in FATES}
         return " ".join(f"{fate}: {listed(names, 20) or 'nothing'}." for fate, names in groups.items()) if fates else ""

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from stillroom.core.chart import Chart
 from stillroom.core.events import CellOutput
-from stillroom.core.runs import Cell, Decision, Experiment, Finding, Model, Output, Run, Stage, Variable, Visit
+from stillroom.core.runs import Case, Cell, Decision, Experiment, Finding, Model, Output, Run, Stage, Variable, Visit
+from stillroom.kernel.outputs import gather
 from stillroom.kernel.process import Kernel
 from stillroom.project.project import Project
 from stillroom.stages.history import History
@@ -51,6 +52,7 @@ class Work:
     decisions: list[Decision] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     experiments: list[Experiment] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
     model: Model | None = None
 
     @property
@@ -67,9 +69,7 @@ class Work:
 
         def collect(output: Output) -> None:
             self.project.events.publish(CellOutput(cell.id, output))
-            if outputs and outputs[-1].kind == output.kind == "text":
-                output = output.changed(text=outputs.pop().text + output.text)
-            outputs.append(output)
+            gather(outputs, output)
 
         variables, stored = [], {}
         try:
@@ -91,14 +91,25 @@ class Work:
         self.findings.append(Finding(text=text, tone=tone))
 
     def decide(
-        self, key: str, what: str, why: str, options: dict[str, str], suggested: str, routine: bool = False
+        self,
+        key: str,
+        what: str,
+        why: str,
+        options: dict[str, str],
+        suggested: str,
+        routine: bool = False,
+        accepts: Literal["", "number", "condition"] = "",
     ) -> str:
         """The analyst's choice if they have made one, and otherwise `suggested`."""
         key = f"{self.visit.stage}:{key}"
+        if accepts and (own := self.run.choices.get(key)) and own not in options:
+            options = options | {own: own}
         value = self.run.choices[key] if self.run.choices.get(key) in options else suggested
         if value != suggested:
             why, routine = f"Your choice. Stillroom suggested “{options[suggested]}”. {why}", False
-        self.decisions.append(Decision(key=key, what=what, why=why, options=options, value=value, routine=routine))
+        self.decisions.append(
+            Decision(key=key, what=what, why=why, options=options, value=value, routine=routine, accepts=accepts)
+        )
         return value
 
     def decide_whether(self, key: str, what: str, why: str, suggested: bool, routine: bool = False) -> bool:

@@ -33,6 +33,8 @@ BEFORE_A_BRACKET = {"and", "or", "not", "in", "when", "then", "else", "case", "b
 class Expression:
     sql: str
     columns: frozenset[str]
+    is_test: bool
+    """It compares, or joins comparisons."""
 
 
 def check_expression(text: str, columns: Sequence[str]) -> Expression:
@@ -61,4 +63,4 @@ def check_expression(text: str, columns: Sequence[str]) -> Expression:
         is_call = following.token_type == TokenType.L_PAREN and any(map(str.isalpha, word))
         if is_call and word not in FUNCTIONS | BEFORE_A_BRACKET:
             raise BadInput(f"Formulas have no function {quoted(word)}. The manual lists those that they have.")
-    return Expression(f"({sql})", frozenset(used))
+    return Expression(f"({sql})", frozenset(used), isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not))

@@ -35,6 +35,8 @@ class Reading(Record):
     order: DateOrder = "ymd"
     last_year: int = 0
     """Two-digit years fall in the hundred years that end here."""
+    serial: bool = False
+    """Dates are written as a spreadsheet stores them, in days since the end of 1899."""
     spelling: tuple[str, str] = ("no", "yes")
     missing: list[str] = []
     """Text that stands for a missing value in this column, beside the usual marks."""
@@ -46,7 +48,7 @@ class Doubt(Record):
     """A reading that the data could not settle."""
 
     column: str
-    kind: Literal["dates", "decimal", "placeholder"]
+    kind: Literal["dates", "decimal", "placeholder", "serial"]
     question: str
     chosen: str
     other: str

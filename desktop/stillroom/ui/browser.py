@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from stillroom.core.chats import Chat
-from stillroom.core.events import Event, Saved
+from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.runs import Model, Run
 from stillroom.project.records import Dataset
 from stillroom.ui.session import Session
@@ -28,7 +28,7 @@ class Browser(QTreeWidget):
         self._refresh()
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, Saved) and isinstance(event.record, Dataset | Run | Model | Chat):
+        if isinstance(event, Saved | Removed) and isinstance(event.record, Dataset | Run | Model | Chat):
             self._refresh()
 
     def follow(self, tab: str) -> None:

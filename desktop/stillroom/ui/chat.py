@@ -4,15 +4,19 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QWidget
 
 from stillroom.core.chats import Message, Reply
-from stillroom.core.events import Event, ReplyText, Saved
+from stillroom.core.events import Event, Replying, Saved
+from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
-from stillroom.ui.outputs import SmallTable
+from stillroom.ui.permission import ask_permission
+from stillroom.ui.reply import ReplyCard
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Fold, Page, add, button, column, having, label, panel, row
+from stillroom.ui.widgets import Fold, Page, add, ask_for_text, button, column, confirm, having, label, panel, row
+from stillroom.workspace.chats import Turn
 from stillroom.workspace.framing import suggest_target
+from stillroom.workspace.router import Mode
 
 SHOWN_AT_FIRST = 40
 
@@ -35,7 +39,8 @@ class ChatPane(QWidget):
         super().__init__()
         self._session, self._runs = session, runs
         self._last_shown = 0
-        self._streaming: QLabel | None = None
+        self._streaming: ReplyCard | None = None
+        self._shows_results = False
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
         self.entry = having(Entry(), tabChangesFocus=True, maximumHeight=72)
@@ -52,7 +57,9 @@ class ChatPane(QWidget):
         self.ask.setChecked(True)
         self._set_mode(False)
         new = button("", lambda: session.show_chat(0), "quiet", "add", "New chat")
-        controls = row(self.ask, self.auto, None, button("Send", self.send, "primary"), gap=4)
+        self.plan = button("Plan", role="quiet", symbol="steps", hint="Split the question into steps first")
+        self.plan.setCheckable(True)
+        controls = row(self.ask, self.auto, self.plan, None, button("Send", self.send, "primary"), gap=4)
         self.setLayout(column(row(label("Chat", "strong"), new), self.page, self.entry, controls, margin=12))
         session.chat_chosen.connect(self._load)
         session.table_chosen.connect(self._suggest)
@@ -81,9 +88,9 @@ class ChatPane(QWidget):
 
     async def _send(self, text: str) -> None:
         session = self._session
-        outcome = await session.workspace.chats.send(
-            session.chat(), text, "auto" if self.auto.isChecked() else "ask", session.dataset
-        )
+        mode: Mode = "auto" if self.auto.isChecked() else "ask"
+        turn = Turn(mode, session.dataset, partial(ask_permission, self), plan=self.plan.isChecked())
+        outcome = await session.workspace.chats.send(session.chat(), text, turn)
         if not isinstance(outcome, Reply):
             self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
 
@@ -103,16 +110,18 @@ class ChatPane(QWidget):
             return
         version = self._session.version
         text = "Ask about the table, or say what to predict." if version else "Add a table, then ask about it here."
-        self.page.show_only(label(f"{text} Nothing that you type leaves this computer.", "muted"))
+        self.page.show_only(label(f"{text}", "muted"))
         for idea in [f"Predict {suggest_target(version)}"[:40], "What is in this table?"] if version else []:
             add(self.page.box, row(button(idea, partial(self._send_text, idea)), None))
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, ReplyText) and event.chat == self._session.chat_id:
+        if isinstance(event, Replying) and event.chat == self._session.chat_id:
             if not self._streaming:
-                self._streaming = label(role="muted")
+                self._streaming = ReplyCard(event.reply, finished=False)
                 add(self.page.box, self._streaming)
-            self._streaming.setText(event.text.strip() or "Thinking…")
+            self._streaming.show_so_far(event.reply)
+        elif isinstance(event, Saved) and isinstance(event.record, Dataset) and self._shows_results:
+            self._load()  # Some answers are now out of date, or no longer are.
         elif isinstance(event, Saved) and isinstance(message := event.record, Message):
             if message.chat != self._session.chat_id or message.id <= self._last_shown:
                 return
@@ -124,11 +133,26 @@ class ChatPane(QWidget):
             add(self.page.box, self._bubble(message))
 
     def _bubble(self, message: Message) -> QWidget:
+        if reply := message.reply:
+            read = reply.outcome.versions if reply.outcome else []
+            self._shows_results |= bool(read)
+            return ReplyCard(reply, out_of_date=bool(read) and not self._session.project.is_current(read))
         box = column(label(message.text), gap=6, margin=10)
-        if message.reply and message.reply.rows:
-            add(box, SmallTable("Result", message.reply.columns, message.reply.rows, most_rows=8))
-        if message.reply and message.reply.reading:
-            add(box, label(message.reply.reading.strip(), "small"))
         if run := message.run:
             add(box, row(button("Show the analysis", lambda: self._session.show_run(run), "quiet", "analysis"), None))
         return panel(box, "own" if message.role == "analyst" else "card")
+
+    def rename(self) -> None:
+        session, chat = self._session, self._session.project.chats[self._session.chat_id]
+        ask_for_text(self, "Rename the Chat", chat.name, partial(session.workspace.chats.rename, chat.id))
+
+    def delete(self) -> None:
+        session, chat = self._session, self._session.project.chats[self._session.chat_id]
+
+        def deleting() -> None:
+            session.workspace.chats.delete(chat.id)
+            session.show_chat(0)
+
+        confirm(
+            self, f"Delete “{chat.name}”?", "Its messages cannot be brought back. Analyses stay.", "Delete", deleting
+        )

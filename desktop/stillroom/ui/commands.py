@@ -29,6 +29,10 @@ def _table(window: "Window") -> bool:
     return window.is_open and bool(window.panes.session.dataset_id)
 
 
+def _chat(window: "Window") -> bool:
+    return window.is_open and bool(window.panes.session.chat_id)
+
+
 def _add_step(kind: type[BaseStep], window: "Window") -> None:
     window.panes.data.add_step(kind)
 
@@ -55,7 +59,7 @@ MENUS: dict[str, list[Command | None]] = {
             _project,
         ),
         None,
-        Command("Add &Tables…", lambda w: choose_files(w, "Add Tables", w.open_files, several=True), "Ctrl+I"),
+        Command("Add &Files…", lambda w: choose_files(w, "Add Files", w.open_files, several=True), "Ctrl+I"),
         Command(
             "&Replace Source…",
             lambda w: choose_files(w, "Replace Source", lambda paths: w.panes.data.replace_source(paths[0])),
@@ -93,6 +97,11 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
         Command("Go to the &Waiting Stage", lambda w: w.panes.runs.raise_gates(), "Ctrl+G", _project),
         Command("&Stop", lambda w: w.jobs.stop(), "Ctrl+.", lambda w: w.jobs.busy),
+    ],
+    "&Chat": [
+        Command("&New Chat", lambda w: w.panes.session.show_chat(0), "Ctrl+T", _project),
+        Command("&Rename Chat…", lambda w: w.panes.chat.rename(), "", _chat),
+        Command("&Delete Chat…", lambda w: w.panes.chat.delete(), "", _chat),
     ],
     "&View": [
         Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),

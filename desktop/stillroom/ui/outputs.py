@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont, QPixmap, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
 
 from stillroom.core.runs import Output
+from stillroom.core.wording import measured
 from stillroom.tables.records import LINE
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, panel, tip
@@ -107,13 +108,9 @@ class Highlighter(QSyntaxHighlighter):
                     self.setFormat(start, len(value), theme.colour(ink))
 
 
-def code_box(code: str, language: str = "python") -> QPlainTextEdit:
-    box = QPlainTextEdit(
-        readOnly=True,
-        lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap
-        if language == "python"
-        else QPlainTextEdit.LineWrapMode.WidgetWidth,
-    )
+def code_box(code: str, language: str = "python", editable: bool = False) -> QPlainTextEdit:
+    """Long lines wrap, so that nothing which is to be approved hides beyond the edge."""
+    box = QPlainTextEdit(readOnly=not editable, tabChangesFocus=True)
     box.setPlainText(code)
     box.setProperty("role", "code")
     box.setAccessibleName("Code")
@@ -121,9 +118,20 @@ def code_box(code: str, language: str = "python") -> QPlainTextEdit:
     font.setPixelSize(12)
     box.setFont(font)
     Highlighter(box.document(), language)
-    lines = code.count("\n") + 1 if language == "python" else 4
-    box.setFixedHeight(min(lines, 22) * box.fontMetrics().lineSpacing() + 32)
+
+    def fit() -> None:
+        lines = max(int(box.document().size().height()), 3 * editable)
+        box.setFixedHeight(min(lines, 22) * box.fontMetrics().lineSpacing() + 26)
+
+    box.document().documentLayout().documentSizeChanged.connect(fit)
+    fit()
     return box
+
+
+def result_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], most_rows: int = 8) -> SmallTable:
+    """With fractions rounded for reading."""
+    shown = [[measured(value) if isinstance(value, float) else value for value in cells] for cells in rows]
+    return SmallTable("Result", columns, shown, most_rows)
 
 
 def output_widget(output: Output) -> QWidget:
@@ -134,7 +142,7 @@ def output_widget(output: Output) -> QWidget:
     if output.kind == "table":
         if not output.rows:
             return label("None found.", "muted")
-        table = SmallTable("Result", output.columns, output.rows, most_rows=8)
+        table = result_table(output.columns, output.rows)
         return panel(column(table, label(output.text, "small"), gap=4)) if output.text else table
     if output.kind == "picture":
         image, shown = QPixmap(), QLabel()

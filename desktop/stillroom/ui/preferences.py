@@ -3,39 +3,54 @@
 from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QFormLayout, QTextBrowser, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QTextBrowser, QWidget
 
-from stillroom.core.paths import bundled
+from stillroom.core.paths import bundled, user_folder
 from stillroom.core.settings import Settings, save_settings
 from stillroom.inference.catalogue import catalogue
+from stillroom.inference.keys import store_key
 from stillroom.ui.data.fields import Field, field_for
 from stillroom.ui.files import choose_files
 from stillroom.ui.jobs import Jobs
-from stillroom.ui.widgets import Choice, Dialog, button, having, label, row
+from stillroom.ui.widgets import Choice, Dialog, button, column, having, label, panel, row
 
 
 class SettingsDialog(Dialog):
     saved = Signal()
 
     def __init__(self, parent: QWidget, settings: Settings, jobs: Jobs) -> None:
-        super().__init__(parent, "Settings", 600)
+        super().__init__(parent, "Settings", 660)
         self._settings, self._jobs = settings, jobs
         self.model = Choice("Language model", {})
         self._offer_models(settings.model)
         self.fields = {"model": Field().hold(self.model, self.model.currentIndexChanged, self.model.value)}
-        form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
+        general, language = (QFormLayout(horizontalSpacing=16, verticalSpacing=8) for _ in range(2))
         from_file = button(
             "Add from a File…",
             lambda: choose_files(self, "Add a Language Model", self._add_model, "Language models (*.gguf)"),
         )
-        form.addRow("Language model", row(self.fields["model"], from_file))
+        self.key = having(
+            QLineEdit(), accessibleName="The server’s key", placeholderText="Kept in the system’s key store"
+        )
+        self.key.setEchoMode(QLineEdit.EchoMode.Password)
+        form = general
         for name, info in Settings.model_fields.items():
-            if name not in self.fields:
-                self.fields[name] = field_for(info, getattr(settings, name), [])
-                form.addRow(info.title or name, self.fields[name])
+            if name == "model":  # From here on, the settings are the language model's.
+                form = language
+                form.addRow("Language model", row(self.fields["model"], from_file))
+                continue
+            self.fields[name] = field_for(info, getattr(settings, name), [])
+            form.addRow(info.title or name, self.fields[name])
+            if name == "server_model":
+                form.addRow(self.key.accessibleName(), self.key)
+        self.tabs, self.objection = QTabWidget(), label(role="warning")
+        for title, form, about in (
+            ("General", general, "The two scores are cross-validated AUC, balanced accuracy or R²."),
+            ("Language Model", language, f"Your own skills go in {user_folder('skills')}"),
+        ):
+            self.tabs.addTab(panel(column(form, label(about, "small"), None, margin=12)), title)
         self.save = button("Save", self._save, "primary")
-        about = label("The two scores are cross-validated AUC, balanced accuracy or R².", "small")
-        self.lay_out(label("Settings", "title"), form, about, buttons=[None, button("Cancel", self.reject), self.save])
+        self.lay_out(self.tabs, buttons=[self.objection, button("Cancel", self.reject), self.save])
 
     def _offer_models(self, chosen: str) -> None:
         installed = {entry.name: entry.name for entry in catalogue() if entry.installed}
@@ -55,10 +70,17 @@ class SettingsDialog(Dialog):
         self._jobs.start(copy(), f"Copying {paths[0].name}")
 
     def _save(self) -> None:
-        values = {name: field.value() for name, field in self.fields.items()}
-        save_settings(**{name: value for name, value in values.items() if value != getattr(self._settings, name)})
-        self.saved.emit()
-        self.accept()
+        values, key = {name: field.value() for name, field in self.fields.items()}, self.key.text()
+        values["server"] = values["server"].strip()
+
+        async def saving() -> None:
+            save_settings(**{name: value for name, value in values.items() if value != getattr(self._settings, name)})
+            self.saved.emit()
+            if key and values["server"]:
+                await self._jobs.on_thread(lambda _: store_key(values["server"], key))
+            self.accept()
+
+        self._jobs.start(saving(), on_error=self.objection.setText)
 
 
 class Manual(Dialog):

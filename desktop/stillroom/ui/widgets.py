@@ -1,8 +1,9 @@
 """Small building blocks. Users' text reaches the screen through these, always as plain text."""
 
+import asyncio
 import html
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -30,6 +32,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 
 
 W = TypeVar("W", bound=QWidget)
+T = TypeVar("T")
 
 
 def having(widget: W, **properties: Any) -> W:
@@ -196,11 +199,48 @@ class Dialog(QDialog):
         room = self.screen().availableSize()
         self.resize(min(width, room.width() - 40), min(height, room.height() - 70))
 
+    async def answered(self, read: Callable[[Self], T]) -> T:
+        """Show it, leaving the window usable, and `read` it as it closes. Cancelling closes it."""
+        answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self.finished.connect(lambda _: None if answer.done() else answer.set_result(read(self)))
+        self.show()
+        try:
+            return await answer
+        finally:
+            if answer.cancelled():
+                self.close()
+
     def lay_out(self, *items: Item, buttons: list[Item]) -> None:
         self.setLayout(column(*items, row(*buttons), gap=12, margin=20))
         for made in buttons:
             if isinstance(made, QPushButton) and made.property("role") == "primary":
                 made.setDefault(True)
+
+
+def notice(text: str, *buttons: QWidget) -> QFrame:
+    return panel(row(picture("warning"), label(text), *buttons, margin=10), "notice")
+
+
+def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], Any]) -> None:
+    """For what cannot be undone. Enter does not confirm it."""
+    dialog = Dialog(parent, verb, 520)
+    dialog.lay_out(
+        label(title, "title"), label(text), buttons=[None, button("Cancel", dialog.reject), button(verb, dialog.accept)]
+    )
+    dialog.accepted.connect(then)
+    dialog.open()
+
+
+def ask_for_text(parent: QWidget, title: str, text: str, then: Callable[[str], Any]) -> None:
+    dialog, entry = Dialog(parent, title, 460), having(QLineEdit(text), accessibleName=title)
+    entry.selectAll()
+    dialog.lay_out(
+        label(title, "title"),
+        entry,
+        buttons=[None, button("Cancel", dialog.reject), button("OK", dialog.accept, "primary")],
+    )
+    dialog.accepted.connect(lambda: then(entry.text()))
+    dialog.open()
 
 
 def finding_rows(findings: list[Finding]) -> list[QLayout]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
@@ -77,13 +78,13 @@ class Window(QMainWindow):
             action.setEnabled(bool(command.enabled(self)))
 
     def _build_status_bar(self) -> None:
-        self._doing, self._model, self._kernel = (label(role="small", wrap=False) for _ in range(3))
+        self._doing, self._model, self._kernel, self.reach = (label(role="small", wrap=False) for _ in range(4))
         self._bar = having(QProgressBar(), textVisible=False, maximumWidth=120, accessibleName="Progress")
         self.stop = button("Stop", self.jobs.stop, "quiet")
         self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop, None))
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addWidget(self._progress)
-        offline = row(picture("offline", 14), label("Offline  ", "small", wrap=False), gap=4)
+        offline = row(picture("offline", 14), self.reach, gap=4)
         self.statusBar().addPermanentWidget(
             panel(row(self._kernel, self._model, column(None, offline, None, gap=0), gap=20))
         )
@@ -113,9 +114,12 @@ class Window(QMainWindow):
         theme.apply(self.settings.theme)
         if self.is_open:
             self.panes.session.workspace.settings = self.settings
+        server = urlsplit(self.settings.server).netloc
+        self.reach.setText(f"Questions and results go to {server}  " if server else "Offline  ")
         try:
-            model = chosen_model(self.settings.model)
-            self._model.setText(f"Language model: {model.stem if model else 'none'}")
+            model = None if server else chosen_model(self.settings.model)
+            name = (self.settings.server_model or "on the server") if server else model.stem if model else "none"
+            self._model.setText(f"Language model: {name}")
         except BadInput as error:
             self.show_error(str(error))
 
@@ -171,6 +175,7 @@ class Window(QMainWindow):
         add(self._body, self.panes)
         session.happened.connect(self._on_event)
         session.table_chosen.connect(self._enable_commands)
+        session.chat_chosen.connect(self._enable_commands)
         self._name_window()
         self._enable_commands()
 

@@ -50,7 +50,7 @@ class Analyses:
 
     def is_out_of_date(self, run: Run) -> bool:
         """The table has changed since the run read it."""
-        return run.framing.version not in (dataset.version for dataset in self._project.datasets.all())
+        return not self._project.is_current([run.framing.version])
 
     def start(self, chat: int, framing: Framing, approver: "Approver") -> "asyncio.Task[Run]":
         self.check_free(chat)
@@ -77,13 +77,20 @@ class Analyses:
             project.runs.update(run.id, status="running", message="")
             project.events.publish(KernelState("Kernel: starting"))
             table = await asyncio.to_thread(self._workspace.tables.rows, project.versions[run.framing.version])
-            await asyncio.to_thread(importlib.import_module, "stillroom.agent.pipeline")  # Slow, so off the loop.
+            for module in ("stillroom.agent.pipeline", "stillroom.workspace.agents"):  # Slow, so off the loop.
+                await asyncio.to_thread(importlib.import_module, module)
+            from stillroom.agent.adviser import Adviser
             from stillroom.agent.pipeline import Pipeline
             from stillroom.stages.runner import StageRunner
 
-            ended = await Pipeline(
-                project, run.id, StageRunner(project, kernel, table), self._workspace.settings
-            ).drive(approver)
+            adviser, runner = (
+                Adviser(project, run.id, self._workspace.agents.consultant),
+                StageRunner(project, kernel, table),
+            )
+            try:
+                ended = await Pipeline(project, run.id, runner, self._workspace.settings, adviser).drive(approver)
+            finally:
+                await adviser.rest()
             last = project.visits.of(run.id)[-1]
             if not ended:
                 status, message = "parked", f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."

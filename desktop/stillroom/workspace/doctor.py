@@ -1,17 +1,16 @@
 """Trying each part that can fail on a particular computer."""
 
 import asyncio
-import shutil
 import subprocess
 from collections.abc import Awaitable
 
 from stillroom.core.children import child_command
 from stillroom.core.errors import StillroomError
-from stillroom.core.paths import new_scratch
 from stillroom.core.record import Record
 from stillroom.core.settings import Settings
 from stillroom.core.wording import listed
 from stillroom.inference.catalogue import Entry, catalogue
+from stillroom.inference.interface import Request, complete
 from stillroom.inference.local import LocalModel
 from stillroom.kernel.process import Kernel
 
@@ -29,7 +28,9 @@ async def run_checks(settings: Settings) -> list[Check]:
         checks.append(await _tried("confinement", _confinement(kernel)))
     finally:
         await kernel.close()
-    return checks + [await _tried(f"model {entry.name}", _model(entry)) for entry in catalogue() if entry.installed]
+    return checks + [
+        await _tried(f"model {entry.name}", _model(entry, settings)) for entry in catalogue() if entry.installed
+    ]
 
 
 async def _tried(name: str, attempt: Awaitable[str]) -> Check:
@@ -54,23 +55,20 @@ async def _kernel(kernel: Kernel) -> str:
 
 
 async def _confinement(kernel: Kernel) -> str:
-    outside = new_scratch()
-    try:
-        (outside / "probe").write_text("probe")
-        refused = await kernel.call("probe_confinement", str(outside / "probe"))
-    finally:
-        shutil.rmtree(outside)
-    if allowed := [what for what, is_refused in refused.items() if not is_refused]:
-        raise StillroomError(f"This system does not keep the kernel from: {listed(allowed)}.")
+    if allowed := await kernel.escapes():
+        raise StillroomError(
+            f"This system does not keep the kernel from: {listed(allowed)}. So Python by a language model needs "
+            "approval."
+        )
     return "The kernel has no network, and cannot read or write your files."
 
 
-async def _model(entry: Entry) -> str:
-    model = LocalModel(entry.path)
+async def _model(entry: Entry, settings: Settings) -> str:
+    model = LocalModel(entry.path, settings)
     try:
-        pieces = [piece async for piece in model.stream([{"role": "user", "content": "Say hello."}], most_tokens=8)]
+        text = await complete(model, Request(messages=[{"role": "user", "content": "Say hello."}], most_tokens=8))
     finally:
         model.close()
-    if not "".join(pieces).strip():
+    if not text.strip():
         raise StillroomError("It loads, but writes nothing.")
     return "It loads and replies."

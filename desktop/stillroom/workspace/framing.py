@@ -3,14 +3,12 @@
 from typing import Any
 
 from stillroom.core.errors import BadInput
-from stillroom.core.measures import MEASURES_FOR, Problem
+from stillroom.core.measures import FEWEST_OF_A_CLASS, FEWEST_ROWS, MEASURES_FOR, Problem
 from stillroom.core.runs import Framing
 from stillroom.core.wording import counted, find_name, quoted, words_of
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 
-FEWEST_ROWS = 20
-FEWEST_OF_A_CLASS = 5
 MOST_CLASSES = 100
 OUTCOME_WORDS = {
     "target",

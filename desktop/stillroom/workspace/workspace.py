@@ -14,6 +14,8 @@ from stillroom.project.project import SUFFIX, Project
 from stillroom.project.records import Dataset
 
 if TYPE_CHECKING:
+    from stillroom.inference.providers import Providers
+    from stillroom.workspace.agents import Agents
     from stillroom.workspace.analyses import Analyses
     from stillroom.workspace.chats import Chats
     from stillroom.workspace.imports import Imports
@@ -67,6 +69,18 @@ class Workspace:
         return Analyses(self)
 
     @cached_property
+    def providers(self) -> "Providers":
+        from stillroom.inference.providers import Providers
+
+        return Providers()
+
+    @cached_property
+    def agents(self) -> "Agents":
+        from stillroom.workspace.agents import Agents
+
+        return Agents(self)
+
+    @cached_property
     def chats(self) -> "Chats":
         from stillroom.workspace.chats import Chats
 
@@ -96,9 +110,11 @@ class Workspace:
         self.close_files()
 
     async def end_children(self) -> None:
-        for part in ("analyses", "chats"):
+        for part in ("analyses", "agents"):
             if part in self.__dict__:
                 await self.__dict__[part].close()
+        if "providers" in self.__dict__:
+            self.providers.close()
 
     def close_files(self) -> None:
         """A project that was made for this and holds nothing leaves no file."""

@@ -34,6 +34,7 @@ DECORATED = (
 )
 MOST_DIGITS = 15  # Longer whole numbers are identifiers, and would not survive a spreadsheet or a float.
 
+SERIAL_OF_1970 = 25_569
 _PART = r"\d{1,4}|[a-z]{3,9}"
 DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -63,7 +64,7 @@ def convert(texts: pa.Array, reading: Reading) -> pa.Array:
     """Values for trimmed text that has been through `without_marks`."""
     if reading.type == "text":
         return texts
-    plain = _plain(texts, reading)
+    plain = plain_values(texts, reading)
     if plain is not None:
         return plain
     encoded = texts.dictionary_encode()  # Patterns are slow, so each spelling is read once.
@@ -74,9 +75,9 @@ def _keep(values: pa.Array, where: pa.Array) -> pa.Array:
     return values if pc.all(where).as_py() else pc.if_else(where, values, pa.scalar(None, values.type))
 
 
-def _plain(texts: pa.Array, reading: Reading) -> pa.Array | None:
+def plain_values(texts: pa.Array, reading: Reading) -> pa.Array | None:
     """Arrow's own cast, which is many times quicker, where every cell is in the plainest form."""
-    if reading.type == "boolean" or reading.unit or reading.decimal == ",":
+    if reading.type == "boolean" or reading.serial or reading.unit or reading.decimal == ",":
         return None
     try:
         pc.cast(texts[:64], ARROW_TYPES[reading.type])  # A failing cast is slow, so fail on a few.
@@ -161,7 +162,20 @@ def _date_part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return np.where(named > 0, named, _floats(texts, -1)), named > 0, pc.utf8_length(texts).fill_null(0).to_numpy()
 
 
+def _serials(texts: pa.Array, reading: Reading) -> pa.Array:
+    days = _numbers(texts, reading)
+    seconds = pc.round(pc.multiply(pc.subtract(days, SERIAL_OF_1970), 86_400))
+    return (
+        _keep(seconds, pc.less(pc.abs(days), 2_000_000))
+        .cast(pa.int64())
+        .cast(pa.timestamp("s"))
+        .cast(pa.timestamp("us"))
+    )
+
+
 def _datetimes(texts: pa.Array, reading: Reading) -> pa.Array:
+    if reading.serial:
+        return _serials(texts, reading)
     parts = date_parts(texts)
     (a, a_named, a_size), (b, b_named, b_size), (c, _, c_size) = (_date_part(parts[name]) for name in "abc")
     a_year, b_year = (a_size == 4) & ~a_named, (b_size == 4) & ~b_named

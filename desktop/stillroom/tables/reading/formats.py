@@ -162,6 +162,8 @@ def _workbook(path: Path, folder: Path) -> Found:
                         parts.append((f"{path.stem} {about.name}", _written(rows, folder), WRITTEN))
     except CalamineError as error:
         raise BadInput(f"{path.name} is not a workbook that can be opened: {error}.") from error
+    if not parts:
+        raise BadInput(f"{path.name} has no rows: each visible sheet is empty, or holds only column names.")
     return _parts(path, parts)
 
 
@@ -251,7 +253,7 @@ def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Pa
         for field in schema
         if not pa.types.is_decimal(field.type) and field.type != pa.uint64()
     }
-    return path, DECLARED.changed(readings=readings)
+    return path, DECLARED.changed(readings=readings, decimal=".")
 
 
 def _parquet(path: Path, folder: Path) -> Found:

@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stillroom.core.wording import named, quoted, words_of
-from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, without_marks
+from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, plain_values, without_marks
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     DECIMAL_NAMES,
     NUMERIC,
     TEMPORAL,
+    ColumnType,
     DateOrder,
     Decimal,
     Doubt,
@@ -25,6 +26,8 @@ ENOUGH = 0.9
 YEARS_AHEAD = 20
 BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
 CODE_WORDS = {"id", "code", "no", "ref", "zip", "postcode", "phone", "sku", "hash", "hex", "key"}
+DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "dob", "birthdate"}
+LIKELY_SERIALS = 7_306, 73_051  # 1920 to 2099.
 SHEET_ERROR = r"^#[A-Z/0_]+[!?]$"
 # A number would lose something of these: leading zeros, digits past a float's precision, or letters.
 CODE_SHAPE = r"^(?:0\d+|\d{16,}|[\dA-Za-z]*(?:\d[-/]?[A-Za-z]|[A-Za-z][-/]?\d|\d[-/]\d)[-/\dA-Za-z]*)$"
@@ -83,7 +86,8 @@ def guess_readings(columns: dict[str, Spellings], habits: Habits) -> dict[str, G
     """Columns that settle themselves teach `habits`, which then settles the others."""
     guesses = {name: _guess(name, column, habits) for name, column in columns.items()}
     for name, guess in guesses.items():
-        if guess.doubt or (guess.reading.type == "text" and habits.marks):
+        mixed = habits.options.usual_decimal and "," in habits.decimals
+        if guess.doubt or mixed or (guess.reading.type == "text" and habits.marks):
             guesses[name] = _guess(name, columns[name], habits)
     return guesses
 
@@ -95,7 +99,9 @@ def reading_as(wanted: Reading, name: str, column: Spellings) -> Reading:
     if wanted.type in ("integer", "number"):
         return wanted.changed(unit=wanted.unit or column.commonest(number_parts(column.texts)["unit"]))
     if wanted.type in ("date", "datetime"):
-        return wanted.changed(last_year=wanted.last_year or _last_year(name))
+        serial = column.share(pc.match_substring_regex(column.texts, r"^\d{4,5}(?:[.,]\d+)?$")) > ENOUGH
+        years = pc.all(pc.equal(pc.utf8_length(column.texts), 4)).as_py()
+        return wanted.changed(last_year=wanted.last_year or _last_year(name), serial=serial and not years)
     found = _yes_or_no(column) if wanted.type == "boolean" else None
     return wanted.changed(spelling=found.reading.spelling) if found else wanted
 
@@ -115,6 +121,8 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
     if guess.doubt and guess.doubt.kind == "decimal" and (before.type == "number" or before.decimal == ","):
         settled = found if found.decimal == before.decimal else guess.doubt.alternative
         return Guess(settled.changed(**kept))
+    if found.serial and before.serial:
+        return Guess(found.changed(**kept))
     if guess.doubt and guess.doubt.kind == "dates" and before.order != "ymd":
         return Guess(found.changed(order=before.order, **kept))
     return Guess(found.changed(**kept), guess.doubt, guess.notes)
@@ -124,6 +132,8 @@ def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     if not len(column.texts):
         return Guess(Reading(), thin=True)
     guess = _yes_or_no(column) or _numeric(name, column, habits) or _temporal(name, column, habits)
+    if guess and guess.reading.type in NUMERIC and not guess.doubt:
+        guess = _serial_dates(name, column, guess.reading) or guess
     if guess and guess.reading.type != "text":
         habits.marks.update(
             {"NA", "None", "?"} & set(column.all.filter(pc.less(pc.binary_length(column.all), 5)).to_pylist())
@@ -149,7 +159,48 @@ def _yes_or_no(column: Spellings) -> Guess | None:
     return None
 
 
+def _type_of(numbers: pa.Array) -> ColumnType:
+    whole = pc.all(pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e15))).as_py()
+    return "integer" if whole else "number"
+
+
+def _plain_numbers(column: Spellings, habits: Habits) -> Guess | None:
+    """Most columns of numbers can be read one way only, and need none of the slow patterns."""
+    values = plain_values(column.texts, Reading(type="number", decimal=habits.options.decimal or "."))
+    if values is None:
+        return None
+    if len(pointed := column.texts.filter(pc.match_substring(column.texts, "."))):
+        if pc.all(pc.match_substring_regex(pointed[:20], r"\.\d{3}(?:[eE].*)?$")).as_py():
+            return None
+        habits.decimals.add(".")
+    return Guess(Reading(type=_type_of(values)))
+
+
+def _serial_dates(name: str, column: Spellings, numbers: Reading) -> Guess | None:
+    """A spreadsheet shows a date as a count of days once its format is lost."""
+    words = words_of(name)
+    if numbers.unit or not DATE_WORDS & {*words[:1], *words[-1:]} or {"to", *CODE_WORDS} & set(words):
+        return None
+    low, high = pc.min_max(convert(column.texts, numbers)).as_py().values()
+    if not LIKELY_SERIALS[0] <= low <= high <= LIKELY_SERIALS[1]:
+        return None
+    reading = numbers.changed(type="date" if numbers.type == "integer" else "datetime", serial=True)
+    first = column.texts.filter(pc.is_valid(convert(column.texts, reading)))[:1]
+    doubt = Doubt(
+        column=name,
+        kind="serial",
+        question=f"In {quoted(name)}, is {first[0].as_py()} a date as a spreadsheet stores it?",
+        chosen=f"{convert(first, reading)[0].as_py():%Y-%m-%d}",
+        other="A number",
+        alternative=numbers,
+    )
+    return Guess(reading, doubt)
+
+
 def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
+    is_code = bool(CODE_WORDS & set(words_of(name)[-1:]))
+    if not is_code and (plain := _plain_numbers(column, habits)):
+        return plain
     parts = number_parts(column.texts)
     if column.share(pc.is_valid(parts["digits"])) <= 0.5:
         return None
@@ -164,10 +215,9 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
     values = {mark: convert(column.texts, Reading(type="number", decimal=mark, unit=unit)) for mark in marks}
     fits = {mark: column.share(pc.is_valid(values[mark])) for mark in marks}
     best = [mark for mark in marks if fits[mark] == max(fits.values())]
-    mark, doubtful = _settle_decimal(best, values, habits)
+    mark, doubtful = _settle_decimal(column, best, values, habits)
     unfit = column.texts.filter(pc.is_null(values[mark]))
     # 12e345 is a number, but among identifiers it is hexadecimal.
-    is_code = bool(CODE_WORDS & set(words_of(name)[-1:]))
     if pc.any(pc.match_substring_regex(column.texts if is_code else unfit, CODE_SHAPE)).as_py():
         return None
     if fits[mark] < (1 if is_code else ENOUGH):
@@ -175,9 +225,7 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
         return Guess(Reading(), notes=[note]) if fits[mark] > 0.5 else None
 
     def reading(decimal: Decimal) -> Reading:
-        numbers = values[decimal]
-        whole = pc.all(pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e15))).as_py()
-        return Reading(type="integer" if whole else "number", decimal=decimal, unit=unit)
+        return Reading(type=_type_of(values[decimal]), decimal=decimal, unit=unit)
 
     if not doubtful:
         return Guess(reading(mark))
@@ -191,7 +239,9 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
     return Guess(reading(mark), doubt)
 
 
-def _settle_decimal(best: list[Decimal], values: dict[Decimal, pa.Array], habits: Habits) -> tuple[Decimal, bool]:
+def _settle_decimal(
+    column: Spellings, best: list[Decimal], values: dict[Decimal, pa.Array], habits: Habits
+) -> tuple[Decimal, bool]:
     """The decimal mark, and whether it is in doubt."""
     if len(best) == 1:
         habits.decimals.add(best[0])
@@ -199,7 +249,11 @@ def _settle_decimal(best: list[Decimal], values: dict[Decimal, pa.Array], habits
     if values["."].equals(values[","]):
         return ".", False
     if habits.options.usual_decimal:
-        return habits.options.usual_decimal, False
+        # The format's own numbers never end in a zero after the point, or hold a comma. Such cells were typed as text.
+        typed = pc.any(pc.match_substring_regex(column.texts, r",|\.\d*0$")).as_py()
+        if typed and "," in habits.decimals:
+            return ",", False
+        return habits.options.usual_decimal, "," in habits.decimals or (typed and "." not in habits.decimals)
     if len(habits.decimals) == 1:
         return next(iter(habits.decimals)), False
     return ("," if habits.separator == ";" else "."), True

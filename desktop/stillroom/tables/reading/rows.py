@@ -94,13 +94,12 @@ class TextRows:
             return "skip"
 
         columns = [str(number) for number in range(self._layout.fields)]
+        block = BLOCK_BYTES * min(1 + len(columns) // 400, 6)  # Each column of each batch has a fixed cost.
         with pa.OSFile(str(self._path)) as file:
             reader = pacsv.open_csv(
                 file,
                 # Arrow numbers the ragged rows only when it reads on one thread.
-                pacsv.ReadOptions(
-                    use_threads=False, block_size=BLOCK_BYTES, column_names=columns, encoding=self._encoding
-                ),
+                pacsv.ReadOptions(use_threads=False, block_size=block, column_names=columns, encoding=self._encoding),
                 pacsv.ParseOptions(
                     delimiter=self._layout.separator,
                     newlines_in_values=True,

@@ -1,15 +1,20 @@
 """The dialogs in which the analyst approves, modifies or rejects. Closing one parks the run."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
+from stillroom.core.events import Event, Saved
 from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Decision, Gate, Output, Visit
 from stillroom.core.wording import counted
+from stillroom.ui.analysis.visit import case_cards, remark_rows
+from stillroom.ui.analysis.wishes import WishBox
 from stillroom.ui.outputs import output_widget
-from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, column, finding_rows, label, panel, row
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, finding_rows, label, panel, row
 
 
 class Question(Dialog):
@@ -21,16 +26,20 @@ class Question(Dialog):
 
 
 class GateDialog(Question):
-    def __init__(self, parent: QWidget, gate: Gate, visit: Visit, explain: Callable[[Visit], None]) -> None:
+    def __init__(
+        self, session: Session, parent: QWidget, gate: Gate, visit: Visit, explain: Callable[[Visit], None]
+    ) -> None:
         name = STAGE_NAMES[visit.stage]
         super().__init__(parent, f"Approve Stage: {name}", 1000, 640)
         self.visit, self.changes = visit, dict[str, str]()
         self.controls: dict[str, Choice] = {}
 
         found = Page(margin=0)
-        add(found.box, label("What was found", "strong"), *finding_rows(visit.findings))
-        if visit.remarks:
-            add(found.box, label("Review", "strong"), *finding_rows(list(visit.remarks)))
+        add(found.box, label("What was found", "strong"), *finding_rows(visit.findings), *case_cards(visit.cases))
+        self._review = column(gap=12)
+        add(found.box, self._review)
+        self._show_review(visit)
+        session.happened.connect(self._on_event)
         if visit.key_chart:
             add(found.box, panel(column(output_widget(Output(kind="chart", chart=visit.key_chart)), margin=12), "card"))
         decided = Page(gap=8, margin=0)
@@ -43,6 +52,10 @@ class GateDialog(Question):
             fold.toggle.setChecked(len(routine) == len(visit.decisions) <= 12)
         if not visit.decisions:
             add(decided.box, label("This stage had nothing to decide.", "muted"))
+        self.wishes = WishBox(session, visit)
+        self.wishes.changed.connect(self._update)
+        self.finished.connect(self.wishes.cancel)
+        decided.box.insertWidget(1, self.wishes)
         both = row(gap=20)
         both.addWidget(found, 11)
         both.addWidget(decided, 9)
@@ -57,7 +70,7 @@ class GateDialog(Question):
         )
         self.modify = button(
             "Modify",
-            lambda: self.give(action="modify", changes=self.changes),
+            lambda: self.give(action="modify", changes=self.wishes.changes | self.changes),
             "primary",
             hint="Run this stage again with your changes",
         )
@@ -94,6 +107,19 @@ class GateDialog(Question):
         self.setFocus()
         self._update()
 
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, Saved) and isinstance(event.record, Visit) and event.record.id == self.visit.id:
+            self._show_review(event.record)
+
+    def _show_review(self, visit: Visit) -> None:
+        """The language model's remarks arrive while the dialog is open."""
+        clear(self._review)
+        add(self._review, *[label("Review", "strong")] * bool(visit.remarks), *remark_rows(visit.remarks))
+        moves = {remark.back.stage: remark.back for remark in visit.remarks if remark.by_model and remark.back}
+        for stage, move in moves.items():
+            go = button(f"Approve, and Go Back to {STAGE_NAMES[stage]}", partial(self.give, action="approve", to=move))
+            add(self._review, row(go, None))
+
     def _card(self, decision: Decision) -> QWidget:
         control = self.controls[decision.key] = Choice(decision.what, decision.options, decision.value)
         control.setFixedWidth(180)
@@ -109,10 +135,11 @@ class GateDialog(Question):
         self._update()
 
     def _update(self) -> None:
-        self.modify.setEnabled(bool(self.changes))
-        self.approve.setEnabled(not self.changes)
+        changes = self.wishes.changes | self.changes
+        self.modify.setEnabled(bool(changes))
+        self.approve.setEnabled(not changes)
         self._hint.setText(
-            f"{counted(len(self.changes), 'change')} to apply." if self.changes else "To modify, change a decision."
+            f"{counted(len(changes), 'change')} to apply." if changes else "To modify, change a decision."
         )
         self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 

@@ -21,8 +21,8 @@ from stillroom.ui.widgets import (
     empty_state,
     finding_rows,
     label,
+    notice,
     panel,
-    picture,
     row,
 )
 
@@ -78,8 +78,7 @@ class ModelView(QStackedWidget):
         if run.framing.goal:
             add(self.page.box, label(f"Your goal: {run.framing.goal}", "muted"))
         if self._session.workspace.analyses.is_out_of_date(run):
-            notice = label("Out of date: the table has changed since this model learned from it.")
-            add(self.page.box, panel(row(picture("warning"), notice, margin=10), "notice"))
+            add(self.page.box, notice("Out of date: the table has changed since this model learned from it."))
         tiles = {
             measure.name: measure.shown(result.score),
             "95% interval": " to ".join(map(measure.shown, result.interval)),

@@ -37,7 +37,7 @@ class Runs:
         # While the analyst decides, load all that the run will need.
         await asyncio.to_thread(importlib.import_module, "stillroom.kernel.process")
         session.workspace.analyses.get_ready()
-        for module in ("stillroom.agent.pipeline", "stillroom.charts.draw"):
+        for module in ("stillroom.agent.pipeline", "stillroom.workspace.agents", "stillroom.charts.draw"):
             await asyncio.to_thread(importlib.import_module, module)
 
     async def _start(self, framing: Framing) -> None:
@@ -59,21 +59,15 @@ class Runs:
 
     async def _approve(self, gate: Gate) -> Answer | None:
         visit = self._session.project.visits[gate.visit]
-        dialog = (
+        dialog = self.dialogs[gate.run] = (
             RestartDialog(self._parent, gate, visit)
             if gate.restart
-            else GateDialog(self._parent, gate, visit, self.explain)
+            else GateDialog(self._session, self._parent, gate, visit, self.explain)
         )
-        answered: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
-        dialog.finished.connect(lambda _: None if answered.done() else answered.set_result(dialog.answer))
-        self.dialogs[gate.run] = dialog
-        dialog.show()
         try:
-            return await answered
+            return await dialog.answered(lambda closed: closed.answer)
         finally:
             del self.dialogs[gate.run]
-            if answered.cancelled():
-                dialog.close()
 
     def raise_gates(self) -> None:
         for dialog in self.dialogs.values():

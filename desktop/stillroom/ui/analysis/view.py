@@ -46,7 +46,7 @@ class AnalysisView(QStackedWidget):
             rail.addWidget(control, 1)
             if stage != STAGES[-1]:
                 rail.addWidget(picture("right", 14), 0, Qt.AlignmentFlag.AlignVCenter)
-        self.page, self.tabs = VisitPage(), QTabWidget()
+        self.page, self.tabs = VisitPage(session), QTabWidget()
         self.ledger, self.experiments, self.history = map(SmallTable, ("Ledger", "Experiments", "History"))
         self.history.activated.connect(lambda index: self._pin(self._visits[index.row()].id))
         self._entry = column()

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
+from stillroom.core.events import Event, Saved
 from stillroom.core.wording import counted
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.records import Doubt, Reading, View
@@ -79,7 +80,14 @@ class DataView(QStackedWidget):
         self.addWidget(panel(page))
         self.steps.hide()
         session.table_chosen.connect(self._open)
+        session.happened.connect(self._on_event)
         self._open()
+
+    def _on_event(self, event: Event) -> None:
+        """The chat can change the table too."""
+        changed = isinstance(event, Saved) and isinstance(event.record, Dataset) and event.record.id == self._shown
+        if changed and self._session.dataset != self.dataset:
+            self._session.table_chosen.emit()
 
     def _open(self) -> None:
         dataset, version = self._session.dataset, self._session.version

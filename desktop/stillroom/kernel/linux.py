@@ -10,8 +10,9 @@ from pathlib import Path
 CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 SET_NO_NEW_PRIVILEGES = 38
 EXECUTE, WRITE_FILE, READ_FILE, READ_FOLDER = 1, 2, 4, 8
-# Devices and links are never made: the app reads the scratch folder, and a link there would lead it elsewhere.
-MAKE_DEVICE_OR_LINK = 1 << 6 | 1 << 11 | 1 << 12
+# Devices, pipes and links are never made: the app uses the scratch folder, and they would stall it or lead it
+# elsewhere.
+MAKE_DEVICE_OR_LINK = 1 << 6 | 1 << 10 | 1 << 11 | 1 << 12
 
 # For each processor: its audit number, the seccomp call, clone, and the calls that are refused. Those are sockets,
 # io_uring, new programs and processes, reaching into other processes, and the changes to files that Landlock allows.

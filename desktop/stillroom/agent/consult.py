@@ -1,0 +1,44 @@
+"""Putting one question to a skill, for an answer of a given shape."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from stillroom.agent.actions import object_of, partial_json
+from stillroom.agent.memory import CHARACTERS_A_TOKEN
+from stillroom.agent.prompts import instructions
+from stillroom.agent.skills import Skill, load_skills
+from stillroom.agent.tools import TOOLS
+from stillroom.core.errors import BadInput
+from stillroom.inference.catalogue import NO_MODEL
+from stillroom.inference.interface import LanguageModel, Request, complete
+
+
+class Consultant:
+    def __init__(self, model_named: Callable[[str], LanguageModel | None]) -> None:
+        self._model_named = model_named
+
+    def skills(self) -> dict[str, Skill]:
+        return load_skills(list(TOOLS))
+
+    def model_for(self, skill: Skill) -> LanguageModel:
+        if not (model := self._model_named(skill.model)):
+            raise BadInput(NO_MODEL)
+        return model
+
+    async def ask(self, name: str, facts: list[str], asked: str, properties: dict[str, Any]) -> dict[str, Any]:
+        """Some servers ignore the shape, so check what comes back."""
+        skill = self.skills()[name]
+        model, form = self.model_for(skill), json.dumps({key: _example(part) for key, part in properties.items()})
+        system = instructions(skill.prompt, facts=facts, room=int(model.context * CHARACTERS_A_TOKEN / 2))
+        messages = [
+            {"role": "system", "content": system},
+            {"role": "user", "content": f"{asked}\nReply in JSON: {form}"},
+        ]
+        return partial_json(await complete(model, Request(messages=messages, shape=object_of(properties))), whole=True)
+
+
+def _example(schema: dict[str, Any]) -> Any:
+    if "anyOf" in schema:
+        return dict.fromkeys(schema["anyOf"][0]["properties"], "...")
+    return [_example(schema["items"])] if "items" in schema else " or ".join(schema.get("enum", ["..."]))

@@ -1,0 +1,201 @@
+"""The general agent's graph: plan if asked, then reason and act until there is an answer or a budget is spent."""
+
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command
+
+from stillroom.agent.actions import DIALECTS, Action, Dialect, object_of, partial_json
+from stillroom.agent.gateway import Gateway
+from stillroom.agent.grounding import Evidence, told
+from stillroom.agent.memory import CHARACTERS_A_TOKEN, Turn, latest, remembered, size_of
+from stillroom.agent.prompts import MOST_OBSERVED, instructions, observation
+from stillroom.core.chats import Reply, Step, Task
+from stillroom.core.settings import Settings
+from stillroom.core.wording import counted, shortened
+from stillroom.inference.interface import LanguageModel, Messages, NoToolCalls, Request, complete
+
+ERRORS_TO_CHANGE_COURSE, ERRORS_TO_GIVE_UP = 2, 3
+MOST_TASKS = 5
+CHANGE_COURSE = "That is two errors in a row. Take a different approach."
+ANSWER_NOW = "Now answer the question from the results."
+
+
+@dataclass
+class Question:
+    text: str
+    prompts: list[str]
+    facts: list[str] = field(default_factory=list)
+    """What the model is shown, and may quote. With none, and no tools, there are no figures to get wrong."""
+    earlier: list[Turn] = field(default_factory=list)
+    planner: str = ""
+    """The planner's prompt, if a plan is wanted."""
+
+
+class State(TypedDict):
+    agent: "Agent"
+
+
+class Agent:
+    """One turn. `reply` is always fit to show and to store, also when the turn is cut short."""
+
+    def __init__(
+        self,
+        model: LanguageModel,
+        gateway: Gateway,
+        settings: Settings,
+        question: Question,
+        show: Callable[[Reply], None],
+    ) -> None:
+        self._model, self._gateway, self._settings, self._question, self._show = (
+            model,
+            gateway,
+            settings,
+            question,
+            show,
+        )
+        self._start, self._action = time.monotonic(), Action()
+        self._taken: list[tuple[Action, Step, str]] = []
+        """Each call, what came of it, and what the model was told next."""
+        self._room = int((model.context - min(settings.reply_tokens, model.context // 4)) * CHARACTERS_A_TOKEN)
+        self.reply = Reply(status="unsure", text="", engine=model.name)
+
+    async def run(self) -> Reply:
+        await GRAPH.ainvoke({"agent": self}, {"recursion_limit": 2 * self._settings.max_steps + 10})
+        return self.reply
+
+    @property
+    def _dialect(self) -> Dialect:
+        mode = self._model.mode if self._settings.mode == "auto" else self._settings.mode
+        return DIALECTS[mode if self._gateway.tools else "text"](self._gateway.tools)
+
+    def _update(self, **changes: Any) -> None:
+        self.reply = self.reply.changed(seconds=time.monotonic() - self._start, **changes)
+        self._show(self.reply)
+
+    def _messages(self, asked: str) -> Messages:
+        question, dialect, room = self._question, self._dialect, self._room
+        system = instructions(*question.prompts, dialect.instructions(), facts=question.facts, room=room * 2 // 5)
+        head = [{"role": "system", "content": system}, *remembered(question.earlier, room // 5, dialect.said)]
+        head.append({"role": "user", "content": asked})
+        most = max(min(MOST_OBSERVED, (room - size_of(head)) // 2), 200)
+        exchanges = [
+            dialect.exchange(number, action, f"{observation(step, most)}\n{advice}".strip())
+            for number, (action, step, advice) in enumerate(self._taken)
+        ]
+        return head + latest(exchanges, room - size_of(head))
+
+    async def plan(self) -> str:
+        self._update()
+        if self._question.planner and self._gateway.tools:
+            steps = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_TASKS}
+            asked = f'{self._question.planner}Reply in JSON: {{"steps": [...]}}\nQuestion: {self._question.text}'
+            request = Request(messages=self._messages(asked), shape=object_of({"steps": steps}))
+            found = partial_json(await complete(self._model, request)).get("steps")
+            known = Evidence([], [*self._question.facts, self._question.text])
+            texts = [known.ground(shortened(str(text), 120)).text for text in found] if isinstance(found, list) else []
+            self._update(plan=[Task(text=text) for text in texts if text][:MOST_TASKS])
+        return "reason"
+
+    async def reason(self) -> str:
+        may_act = len(self._taken) < self._settings.max_steps
+        tasks = "".join(f"\n{number}. {task.text}" for number, task in enumerate(self.reply.plan, 1))
+        asked = self._question.text + (f"\nTake these steps in order, with one tool call each:{tasks}" if tasks else "")
+        dialect, evidence = self._dialect, Evidence(self.reply.steps, self._question.facts)
+        text, call = "", None
+        try:
+            async with aclosing(self._model.stream(dialect.request(self._messages(asked), may_act))) as pieces:
+                async for piece in pieces:
+                    if not isinstance(piece, str):
+                        call = call or piece
+                        continue
+                    text += piece
+                    self._tell(dialect.read(text).answer, evidence, finished=False)
+        except NoToolCalls:
+            if self._settings.mode != "auto":
+                raise
+            self._model.mode = "text"
+            return "reason"
+        self._action = dialect.read(text, call)
+        if not self._action.tool:
+            self._finish(self._action.answer, evidence)
+            return END
+        return "act" if may_act else self._give_up("out of steps", f"I ran out of steps after {len(self._taken)}.")
+
+    async def act(self) -> str:
+        action = self._action
+        self._update(text="", links=[])
+        if any((action.tool, action.arguments) == (other.tool, other.arguments) for other, _, _ in self._taken):
+            step = Step(
+                tool=action.tool, arguments=action.arguments, status="failed", problem="That call was already made."
+            )
+        else:
+            step = await self._gateway.call(action.tool, action.arguments, action.confident)
+        steps = [*self.reply.steps, step]
+        done = sum(each.status == "done" for each in steps)
+        self._update(steps=steps, plan=[task.changed(done=n < done) for n, task in enumerate(self.reply.plan)])
+        in_a_row = next((n for n, each in enumerate(reversed(steps)) if each.status == "done"), len(steps))
+        if step.status == "refused":
+            return self._give_up("refused", f"I stopped at a step that needs your approval. {step.problem}")
+        if in_a_row >= ERRORS_TO_GIVE_UP or len(steps) - done >= self._settings.max_tool_errors:
+            tried = counted(len(steps) - done, "attempt")
+            return self._give_up(
+                "errors", f"I stopped after {tried} that failed. The last: {shortened(step.problem, 300)}"
+            )
+        advice = CHANGE_COURSE if in_a_row >= ERRORS_TO_CHANGE_COURSE else ""
+        self._taken.append((action, step, ANSWER_NOW if len(steps) == self._settings.max_steps else advice))
+        return "reason"
+
+    def _tell(self, answer: str, evidence: Evidence, finished: bool) -> int:
+        """Shows the sentences that hold, and returns how many did not."""
+        if not (self._question.facts or self._gateway.tools):
+            self._update(text=answer)
+            return 0
+        grounded = evidence.ground(answer, finished)
+        if grounded.text != self.reply.text:
+            self._update(text=grounded.text, links=grounded.links)
+        return grounded.left_out
+
+    def _finish(self, answer: str, evidence: Evidence) -> None:
+        left_out, steps = self._tell(answer, evidence, finished=True), self.reply.steps
+        # The table and the chart are those of the outcome that the text draws on most.
+        cited = Counter(link.step for link in self.reply.links)
+        shown = max((n for n, s in enumerate(steps) if s.outcome), key=lambda n: (cited[n], n), default=None)
+        outcome = None if shown is None else steps[shown].outcome
+        if outcome and left_out and not cited[shown]:
+            self._tell(f"{self.reply.text} {told(outcome)}".strip(), evidence, finished=True)
+        is_sound = bool(outcome or self.reply.links or not self._question.facts) and not left_out
+        self._update(
+            status="answered" if is_sound and self.reply.text else "unsure",
+            text=self.reply.text
+            or (told(outcome) if outcome else "I have no answer whose figures I can stand behind."),
+            reading=f"Left out: {counted(left_out, 'sentence')} that the results do not back." * bool(left_out),
+            outcome=outcome,
+        )
+
+    def _give_up(self, ending: str, text: str) -> str:
+        outcome = next((step.outcome for step in reversed(self.reply.steps) if step.outcome), None)
+        found = " The last result that I got is below, and may not answer the question." * bool(outcome)
+        self._update(ending=ending, text=text + found, links=[], outcome=outcome)
+        return END
+
+
+def _graph() -> Any:
+    def node(method: Callable[[Agent], Awaitable[str]]) -> Any:
+        async def step(state: State) -> Any:
+            return Command(goto=await method(state["agent"]))
+
+        return step
+
+    graph = StateGraph(State)
+    for method in (Agent.plan, Agent.reason, Agent.act):  # Each returns the name of the next.
+        graph.add_node(method.__name__, node(method))
+    return graph.add_edge(START, "plan").compile()
+
+
+GRAPH = _graph()

@@ -1,0 +1,76 @@
+"""The agent's tools. Their docstrings are what the language model reads."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from stillroom.agent.checks import check_python, check_select
+from stillroom.agent.gateway import Tool
+from stillroom.core.chart import Chart
+from stillroom.core.chats import Outcome
+from stillroom.core.errors import BadInput
+from stillroom.core.runs import Visit
+from stillroom.stages.bench import Bench, outcome_of
+from stillroom.tables.steps import AnyStep, Compute, Filter
+
+MOST_BARS = 40
+AddStep = Callable[[str, AnyStep], Outcome]
+
+
+def _check_sql(sql: str, *, bench: Bench) -> None:
+    check_select(sql, list(bench.versions()))
+
+
+async def query(sql: str, *, bench: Bench) -> Outcome:
+    """Run one DuckDB SELECT on the tables."""
+    select = check_select(sql, list(bench.versions()))
+    return (await bench.query(select.sql, select.tables)).changed(conditions=select.conditions)
+
+
+async def draw_chart(sql: str, mark: Literal["bar", "line", "point"], *, bench: Bench) -> Outcome:
+    """Chart a SELECT of two columns: the labels or x values, then the numbers."""
+    outcome = await query(sql, bench=bench)
+    rows = [row for row in outcome.rows if None not in row]
+    places = (0, 1) if mark == "point" else (1,)
+    if len(outcome.columns) != 2 or not rows or not all(isinstance(rows[0][p], int | float) for p in places):
+        raise BadInput("Select exactly two columns, with numbers in the second, and for points in both.")
+    if outcome.count > (MOST_BARS if mark == "bar" else len(outcome.rows)):
+        raise BadInput(f"{outcome.count:,} rows are too many to chart. Group them, or add a LIMIT.")
+    x, y = outcome.columns
+    rows = sorted(rows) if mark == "line" else rows
+    return outcome.changed(chart=Chart(mark=mark, title=f"{y} by {x}", x=x, y=y, rows=rows))
+
+
+def _check_code(code: str, *, bench: Bench, ledger: list[Visit]) -> None:
+    check_python(code, bench.variables(ledger))
+
+
+async def run_python(code: str, *, bench: Bench, ledger: list[Visit]) -> Outcome:
+    """Run pandas code, and show its last line. tables["name"] is a DataFrame, and the ledger's variables are there."""
+    # Loading the stages takes time, so it is done only for code that names one of their variables.
+    needed = (bench.variables(ledger) - {"tables"}) & set(re.findall(r"\w+", code))
+    outcome = outcome_of(code, await bench.run(code, ledger if needed else [], fresh=True))
+    read = [version.id for name, version in bench.versions().items() if name in code]
+    return outcome.changed(versions=read)
+
+
+def add_column(table: str, name: str, formula: str, *, add_step: AddStep) -> Outcome:
+    """Only when asked to change a table: add a column from a SQL expression."""
+    return add_step(table, Compute(name=name, formula=formula))
+
+
+def keep_rows(table: str, condition: str, *, add_step: AddStep) -> Outcome:
+    """Only when asked to change a table: keep the rows where a SQL condition holds."""
+    return add_step(table, Filter(condition=condition))
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool(query, check=_check_sql),
+        Tool(draw_chart, check=_check_sql),
+        Tool(run_python, "runs code", _check_code),
+        Tool(add_column, "changes data"),
+        Tool(keep_rows, "changes data"),
+    )
+}

@@ -1,0 +1,106 @@
+"""ask."""
+
+import json as json_module
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, opened, print_json, print_table, say, wait_for
+from stillroom.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from stillroom.core.chats import Reply
+
+ROWS_FOR_A_PERSON = 30
+
+
+def ask(
+    project: ProjectFile,
+    question: Annotated[str, typer.Argument(help="Or - to read JSON lines of {question, chat} from standard input.")],
+    chat: Annotated[str | None, typer.Option(help="The chat to carry on.")] = None,
+    plan: Annotated[bool, typer.Option("--plan", help="Split the question into steps first.")] = False,
+    tools: Annotated[str | None, typer.Option(help="Only these tools, such as query,draw_chart.")] = None,
+    mode: Annotated[
+        Literal["auto", "grammar", "tools", "text"] | None, typer.Option(help="How tools are called.")
+    ] = None,
+    max_steps: Annotated[int | None, typer.Option(help="The most tool calls.")] = None,
+    max_tool_errors: Annotated[int | None, typer.Option(help="The most that may fail.")] = None,
+    server: Annotated[str | None, typer.Option(help="An OpenAI-compatible server’s address.")] = None,
+    server_model: Annotated[str | None, typer.Option(help="The model on that server.")] = None,
+    persona: Annotated[Literal["plain", "technical"] | None, typer.Option(help="The wording of replies.")] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Ask in plain English."""
+    from stillroom.cli.gates import ask_permission
+    from stillroom.core.chats import Reply
+    from stillroom.core.events import Event, Replying
+    from stillroom.workspace.chats import Turn, nobody_to_ask
+
+    shown = Reply(status="unsure", text="")
+
+    def stream(event: Event) -> None:
+        nonlocal shown
+        if isinstance(event, Replying):
+            for step in event.reply.steps[len(shown.steps) :] * (not quiet):
+                say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
+            if not json:
+                _carry_on(shown.text, event.reply.text)
+            shown = event.reply
+
+    async def converse() -> None:
+        nonlocal shown
+        asker = nobody_to_ask if question == "-" or not sys.stdin.isatty() else ask_permission
+        turn = Turn(ask=asker, plan=plan, tools=None if tools is None else tools.replace(",", " ").split())
+        for text, name in _questions() if question == "-" else [(question, chat)]:
+            shown = Reply(status="unsure", text="")
+            reply = await workspace.chats.send(workspace.chats.open(name or chat).id, text, turn)
+            if not isinstance(reply, Reply):
+                how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
+                reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
+            print_json(_as_json(reply)) if json else _print(reply, shown.text)
+
+    settings: dict[str, Any] = {"mode": mode, "max_steps": max_steps, "max_tool_errors": max_tool_errors, "persona": persona}
+    with opened(project, model=model, server=server, server_model=server_model, **settings) as workspace:
+        workspace.project.events.listeners.append(stream)
+        wait_for(workspace, converse)
+
+
+def _carry_on(printed: str, text: str) -> None:
+    say(text.removeprefix(printed) if text.startswith(printed) else f"\n{text}", end="")
+
+
+def _print(reply: "Reply", printed: str) -> None:
+    _carry_on(printed, reply.text)
+    say()
+    if outcome := reply.outcome:
+        if outcome.columns:
+            print_table(outcome.columns, outcome.rows[:ROWS_FOR_A_PERSON])
+        more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" * (outcome.count > ROWS_FOR_A_PERSON)
+        say("\n".join(filter(None, [outcome.text.strip(), more, outcome.code])))
+    if reply.reading:
+        say(reply.reading)
+
+
+def _as_json(reply: "Reply") -> dict[str, Any]:
+    from stillroom.core.chats import Outcome
+
+    outcome, chart = reply.outcome or Outcome(), reply.outcome and reply.outcome.chart
+    return (
+        reply.model_dump(mode="json", exclude={"outcome"})
+        | outcome.model_dump(mode="json", include={"columns", "rows", "count", "code"})
+        | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color"}) | {"facet": None}, "citations": []}
+    )
+
+
+def _questions() -> Iterator[tuple[str, str | None]]:
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            if line.strip():
+                item = json_module.loads(line)
+                yield str(item["question"]), None if item.get("chat") is None else str(item["chat"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise BadInput(f'Line {number} of the input is not like {{"question": "..."}}.') from error

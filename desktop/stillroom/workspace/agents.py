@@ -1,0 +1,151 @@
+"""The language model at work in a project: replying with tools, reading a request, and writing or running a cell."""
+
+import asyncio
+import importlib
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stillroom.agent.changes import Wishes, read_wishes
+from stillroom.agent.consult import Consultant
+from stillroom.agent.gateway import Asker, Gateway
+from stillroom.agent.memory import turns_of
+from stillroom.agent.prompts import ledger_facts, table_facts
+from stillroom.agent.skills import Skill, routed
+from stillroom.agent.tools import TOOLS
+from stillroom.core.chats import Message, Outcome, Reply, outputs_of
+from stillroom.core.errors import BadInput
+from stillroom.core.runs import STAGES, Cell, Visit
+from stillroom.core.wording import counted, find_name, shortened
+from stillroom.kernel.process import Kernel
+from stillroom.project.records import Dataset
+from stillroom.stages.bench import Bench
+from stillroom.tables.steps import AnyStep
+from stillroom.workspace.chats import Show, Turn, nobody_to_ask
+
+if TYPE_CHECKING:
+    from stillroom.agent.loop import Agent
+    from stillroom.workspace.workspace import Workspace
+
+
+class Agents:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self.consultant = Consultant(lambda name: workspace.providers.get(workspace.settings, name))
+        self.tools = dict(TOOLS)
+
+    @cached_property
+    def bench(self) -> Bench:
+        return Bench(self._project, Kernel(self._workspace.settings), self._workspace.tables.rows)
+
+    async def for_message(
+        self, chat: int, text: str, earlier: list[Message], meant: Dataset | None, turn: Turn, show: Show
+    ) -> "Agent":
+        project, skills = self._project, self.consultant.skills()
+        runs = project.runs.of(chat)[-1:] or project.runs.all()[-1:]
+        ledger = [visit for run in runs for visit in project.standing_visits(run.id)]
+        datasets = [d for d in project.datasets.all() if project.has_rows(project.versions[d.version])]
+        facts = [line for run in runs for line in ledger_facts(project, run, ledger, variables=bool(datasets))]
+        tables = [table_facts(d.name, project.versions[d.version]) for d in datasets]
+        if sum(len(line) for lines in tables for line in lines) > 2500:  # Some will be cut, so the likeliest leads.
+            tables.sort(
+                key=lambda lines: not meant or lines != table_facts(meant.name, project.versions[meant.version])
+            )
+        # The goal and the summaries come first, so that no number of columns can crowd them out.
+        head = len(ledger) + 3 if facts else 0
+        facts = facts[:head] + [line for lines in tables for line in lines] + facts[head:]
+        skill = routed(skills, text) if datasets else skills["findings" if facts else "conversation"]
+        names = (
+            [find_name(name, list(self.tools), "tool") for name in turn.tools]
+            if turn.tools is not None
+            else skill.tools
+        )
+        names = [name for name in skill.tools if name in names] if datasets else []
+        if names:
+            self.bench.kernel.start_ahead()
+        planner = skills["planner"].prompt * turn.plan
+        return await self._agent(
+            skill, text, facts, show, self._gateway(names, ledger, turn.ask), turns_of(earlier), planner
+        )
+
+    async def for_explaining(self, text: str, visit: Visit, show: Callable[[Reply], None]) -> "Agent":
+        facts = ledger_facts(self._project, self._project.runs[visit.run], [visit])
+        return await self._agent(
+            self.consultant.skills()["findings"], text, facts, show, self._gateway([], [], nobody_to_ask)
+        )
+
+    async def _agent(
+        self,
+        skill: Skill,
+        text: str,
+        facts: list[str],
+        show: Callable[[Reply], None],
+        gateway: Gateway,
+        earlier: list[tuple[str, str]] | None = None,
+        planner: str = "",
+    ) -> "Agent":
+        await asyncio.to_thread(importlib.import_module, "stillroom.agent.loop")  # Slow, so off the loop.
+        from stillroom.agent.loop import Agent, Question
+
+        settings = self._workspace.settings
+        prompts = [skill.prompt, self.consultant.skills()[settings.persona].prompt]
+        question = Question(text, prompts, facts, earlier or [], planner)
+        return Agent(self.consultant.model_for(skill), gateway, settings, question, show)
+
+    def _gateway(self, names: list[str], ledger: list[Visit], ask: Asker) -> Gateway:
+        injected = {"bench": self.bench, "ledger": ledger, "add_step": self._add_step} if names else {}
+        tools = {name: self.tools[name] for name in names}
+        return Gateway(tools, injected, ask, lambda: self.bench.is_confined(), self._workspace.settings.gate_seconds)
+
+    def _add_step(self, table: str, step: AnyStep) -> Outcome:
+        version = self._project.versions[self._workspace.tables.add_step(self._workspace.dataset(table), step).version]
+        return Outcome(
+            text=f"Done: {step.title()}. The table has {counted(version.rows, 'row')}.", versions=[version.id]
+        )
+
+    def _up_to(self, visit: Visit) -> list[Visit]:
+        """The visit, after the latest of each stage that it built on."""
+        before = [v for v in self._project.visits.of(visit.run) if v.id < visit.id and v.summary]
+        latest = {v.stage: v for v in before if STAGES.index(v.stage) < STAGES.index(visit.stage)}
+        return [*(latest[stage] for stage in STAGES if stage in latest), visit]
+
+    async def read_wishes(self, visit: Visit, text: str) -> Wishes:
+        """The typed changes that a request at this visit's gate comes to."""
+        version = self._project.versions[self._project.runs[visit.run].framing.version]
+        decisions = [decision for each in self._up_to(visit) for decision in each.decisions]
+        return await read_wishes(self.consultant, text, decisions, version.names)
+
+    async def write_cell(self, visit: Visit, request: str, ask: Asker) -> Cell:
+        """The stage's skill writes a cell for a request that no decision expresses, or BadInput says that it cannot."""
+        cannot, visits = f"Stillroom cannot do this here: “{shortened(request, 120)}”.", self._up_to(visit)
+        names = self.consultant.skills()[visit.stage].tools
+        if "run_python" not in names:
+            raise BadInput(cannot)
+        facts = ledger_facts(self._project, self._project.runs[visit.run], visits, variables=True)
+        found = await self.consultant.ask(visit.stage, facts, f"Request: {request}", {"code": {"type": "string"}})
+        step = await self._gateway(names, visits, ask).call("run_python", {"code": found.get("code", "")})
+        if not step.outcome:
+            raise BadInput(f"{cannot} {shortened(step.problem, 200)}")
+        outputs = outputs_of(step.outcome)
+        cell = Cell(
+            visit=visit.id,
+            title=shortened(request, 80),
+            code=step.outcome.code,
+            outputs=outputs,
+            author="language model",
+        )
+        return self._project.cells.add(cell)
+
+    async def run_cell(self, visit: Visit, code: str, cell: Cell | None = None) -> Cell:
+        """Run the analyst's code on the stage's variables. An edit of one of Stillroom's cells becomes a new cell."""
+        if not visit.summary:
+            raise BadInput("This stage has not finished yet.")
+        outputs = await self.bench.run(code, self._up_to(visit))
+        if cell and cell.author != "stillroom":
+            return self._project.cells.update(cell.id, code=code, outputs=outputs, author="analyst")
+        title = f"Your version of “{cell.title}”" if cell else "Your cell"
+        return self._project.cells.add(Cell(visit=visit.id, title=title, code=code, outputs=outputs, author="analyst"))
+
+    async def close(self) -> None:
+        if "bench" in self.__dict__:
+            await self.bench.kernel.close()

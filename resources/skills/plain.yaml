@@ -1,0 +1,3 @@
+kind: persona
+prompt: |
+  Write plain sentences for someone who knows the business but not statistics.

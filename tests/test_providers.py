@@ -1,0 +1,200 @@
+"""The bundled model, a real llama-server, and a mock server for the faults that a real one will not make."""
+
+import asyncio
+import http.server
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import httpx
+import keyring
+import pytest
+
+from driving import until
+from stillroom.agent.actions import object_of
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.events import Replying
+from stillroom.core.paths import user_folder
+from stillroom.core.settings import Settings, load_settings, save_settings
+from stillroom.inference import server
+from stillroom.inference.interface import Request, complete
+from stillroom.inference.keys import server_key, store_key
+from stillroom.inference.providers import Providers
+from stillroom.inference.server import ServerModel
+from stillroom.inference.writer import Writer
+
+FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
+COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))
+
+
+async def test_the_bundled_model_is_bound_to_a_grammar_and_survives_being_killed(workspace, small_model):
+    workspace.settings = workspace.settings.changed(model=str(small_model))
+    assert json.loads(await complete(workspace.chats.model, COLOUR))["colour"] in ("red", "green")
+    chat, pieces = workspace.chats.open().id, []
+    workspace.project.events.listeners.append(lambda e: isinstance(e, Replying) and e.reply.text and pieces.append(e))
+    task = asyncio.ensure_future(workspace.chats.send(chat, "Write a very long story about a dog."))
+    await until(lambda: pieces)
+    workspace.chats.model.process.kill()
+    with pytest.raises(StillroomError, match="stopped"):
+        await task
+    assert workspace.project.messages.of(chat)[-1].reply.ending == "failed"
+    assert "Paris" in (await workspace.chats.send(workspace.chats.open().id, "What is the capital of France?")).text
+
+
+async def test_a_real_small_model_cannot_get_a_number_past_the_checks(workspace, small_model, write, customers):
+    workspace.settings = workspace.settings.changed(model=str(small_model), max_steps=2, reply_tokens=120)
+    workspace.imports.add([write(customers)])
+    reply = await workspace.chats.send(workspace.chats.open().id, "What is the average fee?")
+    assert all(step.tool in workspace.agents.tools for step in reply.steps)
+    assert reply.text and (reply.status == "unsure" or reply.outcome or reply.links)
+
+
+@pytest.mark.parametrize("rewinds", [True, False])
+def test_a_prompts_start_is_read_once_also_where_the_model_cannot_rewind(small_model, rewinds):
+    writer = Writer(str(small_model), 1024)
+    writer.rewinds = rewinds
+
+    def reply(question):
+        messages = [{"role": "system", "content": "Answer briefly. " * 60}, {"role": "user", "content": question}]
+        request = Request(messages=messages, most_tokens=20, stop=["ris"]).model_dump() | {"temperature": 0}
+        before = writer.tokens_read
+        return "".join(writer.reply(request, lambda: False)), writer.tokens_read - before
+
+    _, first = reply("Name a colour.")
+    text, second = reply("What is the capital of France?")
+    assert first > 180 and second < 25 and text.endswith("Pa")
+
+
+@pytest.fixture
+def llama_server(small_model):
+    folder = Path(sys.prefix, "test-home", "llama-server", "bin")
+    if not (program := shutil.which("llama-server", path=folder) or shutil.which("llama-server")):
+        pytest.skip("It needs llama-server on the PATH, or micromamba for the set-up to install it with.")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = ["-m", small_model, "--port", port, "--api-key", "open-sesame", "-c", 4096, "-np", 1, "--jinja"]
+    process = subprocess.Popen([program, *map(str, options)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        with httpx.Client(transport=httpx.HTTPTransport(retries=8), trust_env=False) as client:
+            while client.get(f"http://127.0.0.1:{port}/health").status_code != 200:
+                time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.kill()
+        process.wait()
+
+
+async def test_a_real_llama_server(workspace, llama_server, monkeypatch, write):
+    workspace.settings = workspace.settings.changed(server=llama_server, reply_tokens=40, max_steps=1)
+    model = workspace.chats.model
+    with pytest.raises(StillroomError, match="401"):
+        await complete(model, FRANCE)
+    monkeypatch.setenv("STILLROOM_SERVER_KEY", "open-sesame")
+    pieces = [piece async for piece in model.stream(FRANCE)]
+    assert len(pieces) > 2 and "Paris" in "".join(pieces)
+    assert json.loads(await complete(model, COLOUR))["colour"] in ("red", "green")
+    workspace.imports.add([write("a,b\n1,2\n")])
+    reply = await workspace.chats.send(workspace.chats.open().id, "What is the sum of a?")
+    assert reply.ending != "failed" and llama_server.removeprefix("http://") in reply.engine
+    assert b"open-sesame" not in workspace.project.path.read_bytes()
+
+
+@pytest.fixture
+def mock():
+    """Answers from `mock.answers`: a list of deltas to stream, or (status, headers, body)."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+            made.seen.append((self.path, self.headers["authorization"], body))
+            answer = made.answers.pop(0)
+            if isinstance(answer, list):
+                events = "".join(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n" for delta in answer)
+                answer = 200, {"content-type": "text/event-stream"}, events + "data: [DONE]\n\n"
+            elif answer == "silence":
+                return time.sleep(0.5)
+            self.send_response(answer[0])
+            for header in answer[1].items():
+                self.send_header(*header)
+            self.end_headers()
+            return self.wfile.write(answer[2].encode())
+
+    made = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+    made.seen, made.answers, made.settings = (
+        [],
+        [],
+        Settings(server=f"http://127.0.0.1:{made.server_port}", server_model="big"),
+    )
+    threading.Thread(target=made.serve_forever, args=[0.01]).start()
+    yield made
+    made.shutdown()
+    made.server_close()
+
+
+async def test_back_off_is_longer_for_429_and_honours_retry_after(mock, monkeypatch):
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(server.asyncio, "sleep", lambda seconds: (seconds and waits.append(seconds)) or sleep(0))
+    mock.answers = [
+        (503, {}, ""),
+        (429, {}, ""),
+        (429, {"Retry-After": "33"}, ""),
+        [{"content": "Pa"}, {"content": "ris"}],
+    ]
+    assert await complete(ServerModel(mock.settings), FRANCE) == "Paris" and waits == [0.5, 5, 33]
+    path, _, body = mock.seen[0]
+    assert (path, body["model"], body["temperature"], body["max_tokens"]) == ("/v1/chat/completions", "big", 0, 30)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((401, {}, '{"error": {"message": "Wrong key sk-secret"}}'), "401 Unauthorized. Wrong key …"),
+        ((404, {}, ""), "404"),
+        ((429, {"Retry-After": "9999"}, ""), "429"),
+        ((307, {"Location": "/elsewhere"}, ""), "307"),
+        ((200, {"content-type": "text/event-stream"}, "data: <html>\n\n"), "does not answer as"),
+        ("silence", "did not finish within"),
+    ],
+)
+async def test_other_faults_fail_at_once_and_never_show_the_key(mock, monkeypatch, answer, cause):
+    monkeypatch.setenv("STILLROOM_SERVER_KEY", "sk-secret")
+    mock.answers = [answer]
+    with pytest.raises(StillroomError, match=cause):
+        await complete(ServerModel(mock.settings.changed(request_seconds=0.3 if answer == "silence" else 60)), FRANCE)
+    assert [authorization for _, authorization, _ in mock.seen] == ["Bearer sk-secret"]
+
+
+async def test_native_calls_are_pieced_together_and_a_server_without_them_gets_text(workspace, mock, write):
+    workspace.imports.add([write("a\n3\n4\n", "t.csv")])
+    workspace.settings, chat = mock.settings, workspace.chats.open().id
+    parts = [{"name": "query", "arguments": '{"sql": "SELECT su'}, {"arguments": 'm(a) FROM t"}'}]
+    mock.answers = [[{"tool_calls": [{"index": 0, "function": part}]} for part in parts], [{"content": "It is 7."}]]
+    assert (await workspace.chats.send(chat, "Sum?")).text == "It is 7."
+    asked, result = mock.seen[1][2]["messages"][-2:]
+    assert asked["tool_calls"][0]["id"] == result["tool_call_id"]
+    action = [{"content": "Action: query\nAction Input: SELECT max(a) FROM t"}]
+    mock.answers = [(400, {}, "big does not support tools"), action, [{"content": "Final Answer: It is 4."}]]
+    assert (await workspace.chats.send(chat, "Most?")).text == "It is 4." and "tools" not in mock.seen[-1][2]
+
+
+def test_a_key_is_stored_for_its_address_alone(monkeypatch):
+    store = {}
+    monkeypatch.setattr(keyring, "set_password", lambda *entry: store.update({entry[:2]: entry[2]}))
+    monkeypatch.setattr(keyring, "get_password", lambda *entry: store.get(entry))
+    store_key("http://one", "k")
+    assert (server_key("http://one"), server_key("http://two"), list(user_folder().iterdir())) == ("k", "", [])
+    with pytest.raises(BadInput, match="no password") as refusal:
+        save_settings(server="http://me:hunter2@one")
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_a_skill_may_name_its_model_and_none_means_none(small_model):
+    save_settings(server="http://one")
+    assert Providers().get(load_settings(), "small").name == "small at one"
+    assert Providers().get(load_settings(model="auto"), str(small_model)).name == small_model.stem
+    assert Providers().get(load_settings(model="none"), str(small_model)) is None
