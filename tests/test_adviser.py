@@ -28,7 +28,8 @@ async def test_ideas_are_screened_and_tried_and_survive_into_predict(workspace, 
     good = 'SIN(3 * "a" - 2 * "b" + "c") + 0 * LN("c")'
     formulas = [good, "y * 2", "a - a", "upper(a)", "sum(a)"]
     pick = lambda request: {  # noqa: E731
-        "kind": request.shape["properties"]["kind"]["enum"][0], "flexibility": "low", "case": "It is steady. It scores 0.987.",
+        "kind": request.shape["properties"]["kind"]["enum"][0], "flexibility": "low",
+        "case": "It is steady. It scores 0.987.",
     }  # fmt: skip
     workspace.chats.use(by_skill(formulas={"formulas": formulas}, kind=pick))
 

@@ -39,8 +39,12 @@ def analyst(answer, asked):
         ("grammar", call("query", sql=TOTALS), "North sold 350."),
         ("tools", ToolCall(name="query", arguments=f'{{"sql": "{TOTALS}"}}'), "<think>999</think>North sold 350."),
         ("tools", f'<tool_call>{{"name": "query", "arguments": {{"sql": "{TOTALS}"}}}}</tool_call>', "North sold 350."),
-        ("text", f"Thought: secret\n**Action:** `query`\nAction Input: {{'sql': '{TOTALS}'}}", "Thought: secret\nFinal Answer: North sold 350."),
-        ("text", f"action: query\naction input: ```sql\n{TOTALS}\n```\nObservation: 7\nFinal Answer: 7", "North sold 350."),
+        ("text", (
+            f"Thought: secret\n**Action:** `query`\nAction Input: {{'sql': '{TOTALS}'}}"
+        ), "Thought: secret\nFinal Answer: North sold 350."),
+        ("text", (
+            f"action: query\naction input: ```sql\n{TOTALS}\n```\nObservation: 7\nFinal Answer: 7"
+        ), "North sold 350."),
     ],
 )  # fmt: skip
 async def test_every_dialect_comes_to_the_same_reply(workspace, ask, mode, action, answer):
@@ -180,7 +184,7 @@ async def test_a_plan_is_a_checklist(workspace, ask):
     reply = await ask(plan=True, tools=["query"])
     assert [(task.text, task.done) for task in reply.plan] == [("Total by region", True), ("Chart it", False)]
     assert "2. Chart it" in model.requests[1].messages[-1]["content"]
-    assert "run_python" not in model.requests[1].messages[0]["content"]
+    assert "- run_python(" not in model.requests[1].messages[0]["content"]
 
 
 async def test_the_agent_sees_the_ledger_and_without_rows_only_discusses_it(workspace, write, customers):

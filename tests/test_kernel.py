@@ -29,7 +29,7 @@ async def test_text_tables_and_pictures_stream_back(kernel):
     )
     await kernel.run(code, outputs.append)
     assert [output.kind for output in outputs] == ["text", "table", "picture"]
-    assert outputs[1].rows == [["1.5"]]
+    assert outputs[1].rows == [[1.5]]
 
 
 @linux

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from stillroom.core.chats import Link, Outcome, Step
 from stillroom.core.wording import counted, listed, measured, words_of
 
-_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_SMALL = (
+    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 WORDS = {word: value for value, word in enumerate(_SMALL.split(), 2)}
 WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
@@ -15,7 +18,8 @@ SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "
 NUMBER = re.compile(
     r"(?P<minus>(?<![\w)%])[-−][$£€]?)?"
     rf"(?:(?<![^\W_])(?<!\d\.)(?P<digits>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{{1,2}})?|\.\d+)"
-    rf"|\b(?P<word>(?:{'|'.join(WORDS)})(?:[- ](?:one|{'|'.join(list(WORDS)[:8])}))?|(?:one|a)(?= (?:hundred|thousand|million|billion)))\b)"
+    rf"|\b(?P<word>(?:{'|'.join(WORDS)})(?:[- ](?:one|{'|'.join(list(WORDS)[:8])}))?"
+    r"|(?:one|a)(?= (?:hundred|thousand|million|billion)))\b)"
     rf"(?: ?(?P<scale>{'|'.join(SCALES)})\b)?(?P<percent> ?(?:%|per ?cent\b))?",
     re.IGNORECASE,
 )
@@ -157,5 +161,6 @@ def told(outcome: Outcome) -> str:
         return measured(value) if isinstance(value, float) else "missing" if value is None else str(value)
 
     if outcome.count == 1 and len(outcome.columns) <= 6:
-        return f"The result: {listed(f'{c} is {shown(v)}' for c, v in zip(outcome.columns, outcome.rows[0], strict=True))}."
+        cells = zip(outcome.columns, outcome.rows[0], strict=True)
+        return f"The result: {listed(f'{name} is {shown(value)}' for name, value in cells)}."
     return f"The result has {counted(outcome.count, 'row')}." if outcome.columns else "The result is below."

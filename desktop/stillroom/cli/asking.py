@@ -63,7 +63,12 @@ def ask(
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
             print_json(_as_json(reply)) if json else _print(reply, shown.text)
 
-    settings: dict[str, Any] = {"mode": mode, "max_steps": max_steps, "max_tool_errors": max_tool_errors, "persona": persona}
+    settings: dict[str, Any] = {
+        "mode": mode,
+        "max_steps": max_steps,
+        "max_tool_errors": max_tool_errors,
+        "persona": persona,
+    }
     with opened(project, model=model, server=server, server_model=server_model, **settings) as workspace:
         workspace.project.events.listeners.append(stream)
         wait_for(workspace, converse)
