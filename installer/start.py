@@ -3,7 +3,7 @@
 python installer/start.py              open the window
 python installer/start.py ARGUMENTS    run `stillroom ARGUMENTS`
 python installer/start.py --test       run the tests, with no screen; further arguments go to pytest
-python installer/start.py --set-up     only make the environment
+python installer/start.py --set-up     only make the environment, with the encoders
 """
 
 import hashlib
@@ -106,11 +106,11 @@ def stillroom(*arguments: object) -> int:
     return subprocess.run([str(PYTHON), "-m", "stillroom", *map(str, arguments)]).returncode
 
 
-def install_model() -> bool:
-    say("choosing a language model")
-    done = subprocess.run([str(PYTHON), "-m", "stillroom", "models", "install"], stdout=sys.stderr)
+def install_models(without: str, *roles: str) -> bool:
+    say(f"choosing models for {', '.join(roles)}")
+    done = subprocess.run([str(PYTHON), "-m", "stillroom", "models", "install", *roles], stdout=sys.stderr)
     if done.returncode:
-        say("carrying on with no language model. Tables and prediction models do not need one.")
+        say(f"carrying on without. {without}")
     return not done.returncode
 
 
@@ -132,6 +132,8 @@ def main(arguments: list[str]) -> int:
     if tuple(map(int, platform.python_version_tuple()[:2])) < (3, 11):
         raise SystemExit(f"Stillroom needs Python 3.11 or newer, and this is {platform.python_version()}.")
     set_up()
+    catalogue, without = (ROOT / "models" / "catalogue.json").read_text("utf-8"), "Documents are searched by keyword alone."
+    once("encoders", catalogue, lambda: install_models(without, "embedding", "reranking", "reading"))
     if arguments == ["--set-up"]:
         return 0
     if arguments[:1] == ["--test"]:
@@ -142,7 +144,7 @@ def main(arguments: list[str]) -> int:
             once("llama-server", "", install_test_server)
         return subprocess.run([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT).returncode
     if os.environ.get("STILLROOM_MODEL", "auto") == "auto" and arguments[:1] != ["models"]:
-        once("model", (ROOT / "models" / "catalogue.json").read_text("utf-8"), install_model)
+        once("model", catalogue, lambda: install_models("Only the agent needs one.", "language"))
     sys.path.insert(0, str(ROOT / "desktop"))
     from stillroom.ui import has_display
 

@@ -78,7 +78,7 @@ def test_set_up_installs_the_best_model_that_fits_and_can_be_fetched(hub, monkey
         good,
     ]
     monkeypatch.setattr(install, "catalogue", lambda: entries)
-    chosen, reasons = install.install_best(Progress())
+    chosen, reasons = install.install_best("language", Progress())
     assert [word in reason for word, reason in zip(("memory", "404", "checksum"), reasons, strict=True)] == [True] * 3
     assert list(chosen.path.parent.iterdir()) == [chosen_model("auto")] == [good.path]
 
@@ -89,7 +89,7 @@ def test_a_model_comes_from_a_drive_and_a_wrong_one_is_named(write):
     for setting, cause in (
         (str(write("text", "fake.gguf")), "not a language model"),
         ("qwen3.5-4b", "not installed"),
-        ("gpt", "no language model named"),
+        ("gpt", "no model named"),
     ):
         with pytest.raises(BadInput, match=cause):
             chosen_model(setting)

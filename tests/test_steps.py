@@ -12,7 +12,8 @@ from helpers import rows_of
 from stillroom.core.errors import BadInput
 from stillroom.tables import steps
 from stillroom.tables.expressions import check_expression
-from stillroom.tables.quality import column_detail, find_faults, suggest_keys
+from stillroom.tables.quality import column_detail, find_faults
+from stillroom.tables.keys import sample_keys, suggest_keys
 from stillroom.tables.records import LINE, Reading, View
 from stillroom.tables.sql import name_sql
 from stillroom.workspace.imports import differences
@@ -88,7 +89,7 @@ def test_an_edit_that_breaks_a_later_step_is_refused(workspace, sales):
 def test_join_suggests_its_key_and_tells_of_unmatched_and_multiplied_rows(workspace, write, sales):
     (shops,) = workspace.imports.add([write("Shop,price\nN,9\nN,8\nW,7\n", "shops.csv")])
     sides = [(workspace.tables.rows(v), v.columns) for v in (version_of(workspace, d) for d in (sales, shops))]
-    assert suggest_keys(workspace.tables.engine, *sides)[0] == ("shop", "Shop")
+    assert suggest_keys(*(sample_keys(workspace.tables.engine, "", *side) for side in sides))[0] == ("shop", "Shop")
     step = steps.Join(other=shops.version, keys=[("shop", "Shop")])
     unmatched, multiplied = workspace.tables.preview(version_of(workspace, sales), step, 0).effects
     assert "1 row here, 1 there" in unmatched and "3 rows" in multiplied

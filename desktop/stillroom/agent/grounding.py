@@ -1,5 +1,6 @@
 """Keeping a language model's invented numbers from the analyst, also while it streams."""
 
+from stillroom.core.english import NUMBER_WORDS, SCALES
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,18 +8,10 @@ from dataclasses import dataclass, field
 from stillroom.core.chats import Link, Outcome, Step
 from stillroom.core.wording import counted, listed, measured, words_of
 
-_SMALL = (
-    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-WORDS = {word: value for value, word in enumerate(_SMALL.split(), 2)}
-WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 NUMBER = re.compile(
     r"(?P<minus>(?<![\w)%])[-−][$£€]?)?"
     rf"(?:(?<![^\W_])(?<!\d\.)(?P<digits>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d{{1,2}})?|\.\d+)"
-    rf"|\b(?P<word>(?:{'|'.join(WORDS)})(?:[- ](?:one|{'|'.join(list(WORDS)[:8])}))?"
+    rf"|\b(?P<word>(?:{'|'.join(NUMBER_WORDS)})(?:[- ](?:one|{'|'.join(list(NUMBER_WORDS)[:8])}))?"
     r"|(?:one|a)(?= (?:hundred|thousand|million|billion)))\b)"
     rf"(?: ?(?P<scale>{'|'.join(SCALES)})\b)?(?P<percent> ?(?:%|per ?cent\b))?",
     re.IGNORECASE,
@@ -47,7 +40,7 @@ class Number:
 
 def numbers_in(text: str) -> Iterator[Number]:
     for found in NUMBER.finditer(text):
-        digits = (found["digits"] or str(sum(WORDS.get(w, 1) for w in words_of(found["word"])))).replace(",", "")
+        digits = (found["digits"] or str(sum(NUMBER_WORDS.get(w, 1) for w in words_of(found["word"])))).replace(",", "")
         plain, _, exponent = digits.lower().partition("e")
         places = len(plain.partition(".")[2]) - int(exponent or 0)
         if "," in (found["digits"] or "") and not places:  # 1,200 may be 1,234. Two digits always count.

@@ -7,7 +7,7 @@ import typer
 
 from stillroom.cli.terminal import Json, ModelName, Quiet, print_json, print_table, say, showing_progress
 
-models = typer.Typer(help="List, install and add language models.", no_args_is_help=True)
+models = typer.Typer(help="List, install and add models.", no_args_is_help=True)
 
 
 @models.command("list")
@@ -29,25 +29,25 @@ def list_models(json: Json = False, quiet: Quiet = False, model: ModelName = Non
 
 @models.command("install")
 def install_models(
-    names: Annotated[list[str] | None, typer.Argument(help="With none, the best that fits this computer.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(help="Models or roles. With none, the best for each role.")] = None,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Download language models. This needs the internet."""
-    from stillroom.inference.catalogue import find_entry
+    """Download models. This needs the internet."""
+    from stillroom.inference.catalogue import ENCODER_ROLES, LANGUAGE, find_entry
     from stillroom.inference.install import install, install_best
 
+    roles = [*ENCODER_ROLES, LANGUAGE]
+    named = {name: find_entry(name) for name in names or [] if name not in roles}
     with showing_progress(quiet) as progress:
-        entries, passed_over = [install(entry, progress) for entry in list(map(find_entry, names or []))], list[str]()
-        if not names:
-            best, passed_over = install_best(progress)
-            entries = [best]
-    for reason in passed_over:
-        say(reason, aside=True)
-    list_models(json=True) if json else say(
-        "\n".join(f"The language model {entry.name} is installed." for entry in entries)
-    )
+        done = [(install(named[n], progress), []) if n in named else install_best(n, progress) for n in names or roles]
+    for entry, passed_over in done:
+        for reason in passed_over:
+            say(reason, aside=True)
+        say(f"The {entry.role} model {entry.name} is installed.", aside=json)
+    if json:
+        list_models(json=True)
 
 
 @models.command("add")

@@ -1,4 +1,4 @@
-"""Which language models there are, which are installed, and which to use."""
+"""Which models there are, which are installed, and which to use."""
 
 import json
 from pathlib import Path
@@ -10,12 +10,13 @@ from stillroom.core.paths import bundled, user_folder
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name
 
+LANGUAGE, ENCODER_ROLES = "language", ("embedding", "reranking", "reading")
 NO_MODEL = "No language model is installed or switched on. Add one in Settings, or with “stillroom models install”."
 
 
 class Entry(Record):
     name: str
-    role: str = "language"
+    role: str = LANGUAGE
     repository: str = ""
     file: str = ""
     sha256: str = ""
@@ -27,11 +28,15 @@ class Entry(Record):
 
     @property
     def path(self) -> Path:
-        return user_folder("models") / f"{self.name}.gguf"
+        """A language model is a file, and an encoder a folder. A checkout keeps its encoders, as an installer does."""
+        if self.role == LANGUAGE:
+            return user_folder("models") / f"{self.name}.gguf"
+        ours = bundled("models", "downloads", self.name)
+        return ours if ours.exists() or bundled("pyproject.toml").exists() else user_folder("models") / self.name
 
     @property
     def installed(self) -> bool:
-        return self.path.is_file()
+        return self.path.exists()
 
     @property
     def fits(self) -> bool:
@@ -49,7 +54,7 @@ def catalogue() -> list[Entry]:
 
 def find_entry(name: str) -> Entry:
     entries = {entry.name: entry for entry in catalogue()}
-    return entries[find_name(name, list(entries), "language model")]
+    return entries[find_name(name, list(entries), "model")]
 
 
 def check_gguf(path: Path) -> Path:
@@ -62,15 +67,21 @@ def check_gguf(path: Path) -> Path:
     raise BadInput(f"{path.name} is not a language model in the GGUF format.")
 
 
+def best_installed(role: str) -> Path | None:
+    return next((entry.path for entry in catalogue() if entry.role == role and entry.installed and entry.fits), None)
+
+
 def chosen_model(setting: str) -> Path | None:
     """The file for a `model` setting: auto, none, a name or a path."""
     if setting.lower() == "none":
         return None
     if setting.lower() == "auto":
-        return next((entry.path for entry in catalogue() if entry.installed and entry.fits), None)
+        return best_installed(LANGUAGE)
     if setting.lower().endswith(".gguf") or Path(setting).is_file():
         return check_gguf(Path(setting).resolve())
     entry = find_entry(setting)
+    if entry.role != LANGUAGE:
+        raise BadInput(f"{entry.name} is for {entry.role}, and is not a language model.")
     if not entry.installed:
         raise BadInput(f"The language model {entry.name} is not installed. Run: stillroom models install {entry.name}")
     return entry.path

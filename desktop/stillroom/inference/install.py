@@ -12,32 +12,36 @@ import httpx
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.paths import user_folder, written_whole
 from stillroom.core.progress import Progress
-from stillroom.inference.catalogue import Entry, catalogue, check_gguf
+from stillroom.inference.catalogue import LANGUAGE, Entry, catalogue, check_gguf
 
 TOKENIZER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
-def install_best(progress: Progress) -> tuple[Entry, list[str]]:
+def install_best(role: str, progress: Progress) -> tuple[Entry, list[str]]:
     """The best catalogued model that fits this computer and can be fetched, and why better ones were passed over."""
     passed_over: list[str] = []
-    for entry in (entry for entry in catalogue() if entry.repository):
+    for entry in (entry for entry in catalogue() if entry.repository and entry.role == role):
         try:
             if not entry.fits:
                 raise StillroomError(f"{entry.name} needs {entry.memory_gigabytes:g} GB of memory.")
             return install(entry, progress), passed_over
         except StillroomError as error:
             passed_over.append(str(error))
-    raise StillroomError(f"No language model could be installed. {' '.join(passed_over)}")
+    raise StillroomError(f"No {role} model could be installed. {' '.join(passed_over)}")
 
 
 def install(entry: Entry, progress: Progress) -> Entry:
     if entry.installed:
         return entry
     try:
+        entry.path.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=entry.path.parent) as name:
             folder = Path(name)
             if _download(entry, entry.file, folder, progress) != entry.sha256 and entry.sha256:
                 raise StillroomError(f"{entry.name} arrived damaged or changed: its checksum is wrong.")
+            if entry.role != LANGUAGE:
+                _prepare_encoder(entry, folder, progress).replace(entry.path)
+                return entry
             if not entry.quantisation:
                 check_gguf(folder / entry.file).replace(entry.path)
                 return entry
@@ -53,6 +57,16 @@ def install(entry: Entry, progress: Progress) -> Entry:
     except (httpx.HTTPError, OSError) as error:
         raise StillroomError(f"{entry.name} cannot be fetched: {error}.") from error
     return entry
+
+
+def _prepare_encoder(entry: Entry, folder: Path, progress: Progress) -> Path:
+    from stillroom.inference.graphs import convert_to_onnx
+
+    (ready := folder / "ready").mkdir()
+    _download(entry, "config.json", folder, progress)
+    _download(entry, "tokenizer.json", ready, progress)
+    convert_to_onnx(folder, entry.role, ready / "model.onnx")
+    return ready
 
 
 def _download(entry: Entry, file: str, folder: Path, progress: Progress) -> str:
@@ -72,9 +86,12 @@ def _download(entry: Entry, file: str, folder: Path, progress: Progress) -> str:
 
 
 def add_from(source: Path) -> None:
-    """Copy a GGUF file, or those in a folder, from a drive."""
+    """Copy a GGUF file from a drive; or a folder's GGUF files, and the encoders that another computer installed."""
+    encoders = [e for e in catalogue() if e.role != LANGUAGE and (source / e.name / "model.onnx").is_file()]
+    for entry in (entry for entry in encoders if not entry.installed):
+        shutil.copytree(source / entry.name, entry.path)
     files = sorted(source.glob("*.gguf")) if source.is_dir() else [source]
-    if not files:
+    if not files and not encoders:
         raise BadInput(f"{source} holds no .gguf file.")
     for file in list(map(check_gguf, files)):
         name = next((entry.name for entry in catalogue() if entry.file == file.name), file.stem)

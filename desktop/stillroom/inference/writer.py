@@ -13,7 +13,7 @@ import psutil
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
-READ_AT_ONCE = 128
+READ_AT_ONCE = 256
 """Tokens of a prompt between two looks at whether to stop."""
 RUT = 24
 """A reply that writes the same so many tokens a third time would never end."""

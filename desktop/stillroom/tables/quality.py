@@ -126,33 +126,3 @@ def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | Non
     return Fault("Gaps", text, Fill(column=column.name, value=value))
 
 
-def suggest_keys(
-    engine: Engine, here: tuple[Path, list[Column]], there: tuple[Path, list[Column]]
-) -> list[tuple[str, str]]:
-    """Pairs of columns that could match rows, likeliest first: one side is unique, and the values overlap."""
-
-    def profile(rows: Path, columns: list[Column]) -> dict[str, tuple[set[str], float, str]]:
-        found: dict[str, tuple[set[str], float, str]] = {}
-        for column in [column for column in columns if column.type in ("integer", "text", "date")][:60]:
-            name = name_sql(column.name)
-            # The values with the smallest hashes are the same sample on both sides.
-            sample = (
-                f"SELECT DISTINCT {name}::VARCHAR AS v FROM {scan(rows)} WHERE v IS NOT NULL ORDER BY hash(v) LIMIT "
-                "5000"
-            )
-            ((uniqueness,),) = engine.rows(
-                f"SELECT count(DISTINCT {name}) / greatest(count({name}), 1) FROM {scan(rows)}"
-            )
-            found[column.name] = {value for (value,) in engine.rows(sample)}, uniqueness, column.type
-        return found
-
-    scores, theirs = {}, profile(*there)
-    for a, (a_values, a_unique, kind) in profile(*here).items():
-        for b, (b_values, b_unique, _) in theirs.items():
-            overlap = len(a_values & b_values) / max(min(len(a_values), len(b_values)), 1)
-            a_words, b_words = set(words_of(a)), set(words_of(b))
-            likeness = 1 if matching_name(a, [b]) else len(a_words & b_words) / max(len(a_words | b_words), 1)
-            # Small whole numbers overlap by chance, so their names have to agree a little too.
-            if overlap > (0 if likeness == 1 else 0.5) and (likeness or kind != "integer"):
-                scores[a, b] = overlap + likeness + 2 * max(a_unique, b_unique)
-    return sorted(scores, key=lambda pair: -scores[pair])[:5]

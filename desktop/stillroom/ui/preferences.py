@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QTextBrowser, 
 
 from stillroom.core.paths import bundled, user_folder
 from stillroom.core.settings import Settings, save_settings
-from stillroom.inference.catalogue import catalogue
+from stillroom.inference.catalogue import LANGUAGE, catalogue
 from stillroom.inference.keys import store_key
 from stillroom.ui.data.fields import Field, field_for
 from stillroom.ui.files import choose_files
@@ -53,7 +53,7 @@ class SettingsDialog(Dialog):
         self.lay_out(self.tabs, buttons=[self.objection, button("Cancel", self.reject), self.save])
 
     def _offer_models(self, chosen: str) -> None:
-        installed = {entry.name: entry.name for entry in catalogue() if entry.installed}
+        installed = {entry.name: entry.name for entry in catalogue() if entry.installed and entry.role == LANGUAGE}
         self.model.offer({chosen: chosen} | {"auto": "The best installed", "none": "None"} | installed, chosen)
 
     def _add_model(self, paths: list[Path]) -> None:

@@ -9,7 +9,7 @@ from stillroom.core.errors import StillroomError
 from stillroom.core.record import Record
 from stillroom.core.settings import Settings
 from stillroom.core.wording import listed
-from stillroom.inference.catalogue import Entry, catalogue
+from stillroom.inference.catalogue import LANGUAGE, Entry, catalogue
 from stillroom.inference.interface import Request, complete
 from stillroom.inference.local import LocalModel
 from stillroom.kernel.process import Kernel
@@ -64,6 +64,8 @@ async def _confinement(kernel: Kernel) -> str:
 
 
 async def _model(entry: Entry, settings: Settings) -> str:
+    if entry.role != LANGUAGE:
+        return await asyncio.to_thread(_encoder, entry)
     model = LocalModel(entry.path, settings)
     try:
         text = await complete(model, Request(messages=[{"role": "user", "content": "Say hello."}], most_tokens=8))
@@ -72,3 +74,13 @@ async def _model(entry: Entry, settings: Settings) -> str:
     if not text.strip():
         raise StillroomError("It loads, but writes nothing.")
     return "It loads and replies."
+
+
+def _encoder(entry: Entry) -> str:
+    from stillroom.inference.encoders import Encoder
+
+    try:
+        Encoder(entry.path).run([("Say hello.",)])
+    except Exception as error:  # onnxruntime's and the tokenizer's errors share no narrower base.
+        raise StillroomError(f"It does not run. Delete {entry.path} and install it again.") from error
+    return "It loads and runs."

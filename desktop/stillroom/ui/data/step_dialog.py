@@ -120,10 +120,11 @@ class StepDialog(Dialog):
             self._preview()
 
         def suggest(_: object) -> list[tuple[str, str]]:
-            from stillroom.tables.quality import suggest_keys
+            from stillroom.tables.keys import sample_keys, suggest_keys
 
             here: Path = tables.rows(self._version, self._version.steps[: self._position])
-            return suggest_keys(tables.engine, (here, self._columns), (tables.rows(other), other.columns))[:1]
+            there = sample_keys(tables.engine, "", tables.rows(other), other.columns)
+            return suggest_keys(sample_keys(tables.engine, "", here, self._columns), there)[:1]
 
         offer(known or [])
         if not known:

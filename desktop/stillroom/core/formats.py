@@ -1,0 +1,5 @@
+"""Which files are documents. The window needs to know that before any reader has loaded."""
+
+PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
+DOCUMENTS = (".pdf", ".docx", ".pptx", ".odt", ".html", ".htm", ".md", ".markdown", *PICTURES)
+OLD_OFFICE = {".doc": ".docx", ".ppt": ".pptx", ".rtf": ".docx"}

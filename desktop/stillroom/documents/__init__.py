@@ -1,0 +1,1 @@
+"""Documents: reading, indexing, searching, answering and summarising. Nothing here knows of a project."""

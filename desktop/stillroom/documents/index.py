@@ -1,0 +1,98 @@
+"""Search by keyword and by meaning. The index lives in memory, and is built from stored passages and vectors."""
+
+import re
+import sqlite3
+import threading
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import faiss
+import numpy as np
+
+from stillroom.core.english import telling_words
+from stillroom.documents.layout import UNSPACED
+from stillroom.documents.passages import Passage
+from stillroom.inference.encoders import embedder, reranker
+
+CANDIDATES, RERANKED = 60, 12
+MOST_QUERY_WORDS = 80
+MEANING, JUDGEMENT = 1.5, 0.04
+"""The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    score: float
+    relevance: float | None = None
+    """The reranker's log odds that it answers the query."""
+
+
+def _spaced(text: str) -> str:
+    """Chinese and Japanese have no spaces, so each character counts as a word. FY2021 is found by 2021."""
+    return re.sub(r"(?<=[^\W\d]{2})(?=\d{4}\b)", " ", text if text.isascii() else UNSPACED.sub(r" \g<0> ", text))
+
+
+class Index:
+    """Any thread may call it."""
+
+    def __init__(self) -> None:
+        self.passages: list[Passage] = []
+        self.places: dict[str, range] = {}
+        self.embedded: set[str] = set()
+        self._lock, self._words = threading.Lock(), sqlite3.connect(":memory:", check_same_thread=False)
+        tokens = "porter unicode61 remove_diacritics 2"
+        self._words.execute(f"CREATE VIRTUAL TABLE words USING fts5(text, name, content='', tokenize='{tokens}')")
+        self._vectors: Any = None
+
+    def add(self, document: str, passages: list[Passage]) -> None:
+        with self._lock:
+            places = self.places[document] = range(len(self.passages), len(self.passages) + len(passages))
+            self.passages += passages
+            rows = ((n, _spaced(p.with_heading), PurePath(document).stem) for n, p in zip(places, passages, strict=True))
+            self._words.executemany("INSERT INTO words (rowid, text, name) VALUES (?, ?, ?)", rows)
+
+    def add_vectors(self, document: str, vectors: np.ndarray) -> None:
+        with self._lock:
+            self._vectors = self._vectors or faiss.IndexIDMap2(faiss.IndexFlatIP(vectors.shape[1]))
+            self._vectors.add_with_ids(vectors.astype(np.float32), np.array(self.places[document]))
+            self.embedded.add(document)
+
+    def search(self, query: str, limit: int, among: Collection[str] | None = None, reranked: int = RERANKED) -> list[Hit]:
+        """Passages that have no vector yet are found by keyword alone."""
+        encoder = embedder() if self._vectors else None
+        meaning = encoder.vectors([query]) if encoder else None
+        with self._lock:
+            allowed = None if among is None else {place for name in among for place in self.places.get(name, ())}
+            scores = self._by_keyword(query, max(limit, CANDIDATES), allowed)
+            if meaning is not None:
+                scores = self._with_meaning(scores, meaning, allowed)
+        hits = [Hit(self.passages[n], scores[n]) for n in sorted(scores, key=lambda n: -scores[n])[: max(limit, reranked)]]
+        if hits and reranked and (judge := reranker()):
+            odds = judge.scores(query, (hit.passage.with_heading for hit in hits[:reranked]))
+            judged = [Hit(h.passage, h.score + JUDGEMENT * float(o - odds.min()), float(o)) for h, o in zip(hits, odds, strict=False)]
+            hits[:reranked] = sorted(judged, key=lambda hit: -hit.score)
+        return hits[:limit]
+
+    def _by_keyword(self, query: str, most: int, allowed: set[int] | None) -> dict[int, float]:
+        words = list(dict.fromkeys(telling_words(_spaced(query)) or re.findall(r"\w+", query)))[:MOST_QUERY_WORDS]
+        if not words:
+            return {}
+        rows = self._words.execute(
+            "SELECT rowid, -bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?",
+            (" OR ".join(f'"{word}"' for word in words), most if allowed is None else -1),
+        )
+        found = [(place, score) for place, score in rows if allowed is None or place in allowed][:most]
+        return {place: score / found[0][1] for place, score in found}
+
+    def _with_meaning(self, scores: dict[int, float], meaning: np.ndarray, allowed: set[int] | None) -> dict[int, float]:
+        scope = None if allowed is None else faiss.IDSelectorBatch(np.array(list(allowed), np.int64))
+        nearest = self._vectors.search(meaning, CANDIDATES, params=faiss.SearchParameters(sel=scope) if scope else None)
+        cosines = {int(place): float(cosine) for cosine, place in zip(nearest[0][0], nearest[1][0], strict=True) if place >= 0}
+        usual, weakest = min(cosines.values(), default=0), min(scores.values()) * 0.8 if len(scores) >= CANDIDATES else 0
+        for place in scores.keys() - cosines.keys():
+            has_vector = self.passages[place].document in self.embedded
+            cosines[place] = float(self._vectors.reconstruct(place) @ meaning[0]) if has_vector else usual
+        return {place: scores.get(place, weakest) + MEANING * cosine for place, cosine in cosines.items()}

@@ -1,0 +1,35 @@
+"""Putting a page together, whatever format it came from."""
+
+import re
+import unicodedata
+
+from stillroom.core.documents import CELL_GAP, Grid, Page
+
+# Ligatures, and Arabic in its joined forms. The rest of NFKC would turn m² into m2.
+JOINED_LETTERS = re.compile("[\ufb00-\ufdff\ufe70-\ufefe]+")
+UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+
+
+def tidy(text: str) -> str:
+    return " ".join(JOINED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), UNSEEN.sub("", text)).split())
+
+
+class PageWriter:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._headings: list[str] = []
+        self._tables: list[Grid] = []
+
+    def paragraph(self, text: str, is_heading: bool = False) -> None:
+        if text := tidy(text):
+            self.lines.append(text)
+            self._headings += [text] * (is_heading and len(text) < 300)
+
+    def table(self, grid: Grid) -> None:
+        grid = [row for row in ([tidy(cell) for cell in row] for row in grid) if any(row)]
+        self.lines += [CELL_GAP.join(filter(None, row)) for row in grid]
+        if sum(sum(map(bool, row)) > 1 for row in grid) > 1:
+            self._tables.append(grid)
+
+    def page(self, scanned: bool = False) -> Page:
+        return Page(text="\n".join(self.lines), headings=self._headings, tables=self._tables, scanned=scanned)

@@ -1,0 +1,69 @@
+"""Cutting pages into sentences and passages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from stillroom.core.documents import CELL_GAP, Citation, Page
+
+LONG, LONGEST = 700, 1200
+"""In characters: where a passage ends at the next paragraph, and where at the next sentence."""
+STOP = re.compile(r"(?<=[.!?])[\"”’)]*\s+(?=[^a-z])|(?<=[。！？])|\n")
+SHORT_FORM = re.compile(r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|Co|Corp|Ltd|Fig|vs|al|ca?|Jr|Gen|Col|Lt)|\w\.\w)\.$")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    document: str
+    page: int
+    heading: str
+    text: str
+    scanned: bool = False
+
+    @property
+    def with_heading(self) -> str:
+        return self.text if self.text.startswith(self.heading) else f"{self.heading}\n{self.text}"
+
+    def cite(self, quote: str) -> Citation:
+        return Citation(document=self.document, page=self.page, quote=quote, scanned=self.scanned)
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """None is longer than a passage."""
+    start = 0
+    stops = (s for s in STOP.finditer(text) if "\n" in s[0] or not SHORT_FORM.search(text, max(s.start() - 6, 0), s.start()))
+    for end in [*(stop.end() for stop in stops), len(text)]:
+        while end - start > LONGEST:
+            cut = text.rfind(" ", start + LONG, start + LONGEST) + 1 or start + LONGEST
+            yield start, (start := cut)
+        if text[start:end].strip():
+            yield start, start + len(text[start:end].rstrip())
+        start = end
+
+
+def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
+    """Each one's page, start, end and heading. The later parts of a table are headed by its first row."""
+    passages, heading = list[tuple[int, int, int, str]](), ""
+    for number, page in enumerate(pages, 1):
+        offset, is_open, top_row, after_heading = 0, False, "", False
+        for line in page.text.split("\n"):
+            is_heading = line in page.headings
+            heading = line if is_heading and not after_heading else heading
+            spans = list(sentence_spans(line))
+            # A long paragraph is cut into even parts, so that none is a scrap.
+            most = len(line) / -(-len(line) // LONGEST) + 100 if len(line) > LONGEST else LONGEST
+            for start, end in spans:
+                begun = passages[-1][1] if is_open else 0
+                size = offset + start - begun
+                if not start and not after_heading:
+                    is_open &= size < (80 if is_heading else LONG) and (size + len(line) < LONGEST or size < 150)
+                elif start:
+                    is_open &= offset + end - max(begun, offset) < most
+                if is_open:
+                    passages[-1] = (number, begun, offset + end, passages[-1][3])
+                else:
+                    passages.append((number, offset + start, offset + end, f"{heading}\n{top_row * (CELL_GAP in line)}".strip()))
+                is_open = True
+            top_row = (top_row or line[:200]) if CELL_GAP in line else top_row * (len(line) < 60)
+            offset, after_heading = offset + len(line) + 1, is_heading
+    return passages

@@ -1,0 +1,101 @@
+"""The small models that search and read documents. Any thread may call them."""
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from stillroom.inference.catalogue import best_installed
+
+LONGEST_SPAN = 30
+
+
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    """On one thread: a text for each core is quicker than all cores on one text, and needs no padding."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+class Encoder:
+    most_tokens = 256
+
+    def __init__(self, folder: Path) -> None:
+        self.name, self._session = folder.name, open_session(folder / "model.onnx")
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self.most_tokens)
+
+    def run(self, inputs: Iterable[tuple[str, ...]]) -> list[tuple[Any, np.ndarray]]:
+        def one(texts: tuple[str, ...]) -> tuple[Any, np.ndarray]:
+            tokens = self._tokenizer.encode(*texts)
+            given = {"ids": np.array([tokens.ids], np.int64), "kinds": np.array([tokens.type_ids], np.int64)}
+            return tokens, self._session.run(None, given)[0][0]
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 2, 8)) as pool:
+            return list(pool.map(one, inputs))
+
+
+class Embedder(Encoder):
+    def vectors(self, texts: Iterable[str]) -> np.ndarray:
+        """Of length 1, so a product is a cosine."""
+        found = np.array([vector for _, vector in self.run((text,) for text in texts)])
+        return found / np.linalg.norm(found, axis=1, keepdims=True)
+
+
+class Reranker(Encoder):
+    most_tokens = 320
+
+    def scores(self, query: str, texts: Iterable[str]) -> np.ndarray:
+        """Log odds that each text answers the query."""
+        return np.array([score[0] for _, score in self.run((query, text) for text in texts)])
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    margin: float
+    """Log odds of this span against the text holding no answer."""
+
+
+class Reader(Encoder):
+    most_tokens = 448
+
+    def spans(self, question: str, texts: Iterable[str]) -> list[Span]:
+        """The likeliest answer in each text, in characters."""
+        return [_best_span(*found) for found in self.run((question, text) for text in texts)]
+
+
+def _best_span(tokens: Any, scores: np.ndarray) -> Span:
+    inside = np.flatnonzero(np.array(tokens.sequence_ids) == 1)
+    lengths = inside[None, :] - inside[:, None]
+    sums = scores[inside, 0][:, None] + scores[inside, 1][None, :]
+    sums = np.where((lengths >= 0) & (lengths < LONGEST_SPAN), sums, -np.inf)
+    first, last = np.unravel_index(sums.argmax(), sums.shape)
+    return Span(tokens.offsets[inside[first]][0], tokens.offsets[inside[last]][1], float(sums.max() - scores[0].sum()))
+
+
+@cache
+def _loaded(kind: Any, folder: Path) -> Any:
+    return kind(folder)
+
+
+def embedder() -> Embedder | None:
+    """None if none is installed, as for the two below."""
+    return _loaded(Embedder, folder) if (folder := best_installed("embedding")) else None
+
+
+def reranker() -> Reranker | None:
+    return _loaded(Reranker, folder) if (folder := best_installed("reranking")) else None
+
+
+def reader() -> Reader | None:
+    return _loaded(Reader, folder) if (folder := best_installed("reading")) else None

@@ -1,0 +1,6 @@
+"""From English to a typed plan, and from a plan to an answer, with no language model.
+
+`survey` describes the tables. `mentions` finds values, numbers and dates in a question, and `graph` links its words to
+columns. A small network gives each word, column and mention its role (`parser`), `roles` makes a plan of those, and
+`doubt` says how far to trust it. `compile` writes its SQL, `wording` its reading, and `answer` its reply.
+"""

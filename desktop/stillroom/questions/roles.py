@@ -1,0 +1,169 @@
+"""The choices that the network makes for each node, and the plan that they add up to."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
+from stillroom.questions.graph import USES, Graph
+from stillroom.questions.mentions import Mention
+from stillroom.questions.periods import year_period
+from stillroom.questions.survey import Field
+
+FUNCTIONS: tuple[Function, ...] = get_args(Function)
+RANKINGS = FUNCTIONS[:8]
+FEW = 10
+NO_YES = (False, True)
+COMPARISONS = [f"{test} {what}" for what in ("average", "maximum", "minimum", "other") for test in "><"] + ["= other", "= maximum", "!= maximum"]
+OF_THE_WHOLE: dict[str, tuple[Any, ...]] = {
+    "kind": (*get_args(Kind), "beyond", "lacking"),
+    "method": get_args(Method),
+    "mark": get_args(PlanMark),
+    "joiner": ("and", "or", "both"),
+    "limit": (None, 1, FEW, "as before"),
+    "operator": get_args(Operator),
+    **dict.fromkeys(("descending", "distinct", "stacked", "change"), NO_YES),
+}
+OF_A_WORD: dict[str, tuple[Any, ...]] = {"loose": NO_YES}
+OF_A_MENTION: dict[str, tuple[Any, ...]] = {
+    "use": (None, *USES, "limit", "nth", "threshold"),
+    "test": ("=", "!=", ">", "<", ">=", "<=", "contains", "lacks", "starts", "ends"),
+    "function": RANKINGS,
+}
+OF_A_FIELD: dict[str, tuple[Any, ...]] = {
+    **{f"select {function}": NO_YES for function in FUNCTIONS},
+    "group": (None, "group", "panel"),
+    "order": (None, *RANKINGS),
+    "flag": (None, "true", "false", "missing", "present", *COMPARISONS),
+    "flag use": ("where", "claim"),
+    "part": get_args(Part),
+    "operand": (None, "left", "right"),
+    "match": (None, "needed", "absent"),
+}
+HEADS = OF_THE_WHOLE | OF_A_WORD | OF_A_MENTION | OF_A_FIELD
+OF_A_TABLE = ("select ", "select count", "order", "match")
+ACTING = [*(f"select {function}" for function in FUNCTIONS), "group", "order", "flag"]
+COLUMN = "column"
+"""The head by which a mention points at a column. Its choices are the graph's fields."""
+Roles = dict[tuple[int, str], Any]
+"""By node and head. What is left out has its head's first choice."""
+
+
+class Unplanned(BadInput):
+    """The choices do not add up to a plan."""
+
+
+def choices_made(graph: Graph, roles: Roles) -> Iterator[tuple[int, str]]:
+    """The nodes and heads that bear on the plan. The others are neither learned nor doubted."""
+    kind, acting = roles.get((0, "kind")), {node for (node, head), role in roles.items() if head in ACTING and role is not HEADS[head][0]}
+    yield 0, "kind"
+    if kind in ("beyond", "lacking"):
+        return
+    is_ordered = any(head == "order" and role is not None for (_, head), role in roles.items())
+    idle = {"kind": True, "method": kind != "statistic", "descending": not is_ordered and kind != "versus", "stacked": roles.get((0, "mark")) != "bar"}
+    yield from ((0, head) for head in OF_THE_WHOLE if not idle.get(head))
+    for node, mention in enumerate(graph.mentions, graph.first_mention):
+        is_tested = roles.get((node, "use")) in USES and not mention.carried
+        yield from ((node, head) for head in ("use", COLUMN, "test", "function")[: 4 if is_tested else 1])
+    tested = [roles.get((node, COLUMN)) for (node, head), use in roles.items() if head == "use" and use in USES]
+    for node, each in enumerate(graph.fields, graph.first_field):
+        heads = [*ACTING, "operand", *["flag use"] * bool(roles.get((node, "flag"))), *["part"] * (node in acting or each in tested)]
+        yield from ((node, head) for head in (heads if each.column.name else OF_A_TABLE))
+
+
+def plan_from(graph: Graph, roles: Roles) -> Plan:
+    def chosen(node: int, head: str) -> Any:
+        return roles.get((node, head), HEADS[head][0])
+
+    if chosen(0, "kind") in ("beyond", "lacking"):
+        raise Unplanned("No plan expresses that.")
+    nodes = {each: graph.first_field + number for number, each in enumerate(graph.fields)}
+    left, right = (next((f for f in nodes if chosen(nodes[f], "operand") == side), None) for side in ("left", "right"))
+
+    def term(each: Field, function: Function = "", whole: bool = False) -> Term:
+        made = Term(table=each.table, column=each.column.name, function=function)
+        if each is left and right and chosen(0, "operator"):
+            return made.changed(operator=chosen(0, "operator"), other=right.place)
+        part = chosen(nodes[each], "part")
+        suits = each.column.type == "text" if part == "length" else each.is_number if part == "bands" else each.is_date
+        return made.changed(part=part) if suits and (not whole or part in ("length", "hour")) else made
+
+    def first_said(each: Field) -> int:
+        return int(graph.links[:, nodes[each] - graph.first_field].argmax())
+
+    plan: dict[str, Any] = {name: chosen(0, name) for name in OF_THE_WHOLE if name != "operator"}
+    plan |= {name: [] for name in (*USES, "select", "group", "through")}
+    if plan["limit"] == "as before":
+        plan["limit"] = graph.earlier and graph.earlier.limit
+    for each in sorted(nodes, key=first_said):
+        node = nodes[each]
+        plan["select"] += [term(each, function) for function in FUNCTIONS if chosen(node, f"select {function}")]
+        if (group := chosen(node, "group")) and each.column.name:
+            plan |= {"panel": term(each)} if group == "panel" else {}
+            plan["group"] += [term(each)] * (group == "group")
+        if chosen(node, "order") is not None:
+            if "order" in plan:
+                raise Unplanned("It has two orders.")
+            plan["order"] = term(each, chosen(node, "order"))
+        if (flag := chosen(node, "flag")) and each.column.name:
+            test, _, what = flag.partition(" ")
+            if what == "other" and not right:
+                raise Unplanned("It compares with no column.")
+            against = None if not what else term(right) if right and what == "other" else term(each, what)
+            plan[chosen(node, "flag use")].append(Condition(term=term(each, whole=True), test=test, against=against))
+        if match := chosen(node, "match") if not each.column.name else None:
+            plan |= {"absent": each.table} if match == "absent" else {"through": [*plan["through"], each.table]}
+    for node, mention in enumerate(graph.mentions, graph.first_mention):
+        use = chosen(node, "use")
+        if use in USES and mention.carried:
+            plan[use].append(mention.carried[1])
+        elif use in USES:
+            each = roles[node, COLUMN]
+            plan[use].append(condition_of(mention, each, term(each, chosen(node, "function"), whole=True), chosen(node, "test")))
+        elif use and (mention.number is None or mention.number <= 0 or (use != "threshold" and mention.number % 1)):
+            raise Unplanned("That is no number of rows.")
+        elif use and mention.number:
+            number = mention.number
+            plan |= {"limit": 1, "skip": int(number) - 1} if use == "nth" else {use: number}
+    return _completed(Plan(**plan))
+
+
+def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Condition:
+    made = Condition(term=term, test=test)
+    if mention.kind == "number" and mention.number is not None:
+        is_measure = column.is_number or term.function in ("count", "distinct") or term.part or term.operator
+        if is_measure and test not in ("contains", "lacks", "starts", "ends"):
+            is_share = mention.is_percent and column.is_number and (column.column.high or 0) <= 1
+            return made.changed(values=[mention.number / 100 if is_share else mention.number])
+    is_year = mention.kind == "number" and mention.number in range(1000, 2200)
+    if column.is_date and (period := year_period(int(mention.number or 0)) if is_year else mention.period):
+        return made.changed(values=[period.first.isoformat()], until=period.until.isoformat())
+    if column.is_date and mention.kind in ("month", "weekday"):
+        return made.changed(term=term.changed(part="weekday" if mention.kind == "weekday" else "month of year"), values=[mention.number])
+    if column.is_year and mention.period and mention.period.is_a_calendar_year:
+        return made.changed(values=[mention.period.first.year])
+    if test in ("contains", "lacks", "starts", "ends") and column.column.name:
+        return made.changed(values=[mention.text.strip("%")])
+    if column.column.type != "text" or not column.column.name or term.function:
+        raise Unplanned(f"{mention.text} does not suit its column.")
+    if mention.fit(column) == "partly" and test in ("=", "!="):
+        return made.changed(values=[mention.text], test="contains" if test == "=" else "lacks")
+    return made.changed(values=mention.values.get(column.place) or [mention.text])
+
+
+def _completed(plan: Plan) -> Plan:
+    """What goes without saying: a plain column beside a summary is a group, and a group with no summary is counted."""
+    plan = plan.changed(method=plan.method if plan.kind == "statistic" else "", through=[t for t in plan.through if t not in dict(plan.places)])
+    if not plan.terms:
+        raise Unplanned("It names nothing.")
+    if plan.kind == "statistic" or plan.mark in ("point", "histogram", "box"):
+        return plan
+    summaries = [term for term in (*plan.select, plan.order, *(c.term for c in plan.having)) if term and term.function]
+    if summaries or plan.group:
+        plain = [term for term in plan.select if not term.function and term.column]
+        group = [*(term for term in plain if term.place not in [other.place for other in plan.group]), *plan.group]
+        select = [term for term in plan.select if term.function]
+        if not summaries:
+            select = [Term(table=group[0].table, function="count")]
+        return plan.changed(group=group, select=select)
+    return plan

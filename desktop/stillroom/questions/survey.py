@@ -1,0 +1,157 @@
+"""What a question can refer to: tables, their columns and values, and the keys that link them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from stillroom.core.english import stem
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import quoted
+from stillroom.questions.words import key_of, name_words, vector
+from stillroom.tables.engine import Engine, scan
+from stillroom.tables.keys import Key, key_strength
+from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+from stillroom.tables.sql import name_sql
+
+MOST_VALUES, LONGEST_VALUE, FEW_VALUES = 30_000, 120, 40
+Place = tuple[str, str]
+
+
+@dataclass(eq=False)
+class Field:
+    """A column. One with no name stands for its table's rows."""
+
+    table: str
+    column: Column
+    rows: int
+    position: int = 0
+    values: list[str] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
+    formula: str = ""
+    """For a named measure, its SQL."""
+
+    @property
+    def place(self) -> Place:
+        return self.table, self.column.name
+
+    @cached_property
+    def names(self) -> list[list[str]]:
+        """Each name that it goes by, as words."""
+        return [name_words(name) or ["?"] for name in (self.column.name or self.table, *self.aliases)]
+
+    @cached_property
+    def meaning(self) -> np.ndarray:
+        return vector(*self.names[0], *name_words(self.column.label)[:8])
+
+    @property
+    def is_number(self) -> bool:
+        return self.column.type in NUMERIC
+
+    @property
+    def is_date(self) -> bool:
+        return self.column.type in TEMPORAL
+
+    @property
+    def is_year(self) -> bool:
+        return self.column.type == "integer" and 1500 <= (self.column.low or 0) <= (self.column.high or 0) <= 2100
+
+    @cached_property
+    def yes(self) -> list[str]:
+        """Its spellings of yes, if it is text that is mostly yes or no."""
+        return [value for value in self.values if value.lower() in ("yes", "y", "true")] * (len(self.values) <= 5)
+
+    @property
+    def is_flag(self) -> bool:
+        column = self.column
+        return column.type == "boolean" or bool(self.yes) or (column.type == "integer" and (column.low, column.high) == (0, 1))
+
+    @cached_property
+    def by_key(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for value in self.values:
+            found[key_of(value)].append(value)
+        return dict(found)
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        return {stem(key): values for key, values in self.by_key.items() if len(key) > 2}
+
+    @cached_property
+    def spoken(self) -> str:
+        """All values in one text, in which to look for a part of one."""
+        return "\n".join(f" {value.lower()} " for value in self.values)
+
+    @cached_property
+    def categories(self) -> tuple[list[str], np.ndarray]:
+        """Its values with their meanings, if they are few and short."""
+        short = [v for v in self.values if len(v) < 25 and 0 < len(name_words(v)) <= 2 and v[:1].isalpha()] if len(self.values) <= FEW_VALUES else []
+        spelled = {"m": "male", "f": "female"} if sorted(self.by_key) == ["f", "m"] else {}
+        return short, np.array([vector(*name_words(spelled.get(value.lower(), value))) for value in short])
+
+
+def survey_table(engine: Engine, table: str, rows: Path, columns: list[Column], count: int) -> list[Field]:
+    fields = [Field(table, Column(name="", type="text"), count)]
+    for position, column in enumerate(columns):
+        values = [value for value, _ in column.common] if column.type == "text" else []
+        if len(values) < (column.distinct or 0) and column.type == "text":
+            name = name_sql(column.name)
+            query = f"SELECT DISTINCT {name} FROM {scan(rows)} WHERE length({name}) <= {LONGEST_VALUE} LIMIT {MOST_VALUES}"
+            values = engine.table(query).column(0).to_pylist()
+        fields.append(Field(table, column, count, position, values))
+    return fields
+
+
+@dataclass(frozen=True)
+class Link:
+    """Each row of `child` refers to at most one row of `parent`."""
+
+    child: Place
+    parent: Place
+    strength: float
+    is_one_to_one: bool = False
+
+
+def find_links(keys: list[Key]) -> list[Link]:
+    links = []
+    for here in keys:
+        strengths = [(key_strength(here, key), key) for key in keys if key.is_unique and key.table != here.table]
+        strength, there = max(strengths, key=lambda pair: pair[0], default=(0, here))
+        if strength > 1.1:
+            links.append(Link((here.table, here.column.name), (there.table, there.column.name), strength, here.is_unique))
+    return sorted(links, key=lambda link: -link.strength)
+
+
+@dataclass(eq=False)
+class Schema:
+    fields: dict[Place, Field]
+    links: list[Link] = field(default_factory=list)
+    today: date = field(default_factory=date.today)
+    first_month: int = 1
+    """Of the fiscal year."""
+
+    @cached_property
+    def tables(self) -> list[str]:
+        return [table for table, column in self.fields if not column]
+
+    def columns(self, table: str) -> list[Field]:
+        return [each for each in self.fields.values() if each.table == table and each.column.name]
+
+    def joins(self, root: str, others: list[str]) -> list[tuple[str, Link]]:
+        """Each table that has to be joined, in order, with the link that reaches it by the shortest way."""
+        joined: dict[str, Link | None] = {root: None}
+        while wanted := [table for table in others if table not in joined]:
+            ways: dict[str, list[tuple[str, Link]]] = {table: [] for table in joined}
+            while not (reached := [table for table in wanted if table in ways]):
+                known = dict(ways)
+                for link in self.links:
+                    for here, there in ((link.child[0], link.parent[0]), (link.parent[0], link.child[0])):
+                        if here in known:
+                            ways.setdefault(there, [*known[here], (there, link)])
+                if len(ways) == len(known):
+                    raise BadInput(f"No key was found that links {quoted(root)} with {quoted(wanted[0])}.")
+            joined |= dict(ways[reached[0]])
+        return [(table, link) for table, link in joined.items() if link]
