@@ -132,7 +132,10 @@ def main(arguments: list[str]) -> int:
     if tuple(map(int, platform.python_version_tuple()[:2])) < (3, 11):
         raise SystemExit(f"Stillroom needs Python 3.11 or newer, and this is {platform.python_version()}.")
     set_up()
-    catalogue, without = (ROOT / "models" / "catalogue.json").read_text("utf-8"), "Documents are searched by keyword alone."
+    catalogue, without = (
+        (ROOT / "models" / "catalogue.json").read_text("utf-8"),
+        "Documents are searched by keyword alone.",
+    )
     once("encoders", catalogue, lambda: install_models(without, "embedding", "reranking", "reading"))
     if arguments == ["--set-up"]:
         return 0

@@ -12,8 +12,8 @@ from helpers import rows_of
 from stillroom.core.errors import BadInput
 from stillroom.tables import steps
 from stillroom.tables.expressions import check_expression
-from stillroom.tables.quality import column_detail, find_faults
 from stillroom.tables.keys import sample_keys, suggest_keys
+from stillroom.tables.quality import column_detail, find_faults
 from stillroom.tables.records import LINE, Reading, View
 from stillroom.tables.sql import name_sql
 from stillroom.workspace.imports import differences

@@ -2,21 +2,28 @@
 
 from families import EACH, WHAT, family, grouped, summary, two_sides
 from phrases import Speaker, Unfit
-
 from stillroom.core.plans import Plan
 
-DRAW = "{Show|Show me|Plot|Draw|Create|Make|Give me|Generate|Display|Visualize|I want [to see]|Can you {draw|show me}|Build|||}"
+DRAW = (
+    "{Show|Show me|Plot|Draw|Create|Make|Give me|Generate|Display|Visualize|I want [to see]|Can you {draw|show "
+    "me}|Build|||}"
+)
 CHART = "{chart|chart|graph|plot}"
 # What people add about method and form, which changes nothing in the plan.
 ASIDES = [
-    "{Round|Report|Give|Express|Rounding} {the|your|all|the final} {answer|result|results|value|output} [off] to {2|two|3|three|4|four} {decimal places|decimals}.",
+    "{Round|Report|Give|Express|Rounding} {the|your|all|the final} {answer|result|results|value|output} "
+    "[off] to {2|two|3|three|4|four} {decimal places|decimals}.",
     "The {result|answer} should be rounded to {the nearest hundredth|two decimal places|2 decimals}.",
-    "{Ignore|Exclude|Drop|Leave out|Do not {include|consider|count}|Skip} [{any|all|the}] {missing|null|empty|NaN} {values|entries|data} [{in the calculation|first|if any|before calculating}].",
+    "{Ignore|Exclude|Drop|Leave out|Do not {include|consider|count}|Skip} [{any|all|the}] {missing|null|"
+    "empty|NaN} {values|entries|data} [{in the calculation|first|if any|before calculating}].",
     "{Ignore|Exclude|Remove|Do not use} [the] {rows|records} {with|that have} {missing|null} [values in] COLUMN.",
-    "Use {pandas|numpy|Python|the scipy library|standard library functions|the built-in functions|the usual formula} {for this|for the calculation|to compute it|only|}.",
-    "{Use|Include|Consider|Take} {all|every one of the} {rows|records|available data|data points|values} [in {the dataset|COLUMN}].",
+    "Use {pandas|numpy|Python|the scipy library|standard library functions|the built-in functions|the usual "
+    "formula} {for this|for the calculation|to compute it|only|}.",
+    "{Use|Include|Consider|Take} {all|every one of the} {rows|records|available data|data points|values} "
+    "[in {the dataset|COLUMN}].",
     "{Do not|Don't} {transform|change|alter|round|filter|clean} the {data|values} [in any way] [beforehand].",
-    "{Assume|Note} [that] {the data is clean|there are no missing values|all values in COLUMN are numeric|no preprocessing is needed}.",
+    "{Assume|Note} [that] {the data is clean|there are no missing values|all values in COLUMN are numeric|"
+    "no preprocessing is needed}.",
     "{Convert|Treat} COLUMN {to|as} {numbers|numeric|a float} [if necessary].",
     "{Make sure|Be sure|Remember} to use the {right|correct} {columns|method}.",
     "The {calculation|analysis} {should|must} be {done|performed|based} on [the] [whole] COLUMN.",
@@ -25,7 +32,8 @@ ASIDES = [
 OF_TESTS = [
     "Use {a significance level|an alpha|a significance level (alpha)} of {0.05|0.01|5%}.",
     "{Report|Give|Include|State} the [associated] p-value [{of|for} the test].",
-    "If the p-value is {less than|below|greater than|above} 0.05, {reject the null hypothesis|it is significant|consider it so|accept it}[; otherwise, it is not].",
+    "If the p-value is {less than|below|greater than|above} 0.05, {reject the null hypothesis|it is "
+    "significant|consider it so|accept it}[; otherwise, it is not].",
     "{Say|Indicate|State|Assess} whether {it|the result} is [statistically] significant [with a two-tailed test].",
     "{Describe|Assess|Interpret} {its|the} strength and direction.",
 ]
@@ -41,14 +49,25 @@ def with_asides(s: Speaker, text: str, plan: Plan, restated: list[str], is_test:
 def derived(s: Speaker):
     """A sentence that defines a column, its name, and its term."""
     a, b, operator = s.pick("number", own=True), s.pick("number", own=True), s.chance.choice("+-*/")
-    x, y, new = s.name(a), s.name(b), s.say("{'|\"}").join(["", s.say("{Combined|new_score|Spread|TotalSize|Factor|idx|Net Figure}"), ""])
+    x, y, new = (
+        s.name(a),
+        s.name(b),
+        s.say("{'|\"}").join(["", s.say("{Combined|new_score|Spread|TotalSize|Factor|idx|Net Figure}"), ""]),
+    )
     how = {
         "+": f"{{by adding [up] {x} and {y}|as the sum of {x} and {y}|by combining {x} and {y}|= {x} + {y}}}",
-        "-": f"{{by subtracting {y} from {x}|{{as|which is|that represents}} the difference between {x} and {y}|= {x} - {y}}}",
+        "-": (
+            f"{{by subtracting {y} from {x}|{{as|which is|that represents}} the difference between {x} and {y}|= {x} - {y}}}"
+        ),
         "*": f"{{by multiplying {x} {{by|with|and}} {y}|as the product of {x} and {y}}}",
         "/": f"{{by dividing {x} by {y}|{{as|which is}} the ratio of {x} to {y}}}",
     }[operator]
-    return f"{{Create|Add|Make|Generate|Define}} a [new] {{column|feature|variable}} [{{called|named}}] {new} {how}. [{{Then|Then,|Next,}}]", f"{{{new}|{new}|this new {{column|feature}}}}", s.term(a, operator=operator, other=b.place)
+    return (
+        f"{{Create|Add|Make|Generate|Define}} a [new] {{column|feature|variable}} [{{called|named}}] {new} "
+        f"{how}. [{{Then|Then,|Next,}}]",
+        f"{{{new}|{new}|this new {{column|feature}}}}",
+        s.term(a, operator=operator, other=b.place),
+    )
 
 
 @family(3)
@@ -56,23 +75,48 @@ def wordy(s: Speaker):
     if s.often(0.2):
         lead, name, term = derived(s)
         functions = s.chance.sample(["average", "median", "deviation"], s.chance.randint(1, 3))
-        said = " and ".join({"average": "{mean|average}", "median": "median", "deviation": "standard deviation"}[f] for f in functions)
-        return with_asides(s, f"{lead} {WHAT} {said} of {name}", Plan(select=[term.changed(function=f) for f in functions]), [])
+        said = " and ".join(
+            {"average": "{mean|average}", "median": "median", "deviation": "standard deviation"}[f] for f in functions
+        )
+        return with_asides(
+            s, f"{lead} {WHAT} {said} of {name}", Plan(select=[term.changed(function=f) for f in functions]), []
+        )
     text, plan = s.chance.choice([summary, summary, grouped])(s)
     term = plan.select[0]
-    word = {"average": "{mean|arithmetic mean|average}", "deviation": "standard deviation", "sum": "sum", "count": "count"}.get(term.function, term.function)
-    again = f"{{Calculate|Compute|Find}} the {word} {{of|for}} {s.name(s.schema.fields[term.place])} [{{using|with}} {{the standard method|pandas|all values}}]."
+    word = {
+        "average": "{mean|arithmetic mean|average}",
+        "deviation": "standard deviation",
+        "sum": "sum",
+        "count": "count",
+    }.get(term.function, term.function)
+    again = (
+        f"{{Calculate|Compute|Find}} the {word} {{of|for}} {s.name(s.schema.fields[term.place])} [{{using|with}} "
+        f"{{the standard method|pandas|all values}}]."
+    )
     if any(t.function == "deviation" for t in plan.select) and s.often(0.3):
         again = "{Use|Calculate} the population standard deviation[, dividing by n]."
-        plan = plan.changed(select=[t.changed(function="population deviation") if t.function == "deviation" else t for t in plan.select])
+        plan = plan.changed(
+            select=[t.changed(function="population deviation") if t.function == "deviation" else t for t in plan.select]
+        )
         return with_asides(s, text, plan, [again])
     return with_asides(s, text, plan, [again] * s.often(0.5))
 
 
 @family(9)
 def statistic(s: Speaker):
-    method = s.chance.choice(["correlation"] * 5 + ["outliers"] * 2 + ["z-scores"] * 2 + ["normality"] * 2 + ["compare"] * 2 + ["summary", "spearman", "t-test", "anova", "ranks", "chi-square", "regression"])
-    first, (lead, tail, fields), again = s.pick("category" if method == "chi-square" else "number", own=True), s.scope((0, 0, 0, 0, 0, 1, 1, 2)), []
+    method = s.chance.choice(
+        ["correlation"] * 5
+        + ["outliers"] * 2
+        + ["z-scores"] * 2
+        + ["normality"] * 2
+        + ["compare"] * 2
+        + ["summary", "spearman", "t-test", "anova", "ranks", "chi-square", "regression"]
+    )
+    first, (lead, tail, fields), again = (
+        s.pick("category" if method == "chi-square" else "number", own=True),
+        s.scope((0, 0, 0, 0, 0, 1, 1, 2)),
+        [],
+    )
     a, terms = s.say(f"[the] {s.name(first)}"), [s.term(first)]
     if method in ("correlation", "spearman"):
         if s.often(0.12):
@@ -81,23 +125,42 @@ def statistic(s: Speaker):
         second = s.pick(s.chance.choice(["number"] * 8 + ["flag"]), own=True)
         b, terms = s.say(f"[the] {s.name(second)}"), [*terms, s.term(second)]
         named = "{Spearman|Spearman's rank|rank}" if method == "spearman" else "[{Pearson|Pearson's}]"
-        text = f"{WHAT} {named} correlation [coefficient] [(r)] {{between|between|of}} {a} and {b} [{{columns|variables}}]"
+        text = (
+            f"{WHAT} {named} correlation [coefficient] [(r)] {{between|between|of}} {a} and {b} [{{columns|variables}}]"
+        )
         if method == "correlation" and s.often(0.5):
             text = f"{{Is there {{a|any}} [{{significant|linear}}] {{correlation|relationship|link|association}} between {a} and {b}|{{Are|How strongly are|How are}} {a} and {b} {{correlated|related}}|{{Does|How does}} {a} {{correlate with|relate to|go up with|depend on}} {b}|{{What is the|Show the|Explore the|}} {{relationship|relation}} {{between|of}} {a} and {b}}}"
-        again = [f"{{Use|Calculate|Compute|Apply}} the {'Spearman' if method == 'spearman' else 'Pearson'} {{method|correlation coefficient}} [between {a} and {b}]."] * s.often(0.4)
+        again = [
+            f"{{Use|Calculate|Compute|Apply}} the {'Spearman' if method == 'spearman' else 'Pearson'} "
+            f"{{method|correlation coefficient}} [between {a} and {b}]."
+        ] * s.often(0.4)
         if s.often(0.12):
             name, key = s.key(("category",))
             tail, fields = f"{tail} {EACH} {name}", fields | {"group": [key]}
     elif method in ("outliers", "z-scores"):
-        text = f"{{Are there [any] {{outliers|outliers|extreme values|unusual values}} in|How many outliers are [there] in|{{Identify|Find|Detect|Count|Check for}} [{{the|any}}] outliers in|{WHAT} number of outliers in}} {a}"
-        how = "{the Z-score method|z-scores|a z-score}" if method == "z-scores" else "the {IQR|interquartile range|Interquartile Range (IQR)} {method|rule}"
+        text = (
+            f"{{Are there [any] {{outliers|outliers|extreme values|unusual values}} in|How many outliers are [there] in|{{Identify|Find|Detect|Count|Check for}} [{{the|any}}] outliers in|{WHAT} number of outliers in}} "
+            f"{a}"
+        )
+        how = (
+            "{the Z-score method|z-scores|a z-score}"
+            if method == "z-scores"
+            else "the {IQR|interquartile range|Interquartile Range (IQR)} {method|rule}"
+        )
         limit = s.chance.choice([3, 3, 2, 2.5] if method == "z-scores" else [1.5, 1.5, 1.5, 3])
         rule = f"{{Use a threshold of {limit}|{{A value|Any point}} {{with a z-score|whose Z-score is}} {{above|greater than}} {limit} or {{below|less than}} -{limit} {{is|counts as|should be considered}} an outlier|Outliers are more than {limit} standard deviations from the mean}}."
         if method == "outliers":
             rule = f"{{An outlier {{lies|is a value|is defined as a point}} [more than] {limit} {{times the|*|}} IQR {{below|under}} the {{first|lower}} quartile or above the {{third|upper}} quartile|{{Values|Points}} below Q1 - {limit} * IQR or above Q3 + {limit} * IQR are outliers}}."
-        place, is_ruled = s.chance.choice(["inline", "after", "after"] + ["none"] * 2 * (method == "outliers")), s.often(0.5)
+        place, is_ruled = (
+            s.chance.choice(["inline", "after", "after"] + ["none"] * 2 * (method == "outliers")),
+            s.often(0.5),
+        )
         tail += f" {{using|with|by|based on}} {how}" * (place == "inline")
-        again = ["If {so|yes}, how many [are there]?"] * s.often(0.2) + [f"{{Use|Apply}} {how} [{{for outlier detection|to find them}}]."] * (place == "after") + [rule] * is_ruled
+        again = (
+            ["If {so|yes}, how many [are there]?"] * s.often(0.2)
+            + [f"{{Use|Apply}} {how} [{{for outlier detection|to find them}}]."] * (place == "after")
+            + [rule] * is_ruled
+        )
         fields |= {"threshold": limit} if is_ruled else {}
     elif method in ("normality", "summary"):
         text = f"{{{{Describe|Summarise|Summarize|Profile}} {a}|{{Give me|Show|What are|Calculate|}} [the] {{summary|descriptive|basic}} {{statistics|stats}} {{of|for}} {a}|{WHAT} {{quartiles|five-number summary|interquartile range}} of {a}}}"
@@ -112,7 +175,10 @@ def statistic(s: Speaker):
         b, terms = s.name(second), [*terms, s.term(second)]
         text = f"{{{{Is|Are}} {a} {{independent of|associated with|related to}} {b}|Is there {{an association|a relationship}} between {a} and {b}|{{Run|Do|Perform}} a chi{{-| }}square[d] test {{of|on|between}} {a} and {b}|Does {a} depend on {b}}}"
     elif method == "regression":
-        target, others = s.pick(s.chance.choice(["number", "number", "flag"]), own=True), [s.pick("number", own=True) for _ in range(s.chance.choice([0, 1, 2]))]
+        target, others = (
+            s.pick(s.chance.choice(["number", "number", "flag"]), own=True),
+            [s.pick("number", own=True) for _ in range(s.chance.choice([0, 1, 2]))],
+        )
         y, x, terms = s.name(target), " and ".join([a, *map(s.name, others)]), [*terms, *map(s.term, others)]
         kind, fields = "logistic" if target.is_flag else "[linear]", fields | {"group": [s.term(target)]}
         text = f"{{Regress {y} on {x}|{{Fit|Run|Do|Perform|}} [a] {kind} regression {{of {y} on {x}|{{to explain|for}} {y} {{from|using|with}} {x}|with {x} as predictors of {y}}}|How {{much|well}} {{do|does}} {x} explain {y}|What is the effect of {x} on {y}}}"
@@ -127,9 +193,23 @@ def statistic(s: Speaker):
             groups, fields = f"{{between|across|by|among}} [the] [different] {name}", fields | {"group": [key]}
         text = f"{{{{Does|Do}} {a} [significantly] differ {groups}|Is there a [statistically] {{significant|real}} difference in [{{mean|average}}] {a} {groups}|Is {a} [significantly] different {groups}|Test {{whether|if}} {a} differs {groups}}}"
         if method != "compare":
-            test = {"t-test": "{a t-test|a t test|Welch's t-test|an independent t-test}", "anova": "{an ANOVA|a one-way ANOVA|analysis of variance}", "ranks": "a {Mann-Whitney|Mann-Whitney U|Kruskal-Wallis|non-parametric|Wilcoxon rank-sum} test"}[method]
-            text, again = (text, [f"Use {test}."]) if s.often(0.5) else (f"{{Run|Do|Perform|Use}} {test} {{of|on|to compare|comparing}} {a} {groups}", [])
-    return with_asides(s, f"{lead} {text} {tail}?", Plan(kind="statistic", method=method, select=terms, **fields), again, is_test=method not in ("outliers", "z-scores", "summary"))
+            test = {
+                "t-test": "{a t-test|a t test|Welch's t-test|an independent t-test}",
+                "anova": "{an ANOVA|a one-way ANOVA|analysis of variance}",
+                "ranks": "a {Mann-Whitney|Mann-Whitney U|Kruskal-Wallis|non-parametric|Wilcoxon rank-sum} test",
+            }[method]
+            text, again = (
+                (text, [f"Use {test}."])
+                if s.often(0.5)
+                else (f"{{Run|Do|Perform|Use}} {test} {{of|on|to compare|comparing}} {a} {groups}", [])
+            )
+    return with_asides(
+        s,
+        f"{lead} {text} {tail}?",
+        Plan(kind="statistic", method=method, select=terms, **fields),
+        again,
+        is_test=method not in ("outliers", "z-scores", "summary"),
+    )
 
 
 def split(s: Speaker, mark: str) -> tuple[str, str, dict]:
@@ -142,7 +222,9 @@ def split(s: Speaker, mark: str) -> tuple[str, str, dict]:
         after = f"{{[,] {{faceted|panelled|separately}} by {name}|with {{one|a separate|a}} {{panel|chart|plot|graph}} {{for each|per}} {name}|in {{panels|small multiples|separate charts}} by {name}}}"
         return (f"For each {name},", "", {"panel": key}) if s.often(0.3) else ("", after, {"panel": key})
     stack = f"|[,] stacked by {name}|[,] and stack [the bars] by {name}" * (mark == "bar")
-    after = s.say(f"{{[,] {{colored|coloured|color coded|split|grouped|separated|broken down|segmented|categorized}} by {name}|and [color by] {name}|{{for each|by|per|across|for [the] different}} {name}|with {name} as [the] {{color|colour|legend}}|with {{a different|one}} {{color|line|colour}} {{for each|per}} {name}|, color {{=|by}} {name}{stack}}}")
+    after = s.say(
+        f"{{[,] {{colored|coloured|color coded|split|grouped|separated|broken down|segmented|categorized}} by {name}|and [color by] {name}|{{for each|by|per|across|for [the] different}} {name}|with {name} as [the] {{color|colour|legend}}|with {{a different|one}} {{color|line|colour}} {{for each|per}} {name}|, color {{=|by}} {name}{stack}}}"
+    )
     return "", after, {"group": [key], "stacked": "stack" in after}
 
 
@@ -158,24 +240,41 @@ def chart(s: Speaker):
             name, key = s.name(each), key.changed(part="month")
         if mark == "heatmap":
             other, second = s.key(("category",))
-            return f"{DRAW} [a] heat{{ |}}map {of} {said} by {name} and {other} {tail}", Plan(mark=mark, select=[term], group=[key, second], **fields)
+            return f"{DRAW} [a] heat{{ |}}map {of} {said} by {name} and {other} {tail}", Plan(
+                mark=mark, select=[term], group=[key, second], **fields
+            )
         before, after, more = split(s, mark)
-        kind = f"{{bar|bar|bar|column|horizontal bar}} {CHART}" if mark == "bar" else f"{{line {CHART}|line {CHART}|time series|timeline|trend line}}"
+        kind = (
+            f"{{bar|bar|bar|column|horizontal bar}} {CHART}"
+            if mark == "bar"
+            else f"{{line {CHART}|line {CHART}|time series|timeline|trend line}}"
+        )
         if mark == "bar" and more.get("group") and s.often(0.5):
             more["stacked"] |= (is_stacked := s.often(0.6))
             kind = f"{'stacked' if is_stacked else '{grouped|clustered|side by side}'} {kind}"
         what = f"{{{said} {EACH} {name}|{said} {EACH} {name}|{said} {{vs|vs.|versus|against|over|and}} {name}|{name} {{vs|and|by|against}} {said}|{name} on the x{{ |-}}axis and {said} on the y{{ |-}}axis|x = {name}, y = {said}}}"
         what = s.chance.choice([what, what, name, f"{s.noun} by {name}"]) if not term.column else what
         is_named = s.often(0.7) or (mark == "bar" and (each.is_date or each.is_year))
-        text = f"{{{DRAW} [a] {kind} {of} [the] {what} {after}|{DRAW} [a] {kind} {of} {what} {after}|{DRAW} {what} {after} {{as|in|using}} a {kind}}}" if is_named else f"{{Plot|Chart|Graph|Visualize|Draw}} [the] {what} {after}"
+        text = (
+            f"{{{DRAW} [a] {kind} {of} [the] {what} {after}|{DRAW} [a] {kind} {of} {what} {after}|{DRAW} {what} {after} {{as|in|using}} a {kind}}}"
+            if is_named
+            else f"{{Plot|Chart|Graph|Visualize|Draw}} [the] {what} {after}"
+        )
         if mark == "bar" and s.often(0.1):
-            tail, fields = f"{tail} [,] sorted {{from highest to lowest|descending|in descending order}}", fields | {"order": term, "descending": True}
-        return f"{before} {text} {tail}", Plan(mark=mark, select=[term], **fields | more | {"group": [key, *more.get("group", [])]})
+            tail, fields = (
+                f"{tail} [,] sorted {{from highest to lowest|descending|in descending order}}",
+                fields | {"order": term, "descending": True},
+            )
+        return f"{before} {text} {tail}", Plan(
+            mark=mark, select=[term], **fields | more | {"group": [key, *more.get("group", [])]}
+        )
     first = s.pick("number", own=True)
     a, terms = s.name(first), [s.term(first)]
     if mark == "box":
         name, key = s.key(("category",)) if s.often(0.8) else ("", None)
-        return f"{DRAW} [a] {{box plot|boxplot|box and whisker plot}} {of} {a} {EACH * bool(name)} {name} {tail}", Plan(mark=mark, select=terms, group=[key] * bool(key), **fields)
+        return f"{DRAW} [a] {{box plot|boxplot|box and whisker plot}} {of} {a} {EACH * bool(name)} {name} {tail}", Plan(
+            mark=mark, select=terms, group=[key] * bool(key), **fields
+        )
     before, after, more = split(s, mark)
     if mark == "histogram":
         text = f"{{{DRAW} [a] histogram {{of|for|showing}} [the] {a}|{DRAW} {a} histogram|{{{DRAW}|What is}} [the] {{distribution|frequency|frequency distribution}} of [{s.noun} by] {a}|How {{is|are}} [the] {a} distributed|{DRAW} [the] {{number|count}} of {s.noun} {{by|per|for each|vs|across}} [binned] {a}|{a} distribution|Bin [the] {s.noun} by {a}}}"

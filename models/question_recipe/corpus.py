@@ -8,7 +8,6 @@ from pathlib import Path
 
 from from_sql import Beyond, plan_of
 from generate import Example
-
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.questions.survey import Schema, find_links, survey_table
@@ -25,7 +24,11 @@ def cases(data: Path, name: str) -> list[dict]:
     """Never those on the databases that the benchmarks keep unseen."""
     unseen = set((data / "spider" / "unseen.txt").read_text().split())
     lines = map(json.loads, (data / name / "questions.jsonl").read_text("utf-8").splitlines())
-    return [case | {"database": case.get("database") or case["tables"][0]} for case in lines if case.get("database") not in unseen]
+    return [
+        case | {"database": case.get("database") or case["tables"][0]}
+        for case in lines
+        if case.get("database") not in unseen
+    ]
 
 
 def is_held_back(database: str) -> bool:
@@ -36,10 +39,20 @@ def is_held_back(database: str) -> bool:
 def databases(data: Path, work: Path) -> dict[str, tuple[Schema, dict[str, Path]]]:
     """Each with its tables' Parquet files."""
     if not (kept := work / "databases.pickle").exists():
-        sources = {case["database"]: sorted((data / "spider" / "tables" / case["database"]).glob("*.csv")) for case in cases(data, "spider") + cases(data, "cosql")}
-        sources |= {name: [data / "wtq" / name] for name in list(dict.fromkeys(case["database"] for case in cases(data, "wtq")))[:WIKI_TABLES]}
+        sources = {
+            case["database"]: sorted((data / "spider" / "tables" / case["database"]).glob("*.csv"))
+            for case in cases(data, "spider") + cases(data, "cosql")
+        }
+        sources |= {
+            name: [data / "wtq" / name]
+            for name in list(dict.fromkeys(case["database"] for case in cases(data, "wtq")))[:WIKI_TABLES]
+        }
         engine = Engine(work)
-        kept.write_bytes(pickle.dumps({name: _read(files, work / f"d{n}", engine) for n, (name, files) in enumerate(sources.items())}))
+        kept.write_bytes(
+            pickle.dumps(
+                {name: _read(files, work / f"d{n}", engine) for n, (name, files) in enumerate(sources.items())}
+            )
+        )
     found = pickle.loads(kept.read_bytes())
     return {name: (Schema(fields, find_links(keys)), files) for name, (fields, keys, files) in found.items() if fields}
 

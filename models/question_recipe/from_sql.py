@@ -30,19 +30,27 @@ def _plan(tree, schema: Schema) -> Plan:
     if isinstance(tree, exp.Select):
         return Select(tree, schema).plan()
     a, b = _plan(tree.left, schema), _plan(tree.right, schema)
-    if any(p.group or p.having or p.order or p.absent or p.joiner != "and" or any(t.function for t in p.select) for p in (a, b)):
+    if any(
+        p.group or p.having or p.order or p.absent or p.joiner != "and" or any(t.function for t in p.select)
+        for p in (a, b)
+    ):
         raise Beyond
     if isinstance(tree, exp.Except):
         others = [table for table in b.tables if table not in a.tables]
         if others:
-            return a.changed(absent=next((c.term.table for c in b.where if c.term.table in others), others[-1]), where=a.where + b.where)
+            return a.changed(
+                absent=next((c.term.table for c in b.where if c.term.table in others), others[-1]),
+                where=a.where + b.where,
+            )
         if len(b.where) == 1 and b.where[0].test == "=" and len(a.tables) == 1:
             return a.changed(where=[*a.where, b.where[0].changed(test="!=")])
         raise Beyond
     if a.select != b.select or not len(a.where) == len(b.where) == 1:
         raise Beyond
     alike = a.where[0].term == b.where[0].term or a.where[0].term.table not in [term.table for term in a.select]
-    return a.changed(where=a.where + b.where, joiner="or" if isinstance(tree, exp.Union) else "both" if alike else "and")
+    return a.changed(
+        where=a.where + b.where, joiner="or" if isinstance(tree, exp.Union) else "both" if alike else "and"
+    )
 
 
 class Select:
@@ -59,7 +67,15 @@ class Select:
 
     def place(self, column: exp.Column):
         tables = [self.aliases[column.table.lower()]] if column.table else self.tables
-        return next((f.place for table in tables for f in self.schema.columns(table) if f.column.name.lower() == column.name.lower()), None)
+        return next(
+            (
+                f.place
+                for table in tables
+                for f in self.schema.columns(table)
+                if f.column.name.lower() == column.name.lower()
+            ),
+            None,
+        )
 
     def term(self, node) -> Term:
         node = node.unalias().unnest()
@@ -88,7 +104,9 @@ class Select:
         """SQLite takes a name in double quotes for text where there is no such column."""
         if isinstance(node, exp.Neg):
             return -self.value(node.this)
-        if isinstance(node, exp.Literal) or (isinstance(node, exp.Column) and node.this.quoted and not self.place(node)):
+        if isinstance(node, exp.Literal) or (
+            isinstance(node, exp.Column) and node.this.quoted and not self.place(node)
+        ):
             return float(node.name) if re.fullmatch(r"-?\d+(\.\d+)?", node.name) else node.name
         return None
 
@@ -96,7 +114,10 @@ class Select:
         node = node.unnest() if isinstance(node, exp.Paren) else node
         if isinstance(node, exp.And | exp.Or):
             made = self.conditions(node.left) + self.conditions(node.right)
-            if isinstance(node, exp.Or) and len({(c.term.place, c.test) for c in made} | {(made[0].term.place, "=")}) > 1:
+            if (
+                isinstance(node, exp.Or)
+                and len({(c.term.place, c.test) for c in made} | {(made[0].term.place, "=")}) > 1
+            ):
                 if self.tree.args["where"].find(exp.And, exp.Between):
                     raise Beyond
                 self.more["joiner"] = "or"
@@ -105,10 +126,15 @@ class Select:
         node = node.this.unnest() if isinstance(node, exp.Not) else node
         term = self.term(node.this)
         if isinstance(node, exp.Between) and not negated:
-            return [Condition(term=term, test=test, values=[self.value(node.args[side])]) for test, side in ((">=", "low"), ("<=", "high"))]
+            return [
+                Condition(term=term, test=test, values=[self.value(node.args[side])])
+                for test, side in ((">=", "low"), ("<=", "high"))
+            ]
         if isinstance(node, exp.Like):
             pattern = str(node.expression.name)
-            test = {(True, True): "contains", (False, True): "starts", (True, False): "ends"}.get((pattern[:1] == "%", pattern[-1:] == "%"), "=")
+            test = {(True, True): "contains", (False, True): "starts", (True, False): "ends"}.get(
+                (pattern[:1] == "%", pattern[-1:] == "%"), "="
+            )
             return [Condition(term=term, test="lacks" if negated else test, values=[pattern.strip("%")])]
         if isinstance(node, exp.Is):
             return [Condition(term=term, test="present" if negated else "missing")]
@@ -120,13 +146,24 @@ class Select:
             self.more |= {"absent": other} if negated else {"through": [other]}
             return inner.where
         if isinstance(node, exp.In):
-            return [Condition(term=term, test="!=" if negated else "=", values=[self.value(value)]) for value in node.expressions]
+            return [
+                Condition(term=term, test="!=" if negated else "=", values=[self.value(value)])
+                for value in node.expressions
+            ]
         test, other = TESTS[type(node)], node.expression
         if not isinstance(other, exp.Subquery):
             value = self.value(other)
             if self.schema.fields[term.place].is_flag and test == "=" and not term.function:
-                return [Condition(term=term, test="true" if str(value).lower() in ("1.0", "y", "yes", "t", "true") else "false")]
-            return [Condition(term=term, test=test, **{"against": self.term(other)} if value is None else {"values": [value]})]
+                return [
+                    Condition(
+                        term=term, test="true" if str(value).lower() in ("1.0", "y", "yes", "t", "true") else "false"
+                    )
+                ]
+            return [
+                Condition(
+                    term=term, test=test, **{"against": self.term(other)} if value is None else {"values": [value]}
+                )
+            ]
         inner = _plan(other, self.schema)
         if len(inner.select) != 1 or inner.select[0].place != term.place or inner.order or inner.group or term.function:
             raise Beyond
@@ -144,10 +181,16 @@ class Select:
         if order := parts.get("order"):
             if len(order.expressions) > 1:
                 raise Beyond
-            fields |= {"order": self.term(order.expressions[0].this), "descending": bool(order.expressions[0].args.get("desc"))}
+            fields |= {
+                "order": self.term(order.expressions[0].this),
+                "descending": bool(order.expressions[0].args.get("desc")),
+            }
         fields |= {"limit": int(parts["limit"].expression.name)} if parts.get("limit") else {}
         plan = Plan(select=select, distinct=bool(parts.get("distinct")), **fields | self.more)
-        keys, plain = list(map(self.term, parts["group"].expressions)) if parts.get("group") else [], [t for t in select if not t.function]
+        keys, plain = (
+            list(map(self.term, parts["group"].expressions)) if parts.get("group") else [],
+            [t for t in select if not t.function],
+        )
         if any(term.function for term in (*select, plan.order or select[0], *(c.term for c in plan.having))):
             if (plain and not keys) or any(not term.column for term in plain):
                 raise Beyond

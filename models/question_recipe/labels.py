@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 import numpy as np
-from generate import Example
 
+from generate import Example
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Term
 from stillroom.questions.graph import USES, Graph, build_graph
@@ -30,7 +30,13 @@ def roles_of(graph: Graph, example: Example) -> Roles:
         if term.place not in nodes or (term.other and term.other not in nodes):
             raise Unaligned
         if term.other:
-            roles.update({(0, "operator"): term.operator, (nodes[term.place], "operand"): "left", (nodes[term.other], "operand"): "right"})
+            roles.update(
+                {
+                    (0, "operator"): term.operator,
+                    (nodes[term.place], "operand"): "left",
+                    (nodes[term.other], "operand"): "right",
+                }
+            )
         return nodes[term.place]
 
     for term in plan.terms:
@@ -41,7 +47,10 @@ def roles_of(graph: Graph, example: Example) -> Roles:
     roles |= {(node_of(term), "group"): "group" for term in plan.group * is_keyed}
     roles |= {(node_of(plan.panel), "group"): "panel"} if plan.panel else {}
     roles |= {(node_of(plan.order), "order"): plan.order.function} if plan.order else {}
-    for table, match in [*((table, "needed") for table in plan.through), *[(plan.absent, "absent")] * bool(plan.absent)]:
+    for table, match in [
+        *((table, "needed") for table in plan.through),
+        *[(plan.absent, "absent")] * bool(plan.absent),
+    ]:
         roles[node_of(Term(table=table)), "match"] = match
     for use in USES:
         for condition in getattr(plan, use):
@@ -49,14 +58,28 @@ def roles_of(graph: Graph, example: Example) -> Roles:
             if condition.values:
                 place = _mention_for(condition, free, graph)
                 del free[place]
-                roles |= {(place, "use"): use, (place, COLUMN): graph.fields[node - graph.first_field], (place, "test"): condition.test, (place, "function"): condition.term.function}
+                roles |= {
+                    (place, "use"): use,
+                    (place, COLUMN): graph.fields[node - graph.first_field],
+                    (place, "test"): condition.test,
+                    (place, "function"): condition.term.function,
+                }
                 continue
             against = condition.against
             if against and not against.function:
                 roles[node_of(against), "operand"] = "right"
-            roles |= {(node, "flag"): f"{condition.test} {against.function or 'other'}" if against else condition.test, (node, "flag use"): use}
-    for use, number in (("threshold", plan.threshold), ("nth", plan.skip and plan.skip + 1), ("limit", not plan.skip and plan.limit)):
-        places = [place for place, mention in free.items() if number and mention.kind == "number" and mention.number == number]
+            roles |= {
+                (node, "flag"): f"{condition.test} {against.function or 'other'}" if against else condition.test,
+                (node, "flag use"): use,
+            }
+    for use, number in (
+        ("threshold", plan.threshold),
+        ("nth", plan.skip and plan.skip + 1),
+        ("limit", not plan.skip and plan.limit),
+    ):
+        places = [
+            place for place, mention in free.items() if number and mention.kind == "number" and mention.number == number
+        ]
         if places and (use != "limit" or number > 1):
             roles |= {(place, "use"): use for place in (places if use == "threshold" else places[:1])}
         elif number and use == "limit" and number not in (1, FEW):
@@ -75,7 +98,9 @@ def _mention_for(condition: Condition, free: dict, graph: Graph) -> int:
 
     for place, mention in free.items():
         with suppress(BadInput):
-            made = mention.carried[1] if mention.carried else condition_of(mention, each, condition.term, condition.test)
+            made = (
+                mention.carried[1] if mention.carried else condition_of(mention, each, condition.term, condition.test)
+            )
             is_same = not mention.carried or (made.term.place, made.test) == (condition.term.place, condition.test)
             if is_same and keys(made) & keys(condition):
                 return place
@@ -90,10 +115,17 @@ def encoded(example: Example, vocabulary: dict[str, int]) -> dict[str, np.ndarra
         labels = np.full((len(arrays["traits"]), len(ALL_HEADS)), IGNORED, np.int16)
         for node, head in choices_made(graph, roles):
             role = roles.get((node, head), head != COLUMN and HEADS[head][0])
-            labels[node, ALL_HEADS.index(head)] = graph.first_field + graph.fields.index(role) if head == COLUMN else HEADS[head].index(role)
+            labels[node, ALL_HEADS.index(head)] = (
+                graph.first_field + graph.fields.index(role) if head == COLUMN else HEADS[head].index(role)
+            )
     except (Unaligned, ValueError):
         return None
     if example.plan or example.loose:
-        labels[1 : graph.first_mention, ALL_HEADS.index("loose")] = [word.lower in example.loose for word in graph.words]
+        labels[1 : graph.first_mention, ALL_HEADS.index("loose")] = [
+            word.lower in example.loose for word in graph.words
+        ]
     small = {"traits": np.int16, "spellings": np.int16, "meanings": np.float16, "edges": np.int8}
-    return {name: arrays[name].astype(kind) for name, kind in small.items()} | {"labels": labels, "first_field": graph.first_field}
+    return {name: arrays[name].astype(kind) for name, kind in small.items()} | {
+        "labels": labels,
+        "first_field": graph.first_field,
+    }

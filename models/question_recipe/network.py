@@ -22,7 +22,9 @@ class Layer(nn.Module):
     def forward(self, states, edges, padding):
         parts = self.parts(self.before(states)).unflatten(2, (ATTENTION_HEADS, -1)).transpose(1, 2)
         query, key, value, wanted = parts.split([WIDTH // ATTENTION_HEADS] * 3 + [EDGE_TYPES], 3)
-        scores = query @ key.transpose(2, 3) * (ATTENTION_HEADS / WIDTH) ** 0.5 + (wanted + self.liking).gather(3, edges)
+        scores = query @ key.transpose(2, 3) * (ATTENTION_HEADS / WIDTH) ** 0.5 + (wanted + self.liking).gather(
+            3, edges
+        )
         weights = (scores + padding).softmax(3)
         by_edge = torch.zeros_like(wanted, dtype=weights.dtype).scatter_add(3, edges, weights)
         states = states + self.merge(torch.cat([weights @ value, by_edge], 3).transpose(1, 2).flatten(2))
@@ -32,7 +34,10 @@ class Layer(nn.Module):
 class Network(nn.Module):
     def __init__(self, words: int, meaning_size: int) -> None:
         super().__init__()
-        self.traits, self.spellings = nn.Embedding(TRAIT_CODES, WIDTH, padding_idx=0), nn.Embedding(words, WIDTH, padding_idx=0)
+        self.traits, self.spellings = (
+            nn.Embedding(TRAIT_CODES, WIDTH, padding_idx=0),
+            nn.Embedding(words, WIDTH, padding_idx=0),
+        )
         self.meanings, self.neighbours = nn.Linear(meaning_size, WIDTH), nn.Linear(3 * WIDTH, WIDTH)
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.last, self.choices = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, sum(map(len, HEADS.values())))
@@ -47,7 +52,9 @@ class Network(nn.Module):
         if self.training:  # So that an unknown word or column name is nothing new.
             spellings = torch.where((torch.rand(spellings.shape) < 0.06) & (spellings > 0), 1, spellings)
             meanings = (meanings + 0.04 * torch.randn_like(meanings)) * (torch.rand(*spellings.shape, 1) > 0.1)
-            summed = functional.embedding_bag(traits.flatten(0, 1), self.traits.weight, mode="sum", padding_idx=0).unflatten(0, traits.shape[:2])
+            summed = functional.embedding_bag(
+                traits.flatten(0, 1), self.traits.weight, mode="sum", padding_idx=0
+            ).unflatten(0, traits.shape[:2])
         else:
             summed = self.traits(traits).sum(2)
         states = summed + self.spellings(spellings) + self.meanings(meanings)

@@ -5,19 +5,21 @@ import re
 from datetime import date
 
 import lexicon
-from tables import plural, singular, talk_of
-
 from stillroom.core.english import FILLERS, NUMBER_WORDS
 from stillroom.core.plans import Condition, Term
 from stillroom.questions.periods import periods_in, year_period
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import MONTHS
+from tables import plural, singular, talk_of
 
 SPELLED = {value: word for word, value in NUMBER_WORDS.items()} | {1: "one"}
 COMPARED = {
     ">": "{more than|greater than|above|over|higher than|larger than|exceeding|>|bigger than|in excess of} #",
     "<": "{less than|lower than|below|under|smaller than|<|fewer than} #",
-    ">=": "{at least #|# or more|no less than #|>= #|greater than or equal to #|# or above|# or higher|not below #|# and over}",
+    ">=": (
+        "{at least #|# or more|no less than #|>= #|greater than or equal to #|# or above|# or higher|not below "
+        "#|# and over}"
+    ),
     "<=": "{at most #|# or less|no more than #|<= #|less than or equal to #|up to #|# or below|not above #|# or fewer}",
     "=": "{#|#|exactly #|equal to #|= #}",
     "!=": "{not #|other than #|different from #|not equal to #}",
@@ -31,11 +33,17 @@ FUNCTIONS = {
     "deviation": "{standard deviation of|standard deviation of the|std of|sample standard deviation of}",
     "population deviation": "population standard deviation of",
     "variance": "variance of",
-    "range": "{range of|spread of|difference between the highest and [the] lowest|difference between the maximum and minimum}",
+    "range": (
+        "{range of|spread of|difference between the highest and [the] lowest|difference between the maximum and "
+        "minimum}"
+    ),
     "skewness": "{skewness of|skew of|skewness coefficient of}",
     "kurtosis": "kurtosis of",
 }
-HIGH, LOW = "{highest|highest|highest|largest|greatest|maximum|biggest|most|top|max|best|longest}", "{lowest|lowest|lowest|smallest|minimum|least|min|shortest}"
+HIGH, LOW = (
+    "{highest|highest|highest|largest|greatest|maximum|biggest|most|top|max|best|longest}",
+    "{lowest|lowest|lowest|smallest|minimum|least|min|shortest}",
+)
 
 
 class Unfit(Exception):
@@ -45,7 +53,9 @@ class Unfit(Exception):
 class Speaker:
     def __init__(self, chance: random.Random, schema: Schema, table: str, noun: str) -> None:
         self.chance, self.schema, self.table = chance, schema, table
-        self.noun = chance.choice([noun] * 7 + lexicon.ROW_NOUNS[: chance.randint(0, 3)] + [chance.choice(lexicon.ROW_NOUNS)])
+        self.noun = chance.choice(
+            [noun] * 7 + lexicon.ROW_NOUNS[: chance.randint(0, 3)] + [chance.choice(lexicon.ROW_NOUNS)]
+        )
         self.one, self.rows, self.count = singular(self.noun), Term(table=table), Term(table=table, function="count")
         self.used: list[Field] = []
         self.own = schema.columns(table)
@@ -71,7 +81,8 @@ class Speaker:
             repeats = 1 < distinct <= 0.7 * each.rows
             return {
                 "number": each.is_number and not (each.is_flag or each.is_year or is_key),
-                "category": repeats and (each.column.type == "text" or (each.is_number and distinct <= 5) or each.is_flag),
+                "category": repeats
+                and (each.column.type == "text" or (each.is_number and distinct <= 5) or each.is_flag),
                 "text": each.column.type == "text" and bool(each.values) and not each.is_flag,
                 "flag": each.is_flag,
                 "date": each.is_date,
@@ -87,9 +98,13 @@ class Speaker:
 
     def label(self) -> Field | None:
         """The column that names a row."""
-        named = [each for each in self.own if (each.column.distinct or 0) > 0.7 * each.rows and each.column.type == "text"]
+        named = [
+            each for each in self.own if (each.column.distinct or 0) > 0.7 * each.rows and each.column.type == "text"
+        ]
         named.sort(key=lambda each: not {"name", "title"} & set(each.names[0]))
-        return next((each for each in [*named, *(f for f in self.own if f.names[0][-1] == "id")] if each.position < 3), None)
+        return next(
+            (each for each in [*named, *(f for f in self.own if f.names[0][-1] == "id")] if each.position < 3), None
+        )
 
     def term(self, each: Field, function: str = "", **more) -> Term:
         return Term(table=each.table, column=each.column.name, function=function, **more)
@@ -97,7 +112,9 @@ class Speaker:
     def name(self, each: Field, many: bool = False) -> str:
         words, draw = each.names[0], self.chance.random()
         others = {word for other in self.own + self._near if other is not each for word in other.names[0]}
-        own_words = [word for word in words if word not in others and word not in FILLERS and len(word) > 2 and word.isalpha()]
+        own_words = [
+            word for word in words if word not in others and word not in FILLERS and len(word) > 2 and word.isalpha()
+        ]
         synonyms = [word for word in talk_of(each).synonyms if not set(word.split()) & others]
         is_alone = sum(talk_of(other).synonyms == talk_of(each).synonyms for other in self.own) == 1
         if draw < 0.1:
@@ -114,7 +131,11 @@ class Speaker:
             cut = self.chance.randrange(2, len(text) - 1)
             text = text[:cut] + text[cut + 1 :]
         elif draw < 0.5:
-            text += " " + self.say("{value|level|amount|score|figure|column}" if each.is_number else "{type|name|category|group|column|status}")
+            text += " " + self.say(
+                "{value|level|amount|score|figure|column}"
+                if each.is_number
+                else "{type|name|category|group|column|status}"
+            )
         elif draw < 0.54:
             text = f"{self.one} {text}"
         elif draw < 0.6:
@@ -135,7 +156,11 @@ class Speaker:
             return SPELLED[number], number
         text = f"{number:,.10g}" if self.often(0.3) else f"{number:.10g}"
         is_money = talk_of(each).adds_up or "price" in talk_of(each).synonyms
-        unit = " years" if "age" in each.names[0] else self.say("_{dollars|euros|units}" if is_money else "_{points|units|kg|days|minutes}").replace("_", " ")
+        unit = (
+            " years"
+            if "age" in each.names[0]
+            else self.say("_{dollars|euros|units}" if is_money else "_{points|units|kg|days|minutes}").replace("_", " ")
+        )
         return ("$" + text if is_money and number > 0 and self.often(0.3) else text + unit * self.often(0.12)), number
 
     def compared(self, amount: tuple[str, float], tests: str = ">>>><<<GGL=") -> tuple[str, str, float]:
@@ -169,14 +194,20 @@ class Speaker:
         if len(each.values) > 2 and self.often(0.12):
             other, value = self.value(each, self.chance.choice([v for v in each.values[:30] if v != value]))
             said, made = f"{said} {{or|or|and}} {other}", [*made, made[0].changed(values=[value])]
-        near = self.chance.choice(talk_of(each).prepositions or ["in", "from", "for", "with", "of", "that are", "who are"])
+        near = self.chance.choice(
+            talk_of(each).prepositions or ["in", "from", "for", "with", "of", "that are", "who are"]
+        )
         if self.often(0.12):
             after = f"{{not {near} {said}|whose {name} is not {said}|where {name} != {said}|excluding {said}|except [for] {said}|{{that|who}} {{are not|aren't}} {near} {said}|with {name} other than {said}|outside [of] {said}|that do not have [the] {name} {said}}}"
             before = f"non-{said}" if self.often(0.15) and len(made) == 1 else ""
             return before, after * (not before), [c.changed(test="!=") for c in made]
         if self.often(0.25):
             return said + f" {name}" * self.often(0.15), "", made
-        return "", f"{{{near} {said}|{near} {said}|{near} the {said} {name}|{{with|having}} [{{a|the}}] {name} [{{of|as}}] {said}|{{whose|where [the]}} {name} {{is|is|=|equals|was}} {said}|{{that|who|which}} {{are|were}} {near} {said}|{{that belong|belonging}} to [the] {said} [{name}]|{{with|that have}} [a] {said} {name}|{{classified|listed|labeled|marked}} as {said}}}", made
+        return (
+            "",
+            f"{{{near} {said}|{near} {said}|{near} the {said} {name}|{{with|having}} [{{a|the}}] {name} [{{of|as}}] {said}|{{whose|where [the]}} {name} {{is|is|=|equals|was}} {said}|{{that|who|which}} {{are|were}} {near} {said}|{{that belong|belonging}} to [the] {said} [{name}]|{{with|that have}} [a] {said} {name}|{{classified|listed|labeled|marked}} as {said}}}",
+            made,
+        )
 
     def _on_number(self):
         each = self.pick("number", own=True)
@@ -184,20 +215,42 @@ class Speaker:
         if self.often(0.12):
             (a, low), (b, high) = sorted((self.amount(each), self.amount(each)), key=lambda pair: pair[1])
             span = f"{{between {a} and {b}|between {a} and {b}|from {a} to {b}|in the range [of] {a} to {b}}}"
-            after = f"{{with [a] {name} {span}|whose {name} is {span}" + f"|aged {span}" * ("age" in each.names[0]) + "}"
-            return "", after, [Condition(term=term, test=">=", values=[low]), Condition(term=term, test="<=", values=[high])]
+            after = (
+                f"{{with [a] {name} {span}|whose {name} is {span}" + f"|aged {span}" * ("age" in each.names[0]) + "}"
+            )
+            return (
+                "",
+                after,
+                [Condition(term=term, test=">=", values=[low]), Condition(term=term, test="<=", values=[high])],
+            )
         amount = self.amount(each)
         said, test, number = self.compared(amount, ">>>>><<<<GGGLL==N")
-        forms = [f"with [{{a|an}}] {name} {'[of]' * (test not in '><')} {said}", f"{{whose|where [the]}} {name} {{is|is|was}} {said}", f"{{that|who|which}} {{have|has|had}} [a] {name} [of] {said}", f"{{with|having|that have}} {said} {name}"]
+        forms = [
+            f"with [{{a|an}}] {name} {'[of]' * (test not in '><')} {said}",
+            f"{{whose|where [the]}} {name} {{is|is|was}} {said}",
+            f"{{that|who|which}} {{have|has|had}} [a] {name} [of] {said}",
+            f"{{with|having|that have}} {said} {name}",
+        ]
         if is_alone := sum(talk_of(other).synonyms == talk.synonyms for other in self.own) == 1:
             forms += [f"{{that|who}} {verb} {said}" for verb in talk.verbs if verb not in ("have", "had")]
         if is_alone and test in "><" and (degrees := talk.high if test == ">" else talk.low):
             forms += [f"[{{that|who}} are] {self.chance.choice(degrees)[1]} than {amount[0]}"] * 3
         if "age" in each.names[0]:
-            forms += [f"aged {said}", f"[who are] {said} years old", f"{said.replace(amount[0], 'the age of ' + amount[0]) if test in '><' else 'aged ' + said}", f"who are {said}"]
+            forms += [
+                f"aged {said}",
+                f"[who are] {said} years old",
+                f"{said.replace(amount[0], 'the age of ' + amount[0]) if test in '><' else 'aged ' + said}",
+                f"who are {said}",
+            ]
         if each.column.low == 0 and each.column.type == "integer" and self.often(0.25):
             has = self.often(0.4)
-            after = f"{{with [any] {name}|who have [any] {name}}}" if has else f"{{with no {name}|without [any] {name}|{{that|who}} {{have|had}} no {name}|that do not have any {name}}}"
+            after = (
+                f"{{with [any] {name}|who have [any] {name}}}"
+                if has
+                else (
+                    f"{{with no {name}|without [any] {name}|{{that|who}} {{have|had}} no {name}|that do not have any {name}}}"
+                )
+            )
             return "", after, [Condition(term=term, test="true" if has else "false")]
         return "", self.chance.choice(forms), [Condition(term=term, test=test, values=[number])]
 
@@ -206,7 +259,11 @@ class Speaker:
         name = " ".join(word for word in each.names[0] if word not in ("has", "is"))
         if talk := talk_of(each).flag:
             return self.chance.choice(talk[not yes])
-        return self.say(f"{{have|have|had|use|are|have a|have had a}} {name}" if yes else f"{{do not have|don't have|have no|are not|lack|never had|do not use|did not have a}} {name}")
+        return self.say(
+            f"{{have|have|had|use|are|have a|have had a}} {name}"
+            if yes
+            else f"{{do not have|don't have|have no|are not|lack|never had|do not use|did not have a}} {name}"
+        )
 
     def _on_flag(self):
         each, yes = self.pick("flag"), self.often(0.65)
@@ -216,42 +273,114 @@ class Speaker:
             return talk[2 + (not yes)][0] if talk else name if yes else f"non-{name}", "", made
         spelled = f"where {self.name(each)} is {'{yes|true}' if yes else '{no|false}'}"
         plain = f"{{with [a]|having}} {name}" if yes else f"{{without [a]|with no}} {name}"
-        return "", self.chance.choice([f"{{who|that}} {self.holds(each, yes)}"] * 4 + [plain] * (1 if talk else 3) + [spelled] * (not each.yes)), made
+        return (
+            "",
+            self.chance.choice(
+                [f"{{who|that}} {self.holds(each, yes)}"] * 4
+                + [plain] * (1 if talk else 3)
+                + [spelled] * (not each.yes)
+            ),
+            made,
+        )
 
     def _on_time(self):
         each = self.pick("time", own=True)
         is_alone, term = sum(other.is_date or other.is_year for other in self.own) == 1, self.term(each)
         year, month = self.chance.randint(2013, 2025), MONTHS[self.chance.randint(1, 12)]
-        verb = {"birth": "born", "hire": "hired", "ship": "shipped", "order": "{ordered|placed}", "release": "released", "start": "{started|that started}", "created": "created", "signup": "who signed up", "end": "that ended", "founded": "founded", "delivery": "delivered", "published": "published"}.get(each.names[0][0])
-        lead = self.chance.choice([f"{{with [a]|whose}} {self.name(each)}", *[verb] * 2 * bool(verb), *["", "", "", "{made|recorded|that occurred}"] * is_alone])
-        test, word = self.chance.choice([("=", "{in|in|in|during|for|from}")] * 5 + [(">", "{after|later than}"), ("<", "{before|prior to|earlier than}"), (">=", "{since|in or after|starting in}"), ("<=", "{until|up to|in or before}"), ("!=", "{not in|outside}")])
+        verb = {
+            "birth": "born",
+            "hire": "hired",
+            "ship": "shipped",
+            "order": "{ordered|placed}",
+            "release": "released",
+            "start": "{started|that started}",
+            "created": "created",
+            "signup": "who signed up",
+            "end": "that ended",
+            "founded": "founded",
+            "delivery": "delivered",
+            "published": "published",
+        }.get(each.names[0][0])
+        lead = self.chance.choice(
+            [
+                f"{{with [a]|whose}} {self.name(each)}",
+                *[verb] * 2 * bool(verb),
+                *["", "", "", "{made|recorded|that occurred}"] * is_alone,
+            ]
+        )
+        test, word = self.chance.choice(
+            [("=", "{in|in|in|during|for|from}")] * 5
+            + [
+                (">", "{after|later than}"),
+                ("<", "{before|prior to|earlier than}"),
+                (">=", "{since|in or after|starting in}"),
+                ("<=", "{until|up to|in or before}"),
+                ("!=", "{not in|outside}"),
+            ]
+        )
 
         def at(year: int, test: str) -> Condition:
             period = year_period(year)
-            return Condition(term=term, test=test, values=[year] if each.is_year else [period.first.isoformat()], until=period.until.isoformat() * each.is_date)
+            return Condition(
+                term=term,
+                test=test,
+                values=[year] if each.is_year else [period.first.isoformat()],
+                until=period.until.isoformat() * each.is_date,
+            )
 
         if self.often(0.1):
-            return "", f"{lead} {{between {year - 3} and {year}|from {year - 3} to {year}}}", [at(year - 3, ">="), at(year, "<=")]
+            return (
+                "",
+                f"{lead} {{between {year - 3} and {year}|from {year - 3} to {year}}}",
+                [at(year - 3, ">="), at(year, "<=")],
+            )
         if each.is_year or self.often(0.35):
             return "", f"{lead} {word} {'[the year]' * self.often(0.3)} {year}", [at(year, test)]
         if self.often(0.15):
-            said, part, number = self.chance.choice([(f"in {month}", "month of year", list(MONTHS.values()).index(month) + 1), ("on {a Monday|Mondays}", "weekday", 1), ("on {Friday|Fridays}", "weekday", 5)])
+            said, part, number = self.chance.choice(
+                [
+                    (f"in {month}", "month of year", list(MONTHS.values()).index(month) + 1),
+                    ("on {a Monday|Mondays}", "weekday", 1),
+                    ("on {Friday|Fridays}", "weekday", 5),
+                ]
+            )
             return "", f"{lead} {said}", [Condition(term=term.changed(part=part), values=[number])]
-        said = self.say(f"{{{month} {year}|{month} {year}|{month} 12, {year}|{date(year, 3, 4)}|Q2 {year}|the first quarter of {year}|{{last|this}} {{year|month|quarter|week}}|{{last|this}} {{year|month|quarter}}|the {{last|past}} {{3|6|30}} {{months|days|weeks}}|FY{year}}}")
+        said = self.say(
+            f"{{{month} {year}|{month} {year}|{month} 12, {year}|{date(year, 3, 4)}|Q2 {year}|the first quarter of {year}|{{last|this}} {{year|month|quarter|week}}|{{last|this}} {{year|month|quarter}}|the {{last|past}} {{3|6|30}} {{months|days|weeks}}|FY{year}}}"
+        )
         ((_, _, period),) = periods_in(said, self.schema.today, 1)
         word = "" if test == "=" and said.startswith(("last", "this")) and self.often(0.7) else word
-        return "", f"{lead} {word} {said}", [Condition(term=term, test=test, values=[period.first.isoformat()], until=period.until.isoformat())]
+        return (
+            "",
+            f"{lead} {word} {said}",
+            [Condition(term=term, test=test, values=[period.first.isoformat()], until=period.until.isoformat())],
+        )
 
     def _on_part(self):
         each = self.pick("text")
         name, word = self.name(each), self.chance.choice(re.findall(r"[A-Za-z]{3,}", self.value(each)[1]) or ["son"])
         if self.often(0.15):
             said, test, number = self.compared(self.small())
-            return "", f"{{whose {name} {{has|is}}|with a {name} of}} {said} {{characters|letters}} [long]", [Condition(term=self.term(each, part="length"), test=test, values=[number])]
-        test, verb = self.chance.choice([("contains", "{contains|includes|mentions|has}")] * 3 + [("lacks", "{does not contain|doesn't include}"), ("starts", "{starts|begins} with"), ("ends", "ends {with|in}")])
+            return (
+                "",
+                f"{{whose {name} {{has|is}}|with a {name} of}} {said} {{characters|letters}} [long]",
+                [Condition(term=self.term(each, part="length"), test=test, values=[number])],
+            )
+        test, verb = self.chance.choice(
+            [("contains", "{contains|includes|mentions|has}")] * 3
+            + [
+                ("lacks", "{does not contain|doesn't include}"),
+                ("starts", "{starts|begins} with"),
+                ("ends", "ends {with|in}"),
+            ]
+        )
         word = word[0].upper() if test == "starts" and self.often(0.5) else word
         said = f"[the {{word|text|term}}] '{word}'" if len(word) > 1 else f"[the letter] '{word}'"
-        after = f"whose {name} {verb} {said}" if test != "contains" or self.often(0.5) else f"{{with|that have|that mention|containing}} {said} in {{the|their}} {name}"
+        after = (
+            f"whose {name} {verb} {said}"
+            if test != "contains" or self.often(0.5)
+            else f"{{with|that have|that mention|containing}} {said} in {{the|their}} {name}"
+        )
         return "", after, [Condition(term=self.term(each), test=test, values=[word])]
 
     def _on_code(self):
@@ -260,23 +389,42 @@ class Speaker:
             raise Unfit
         number, name = self.chance.randint(1, 3), self.name(each)
         ordinal = self.chance.choice([["first", "second", "third"], ["1st", "2nd", "3rd"]])[number - 1]
-        return "", f"{{in [the] {ordinal} {name}|in {name} {number}|with {name} {number}}}", [Condition(term=self.term(each), values=[number])]
+        return (
+            "",
+            f"{{in [the] {ordinal} {name}|in {name} {number}|with {name} {number}}}",
+            [Condition(term=self.term(each), values=[number])],
+        )
 
     def _on_benchmark(self):
         each, test = self.pick("number", own=True), self.chance.choice("><")
-        name, word = self.name(each), "{above|higher than|greater than|more than|over}" if test == ">" else "{below|lower than|less than|under}"
+        name, word = (
+            self.name(each),
+            "{above|higher than|greater than|more than|over}" if test == ">" else "{below|lower than|less than|under}",
+        )
         if self.often(0.3):
             other = self.pick("number", own=True)
-            return "", f"{{whose|where [the]}} {name} is {word} [{{the|their}}] {self.name(other)}", [Condition(term=self.term(each), test=test, against=self.term(other))]
+            return (
+                "",
+                f"{{whose|where [the]}} {name} is {word} [{{the|their}}] {self.name(other)}",
+                [Condition(term=self.term(each), test=test, against=self.term(other))],
+            )
         after = f"{{with [a] {name} {word} [the] {{average|mean}}|whose {name} is {word} the [overall] {{average|mean}} [{name}]|with {'above' if test == '>' else 'below'}{{-| }}average {name}}}"
         return "", after, [Condition(term=self.term(each), test=test, against=self.term(each, "average"))]
 
     def _on_gaps(self):
         each, lacks = self.pick(self.chance.choice(["text", "date", "number"]), own=True), self.often(0.7)
         name = self.name(each)
-        after = f"{{with [a] missing {name}|where {name} is {{missing|empty|null|blank|not given}}|with no {name} {{recorded|listed|given|value|information}}|that are missing [the] {name}|with an unknown {name}}}" if lacks else f"{{with a {{known|recorded}} {name}|where {name} is not {{missing|null|empty}}|that have a {name} listed}}"
+        after = (
+            f"{{with [a] missing {name}|where {name} is {{missing|empty|null|blank|not given}}|with no {name} {{recorded|listed|given|value|information}}|that are missing [the] {name}|with an unknown {name}}}"
+            if lacks
+            else (
+                f"{{with a {{known|recorded}} {name}|where {name} is not {{missing|null|empty}}|that have a {name} listed}}"
+            )
+        )
         if not each.is_number and self.often(0.4):
-            after = f"{{without [a]|with no|that do not have a|that have no}} {name}" if lacks else f"that have a {name}"
+            after = (
+                f"{{without [a]|with no|that do not have a|that have no}} {name}" if lacks else f"that have a {name}"
+            )
         return "", after, [Condition(term=self.term(each), test="missing" if lacks else "present")]
 
     def subject(self, counts: tuple[int, ...] = (0, 0, 1, 1, 1, 2), one: bool = False) -> tuple[str, dict]:
@@ -293,17 +441,31 @@ class Speaker:
         """What opens a question and what ends it, to say which rows it is about."""
         text, fields = self.subject(counts)
         if not fields["where"]:
-            return "", self.say(f"{{||||of [{{all|the|all the}}] {text}|{{among|across|for}} [{{all|the}}] {text}|in the {{dataset|data|table}}|overall|recorded [in the dataset]}}"), fields
+            return (
+                "",
+                self.say(
+                    f"{{||||of [{{all|the|all the}}] {text}|{{among|across|for}} [{{all|the}}] {text}|in the {{dataset|data|table}}|overall|recorded [in the dataset]}}"
+                ),
+                fields,
+            )
         if self.often(0.15):
             return self.say(f"{{Among|For|Of|Considering [only]|Looking at}} [the] {text},"), "", fields
-        if text.startswith(self.noun + " ") and self.often(0.4) and not re.match("who|that|which", rest := text[len(self.noun) + 1 :]):
+        if (
+            text.startswith(self.noun + " ")
+            and self.often(0.4)
+            and not re.match("who|that|which", rest := text[len(self.noun) + 1 :])
+        ):
             return "", rest, fields
         return "", self.say(f"{{of|of|for|for|among|across}} [{{the|all}}] {text}"), fields
 
-    def summary(self, functions: tuple[str, ...] = ("average",) * 4 + ("sum",) * 3 + ("maximum", "minimum", "median")) -> tuple[str, Term]:
+    def summary(
+        self, functions: tuple[str, ...] = ("average",) * 4 + ("sum",) * 3 + ("maximum", "minimum", "median")
+    ) -> tuple[str, Term]:
         each, function = self.pick("number", own=True), self.chance.choice(functions)
         name, term = self.measure(each)
-        return self.say(f"{FUNCTIONS[function]} {'[number of]' * (each.column.type == 'integer' and name.endswith('s'))} {name}"), term.changed(function=function)
+        return self.say(
+            f"{FUNCTIONS[function]} {'[number of]' * (each.column.type == 'integer' and name.endswith('s'))} {name}"
+        ), term.changed(function=function)
 
     def measure(self, each: Field) -> tuple[str, Term]:
         """A column, and now and then arithmetic on it."""
@@ -324,17 +486,35 @@ class Speaker:
         is_high, each = self.often(0.65), self.pick(self.chance.choice(["number"] * 7 + ["time", "text"]), own=True)
         fields, talk = {"order": self.term(each), "descending": is_high}, talk_of(each)
         if each.column.type == "text":
-            return "", f"with the {'longest' if is_high else 'shortest'} {self.name(each)}", fields | {"order": self.term(each, part="length")}
+            return (
+                "",
+                f"with the {'longest' if is_high else 'shortest'} {self.name(each)}",
+                fields | {"order": self.term(each, part="length")},
+            )
         if each.is_date or each.is_year:
             word = self.say("{latest|most recent|newest|last}" if is_high else "{earliest|oldest|first}")
             is_alone = sum(other.is_date or other.is_year or "age" in other.names[0] for other in self.own) == 1
-            word = {"latest": "youngest", "earliest": "oldest"}.get(word, word) if "birth" in each.names[0] and is_alone else word
-            return (word, "", fields) if is_alone and self.often(0.6) else ("", f"with the {word.replace('youngest', 'latest')} {self.name(each)}", fields)
+            word = (
+                {"latest": "youngest", "earliest": "oldest"}.get(word, word)
+                if "birth" in each.names[0] and is_alone
+                else word
+            )
+            return (
+                (word, "", fields)
+                if is_alone and self.often(0.6)
+                else ("", f"with the {word.replace('youngest', 'latest')} {self.name(each)}", fields)
+            )
         degrees = talk.high if is_high else talk.low
         if degrees and self.often(0.55) and sum(talk_of(other).high == talk.high for other in self.own) == 1:
             return self.chance.choice(degrees)[0], "", fields
         name, term = self.measure(each)
-        amount = f"{'{most|highest number of|largest number of}' if is_high else '{fewest|lowest number of|least}'}" if name.endswith("s") and self.often(0.6) else HIGH if is_high else LOW
+        amount = (
+            f"{'{most|highest number of|largest number of}' if is_high else '{fewest|lowest number of|least}'}"
+            if name.endswith("s") and self.often(0.6)
+            else HIGH
+            if is_high
+            else LOW
+        )
         return "", self.say(f"{{with|with|with|that has|having|who has}} the {amount} {name}"), fields | {"order": term}
 
     def key(self, kinds: tuple[str, ...] = ("category",) * 5 + ("time",), many: bool = False) -> tuple[str, Term]:
@@ -342,8 +522,12 @@ class Speaker:
         each = self.pick(self.chance.choice(kinds))
         if not each.is_date:
             return "year" + "s" * many if each.is_year and self.often(0.5) else self.name(each, many), self.term(each)
-        part = self.chance.choice(["year", "year", "month", "month", "month", "quarter", "week", "day", "weekday", "hour"])
-        word = self.say({"weekday": "{weekday|day of the week}", "hour": "hour [of the day]"}.get(part, part + "s" * many))
+        part = self.chance.choice(
+            ["year", "year", "month", "month", "month", "quarter", "week", "day", "weekday", "hour"]
+        )
+        word = self.say(
+            {"weekday": "{weekday|day of the week}", "hour": "hour [of the day]"}.get(part, part + "s" * many)
+        )
         is_alone = sum(other.is_date or other.is_year for other in self.own) == 1
         return word if is_alone and self.often(0.8) else f"{word} of {self.name(each)}", self.term(each, part=part)
 
@@ -351,10 +535,16 @@ class Speaker:
         """A count, a summary, or a column whose summary goes without saying."""
         draw = self.chance.random()
         if draw < 0.27:
-            return self.say(f"{{number of|number of|count of|total number of}} {self.noun}" if self.often(0.85) else f"{{count|{self.one} count|frequency}}"), self.count
+            return self.say(
+                f"{{number of|number of|count of|total number of}} {self.noun}"
+                if self.often(0.85)
+                else f"{{count|{self.one} count|frequency}}"
+            ), self.count
         if draw < 0.31:
             each = self.pick("text")
-            return self.say(f"number of {{different|distinct|unique}} {self.name(each, True)}"), self.term(each, "distinct")
+            return self.say(f"number of {{different|distinct|unique}} {self.name(each, True)}"), self.term(
+                each, "distinct"
+            )
         if draw < 0.48:
             each = self.pick("number", own=True)
             return self.name(each), self.term(each, "sum" if talk_of(each).adds_up else "average")

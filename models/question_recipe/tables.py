@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
 import lexicon
-
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.words import name_words
 from stillroom.tables.records import Column
@@ -76,16 +75,42 @@ def made_up(chance: random.Random) -> tuple[Schema, str]:
     for names, *_, (span,) in chance.sample(NUMBERS, chance.randint(2, 7)):
         low, high = map(float, span.split())
         for name in chance.sample(names, min(len(names), chance.choice([1, 1, 1, 2]))):
-            name = chance.choice([name] * 12 + [f"{chance.choice(['avg', 'total', 'max', 'min', 'annual', 'final'])} {name}", f"{name} {chance.choice(['usd', '2019', 'pct', 'level'])}"])
-            add(name, "integer" if high < 11 else chance.choice(["integer", "number"]), low=low, high=high, distinct=int(min(high - low + 1, rows // 2)))
+            name = chance.choice(
+                [name] * 12
+                + [
+                    f"{chance.choice(['avg', 'total', 'max', 'min', 'annual', 'final'])} {name}",
+                    f"{name} {chance.choice(['usd', '2019', 'pct', 'level'])}",
+                ]
+            )
+            add(
+                name,
+                "integer" if high < 11 else chance.choice(["integer", "number"]),
+                low=low,
+                high=high,
+                distinct=int(min(high - low + 1, rows // 2)),
+            )
     for names, _, _, values in chance.sample(CATEGORIES, chance.randint(2, 6)):
         case = chance.choice([str, str, str.lower])
         spelled = [case(value.split("/")[0]) for value in values]
-        add(chance.choice(names), "text", spelled, distinct=len(spelled) * chance.choice([1, 1, 1, 8]) if len(spelled) > 4 else len(spelled))
+        add(
+            chance.choice(names),
+            "text",
+            spelled,
+            distinct=len(spelled) * chance.choice([1, 1, 1, 8]) if len(spelled) > 4 else len(spelled),
+        )
     flags = [chance.choice(names) for names, *_ in chance.sample(FLAGS, chance.randint(0, 2))]
-    flags += [chance.choice(["", "", "has "]) + name for name in chance.sample(items(lexicon.POSSESSIONS), chance.randint(0, 2))]
+    flags += [
+        chance.choice(["", "", "has "]) + name
+        for name in chance.sample(items(lexicon.POSSESSIONS), chance.randint(0, 2))
+    ]
     for name in flags:
-        chance.choice([lambda n: add(n, "boolean", distinct=2), lambda n: add(n, "integer", low=0, high=1, distinct=2), lambda n: add(n, "text", ["Yes", "No", "Not applicable"])])(name)
+        chance.choice(
+            [
+                lambda n: add(n, "boolean", distinct=2),
+                lambda n: add(n, "integer", low=0, high=1, distinct=2),
+                lambda n: add(n, "text", ["Yes", "No", "Not applicable"]),
+            ]
+        )(name)
     seconds = [datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (2012, 2027)]
     for name in chance.sample(items(lexicon.DATES), chance.choice([0, 1, 1, 1, 2])):
         add(name, chance.choice(["date", "datetime"]), low=seconds[0], high=seconds[1])
@@ -94,7 +119,12 @@ def made_up(chance: random.Random) -> tuple[Schema, str]:
     if chance.random() < 0.3:
         add(chance.choice(items(lexicon.CODED)), "integer", low=1, high=4, distinct=4)
     if chance.random() < 0.3:
-        add(chance.choice(items(lexicon.TEXTS)), "text", ["A great deal of work, done on time", "Free gift inside"], distinct=rows - 9)
+        add(
+            chance.choice(items(lexicon.TEXTS)),
+            "text",
+            ["A great deal of work, done on time", "Free gift inside"],
+            distinct=rows - 9,
+        )
     columns = chance.sample(list(made.values()), len(made))
     made.clear()
     for name in chance.sample(items(lexicon.LABELS), chance.choice([0, 1, 1, 2])):
@@ -103,7 +133,10 @@ def made_up(chance: random.Random) -> tuple[Schema, str]:
         else:
             add(name.format(singular(noun)), "text", items(lexicon.PEOPLE), distinct=rows - chance.choice([0, 0, 3]))
     columns = [*made.values(), *columns]
-    fields = [Field(table, Column(name="", type="text"), rows), *(Field(table, c, rows, n, v) for n, (c, v) in enumerate(columns))]
+    fields = [
+        Field(table, Column(name="", type="text"), rows),
+        *(Field(table, c, rows, n, v) for n, (c, v) in enumerate(columns)),
+    ]
     return Schema({each.place: each for each in fields}, today=date(2026, 6, 15)), noun
 
 

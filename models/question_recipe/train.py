@@ -13,10 +13,10 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+
 from corpus import cases, databases, examples_of, is_held_back
 from generate import generate, without_a_column
 from labels import ALL_HEADS, IGNORED, encoded
-
 from stillroom.core.paths import bundled
 from stillroom.questions.parser import SLICES
 from stillroom.questions.words import words_in
@@ -36,36 +36,67 @@ def distil_words() -> None:
     pieces = model.tokenizer.convert_ids_to_tokens(range(len(model.tokenizer)))
     ids = torch.tensor([[model.tokenizer.cls_token_id, n, model.tokenizer.sep_token_id] for n in range(len(pieces))])
     with torch.no_grad():
-        vectors = torch.cat([model({"input_ids": part, "attention_mask": torch.ones_like(part)})["sentence_embedding"] for part in ids.split(512)]).numpy()
+        vectors = torch.cat(
+            [
+                model({"input_ids": part, "attention_mask": torch.ones_like(part)})["sentence_embedding"]
+                for part in ids.split(512)
+            ]
+        ).numpy()
     vectors -= vectors.mean(axis=0)
     vectors = vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -128:]
     vectors *= 127 / np.abs(vectors).max()
-    np.savez(OUT / "words.npz", pieces=np.frombuffer("\n".join(pieces).encode(), np.uint8), vectors=vectors.round().astype(np.int8))
+    np.savez(
+        OUT / "words.npz",
+        pieces=np.frombuffer("\n".join(pieces).encode(), np.uint8),
+        vectors=vectors.round().astype(np.int8),
+    )
 
 
 def _encode_generated(seed: int) -> list:
     chance = random.Random(seed)
-    return list(filter(None, (encoded(generate(chance, shared["schemas"]), shared["vocabulary"]) for _ in range(CHUNK))))
+    return list(
+        filter(None, (encoded(generate(chance, shared["schemas"]), shared["vocabulary"]) for _ in range(CHUNK)))
+    )
 
 
 def _encode_real(start: int) -> list:
-    return list(filter(None, (encoded(example, shared["vocabulary"]) for example in shared["real"][start : start + CHUNK])))
+    return list(
+        filter(None, (encoded(example, shared["vocabulary"]) for example in shared["real"][start : start + CHUNK]))
+    )
 
 
 def prepare(data: Path, work: Path, generated: int) -> tuple[dict, list, list]:
     found, chance = databases(data, work), random.Random(0)
-    schemas = [schema for name, (schema, _) in found.items() if not is_held_back(name) for _ in range(1 if name.endswith(".csv") else 4)]
-    usable = [case for case in cases(data, "spider") + cases(data, "cosql") if case["database"] in found and not is_held_back(case["database"])]
+    schemas = [
+        schema
+        for name, (schema, _) in found.items()
+        if not is_held_back(name)
+        for _ in range(1 if name.endswith(".csv") else 4)
+    ]
+    usable = [
+        case
+        for case in cases(data, "spider") + cases(data, "cosql")
+        if case["database"] in found and not is_held_back(case["database"])
+    ]
     real = [example for case in usable for example in examples_of(case, found[case["database"]][0])]
-    real += filter(None, (without_a_column(e, chance) for e in chance.sample(real, len(real) // 20) if e.plan and not e.earlier))
+    real += filter(
+        None, (without_a_column(e, chance) for e in chance.sample(real, len(real) // 20) if e.plan and not e.earlier)
+    )
     # A word gets a vector of its own only if it is used about many tables. The others are known by their meaning.
     uses = {(word.lower, id(e.schema)) for e in real for word in words_in(e.question)}
     counts = Counter(word for word, _ in uses)
     made = Counter(word.lower for _ in range(15_000) for word in set(words_in(generate(chance, schemas).question)))
     known = sorted({word for word in counts if counts[word] >= 6} | {word for word in made if made[word] >= 12})
-    shared.update(real=real, schemas=schemas, vocabulary={word: n for n, word in enumerate((w for w in known if not w[0].isdigit()), 2)})
+    shared.update(
+        real=real,
+        schemas=schemas,
+        vocabulary={word: n for n, word in enumerate((w for w in known if not w[0].isdigit()), 2)},
+    )
     with multiprocessing.get_context("fork").Pool(2) as pool:
-        parts = pool.map(_encode_real, range(0, len(real), CHUNK), 1), pool.map(_encode_generated, range(generated // CHUNK), 1)
+        parts = (
+            pool.map(_encode_real, range(0, len(real), CHUNK), 1),
+            pool.map(_encode_generated, range(generated // CHUNK), 1),
+        )
     return shared["vocabulary"], *([item for part in each for item in part] for each in parts)
 
 
@@ -76,7 +107,10 @@ def batches(real: list, generated: list, chance: random.Random):
 
     streams = endless(real), endless(generated or real)
     while True:
-        pool = sorted((next(streams[chance.random() > REAL_SHARE]) for _ in range(BATCH * 40)), key=lambda item: len(item["traits"]))
+        pool = sorted(
+            (next(streams[chance.random() > REAL_SHARE]) for _ in range(BATCH * 40)),
+            key=lambda item: len(item["traits"]),
+        )
         for start in chance.sample(range(0, len(pool), BATCH), 40):
             yield pool[start : start + BATCH]
 
@@ -87,7 +121,9 @@ def stacked(items: list) -> dict:
     size, batch = max(len(item["traits"]) for item in items), {}
     for name in ("traits", "spellings", "meanings", "edges", "labels"):
         shape = (size, size) if name == "edges" else (size, *items[0][name].shape[1:])
-        values = np.full((len(items), *shape), IGNORED * (name == "labels"), np.float32 if name == "meanings" else np.int64)
+        values = np.full(
+            (len(items), *shape), IGNORED * (name == "labels"), np.float32 if name == "meanings" else np.int64
+        )
         for row, item in zip(values, items, strict=True):
             row[tuple(map(slice, item[name].shape))] = item[name]
         batch[name] = torch.from_numpy(values)
@@ -102,19 +138,27 @@ def loss_of(network, items: list):
     with torch.autocast("cpu", enabled=HALF):
         scores, pointers = (values.float() for values in network(**batch))
     places = torch.arange(labels.shape[1])
-    is_field = (places >= torch.tensor([item["first_field"] for item in items])[:, None]) & (batch["traits"][:, :, 0] > 0)
+    is_field = (places >= torch.tensor([item["first_field"] for item in items])[:, None]) & (
+        batch["traits"][:, :, 0] > 0
+    )
     # All heads at once: each one's share of the total is its softmax's denominator.
-    owners = torch.tensor([ALL_HEADS.index(head) for head, part in SLICES.items() for _ in range(part.start, part.stop)])
+    owners = torch.tensor(
+        [ALL_HEADS.index(head) for head, part in SLICES.items() for _ in range(part.start, part.stop)]
+    )
     totals = scores.clamp(-30, 30).exp() @ torch.nn.functional.one_hot(owners).float()
     chosen = labels[:, :, :-1]
     right = scores.gather(2, chosen.clamp(0) + torch.tensor([part.start for part in SLICES.values()])).clamp(-30, 30)
     loss = ((totals.log() - right) * (chosen != IGNORED)).sum()
     pointers = pointers.masked_fill(~is_field[:, None, :], -1e4).flatten(0, 1)
-    return (loss + torch.nn.functional.cross_entropy(pointers, labels[:, :, -1].flatten(), ignore_index=IGNORED, reduction="sum")) / len(items)
+    return (
+        loss
+        + torch.nn.functional.cross_entropy(pointers, labels[:, :, -1].flatten(), ignore_index=IGNORED, reduction="sum")
+    ) / len(items)
 
 
 def train(vocabulary: dict, real: list, generated: list, minutes: float, start_from: Path | None):
     import torch
+
     from network import Network
 
     torch.manual_seed(0)
@@ -127,7 +171,11 @@ def train(vocabulary: dict, real: list, generated: list, minutes: float, start_f
         for word, number in ({"": 1} | vocabulary).items():
             table[number] = weights["spellings.weight"][words.get(word, 1)]
         network.load_state_dict(weights | {"spellings.weight": table})
-    optimiser, start, recent = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True), time.monotonic(), []
+    optimiser, start, recent = (
+        torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=True),
+        time.monotonic(),
+        [],
+    )
     for step, items in enumerate(batches(real, generated, random.Random(0)), 1):
         if (done := (time.monotonic() - start) / 60 / minutes) >= 1:
             return network.eval()
@@ -139,6 +187,7 @@ def train(vocabulary: dict, real: list, generated: list, minutes: float, start_f
         recent.append(loss.item())
         if step % 500 == 0:
             print(f"{step * BATCH:,} examples, {done:.0%} of the time, loss {np.mean(recent[-500:]):.2f}", flush=True)
+    return None
 
 
 def export(network, vocabulary: dict, item: dict) -> None:
@@ -147,7 +196,15 @@ def export(network, vocabulary: dict, item: dict) -> None:
     inputs = stacked([item])
     del inputs["labels"]
     axes = {name: {1: "nodes"} for name in inputs} | {"edges": {1: "nodes", 2: "nodes"}}
-    torch.onnx.export(network, tuple(inputs.values()), OUT / "parser.onnx", input_names=list(inputs), dynamic_axes=axes, dynamo=False, opset_version=17)
+    torch.onnx.export(
+        network,
+        tuple(inputs.values()),
+        OUT / "parser.onnx",
+        input_names=list(inputs),
+        dynamic_axes=axes,
+        dynamo=False,
+        opset_version=17,
+    )
     before = json.loads((OUT / "about.json").read_bytes()) if (OUT / "about.json").exists() else {}
     (OUT / "about.json").write_text(json.dumps(before | {"vocabulary": vocabulary}) + "\n")
 

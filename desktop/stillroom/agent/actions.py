@@ -98,7 +98,7 @@ class Dialect:
                 if isinstance(found := read(text), dict):
                     return dict(json.loads(json.dumps(found)))
                 text = found if isinstance(found, str) else text
-        names = list(self.tools[tool].arguments.model_fields) if tool in self.tools else []
+        names = list(self.tools[tool].schema()["properties"]) if tool in self.tools else []
         return {names[0]: text} if names and text and not text.startswith("{") else {}
 
     def said(self, answer: str) -> str:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Literal, TypeVar
 
-Risk = Literal["reads", "runs code", "changes data", "starts a stage"]
+Risk = Literal["reads", "runs code", "changes data", "leaves", "starts a stage"]
 T = TypeVar("T")
 
 
@@ -14,6 +14,8 @@ def reason_to_ask(risk: Risk, confident: bool = True, confined: bool = False) ->
         return "A run goes on only with your approval."
     if risk == "changes data":
         return "It changes the table. Undo takes it back."
+    if risk == "leaves":
+        return "This text will leave Stillroom."
     if risk == "runs code" and not confined:
         return "On this computer, code cannot be kept away from your files and the network."
     return "" if confident else "The language model is not sure of this step."

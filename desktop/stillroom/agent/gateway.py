@@ -45,6 +45,9 @@ class Tool:
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
+    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return dict(self.arguments.model_validate(arguments))
+
     def schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
         for part in (schema, *schema["properties"].values()):
@@ -77,12 +80,12 @@ class Gateway:
     async def _call(self, name: str, arguments: dict[str, Any], confident: bool) -> dict[str, Any]:
         if not (tool := self.tools.get(name)):
             raise StillroomError(f"There is no tool {shortened(name)}. There are: {listed(self.tools, 20) or 'none'}.")
-        values = dict(tool.arguments.model_validate(arguments))
+        values = tool.checked(arguments)
         if tool.check:
             await self._run(tool.check, values)
         if why := reason_to_ask(tool.risk, confident, tool.risk == "runs code" and await self.is_confined()):
             shown = "\n".join(str(value) if len(values) == 1 else f"{key}: {value}" for key, value in values.items())
-            language = "python" if tool.risk == "runs code" else "sql"
+            language: Any = {"runs code": "python", "leaves": "text"}.get(tool.risk, "sql")
             permission = Permission(
                 what=tool.name.replace("_", " ").capitalize(), why=why, code=shown, language=language
             )
@@ -100,5 +103,10 @@ class Gateway:
         wanted = inspect.signature(function).parameters
         values = {name: value for name, value in (values | self.injected).items() if name in wanted}
         is_async = inspect.iscoroutinefunction(function)
-        found = await (function(**values) if is_async else asyncio.to_thread(function, **values))
+        try:
+            found = await (function(**values) if is_async else asyncio.to_thread(function, **values))
+        except StillroomError:
+            raise
+        except Exception as error:  # A user's own tool may raise anything.
+            raise StillroomError(f"{type(error).__name__}: {error}") from error
         return found if isinstance(found, Outcome) else Outcome(text=str(found))

@@ -1,11 +1,11 @@
 """Keeping a language model's invented numbers from the analyst, also while it streams."""
 
-from stillroom.core.english import NUMBER_WORDS, SCALES
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from stillroom.core.chats import Link, Outcome, Step
+from stillroom.core.english import NUMBER_WORDS, SCALES
 from stillroom.core.wording import counted, listed, measured, words_of
 
 NUMBER = re.compile(

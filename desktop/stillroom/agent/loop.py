@@ -12,10 +12,11 @@ from langgraph.types import Command
 
 from stillroom.agent.actions import DIALECTS, Action, Dialect, object_of, partial_json
 from stillroom.agent.gateway import Gateway
-from stillroom.agent.grounding import Evidence, told
+from stillroom.agent.grounding import Evidence, told, values_in
 from stillroom.agent.memory import CHARACTERS_A_TOKEN, Turn, latest, remembered, size_of
-from stillroom.agent.prompts import MOST_OBSERVED, instructions, observation
+from stillroom.agent.prompts import MOST_OBSERVED, as_data, instructions, observation
 from stillroom.core.chats import Reply, Step, Task
+from stillroom.core.english import stems_of
 from stillroom.core.settings import Settings
 from stillroom.core.wording import counted, shortened
 from stillroom.inference.interface import LanguageModel, Messages, NoToolCalls, Request, complete
@@ -35,6 +36,8 @@ class Question:
     earlier: list[Turn] = field(default_factory=list)
     planner: str = ""
     """The planner's prompt, if a plan is wanted."""
+    hints: str = ""
+    """They follow the question, so that the prompt's start stays as it was."""
 
 
 class State(TypedDict):
@@ -106,6 +109,7 @@ class Agent:
         may_act = len(self._taken) < self._settings.max_steps
         tasks = "".join(f"\n{number}. {task.text}" for number, task in enumerate(self.reply.plan, 1))
         asked = self._question.text + (f"\nTake these steps in order, with one tool call each:{tasks}" if tasks else "")
+        asked += f"\n{as_data(self._question.hints)}" * bool(self._question.hints)
         dialect, evidence = self._dialect, Evidence(self.reply.steps, self._question.facts)
         text, call = "", None
         try:
@@ -174,8 +178,27 @@ class Agent:
             status="answered" if is_sound and self.reply.text else "unsure",
             text=self.reply.text
             or (told(outcome) if outcome else "I have no answer whose figures I can stand behind."),
-            reading=f"Left out: {counted(left_out, 'sentence')} that the results do not back." * bool(left_out),
+            reading=(
+                f"Left out: {counted(left_out, 'sentence')} that the results do not back. " * bool(left_out)
+                + self.reply.reading
+            ).strip(),
             outcome=outcome,
+            citations=list(
+                dict.fromkeys(
+                    c
+                    for n, s in enumerate(steps)
+                    if s.outcome
+                    for c in s.outcome.citations
+                    if self._is_used(n, c.quote)
+                )
+            ),
+        )
+
+    def _is_used(self, step: int, quote: str) -> bool:
+        """The reply draws on the quote, or a later step uses one of its numbers."""
+        later = " ".join(str(each.arguments) for each in self.reply.steps[step + 1 :])
+        return len(stems_of(quote) & stems_of(self.reply.text)) > 2 or bool(
+            set(values_in(quote)) & set(values_in(f"{later} {self.reply.text}"))
         )
 
     def _give_up(self, ending: str, text: str) -> str:

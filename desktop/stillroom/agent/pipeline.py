@@ -16,6 +16,7 @@ from stillroom.agent.orchestrator import next_move, restart_proposal
 from stillroom.agent.review import review
 from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Gate, Move, Visit
 from stillroom.core.settings import Settings
+from stillroom.core.signature import now, user_name
 from stillroom.project.project import Project
 from stillroom.stages.history import History
 from stillroom.stages.runner import StageRunner
@@ -112,7 +113,7 @@ class Pipeline:
         if project.approvals.of(visit.id):
             return {}
         with project.transaction():
-            project.approvals.add(Approval(visit=visit.id, answer=answer))
+            project.approvals.add(Approval(visit=visit.id, answer=answer, who=user_name(), at=now()))
             if visit.stage != STAGES[-1]:
                 project.visits.update(visit.id, status=VERDICTS[answer.action])
                 project.log(f"{STAGE_NAMES[visit.stage]} was {VERDICTS[answer.action]}")

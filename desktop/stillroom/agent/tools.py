@@ -7,9 +7,11 @@ from typing import Literal
 from stillroom.agent.checks import check_python, check_select
 from stillroom.agent.gateway import Tool
 from stillroom.core.chart import Chart
-from stillroom.core.chats import Outcome
+from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
+from stillroom.core.policy import require
 from stillroom.core.runs import Visit
+from stillroom.core.settings import Settings
 from stillroom.stages.bench import Bench, outcome_of
 from stillroom.tables.steps import AnyStep, Compute, Filter
 
@@ -42,6 +44,7 @@ async def draw_chart(sql: str, mark: Literal["bar", "line", "point"], *, bench: 
 
 
 def _check_code(code: str, *, bench: Bench, ledger: list[Visit]) -> None:
+    require("python")
     check_python(code, bench.variables(ledger))
 
 
@@ -64,12 +67,27 @@ def keep_rows(table: str, condition: str, *, add_step: AddStep) -> Outcome:
     return add_step(table, Filter(condition=condition))
 
 
+def ask_documents(question: str, *, read: Callable[[str], Reply]) -> Outcome:
+    """Find what the documents say. Ask one plain question."""
+    reply = read(question)
+    return Outcome(text=reply.text, citations=reply.citations)
+
+
+async def search_web(query: str, *, settings: Settings) -> Outcome:
+    """Search the web, for what neither the tables nor the documents hold."""
+    from stillroom.inference.web import search_the_web
+
+    return await search_the_web(query, settings)
+
+
 TOOLS = {
     tool.name: tool
     for tool in (
         Tool(query, check=_check_sql),
         Tool(draw_chart, check=_check_sql),
         Tool(run_python, "runs code", _check_code),
+        Tool(ask_documents),
+        Tool(search_web, "leaves"),
         Tool(add_column, "changes data"),
         Tool(keep_rows, "changes data"),
     )

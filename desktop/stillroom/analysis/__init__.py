@@ -4,45 +4,27 @@ Stored models name the classes of `features`, `learners` and `model` by their im
 of the file format.
 """
 
-from stillroom.analysis.columns import describe_columns, load_table
-from stillroom.analysis.evaluate import evaluate, importance
-from stillroom.analysis.explore import (
-    column_strength,
-    effect_chart,
-    find_interactions,
-    ranking_chart,
-    similar_columns,
-    target_chart,
-)
-from stillroom.analysis.features import Features, rows_where
-from stillroom.analysis.leaks import find_leaks
-from stillroom.analysis.model import fit_side_by_side
-from stillroom.analysis.search import search_models
-from stillroom.analysis.selection import screen_formulas, try_features
-from stillroom.analysis.storage import load, save
-from stillroom.analysis.task import Task, as_labels, hold_out
+from importlib import import_module
+from typing import Any
 
-__all__ = [
-    "Features",
-    "Task",
-    "as_labels",
-    "column_strength",
-    "describe_columns",
-    "effect_chart",
-    "evaluate",
-    "find_interactions",
-    "find_leaks",
-    "fit_side_by_side",
-    "hold_out",
-    "importance",
-    "load",
-    "load_table",
-    "ranking_chart",
-    "rows_where",
-    "save",
-    "screen_formulas",
-    "search_models",
-    "similar_columns",
-    "target_chart",
-    "try_features",
-]
+# Each is loaded on first use, so that a statistical test does not wait for scikit-learn.
+_MODULES = {
+    "columns": "describe_columns load_table",
+    "evaluation": "evaluate importance",
+    "explore": "column_strength effect_chart find_interactions ranking_chart similar_columns target_chart",
+    "features": "Features rows_where",
+    "leaks": "find_leaks",
+    "model": "fit_side_by_side from_recipe",
+    "search": "search_models",
+    "selection": "screen_formulas try_features",
+    "storage": "load save",
+    "task": "Task as_labels hold_out",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

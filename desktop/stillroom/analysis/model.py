@@ -70,6 +70,19 @@ class Blend(BaseEstimator):
         return pd.DataFrame({"prediction": np.array(self.task.classes)[decide(values, self.threshold)]} | chances)
 
 
+def from_recipe(recipe: dict[str, Any]) -> Blend:
+    """The model that `Blend.recipe` describes, not yet fitted."""
+    from stillroom.analysis.features import Features
+    from stillroom.analysis.learners import Learner
+
+    task = Task(**recipe["members"][0]["features"]["task"])
+    members = [
+        Pipeline([("features", Features(**m["features"] | {"task": task})), ("learner", Learner(**m["learner"]))])
+        for m in recipe["members"]
+    ]
+    return Blend(task, members, [member["weight"] for member in recipe["members"]], recipe["threshold"])
+
+
 def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True) -> list[Blend]:
     """One fitted copy of the model for each table, keeping every core busy."""
     keys = [joblib.hash(member[0]) for member in model.members]

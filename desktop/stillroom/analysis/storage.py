@@ -13,7 +13,7 @@ TRUSTED = [
     "stillroom.analysis.encoders.CategoryMeans",
     "stillroom.analysis.encoders.NeighbourMeans",
     "stillroom.analysis.encoders.TextScores",
-    "stillroom.analysis.evaluate.Evaluation",
+    "stillroom.analysis.evaluation.Evaluation",
     "stillroom.analysis.features.Features",
     "stillroom.analysis.learners.Inputs",
     "stillroom.analysis.learners.Learner",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from stillroom.cli import analysis, asking, computer, tables
+from stillroom.cli import analysis, asking, computer, project, tables
 from stillroom.cli.terminal import say
 from stillroom.core.errors import BadInput, StillroomError
 
@@ -19,9 +19,16 @@ for command in (
     tables.add,
     tables.list_,
     tables.show,
+    tables.search,
     asking.ask,
     analysis.analyze,
     analysis.predict,
+    project.remove,
+    project.export,
+    project.check,
+    project.run,
+    project.share,
+    project.unlock,
     computer.doctor,
 ):
     app.command(command.__name__.rstrip("_"))(command)
@@ -41,6 +48,12 @@ def run(arguments: list[str]) -> int:
     except StillroomError as error:
         say(str(error), aside=True)
         return 2 if isinstance(error, BadInput) else 1
+    except OSError as error:
+        say(
+            f"That could not be done: {error.strerror or error}{f' ({error.filename})' * bool(error.filename)}.",
+            aside=True,
+        )
+        return 2 if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError) else 1
     except SystemExit as done:
         return int(done.code or 0)
     return 0

@@ -1,14 +1,22 @@
 """ask."""
 
-import json as json_module
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, opened, print_json, print_table, say, wait_for
-from stillroom.core.errors import BadInput
+from stillroom.cli.terminal import (
+    Json,
+    ModelName,
+    ProjectFile,
+    Quiet,
+    json_lines,
+    opened,
+    print_json,
+    print_table,
+    say,
+    wait_for,
+)
 
 if TYPE_CHECKING:
     from stillroom.core.chats import Reply
@@ -20,6 +28,8 @@ def ask(
     project: ProjectFile,
     question: Annotated[str, typer.Argument(help="Or - to read JSON lines of {question, chat} from standard input.")],
     chat: Annotated[str | None, typer.Option(help="The chat to carry on.")] = None,
+    documents: Annotated[list[str] | None, typer.Option(help="Look only in these, such as a.pdf,b.pdf.")] = None,
+    agent: Annotated[bool, typer.Option("--agent", help="Go straight to the language model.")] = False,
     plan: Annotated[bool, typer.Option("--plan", help="Split the question into steps first.")] = False,
     tools: Annotated[str | None, typer.Option(help="Only these tools, such as query,draw_chart.")] = None,
     mode: Annotated[
@@ -38,7 +48,7 @@ def ask(
     from stillroom.cli.gates import ask_permission
     from stillroom.core.chats import Reply
     from stillroom.core.events import Event, Replying
-    from stillroom.workspace.chats import Turn, nobody_to_ask
+    from stillroom.workspace.turns import Turn, nobody_to_ask
 
     shown = Reply(status="unsure", text="")
 
@@ -54,10 +64,20 @@ def ask(
     async def converse() -> None:
         nonlocal shown
         asker = nobody_to_ask if question == "-" or not sys.stdin.isatty() else ask_permission
-        turn = Turn(ask=asker, plan=plan, tools=None if tools is None else tools.replace(",", " ").split())
-        for text, name in _questions() if question == "-" else [(question, chat)]:
-            shown = Reply(status="unsure", text="")
-            reply = await workspace.chats.send(workspace.chats.open(name or chat).id, text, turn)
+        names = None if tools is None else tools.replace(",", " ").split()
+        turn = Turn(
+            ask=asker,
+            plan=plan,
+            tools=names,
+            agent=agent,
+            documents=[name.strip() for each in documents or [] for name in each.split(",")] or None,
+        )
+        for line in json_lines("question") if question == "-" else [{"question": question}]:
+            shown, text = Reply(status="unsure", text=""), str(line["question"])
+            id = workspace.chats.open(chat if line.get("chat") is None else str(line["chat"])).id
+            offered = next((m.reply.options for m in workspace.project.messages.of(id)[-1:] if m.reply), [])
+            chosen = {str(number): option for number, option in enumerate(offered, 1)}.get(text.strip())
+            reply = await (workspace.chats.choose(id, chosen) if chosen else workspace.chats.send(id, text, turn))
             if not isinstance(reply, Reply):
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
@@ -88,6 +108,12 @@ def _print(reply: "Reply", printed: str) -> None:
         say("\n".join(filter(None, [outcome.text.strip(), more, outcome.code])))
     if reply.reading:
         say(reply.reading)
+    for citation in reply.citations:
+        say(f"  {citation.place}: “{citation.quote}”")
+    for address, title in reply.outcome.addresses if reply.outcome else []:
+        say(f"  {title}: {address}")
+    for number, option in enumerate(reply.options, 1):
+        say(f"  {number}. {option.text}")
 
 
 def _as_json(reply: "Reply") -> dict[str, Any]:
@@ -97,15 +123,5 @@ def _as_json(reply: "Reply") -> dict[str, Any]:
     return (
         reply.model_dump(mode="json", exclude={"outcome"})
         | outcome.model_dump(mode="json", include={"columns", "rows", "count", "code"})
-        | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color"}) | {"facet": None}, "citations": []}
+        | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color", "facet"}) | chart.sources}
     )
-
-
-def _questions() -> Iterator[tuple[str, str | None]]:
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        try:
-            if line.strip():
-                item = json_module.loads(line)
-                yield str(item["question"]), None if item.get("chat") is None else str(item["chat"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise BadInput(f'Line {number} of the input is not like {{"question": "..."}}.') from error

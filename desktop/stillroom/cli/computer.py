@@ -29,7 +29,9 @@ def list_models(json: Json = False, quiet: Quiet = False, model: ModelName = Non
 
 @models.command("install")
 def install_models(
-    names: Annotated[list[str] | None, typer.Argument(help="Models or roles. With none, the best for each role.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Models or roles. With none, the best for each role.")
+    ] = None,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,

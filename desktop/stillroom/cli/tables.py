@@ -1,5 +1,6 @@
-"""add, list and show."""
+"""add, list, show and search."""
 
+import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,7 @@ from stillroom.cli.terminal import (
     ModelName,
     ProjectFile,
     Quiet,
+    json_lines,
     opened,
     print_json,
     print_table,
@@ -30,12 +32,13 @@ def add(
     encoding: Annotated[str | None, typer.Option(help="Such as utf-8 or cp1252.")] = None,
     separator: Annotated[str | None, typer.Option(help="One character, or tab.")] = None,
     decimal: Annotated[Literal[".", ",", "point", "comma"] | None, typer.Option(help="The decimal mark.")] = None,
+    password: Annotated[str | None, typer.Option(help="For a locked PDF.")] = None,
     dates: Annotated[str | None, typer.Option(help="dmy, mdy or ymd; or day-first, month-first.")] = None,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Add tables to a project, which is made if need be."""
+    """Add tables and documents to a project, which is made if need be."""
     from stillroom.core.wording import counted, find_name
     from stillroom.tables.records import ReadOptions
 
@@ -52,7 +55,12 @@ def add(
     )
     added: list[dict[str, Any]] = []
     with opened(project, create=True, model=model) as workspace, showing_progress(quiet) as progress:
-        for dataset in workspace.imports.add(files, options, progress):
+        found = workspace.add(files, options=options, password=password, progress=progress)
+        if found.documents:
+            workspace.documents.embed(progress)
+        if found.problems and not (found.tables or found.documents):
+            raise BadInput("\n".join(map(str, found.problems)))
+        for dataset in found.tables:
             receipt = workspace.imports.source(dataset).receipt
             doubts = [
                 f"{d.question} Taken as: {d.chosen}. Change that with {HOW_TO_CHANGE[d.kind]}." for d in receipt.doubts
@@ -70,18 +78,28 @@ def add(
             say(f"{table['name']}: {note}", aside=True)
         if not json:
             say(f"Added {table['name']}: {counted(table['rows'], 'row')}, {counted(table['columns'], 'column')}.")
+    for problem in found.problems:
+        say(str(problem), aside=True)
+    for document in found.documents:
+        for note in document.notes:
+            say(f"{document.name}: {note}", aside=True)
+        if not json:
+            say(f"Added {document.name}: {counted(document.pages, 'page')}.")
     if json:
-        print_json({"tables": added, "documents": []})
+        documents = [document.model_dump(include={"name", "pages", "notes"}) for document in found.documents]
+        print_json({"tables": added, "documents": documents, "problems": list(map(str, found.problems))})
+    if found.problems:
+        raise typer.Exit(2)
 
 
 def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """List what a project holds."""
-    with opened(project, model=model) as workspace:
+    with opened(project, read_only=True, model=model) as workspace:
         shelves = workspace.project
         versions = {dataset.name: shelves.versions[dataset.version] for dataset in shelves.datasets.all()}
         held: dict[str, list[dict[str, Any]]] = {
             "tables": [{"name": name, "rows": v.rows, "columns": len(v.columns)} for name, v in versions.items()],
-            "documents": [],
+            "documents": [{"name": d.name, "pages": d.pages} for d in shelves.documents.all()],
             "models": [
                 {"name": m.name, "table": shelves.runs[m.run].framing.table, "result": m.result.headline}
                 for m in shelves.models.all()
@@ -102,13 +120,22 @@ def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model:
 
 def show(
     project: ProjectFile,
-    name: Annotated[str, typer.Argument(help="A table's name.")],
+    name: Annotated[str, typer.Argument(help="A table's or a document's name.")],
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Show a table's first rows, or all of them with --json."""
-    with opened(project, model=model) as workspace:
+    """Show a table's first rows, or all of them with --json; or a document's text."""
+    from stillroom.core.documents import Document
+
+    with opened(project, read_only=True, model=model) as workspace:
+        if isinstance(document := workspace.item(name), Document):
+            pages = [page.text for page in workspace.documents.pages(document)]
+            return (
+                print_json({"pages": pages})
+                if json
+                else say("\n\n".join(f"Page {n}\n{text}" for n, text in enumerate(pages, 1)))
+            )
         version = workspace.project.versions[workspace.dataset(name).version]
         table = workspace.tables.pages(version).read(0, version.rows if json else ROWS_FOR_A_PERSON)
         rows = list(zip(*(table[name].to_pylist() for name in version.names), strict=True))
@@ -119,3 +146,31 @@ def show(
     else:
         print_table(version.names, rows)
         say(f"{len(rows):,} of {version.rows:,} rows")
+    return None
+
+
+def search(
+    project: ProjectFile,
+    query: Annotated[str, typer.Argument(help="Or - to read JSON lines of {query} from standard input.")],
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="The most passages.")] = 10,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Find passages in the documents, best first."""
+    with opened(project, model=model) as workspace:
+        with showing_progress(quiet) as progress:
+            workspace.documents.embed(progress)
+        index = workspace.documents.index()
+        for text in (str(line["query"]) for line in json_lines("query")) if query == "-" else [query]:
+            start = time.monotonic()
+            hits = [
+                {"document": h.passage.document, "page": h.passage.page, "text": h.passage.text, "score": h.score}
+                for h in index.search(text, limit)
+            ]
+            if json:
+                print_json({"hits": hits, "seconds": time.monotonic() - start})
+            else:
+                say(
+                    "\n\n".join("{document}, page {page}\n{text}".format(**hit) for hit in hits) or "Nothing was found."
+                )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -23,11 +24,11 @@ CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
 @contextmanager
-def opened(path: Path, create: bool = False, **settings: Any) -> Iterator["Workspace"]:
+def opened(path: Path, create: bool = False, read_only: bool = False, **settings: Any) -> Iterator["Workspace"]:
     from stillroom.core.settings import load_settings
     from stillroom.workspace import Workspace
 
-    workspace = Workspace(path, create, load_settings(**settings))
+    workspace = Workspace(path, create, load_settings(**settings), read_only)
     try:
         yield workspace
     finally:
@@ -49,6 +50,17 @@ def wait_for(workspace: "Workspace", work: Callable[[], Awaitable[T]]) -> T:
 def say(text: str = "", aside: bool = False, end: str = "\n") -> None:
     """Print, on standard error if `aside`. Text from a file cannot move the cursor or recolour the terminal."""
     print(text.translate(CONTROLS), file=sys.stderr if aside else sys.stdout, end=end, flush=True)
+
+
+def json_lines(key: str) -> Iterator[dict[str, Any]]:
+    """From standard input. Each must have the key."""
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            if line.strip():
+                item = json.loads(line)
+                yield item | {key: item[key]}
+        except (ValueError, KeyError, TypeError) as error:
+            raise BadInput(f'Line {number} of the input is not like {{"{key}": "..."}}.') from error
 
 
 def print_json(value: Any) -> None:

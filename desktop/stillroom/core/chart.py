@@ -5,21 +5,30 @@ from typing import Any, Literal
 from stillroom.core.record import Record
 
 CHART_MIME = "application/vnd.stillroom.chart+json"
-Mark = Literal["bar", "line", "point", "histogram", "heatmap"]
+Mark = Literal["bar", "line", "point", "histogram", "box", "heatmap", "band", "network"]
 
 
 class Chart(Record):
-    """`x`, `y` and `color` name what the rows hold, in that order. A heat map's `color` is its value."""
+    """A row holds `x` and `y`, then `color` and `facet` where the chart has them.
+
+    A heat map's `color` is its value. A box's `y` is five numbers, from one whisker to the other, and a band's is a
+    line with its low and high edge. A network's row is a link: two names and a weight.
+    """
 
     mark: Mark
     title: str
     x: str
     y: str
     color: str | None = None
+    facet: str | None = None
     rows: list[list[str | float | int]]
     percent: bool = False
+    stacked: bool = False
     reference: float | Literal["diagonal"] | None = None
     reference_label: str = ""
+    sources: dict[str, str | None] = {}
+    """For each of x, y, color and facet, the table's column that it comes from."""
+    note: str = ""
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         return {CHART_MIME: self.model_dump(mode="json"), "text/plain": f"<chart: {self.title}>"}

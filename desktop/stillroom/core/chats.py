@@ -3,6 +3,8 @@
 from typing import Any, Literal
 
 from stillroom.core.chart import Chart
+from stillroom.core.documents import Citation
+from stillroom.core.plans import Plan
 from stillroom.core.record import Record, Stored
 from stillroom.core.runs import Output
 
@@ -23,6 +25,10 @@ class Outcome(Record):
     versions: list[int] = []
     conditions: str = ""
     """The filters and limits that the code applied. Their numbers may be quoted."""
+    plan: Plan | None = None
+    citations: list[Citation] = []
+    addresses: list[tuple[str, str]] = []
+    """Pages of the web, each with its title."""
 
 
 class Step(Record):
@@ -51,12 +57,27 @@ class Task(Record):
     done: bool = False
 
 
+class Option(Record):
+    """Something that the analyst can choose in place of a reply: another reading, or a formula to confirm."""
+
+    text: str
+    plan: Plan | None = None
+    message: str = ""
+    citations: list[Citation] = []
+
+
 class Reply(Record):
     status: Literal["answered", "unsure", "unanswerable"]
     text: str
     reading: str = ""
     outcome: Outcome | None = None
     links: list[Link] = []
+    citations: list[Citation] = []
+    marked: tuple[int, int] | None = None
+    """The part of the text that is the answer."""
+    options: list[Option] = []
+    asked: str = ""
+    """The question about documents that it answers, made whole if it was a follow-up."""
     plan: list[Task] = []
     steps: list[Step] = []
     ending: Literal["finished", "out of steps", "errors", "refused", "stopped", "failed"] = "finished"
@@ -70,7 +91,8 @@ class Permission(Record):
     what: str
     why: str
     code: str = ""
-    language: Literal["sql", "python"] = "python"
+    language: Literal["sql", "python", "text"] = "python"
+    asker: str = "The language model"
 
 
 class Chat(Stored):
@@ -83,6 +105,11 @@ class Message(Stored):
     text: str
     reply: Reply | None = None
     run: int | None = None
+    read: list[str] = []
+    """What it may hold copies of, such as "version 3" or "document 2"."""
+    pinned: int = 0
+    """Its place in the report, from 1."""
+    title: str = ""
 
 
 def outputs_of(outcome: Outcome) -> list[Output]:

@@ -9,7 +9,18 @@ FILLERS = frozenset(
     their them then there these they this those to us was we were what when where which who whom whose why will with
     would you your s""".split()  # noqa: SIM905
 )
-ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("us", "us"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", ""))
+ENDINGS = (
+    ("ies", "y"),
+    ("ied", "y"),
+    ("sses", "ss"),
+    ("ss", "ss"),
+    ("us", "us"),
+    ("ing", ""),
+    ("ed", ""),
+    ("es", ""),
+    ("s", ""),
+    ("e", ""),
+)
 
 
 @lru_cache(50_000)
@@ -35,3 +46,7 @@ NUMBER_WORDS = {word: value for value, word in enumerate(f"{_SMALL} eighteen nin
 NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 ORDINALS = {word: value for value, word in enumerate(["first", "second", "third", "fourth", "fifth", "sixth"], 1)}
 SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+# Spelled out, because the calendar module follows the computer's locale.
+_MONTHS = "january february march april may june july august september october november december"
+MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]

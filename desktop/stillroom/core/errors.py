@@ -1,5 +1,7 @@
 """Outcomes that are expected, and whose message is fit to show to an analyst."""
 
+from pathlib import Path
+
 
 class StillroomError(Exception):
     """The work failed. The command line exits with 1."""
@@ -19,3 +21,9 @@ class Stopped(StillroomError):
 
 class Retryable(StillroomError):
     """The same call may well work a second time."""
+
+
+class NeedsPassword(BadInput):
+    def __init__(self, path: Path, was_given: bool) -> None:
+        super().__init__(f"{path.name} needs {'another' if was_given else 'its'} password.")
+        self.path = path

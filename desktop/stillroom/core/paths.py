@@ -34,9 +34,9 @@ def new_scratch() -> Path:
 
 
 def clear_abandoned_scratch() -> None:
-    import psutil
-
     for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH_PREFIX}*-*"):
+        import psutil
+
         owner = folder.name.split("-")[1]
         if owner.isdigit() and not psutil.pid_exists(int(owner)):
             shutil.rmtree(folder, ignore_errors=True)

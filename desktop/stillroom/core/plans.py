@@ -10,7 +10,9 @@ Function = Literal[
 ]  # fmt: skip
 Part = Literal["", "year", "quarter", "month", "week", "day", "hour", "weekday", "month of year", "length", "bands"]
 Operator = Literal["", "+", "-", "*", "/"]
-Test = Literal["=", "!=", ">", "<", ">=", "<=", "contains", "lacks", "starts", "ends", "true", "false", "missing", "present"]
+Test = Literal[
+    "=", "!=", ">", "<", ">=", "<=", "contains", "lacks", "starts", "ends", "true", "false", "missing", "present"
+]
 Kind = Literal["list", "any", "none", "claim", "share", "versus", "gap", "unique", "statistic"]
 Method = Literal[
     "", "summary", "correlation", "spearman", "compare", "t-test", "anova", "ranks", "chi-square",

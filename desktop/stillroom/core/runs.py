@@ -92,6 +92,8 @@ class Run(Stored):
     message: str = ""
     choices: dict[str, str] = {}
     """The analyst's changes to decisions, by key."""
+    taught: dict[str, str] = {}
+    """Decisions that come from lessons or from an earlier analysis."""
     first_visit: int = 0
     """Visits before this one belong to an attempt that was started again."""
     ideas: list[str] = []
@@ -134,6 +136,8 @@ class Cell(Stored):
     variables: list[Variable] = []
     stored: dict[str, str] = {}
     """The blob of each variable that is reloaded, and never worked out again."""
+    timed: bool = False
+    """What it finds depends on the time that it is given, so a rerun takes its choices as they were."""
     author: Literal["stillroom", "analyst", "language model"] = "stillroom"
     """Only Stillroom's cells make up the stage. The others look at its variables, in another kernel."""
 
@@ -170,6 +174,8 @@ class Answer(Record):
 class Approval(Stored):
     visit: int
     answer: Answer
+    who: str = ""
+    at: str = ""
 
 
 class Result(Record):
@@ -189,3 +195,6 @@ class Model(Stored):
     blob: str
     recipe: str
     libraries: dict[str, str]
+    pinned: int = 1
+    """Its place in the report; 0 leaves it out."""
+    title: str = ""

@@ -51,7 +51,9 @@ class Index:
         with self._lock:
             places = self.places[document] = range(len(self.passages), len(self.passages) + len(passages))
             self.passages += passages
-            rows = ((n, _spaced(p.with_heading), PurePath(document).stem) for n, p in zip(places, passages, strict=True))
+            rows = (
+                (n, _spaced(p.with_heading), PurePath(document).stem) for n, p in zip(places, passages, strict=True)
+            )
             self._words.executemany("INSERT INTO words (rowid, text, name) VALUES (?, ?, ?)", rows)
 
     def add_vectors(self, document: str, vectors: np.ndarray) -> None:
@@ -60,7 +62,9 @@ class Index:
             self._vectors.add_with_ids(vectors.astype(np.float32), np.array(self.places[document]))
             self.embedded.add(document)
 
-    def search(self, query: str, limit: int, among: Collection[str] | None = None, reranked: int = RERANKED) -> list[Hit]:
+    def search(
+        self, query: str, limit: int, among: Collection[str] | None = None, reranked: int = RERANKED
+    ) -> list[Hit]:
         """Passages that have no vector yet are found by keyword alone."""
         encoder = embedder() if self._vectors else None
         meaning = encoder.vectors([query]) if encoder else None
@@ -69,10 +73,15 @@ class Index:
             scores = self._by_keyword(query, max(limit, CANDIDATES), allowed)
             if meaning is not None:
                 scores = self._with_meaning(scores, meaning, allowed)
-        hits = [Hit(self.passages[n], scores[n]) for n in sorted(scores, key=lambda n: -scores[n])[: max(limit, reranked)]]
+        hits = [
+            Hit(self.passages[n], scores[n]) for n in sorted(scores, key=lambda n: -scores[n])[: max(limit, reranked)]
+        ]
         if hits and reranked and (judge := reranker()):
             odds = judge.scores(query, (hit.passage.with_heading for hit in hits[:reranked]))
-            judged = [Hit(h.passage, h.score + JUDGEMENT * float(o - odds.min()), float(o)) for h, o in zip(hits, odds, strict=False)]
+            judged = [
+                Hit(h.passage, h.score + JUDGEMENT * float(o - odds.min()), float(o))
+                for h, o in zip(hits, odds, strict=False)
+            ]
             hits[:reranked] = sorted(judged, key=lambda hit: -hit.score)
         return hits[:limit]
 
@@ -87,11 +96,18 @@ class Index:
         found = [(place, score) for place, score in rows if allowed is None or place in allowed][:most]
         return {place: score / found[0][1] for place, score in found}
 
-    def _with_meaning(self, scores: dict[int, float], meaning: np.ndarray, allowed: set[int] | None) -> dict[int, float]:
+    def _with_meaning(
+        self, scores: dict[int, float], meaning: np.ndarray, allowed: set[int] | None
+    ) -> dict[int, float]:
         scope = None if allowed is None else faiss.IDSelectorBatch(np.array(list(allowed), np.int64))
         nearest = self._vectors.search(meaning, CANDIDATES, params=faiss.SearchParameters(sel=scope) if scope else None)
-        cosines = {int(place): float(cosine) for cosine, place in zip(nearest[0][0], nearest[1][0], strict=True) if place >= 0}
-        usual, weakest = min(cosines.values(), default=0), min(scores.values()) * 0.8 if len(scores) >= CANDIDATES else 0
+        cosines = {
+            int(place): float(cosine) for cosine, place in zip(nearest[0][0], nearest[1][0], strict=True) if place >= 0
+        }
+        usual, weakest = (
+            min(cosines.values(), default=0),
+            min(scores.values()) * 0.8 if len(scores) >= CANDIDATES else 0,
+        )
         for place in scores.keys() - cosines.keys():
             has_vector = self.passages[place].document in self.embedded
             cosines[place] = float(self._vectors.reconstruct(place) @ meaning[0]) if has_vector else usual

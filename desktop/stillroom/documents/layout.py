@@ -100,7 +100,11 @@ def _in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
         band = list(group)
         halves = sides(edge, [run for row in band for run in row])
         counts = [sum(id(run) in is_prose for run in half) for half in halves]
-        if across or min(counts) < 3 or any(count < 0.3 * len(half) for count, half in zip(counts, halves, strict=True)):
+        if (
+            across
+            or min(counts) < 3
+            or any(count < 0.3 * len(half) for count, half in zip(counts, halves, strict=True))
+        ):
             ordered += band
         else:
             ordered += [row for half in halves for row in _in_columns(_rows(half), depth + 1)]
@@ -127,22 +131,27 @@ def page_of(rows: list[Row], scanned: bool = False) -> Page:
 
 
 def _cells(row: Row, near: list[Row]) -> Row:
-    """A sign belongs to its number, and a bullet to its text. A narrow gap parts cells only where other rows share it."""
+    """A sign belongs to its number, and a bullet to its text. A narrow gap parts cells only where other rows share
+    it."""
 
     def is_aligned(run: Piece) -> bool:
         if run.text in OPENING or (len(row) > 8 and any(len(neighbour) > 8 for neighbour in near)):
             return True
         others = (other for neighbour in near for other in neighbour[1:] if _gap(other, run) < 0)
-        return any(min(abs(other.left - run.left), abs(other.right - run.right)) < 0.08 * run.height for other in others)
+        return any(
+            min(abs(other.left - run.left), abs(other.right - run.right)) < 0.08 * run.height for other in others
+        )
 
     cells: Row = []
     for run in row:
         last = cells[-1] if cells else None
         if last and (last.text in OPENING or run.text in CLOSING):
             last.take(run, "")
-        elif last and len(cells) == 1 and (MARK.fullmatch(last.text) or (RIGHT_TO_LEFT.search(last.text) and len(run.words) > 5)):
-            last.take(run)
-        elif last and (gap := _gap(last, run) / (run.height or 1)) < 1.3 and (gap < 0.3 or not is_aligned(run)):
+        elif (
+            last
+            and len(cells) == 1
+            and (MARK.fullmatch(last.text) or (RIGHT_TO_LEFT.search(last.text) and len(run.words) > 5))
+        ) or (last and (gap := _gap(last, run) / (run.height or 1)) < 1.3 and (gap < 0.3 or not is_aligned(run))):
             last.take(run)
         else:
             cells.append(Piece(run.text, run.left, run.top, run.right, run.bottom, list(run.words)))
@@ -157,7 +166,11 @@ def _paragraphs(lines: list[Piece]) -> list[Piece]:
         is_alike = abs(line.height - before.height) < 0.15 * line.height
         ends = before.text.endswith((".", ":", "?", "!")) and before.right < line.right - 2 * line.height
         goes_on = before.text.endswith(BROKEN) or (line.text[:1].islower() and not before.text.endswith("."))
-        if paragraphs and not MARK.fullmatch(line.text.split(" ")[0]) and (goes_on or (is_full and is_near and is_alike and not ends)):
+        if (
+            paragraphs
+            and not MARK.fullmatch(line.text.split(" ")[0])
+            and (goes_on or (is_full and is_near and is_alike and not ends))
+        ):
             paragraphs[-1].take(line, "" if before.text.endswith(BROKEN) or UNSPACED.match(line.text) else " ")
         else:
             paragraphs.append(Piece(line.text, line.left, line.top, line.right, line.bottom))

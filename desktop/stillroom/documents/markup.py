@@ -61,7 +61,9 @@ def _tag(node: Any) -> str:
 
 
 def _setting(node: Any, *names: str) -> str:
-    return next((value for key, value in node.items() if key.rpartition("}")[2] in names), "") if node is not None else ""
+    return (
+        next((value for key, value in node.items() if key.rpartition("}")[2] in names), "") if node is not None else ""
+    )
 
 
 class Walk:
@@ -79,7 +81,12 @@ class Walk:
 
     def read(self, node: Any) -> "Walk":
         tag, dialect = _tag(node), self._dialect
-        if not tag or tag in dialect.skipped or node.get("hidden") is not None or node.find("{*}rPr/{*}vanish") is not None:
+        if (
+            not tag
+            or tag in dialect.skipped
+            or node.get("hidden") is not None
+            or node.find("{*}rPr/{*}vanish") is not None
+        ):
             return self
         if tag == dialect.table and (grid := self._grid(node)):
             self._end_block()

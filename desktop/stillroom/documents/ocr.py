@@ -35,6 +35,11 @@ def read_picture(picture: Image) -> list[Piece]:
     for text, corners in zip(found.txts, found.boxes, strict=True):
         across, down = corners.T
         level = down - slope * across
-        shown = (across.min() / picture.width, down.min() / picture.height, across.max() / picture.width, down.max() / picture.height)
+        shown = (
+            across.min() / picture.width,
+            down.min() / picture.height,
+            across.max() / picture.width,
+            down.max() / picture.height,
+        )
         pieces.append(Piece(text, across.min(), level.min(), across.max(), level.max(), shown=shown))
     return pieces

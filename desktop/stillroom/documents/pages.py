@@ -11,7 +11,9 @@ UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff\ud800-\udff
 
 
 def tidy(text: str) -> str:
-    return " ".join(JOINED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), UNSEEN.sub("", text)).split())
+    return " ".join(
+        JOINED_LETTERS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), UNSEEN.sub("", text)).split()
+    )
 
 
 class PageWriter:

@@ -31,7 +31,9 @@ class Passage:
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """None is longer than a passage."""
     start = 0
-    stops = (s for s in STOP.finditer(text) if "\n" in s[0] or not SHORT_FORM.search(text, max(s.start() - 6, 0), s.start()))
+    stops = (
+        s for s in STOP.finditer(text) if "\n" in s[0] or not SHORT_FORM.search(text, max(s.start() - 6, 0), s.start())
+    )
     for end in [*(stop.end() for stop in stops), len(text)]:
         while end - start > LONGEST:
             cut = text.rfind(" ", start + LONG, start + LONGEST) + 1 or start + LONGEST
@@ -62,7 +64,9 @@ def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
                 if is_open:
                     passages[-1] = (number, begun, offset + end, passages[-1][3])
                 else:
-                    passages.append((number, offset + start, offset + end, f"{heading}\n{top_row * (CELL_GAP in line)}".strip()))
+                    passages.append(
+                        (number, offset + start, offset + end, f"{heading}\n{top_row * (CELL_GAP in line)}".strip())
+                    )
                 is_open = True
             top_row = (top_row or line[:200]) if CELL_GAP in line else top_row * (len(line) < 60)
             offset, after_heading = offset + len(line) + 1, is_heading

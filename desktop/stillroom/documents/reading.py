@@ -10,7 +10,7 @@ import chardet
 from lxml import etree
 
 from stillroom.core.documents import Page
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.core.formats import OLD_OFFICE, PICTURES
 from stillroom.core.progress import Progress
 from stillroom.core.wording import listed
@@ -71,7 +71,11 @@ def read_document(path: Path, scratch: Path, password: str | None, progress: Pro
 
 def _text_of(path: Path) -> str:
     data = path.read_bytes()
-    if not (encoding := chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)["encoding"]):
+    if not (
+        encoding := chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)[
+            "encoding"
+        ]
+    ):
         raise BadInput(f"{path.name} is not text. It may be another kind of file under a wrong name.")
     return data.decode(encoding, "replace")
 
@@ -79,7 +83,7 @@ def _text_of(path: Path) -> str:
 def _read_sheets(path: Path, scratch: Path, password: str | None, progress: Progress) -> tuple[list[Page], Path]:
     from PIL.Image import DecompressionBombError
 
-    from stillroom.documents.sheets import NeedsPassword, Pdf, open_sheets
+    from stillroom.documents.sheets import Pdf, open_sheets
 
     shown = path
     try:

@@ -1,6 +1,5 @@
 """PDFs and pictures: files whose pages have a look, and whose words have a place."""
 
-import ctypes
 import io
 import math
 import re
@@ -15,7 +14,7 @@ import pypdfium2.raw as pdfium
 from PIL import Image, ImageOps
 
 from stillroom.core.documents import Page
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.documents.layout import BROKEN, Box, Piece, mended, page_of, reading_order
 
 SCAN_PIXELS = 2000
@@ -26,10 +25,6 @@ HYPHEN, ALEF_LAM = re.compile("[\x02\ufffe]"), re.compile("[\u0622\u0623\u0625\u
 BELOW_THE_PAGE = 100_000
 """Where text that runs up a margin is put, so that it is read after the rest."""
 _pdfium = threading.RLock()  # It must never run on two threads at once.
-
-
-class NeedsPassword(BadInput):
-    pass
 
 
 class Sheets:
@@ -88,7 +83,7 @@ class Pdf(Sheets):
                 self._count = len(self._file)
         except pypdfium2.PdfiumError as error:
             if error.err_code == pdfium.FPDF_ERR_PASSWORD:
-                raise NeedsPassword(f"{path.name} needs {'another' if password else 'its'} password.") from error
+                raise NeedsPassword(path, bool(password)) from error
             raise BadInput(f"{path.name} is damaged, or is not a PDF.") from error
 
     def __len__(self) -> int:
@@ -121,7 +116,11 @@ class Pdf(Sheets):
             finally:
                 page.close()
         read = super().words(number)[0] if is_scan else []
-        return (read, True) if sum(len(w.text) for w in read) > 1.2 * sum(len(w.text) + 1 for w in words) else (words, False)
+        return (
+            (read, True)
+            if sum(len(w.text) for w in read) > 1.2 * sum(len(w.text) + 1 for w in words)
+            else (words, False)
+        )
 
 
 def _is_drawn(page: Any, has_words: bool) -> bool:
@@ -158,7 +157,12 @@ def _words(page: Any) -> list[Piece]:
         first, last = box_at(start), box_at(end - 1)
         box = (min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3]))
         a, b, c, d = _turned(box, page_turns)
-        shown = ((a - left) / (right - left), (b - top) / (bottom - top), (c - left) / (right - left), (d - top) / (bottom - top))
+        shown = (
+            (a - left) / (right - left),
+            (b - top) / (bottom - top),
+            (c - left) / (right - left),
+            (d - top) / (bottom - top),
+        )
         word = Piece(HYPHEN.sub(BROKEN, text[start:end]), *_turned(box, turns), shown=shown)
         if end - start > 1 and word.right - word.left > 1.3 * word.height * (end - start):
             # Cells of one character each can come with no space between them.

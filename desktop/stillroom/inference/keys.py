@@ -8,9 +8,9 @@ from stillroom.core.errors import BadInput
 VARIABLE = "STILLROOM_SERVER_KEY"
 
 
-def server_key(server: str) -> str:
+def server_key(server: str, variable: str = VARIABLE) -> str:
     """Each address has its own stored key, so changing the address never sends a key elsewhere. It may block."""
-    if key := os.environ.get(VARIABLE):
+    if key := os.environ.get(variable):
         return key.strip()
     import keyring
 

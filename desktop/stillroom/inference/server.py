@@ -12,6 +12,7 @@ from typing import Any
 import httpx
 
 from stillroom.core.errors import StillroomError
+from stillroom.core.policy import require
 from stillroom.core.settings import ActionMode, Settings
 from stillroom.core.wording import shortened
 from stillroom.inference.interface import NoToolCalls, Request, ToolCall
@@ -26,6 +27,7 @@ class ServerModel:
     mode: ActionMode = "tools"
 
     def __init__(self, settings: Settings) -> None:
+        require("servers")
         url = httpx.URL(settings.server.rstrip("/"))
         self._url = f"{url if url.path != '/' else url.copy_with(path='/v1')}/chat/completions"
         self._host, self._settings, self._key = url.netloc.decode(), settings, ""

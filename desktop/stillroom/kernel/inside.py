@@ -1,18 +1,16 @@
 """Housekeeping that the app calls inside the kernel, out of the analyst's sight."""
 
 import json
-import math
 import socket
 import types
 from collections.abc import Iterator, Mapping
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython import get_ipython
 
+from stillroom.core.values import plain
 from stillroom.core.wording import find_name
 from stillroom.kernel.outputs import TABLE_MIME
 
@@ -32,7 +30,10 @@ class Json:
 def warm_up() -> None:
     import pandas as pd
 
-    import stillroom.analysis  # noqa: F401
+    from stillroom import analysis
+
+    for name in analysis.__all__:
+        getattr(analysis, name)
 
     formatter = get_ipython().display_formatter.mimebundle_formatter
     formatter.for_type(pd.DataFrame, _table_bundle)
@@ -44,7 +45,7 @@ def _table_bundle(frame: Any) -> dict[str, Any]:
     import pandas as pd
 
     def cell(value: Any) -> Any:
-        return None if value is pd.NA or value is pd.NaT else _plain(value)
+        return None if value is pd.NA or value is pd.NaT else plain(value)
 
     shown = frame.iloc[:TABLE_ROWS, :TABLE_COLUMNS]
     labelled = any(shown.index.names) or shown.index.dtype.kind not in "iu"
@@ -126,17 +127,7 @@ def query(sql: str, files: dict[str, str], most: int) -> dict[str, Any]:
         result = database.sql(sql)
         kept = result.limit(most + 1).fetchall()
         count = len(kept) if len(kept) <= most else result.aggregate("count(*)").fetchall()[0][0]
-        return {"columns": result.columns, "rows": [list(map(_plain, row)) for row in kept[:most]], "count": count}
-
-
-def _plain(value: Any) -> Any:
-    """As JSON has it: a number, text, yes or no, or nothing."""
-    value = value.item() if isinstance(value, np.generic) and value.dtype.kind in "biuf" else value
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else None
-    if value is None or isinstance(value, int):
-        return value
-    return value.isoformat() if isinstance(value, date) else str(value)[:2000]
+        return {"columns": result.columns, "rows": [list(map(plain, row)) for row in kept[:most]], "count": count}
 
 
 def libraries() -> dict[str, str]:

@@ -47,6 +47,20 @@ class Blobs:
         old = self._database.rows("SELECT blob FROM unpublished WHERE started < ?", time.time() - ABANDONED_SECONDS)
         self.delete(*(blob for (blob,) in old))
 
+    def published(self) -> set[str]:
+        return {blob for (blob,) in self._database.rows("SELECT id FROM blobs EXCEPT SELECT blob FROM unpublished")}
+
+    def ends_on_a_full_chunk(self, blob: str) -> bool:
+        """Then more of it may have followed."""
+        return self._database.rows("SELECT length(bytes) FROM blobs WHERE id = ? ORDER BY part DESC LIMIT 1", blob) == [
+            (CHUNK_BYTES,)
+        ]
+
+    def read(self, blob: str) -> bytes:
+        return b"".join(
+            part for (part,) in self._database.rows("SELECT bytes FROM blobs WHERE id = ? ORDER BY part", blob)
+        )
+
     def unpack(self, blob: str, path: Path) -> Path:
         parts = self._database.rows("SELECT part FROM blobs WHERE id = ? ORDER BY part", blob)
         if not parts:

@@ -1,29 +1,49 @@
-"""Opening the file, and transactions on it."""
+"""An open file, the lock on it, and transactions."""
 
+import os
+import platform
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from stillroom.core.errors import BadInput, StillroomError
-from stillroom.core.paths import written_whole
-from stillroom.project.schema import APPLICATION_ID, MIGRATIONS
-
-SHAPE = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat%' ORDER BY name"
+from stillroom.core.signature import user_name
+from stillroom.project.opening import connect, copy_to
 
 
 class Database:
     """One connection and one lock, shared by every thread. The journal is gone after each commit."""
 
-    def __init__(self, path: Path, create: bool) -> None:
-        self.path = path
+    def __init__(self, path: Path, create: bool, read_only: bool = False) -> None:
         self.lock = threading.RLock()
         self._after_commit: list[Callable[[], None]] = []
         if not create and not path.is_file():
             raise BadInput(f"There is no project at {path}.")
-        self.connection = _connect(path)
+        self._open(path, read_only)
+
+    def _open(self, path: Path, read_only: bool = False) -> None:
+        """A journal that a crash left is played back even for a look, as the file is not whole without it."""
+        only_looks = read_only and not path.with_name(f"{path.name}-journal").exists()
+        self.path, (self._held, self.why_read_only) = (
+            path,
+            (None, "it was opened for a look") if only_looks else _take(path),
+        )
+        try:
+            self.connection = connect(path, writable=not self.why_read_only)
+        except BadInput:
+            self._release()
+            raise
+        if self.why_read_only == IN_USE:
+            self.why_read_only = (
+                f"{next((who for (who,) in self.rows('SELECT who FROM holder')), 'someone')} has it open"
+            )
+        elif not self.why_read_only:
+            with suppress(StillroomError), self.transaction():  # On a full disk it can still be read.
+                self.rows("DELETE FROM holder")
+                self.rows("INSERT INTO holder VALUES (?)", f"{user_name()} on {platform.node()}")
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         with self.lock:
@@ -35,6 +55,8 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. An inner transaction is part of the outer one. Never await inside."""
+        if self.why_read_only:
+            raise BadInput(f"{self.path.name} is read-only, as {self.why_read_only}. Save a copy to make changes.")
         with self.lock:
             if self.connection.in_transaction:
                 yield
@@ -52,50 +74,60 @@ class Database:
     def after_commit(self, action: Callable[[], None]) -> None:
         self._after_commit.append(action)
 
+    def copy(self, path: Path) -> None:
+        held, refusal = _take(path)
+        try:
+            if refusal:
+                raise BadInput(f"The project cannot be saved as {path}, as {refusal}.")
+            with self.lock:
+                copy_to(self.connection, path)
+        except (sqlite3.Error, OSError) as error:
+            raise BadInput(f"The project cannot be saved as {path}: {error}.") from error
+        finally:
+            _let_go(held)
+
     def move(self, path: Path) -> None:
         """Carry on in a copy at `path`."""
         with self.lock:
-            try:
-                with written_whole(path) as partial, closing(sqlite3.connect(partial)) as copy:
-                    self.connection.backup(copy)
-            except (sqlite3.Error, OSError) as error:
-                raise BadInput(f"The project cannot be saved as {path}: {error}.") from error
-            moved = _connect(path)
-            self.connection.close()
-            self.path, self.connection = path, moved
+            self.copy(path)
+            self.close()
+            self._open(path)
 
     def close(self) -> None:
         with self.lock:
+            with suppress(StillroomError, sqlite3.Error), self.transaction():
+                self.rows("DELETE FROM holder")
             self.connection.close()
+            self._release()
+
+    def _release(self) -> None:
+        held, self._held = self._held, None
+        _let_go(held)
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = None
+IN_USE = "it is open in another window"
+
+
+def _take(path: Path) -> tuple[Any, str]:
+    """The lock, or why there is none. The system holds it, so it ends with its process however that ends."""
+    from filelock import FileLock, Timeout
+
+    if not path.parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent}.")
+    lock = FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), timeout=0, thread_local=False, mode=0o666)
     try:
-        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
-        connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON; PRAGMA cell_size_check = ON")
-        _upgrade(connection, path.name)
-    except (sqlite3.Error, BadInput) as error:
-        if connection:
-            connection.close()
-        if isinstance(error, BadInput):
-            raise
-        raise BadInput(f"{path} cannot be opened as a Stillroom project: {error}.") from error
-    return connection
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError
+        lock.acquire()
+    except Timeout:
+        return None, IN_USE
+    except OSError:
+        return None, "the file or its drive cannot be written"
+    return lock, ""
 
 
-def _upgrade(connection: sqlite3.Connection, name: str) -> None:
-    (version,), (owner,) = (connection.execute(f"PRAGMA {p}").fetchone() for p in ("user_version", "application_id"))
-    shape = connection.execute(SHAPE).fetchall()
-    if shape and owner != APPLICATION_ID:
-        raise BadInput(f"{name} is a database, but not a Stillroom project.")
-    if version > len(MIGRATIONS):
-        raise BadInput(f"{name} was saved by a newer Stillroom (format {version}). Update Stillroom to open it.")
-    with closing(sqlite3.connect(":memory:")) as ours:
-        ours.executescript(";".join(MIGRATIONS[:version]))
-        if shape != ours.execute(SHAPE).fetchall():  # A trigger or a view would run when we read or write.
-            raise BadInput(f"{name} has been altered by another program, and is not safe to open.")
-    for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        connection.executescript(
-            f"BEGIN; {script}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT"
-        )
+def _let_go(lock: Any) -> None:
+    if lock:
+        with suppress(OSError):  # Windows cannot delete it while it is held, and its lock does that itself.
+            Path(lock.lock_file).unlink()
+        lock.release()

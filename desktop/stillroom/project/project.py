@@ -1,19 +1,21 @@
 """An open project file, as shelves of typed records."""
 
-from datetime import UTC, datetime
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
 from stillroom.core.chats import Chat, Message
+from stillroom.core.documents import Content, Document
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Events, Removed, Saved
 from stillroom.core.record import Stored
 from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Visit
+from stillroom.core.signature import now, user_name
 from stillroom.project.blobs import Blobs
 from stillroom.project.database import Database
-from stillroom.project.records import Dataset, LogEntry, Source, Version
+from stillroom.project.records import Dataset, Job, Lesson, LogEntry, Note, Source, Version
 
 SUFFIX = ".stillroom"
 R = TypeVar("R", bound=Stored)
@@ -24,48 +26,53 @@ class Shelf(Generic[R]):
 
     def __init__(self, project: "Project", table: str, kind: type[R], owner: str | None = None) -> None:
         self._database, self._events = project.database, project.events
-        self._table, self._kind, self._owner = table, kind, owner
+        self.table, self._kind, self._owner = table, kind, owner
 
     def add(self, record: R) -> R:
         body = record.model_dump_json(exclude={"id"})
         values = {"body": body} | ({"owner": getattr(record, self._owner)} if self._owner else {})
         with self._database.transaction():
             marks = ", ".join("?" * len(values))
-            self._database.rows(f"INSERT INTO {self._table} ({', '.join(values)}) VALUES ({marks})", *values.values())
+            self._database.rows(f"INSERT INTO {self.table} ({', '.join(values)}) VALUES ({marks})", *values.values())
             return self._announce(record.changed(id=self._database.rows("SELECT last_insert_rowid()")[0][0]))
 
     def update(self, id: int, **fields: Any) -> R:
         with self._database.transaction():
             record = self[id].changed(**fields)
             self._database.rows(
-                f"UPDATE {self._table} SET body = ? WHERE id = ?", record.model_dump_json(exclude={"id"}), id
+                f"UPDATE {self.table} SET body = ? WHERE id = ?", record.model_dump_json(exclude={"id"}), id
             )
             return self._announce(record)
 
     def remove(self, record: R) -> None:
         with self._database.transaction():
-            self._database.rows(f"DELETE FROM {self._table} WHERE id = ?", record.id)
+            self._database.rows(f"DELETE FROM {self.table} WHERE id = ?", record.id)
             self._database.after_commit(lambda: self._events.publish(Removed(record)))
 
     def __getitem__(self, id: int) -> R:
         for record in self._select("WHERE id = ?", id):
             return record
-        raise BadInput(f"{self._database.path.name} is damaged: one of its {self._table} is missing.")
+        raise BadInput(f"{self._database.path.name} is damaged: one of its {self.table} is missing.")
 
     def all(self) -> list[R]:
         return self._select("")
+
+    def ids(self) -> list[int]:
+        return [id for (id,) in self._database.rows(f"SELECT id FROM {self.table} ORDER BY id")]
+
+    def ids_named(self, names: Iterable[str]) -> list[int]:
+        query = f"SELECT id FROM {self.table} WHERE json_extract(body, '$.name') = ? ORDER BY id"
+        return [id for name in names for (id,) in self._database.rows(query, name)]
 
     def of(self, owner: int) -> list[R]:
         return self._select("WHERE owner = ?", owner)
 
     def _select(self, where: str, *values: int) -> list[R]:
-        rows = self._database.rows(f"SELECT id, body FROM {self._table} {where} ORDER BY id", *values)
+        rows = self._database.rows(f"SELECT id, body FROM {self.table} {where} ORDER BY id", *values)
         try:
             return [self._kind.model_validate_json(body).changed(id=id) for id, body in rows]
         except ValidationError as error:
-            raise BadInput(
-                f"{self._database.path.name} is damaged: one of its {self._table} cannot be read."
-            ) from error
+            raise BadInput(f"{self._database.path.name} is damaged: one of its {self.table} cannot be read.") from error
 
     def _announce(self, record: R) -> R:
         self._database.after_commit(lambda: self._events.publish(Saved(record)))
@@ -73,8 +80,8 @@ class Shelf(Generic[R]):
 
 
 class Project:
-    def __init__(self, path: Path, create: bool = False) -> None:
-        self.database = Database(path, create)
+    def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
+        self.database = Database(path, create, read_only)
         self.transaction = self.database.transaction
         self.events = Events()
         self.blobs = Blobs(self.database)
@@ -89,14 +96,34 @@ class Project:
         self.experiments = Shelf(self, "experiments", Experiment, owner="visit")
         self.approvals = Shelf(self, "approvals", Approval, owner="visit")
         self.models = Shelf(self, "models", Model, owner="run")
+        self.documents = Shelf(self, "documents", Document)
+        self.contents = Shelf(self, "contents", Content, owner="document")
+        self.lessons = Shelf(self, "lessons", Lesson)
+        self.notes = Shelf(self, "notes", Note)
+        self.jobs = Shelf(self, "jobs", Job)
         self.history = Shelf(self, "events", LogEntry)
 
     @property
     def path(self) -> Path:
         return self.database.path
 
-    def log(self, what: str) -> None:
-        self.history.add(LogEntry(at=datetime.now(UTC).isoformat(timespec="seconds"), what=what))
+    @property
+    def is_read_only(self) -> bool:
+        return bool(self.database.why_read_only)
+
+    @property
+    def shelves(self) -> list[Shelf[Any]]:
+        return [shelf for shelf in vars(self).values() if isinstance(shelf, Shelf)]
+
+    def named_blobs(self) -> set[str]:
+        named = [blob for source in self.sources.all() for blob in (source.text, source.rows, source.misfits)]
+        named += [blob for document in self.documents.all() for blob in (document.file, document.vectors)]
+        named += [blob for cell in self.cells.all() for blob in cell.stored.values()]
+        return {*named, *(model.blob for model in self.models.all())} - {""}
+
+    def log(self, what: str, about: str = "") -> None:
+        """`about`, such as "table 3", lets a removal find the entries to blank."""
+        self.history.add(LogEntry(at=now(), who=user_name(), what=what, about=about))
 
     def has_rows(self, version: Version) -> bool:
         """A project may be shared without them."""

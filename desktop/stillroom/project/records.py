@@ -1,4 +1,8 @@
-"""The records of tables, and of the event log."""
+"""The records of tables, lessons, notes, jobs and the event log."""
+
+from typing import Literal
+
+from pydantic import Field
 
 from stillroom.core.record import Stored
 from stillroom.tables.records import Column, Receipt
@@ -13,12 +17,15 @@ class Source(Stored):
     text: str
     rows: str
     misfits: str
+    made_from: list[str] = []
+    """For a saved result: what it was copied from, such as "version 3" or "document 2"."""
 
 
 class Version(Stored):
     """A table at one moment: a source and the steps on it. It never changes."""
 
     source: int
+    table: int = 0
     steps: list[Step] = []
     columns: list[Column]
     rows: int
@@ -43,6 +50,41 @@ class Dataset(Stored):
         return self.history[-1]
 
 
+class Lesson(Stored):
+    """Something that the analyst taught or corrected."""
+
+    kind: Literal["measure", "synonym", "fiscal year", "exclusion", "dates", "fix"]
+    name: str
+    value: str = ""
+    table: str = ""
+    origin: str = ""
+    retired: bool = False
+
+
+class Note(Stored):
+    about: str
+    """Such as "message 12" or "model 1"."""
+    text: str
+    who: str
+    at: str
+
+
+class Job(Stored):
+    """What to do. Where its files are, and whether it is on, belong to each computer."""
+
+    name: str
+    table: str
+    replaces: bool = True
+    """The new file becomes the table's source. Otherwise it is only scored."""
+    scores: bool = False
+    report: Literal["", ".pdf", ".html", ".docx", ".xlsx"] = ".pdf"
+    every: Literal["new file", "day", "weekday", "week", "month"] = "new file"
+    at: str = Field("07:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
+    outcome: str = ""
+
+
 class LogEntry(Stored):
     at: str
+    who: str = ""
     what: str
+    about: str = ""

@@ -1,7 +1,6 @@
 """A plan as DuckDB SQL. Tables go by their names, and each has `__row`, its rows' positions."""
 
 import math
-import re
 from collections import defaultdict
 from typing import Any
 
@@ -40,7 +39,12 @@ PARTS = {
     "month of year": "month({})",
     "length": "length({})",
 }
-TEXT_TESTS = {"contains": "contains({}, {})", "lacks": "NOT contains({}, {})", "starts": "starts_with({}, {})", "ends": "ends_with({}, {})"}
+TEXT_TESTS = {
+    "contains": "contains({}, {})",
+    "lacks": "NOT contains({}, {})",
+    "starts": "starts_with({}, {})",
+    "ends": "ends_with({}, {})",
+}
 
 
 def literal(value: Any) -> str:
@@ -50,9 +54,15 @@ def literal(value: Any) -> str:
 class Query:
     def __init__(self, plan: Plan, schema: Schema) -> None:
         self.plan, self._schema = plan, schema
-        summarised = [term for term in (*plan.select, plan.order, *(c.term for c in (*plan.having, *plan.claim))) if term and term.function]
+        summarised = [
+            term
+            for term in (*plan.select, plan.order, *(c.term for c in (*plan.having, *plan.claim)))
+            if term and term.function
+        ]
         # Only these would change if a row were repeated by a join.
-        counted = list(dict.fromkeys(t.table for t in summarised if t.function not in ("minimum", "maximum", "distinct")))
+        counted = list(
+            dict.fromkeys(t.table for t in summarised if t.function not in ("minimum", "maximum", "distinct"))
+        )
         self.is_summary = bool(summarised)
         self.root = (counted or [table for table in plan.tables if table != plan.absent] or plan.tables)[0]
         if self.root == plan.absent or any(term.table == plan.absent for term in (*plan.select, *plan.group)):
@@ -61,9 +71,14 @@ class Query:
         self._is_joined = bool(self._joins or plan.absent)
         repeats = any(_repeats(table, link) for table, link in self._joins)
         if len(counted) > 1 and any(not link.is_one_to_one for _, link in self._joins):
-            raise BadInput(f"Summaries of {quoted(counted[0])} and {quoted(counted[1])} together would count rows twice. Ask for one at a time.")
+            raise BadInput(
+                f"Summaries of {quoted(counted[0])} and {quoted(counted[1])} together would count rows "
+                "twice. Ask for one at a time."
+            )
         shown = [term.table for term in (*plan.select, *plan.group) if not self.is_summary]
-        self._once_each = list(dict.fromkeys([self.root, *shown])) if repeats and (counted or not self.is_summary) else []
+        self._once_each = (
+            list(dict.fromkeys([self.root, *shown])) if repeats and (counted or not self.is_summary) else []
+        )
 
     @property
     def tables(self) -> list[str]:
@@ -80,7 +95,7 @@ class Query:
             other = self._schema.fields[term.other]
             if each.is_date and other.is_date and term.operator == "-":
                 return f"date_diff('day', {self.column(term.other)}, {sql})"
-            a, b = (self._number(Term(table=table, column=column)) for table, column in (term.place, term.other))
+            a, b = (self.number(Term(table=table, column=column)) for table, column in (term.place, term.other))
             return f"({a} / nullif({b}, 0))" if term.operator == "/" else f"({a} {term.operator} {b})"
         if term.part == "bands":
             width = literal(self.band_width(term))
@@ -98,7 +113,7 @@ class Query:
         unit = 10 ** math.floor(math.log10(rough))
         return self.plan.threshold or next(step * unit for step in (1, 2, 5, 10) if step * unit >= rough)
 
-    def _number(self, term: Term) -> str:
+    def number(self, term: Term) -> str:
         each = self._schema.fields[term.place]
         if each.is_number or term.part or term.other:
             return self.value(term)
@@ -112,7 +127,7 @@ class Query:
                 raise BadInput("That needs a column.")
             return "count(*)"
         if term.function in OF_NUMBERS:
-            return OF_NUMBERS[term.function].format(self._number(term))
+            return OF_NUMBERS[term.function].format(self.number(term))
         return SUMMARIES[term.function].format(self.value(term)) if term.function else self.value(term)
 
     def _is_true(self, term: Term) -> str:
@@ -132,7 +147,9 @@ class Query:
             return f"{sql} IS {'NOT ' * (test == 'present')}NULL"
         if against := condition.against:
             benchmark = Plan(select=[against], where=self.plan.benchmark)
-            return f"{sql} {test} " + (f"({' '.join(Query(benchmark, self._schema)._lines())})" if against.function else self.term(against))
+            return f"{sql} {test} " + (
+                f"({' '.join(Query(benchmark, self._schema)._lines())})" if against.function else self.term(against)
+            )
         if condition.until:
             first, until = (f"DATE {text_sql(day)}" for day in (values[0], condition.until))
             within = f"({sql} >= {first} AND {sql} < {until})"
@@ -167,8 +184,13 @@ class Query:
         tests = self.tests([c for c in plan.where if c.term.table != plan.absent], plan.joiner)
         if plan.absent:
             steps = self._schema.joins(self.root, [plan.absent])
-            inner = [self._on(link) for _, link in steps] + self.tests([c for c in plan.where if c.term.table == plan.absent], plan.joiner)
-            tests.append(f"NOT EXISTS (SELECT 1 FROM {', '.join(name_sql(table) for table, _ in steps)} WHERE {' AND '.join(inner)})")
+            inner = [self._on(link) for _, link in steps] + self.tests(
+                [c for c in plan.where if c.term.table == plan.absent], plan.joiner
+            )
+            tests.append(
+                f"NOT EXISTS (SELECT 1 FROM {', '.join(name_sql(table) for table, _ in steps)} WHERE "
+                f"{' AND '.join(inner)})"
+            )
         return tests
 
     def rows_clause(self, *more: str) -> list[str]:
@@ -192,7 +214,11 @@ class Query:
         plan, terms = self.plan, []
         for term in (*self.keys, *plan.select):
             is_all = not term.column and not term.function
-            terms += [Term(table=f.table, column=f.column.name) for f in self._schema.columns(term.table) if not f.formula] if is_all else [term]
+            terms += (
+                [Term(table=f.table, column=f.column.name) for f in self._schema.columns(term.table) if not f.formula]
+                if is_all
+                else [term]
+            )
         return terms + ([plan.order] if plan.order and plan.order not in terms and not plan.distinct else [])
 
     @property
@@ -216,13 +242,24 @@ class Query:
             keys, having = list(map(self.value, self.shown)), [f"bool_or({self.test(c)})" for c in plan.where]
         present = [f"{self.value(term)} IS NOT NULL" for term in self.needed]
         source = Query(plan.changed(where=[], through=plan.tables), self._schema) if plan.joiner == "both" else self
-        lines = [f"SELECT {'DISTINCT ' * (plan.distinct and not keys and shown is None)}{', '.join(shown or columns)}", *source.rows_clause(*present)]
+        lines = [
+            f"SELECT {'DISTINCT ' * (plan.distinct and not keys and shown is None)}{', '.join(shown or columns)}",
+            *source.rows_clause(*present),
+        ]
         lines += [f"GROUP BY {', '.join(keys)}"] * bool(keys) + [f"HAVING {' AND '.join(having)}"] * bool(having)
         order = [f"{self.term(plan.order)}{' DESC' * plan.descending}"] if plan.order else []
         row = self.column((self.root, ROW))
-        order += [f"min({row})"] if keys and order and plan.limit else keys or [row] * (not self.is_summary and not plan.distinct)
+        order += (
+            [f"min({row})"]
+            if keys and order and plan.limit
+            else keys or [row] * (not self.is_summary and not plan.distinct)
+        )
         limit = limit or plan.limit
-        return lines + [f"ORDER BY {', '.join(order)}"] * bool(order) + [f"LIMIT {limit}{f' OFFSET {plan.skip}' * bool(plan.skip)}"] * bool(limit)
+        return (
+            lines
+            + [f"ORDER BY {', '.join(order)}"] * bool(order)
+            + [f"LIMIT {limit}{f' OFFSET {plan.skip}' * bool(plan.skip)}"] * bool(limit)
+        )
 
     def sql(self, limit: int | None = None) -> str:
         return "\n".join(self._answer_lines(limit))
@@ -234,7 +271,9 @@ class Query:
                 raise BadInput("That asks for nothing.")
             return self._lines(limit=limit)
         if kind in ("any", "none"):
-            inner = Query(plan.changed(where=[*plan.where, *plan.claim], claim=[], select=[], through=plan.tables), self._schema)
+            inner = Query(
+                plan.changed(where=[*plan.where, *plan.claim], claim=[], select=[], through=plan.tables), self._schema
+            )
             return [f"SELECT count(*) {'>' if kind == 'any' else '='} 0 AS answer FROM (", *inner._lines(["1"]), ")"]
         if kind == "unique" and (values := [self.value(term) for term in plan.select if term.column]):
             return [f"SELECT count(DISTINCT {values[0]}) = count({values[0]}) AS answer", *self.rows_clause()]
@@ -250,10 +289,21 @@ class Query:
             parts = [f"{share} AS percent", f"{whole} FILTER ({holds}) AS part", f'{whole} AS "of"']
             keys = [f"{self.value(term)} AS {name_sql(title_of(term))}" for term in self.keys]
             order = f"percent{' DESC' * plan.descending}" if plan.order else "ALL"
-            lines = [f"SELECT {', '.join(keys + parts[: 2 if keys else 3])}", *self.rows_clause(*(f"{self.value(t)} IS NOT NULL" for t in self.keys))]
-            return lines + ["GROUP BY ALL", f"ORDER BY {order}", *[f"LIMIT {limit or plan.limit}"] * bool(plan.limit)] * bool(keys)
+            lines = [
+                f"SELECT {', '.join(keys + parts[: 2 if keys else 3])}",
+                *self.rows_clause(*(f"{self.value(t)} IS NOT NULL" for t in self.keys)),
+            ]
+            return lines + [
+                "GROUP BY ALL",
+                f"ORDER BY {order}",
+                *[f"LIMIT {limit or plan.limit}"] * bool(plan.limit),
+            ] * bool(keys)
         a, b = self.sides()
-        return [f"SELECT {a} {'-' if kind == 'gap' else '>' if plan.descending else '<'} {b} AS {'difference' if kind == 'gap' else 'answer'}", *self.rows_clause()]
+        return [
+            f"SELECT {a} {'-' if kind == 'gap' else '>' if plan.descending else '<'} {b} AS "
+            f"{'difference' if kind == 'gap' else 'answer'}",
+            *self.rows_clause(),
+        ]
 
     def sides(self) -> tuple[str, str]:
         """The measure for each of two groups. With one condition, the other group is the rest."""
@@ -265,8 +315,26 @@ class Query:
 
     def behind(self, row: list[Any] | None = None) -> str:
         """The rows that make up the answer, or one row of it."""
-        keyed = [f"{self.value(term)} = {literal(value)}" for term, value in zip(self.keys, row or [], strict=False) if value is not None]
-        inner = Query(self.plan.changed(select=[Term(table=self.root)], group=[], panel=None, having=[], claim=[], order=None, limit=None, distinct=False, through=self.plan.tables, joiner=self.plan.joiner.replace("both", "or")), self._schema)
+        keyed = [
+            f"{self.value(term)} = {literal(value)}"
+            for term, value in zip(self.keys, row or [], strict=False)
+            if value is not None
+        ]
+        inner = Query(
+            self.plan.changed(
+                select=[Term(table=self.root)],
+                group=[],
+                panel=None,
+                having=[],
+                claim=[],
+                order=None,
+                limit=None,
+                distinct=False,
+                through=self.plan.tables,
+                joiner=self.plan.joiner.replace("both", "or"),
+            ),
+            self._schema,
+        )
         columns = ", ".join(inner.column(term.place) for term in inner.shown)
         if not self.is_summary and self.plan.kind == "list" and self.plan.joiner != "both":
             return "\n".join(self._lines([columns]))
@@ -275,16 +343,25 @@ class Query:
     def left_out(self) -> str:
         """Counts the rows of the first table that take no part, for a gap in a column that the plan needs."""
         plan, fields = self.plan, self._schema.fields
-        terms = [*self.needed, *(t for t in (*plan.select, plan.order) if t and t.function and "missing" not in t.function)]
+        terms = [
+            *self.needed,
+            *(t for t in (*plan.select, plan.order) if t and t.function and "missing" not in t.function),
+        ]
         tested = [c.term for c in plan.where if c.test not in ("missing", "present") and c.term.table != plan.absent]
 
         def gaps(terms: list[Term]) -> str:
-            places = dict.fromkeys(p for term in terms for p in (term.place, term.other) if p and fields[p].column.missing)
+            places = dict.fromkeys(
+                p for term in terms for p in (term.place, term.other) if p and fields[p].column.missing
+            )
             return " OR ".join(f"{self.column(place)} IS NULL" for place in places)
 
         chosen = " AND ".join(self._filters()) or "true"
         tests = [f"({chosen} AND ({gaps(terms)}))"] * bool(gaps(terms)) + [f"({chosen}) IS NULL"] * bool(gaps(tested))
-        return f"SELECT count(DISTINCT {self.column((self.root, ROW))}) {self._source()} WHERE {' OR '.join(tests)}" if tests else ""
+        return (
+            f"SELECT count(DISTINCT {self.column((self.root, ROW))}) {self._source()} WHERE {' OR '.join(tests)}"
+            if tests
+            else ""
+        )
 
     def unmatched(self) -> str:
         """Counts the rows of the first table that a lookup in another loses."""

@@ -48,14 +48,24 @@ class Graph:
         return self.first_mention + len(self.mentions)
 
     def arrays(self, vocabulary: dict[str, int]) -> dict[str, np.ndarray]:
-        traits = [list(_whole_traits(self)), *_word_traits(self), *map(_mention_traits, self.mentions), *_field_traits(self)]
+        traits = [
+            list(_whole_traits(self)),
+            *_word_traits(self),
+            *map(_mention_traits, self.mentions),
+            *_field_traits(self),
+        ]
         codes = np.zeros((len(traits), MOST_TRAITS), np.int64)
         for row, names in zip(codes, traits, strict=True):
             row[: len(names)] = [1 + crc32(name.encode()) % (TRAIT_CODES - 1) for name in names[:MOST_TRAITS]]
         spellings = np.zeros(len(traits), np.int64)
         spellings[1 : self.first_mention] = [vocabulary.get(word.lower, 1) for word in self.words]
         blank = vector()
-        meanings = [blank, *(vector(w.lower) for w in self.words), *[blank] * len(self.mentions), *(f.meaning for f in self.fields)]
+        meanings = [
+            blank,
+            *(vector(w.lower) for w in self.words),
+            *[blank] * len(self.mentions),
+            *(f.meaning for f in self.fields),
+        ]
         return {"traits": codes, "spellings": spellings, "meanings": np.array(meanings), "edges": _edges(self)}
 
 
@@ -78,9 +88,18 @@ def _are_alike(word: str, part: str) -> bool:
     short, long = sorted((stem(word), stem(part)), key=len)
     if len(short) < 3 or short in FILLERS or short.isdigit():
         return False
-    if long.startswith(short) or (len(short) > 3 and long.endswith(short)) or (len(short) > 5 and long[:6] == short[:6]):
+    if (
+        long.startswith(short)
+        or (len(short) > 3 and long.endswith(short))
+        or (len(short) > 5 and long[:6] == short[:6])
+    ):
         return True
-    return len(short) > 3 and len(long) - len(short) < 2 and short[0] == long[0] and SequenceMatcher(None, short, long).ratio() >= 0.8
+    return (
+        len(short) > 3
+        and len(long) - len(short) < 2
+        and short[0] == long[0]
+        and SequenceMatcher(None, short, long).ratio() >= 0.8
+    )
 
 
 def _links(words: list[Word], fields: list[Field]) -> np.ndarray:
@@ -120,20 +139,30 @@ def _likeliest(
     for number, each in enumerate(fields):
         fits = [FITS[mention.fit(each)] for mention in mentions]
         scores[number] += (0, 0.2, 0.8, 2, 4)[max(fits, default=0)] + 4 * (each.place in used)
-        scores[number] += 0.9 * (each.is_date or each.is_year) + 0.9 * (each.position < 2) + 0.9 * ("name" in each.names[0])
-    own = {table: sorted((s for s, f in zip(scores, fields, strict=True) if f.table == table), reverse=True) for table in schema.tables}
+        scores[number] += (
+            0.9 * (each.is_date or each.is_year) + 0.9 * (each.position < 2) + 0.9 * ("name" in each.names[0])
+        )
+    own = {
+        table: sorted((s for s, f in zip(scores, fields, strict=True) if f.table == table), reverse=True)
+        for table in schema.tables
+    }
     stars = {each.table: scores[n] for n, each in enumerate(fields) if not each.column.name}
     weights = {table: sum(own[table][:3]) / 3 + stars[table] / 2 + 0.5 * (table == shown) for table in own}
     tables = sorted(weights, key=lambda table: -weights[table])[:MOST_TABLES]
     columns = [n for n, each in enumerate(fields) if each.table in tables and each.column.name]
     columns.sort(key=lambda n: -scores[n] - 0.5 * weights[fields[n].table])
-    return sorted([*columns[:MOST_COLUMNS], *(n for n, f in enumerate(fields) if f.table in tables and not f.column.name)])
+    return sorted(
+        [*columns[:MOST_COLUMNS], *(n for n, f in enumerate(fields) if f.table in tables and not f.column.name)]
+    )
 
 
 def _whole_traits(graph: Graph) -> Iterator[str]:
     yield from ("whole", f"tables {min(len(graph.schema.tables), 2)}", f"words {min(len(graph.words) // 3, 6)}")
     if plan := graph.earlier:
-        yield from (f"was {name} {getattr(plan, name)}" for name in ("kind", "joiner", "descending", "distinct", "mark", "method", "change"))
+        yield from (
+            f"was {name} {getattr(plan, name)}"
+            for name in ("kind", "joiner", "descending", "distinct", "mark", "method", "change")
+        )
         yield f"was limit {plan.limit and min(plan.limit, 2)}"
 
 
@@ -145,8 +174,20 @@ def _word_traits(graph: Graph) -> Iterator[list[str]]:
         shape = "digits" if word.text[0].isdigit() else "capital" if word.text[0].isupper() and number else "plain"
         best = graph.fields[int(np.where(is_table, -1, links).argmax())]
         yield [
-            *("word", f"shape {shape}", f"sentence {min(sentence, 2)}", f"place {min(number, 3)}", f"ends {word.lower[-3:]}" if word.lower.endswith(("est", "ing")) else f"ends {word.lower[-2:] == 'er'} {word.lower[-1] == 's'}"),
-            *(f"to column {links[~is_table].max(initial=0)}", f"to table {links[is_table].max()}", f"inside {inside.get(number)}"),
+            *(
+                "word",
+                f"shape {shape}",
+                f"sentence {min(sentence, 2)}",
+                f"place {min(number, 3)}",
+                f"ends {word.lower[-3:]}"
+                if word.lower.endswith(("est", "ing"))
+                else f"ends {word.lower[-2:] == 'er'} {word.lower[-1] == 's'}",
+            ),
+            *(
+                f"to column {links[~is_table].max(initial=0)}",
+                f"to table {links[is_table].max()}",
+                f"inside {inside.get(number)}",
+            ),
             f"to type {best.column.type if links.max() > 2 else ''}",
         ]
         sentence += word.text in ".?!" and number > 2
@@ -155,7 +196,13 @@ def _word_traits(graph: Graph) -> Iterator[list[str]]:
 def _mention_traits(mention: Mention) -> list[str]:
     number = mention.number or 0
     size = "year" if 1500 <= number <= 2100 else "fraction" if number % 1 else str(np.digitize(number, (1, 2, 11, 101)))
-    traits = ["mention", f"is {mention.kind}", f"size {size}", f"held {bool(mention.values)}", f"percent {mention.is_percent}"]
+    traits = [
+        "mention",
+        f"is {mention.kind}",
+        f"size {size}",
+        f"held {bool(mention.values)}",
+        f"percent {mention.is_percent}",
+    ]
     if mention.carried:
         use, condition = mention.carried
         traits += [f"used as {use}", f"tested {condition.test}"]
@@ -167,20 +214,34 @@ def _field_traits(graph: Graph) -> Iterator[list[str]]:
     is_table = np.array([not each.column.name for each in graph.fields])
     # Where names share words, the longest that stands whole in the question has the best claim to them.
     claims = graph.links + 0.1 * (graph.links >= MOSTLY) * (graph.links >= MOSTLY).sum(axis=0)
-    best = np.where(is_table, claims[:, is_table].max(axis=1)[:, None], claims[:, ~is_table].max(axis=1, initial=0)[:, None])
+    best = np.where(
+        is_table, claims[:, is_table].max(axis=1)[:, None], claims[:, ~is_table].max(axis=1, initial=0)[:, None]
+    )
     labelled: set[str] = set()
     for number, each in enumerate(graph.fields):
         column, links = each.column, graph.links[:, number]
         distinct, won = column.distinct or each.rows, links[claims[:, number] == best[:, number]].max(initial=0)
-        traits = [f"link {links.max()}", f"wins {won}", f"fit {max((FITS[m.fit(each)] for m in graph.mentions if not m.carried), default=0)}"]
+        traits = [
+            f"link {links.max()}",
+            f"wins {won}",
+            f"fit {max((FITS[m.fit(each)] for m in graph.mentions if not m.carried), default=0)}",
+        ]
         if not column.name:
             traits += ["table", f"refers {any(table == each.table for table, _ in children)}"]
         else:
             is_label = column.type == "text" and distinct > 0.7 * each.rows and each.table not in labelled
             labelled |= {each.table} if is_label else set()
             kind = "flag" if each.is_flag else "year" if each.is_year else "date" if each.is_date else column.type
-            traits += [f"type {kind}", f"values {np.digitize(distinct, (3, 13, 60))}", f"unique {distinct == each.rows}"]
-            traits += [f"key {each.place in children} {each.place in parents}", f"first {not each.position}", f"label {is_label}"]
+            traits += [
+                f"type {kind}",
+                f"values {np.digitize(distinct, (3, 13, 60))}",
+                f"unique {distinct == each.rows}",
+            ]
+            traits += [
+                f"key {each.place in children} {each.place in parents}",
+                f"first {not each.position}",
+                f"label {is_label}",
+            ]
         yield traits + list(_earlier_roles(each, graph.earlier))
 
 
@@ -193,7 +254,11 @@ def _earlier_roles(each: Field, plan: Plan | None) -> Iterator[str]:
         for term in (term for term in terms if term and term.place == each.place):
             yield from (f"was {role} {term.function}", f"was part {term.part}")
     for condition in (condition for condition in plan.conditions if condition.term.place == each.place):
-        yield "was tested" if condition.values else f"was {condition.test} {condition.against and condition.against.function}"
+        yield (
+            "was tested"
+            if condition.values
+            else f"was {condition.test} {condition.against and condition.against.function}"
+        )
 
 
 def _edges(graph: Graph) -> np.ndarray:
@@ -204,7 +269,9 @@ def _edges(graph: Graph) -> np.ndarray:
     offsets = np.maximum(firsts[None, :] - lasts[:, None], 0) + np.minimum(lasts[None, :] - firsts[:, None], 0)
     edges[1:split, 1:split] = 1 + np.digitize(offsets, OFFSETS)
     edges[1:start, split:], edges[split:, 1:start] = TO_COLUMN + graph.links, FROM_COLUMN + graph.links.T
-    fits = np.array([[FITS[mention.fit(each)] for each in fields] for mention in graph.mentions], np.int64).reshape(-1, len(fields))
+    fits = np.array([[FITS[mention.fit(each)] for each in fields] for mention in graph.mentions], np.int64).reshape(
+        -1, len(fields)
+    )
     edges[start:split, split:], edges[split:, start:split] = TO_FIT + fits, FROM_FIT + fits.T
     tables, places = np.array([each.table for each in fields]), {each.place: n for n, each in enumerate(fields)}
     is_table, same = np.array([not each.column.name for each in fields]), tables[:, None] == tables[None, :]

@@ -16,9 +16,22 @@ from stillroom.core.plans import Plan
 from stillroom.inference.encoders import open_session
 from stillroom.questions.compile import Query
 from stillroom.questions.graph import Graph
-from stillroom.questions.roles import COLUMN, HEADS, OF_A_FIELD, OF_A_MENTION, OF_A_TABLE, OF_THE_WHOLE, Roles, choices_made, plan_from
+from stillroom.questions.roles import (
+    COLUMN,
+    HEADS,
+    OF_A_FIELD,
+    OF_A_MENTION,
+    OF_A_TABLE,
+    OF_THE_WHOLE,
+    Roles,
+    choices_made,
+    plan_from,
+)
 
-SLICES = {head: slice(end - len(HEADS[head]), end) for head, end in zip(HEADS, accumulate(map(len, HEADS.values())), strict=True)}
+SLICES = {
+    head: slice(end - len(HEADS[head]), end)
+    for head, end in zip(HEADS, accumulate(map(len, HEADS.values())), strict=True)
+}
 CLOSE_CALLS, MOST_TRIED = 7, 40
 
 
@@ -57,8 +70,12 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def parse(graph: Graph) -> Parse:
-    scores, pointers = _session().run(None, {name: values[None] for name, values in graph.arrays(about()["vocabulary"]).items()})
-    chances = {head: _softmax(scores[0][:, part]) for head, part in SLICES.items()} | {COLUMN: _softmax(pointers[0][:, graph.first_field :])}
+    scores, pointers = _session().run(
+        None, {name: values[None] for name, values in graph.arrays(about()["vocabulary"]).items()}
+    )
+    chances = {head: _softmax(scores[0][:, part]) for head, part in SLICES.items()} | {
+        COLUMN: _softmax(pointers[0][:, graph.first_field :])
+    }
     options: dict[str, Any] = HEADS | {COLUMN: graph.fields}
     ranks = {head: np.argsort(-values, axis=1)[:, :2].tolist() for head, values in chances.items()}
     best = {key: options[key[1]][ranks[key[1]][key[0]][0]] for key in _every_choice(graph)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from stillroom.tables.reading.convert import MONTH_NUMBERS
+from stillroom.core.english import MONTH_NUMBERS
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 MONTH, YEAR = f"(?P<month>{'|'.join(MONTH_NUMBERS)})\\.?", r"(?P<year>[12]\d{3})"
@@ -20,7 +20,8 @@ FORMS = [
         rf"{MONTH},? (?:of )?{YEAR}",
         rf"(?:q(?=\d))?(?P<quarter>(?<=q)[1-4]|(?:{'|'.join(QUARTERS)}) quarter),? (?:of |in )?(?:fy ?)?{YEAR}",
         rf"(?P<fiscal>fy ?|fiscal (?:year )?){YEAR}",
-        r"(?:the )?(?P<which>last|past|previous|this|current|next) (?P<count>\d{1,4} )?(?:fiscal )?(?P<unit>day|week|month|quarter|year)s?",
+        r"(?:the )?(?P<which>last|past|previous|this|current|next) (?P<count>\d{1,4} )?(?:fiscal "
+        r")?(?P<unit>day|week|month|quarter|year)s?",
         r"(?P<which>yesterday|today|year to date|ytd)",
     )
 ]
@@ -69,7 +70,9 @@ def _named(parts: dict[str, str], first_month: int) -> Period:
         fiscal = year_period(year, first_month)
         if not (quarter := parts.get("quarter")):
             return fiscal
-        first = add_months(fiscal.first, 3 * (int(quarter) - 1 if quarter.isdigit() else QUARTERS.index(quarter.split()[0])))
+        first = add_months(
+            fiscal.first, 3 * (int(quarter) - 1 if quarter.isdigit() else QUARTERS.index(quarter.split()[0]))
+        )
         return Period(first, add_months(first, 3))
     first = date(year, MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
     return Period(first, first + timedelta(1) if "day" in parts else add_months(first, 1))
@@ -83,7 +86,9 @@ def _relative(parts: dict[str, str], today: date, first_month: int) -> Period:
     if unit in MONTHS_IN:
         size = MONTHS_IN[unit]
         first = add_months(today, offset * size - (today.month - first_month) % size)
-        return Period(first, today + timedelta(1) if which in ("ytd", "year to date") else add_months(first, count * size), True)
+        return Period(
+            first, today + timedelta(1) if which in ("ytd", "year to date") else add_months(first, count * size), True
+        )
     size = 7 if unit == "week" else 1
     first = today + timedelta(offset * size - today.weekday() % size)
     return Period(first, first + timedelta(count * size), True)

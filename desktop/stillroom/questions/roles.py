@@ -14,7 +14,11 @@ FUNCTIONS: tuple[Function, ...] = get_args(Function)
 RANKINGS = FUNCTIONS[:8]
 FEW = 10
 NO_YES = (False, True)
-COMPARISONS = [f"{test} {what}" for what in ("average", "maximum", "minimum", "other") for test in "><"] + ["= other", "= maximum", "!= maximum"]
+COMPARISONS = [f"{test} {what}" for what in ("average", "maximum", "minimum", "other") for test in "><"] + [
+    "= other",
+    "= maximum",
+    "!= maximum",
+]
 OF_THE_WHOLE: dict[str, tuple[Any, ...]] = {
     "kind": (*get_args(Kind), "beyond", "lacking"),
     "method": get_args(Method),
@@ -55,19 +59,32 @@ class Unplanned(BadInput):
 
 def choices_made(graph: Graph, roles: Roles) -> Iterator[tuple[int, str]]:
     """The nodes and heads that bear on the plan. The others are neither learned nor doubted."""
-    kind, acting = roles.get((0, "kind")), {node for (node, head), role in roles.items() if head in ACTING and role is not HEADS[head][0]}
+    kind, acting = (
+        roles.get((0, "kind")),
+        {node for (node, head), role in roles.items() if head in ACTING and role is not HEADS[head][0]},
+    )
     yield 0, "kind"
     if kind in ("beyond", "lacking"):
         return
     is_ordered = any(head == "order" and role is not None for (_, head), role in roles.items())
-    idle = {"kind": True, "method": kind != "statistic", "descending": not is_ordered and kind != "versus", "stacked": roles.get((0, "mark")) != "bar"}
+    idle = {
+        "kind": True,
+        "method": kind != "statistic",
+        "descending": not is_ordered and kind != "versus",
+        "stacked": roles.get((0, "mark")) != "bar",
+    }
     yield from ((0, head) for head in OF_THE_WHOLE if not idle.get(head))
     for node, mention in enumerate(graph.mentions, graph.first_mention):
         is_tested = roles.get((node, "use")) in USES and not mention.carried
         yield from ((node, head) for head in ("use", COLUMN, "test", "function")[: 4 if is_tested else 1])
     tested = [roles.get((node, COLUMN)) for (node, head), use in roles.items() if head == "use" and use in USES]
     for node, each in enumerate(graph.fields, graph.first_field):
-        heads = [*ACTING, "operand", *["flag use"] * bool(roles.get((node, "flag"))), *["part"] * (node in acting or each in tested)]
+        heads = [
+            *ACTING,
+            "operand",
+            *["flag use"] * bool(roles.get((node, "flag"))),
+            *["part"] * (node in acting or each in tested),
+        ]
         yield from ((node, head) for head in (heads if each.column.name else OF_A_TABLE))
 
 
@@ -119,7 +136,9 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
             plan[use].append(mention.carried[1])
         elif use in USES:
             each = roles[node, COLUMN]
-            plan[use].append(condition_of(mention, each, term(each, chosen(node, "function"), whole=True), chosen(node, "test")))
+            plan[use].append(
+                condition_of(mention, each, term(each, chosen(node, "function"), whole=True), chosen(node, "test"))
+            )
         elif use and (mention.number is None or mention.number <= 0 or (use != "threshold" and mention.number % 1)):
             raise Unplanned("That is no number of rows.")
         elif use and mention.number:
@@ -139,7 +158,9 @@ def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Cond
     if column.is_date and (period := year_period(int(mention.number or 0)) if is_year else mention.period):
         return made.changed(values=[period.first.isoformat()], until=period.until.isoformat())
     if column.is_date and mention.kind in ("month", "weekday"):
-        return made.changed(term=term.changed(part="weekday" if mention.kind == "weekday" else "month of year"), values=[mention.number])
+        return made.changed(
+            term=term.changed(part="weekday" if mention.kind == "weekday" else "month of year"), values=[mention.number]
+        )
     if column.is_year and mention.period and mention.period.is_a_calendar_year:
         return made.changed(values=[mention.period.first.year])
     if test in ("contains", "lacks", "starts", "ends") and column.column.name:
@@ -153,7 +174,10 @@ def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Cond
 
 def _completed(plan: Plan) -> Plan:
     """What goes without saying: a plain column beside a summary is a group, and a group with no summary is counted."""
-    plan = plan.changed(method=plan.method if plan.kind == "statistic" else "", through=[t for t in plan.through if t not in dict(plan.places)])
+    plan = plan.changed(
+        method=plan.method if plan.kind == "statistic" else "",
+        through=[t for t in plan.through if t not in dict(plan.places)],
+    )
     if not plan.terms:
         raise Unplanned("It names nothing.")
     if plan.kind == "statistic" or plan.mark in ("point", "histogram", "box"):

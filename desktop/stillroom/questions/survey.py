@@ -31,6 +31,8 @@ class Field:
     position: int = 0
     values: list[str] = field(default_factory=list)
     aliases: list[str] = field(default_factory=list)
+    taught: list[str] = field(default_factory=list)
+    """Names that the analyst gave it."""
     formula: str = ""
     """For a named measure, its SQL."""
 
@@ -41,7 +43,7 @@ class Field:
     @cached_property
     def names(self) -> list[list[str]]:
         """Each name that it goes by, as words."""
-        return [name_words(name) or ["?"] for name in (self.column.name or self.table, *self.aliases)]
+        return [name_words(name) or ["?"] for name in (self.column.name or self.table, *self.aliases, *self.taught)]
 
     @cached_property
     def meaning(self) -> np.ndarray:
@@ -67,7 +69,11 @@ class Field:
     @property
     def is_flag(self) -> bool:
         column = self.column
-        return column.type == "boolean" or bool(self.yes) or (column.type == "integer" and (column.low, column.high) == (0, 1))
+        return (
+            column.type == "boolean"
+            or bool(self.yes)
+            or (column.type == "integer" and (column.low, column.high) == (0, 1))
+        )
 
     @cached_property
     def by_key(self) -> dict[str, list[str]]:
@@ -88,7 +94,11 @@ class Field:
     @cached_property
     def categories(self) -> tuple[list[str], np.ndarray]:
         """Its values with their meanings, if they are few and short."""
-        short = [v for v in self.values if len(v) < 25 and 0 < len(name_words(v)) <= 2 and v[:1].isalpha()] if len(self.values) <= FEW_VALUES else []
+        short = (
+            [v for v in self.values if len(v) < 25 and 0 < len(name_words(v)) <= 2 and v[:1].isalpha()]
+            if len(self.values) <= FEW_VALUES
+            else []
+        )
         spelled = {"m": "male", "f": "female"} if sorted(self.by_key) == ["f", "m"] else {}
         return short, np.array([vector(*name_words(spelled.get(value.lower(), value))) for value in short])
 
@@ -99,7 +109,9 @@ def survey_table(engine: Engine, table: str, rows: Path, columns: list[Column], 
         values = [value for value, _ in column.common] if column.type == "text" else []
         if len(values) < (column.distinct or 0) and column.type == "text":
             name = name_sql(column.name)
-            query = f"SELECT DISTINCT {name} FROM {scan(rows)} WHERE length({name}) <= {LONGEST_VALUE} LIMIT {MOST_VALUES}"
+            query = (
+                f"SELECT DISTINCT {name} FROM {scan(rows)} WHERE length({name}) <= {LONGEST_VALUE} LIMIT {MOST_VALUES}"
+            )
             values = engine.table(query).column(0).to_pylist()
         fields.append(Field(table, column, count, position, values))
     return fields
@@ -121,7 +133,9 @@ def find_links(keys: list[Key]) -> list[Link]:
         strengths = [(key_strength(here, key), key) for key in keys if key.is_unique and key.table != here.table]
         strength, there = max(strengths, key=lambda pair: pair[0], default=(0, here))
         if strength > 1.1:
-            links.append(Link((here.table, here.column.name), (there.table, there.column.name), strength, here.is_unique))
+            links.append(
+                Link((here.table, here.column.name), (there.table, there.column.name), strength, here.is_unique)
+            )
     return sorted(links, key=lambda link: -link.strength)
 
 

@@ -3,10 +3,9 @@
 from datetime import date, timedelta
 from typing import Any
 
+from stillroom.core.english import MONTH_NUMBERS, WEEKDAYS
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.wording import listed, measured, quoted
-from stillroom.questions.mentions import WEEKDAYS
-from stillroom.tables.reading.convert import MONTH_NUMBERS
 
 MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
 FUNCTION_NAMES = {
@@ -76,7 +75,13 @@ def shown(value: Any, term: Term | None = None) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | float):  # A year or a code takes no thousands mark.
         is_label = value % 1 == 0 and not (term and term.function in ("count", "distinct", "sum", "average"))
-        return f"{value:.0f}" if is_label and abs(value) < 10_000 else f"{value:,.0f}" if value % 1 == 0 else measured(value)
+        return (
+            f"{value:.0f}"
+            if is_label and abs(value) < 10_000
+            else f"{value:,.0f}"
+            if value % 1 == 0
+            else measured(value)
+        )
     return "missing" if value is None else str(value)
 
 
@@ -89,7 +94,10 @@ def said(condition: Condition) -> str:
         within = f"{first}" if first == last.isoformat() else f"from {first} to {last}"
         edges = {">": f"after {last}", ">=": f"{first} or later", "<": f"before {first}", "<=": f"{last} or earlier"}
         return f"{name} is {edges.get(test, 'not ' * (test in ('!=', 'lacks')) + within)}"
-    values = (quoted(v) if isinstance(v, str) else shown(v, condition.term) if condition.term.part else f"{v:.15g}" for v in condition.values)
+    values = (
+        quoted(v) if isinstance(v, str) else shown(v, condition.term) if condition.term.part else f"{v:.15g}"
+        for v in condition.values
+    )
     return f"{name} {TEST_NAMES[test]} {' or '.join(values)}".strip()
 
 
@@ -106,7 +114,10 @@ def all_said(conditions: list[Condition], joiner: str = "and") -> str:
 
 
 def reading_of(plan: Plan, tables: list[str]) -> str:
-    subject, groups = listed(map(title_of, plan.select), 8), listed(map(title_of, filter(None, [*plan.group, plan.panel])))
+    subject, groups = (
+        listed(map(title_of, plan.select), 8),
+        listed(map(title_of, filter(None, [*plan.group, plan.panel]))),
+    )
     claim = all_said(plan.claim, plan.joiner)
     sides = " and where ".join(map(said, plan.claim)) + " and the rest" * (len(plan.claim) == 1)
     opening = {
@@ -123,7 +134,8 @@ def reading_of(plan: Plan, tables: list[str]) -> str:
     where = plan.where + plan.claim * (plan.kind in ("any", "none"))
     parts = [
         f"{opening}{' with its change' * plan.change}",
-        f"{'to explain' if plan.method == 'regression' else 'for each'} {groups}" * bool(groups and (subject or plan.kind != "list")),
+        f"{'to explain' if plan.method == 'regression' else 'for each'} {groups}"
+        * bool(groups and (subject or plan.kind != "list")),
         f"in {listed(map(quoted, (table for table in tables if table != plan.absent)))}",
         f"with no match in {quoted(plan.absent)}" * bool(plan.absent),
         f"where {all_said(where, plan.joiner)}" * bool(where),

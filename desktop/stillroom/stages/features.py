@@ -45,6 +45,7 @@ async def build_features(work: Work) -> None:
             f"tried = try_features(train, features, ideas, seconds={seconds:.1f})",
             "tried",
             store=("tried",),
+            timed=True,
         )
         results |= {row["idea"]: row for row in await work.records("tried") if not math.isnan(row["gain"])}
 

@@ -50,8 +50,11 @@ async def search(work: Work) -> None:
         if unchanged
         else f"search = search_models(\n    train, features, {arguments},\n)",
         store=("search",),
+        timed=True,
     )
-    work.key_chart = first_chart(await work.cell("Rank them", "display(search.chart())", "search.leaderboard()"))
+    work.key_chart = first_chart(
+        await work.cell("Rank them", "display(search.chart())", "search.leaderboard()", timed=True)
+    )
 
     board, facts = await work.records("search.leaderboard()"), await work.kernel.value("search.summary()")
     work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]

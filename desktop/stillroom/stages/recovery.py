@@ -2,6 +2,7 @@
 
 import asyncio
 
+from stillroom.core.consent import is_accepted, set_accepted
 from stillroom.core.runs import Cell, Visit
 from stillroom.kernel.process import CellFailed, Kernel
 from stillroom.project.project import Project
@@ -12,6 +13,11 @@ FATES = RELOADED, REPLAYED, LOST = "Reloaded", "Worked out again", "Lost"
 
 def ledger_cells(project: Project, visit: Visit) -> list[Cell]:
     return [cell for cell in project.cells.of(visit.id) if cell.variables]
+
+
+def are_accepted(project: Project, visits: list[Visit]) -> bool:
+    """This user has run these cells before. Those in someone else's file wait until the analyst asks for them."""
+    return all(is_accepted("cell", c.code) for visit in visits for c in ledger_cells(project, visit) if not c.stored)
 
 
 async def restore(project: Project, kernel: Kernel, visit: Visit) -> dict[str, str]:
@@ -26,6 +32,7 @@ async def restore(project: Project, kernel: Kernel, visit: Visit) -> dict[str, s
                 await kernel.call("reload", name, "stored")
                 fates[name] = RELOADED
             if not cell.stored:
+                set_accepted("cell", cell.code)
                 await kernel.run(cell.code)
                 fates |= dict.fromkeys(names, REPLAYED)
         except CellFailed:

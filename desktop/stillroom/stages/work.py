@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from stillroom.core.chart import Chart
+from stillroom.core.consent import set_accepted
 from stillroom.core.events import CellOutput
 from stillroom.core.runs import Case, Cell, Decision, Experiment, Finding, Model, Output, Run, Stage, Variable, Visit
 from stillroom.kernel.outputs import gather
@@ -62,10 +63,11 @@ class Work:
     def facts_of(self, stage: Stage) -> dict[str, Any]:
         return self.history.standing(stage).facts
 
-    async def cell(self, title: str, *lines: str, store: tuple[str, ...] = ()) -> Cell:
+    async def cell(self, title: str, *lines: str, store: tuple[str, ...] = (), timed: bool = False) -> Cell:
         """Run and record a cell. Variables in `store` go into the project, so that recovery need not run it again."""
         code, outputs = "\n".join(line for line in lines if line), list[Output]()
-        cell = self.project.cells.add(Cell(visit=self.visit.id, title=title, code=code))
+        cell = self.project.cells.add(Cell(visit=self.visit.id, title=title, code=code, timed=timed))
+        set_accepted("cell", code)
 
         def collect(output: Output) -> None:
             self.project.events.publish(CellOutput(cell.id, output))
@@ -104,6 +106,8 @@ class Work:
         key = f"{self.visit.stage}:{key}"
         if accepts and (own := self.run.choices.get(key)) and own not in options:
             options = options | {own: own}
+        if (taught := self.run.taught.get(key)) in options and taught and taught != suggested:
+            suggested, why, routine = taught, f"As you decided before. {why}", False
         value = self.run.choices[key] if self.run.choices.get(key) in options else suggested
         if value != suggested:
             why, routine = f"Your choice. Stillroom suggested “{options[suggested]}”. {why}", False

@@ -1,8 +1,10 @@
 """Rows to CSV, XLSX or Parquet. In no format does text become a formula."""
 
 import csv
-from collections.abc import Callable, Iterator
-from datetime import date
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import pyarrow.parquet as pq
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import written_whole
 from stillroom.core.progress import Progress
+from stillroom.core.wording import unused_name
 from stillroom.tables.records import LINE
 
 SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
@@ -75,36 +78,50 @@ def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 
 def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    write_workbook(
+        [
+            (
+                "Sheet1",
+                schema.names,
+                (row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)),
+            )
+        ],
+        path,
+    )
+
+
+def write_workbook(sheets: Iterable[tuple[str, list[str], Iterable[Sequence[Any]]]], path: Path) -> None:
+    """Each sheet's title, column names and rows."""
     import xlsxwriter
 
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet()
-        day, moment = (book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
-        styles = [
-            day if pa.types.is_date(kind) else moment if pa.types.is_timestamp(kind) else None for kind in schema.types
-        ]
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(schema) - 1, 18)
-
-        def put(row: int, column: int, value: Any, style: Any) -> None:
-            # Excel has no dates before 1900, and keeps 15 digits.
-            if (isinstance(value, date) and value.year <= 1900) or (isinstance(value, int) and abs(value) >= 10**15):
-                value = str(value)
-            if isinstance(value, str):
-                if len(value) > CELL_CHARACTERS:
-                    raise BadInput(f"Row {row:,} has text that is too long for a worksheet’s cell. Save it as CSV.")
-                sheet.write_string(row, column, value, style)  # write() would still run {=...} as a formula.
-            elif value is not None:
-                sheet.write(row, column, value, style)
-
+        styles = {
+            kind: book.add_format({"num_format": code})
+            for kind, code in ((date, "yyyy-mm-dd"), (datetime, "yyyy-mm-dd hh:mm:ss"))
+        }
         bold = book.add_format({"bold": True})
-        for column, name in enumerate(schema.names):
-            put(0, column, name, bold)
-        rows = (row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True))
-        for number, row in enumerate(rows, 1):
-            for column, value in enumerate(row):
-                put(number, column, value, styles[column])
+        for title, names, rows in sheets:
+            sheet = book.add_worksheet(
+                unused_name(re.sub(r"[][:*?/\\']", " ", title)[:27].strip() or "Sheet", book.sheetnames)
+            )
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(names) - 1, 18)
+            for number, row in enumerate(chain([names], rows)):
+                for column, value in enumerate(row):
+                    _put(sheet, number, column, value, styles.get(type(value)) if number else bold)
+
+
+def _put(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
+    # Excel has no dates before 1900, and keeps 15 digits.
+    if (isinstance(value, date) and value.year <= 1900) or (isinstance(value, int) and abs(value) >= 10**15):
+        value = str(value)
+    if isinstance(value, str):
+        if len(value) > CELL_CHARACTERS:
+            raise BadInput(f"Row {row:,} has text that is too long for a worksheet’s cell. Save it as CSV.")
+        sheet.write_string(row, column, value, style)  # write() would still run {=...} as a formula.
+    elif value is not None:
+        sheet.write(row, column, value, style)
 
 
 def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:

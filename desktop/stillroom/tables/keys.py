@@ -28,7 +28,9 @@ def sample_keys(engine: Engine, table: str, rows: Path, columns: list[Column]) -
     keys = []
     for position, column in usable:
         name = name_sql(column.name)
-        values = f"SELECT hash({name}::VARCHAR) AS h, count(*) AS n FROM {scan(rows)} WHERE {name} IS NOT NULL GROUP BY 1"
+        values = (
+            f"SELECT hash({name}::VARCHAR) AS h, count(*) AS n FROM {scan(rows)} WHERE {name} IS NOT NULL GROUP BY 1"
+        )
         ((hashes, most),) = engine.rows(f"SELECT min(h, {SAMPLED}), max(n) FROM ({values})")
         keys += [Key(table, column, position, set(hashes or ()), most == 1)]
     return keys
@@ -41,7 +43,9 @@ def key_strength(here: Key, there: Key) -> float:
     found = len(compared & there.hashes) / max(len(compared), 1)
     if not found:
         return 0
-    mine, theirs, table = ({stem(w) for w in words_of(name)} for name in (here.column.name, there.column.name, there.table))
+    mine, theirs, table = (
+        {stem(w) for w in words_of(name)} for name in (here.column.name, there.column.name, there.table)
+    )
     spelled, other = ("".join(words_of(key.column.name)) for key in (here, there))
     names_table = bool(mine & table - KEY_WORDS) or any(len(word) > 2 and word in spelled for word in table)
     leads = there.position == 0 or bool(theirs & KEY_WORDS)
@@ -55,7 +59,9 @@ def key_strength(here: Key, there: Key) -> float:
     is_counter = here.is_unique and here.position == 0
     if not likeness and there.position == 0 and not is_counter:
         likeness = 0.3 if here.column.type == "text" else 0.12 * bool(mine & KEY_WORDS - {"number", "num"})
-    return found + likeness + 0.1 * names_table + 0.05 * (there.position == 0) - 0.1 * is_counter - 0.1 * (likeness == 0)
+    return (
+        found + likeness + 0.1 * names_table + 0.05 * (there.position == 0) - 0.1 * is_counter - 0.1 * (likeness == 0)
+    )
 
 
 def suggest_keys(here: list[Key], there: list[Key]) -> list[tuple[str, str]]:

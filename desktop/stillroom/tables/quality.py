@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from stillroom.core.wording import counted, matching_name, named, percent, quoted, words_of
+from stillroom.core.wording import counted, named, percent, quoted, words_of
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.reading.guess import BIRTH_WORDS
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
@@ -124,5 +124,3 @@ def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | Non
     usual = f"mode({name})" if column.type == "boolean" else f"quantile_disc({name}, 0.5)"
     value = "Unknown" if column.type == "text" else engine.rows(f"SELECT {usual}::VARCHAR FROM {table}")[0][0]
     return Fault("Gaps", text, Fill(column=column.name, value=value))
-
-

@@ -9,7 +9,6 @@ import qasync
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stillroom.core.errors import BadInput
-from stillroom.core.paths import clear_abandoned_scratch
 from stillroom.ui.jobs import describe_error
 from stillroom.ui.window import Window
 
@@ -36,5 +35,4 @@ async def _live(window: Window, files: list[Path]) -> None:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
     await asyncio.to_thread(importlib.import_module, "stillroom.workspace.imports")
-    await asyncio.to_thread(clear_abandoned_scratch)
     await window.closed.wait()

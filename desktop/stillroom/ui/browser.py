@@ -1,9 +1,10 @@
-"""The project's tables, analyses, models and chats."""
+"""The project's tables, documents, analyses, models and chats."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from stillroom.core.chats import Chat
+from stillroom.core.documents import Document
 from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.runs import Model, Run
 from stillroom.project.records import Dataset
@@ -11,6 +12,8 @@ from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import tip
 
+MOST_DOCUMENTS = 300
+"""The others are reached by search."""
 TARGET = Qt.ItemDataRole.UserRole
 
 
@@ -21,6 +24,9 @@ class Browser(QTreeWidget):
         self.setAccessibleName("Project contents")
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
+        self._soon = QTimer(self, singleShot=True, interval=30)
+        self._soon.timeout.connect(self._refresh)
+        self.itemChanged.connect(self._tick)
         self.itemClicked.connect(self._open)
         self.itemActivated.connect(self._open)
         session.happened.connect(self._on_event)
@@ -28,27 +34,39 @@ class Browser(QTreeWidget):
         self._refresh()
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, Saved | Removed) and isinstance(event.record, Dataset | Run | Model | Chat):
-            self._refresh()
+        if isinstance(event, Saved | Removed) and isinstance(event.record, Dataset | Document | Run | Model | Chat):
+            self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
-        kind = {"Data": "table", "Analysis": "analysis", "Model": "model"}[tab]
-        self._selected = f"{kind} {self._session.dataset_id if kind == 'table' else self._session.run_id}"
+        kind, session = tab.lower().replace("data", "table"), self._session
+        self._selected = (
+            f"{kind} { {'table': session.dataset_id, 'document': session.document_id}.get(kind, session.run_id) }"
+        )
         self._refresh()
 
     def _refresh(self) -> None:
         project = self._session.project
+        ids = project.documents.ids()
+        listed = sorted({*ids[:MOST_DOCUMENTS], self._session.document_id} & set(ids))
         sections = {
             ("Tables", "table"): [(dataset.name, dataset.id) for dataset in project.datasets.all()],
+            ("Documents", "document"): [(project.documents[id].name, id) for id in listed],
             ("Analyses", "analysis"): [(f"Predict {run.framing.target}", run.id) for run in project.runs.all()],
             ("Models", "model"): [(model.name, model.run) for model in project.models.all()],
             ("Chats", "chat"): [(chat.name, chat.id) for chat in project.chats.all()],
         }
         place = self.verticalScrollBar().value()
+        self.blockSignals(True)
         self.clear()
         for (title, kind), entries in sections.items():
             if entries or kind == "table":
-                heading = QTreeWidgetItem(self, [title.upper()])
+                heading = QTreeWidgetItem(
+                    self,
+                    [
+                        title.upper()
+                        + f" ({len(listed)} OF {len(ids):,})" * (kind == "document" and len(ids) > len(listed))
+                    ],
+                )
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 font = self.font()
                 font.setPixelSize(11)
@@ -56,17 +74,29 @@ class Browser(QTreeWidget):
                 heading.setFont(0, font)
             for name, id in entries:
                 item = QTreeWidgetItem(self, [name])
-                item.setIcon(0, icon(kind))
-                item.setToolTip(0, tip(name))
+                if kind == "document":
+                    item.setCheckState(
+                        0, Qt.CheckState.Checked if name in self._session.ticked else Qt.CheckState.Unchecked
+                    )
+                else:
+                    item.setIcon(0, icon(kind))
+                item.setToolTip(0, tip(name + "\nTick it to ask about it alone." * (kind == "document")))
                 item.setData(0, TARGET, f"{kind} {id}")
                 if item.data(0, TARGET) == self._selected:
                     self.setCurrentItem(item)
+        self.blockSignals(False)
         self.verticalScrollBar().setValue(place)
+
+    def _tick(self, item: QTreeWidgetItem) -> None:
+        ticked = self._session.ticked
+        ticked.add(item.text(0)) if item.checkState(0) == Qt.CheckState.Checked else ticked.discard(item.text(0))
 
     def _open(self, item: QTreeWidgetItem) -> None:
         kind, _, id = (item.data(0, TARGET) or "").partition(" ")
         if kind == "table":
             self._session.show_table(int(id))
+        elif kind == "document":
+            self._session.show_document(int(id))
         elif kind == "chat":
             self._session.show_chat(int(id))
         elif kind:

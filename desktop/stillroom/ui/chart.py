@@ -2,10 +2,12 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from matplotlib.backends.backend_qt import NavigationToolbar2QT
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -44,6 +46,9 @@ class Canvas(FigureCanvasQTAgg):
 
 
 class ChartView(QWidget):
+    picked = Signal(list)
+    """The row of a bar that was clicked."""
+
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self.chart, self.canvas = chart, Canvas(chart)
@@ -54,7 +59,19 @@ class ChartView(QWidget):
         self.zoom.setCheckable(True)
         copy = button("", self.copy, "quiet", "copy", "Copy the chart")
         save = button("", self._choose_file, "quiet", "save", "Save the chart")
-        self.setLayout(column(row(label(chart.title, "strong"), self.zoom, copy, save, gap=0), self.canvas, gap=2))
+        self.setLayout(
+            column(
+                row(label(chart.title, "strong"), self.zoom, copy, save, gap=0),
+                self.canvas,
+                *[label(chart.note, "small")] * bool(chart.note),
+                gap=2,
+            )
+        )
+        self.canvas.mpl_connect("pick_event", self._pick)
+
+    def _pick(self, event: Any) -> None:
+        if not self.zoom.isChecked():
+            self.picked.emit(self.chart.rows[int(event.artist.get_gid())])
 
     def _toggle_zoom(self) -> None:
         if not self._tools:

@@ -2,36 +2,26 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QButtonGroup, QWidget
 
-from stillroom.core.chats import Message, Reply
+from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.events import Event, Replying, Saved
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.entry import Entry
+from stillroom.ui.flow import WordyButton
+from stillroom.ui.jobs import Latest
+from stillroom.ui.memories import memory_offer
 from stillroom.ui.permission import ask_permission
 from stillroom.ui.reply import ReplyCard
+from stillroom.ui.results import Results
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Fold, Page, add, ask_for_text, button, column, confirm, having, label, panel, row
-from stillroom.workspace.chats import Turn
+from stillroom.ui.widgets import Fold, Page, add, ask_for_text, button, column, confirm, label, panel, row
 from stillroom.workspace.framing import suggest_target
 from stillroom.workspace.router import Mode
+from stillroom.workspace.turns import Turn
 
 SHOWN_AT_FIRST = 40
-
-
-class Entry(QPlainTextEdit):
-    submitted = Signal()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        ):
-            self.submitted.emit()
-        else:
-            super().keyPressEvent(event)
 
 
 class ChatPane(QWidget):
@@ -43,9 +33,7 @@ class ChatPane(QWidget):
         self._shows_results = False
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
-        self.entry = having(Entry(), tabChangesFocus=True, maximumHeight=72)
-        self.entry.setAccessibleName("Message")
-        self.entry.setAcceptDrops(False)
+        self.entry, self._preparing, self._recalling = Entry(), Latest(session.jobs, self), Latest(session.jobs, self)
         self.entry.submitted.connect(self.send)
         self.ask = button("Ask", hint="Talk about the data. A model is built only if you ask for one.")
         self.auto = button("Auto", hint="Describe a goal, and Stillroom proposes a model for it.")
@@ -63,6 +51,7 @@ class ChatPane(QWidget):
         self.setLayout(column(row(label("Chat", "strong"), new), self.page, self.entry, controls, margin=12))
         session.chat_chosen.connect(self._load)
         session.table_chosen.connect(self._suggest)
+        session.document_chosen.connect(self._suggest)
         session.happened.connect(self._on_event)
         self._load()
 
@@ -89,10 +78,23 @@ class ChatPane(QWidget):
     async def _send(self, text: str) -> None:
         session = self._session
         mode: Mode = "auto" if self.auto.isChecked() else "ask"
-        turn = Turn(mode, session.dataset, partial(ask_permission, self), plan=self.plan.isChecked())
+        turn = Turn(
+            mode,
+            session.dataset,
+            partial(ask_permission, self),
+            plan=self.plan.isChecked(),
+            documents=sorted(session.ticked) or None,
+        )
         outcome = await session.workspace.chats.send(session.chat(), text, turn)
         if not isinstance(outcome, Reply):
             self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
+        elif len(session.project.messages.of(chat := session.chat_id)) == 2:  # Later questions lean on the chat.
+            self._recalling.request(
+                lambda _: session.memories.like_question(text, chat, session.workspace.settings),
+                lambda memory: (
+                    memory and chat == session.chat_id and add(self.page.box, memory_offer(session, self._runs, memory))
+                ),
+            )
 
     def _load(self) -> None:
         messages = self._session.project.messages.of(self._session.chat_id)
@@ -106,18 +108,46 @@ class ChatPane(QWidget):
         self._suggest()
 
     def _suggest(self) -> None:
+        """Also gets the tables ready for questions, so that the first is as quick as any."""
+        session, dataset = self._session, self._session.dataset
+
+        def prepare(_: object) -> tuple[list[Option], list[str]]:
+            return session.workspace.questions.suggestions(
+                dataset.name if dataset else ""
+            ), session.workspace.questions.completions()
+
+        def offer(found: tuple[list[Option], list[str]]) -> None:
+            self.entry.names.setStringList(found[1])
+            for option in found[0] if not self._last_shown else []:
+                add(self.page.box, WordyButton(option.text, partial(self._take, option)))
+
+        if dataset:
+            self._preparing.request(prepare, offer, lambda _: None, delay=0.3)
         if self._last_shown:
             return
-        version = self._session.version
-        text = "Ask about the table, or say what to predict." if version else "Add a table, then ask about it here."
-        self.page.show_only(label(f"{text}", "muted"))
-        for idea in [f"Predict {suggest_target(version)}"[:40], "What is in this table?"] if version else []:
-            add(self.page.box, row(button(idea, partial(self._send_text, idea)), None))
+        version, has_documents = session.version, bool(session.project.documents.ids())
+        text = (
+            "Ask about the table, or say what to predict."
+            if version
+            else "Ask about the documents."
+            if has_documents
+            else "Add a table or a document, then ask about it here."
+        )
+        self.page.show_only(label(text, "muted"))
+        ideas = (
+            [f"Predict {suggest_target(version)}", "What is in this table?"]
+            if version
+            else ["Summarise the documents"] * has_documents
+        )
+        add(self.page.box, *(WordyButton(idea, partial(self._send_text, idea)) for idea in ideas))
+
+    def _take(self, option: Option) -> None:
+        self._session.jobs.start(self._session.workspace.chats.choose(self._session.chat(), option), "Replying")
 
     def _on_event(self, event: Event) -> None:
         if isinstance(event, Replying) and event.chat == self._session.chat_id:
             if not self._streaming:
-                self._streaming = ReplyCard(event.reply, finished=False)
+                self._streaming = ReplyCard(event.reply)
                 add(self.page.box, self._streaming)
             self._streaming.show_so_far(event.reply)
         elif isinstance(event, Saved) and isinstance(event.record, Dataset) and self._shows_results:
@@ -134,9 +164,8 @@ class ChatPane(QWidget):
 
     def _bubble(self, message: Message) -> QWidget:
         if reply := message.reply:
-            read = reply.outcome.versions if reply.outcome else []
-            self._shows_results |= bool(read)
-            return ReplyCard(reply, out_of_date=bool(read) and not self._session.project.is_current(read))
+            self._shows_results |= bool(reply.outcome and reply.outcome.versions)
+            return ReplyCard(reply, Results(self._session, self, message))
         box = column(label(message.text), gap=6, margin=10)
         if run := message.run:
             add(box, row(button("Show the analysis", lambda: self._session.show_run(run), "quiet", "analysis"), None))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from stillroom.tables.steps import STEP_TYPES
@@ -33,13 +34,20 @@ def _chat(window: "Window") -> bool:
     return window.is_open and bool(window.panes.session.chat_id)
 
 
+def _dialogs(module: str = "project") -> Any:
+    """Loaded on first use, so that the window opens sooner."""
+    return import_module(f"stillroom.ui.{module}")
+
+
 def _add_step(kind: type[BaseStep], window: "Window") -> None:
     window.panes.data.add_step(kind)
 
 
 def _find(window: "Window") -> None:
-    window.panes.show_tab("Data")
-    window.panes.data.search.setFocus()
+    panes = window.panes
+    in_documents = panes.document.isVisible() or not panes.session.dataset_id
+    panes.show_tab("Document" if in_documents else "Data")
+    (panes.document if in_documents else panes.data).search.setFocus()
 
 
 MENUS: dict[str, list[Command | None]] = {
@@ -58,6 +66,7 @@ MENUS: dict[str, list[Command | None]] = {
             "Ctrl+S",
             _project,
         ),
+        Command("S&hare a Copy…", lambda w: _dialogs().ShareDialog(w.panes.session, w).open(), "", _project),
         None,
         Command("Add &Files…", lambda w: choose_files(w, "Add Files", w.open_files, several=True), "Ctrl+I"),
         Command(
@@ -66,6 +75,18 @@ MENUS: dict[str, list[Command | None]] = {
             "",
             _table,
         ),
+        Command(
+            "&Bring In from a Project…",
+            lambda w: choose_files(
+                w,
+                "Bring In",
+                lambda paths: _dialogs().BringDialog(w.panes.session, w, paths[0]).open(),
+                "Stillroom projects (*.stillroom)",
+            ),
+            "",
+            _project,
+        ),
+        Command("Export Re&port…", lambda w: w.panes.report.choose_file(), "Ctrl+P", _project),
         Command("&Export Table…", lambda w: w.panes.data.choose_export(), "Ctrl+E", _table),
         None,
         Command("&Settings…", lambda w: w.open_settings(), "Ctrl+,"),
@@ -84,7 +105,29 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         Command("&Copy Cells", lambda w: w.panes.data.grid.copy(), "", _table),
         Command("&Paste as a Table", lambda w: w.paste(), "Ctrl+V"),
-        Command("&Find", _find, "Ctrl+F", _table),
+        Command("&Find", _find, "Ctrl+F", _project),
+    ],
+    "&Project": [
+        Command("&History…", lambda w: _dialogs().HistoryDialog(w.panes.session, w).open(), "Ctrl+H", _project),
+        Command("&Lessons…", lambda w: _dialogs("routines").LessonsDialog(w.panes.session, w).open(), "", _project),
+        Command("&Jobs…", lambda w: _dialogs("routines").JobsDialog(w.panes.session, w).open(), "", _project),
+        Command("&Check the File", lambda w: _dialogs().check_project(w.panes.session, w, False), "", _project),
+        Command("&Repeat and Compare", lambda w: _dialogs().check_project(w.panes.session, w, True), "", _project),
+        None,
+        Command(
+            "Remove &Table…",
+            lambda w: _dialogs().ask_to_remove(w.panes.session, w, w.panes.session.dataset),
+            "",
+            _table,
+        ),
+        Command(
+            "Remove &Document…",
+            lambda w: _dialogs().ask_to_remove(
+                w.panes.session, w, w.panes.session.project.documents[w.panes.session.document_id]
+            ),
+            "",
+            lambda w: w.is_open and w.panes.session.document_id,
+        ),
     ],
     "&Table": [
         Command("Import &Receipt…", lambda w: w.panes.data.open_receipt(), "Ctrl+R", _table),
@@ -107,6 +150,8 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),
         Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+2", _project),
         Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+3", _project),
+        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+4", _project),
+        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+5", _project),
         Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),
         None,
         Command("Show or Hide the &Browser", lambda w: w.panes.browser_dock.toggleViewAction().trigger(), "", _project),

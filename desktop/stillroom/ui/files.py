@@ -30,6 +30,13 @@ def choose_files(
     dialog.open()
 
 
+def choose_folder(parent: QWidget, then: Callable[[str], Any]) -> None:
+    dialog = _dialog(parent, "Choose a Folder", [])
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.fileSelected.connect(then)
+    dialog.open()
+
+
 def choose_to_save(
     parent: QWidget, title: str, name: str, suffixes: dict[str, str], then: Callable[[Path], Any]
 ) -> None:

@@ -1,12 +1,14 @@
 """Showing code, small tables and the outputs of cells."""
 
 import base64
-from collections.abc import Sequence
+import csv
+import io
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFont, QPixmap, QSyntaxHighlighter, QTextDocument
+from PySide6.QtGui import QFont, QImage, QPixmap, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
 
 from stillroom.core.runs import Output
@@ -29,6 +31,17 @@ def cell_text(value: Any) -> str:
     if isinstance(value, datetime):
         return value.isoformat(" ")
     return "" if value is None else str(value)
+
+
+def as_cells(rows: Iterable[Sequence[Any]]) -> str:
+    """For pasting into a spreadsheet, which must not take any of it for a formula."""
+    import pyarrow as pa
+
+    from stillroom.tables.export import defused
+
+    columns = [defused(pa.array(map(cell_text, cells), pa.string())).to_pylist() for cells in zip(*rows, strict=True)]
+    csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(zip(*columns, strict=True))
+    return text.getvalue()
 
 
 class Rows(QAbstractTableModel):
@@ -145,8 +158,8 @@ def output_widget(output: Output) -> QWidget:
         table = result_table(output.columns, output.rows)
         return panel(column(table, label(output.text, "small"), gap=4)) if output.text else table
     if output.kind == "picture":
-        image, shown = QPixmap(), QLabel()
-        image.loadFromData(base64.b64decode(output.text))
+        shown = QLabel()
+        image = QPixmap.fromImage(QImage.fromData(base64.b64decode(output.text), "PNG"))  # type: ignore[call-overload]
         shown.setPixmap(image)
         return shown
     return label(output.text.rstrip(), "warning" if output.kind == "error" else "small")

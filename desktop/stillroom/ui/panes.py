@@ -9,6 +9,8 @@ from stillroom.ui.analysis.view import AnalysisView
 from stillroom.ui.browser import Browser
 from stillroom.ui.chat import ChatPane
 from stillroom.ui.data.view import DataView
+from stillroom.ui.documents import DocumentView
+from stillroom.ui.report import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
 
@@ -25,6 +27,8 @@ class Panes(QMainWindow):
             Browser(session),
         )
         self._pages: dict[str, QWidget] = {"Data": self.data, "Analysis": self.analysis, "Model": self.model}
+        self.document, self.report = DocumentView(session), ReportView(session)
+        self._pages |= {"Document": self.document, "Report": self.report}
         self.tabs = QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
@@ -34,11 +38,13 @@ class Panes(QMainWindow):
         )
         self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
         self.browser_dock.setMinimumWidth(196)
-        self.chat_dock.setMinimumWidth(310)
+        self.chat_dock.setMinimumWidth(360)
         self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
         session.tab_wanted.connect(self.show_tab)
         if (run := session.run) and run.status != "done":
             self.show_tab("Analysis")
+        elif session.document_id and not session.dataset_id:
+            self.show_tab("Document")
 
     def _dock(self, name: str, content: QWidget, side: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(name, self)

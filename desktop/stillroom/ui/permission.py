@@ -12,7 +12,7 @@ class PermissionDialog(Dialog):
     def __init__(self, parent: QWidget, permission: Permission) -> None:
         super().__init__(parent, "Approve a Step", 620)
         self.lay_out(
-            label(f"The language model asks to: {permission.what.lower()}", "title"),
+            label(f"{permission.asker} asks to: {permission.what.lower()}", "title"),
             label(permission.why, "muted"),
             code_box(permission.code, permission.language),
             buttons=[None, button("Refuse", self.reject), button("Allow Once", self.accept)],

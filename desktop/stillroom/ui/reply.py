@@ -1,42 +1,130 @@
 """A reply in the chat: its sentences with each number linked, its table or chart, and the steps behind it."""
 
 import html
+import re
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from stillroom.core.chats import Link, Reply, Step, outputs_of
-from stillroom.core.wording import counted
-from stillroom.ui.outputs import code_box, output_widget, result_table
+from stillroom.core.runs import Output
+from stillroom.core.wording import counted, shortened
+from stillroom.ui.chips import Chips
+from stillroom.ui.flow import Flow, WordyButton
+from stillroom.ui.marking import marking_buttons
+from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
+from stillroom.ui.results import Results
 from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column, label, notice, panel, picture, row
 
 SYMBOLS = {"done": "good", "failed": "warning", "refused": "outdated"}
 
 
 class ReplyCard(QFrame):
-    def __init__(self, reply: Reply, finished: bool = True, out_of_date: bool = False) -> None:
+    """With `results`, the reply is finished."""
+
+    def __init__(self, reply: Reply, results: Results | None = None) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.reply, self.text, self._plan = reply, label(), column(gap=4)
+        self.reply, self.results, self.text, self._plan, self._small = (
+            reply,
+            results,
+            label(),
+            column(gap=4),
+            label(role="small"),
+        )
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
-        self.text.linkActivated.connect(
-            lambda number: SourceDialog(self, self.reply, self.reply.links[int(number)]).open()
-        )
+        self.text.linkActivated.connect(self._follow)
         self.setLayout(box := column(self._plan, self.text, gap=6, margin=10))
+        add(box, *self._result(results) if results and reply.outcome else [], self._small)
         self.show_so_far(reply, first=True)
-        if not finished:
+        if not results:
             return
-        add(box, *map(output_widget, outputs_of(reply.outcome) if reply.outcome else []))
-        doubt = "Not sure: check the steps before you rely on this." * (
-            reply.status == "unsure" and bool(reply.outcome)
-        )
-        if small_print := f"{doubt} {reply.reading}".strip():
-            add(box, label(small_print, "small"))
-        if out_of_date:
+        session = results.session
+        for citation in reply.citations:
+            quote = [label(f"“{shortened(citation.quote, 200)}”", "small")] * (citation.quote not in reply.text)
+            if not reply.text.startswith("•"):
+                add(box, WordyButton(citation.place, partial(session.citation_wanted.emit, citation), *quote))
+        if reply.text.startswith("•"):
+            add(
+                box,
+                panel(
+                    Flow(
+                        *(
+                            button(f"page {c.page}", partial(session.citation_wanted.emit, c), "chip", hint=c.quote)
+                            for c in reply.citations
+                        )
+                    )
+                ),
+            )
+        add(box, *(WordyButton(option.text, partial(results.choose, option)) for option in reply.options))
+        if reply.outcome and reply.outcome.versions and not session.project.is_current(reply.outcome.versions):
             add(box, notice("Out of date: the table has changed since."))
+        self._add_tools(box, results)
+
+    def _result(self, results: Results) -> list[QWidget]:
+        outcome = self.reply.outcome
+        assert outcome
+        widgets, plan = list[QWidget](), outcome.plan
+        for output in outputs_of(outcome):
+            if (
+                output.kind == "table"
+                and plan
+                and (outcome.count < 2 and plan.kind != "statistic" and len(outcome.columns) < 4)
+            ):
+                continue  # The sentence says it all.
+            is_folded = output.kind == "table" and outcome.chart and plan
+            widgets.append(
+                Fold("Table", partial(self._output, output, results)) if is_folded else self._output(output, results)
+            )
+        widgets += [label(f"{title}\n{address}", "small") for address, title in outcome.addresses]
+        if plan:
+            self._chips = Chips(
+                plan, outcome.chart.mark if outcome.chart else "", results.session.versions, results.change
+            )
+            widgets.append(self._chips.widget())
+        return widgets
+
+    def _output(self, output: Output, results: Results) -> QWidget:
+        widget: Any = output_widget(output)
+        if output.chart:
+            widget.picked.connect(results.show_rows_of_mark)
+        for table in (table for table in (widget, *widget.findChildren(SmallTable)) if isinstance(table, SmallTable)):
+            table.activated.connect(lambda index: results.show_rows(output.rows[index.row()]))
+        return widget
+
+    def _add_tools(self, box: QVBoxLayout, results: Results) -> None:
+        reply, tools = self.reply, row(None, gap=0)
+        if reply.status == "answered" or reply.outcome:
+            more = button("", None, "quiet", "more", "Copy, save or see the rows")
+            more.setMenu(results.menu(more))
+            add(tools, *marking_buttons(results.session, self, results.message), more)
+            add(box, tools)
         if reply.steps:
-            add(box, Fold(counted(len(reply.steps), "step"), lambda: panel(column(*map(_step, reply.steps)))))
+            box.insertWidget(
+                box.count() - (tools.count() > 1),
+                Fold(
+                    shortened(
+                        f"{counted(len(reply.steps), 'step')}: "
+                        f"{', '.join(dict.fromkeys(map(_name, reply.steps))).lower()}",
+                        36,
+                    ),
+                    lambda: panel(column(*map(_step, reply.steps))),
+                ),
+            )
+        elif (outcome := reply.outcome) and outcome.code:
+            box.insertWidget(
+                box.count() - 1,
+                Fold("SQL" if outcome.language == "sql" else "Code", lambda: code_box(outcome.code, outcome.language)),
+            )
+
+    def _follow(self, link: str) -> None:
+        if link.isdigit():
+            SourceDialog(self, self.reply, self.reply.links[int(link)]).open()
+        elif self.results:
+            self.results.show_rows()
 
     def show_so_far(self, reply: Reply, first: bool = False) -> None:
         if first or reply.plan != self.reply.plan:
@@ -46,26 +134,40 @@ class ReplyCard(QFrame):
             )
         self.reply = reply
         working = f"Working on step {len(reply.steps) + 1}…" if reply.steps else "Thinking…"
-        self.text.setText(_linked(reply.text or working, reply.links))
+        self.text.setText(_linked(reply.changed(text=reply.text or working)))
+        doubt = "Not sure: check the steps before you rely on this." * (
+            reply.status == "unsure" and bool(reply.outcome)
+        )
+        self._small.setText(f"{doubt} {reply.reading}".strip())
+        self._small.setVisible(bool(self._small.text()))
 
 
-def _linked(text: str, links: list[Link]) -> str:
+def _linked(reply: Reply) -> str:
     """All of the text is escaped, and the only markup is ours."""
-    parts, done = [], 0
-    for number, link in enumerate(links):
-        parts += [
-            html.escape(text[done : link.start]),
-            f'<a href="{number}">{html.escape(text[link.start : link.end])}</a>',
+    marks = [(link.start, link.end, f'<a href="{number}">', "</a>") for number, link in enumerate(reply.links)]
+    if reply.marked:
+        marks = [(*reply.marked, "<b>", "</b>")]
+    elif reply.outcome and reply.outcome.plan and reply.outcome.count == 1 and reply.outcome.plan.kind != "statistic":
+        marks = [
+            (*found.span(), '<a href="rows">', "</a>")
+            for found in list(re.finditer(r"-?\d[\d,]*(?:\.\d+)?%?", reply.text.split(" where ")[0]))[-1:]
         ]
-        done = link.end
+    parts, done, text = [], 0, reply.text
+    for start, end, opening, closing in marks:
+        parts += [html.escape(text[done:start]), opening, html.escape(text[start:end]), closing]
+        done = end
     return f'<span style="white-space: pre-wrap">{"".join(parts)}{html.escape(text[done:])}</span>'
 
 
+def _name(step: Step) -> str:
+    return step.tool.replace("_", " ").capitalize()
+
+
 def _step(step: Step) -> QWidget:
-    title = f"{step.tool.replace('_', ' ').capitalize()} · {step.seconds:.1f} s"
+    title = f"{_name(step)} · {step.seconds:.1f} s"
     code = (step.outcome and step.outcome.code) or "\n".join(map(str, step.arguments.values()))
     box = column(row(picture(SYMBOLS[step.status]), label(title, "small")), gap=4)
-    add(box, code_box(code, "python" if "code" in step.arguments else "sql"))
+    add(box, code_box(code, "python" if "code" in step.arguments else "sql" if "sql" in step.arguments else "text"))
     if step.problem:
         add(box, label(step.problem, "warning"))
     return panel(box)

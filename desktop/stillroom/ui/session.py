@@ -1,18 +1,22 @@
 """What the panes of one open project share: the workspace, and which table, chat and run are showing."""
 
 import asyncio
+import importlib
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from stillroom.core.errors import NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Run
+from stillroom.inference.catalogue import best_installed
 from stillroom.project.records import Dataset, Version
+from stillroom.project.removal import Removal
 from stillroom.ui.jobs import Jobs
 from stillroom.workspace import Workspace
+from stillroom.workspace.memories import Memories
 
 
 class Session(QObject):
@@ -21,6 +25,10 @@ class Session(QObject):
     table_chosen = Signal()
     chat_chosen = Signal()
     run_chosen = Signal()
+    document_chosen = Signal()
+    citation_wanted = Signal(object)
+    project_wanted = Signal(list)
+    password_wanted = Signal(object)
     tab_wanted = Signal(str)
     _published = Signal(object)
 
@@ -31,6 +39,8 @@ class Session(QObject):
         self.dataset_id, self.chat_id, self.run_id = (
             next((r.id for r in reversed(shelf.all())), 0) for shelf in shelves
         )
+        self.document_id, self.ticked = next(iter(self.project.documents.ids()), 0), set[str]()
+        self.memories = Memories(self.project)
         self._published.connect(self.happened, Qt.ConnectionType.QueuedConnection)
         self.project.events.listeners.append(self._published.emit)
         jobs.stopping.connect(self._interrupt)
@@ -78,15 +88,62 @@ class Session(QObject):
 
         return self.jobs.start(then_show(), title)
 
-    def add_files(self, paths: list[Path]) -> None:
-        async def each() -> None:
-            for path in paths:  # One by one, so that a bad file does not keep out the rest.
-                await asyncio.wait([self.change_table(f"Adding {path.name}", partial(add, path))])
+    def versions(self) -> dict[str, Version]:
+        return {dataset.name: self.project.versions[dataset.version] for dataset in self.project.datasets.all()}
 
-        def add(path: Path, progress: Progress) -> Dataset:
-            return self.workspace.imports.add([path], progress=progress)[0]
+    def look_away_from(self, removal: Removal) -> None:
+        """Before it goes, so that no pane asks for it."""
+        self.dataset_id *= self.dataset_id not in [dataset.id for dataset in removal.tables]
+        self.document_id *= self.document_id not in [document.id for document in removal.documents]
+        self.run_id *= self.run_id not in [run.id for run in removal.runs]
+        self.ticked -= {document.name for document in removal.documents}
 
-        self.jobs.start(each(), "Adding files")
+    def show_all_afresh(self) -> None:
+        self.dataset_id = self.dataset_id or max(self.project.datasets.ids(), default=0)
+        self.document_id = self.document_id or max(self.project.documents.ids(), default=0)
+        self.run_id = self.run_id or max(self.project.runs.ids(), default=0)
+        for signal in (self.table_chosen, self.document_chosen, self.run_chosen, self.chat_chosen):
+            signal.emit()
+
+    def show_document(self, id: int) -> None:
+        self.document_id = id
+        self.document_chosen.emit()
+        self.tab_wanted.emit("Document")
+
+    def add_files(self, paths: list[Path], password: str | None = None) -> None:
+        async def adding() -> None:
+            added = await self.jobs.on_thread(
+                lambda progress: self.workspace.add(paths, password=password, progress=progress)
+            )
+            if added.tables:
+                self.show_table(added.tables[0].id)
+            elif stored := [document.id for document in added.documents if document.id]:
+                self.show_document(stored[0])
+            for problem in added.problems:
+                self.password_wanted.emit(problem) if isinstance(problem, NeedsPassword) else self.jobs.failed.emit(
+                    str(problem)
+                )
+            self.index_documents()
+
+        if paths:
+            self.jobs.start(adding(), "Adding files")
+
+    async def keep_schedules(self) -> None:
+        await asyncio.sleep(1)  # The window comes first.
+        await asyncio.to_thread(importlib.import_module, "stillroom.workspace.schedules")
+        self.workspace.schedules.start(self.jobs.failed.emit)
+
+    def index_documents(self) -> None:
+        """Also those that were stopped half way, or that a colleague's encoder indexed."""
+        folder = best_installed("embedding")
+        if (
+            folder
+            and not self.project.is_read_only
+            and any(document.encoder != folder.name for document in self.project.documents.all())
+        ):
+            self.jobs.start(
+                self.jobs.on_thread(lambda progress: self.workspace.documents.embed(progress)), "Indexing by meaning"
+            )
 
     async def close(self) -> None:
         self.project.events.listeners.clear()

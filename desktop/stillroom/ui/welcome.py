@@ -19,8 +19,8 @@ class Welcome(Page):
         super().__init__(margin=40)
         choose = button("Choose Files…", lambda: choose_files(self, "Open", open_files, several=True), "primary")
         self.sample = button("Try the Sample Project", open_sample)
-        text = "CSV, Excel, Parquet, JSON, SPSS, Stata, SAS or SQLite; or a Stillroom project."
-        zone = empty_state("drop", "Drop a table here", text, choose, self.sample)
+        text = "Excel, CSV and other tables; PDF, Word and scans; a whole folder; or a Stillroom project."
+        zone = empty_state("drop", "Drop tables and documents here", text, choose, self.sample)
         zone.setProperty("role", "drop")
         zone.setMinimumHeight(250)
         name = column(

@@ -231,9 +231,10 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[]
     dialog.open()
 
 
-def ask_for_text(parent: QWidget, title: str, text: str, then: Callable[[str], Any]) -> None:
+def ask_for_text(parent: QWidget, title: str, text: str, then: Callable[[str], Any], secret: bool = False) -> None:
     dialog, entry = Dialog(parent, title, 460), having(QLineEdit(text), accessibleName=title)
     entry.selectAll()
+    entry.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
     dialog.lay_out(
         label(title, "title"),
         entry,

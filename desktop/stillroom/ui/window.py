@@ -16,6 +16,7 @@ from stillroom.core.events import Event, KernelState
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
 from stillroom.inference.catalogue import chosen_model
+from stillroom.project.opening import Damaged
 from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
 from stillroom.ui.files import remember_project
@@ -23,7 +24,7 @@ from stillroom.ui.jobs import Jobs
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.welcome import Welcome
-from stillroom.ui.widgets import add, button, clear, column, having, label, panel, picture, row
+from stillroom.ui.widgets import add, ask_for_text, button, clear, column, confirm, having, label, panel, picture, row
 from stillroom.workspace import Workspace
 from stillroom.workspace.sample import SAMPLE_TABLE
 
@@ -151,13 +152,16 @@ class Window(QMainWindow):
     ) -> "asyncio.Task[None]":
         """Show the project that `opener` gives, or stay in this one; then do something in it."""
 
-        async def switching() -> None:
+        async def switching() -> Any:
             async with self._switching:
                 if opener or not self.is_open:
-                    workspace = (opener or Workspace.unnamed)()  # If this fails, the open project stays open.
+                    try:  # If this fails, the open project stays open.
+                        workspace = await asyncio.to_thread(opener or Workspace.unnamed)
+                    except Damaged as error:
+                        return confirm(self, "Recover it?", str(error), "Recover", partial(self._recover, error.path))
                     await self._leave()
                     self._enter(workspace)
-                then(self.panes.session)
+                return then(self.panes.session)
 
         self._dismiss()
         return self._outside_jobs(switching())
@@ -176,6 +180,14 @@ class Window(QMainWindow):
         session.happened.connect(self._on_event)
         session.table_chosen.connect(self._enable_commands)
         session.chat_chosen.connect(self._enable_commands)
+        session.document_chosen.connect(self._enable_commands)
+        session.password_wanted.connect(
+            lambda error: ask_for_text(self, str(error), "", partial(session.add_files, [error.path]), secret=True)
+        )
+        session.project_wanted.connect(self.open_files)
+        session.index_documents()
+        if not workspace.project.is_read_only:
+            self.jobs.start(session.keep_schedules())
         self._name_window()
         self._enable_commands()
 
@@ -183,8 +195,11 @@ class Window(QMainWindow):
         workspace = self.panes.session.workspace
         remember_project(workspace.project.path)
         self.setWindowTitle(
-            f"{workspace.project.path.stem}{' (stored, but not named yet)' * workspace.is_unnamed} – Stillroom"
+            f"{workspace.project.path.stem}{' (stored, but not named yet)' * workspace.is_unnamed}{' (read-only)' * workspace.project.is_read_only} "
+            "– Stillroom"
         )
+        if why := workspace.project.database.why_read_only:
+            self.show_error(f"This project is read-only, as {why}. File > Save As makes a copy that you can change.")
 
     async def _leave(self) -> None:
         if self.is_open:
@@ -199,8 +214,33 @@ class Window(QMainWindow):
     def open_files(self, paths: list[Path]) -> None:
         """A project is opened, and everything else is added to it."""
         projects = [path for path in paths if path.suffix.lower() == SUFFIX]
-        others = [path for path in paths if path not in projects]
+        others = [path for path in paths if path not in projects and path.suffix.lower() != ".age"]
+        for locked in [path for path in paths if path.suffix.lower() == ".age"][:1]:
+            return ask_for_text(self, f"Passphrase of {locked.name}", "", partial(self._unlock, locked), secret=True)
+        if self.is_open and projects and projects[0].resolve() == self.panes.session.project.path.resolve():
+            projects = []
         self._switch((lambda: Workspace(projects[0])) if projects else None, lambda session: session.add_files(others))
+        return None
+
+    def _unlock(self, path: Path, passphrase: str) -> None:
+        from stillroom.workspace.sharing import unlock
+
+        self._switch(lambda: Workspace(unlock(path, passphrase, Workspace.unnamed_path(Path(path.stem).stem))))
+
+    def _recover(self, path: Path) -> None:
+        from stillroom.project.integrity import recover
+        from stillroom.ui.project import tell
+
+        out, lost = Workspace.unnamed_path(f"{path.stem} recovered"), list[str]()
+
+        def recovered() -> Workspace:
+            lost.extend(recover(path, out))
+            return Workspace(out)
+
+        self._switch(
+            recovered,
+            lambda _: tell(self, "What Was Lost", [*lost, "Some of the latest messages or changes may be missing."]),
+        )
 
     def open_sample(self) -> None:
         self._switch(lambda: Workspace.unnamed("Sample project"), lambda session: session.add_files([SAMPLE_TABLE]))
@@ -217,6 +257,7 @@ class Window(QMainWindow):
     def save_as(self, path: Path) -> None:
         async def saving() -> None:
             await self.jobs.on_thread(lambda _: self.panes.session.workspace.save_as(path))
+            self._dismiss()
             self._name_window()
 
         self.jobs.start(saving(), f"Saving {path.name}")

@@ -13,15 +13,18 @@ from stillroom.agent.memory import turns_of
 from stillroom.agent.prompts import ledger_facts, table_facts
 from stillroom.agent.skills import Skill, routed
 from stillroom.agent.tools import TOOLS
-from stillroom.core.chats import Message, Outcome, Reply, outputs_of
-from stillroom.core.errors import BadInput
+from stillroom.core.chats import Message, Outcome, Reply, Step, outputs_of
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.policy import forbidden
 from stillroom.core.runs import STAGES, Cell, Visit
 from stillroom.core.wording import counted, find_name, shortened
 from stillroom.kernel.process import Kernel
 from stillroom.project.records import Dataset
 from stillroom.stages.bench import Bench
+from stillroom.stages.recovery import are_accepted
 from stillroom.tables.steps import AnyStep
-from stillroom.workspace.chats import Show, Turn, nobody_to_ask
+from stillroom.workspace.lessons import lesson_text
+from stillroom.workspace.turns import Show, Turn, nobody_to_ask
 
 if TYPE_CHECKING:
     from stillroom.agent.loop import Agent
@@ -32,20 +35,48 @@ class Agents:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace, self._project = workspace, workspace.project
         self.consultant = Consultant(lambda name: workspace.providers.get(workspace.settings, name))
-        self.tools = dict(TOOLS)
+        self.tools, self._listed = dict(TOOLS), dict[str, list[str]]()
+
+    async def _outside_tools(self) -> tuple[list[str], list[Step]]:
+        """Those of the user's script and servers, and a failed step for each server that does not answer."""
+        workspace, failed = self._workspace, []
+        self.tools |= {tool.name: tool for tool in workspace.own_tools}
+        servers = [*((server, None) for server in workspace.settings.tool_servers), *workspace.own_servers]
+        for server, in_process in (pair for pair in servers if pair[0].model_dump_json() not in self._listed):
+            await asyncio.to_thread(importlib.import_module, "stillroom.agent.servers")
+            from stillroom.agent.servers import tools_of
+
+            try:
+                found = {tool.name: tool for tool in await tools_of(server, in_process) if tool.name not in TOOLS}
+                self.tools |= found
+                self._listed[server.model_dump_json()] = list(found)
+            except StillroomError as error:
+                failed.append(Step(tool=server.name, status="failed", problem=str(error)))
+        listed = [name for server, _ in servers for name in self._listed.get(server.model_dump_json(), [])]
+        return [*(tool.name for tool in workspace.own_tools), *listed], failed
 
     @cached_property
     def bench(self) -> Bench:
         return Bench(self._project, Kernel(self._workspace.settings), self._workspace.tables.rows)
 
     async def for_message(
-        self, chat: int, text: str, earlier: list[Message], meant: Dataset | None, turn: Turn, show: Show
+        self,
+        chat: int,
+        text: str,
+        earlier: list[Message],
+        meant: Dataset | None,
+        turn: Turn,
+        show: Show,
+        hints: str = "",
     ) -> "Agent":
         project, skills = self._project, self.consultant.skills()
         runs = project.runs.of(chat)[-1:] or project.runs.all()[-1:]
         ledger = [visit for run in runs for visit in project.standing_visits(run.id)]
         datasets = [d for d in project.datasets.all() if project.has_rows(project.versions[d.version])]
-        facts = [line for run in runs for line in ledger_facts(project, run, ledger, variables=bool(datasets))]
+        loadable = ledger * are_accepted(project, ledger)
+        facts = [
+            line for run in runs for line in ledger_facts(project, run, ledger, variables=bool(datasets and loadable))
+        ]
         tables = [table_facts(d.name, project.versions[d.version]) for d in datasets]
         if sum(len(line) for lines in tables for line in lines) > 2500:  # Some will be cut, so the likeliest leads.
             tables.sort(
@@ -53,20 +84,29 @@ class Agents:
             )
         # The goal and the summaries come first, so that no number of columns can crowd them out.
         head = len(ledger) + 3 if facts else 0
-        facts = facts[:head] + [line for lines in tables for line in lines] + facts[head:]
-        skill = routed(skills, text) if datasets else skills["findings" if facts else "conversation"]
-        names = (
-            [find_name(name, list(self.tools), "tool") for name in turn.tools]
-            if turn.tools is not None
-            else skill.tools
+        taught = list(map(lesson_text, self._workspace.lessons.applying("measure", "synonym", "fiscal year", "fix")))
+        facts = (
+            facts[:head]
+            + [f"The analyst taught: {text}" for text in taught]
+            + [line for lines in tables for line in lines]
+            + facts[head:]
         )
-        names = [name for name in skill.tools if name in names] if datasets else []
-        if names:
+        skill = routed(skills, text) if datasets else skills["findings" if facts else "conversation"]
+        outside, failed = await self._outside_tools()
+        offered = [*skill.tools * bool(datasets), *outside * (skill is not skills["findings"])]
+        names = offered if turn.tools is None else [find_name(name, list(self.tools), "tool") for name in turn.tools]
+        idle = {"ask_documents": not project.documents.ids(), "search_web": not self._workspace.settings.search_address}
+        idle["run_python"] = "python" in forbidden()
+        names = [name for name in offered if name in names and not idle.get(name)]
+        if names and datasets:
             self.bench.kernel.start_ahead()
         planner = skills["planner"].prompt * turn.plan
-        return await self._agent(
-            skill, text, facts, show, self._gateway(names, ledger, turn.ask), turns_of(earlier), planner
+        gateway = self._gateway(names, loadable, turn.ask, turn.documents)
+        agent = await self._agent(skill, text, facts, show, gateway, turns_of(earlier), planner, hints)
+        agent.reply = agent.reply.changed(
+            steps=failed, reading=f"I was given {counted(len(taught), 'lesson')} of yours." * bool(taught)
         )
+        return agent
 
     async def for_explaining(self, text: str, visit: Visit, show: Callable[[Reply], None]) -> "Agent":
         facts = ledger_facts(self._project, self._project.runs[visit.run], [visit])
@@ -83,17 +123,33 @@ class Agents:
         gateway: Gateway,
         earlier: list[tuple[str, str]] | None = None,
         planner: str = "",
+        hints: str = "",
     ) -> "Agent":
         await asyncio.to_thread(importlib.import_module, "stillroom.agent.loop")  # Slow, so off the loop.
         from stillroom.agent.loop import Agent, Question
 
         settings = self._workspace.settings
         prompts = [skill.prompt, self.consultant.skills()[settings.persona].prompt]
-        question = Question(text, prompts, facts, earlier or [], planner)
+        question = Question(text, prompts, facts, earlier or [], planner, hints)
         return Agent(self.consultant.model_for(skill), gateway, settings, question, show)
 
-    def _gateway(self, names: list[str], ledger: list[Visit], ask: Asker) -> Gateway:
-        injected = {"bench": self.bench, "ledger": ledger, "add_step": self._add_step} if names else {}
+    def _gateway(self, names: list[str], ledger: list[Visit], ask: Asker, among: list[str] | None = None) -> Gateway:
+        def read(question: str) -> Reply:
+            from stillroom.documents.answers import answer_from
+
+            return answer_from(self._workspace.documents.library(among), question)[0]
+
+        injected = (
+            {
+                "bench": self.bench,
+                "ledger": ledger,
+                "add_step": self._add_step,
+                "read": read,
+                "settings": self._workspace.settings,
+            }
+            if names
+            else {}
+        )
         tools = {name: self.tools[name] for name in names}
         return Gateway(tools, injected, ask, lambda: self.bench.is_confined(), self._workspace.settings.gate_seconds)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,14 +10,18 @@ from stillroom.core.chats import Message
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import KernelState
 from stillroom.core.progress import Progress
-from stillroom.core.runs import STAGE_NAMES, Framing, Model, Run
+from stillroom.core.runs import STAGE_NAMES, Answer, Framing, Gate, Model, Run
 from stillroom.core.wording import quoted
 from stillroom.kernel.process import Kernel
+from stillroom.project.records import Lesson
 
 if TYPE_CHECKING:
     from stillroom.agent.pipeline import Approver
     from stillroom.workspace.scoring import Scored
     from stillroom.workspace.workspace import Workspace
+
+
+COLUMN_KEY = "preprocessing:column:"
 
 
 class Analyses:
@@ -52,12 +57,18 @@ class Analyses:
         """The table has changed since the run read it."""
         return not self._project.is_current([run.framing.version])
 
-    def start(self, chat: int, framing: Framing, approver: "Approver") -> "asyncio.Task[Run]":
+    def start(
+        self, chat: int, framing: Framing, approver: "Approver", reused: dict[str, str] | None = None
+    ) -> "asyncio.Task[Run]":
+        """`reused` are decisions of an earlier analysis."""
         self.check_free(chat)
+        if not self._project.has_rows(self._project.versions[framing.version]):
+            raise BadInput("This project was shared without its rows, so there is nothing to learn from.")
+        taught = (reused or {}) | {COLUMN_KEY + lesson.name: "out" for lesson in self._exclusions(framing)}
         with self._project.transaction():
-            run = self._project.runs.add(Run(chat=chat, framing=framing))
+            run = self._project.runs.add(Run(chat=chat, framing=framing, taught=taught))
             self._say(run, f"Building a model that predicts {quoted(framing.target)} from {quoted(framing.table)}.")
-            self._project.log(f"Began to predict {framing.target} in {framing.table}")
+            self._project.log(f"Began to predict {framing.target} in {framing.table}", f"run {run.id}")
         return self.resume(run, approver)
 
     def resume(self, run: Run, approver: "Approver") -> "asyncio.Task[Run]":
@@ -68,6 +79,33 @@ class Analyses:
         task = self._tasks[run.id] = asyncio.ensure_future(self._drive(run, approver))
         task.add_done_callback(lambda _: self._tasks.get(run.id) is task and self._tasks.pop(run.id))
         return task
+
+    def _exclusions(self, framing: Framing) -> list[Lesson]:
+        return [lesson for lesson in self._workspace.lessons.applying("exclusion") if lesson.value == framing.target]
+
+    def _learning_from(self, approver: "Approver", framing: Framing) -> "Approver":
+        """A column that the analyst leaves out stays out next time, until they put it back."""
+
+        async def asking(gate: Gate) -> Answer | None:
+            answer, lessons = await approver(gate), self._workspace.lessons
+            for key, use in answer.changes.items() if answer and answer.action == "modify" else ():
+                name = key.removeprefix(COLUMN_KEY)
+                for lesson in (lesson for lesson in self._exclusions(framing) if lesson.name == name):
+                    lessons.forget(lesson)
+                with suppress(BadInput):  # The table may have changed since.
+                    if key.startswith(COLUMN_KEY) and use == "out":
+                        lessons.teach(
+                            Lesson(
+                                kind="exclusion",
+                                table=framing.table,
+                                name=name,
+                                value=framing.target,
+                                origin="Left out at a gate",
+                            )
+                        )
+            return answer
+
+        return asking
 
     async def _drive(self, run: Run, approver: "Approver") -> Run:
         project, kernel = self._project, self._take_kernel()
@@ -88,7 +126,9 @@ class Analyses:
                 StageRunner(project, kernel, table),
             )
             try:
-                ended = await Pipeline(project, run.id, runner, self._workspace.settings, adviser).drive(approver)
+                ended = await Pipeline(project, run.id, runner, self._workspace.settings, adviser).drive(
+                    self._learning_from(approver, run.framing)
+                )
             finally:
                 await adviser.rest()
             last = project.visits.of(run.id)[-1]
@@ -107,6 +147,8 @@ class Analyses:
             with project.transaction():
                 run = project.runs.update(run.id, status=status, message=message)
                 self._say(run, message)
+            if status == "done":
+                await asyncio.shield(asyncio.to_thread(self._workspace.remember))
             await asyncio.shield(kernel.close())
             project.events.publish(KernelState("Kernel: off"))
         return run

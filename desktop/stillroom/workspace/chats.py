@@ -2,11 +2,11 @@
 
 import asyncio
 import importlib
+import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from stillroom.core.chats import Chat, Message, Outcome, Permission, Reply
+from stillroom.core.chats import Chat, Message, Option, Outcome, Reply
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import Replying
 from stillroom.core.runs import STAGE_NAMES, Visit
@@ -17,41 +17,14 @@ from stillroom.project.records import Dataset
 from stillroom.tables.gist import column_gist
 from stillroom.tables.records import TYPE_NAMES
 from stillroom.workspace.framing import mentioned_column, suggest_target
-from stillroom.workspace.router import Mode, wants_a_model, wants_an_overview
+from stillroom.workspace.router import wants_a_model, wants_an_overview
+from stillroom.workspace.turns import Proposal, Show, Turn
 
 if TYPE_CHECKING:
-    from stillroom.agent.loop import Agent
     from stillroom.workspace.workspace import Workspace
 
 NEW_CHAT = "New chat"
 MOST_CHARACTERS = 20_000
-Show = Callable[[Reply], None]
-
-
-async def nobody_to_ask(permission: Permission) -> bool:
-    return False
-
-
-@dataclass
-class Proposal:
-    """The message asks for a prediction model. Nothing starts until the analyst confirms the framing."""
-
-    dataset: Dataset
-    target: str
-    goal: str
-
-
-@dataclass(frozen=True)
-class Turn:
-    """How one message is to be answered."""
-
-    mode: Mode = "ask"
-    shown: Dataset | None = None
-    """The table that the analyst is looking at."""
-    ask: Callable[[Permission], Awaitable[bool]] = nobody_to_ask
-    tools: list[str] | None = None
-    """Narrows those of the skill."""
-    plan: bool = False
 
 
 class Chats:
@@ -69,8 +42,8 @@ class Chats:
 
     def open(self, name: str | None = None) -> Chat:
         """The chat of that name, made if need be; with no name, a new one."""
-        existing = [chat for chat in self._project.chats.all() if chat.name == name] if name else []
-        return existing[0] if existing else self._project.chats.add(Chat(name=name or NEW_CHAT))
+        existing = self._project.chats.ids_named([name]) if name else []
+        return self._project.chats[existing[0]] if existing else self._project.chats.add(Chat(name=name or NEW_CHAT))
 
     def rename(self, chat: int, name: str) -> None:
         if not name.strip():
@@ -106,20 +79,38 @@ class Chats:
         if wants_a_model(text, turn.mode):
             reply = Reply(status="unanswerable", text="There is no table with rows to learn from. Add one first.")
             return self._fixed(chat, text, reply)
-        if not self.model:
-            target = suggest_target(self._project.versions[dataset.version]) if dataset else ""
-            instead = f" I can describe the table, or build a model: say “Predict {target}”." * bool(dataset)
-            return self._fixed(chat, text, Reply(status="unsure", text=f"I cannot answer that. {NO_MODEL}{instead}"))
         earlier = self._project.messages.of(chat)
-        return await self._generate(
-            chat, text, lambda show: self._workspace.agents.for_message(chat, text, earlier, dataset, turn, show)
-        )
+
+        async def replying(show: Show) -> Reply:
+            await asyncio.to_thread(importlib.import_module, "stillroom.workspace.replies")  # Slow, so off the loop.
+            from stillroom.workspace.replies import Replier
+
+            return await Replier(self._workspace, chat, earlier, dataset, turn, show).reply(text)
+
+        return await self._generate(chat, text, replying)
+
+    async def choose(self, chat: int, option: Option) -> Reply | Proposal:
+        """Take up a reading, a suggestion or a formula. After a formula, the question that needed it is asked again."""
+        if plan := option.plan:
+
+            async def running(show: Show) -> Reply:
+                return await asyncio.to_thread(lambda: self._workspace.questions.run(plan, option.citations))
+
+            return await self._generate(chat, option.text, running)
+        asked = [message.text for message in self._project.messages.of(chat) if message.role == "analyst"]
+        await self.send(chat, option.message)
+        return await self.send(chat, asked[-1])
 
     async def explain(self, visit: Visit) -> Reply:
         chat, text = self._project.runs[visit.run].chat, f"Explain what {STAGE_NAMES[visit.stage]} found."
         if not self.model:
             return self._fixed(chat, text, Reply(status="unanswerable", text=NO_MODEL))
-        return await self._generate(chat, text, lambda show: self._workspace.agents.for_explaining(text, visit, show))
+
+        async def explaining(show: Show) -> Reply:
+            await asyncio.to_thread(importlib.import_module, "stillroom.workspace.agents")
+            return await (await self._workspace.agents.for_explaining(text, visit, show)).run()
+
+        return await self._generate(chat, text, explaining)
 
     def _table_meant(self, text: str, shown: Dataset | None) -> Dataset | None:
         project = self._project
@@ -139,9 +130,9 @@ class Chats:
             engine="profile",
         )
 
-    async def _generate(self, chat: int, text: str, make: Callable[[Show], Awaitable["Agent"]]) -> Reply:
+    async def _generate(self, chat: int, text: str, make: Callable[[Show], Awaitable[Reply]]) -> Reply:
         """Whatever happens, the question gets a stored reply with the steps taken so far."""
-        reply = Reply(status="unsure", text="")
+        reply, start = Reply(status="unsure", text=""), time.monotonic()
 
         def show(so_far: Reply) -> None:
             nonlocal reply
@@ -152,18 +143,33 @@ class Chats:
         self._replying.add(chat)
         try:
             show(reply)
-            await asyncio.to_thread(importlib.import_module, "stillroom.workspace.agents")  # Slow, so off the loop.
-            return await (await make(show)).run()
+            reply = (await make(show)).changed(seconds=time.monotonic() - start)
+            return reply
         except BaseException as error:
             stopped = isinstance(error, asyncio.CancelledError)
             why = (
                 "Stopped." if stopped else str(error) if isinstance(error, StillroomError) else "Something went wrong."
             )
-            reply = reply.changed(text=f"{reply.text}\n\n{why}".strip(), ending="stopped" if stopped else "failed")
+            reply = reply.changed(
+                status="unsure", text=f"{reply.text}\n\n{why}".strip(), ending="stopped" if stopped else "failed"
+            )
             raise
         finally:
             self._replying.discard(chat)
-            self._project.messages.add(Message(chat=chat, role="stillroom", text=reply.text, reply=reply))
+            self._store(chat, reply)
+
+    def _store(self, chat: int, reply: Reply) -> Message:
+        """With what it may hold copies of. A language model, or a reading in doubt, may have seen any table."""
+        project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
+        cited = {c.document for part in (reply, *outcomes) for c in part.citations}
+        is_traced = (reply.engine in ("plan", "profile") and outcomes) or (cited and not outcomes and not reply.options)
+        versions = {id for outcome in outcomes for id in outcome.versions}
+        versions |= set() if is_traced else {dataset.version for dataset in project.datasets.all()}
+        read = [
+            *(f"version {id}" for id in sorted(versions)),
+            *(f"document {id}" for id in project.documents.ids_named(cited)),
+        ]
+        return project.messages.add(Message(chat=chat, role="stillroom", text=reply.text, reply=reply, read=read))
 
     def _check_idle(self, chat: int) -> None:
         if chat in self._replying:
@@ -176,8 +182,11 @@ class Chats:
                 self._project.chats.update(chat, name=shortened(text))
             self._project.messages.add(Message(chat=chat, role="analyst", text=text))
 
-    def _fixed(self, chat: int, text: str, reply: Reply) -> Reply:
+    def record(self, chat: int, text: str, reply: Reply) -> Message:
         with self._project.transaction():
             self._hear(chat, text)
-            self._project.messages.add(Message(chat=chat, role="stillroom", text=reply.text, reply=reply))
+            return self._store(chat, reply)
+
+    def _fixed(self, chat: int, text: str, reply: Reply) -> Reply:
+        self.record(chat, text, reply)
         return reply

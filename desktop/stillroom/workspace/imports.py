@@ -2,21 +2,23 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.wording import named, quoted
 from stillroom.project.project import Project
-from stillroom.project.records import Dataset, Source, Version
-from stillroom.tables.reading.formats import is_table_file, unpack
+from stillroom.project.records import Dataset, Lesson, Source, Version
+from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.layout import NotATable
 from stillroom.tables.reading.reader import ReadTable, Sheet, read_sheet
-from stillroom.tables.records import TYPE_NAMES, Column, Reading, ReadOptions
+from stillroom.tables.records import DATE_ORDER_NAMES, TYPE_NAMES, Column, Reading, ReadOptions
 from stillroom.tables.view import Pages
+from stillroom.workspace.lessons import Lessons
 from stillroom.workspace.tables import Tables
 
 
@@ -31,32 +33,36 @@ class Draft:
 
 
 class Imports:
-    def __init__(self, project: Project, tables: Tables) -> None:
-        self._project, self._tables = project, tables
+    def __init__(self, project: Project, tables: Tables, lessons: Lessons) -> None:
+        self._project, self._tables, self._lessons = project, tables, lessons
 
     def add(
-        self, paths: list[Path], options: ReadOptions | None = None, progress: Progress | None = None
+        self,
+        paths: list[Path],
+        options: ReadOptions | None = None,
+        progress: Progress | None = None,
+        made_from: list[str] | None = None,
     ) -> list[Dataset]:
-        """Every table in these files and folders, or none of them."""
+        """Every table in these files, or none of them."""
         project, progress, blobs = self._project, progress or Progress(), list[str]()
         project.blobs.clear_abandoned()
         folder, found = self._tables.new_folder(), []
         try:
-            for path in _files(paths):
+            for path in paths:
                 progress(f"Opening {path.name}")
                 for sheet in unpack(path, folder, options or ReadOptions()):
                     with ThreadPoolExecutor(1) as pool:
                         packed = pool.submit(self._packed, sheet.text)
                         try:
-                            read = read_sheet(sheet, self._tables.new_folder(), progress)
+                            read = self._as_taught(read_sheet(sheet, self._tables.new_folder(), progress), progress)
                         except NotATable as error:
                             if sheet.text in paths:
                                 raise
-                            refusal = error  # A read-me beside the tables in a folder or an archive.
+                            refusal = error  # A read-me beside the tables in an archive.
                             continue
                     progress(f"Storing {sheet.name}")
                     blobs.append(project.blobs.put_file(packed.result()))
-                    found.append((read, self._stored(read, blobs[-1], blobs)))
+                    found.append((read, self._stored(read, blobs[-1], blobs).changed(made_from=made_from or [])))
             if not found:
                 raise refusal
             with project.transaction():
@@ -74,10 +80,30 @@ class Imports:
                     for read, source in found
                 ]
         except BaseException:
-            project.blobs.delete(*blobs)
+            with suppress(StillroomError):  # What a full disk leaves unpublished is cleared later.
+                project.blobs.delete(*blobs)
             raise
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _as_taught(self, read: ReadTable, progress: Progress) -> ReadTable:
+        """Read again, where the analyst has already said which way round the dates in a column of that name are."""
+        orders = {lesson.name.casefold(): lesson.value for lesson in self._lessons.applying("dates")}
+        settled = {
+            d.column: d.alternative.changed(order=orders[d.column.casefold()])
+            for d in read.receipt.doubts
+            if d.kind == "dates" and d.column.casefold() in orders
+        }
+        if not settled:
+            return read
+        read.sheet.options = read.sheet.options.changed(readings=read.sheet.options.readings | settled)
+        read = read_sheet(read.sheet, self._tables.new_folder(), progress)
+        notes = [
+            f"Dates in {quoted(name)} are read {DATE_ORDER_NAMES[each.order]}, as you said before."
+            for name, each in settled.items()
+        ]
+        read.receipt = read.receipt.changed(notes=notes + read.receipt.notes)
+        return read
 
     def paste(self, text: str) -> list[Dataset]:
         """Cells copied from a spreadsheet."""
@@ -85,11 +111,11 @@ class Imports:
         path.write_text(text, "utf-8", "replace", newline="")
         return self.add([path], ReadOptions(encoding="utf-8", separator="\t" if "\t" in text else None))
 
-    def add_rows(self, rows: Path, name: str, progress: Progress) -> Dataset:
-        """A result, as a table of its own."""
+    def add_rows(self, rows: Path, name: str, progress: Progress, made_from: list[str]) -> Dataset:
+        """A result, as a table of its own. It goes when what it was made from is removed."""
         path = self._tables.new_folder() / f"{name}.parquet"
         self._tables.export(rows, path, progress)
-        return self.add([path], progress=progress)[0]
+        return self.add([path], progress=progress, made_from=made_from)[0]
 
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:
         source = self.source(dataset)
@@ -108,7 +134,15 @@ class Imports:
     def answer_doubt(
         self, dataset: Dataset, column: str, reading: Reading, progress: Progress | None = None
     ) -> Dataset:
-        options = self.source(dataset).receipt.options
+        receipt = self.source(dataset).receipt
+        options = receipt.options
+        if (
+            any((doubt.column, doubt.kind) == (column, "dates") for doubt in receipt.doubts)
+            and column in self._project.versions[dataset.version].names
+        ):
+            self._lessons.teach(
+                Lesson(kind="dates", table=dataset.name, name=column, value=reading.order, origin="Answered on import")
+            )
         return self.accept(
             self.reread(dataset, options.changed(readings=options.readings | {column: reading}), progress)
         )
@@ -133,7 +167,9 @@ class Imports:
 
     def accept(self, draft: Draft) -> Dataset:
         text = draft.text_blob or self._project.blobs.put_file(self._packed(draft.read.sheet.text))
-        source = self._stored(draft.read, text, [])
+        source = self._stored(draft.read, text, []).changed(
+            made_from=self.source(draft.dataset).made_from * bool(draft.text_blob)
+        )
         with self._project.transaction():
             return self._publish(source, draft.version, draft.dataset)
 
@@ -169,16 +205,6 @@ class Imports:
     def _publish(self, source: Source, version: Version, into: Dataset | str) -> Dataset:
         self._project.blobs.publish(source.text, source.rows, source.misfits)
         return self._tables.publish(version.changed(source=self._project.sources.add(source).id), into)
-
-
-def _files(paths: list[Path]) -> list[Path]:
-    files = []
-    for path in paths:
-        inside = sorted(p for p in path.rglob("*") if p.is_file() and is_table_file(p)) if path.is_dir() else [path]
-        if not inside:
-            raise BadInput(f"The folder {path} holds no table.")
-        files += inside
-    return files
 
 
 def differences(old: Version, new: Version) -> list[str]:

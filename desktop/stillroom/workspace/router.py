@@ -26,3 +26,28 @@ def wants_a_model(text: str, mode: Mode) -> bool:
 
 def wants_an_overview(text: str) -> bool:
     return bool(OVERVIEW.fullmatch(text.strip().replace("’", "'")))
+
+
+SUMMARY = re.compile(
+    POLITE
+    + (
+        r"(?:summari[sz]e|sum up|(?:give me|write|make) an? (?:\w+ )?summary of|what are the (?:key|main) points "
+        r"(?:of|in))\b(?P<what>.*)"
+    ),
+    re.IGNORECASE,
+)
+WEB = re.compile(
+    POLITE + r"(?:search|look(?: up)?)(?: on)? (?:the web|the internet|online)(?: for)?:? (?P<what>.+)", re.IGNORECASE
+)
+FISCAL = re.compile(
+    r"(?:our |the )?(?:fiscal|financial) year (?:starts|begins) (?:in|on) (?:1 )?(?P<what>[a-z]+)\W*", re.IGNORECASE
+)
+ON_DOCUMENTS = re.compile(
+    r"\b(?:according to|(?:document|report|policy|contract|manual|paper|handbook|pdf)s? (?:say|state|mention)s?)\b",
+    re.IGNORECASE,
+)
+
+
+def asked_for(pattern: re.Pattern[str], text: str) -> str | None:
+    found = pattern.fullmatch(text.strip().replace("’", "'"))
+    return found["what"].strip() if found else None

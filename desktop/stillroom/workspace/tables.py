@@ -12,10 +12,11 @@ from stillroom.core.wording import quoted, unused_name
 from stillroom.project.project import SUFFIX, Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview, StepInput, step_engine
-from stillroom.tables.engine import scan
+from stillroom.tables.engine import SQL_TYPES, scan
 from stillroom.tables.export import export_rows
 from stillroom.tables.profile import profile_columns
-from stillroom.tables.records import Column, View
+from stillroom.tables.records import LINE, Column, View
+from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import AnyStep, Rename, Retype
 from stillroom.tables.steps.two_tables import TwoTables
 from stillroom.tables.view import Pages, write_view
@@ -36,6 +37,8 @@ class Tables:
 
     def unpacked(self, blob: str, known: Path | None = None) -> Path:
         """A stored Parquet file in scratch. `known` is a file with the same bytes, which saves unpacking."""
+        if not blob:
+            raise BadInput("This project was shared without its rows.")
         path = self._named_for(blob)
         with self._making:
             if not path.exists():
@@ -44,8 +47,14 @@ class Tables:
 
     def rows(self, version: Version, steps: Sequence[AnyStep] | None = None) -> Path:
         """The version as a Parquet file, or its source after other `steps`."""
+        source = self._project.sources[version.source]
+        if not source.rows and not (path := self._named_for("none", source.id)).exists():
+            columns = "".join(
+                f"NULL::{SQL_TYPES[column.type]} AS {name_sql(column.name)}, " for column in source.columns
+            )
+            self.engine.write(f"SELECT {columns} 0::BIGINT AS {LINE} LIMIT 0", path)
         return self.after(
-            self.unpacked(self._project.sources[version.source].rows), version.steps if steps is None else steps
+            self.unpacked(source.rows) if source.rows else path, version.steps if steps is None else steps
         )
 
     def after(self, rows: Path, steps: Sequence[AnyStep]) -> Path:
@@ -102,15 +111,16 @@ class Tables:
         """Make `version` the current one of a table, or the first of a new table with that name."""
         project = self._project
         with project.transaction():
-            id = project.versions.add(version).id
+            id = project.versions.add(version.changed(table=0 if isinstance(into, str) else into.id)).id
             if isinstance(into, str):
                 name = unused_name(into, (dataset.name for dataset in project.datasets.all()))
                 dataset = project.datasets.add(Dataset(name=name, history=[id]))
+                project.versions.update(id, table=dataset.id)
             elif project.datasets[into.id].version != into.version:
                 raise BadInput(f"{quoted(into.name)} changed in the meantime. Try again.")
             else:
                 dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[])
-            project.log(f"{dataset.name}: {version.change}")
+            project.log(f"{dataset.name}: {version.change}", f"table {dataset.id}")
             return dataset
 
     def undo(self, dataset: Dataset) -> Dataset:
@@ -122,7 +132,7 @@ class Tables:
 
     def _move(self, dataset: Dataset, history: list[int], undone: list[int], what: str) -> Dataset:
         with self._project.transaction():
-            self._project.log(f"{dataset.name}: {what}")
+            self._project.log(f"{dataset.name}: {what}", f"table {dataset.id}")
             return self._project.datasets.update(dataset.id, history=history, undone=undone)
 
     def pages(self, version: Version, view: View | None = None) -> Pages:

@@ -4,39 +4,58 @@ import shutil
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from stillroom.core.errors import BadInput
-from stillroom.core.paths import new_scratch, user_folder
-from stillroom.core.settings import Settings, load_settings
+from stillroom.core.documents import Document
+from stillroom.core.errors import BadInput, Busy
+from stillroom.core.paths import clear_abandoned_scratch, new_scratch, user_folder
+from stillroom.core.settings import Settings, ToolServer, load_settings
 from stillroom.core.wording import find_name, matching_name, named, unused_name
 from stillroom.project.project import SUFFIX, Project
-from stillroom.project.records import Dataset
+from stillroom.project.records import Dataset, Version
+from stillroom.workspace.lessons import Lessons
 
 if TYPE_CHECKING:
     from stillroom.inference.providers import Providers
+    from stillroom.project.removal import Removal
     from stillroom.workspace.agents import Agents
     from stillroom.workspace.analyses import Analyses
     from stillroom.workspace.chats import Chats
+    from stillroom.workspace.documents import Added, Documents
     from stillroom.workspace.imports import Imports
+    from stillroom.workspace.questions import Questions
+    from stillroom.workspace.reports import Reports
+    from stillroom.workspace.schedules import Schedules
     from stillroom.workspace.tables import Tables
 
 
 class Workspace:
-    def __init__(self, path: Path, create: bool = False, settings: Settings | None = None) -> None:
+    def __init__(
+        self, path: Path, create: bool = False, settings: Settings | None = None, read_only: bool = False
+    ) -> None:
         self.settings = settings or load_settings()
         self._created = not path.exists()
-        self.project = Project(path, create)
-        self.scratch = new_scratch()
+        self.project = Project(path, create, read_only)
+        self.scratch, self.lessons = new_scratch(), Lessons(self.project)
+        self.own_tools: list[Any] = []
+        self.own_servers: list[tuple[ToolServer, Any]] = []
+        """Tools, and MCP servers in this process, that a script has registered."""
+        clear_abandoned_scratch()
+        if not self.project.is_read_only:
+            self.lessons.refresh()
 
     @classmethod
     def unnamed(cls, name: str = "") -> "Workspace":
         """A project in the user's own folder, so that work is stored before it has a name."""
+        return cls(cls.unnamed_path(name), create=True)
+
+    @staticmethod
+    def unnamed_path(name: str = "") -> Path:
         folder = user_folder("unnamed")
         name = unused_name(
             name or f"Untitled {datetime.now():%Y-%m-%d %H.%M}", (path.stem for path in folder.iterdir())
         )
-        return cls(folder / f"{name}{SUFFIX}", create=True)
+        return folder / f"{name}{SUFFIX}"
 
     @property
     def is_unnamed(self) -> bool:
@@ -60,7 +79,7 @@ class Workspace:
     def imports(self) -> "Imports":
         from stillroom.workspace.imports import Imports
 
-        return Imports(self.project, self.tables)
+        return Imports(self.project, self.tables, self.lessons)
 
     @cached_property
     def analyses(self) -> "Analyses":
@@ -86,6 +105,45 @@ class Workspace:
 
         return Chats(self)
 
+    @cached_property
+    def documents(self) -> "Documents":
+        from stillroom.workspace.documents import Documents
+
+        return Documents(self)
+
+    @cached_property
+    def questions(self) -> "Questions":
+        from stillroom.workspace.questions import Questions
+
+        return Questions(self)
+
+    @cached_property
+    def reports(self) -> "Reports":
+        from stillroom.workspace.reports import Reports
+
+        return Reports(self)
+
+    @cached_property
+    def schedules(self) -> "Schedules":
+        from stillroom.workspace.schedules import Schedules
+
+        return Schedules(self)
+
+    def add(self, paths: list[Path], **options: Any) -> "Added":
+        from stillroom.workspace.adding import add_files
+
+        return add_files(self, paths, **options)
+
+    def described(self, version: Version) -> dict[str, str]:
+        """Its columns' descriptions, from its file or from a data dictionary."""
+        labels = {column.name: column.label for column in version.columns if column.label}
+        return labels | (self.documents.descriptions(version) if self.project.documents.ids() else {})
+
+    def item(self, name: str) -> Dataset | Document:
+        items: dict[str, Dataset | Document] = {each.name: each for each in self.project.documents.all()}
+        items |= {each.name: each for each in self.project.datasets.all()}
+        return items[find_name(name, list(items), "table or document" if self.project.documents.ids() else "table")]
+
     def dataset(self, name: str | None = None, having: str | None = None) -> Dataset:
         """The table of that name; or the only one; or the only one that has the column `having`."""
         datasets = {dataset.name: dataset for dataset in self.project.datasets.all()}
@@ -100,6 +158,27 @@ class Workspace:
             raise BadInput(f"Say which table is meant: {named(dataset.name for dataset in fitting)}.")
         return fitting[0]
 
+    async def remove(self, removal: "Removal") -> None:
+        """It also goes from scratch, from the chat's kernel, and from the index of past work."""
+        import asyncio
+
+        if "analyses" in self.__dict__ and self.analyses.kernels:
+            raise Busy("An analysis is still running. Stop it first.")
+        if agents := self.__dict__.pop("agents", None):
+            await agents.close()
+        await asyncio.to_thread(removal.apply)
+        for part in ("questions", "documents"):
+            self.__dict__.pop(part, None)
+        for path in self.scratch.iterdir():
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
+        await asyncio.to_thread(self.remember)
+
+    def remember(self) -> None:
+        """Bring this project's entries in the user's index of past work up to date, if they keep one."""
+        from stillroom.workspace.memories import update_index
+
+        update_index(self.project, self.settings)
+
     def interrupt(self) -> None:
         """End the queries that are running."""
         if "tables" in self.__dict__:
@@ -110,7 +189,7 @@ class Workspace:
         self.close_files()
 
     async def end_children(self) -> None:
-        for part in ("analyses", "agents"):
+        for part in ("schedules", "analyses", "agents"):
             if part in self.__dict__:
                 await self.__dict__[part].close()
         if "providers" in self.__dict__:
@@ -120,7 +199,10 @@ class Workspace:
         """A project that was made for this and holds nothing leaves no file."""
         if "tables" in self.__dict__:
             self.tables.engine.close()
-        unused = self._created and not self.project.datasets.all() and not self.project.messages.all()
+        shelves = (self.project.datasets, self.project.documents, self.project.messages)
+        unused = self._created and not any(shelf.ids() for shelf in shelves)
+        if self.settings.remember_projects:
+            self.remember()
         self.project.database.close()
         if unused:
             self.project.path.unlink()

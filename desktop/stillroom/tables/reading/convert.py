@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stillroom.core.english import MONTH_NUMBERS
 from stillroom.tables.profile import as_floats
 from stillroom.tables.records import ColumnType, Reading
 
@@ -43,9 +44,6 @@ DATE = (
     r"(?:(?:t|,? +)(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
 )
-# Spelled out, because calendar.month_name follows the computer's locale.
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS, 1) for size in (3, 4, 9)}
 
 
 def without_marks(texts: pa.Array, reading: Reading) -> pa.Array:

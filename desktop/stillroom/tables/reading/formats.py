@@ -20,6 +20,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from stillroom.core.errors import BadInput
+from stillroom.core.formats import DOCUMENTS
 from stillroom.tables.profile import column_type
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
@@ -30,7 +31,6 @@ Found = Iterator[tuple[str, Path, ReadOptions]]
 # What we wrote ourselves needs no detection; and where the format names its columns, nor does the header.
 WRITTEN = ReadOptions(encoding="utf-8", separator=",", usual_decimal=".")
 DECLARED = WRITTEN.changed(header_line=1, keep_all=True)
-DOCUMENTS = {".pdf", ".docx", ".doc", ".pptx", ".odt", ".html", ".htm", ".md", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 
 
 def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
@@ -70,7 +70,7 @@ def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
 
 def _tables_in(path: Path, folder: Path) -> Found:
     if path.suffix.lower() in DOCUMENTS:
-        raise BadInput(f"{path.name} is a document or a picture, and Stillroom reads only tables.")
+        raise BadInput(f"{path.name} is a document or a picture, not a table.")
     return FORMATS.get(path.suffix.lower(), _text)(path, folder)
 
 

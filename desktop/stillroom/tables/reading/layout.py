@@ -111,12 +111,17 @@ def _separator(head: str) -> str:
 
 def _is_prose(rows: list[Row], separator: str) -> bool:
     """Sentences, where any separators fall by chance."""
+    has_title = len(rows) > 2 and any(rows[0]) and not any(rows[1])
     rows = [row for row in rows if any(row)]
     width, times = Counter(map(len, rows)).most_common(1)[0]
     even = (
         width > 1 and times >= 0.7 * len(rows) and (separator != "," or max(len(cell.split()) for cell in rows[0]) <= 5)
     )
-    return not even and sum(len(cell.split()) for row in rows for cell in row) >= 2.5 * sum(map(len, rows))
+    longest = max(len(cell.split()) for row in rows[: 1 + has_title] for cell in row)
+    is_written = longest > 5 and (len(rows) < 4 or (width < 3 and separator == ","))
+    return is_written or (
+        not even and sum(len(cell.split()) for row in rows for cell in row) >= 2.5 * sum(map(len, rows))
+    )
 
 
 def _only_numbers(rows: list[Row], width: int) -> bool:

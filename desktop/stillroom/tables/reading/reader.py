@@ -18,7 +18,7 @@ from stillroom.core.wording import counted, listed, quoted
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.reading.convert import convert, without_marks, without_placeholders
 from stillroom.tables.reading.guess import Guess, Habits, Spellings, guess_readings
-from stillroom.tables.reading.layout import Layout, find_layout
+from stillroom.tables.reading.layout import Layout, NotATable, find_layout
 from stillroom.tables.reading.placeholders import placeholder_doubts
 from stillroom.tables.reading.rows import TextRows
 from stillroom.tables.records import LINE, TYPE_NAMES, Column, Reading, ReadOptions, Receipt
@@ -67,8 +67,7 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
     """
     progress = progress or Progress()
     encoding = _encoding(sheet)
-    with sheet.text.open(encoding=encoding, errors="replace", newline="") as file:
-        head = (file.read(HEAD_BYTES) + file.readline()).lstrip("\ufeff")
+    head = _head(sheet, encoding)
     layout = find_layout(sheet.file_name, head, sheet.options)
     habits = Habits(sheet.options, layout.separator)
     rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
@@ -118,6 +117,21 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         notes=_notes(done, layout, encoding, head),
     )
     return ReadTable(sheet, rows, misfits, receipt, columns)
+
+
+def is_prose(path: Path) -> bool:
+    """Whether a text file is a document. One that is neither that nor a table is left for reading to explain."""
+    sheet = Sheet(path.stem, path.name, "", path, ReadOptions(may_be_prose=True))
+    try:
+        find_layout(path.name, _head(sheet, _encoding(sheet)), sheet.options)
+    except (BadInput, OSError) as error:
+        return isinstance(error, NotATable)
+    return False
+
+
+def _head(sheet: Sheet, encoding: str) -> str:
+    with sheet.text.open(encoding=encoding, errors="replace", newline="") as file:
+        return (file.read(HEAD_BYTES) + file.readline()).lstrip("\ufeff")
 
 
 def _encoding(sheet: Sheet) -> str:

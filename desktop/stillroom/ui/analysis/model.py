@@ -10,6 +10,7 @@ from stillroom.core.runs import Model
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.files import choose_files
+from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import output_widget
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import (
@@ -73,7 +74,7 @@ class ModelView(QStackedWidget):
             choice = Choice("Model", {other.id: other.name for other in siblings}, model.id)
             choice.activated.connect(lambda: self._show(project.models[choice.value()]))
             add(heading, choice)
-        add(heading, score)
+        add(heading, *marking_buttons(self._session, self, model), score)
         self.page.show_only(heading)
         if run.framing.goal:
             add(self.page.box, label(f"Your goal: {run.framing.goal}", "muted"))
@@ -108,7 +109,12 @@ class ModelView(QStackedWidget):
         async def into_a_table() -> None:
             scored = await session.workspace.analyses.score(model, path)
             dataset = await session.jobs.on_thread(
-                lambda progress: session.workspace.imports.add_rows(scored.rows, f"{path.stem} scored", progress)
+                lambda progress: session.workspace.imports.add_rows(
+                    scored.rows,
+                    f"{path.stem} scored",
+                    progress,
+                    [f"version {session.project.runs[model.run].framing.version}"],
+                )
             )
             session.show_table(dataset.id)
             if scored.notes:

@@ -19,11 +19,19 @@ class Runs:
         self.dialogs: dict[int, GateDialog | RestartDialog] = {}
         """The open gate of each run that waits at one."""
 
-    def propose(self, dataset: Dataset | None = None, target: str | None = None, goal: str = "") -> None:
+    def propose(
+        self,
+        dataset: Dataset | None = None,
+        target: str | None = None,
+        goal: str = "",
+        reused: dict[str, str] | None = None,
+    ) -> None:
         """The chat, a column's menu and the Predict button all lead here."""
-        self._session.jobs.start(self._propose(dataset or self._session.dataset, target, goal))
+        self._session.jobs.start(self._propose(dataset or self._session.dataset, target, goal, reused))
 
-    async def _propose(self, dataset: Dataset | None, target: str | None, goal: str) -> None:
+    async def _propose(
+        self, dataset: Dataset | None, target: str | None, goal: str, reused: dict[str, str] | None
+    ) -> None:
         session = self._session
         if not dataset:
             return
@@ -31,7 +39,7 @@ class Runs:
         version = session.project.versions[dataset.version]
         dialog = FramingDialog(self._parent, dataset, version, target or suggest_target(version, goal), goal)
         dialog.confirmed.connect(
-            lambda framing: session.jobs.start(self._start(framing), f"Predicting {framing.target}")
+            lambda framing: session.jobs.start(self._start(framing, reused), f"Predicting {framing.target}")
         )
         dialog.open()
         # While the analyst decides, load all that the run will need.
@@ -40,9 +48,9 @@ class Runs:
         for module in ("stillroom.agent.pipeline", "stillroom.workspace.agents", "stillroom.charts.draw"):
             await asyncio.to_thread(importlib.import_module, module)
 
-    async def _start(self, framing: Framing) -> None:
+    async def _start(self, framing: Framing, reused: dict[str, str] | None) -> None:
         session = self._session
-        task = session.workspace.analyses.start(session.chat(), framing, self._approve)
+        task = session.workspace.analyses.start(session.chat(), framing, self._approve, reused)
         session.show_run(session.project.runs.of(session.chat_id)[-1].id)
         await self._follow(task)
 

@@ -1,7 +1,5 @@
 """The data grid. It holds a few pages of rows at a time, and fetches more on a thread."""
 
-import csv
-import io
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +11,7 @@ from stillroom.core.errors import BadInput
 from stillroom.tables.records import LINE, NUMERIC, Column
 from stillroom.ui.data.header import ProfileHeader
 from stillroom.ui.jobs import Jobs, Latest
-from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, cell_text
+from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells, cell_text
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import row
 
@@ -211,20 +209,12 @@ class Grid(QWidget):
             raise BadInput(f"The clipboard takes up to {MOST_COPIED:,} cells. For more, export the table.")
 
         def as_text(_: object) -> str:
-            import pyarrow as pa
-
-            from stillroom.tables.export import defused
-
             rows = sorted({number for span in spans for number in span})
             table = pages.read(rows[0], rows[-1] - rows[0] + 1).take([number - rows[0] for number in rows])
             heading = len(rows) == len(pages) > 1
             cells = [
                 [c.name] * heading + [shown_value(value, c) for value in table[c.name].to_pylist()] for c in columns
             ]
-            text = io.StringIO()
-            csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-                zip(*(defused(pa.array(c)).to_pylist() for c in cells), strict=True)
-            )
-            return text.getvalue()
+            return as_cells(zip(*cells, strict=True))
 
         QGuiApplication.clipboard().setText(await self._jobs.on_thread(as_text))

@@ -52,7 +52,13 @@ class ProfileHeader(QHeaderView):
         arrow = ("↓ " if self.sort[1] else "↑ ") if self.sort[0] == column.name else ""
         write(arrow + column.name, 6, 13, "text", width - MENU)
         icon("down").paint(painter, QRect(rect.right() - MENU - 5, 8, MENU, MENU))
-        write(TYPE_NAMES[column.type], 24, 11, "muted", width)
+        write(
+            TYPE_NAMES[column.type] + f" · {column.label}" * bool(column.label and not column.missing),
+            24,
+            11,
+            "muted",
+            width,
+        )
         if column.missing:
             write(f"{percent(column.missing / self.rows)} missing", 24, 11, "warning", width, RIGHT)
         if (column.histogram and column.distinct != self.rows - column.missing) or column.low is not None:

@@ -22,9 +22,11 @@ from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.data.steps import StepList
 from stillroom.ui.files import choose_files, choose_to_save
 from stillroom.ui.jobs import Latest
+from stillroom.ui.memories import memory_offer
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, panel, picture, row
+from stillroom.workspace.memories import Memory
 
 
 class DataView(QStackedWidget):
@@ -34,7 +36,7 @@ class DataView(QStackedWidget):
         self._loading, self.view = Latest(session.jobs, self), View()
         self.dataset: Dataset
         self.version: Version
-        self._shown = 0
+        self._shown, self._recalling = 0, Latest(session.jobs, self)
         self._name, self.size_note = label(role="title"), label(role="muted")
         self.search = having(
             QLineEdit(),
@@ -80,6 +82,7 @@ class DataView(QStackedWidget):
         self.addWidget(panel(page))
         self.steps.hide()
         session.table_chosen.connect(self._open)
+        session.document_chosen.connect(self._open)  # It may be a data dictionary.
         session.happened.connect(self._on_event)
         self._open()
 
@@ -92,6 +95,7 @@ class DataView(QStackedWidget):
     def _open(self) -> None:
         dataset, version = self._session.dataset, self._session.version
         self.setCurrentIndex(bool(dataset))
+        self._recalling.cancel()
         if not dataset or not version:
             return
         # A filter or an order may name a column that is no longer there.
@@ -113,6 +117,17 @@ class DataView(QStackedWidget):
             more = f" The receipt has {counted(len(receipt.notes) - 1, 'more note')}." if receipt.notes[1:] else ""
             add(self._notice, label(receipt.notes[0] + more, "small"))
         self._look()
+        session = self._session
+        if not any(
+            session.project.versions[run.framing.version].table == dataset.id for run in session.project.runs.all()
+        ):
+            self._recalling.request(
+                lambda _: session.memories.like_table(version, session.workspace.settings), self._offer, delay=0.5
+            )
+
+    def _offer(self, memory: Memory | None) -> None:
+        if memory:
+            add(self._notice, memory_offer(self._session, self._runs, memory))
 
     def _ask(self, doubt: Doubt, chosen: Reading, open_questions: int) -> None:
         def answer(reading: Reading) -> None:
@@ -132,12 +147,12 @@ class DataView(QStackedWidget):
         view = self.view = replace(self.view, **changes)
         version, workspace = self.version, self._session.workspace
 
-        def fetch(_: object) -> tuple[Any, Any]:
-            pages = workspace.tables.pages(version, view)
-            return pages, pages.read(0, PAGE_ROWS)
+        def fetch(_: object) -> tuple[Any, ...]:
+            pages, labels = workspace.tables.pages(version, view), workspace.described(version)
+            return [c.changed(label=labels.get(c.name, "")) for c in version.columns], pages, pages.read(0, PAGE_ROWS)
 
-        def show(found: tuple[Any, Any]) -> None:
-            self.grid.load(version.columns, version.rows, *found, (view.sort, view.descending))
+        def show(found: tuple[Any, ...]) -> None:
+            self.grid.load(found[0], version.rows, found[1], found[2], (view.sort, view.descending))
             self._describe()
 
         self._loading.request(fetch, show, self.size_note.setText, delay)

@@ -1,0 +1,114 @@
+"""Stillroom for scripts and notebooks: the workspace that the window uses, with calls that wait for their result."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from stillroom.core.chats import Permission, Reply
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.progress import Progress
+from stillroom.core.runs import Answer, Gate, Result
+from stillroom.core.settings import ToolServer, load_settings
+from stillroom.workspace import Workspace
+from stillroom.workspace.framing import frame
+from stillroom.workspace.turns import Turn
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+T = TypeVar("T")
+
+
+class Project:
+    """It is made if need be. Keywords are settings, such as model="none". Close it, or use it in a `with` block."""
+
+    def __init__(self, path: str | Path, **settings: Any) -> None:
+        self.workspace = Workspace(Path(path), create=True, settings=load_settings(**settings))
+        # A loop of its own, as a notebook's is already running.
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+
+    def _wait(self, work: Callable[[], Awaitable[T]]) -> T:
+        async def working() -> T:
+            return await work()
+
+        future = asyncio.run_coroutine_threadsafe(working(), self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    def add(self, *paths: str | Path, password: str | None = None) -> list[str]:
+        """The names of the tables and documents. If a file is bad, the rest go in and BadInput is raised."""
+        added = self.workspace.add(list(map(Path, paths)), password=password)
+        self.workspace.documents.embed(Progress())
+        if added.problems:
+            raise BadInput("\n".join(map(str, added.problems)))
+        return [*(table.name for table in added.tables), *(document.name for document in added.documents)]
+
+    def ask(
+        self,
+        question: str,
+        chat: str | None = None,
+        approve: Callable[[Permission], bool] | None = None,
+        agent: bool = False,
+    ) -> Reply:
+        """A step that needs approval is refused, unless `approve` allows it."""
+
+        async def asker(permission: Permission) -> bool:
+            return bool(approve and approve(permission))
+
+        chats = self.workspace.chats
+        reply = self._wait(lambda: chats.send(chats.open(chat).id, question, Turn(ask=asker, agent=agent)))
+        return (
+            reply if isinstance(reply, Reply) else Reply(status="unsure", text="That asks for a model. Call analyze.")
+        )
+
+    def analyze(self, target: str, table: str | None = None, seconds: float = 60) -> Result:
+        """The five stages, each approved as suggested."""
+
+        async def approver(gate: Gate) -> Answer:
+            return Answer(action="stop" if gate.restart else "approve")
+
+        workspace, dataset = self.workspace, self.workspace.dataset(table, having=target)
+        framing = frame(dataset, workspace.project.versions[dataset.version], target, seconds=seconds)
+        run = self._wait(
+            lambda: workspace.analyses.start(workspace.chats.open(f"Predict {framing.target}").id, framing, approver)
+        )
+        if run.status != "done":
+            raise StillroomError(run.message)
+        return workspace.project.models.of(run.id)[-1].result
+
+    def predict(self, path: str | Path) -> "pd.DataFrame":
+        """The file's rows, with the latest model's predictions beside them."""
+        from stillroom.analysis.columns import load_table
+
+        if not (models := self.workspace.project.models.all()):
+            raise BadInput("There is no model yet. Build one with analyze.")
+        return load_table(self._wait(lambda: self.workspace.analyses.score(models[-1], Path(path))).rows)
+
+    def register_tool(self, function: Callable[..., Any], safe: bool = False) -> None:
+        """Its hints and docstring tell the language model how to call it. Unless it is `safe`, each call needs
+        approval."""
+        from stillroom.agent.gateway import Tool
+
+        self.workspace.own_tools.append(Tool(function, "reads" if safe else "leaves"))
+
+    def register_server(self, name: str, server: Any) -> None:
+        """An MCP server in this process. Each call of its tools needs approval."""
+        self.workspace.own_servers.append((ToolServer(name=name, address="in this process"), server))
+
+    def close(self) -> None:
+        self._wait(self.workspace.close)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

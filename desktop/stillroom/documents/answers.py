@@ -1,0 +1,127 @@
+"""Answering from documents with no language model: the sentence that answers, with the answer marked."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from stillroom.core.chats import Reply
+from stillroom.core.documents import CELL_GAP
+from stillroom.core.english import stems_of, telling_words
+from stillroom.documents.figures import YEAR, Figure, table_figure, worked_out
+from stillroom.documents.index import Hit, Index
+from stillroom.documents.passages import Passage, sentence_spans
+from stillroom.inference.encoders import Span, reader
+
+ENGINE = "documents"
+READ, RERANKED, LONGEST_ANSWER = 3, 8, 340
+SURE, ON_TOPIC = -3.0, -7.0
+"""Log odds: of the reader's span against no answer, and of the reranker's that a passage bears on the question."""
+FOLLOWS = re.compile(
+    r"(?:and|what about|how about|same for)\b(?: (?:in|for|of)\b)? *(?P<new>.{1,60}?)\W*", re.IGNORECASE
+)
+POINTS_BACK = re.compile(r"\b(?:it|its|they|their|them|he|his|she|her)\b", re.IGNORECASE)
+NAME = re.compile(r"(?<=\s)(?:the )?[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
+
+
+@dataclass
+class Library:
+    index: Index
+    page_text: Callable[[str, int], str]
+    among: Collection[str] | None = None
+
+    def search(self, query: str, limit: int, reranked: int = RERANKED) -> list[Hit]:
+        return self.index.search(query, limit, self.among, reranked)
+
+    def figure(self, wanted: str) -> Figure | None:
+        hits = [hit for hit in self.search(wanted, 25, 0) if CELL_GAP in hit.passage.text]
+        return table_figure(wanted, hits, lambda hit: self.page_text(hit.passage.document, hit.passage.page))
+
+
+def made_whole(question: str, earlier: str) -> str:
+    """ "And in 2021?" becomes the last question with that year, and "it" becomes what the last question named."""
+    names = NAME.findall(earlier)
+    if earlier and (found := FOLLOWS.fullmatch(question.strip())):
+        new = found["new"]
+        if YEAR.search(new) and YEAR.search(earlier) and len(telling_words(new)) < 3:
+            return YEAR.sub(YEAR.findall(new)[0], earlier, 1)
+        if names and NAME.fullmatch(f" {new}", 1):
+            return new.join(earlier.rsplit(names[-1], 1))
+        if len(telling_words(new)) < 3 and not POINTS_BACK.search(new):
+            return (
+                f"{earlier.rstrip('? ')}, {question.strip().removeprefix('and ').removeprefix('And ')}"
+                if YEAR.search(new) or not YEAR.search(earlier)
+                else f"What was {new} in {YEAR.findall(earlier)[0]}?"
+            )
+    if names and not NAME.search(question):
+        return POINTS_BACK.sub(
+            lambda word: names[0] + "’s" * (word[0].lower() in ("its", "their", "his", "her")), question, 1
+        )
+    return question
+
+
+def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
+    """With the passages that were read."""
+    first = re.split(r"(?<=\?)\s*", question.strip())[0]
+    hits = library.search(first, READ + 1)
+    reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
+    if worked := worked_out(first, library.figure):
+        return reply.changed(
+            text=worked[0], citations=list(dict.fromkeys(worked[1])), marked=(0, worked[0].index(" ="))
+        ), hits
+    if figure := library.figure(first):
+        return reply.changed(
+            text=figure.text, citations=[figure.citation], marked=(figure.text.rindex(": ") + 2, len(figure.text))
+        ), hits
+    near = [
+        hit
+        for hit in hits[:READ]
+        if hit.relevance is None or hit.relevance > max(ON_TOPIC, (hits[0].relevance or 0) - 6)
+    ]
+    if not near:
+        return reply.changed(status="unanswerable", text="The documents do not say."), hits
+    if model := reader():
+        spans = model.spans(first, (hit.passage.text for hit in near))
+        # A passage that search ranks lower has to be clearer.
+        odds = [
+            min(span.margin, 10) - 6 * bool(n) - 0.7 * max((near[0].relevance or 0) - (near[n].relevance or 0), -3)
+            for n, span in enumerate(spans)
+        ]
+        hit, span = near[odds.index(max(odds))], spans[odds.index(max(odds))]
+        # The reader knows prose. In a table it cannot tell one column from another.
+        if (
+            max(odds) > SURE
+            and not _lacks_a_figure(first, hit.passage)
+            and CELL_GAP not in (quote := _sentence(hit.passage, span))[0]
+        ):
+            return reply.changed(
+                text=quote[0], marked=quote[1], citations=[hit.passage.cite(quote[0].strip("…"))]
+            ), hits
+    closest = _closest(first, near[0].passage)
+    text = f"The documents do not say so plainly. The closest is: “{closest}”"
+    return reply.changed(status="unsure", text=text, citations=[near[0].passage.cite(closest)]), hits
+
+
+def _lacks_a_figure(question: str, passage: Passage) -> bool:
+    """An answer for another year is no answer."""
+    asked, said = set(YEAR.findall(question)), set(YEAR.findall(f"{passage.heading} {passage.text}"))
+    return bool(asked and said and not asked & said)
+
+
+def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
+    """The sentences around a span, cut at words if they are long, and the span's place in them."""
+    text = passage.text
+    touched = [(a, b) for a, b in sentence_spans(text) if a < span.end and b > span.start] or [(span.start, span.end)]
+    first, last = touched[0][0], touched[-1][1]
+    spare = max(LONGEST_ANSWER - (span.end - span.start), 0)
+    start = max(first, min(span.start - spare // 2, last - LONGEST_ANSWER))
+    start = start if start == first else min(text.find(" ", start) + 1 or start, span.start)
+    end = last if last - start <= LONGEST_ANSWER else max(text.rfind(" ", 0, start + LONGEST_ANSWER), span.end)
+    lead = "…" * (start > first)
+    return lead + text[start:end] + "…" * (end < last), (span.start - start + len(lead), span.end - start + len(lead))
+
+
+def _closest(question: str, passage: Passage) -> str:
+    asked = stems_of(question)
+    return max(
+        (passage.text[a:b] for a, b in sentence_spans(passage.text)), key=lambda text: len(stems_of(text) & asked)
+    )

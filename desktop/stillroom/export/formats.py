@@ -1,0 +1,151 @@
+"""A report as HTML, PDF or DOCX. In each, users' text stays text."""
+
+import base64
+import io
+import re
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from stillroom.core.colours import colours
+from stillroom.core.paths import bundled
+from stillroom.export.report import Report, Table, picture_of
+
+INK = colours("light")
+WIDTH = 460
+"""Of the text, in points."""
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+EAST_ASIAN = re.compile("[\u3000-\u9fff\uff00-\uffef]+")
+
+
+def write_html(report: Report, path: Path) -> None:
+    import jinja2
+
+    page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(
+        bundled("resources", "report.html").read_text("utf-8")
+    )
+    path.write_text(
+        page.render(report=report, colours=INK, picture=lambda chart: base64.b64encode(picture_of(chart)[0]).decode()),
+        "utf-8",
+    )
+
+
+def _widths(table: Table) -> list[float]:
+    longest = [min(max(map(len, cells)), 40) + 5 for cells in zip(*table.shown, strict=True)]
+    return [WIDTH * each / sum(longest) for each in longest]
+
+
+def write_pdf(report: Report, path: Path) -> None:
+    import matplotlib
+    from reportlab import platypus
+    from reportlab.lib.pagesizes import A4
+    from reportlab.lib.styles import ParagraphStyle
+    from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
+
+    for name, file in (("plain", "DejaVuSans.ttf"), ("bold", "DejaVuSans-Bold.ttf")):
+        pdfmetrics.registerFont(ttfonts.TTFont(name, Path(matplotlib.get_data_path(), "fonts", "ttf", file)))
+    pdfmetrics.registerFont(cidfonts.UnicodeCIDFont("STSong-Light"))
+
+    def text(words: str, size: float = 9.5, ink: str = "text", bullet: str | None = None, **style: Any) -> Any:
+        marked = EAST_ASIAN.sub(r'<font name="STSong-Light">\g<0></font>', escape(CONTROL.sub("", words))).replace(
+            "\n", "<br/>"
+        )
+        usual = {
+            "fontName": "plain",
+            "fontSize": size,
+            "leading": size * 1.45,
+            "textColor": INK[ink],
+            "spaceAfter": size * 0.4,
+        }
+        return platypus.Paragraph(marked, ParagraphStyle("", **usual | style), bullet)
+
+    story = [text(report.title, 20, fontName="bold", spaceAfter=2), text(report.byline, 8.5, "muted")]
+    for section in report.sections:
+        story.append(text(section.title, 12.5, "accent", fontName="bold", spaceBefore=16, keepWithNext=True))
+        story += [text(section.lead, 11, keepWithNext=len(section.lead) < 300)] * bool(section.lead)
+        story += [text(point, bullet="•", leftIndent=12) for point in section.points]
+        for image, height in map(picture_of, section.charts):
+            story += [platypus.Spacer(1, 6), platypus.Image(io.BytesIO(image), WIDTH, WIDTH * height)]
+        if table := section.table:
+            cells = [
+                [
+                    text(cell, 8, fontName="plain" if n else "bold", alignment=2 * right)
+                    for cell, right in zip(row, table.numeric, strict=True)
+                ]
+                for n, row in enumerate(table.shown)
+            ]
+            lines = [
+                ("BACKGROUND", (0, 0), (-1, 0), INK["window"]),
+                ("LINEBELOW", (0, 0), (-1, -1), 0.4, INK["line"]),
+                ("VALIGN", (0, 0), (-1, -1), "TOP"),
+            ]
+            story.append(platypus.Table(cells, _widths(table), style=lines, repeatRows=1, spaceBefore=4, spaceAfter=6))
+        story += [text(line, 8, "muted") for line in (table.note if table else "", *section.small) if line]
+
+    def number(canvas: Any, document: Any) -> None:
+        canvas.setFont("plain", 8)
+        canvas.setFillColor(INK["muted"])
+        canvas.drawCentredString(A4[0] / 2, 30, str(document.page))
+
+    margin = (A4[0] - WIDTH) / 2 - 6
+    pages = platypus.SimpleDocTemplate(
+        str(path), pagesize=A4, title=report.title, leftMargin=margin, rightMargin=margin, topMargin=54, bottomMargin=54
+    )
+    pages.build(story, onFirstPage=number, onLaterPages=number)
+
+
+def write_docx(report: Report, path: Path) -> None:
+    import docx
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.shared import Mm, Pt, RGBColor
+
+    document: Any = docx.Document()
+    document.core_properties.title, document.core_properties.author, document.core_properties.comments = (
+        report.title[:200],
+        "",
+        "",
+    )
+    page = document.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = (page.page_width - Pt(WIDTH)) // 2
+    document.styles["Normal"].font.name = "Calibri"
+
+    def text(
+        words: str,
+        size: float = 10.5,
+        ink: str = "text",
+        style: str | None = None,
+        into: Any = None,
+        bold: bool = False,
+    ) -> Any:
+        paragraph = into or document.add_paragraph(style=style)
+        font = paragraph.add_run(CONTROL.sub("", words)).font
+        font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(INK[ink][1:].upper())
+        paragraph.paragraph_format.space_after = Pt(2 if into else 5)
+        return paragraph
+
+    text(report.title, 22, bold=True)
+    text(report.byline, 9, "muted")
+    for section in report.sections:
+        text(section.title, 14, "accent", "Heading 1", bold=True)
+        if section.lead:
+            text(section.lead, 12).paragraph_format.keep_with_next = bool(section.charts or section.table)
+        for point in section.points:
+            text(point, style="List Bullet")
+        for chart in section.charts:
+            document.add_picture(io.BytesIO(picture_of(chart)[0]), width=Pt(WIDTH))
+        if table := section.table:
+            grid = document.add_table(len(table.shown), len(table.numeric), "Light Shading")
+            grid.autofit = False
+            for column, width, right, cells in zip(
+                grid.columns, _widths(table), table.numeric, zip(*table.shown, strict=True), strict=True
+            ):
+                column.width = Pt(width)
+                for row, (cell, words) in enumerate(zip(column.cells, cells, strict=True)):
+                    cell.width = Pt(width)
+                    text(words, 9, into=cell.paragraphs[0], bold=not row).alignment = (
+                        WD_ALIGN_PARAGRAPH.RIGHT if right else None
+                    )
+        for line in filter(None, (table.note if table else "", *section.small)):
+            text(line, 9, "muted").paragraph_format.space_before = Pt(4)
+    document.save(str(path))

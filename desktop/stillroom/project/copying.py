@@ -1,0 +1,90 @@
+"""Bringing tables, documents and models in from another project."""
+
+from pathlib import Path
+from typing import Any
+
+from stillroom.core.chats import Chat
+from stillroom.core.documents import Document
+from stillroom.core.runs import Model
+from stillroom.core.wording import unused_name
+from stillroom.project.project import Project
+from stillroom.project.records import Dataset
+
+
+class Copier:
+    def __init__(self, theirs: Project, ours: Project, scratch: Path) -> None:
+        self._theirs, self._ours, self._scratch = theirs, ours, scratch
+        self._made: dict[tuple[str, Any], Any] = {}
+
+    def bring(self, items: list[Dataset | Document | Model]) -> None:
+        """All or none. A model brings its analysis and its table, and a table those that it is joined to."""
+        with self._ours.transaction():
+            for item in items:
+                self._table(item.id) if isinstance(item, Dataset) else self._model(item) if isinstance(
+                    item, Model
+                ) else self._document(item)
+
+    def _blob(self, blob: str) -> str:
+        if blob and ("blob", blob) not in self._made:
+            self._made["blob", blob] = self._ours.blobs.put_file(
+                self._theirs.blobs.unpack(blob, self._scratch / "blob")
+            )
+            self._ours.blobs.publish(self._made["blob", blob])
+        return self._made.get(("blob", blob), "")
+
+    def _table(self, id: int) -> int:
+        if ("table", id) not in self._made:
+            dataset = self._theirs.datasets[id]
+            name = unused_name(dataset.name, (each.name for each in self._ours.datasets.all()))
+            new = self._made["table", id] = self._ours.datasets.add(Dataset(name=name, history=[0])).id
+            self._ours.datasets.update(new, history=[self._version(dataset.version)])
+            self._ours.log(f"Brought in {name} from {self._theirs.path.name}", f"table {new}")
+        return int(self._made["table", id])
+
+    def _version(self, id: int) -> int:
+        version = self._theirs.versions[id]
+        table = self._table(version.table)
+        if ("version", id) not in self._made:
+            steps = [
+                s.changed(other=self._version(other)) if (other := getattr(s, "other", 0)) else s for s in version.steps
+            ]
+            if ("source", version.source) not in self._made:
+                source = self._theirs.sources[version.source]
+                blobs = {part: self._blob(getattr(source, part)) for part in ("text", "rows", "misfits")}
+                self._made["source", source.id] = self._ours.sources.add(source.changed(made_from=[], **blobs)).id
+            self._made["version", id] = self._ours.versions.add(
+                version.changed(source=self._made["source", version.source], table=table, steps=steps)
+            ).id
+        return int(self._made["version", id])
+
+    def _document(self, document: Document) -> None:
+        ours = self._ours.documents.all()
+        if document.sha256 not in {each.sha256 for each in ours}:
+            name = (
+                unused_name(Path(document.name).stem, (Path(each.name).stem for each in ours))
+                + Path(document.name).suffix
+            )
+            id = self._ours.documents.add(
+                document.changed(name=name, file=self._blob(document.file), vectors=self._blob(document.vectors))
+            ).id
+            self._ours.contents.add(self._theirs.contents.of(document.id)[0].changed(document=id))
+            self._ours.log(f"Brought in {name} from {self._theirs.path.name}", f"document {id}")
+
+    def _model(self, model: Model) -> None:
+        theirs, ours, run = self._theirs, self._ours, self._theirs.runs[model.run]
+        version, chat = self._version(run.framing.version), ours.chats.add(Chat(name=f"Predict {run.framing.target}"))
+        framing = run.framing.changed(version=version, table=ours.datasets[ours.versions[version].table].name)
+        new = ours.runs.add(run.changed(chat=chat.id, framing=framing, status="done", first_visit=0)).id
+        latest = {visit.stage: visit for visit in theirs.visits.of(run.id) if visit.id <= model.visit and visit.summary}
+        for visit in latest.values():
+            id = ours.visits.add(visit.changed(run=new, status="done" if visit.id == model.visit else "approved")).id
+            for cell in theirs.cells.of(visit.id):
+                ours.cells.add(
+                    cell.changed(visit=id, stored={name: self._blob(blob) for name, blob in cell.stored.items()})
+                )
+            for part in ("experiments", "approvals"):
+                for record in getattr(theirs, part).of(visit.id):
+                    getattr(ours, part).add(record.changed(visit=id))
+        name = unused_name(model.name, (each.name for each in ours.models.all()))
+        ours.models.add(model.changed(run=new, visit=id, name=name, blob=self._blob(model.blob)))
+        ours.log(f"Brought in {name} from {theirs.path.name}", f"run {new}")

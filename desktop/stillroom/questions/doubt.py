@@ -1,0 +1,123 @@
+"""How far to trust a reading. A word that the plan does not account for counts against it."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from stillroom.core.english import FILLERS
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Plan
+from stillroom.questions.compile import Query
+from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY
+from stillroom.questions.parser import Candidate, Parse, about
+from stillroom.questions.source import Source
+
+COMPARED, SMALL = 4, 200_000
+"""So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
+
+
+@dataclass
+class Judgement:
+    readings: list[Plan]
+    """Those that differ in their result, likeliest first."""
+    signs: dict[str, float]
+    unaccounted: list[str]
+
+    @property
+    def confidence(self) -> float:
+        weights = about()["doubt"]
+        odds = weights[""] + sum(weights[name] * value for name, value in self.signs.items())
+        return 1 / (1 + math.exp(-odds))
+
+
+def judge(parse: Parse, source: Source) -> Judgement | None:
+    """None if no reading runs."""
+    groups: dict[str, list[Candidate]] = {}
+    empty: set[str] = set()
+    for candidate in parse.candidates[:COMPARED]:
+        plan = candidate.plan
+        with suppress(BadInput):
+            result = Query(plan, source.schema).sql()
+            if plan.kind != "statistic" and all(source.schema.fields[table, ""].rows <= SMALL for table in plan.tables):
+                _, rows, count = source.rows(result, 200)
+                result = repr(
+                    (count, sorted(map(repr, rows)), plan.mark in ("point", "histogram", "box") and plan.mark)
+                )
+                empty |= {result} if not rows or (rows[0] in ([None], [0]) and rows[0][0] is not False) else set()
+                result += plan.model_dump_json() * (result in empty or (count == 1 and isinstance(rows[0][0], bool)))
+            groups.setdefault(result + plan.method, []).append(candidate)
+    if not groups:
+        return None
+    ranked = sorted(groups, key=lambda key: -sum(c.probability for c in groups[key]))
+    best, *rivals = (groups[key] for key in ranked)
+    mass, rival = (sum(c.probability for c in group) for group in (best, rivals[0] if rivals else []))
+    signs, unaccounted = _accounted(parse, best[0])
+    signs |= {
+        "mass": max(math.log(mass + 1e-9), -6),
+        "odds": math.log(min(mass, 0.995) / (1 - min(mass, 0.995)) + 1e-3),
+        "lead": mass / (mass + rival + 1e-9),
+        "empty": any(ranked[0].startswith(result) for result in empty),
+        "tables": min(len(Query(best[0].plan, source.schema).tables) - 1, 3),
+        "follows": parse.graph.earlier is not None,
+    }
+    return Judgement([group[0].plan for group in (best, *rivals)], signs, unaccounted)
+
+
+def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], list[str]]:
+    graph, plan, roles = parse.graph, candidate.plan, candidate.roles
+    tables = [*plan.tables, plan.absent]
+    is_used = np.array(
+        [each.place in plan.places or (not each.column.name and each.table in tables) for each in graph.fields]
+    )
+    to_used, to_others = (graph.links[:, which].max(axis=1, initial=0) for which in (is_used, ~is_used))
+    is_column = np.array([bool(each.column.name) for each in graph.fields])
+    to_other_columns = graph.links[:, ~is_used & is_column].max(axis=1, initial=0)
+    mentions = [
+        (m, roles.get((node, "use"))) for node, m in enumerate(graph.mentions, graph.first_mention) if not m.carried
+    ]
+    taken = {n for mention, use in mentions if use for n in range(mention.first, mention.last + 1)}
+    # Later sentences mostly speak of method and form, in words of their own.
+    end = next((n for n, word in enumerate(graph.words) if word.text in ".?" and n > 3), len(graph.words))
+    free = [
+        n for n, word in enumerate(graph.words) if n not in taken and word.text.isalpha() and word.lower not in FILLERS
+    ]
+    passed_over = [n for n in free if to_other_columns[n] >= MOSTLY and to_used[n] < NEARLY]
+    unknown = [n for n in free if n < end and to_used[n] < 2 and graph.words[n].lower not in about()["vocabulary"]]
+    loose = [n for n in free if parse.looseness[n] > 0.5]
+    ignored = [
+        m
+        for m, use in mentions
+        if not use and m.kind in ("value", "period", "month") and to_used[m.first : m.last + 1].min() < NEARLY
+    ]
+    numbers = [
+        m
+        for m, use in mentions
+        if not use and m.kind in ("number", "text") and m.first < end and to_used[m.first] < NEARLY
+    ]
+    evidence = {each.place: graph.links[:, n].max() for n, each in enumerate(graph.fields)}
+    earlier = graph.earlier.places if graph.earlier else []
+    shown = [t.place for t in (*plan.select, *plan.group, plan.order) if t and t.column and t.place not in earlier]
+    tested = [
+        (m, roles[node, "column"])
+        for node, m in enumerate(graph.mentions, graph.first_mention)
+        if not m.carried and roles.get((node, "use")) in ("where", "claim")
+    ]
+    signs: dict[str, float] = {
+        "passed over": min(len({graph.words[n].lower for n in passed_over}), 3),
+        "better linked": min(sum(PARTLY <= to_others[n] > to_used[n] for n in free if n < end), 3),
+        "unknown": min(len(unknown), 4),
+        "loose": float(parse.looseness[free].max(initial=0)),
+        "ignored values": min(len(ignored), 2),
+        "ignored numbers": min(len(numbers), 2),
+        "unnamed": min(sum(evidence[place] < NEARLY for place in shown), 2),
+        "half named": min(sum(NEARLY <= evidence[place] < WHOLLY for place in shown), 2),
+        "not held": min(sum(m.kind in ("text", "value") and m.fit(each) == "type" for m, each in tested), 2),
+        "alike": any(m.kind == "alike" for m, _ in tested),
+        "conditions": min(len(plan.conditions), 4),
+        "cut short": len(graph.words) >= MOST_WORDS
+        or any(m.period and ":" in graph.words[m.last].text for m, _ in tested),
+    }
+    words = [graph.words[n].text for n in sorted({*passed_over, *loose})] + [m.text for m in ignored]
+    return signs, list(dict.fromkeys(words))

@@ -1,0 +1,72 @@
+"""Measures that are no column, such as revenue: a formula to propose, and reading one that the analyst gives."""
+
+import re
+
+from stillroom.core.chats import Option
+from stillroom.core.english import stem
+from stillroom.questions.graph import NEARLY, Graph
+from stillroom.tables.sql import name_sql
+
+PRICE, QUANTITY, DISCOUNT = "price rate", "quantity qty units", "discount"
+SALES, COST, PROFIT = "revenue sales turnover", "cost costs expenses cogs", "profit"
+FORMULAS = {
+    SALES: [("{} * {} * (1 - {})", PRICE, QUANTITY, DISCOUNT), ("{} * {}", PRICE, QUANTITY)],
+    PROFIT: [("{} - {}", SALES, COST), ("({} - {}) * {}", PRICE, COST, QUANTITY)],
+    "margin": [("{} / {}", PROFIT, SALES), ("1 - {} / {}", COST, SALES), ("1 - {} / {}", COST, PRICE)],
+}
+DEFINITION = re.compile(
+    r"(?:define |let )?[\"“]?(?P<name>[^\W\d][\w ]{1,30}?)[\"”]?(?: (?:is|means|equals|as|be) | ?= "
+    r"?)(?P<formula>[^?]+?)\.?",
+    re.IGNORECASE,
+)
+IN_WORDS = {"divided by": "/", "over": "/", "multiplied by": "*", "times": "*", "minus": "-", "less": "-", "plus": "+"}
+
+
+def proposed_measure(graph: Graph) -> Option | None:
+    for number, word in enumerate(graph.words):
+        formulas = next(
+            (
+                each
+                for names, each in FORMULAS.items()
+                if word.lower.removesuffix("s") in names.replace("sales", "").split()
+            ),
+            [],
+        )
+        for formula, *inputs in formulas if graph.links[number].max() < NEARLY else []:
+            for table in graph.schema.tables:
+                numbers = [each for each in graph.schema.columns(table) if each.is_number]
+                found = [
+                    next((f for f in numbers if stem(f.names[0][-1]) in map(stem, names.split())), None)
+                    for names in inputs
+                ]
+                columns = [each.column for each in found if each]
+                if len(columns) == len(inputs) and (DISCOUNT not in inputs or (columns[-1].high or 0) <= 1):
+                    text = (
+                        f"{word.lower} is "
+                        f"{formula.format(*(c.name if c.name.isidentifier() else name_sql(c.name) for c in columns))}"
+                    )
+                    return Option(text=text, message=text)
+    return None
+
+
+def definition_in(text: str, columns: list[str]) -> tuple[str, str] | None:
+    """The name and formula of "margin is profit over sales". The formula has yet to be checked."""
+    if not (found := DEFINITION.fullmatch(text.strip())) or found["name"].split()[0].lower() in (
+        "what",
+        "which",
+        "who",
+        "how",
+        "where",
+        "when",
+        "why",
+    ):
+        return None
+    spelled = {re.sub(r"[\W_]+", " ", name).strip().lower(): name_sql(name) for name in columns} | {
+        name.lower(): name_sql(name) for name in columns
+    }
+    words = IN_WORDS | spelled
+    either = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
+    pattern = rf"\"[^\"]*\"|'[^']*'|(?<!\w)(?:the )?({either})(?!\w)"
+    return found["name"].strip(), re.sub(
+        pattern, lambda part: words[part[1].lower()] if part[1] else part[0], found["formula"], flags=re.IGNORECASE
+    )

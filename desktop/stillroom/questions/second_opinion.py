@@ -1,0 +1,39 @@
+"""Checking a language model's result against what the question says, and against the plans that it could mean."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from stillroom.core.chats import Outcome, Reply
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Plan
+from stillroom.core.wording import named
+from stillroom.questions.asking import Attempt
+from stillroom.questions.graph import WHOLLY
+from stillroom.questions.words import key_of
+
+
+def _cells(outcome: Outcome) -> list[set[Any]]:
+    return [{round(cell, 4) if isinstance(cell, float) else cell for cell in row} for row in outcome.rows]
+
+
+def objection(outcome: Any, attempt: Attempt, run: Callable[[Plan], Reply]) -> str:
+    """Nothing if the result passes."""
+    graph, code, theirs = attempt.graph, key_of(outcome.code), _cells(outcome)
+    if not outcome.code or not outcome.versions:
+        return ""
+    plans = [option.plan for option in attempt.reply.options if option.plan]
+    for plan in plans:
+        with suppress(BadInput):
+            ours = _cells(run(plan).outcome or Outcome())
+            if len(ours) == len(theirs) and all(a <= b or b <= a for a, b in zip(ours, theirs, strict=True)):
+                return ""
+    if plans or attempt.reply.status == "unanswerable":
+        return "Its result is not that of any reading that I found."
+    values = [m.text for m in graph.mentions if (m.kind == "value" or m.text.isdigit()) and key_of(m.text) not in code]
+    columns = [
+        f.column.name
+        for n, f in enumerate(graph.fields)
+        if graph.links[:, n].max() == WHOLLY and key_of(f.column.name) not in code
+    ]
+    return f"Its code does not use {named(values + columns)}." if values or columns else ""

@@ -1,0 +1,83 @@
+"""An analysis as code that gives the same figures every time, and running it again to see that it does."""
+
+import json
+import math
+import pprint
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from stillroom.core.runs import Cell, Model, Output
+from stillroom.kernel.outputs import gather
+from stillroom.kernel.process import CellFailed, Kernel
+from stillroom.project.project import Project
+from stillroom.stages.recovery import TABLE_FILE
+
+TOLERANCE = 1e-6
+
+
+def replayable(project: Project, model: Model) -> list[Cell]:
+    """Its cells, with what the time budget led to spelled out in place of the searches. Every seed is 0."""
+    visits = {visit.stage: visit for visit in project.visits.of(model.run) if visit.id <= model.visit and visit.summary}
+    cells = [
+        cell
+        for visit in visits.values()
+        for cell in project.cells.of(visit.id)
+        if cell.author == "stillroom" and not cell.timed
+    ]
+    recipe = pprint.pformat(json.loads(model.recipe), width=110, compact=True, sort_dicts=False)
+    place = next(number for number, cell in enumerate(cells) if cell.visit == model.visit)
+    chosen = Cell(
+        visit=visits["modelling"].id,
+        title="The model that the search chose",
+        code=f"chosen = from_recipe(\n{recipe}\n)",
+    )
+    return [
+        *cells[:place],
+        chosen,
+        *(cell.changed(code=cell.code.replace("search.model()", "chosen")) for cell in cells[place:]),
+    ]
+
+
+def unlike(before: Any, now: Any) -> Iterator[tuple[Any, Any]]:
+    """The pairs of values in which two results differ."""
+    if isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        yield from (pair for a, b in zip(before, now, strict=True) for pair in unlike(a, b))
+    elif isinstance(before, int | float) and isinstance(now, int | float):
+        yield from [(before, now)] * (not math.isclose(before, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE))
+    elif before != now:
+        yield (
+            (f"{len(before)} values", f"{len(now)} values")
+            if isinstance(before, list) and isinstance(now, list)
+            else (before, now)
+        )
+
+
+def _figures(outputs: list[Output]) -> list[Any]:
+    return [
+        output.chart.rows if output.chart else output.rows for output in outputs if output.kind in ("chart", "table")
+    ]
+
+
+async def rerun(project: Project, model: Model, kernel: Kernel, table: Path) -> list[dict[str, Any]]:
+    shutil.copyfile(table, kernel.folder / TABLE_FILE)
+    pairs: list[tuple[str, Any, Any]] = []
+    try:
+        for cell in replayable(project, model):
+            outputs: list[Output] = []
+            await kernel.run(cell.code, lambda output, outputs=outputs: gather(outputs, output))  # type: ignore[misc]
+            pairs.append((cell.title, _figures(cell.outputs), _figures(outputs)))
+        now, result = await kernel.value("evaluation.figures"), model.result
+        pairs += [
+            ("Score", result.score, now["score"]),
+            ("Interval", list(result.interval), now["interval"]),
+            ("Naive guess", result.baseline, now["baseline"]),
+        ]
+    except CellFailed as error:
+        pairs.append((cell.title, "it ran", str(error)))
+    return [
+        {"in": model.name, "figure": title, "before": a, "now": b}
+        for title, before, now in pairs
+        for a, b in list(unlike(before, now))[:3]
+    ]

@@ -1,0 +1,63 @@
+"""Pinning a result to the report, and notes on it."""
+
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+
+from stillroom.export.report import Item, key_of
+from stillroom.project.records import Note
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import Dialog, Page, button, column, having, label, panel, row
+
+
+class NotesDialog(Dialog):
+    def __init__(self, session: Session, parent: QWidget, about: str) -> None:
+        super().__init__(parent, "Notes", 520, 380)
+        self._session, self._about, self.page = session, about, Page(gap=8, margin=0)
+        self.entry = having(QLineEdit(), accessibleName="A new note", placeholderText="Add a note")
+        self.lay_out(
+            label("Notes", "title"),
+            self.page,
+            buttons=[self.entry, button("Add", self._add, "primary"), button("Close", self.reject)],
+        )
+        self._show()
+        self.entry.setFocus()
+
+    def _add(self) -> None:
+        self._session.workspace.reports.add_note(self._about, self.entry.text())
+        self.entry.clear()
+        self._show()
+
+    def _show(self) -> None:
+        def card(note: Note) -> QWidget:
+            delete = button(
+                "",
+                lambda: (self._session.project.notes.remove(note), self._show()),
+                "quiet",
+                "close",
+                "Delete this note",
+            )
+            return panel(
+                row(column(label(note.text), label(f"{note.who}, {note.at[:10]}", "small"), gap=2), delete, margin=10),
+                "card",
+            )
+
+        cards = list(map(card, self._session.workspace.reports.notes(self._about)))
+        self.page.show_only(*cards or [label("Notes travel with the project, and show in the report.", "muted")])
+
+
+def marking_buttons(session: Session, parent: QWidget, item: Item) -> list[QPushButton]:
+    reports = session.workspace.reports
+
+    def count() -> None:
+        note.setText(str(len(reports.notes(key_of(item))) or ""))
+
+    def open_notes() -> None:
+        dialog = NotesDialog(session, parent, key_of(item))
+        dialog.finished.connect(count)
+        dialog.open()
+
+    note = button("", open_notes, "quiet", "note", "Notes")
+    pin = button("", lambda: reports.pin(item, pin.isChecked()), "pin", "pin", "Pin to the report")
+    pin.setCheckable(True)
+    pin.setChecked(bool(item.pinned))
+    count()
+    return [note, pin]

@@ -1,0 +1,112 @@
+"""What can be done with a reply's result: see the rows behind it, change its reading, copy, keep or pin it."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from stillroom.core.chats import Message, Option, Outcome
+from stillroom.core.plans import Plan
+from stillroom.core.wording import counted, shortened
+from stillroom.ui.files import choose_to_save
+from stillroom.ui.outputs import SmallTable, as_cells, code_box
+from stillroom.ui.session import Session
+from stillroom.ui.widgets import Dialog, Fold, button, label
+
+
+class RowsDialog(Dialog):
+    def __init__(self, parent: QWidget, outcome: Outcome) -> None:
+        super().__init__(parent, "The Rows Behind It", 980, 600)
+        some = f" The first {len(outcome.rows):,} are shown." * (outcome.count > len(outcome.rows))
+        self.table = SmallTable("Rows", outcome.columns, outcome.rows)
+        code = Fold("SQL", lambda: code_box(outcome.code, "sql"))
+        self.lay_out(
+            label(f"{counted(outcome.count, 'row')}.{some}", "title"),
+            self.table,
+            code,
+            buttons=[None, button("Close", self.reject)],
+        )
+
+
+class Results:
+    def __init__(self, session: Session, parent: QWidget, message: Message) -> None:
+        self.session, self._parent, self.message = session, parent, message
+        self._outcome = (message.reply and message.reply.outcome) or Outcome()
+
+    def choose(self, option: Option) -> None:
+        self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
+
+    def change(self, plan: Plan) -> None:
+        from stillroom.questions.wording import reading_of
+
+        self.choose(Option(text=reading_of(plan, plan.tables), plan=plan, citations=self._outcome.citations))
+
+    def show_rows(self, row: list[Any] | None = None) -> None:
+        async def opening(plan: Plan) -> None:
+            RowsDialog(
+                self._parent,
+                await self.session.jobs.on_thread(lambda _: self.session.workspace.questions.behind(plan, row)),
+            ).open()
+
+        if self._outcome.plan:
+            self.session.jobs.start(opening(self._outcome.plan), "Finding the rows")
+
+    def show_rows_of_mark(self, drawn: list[Any]) -> None:
+        """A chart's row has the result's measure, and its groups as they are shown."""
+        from stillroom.questions.wording import shown
+
+        plan = self._outcome.plan
+        keys = [*plan.group, *filter(None, [plan.panel])] if plan else []
+        for row in self._outcome.rows:
+            if sorted(shown(cell, key) for cell, key in zip(row, keys, strict=False)) == sorted(
+                map(str, [drawn[0], *drawn[2:]])
+            ):
+                return self.show_rows(row)
+        return None
+
+    def copy(self) -> None:
+        outcome = self._outcome
+        QGuiApplication.clipboard().setText(
+            as_cells([outcome.columns, *outcome.rows]) if outcome.count > 1 else self.message.text
+        )
+
+    def keep(self) -> None:
+        workspace, outcome = self.session.workspace, self._outcome
+        name = "".join(letter if letter.isalnum() else " " for letter in shortened(outcome.columns[-1], 40)).strip()
+        self.session.change_table(
+            "Saving the result",
+            lambda progress: workspace.imports.add_rows(
+                workspace.questions.written(outcome), f"Result {name}", progress, self.message.read
+            ),
+        )
+
+    def export(self, path: Path) -> None:
+        workspace, jobs = self.session.workspace, self.session.jobs
+        jobs.start(
+            jobs.on_thread(
+                lambda progress: workspace.tables.export(workspace.questions.written(self._outcome), path, progress)
+            ),
+            f"Saving {path.name}",
+        )
+
+    def menu(self, parent: QWidget) -> QMenu:
+        menu = QMenu(parent)
+        menu.addAction("Copy", self.copy)
+        if self._outcome.plan:
+            menu.addAction("Show the Rows Behind It", lambda: self.show_rows())
+        if self._outcome.rows:
+            menu.addAction("Save as a Table", self.keep)
+            menu.addAction(
+                "Export…",
+                partial(
+                    choose_to_save,
+                    self._parent,
+                    "Export Result",
+                    "result",
+                    {"Excel workbook": ".xlsx", "CSV": ".csv"},
+                    self.export,
+                ),
+            )
+        return menu

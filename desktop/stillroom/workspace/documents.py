@@ -1,0 +1,205 @@
+"""A project's documents: adding, indexing and showing them. These calls block."""
+
+import csv
+import io
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stillroom.core.documents import Content, Document, Page
+from stillroom.core.errors import BadInput
+from stillroom.core.progress import Progress
+from stillroom.core.wording import find_name, unused_name
+from stillroom.documents.passages import Passage, cut_passages
+from stillroom.documents.tabular import Found, descriptions_in, tables_in
+from stillroom.project.records import Dataset, Version
+
+if TYPE_CHECKING:
+    from stillroom.documents.answers import Library
+    from stillroom.documents.index import Index
+    from stillroom.workspace.workspace import Workspace
+
+STORED_AT_ONCE, EMBEDDED_AT_ONCE = 200, 64
+LONGEST_DICTIONARY = 100
+
+
+@dataclass
+class Added:
+    tables: list[Dataset] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
+    problems: list[BadInput] = field(default_factory=list)
+
+
+class Documents:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._index: Index | None = None
+        self._indexed: dict[int, str] = {}
+        self._described: dict[tuple[int, int], dict[str, str]] = {}
+        self._indexing, self._embedding = threading.RLock(), threading.Lock()
+
+    def named(self, name: str) -> Document:
+        documents = {document.name: document for document in self._project.documents.all()}
+        return documents[find_name(name, list(documents), "document")]
+
+    def pages(self, document: Document) -> list[Page]:
+        return self._project.contents.of(document.id)[0].pages
+
+    def passages(self, document: Document) -> list[Passage]:
+        (content,) = self._project.contents.of(document.id)
+        pages = content.pages
+        return [
+            Passage(document.name, n, heading, pages[n - 1].text[a:b], pages[n - 1].scanned)
+            for n, a, b, heading in content.passages
+        ]
+
+    def add(self, paths: list[Path], password: str | None, progress: Progress) -> Added:
+        """A bad file is reported and the rest go in. They can be searched by keyword at once; `embed` does the rest."""
+        from stillroom.documents.reading import checksum, read_document
+
+        project, added, waiting = self._project, Added(), list[tuple[Document, list[Page]]]()
+        known = {document.sha256: document for document in project.documents.all()}
+        names = {document.name.casefold() for document in known.values()}
+        try:
+            for number, path in enumerate(paths):
+                progress(f"Reading {path.name}", number / len(paths) if number else None)
+                try:
+                    if same := known.get(sha256 := checksum(path)):
+                        added.documents += [same.changed(notes=[f"{path.name} is already here, and is stored once."])]
+                        continue
+                    read = read_document(path, self._workspace.scratch, password, progress)
+                except BadInput as error:
+                    added.problems.append(error)
+                    continue
+                name = path.name
+                while name.casefold() in names:
+                    name = unused_name(path.stem, (Path(other).stem for other in names)) + path.suffix
+                names.add(name.casefold())
+                file = project.blobs.put_file(read.shown) if read.shown else ""
+                known[sha256] = Document(
+                    name=name,
+                    sha256=sha256,
+                    pages=len(read.pages),
+                    tables=len(tables_in(read.pages)),
+                    notes=read.notes,
+                    file=file,
+                )
+                waiting.append((known[sha256], read.pages))
+                if file or len(waiting) == STORED_AT_ONCE:
+                    added.documents += self._store(waiting)
+        finally:
+            added.documents += self._store(waiting)
+        return added
+
+    def _store(self, waiting: list[tuple[Document, list[Page]]]) -> list[Document]:
+        project, stored = self._project, []
+        contents = [(document, pages, cut_passages(pages)) for document, pages in waiting]
+        waiting.clear()
+        with project.transaction():
+            for document, pages, passages in contents:
+                stored.append(project.documents.add(document))
+                project.contents.add(Content(document=stored[-1].id, pages=pages, passages=passages))
+                project.blobs.publish(document.file)
+                project.log(f"Added {document.name}", f"document {stored[-1].id}")
+        return stored
+
+    def embed(self, progress: Progress) -> None:
+        """Gives vectors to each document that has none from this computer's encoder."""
+        from stillroom.inference.encoders import embedder
+
+        project = self._project
+        if project.is_read_only or not project.documents.ids() or not (encoder := embedder()):
+            return
+        with self._embedding:
+            wanting = [document for document in project.documents.all() if document.encoder != encoder.name]
+            done, pages = 0.0, sum(document.pages for document in wanting)
+            for some in _runs(wanting, EMBEDDED_AT_ONCE):
+                texts = [(document, passage.with_heading) for document in some for passage in self.passages(document)]
+                parts: dict[int, list[bytes]] = {document.id: [] for document in some}
+                for start in range(0, len(texts), EMBEDDED_AT_ONCE):
+                    progress("Indexing by meaning", (done + sum(d.pages for d in some) * start / len(texts)) / pages)
+                    batch = texts[start : start + EMBEDDED_AT_ONCE]
+                    for (document, _), vector in zip(batch, encoder.vectors(text for _, text in batch), strict=True):
+                        parts[document.id].append(vector.astype("<f2").tobytes())
+                done += sum(document.pages for document in some)
+                with project.transaction():
+                    remaining = set(project.documents.ids())
+                    for document in (document for document in some if document.id in remaining):
+                        project.blobs.delete(document.vectors)
+                        project.blobs.publish(blob := project.blobs.put(io.BytesIO(b"".join(parts[document.id]))))
+                        project.documents.update(document.id, encoder=encoder.name, vectors=blob)
+
+    def index(self) -> "Index":
+        """Brought up to date. Vectors from another encoder are never used."""
+        import numpy as np
+
+        from stillroom.documents.index import Index
+        from stillroom.inference.catalogue import best_installed
+
+        with self._indexing:
+            ids, ours = self._project.documents.ids(), best_installed("embedding")
+            if not self._index or self._indexed.keys() - set(ids):
+                self._index, self._indexed = Index(), {}
+            index = self._index
+            for document in (self._project.documents[id] for id in ids if self._indexed.get(id) not in index.embedded):
+                if document.id not in self._indexed:
+                    index.add(document.name, self.passages(document))
+                    self._indexed[document.id] = document.name
+                if ours and document.encoder == ours.name:
+                    vectors = np.frombuffer(self._project.blobs.read(document.vectors), "<f2")
+                    index.add_vectors(document.name, vectors.reshape(len(index.places[document.name]), -1))
+            return index
+
+    def library(self, among: list[str] | None = None) -> "Library":
+        from stillroom.documents.answers import Library
+
+        index, read = self.index(), dict[str, list[Page]]()
+        ids = {name: id for id, name in self._indexed.items()}
+
+        def page_text(name: str, page: int) -> str:
+            if name not in read:
+                read[name] = self._project.contents.of(ids[name])[0].pages
+            return read[name][page - 1].text
+
+        return Library(index, page_text, (among and [find_name(name, list(ids), "document") for name in among]) or None)
+
+    def sheets(self, document: Document) -> Any:
+        """For a PDF or a picture."""
+        from stillroom.documents.sheets import open_sheets
+
+        path = (
+            self._workspace.scratch / f"{document.file.encode().hex()}{'.pdf' * document.name.lower().endswith('.pdf')}"
+        )
+        return open_sheets(path if path.exists() else self._project.blobs.unpack(document.file, path))
+
+    def add_table(self, document: Document, found: Found, progress: Progress | None = None) -> Dataset:
+        from stillroom.tables.records import ReadOptions
+
+        name = "".join(letter if letter.isalnum() else " " for letter in Path(document.name).stem)
+        path = self._workspace.tables.new_folder() / f"{name[:80]} page {found.page}.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(found.grid)
+        return self._workspace.imports.add(
+            [path], ReadOptions(encoding="utf-8", separator=","), progress, [f"document {document.id}"]
+        )[0]
+
+    def descriptions(self, version: Version) -> dict[str, str]:
+        """Of its columns, from any data dictionary among the documents."""
+        found: dict[str, str] = {}
+        for id in self._project.documents.ids():
+            if (id, version.id) not in self._described:
+                document = self._project.documents[id]
+                pages = self.pages(document) if document.pages <= LONGEST_DICTIONARY else []
+                self._described[id, version.id] = descriptions_in(pages, version.names)
+            found |= self._described[id, version.id]
+        return found
+
+
+def _runs(documents: list[Document], pages: int) -> list[list[Document]]:
+    """Each of about so many pages, so that short documents share a transaction."""
+    runs: list[list[Document]] = []
+    for document in documents:
+        runs += [[]] * (not runs or sum(each.pages for each in runs[-1]) >= pages)
+        runs[-1].append(document)
+    return runs

@@ -1,0 +1,196 @@
+"""Questions about the project's tables, answered by a plan. These calls block."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stillroom.core.chats import Option, Outcome, Reply
+from stillroom.core.documents import Citation
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Plan
+from stillroom.core.wording import quoted, unused_name
+from stillroom.project.records import Lesson, Version
+from stillroom.questions.answer import answer
+from stillroom.questions.asking import Attempt, ask_tables, suggestions
+from stillroom.questions.charting import OF_ROWS
+from stillroom.questions.compile import Query
+from stillroom.questions.measures import definition_in
+from stillroom.questions.source import Source
+from stillroom.questions.survey import Field, Schema, find_links, survey_table
+from stillroom.tables.expressions import check_expression
+from stillroom.tables.keys import sample_keys
+from stillroom.tables.records import Column
+from stillroom.tables.sql import name_sql
+
+if TYPE_CHECKING:
+    from stillroom.workspace.workspace import Workspace
+
+
+class Questions:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._kept: dict[Any, Any] = {}
+        self._lock = threading.RLock()
+
+    def _versions(self) -> dict[str, Version]:
+        versions = {dataset.name: self._project.versions[dataset.version] for dataset in self._project.datasets.all()}
+        return {name: version for name, version in versions.items() if self._project.has_rows(version)}
+
+    def source(self) -> Source:
+        """A table is surveyed once for each of its versions."""
+        with self._lock:
+            tables, versions, used = self._workspace.tables, self._versions(), dict[Any, Any]()
+            files = {name: tables.rows(version) for name, version in versions.items()}
+
+            def kept(key: Any, make: Callable[..., Any], *arguments: Any) -> Any:
+                used[key] = self._kept[key] if key in self._kept else make(*arguments)
+                return used[key]
+
+            fields, keys = [], []
+            for name, version in versions.items():
+                given = (tables.engine, name, files[name], version.columns)
+                fields += self._taught(kept(("fields", name, version.id), survey_table, *given, version.rows), version)
+                keys += kept(("keys", name, version.id), sample_keys, *given) if len(versions) > 1 else []
+            links = kept(tuple(used), find_links, keys)
+            self._kept, fiscal = used, self._workspace.lessons.applying("fiscal year")
+        schema = Schema({each.place: each for each in fields}, links, first_month=int(fiscal[0].value) if fiscal else 1)
+        return Source(tables.engine, schema, files)
+
+    def _taught(self, fields: list[Field], version: Version) -> list[Field]:
+        """With what the analyst and a data dictionary say of them."""
+        table = fields[0].table
+        lessons = [each for each in self._workspace.lessons.applying("measure", "synonym") if each.table == table]
+        described = self._workspace.described(version)
+        made = []
+        for each in fields:
+            aliases = [label] if (label := described.get(each.column.name)) else []
+            taught = [lesson.name for lesson in lessons if (lesson.kind, lesson.value) == ("synonym", each.column.name)]
+            made.append(replace(each, aliases=aliases, taught=taught) if aliases or taught else each)
+        for lesson in (lesson for lesson in lessons if lesson.kind == "measure" and lesson.name not in version.names):
+            with suppress(BadInput):
+                formula = check_expression(lesson.value, version.names).sql
+                made.append(
+                    Field(
+                        table,
+                        Column(name=lesson.name, type="number", low=-1e12, high=1e12),
+                        version.rows,
+                        len(made),
+                        formula=formula,
+                    )
+                )
+        return made
+
+    def ask(self, question: str, earlier: Plan | None = None, shown: str = "") -> Attempt:
+        source = self.source()
+        earlier = earlier if earlier and set(earlier.places) <= set(source.schema.fields) else None
+        attempt = ask_tables(question, source, earlier, shown)
+        return replace(attempt, reply=self._stamped(attempt.reply, source))
+
+    def run(self, plan: Plan, citations: list[Citation] | None = None) -> Reply:
+        """`citations` are where its conditions come from."""
+        source, cited = self._source_for(plan), citations or []
+        reply = self._stamped(answer(plan, source), source)
+        return reply.changed(citations=cited, outcome=reply.outcome and reply.outcome.changed(citations=cited))
+
+    def _source_for(self, plan: Plan) -> Source:
+        source = self.source()
+        for table, column in [*plan.places, *((table, "") for table in (*plan.tables, plan.absent) if table)]:
+            if (table, column) not in source.schema.fields:
+                raise BadInput(f"That reading needs {quoted(column or table)}, which is no longer there.")
+        return source
+
+    def _stamped(self, reply: Reply, source: Source) -> Reply:
+        """With the versions that it read, and any doubt about how their columns were read."""
+        if not reply.outcome or not (plan := reply.outcome.plan):
+            return reply
+        versions = {
+            name: version for name, version in self._versions().items() if name in Query(plan, source.schema).tables
+        }
+        doubts = [
+            f"{doubt.question} Taken as: {doubt.chosen}."
+            for name, version in versions.items()
+            for doubt in self._project.sources[version.source].receipt.doubts
+            if (name, doubt.column) in plan.places
+        ]
+        outcome = reply.outcome.changed(versions=[version.id for version in versions.values()])
+        return reply.changed(outcome=outcome, reading=" ".join([reply.reading, *doubts]))
+
+    def definition(self, text: str) -> Lesson | None:
+        """The lesson in "margin is profit over sales" or "revenue means net_amount"."""
+        for table, version in self._versions().items():
+            if found := definition_in(text, version.names):
+                with suppress(BadInput):
+                    formula = check_expression(found[1], version.names)
+                    column = next((name for name in formula.columns if formula.sql == f"({name_sql(name)})"), "")
+                    if (
+                        formula.columns
+                        and not formula.is_test
+                        and found[0].casefold() not in map(str.casefold, version.names)
+                    ):
+                        kind: Any = "synonym" if column else "measure"
+                        return Lesson(
+                            kind=kind, table=table, name=found[0], value=column or found[1], origin="Said in the chat"
+                        )
+        return None
+
+    def suggestions(self, table: str) -> list[Option]:
+        schema = self.source().schema
+        return suggestions(schema, table) if table in schema.tables else []
+
+    def completions(self) -> list[str]:
+        fields = self.source().schema.fields.values()
+        return list(
+            dict.fromkeys(
+                [
+                    *(f.column.name or f.table for f in fields),
+                    *(v for f in fields for v in f.values[:2000] if len(v) < 50),
+                ]
+            )
+        )
+
+    def behind(self, plan: Plan, row: list[Any] | None = None) -> Outcome:
+        """The rows behind an answer, or behind one row of it."""
+        source = self._source_for(plan)
+        sql = Query(plan, source.schema).behind(None if plan.kind == "statistic" or plan.mark in OF_ROWS else row)
+        columns, rows, count = source.rows(sql)
+        return Outcome(code=sql, columns=columns, rows=rows, count=count)
+
+    def written(self, outcome: Outcome) -> Path:
+        """A result as Parquet: all of it, with the citation that it rests on."""
+        plan, names = outcome.plan, list[str]()
+        if (
+            plan
+            and plan.kind == "list"
+            and plan.mark not in OF_ROWS
+            and not plan.change
+            and self._project.is_current(outcome.versions)
+        ):
+            source = self._source_for(plan)
+            columns = source.table(Query(plan, source.schema).sql()).columns
+        elif outcome.count > len(outcome.rows):
+            raise BadInput(f"Only the first {len(outcome.rows):,} rows of that result were kept. Ask again.")
+        else:
+            columns = [_column([row[n] for row in outcome.rows]) for n in range(len(outcome.columns))]
+        cited = [(name, text) for c in outcome.citations for name, text in (("source", c.place), ("quote", c.quote))]
+        for name in (*outcome.columns, *(name for name, _ in cited)):
+            names.append(unused_name(name, names))
+        path = self._workspace.tables.new_folder() / "result.parquet"
+        pq.write_table(
+            pa.table([*columns, *(pa.repeat(text, len(columns[0])) for _, text in cited)], names=names), path
+        )
+        return path
+
+
+def _column(values: list[Any]) -> pa.Array:
+    is_mixed = len({isinstance(value, str) for value in values if value is not None}) != 1
+    return (
+        pa.array([value if value is None else str(value) for value in values], pa.string())
+        if is_mixed
+        else pa.array(values)
+    )

@@ -1,0 +1,230 @@
+"""Saved jobs: running one, and running them on time or on a new file while the project is open."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.cron import CronTrigger
+
+from stillroom.core.errors import BadInput, Busy, StillroomError
+from stillroom.core.paths import user_folder, written_whole
+from stillroom.core.progress import Progress
+from stillroom.core.record import Record
+from stillroom.core.wording import find_name, quoted
+from stillroom.project.records import Job
+
+if TYPE_CHECKING:
+    from stillroom.workspace.workspace import Workspace
+
+WATCH_SECONDS, SETTLE_SECONDS = 2.0, 2.0
+DAYS: dict[str, dict[str, Any]] = {
+    "day": {},
+    "weekday": {"day_of_week": "mon-fri"},
+    "week": {"day_of_week": "mon"},
+    "month": {"day": 1},
+}
+
+
+class Here(Record):
+    """A job on this computer. While there is none, the job does nothing."""
+
+    source: Path
+    """A file, or a folder whose newest table is taken."""
+    out: Path
+    last_run: float = 0
+    seen: list[str] = []
+
+
+class Ran(Record):
+    status: Literal["done", "parked", "failed"]
+    files: list[str] = []
+    message: str = ""
+
+
+class Parked(StillroomError):
+    """The analyst has to decide something."""
+
+
+def _stamp(path: Path) -> str:
+    about = path.stat()
+    return f"{path.name} {about.st_size} {about.st_mtime_ns}"
+
+
+def _tables_at(source: Path) -> list[Path]:
+    """Oldest first."""
+    from stillroom.tables.reading.formats import is_table_file
+
+    files = (
+        (path for path in source.iterdir() if path.is_file() and is_table_file(path))
+        if source.is_dir()
+        else [source] * source.exists()
+    )
+    return sorted(files, key=lambda path: path.stat().st_mtime)
+
+
+class Schedules:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._scheduler: Any = None
+        self._running: dict[int, Any] = {}
+        self._tell: Callable[[str], Any] = lambda text: None
+
+    def _file(self, job: Job) -> Path:
+        """A job that someone else has changed is another job."""
+        identity = f"{self._project.path.resolve()}{job.model_dump_json(exclude={'outcome', 'id'})}"
+        return user_folder("jobs") / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
+
+    def here(self, job: Job) -> Here | None:
+        return Here.model_validate_json(self._file(job).read_bytes()) if self._file(job).exists() else None
+
+    def _keep(self, job: Job, here: Here) -> None:
+        with written_whole(self._file(job)) as partial:
+            partial.write_text(here.model_dump_json(), "utf-8")
+
+    def named(self, name: str) -> Job:
+        jobs = {job.name: job for job in self._project.jobs.all()}
+        return jobs[find_name(name, list(jobs), "job")]
+
+    def save(self, job: Job, source: Path, out: Path) -> Job:
+        """In place of one with its name, and switched on. Files that are there already do not count as new."""
+        source, out = source.resolve(), out.resolve()
+        if not job.name.strip() or not source.exists() or not out.is_dir() or out == source:
+            raise BadInput("A job needs a name, a file or folder to read, and another folder to write to.")
+        job = job.changed(table=self._workspace.dataset(job.table).name)
+        with self._project.transaction():
+            for old in (old for old in self._project.jobs.all() if old.name == job.name or old.id == job.id):
+                self.switch_off(old)
+                self._project.jobs.remove(old)
+            job = self._project.jobs.add(job)
+        self._keep(job, Here(source=source, out=out, last_run=time.time(), seen=list(map(_stamp, _tables_at(source)))))
+        self._plan()
+        return job
+
+    def switch_off(self, job: Job) -> None:
+        self._file(job).unlink(missing_ok=True)
+        self._plan()
+
+    def start(self, tell: Callable[[str], Any]) -> None:
+        """`tell` hears of a job that parked or failed. Call it on the event loop."""
+        # However many times were missed in sleep, a job runs once.
+        defaults = {"coalesce": True, "misfire_grace_time": None, "max_instances": 1}
+        self._tell, self._scheduler = (
+            tell,
+            AsyncIOScheduler(job_defaults=defaults, event_loop=asyncio.get_running_loop()),
+        )
+        self._scheduler.start()
+        self._plan()
+
+    def _plan(self) -> None:
+        if not (scheduler := self._scheduler):
+            return
+        scheduler.remove_all_jobs()
+        scheduler.add_job(self._workspace.lessons.refresh, "cron", hour=3)
+        jobs = [job for job in self._project.jobs.all() if self.here(job)]
+        if jobs:  # A timer stands still while the computer sleeps, so the clock is looked at often.
+            scheduler.add_job(self._look, "interval", seconds=WATCH_SECONDS)
+
+    async def _look(self) -> None:
+        for job in (job for job in self._project.jobs.all() if job.id not in self._running):
+            with suppress(OSError):  # Such as a drive that is away.
+                if (here := self.here(job)) and (due := self._due(job, here)):
+                    self._running[job.id] = asyncio.ensure_future(self._run_and_tell(job, None if due is True else due))
+
+    def _due(self, job: Job, here: Here) -> Path | bool:
+        if job.every == "new file":
+            return next((path for path in _tables_at(here.source) if _stamp(path) not in here.seen), False)
+        hour, minute = job.at.split(":")
+        trigger, last = (
+            CronTrigger(hour=hour, minute=minute, **DAYS[job.every]),
+            datetime.fromtimestamp(here.last_run).astimezone(),
+        )
+        return bool(trigger.get_next_fire_time(None, last).timestamp() <= time.time())
+
+    async def _run_and_tell(self, job: Job, file: Path | None) -> None:
+        if (ran := await self.run(job, file)).status != "done":
+            self._tell(f"The job {quoted(job.name)} {ran.status}. {ran.message}")
+
+    async def run(self, job: Job, file: Path | None = None) -> Ran:
+        if not (here := self.here(job)):
+            raise BadInput(
+                f"The job {quoted(job.name)} is not switched on for this computer. Open it in Project > Jobs."
+            )
+        if self._running.setdefault(job.id, asyncio.current_task()) is not asyncio.current_task():
+            raise Busy(f"The job {quoted(job.name)} is still running.")
+        seen = here.seen
+        try:
+            if not (file := file or next(reversed(_tables_at(here.source)), None)):
+                raise StillroomError(f"There is no table in {here.source.name}.")
+            stamp = ""
+            while stamp != (stamp := _stamp(file)):  # It may still be being copied.
+                await asyncio.sleep(SETTLE_SECONDS)
+            seen = [*(set(seen) & set(map(_stamp, _tables_at(here.source)))), stamp]
+            ran = Ran(status="done", files=list(map(str, await self._do(job, file, here.out))))
+        except (StillroomError, OSError) as error:
+            ran = Ran(
+                status="parked" if isinstance(error, Parked) else "failed",
+                message=getattr(error, "strerror", None) or str(error),
+            )
+        finally:
+            del self._running[job.id]
+        if self.here(job):
+            self._keep(job, here.changed(last_run=time.time(), seen=seen))
+            with self._project.transaction():
+                self._project.jobs.update(
+                    job.id, outcome=f"{datetime.now():%Y-%m-%d %H:%M}: {ran.status}. {ran.message}".strip()
+                )
+                self._project.log(f"The job {job.name}: {ran.status}")
+        return ran
+
+    async def _do(self, job: Job, file: Path, out: Path) -> list[Path]:
+        workspace, project, written = self._workspace, self._project, []
+        dataset = workspace.dataset(job.table)
+        name = (
+            "".join(letter if letter.isalnum() else " " for letter in job.name) + f" {datetime.now():%Y-%m-%d %H.%M.%S}"
+        )
+        draft = await asyncio.to_thread(workspace.imports.replace_source, dataset, file) if job.replaces else None
+        read = (
+            draft.read
+            if draft
+            else await asyncio.to_thread(workspace.imports.read_like, workspace.imports.source(dataset), file)
+        )
+        gone = set(project.versions[dataset.version].names) - set(draft.version.names) if draft else set()
+        questions = [d.question for d in read.receipt.doubts if d.kind != "placeholder"] + [
+            f"It lacks {quoted(column)}." for column in sorted(gone)
+        ]
+        if questions or read.receipt.misfits:
+            raise Parked(
+                f"{file.name} needs your look, so nothing was changed. {' '.join(questions or read.receipt.notes[-2:])}"
+            )
+        if job.scores:
+            models = [
+                m
+                for m in project.models.all()
+                if project.versions[project.runs[m.run].framing.version].table == dataset.id
+            ]
+            if not models:
+                raise StillroomError(f"There is no model for {quoted(job.table)} to score with.")
+            scored = await workspace.analyses.score(models[-1], file, as_written=True)
+            written.append(out / f"{name} scored.csv")
+            await asyncio.to_thread(workspace.tables.export, scored.rows, written[-1], Progress())
+        if draft:
+            await asyncio.to_thread(workspace.imports.accept, draft)
+            await asyncio.to_thread(workspace.reports.repeat_pinned)
+        return written + (
+            await asyncio.to_thread(workspace.reports.export, out / f"{name}{job.report}") if job.report else []
+        )
+
+    async def close(self) -> None:
+        if self._scheduler:
+            self._scheduler.shutdown(wait=False)
+            self._scheduler = None
+        tasks = [task for task in self._running.values() if task is not asyncio.current_task()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
