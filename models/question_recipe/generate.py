@@ -27,14 +27,12 @@ What will [the] COLUMN be {next|in future|if nothing changes}
 {Write|Draft} {an email|a poem|a summary|some code} about [the] {NOUN|COLUMN}
 Which COLUMN range {is most common|has the most NOUN} (0-10, 10-20, 20+)
 Group [the] NOUN into {low (0-5), middle (6-20) and high (21 and above)|'A' (1-9), 'B' (10-19) and 'C' (20+)} by COLUMN
-What is the {running total|moving average|rolling mean|weighted average|90th percentile|geometric mean|logarithm} of
-COLUMN
+What is the {running total|moving average|rolling mean|weighted average|90th percentile|geometric mean|logarithm} of COLUMN
 Which {column|columns|variable|feature} {has the most missing values|is most correlated with COLUMN|are numeric}
 How many {columns|words|consecutive NOUN} {are there|are in COLUMN|have the same COLUMN}
 {Which|What} NOUN {comes|came|is listed} {after|before|next to} the {first|last|previous} one
 What is the average number of NOUN per COLUMN
-{Fill|Replace|Impute|Normalise|Scale|Encode} [the] [missing] COLUMN [with the {mean|median}] and then {find|report} the
-{mean|median}
+{Fill|Replace|Impute|Normalise|Scale|Encode} [the] [missing] COLUMN [with the {mean|median}] and then {find|report} the {mean|median}
 {Remove|Drop|Replace} the outliers in COLUMN and {calculate|compare} the {mean|standard deviation} [again]
 {Train|Build|Evaluate} a {model|classifier|random forest} for COLUMN and report its {accuracy|error}
 {Delete|Rename|Add|Drop} {the|a} column COLUMN""".splitlines()
@@ -63,15 +61,10 @@ def follow_up(s: Speaker, plan: Plan) -> tuple[str, Plan]:
     summaries = [term for term in plan.select if term.function]
     if edit == "filter":
         before, after, made = s.condition("ttnfddd")
-        which = (
-            f"{before} "
-            f"{s.chance.choice(['', '', s.noun, 'those', 'the ones'][2 * bool(before or after.startswith(('wh', 'that'))) :])} "
-            f"{after}"
-        )
+        which = f"{before} {s.chance.choice(['', '', s.noun, 'those', 'the ones'][2 * bool(before or after.startswith(('wh', 'that'))) :])} {after}"
         which = which.strip().removeprefix("in ") if s.often(0.4) else which
         return (
-            f"{lead} "
-            f"{{only {which}|just {which}|{which} only|what about {which}|[only] for {which}|filter to {which}|limit it to {which}|same [but] for {which}|{which}}}",
+            f"{lead} {{only {which}|just {which}|{which} only|what about {which}|[only] for {which}|filter to {which}|limit it to {which}|same [but] for {which}|{which}}}",
             plan.changed(where=plan.where + made),
         )
     if (
@@ -104,17 +97,13 @@ def follow_up(s: Speaker, plan: Plan) -> tuple[str, Plan]:
         text = (
             f"{{also by|and split [it] by|and also per|colored by}} {name}"
             if adds
-            else (
-                f"{{{EACH}|by|break {{it|that}} down by|split by|what about by|same by}} {name} "
-                f"{'[instead]' * bool(plan.group)}"
-            )
+            else f"{{{EACH}|by|break {{it|that}} down by|split by|what about by|same by}} {name} {'[instead]' * bool(plan.group)}"
         )
         return f"{lead} {text}", plan.changed(group=plan.group * adds + [key])
     if edit == "mark" and plan.group and summaries:
         mark = s.chance.choice(["line", "bar"])
         return (
-            f"{lead} {{as|show {{it|that}} as|make {{it|that}}|draw it as|switch to}} "
-            f"{{a {mark} [{{chart|graph}}]|{mark}s}} [{{instead|please}}]",
+            f"{lead} {{as|show {{it|that}} as|make {{it|that}}|draw it as|switch to}} {{a {mark} [{{chart|graph}}]|{mark}s}} [{{instead|please}}]",
             plan.changed(mark=mark),
         )
     if plan.kind != "list":
@@ -158,14 +147,12 @@ def follow_up(s: Speaker, plan: Plan) -> tuple[str, Plan]:
         if s.often(0.3) and not plan.limit:
             said, term = s.summary()
             return (
-                f"{lead} {{What is|What's|Show}} "
-                f"{{their {said}|the {said} {{of|for|among}} {{them|those|these {s.noun}}}}}?",
+                f"{lead} {{What is|What's|Show}} {{their {said}|the {said} {{of|for|among}} {{them|those|these {s.noun}}}}}?",
                 Plan(select=[term], **keep),
             )
         keep |= {"order": plan.order, "descending": plan.descending, "limit": plan.limit, "skip": plan.skip}
         return (
-            f"{lead} "
-            f"{{{{What is|What are|Show|List|And|What about}} {{their|its|his|her}} {said}|{WHAT} {said} of {{them|those|that one|that {s.one}|these {s.noun}}}}}?",
+            f"{lead} {{{{What is|What are|Show|List|And|What about}} {{their|its|his|her}} {said}|{WHAT} {said} of {{them|those|that one|that {s.one}|these {s.noun}}}}}?",
             Plan(select=terms, **keep),
         )
     if edit == "clear" and plan.where:

@@ -103,7 +103,8 @@ def _line(panel: Panel) -> None:
         x, marker = [along[row[0]] for row in rows], "o" if len(rows) < 14 else ""
         panel.axes.plot(x, [row[1] for row in rows], color=ink, linewidth=1.8, marker=marker, markersize=3)
         if panel.chart.mark == "band":
-            panel.axes.fill_between(x, *([row[n] for row in rows] for n in (2, 3)), color=ink, alpha=0.2, linewidth=0)
+            low, high = ([row[n] for row in rows] for n in (2, 3))
+            panel.axes.fill_between(x, low, high, color=ink, alpha=0.2, linewidth=0)
     panel.axes.grid()
 
 
@@ -119,8 +120,8 @@ def _box(panel: Panel) -> None:
         [dict(zip(("whislo", "q1", "med", "q3", "whishi"), row[1:6], strict=True)) for row in panel.rows],
         [panel.names.index(row[0]) for row in panel.rows],
         widths=0.55, orientation="horizontal", showfliers=False, patch_artist=True, manage_ticks=False,
-        boxprops={"facecolor": panel.colours["accent_soft"], "edgecolor": ink}, medianprops={"color": ink, "linewidth": 2},
-        whiskerprops=line, capprops=line,
+        boxprops={"facecolor": panel.colours["accent_soft"], "edgecolor": ink},
+        medianprops={"color": ink, "linewidth": 2}, whiskerprops=line, capprops=line,
     )  # fmt: skip
     panel.label_down()
     panel.axes.grid(axis="x")

@@ -39,7 +39,7 @@ class Term(Record):
 class Condition(Record):
     term: Term
     test: Test = "="
-    values: list[str | float] = []
+    values: list[str | int | float] = []
     """Spellings of one value. With `until`, the first day of a period."""
     until: str = ""
     """The day after the period."""

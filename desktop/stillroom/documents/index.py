@@ -18,7 +18,7 @@ from stillroom.inference.encoders import embedder, reranker
 
 CANDIDATES, RERANKED = 60, 12
 MOST_QUERY_WORDS = 80
-MEANING, JUDGEMENT = 1.5, 0.04
+MEANING, JUDGEMENT = 1.5, 0.08
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
 
 
@@ -99,8 +99,10 @@ class Index:
     def _with_meaning(
         self, scores: dict[int, float], meaning: np.ndarray, allowed: set[int] | None
     ) -> dict[int, float]:
-        scope = None if allowed is None else faiss.IDSelectorBatch(np.array(list(allowed), np.int64))
-        nearest = self._vectors.search(meaning, CANDIDATES, params=faiss.SearchParameters(sel=scope) if scope else None)
+        limits = faiss.SearchParameters()
+        if allowed is not None:
+            limits.sel = scope = faiss.IDSelectorBatch(np.array(list(allowed), np.int64))  # noqa: F841 (keeps it alive)
+        nearest = self._vectors.search(meaning, CANDIDATES, params=limits)
         cosines = {
             int(place): float(cosine) for cosine, place in zip(nearest[0][0], nearest[1][0], strict=True) if place >= 0
         }

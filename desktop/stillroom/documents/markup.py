@@ -114,7 +114,7 @@ class Walk:
 
     def _grid(self, table: Any) -> Grid:
         """Nothing for a table of one column, which only lays the page out."""
-        grid, covered = [], dict[int, int]()
+        grid, covered = list[list[str]](), dict[int, int]()
         for row in self._within(table, {self._dialect.row}):
             cells: list[str] = []
             for cell in self._within(row, self._dialect.cells):

@@ -148,17 +148,13 @@ def _answer(message: Message) -> Section:
 
 
 def _model(project: Project, model: Model) -> Section:
-    run, visits = project.runs[model.run], _visits(project, model)
+    run, visits = project.runs[model.run], project.visits_behind(model)
     points = [f"Goal: {run.framing.goal}"] * bool(run.framing.goal) + [f.text for f in visits["evaluation"].findings]
     points += [visits["exploration"].summary, *(finding.text for finding in visits["exploration"].findings[:2])]
     charts = [
         output.chart for cell in reversed(project.cells.of(model.visit)) for output in cell.outputs if output.chart
     ]
     return Section("", model.result.headline, points, charts[:3])
-
-
-def _visits(project: Project, model: Model) -> dict[str, Any]:
-    return {visit.stage: visit for visit in project.visits.of(model.run) if visit.id <= model.visit and visit.summary}
 
 
 def _sources(project: Project, items: list[Item]) -> Section:
@@ -180,13 +176,13 @@ def _sources(project: Project, items: list[Item]) -> Section:
 def _method(project: Project, models: list[Model], has_answers: bool) -> list[Section]:
     method, limits, approvals = [], [], []
     for model in models:
-        visits, framing = _visits(project, model), project.runs[model.run].framing
+        visits, framing = project.visits_behind(model), project.runs[model.run].framing
         lead = f"{quoted(framing.target)}, " * (len(models) > 1)
         method += [
             f"{lead}{STAGE_NAMES[stage]}: {visit.summary}"
             for stage, visit in list(visits.items())[:4]
             if stage != "exploration"
-        ]  # type: ignore[index]
+        ]
         method += [f.text for f in visits["modelling"].findings[:1]]
         method += [
             f"Left out: {quoted(item['column'])} ({item['reason']})."

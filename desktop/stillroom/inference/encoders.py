@@ -35,7 +35,7 @@ class Encoder:
 
     def run(self, inputs: Iterable[tuple[str, ...]]) -> list[tuple[Any, np.ndarray]]:
         def one(texts: tuple[str, ...]) -> tuple[Any, np.ndarray]:
-            tokens = self._tokenizer.encode(*texts)
+            tokens = self._tokenizer.encode(texts[0], texts[1] if texts[1:] else None)
             given = {"ids": np.array([tokens.ids], np.int64), "kinds": np.array([tokens.type_ids], np.int64)}
             return tokens, self._session.run(None, given)[0][0]
 

@@ -20,9 +20,12 @@ class Copier:
         """All or none. A model brings its analysis and its table, and a table those that it is joined to."""
         with self._ours.transaction():
             for item in items:
-                self._table(item.id) if isinstance(item, Dataset) else self._model(item) if isinstance(
-                    item, Model
-                ) else self._document(item)
+                if isinstance(item, Dataset):
+                    self._table(item.id)
+                elif isinstance(item, Model):
+                    self._model(item)
+                else:
+                    self._document(item)
 
     def _blob(self, blob: str) -> str:
         if blob and ("blob", blob) not in self._made:
@@ -75,8 +78,7 @@ class Copier:
         version, chat = self._version(run.framing.version), ours.chats.add(Chat(name=f"Predict {run.framing.target}"))
         framing = run.framing.changed(version=version, table=ours.datasets[ours.versions[version].table].name)
         new = ours.runs.add(run.changed(chat=chat.id, framing=framing, status="done", first_visit=0)).id
-        latest = {visit.stage: visit for visit in theirs.visits.of(run.id) if visit.id <= model.visit and visit.summary}
-        for visit in latest.values():
+        for visit in theirs.visits_behind(model).values():
             id = ours.visits.add(visit.changed(run=new, status="done" if visit.id == model.visit else "approved")).id
             for cell in theirs.cells.of(visit.id):
                 ours.cells.add(

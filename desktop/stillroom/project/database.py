@@ -19,6 +19,7 @@ class Database:
 
     def __init__(self, path: Path, create: bool, read_only: bool = False) -> None:
         self.lock = threading.RLock()
+        self._held: Any = None
         self._after_commit: list[Callable[[], None]] = []
         if not create and not path.is_file():
             raise BadInput(f"There is no project at {path}.")
@@ -27,10 +28,8 @@ class Database:
     def _open(self, path: Path, read_only: bool = False) -> None:
         """A journal that a crash left is played back even for a look, as the file is not whole without it."""
         only_looks = read_only and not path.with_name(f"{path.name}-journal").exists()
-        self.path, (self._held, self.why_read_only) = (
-            path,
-            (None, "it was opened for a look") if only_looks else _take(path),
-        )
+        self.path = path
+        self._held, self.why_read_only = (None, "it was opened for a look") if only_looks else _take(path)
         try:
             self.connection = connect(path, writable=not self.why_read_only)
         except BadInput:

@@ -1,6 +1,7 @@
 """An open project file, as shelves of typed records."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -11,7 +12,7 @@ from stillroom.core.documents import Content, Document
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Events, Removed, Saved
 from stillroom.core.record import Stored
-from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Visit
+from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Stage, Visit
 from stillroom.core.signature import now, user_name
 from stillroom.project.blobs import Blobs
 from stillroom.project.database import Database
@@ -44,10 +45,11 @@ class Shelf(Generic[R]):
             )
             return self._announce(record)
 
-    def remove(self, record: R) -> None:
+    def remove(self, *records: R) -> None:
         with self._database.transaction():
-            self._database.rows(f"DELETE FROM {self.table} WHERE id = ?", record.id)
-            self._database.after_commit(lambda: self._events.publish(Removed(record)))
+            for record in records:
+                self._database.rows(f"DELETE FROM {self.table} WHERE id = ?", record.id)
+                self._database.after_commit(partial(self._events.publish, Removed(record)))
 
     def __getitem__(self, id: int) -> R:
         for record in self._select("WHERE id = ?", id):
@@ -131,6 +133,10 @@ class Project:
 
     def is_current(self, versions: list[int]) -> bool:
         return set(versions) <= {dataset.version for dataset in self.datasets.all()}
+
+    def visits_behind(self, model: Model) -> dict[Stage, Visit]:
+        """The last visit to each stage, up to the one that made the model."""
+        return {visit.stage: visit for visit in self.visits.of(model.run) if visit.id <= model.visit and visit.summary}
 
     def standing_visits(self, run: int) -> list[Visit]:
         """The visits whose work counts now, one for each stage at most, in the stages' order."""

@@ -57,7 +57,7 @@ class Removal:
     @property
     def names(self) -> list[str]:
         models = [model for run in self.runs for model in self.project.models.of(run.id)]
-        return [each.name for group in (self.documents, self.tables, models) for each in group]  # type: ignore[attr-defined]
+        return [d.name for d in self.documents] + [t.name for t in self.tables] + [m.name for m in models]
 
     def consequences(self) -> list[str]:
         lines = [f"The document {quoted(document.name)}." for document in self.documents]
@@ -86,13 +86,13 @@ class Removal:
                 project.documents.remove(document)
             jobs = [job for job in project.jobs.all() if job.table in {dataset.name for dataset in self.tables}]
             notes = [note for note in project.notes.all() if note.about in subjects]
-            shelves = (project.datasets, project.versions, project.lessons, project.jobs, project.notes)
-            for shelf, records in zip(shelves, (self.tables, self.versions, self.lessons, jobs, notes), strict=True):
-                for record in records:
-                    shelf.remove(record)  # type: ignore[attr-defined]
+            project.datasets.remove(*self.tables)
+            project.versions.remove(*self.versions)
+            project.lessons.remove(*self.lessons)
+            project.jobs.remove(*jobs)
+            project.notes.remove(*notes)
             used = {version.source for version in project.versions.all()}
-            for source in (source for source in project.sources.all() if source.id not in used):
-                project.sources.remove(source)
+            project.sources.remove(*(source for source in project.sources.all() if source.id not in used))
             for entry in (entry for entry in project.history.all() if entry.about in subjects):
                 project.history.update(entry.id, what=BLANK)
             project.log(f"Removed {counted(len(self.tables), 'table')} and {counted(len(self.documents), 'document')}")

@@ -152,7 +152,7 @@ def _evidence(query: Query, source: Source) -> str:
             else ""
         )
     return (
-        f"{counted(found := count(where=plan.where + plan.claim), 'row')} {'fits' if found == 1 else 'fit'}."
+        f"{counted(fitting := count(where=plan.where + plan.claim), 'row')} {'fits' if fitting == 1 else 'fit'}."
         if plan.kind != "unique" and not plan.having
         else ""
     )
@@ -187,10 +187,10 @@ def _notes(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
         place, rows = query.shown.index(plan.order), source.rows(query.sql(plan.limit + 1))[1]
         if len(rows) > plan.limit and rows[-1][place] == rows[-2][place]:
             yield f"Others have the same {title_of(plan.order)}; the earliest in the table is shown."
-    for place in plan.places:
-        if (each := schema.fields[place]).formula:
-            yield f"{quoted(place[1])} is {each.formula[1:-1]}, as you said."
-        yield from (f"{quoted(alias)} can mean {quoted(place[1])}, as you said." for alias in each.taught)
+    for each in (schema.fields[place] for place in plan.places):
+        if each.formula:
+            yield f"{quoted(each.column.name)} is {each.formula[1:-1]}, as you said."
+        yield from (f"{quoted(alias)} can mean {quoted(each.column.name)}, as you said." for alias in each.taught)
     if schema.first_month > 1 and any(term.part in ("year", "quarter") for term in plan.terms):
         yield "Years and quarters are fiscal, and a year is named after the one in which it ends."
     yield from _incomplete(query, source, outcome)

@@ -139,7 +139,7 @@ class Query:
         return f"({sql} > 0)" if each.is_number else sql
 
     def test(self, condition: Condition) -> str:
-        term, test, values = condition.term, condition.test, condition.values
+        term, test, values = condition.term, str(condition.test), condition.values
         if test in ("true", "false"):
             return "NOT " * (test == "false") + self._is_true(term)
         sql, test = self.term(term), test.replace("!=", "<>")

@@ -1,6 +1,6 @@
 """A question and the columns that it may mean, as the network sees them: nodes with traits, and typed edges."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from stillroom.core.english import FILLERS, stem
-from stillroom.core.plans import Plan
+from stillroom.core.plans import Plan, Term
 from stillroom.questions.mentions import Mention, find_mentions
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.words import Word, vector, words_in
@@ -249,7 +249,12 @@ def _earlier_roles(each: Field, plan: Plan | None) -> Iterator[str]:
     if not plan:
         return
     yield f"table was used {each.table in plan.tables} {each.table == plan.absent}"
-    roles = {"select": plan.select, "group": plan.group, "order": [plan.order], "panel": [plan.panel]}
+    roles: dict[str, Sequence[Term | None]] = {
+        "select": plan.select,
+        "group": plan.group,
+        "order": [plan.order],
+        "panel": [plan.panel],
+    }
     for role, terms in roles.items():
         for term in (term for term in terms if term and term.place == each.place):
             yield from (f"was {role} {term.function}", f"was part {term.part}")

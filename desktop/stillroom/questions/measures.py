@@ -9,7 +9,7 @@ from stillroom.tables.sql import name_sql
 
 PRICE, QUANTITY, DISCOUNT = "price rate", "quantity qty units", "discount"
 SALES, COST, PROFIT = "revenue sales turnover", "cost costs expenses cogs", "profit"
-FORMULAS = {
+FORMULAS: dict[str, list[tuple[str, ...]]] = {
     SALES: [("{} * {} * (1 - {})", PRICE, QUANTITY, DISCOUNT), ("{} * {}", PRICE, QUANTITY)],
     PROFIT: [("{} - {}", SALES, COST), ("({} - {}) * {}", PRICE, COST, QUANTITY)],
     "margin": [("{} / {}", PROFIT, SALES), ("1 - {} / {}", COST, SALES), ("1 - {} / {}", COST, PRICE)],

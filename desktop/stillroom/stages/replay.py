@@ -19,7 +19,7 @@ TOLERANCE = 1e-6
 
 def replayable(project: Project, model: Model) -> list[Cell]:
     """Its cells, with what the time budget led to spelled out in place of the searches. Every seed is 0."""
-    visits = {visit.stage: visit for visit in project.visits.of(model.run) if visit.id <= model.visit and visit.summary}
+    visits = project.visits_behind(model)
     cells = [
         cell
         for visit in visits.values()

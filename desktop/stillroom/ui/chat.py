@@ -18,6 +18,7 @@ from stillroom.ui.results import Results
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Fold, Page, add, ask_for_text, button, column, confirm, label, panel, row
 from stillroom.workspace.framing import suggest_target
+from stillroom.workspace.memories import Memory
 from stillroom.workspace.router import Mode
 from stillroom.workspace.turns import Turn
 
@@ -89,11 +90,13 @@ class ChatPane(QWidget):
         if not isinstance(outcome, Reply):
             self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
         elif len(session.project.messages.of(chat := session.chat_id)) == 2:  # Later questions lean on the chat.
+
+            def offer(memory: Memory | None) -> None:
+                if memory and chat == session.chat_id:
+                    add(self.page.box, memory_offer(session, self._runs, memory))
+
             self._recalling.request(
-                lambda _: session.memories.like_question(text, chat, session.workspace.settings),
-                lambda memory: (
-                    memory and chat == session.chat_id and add(self.page.box, memory_offer(session, self._runs, memory))
-                ),
+                lambda _: session.memories.like_question(text, chat, session.workspace.settings), offer
             )
 
     def _load(self) -> None:

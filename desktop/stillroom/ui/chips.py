@@ -46,10 +46,11 @@ class Chips:
             shortened(text, 36), role="chip", hint="Add a group or a filter" if text == "+" else f"Change: {text}"
         )
         chip.setMenu(menu := QMenu(chip))
-        menu.aboutToShow.connect(lambda: menu.isEmpty() and self._fill(menu, edits()))
+        menu.aboutToShow.connect(lambda: self._fill(menu, edits()))
         return chip
 
     def _fill(self, menu: QMenu, edits: Edits) -> None:
+        menu.clear()
         menus = {"": menu}
         for group, title, result in edits:
             if group not in menus:

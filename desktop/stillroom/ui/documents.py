@@ -51,8 +51,8 @@ class DocumentView(QStackedWidget):
         self.text.document().setDocumentMargin(16)
         self._scroll, self.hits, self.shown = QScrollArea(widgetResizable=True), Page(gap=6, margin=0), QStackedWidget()
         self._scroll.setWidget(self.picture)
-        for page in (self._scroll, self.text, self.hits):
-            self.shown.addWidget(page)
+        for view in (self._scroll, self.text, self.hits):
+            self.shown.addWidget(view)
         turns = [
             button("", partial(self.number.stepBy, step), "quiet", side, hint)
             for step, side, hint in ((-1, "left", "Previous page"), (1, "right", "Next page"))
@@ -122,9 +122,9 @@ class DocumentView(QStackedWidget):
             if not sheets or as_text:
                 return pages[number], None, []
             picture = sheets.picture(number, int(width * 1.5)).convert("RGBA")
-            image = QImage(picture.tobytes(), *picture.size, QImage.Format.Format_RGBA8888).scaledToWidth(
-                width, Qt.TransformationMode.SmoothTransformation
-            )
+            image = QImage(
+                picture.tobytes(), picture.width, picture.height, QImage.Format.Format_RGBA8888
+            ).scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
             return (
                 pages[number],
                 image.copy(),
@@ -182,7 +182,7 @@ class DocumentView(QStackedWidget):
                 WordyButton(c.place, partial(self.show_citation, c), label(shortened(c.quote, 280), "small"))
                 for c in cited
             ]
-            self.hits.show_only(*found or [label("Nothing was found.", "muted")])
+            self.hits.show_only(*found if found else [label("Nothing was found.", "muted")])
             self.shown.setCurrentWidget(self.hits)
 
         workspace, among = self._session.workspace, sorted(self._session.ticked) or None

@@ -1,5 +1,7 @@
 """Pinning a result to the report, and notes on it."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from stillroom.export.report import Item, key_of
@@ -26,11 +28,15 @@ class NotesDialog(Dialog):
         self.entry.clear()
         self._show()
 
+    def _delete(self, note: Note) -> None:
+        self._session.project.notes.remove(note)
+        self._show()
+
     def _show(self) -> None:
         def card(note: Note) -> QWidget:
             delete = button(
                 "",
-                lambda: (self._session.project.notes.remove(note), self._show()),
+                partial(self._delete, note),
                 "quiet",
                 "close",
                 "Delete this note",

@@ -159,7 +159,7 @@ def output_widget(output: Output) -> QWidget:
         return panel(column(table, label(output.text, "small"), gap=4)) if output.text else table
     if output.kind == "picture":
         shown = QLabel()
-        image = QPixmap.fromImage(QImage.fromData(base64.b64decode(output.text), "PNG"))  # type: ignore[call-overload]
+        image = QPixmap.fromImage(QImage.fromData(base64.b64decode(output.text), "PNG"))  # type: ignore[arg-type]
         shown.setPixmap(image)
         return shown
     return label(output.text.rstrip(), "warning" if output.kind == "error" else "small")

@@ -128,10 +128,9 @@ class ShareDialog(Dialog):
         self._describe()
 
     def _choice(self) -> Sharing:
-        choice = Sharing(
-            *(self.parts[name].isChecked() for name in ("chats", "documents", "rows")),
-            passphrase=self.passphrase.text(),
-        )
+        choice = Sharing(passphrase=self.passphrase.text())
+        for name, box in self.parts.items():
+            setattr(choice, name, box.isChecked())
         for (table, name), item in self.items.items():
             for way in [way for place, way in enumerate(WAYS, 1) if item.checkState(place) == Qt.CheckState.Checked][
                 :1

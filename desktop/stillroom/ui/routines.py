@@ -188,7 +188,7 @@ class JobDialog(Dialog):
                 [button("Folder…", partial(choose_folder, self, control.setText))]
                 if control in (self.source, self.out)
                 else []
-            )  # type: ignore[attr-defined]
+            )
             form.addRow(control.accessibleName(), row(control, *browse))
         self.lay_out(
             form,

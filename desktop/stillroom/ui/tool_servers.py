@@ -37,7 +37,7 @@ class ToolServers(QWidget):
     def _show(self) -> None:
         self.page.show_only()
         for name, server in self.servers.items():
-            remove = button("Remove", lambda name=name: (self.servers.pop(name), self._show()))  # type: ignore[misc]
+            remove = button("Remove", partial(self._remove, name))
             box = column(
                 row(label(f"{name}: {server.address}"), button("Test", partial(self._test, server)), remove),
                 gap=4,
@@ -47,6 +47,10 @@ class ToolServers(QWidget):
                 add(box, tick := having(QCheckBox(f"{tool} may run unasked"), checked=tool in server.safe))
                 tick.toggled.connect(partial(self._rate, name, tool))
             add(self.page.box, panel(box, "card"))
+
+    def _remove(self, name: str) -> None:
+        del self.servers[name]
+        self._show()
 
     def _rate(self, name: str, tool: str, is_safe: bool) -> None:
         server = self.servers[name]

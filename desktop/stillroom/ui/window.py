@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 class Window(QMainWindow):
     panes: "Panes"
     jobs: Jobs
+    is_open: bool
 
     def __init__(self) -> None:
         super().__init__()
@@ -194,10 +195,8 @@ class Window(QMainWindow):
     def _name_window(self) -> None:
         workspace = self.panes.session.workspace
         remember_project(workspace.project.path)
-        self.setWindowTitle(
-            f"{workspace.project.path.stem}{' (stored, but not named yet)' * workspace.is_unnamed}{' (read-only)' * workspace.project.is_read_only} "
-            "– Stillroom"
-        )
+        state = " (stored, but not named yet)" * workspace.is_unnamed + " (read-only)" * workspace.project.is_read_only
+        self.setWindowTitle(f"{workspace.project.path.stem}{state} – Stillroom")
         if why := workspace.project.database.why_read_only:
             self.show_error(f"This project is read-only, as {why}. File > Save As makes a copy that you can change.")
 

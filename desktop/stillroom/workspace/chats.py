@@ -161,7 +161,7 @@ class Chats:
     def _store(self, chat: int, reply: Reply) -> Message:
         """With what it may hold copies of. A language model, or a reading in doubt, may have seen any table."""
         project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
-        cited = {c.document for part in (reply, *outcomes) for c in part.citations}
+        cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
         is_traced = (reply.engine in ("plan", "profile") and outcomes) or (cited and not outcomes and not reply.options)
         versions = {id for outcome in outcomes for id in outcome.versions}
         versions |= set() if is_traced else {dataset.version for dataset in project.datasets.all()}

@@ -52,7 +52,7 @@ class Questions:
                 used[key] = self._kept[key] if key in self._kept else make(*arguments)
                 return used[key]
 
-            fields, keys = [], []
+            fields, keys = list[Field](), list[Any]()
             for name, version in versions.items():
                 given = (tables.engine, name, files[name], version.columns)
                 fields += self._taught(kept(("fields", name, version.id), survey_table, *given, version.rows), version)

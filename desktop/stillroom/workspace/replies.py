@@ -47,9 +47,9 @@ class Replier:
             return reply
         if not self.table:
             return await self._from_documents(text) if has_documents else await self._by_agent(text)
-        if reply := await asyncio.to_thread(self._learn, text) or (
-            has_documents and await asyncio.to_thread(self._limit, text)
-        ):
+        if reply := await asyncio.to_thread(self._learn, text):
+            return reply
+        if has_documents and (reply := await asyncio.to_thread(self._limit, text)):
             return reply
         last = self._last
         if has_documents and (
@@ -91,7 +91,9 @@ class Replier:
             if month
             else self.workspace.questions.definition(text)
         )
-        return lesson and Reply(
+        if not lesson:
+            return None
+        return Reply(
             status="answered", text=f"Noted. {lesson_text(self.workspace.lessons.teach(lesson))}", engine="lessons"
         )
 
