@@ -1,5 +1,6 @@
 """The bundled language model, beside llama-bench: python benchmarks/language.py MODEL LLAMA_BENCH"""
 
+from stillroom.workspace.turns import Turn
 import asyncio
 import json
 import subprocess
@@ -54,7 +55,7 @@ async def first_tokens(model: Path, folder: Path) -> list[float]:
     for question in ("Why might customers be leaving?", "What else would you look into?"):
         pieces.clear()
         start = time.perf_counter()
-        await workspace.chats.send(chat, question)
+        await workspace.chats.send(chat, question, Turn(agent=True))
         waits.append(pieces[0] - start)
     await workspace.close()
     return waits

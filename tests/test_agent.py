@@ -22,7 +22,7 @@ TOTALS = "SELECT region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 1"
 def ask(workspace, write):
     workspace.imports.add([write(SALES, "sales.csv")])
     chat = workspace.chats.open().id
-    return lambda text="How are sales?", **turn: workspace.chats.send(chat, text, Turn(**turn))
+    return lambda text="How are sales?", **turn: workspace.chats.send(chat, text, Turn(agent=True, **turn))
 
 
 def analyst(answer, asked):

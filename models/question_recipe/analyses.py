@@ -1,6 +1,6 @@
 """Families of requests for statistics and charts."""
 
-from families import EACH, WHAT, family, grouped, summary, two_sides
+from families import EACH, WHAT, distinct, family, gaps, grouped, summary, two_sides
 from phrases import Speaker, Unfit
 from stillroom.core.plans import Plan
 
@@ -27,6 +27,15 @@ ASIDES = [
     "{Convert|Treat} COLUMN {to|as} {numbers|numeric|a float} [if necessary].",
     "{Make sure|Be sure|Remember} to use the {right|correct} {columns|method}.",
     "The {calculation|analysis} {should|must} be {done|performed|based} on [the] [whole] COLUMN.",
+    "{Answer|Reply} with {a number|a single {number|value|category|name}|a list|the figure alone}.",
+    "{No|Do not apply any} {cleaning|preprocessing|filtering|grouping|imputation} {is needed|should be applied|first|}.",
+    "{Do not|Don't} {remove|treat|worry about|consider} {outliers|duplicates|errors in the data|zero values}[, as the data has been checked].",
+    "Use {the default parameters of|only|the standard} {pandas.Series|numpy|the library's|Python's} {method|function|functions}[, not a manual calculation].",
+    "{Only|Just} the {COLUMN|values in COLUMN} should be {used|counted|considered}[, and not any other column].",
+    "The {output|answer|format} {should|must} be {a float|an integer|a plain number|in the same unit as the data}.",
+    "{Handle|Deal with} {missing|null} {values|data} by {ignoring|skipping|excluding} {them|those rows}.",
+    "{Change|Cast|Convert} the {type|data type} of COLUMN from {text|object|string} to {integer|float|Int64} before {you calculate|any calculation}.",
+    "{This|It} {should|must} {cover|use|be done on} the {entire|full|whole} {dataset|column|table}[, with no filter].",
     "{Keep it short|Thanks|Thank you|Please be precise|It is for a report}.",
 ]
 OF_TESTS = [
@@ -41,8 +50,9 @@ OF_TESTS = [
 
 def with_asides(s: Speaker, text: str, plan: Plan, restated: list[str], is_test: bool = False) -> tuple[str, Plan]:
     names = [s.name(s.schema.fields[term.place]) for term in plan.select if term.column] or ["the data"]
-    more = s.chance.sample(ASIDES + OF_TESTS * 2 * is_test, s.chance.choice([0, 1, 1, 2, 3])) if s.often(0.6) else []
+    more = s.chance.sample(ASIDES + OF_TESTS * 2 * is_test, s.chance.choice([1, 1, 2, 3, 4])) if s.often(0.6) else []
     more = restated + [aside.replace("COLUMN", s.chance.choice(names)) for aside in more]
+    text = f"{s.chance.randint(1, 4)}. {s.say(text).capitalize()}" if s.often(0.04) and "'" not in text else text
     return " ".join([text if text.endswith("?") and s.often(0.5) else text.rstrip("? ") + ".", *more]), plan
 
 
@@ -55,7 +65,7 @@ def derived(s: Speaker):
         s.say("{'|\"}").join(["", s.say("{Combined|new_score|Spread|TotalSize|Factor|idx|Net Figure}"), ""]),
     )
     how = {
-        "+": f"{{by adding [up] {x} and {y}|as the sum of {x} and {y}|by combining {x} and {y}|= {x} + {y}}}",
+        "+": f"{{by {{adding|summing|adding up}} [the] {x} and {y} [{{columns|together}}]|as the sum of {x} and {y}|by combining {x} and {y}|= {x} + {y}}}",
         "-": (
             f"{{by subtracting {y} from {x}|{{as|which is|that represents}} the difference between {x} and {y}|= {x} - {y}}}"
         ),
@@ -70,7 +80,7 @@ def derived(s: Speaker):
     )
 
 
-@family(3)
+@family(6)
 def wordy(s: Speaker):
     if s.often(0.2):
         lead, name, term = derived(s)
@@ -81,16 +91,20 @@ def wordy(s: Speaker):
         return with_asides(
             s, f"{lead} {WHAT} {said} of {name}", Plan(select=[term.changed(function=f) for f in functions]), []
         )
-    text, plan = s.chance.choice([summary, summary, grouped])(s)
-    term = plan.select[0]
+    text, plan = s.chance.choice([summary] * 5 + [grouped, grouped, gaps, distinct])(s)
+    if not (term := plan.select[0]).function:
+        raise Unfit
     word = {
         "average": "{mean|arithmetic mean|average}",
         "deviation": "standard deviation",
         "sum": "sum",
         "count": "count",
+        "distinct": "number of unique values",
+        "missing": "number of null values",
+        "missing share": "percentage of null values",
     }.get(term.function, term.function)
     again = (
-        f"{{Calculate|Compute|Find}} the {word} {{of|for}} {s.name(s.schema.fields[term.place])} [{{using|with}} "
+        f"{{Calculate|Compute|Find|Use|Determine}} the {word} {{of|for|on|of the}} {s.name(s.schema.fields[term.place])} [{{using|with}} "
         f"{{the standard method|pandas|all values}}]."
     )
     if any(t.function == "deviation" for t in plan.select) and s.often(0.3):
@@ -99,7 +113,7 @@ def wordy(s: Speaker):
             select=[t.changed(function="population deviation") if t.function == "deviation" else t for t in plan.select]
         )
         return with_asides(s, text, plan, [again])
-    return with_asides(s, text, plan, [again] * s.often(0.5))
+    return with_asides(s, text, plan, [again] * s.often(0.6))
 
 
 @family(9)
@@ -119,7 +133,7 @@ def statistic(s: Speaker):
     )
     a, terms = s.say(f"[the] {s.name(first)}"), [s.term(first)]
     if method in ("correlation", "spearman"):
-        if s.often(0.12):
+        if s.often(0.2):
             lead, a, terms[0] = derived(s)
             tail, fields = "", {}
         second = s.pick(s.chance.choice(["number"] * 8 + ["flag"]), own=True)
@@ -134,7 +148,7 @@ def statistic(s: Speaker):
             f"{{Use|Calculate|Compute|Apply}} the {'Spearman' if method == 'spearman' else 'Pearson'} "
             f"{{method|correlation coefficient}} [between {a} and {b}]."
         ] * s.often(0.4)
-        if s.often(0.12):
+        if s.often(0.22):
             name, key = s.key(("category",))
             tail, fields = f"{tail} {EACH} {name}", fields | {"group": [key]}
     elif method in ("outliers", "z-scores"):
@@ -218,17 +232,19 @@ def split(s: Speaker, mark: str) -> tuple[str, str, dict]:
     if draw < 0.5:
         return "", "", {}
     name, key = s.key(("category",))
-    if draw < 0.65:
-        after = f"{{[,] {{faceted|panelled|separately}} by {name}|with {{one|a separate|a}} {{panel|chart|plot|graph}} {{for each|per}} {name}|in {{panels|small multiples|separate charts}} by {name}}}"
+    if draw < 0.54:
+        return name + s.say("{|:|,}"), "", {"group": [key], "stacked": False}
+    if draw < 0.67:
+        after = f"{{[,] {{faceted|panelled|trellised|separately}} by {name}|with {{one|a separate|a}} {{panel|chart|plot|graph}} {{for each|per}} {name}|in {{panels|small multiples|separate charts}} by {name}}}"
         return (f"For each {name},", "", {"panel": key}) if s.often(0.3) else ("", after, {"panel": key})
     stack = f"|[,] stacked by {name}|[,] and stack [the bars] by {name}" * (mark == "bar")
     after = s.say(
-        f"{{[,] {{colored|coloured|color coded|split|grouped|separated|broken down|segmented|categorized}} by {name}|and [color by] {name}|{{for each|by|per|across|for [the] different}} {name}|with {name} as [the] {{color|colour|legend}}|with {{a different|one}} {{color|line|colour}} {{for each|per}} {name}|, color {{=|by}} {name}{stack}}}"
+        f"{{[,] {{colored|coloured|color coded|coded|disaggregated|split|grouped|separated|broken down|segmented|categorized}} by {name}|and [color by] {name}|{{for each|by|per|across|for [the] different}} {name}|with {name} as [the] {{color|colour|legend}}|with {{a different|one}} {{color|line|colour}} {{for each|per}} {name}|with color {{showing|indicating|representing}} {name}|, and color the {{dots|points|bars}} by {name}|, color {{=|by}} {name}{stack}}}"
     )
     return "", after, {"group": [key], "stacked": "stack" in after}
 
 
-@family(13)
+@family(16)
 def chart(s: Speaker):
     mark = s.chance.choice(["bar"] * 5 + ["line"] * 3 + ["point"] * 4 + ["histogram"] * 2 + ["box", "heatmap"])
     _, tail, fields = s.scope((0,) * 7 + (1,))
@@ -256,10 +272,11 @@ def chart(s: Speaker):
         what = s.chance.choice([what, what, name, f"{s.noun} by {name}"]) if not term.column else what
         is_named = s.often(0.7) or (mark == "bar" and (each.is_date or each.is_year))
         text = (
-            f"{{{DRAW} [a] {kind} {of} [the] {what} {after}|{DRAW} [a] {kind} {of} {what} {after}|{DRAW} {what} {after} {{as|in|using}} a {kind}}}"
+            f"{{{DRAW} [a] [{{simple|basic}}] {kind} {of} [the] {what} {after}|{kind} {what} {after}|{DRAW} [a] {kind} {of} {what} {after}|{DRAW} {what} {after} {{as|in|using}} a {kind}}}"
             if is_named
-            else f"{{Plot|Chart|Graph|Visualize|Draw}} [the] {what} {after}"
+            else f"{{Plot|Chart|Graph|Visualize|Draw|Show|}} [the] {what} {after}"
         )
+        mark = mark * is_named
         if mark == "bar" and s.often(0.1):
             tail, fields = (
                 f"{tail} [,] sorted {{from highest to lowest|descending|in descending order}}",
@@ -277,10 +294,10 @@ def chart(s: Speaker):
         )
     before, after, more = split(s, mark)
     if mark == "histogram":
-        text = f"{{{DRAW} [a] histogram {{of|for|showing}} [the] {a}|{DRAW} {a} histogram|{{{DRAW}|What is}} [the] {{distribution|frequency|frequency distribution}} of [{s.noun} by] {a}|How {{is|are}} [the] {a} distributed|{DRAW} [the] {{number|count}} of {s.noun} {{by|per|for each|vs|across}} [binned] {a}|{a} distribution|Bin [the] {s.noun} by {a}}}"
+        text = f"{{{DRAW} [a] histogram {{of|for|showing}} [the] {a}|{DRAW} {a} histogram|{{{DRAW}|What is}} [the] {{distribution|frequency|frequency distribution}} of [{s.noun} by] {a}|How {{is|are}} [the] {a} distributed|{DRAW} [the] {{number|count}} of {s.noun} {{by|per|for each|vs|across}} [binned] {a}|{DRAW} [a] [bar {CHART} of] {{count|frequency|{s.one} count}} {{by|vs|of each|per}} {a}|How many {s.noun} {{are there|are}} {{for|of|at}} each {a}|{a} distribution|Bin [the] {s.noun} by {a}}}"
     else:
         second = s.pick("number", own=True)
         b, terms = s.name(second), [*terms, s.term(second)]
         pair = f"{{{a} {{vs|vs.|versus|against|and|by|over|compared to|with}} {b}|{a} on the x axis and {b} on the y axis|[the] {{relationship|correlation}} between {a} and {b}}}"
-        text = f"{{{DRAW} [a] {{scatter plot|scatterplot|scatter chart|scatter|scatter graph|dot plot}} [{of}] {pair}|{DRAW} [a] scatter{{| }}plot [{of}] {pair}|{{Plot|Graph|Chart|Visualize|Compare}} {pair}|{DRAW} {a} {{vs|vs.|versus|against}} {b}|{DRAW} {pair} as {{points|a scatter plot}}}}"
+        text = f"{{{DRAW} [a] {{scatter plot|scatterplot|scatter chart|scatter|scatter graph|dot plot}} [{of}] {pair}|{DRAW} [a] scatter{{| }}plot [{of}] {pair}|{{Plot|Graph|Chart|Visualize|Compare}} {pair}|{DRAW} {a} {{vs|vs.|versus|against|by}} {b} [for each {s.one}]|{pair} scatterplot|{DRAW} {pair} as {{points|a scatter plot}}}}"
     return f"{before} {text} {after} {tail}", Plan(mark=mark, select=terms, **fields | more)

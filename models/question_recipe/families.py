@@ -257,7 +257,9 @@ def top_rows(s: Speaker):
         end, is_distinct = "top" if down else "bottom", s.often(0.06)
         ranked = (
             f"{{{said} {adjective}|{said} {adjective}|{end} {said}|top {said} {adjective}|{adjective} {said}}} "
-            f"{'{distinct|unique|different}' * is_distinct} {{{name}|{name}|{s.name(each)} values}}"
+            f"{'{distinct|unique|different}' * is_distinct} {{{name}|{name}|{s.name(each)} values|values {{of|for}} {s.name(each)}}}"
+            + " {(repeats allowed)|(non-unique)|(with duplicates)|(they can repeat)}"
+            * (not is_distinct and s.often(0.1))
         )
         return f"{lead} {LIST} {ranked} {tail}?", Plan(
             select=[s.term(each)], order=s.term(each), descending=down, limit=number, distinct=is_distinct, **fields
@@ -287,6 +289,7 @@ def commonest(s: Speaker):
         f"{'most' if down else 'least'} "
         f"{{common|common|common|frequent|popular|frequently {{used|occurring|listed}}|represented|prevalent}}"
     )
+    name = s.say("{types|kinds|names} of ") + " " + name if s.often(0.12) and not key.part else name
     if s.often(0.55):
         lead, tail, scope = s.scope()
         forms = f"{LIST if said else WHAT} {'[top]' * bool(said)} {said} {often} {name} {tail}|" * 3 + (
@@ -374,17 +377,20 @@ def best_group(s: Speaker):
 def grouped(s: Speaker):
     (said, term), (name, key), (lead, tail, fields) = s.measured(), s.key(), s.scope((0, 0, 0, 1))
     keys, terms, draw = [key], [term], s.chance.random()
-    if draw < 0.18:
+    if draw < 0.21:
         other, second = s.key(("category",))
-        name, keys = f"{name} {{and|and|and by|and each|, split by|for each|and then}} {other}", [key, second]
-    elif draw < 0.25 and term.column:
+        name, keys = (
+            f"{name} {{and|and|and|and by|by|per|and each|, split by|, broken down by|, separated by|across|for each|and then}} {other}",
+            [key, second],
+        )
+    elif draw < 0.27 and term.column:
         other, second = s.summary()
         said, terms = f"{said} and {other}", [term, second]
     elif draw < 0.36:
-        down = s.often(0.7)
+        down = s.often(0.6)
         tail += (
-            f" {{sorted|ordered|, sorted}} "
-            f"{'{from highest to lowest|in descending order|descending|largest first}' if down else '{from lowest to highest|in ascending order}'}"
+            f" {{sorted|ordered|, sorted|}} "
+            f"{'{from highest to lowest|in descending order|descending|desc|largest first}' if down else '{from lowest to highest|in ascending order|asc|ascending}'}"
         )
         fields |= {"order": term, "descending": down}
     elif draw < 0.4:
@@ -400,6 +406,7 @@ def grouped(s: Speaker):
         f"{{by|across|between}} {name} {tail}|How does [the] {said} {{vary|break down}} {{by|across}} {name} "
         f"{tail}"
     )
+    forms += f"|{{What are the|Show|}} {said} {{across|among|over|in}} [the] [different] {name} {tail}|By {name}, [show] {said} {tail}"
     forms += (
         f"|How many {s.noun} {{are there|are|were there|do we have|}} {EACH} {name} {tail}|How many {s.noun} "
         f"does each {name} have {tail}|Count [the] {s.noun} {EACH} {name} {tail}" * 2 * (terms == [s.count])
@@ -427,11 +434,14 @@ def having(s: Speaker):
     )
 
 
-@family(3)
+@family(5)
 def over_time(s: Speaker):
     (said, term), each, (lead, tail, fields) = s.measured(), s.pick("time", own=True), s.scope((0, 0, 0, 1))
-    if sum(other.is_date or other.is_year for other in s.own) > 1:
+    if each is not next(other for other in s.own if other.is_date or other.is_year):
         raise Unfit
+    name, key = s.key(("category",)) if s.often(0.45) else ("", None)
+    if key and s.often(0.5):
+        said, name = f"{said} {{{EACH}|of}} {name}", ""
     part, adjective = (
         s.chance.choice(
             [
@@ -446,19 +456,17 @@ def over_time(s: Speaker):
         else ("", "{yearly|annual}")
     )
     unit, keys, draw = part or "year", [s.term(each, part=part)], s.chance.random()
-    if draw < 0.25:
+    if draw < 0.15:
         text, fields = (
             f"{{{WHAT} {{{unit}-over-{unit}|{unit} on {unit}|{adjective}}} {{change|growth}} {{in|of}} {said}|How {{did|has|much did}} [the] {said} {{change|grow}} {{from {unit} to {unit}|each {unit}}}}}",
             fields | {"change": True},
         )
-    elif draw < 0.5:
-        text = f"{{Show|Show me|What are|}} [the] {adjective} {said}"
+    elif draw < 0.35:
+        text = f"{{Show|Show me|What are|Plot|}} [the] {adjective} {said}"
     else:
         keys = [s.term(each, part="month" * each.is_date)]
-        text = f"{{{{Show|Show me|Plot|}} [the] {said} {{over time|over time|through time|over the years|across time}}|{{Show|What is|}} [the] {{trend|timeline|history|evolution}} {{of|in}} {said} [over time]|How {{has|did|does}} [the] {said} {{changed|developed|evolve|vary}} over time|{said} trend}}"
-    if s.often(0.3):
-        name, key = s.key(("category",))
-        text, keys = f"{text} {EACH} {name}", [*keys, key]
+        text = f"{{{{Show|Show me|Plot|Plot|Chart|What is|}} [the] {said} {{over time|over time|through time|over the years|across time}}|{{Show|What is|}} [the] {{trend|timeline|history|evolution}} {{of|in}} {said} [over time]|How {{has|did|does}} [the] {said} {{changed|developed|evolve|vary}} over time|[Show] {said} {{trend|timeline}}|{{Show|Show me|}} how [the] {said} {{changes|changed|has grown|varies}} over {{time|the years|{s.name(each)}}}}}"
+    text, keys = f"{text} {EACH * bool(name)} {name}", keys + [key] * bool(key)
     return f"{lead} {text} {tail}?", Plan(select=[term], group=keys, **fields)
 
 

@@ -193,6 +193,10 @@ def without_a_column(example: Example, chance: random.Random) -> Example | None:
 
 def polished(s: Speaker, template: str) -> str:
     text = s.say(template).replace(" ?", "?").replace(" ,", ",").replace(" .", ".").lstrip(", ")
+    if s.often(0.1) and text.endswith("?") and text.count("?") == 1:
+        text = f"{text[:-1]} {s.chance.choice(lexicon.PADDING)}?"
+    if s.often(0.03) and text.endswith("?"):
+        text += " " + s.say("{Answer|Reply|Respond} with {a number|a single value|a list|just the name|true or false}.")
     text = text[:1].upper() + text[1:] if s.often(0.8) else text[:1].lower() + text[1:]
     for opening in ("What", "Which", "How", "Find", "Show", "List", "Is", "Give", "Calculate"):
         text = text.replace(f", {opening} ", f", {opening.lower()} ")

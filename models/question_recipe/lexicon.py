@@ -128,3 +128,22 @@ exceeding the limit in the policy|that breach the contract|above the threshold i
 on public holidays|after the merger|before the launch|in the same family|next to each other|in a row""".replace(
     "\n", "|"
 ).split("|")
+QUALIFIERS = [
+    "global",
+    "domestic",
+    "primary",
+    "main",
+    "major",
+    "gross",
+    "reported",
+    "estimated",
+    "current",
+    "official",
+    "local",
+    "base",
+    "raw",
+    "overall",
+]
+# Words that people add, and that change nothing.
+PADDING = """recorded|in the dataset|in this dataset|present in the data|found in the table|listed|in our records|we have
+|given|observed|registered|available|appearing in the data|on file|overall|so far""".replace("\n", "").split("|")

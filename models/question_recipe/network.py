@@ -29,7 +29,9 @@ class Layer(nn.Module):
         if self.training:
             by_edge = torch.zeros_like(wanted, dtype=weights.dtype).scatter_add(3, edges, weights)
         else:  # The same sums, in a form that exports to ONNX.
-            by_edge = (weights.transpose(1, 2) @ (edges[:, 0, :, :, None] == torch.arange(EDGE_TYPES)).float()).transpose(1, 2)
+            by_edge = (
+                weights.transpose(1, 2) @ (edges[:, 0, :, :, None] == torch.arange(EDGE_TYPES)).float()
+            ).transpose(1, 2)
         states = states + self.merge(torch.cat([weights @ value, by_edge], 3).transpose(1, 2).flatten(2))
         return states + self.think(self.between(states))
 

@@ -25,7 +25,7 @@ COMPARED = {
     "!=": "{not #|other than #|different from #|not equal to #}",
 }
 FUNCTIONS = {
-    "average": "{average|average|average|mean|mean|avg|typical}",
+    "average": "{average|average|average|average|mean|mean|mean|avg|typical|mean of the|average of|mean value of the|average value of}",
     "sum": "{total|total|total|sum of|sum of the|overall|combined|sum of all|total amount of|cumulative}",
     "maximum": "{maximum|highest|highest|max|largest|greatest|biggest|peak|top}",
     "minimum": "{minimum|lowest|lowest|min|smallest|least}",
@@ -34,7 +34,7 @@ FUNCTIONS = {
     "population deviation": "population standard deviation of",
     "variance": "variance of",
     "range": (
-        "{range of|spread of|difference between the highest and [the] lowest|difference between the maximum and "
+        "{range of|range (max - min) of|range (highest minus lowest) of|spread of|difference between the highest and [the] lowest|difference between the maximum and "
         "minimum}"
     ),
     "skewness": "{skewness of|skew of|skewness coefficient of}",
@@ -117,15 +117,15 @@ class Speaker:
         ]
         synonyms = [word for word in talk_of(each).synonyms if not set(word.split()) & others]
         is_alone = sum(talk_of(other).synonyms == talk_of(each).synonyms for other in self.own) == 1
-        if draw < 0.1:
+        if draw < 0.11:
             return re.sub(r"[][{}|#]", "", each.column.name)
-        if draw < 0.15:
+        if draw < 0.18:
             quote = self.chance.choice("'\"")
             return quote + re.sub(r"[][{}|#]", "", each.column.name) + quote + self.say("[_column]").replace("_", " ")
         text = " ".join(words)
         if draw < 0.3 and synonyms and is_alone:
             text = self.chance.choice(synonyms)
-        elif draw < 0.42 and own_words and len(words) > 1:
+        elif (draw < 0.42 or draw > 0.85) and own_words and len(words) > 1:
             text = self.chance.choice([own_words[-1], self.chance.choice(own_words), " ".join(reversed(words))])
         elif draw < 0.44 and len(text) > 6:
             cut = self.chance.randrange(2, len(text) - 1)
@@ -193,7 +193,11 @@ class Speaker:
         made = [Condition(term=self.term(each), values=[value])]
         if len(each.values) > 2 and self.often(0.12):
             other, value = self.value(each, self.chance.choice([v for v in each.values[:30] if v != value]))
-            said, made = f"{said} {{or|or|and}} {other}", [*made, made[0].changed(values=[value])]
+            made.append(made[0].changed(values=[value]))
+            if self.often(0.35) and (rest := [v for v in each.values[:30] if [v] not in [c.values for c in made]]):
+                third, value = self.value(each, self.chance.choice(rest))
+                said, made = f"{said}, {third}[,]", [*made, made[0].changed(values=[value])]
+            said = f"{said} {{or|or|and}} {other}"
         near = self.chance.choice(
             talk_of(each).prepositions or ["in", "from", "for", "with", "of", "that are", "who are"]
         )
@@ -269,8 +273,8 @@ class Speaker:
         each, yes = self.pick("flag"), self.often(0.65)
         name, talk = " ".join(word for word in each.names[0] if word not in ("has", "is")), talk_of(each).flag
         made = [Condition(term=self.term(each), test="true" if yes else "false")]
-        if self.often(0.3):
-            return talk[2 + (not yes)][0] if talk else name if yes else f"non-{name}", "", made
+        if self.often(0.4):
+            return talk[2 + (not yes)][0] if talk and self.often(0.6) else name if yes else f"non-{name}", "", made
         spelled = f"where {self.name(each)} is {'{yes|true}' if yes else '{no|false}'}"
         plain = f"{{with [a]|having}} {name}" if yes else f"{{without [a]|with no}} {name}"
         return (
@@ -331,7 +335,7 @@ class Speaker:
         if self.often(0.1):
             return (
                 "",
-                f"{lead} {{between {year - 3} and {year}|from {year - 3} to {year}}}",
+                f"{lead} {{between {year - 3} and {year}|from {year - 3} to {year}|in {year - 3}-{year}|{year - 3} to {year}}}",
                 [at(year - 3, ">="), at(year, "<=")],
             )
         if each.is_year or self.often(0.35):
@@ -418,7 +422,7 @@ class Speaker:
             f"{{with [a] missing {name}|where {name} is {{missing|empty|null|blank|not given}}|with no {name} {{recorded|listed|given|value|information}}|that are missing [the] {name}|with an unknown {name}}}"
             if lacks
             else (
-                f"{{with a {{known|recorded}} {name}|where {name} is not {{missing|null|empty}}|that have a {name} listed}}"
+                f"{{{{with|that have}} a {{known|recorded|non-empty|non-null|non-missing|valid}} {name}|{{with|that have}} a {{known|non-empty|non-null}} {name}|where {name} is not {{missing|null|empty}}|that have a {name} listed}}"
             )
         )
         if not each.is_number and self.often(0.4):
@@ -434,7 +438,10 @@ class Speaker:
         simple = len(afters) == 2 == len(parts) and all(len(made) == 1 for _, _, made in parts)
         joiner = "or" if simple and self.often(0.2) else "and"
         link = " or " if joiner == "or" else self.chance.choice([" and ", " and ", " ", ", ", " but "])
-        text = " ".join([*(before for before, _, _ in parts), self.one if one else self.noun, link.join(afters)])
+        befores, noun = [before for before, _, _ in parts], self.one if one else self.noun
+        if befores and re.fullmatch(r"[a-z-]{4,}(ed|ing|er)", befores[-1]) and self.often(0.6):  # "Churners".
+            noun = re.sub("(ed|ing|er)$", self.chance.choice(["er", "or"]), befores.pop()) + "s" * (not one)
+        text = " ".join([*befores, noun, link.join(afters)])
         return self.say(text), {"where": [c for _, _, made in parts for c in made], "joiner": joiner}
 
     def scope(self, counts: tuple[int, ...] = (0, 0, 0, 1, 1, 2)) -> tuple[str, str, dict]:
@@ -463,6 +470,10 @@ class Speaker:
     ) -> tuple[str, Term]:
         each, function = self.pick("number", own=True), self.chance.choice(functions)
         name, term = self.measure(each)
+        if self.often(0.04) and function in ("average", "sum"):
+            return self.say(f"{'{Sum|SUM|sum}' if function == 'sum' else '{Avg|AVG|mean}'}({name})"), term.changed(
+                function=function
+            )
         return self.say(
             f"{FUNCTIONS[function]} {'[number of]' * (each.column.type == 'integer' and name.endswith('s'))} {name}"
         ), term.changed(function=function)
@@ -536,7 +547,7 @@ class Speaker:
         draw = self.chance.random()
         if draw < 0.27:
             return self.say(
-                f"{{number of|number of|count of|total number of}} {self.noun}"
+                f"{{number of|number of|count of|total number of|Count}} {self.noun}"
                 if self.often(0.85)
                 else f"{{count|{self.one} count|frequency}}"
             ), self.count
@@ -545,7 +556,7 @@ class Speaker:
             return self.say(f"number of {{different|distinct|unique}} {self.name(each, True)}"), self.term(
                 each, "distinct"
             )
-        if draw < 0.48:
+        if draw < 0.56:
             each = self.pick("number", own=True)
             return self.name(each), self.term(each, "sum" if talk_of(each).adds_up else "average")
         return self.summary()

@@ -46,7 +46,8 @@ for names, *phrases in FLAGS:
 
 
 def talk_of(each: Field) -> Talk:
-    return TALK.get(" ".join(each.names[0])) or Talk()
+    words = each.names[0]
+    return TALK.get(" ".join(words)) or TALK.get(" ".join(words[words[0] in lexicon.QUALIFIERS :])) or Talk()
 
 
 def singular(noun: str) -> str:
@@ -70,6 +71,8 @@ def made_up(chance: random.Random) -> tuple[Schema, str]:
 
     def add(name: str, kind: str, values: list[str] = (), **profile) -> None:
         profile.setdefault("distinct", len(values) or rows // 2)
+        if kind != "boolean" and " " not in name and profile["distinct"] > 2 and chance.random() < 0.2:
+            name = f"{chance.choice(lexicon.QUALIFIERS)} {name}"
         made.setdefault(name, (Column(name=style(name.split()), type=kind, **profile), list(values)))
 
     for names, *_, (span,) in chance.sample(NUMBERS, chance.randint(2, 7)):

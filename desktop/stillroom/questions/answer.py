@@ -188,6 +188,8 @@ def _notes(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
         if len(rows) > plan.limit and rows[-1][place] == rows[-2][place]:
             yield f"Others have the same {title_of(plan.order)}; the earliest in the table is shown."
     for each in (schema.fields[place] for place in plan.places):
+        if each.is_list and each.place in [term.place for term in query.keys]:
+            yield f"{quoted(each.column.name)} holds lists, so a row counts once for each of its items."
         if each.formula:
             yield f"{quoted(each.column.name)} is {each.formula[1:-1]}, as you said."
         yield from (f"{quoted(alias)} can mean {quoted(each.column.name)}, as you said." for alias in each.taught)

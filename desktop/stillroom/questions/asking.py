@@ -72,7 +72,7 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
         Option(text=reading_of(plan, Query(plan, source.schema).tables), plan=plan)
         for plan in judged.readings[:MOST_OPTIONS]
     ]
-    if judged.confidence >= about()["sure"] and not judged.signs["cut short"]:
+    if judged.confidence >= about()["sure"] and not judged.is_open:
         try:
             return Attempt(answer(judged.readings[0], source), graph, judged.confidence)
         except BadInput as error:

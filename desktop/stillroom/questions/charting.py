@@ -12,12 +12,21 @@ from stillroom.questions.wording import shown, title_of
 from stillroom.tables.sql import ROW
 
 MOST_NAMES, MOST_COLOURS, MOST_PANELS, MOST_POINTS, BINS = 30, 12, 8, 4000, 30
+MOST_RIVALS, FEW_NUMBERS = 8, 10
 OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
 
 
 def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart | None:
     keys, measures = Query(plan, source.schema).keys, [t for t in (*plan.select, plan.order) if t and t.function]
+    if measures and len(keys) == 1 and plan.kind == "list":
+        if plan.limit == 1 and not plan.skip:  # The first is shown among its rivals.
+            plan = plan.changed(limit=MOST_RIVALS)
+            rows = source.rows(Query(plan, source.schema).sql())[1]
+        each = source.schema.fields[keys[0].place]
+        is_measure = each.is_number and not each.is_year and (each.column.distinct or each.rows) > FEW_NUMBERS
+        if is_measure and not (keys[0].part or measures[0].column or plan.limit or plan.having or plan.mark == "line"):
+            return chart_of_rows(plan.changed(select=keys, group=[], order=None), source, "histogram")[0]
     rows = [row[: len(keys) + 1] for row in rows if None not in row[: len(keys) + 1]]
     if not measures or not 1 <= len(keys) <= 3 or len(rows) < (1 if plan.mark else 2) or isinstance(rows[0][-1], str):
         return None

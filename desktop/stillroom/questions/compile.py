@@ -7,7 +7,7 @@ from typing import Any
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.wording import quoted, unused_name
-from stillroom.questions.survey import Link, Place, Schema
+from stillroom.questions.survey import Link, Place, Schema, items_sql
 from stillroom.questions.wording import title_of
 from stillroom.tables.sql import ROW, name_sql, text_sql
 
@@ -64,6 +64,15 @@ class Query:
             dict.fromkeys(t.table for t in summarised if t.function not in ("minimum", "maximum", "distinct"))
         )
         self.is_summary = bool(summarised)
+        # To group by a column of lists, a row counts once for each of its items.
+        keys = [
+            *plan.group,
+            plan.panel,
+            *(t for t in plan.select if t.function in ("distinct", "mode") or plan.distinct),
+        ]
+        self._spread = [t for t in keys if t and not t.part and schema.fields[t.place].is_list]
+        if any(t.function for t in self._spread) and len(summarised) > 1:
+            raise BadInput("Ask about the items of a list apart from other figures.")
         self.root = (counted or [table for table in plan.tables if table != plan.absent] or plan.tables)[0]
         if self.root == plan.absent or any(term.table == plan.absent for term in (*plan.select, *plan.group)):
             raise BadInput("That asks for rows of the table in which there is to be no match.")
@@ -97,6 +106,8 @@ class Query:
                 return f"date_diff('day', {self.column(term.other)}, {sql})"
             a, b = (self.number(Term(table=table, column=column)) for table, column in (term.place, term.other))
             return f"({a} / nullif({b}, 0))" if term.operator == "/" else f"({a} {term.operator} {b})"
+        if each.is_list and term in self._spread:
+            return name_sql(f"one of {term.column}")
         if term.part == "bands":
             width = literal(self.band_width(term))
             return f"floor({sql} / {width}) * {width}"
@@ -142,6 +153,12 @@ class Query:
         term, test, values = condition.term, str(condition.test), condition.values
         if test in ("true", "false"):
             return "NOT " * (test == "false") + self._is_true(term)
+        if self._schema.fields[term.place].is_list and not term.function and not term.part:
+            items = f"coalesce({items_sql(self.column(term.place))}, [])"
+            if test in ("missing", "present"):
+                return f"len({items}) {'=' if test == 'missing' else '>'} 0"
+            if test in ("=", "!=") and values:
+                return f"{'NOT ' * (test == '!=')}list_has_any({items}, [{', '.join(map(text_sql, values))}])"
         sql, test = self.term(term), test.replace("!=", "<>")
         if test in ("missing", "present"):
             return f"{sql} IS {'NOT ' * (test == 'present')}NULL"
@@ -173,7 +190,11 @@ class Query:
 
     def _source(self) -> str:
         joins = (f"JOIN {name_sql(table)} ON {self._on(link)}" for table, link in self._joins)
-        return " ".join([f"FROM {name_sql(self.root)}", *joins])
+        items = (
+            f"CROSS JOIN (SELECT unnest({items_sql(self.column(term.place))}) AS {self.value(term)})"
+            for term in {term.place: term for term in self._spread}.values()
+        )
+        return " ".join([f"FROM {name_sql(self.root)}", *joins, *items])
 
     def _on(self, link: Link) -> str:
         types = {self._schema.fields[place].column.type for place in (link.child, link.parent)}
@@ -316,7 +337,9 @@ class Query:
     def behind(self, row: list[Any] | None = None) -> str:
         """The rows that make up the answer, or one row of it."""
         keyed = [
-            f"{self.value(term)} = {literal(value)}"
+            self.test(Condition(term=term, values=[value]))
+            if term in self._spread
+            else f"{self.value(term)} = {literal(value)}"
             for term, value in zip(self.keys, row or [], strict=False)
             if value is not None
         ]

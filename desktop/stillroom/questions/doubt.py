@@ -1,5 +1,7 @@
 """How far to trust a reading. A word that the plan does not account for counts against it."""
 
+from stillroom.core.english import stem, stems_of
+from stillroom.questions.graph import Graph
 import math
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +18,9 @@ from stillroom.questions.source import Source
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
+OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
+MORE_IS_BETTER = stems_of("rating score stars points sales revenue profit margin quality accuracy wins satisfaction")
+NAMED_SUMMARIES = {"average": "average", "mean": "average", "avg": "average", "median": "median", "sum": "sum", "variance": "variance", "skewness": "skewness", "kurtosis": "kurtosis"}
 
 
 @dataclass
@@ -24,6 +29,8 @@ class Judgement:
     """Those that differ in their result, likeliest first."""
     signs: dict[str, float]
     unaccounted: list[str]
+    is_open: bool = False
+    """The question leaves something open that no confidence can make up for."""
 
     @property
     def confidence(self) -> float:
@@ -62,7 +69,21 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
         "tables": min(len(Query(best[0].plan, source.schema).tables) - 1, 3),
         "follows": parse.graph.earlier is not None,
     }
-    return Judgement([group[0].plan for group in (best, *rivals)], signs, unaccounted)
+    readings = [group[0].plan for group in (best, *rivals)]
+    if other_way := _other_way_up(parse.graph, readings[0]):
+        readings = [readings[0], other_way, *(plan for plan in readings[1:] if plan != other_way)]
+    return Judgement(readings, signs, unaccounted, bool(signs.pop("cut short") or signs["guessed"] or other_way))
+
+
+def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
+    """The worst score is the lowest, and the worst death rate the highest. Unless more is plainly better, ask."""
+    ranked = [term for term in (plan.order, *(c.term for c in plan.conditions if c.test in OPPOSITES)) if term and term.column]
+    if not ranked or not {"best", "better", "worst", "worse"} & {word.lower for word in graph.words}:
+        return None
+    if all(MORE_IS_BETTER & set(map(stem, graph.schema.fields[term.place].names[0])) for term in ranked):
+        return None
+    turned = {use: [c.changed(test=OPPOSITES.get(c.test, c.test)) for c in getattr(plan, use)] for use in ("where", "claim", "having")}
+    return plan.changed(descending=not plan.descending) if plan.order else plan.changed(**turned)
 
 
 def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], list[str]]:
@@ -83,7 +104,17 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
     free = [
         n for n, word in enumerate(graph.words) if n not in taken and word.text.isalpha() and word.lower not in FILLERS
     ]
-    passed_over = [n for n in free if to_other_columns[n] >= MOSTLY and to_used[n] < NEARLY]
+    is_flag = np.array([each.is_flag for each in graph.fields])
+    to_other_flags = graph.links[:, ~is_used & is_flag].max(axis=1, initial=0)
+    passed_over = [n for n in free if (to_other_columns[n] >= MOSTLY or to_other_flags[n] >= NEARLY) and to_used[n] < NEARLY]
+    summaries = {term.function for term in plan.terms}
+    idle = [
+        n
+        for n in free
+        if NAMED_SUMMARIES.get(graph.words[n].lower, "") not in {"", *summaries} and to_used[n] < NEARLY and n < end and not plan.method
+    ]
+    passed_over += idle
+    numbers_used = [t.place for t in (*plan.select, plan.order) if t and graph.schema.fields[t.place].is_number]
     unknown = [n for n in free if n < end and to_used[n] < 2 and graph.words[n].lower not in about()["vocabulary"]]
     loose = [n for n in free if parse.looseness[n] > 0.5]
     ignored = [
@@ -112,6 +143,7 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         "ignored values": min(len(ignored), 2),
         "ignored numbers": min(len(numbers), 2),
         "unnamed": min(sum(evidence[place] < NEARLY for place in shown), 2),
+        "guessed": any(evidence[place] < 2 and place in shown for place in numbers_used),
         "half named": min(sum(NEARLY <= evidence[place] < WHOLLY for place in shown), 2),
         "not held": min(sum(m.kind in ("text", "value") and m.fit(each) == "type" for m, each in tested), 2),
         "alike": any(m.kind == "alike" for m, _ in tested),

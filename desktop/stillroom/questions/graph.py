@@ -74,6 +74,9 @@ def build_graph(text: str, schema: Schema, earlier: Plan | None = None, shown: s
     mentions = find_mentions(text, words, schema)[:MOST_MENTIONS]
     fields = list(schema.fields.values())
     links = _links(words, fields)
+    # The 2020 of "sales 2020" is a part of that column's name.
+    in_names = (links[:, [len(each.names[0]) > 1 for each in fields]] == WHOLLY).any(axis=1)
+    mentions = [m for m in mentions if m.kind == "value" or not in_names[m.first : m.last + 1].all()]
     kept = _likeliest(fields, links, mentions, schema, earlier, shown)
     for use in USES if earlier else ():
         for condition in (each for each in getattr(earlier, use) if each.values):

@@ -8,7 +8,7 @@ from stillroom.core.plans import Condition, Function, Kind, Method, Operator, Pa
 from stillroom.questions.graph import USES, Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.periods import year_period
-from stillroom.questions.survey import Field
+from stillroom.questions.survey import Field, Schema
 
 FUNCTIONS: tuple[Function, ...] = get_args(Function)
 RANKINGS = FUNCTIONS[:8]
@@ -127,7 +127,12 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
             if what == "other" and not right:
                 raise Unplanned("It compares with no column.")
             against = None if not what else term(right) if right and what == "other" else term(each, what)
-            plan[chosen(node, "flag use")].append(Condition(term=term(each, whole=True), test=test, against=against))
+            made = Condition(term=term(each, whole=True), test=test, against=against)
+            # With no gaps in it, "no contract" is the category that says so.
+            nones = [value for key in ("no", "none") for value in each.by_key.get(key, [])]
+            if nones and not each.column.missing and test in ("missing", "present"):
+                made = made.changed(test="=" if test == "missing" else "!=", values=nones)
+            plan[chosen(node, "flag use")].append(made)
         if match := chosen(node, "match") if not each.column.name else None:
             plan |= {"absent": each.table} if match == "absent" else {"through": [*plan["through"], each.table]}
     for node, mention in enumerate(graph.mentions, graph.first_mention):
@@ -144,7 +149,7 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         elif use and mention.number:
             number = mention.number
             plan |= {"limit": 1, "skip": int(number) - 1} if use == "nth" else {use: number}
-    return _completed(Plan(**plan))
+    return _checked(_completed(Plan(**plan)), graph.schema)
 
 
 def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Condition:
@@ -190,4 +195,23 @@ def _completed(plan: Plan) -> Plan:
         if not summaries:
             select = [Term(table=group[0].table, function="count")]
         return plan.changed(group=group, select=select)
+    return plan
+
+
+def _checked(plan: Plan, schema: Schema) -> Plan:
+    """Raises Unplanned where the parts are each possible, and together mean nothing."""
+    if plan.mark in ("point", "histogram", "box") and plan.kind != "statistic":
+        numbers = [term for term in plan.select if schema.fields[term.place].is_number and not term.function]
+        if len(numbers) != len(plan.select) or len(numbers) != 1 + (plan.mark == "point") or len(plan.group) > 1:
+            raise Unplanned("Those columns do not make that chart.")
+    elif plan.mark and plan.kind != "statistic" and not plan.group:
+        raise Unplanned("That chart has no groups.")
+    elif plan.order and plan.order.function and not plan.group:
+        raise Unplanned("It ranks a single figure.")
+    # Series over time that are named one by one are each drawn.
+    named = [c.term for c in plan.where if c.test == "=" and c.values and not c.until]
+    if len(plan.group) == 1 and plan.group[0].part in ("year", "quarter", "month", "week", "day") and not plan.order:
+        return plan.changed(
+            group=plan.group + [t for t in named[:1] if named.count(t) > 1 and t.place != plan.group[0].place]
+        )
     return plan

@@ -35,6 +35,8 @@ class Field:
     """Names that the analyst gave it."""
     formula: str = ""
     """For a named measure, its SQL."""
+    is_list: bool = False
+    """Each cell holds several values, as in "[red, green]". Its `values` are then those items."""
 
     @property
     def place(self) -> Place:
@@ -103,17 +105,21 @@ class Field:
         return short, np.array([vector(*name_words(spelled.get(value.lower(), value))) for value in short])
 
 
+def items_sql(cell: str) -> str:
+    return f"list_distinct(list_filter(TRY_CAST({cell} AS VARCHAR[]), lambda item: item <> ''))"
+
+
 def survey_table(engine: Engine, table: str, rows: Path, columns: list[Column], count: int) -> list[Field]:
     fields = [Field(table, Column(name="", type="text"), count)]
     for position, column in enumerate(columns):
         values = [value for value, _ in column.common] if column.type == "text" else []
-        if len(values) < (column.distinct or 0) and column.type == "text":
-            name = name_sql(column.name)
-            query = (
-                f"SELECT DISTINCT {name} FROM {scan(rows)} WHERE length({name}) <= {LONGEST_VALUE} LIMIT {MOST_VALUES}"
-            )
+        is_list = bool(values) and all(value.startswith("[") and value.endswith("]") for value in values)
+        if column.type == "text" and (is_list or len(values) < (column.distinct or 0)):
+            each = f"unnest({items_sql(name_sql(column.name))})" if is_list else name_sql(column.name)
+            found = f"SELECT {each} AS value FROM {scan(rows)}"
+            query = f"SELECT DISTINCT value FROM ({found}) WHERE length(value) <= {LONGEST_VALUE} LIMIT {MOST_VALUES}"
             values = engine.table(query).column(0).to_pylist()
-        fields.append(Field(table, column, count, position, values))
+        fields.append(Field(table, column, count, position, values, is_list=is_list))
     return fields
 
 

@@ -1,5 +1,6 @@
 """A plan for a statistic, as a call into `analysis.statistics`."""
 
+from stillroom.core.wording import named
 from itertools import combinations
 from typing import Any
 
@@ -32,7 +33,7 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
         if method == "regression"
         else [(t,) for t in terms]
     )
-    results, queries = [], []
+    results, queries, too_small = [], [], []
     for chosen in sets:
         values = [
             f"CAST({query.value(t)} AS VARCHAR)" if method == "chi-square" else f"CAST({query.number(t)} AS DOUBLE)"
@@ -60,10 +61,12 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
                 (labels, statistics.difference(names[0], {g: arrays[0][arrays[-1] == g] for g in groups}, method))
             )
         elif key:
-            results += [
-                (labels | {title_of(query.keys[0]): g}, _test(plan, names, [a[arrays[-1] == g] for a in arrays[:-1]]))
-                for g in groups
-            ]
+            for group in groups:
+                try:
+                    result = _test(plan, names, [a[arrays[-1] == group] for a in arrays[:-1]])
+                    results.append((labels | {title_of(query.keys[0]): group}, result))
+                except BadInput:
+                    too_small.append(group)
         else:
             results.append((labels, _test(plan, names, arrays)))
     if not results:
@@ -75,9 +78,9 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
         for labels, result in results
     ]
     cells = [[plain(row.get(name)) for name in columns] for row in table]
-    return " ".join(texts[:3]) + " The table has the rest." * (len(texts) > 3), Outcome(
-        code=";\n".join(queries), columns=columns, rows=cells, count=len(cells)
-    )
+    text = " ".join(texts[:3]) + " The table has the rest." * (len(texts) > 3)
+    text += f" Too few rows to say: {named(too_small)}." * bool(too_small)
+    return text, Outcome(code=";\n".join(queries), columns=columns, rows=cells, count=len(cells))
 
 
 def _test(plan: Plan, names: list[str], arrays: list[Any]) -> statistics.Result:

@@ -1,0 +1,194 @@
+"""Plans: that they compile to the right figures, and that the trained network finds them."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as models
+from scipy import stats
+
+from helpers import call, script
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.periods import periods_in
+
+
+@pytest.fixture
+def sales():
+    random, rows = np.random.default_rng(1), 400
+    frame = pd.DataFrame(
+        {
+            "order date": pd.Timestamp("2022-01-01") + pd.to_timedelta(random.integers(0, 712, rows), "D"),
+            "region": random.choice(["North", "South", "East", "West"], rows),
+            "channel": random.choice(["Online", "Shop"], rows),
+            "unit price": random.uniform(5, 90, rows).round(2),
+            "quantity": random.integers(1, 9, rows),
+            "weight": pd.Series(random.normal(20, 4, rows).round(1)).mask(random.random(rows) < 0.1),
+        }
+    )
+    return frame.assign(profit=(frame["unit price"] * 0.3 + random.normal(0, 4, rows)).round(2))
+
+
+@pytest.fixture
+def ask(workspace, write, sales):
+    workspace.imports.add([write(sales, "orders.csv")])
+    chat = workspace.chats.open().id
+    return lambda text: workspace.chats.send(chat, text)
+
+
+def term(column="", function="", table="orders", **more):
+    return Term(table=table, column=column, function=function, **more)
+
+
+def figures(workspace, method, *columns, group=None):
+    plan = Plan(kind="statistic", method=method, select=list(map(term, columns)), group=[term(group)] * bool(group))
+    outcome = workspace.questions.run(plan).outcome
+    return pd.DataFrame(outcome.rows, columns=outcome.columns)
+
+
+QUESTIONS = {
+    "How many orders are there in the North region?": lambda f: (f.region == "North").sum(),
+    "What is the average profit of orders with a quantity above 4?": lambda f: f.profit[f.quantity > 4].mean(),
+    "What was the total profit in March 2022?": lambda f: f.profit[f["order date"].dt.strftime("%Y%m") == "202203"].sum(),
+    "Which region has the highest total profit?": lambda f: f.groupby("region").profit.sum().idxmax(),
+    "What percentage of orders are Online?": lambda f: 100 * (f.channel == "Online").mean(),
+    "Are there any orders with a unit price over 100?": lambda f: False,
+    "How many different regions are there?": lambda f: 4,
+}
+
+
+async def test_plain_questions_are_answered_with_no_language_model(workspace, ask, sales):
+    for question, expected in QUESTIONS.items():
+        reply = await workspace.chats.send(workspace.chats.open().id, question)
+        assert (question, reply.status) == (question, "answered")
+        assert reply.outcome.rows[0][0] == pytest.approx(expected(sales)), question
+
+
+async def test_follow_ups_edit_the_last_plan_and_gaps_are_counted(workspace, ask, sales):
+    reply = await ask("What is the average weight?")
+    assert f"Left out: {sales.weight.isna().sum()} rows" in reply.reading
+    await ask("by region")
+    reply, later = await ask("only 2023"), sales[sales["order date"].dt.year == 2023]
+    assert dict(reply.outcome.rows) == pytest.approx(later.groupby("region").weight.mean().to_dict())
+    assert "from 2023-01-01 to 2023-12-31" in reply.reading and "may be incomplete" in reply.reading
+    assert (reply.outcome.chart.mark, (await ask("as a line")).outcome.chart.mark) == ("bar", "line")
+    behind = workspace.questions.behind(reply.outcome.plan, ["East", 0])
+    assert behind.count == (later.region == "East").sum()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many orders were delivered by bicycle?",
+        "What is the average salary?",
+        "Which region has the worst average weight?",
+        "What is the total profit of damaged orders?",
+    ],
+)
+async def test_what_the_plan_cannot_account_for_is_not_answered(ask, question):
+    assert (await ask(question)).status != "answered"
+
+
+async def test_a_measure_is_proposed_and_confirmed_once(workspace, ask, sales):
+    (offer,) = (await ask("What is the total revenue?")).options
+    assert offer.text == 'revenue is "unit price" * quantity'
+    revenue = sales["unit price"] * sales.quantity
+    assert (await workspace.chats.choose(1, offer)).outcome.rows == [[pytest.approx(revenue.sum())]]
+    assert (await ask("What is the average revenue?")).outcome.rows == [[pytest.approx(revenue.mean())]]
+
+
+async def test_every_suggestion_works(workspace, ask):
+    options = workspace.questions.suggestions("orders")
+    assert [(await workspace.chats.choose(1, option)).outcome.chart.mark for option in options] == ["bar", "line", "bar"]
+
+
+async def test_the_agents_answer_counts_only_if_it_passes_the_checks(workspace, ask):
+    script(workspace, call("query", sql="SELECT count(*) AS n FROM orders"), "There are 400.")
+    reply = await ask("How many orders were delivered by bicycle?")
+    assert (reply.status, reply.outcome.rows) == ("unsure", [[400]])
+
+
+def test_a_join_counts_no_row_twice(workspace, write):
+    clients = "client_id,city,credit\n1,Oslo,100\n2,Oslo,50\n3,Rome,7\n4,Rome,1\n"
+    orders = "order_id,client_id,item\n10,1,tea\n11,1,tea\n12,2,tea\n13,3,jam\n14,1,jam\n"
+    workspace.imports.add([write(clients, "clients.csv"), write(orders, "orders.csv")])
+
+    def rows(**plan):
+        return workspace.questions.run(Plan(**plan)).outcome.rows
+
+    credit, count = term("credit", "sum", "clients"), term(function="count")
+    assert rows(select=[credit], where=[Condition(term=term("item"), values=["tea"])]) == [[150]]
+    assert rows(select=[credit], group=[term("item")]) == [["jam", 107], ["tea", 150]]
+    assert rows(select=[count], group=[term("city", table="clients")]) == [["Oslo", 4], ["Rome", 1]]
+    assert rows(select=[term("client_id", table="clients")], absent="orders") == [[4]]
+    with pytest.raises(BadInput, match="twice"):
+        rows(select=[credit, count])
+
+
+def test_lists_in_cells_count_by_their_items(workspace, write):
+    workspace.imports.add([write('n,tags\n1,"[red, blue]"\n2,[]\n3,"[\'red\']"\n', "orders.csv")])
+
+    def rows(*select, **plan):
+        return workspace.questions.run(Plan(select=list(select) or [term(function="count")], **plan)).outcome.rows
+
+    assert rows(group=[term("tags")]) == [["blue", 1], ["red", 2]]
+    assert rows(where=[Condition(term=term("tags"), values=["red"])]) == rows(term("tags", "distinct")) == [[2]]
+    assert rows(where=[Condition(term=term("tags"), test="missing")]) == [[1]]
+
+
+def test_text_stays_text_in_a_plan(workspace, write):
+    name, value = 'a"; DROP--', "x' OR '1'='1"
+    workspace.imports.add([write(pd.DataFrame({name: [value, "y", "z"], "n": [1, 2, 3]}), "orders.csv")])
+    plan = Plan(select=[term("n", "sum")], where=[Condition(term=term(name), values=[value])])
+    assert workspace.questions.run(plan).outcome.rows == [[1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "first_month", "first", "until"),
+    [
+        ("last quarter", 1, "2025-10-01", "2026-01-01"),
+        ("last quarter", 2, "2025-11-01", "2026-02-01"),
+        ("this year", 4, "2025-04-01", "2026-04-01"),
+        ("Q1 2024", 7, "2023-07-01", "2023-10-01"),
+        ("the last 2 months", 1, "2025-12-01", "2026-02-01"),
+    ],
+)
+def test_periods_follow_the_fiscal_year(text, first_month, first, until):
+    ((_, _, period),) = periods_in(text, date(2026, 2, 10), first_month)
+    assert (str(period.first), str(period.until)) == (first, until)
+
+
+def test_statistics_agree_with_scipy_and_statsmodels(workspace, ask, sales):
+    price, profit = sales["unit price"], sales.profit
+    channels, regions = ([part for _, part in profit.groupby(sales[key])] for key in ("channel", "region"))
+    expected = [
+        (("correlation", "unit price", "profit"), None, stats.pearsonr(price, profit)),
+        (("spearman", "unit price", "profit"), None, stats.spearmanr(price, profit)),
+        (("normality", "weight"), None, stats.shapiro(sales.weight.dropna())),
+        (("compare", "profit"), "channel", stats.ttest_ind(*channels, equal_var=False)),
+        (("ranks", "profit"), "channel", stats.mannwhitneyu(*channels)),
+        (("anova", "profit"), "region", stats.f_oneway(*regions)),
+        (("ranks", "profit"), "region", stats.kruskal(*regions)),
+        (("chi-square", "region", "channel"), None, stats.chi2_contingency(pd.crosstab(sales.region, sales.channel))),
+    ]
+    for arguments, group, theirs in expected:
+        ours = figures(workspace, *arguments, group=group).iloc[0]
+        assert ours["p-value"] == pytest.approx(theirs.pvalue, abs=0), arguments
+    ours = figures(workspace, "correlation", "unit price", "profit").iloc[0]
+    assert (ours["low"], ours["high"]) == pytest.approx(stats.pearsonr(price, profit).confidence_interval())
+    ours, theirs = figures(workspace, "regression", "weight", group="profit"), models.ols("profit ~ weight", sales).fit()
+    assert ours.coefficient.tolist() == pytest.approx([*theirs.params, theirs.rsquared])
+    assert figures(workspace, "z-scores", "weight").outliers[0] == (abs(stats.zscore(sales.weight.dropna())) > 3).sum()
+
+
+async def test_charts(workspace, ask):
+    for text, mark, columns in [
+        ("Scatter plot of profit against unit price colored by region", "point", {"profit", "unit price", "region"}),
+        ("Histogram of weight", "histogram", {"weight"}),
+        ("Box plot of profit by channel", "box", {"profit", "channel"}),
+        ("Heat map of average profit by region and channel", "heatmap", {"profit", "region", "channel"}),
+        ("Total profit over time", "line", {"profit", "order date"}),
+    ]:
+        chart = (await workspace.chats.send(workspace.chats.open().id, text)).outcome.chart
+        assert (chart.mark, set(chart.sources.values()) - {None}) == (mark, columns)

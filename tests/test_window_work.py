@@ -1,0 +1,136 @@
+"""Questions, documents, reports and sharing, in the real window."""
+
+import shutil
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton
+
+import papers
+from driving import command, dialog, drop, press, say, table_shown, texts, until
+from stillroom.ui.marking import NotesDialog
+from stillroom.ui.project import BringDialog, HistoryDialog, ShareDialog
+from stillroom.ui.reply import ReplyCard
+from stillroom.ui.results import RowsDialog
+from stillroom.ui.routines import JobDialog, JobsDialog, LessonsDialog
+from stillroom.ui.widgets import Dialog
+
+FIXTURE = Path(__file__).with_name("fixtures") / "format-1.stillroom"
+
+
+async def reply_card(window, count):
+    def cards():
+        return [card for card in window.panes.chat.findChildren(ReplyCard) if card.results and card.isVisible()]
+
+    await until(lambda: len(cards()) == count and not window.jobs.busy)
+    return cards()[-1]
+
+
+def choose(card, chip, title):
+    (menu,) = (button.menu() for button in card.findChildren(QPushButton) if chip in (button.text(), button.accessibleName()))
+    menu.aboutToShow.emit()
+    next(action for action in menu.actions() if action.text() == title).trigger()
+
+
+def test_an_answer_is_changed_opened_kept_and_pinned(in_window, write, customers, tmp_path):
+    async def scenario(window):
+        drop(window, write(customers))
+        await table_shown(window)
+        chat = window.panes.chat
+        await until(lambda: "Average fee by plan" in texts(chat))
+        QTest.keyClicks(chat.entry, "What is the average ten")
+        QTest.keyClick(chat.entry, Qt.Key.Key_Tab)
+        assert chat.entry.toPlainText() == "What is the average tenure "
+        say(window, "by plan?")
+        choose(await reply_card(window, 1), "average tenure", "Total tenure")
+        card = await reply_card(window, 2)
+        assert dict(card.reply.outcome.rows) == customers.groupby("plan").tenure.sum().to_dict()
+
+        card.results.show_rows_of_mark(next(row for row in card.reply.outcome.chart.rows if row[0] == "max"))
+        rows = await dialog(window, RowsDialog)
+        assert rows.table.model().rowCount() == (customers.plan == "max").sum()
+        press(rows, "Close")
+        press(card, "Pin to the report")
+        press(card, "Notes")
+        notes = await dialog(window, NotesDialog)
+        notes.entry.setText("Ask <b>sales</b>")
+        press(notes, "Add")
+        press(notes, "Close")
+        command(window, "Report")
+        await until(lambda: "Ask <b>sales</b>" in texts(window.panes.report))
+        window.panes.report.export(tmp_path / "r.pdf")
+        await until(lambda: "Saved r.pdf" in texts(window.panes.report))
+        choose(card, "Copy, save or see the rows", "Save as a Table")
+        await table_shown(window, 3)
+
+    in_window(scenario)
+
+
+def test_a_citation_opens_its_page_with_the_quote_marked(in_window, tmp_path):
+    async def scenario(window):
+        pages = papers.lines("Welcome to the firm."), papers.lines("The office in Bergen opens at nine o'clock.")
+        drop(window, papers.pdf(tmp_path / "guide.pdf", *pages, password="pw"))
+        asking = await dialog(window, Dialog)
+        asking.findChild(QLineEdit).setText("pw")
+        press(asking, "OK")
+        await until(lambda: window.panes.document.document and not window.jobs.busy)
+        say(window, "When does the Bergen office open?")
+        press(await reply_card(window, 1), "guide.pdf, page 2")
+        view = window.panes.document
+        assert len(await until(lambda: view.boxes)) == 8 and view.number.value() == 2
+        view.search.setText("welcome")
+        await until(lambda: "guide.pdf, page 1" in texts(view))
+        command(window, "Remove Document…")
+        press(await dialog(window, Dialog), "Remove")
+        await until(lambda: "No document yet" in texts(view) and "Bergen" not in texts(window))
+
+    in_window(scenario)
+
+
+def test_a_colleagues_file(in_window, tmp_path):
+    async def scenario(window):
+        drop(window, shutil.copy(FIXTURE, tmp_path / "theirs.stillroom"))
+        await table_shown(window)
+        session = window.panes.session
+        session.project.messages.update(1, text="<img src='http://a.test/x'><script>1</script>")
+        session.show_chat(1)
+        (planted,) = await until(lambda: [w for w in window.findChildren(QLabel) if "a.test" in w.text() and w.isVisible()])
+        assert planted.textFormat() == Qt.TextFormat.PlainText
+
+        command(window, "Lessons…")
+        press(lessons := await dialog(window, LessonsDialog), "Accept")
+        assert session.workspace.lessons.applying("measure")
+        press(lessons, "Close")
+        command(window, "Jobs…")
+        press(jobs := await dialog(window, JobsDialog), "Switch On…")
+        job = await dialog(window, JobDialog)
+        job.source.setText(str(FIXTURE.parent))
+        job.out.setText(str(tmp_path))
+        press(job, "Save and Switch On")
+        await until(lambda: "When a new file arrives" in texts(jobs))
+        press(jobs, "Close")
+        command(window, "History…")
+        assert "analyst" in [who for _, who, _ in (history := await dialog(window, HistoryDialog)).table.content.rows]
+        press(history, "Close")
+
+        command(window, "Share a Copy…")
+        sharing = await dialog(window, ShareDialog)
+        sharing.parts["rows"].setChecked(False)
+        await until(lambda: "Charts and summaries show real figures" in texts(sharing))
+        sharing.write(tmp_path / "copy.stillroom")
+        await until(lambda: (tmp_path / "copy.stillroom").exists() and not window.jobs.busy)
+
+        (bringing := BringDialog(session, window, FIXTURE)).open()
+        bringing.list.item(0).setCheckState(Qt.CheckState.Checked)
+        press(bringing, "Bring In")
+        await until(lambda: len(session.project.datasets.ids()) == 2 and not window.jobs.busy)
+        command(window, "Remove Table…")
+        press(await dialog(window, Dialog), "Remove")
+        await until(lambda: not session.project.models.ids() and not window.jobs.busy)
+        drop(window, tmp_path / "copy.stillroom")
+        await until(lambda: window.windowTitle().startswith("copy") and not window.jobs.busy)
+        command(window, "Model")
+        await until(lambda: "late" in texts(window.panes.model))
+
+    in_window(scenario)
