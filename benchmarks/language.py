@@ -1,6 +1,5 @@
 """The bundled language model, beside llama-bench: python benchmarks/language.py MODEL LLAMA_BENCH"""
 
-from stillroom.workspace.turns import Turn
 import asyncio
 import json
 import subprocess
@@ -16,6 +15,7 @@ from stillroom.inference.interface import Request
 from stillroom.inference.writer import Writer, threads
 from stillroom.workspace import Workspace
 from stillroom.workspace.sample import SAMPLE_TABLE
+from stillroom.workspace.turns import Turn
 
 PROMPT_TOKENS, REPLY_TOKENS, ROUNDS = 256, 64, 3
 

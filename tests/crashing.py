@@ -27,7 +27,7 @@ def _add(workspace, name):
 
 async def _work(path, action, pipe):
     async def approver(gate):
-        pipe.send(("gate", gate.visit.id))
+        pipe.send(("gate", gate.visit))
         return await approve_all(gate)
 
     workspace = Workspace(path, create=True)

@@ -26,7 +26,9 @@ def write_table(path):
 async def main(folder):
     os.environ |= {"LOGNAME": "analyst", "STILLROOM_HOME": str(folder / "home")}
     workspace = Workspace(folder / "p.stillroom", create=True)
-    workspace.add([write_table(folder / "orders.csv"), papers.pdf(folder / "accounts.pdf", papers.grid(papers.ACCOUNTS))])
+    workspace.add(
+        [write_table(folder / "orders.csv"), papers.pdf(folder / "accounts.pdf", papers.grid(papers.ACCOUNTS))]
+    )
     workspace.documents.embed(Progress())
     chat = workspace.chats.open().id
     for text in ("double is amount times 2", "What is the total amount by zone?"):

@@ -62,9 +62,8 @@ def word_file(path):
         for cell, text in zip(row.cells, cells, strict=True):
             cell.text = text
     document.save(plain := io.BytesIO())
-    change = (
-        b"</w:t></w:r><w:del><w:r><w:delText>60</w:delText></w:r></w:del><w:ins><w:r><w:t>30</w:t></w:r></w:ins><w:r><w:t>"
-    )
+    change = b"</w:t></w:r><w:del><w:r><w:delText>60</w:delText></w:r></w:del>"
+    change += b"<w:ins><w:r><w:t>30</w:t></w:r></w:ins><w:r><w:t>"
     with zipfile.ZipFile(plain) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"CHANGE", change))

@@ -191,7 +191,7 @@ async def test_the_agent_sees_the_ledger_and_without_rows_only_discusses_it(work
     (dataset,) = workspace.imports.add([write(customers)])
     run = await analyse(workspace, dataset, "left", goal="Call them first")
     model = script(workspace, call("run_python", code="len(model.predict(test))"), "It scores 60 rows.")
-    assert (await workspace.chats.send(run.chat, "How many?")).text == "It scores 60 rows."
+    assert (await workspace.chats.send(run.chat, "How many?", Turn(agent=True))).text == "It scores 60 rows."
     assert all(
         word in model.requests[0].messages[0]["content"]
         for word in ("Call them first", "train (DataFrame)", "Stage Check")

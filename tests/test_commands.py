@@ -25,7 +25,11 @@ def stillroom(tmp_path):
 
 def test_the_main_job(stillroom, write, customers, tmp_path):
     added = stillroom("add", "p.stillroom", write(customers), "--json")
-    assert added == {"tables": [{"name": "table", "rows": 300, "columns": 8, "notes": []}], "documents": []}
+    assert added == {
+        "tables": [{"name": "table", "rows": 300, "columns": 8, "notes": []}],
+        "documents": [],
+        "problems": [],
+    }
     shown = stillroom("show", "p.stillroom", "TABLE", "--json")
     assert shown["rows"][0][:3] == ["C0000", str(customers["joined"][0].date()), customers["tenure"][0]]
     assert "no model yet" in stillroom("predict", "p.stillroom", "table.csv", "--out", "o.csv", code=2)
@@ -51,7 +55,7 @@ def test_the_main_job(stillroom, write, customers, tmp_path):
 def test_gates_in_a_terminal(stillroom, write, customers, tmp_path):
     stillroom("add", "p.stillroom", write(customers))
     ours, theirs = os.openpty()
-    os.write(ours, b"1\n1\nm\na\nr\ns\n")  # Look for the other outcome, modify, approve, then reject and stop.
+    os.write(ours, b"2\n1\nm\na\nr\ns\n")  # Look for the other outcome, modify, approve, then reject and stop.
     command = [sys.executable, "-m", "stillroom", "analyze", "p.stillroom", "--target", "left"]
     done = subprocess.run(command, cwd=tmp_path, stdin=theirs, capture_output=True, encoding="utf-8")
     os.close(ours)
@@ -89,10 +93,11 @@ def test_ask_answers_each_line_and_text_cannot_steer_the_terminal(stillroom, wri
 
 
 def test_models_and_doctor(stillroom, small_model):
-    assert not any(model["installed"] for model in stillroom("models", "list", "--json")["models"])
-    assert [m["name"] for m in stillroom("models", "add", small_model, "--json")["models"] if m["installed"]] == [
-        "smollm2-135m"
-    ]
+    def installed(*arguments):
+        models = stillroom("models", *arguments, "--json")["models"]
+        return [model["name"] for model in models if model["installed"] and model["role"] == "language"]
+
+    assert (installed("list"), installed("add", small_model)) == ([], ["smollm2-135m"])
     report = stillroom("doctor", "--json")
     assert (report["ok"], report["confined"]) == (True, sys.platform == "linux")
     assert [check["name"] for check in report["checks"]] == ["window", "kernel", "confinement", "model smollm2-135m"]

@@ -191,5 +191,7 @@ async def test_a_web_query_leaves_only_when_approved(workspace, monkeypatch, kin
         server.shutdown()
     assert [address for address, _ in reply.outcome.addresses] == ["http://a.test/x", "http://a.test/y"]
     assert heard == [
-        ("POST", "/search", "tin prices", "Bearer key") if kind == "tavily" else ("GET", "/search?q=tin+prices&format=json", b"", None)
+        ("POST", "/search", "tin prices", "Bearer key")
+        if kind == "tavily"
+        else ("GET", "/search?q=tin+prices&format=json", b"", None)
     ]

@@ -27,6 +27,7 @@ from stillroom.inference.keys import server_key, store_key
 from stillroom.inference.providers import Providers
 from stillroom.inference.server import ServerModel
 from stillroom.inference.writer import Writer
+from stillroom.workspace.turns import Turn
 
 FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
 COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))
@@ -49,7 +50,7 @@ async def test_the_bundled_model_is_bound_to_a_grammar_and_survives_being_killed
 async def test_a_real_small_model_cannot_get_a_number_past_the_checks(workspace, small_model, write, customers):
     workspace.settings = workspace.settings.changed(model=str(small_model), max_steps=2, reply_tokens=120)
     workspace.imports.add([write(customers)])
-    reply = await workspace.chats.send(workspace.chats.open().id, "What is the average fee?")
+    reply = await workspace.chats.send(workspace.chats.open().id, "What is the average fee?", Turn(agent=True))
     assert all(step.tool in workspace.agents.tools for step in reply.steps)
     assert reply.text and (reply.status == "unsure" or reply.outcome or reply.links)
 
@@ -99,7 +100,7 @@ async def test_a_real_llama_server(workspace, llama_server, monkeypatch, write):
     assert len(pieces) > 2 and "Paris" in "".join(pieces)
     assert json.loads(await complete(model, COLOUR))["colour"] in ("red", "green")
     workspace.imports.add([write("a,b\n1,2\n")])
-    reply = await workspace.chats.send(workspace.chats.open().id, "What is the sum of a?")
+    reply = await workspace.chats.send(workspace.chats.open().id, "What is the sum of a?", Turn(agent=True))
     assert reply.ending != "failed" and llama_server.removeprefix("http://") in reply.engine
     assert b"open-sesame" not in workspace.project.path.read_bytes()
 
@@ -174,12 +175,14 @@ async def test_native_calls_are_pieced_together_and_a_server_without_them_gets_t
     workspace.settings, chat = mock.settings, workspace.chats.open().id
     parts = [{"name": "query", "arguments": '{"sql": "SELECT su'}, {"arguments": 'm(a) FROM t"}'}]
     mock.answers = [[{"tool_calls": [{"index": 0, "function": part}]} for part in parts], [{"content": "It is 7."}]]
-    assert (await workspace.chats.send(chat, "Sum?")).text == "It is 7."
+    assert (await workspace.chats.send(chat, "Sum?", Turn(agent=True))).text == "It is 7."
     asked, result = mock.seen[1][2]["messages"][-2:]
     assert asked["tool_calls"][0]["id"] == result["tool_call_id"]
     action = [{"content": "Action: query\nAction Input: SELECT max(a) FROM t"}]
     mock.answers = [(400, {}, "big does not support tools"), action, [{"content": "Final Answer: It is 4."}]]
-    assert (await workspace.chats.send(chat, "Most?")).text == "It is 4." and "tools" not in mock.seen[-1][2]
+    assert (
+        await workspace.chats.send(chat, "Most?", Turn(agent=True))
+    ).text == "It is 4." and "tools" not in mock.seen[-1][2]
 
 
 def test_a_key_is_stored_for_its_address_alone(monkeypatch):

@@ -42,7 +42,7 @@ def term(column="", function="", table="orders", **more):
 
 
 def figures(workspace, method, *columns, group=None):
-    plan = Plan(kind="statistic", method=method, select=list(map(term, columns)), group=[term(group)] * bool(group))
+    plan = Plan(kind="statistic", method=method, select=list(map(term, columns)), group=[term(group)] if group else [])
     outcome = workspace.questions.run(plan).outcome
     return pd.DataFrame(outcome.rows, columns=outcome.columns)
 
@@ -50,7 +50,9 @@ def figures(workspace, method, *columns, group=None):
 QUESTIONS = {
     "How many orders are there in the North region?": lambda f: (f.region == "North").sum(),
     "What is the average profit of orders with a quantity above 4?": lambda f: f.profit[f.quantity > 4].mean(),
-    "What was the total profit in March 2022?": lambda f: f.profit[f["order date"].dt.strftime("%Y%m") == "202203"].sum(),
+    "What was the total profit in March 2022?": lambda f: f.profit[
+        f["order date"].dt.strftime("%Y%m") == "202203"
+    ].sum(),
     "Which region has the highest total profit?": lambda f: f.groupby("region").profit.sum().idxmax(),
     "What percentage of orders are Online?": lambda f: 100 * (f.channel == "Online").mean(),
     "Are there any orders with a unit price over 100?": lambda f: False,
@@ -100,7 +102,11 @@ async def test_a_measure_is_proposed_and_confirmed_once(workspace, ask, sales):
 
 async def test_every_suggestion_works(workspace, ask):
     options = workspace.questions.suggestions("orders")
-    assert [(await workspace.chats.choose(1, option)).outcome.chart.mark for option in options] == ["bar", "line", "bar"]
+    assert [(await workspace.chats.choose(1, option)).outcome.chart.mark for option in options] == [
+        "bar",
+        "line",
+        "bar",
+    ]
 
 
 async def test_the_agents_answer_counts_only_if_it_passes_the_checks(workspace, ask):
@@ -177,7 +183,10 @@ def test_statistics_agree_with_scipy_and_statsmodels(workspace, ask, sales):
         assert ours["p-value"] == pytest.approx(theirs.pvalue, abs=0), arguments
     ours = figures(workspace, "correlation", "unit price", "profit").iloc[0]
     assert (ours["low"], ours["high"]) == pytest.approx(stats.pearsonr(price, profit).confidence_interval())
-    ours, theirs = figures(workspace, "regression", "weight", group="profit"), models.ols("profit ~ weight", sales).fit()
+    ours, theirs = (
+        figures(workspace, "regression", "weight", group="profit"),
+        models.ols("profit ~ weight", sales).fit(),
+    )
     assert ours.coefficient.tolist() == pytest.approx([*theirs.params, theirs.rsquared])
     assert figures(workspace, "z-scores", "weight").outliers[0] == (abs(stats.zscore(sales.weight.dropna())) > 3).sum()
 

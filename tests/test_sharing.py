@@ -1,17 +1,15 @@
 """Removing, sharing, bringing in, checking and reporting."""
 
-import gzip
 import io
 import json
+import re
 import shutil
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import docx
 import nbformat
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pypdfium2
 import pytest
@@ -34,7 +32,9 @@ MARKER, SCRIPT = "Zq7marker", "<script>alert(1)</script><img src=http://a.test/x
 
 @pytest.fixture
 async def finished(tmp_path):
-    opened = Workspace(shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom"))
+    opened = Workspace(
+        shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom")
+    )
     yield opened
     await opened.close()
 
@@ -58,7 +58,9 @@ async def shared(workspace, tmp_path, **choices):
 
 async def test_after_a_removal_its_values_are_nowhere(workspace, write, customers):
     table = write(customers.replace("basic", MARKER))
-    added = workspace.add([table, write("a,b\n1,kept\n", "other.csv"), write(f"# Code\n\nThe gate code is {MARKER}2.", "a.md")])
+    added = workspace.add(
+        [table, write("a,b\n1,kept\n", "other.csv"), write(f"# Code\n\nThe gate code is {MARKER}2.", "a.md")]
+    )
     workspace.documents.embed(Progress())
     chat = workspace.chats.open().id
     reply = await workspace.chats.send(chat, f"What is the average fee by plan, without {MARKER}?")
@@ -127,7 +129,9 @@ async def test_a_rerun_and_the_notebook_give_the_same_figures(workspace, write, 
 
     book = nbformat.read(workspace.reports.export(tmp_path / "a.ipynb")[0], 4)
     await NotebookClient(book, resources={"metadata": {"path": tmp_path}}).async_execute()
-    assert f"'score': {model.result.score:.9f}"[:-4] in json.dumps(book) and str(customers.tenure.sum()) in str(book.cells[-1].outputs)
+    (score,) = re.findall(r"'score': (?:np.float64\()?([\d.]+)", json.dumps(book))
+    assert float(score) == pytest.approx(model.result.score)
+    assert str(customers.tenure.sum()) in str(book.cells[-1].outputs)
 
     workspace.project.models.update(model.id, result=model.result.changed(score=0.123))
     assert [(d["figure"], d["before"]) for d in (await check(workspace, rerun=True)).differences] == [("Score", 0.123)]
@@ -145,7 +149,10 @@ def test_reports_lead_with_the_findings_and_keep_text_as_text(finished, tmp_path
         " ".join(paragraph.text for paragraph in docx.Document(tmp_path / "r.docx").paragraphs),
     ]
     for text in texts:
-        places = [text.index(words) for words in ("Findings", "<script>", "Checked.", "Sources", "Method", "Limits", "Approvals")]
+        places = [
+            text.index(words)
+            for words in ("Findings", "<script>", "Checked.", "Sources", "Method", "Limits", "Approvals")
+        ]
         assert places == sorted(places)
     sheets = pd.read_excel(tmp_path / "r.xlsx", sheet_name=None, engine="calamine")
     assert f"=1+1 {SCRIPT}" in sheets["Findings"].Title.tolist()

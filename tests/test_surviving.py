@@ -57,8 +57,12 @@ def test_a_full_disk_and_then_a_read_only_one(tmp_path, write):
     write("a,b\n" + "".join(f"{n * 7919 % 1000003},{hash(str(n))}\n" for n in range(60_000)), "large.csv")
     steps = """mount -t tmpfs -o size=400k none disk; P=disk/p.stillroom; S="$0 -m stillroom"
     $S add $P small.csv --json; $S add $P large.csv --json
-    mount -o remount,ro disk; $S check $P --json; $S show $P small --json; $S add $P small.csv; $S share $P copy --json"""
-    done = subprocess.run(["unshare", "-rm", "sh", "-c", steps, sys.executable], cwd=tmp_path, capture_output=True, text=True)
+    mount -o remount,ro disk; $S check $P --json; $S show $P small --json; $S add $P small.csv
+    $S share $P copy --json"""
+    done = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", steps, sys.executable], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.count("\n") == 4, done.stdout + done.stderr
     _, checked, shown, shared = map(json.loads, done.stdout.splitlines())
     assert (checked["intact"], shown["rows"], shared["files"]) == (True, [[1, "x"]], ["copy.stillroom"])
     assert "disk is full" in done.stderr and "read-only" in done.stderr and "Traceback" not in done.stderr
@@ -86,7 +90,7 @@ async def test_every_format_opens_whole(path, tmp_path):
     assert workspace.questions.run(pinned.plan).outcome.rows == pinned.rows
     scored = await workspace.analyses.score(project.models.all()[0], make_fixture.write_table(tmp_path / "new.csv"))
     frame = pd.read_parquet(scored.rows)
-    assert (frame.prediction == frame.late).mean() > 0.8
+    assert ((frame.prediction == "yes") == frame.late).mean() > 0.8
     await workspace.close()
 
 
@@ -132,7 +136,10 @@ async def test_a_planted_checkpoint_builds_nothing(workspace, write, customers, 
     async def park(gate):
         return None
 
-    run, sprung = await analyse(workspace, workspace.add([write(customers)]).tables[0], "left", park), tmp_path / "sprung"
+    run, sprung = (
+        await analyse(workspace, workspace.add([write(customers)]).tables[0], "left", park),
+        tmp_path / "sprung",
+    )
     named = {"lc": 2, "type": "constructor", "id": ["os", "mkdir"], "args": [str(sprung)]}
     trap = pickle.dumps(Trap(sprung)) if kind == "pickle" else json.dumps(named).encode()
     workspace.project.database.rows("UPDATE checkpoints SET type = ?, checkpoint = ?", kind, trap)
@@ -185,7 +192,9 @@ def test_the_whole_product_works_offline_and_tries_no_connection(tmp_path, write
         "analyze|p.stillroom|--target|left|--seconds|5|--yes",
         "export|p.stillroom|report.pdf",
     ]
-    done = subprocess.run(["unshare", "-rn", sys.executable, "-c", OFFLINE, *commands], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        ["unshare", "-rn", sys.executable, "-c", OFFLINE, *commands], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     by_stillroom, with_a_look_up = map(int, done.stdout.split())
     assert by_stillroom == 0 < with_a_look_up

@@ -14,7 +14,7 @@ import pytest
 import make_fixture
 import tool_server
 from driving import until
-from helpers import analyse, approve_all, call, rows_of, script
+from helpers import analyse, call, rows_of, script
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import bundled
 from stillroom.core.runs import Answer
@@ -31,7 +31,7 @@ async def first_gate(workspace, changes=None):
     seen = []
 
     async def approver(gate):
-        seen.append(gate.visit)
+        seen.append(workspace.project.visits[gate.visit])
         return Answer(action="modify", changes=changes) if changes and len(seen) == 1 else None
 
     await analyse(workspace, workspace.dataset(), "left", approver)
@@ -101,7 +101,9 @@ async def test_other_projects_are_searched_only_once_switched_on_and_forget(work
 async def watching(tmp_path, monkeypatch):
     monkeypatch.setattr("stillroom.workspace.schedules.WATCH_SECONDS", 0.1)
     monkeypatch.setattr("stillroom.workspace.schedules.SETTLE_SECONDS", 0.3)
-    opened = Workspace(shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom"))
+    opened = Workspace(
+        shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom")
+    )
     for name in ("in", "out"):
         (tmp_path / name).mkdir()
     opened.schedules.start(print)
@@ -113,7 +115,9 @@ async def test_a_file_in_a_watched_folder_is_scored_and_reported(watching, tmp_p
     def outcome():
         return watching.schedules.named("New").outcome
 
-    watching.schedules.save(Job(name="New", table="orders", scores=True, report=".html"), tmp_path / "in", tmp_path / "out")
+    watching.schedules.save(
+        Job(name="New", table="orders", scores=True, report=".html"), tmp_path / "in", tmp_path / "out"
+    )
     with (tmp_path / "in" / "may.csv").open("w") as file:  # It is still being copied when it is first seen.
         for line in ("id,zone,amount,late", "1,N,7000,no", "2,N,777,no", "3,S,12,yes"):
             print(line, file=file, flush=True)
@@ -158,7 +162,9 @@ async def steps_of(workspace, *calls, allowed=True):
 
 @pytest.mark.parametrize("transport", ["in-process", "stdio", "http"])
 async def test_a_servers_tool_is_approved_or_refused(workspace, request, transport):
-    address = request.getfixturevalue("over_http") if transport == "http" else f'"{sys.executable}" "{tool_server.__file__}"'
+    address = (
+        request.getfixturevalue("over_http") if transport == "http" else f'"{sys.executable}" "{tool_server.__file__}"'
+    )
     server, triple = ToolServer(name="sums", address=address), call("sums_triple", n=14)
     if transport == "in-process":
         workspace.own_servers.append((server, tool_server.server))
@@ -174,7 +180,12 @@ async def test_a_dead_slow_or_misused_server_costs_one_step(workspace):
     workspace.own_servers.append((server, tool_server.server))
     calls = call("sums_dawdle", n=1), call("sums_triple", n=2), call("sums_triple", n="x")
     dead, slow, fine, wrong = await steps_of(workspace, *calls, allowed=False)
-    assert ("dead failed" in dead[1], "within 2 seconds" in slow[1], fine, wrong[0]) == (True, True, ("done", "6"), "failed")
+    assert ("dead failed" in dead[1], "within 2 seconds" in slow[1], fine, wrong[0]) == (
+        True,
+        True,
+        ("done", "6"),
+        "failed",
+    )
 
 
 def test_the_manuals_examples_run(write, customers, tmp_path):

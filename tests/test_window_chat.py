@@ -31,7 +31,7 @@ def test_a_reply_with_its_links_steps_and_approvals(in_window, write):
         await until(lambda: chat.findChild(ChartView).canvas.figure.axes)
         card = chat.findChildren(ReplyCard)[-1]
         assert "&lt;img" in card.text.text() and "Chart the amounts" in texts(card)
-        press(card, "1 step")
+        press(card, "1 step: draw chart")
         assert "FROM" in card.findChild(QPlainTextEdit).toPlainText()
         card.text.linkActivated.emit("0")
         source = await dialog(window, SourceDialog)

@@ -83,7 +83,7 @@ def test_find_filter_hide_freeze_copy_and_profile(in_window, write):
 
 def test_steps_are_previewed_edited_and_undone(in_window, write, tmp_path):
     async def scenario(window):
-        drop(window, write("Shop,town\nN,Oslo\nS,Rome\n", "shops.csv"), write(SALES))
+        drop(window, write(SALES), write("Shop,town\nN,Oslo\nS,Rome\n", "shops.csv"))
         data = await table_shown(window, 4)
         command(window, "Add Computed Column…")
         opened = await dialog(window, StepDialog)

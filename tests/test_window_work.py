@@ -28,7 +28,9 @@ async def reply_card(window, count):
 
 
 def choose(card, chip, title):
-    (menu,) = (button.menu() for button in card.findChildren(QPushButton) if chip in (button.text(), button.accessibleName()))
+    (menu,) = (
+        button.menu() for button in card.findChildren(QPushButton) if chip in (button.text(), button.accessibleName())
+    )
     menu.aboutToShow.emit()
     next(action for action in menu.actions() if action.text() == title).trigger()
 
@@ -95,7 +97,9 @@ def test_a_colleagues_file(in_window, tmp_path):
         session = window.panes.session
         session.project.messages.update(1, text="<img src='http://a.test/x'><script>1</script>")
         session.show_chat(1)
-        (planted,) = await until(lambda: [w for w in window.findChildren(QLabel) if "a.test" in w.text() and w.isVisible()])
+        (planted,) = await until(
+            lambda: [w for w in window.findChildren(QLabel) if "a.test" in w.text() and w.isVisible()]
+        )
         assert planted.textFormat() == Qt.TextFormat.PlainText
 
         command(window, "Lessons…")
@@ -111,7 +115,8 @@ def test_a_colleagues_file(in_window, tmp_path):
         await until(lambda: "When a new file arrives" in texts(jobs))
         press(jobs, "Close")
         command(window, "History…")
-        assert "analyst" in [who for _, who, _ in (history := await dialog(window, HistoryDialog)).table.content.rows]
+        history = await dialog(window, HistoryDialog)
+        assert "analyst" in [who for _, who, _ in history.table.content.rows]
         press(history, "Close")
 
         command(window, "Share a Copy…")

@@ -10,7 +10,10 @@ from typing import Any
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Interrupt
 
+from stillroom.core.errors import BadInput
 from stillroom.project.database import Database
+
+UNREADABLE = "Where this analysis stood cannot be read from the file. Start it again."
 
 
 class PlainData:
@@ -28,7 +31,10 @@ class PlainData:
                 Interrupt(value=item["interrupt"][0], id=item["interrupt"][1]) if list(item) == ["interrupt"] else item
             )
 
-        return json.loads(data[1], object_hook=built)
+        try:
+            return json.loads(data[1], object_hook=built)
+        except (ValueError, TypeError, LookupError) as error:
+            raise BadInput(UNREADABLE) from error
 
 
 class ProjectSaver(SqliteSaver):
@@ -46,7 +52,10 @@ class ProjectSaver(SqliteSaver):
                 yield cursor
 
     async def aget_tuple(self, *arguments: Any, **options: Any) -> Any:
-        return await asyncio.to_thread(self.get_tuple, *arguments, **options)
+        found = await asyncio.to_thread(self.get_tuple, *arguments, **options)
+        if found and not (isinstance(found.checkpoint, dict) and "channel_versions" in found.checkpoint):
+            raise BadInput(UNREADABLE)
+        return found
 
     async def aput(self, *arguments: Any, **options: Any) -> Any:
         return await asyncio.to_thread(self.put, *arguments, **options)

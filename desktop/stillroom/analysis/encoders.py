@@ -60,15 +60,15 @@ class TextScores(BaseEstimator):
         self.weights_, self.mean_ = np.zeros((len(self.used_), outcome.shape[1]), np.float32), outcome.mean(axis=0)
         scores = np.tile(self.mean_, (len(texts), 1))
         if len(self.used_):
-            weighted = self._weighted(counts)
+            weighted = self._weighted(counts).astype(float)  # In 32 bits, the solver's result varies between processes.
             fitted = []
             for learn, apply in _inner_folds(np.arange(len(texts)), 5):
                 ridge = Ridge(alpha=0.7, solver="sparse_cg", tol=1e-2, fit_intercept=False)
-                ridge.fit(weighted[learn], (outcome[learn] - self.mean_).astype(np.float32))
+                ridge.fit(weighted[learn], outcome[learn] - self.mean_)
                 fitted.append(ridge.coef_.reshape(outcome.shape[1], -1).T)
                 scores[apply] += weighted[apply] @ fitted[-1]
-            self.weights_ = np.mean(fitted, axis=0)
-        return scores
+            self.weights_ = np.mean(fitted, axis=0).astype(np.float32)
+        return scores.round(6)
 
     def _weighted(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         return normalize(counts[:, self.used_].log1p().multiply(self.rarity_).tocsr())

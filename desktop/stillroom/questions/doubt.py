@@ -1,18 +1,16 @@
 """How far to trust a reading. A word that the plan does not account for counts against it."""
 
-from stillroom.core.english import stem, stems_of
-from stillroom.questions.graph import Graph
 import math
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from stillroom.core.english import FILLERS
+from stillroom.core.english import FILLERS, stem, stems_of
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan
 from stillroom.questions.compile import Query
-from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY
+from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY, Graph
 from stillroom.questions.parser import Candidate, Parse, about
 from stillroom.questions.source import Source
 
@@ -20,7 +18,16 @@ COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 MORE_IS_BETTER = stems_of("rating score stars points sales revenue profit margin quality accuracy wins satisfaction")
-NAMED_SUMMARIES = {"average": "average", "mean": "average", "avg": "average", "median": "median", "sum": "sum", "variance": "variance", "skewness": "skewness", "kurtosis": "kurtosis"}
+NAMED_SUMMARIES = {
+    "average": "average",
+    "mean": "average",
+    "avg": "average",
+    "median": "median",
+    "sum": "sum",
+    "variance": "variance",
+    "skewness": "skewness",
+    "kurtosis": "kurtosis",
+}
 
 
 @dataclass
@@ -77,12 +84,17 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
 
 def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
     """The worst score is the lowest, and the worst death rate the highest. Unless more is plainly better, ask."""
-    ranked = [term for term in (plan.order, *(c.term for c in plan.conditions if c.test in OPPOSITES)) if term and term.column]
+    ranked = [
+        term for term in (plan.order, *(c.term for c in plan.conditions if c.test in OPPOSITES)) if term and term.column
+    ]
     if not ranked or not {"best", "better", "worst", "worse"} & {word.lower for word in graph.words}:
         return None
     if all(MORE_IS_BETTER & set(map(stem, graph.schema.fields[term.place].names[0])) for term in ranked):
         return None
-    turned = {use: [c.changed(test=OPPOSITES.get(c.test, c.test)) for c in getattr(plan, use)] for use in ("where", "claim", "having")}
+    turned = {
+        use: [c.changed(test=OPPOSITES.get(c.test, c.test)) for c in getattr(plan, use)]
+        for use in ("where", "claim", "having")
+    }
     return plan.changed(descending=not plan.descending) if plan.order else plan.changed(**turned)
 
 
@@ -106,12 +118,17 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
     ]
     is_flag = np.array([each.is_flag for each in graph.fields])
     to_other_flags = graph.links[:, ~is_used & is_flag].max(axis=1, initial=0)
-    passed_over = [n for n in free if (to_other_columns[n] >= MOSTLY or to_other_flags[n] >= NEARLY) and to_used[n] < NEARLY]
+    passed_over = [
+        n for n in free if (to_other_columns[n] >= MOSTLY or to_other_flags[n] >= NEARLY) and to_used[n] < NEARLY
+    ]
     summaries = {term.function for term in plan.terms}
     idle = [
         n
         for n in free
-        if NAMED_SUMMARIES.get(graph.words[n].lower, "") not in {"", *summaries} and to_used[n] < NEARLY and n < end and not plan.method
+        if NAMED_SUMMARIES.get(graph.words[n].lower, "") not in {"", *summaries}
+        and to_used[n] < NEARLY
+        and n < end
+        and not plan.method
     ]
     passed_over += idle
     numbers_used = [t.place for t in (*plan.select, plan.order) if t and graph.schema.fields[t.place].is_number]

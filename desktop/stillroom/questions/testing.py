@@ -1,6 +1,5 @@
 """A plan for a statistic, as a call into `analysis.statistics`."""
 
-from stillroom.core.wording import named
 from itertools import combinations
 from typing import Any
 
@@ -11,6 +10,7 @@ from stillroom.core.chats import Outcome
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan
 from stillroom.core.values import plain
+from stillroom.core.wording import named
 from stillroom.questions.compile import Query
 from stillroom.questions.source import Source
 from stillroom.questions.wording import title_of

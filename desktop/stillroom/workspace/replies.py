@@ -72,7 +72,10 @@ class Replier:
             "unsure" * (not attempt.reply.options),
         ):
             return reply
-        return await self._by_agent(text, attempt) if self.workspace.chats.model else attempt.reply
+        if self.workspace.chats.model:
+            return await self._by_agent(text, attempt)
+        is_lost = attempt.reply.status == "unsure" and not attempt.reply.options
+        return attempt.reply.changed(text=f"{attempt.reply.text} {NO_MODEL}") if is_lost else attempt.reply
 
     @property
     def _last(self) -> Reply | None:
