@@ -17,6 +17,7 @@ from stillroom.workspace import Workspace
 ACTIONS = {"add": 0.5, "ask": 0.5, "remove": 0.7, "analyze": 7}
 """With the seconds within which the kill comes."""
 ROWS = 2000
+PRELOADED = ("workspace.imports", "workspace.questions", "workspace.replies", "agent.pipeline")
 
 
 def _add(workspace, name):
@@ -52,7 +53,8 @@ def _run(*arguments):
 
 def kill_and_check(folder, seed):
     """Returns how many finished actions were checked."""
-    action, path, context = list(ACTIONS)[seed % 4], folder / "p.stillroom", multiprocessing.get_context("spawn")
+    action, path, context = list(ACTIONS)[seed % 4], folder / "p.stillroom", multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, *(f"stillroom.{name}" for name in PRELOADED)])
     ours, theirs = context.Pipe(False)
     (worker := context.Process(target=_run, args=(path, action, theirs))).start()
     theirs.close()

@@ -284,3 +284,8 @@ def test_dates_that_lost_their_format_are_read_as_dates_and_asked_about(workspac
     assert rows_of(workspace, dataset)[1:] == [[date(2024, 1, 1), 45292, 45292], [date(2024, 2, 29), 45351, 45351]]
     (doubt,) = workspace.imports.source(dataset).receipt.doubts
     assert rows_of(workspace, workspace.imports.answer_doubt(dataset, doubt.column, doubt.alternative))[1][0] == 45292
+
+
+def test_a_row_of_dashes_under_the_header_is_no_row(workspace, write):
+    (dataset,) = workspace.imports.add([write("name,fee\n,-\nAl,5\nBo,7\n")])
+    assert rows_of(workspace, dataset) == [["name", "fee"], ["Al", 5], ["Bo", 7]]

@@ -22,7 +22,9 @@ from stillroom.project.schema import MIGRATIONS
 from stillroom.workspace import Workspace
 
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("format-*.stillroom"))
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's namespaces.")
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="It needs Linux's namespaces or its way to start processes."
+)
 
 
 @pytest.fixture
@@ -43,6 +45,7 @@ class Trap:
         return Path.touch, (self.path,)
 
 
+@on_linux
 @pytest.mark.parametrize("seed", range(4))
 def test_a_kill_loses_no_finished_action(tmp_path, seed):
     code = f"import crashing, pathlib; crashing.kill_and_check(pathlib.Path({str(tmp_path)!r}), {seed})"

@@ -194,7 +194,7 @@ def test_the_manuals_examples_run(write, customers, tmp_path):
     code = "\n".join(re.findall(r"```python\n(.*?)```", bundled("docs", "python.md").read_text("utf-8"), re.DOTALL))
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
-    assert "average fee is highest" in done.stdout and "probability_Yes" in done.stdout
+    assert "highest average fee" in done.stdout and "probability_Yes" in done.stdout
 
 
 def test_a_registered_tool_is_called(tmp_path):

@@ -436,8 +436,8 @@ def having(s: Speaker):
 
 @family(5)
 def over_time(s: Speaker):
-    (said, term), each, (lead, tail, fields) = s.measured(), s.pick("time", own=True), s.scope((0, 0, 0, 1))
-    if each is not next(other for other in s.own if other.is_date or other.is_year):
+    (said, term), each, (lead, tail, fields) = s.measured(), s.pick("time"), s.scope((0, 0, 0, 1))
+    if each is not s.clock:
         raise Unfit
     name, key = s.key(("category",)) if s.often(0.45) else ("", None)
     if key and s.often(0.5):

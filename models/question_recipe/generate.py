@@ -12,7 +12,7 @@ from stillroom.core.english import FILLERS
 from stillroom.core.plans import Plan
 from stillroom.questions.survey import Schema
 from stillroom.questions.words import name_words
-from tables import made_up, noun_of
+from tables import linked, made_up, noun_of
 
 BEYOND = """{Hello|Hi there|Thanks|Good morning|Help|Who are you|What can you do|OK|Never mind}
 Why {is|are|did} [the] COLUMN {so high|so low|change|drop|matter}
@@ -206,7 +206,13 @@ def polished(s: Speaker, template: str) -> str:
 
 def generate(chance: random.Random, real: list[Schema]) -> Example:
     while True:
-        schema, noun = (chance.choice(real), "") if chance.random() < 0.3 else made_up(chance)
+        schema, noun = (
+            (chance.choice(real), "")
+            if chance.random() < 0.25
+            else (linked(chance), "")
+            if chance.random() < 0.25
+            else made_up(chance)
+        )
         table = chance.choice(schema.tables)
         noun = noun or noun_of(table, chance)
         s, draw = Speaker(chance, schema, table, noun), chance.random()
@@ -226,11 +232,11 @@ def generate(chance: random.Random, real: list[Schema]) -> Example:
                 template, edited = follow_up(s, plan)
                 return Example(polished(s, template), schema, edited, plan)
             example = Example(polished(s, template), schema, plan)
-            if draw < 0.22:  # A new question, after one that it has nothing to do with.
+            if draw < 0.26:  # A new question, after one that it has nothing to do with.
                 example.earlier = chance.choice(FAMILIES)(Speaker(chance, schema, table, noun))[1]
-            elif draw < 0.25:
+            elif draw < 0.29:
                 example = without_a_column(example, chance)
-            elif draw < 0.29 and f" {s.noun}" in example.question:
+            elif draw < 0.33 and f" {s.noun}" in example.question:
                 is_adjective = chance.random() < 0.4
                 stray = chance.choice(lexicon.STRAY_ADJECTIVES if is_adjective else lexicon.STRAY_CLAUSES)
                 if set(name_words(stray)) - FILLERS & {

@@ -63,6 +63,8 @@ class Speaker:
         keys = {place for link in schema.links for place in (link.child, link.parent)}
         self._near = [each for parent in parents for each in schema.columns(parent) if each.place not in keys]
         self._keys = keys
+        self.clock = next((each for each in self.own + self._near if each.is_date or each.is_year), None)
+        """The column that is meant where a question speaks of time and names none."""
 
     def say(self, template: str) -> str:
         """Picks one of each {a|b}, and keeps half of each [c]."""
@@ -90,7 +92,7 @@ class Speaker:
                 "any": True,
             }[kind]
 
-        among = self.own + self._near * (not own and kind in ("text", "category") and self.often(0.6))
+        among = self.own + self._near * (not own and kind in ("text", "category", "time") and self.often(0.6))
         if not (fitting := [each for each in among if is_a(each) and each not in self.used]):
             raise Unfit
         self.used.append(self.chance.choice(fitting))
@@ -288,8 +290,8 @@ class Speaker:
         )
 
     def _on_time(self):
-        each = self.pick("time", own=True)
-        is_alone, term = sum(other.is_date or other.is_year for other in self.own) == 1, self.term(each)
+        each = self.pick("time")
+        is_alone, term = each is self.clock, self.term(each)
         year, month = self.chance.randint(2013, 2025), MONTHS[self.chance.randint(1, 12)]
         verb = {
             "birth": "born",
@@ -539,7 +541,7 @@ class Speaker:
         word = self.say(
             {"weekday": "{weekday|day of the week}", "hour": "hour [of the day]"}.get(part, part + "s" * many)
         )
-        is_alone = sum(other.is_date or other.is_year for other in self.own) == 1
+        is_alone = each is self.clock
         return word if is_alone and self.often(0.8) else f"{word} of {self.name(each)}", self.term(each, part=part)
 
     def measured(self) -> tuple[str, Term]:

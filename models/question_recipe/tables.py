@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 
 import lexicon
-from stillroom.questions.survey import Field, Schema
+from stillroom.questions.survey import Field, Link, Schema
 from stillroom.questions.words import name_words
 from stillroom.tables.records import Column
 
@@ -62,11 +62,13 @@ def plural(noun: str) -> str:
     return noun[:-1] + "ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else noun + "s"
 
 
-def made_up(chance: random.Random) -> tuple[Schema, str]:
+def made_up(chance: random.Random, table: str = "") -> tuple[Schema, str]:
     """A table of unrelated columns, so that nothing but the question can tell which are meant; and its rows' noun."""
-    noun, rows = chance.choice(lexicon.NOUNS), chance.choice([60, 900, 20_000])
+    noun, rows = table or chance.choice(lexicon.NOUNS), chance.choice([60, 900, 20_000])
     style = chance.choice([" ".join, "_".join, lambda w: " ".join(w).title(), lambda w: "".join(map(str.title, w))])
-    table = chance.choice([noun, noun, "data", "export 3", f"{singular(noun)} data", chance.choice(lexicon.NOUNS)])
+    table = table or chance.choice(
+        [noun, noun, "data", "export 3", f"{singular(noun)} data", chance.choice(lexicon.NOUNS)]
+    )
     made = {}
 
     def add(name: str, kind: str, values: list[str] = (), **profile) -> None:
@@ -141,6 +143,31 @@ def made_up(chance: random.Random) -> tuple[Schema, str]:
         *(Field(table, c, rows, n, v) for n, (c, v) in enumerate(columns)),
     ]
     return Schema({each.place: each for each in fields}, today=date(2026, 6, 15)), noun
+
+
+def linked(chance: random.Random) -> Schema:
+    """Three or four made-up tables. Each refers to an earlier one, and all have a part of their columns."""
+    fields, links, tables = [], [], chance.sample(lexicon.NOUNS, chance.randint(3, 4))
+    for number, table in enumerate(tables):
+        rows, *columns = made_up(chance, table)[0].fields.values()
+        parents = chance.sample(tables[:number], min(number, chance.choice([1, 1, 2])))
+        keys = [
+            Field(
+                table,
+                Column(
+                    name=f"{singular(name)}_id",
+                    type="integer",
+                    low=1,
+                    high=rows.rows,
+                    distinct=rows.rows // (1 if name == table else 3),
+                ),
+                rows.rows,
+            )
+            for name in (table, *parents)
+        ]
+        fields += [rows, *keys, *(each for each in columns[: chance.randint(4, 8)] if each.names[0][-1] != "id")]
+        links += [Link(key.place, (parent, key.column.name), 2) for key, parent in zip(keys[1:], parents, strict=True)]
+    return Schema({each.place: each for each in fields}, links, date(2026, 6, 15))
 
 
 def noun_of(table: str, chance: random.Random) -> str:

@@ -108,7 +108,7 @@ async def summarise(
     return (
         Reply(
             status="answered",
-            text="\n".join(lines),
+            text="\n\n".join(lines),
             citations=list(dict.fromkeys(c for _, c in points)),
             engine=model.name,
         )

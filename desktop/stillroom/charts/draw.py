@@ -78,14 +78,16 @@ def draw(chart: Chart, figure: Figure, colours: Colours, titled: bool = True) ->
         axes.label_outer()
     if len(inks) > 1:
         keys = [Patch(color=ink, label=shortened(str(name), 20)) for name, ink in inks.items()]
-        figure.legend(
+        legend = figure.legend(
             handles=keys,
+            title=chart.color,
             loc="outside lower center",
             ncols=2 if figure.get_figwidth() < 5 else 4,
             frameon=False,
             labelcolor=colours["text"],
             handlelength=0.9,
         )
+        legend.get_title().set_color(colours["muted"])
     _draw_reference(grid[0, 0], chart, colours)
 
 

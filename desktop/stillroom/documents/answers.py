@@ -19,6 +19,9 @@ SURE, ON_TOPIC = -3.0, -7.0
 FOLLOWS = re.compile(
     r"(?:and|what about|how about|same for)\b(?: (?:in|for|of)\b)? *(?P<new>.{1,60}?)\W*", re.IGNORECASE
 )
+ON_SOURCE = re.compile(
+    r"(?:according to|based on) (?:the|this|these|our) (?:document|report|file|text|paper|pdf)s?\b,? ?", re.IGNORECASE
+)
 POINTS_BACK = re.compile(r"\b(?:it|its|they|their|them|he|his|she|her)\b", re.IGNORECASE)
 NAME = re.compile(r"(?<=\s)(?:the )?[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
@@ -61,7 +64,7 @@ def made_whole(question: str, earlier: str) -> str:
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """With the passages that were read."""
-    first = re.split(r"(?<=\?)\s*", question.strip())[0]
+    first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", question.strip())[0]) or question
     hits = library.search(first, READ + 1)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
     if worked := worked_out(first, library.figure):

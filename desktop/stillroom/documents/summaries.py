@@ -42,7 +42,8 @@ def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
             sum(weights[word] for word in stems - used) / (len(stems) + 8) * (1.25 if p.text.startswith(text) else 1)
             for p, text, stems in section
         ]
-        passage, text, stems = section[scores.index(max(scores))]
+        # A document's opening mostly says what it is.
+        passage, text, stems = section[scores.index(max(scores)) if picked else 0]
         picked.append(passage.cite(text))
         used = stems
     return picked
@@ -55,7 +56,7 @@ def extract(documents: list[list[Passage]]) -> Reply:
     reading = "These are key sentences, in the document’s own words."
     return Reply(
         status="answered" if lines else "unanswerable",
-        text="\n".join(lines) or "There are no sentences to summarise.",
+        text="\n\n".join(lines) or "There are no sentences to summarise.",
         citations=citations,
         reading=reading,
         engine=ENGINE,

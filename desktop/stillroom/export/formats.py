@@ -65,7 +65,8 @@ def write_pdf(report: Report, path: Path) -> None:
         story += [text(section.lead, 11, keepWithNext=len(section.lead) < 300)] * bool(section.lead)
         story += [text(point, bullet="•", leftIndent=12) for point in section.points]
         for image, height in map(picture_of, section.charts):
-            story += [platypus.Spacer(1, 6), platypus.Image(io.BytesIO(image), WIDTH, WIDTH * height)]
+            story.append(platypus.Image(io.BytesIO(image), WIDTH, WIDTH * height))
+            story[-1].spaceBefore = 6
         if table := section.table:
             cells = [
                 [

@@ -87,7 +87,7 @@ def _told(query: Query, source: Source, outcome: Outcome) -> str:
         )
         return f"{text[0].upper()}{text[1:]}{scope}."
     measure = (
-        "share"
+        f"share where {all_said(plan.claim, plan.joiner)}"
         if plan.kind == "share"
         else title_of(plan.order or terms[-1 if not keys else min(keys, len(terms) - 1)])
     )
@@ -116,7 +116,7 @@ def _told(query: Query, source: Source, outcome: Outcome) -> str:
     ):
         top, bottom = (pick(numbers, key=lambda row: row[keys]) for pick in (max, min))
         high, low = (f"{', '.join(cell(row, n) for n in range(keys))} ({cell(row, keys)})" for row in (top, bottom))
-        return f"The {measure} is highest for {high} and lowest for {low}, of {counted(outcome.count, 'group')}."
+        return f"Of {counted(outcome.count, 'group')}, {high} has the highest {measure}, and {low} the lowest."
     if len(terms) == 1 and outcome.count <= 6:
         return f"The {title_of(terms[0])}{scope}: {listed(cell(row, 0) for row in rows)}."
     return f"{counted(outcome.count, 'row')}{scope}."

@@ -17,7 +17,7 @@ from stillroom.questions.source import Source
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import reading_of
 
-MOST_OPTIONS = 3
+MOST_OPTIONS, HOPELESS = 3, 0.03
 
 
 @dataclass
@@ -64,7 +64,7 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
             "that column’s name."
         )
         return Attempt(Reply(status="unanswerable", text=text, engine=ENGINE), graph)
-    if not judged:
+    if not judged or judged.confidence < HOPELESS:
         return Attempt(
             Reply(status="unsure", text="I could not read that as a question about the tables.", engine=ENGINE), graph
         )

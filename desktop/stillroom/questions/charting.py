@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan, Term
 from stillroom.questions.compile import Query, literal
 from stillroom.questions.source import Source
-from stillroom.questions.wording import shown, title_of
+from stillroom.questions.wording import all_said, shown, title_of
 from stillroom.tables.sql import ROW
 
 MOST_NAMES, MOST_COLOURS, MOST_PANELS, MOST_POINTS, BINS = 30, 12, 8, 4000, 30
@@ -33,7 +33,7 @@ def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart 
     is_time = [source.schema.fields[key.place].is_date or source.schema.fields[key.place].is_year for key in keys]
     order = sorted(range(len(plan.group)), key=lambda n: not is_time[n]) + [len(keys) - 1] * bool(plan.panel)
     mark = plan.mark or ("line" if is_time[order[0]] and not plan.order and keys[order[0]].part != "weekday" else "bar")
-    measure = "share" if plan.kind == "share" else title_of(measures[0])
+    measure = f"share where {all_said(plan.claim, plan.joiner)}," if plan.kind == "share" else title_of(measures[0])
 
     def name(row: list[Any], n: int) -> Any:
         is_axis = mark == "line" and n == order[0] and keys[n].part not in ("weekday", "month of year")

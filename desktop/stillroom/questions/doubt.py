@@ -16,6 +16,7 @@ from stillroom.questions.source import Source
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
+WORTH_OFFERING = 0.02
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 MORE_IS_BETTER = stems_of("rating score stars points sales revenue profit margin quality accuracy wins satisfaction")
 NAMED_SUMMARIES = {
@@ -76,6 +77,7 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
         "tables": min(len(Query(best[0].plan, source.schema).tables) - 1, 3),
         "follows": parse.graph.earlier is not None,
     }
+    rivals = [group for group in rivals if sum(c.probability for c in group) > mass * WORTH_OFFERING]
     readings = [group[0].plan for group in (best, *rivals)]
     if other_way := _other_way_up(parse.graph, readings[0]):
         readings = [readings[0], other_way, *(plan for plan in readings[1:] if plan != other_way)]

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
-from stillroom.questions.graph import USES, Graph
+from stillroom.questions.graph import MOSTLY, USES, Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.periods import year_period
 from stillroom.questions.survey import Field, Schema
@@ -128,6 +128,8 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
                 raise Unplanned("It compares with no column.")
             against = None if not what else term(right) if right and what == "other" else term(each, what)
             made = Condition(term=term(each, whole=True), test=test, against=against)
+            if test in ("true", "false") and each.is_number and not each.is_flag:  # "With children".
+                made = made.changed(test=">" if test == "true" else "=", values=[0])
             # With no gaps in it, "no contract" is the category that says so.
             nones = [value for key in ("no", "none") for value in each.by_key.get(key, [])]
             if nones and not each.column.missing and test in ("missing", "present"):
@@ -149,7 +151,7 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         elif use and mention.number:
             number = mention.number
             plan |= {"limit": 1, "skip": int(number) - 1} if use == "nth" else {use: number}
-    return _checked(_completed(Plan(**plan)), graph.schema)
+    return _identified(_checked(_completed(Plan(**plan)), graph.schema), graph)
 
 
 def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Condition:
@@ -196,6 +198,18 @@ def _completed(plan: Plan) -> Plan:
             select = [Term(table=group[0].table, function="count")]
         return plan.changed(group=group, select=select)
     return plan
+
+
+def _identified(plan: Plan, graph: Graph) -> Plan:
+    """ "Which customers" names no column, so it gets both the identifier and the name."""
+    if plan.kind != "list" or plan.group or len(plan.select) != 1 or plan.select[0].function or graph.earlier:
+        return plan
+    asked, links = graph.schema.fields[plan.select[0].place], graph.links.max(axis=0)
+    labels = [each for each in graph.schema.columns(asked.table)[:3] if (each.column.distinct or 0) > 0.9 * each.rows]
+    labels = [each for each in labels if each.column.type == "text" or each.names[0][-1] == "id"]
+    if asked not in labels or links[graph.fields.index(asked)] >= MOSTLY or plan.select[0].part:
+        return plan
+    return plan.changed(select=[Term(table=each.table, column=each.column.name) for each in labels])
 
 
 def _checked(plan: Plan, schema: Schema) -> Plan:

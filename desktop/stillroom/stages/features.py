@@ -69,9 +69,8 @@ async def build_features(work: Work) -> None:
         work.find(f"New features: {named(chosen)}.", "good")
     elif results:
         work.find("No new feature helped, so the columns go in as they are.")
-    work.summary = (
-        f"{counted(len(roles), 'column')} in use. Of {counted(len(results), 'idea')} tried, {len(chosen)} kept."
-    )
+    tried = f"Of {counted(len(results), 'idea')} tried, {len(chosen)} kept." if results else "No new feature was tried."
+    work.summary = f"{counted(len(roles), 'column')} in use. {tried}"
     work.facts |= {
         "results": results,
         "proposed": work.run.ideas,

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.events import Event, Replying, Saved
+from stillroom.core.measures import FEWEST_ROWS
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.entry import Entry
@@ -60,7 +61,11 @@ class ChatPane(QWidget):
         self.entry.setPlaceholderText("What do you want to predict, and why?" if auto else "Ask about your data")
 
     def _to_the_end(self, _: int, end: int) -> None:
-        self.page.verticalScrollBar().setValue(end)
+        """But no further than the top of the last reply, whose first sentence is the answer."""
+        cards = [card for card in self.page.findChildren(ReplyCard) if card.results and card.isVisible()]
+        is_last = cards and cards[-1].results and cards[-1].results.message.id == self._last_shown
+        top = cards[-1].y() - 4 if is_last and not self._streaming else end
+        self.page.verticalScrollBar().setValue(min(top, end))
 
     def send(self) -> None:
         if text := self.entry.toPlainText().strip():
@@ -138,7 +143,7 @@ class ChatPane(QWidget):
         )
         self.page.show_only(label(text, "muted"))
         ideas = (
-            [f"Predict {suggest_target(version)}", "What is in this table?"]
+            [f"Predict {suggest_target(version)}"] * (version.rows >= FEWEST_ROWS) + ["What is in this table?"]
             if version
             else ["Summarise the documents"] * has_documents
         )

@@ -159,12 +159,14 @@ class Chats:
             self._store(chat, reply)
 
     def _store(self, chat: int, reply: Reply) -> Message:
-        """With what it may hold copies of. A language model, or a reading in doubt, may have seen any table."""
+        """With what it may hold copies of. A language model may have seen any table."""
         project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
         cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
         is_traced = (reply.engine in ("plan", "profile") and outcomes) or (cited and not outcomes and not reply.options)
         versions = {id for outcome in outcomes for id in outcome.versions}
-        versions |= set() if is_traced else {dataset.version for dataset in project.datasets.all()}
+        offered = {table for option in reply.options if option.plan and not reply.steps for table in option.plan.tables}
+        seen = (dataset for dataset in project.datasets.all() if dataset.name in offered or not offered)
+        versions |= set() if is_traced else {dataset.version for dataset in seen}
         read = [
             *(f"version {id}" for id in sorted(versions)),
             *(f"document {id}" for id in project.documents.ids_named(cited)),

@@ -220,6 +220,8 @@ def _is_data(top: Row, body: list[Row]) -> bool:
 
 
 def _continues_heading(top: Row, second: Row, body: list[Row]) -> bool:
+    if set(second) == {"", "-"}:  # A row of units, for columns that have none.
+        return True
     kinds = [_kind(second, column) for column in _value_columns(body)]
     if "value" in kinds or "text" not in kinds or second == top:
         return False
