@@ -25,7 +25,6 @@ from stillroom.questions.parser import parse
 from stillroom.questions.source import Source
 from stillroom.tables.engine import Engine
 
-SURE = 0.7
 MOST = {"spider": 800, "cosql": 500, "wtq": 150, "generated": 500}
 
 
@@ -92,17 +91,14 @@ def main(data: Path, work: Path) -> None:
     for name in MOST:
         figures = (
             f"at {t}: {right[kept].sum() / asked.count(name):.2f} right, precision {right[kept].mean():.2f}"
-            for t in (0, 0.5, SURE, 0.8)
+            for t in (0, 0.5, 0.6, 0.7, 0.8)
             for kept in [(names == name) & (confidence >= t)]
         )
         print(f"{name} ({asked.count(name)}): {'; '.join(figures)}")
     weights = {"": fit.intercept_[0], **dict(zip(signs[0], fit.coef_[0], strict=True))}
     path = bundled("models", "questions", "about.json")
     path.write_text(
-        json.dumps(
-            json.loads(path.read_bytes()) | {"sure": SURE, "doubt": {k: round(v, 3) for k, v in weights.items()}}
-        )
-        + "\n"
+        json.dumps(json.loads(path.read_bytes()) | {"doubt": {k: round(v, 3) for k, v in weights.items()}}) + "\n"
     )
 
 

@@ -22,7 +22,7 @@ from stillroom.questions.parser import SLICES
 from stillroom.questions.words import words_in
 
 OUT = bundled("models", "questions")
-BATCH, REAL_SHARE, CHUNK = 32, 0.3, 2000
+BATCH, REAL_SHARE, CHUNK = 32, 0.2, 2000
 HALF = "avx512_bf16" in (Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else "")
 shared: dict = {}
 

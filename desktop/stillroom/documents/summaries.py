@@ -31,7 +31,11 @@ def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
     ]
     sentences = list({text: (p, text, stems) for p, text, stems in reversed(whole or sentences)}.values())[::-1]
     everywhere = Counter(word for _, _, stems in sentences for word in stems if not word.isdigit())
-    rarity, picked, used = {word: math.log(1 + len(sentences) / n) for word, n in everywhere.items()}, [], set[str]()
+    rarity, picked, used = (
+        {word: math.log(1 + len(sentences) / n) for word, n in everywhere.items()},
+        list[Citation](),
+        set[str](),
+    )
     size = max(-(-len(sentences) // count), 1)
     for section in (sentences[start : start + size] for start in range(0, len(sentences), size)):
         here = Counter(word for _, _, stems in section for word in stems)

@@ -136,7 +136,7 @@ def write_docx(report: Report, path: Path) -> None:
         for chart in section.charts:
             document.add_picture(io.BytesIO(picture_of(chart)[0]), width=Pt(WIDTH))
         if table := section.table:
-            grid = document.add_table(len(table.shown), len(table.numeric), "Light Shading")
+            grid = document.add_table(len(table.shown), len(table.numeric), "Light Shading Accent 5")
             grid.autofit = False
             for column, width, right, cells in zip(
                 grid.columns, _widths(table), table.numeric, zip(*table.shown, strict=True), strict=True
@@ -144,9 +144,9 @@ def write_docx(report: Report, path: Path) -> None:
                 column.width = Pt(width)
                 for row, (cell, words) in enumerate(zip(column.cells, cells, strict=True)):
                     cell.width = Pt(width)
-                    text(words, 9, into=cell.paragraphs[0], bold=not row).alignment = (
-                        WD_ALIGN_PARAGRAPH.RIGHT if right else None
-                    )
+                    paragraph = text(words, 9, into=cell.paragraphs[0], bold=not row)
+                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else None
+                    paragraph.paragraph_format.keep_with_next = row < len(cells) - 1
         for line in filter(None, (table.note if table else "", *section.small)):
             text(line, 9, "muted").paragraph_format.space_before = Pt(4)
     document.save(str(path))

@@ -12,7 +12,7 @@ from stillroom.questions.compile import Query
 from stillroom.questions.doubt import judge
 from stillroom.questions.graph import MOSTLY, Graph, build_graph
 from stillroom.questions.measures import proposed_measure
-from stillroom.questions.parser import about, parse
+from stillroom.questions.parser import parse
 from stillroom.questions.source import Source
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import reading_of
@@ -72,7 +72,7 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
         Option(text=reading_of(plan, Query(plan, source.schema).tables), plan=plan)
         for plan in judged.readings[:MOST_OPTIONS]
     ]
-    if judged.confidence >= about()["sure"] and not judged.is_open:
+    if judged.is_sure:
         try:
             return Attempt(answer(judged.readings[0], source), graph, judged.confidence)
         except BadInput as error:

@@ -19,6 +19,9 @@ OF_ROWS = ("point", "histogram", "box")
 
 def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart | None:
     keys, measures = Query(plan, source.schema).keys, [t for t in (*plan.select, plan.order) if t and t.function]
+    are_numbers = all(source.schema.fields[term.place].column.type == "number" for term in plan.select)
+    if are_numbers and not (measures or keys or plan.order) and len(plan.select) <= 2 and len(rows) > MOST_NAMES:
+        return chart_of_rows(plan, source, "point" if plan.select[1:] else "histogram")[0]
     if measures and len(keys) == 1 and plan.kind == "list":
         if plan.limit == 1 and not plan.skip:  # The first is shown among its rivals.
             plan = plan.changed(limit=MOST_RIVALS)

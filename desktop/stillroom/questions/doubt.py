@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stillroom.core.english import FILLERS, stem, stems_of
+from stillroom.core.english import FILLERS
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan
 from stillroom.questions.compile import Query
@@ -18,7 +18,10 @@ COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
 WORTH_OFFERING = 0.02
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
-MORE_IS_BETTER = stems_of("rating score stars points sales revenue profit margin quality accuracy wins satisfaction")
+MORE_IS_BETTER = {"rating", "score", "stars", "points", "sales", "revenue", "profit", "quality", "accuracy", "wins"}
+DENIALS = {"not", "no", "non", "never", "without", "except", "excluding"}
+SURE = {"overview": 0.45, "follow-up": 0.72, "figure": 0.6}
+"""The confidence that an answer needs. A chart names its columns, so a misreading shows. In a follow-up, one hides."""
 NAMED_SUMMARIES = {
     "average": "average",
     "mean": "average",
@@ -45,6 +48,13 @@ class Judgement:
         weights = about()["doubt"]
         odds = weights[""] + sum(weights[name] * value for name, value in self.signs.items())
         return 1 / (1 + math.exp(-odds))
+
+    @property
+    def is_sure(self) -> bool:
+        plan = self.readings[0]
+        is_overview = plan.mark or (plan.group and not (plan.conditions or plan.limit or self.signs["tables"]))
+        kind = "follow-up" if self.signs["follows"] else "overview" if is_overview else "figure"
+        return self.confidence >= SURE[kind] and not self.is_open
 
 
 def judge(parse: Parse, source: Source) -> Judgement | None:
@@ -89,9 +99,9 @@ def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
     ranked = [
         term for term in (plan.order, *(c.term for c in plan.conditions if c.test in OPPOSITES)) if term and term.column
     ]
-    if not ranked or not {"best", "better", "worst", "worse"} & {word.lower for word in graph.words}:
-        return None
-    if all(MORE_IS_BETTER & set(map(stem, graph.schema.fields[term.place].names[0])) for term in ranked):
+    said, names = {word.lower for word in graph.words}, [set(graph.schema.fields[t.place].names[0]) for t in ranked]
+    is_judged = said & {"best", "better", "worst", "worse"} and not all(MORE_IS_BETTER & name for name in names)
+    if not is_judged and not (said & {"top", "bottom"} and {"rank"} in names):
         return None
     turned = {
         use: [c.changed(test=OPPOSITES.get(c.test, c.test)) for c in getattr(plan, use)]
@@ -133,6 +143,16 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         and not plan.method
     ]
     passed_over += idle
+    denies = (
+        plan.absent
+        or plan.kind not in ("list", "share", "any", "claim")
+        or any(c.test not in ("=", "true", "contains") or c.values in ([0], ["No"]) for c in plan.conditions)
+    )
+    denied = [
+        n
+        for n in range(end)
+        if graph.words[n].lower in DENIALS and n not in taken and to_used[n] < NEARLY and not denies
+    ]
     numbers_used = [t.place for t in (*plan.select, plan.order) if t and graph.schema.fields[t.place].is_number]
     unknown = [n for n in free if n < end and to_used[n] < 2 and graph.words[n].lower not in about()["vocabulary"]]
     loose = [n for n in free if parse.looseness[n] > 0.5]
@@ -159,7 +179,7 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         "better linked": min(sum(PARTLY <= to_others[n] > to_used[n] for n in free if n < end), 3),
         "unknown": min(len(unknown), 4),
         "loose": float(parse.looseness[free].max(initial=0)),
-        "ignored values": min(len(ignored), 2),
+        "ignored values": min(len(ignored) + len(denied), 2),
         "ignored numbers": min(len(numbers), 2),
         "unnamed": min(sum(evidence[place] < NEARLY for place in shown), 2),
         "guessed": any(evidence[place] < 2 and place in shown for place in numbers_used),
@@ -170,5 +190,5 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         "cut short": len(graph.words) >= MOST_WORDS
         or any(m.period and ":" in graph.words[m.last].text for m, _ in tested),
     }
-    words = [graph.words[n].text for n in sorted({*passed_over, *loose})] + [m.text for m in ignored]
+    words = [graph.words[n].text for n in sorted({*passed_over, *loose, *denied})] + [m.text for m in ignored]
     return signs, list(dict.fromkeys(words))

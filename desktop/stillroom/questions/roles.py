@@ -222,6 +222,9 @@ def _checked(plan: Plan, schema: Schema) -> Plan:
         raise Unplanned("That chart has no groups.")
     elif plan.order and plan.order.function and not plan.group:
         raise Unplanned("It ranks a single figure.")
+    equal = [c.term for c in plan.where if c.test == "=" and not c.until]
+    if plan.joiner == "and" and any(c.term in equal for c in plan.where if c.test in ("<", ">", "<=", ">=")):
+        raise Unplanned("A column has both a value and a range.")
     # Series over time that are named one by one are each drawn.
     named = [c.term for c in plan.where if c.test == "=" and c.values and not c.until]
     if len(plan.group) == 1 and plan.group[0].part in ("year", "quarter", "month", "week", "day") and not plan.order:
