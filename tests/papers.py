@@ -23,6 +23,7 @@ Travel
 Staff may book trains without approval. Flights must be booked by the office manager, Ingrid Solheim.
 """
 ACCOUNTS = [["Item", "2022", "2021"], ["Revenue", "1,200", "1,000"], ["Net income", "300", "(50)"]]
+BALANCE = [["Item", "2022", "2021"], ["Total current assets", "50", "40"], ["Total assets", "200", "100"]]
 
 
 def pdf(path, *pages, password=None):

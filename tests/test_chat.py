@@ -38,10 +38,10 @@ async def test_the_router_proposes_a_model_only_when_asked_and_calls_no_model(wo
 
 async def test_chats_are_renamed_resumed_and_deleted(workspace, chat):
     model = script(workspace, "Hello.", "Again.")
-    await workspace.chats.send(chat, "First words")
+    await workspace.chats.send(chat, "Good morning")
     workspace.chats.rename(chat, "Mine")
-    await workspace.chats.send(workspace.chats.open("Mine").id, "More")
-    assert [m["content"] for m in model.requests[1].messages[1:]] == ["First words", '{"answer": "Hello."}', "More"]
+    await workspace.chats.send(workspace.chats.open("Mine").id, "Thanks")
+    assert [m["content"] for m in model.requests[1].messages[1:]] == ["Good morning", '{"answer": "Hello."}', "Thanks"]
     workspace.chats.delete(chat)
     assert workspace.project.chats.all() == workspace.project.messages.all() == []
 

@@ -125,6 +125,11 @@ async def test_figures_follow_ups_and_formulas(ask):
     assert [(c.page, c.quote) for c in reply.citations] == [(2, "Revenue | 1,200 | 1,000")]
 
 
+async def test_a_ratio_is_not_taken_for_a_row_with_the_same_words(workspace, ask, tmp_path):
+    workspace.add([papers.pdf(tmp_path / "balance.pdf", papers.grid(papers.BALANCE))])
+    assert (await ask("What is current assets to total assets in FY2022?")).text.startswith("0.25 = 50 / 200")
+
+
 async def test_a_language_models_sentence_needs_a_true_quote(workspace, ask):
     quote = "Flights must be booked by the office manager, Ingrid Solheim"
     points = [

@@ -201,7 +201,7 @@ def association(names: list[str], a: np.ndarray, b: np.ndarray) -> Result:
         raise BadInput(f"A chi-square test needs two columns with from 2 to {MOST_GROUPS} different values each.")
     table = stats.contingency.crosstab(a, b).count
     found, v = stats.chi2_contingency(table), stats.contingency.association(table)
-    is_thin = (found.expected_freq < 5).mean() > 0.2
+    is_thin = bool((found.expected_freq < 5).mean() > 0.2)
     test, p = (
         ("Fisher’s exact test", stats.fisher_exact(table)[1])
         if is_thin and table.shape == (2, 2)

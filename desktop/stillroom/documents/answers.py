@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from stillroom.core.chats import Reply
-from stillroom.core.documents import CELL_GAP
+from stillroom.core.documents import CELL_GAP, Citation
 from stillroom.core.english import stems_of, telling_words
 from stillroom.documents.figures import YEAR, Figure, table_figure, worked_out
 from stillroom.documents.index import Hit, Index
@@ -22,6 +22,7 @@ FOLLOWS = re.compile(
 ON_SOURCE = re.compile(
     r"(?:according to|based on) (?:the|this|these|our) (?:document|report|file|text|paper|pdf)s?\b,? ?", re.IGNORECASE
 )
+YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have)\b(?!.* or )", re.IGNORECASE)
 POINTS_BACK = re.compile(r"\b(?:it|its|they|their|them|he|his|she|her)\b", re.IGNORECASE)
 NAME = re.compile(r"(?<=\s)(?:the )?[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
@@ -65,6 +66,7 @@ def made_whole(question: str, earlier: str) -> str:
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """With the passages that were read."""
     first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", question.strip())[0]) or question
+    first = re.sub(r"\bFY ?(?=\d{4})", "fiscal ", first.capitalize() if first.isupper() else first)
     hits = library.search(first, READ + 1)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
     if worked := worked_out(first, library.figure):
@@ -82,7 +84,7 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     ]
     if not near:
         return reply.changed(status="unanswerable", text="The documents do not say."), hits
-    if model := reader():
+    if (model := reader()) and not YES_OR_NO.match(first):  # The reader finds a span, and cannot say yes or no.
         spans = model.spans(first, (hit.passage.text for hit in near))
         # A passage that search ranks lower has to be clearer.
         odds = [
@@ -99,9 +101,9 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
             return reply.changed(
                 text=quote[0], marked=quote[1], citations=[hit.passage.cite(quote[0].strip("…"))]
             ), hits
-    closest = _closest(first, near[0].passage)
-    text = f"The documents do not say so plainly. The closest is: “{closest}”"
-    return reply.changed(status="unsure", text=text, citations=[near[0].passage.cite(closest)]), hits
+    closest = _closest(first, [hit.passage for hit in near])
+    text = f"I found no plain answer. The closest is: “{closest.quote}”"
+    return reply.changed(status="unsure", text=text, citations=[closest]), hits
 
 
 def _lacks_a_figure(question: str, passage: Passage) -> bool:
@@ -113,6 +115,14 @@ def _lacks_a_figure(question: str, passage: Passage) -> bool:
 def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
     """The sentences around a span, cut at words if they are long, and the span's place in them."""
     text = passage.text
+    start, end = span.end - len(text[span.start : span.end].lstrip()), span.end
+    while (
+        text[start - 1 : start].isalnum() and text[start : start + 1].isalnum() and text[start].isascii()
+    ):  # A token may be a part of a word.
+        start -= 1
+    while text[end : end + 1].isalnum() and text[end].isascii():
+        end += 1
+    span = Span(start, end, span.margin)
     touched = [(a, b) for a, b in sentence_spans(text) if a < span.end and b > span.start] or [(span.start, span.end)]
     first, last = touched[0][0], touched[-1][1]
     spare = max(LONGEST_ANSWER - (span.end - span.start), 0)
@@ -123,8 +133,8 @@ def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
     return lead + text[start:end] + "…" * (end < last), (span.start - start + len(lead), span.end - start + len(lead))
 
 
-def _closest(question: str, passage: Passage) -> str:
+def _closest(question: str, passages: list[Passage]) -> Citation:
+    """The sentence that shares most words with the question. A heading or a page's number is a last resort."""
     asked = stems_of(question)
-    return max(
-        (passage.text[a:b] for a, b in sentence_spans(passage.text)), key=lambda text: len(stems_of(text) & asked)
-    )
+    sentences = (passage.cite(passage.text[a:b]) for passage in passages for a, b in sentence_spans(passage.text))
+    return max(sentences, key=lambda each: len(stems_of(each.quote) & asked) + 2 * each.quote.endswith("."))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stillroom.core.documents import CELL_GAP, Citation
-from stillroom.core.english import stems_of
+from stillroom.core.english import stem, stems_of, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import measured
 from stillroom.documents.index import Hit
@@ -74,18 +74,29 @@ def calculate(formula: str) -> float:
         raise BadInput("A formula has only numbers, brackets and + - * /.") from error
 
 
+def _label_words(text: str, idle: set[str]) -> list[str]:
+    """With repeats, so that "current assets to total assets" is not "total current assets"."""
+    return sorted(word for word in map(stem, telling_words(text)) if word not in idle)
+
+
 def table_figure(wanted: str, hits: list[Hit], page_text: Callable[[Hit], str]) -> Figure | None:
-    """The row whose label is what is wanted, no more and no less, in the column of the year that is wanted."""
+    """The row whose label is what is wanted, no more and no less, or its total, in the column of the year that is
+    wanted."""
     years, found = YEAR.findall(wanted), list[Figure]()
     for hit in {(hit.passage.document, hit.passage.page): hit for hit in hits}.values():
         text = page_text(hit)
-        words = stems_of(YEAR.sub(" ", wanted)) - IDLE - stems_of(hit.passage.document.replace("_", " "))
+        idle = IDLE | stems_of(hit.passage.document.replace("_", " "))
+        words = _label_words(YEAR.sub(" ", wanted), idle)
         heads: list[str] = []
         for line in (line for line in text.split("\n") if CELL_GAP in line):
             label, *cells = line.split(CELL_GAP)
             if len(dated := [cell for cell in (label, *cells) if YEAR.search(cell)]) >= max(len(cells), 2):
                 heads = [YEAR.findall(cell)[-1] for cell in dated[-len(cells) - 1 :]]
-            elif words and stems_of(re.sub(r"\(.*?\)", "", label)) - IDLE == words and len(years) < 2:
+            elif (
+                words
+                and _label_words(re.sub(r"\(.*?\)", "", label), idle) in (words, sorted([*words, "total"]))
+                and len(years) < 2
+            ):
                 column = (
                     heads.index(years[0]) if years and heads.count(years[0]) == 1 and len(heads) == len(cells) else None
                 )

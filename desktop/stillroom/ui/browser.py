@@ -33,8 +33,17 @@ class Browser(QTreeWidget):
         session.tab_wanted.connect(self.follow)
         self._refresh()
 
+    def hideEvent(self, event: object) -> None:
+        self._soon.stop()  # The project may be closing.
+
+    def showEvent(self, event: object) -> None:
+        self._refresh()
+
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, Saved | Removed) and isinstance(event.record, Dataset | Document | Run | Model | Chat):
+        is_listed = isinstance(event, Saved | Removed) and isinstance(
+            event.record, Dataset | Document | Run | Model | Chat
+        )
+        if is_listed and self.isVisible():
             self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
