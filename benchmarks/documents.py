@@ -1,6 +1,6 @@
-"""Indexing beside sentence-transformers, and long reports: python benchmarks/documents.py REPORT.pdf
+"""Indexing beside sentence-transformers, or the memory of a long report: python benchmarks/documents.py PDF PAGES
 
-It needs the `training` extra. The report's pages are repeated to make 200 and 10,000.
+It needs the `training` extra. The file's pages are repeated to make as many as are asked for.
 """
 
 import sys
@@ -9,6 +9,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from measure import report
+
+MOST_COMPARED = 1000
 
 
 def opened(path: Path):
@@ -19,7 +21,8 @@ def opened(path: Path):
 
     def add() -> None:
         workspace.add([path])
-        assert workspace.documents.index().search("total revenue", 5, reranked=0)
+        index = workspace.documents.index()
+        assert index.search(index.passages[-1].text, 5, reranked=0)
 
     def embed() -> None:
         workspace.documents.embed(Progress())
@@ -68,9 +71,12 @@ def of_length(source: Path, pages: int, folder: Path) -> Path:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        short, long = (of_length(Path(sys.argv[1]), pages, Path(folder)) for pages in (200, 10_000))
-        report("200 pages, until they can be searched by keyword", by_keyword, short, times=3)
-        seconds = report("Indexing them by meaning", ours, short, times=1)
-        theirs = report("The same passages by sentence-transformers and FAISS", peer, short, times=1)
-        print(f"{theirs / seconds:.1f} times as fast", flush=True)
-        report("10,000 pages, read and indexed", whole, long, times=1)
+        pages = int(sys.argv[2])
+        path = of_length(Path(sys.argv[1]), pages, Path(folder))
+        if pages > MOST_COMPARED:
+            report(f"{pages:,} pages, read and indexed", whole, path, times=1)
+        else:
+            report(f"{pages} pages, until they can be searched by keyword", by_keyword, path, times=3)
+            seconds = report("Indexing them by meaning", ours, path, times=1)
+            theirs = report("The same passages by sentence-transformers and FAISS", peer, path, times=1)
+            print(f"{theirs / seconds:.1f} times as fast")

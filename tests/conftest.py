@@ -79,6 +79,10 @@ def small_model():
     return path
 
 
+loops = []
+"""A closed loop may still have timers. If another thread's garbage collection freed it, Qt would crash on them."""
+
+
 @pytest.fixture
 def in_window(qapp, qtbot):
     """Runs `async def scenario(window)` on Qt's loop, and fails on any error shown that it did not expect."""
@@ -108,5 +112,6 @@ def in_window(qapp, qtbot):
                 return loop.run_until_complete(with_a_window())
             finally:
                 asyncio.set_event_loop(None)
+                loops.append(loop)
 
     return running

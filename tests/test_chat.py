@@ -93,3 +93,19 @@ def test_a_model_comes_from_a_drive_and_a_wrong_one_is_named(write):
     ):
         with pytest.raises(BadInput, match=cause):
             chosen_model(setting)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "values"),
+    [
+        ("Rename the Fee column to price", "rename", {"column": "fee", "name": "price"}),
+        ("Please fill the gaps in fee with 0.", "fill", {"column": "fee", "value": "0"}),
+        ("remove duplicates by plan and tenure", "deduplicate", {"columns": ["plan", "tenure"]}),
+        ("Add a column paid as fee times tenure", "compute", {"name": "paid", "formula": '"fee" * "tenure"'}),
+        ("Split comment at the space", "split", {"column": "comment", "at": " "}),
+        ("Take a sample of 30 rows by plan", "sample", {"rows": 30, "by": ["plan"]}),
+    ],
+)
+async def test_a_step_is_proposed_and_nothing_changes_yet(workspace, chat, text, kind, values):
+    (option,) = (await workspace.chats.send(chat, text)).options
+    assert (option.step.kind, option.step.values, len(workspace.dataset().history)) == (kind, values, 1)

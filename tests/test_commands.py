@@ -8,6 +8,10 @@ import sys
 import pandas as pd
 import pytest
 
+import papers
+from stillroom.project.records import Job
+from stillroom.workspace import Workspace
+
 
 @pytest.fixture
 def stillroom(tmp_path):
@@ -101,3 +105,18 @@ def test_models_and_doctor(stillroom, small_model):
     report = stillroom("doctor", "--json")
     assert (report["ok"], report["confined"]) == (True, sys.platform == "linux")
     assert [check["name"] for check in report["checks"]] == ["window", "kernel", "confinement", "model smollm2-135m"]
+
+
+async def test_documents_reports_jobs_and_removal(stillroom, write, tmp_path):
+    stillroom("add", "p.stillroom", source := write("kind,fee\na,1\nb,2\n"), write(papers.POLICY, "policy.txt"))
+    hit = stillroom("search", "p.stillroom", "flights", "--limit", 1, "--json")["hits"][0]
+    assert (hit["document"], hit["page"], "Solheim" in hit["text"]) == ("policy.txt", 1, True)
+    assert stillroom("ask", "p.stillroom", "What is the total fee?", "--json")["rows"] == [[3]]
+    assert stillroom("export", "p.stillroom", "r.html", "--json") == {"files": ["r.html"]}
+    workspace = Workspace(tmp_path / "p.stillroom")
+    workspace.schedules.save(Job(name="Daily", table="table", every="day"), source, tmp_path)
+    await workspace.close()
+    ran = stillroom("run", "p.stillroom", "daily", "--json")
+    assert (ran["status"], ran["files"]) == ("done", list(map(str, tmp_path.glob("Daily*.pdf"))))
+    assert stillroom("remove", "p.stillroom", "policy.txt", "--json") == {"removed": ["policy.txt"]}
+    assert stillroom("check", "p.stillroom", "--json")["intact"]

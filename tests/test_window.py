@@ -175,7 +175,7 @@ def test_themes_settings_manual_and_a_small_screen(in_window, write, customers):
         settings = await dialog(window, SettingsDialog)
         settings.fields["good_score"].focusProxy().setValue(0.7)
         press(settings, "Save")
-        await until(settings.result)
+        await until(lambda: window.settings.good_score == 0.7)
         assert load_settings().good_score == window.panes.session.workspace.settings.good_score == 0.7
         command(window, "Manual")
         assert "Stillroom" in (await dialog(window, Manual)).text.toPlainText()

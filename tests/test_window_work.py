@@ -1,15 +1,19 @@
 """Questions, documents, reports and sharing, in the real window."""
 
 import shutil
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
 import papers
 from driving import command, dialog, drop, press, say, table_shown, texts, until
+from stillroom.ui.analysis.framing import FramingDialog
+from stillroom.ui.data.step_dialog import StepDialog
 from stillroom.ui.marking import NotesDialog
+from stillroom.ui.preferences import SettingsDialog
 from stillroom.ui.project import BringDialog, HistoryDialog, ShareDialog
 from stillroom.ui.reply import ReplyCard
 from stillroom.ui.results import RowsDialog
@@ -137,5 +141,46 @@ def test_a_colleagues_file(in_window, tmp_path):
         await until(lambda: window.windowTitle().startswith("copy") and not window.jobs.busy)
         command(window, "Model")
         await until(lambda: "late" in texts(window.panes.model))
+
+    in_window(scenario)
+
+
+def test_a_step_from_the_chat_and_an_offer_of_past_work(in_window, write, tmp_path):
+    async def scenario(window):
+        drop(window, shutil.copy(FIXTURE, tmp_path / "p.stillroom"))
+        await table_shown(window)
+        drop(
+            window,
+            write("id,zone,amount,late\n" + "".join(f"{n},N,{n},{'yes' if n % 2 else 'no'}\n" for n in range(40))),
+        )
+        data = await table_shown(window, 40)
+        await until(lambda: "This is like earlier work: “Predict late from orders”" in texts(data))
+        press(data, "Reuse…")
+        press(await dialog(window, FramingDialog), "Cancel")
+        command(window, "New Chat")
+        say(window, "Keep rows where amount > 29")
+        press(await reply_card(window, 1), "Keep Rows…")
+        step = await dialog(window, StepDialog)
+        await until(step.apply.isEnabled)
+        press(step, "Apply")
+        await table_shown(window, 10)
+
+    in_window(scenario)
+
+
+def test_a_tool_server_is_added_tested_and_rated(in_window):
+    async def scenario(window):
+        command(window, "Settings…")
+        settings = await dialog(window, SettingsDialog)
+        settings.tabs.setCurrentWidget(servers := settings.tool_servers)
+        servers.name.setText("sums")
+        servers.address.setText(f'"{sys.executable}" "{FIXTURE.parents[1] / "tool_server.py"}"')
+        press(servers, "Add")
+        await until(lambda: "sums: " in texts(servers))
+        press(servers, "Test")
+        await until(lambda: "answers, with 2 tools" in texts(servers))
+        servers.findChildren(QCheckBox)[-1].setChecked(True)
+        press(settings, "Save")
+        assert (await until(lambda: window.settings.tool_servers))[0].safe == ["sums_triple"]
 
     in_window(scenario)

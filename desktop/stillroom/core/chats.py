@@ -57,12 +57,21 @@ class Task(Record):
     done: bool = False
 
 
+class Request(Record):
+    """A step that was asked for in the chat, with the fields that are known."""
+
+    table: int
+    kind: str
+    values: dict[str, Any] = {}
+
+
 class Option(Record):
-    """Something that the analyst can choose in place of a reply: another reading, or a formula to confirm."""
+    """Something that the analyst can choose in place of a reply: another reading, a formula or a step."""
 
     text: str
     plan: Plan | None = None
     message: str = ""
+    step: Request | None = None
     citations: list[Citation] = []
 
 

@@ -61,12 +61,13 @@ def definition_in(text: str, columns: list[str]) -> tuple[str, str] | None:
         "why",
     ):
         return None
-    spelled = {re.sub(r"[\W_]+", " ", name).strip().lower(): name_sql(name) for name in columns} | {
-        name.lower(): name_sql(name) for name in columns
-    }
-    words = IN_WORDS | spelled
+    return found["name"].strip(), as_formula(found["formula"], columns)
+
+
+def as_formula(text: str, columns: list[str]) -> str:
+    """With columns quoted and arithmetic in signs."""
+    spelled = {re.sub(r"[\W_]+", " ", name).strip().lower(): name_sql(name) for name in columns}
+    words = IN_WORDS | spelled | {name.lower(): name_sql(name) for name in columns}
     either = "|".join(map(re.escape, sorted(filter(None, words), key=len, reverse=True)))
     pattern = rf"\"[^\"]*\"|'[^']*'|(?<!\w)(?:the )?({either})(?!\w)"
-    return found["name"].strip(), re.sub(
-        pattern, lambda part: words[part[1].lower()] if part[1] else part[0], found["formula"], flags=re.IGNORECASE
-    )
+    return re.sub(pattern, lambda part: words[part[1].lower()] if part[1] else part[0], text, flags=re.IGNORECASE)

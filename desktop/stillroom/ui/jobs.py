@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
@@ -110,5 +111,8 @@ def describe_error(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"That could not be done: {error.strerror or error}."
-    logging.getLogger("stillroom").error("Unexpected error", exc_info=error)
+    # Without its message, which may quote the data.
+    logging.getLogger("stillroom").error(
+        "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
     return f"Something unexpected went wrong ({type(error).__name__}). Your finished work is stored."

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from stillroom.core.chats import Message, Option, Outcome
 from stillroom.core.plans import Plan
 from stillroom.core.wording import counted, shortened
+from stillroom.tables.steps import STEP_TYPES
+from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.outputs import SmallTable, as_cells, code_box
 from stillroom.ui.session import Session
@@ -36,7 +38,12 @@ class Results:
         self._outcome = (message.reply and message.reply.outcome) or Outcome()
 
     def choose(self, option: Option) -> None:
-        self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
+        if step := option.step:
+            self.session.show_table(self.session.project.datasets[step.table].id)
+            kinds = {kind.model_fields["kind"].default: kind for kind in STEP_TYPES}
+            open_step(self.session, self._parent, kinds[step.kind], step.values)
+        else:
+            self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
 
     def change(self, plan: Plan) -> None:
         from stillroom.questions.wording import reading_of

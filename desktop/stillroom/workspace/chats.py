@@ -97,6 +97,8 @@ class Chats:
                 return await asyncio.to_thread(lambda: self._workspace.questions.run(plan, option.citations))
 
             return await self._generate(chat, option.text, running)
+        if option.step:
+            raise BadInput("A step is previewed and applied in the window.")
         asked = [message.text for message in self._project.messages.of(chat) if message.role == "analyst"]
         await self.send(chat, option.message)
         return await self.send(chat, asked[-1])

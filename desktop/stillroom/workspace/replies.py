@@ -17,6 +17,7 @@ from stillroom.core.wording import named, shortened
 from stillroom.inference.catalogue import NO_MODEL
 from stillroom.project.records import Dataset, Lesson
 from stillroom.workspace.lessons import lesson_text
+from stillroom.workspace.preparing import step_meant
 from stillroom.workspace.router import FISCAL, ON_DOCUMENTS, SUMMARY, WEB, asked_for
 from stillroom.workspace.turns import Show, Turn
 
@@ -47,6 +48,8 @@ class Replier:
             return reply
         if not self.table:
             return await self._from_documents(text) if has_documents else await self._by_agent(text)
+        if reply := step_meant(text, self.table, self.workspace.project.versions[self.table.version]):
+            return reply
         if reply := await asyncio.to_thread(self._learn, text):
             return reply
         if has_documents and (reply := await asyncio.to_thread(self._limit, text)):
