@@ -70,3 +70,14 @@ class Network(nn.Module):
         states = self.last(states)
         query, wanted = self.pointing(states).split([WIDTH, EDGE_TYPES], 2)
         return self.choices(states), query @ states.transpose(1, 2) * WIDTH**-0.5 + 3 * wanted.gather(2, edges)
+
+
+class Committee(nn.Module):
+    """Networks that err in different places are right more often together, and less sure where they disagree."""
+
+    def __init__(self, networks: list[Network]) -> None:
+        super().__init__()
+        self.networks = nn.ModuleList(networks)
+
+    def forward(self, *inputs):
+        return tuple(sum(parts) / len(parts) for parts in zip(*(each(*inputs) for each in self.networks), strict=True))

@@ -22,7 +22,7 @@ from stillroom.questions.parser import SLICES
 from stillroom.questions.words import words_in
 
 OUT = bundled("models", "questions")
-BATCH, REAL_SHARE, CHUNK = 32, 0.2, 2000
+BATCH, REAL_SHARE, CHUNK, ROUNDS = 32, 0.2, 2000, 2
 HALF = "avx512_bf16" in (Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else "")
 shared: dict = {}
 
@@ -227,9 +227,13 @@ def main() -> None:
     print(f"{len(real):,} real and {len(generated):,} generated examples, {len(vocabulary):,} words", flush=True)
     import torch
 
-    network = train(vocabulary, real, generated, options.minutes, options.start_from)
-    torch.save((network.state_dict(), vocabulary), options.work / "network.pt")
-    export(network, vocabulary, real[0])
+    from network import Committee
+
+    networks, start = [], options.start_from
+    for _ in range(ROUNDS):  # Each carries on from the last, at a high learning rate again.
+        networks.append(train(vocabulary, real, generated, options.minutes / ROUNDS, start))
+        torch.save((networks[-1].state_dict(), vocabulary), start := options.work / "network.pt")
+    export(Committee(networks).eval(), vocabulary, real[0])
 
 
 if __name__ == "__main__":
