@@ -28,8 +28,10 @@ def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart 
             rows = source.rows(Query(plan, source.schema).sql())[1]
         each = source.schema.fields[keys[0].place]
         is_measure = each.is_number and not each.is_year and (each.column.distinct or each.rows) > FEW_NUMBERS
-        if is_measure and not (keys[0].part or measures[0].column or plan.limit or plan.having or plan.mark == "line"):
-            return chart_of_rows(plan.changed(select=keys, group=[], order=None), source, "histogram")[0]
+        if is_measure and not (measures[0].column or plan.limit or plan.having or plan.mark == "line"):
+            return chart_of_rows(
+                plan.changed(select=[keys[0].changed(part="")], group=[], order=None), source, "histogram"
+            )[0]
     rows = [row[: len(keys) + 1] for row in rows if None not in row[: len(keys) + 1]]
     if not measures or not 1 <= len(keys) <= 3 or len(rows) < (1 if plan.mark else 2) or isinstance(rows[0][-1], str):
         return None
@@ -98,6 +100,7 @@ def chart_of_rows(plan: Plan, source: Source, mark: str) -> tuple[Chart, str]:
         low, high, is_whole = source.rows(f"SELECT min({x}), max({x}), bool_and({x} = round({x})) {rows}")[1][0]
         width = ((high or 0) - (low or 0)) / BINS or 1
         width, start = (int(width) + 1, (low or 0) - 0.5) if is_whole else (width * 1.000001, low or 0)
+        width, start = (plan.threshold, 0) if plan.threshold and plan.kind == "list" else (width, start)
         middle = f"{literal(start)} + (floor(({x} - {literal(start)}) / {literal(width)}) + 0.5) * {literal(width)}"
         sql = (
             f"SELECT {', '.join([f'{middle} AS middle', 'count(*) AS rows', *keys])}\n{rows}\nGROUP BY ALL ORDER BY ALL"

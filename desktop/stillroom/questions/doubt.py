@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,11 +16,11 @@ from stillroom.questions.source import Source
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
-WORTH_OFFERING = 0.02
+WORTH_OFFERING, PASSING_OVER = 0.02, 0.1
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 MORE_IS_BETTER = {"rating", "score", "stars", "points", "sales", "revenue", "profit", "quality", "accuracy", "wins"}
 DENIALS = {"not", "no", "non", "never", "without", "except", "excluding"}
-SURE = {"overview": 0.45, "follow-up": 0.72, "figure": 0.6}
+SURE = {"overview": 0.37, "follow-up": 0.72, "figure": 0.6}
 """The confidence that an answer needs. A chart names its columns, so a misreading shows. In a follow-up, one hides."""
 NAMED_SUMMARIES = {
     "average": "average",
@@ -61,7 +61,7 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
     """None if no reading runs."""
     groups: dict[str, list[Candidate]] = {}
     empty: set[str] = set()
-    for candidate in parse.candidates[:COMPARED]:
+    for candidate in _reweighed(parse)[:COMPARED]:
         plan = candidate.plan
         with suppress(BadInput):
             result = Query(plan, source.schema).sql()
@@ -94,6 +94,28 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
     return Judgement(readings, signs, unaccounted, bool(signs.pop("cut short") or signs["guessed"] or other_way))
 
 
+def _reweighed(parse: Parse) -> list[Candidate]:
+    """A reading that passes over a column which the question names gives way to one that uses it."""
+    graph, weights = parse.graph, []
+    inside = [
+        n for mention in graph.mentions if mention.kind == "value" for n in range(mention.first, mention.last + 1)
+    ]
+    links = np.delete(graph.links[: _first_sentence(graph)], [n for n in inside if n < _first_sentence(graph)], axis=0)
+    is_named = links[:, [bool(each.column.name) for each in graph.fields]].max(axis=1, initial=0) >= PARTLY
+    for candidate in parse.candidates:
+        is_used = [each.place in candidate.plan.places or not each.column.name for each in graph.fields]
+        passed_over = is_named & (links[:, is_used].max(axis=1, initial=0) < NEARLY)
+        weights.append(candidate.probability * PASSING_OVER ** min(passed_over.sum(), 2))
+    scale = sum(candidate.probability for candidate in parse.candidates) / (sum(weights) or 1)
+    weighed = (replace(c, probability=weight * scale) for c, weight in zip(parse.candidates, weights, strict=True))
+    return sorted(weighed, key=lambda candidate: -candidate.probability)
+
+
+def _first_sentence(graph: Graph) -> int:
+    """Its number of words. Later sentences mostly speak of method and form, in words of their own."""
+    return next((n for n, word in enumerate(graph.words) if word.text in ".?" and n > 3), len(graph.words))
+
+
 def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
     """The worst score is the lowest, and the worst death rate the highest. Unless more is plainly better, ask."""
     ranked = [
@@ -123,8 +145,7 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         (m, roles.get((node, "use"))) for node, m in enumerate(graph.mentions, graph.first_mention) if not m.carried
     ]
     taken = {n for mention, use in mentions if use for n in range(mention.first, mention.last + 1)}
-    # Later sentences mostly speak of method and form, in words of their own.
-    end = next((n for n, word in enumerate(graph.words) if word.text in ".?" and n > 3), len(graph.words))
+    end = _first_sentence(graph)
     free = [
         n for n, word in enumerate(graph.words) if n not in taken and word.text.isalpha() and word.lower not in FILLERS
     ]

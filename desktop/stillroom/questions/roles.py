@@ -214,6 +214,13 @@ def _identified(plan: Plan, graph: Graph) -> Plan:
 
 def _checked(plan: Plan, schema: Schema) -> Plan:
     """Raises Unplanned where the parts are each possible, and together mean nothing."""
+    amounts = [term for term in plan.group if schema.fields[term.place].is_amount and not term.part]
+    if (
+        len(amounts) == 2
+        and plan.kind == "list"
+        and not (plan.having or plan.order or any(t.column for t in plan.select))
+    ):
+        plan = plan.changed(mark="point", select=amounts, group=[t for t in plan.group if t not in amounts], limit=None)
     if plan.mark in ("point", "histogram", "box") and plan.kind != "statistic":
         numbers = [term for term in plan.select if schema.fields[term.place].is_number and not term.function]
         if len(numbers) != len(plan.select) or len(numbers) != 1 + (plan.mark == "point") or len(plan.group) > 1:

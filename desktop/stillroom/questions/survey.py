@@ -63,6 +63,12 @@ class Field:
     def is_year(self) -> bool:
         return self.column.type == "integer" and 1500 <= (self.column.low or 0) <= (self.column.high or 0) <= 2100
 
+    @property
+    def is_amount(self) -> bool:
+        """A number with too many values to group by."""
+        is_key = self.names[0][-1] in ("id", "code")
+        return self.is_number and not (self.is_year or is_key) and (self.column.distinct or self.rows) > 100
+
     @cached_property
     def yes(self) -> list[str]:
         """Its spellings of yes, if it is text that is mostly yes or no."""
