@@ -10,6 +10,7 @@ from contextlib import suppress
 import psutil
 
 from helpers import analyse, approve_all, rows_of
+from stillroom.core.paths import SCRATCH_PREFIX
 from stillroom.project.integrity import faults_in
 from stillroom.project.removal import Removal
 from stillroom.workspace import Workspace
@@ -71,6 +72,7 @@ def kill_and_check(folder, seed):
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
 
     workspace = Workspace(path)
+    assert not list(workspace.scratch.parent.glob(f"{SCRATCH_PREFIX}{worker.pid}-*"))
     project = workspace.project
     tables = {dataset.name: len(rows_of(workspace, dataset)) - 1 for dataset in project.datasets.all()}
     assert (project.is_read_only, faults_in(project), set(tables.values())) == (False, [], {ROWS})

@@ -85,3 +85,42 @@ def predict(
     print_json({"rows": scored.count, "notes": scored.notes}) if json else say(
         f"Scored {scored.count:,} rows into {out}."
     )
+
+
+def forecast(
+    project: ProjectFile,
+    time: Annotated[str, typer.Option(help="The column of dates.")],
+    value: Annotated[str, typer.Option(help="The column to forecast.")],
+    horizon: Annotated[int, typer.Option(help="How many periods ahead.")],
+    out: Annotated[Path, typer.Option(help="Where to save them: .csv, .xlsx or .parquet.")],
+    group: Annotated[str | None, typer.Option(help="A column that names each series.")] = None,
+    table: Annotated[str | None, typer.Option(help="Needed if several tables have the column.")] = None,
+    period: Annotated[
+        Literal["hour", "day", "week", "month", "quarter", "year"] | None, typer.Option(help="If not that of the rows.")
+    ] = None,
+    average: Annotated[
+        bool, typer.Option("--average", help="Average the rows of a period, and do not add them.")
+    ] = False,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
+    """Forecast a column, with 80% intervals."""
+    from stillroom.workspace.forecasts import Wanted, column_term, make_forecast
+
+    with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
+        dataset = workspace.dataset(table, having=value)
+        workspace.tables.check_output(out, Path(workspace.imports.source(dataset).receipt.file_name))
+        when, what = (column_term(workspace, dataset.name, name) for name in (time, value))
+        each = column_term(workspace, dataset.name, group) if group else None
+        made = make_forecast(workspace, Wanted(when, what, each, horizon, period or "", "mean" if average else "sum"))
+        outcome = made.reply.outcome
+        assert outcome
+        if not group:
+            outcome = outcome.changed(columns=["group", *outcome.columns], rows=[["", *row] for row in outcome.rows])
+        workspace.tables.export(workspace.questions.written(outcome), out, progress)
+        if not workspace.project.is_read_only:
+            workspace.chats.record(workspace.chats.open().id, f"Forecast {what.column}", made.reply)
+    print_json({"method": made.method, "backtest": made.backtest}) if json else say(
+        f"{made.reply.text}\n{made.reply.reading}"
+    )

@@ -23,6 +23,7 @@ for command in (
     asking.ask,
     analysis.analyze,
     analysis.predict,
+    analysis.forecast,
     project.remove,
     project.export,
     project.check,

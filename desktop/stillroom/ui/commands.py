@@ -138,6 +138,9 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Analysis": [
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
+        Command(
+            "&Forecast…", lambda w: _dialogs("analysis.forecast").ForecastDialog(w.panes.session, w).open(), "", _table
+        ),
         Command("Go to the &Waiting Stage", lambda w: w.panes.runs.raise_gates(), "Ctrl+G", _project),
         Command("&Stop", lambda w: w.jobs.stop(), "Ctrl+.", lambda w: w.jobs.busy),
     ],

@@ -87,7 +87,7 @@ class Chats:
 
             return await Replier(self._workspace, chat, earlier, dataset, turn, show).reply(text)
 
-        return await self._generate(chat, text, replying)
+        return await self.generate(chat, text, replying)
 
     async def choose(self, chat: int, option: Option) -> Reply | Proposal:
         """Take up a reading, a suggestion or a formula. After a formula, the question that needed it is asked again."""
@@ -96,7 +96,7 @@ class Chats:
             async def running(show: Show) -> Reply:
                 return await asyncio.to_thread(lambda: self._workspace.questions.run(plan, option.citations))
 
-            return await self._generate(chat, option.text, running)
+            return await self.generate(chat, option.text, running)
         if option.step:
             raise BadInput("A step is previewed and applied in the window.")
         asked = [message.text for message in self._project.messages.of(chat) if message.role == "analyst"]
@@ -112,7 +112,7 @@ class Chats:
             await asyncio.to_thread(importlib.import_module, "stillroom.workspace.agents")
             return await (await self._workspace.agents.for_explaining(text, visit, show)).run()
 
-        return await self._generate(chat, text, explaining)
+        return await self.generate(chat, text, explaining)
 
     def _table_meant(self, text: str, shown: Dataset | None) -> Dataset | None:
         project = self._project
@@ -132,7 +132,7 @@ class Chats:
             engine="profile",
         )
 
-    async def _generate(self, chat: int, text: str, make: Callable[[Show], Awaitable[Reply]]) -> Reply:
+    async def generate(self, chat: int, text: str, make: Callable[[Show], Awaitable[Reply]]) -> Reply:
         """Whatever happens, the question gets a stored reply with the steps taken so far."""
         reply, start = Reply(status="unsure", text=""), time.monotonic()
 
@@ -164,7 +164,9 @@ class Chats:
         """With what it may hold copies of. A language model may have seen any table."""
         project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
         cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
-        is_traced = (reply.engine in ("plan", "profile") and outcomes) or (cited and not outcomes and not reply.options)
+        is_traced = (reply.engine in ("plan", "profile", "forecast") and outcomes) or (
+            cited and not outcomes and not reply.options
+        )
         versions = {id for outcome in outcomes for id in outcome.versions}
         offered = {table for option in reply.options if option.plan and not reply.steps for table in option.plan.tables}
         seen = (dataset for dataset in project.datasets.all() if dataset.name in offered or not offered)

@@ -1,0 +1,96 @@
+"""Forecasting one series: simple methods, weighed by how they would have done in the past."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+from scipy.signal import lfilter
+
+BACKTESTS, LONGEST, COVERED = 24, 4000, 0.8
+SCALES: dict[str, Any] = {"": (np.array, np.array), " in proportion": (np.log, np.exp)}
+RATES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75, 1)
+
+
+@dataclass
+class Forecast:
+    values: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    weights: dict[str, float]
+    error: float
+    naive_error: float
+    """Mean absolute errors in the backtests: its own, and that of repeating the last season."""
+
+
+def _season(values: np.ndarray, period: float, steps: int) -> np.ndarray:
+    """For the past and `steps` more. It is shrunk as far as it could be chance."""
+    times, size = np.arange(len(values) + steps), round(period)
+    if len(values) < 2 * size + 2:
+        return np.zeros(len(times))
+    level = uniform_filter1d(values, size, mode="nearest")
+    level = level if size % 2 else (level + np.roll(level, -1)) / 2
+    known = times[size // 2 : len(values) - size // 2 - 1][-size * (30 if size < 30 else 12) :]
+    if period % 1:  # A year of days or weeks is a few smooth waves.
+        waves = np.column_stack([wave(2 * np.pi * n * times / period) for n in (1, 2, 3) for wave in (np.sin, np.cos)])
+    else:
+        waves = (times[:, None] % size == np.arange(size)).astype(float)
+    swings = (values - level)[known]
+    shape = waves @ np.linalg.lstsq(waves[known], swings, rcond=None)[0]
+    by_chance = waves.shape[1] * np.var(swings - shape[known]) / max(len(known) - waves.shape[1], 1)
+    return (shape - shape[known].mean()) * max(1 - by_chance / (np.var(shape[known]) + 1e-300), 0)
+
+
+def _smoothed(values: np.ndarray) -> float:
+    """The level, by exponential smoothing at the rate that foresaw each next value best."""
+    levels = [lfilter([rate], [1, rate - 1], values, zi=[(1 - rate) * values[0]])[0] for rate in RATES]
+    return float(min(levels, key=lambda level: np.abs(values[1:] - level[:-1]).mean())[-1])
+
+
+def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[str, np.ndarray]:
+    past, ahead = past[-LONGEST:], np.arange(1, steps + 1)
+    size = round(seasons[0]) if seasons and len(past) >= seasons[0] else 1
+    made = {"last season": np.resize(past[-size:], steps), "last value": np.full(steps, past[-1])}
+    # Swings that grow with the level are steady in logarithms.
+    is_growing = past.min() > 0 and past.max() > 2 * past.min() and past.min() > 0.02 * past.mean()
+    for scale, (there, back) in list(SCALES.items())[: 1 + bool(is_growing)]:
+        values, season = there(past), np.zeros(len(past) + steps)
+        for period in seasons:
+            season += _season(values - season[: len(past)], period, steps)
+        values = values - season[: len(past)]
+        level, slope, mean = _smoothed(values), np.polyfit(np.arange(len(values)), values, 1)[0], values.mean()
+        memory = np.clip(np.dot(values[1:] - mean, values[:-1] - mean) / (np.var(values) * len(values) + 1e-300), 0, 1)
+        paths = {
+            "level": np.full(steps, level),
+            "half the trend": level + slope / 2 * ahead,
+            "trend": level + slope * ahead,
+            "recent average": np.full(steps, values[-max(steps, size) :].mean()),
+            "return to the mean": mean + (values[-1] - mean) * memory**ahead,
+        }
+        made |= {name + scale: back(path + season[len(past) :]) for name, path in paths.items()}
+    return made
+
+
+def forecast(values: np.ndarray, seasons: tuple[float, ...], steps: int) -> Forecast:
+    now, reach = _methods(values, seasons, steps), min(steps, len(values) // 3)
+    earliest = max(len(values) // 2, len(values) - reach * BACKTESTS)
+    origins = np.unique(np.linspace(min(earliest, len(values) - reach - 1), len(values) - reach, BACKTESTS).astype(int))
+    tried = [_methods(values[:origin], seasons, reach) for origin in origins]
+    paths = np.array([[each.get(name, each[name.removesuffix(" in proportion")]) for each in tried] for name in now])
+    truth = np.array([values[origin : origin + reach] for origin in origins])
+    # Errors in the past count as they would at today's level.
+    levels = np.array([np.abs(values[:origin][-3 * reach :]).mean() for origin in (*origins, len(values))]) + 1e-300
+    scale = (levels[-1] / levels[:-1, None]).clip(0.2, 5) if values.min() > 0 else 1
+    errors = (np.abs(paths - truth) * scale).mean(axis=(1, 2)) + 1e-12 * levels[-1]
+    weights = (errors.min() / errors) ** 8
+    weights /= weights.sum()
+    missed, middle = np.abs(np.tensordot(weights, paths, 1) - truth) * scale, weights @ np.array(list(now.values()))
+    ahead = np.arange(1, steps + 1)
+    growth = np.polyfit(np.log(ahead[:reach]), np.log(missed.mean(axis=0) + 1e-300), 1)[0] if reach > 2 else 0.5
+    widths = ahead ** np.clip(growth, 0, 1)
+    # The weights were chosen on the same backtests, so the fewer those are, the more they flatter.
+    spread = np.quantile(missed / widths[:reach], COVERED) * widths * (1 + reach / (len(values) - origins[0]))
+    middle, low, high = (
+        np.maximum(each, 0 if values.min() >= 0 else -np.inf) for each in (middle, middle - spread, middle + spread)
+    )
+    return Forecast(middle, low, high, dict(zip(now, weights, strict=True)), float(missed.mean()), float(errors[0]))

@@ -1,0 +1,149 @@
+"""A forecast of a column of a table, as a reply. These calls block."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from stillroom.core.chart import Chart
+from stillroom.core.chats import Outcome, Reply
+from stillroom.core.english import NUMBER_WORDS
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Condition, Plan, Term
+from stillroom.core.values import plain
+from stillroom.core.wording import counted, find_name, listed, measured, percent, quoted
+from stillroom.questions.compile import Query
+from stillroom.questions.graph import PARTLY, build_graph
+from stillroom.questions.survey import Field
+
+if TYPE_CHECKING:
+    from stillroom.workspace.workspace import Workspace
+
+UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
+MOST_AHEAD, USUAL_AHEAD, MOST_DRAWN = 1000, 12, 6
+AHEAD = re.compile(rf"(?:next|coming|for) (?:(?P<count>\w+) )?(?P<unit>{'|'.join(UNIT_NAMES)})s?\b", re.IGNORECASE)
+
+
+@dataclass
+class Wanted:
+    time: Term
+    value: Term
+    group: Term | None = None
+    ahead: int = USUAL_AHEAD
+    unit: str = ""
+    """With none, that of the rows."""
+    how: str = "sum"
+
+
+@dataclass
+class Made:
+    reply: Reply
+    method: str
+    backtest: dict[str, float]
+
+
+def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
+    """Raises BadInput where the request says too little, or more than a forecast can take."""
+    schema, ahead = workspace.questions.source().schema, AHEAD.search(text)
+    rest = AHEAD.sub(" ", text).split(maxsplit=1)[-1]
+    graph = build_graph(rest, schema, None, table)
+    links = dict(zip(graph.fields, graph.links.max(axis=0) + 0.01 * graph.links.sum(axis=0), strict=True))
+
+    def best(fields: list[Field], least: float = PARTLY) -> Term | None:
+        found = max(fields, key=lambda each: links.get(each, 0) + 0.5 * (each.table == table), default=None)
+        return Term(table=found.table, column=found.column.name) if found and links.get(found, 0) >= least else None
+
+    if not (value := best([each for each in graph.fields if each.is_number])):
+        raise BadInput("Say which column of numbers to forecast, or choose Analysis > Forecast.")
+    near = [value.table, *(link.parent[0] for link in schema.links if link.child[0] == value.table)]
+    table, times = value.table, [each for name in near for each in schema.columns(name) if each.is_date]
+    if not (time := best(times, 0)):
+        raise BadInput(f"{quoted(value.table)} has no column of dates.")
+    if conditions := [mention.text for mention in graph.mentions if mention.kind != "text"]:
+        raise BadInput(
+            f"A forecast takes no condition such as {quoted(conditions[0])}. Keep those rows first, or "
+            "forecast by that column."
+        )
+    count = (ahead and ahead["count"]) or "1"
+    return Wanted(
+        time,
+        value,
+        best([each for each in graph.fields if each.column.name and each.column.type == "text"]),
+        (int(count) if count.isdecimal() else NUMBER_WORDS.get(count.lower(), 1)) if ahead else USUAL_AHEAD,
+        ahead["unit"].lower() if ahead else "",
+        "mean" if re.search(r"\b(?:average|mean)\b", text, re.IGNORECASE) else "sum",
+    )
+
+
+def column_term(workspace: "Workspace", table: str, name: str) -> Term:
+    names = [each.column.name for each in workspace.questions.source().schema.columns(table)]
+    return Term(table=table, column=find_name(name, names, "column"))
+
+
+def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
+    import pandas as pd
+
+    from stillroom.analysis.forecasting import forecast
+    from stillroom.analysis.series import UNITS, regular
+
+    source, terms = workspace.questions.source(), list(filter(None, [wanted.value, wanted.time, wanted.group]))
+    if not source.schema.fields[wanted.time.place].is_date or not 1 <= wanted.ahead <= MOST_AHEAD:
+        raise BadInput(f"A forecast needs a column of dates, and looks from 1 to {MOST_AHEAD:,} periods ahead.")
+    plan = Plan(select=terms, where=[Condition(term=term, test="present") for term in terms])
+    query = Query(plan, source.schema)
+    group = f"CAST({query.value(wanted.group)} AS VARCHAR)" if wanted.group else "''"
+    parts = (
+        f"CAST({query.value(wanted.time)} AS TIMESTAMP) AS time, CAST({query.number(wanted.value)} AS DOUBLE) AS "
+        f'value, {group} AS "group"'
+    )
+    sql = "\n".join([f"SELECT {parts}", *query.rows_clause()])
+    found = regular(source.table(sql).to_pandas(), wanted.unit, wanted.how)
+
+    def label(period: pd.Period) -> str:
+        return str(plain(period.start_time.to_pydatetime() if found.unit == "hour" else period.start_time.date()))
+
+    rows, drawn, made = list[list[Any]](), list[list[Any]](), {}
+    for name, past in sorted(found.series.items(), key=lambda pair: -abs(pair[1].iloc[-wanted.ahead :].sum())):
+        each = made[name] = forecast(past.to_numpy(), UNITS[found.unit].seasons, wanted.ahead)
+        ahead = [
+            [label(past.index[-1] + n), *map(float, values)]
+            for n, values in enumerate(zip(each.values, each.low, each.high, strict=True), 1)
+        ]
+        rows += [[name, *row] for row in ahead]
+        recent = [
+            [label(period), value, value, value] for period, value in past.iloc[-max(4 * wanted.ahead, 30) :].items()
+        ]
+        drawn += [row + [name] * bool(wanted.group) for row in recent + ahead] * (len(made) <= MOST_DRAWN)
+    weights = pd.DataFrame([each.weights for each in made.values()]).fillna(0).mean().nlargest(3)
+    method = listed(f"{name} ({percent(weight)})" for name, weight in weights.items())
+    backtest = {key: sum(getattr(each, key) for each in made.values()) / len(made) for key in ("error", "naive_error")}
+    first, what = rows[0], wanted.value.column
+    text = (
+        f"For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' * bool(wanted.group)} "
+        "should be about "
+        f"{measured(first[2])}, and 8 times in 10 from {measured(first[3])} to {measured(first[4])}. Tried "
+        "on the past, the forecast "
+        f"was off by {measured(backtest['error'])} on average, and repeating the last season by "
+        f"{measured(backtest['naive_error'])}."
+    )
+    chart = Chart(
+        mark="band",
+        title=f"Forecast of {what}",
+        x=wanted.time.column,
+        y=what,
+        color=wanted.group.column if wanted.group else None,
+        rows=drawn,
+        note="The band is the 80% interval." + f" It shows the {MOST_DRAWN} largest series." * (len(made) > MOST_DRAWN),
+    )
+    versions = [workspace.dataset(table).version for table in query.tables]
+    skip = 0 if wanted.group else 1
+    columns = ["group", "time", "forecast", "low", "high"][skip:]
+    outcome = Outcome(
+        code=sql, columns=columns, rows=[row[skip:] for row in rows], count=len(rows), chart=chart, versions=versions
+    )
+    reading = (
+        f"The next {counted(wanted.ahead, found.unit)}, by {quoted(wanted.time.column)}. Its main methods: {method}."
+    )
+    reply = Reply(
+        status="answered", text=text, reading=" ".join([reading, *found.notes]), outcome=outcome, engine="forecast"
+    )
+    return Made(reply, method, backtest)
