@@ -4,7 +4,7 @@ import pytest
 
 from driving import command, dialog, drop, press, table_shown, texts, until
 from stillroom.analysis.forecasting import forecast
-from stillroom.ui.analysis.forecast import ForecastDialog
+from stillroom.ui.analysis.studies import ForecastDialog
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_from_the_menu(in_window, write, orders):
         drop(window, write(orders))
         await table_shown(window)
         command(window, "Forecast…")
-        press(await dialog(window, ForecastDialog), "Forecast")
+        press(await dialog(window, ForecastDialog), "Start")
         await until(lambda: "For the day from 2024-02-11, “amount” should be about 11," in texts(window.panes.chat))
 
     in_window(scenario)

@@ -73,6 +73,19 @@ def ask_documents(question: str, *, read: Callable[[str], Reply]) -> Outcome:
     return Outcome(text=reply.text, citations=reply.citations)
 
 
+def network(
+    table: str,
+    task: Literal["overview", "volume", "degree", "in-degree", "out-degree", "anomalies", "neighbourhood"],
+    account: str = "",
+    since: str = "",
+    until: str = "",
+    *,
+    study: Callable[..., Outcome],
+) -> Outcome:
+    """Study a table of transfers between accounts. A measure gives the top accounts. Days are like 2024-01-31."""
+    return study(table, task, account, since, until)
+
+
 async def search_web(query: str, *, settings: Settings) -> Outcome:
     """Search the web, for what neither the tables nor the documents hold."""
     from stillroom.inference.web import search_the_web
@@ -87,6 +100,7 @@ TOOLS = {
         Tool(draw_chart, check=_check_sql),
         Tool(run_python, "runs code", _check_code),
         Tool(ask_documents),
+        Tool(network),
         Tool(search_web, "leaves"),
         Tool(add_column, "changes data"),
         Tool(keep_rows, "changes data"),

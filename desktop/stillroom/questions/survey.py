@@ -64,10 +64,16 @@ class Field:
         return self.column.type == "integer" and 1500 <= (self.column.low or 0) <= (self.column.high or 0) <= 2100
 
     @property
+    def is_identifier(self) -> bool:
+        counts_rows = self.column.type == "integer" and (self.column.high or 0) - (
+            self.column.low or 0
+        ) + 1 == self.rows == (self.column.distinct or self.rows)
+        return self.names[0][-1] in ("id", "code") or counts_rows
+
+    @property
     def is_amount(self) -> bool:
         """A number with too many values to group by."""
-        is_key = self.names[0][-1] in ("id", "code")
-        return self.is_number and not (self.is_year or is_key) and (self.column.distinct or self.rows) > 100
+        return self.is_number and not (self.is_year or self.is_identifier) and (self.column.distinct or self.rows) > 100
 
     @cached_property
     def yes(self) -> list[str]:

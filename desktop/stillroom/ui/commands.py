@@ -39,6 +39,9 @@ def _dialogs(module: str = "project") -> Any:
     return import_module(f"stillroom.ui.{module}")
 
 
+_studies = partial(_dialogs, "analysis.studies")
+
+
 def _add_step(kind: type[BaseStep], window: "Window") -> None:
     window.panes.data.add_step(kind)
 
@@ -138,9 +141,21 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Analysis": [
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
+        Command("&Forecast…", lambda w: _studies().ForecastDialog(w.panes.session, w).open(), "", _table),
         Command(
-            "&Forecast…", lambda w: _dialogs("analysis.forecast").ForecastDialog(w.panes.session, w).open(), "", _table
+            "Find Se&gments",
+            lambda w: _studies().find_patterns(w.panes.session, "Find segments", "segments_of"),
+            "",
+            _table,
         ),
+        Command(
+            "Find &Unusual Rows",
+            lambda w: _studies().find_patterns(w.panes.session, "Find unusual rows", "unusual_in"),
+            "",
+            _table,
+        ),
+        Command("&Network…", lambda w: _studies().NetworkDialog(w.panes.session, w).open(), "", _table),
+        None,
         Command("Go to the &Waiting Stage", lambda w: w.panes.runs.raise_gates(), "Ctrl+G", _project),
         Command("&Stop", lambda w: w.jobs.stop(), "Ctrl+.", lambda w: w.jobs.busy),
     ],

@@ -75,7 +75,7 @@ class ReplyCard(QFrame):
                 and (outcome.count < 2 and plan.kind != "statistic" and len(outcome.columns) < 4)
             ):
                 continue  # The sentence says it all.
-            is_folded = output.kind == "table" and outcome.chart and (plan or self.reply.engine == "forecast")
+            is_folded = output.kind == "table" and outcome.chart and (plan or outcome.chart.mark in ("band", "network"))
             widgets.append(
                 Fold("Table", partial(self._output, output, results)) if is_folded else self._output(output, results)
             )

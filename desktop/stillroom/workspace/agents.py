@@ -4,7 +4,7 @@ import asyncio
 import importlib
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stillroom.agent.changes import Wishes, read_wishes
 from stillroom.agent.consult import Consultant
@@ -23,6 +23,7 @@ from stillroom.project.records import Dataset
 from stillroom.stages.bench import Bench
 from stillroom.stages.recovery import are_accepted
 from stillroom.tables.steps import AnyStep
+from stillroom.workspace import networks
 from stillroom.workspace.lessons import lesson_text
 from stillroom.workspace.turns import Show, Turn, nobody_to_ask
 
@@ -96,6 +97,7 @@ class Agents:
         offered = [*skill.tools * bool(datasets), *outside * (skill is not skills["findings"])]
         names = offered if turn.tools is None else [find_name(name, list(self.tools), "tool") for name in turn.tools]
         idle = {"ask_documents": not project.documents.ids(), "search_web": not self._workspace.settings.search_address}
+        idle["network"] = not any(networks.is_a_network(project.versions[d.version]) for d in datasets)
         idle["run_python"] = "python" in forbidden()
         names = [name for name in offered if name in names and not idle.get(name)]
         if names and datasets:
@@ -145,6 +147,7 @@ class Agents:
                 "ledger": ledger,
                 "add_step": self._add_step,
                 "read": read,
+                "study": self._study,
                 "settings": self._workspace.settings,
             }
             if names
@@ -152,6 +155,12 @@ class Agents:
         )
         tools = {name: self.tools[name] for name in names}
         return Gateway(tools, injected, ask, lambda: self.bench.is_confined(), self._workspace.settings.gate_seconds)
+
+    def _study(self, table: str, *request: Any) -> Outcome:
+        dataset = self._workspace.dataset(table)
+        asked = networks.Asked(networks.roles_in(self._project.versions[dataset.version]), *request)
+        reply = networks.study_network(self._workspace, dataset, asked)
+        return (reply.outcome or Outcome()).changed(text=reply.text)
 
     def _add_step(self, table: str, step: AnyStep) -> Outcome:
         version = self._project.versions[self._workspace.tables.add_step(self._workspace.dataset(table), step).version]

@@ -164,7 +164,7 @@ class Chats:
         """With what it may hold copies of. A language model may have seen any table."""
         project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
         cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
-        is_traced = (reply.engine in ("plan", "profile", "forecast") and outcomes) or (
+        is_traced = (reply.engine in ("plan", "profile", "study") and outcomes) or (
             cited and not outcomes and not reply.options
         )
         versions = {id for outcome in outcomes for id in outcome.versions}

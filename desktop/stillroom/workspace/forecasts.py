@@ -144,6 +144,6 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
         f"The next {counted(wanted.ahead, found.unit)}, by {quoted(wanted.time.column)}. Its main methods: {method}."
     )
     reply = Reply(
-        status="answered", text=text, reading=" ".join([reading, *found.notes]), outcome=outcome, engine="forecast"
+        status="answered", text=text, reading=" ".join([reading, *found.notes]), outcome=outcome, engine="study"
     )
     return Made(reply, method, backtest)

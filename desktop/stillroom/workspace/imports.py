@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
@@ -116,6 +117,10 @@ class Imports:
         path = self._tables.new_folder() / f"{name}.parquet"
         self._tables.export(rows, path, progress)
         return self.add([path], progress=progress, made_from=made_from)[0]
+
+    def add_result(self, rows: pa.Table, name: str, origin: Dataset) -> Dataset:
+        pq.write_table(rows, path := self._tables.new_folder() / "result.parquet")
+        return self.add_rows(path, name, Progress(), [f"version {origin.version}"])
 
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:
         source = self.source(dataset)

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from stillroom.agent.approval import answered_in_time, reason_to_ask
 from stillroom.core.chats import Message, Permission, Reply, Step
 from stillroom.core.english import MONTH_NUMBERS, stems_of
-from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.errors import StillroomError
 from stillroom.core.wording import named, shortened
 from stillroom.inference.catalogue import NO_MODEL
 from stillroom.project.records import Dataset, Lesson
 from stillroom.workspace.lessons import lesson_text
 from stillroom.workspace.preparing import step_meant
-from stillroom.workspace.router import FISCAL, FORECAST, ON_DOCUMENTS, SUMMARY, WEB, asked_for
+from stillroom.workspace.router import FISCAL, ON_DOCUMENTS, SUMMARY, WEB, asked_for
+from stillroom.workspace.studies import study_meant
 from stillroom.workspace.turns import Show, Turn
 
 if TYPE_CHECKING:
@@ -48,8 +49,8 @@ class Replier:
             return reply
         if not self.table:
             return await self._from_documents(text) if has_documents else await self._by_agent(text)
-        if request := asked_for(FORECAST, text):
-            return await asyncio.to_thread(self._forecast, request, self.table.name)
+        if reply := await asyncio.to_thread(study_meant, self.workspace, self.table, text):
+            return reply
         if reply := step_meant(text, self.table, self.workspace.project.versions[self.table.version]):
             return reply
         if reply := await asyncio.to_thread(self._learn, text):
@@ -104,14 +105,6 @@ class Replier:
         return Reply(
             status="answered", text=f"Noted. {lesson_text(self.workspace.lessons.teach(lesson))}", engine="lessons"
         )
-
-    def _forecast(self, request: str, table: str) -> Reply:
-        from stillroom.workspace.forecasts import make_forecast, wanted_in
-
-        try:
-            return make_forecast(self.workspace, wanted_in(self.workspace, request, table)).reply
-        except BadInput as error:
-            return Reply(status="unanswerable", text=str(error), engine="forecast")
 
     def _limit(self, text: str) -> Reply | None:
         from stillroom.workspace.limits import AGAINST_A_LIMIT, against_a_limit

@@ -39,7 +39,6 @@ SUMMARY = re.compile(
 WEB = re.compile(
     POLITE + r"(?:search|look(?: up)?)(?: on)? (?:the web|the internet|online)(?: for)?:? (?P<what>.+)", re.IGNORECASE
 )
-FORECAST = re.compile(POLITE + r"(?:(?:make|give me) a )?(?P<what>forecast .+)", re.IGNORECASE)
 FISCAL = re.compile(
     r"(?:our |the )?(?:fiscal|financial) year (?:starts|begins) (?:in|on) (?:1 )?(?P<what>[a-z]+)\W*", re.IGNORECASE
 )

@@ -15,6 +15,7 @@ from stillroom.core.runs import Model
 from stillroom.core.wording import named, unused_name
 from stillroom.kernel.process import Kernel
 from stillroom.project.records import Version
+from stillroom.tables.drift import drift
 from stillroom.tables.reading.reader import ReadTable, read_sheet
 from stillroom.tables.records import LINE, Reading
 from stillroom.tables.steps import AnyStep, Join
@@ -48,7 +49,16 @@ async def score_file(
     doubts = [
         f"{doubt.question} Taken as: {doubt.chosen}." for doubt in read.receipt.doubts if doubt.kind != "placeholder"
     ]
-    return Scored(out, read.receipt.rows_kept, read.receipt.notes + doubts)
+    moved = await asyncio.to_thread(_drift, version, model, rows)
+    return Scored(out, read.receipt.rows_kept, read.receipt.notes + doubts + moved)
+
+
+def _drift(version: Version, model: Model, rows: Path) -> list[str]:
+    table = pq.read_table(rows, columns=model.columns)
+    found = [line for name in model.columns for line in drift(version.column(name), version.rows, table[name])]
+    return [
+        f"These rows differ from those that the model learned from, so its score may not hold. {' '.join(found[:5])}"
+    ] * bool(found)
 
 
 def _prepared(workspace: "Workspace", version: Version, model: Model, read: ReadTable) -> Path:

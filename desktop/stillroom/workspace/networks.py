@@ -1,0 +1,198 @@
+"""A table of transfers, as a network. These calls block."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Literal
+
+from stillroom.core.chart import Chart
+from stillroom.core.chats import Reply
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import counted, listed, measured, quoted, words_of
+from stillroom.project.records import Dataset, Version
+from stillroom.tables.records import NUMERIC, TEMPORAL
+from stillroom.tables.sql import name_sql, text_sql
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from stillroom.workspace.workspace import Workspace
+
+Task = Literal["overview", "volume", "degree", "in-degree", "out-degree", "anomalies", "features", "neighbourhood"]
+TASKS: dict[Task, str] = {
+    "overview": "An overview",
+    "volume": "Top accounts by volume",
+    "degree": "Top accounts by degree",
+    "in-degree": "Top accounts by in-degree",
+    "out-degree": "Top accounts by out-degree",
+    "anomalies": "Unusual accounts",
+    "features": "A table of features for each account",
+    "neighbourhood": "One account’s neighbourhood",
+}
+ROLES = {
+    "source": {"source", "src", "from", "sender", "payer", "origin"},
+    "destination": {"destination", "dest", "dst", "target", "to", "receiver", "recipient", "payee"},
+    "time": {"time", "timestamp", "date", "when"},
+    "amount": {"amount", "value", "weight", "quantity"},
+    "asset": {"asset", "currency", "token"},
+}
+SAID: dict[Task, str] = {
+    "neighbourhood": r"neighbou?r",
+    "features": "features",
+    "anomalies": "anomal|unusual|suspicious",
+    "in-degree": "in.?degree",
+    "out-degree": "out.?degree",
+    "degree": "degree|connect",
+    "volume": "volume|top|busiest",
+    "overview": "",
+}
+TOP = 10
+
+
+@dataclass
+class Asked:
+    roles: dict[str, str]
+    task: Task = "overview"
+    account: str = ""
+    since: str = ""
+    until: str = ""
+    """Both days count."""
+
+
+def roles_in(version: Version) -> dict[str, str]:
+    """As its columns' names suggest."""
+    kinds = {"time": (*TEMPORAL, *NUMERIC), "amount": NUMERIC}
+    found = {
+        role: next(
+            (c.name for c in version.columns if words & set(words_of(c.name)) and c.type in kinds.get(role, [c.type])),
+            "",
+        )
+        for role, words in ROLES.items()
+    }
+    return found | {"time": next((c.name for c in version.columns if c.type in TEMPORAL), found["time"])}
+
+
+def is_a_network(version: Version) -> bool:
+    return all(map(roles_in(version).get, ("source", "destination", "time")))
+
+
+def asked_in(text: str, version: Version) -> Asked:
+    from stillroom.questions.periods import periods_in, year_period
+
+    task = next(task for task, words in SAID.items() if re.search(words, text, re.IGNORECASE))
+    account = re.search(
+        r"(?i)neighbou?r\w* of (?:the )?(?:account |node )?[\"'“]?([^\s\"'”?]+?)[\"'”]?[.?]?(?:\s|$)", text
+    )
+    rest = text.replace(account[0], " ") if account else text
+    periods = [period for *_, period in periods_in(rest, date.today(), 1)]
+    periods = periods or [year_period(int(year)) for year in re.findall(r"\b(?:19|20)\d\d\b", rest)]
+    since = min((period.first for period in periods), default="")
+    until = max((date.fromordinal(period.until.toordinal() - 1) for period in periods), default="")
+    is_open = {word for word in ("since", "until") if len(periods) == 1 and word in rest.lower()}
+    if re.search(r"(?i)\b(?:before|after)\b", rest):
+        raise BadInput("Give the time as “from … to …”, “since …” or “until …”.")
+    return Asked(
+        roles_in(version),
+        task,
+        account[1] if account else "",
+        str(since) * ("until" not in is_open),
+        str(until) * ("since" not in is_open),
+    )
+
+
+def _transfers(workspace: "Workspace", dataset: Dataset, asked: Asked) -> tuple[str, "pd.DataFrame"]:
+    version, roles = (
+        workspace.project.versions[dataset.version],
+        {role: name_sql(name) for role, name in asked.roles.items() if name},
+    )
+    if not {"source", "destination", "time"} <= set(roles):
+        raise BadInput("A network needs a source, a destination and a time. Choose them in Analysis > Network.")
+    clock = version.column(asked.roles["time"])
+    scale = 1 if (clock.high or 0) > 1e11 else 1000  # A number is the seconds or milliseconds since 1970.
+    time = (
+        f"CAST({roles['time']} AS TIMESTAMP)"
+        if clock.type in TEMPORAL
+        else f"epoch_ms(CAST({roles['time']} * {scale} AS BIGINT))"
+    )
+    try:
+        days = [
+            f"CAST({time} AS DATE) {test} {text_sql(date.fromisoformat(day).isoformat())}"
+            for test, day in ((">=", asked.since), ("<=", asked.until))
+            if day
+        ]
+    except ValueError as error:
+        raise BadInput("Write a day as 2024-12-31.") from error
+    ends = [f"CAST({roles[role]} AS VARCHAR) AS {role}" for role in ("source", "destination")]
+    parts = [
+        *ends,
+        f"{time} AS time",
+        f"CAST({roles.get('amount', 1)} AS DOUBLE) AS amount",
+        f"{roles.get('asset', 1)} AS asset",
+    ]
+    tests = [f"{roles[role]} IS NOT NULL" for role in ("source", "destination")] + days
+    sql = f"SELECT {', '.join(parts)} FROM {name_sql(dataset.name)} WHERE {' AND '.join(tests)}"
+    if (transfers := workspace.questions.source().table(sql).to_pandas()).empty:
+        raise BadInput("There is no transfer in that time.")
+    return sql, transfers
+
+
+def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Reply:
+    import pandas as pd
+    import pyarrow as pa
+
+    from stillroom.analysis import networks
+    from stillroom.workspace.patterns import outcome_of
+
+    (sql, transfers), task = _transfers(workspace, dataset, asked), asked.task
+    features = networks.account_features(transfers)
+    by = task if task in features else "degree"
+    top, call = features.nlargest(TOP, by).reset_index(), "account_features(transfers)"
+    frame, text = top, f"The highest {by} is that of {top['account'][0]}: {measured(top[by][0])}."
+    chart = Chart(
+        mark="bar", title=f"Top accounts by {by}", x="account", y=by, rows=top[["account", by]].to_numpy().tolist()
+    )
+    if task == "overview":
+        whole, call = networks.overview(transfers), "overview(transfers)"
+        frame, counts = (
+            pd.DataFrame([whole]),
+            listed(counted(int(whole[f"{noun}s"]), noun) for noun in ("account", "edge", "transfer", "asset")),
+        )
+        text = f"There are {counts}. The density is {whole['density']:.3g}. {text}"
+    elif task == "features":
+        made = workspace.imports.add_result(
+            pa.Table.from_pandas(features.reset_index(), preserve_index=False), f"{dataset.name} accounts", dataset
+        )
+        text = f"The table {quoted(made.name)} has a row for each of {counted(len(features), 'account')}."
+    elif task == "anomalies":
+        frame, call = networks.anomalies(features).reset_index(), f"anomalies(networks.{call})"
+        text = f"The most unusual account is {frame['account'][0]}: its {frame['why'][0]}."
+        chart = chart.changed(
+            title="The most unusual accounts", y="score", rows=frame[["account", "score"]][:TOP].to_numpy().tolist()
+        )
+    elif task == "neighbourhood":
+        frame, call = networks.neighbourhood(transfers, asked.account), f"neighbourhood(transfers, {asked.account!r})"
+        own = features.loc[asked.account]
+        text = (
+            f"{asked.account} sends to {counted(own['out-degree'], 'account')} and receives from {own['in-degree']:,}."
+        )
+        note = f"It shows up to {networks.MOST_NEIGHBOURS} of them, by volume."
+        chart = Chart(
+            mark="network",
+            title=f"Around {asked.account}",
+            x="source",
+            y="destination",
+            rows=frame.to_numpy().tolist(),
+            note=note,
+        )
+    reading = [
+        listed(f"the {role} is {quoted(name)}" for role, name in asked.roles.items() if name).replace("the", "The", 1)
+        + ".",
+        f"From {asked.since or 'the start'} to {asked.until or 'the end'}, inclusive."
+        * bool(asked.since or asked.until),
+        "Volume adds up amounts of all assets, without their signs."
+        if asked.roles.get("amount")
+        else "Volume counts transfers.",
+    ]
+    code = f"from stillroom.analysis import networks\n\ntransfers = duckdb.sql({sql!r}).df()\nnetworks.{call}"
+    outcome = outcome_of(frame, code, [dataset.version], chart)
+    return Reply(status="answered", text=text, reading=" ".join(filter(None, reading)), outcome=outcome, engine="study")
