@@ -1,5 +1,6 @@
 """Plans: that they compile to the right figures, and that the trained network finds them."""
 
+import json
 from datetime import date
 
 import numpy as np
@@ -110,8 +111,9 @@ async def test_every_suggestion_works(workspace, ask):
 
 
 async def test_the_agents_answer_counts_only_if_it_passes_the_checks(workspace, ask):
-    script(workspace, call("query", sql="SELECT count(*) AS n FROM orders"), "There are 400.")
-    reply = await ask("How many orders were delivered by bicycle?")
+    model = script(workspace, call("query", sql="SELECT count(*) AS n FROM orders"), "There are 400.")
+    reply = await ask("How many North orders were delivered by bicycle?")
+    assert ['"answer"' in json.dumps(request.shape) for request in model.requests] == [False, True]
     assert (reply.status, reply.outcome.rows) == ("unsure", [[400]])
 
 

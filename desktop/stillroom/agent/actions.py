@@ -71,6 +71,10 @@ class Dialect:
     def request(self, messages: Messages, may_act: bool = True) -> Request:
         return Request(messages=messages, stop=["\nObservation:"])
 
+    def acting(self, request: Request) -> Request:
+        """The request with no way to answer yet, where the dialect can bind the model to that."""
+        return request
+
     def read(self, text: str, call: ToolCall | None = None) -> Action:
         """It also reads a reply that is still being written."""
         before, *rest = LABEL.split(THINKING.sub("", text))
@@ -132,6 +136,10 @@ class Grammar(Dialect):
             for name, tool in self.tools.items()
         ]
         return Request(messages=messages, shape={"anyOf": [*calls * may_act, object_of({ANSWER: {"type": "string"}})]})
+
+    def acting(self, request: Request) -> Request:
+        calls = (request.shape or {}).get("anyOf", [])[:-1]
+        return request.changed(shape={"anyOf": calls}) if calls else request
 
     def read(self, text: str, call: ToolCall | None = None) -> Action:
         written = partial_json(text)

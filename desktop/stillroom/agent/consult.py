@@ -26,7 +26,9 @@ class Consultant:
             raise BadInput(NO_MODEL)
         return model
 
-    async def ask(self, name: str, facts: list[str], asked: str, properties: dict[str, Any]) -> dict[str, Any]:
+    async def ask(
+        self, name: str, facts: list[str], asked: str, properties: dict[str, Any], most_tokens: int | None = None
+    ) -> dict[str, Any]:
         """Some servers ignore the shape, so check what comes back."""
         skill = self.skills()[name]
         model, form = self.model_for(skill), json.dumps({key: _example(part) for key, part in properties.items()})
@@ -35,7 +37,10 @@ class Consultant:
             {"role": "system", "content": system},
             {"role": "user", "content": f"{asked}\nReply in JSON: {form}"},
         ]
-        return partial_json(await complete(model, Request(messages=messages, shape=object_of(properties))), whole=True)
+        return partial_json(
+            await complete(model, Request(messages=messages, shape=object_of(properties), most_tokens=most_tokens)),
+            whole=True,
+        )
 
 
 def _example(schema: dict[str, Any]) -> Any:

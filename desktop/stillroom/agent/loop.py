@@ -112,8 +112,11 @@ class Agent:
         asked += f"\n{as_data(self._question.hints)}" * bool(self._question.hints)
         dialect, evidence = self._dialect, Evidence(self.reply.steps, self._question.facts)
         text, call = "", None
+        request = dialect.request(self._messages(asked), may_act)
+        if self._question.hints and not self._taken:  # Left free, a small model makes the figure up and never looks.
+            request = dialect.acting(request)
         try:
-            async with aclosing(self._model.stream(dialect.request(self._messages(asked), may_act))) as pieces:
+            async with aclosing(self._model.stream(request)) as pieces:
                 async for piece in pieces:
                     if not isinstance(piece, str):
                         call = call or piece

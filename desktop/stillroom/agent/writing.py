@@ -19,7 +19,7 @@ from stillroom.documents.passages import Passage
 
 TEXT = {"type": "string"}
 POINTS = {"type": "array", "items": object_of({"quote": TEXT, "sentence": TEXT}), "minItems": 0, "maxItems": 3}
-MOST_POINTS, FEWEST_QUOTED = 8, 12
+MOST_POINTS, FEWEST_QUOTED, ANSWER_TOKENS = 8, 12, 200
 Point = tuple[str, Citation]
 
 
@@ -59,9 +59,9 @@ def _backed(found: Any, passages: list[Passage], question: str = "") -> list[Poi
 
 
 async def answer_across(consultant: Consultant, question: str, passages: list[Passage]) -> Reply | None:
-    shape = {"points": POINTS, "formula": TEXT}
+    shape = {"points": POINTS | {"maxItems": 2}, "formula": TEXT}
     found = await consultant.ask(
-        "documents", [" ".join(p.with_heading.split()) for p in passages], f"Question: {question}", shape
+        "documents", [" ".join(p.with_heading.split()) for p in passages], f"Question: {question}", shape, ANSWER_TOKENS
     )
     points = _backed(found.get("points"), passages, question)
     sentences, citations = [sentence for sentence, _ in points], list(dict.fromkeys(citation for _, citation in points))

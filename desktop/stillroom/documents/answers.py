@@ -67,7 +67,7 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """With the passages that were read."""
     first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", question.strip())[0]) or question
     first = re.sub(r"\bFY ?(?=\d{4})", "fiscal ", first.capitalize() if first.isupper() else first)
-    hits = library.search(first, READ + 1)
+    hits = library.search(first, READ)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
     if worked := worked_out(first, library.figure):
         return reply.changed(
@@ -77,11 +77,7 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
         return reply.changed(
             text=figure.text, citations=[figure.citation], marked=(figure.text.rindex(": ") + 2, len(figure.text))
         ), hits
-    near = [
-        hit
-        for hit in hits[:READ]
-        if hit.relevance is None or hit.relevance > max(ON_TOPIC, (hits[0].relevance or 0) - 6)
-    ]
+    near = [hit for hit in hits if hit.relevance is None or hit.relevance > max(ON_TOPIC, (hits[0].relevance or 0) - 6)]
     if not near:
         return reply.changed(status="unanswerable", text="The documents do not say."), hits
     if (model := reader()) and not YES_OR_NO.match(first):  # The reader finds a span, and cannot say yes or no.
