@@ -66,7 +66,7 @@ def test_no_copy_group_or_later_row_crosses_a_split(noise):
 
 def test_no_row_sees_its_own_outcome(noise):
     outcome = noise[["a"]].to_numpy()
-    encoded = CategoryMeans().fit_transform(pd.Series(np.arange(900) // 2).astype(str), outcome)
+    encoded = CategoryMeans().fit_transform(pd.Series(np.arange(900) // 2).astype(str), outcome, np.arange(900))
     assert abs(np.corrcoef(encoded[:, 0], outcome[:, 0])[0, 1]) < 0.15
 
 

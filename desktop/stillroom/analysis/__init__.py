@@ -10,7 +10,8 @@ from typing import Any
 # Each is loaded on first use, so that a statistical test does not wait for scikit-learn.
 _MODULES = {
     "columns": "describe_columns load_table",
-    "evaluation": "evaluate importance",
+    "evaluation": "evaluate",
+    "explaining": "direction_charts importance worst_groups",
     "explore": "column_strength effect_chart find_interactions ranking_chart similar_columns target_chart",
     "features": "Features rows_where",
     "leaks": "find_leaks",

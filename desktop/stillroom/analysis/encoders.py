@@ -1,6 +1,8 @@
-"""Features learned from the outcome. `fit_transform` never lets a row see its own."""
+"""Features learned from the outcome. `fit_transform` never lets a row see its own, or those of its group, which `units` numbers."""
 
+import threading
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,11 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
 from stillroom.analysis.task import SEED
+from stillroom.core.errors import BadInput
 
 MOST_OUTCOMES = 8
+_vectors: dict[str, np.ndarray] = {}
+_embedding = threading.Lock()
 
 
 def _inner_folds(keys: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -29,13 +34,13 @@ def _commonest(outcome: np.ndarray) -> np.ndarray:
 class CategoryMeans(BaseEstimator):
     """Each category's average outcome, drawn towards the overall one, and how common it is."""
 
-    def fit_transform(self, labels: pd.Series, outcome: np.ndarray) -> np.ndarray:
+    def fit_transform(self, labels: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
         outcome = _commonest(outcome)
         codes, levels = pd.factorize(labels)
         self.levels_ = levels.tolist()
         self.table_ = self._table(codes, outcome)
         encoded = self.table_[codes]
-        for learn, apply in _inner_folds(np.arange(len(codes)), 10):
+        for learn, apply in _inner_folds(units, 10):
             encoded[apply] = self._table(codes[learn], outcome[learn])[codes[apply]]
         return encoded
 
@@ -52,7 +57,7 @@ class CategoryMeans(BaseEstimator):
 class TextScores(BaseEstimator):
     """A linear model's reading of the words and pieces of words. They are hashed, so the model holds none."""
 
-    def fit_transform(self, texts: pd.Series, outcome: np.ndarray) -> np.ndarray:
+    def fit_transform(self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
         outcome, counts = _commonest(outcome), _ngrams(texts)
         documents = np.bincount(counts.indices, minlength=counts.shape[1])
         self.used_ = np.flatnonzero(documents > 1).astype(np.int32)
@@ -62,7 +67,7 @@ class TextScores(BaseEstimator):
         if len(self.used_):
             weighted = self._weighted(counts).astype(float)  # In 32 bits, the solver's result varies between processes.
             fitted = []
-            for learn, apply in _inner_folds(np.arange(len(texts)), 5):
+            for learn, apply in _inner_folds(units, 5):
                 ridge = Ridge(alpha=0.7, solver="sparse_cg", tol=1e-2, fit_intercept=False)
                 ridge.fit(weighted[learn], outcome[learn] - self.mean_)
                 fitted.append(ridge.coef_.reshape(outcome.shape[1], -1).T)
@@ -89,16 +94,47 @@ def _ngrams(texts: pd.Series) -> sparse.csr_matrix:
     return uses @ (pieces + HashingVectorizer(token_pattern=r"\w+", **options).transform([*distinct, ""]))
 
 
+class MeaningScores(BaseEstimator):
+    """A linear model's reading of the encoder's vectors, which are alike for texts that share no word."""
+
+    def fit_transform(self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
+        self.encoder_ = _embedder().name
+        outcome, vectors = _commonest(outcome), self._vectors(texts)
+        self.line_, scores = Ridge().fit(vectors, outcome), np.zeros(outcome.shape)
+        for learn, apply in _inner_folds(units, 5):
+            scores[apply] = Ridge().fit(vectors[learn], outcome[learn]).predict(vectors[apply]).reshape(apply.sum(), -1)
+        return scores
+
+    def transform(self, texts: pd.Series) -> np.ndarray:
+        return self.line_.predict(self._vectors(texts)).reshape(len(texts), -1)
+
+    def _vectors(self, texts: pd.Series) -> np.ndarray:
+        with _embedding:  # Folds share their texts, and would each work out the same vectors.
+            if new := list(set(texts) - _vectors.keys()):
+                _vectors.update(zip(new, _embedder(self.encoder_).vectors(new), strict=True))
+        return np.array([_vectors[text] for text in texts])
+
+
+def _embedder(name: str = "") -> Any:
+    from stillroom.inference.encoders import embedder
+
+    if not (found := embedder()) or name not in ("", found.name):
+        raise BadInput(
+            f"This model reads text with an encoder that is not installed. Run: stillroom models install {name}"
+        )
+    return found
+
+
 class NeighbourMeans(BaseEstimator):
     """The average outcome of the nearest places."""
 
     SIZES = (3, 10, 40)
 
-    def fit_transform(self, places: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    def fit_transform(self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
         outcome, known = _commonest(outcome), np.isfinite(places).all(axis=1)
         self.places_, self.outcome_ = places[known], outcome[known]
         encoded = np.full((len(places), len(self.SIZES) * outcome.shape[1]), np.nan)
-        for learn, apply in _inner_folds(np.arange(len(places)), 10):
+        for learn, apply in _inner_folds(units, 10):
             encoded[apply] = self._means(places[learn & known], outcome[learn & known], places[apply])
         return encoded
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from stillroom.analysis.model import Blend
-from stillroom.analysis.scoring import RARE, decide, loss, naive, score
-from stillroom.analysis.task import SEED, sample_rows
+from stillroom.analysis.scoring import RARE, decide, naive, score
+from stillroom.analysis.task import SEED
 from stillroom.core.chart import Chart
 
 RESAMPLES = 400
@@ -57,27 +57,88 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
     plain = "accuracy" if task.classes else "mae"
     figures |= {"plain": score(plain, truth, predicted, model.threshold), "plain_baseline": score(plain, truth, guess)}
     if not task.classes:
-        return Evaluation(
-            figures, [chart.model_dump() for chart in _number_charts(task.target, truth, predicted[:, 0])]
-        )
+        low, high = model.interval(predicted[:, 0])
+        figures["covered"] = float(np.mean((low <= truth) & (truth <= high)))
+        charts = [*_number_charts(task.target, truth, predicted[:, 0]), _intervals(model, predicted[:, 0])]
+        return Evaluation(figures, [chart.model_dump() for chart in charts])
     charts = [_confusion(task.classes, truth, decide(predicted, model.threshold))]
     figures["smallest_class"] = int(np.bincount(truth, minlength=task.outputs).min())
     if task.problem == "binary":
         found = np.cumsum(truth[np.argsort(-predicted[:, 1], kind="stable")])
-        charts.insert(0, _gains(task.classes[1], found))
+        gains, *others = _curves(task.classes[1], found)
+        charts = [gains, *charts, *others]
         if 0 < truth.mean() < RARE:
             top = max(len(test) // 10, 1)
             figures["rare"] = {"review": top, "found": int(found[top - 1]), "cases": int(found[-1])}
+    charts.append(_calibration(task.classes, truth, predicted))
     return Evaluation(figures, [chart.model_dump() for chart in charts])
 
 
-def _gains(label: str, found: np.ndarray) -> Chart:
-    places = np.unique(np.linspace(0, len(found) - 1, 100).astype(int))
-    rows = [[0.0, 0.0], *([(place + 1) / len(found), found[place] / max(found[-1], 1)] for place in places)]
+def _curves(label: str, found: np.ndarray) -> list[Chart]:
+    """`found` counts the cases met so far, going through the rows from the likeliest down."""
+    seen = np.unique(np.linspace(1, len(found), 100).astype(int))
+    hits, cases, name = found[seen - 1], max(found[-1], 1), f"Share of “{label}” found"
+    reviewed, recall, alarms = seen / len(found), hits / cases, (seen - hits) / max(len(found) - cases, 1)
+
+    def line(title: str, x: str, y: str, across: np.ndarray, up: np.ndarray, **options: Any) -> Chart:
+        return Chart(
+            mark="line", title=title, x=x, y=y, rows=np.column_stack([across, up]).tolist(), percent=True, **options
+        )
+
+    chance = {"reference": "diagonal", "reference_label": "In random order"}
+    # The first few rows are too few for a share.
+    steady = seen >= min(10, len(found))
+    return [
+        line(
+            "Going through the test rows, likeliest first",
+            "Share of rows reviewed",
+            name,
+            np.r_[0, reviewed],
+            np.r_[0, recall],
+            **chance,
+        ),
+        line(
+            "Cases found against false alarms (ROC)",
+            "Share of the others flagged",
+            name,
+            np.r_[0, alarms],
+            np.r_[0, recall],
+            **chance,
+        ),
+        line(
+            "How often a flag is right (precision and recall)",
+            name,
+            "Flags that are right",
+            recall[steady],
+            (hits / seen)[steady],
+        ),
+        line(
+            "How much richer in cases than a random pick (lift)",
+            "Share of rows reviewed",
+            "Of the usual rate",
+            reviewed[steady],
+            (recall / reviewed)[steady],
+        ),
+    ]
+
+
+def _calibration(classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> Chart:
+    """With many classes, it is that of the likeliest one."""
+    named = np.ones(len(truth), int) if len(classes) == 2 else predicted.argmax(axis=1)
+    said = predicted[np.arange(len(truth)), named]
+    bands = np.array_split(np.argsort(said, kind="stable"), int(np.clip(len(truth) // 40, 1, 10)))
     return Chart(
-        mark="line", title="Going through the test rows, likeliest first", x="Share of rows reviewed",
-        y=f"Share of “{label}” found", rows=rows, percent=True, reference="diagonal", reference_label="In random order",
+        mark="line", title="Do its probabilities come true? (calibration)", x="Probability given", y="Came true",
+        rows=[[said[band].mean(), np.mean(truth[band] == named[band])] for band in bands],
+        percent=True, reference="diagonal", reference_label="Exactly",
     )  # fmt: skip
+
+
+def _intervals(model: Blend, predicted: np.ndarray) -> Chart:
+    at = np.unique(np.quantile(predicted, np.linspace(0.02, 0.98, 25)))
+    rows = np.column_stack([at, at, *model.interval(at)]).tolist()
+    title = "Where 8 in 10 true values should lie (prediction interval)"
+    return Chart(mark="band", title=title, x="Predicted", y=f"Actual {model.task.target}", rows=rows)
 
 
 def _confusion(classes: list[str], truth: np.ndarray, decided: np.ndarray) -> Chart:
@@ -99,18 +160,3 @@ def _number_charts(target: str, truth: np.ndarray, predicted: np.ndarray) -> lis
         ),
         Chart(mark="histogram", title="Its errors on the test rows", x="Predicted minus actual", y="Rows", rows=bars),
     ]  # fmt: skip
-
-
-def importance(model: Blend, test: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """How much worse the model gets when a column is shuffled, as a share of that harm over all `columns`."""
-    task = model.task
-    rows = sample_rows(test, task, max(8000 // len(columns), 300))
-    order = np.random.default_rng(SEED).permutation(len(rows))
-    copies = [rows.copy() for _ in columns]
-    for name, copy in zip(columns, copies, strict=True):
-        copy[name] = rows[name].array.take(order)
-    parts = np.split(model.predict_values(pd.concat([rows, *copies], ignore_index=True)), len(columns) + 1)
-    losses = np.array([loss(task, task.truth(rows), part) for part in parts])
-    harm = (losses[1:] - losses[0]).clip(0)
-    ranking = pd.DataFrame({"column": columns, "share": harm / (harm.sum() or 1)})
-    return ranking.sort_values("share", ascending=False, ignore_index=True)

@@ -36,7 +36,7 @@ def lone_predictions(rows: pd.DataFrame, task: Task, columns: list[str], texts: 
     def one(name: str) -> np.ndarray:
         column, predicted = rows[name], np.tile(outcome.mean(axis=0), (len(rows), 1))
         if name in texts and task.outputs <= 8:
-            return TextScores().fit_transform(as_labels(column).fillna(""), outcome)
+            return TextScores().fit_transform(as_labels(column).fillna(""), outcome, np.arange(len(rows)))
         ranks = column.rank(method="dense").fillna(0).to_numpy() if is_ordered(column) else None
         for learn, check in parts:
             if ranks is not None and ranks.max() > 30:

@@ -6,20 +6,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.linear_model import Ridge
 
 from stillroom.analysis.columns import NUMBER_IN_TEXT
-from stillroom.analysis.encoders import CategoryMeans, NeighbourMeans, TextScores
-from stillroom.analysis.task import Task, as_labels
+from stillroom.analysis.encoders import CategoryMeans, MeaningScores, NeighbourMeans, TextScores
+from stillroom.analysis.task import Task, as_labels, units_of
 
 MOST_LEVELS = 60
 MANY_LEVELS = 12
 MOST_DATE_GAPS = 4
+MEANS, RESIDUALS = "means", "residuals"
+"""Start the names of the two readings of a category with many values. A learner takes one of them."""
+CODE_STARTS = [rf"(?s)^((?:[\s_./-]*(?:[^\s\d_./-]+|\d+)){{1,{parts}}}).*" for parts in (1, 2)]
 
 
 class Features(TransformerMixin, BaseEstimator):
     """Gives a frame of floats and categories. Gaps stay gaps, and a category never seen counts as a rare one.
 
-    `formulas` are row-wise SQL. `clip` holds numbers within the range of nearly all training rows.
+    `codes` are values made of parts, such as a make and a model, whose first parts are categories too.
+    `texts` are read by their words, and `meanings` by the encoder. `formulas` are row-wise SQL.
+    `clip` holds numbers within the range of nearly all training rows.
     """
 
     def __init__(
@@ -31,12 +37,15 @@ class Features(TransformerMixin, BaseEstimator):
         dates: list[str] | None = None,
         texts: list[str] | None = None,
         numbers_in_text: list[str] | None = None,
+        codes: list[str] | None = None,
+        meanings: list[str] | None = None,
         coordinates: list[str] | None = None,
         formulas: list[str] | None = None,
         clip: bool = False,
     ) -> None:
         self.task, self.numbers, self.categories, self.dates, self.texts = task, numbers, categories, dates, texts
         self.numbers_in_text, self.coordinates, self.formulas, self.clip = numbers_in_text, coordinates, formulas, clip
+        self.codes, self.meanings = codes, meanings
 
     def fit(self, rows: pd.DataFrame, truth: np.ndarray) -> "Features":
         self.fit_transform(rows, truth)
@@ -52,28 +61,52 @@ class Features(TransformerMixin, BaseEstimator):
         counts = [column.value_counts() for column in labels]
         self.levels_ = [count.index[count > 1][:MOST_LEVELS].tolist() for count in counts]
         self.means_ = [CategoryMeans() if len(count) > MANY_LEVELS else None for count in counts]
-        self.scores_ = [TextScores() for _ in self.texts or []]
+        self.residuals_ = [means and CategoryMeans() for means in self.means_]
+        self.scores_ = [*(TextScores() for _ in self.texts or []), *(MeaningScores() for _ in self.meanings or [])]
         self.neighbours_ = NeighbourMeans() if self.coordinates else None
-        learned = [encoder.fit_transform(values, outcome) for encoder, values in self._encoded(rows, labels)]
+        units = units_of(rows, self.task) if self.task.split == "group" else np.arange(len(rows))
+        plain = [label for label, means in zip(labels, self.means_, strict=True) if not means]
+        left = _unexplained(outcome, numbers, plain) if any(self.means_) else outcome
+        learned = [
+            (name, encoder.fit_transform(values, left if name == RESIDUALS else outcome, units))
+            for name, encoder, values in self._encoded(rows, labels)
+        ]
         return self._frame(numbers, labels, learned)
 
     def transform(self, rows: pd.DataFrame) -> pd.DataFrame:
         numbers, labels = self._row_wise(rows)
-        return self._frame(
-            numbers, labels, [encoder.transform(values) for encoder, values in self._encoded(rows, labels)]
-        )
+        learned = [(name, encoder.transform(values)) for name, encoder, values in self._encoded(rows, labels)]
+        return self._frame(numbers, labels, learned)
 
     def columns(self, among: list[str]) -> set[str]:
         """The columns that it reads."""
         from stillroom.tables.expressions import check_expression
 
-        lists = (self.numbers, self.categories, self.dates, self.texts, self.numbers_in_text, self.coordinates)
+        lists = (
+            self.numbers,
+            self.categories,
+            self.dates,
+            self.texts,
+            self.numbers_in_text,
+            self.codes,
+            self.meanings,
+            self.coordinates,
+        )
         return set().union(*filter(None, lists), *(check_expression(f, among).columns for f in self.formulas or []))
 
-    def _encoded(self, rows: pd.DataFrame, labels: list[pd.Series]) -> list[tuple[Any, Any]]:
-        pairs: list[tuple[Any, Any]] = [(e, column) for e, column in zip(self.means_, labels, strict=True) if e]
-        pairs += [(e, _text(rows[name])) for e, name in zip(self.scores_, self.texts or [], strict=True)]
-        return pairs + ([(self.neighbours_, rows[self.coordinates].to_numpy(float))] if self.neighbours_ else [])
+    def _encoded(self, rows: pd.DataFrame, labels: list[pd.Series]) -> list[tuple[str, Any, Any]]:
+        """Each encoder, between the name of what it makes and what it reads."""
+        found: list[tuple[str, Any, Any]] = [
+            (name, encoder, column)
+            for name, encoders in ((MEANS, self.means_), (RESIDUALS, self.residuals_))
+            for encoder, column in zip(encoders, labels, strict=True)
+            if encoder
+        ]
+        read = [*(self.texts or []), *(self.meanings or [])]
+        found += [("text", encoder, _text(rows[name])) for encoder, name in zip(self.scores_, read, strict=True)]
+        return found + (
+            [("nearby", self.neighbours_, rows[self.coordinates].to_numpy(float))] if self.neighbours_ else []
+        )
 
     def _row_wise(self, rows: pd.DataFrame) -> tuple[list[np.ndarray], list[pd.Series]]:
         numbers = [rows[name] for name in self.numbers or []]
@@ -88,21 +121,39 @@ class Features(TransformerMixin, BaseEstimator):
         for name in self.numbers_in_text or []:
             found = _text(rows[name]).str.extract(rf"{NUMBER_IN_TEXT}(?:[^\d]+{NUMBER_IN_TEXT})?")
             numbers += [pd.to_numeric(found[part].str.replace(",", ""), errors="coerce") for part in found]
+        for name in self.codes or []:
+            labels += [_text(rows[name]).str.replace(start, r"\1", regex=True) for start in CODE_STARTS]
         for _, values in formula_values(rows, self.formulas or []).items():
             is_number = pd.api.types.is_numeric_dtype(values)
             (numbers if is_number else labels).append(values if is_number else _text(values))
         floats = [values.to_numpy(float, na_value=np.nan) for values in numbers]
         return [np.where(np.abs(values) < 1e30, values, np.nan) for values in floats], labels
 
-    def _frame(self, numbers: list[np.ndarray], labels: list[pd.Series], learned: list[np.ndarray]) -> pd.DataFrame:
+    def _frame(
+        self, numbers: list[np.ndarray], labels: list[pd.Series], learned: list[tuple[str, np.ndarray]]
+    ) -> pd.DataFrame:
         columns: list[Any] = [
             n if limit is None else n.clip(*limit) for n, limit in zip(numbers, self.limits_, strict=True)
         ]
         for column, levels in zip(labels, self.levels_, strict=True):
             codes = pd.Index(levels, dtype="str").get_indexer(column) + 1
             columns.append(pd.Categorical.from_codes(codes, range(len(levels) + 1)))
-        columns += [column for block in learned for column in block.T]
-        return pd.DataFrame({f"f{number}": column for number, column in enumerate(columns)})
+        named = [*(("column", column) for column in columns), *((n, each) for n, block in learned for each in block.T)]
+        return pd.DataFrame({f"{name} {number}": column for number, (name, column) in enumerate(named)})
+
+
+def _unexplained(outcome: np.ndarray, numbers: list[np.ndarray], labels: list[pd.Series]) -> np.ndarray:
+    """What a straight line through the other columns leaves over. For a category never seen, that is simply 0."""
+    ranks = [pd.Series(values).rank(pct=True).fillna(0.5) for values in numbers]
+    inputs = np.column_stack(
+        [
+            np.zeros(len(outcome), np.float32),
+            *(each.to_numpy(np.float32) for each in (*ranks, *map(pd.get_dummies, labels))),
+        ]
+    )
+    outcome = np.log1p(outcome) if outcome.min() >= 0 and outcome.max() > 1 else outcome
+    every = len(outcome) // 50_000 + 1
+    return outcome - Ridge().fit(inputs[::every].astype(float), outcome[::every]).predict(inputs).reshape(outcome.shape)
 
 
 def _text(column: pd.Series) -> pd.Series:

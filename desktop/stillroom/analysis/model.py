@@ -13,10 +13,11 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
-from stillroom.analysis.scoring import decide
+from stillroom.analysis.scoring import decide, poolable, pooled
 from stillroom.analysis.task import Task
+from stillroom.core.children import usable_cores
 
-CORES = min(joblib.cpu_count(), 8)
+CORES = min(usable_cores(), 8)  # joblib would say 1, as the kernel forbids it processes.
 ROWS_AT_ONCE = 50_000
 T = TypeVar("T")
 _pools: list[ThreadpoolController] = []
@@ -31,10 +32,22 @@ def in_parallel(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
 
 
 class Blend(BaseEstimator):
-    """Each member is a pipeline of `Features` and a `Learner`. Members with equal features share one fit of them."""
+    """Each member is a pipeline of `Features` and a `Learner`. Members with equal features share one fit of them.
 
-    def __init__(self, task: Task, members: list[Pipeline], weights: list[float], threshold: float = 0.5) -> None:
-        self.task, self.members, self.weights, self.threshold = task, members, weights, threshold
+    `margins` are rows of a predicted number, and how far below and above it 80% of the true ones lay.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        members: list[Pipeline],
+        weights: list[float],
+        threshold: float = 0.5,
+        sharpness: float = 1,
+        margins: list[list[float]] | None = None,
+    ) -> None:
+        self.task, self.members, self.weights = task, members, weights
+        self.threshold, self.sharpness, self.margins = threshold, sharpness, margins
 
     def fit(self, rows: pd.DataFrame) -> "Blend":
         return fit_side_by_side(self, [rows], copy=False)[0]
@@ -44,12 +57,13 @@ class Blend(BaseEstimator):
         return [name for name in among if name in used]
 
     def recipe(self) -> str:
-        """Every setting, as JSON: enough to fit the model again where its file cannot be loaded."""
+        """Every setting, as JSON: enough to fit the model again without a search."""
         members = [
             {"weight": weight, **{name: step.get_params(deep=False) for name, step in member.steps}}
             for member, weight in zip(self.members, self.weights, strict=True)
         ]
-        return json.dumps({"threshold": self.threshold, "members": members}, default=asdict)
+        whole = {"threshold": self.threshold, "sharpness": self.sharpness, "margins": self.margins}
+        return json.dumps(whole | {"members": members}, default=asdict)
 
     def predict_values(self, rows: pd.DataFrame) -> np.ndarray:
         """A column of probabilities for each class, or one column of numbers."""
@@ -57,15 +71,21 @@ class Blend(BaseEstimator):
         def some(part: pd.DataFrame) -> np.ndarray:
             frames = [features.transform(part) for features in self.features_]
             members = zip(self.learners_, self.uses_, self.weights, strict=True)
-            return np.sum([weight * learner.predict(frames[uses]) for learner, uses, weight in members], axis=0)
+            parts = [weight * poolable(learner.predict(frames[uses])) for learner, uses, weight in members]
+            return pooled(np.sum(parts, axis=0), self.sharpness)
 
         size = min(max(len(rows) // CORES + 1, 500), ROWS_AT_ONCE)
         return np.vstack(in_parallel(some, [rows[start : start + size] for start in range(0, len(rows), size)]))
 
+    def interval(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        at, below, above = np.array(self.margins).T
+        return predicted + np.interp(predicted, at, below), predicted + np.interp(predicted, at, above)
+
     def predict(self, rows: pd.DataFrame) -> pd.DataFrame:
         values = self.predict_values(rows)
         if not self.task.classes:
-            return pd.DataFrame({"prediction": values[:, 0]})
+            low, high = self.interval(values[:, 0])
+            return pd.DataFrame({"prediction": values[:, 0], "prediction_low": low, "prediction_high": high})
         chances = {f"probability_{label}": column for label, column in zip(self.task.classes, values.T, strict=True)}
         return pd.DataFrame({"prediction": np.array(self.task.classes)[decide(values, self.threshold)]} | chances)
 
@@ -80,7 +100,19 @@ def from_recipe(recipe: dict[str, Any]) -> Blend:
         Pipeline([("features", Features(**m["features"] | {"task": task})), ("learner", Learner(**m["learner"]))])
         for m in recipe["members"]
     ]
-    return Blend(task, members, [member["weight"] for member in recipe["members"]], recipe["threshold"])
+    weights = [member["weight"] for member in recipe["members"]]
+    return Blend(task, members, weights, recipe["threshold"], recipe["sharpness"], recipe["margins"])
+
+
+def _usual(column: pd.Series) -> Any:
+    """The middle value or the commonest, as plain data. A rare one would give a row away, so it becomes a gap."""
+    values = column.dropna()[:: len(column) // 50_000 + 1]
+    if len(values) and pd.api.types.is_datetime64_any_dtype(values):
+        return str(values.median().date())
+    if len(values) and pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        return float(values.quantile(0.5, "lower"))
+    counts = values.value_counts()
+    return next(iter(counts.index[counts >= 5].tolist()), None)
 
 
 def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True) -> list[Blend]:
@@ -88,7 +120,8 @@ def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True
     keys = [joblib.hash(member[0]) for member in model.members]
     distinct = {key: member[0] for key, member in zip(keys, model.members, strict=True)}
     blends = [clone(model) if copy else model for _ in tables]
-    for blend in blends:
+    for blend, rows in zip(blends, tables, strict=True):
+        blend.usual_ = {name: _usual(rows[name]) for name in model.columns(list(rows.columns))}
         blend.features_ = [clone(features) for features in distinct.values()]
         blend.learners_ = [clone(member[-1]) for member in model.members]
         blend.uses_ = [list(distinct).index(key) for key in keys]
@@ -98,6 +131,6 @@ def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True
     frames = dict(zip(jobs, made, strict=True))
     in_parallel(
         lambda job: blends[job[0]].learners_[job[1]].fit(frames[job[0], blends[job[0]].uses_[job[1]]], truths[job[0]]),
-        [(table, number) for number in range(len(keys)) for table in range(len(tables))],
+        [(table, number) for number in range(len(keys)) for table in reversed(range(len(tables)))],
     )
     return blends

@@ -1,6 +1,7 @@
 """Scores of predictions, which are a column of probabilities for each class or one column of numbers."""
 
 import numpy as np
+from scipy.special import softmax
 from scipy.stats import rankdata
 
 from stillroom.analysis.task import Task
@@ -71,3 +72,13 @@ def skill(task: Task, standard_score: float) -> float:
     """AUC, balanced accuracy or R² on one scale: 0 for guessing and 1 for perfect."""
     chance = 1 / task.outputs if task.classes else 0
     return max((standard_score - chance) / (1 - chance), 0)
+
+
+def poolable(predicted: np.ndarray) -> np.ndarray:
+    """Predictions in the form that is averaged: the logarithms of probabilities, or numbers as they are."""
+    return np.log(predicted + 1e-5) if predicted.shape[1] > 1 else predicted
+
+
+def pooled(average: np.ndarray, sharpness: float = 1) -> np.ndarray:
+    """Back from that form. `sharpness` calibrates probabilities: above 1 it makes them surer."""
+    return softmax(sharpness * average.astype(float), axis=1) if average.shape[1] > 1 else average.astype(float)

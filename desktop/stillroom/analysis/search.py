@@ -2,60 +2,30 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from stillroom.analysis.features import Features
-from stillroom.analysis.learners import Learner
+from stillroom.analysis.learners import MOST_ROWS, Learner
 from stillroom.analysis.model import CORES, Blend
-from stillroom.analysis.scoring import choose_threshold, loss, naive, score
+from stillroom.analysis.portfolio import FLEXIBLE, LEVELS, NAMES, PORTFOLIO, Candidate, varied
+from stillroom.analysis.scoring import choose_threshold, loss, naive, poolable, pooled, score
 from stillroom.analysis.task import SEED, Task, sample_rows
 from stillroom.analysis.validation import Trial, Validation
 from stillroom.core.chart import Chart
+from stillroom.core.errors import Stopped
 from stillroom.core.measures import MEASURES
+from stillroom.core.runs import ENOUGH
 
 BASELINE, BLEND = "Naive guess", "Blend"
-NAMES = {
-    "linear": "Linear",
-    "curves": "Smooth curves",
-    "kernel": "Kernel",
-    "forest": "Extra trees",
-    "boosting": "Boosted trees",
-}
-TREES = {
-    "rounds": 3000,
-    "learning_rate": 0.06,
-    "feature_fraction": 0.6,
-    "bagging_fraction": 0.85,
-    "bagging_freq": 1,
-    "max_bin": 127,
-}
-Candidate = tuple[str, dict[str, Any]]
-PORTFOLIO: list[Candidate] = [
-    ("boosting", TREES | {"num_leaves": 31, "min_data_in_leaf": 10, "lambda_l2": 1, "learning_rate": 0.08}),
-    ("curves", {"penalty": 3}),
-    ("forest", {"trees": 100, "leaf": 2, "columns": 0.4}),
-    ("kernel", {"penalty": 0.05, "reach": 0.3, "points": 400}),
-    ("boosting", TREES | {"num_leaves": 6, "min_data_in_leaf": 8, "lambda_l2": 3, "feature_fraction": 0.35}),
-    ("linear", {"penalty": 1}),
-    ("boosting", TREES | {"num_leaves": 48, "min_data_in_leaf": 4, "extra_trees": True, "feature_fraction": 0.8}),
-    ("curves", {"penalty": 0.1}),
-    ("curves", {"penalty": 30}),
-]
-LEVELS = {"low": 0, "middle": 1, "high": 2}
-FLEXIBLE: dict[str, Callable[[int], dict[str, Any]]] = {
-    "linear": lambda level: {"penalty": (20, 2, 0.2)[level]},
-    "curves": lambda level: {"penalty": (60, 8, 0.5)[level]},
-    "kernel": lambda level: {"penalty": 0.05, "reach": (0.1, 0.5, 1.5)[level], "points": 400},
-    "forest": lambda level: {"trees": 100, "leaf": (12, 4, 1)[level], "columns": 0.6},
-    "boosting": lambda level: TREES | {"num_leaves": (4, 16, 64)[level], "min_data_in_leaf": 10, "lambda_l2": 2},
-}
-CELLS_A_SECOND = 25_000
+CELLS_A_SECOND = 15_000
 """Rows times columns that a search takes on for each second and core. Larger tables are sampled."""
 
 
@@ -65,12 +35,38 @@ class Search:
     truth: np.ndarray
     rows: int
     """How many rows it looked at."""
+    all_rows: int
     folds: int
     trials: list[Trial] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
+    sharpness: float = 1
+
+    def _average(self) -> np.ndarray:
+        return np.sum([w * poolable(t.predicted) for w, t in zip(self.weights, self.trials, strict=True) if w], axis=0)
 
     def predicted(self) -> np.ndarray:
-        return np.sum([w * trial.predicted for w, trial in zip(self.weights, self.trials, strict=True) if w], axis=0)
+        return pooled(self._average(), self.sharpness)
+
+    def add(self, trial: Trial, blend: bool) -> None:
+        self.trials.append(trial)
+        self.weights = _weights(self, blend)
+        if self.task.classes:
+            average, choices = self._average()[:20_000], np.linspace(0.7, 1.5, 9)
+            losses = [loss(self.task, self.truth[:20_000], pooled(average, each)) for each in choices]
+            self.sharpness = round(float(choices[np.argmin(losses)]), 2)
+
+    def refit_seconds(self) -> float:
+        """To fit the chosen model twice: for the test rows, and for keeping."""
+        seconds = 0.0
+        for trial in (trial for trial, weight in zip(self.trials, self.weights, strict=True) if weight):
+            rows = min(self.all_rows, MOST_ROWS.get(trial.learner.kind, self.all_rows))
+            seconds += trial.seconds * (1 if trial.learner.kind == "neural" else max(rows / self.rows, 1))
+        return seconds * 3.5 / self.folds
+
+    def cuts(self) -> list[list[int]]:
+        """For a cut at each whole percent: the cases that it finds, and its false alarms."""
+        chances = self.predicted()[:, 1]
+        return [np.bincount(self.truth[chances > cut / 100], minlength=2)[::-1].tolist() for cut in range(100)]
 
     def score(self, measure: str, predicted: np.ndarray) -> float:
         return score(measure, self.truth, predicted, choose_threshold(self.task, self.truth, predicted))
@@ -109,17 +105,31 @@ class Search:
             "training": None if lead.learner.kind == "forest" else lead.training_score,
             "lead_standard": self.score(self.task.standard, lead.predicted),
             "rows": self.rows,
-            "refit_seconds": _refit_seconds(self.trials, self.weights, self.folds),
+            "refit_seconds": self.refit_seconds(),
+            "cuts": self.cuts() if self.task.problem == "binary" else [],
         }
 
-    def model(self) -> Blend:
-        """The chosen model, not yet fitted."""
-        chosen = sorted(
-            ((t, w) for t, w in zip(self.trials, self.weights, strict=True) if w), key=lambda pair: -pair[0].seconds
+    def model(self, bags: int = 1) -> Blend:
+        """The chosen model, not yet fitted. A learner that uses chance comes `bags` times, each with its own seed."""
+        members, weights = [], []
+        for trial, weight in sorted(zip(self.trials, self.weights, strict=True), key=lambda pair: -pair[0].seconds):
+            seeds = range(bags if "rounds" in trial.learner.settings else 1) if weight else []
+            for seed in seeds:
+                members.append(
+                    Pipeline([("features", trial.features), ("learner", clone(trial.learner).set_params(seed=seed))])
+                )
+                weights.append(weight / len(seeds))
+        predicted = self.predicted()
+        margins = None if self.task.classes else _margins(self.truth, predicted[:, 0])
+        return Blend(
+            self.task, members, weights, choose_threshold(self.task, self.truth, predicted), self.sharpness, margins
         )
-        members = [Pipeline([("features", trial.features), ("learner", trial.learner)]) for trial, _ in chosen]
-        threshold = choose_threshold(self.task, self.truth, self.predicted())
-        return Blend(self.task, members, [weight for _, weight in chosen], threshold)
+
+
+def _margins(truth: np.ndarray, predicted: np.ndarray) -> list[list[float]]:
+    """Errors often grow with the amount, so each band of predictions has its own."""
+    bands = np.array_split(np.argsort(predicted), int(np.clip(len(truth) // 150, 1, 8)))
+    return [[float(np.median(predicted[b])), *np.quantile(truth[b] - predicted[b], [0.1, 0.9]).tolist()] for b in bands]
 
 
 def search_models(
@@ -132,10 +142,12 @@ def search_models(
     focus: str = "",
     earlier: Search | None = None,
     proposed: dict[str, tuple[str, str]] | None = None,
+    watch: Callable[[pd.DataFrame], None] = lambda board: None,
 ) -> Search:
     """`focus` is "tune" or "simplify" to vary the best candidates. Those of an `earlier` search stay in the running.
 
     `proposed` candidates, each a kind and a flexibility by name, are always tried.
+    `seconds` includes fitting the choice, and `watch` is shown the leaderboard as it grows.
     """
     deadline, task = time.monotonic() + seconds, features.task
     width = train.shape[1] * max(task.outputs // 2, 1) + 20 * len(features.texts or [])
@@ -143,52 +155,65 @@ def search_models(
     rows = sample_rows(train, task, most)
     count = earlier.folds if earlier else 6 if len(rows) < 8000 else 4
     validation = Validation(rows, features, count)
-    search = Search(task, validation.truth, min(most, len(train)), count, list(earlier.trials) if earlier else [])
+    search = Search(task, validation.truth, min(most, len(train)), len(train), count)
+    if earlier:
+        search = replace(earlier, trials=list(earlier.trials))
     skewed = not task.classes and validation.truth.min() >= 0 and pd.Series(validation.truth).skew() > 1
-    tried, scale = len(search.trials), len(train) / len(rows)
-    named = [(name, kind, FLEXIBLE[kind](LEVELS[level])) for name, (kind, level) in (proposed or {}).items()]
-    usual = (("", *candidate) for candidate in (_variations(search, kinds, focus) if focus else PORTFOLIO))
-    for name, kind, settings in chain(named, usual):
-        # On a sample, fitting the chosen model to all rows is the larger cost, and has to come out of the same budget.
-        left = deadline - time.monotonic() - (scale - 1) * _refit_seconds(search.trials, search.weights, count) / 2
-        slowest = max((trial.seconds for trial in search.trials[tried:]), default=0)
-        if (
-            not name
-            and len(search.trials) > tried + len(named)
-            and left < (0.3 if kind in ("boosting", "linear") else 0.8) * slowest
-        ):
-            if focus:
-                break
+    tried, cost = len(search.trials), 1 + 3.5 / count * len(train) / len(rows)
+    named = [
+        Candidate(kind, FLEXIBLE[kind](LEVELS[level]), name=name) for name, (kind, level) in (proposed or {}).items()
+    ]
+    for candidate in chain(named, _variations(search, kinds, focus) if focus else PORTFOLIO):
+        kind, left = candidate.kind, deadline - time.monotonic() - search.refit_seconds()
+        is_needed = candidate.name or len(search.trials) <= tried + len(named)
+        if kind not in kinds or not (is_needed or _is_worth_trying(search, candidate, left / cost)):
             continue
-        if kind in kinds:
-            alike = sum(trial.learner.kind == kind for trial in search.trials)
-            learner = Learner(kind, settings, len(task.classes or []), logarithm=bool(skewed and alike % 2 == 0))
-            name = name or NAMES[kind] + (f" {alike + 1}" if alike else "")
-            trial = validation.run(name, learner, max(min(left, seconds * 0.4) / max(scale / 2, 1), 0.5))
-            search.trials.append(trial)
-            search.weights = _weights(search, blend)
-            measure = MEASURES[task.measure]
-            print(f"{name}: {measure.name} {measure.shown(search.score(task.measure, trial.predicted))}", flush=True)
+        alike = sum(trial.learner.kind == kind for trial in search.trials)
+        learner = Learner(
+            kind,
+            candidate.settings,
+            len(task.classes or []),
+            bool(skewed and candidate.logarithm),
+            candidate.residuals,
+        )
+        name = candidate.name or NAMES[kind] + (f" {alike + 1}" if alike else "")
+        try:
+            search.add(validation.run(name, learner, max(min(left, seconds * 0.4) / cost, 0.3)), blend)
+        except Stopped:
+            break
+        watch(search.leaderboard().drop(columns="settings"))
+        validation.enough = Path(ENOUGH)  # From here on there is a model to keep.
     return search
 
 
-def _refit_seconds(trials: list[Trial], weights: list[float], folds: int) -> float:
-    """To fit the chosen model twice: for the test rows, and for keeping."""
-    return sum(trial.seconds for trial, weight in zip(trials, weights, strict=False) if weight) * 3.5 / folds
+def _is_worth_trying(search: Search, candidate: Candidate, seconds: float) -> bool:
+    """There is time for it, and its kind has not already proved far worse than the best."""
+    losses = [loss(search.task, search.truth, trial.predicted) for trial in search.trials]
+    alike = [n for n, trial in enumerate(search.trials) if trial.learner.kind == candidate.kind]
+    if alike and all(losses[n] > 1.3 * min(losses) and not search.weights[n] for n in alike):
+        return False
+    if "rounds" in candidate.settings:
+        return seconds > max(0.4 * search.trials[0].seconds, 0.2)
+    # The others cannot stop halfway. Their time goes by the size of the table, of which a straight line is a measure.
+    simplest = min(trial.seconds for trial in search.trials)
+    return seconds > {"kernel": 0.8 + 5 * simplest, "forest": 0.5 + 15 * simplest}.get(candidate.kind, simplest)
 
 
 def _weights(search: Search, blend: bool) -> list[float]:
-    """Add, again and again, the candidate that most improves the average."""
-    truth = search.truth[:: len(search.truth) // 20_000 + 1]
-    options = [trial.predicted[:: len(search.truth) // 20_000 + 1] for trial in search.trials]
-    picks, total, best, kept = [], np.zeros_like(options[0], float), np.inf, 1
-    for size in range(1, 13 if blend else 2):
-        losses = [loss(search.task, truth, (total + option) / size) for option in options]
-        picks.append(int(np.nanargmin(losses)))
-        total += options[picks[-1]]
-        if losses[picks[-1]] < best * 0.9998:
-            best, kept = losses[picks[-1]], size
-    return (np.bincount(picks[:kept], minlength=len(options)) / kept).tolist()
+    """Start from the best few, so that no lucky one has it all. Then add whichever most improves the average."""
+    every = len(search.truth) // 20_000 + 1
+    truth, options = search.truth[::every], [poolable(trial.predicted[::every]) for trial in search.trials]
+
+    def losses(total: np.ndarray | float, size: int) -> np.ndarray:
+        return np.nan_to_num(
+            [loss(search.task, truth, pooled((total + option) / size)) for option in options], nan=np.inf
+        )
+
+    alone = losses(0, 1)
+    picks = [n for n in np.argsort(alone)[: 4 if blend else 1] if alone[n] <= 1.1 * alone.min()]
+    while blend and len(picks) < 12:
+        picks.append(losses(np.sum([options[n] for n in picks], axis=0), len(picks) + 1).argmin())
+    return (np.bincount(picks, minlength=len(options)) / len(picks)).tolist()
 
 
 def _variations(search: Search, kinds: list[str], focus: str) -> Iterator[Candidate]:
@@ -198,24 +223,5 @@ def _variations(search: Search, kinds: list[str], focus: str) -> Iterator[Candid
         usable = [trial for trial in search.trials if trial.learner.kind in kinds]
         best = sorted(usable, key=lambda trial: loss(search.task, search.truth, trial.predicted))[:3]
         learner = best[random.integers(len(best))].learner
-        settings = dict(learner.settings)
-        for name, stiffer in (
-            ("penalty", 1),
-            ("leaf", 1),
-            ("min_data_in_leaf", 1),
-            ("lambda_l2", 1),
-            ("num_leaves", -1),
-            ("reach", -1),
-        ):
-            if name in settings:
-                change = random.normal(0, 0.9)
-                value = settings[name] * np.exp(abs(change) * stiffer if focus == "simplify" else change)
-                is_count = name in ("leaf", "min_data_in_leaf", "num_leaves")
-                settings[name] = int(np.clip(value, 2, 200)) if is_count else float(f"{value:.2g}")
-        if learner.kind == "boosting":
-            settings |= {
-                "rounds": TREES["rounds"],
-                "learning_rate": 0.04,
-                "feature_fraction": round(random.uniform(0.2, 0.9), 2),
-            }
-        yield learner.kind, settings
+        settings = varied(learner.kind, learner.settings, random, only_stiffer=focus == "simplify")
+        yield Candidate(learner.kind, settings, learner.logarithm, learner.residuals)

@@ -11,6 +11,7 @@ TRUSTED = [
     "numpy.dtype",
     "sklearn.tree._tree.Tree",
     "stillroom.analysis.encoders.CategoryMeans",
+    "stillroom.analysis.encoders.MeaningScores",
     "stillroom.analysis.encoders.NeighbourMeans",
     "stillroom.analysis.encoders.TextScores",
     "stillroom.analysis.evaluation.Evaluation",
@@ -19,6 +20,7 @@ TRUSTED = [
     "stillroom.analysis.learners.Learner",
     "stillroom.analysis.model.Blend",
     "stillroom.analysis.search.Search",
+    "stillroom.analysis.similarity.Similarity",
     "stillroom.analysis.task.Task",
     "stillroom.analysis.validation.Trial",
 ]

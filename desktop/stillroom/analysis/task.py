@@ -94,15 +94,19 @@ def _time_ranks(rows: pd.DataFrame, task: Task) -> np.ndarray:
     return rows[task.by].rank(method="min", na_option="top").to_numpy() if task.by else np.arange(len(rows))
 
 
-def _hands(rows: pd.DataFrame, task: Task, count: int) -> np.ndarray:
-    """Deal rows like cards, evenly by outcome. A group, or the copies of one row, go to one hand together."""
+def units_of(rows: pd.DataFrame, task: Task) -> np.ndarray:
+    """Numbers the rows. Those of a group, or the copies of one row, share a number and must never be parted."""
     if task.split == "group":
         units = pd.factorize(rows[task.by])[0]
-        units = np.where(units < 0, units.max() + np.cumsum(units < 0), units)
-    else:
-        units = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
-        if units.max() < len(rows) / 2:  # So few values that rows agree by chance: they are not copies.
-            units = np.arange(len(rows))
+        return np.where(units < 0, units.max() + np.cumsum(units < 0), units)
+    units = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
+    # With so few values that rows agree by chance, they are not copies.
+    return np.arange(len(rows)) if units.max() < len(rows) / 2 else units
+
+
+def _hands(rows: pd.DataFrame, task: Task, count: int) -> np.ndarray:
+    """Deal units like cards, evenly by outcome."""
+    units = units_of(rows, task)
     outcome = pd.Series(task.truth(rows)).groupby(units).max()
     strata = outcome if task.classes else outcome.rank(method="first") // (count * 4)
     shuffled = strata.sample(frac=1, random_state=SEED)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from stillroom.analysis.learners import Learner
 from stillroom.analysis.model import CORES, in_parallel
 from stillroom.analysis.scoring import loss, score
 from stillroom.analysis.task import Fold, Task, folds
+from stillroom.core.errors import Stopped
 
 QUICK = {"rounds": 120, "learning_rate": 0.15, "num_leaves": 16, "max_bin": 63, "lambda_l2": 2, "feature_fraction": 0.8}
 
@@ -32,6 +34,8 @@ class Validation:
 
     def __init__(self, rows: pd.DataFrame, features: Features, count: int) -> None:
         self.task, self.features = features.task, features
+        self.enough: Path | None = None
+        """A file that is made to end the work early."""
         self._all = self.task.truth(rows)
         self.folds = folds(rows, self.task, count)
         self.truth = np.concatenate([self._all[check] for _, check in self.folds])
@@ -43,12 +47,20 @@ class Validation:
         self.frames = in_parallel(prepare, self.folds)
 
     def run(self, name: str, learner: Learner, seconds: float = np.inf) -> Trial:
+        """Raises Stopped once the analyst has had enough."""
         start, turns = time.monotonic(), -(-len(self.folds) // CORES)
 
         def one(number: int) -> tuple[Learner, np.ndarray]:
             (learn, check), (learned_from, checked_on) = self.folds[number], self.frames[number]
             deadline = time.monotonic() + seconds / turns
-            fitted = clone(learner).fit(learned_from, self._all[learn], (checked_on, self._all[check]), deadline)
+
+            def is_late() -> bool:
+                if self.enough and self.enough.exists():
+                    raise Stopped
+                return time.monotonic() > deadline
+
+            is_late()
+            fitted = clone(learner).fit(learned_from, self._all[learn], (checked_on, self._all[check]), is_late)
             return fitted, fitted.predict(checked_on)
 
         fits = in_parallel(one, range(len(self.folds)))
@@ -56,8 +68,8 @@ class Validation:
         training = score(
             self.task.standard, self._all[self.folds[-1][0][seen]], fits[-1][0].predict(self.frames[-1][0].iloc[seen])
         )
-        if learner.kind == "boosting":  # The final fit has more rows, and none to stop on.
-            rounds = int(1.15 * np.mean([fitted.rounds_ for fitted, _ in fits])) + 1
+        if "rounds" in learner.settings:  # The final fit has more rows, and none to stop on.
+            rounds = int((1 + 1.1 / len(fits)) * np.mean([fitted.rounds_ for fitted, _ in fits])) + 1
             learner = clone(learner).set_params(settings=learner.settings | {"rounds": rounds})
         predicted = np.vstack([values for _, values in fits]).astype(np.float32)
         return Trial(name, self.features, learner, predicted, training, time.monotonic() - start)

@@ -68,6 +68,7 @@ def predict(
     project: ProjectFile,
     file: Annotated[Path, typer.Argument(help="The rows to score.")],
     out: Annotated[Path, typer.Option(help="Where to save them: .csv, .xlsx or .parquet.")],
+    reasons: Annotated[bool, typer.Option("--reasons", help="Add the main reasons for each prediction.")] = False,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
@@ -78,7 +79,9 @@ def predict(
         if not models:
             raise BadInput(f"{project.name} has no model yet. Build one with analyze.")
         workspace.tables.check_output(out, file)
-        scored = wait_for(workspace, lambda: workspace.analyses.score(models[-1], file, progress, as_written=True))
+        scored = wait_for(
+            workspace, lambda: workspace.analyses.score(models[-1], file, progress, as_written=True, reasons=reasons)
+        )
         workspace.tables.export(scored.rows, out, progress)
     for note in scored.notes:
         say(note, aside=True)

@@ -5,6 +5,9 @@ import os
 import signal
 import sys
 
+GIVEN_ENCODER = "STILLROOM_GIVEN_ENCODER"
+"""Tells the kernel where the encoder is, as it cannot look in the user's folder."""
+
 
 def child_command(module: str, *arguments: object) -> list[str]:
     # -I: the user's PYTHON* variables and working folder do not reach the child.
@@ -17,3 +20,7 @@ def end_with_parent(parent: int) -> None:
         ctypes.CDLL(None).prctl(1, signal.SIGKILL)
         if os.getppid() != parent:
             os._exit(1)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2

@@ -11,6 +11,8 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 STAGE_NAMES: dict[Stage, str] = dict(zip(STAGES, ("Prepare", "Explore", "Features", "Model", "Check"), strict=True))
 Focus = Literal["", "tune", "simplify", "widen", "clean"]
 """What a return to a stage is meant to try."""
+ENOUGH = "enough"
+"""A file of this name in the kernel's folder ends a search, with the best model so far."""
 
 
 class Framing(Record):
@@ -77,6 +79,8 @@ class Output(Record):
     rows: list[list[Any]] = []
     count: int = 0
     chart: Chart | None = None
+    live: bool = False
+    """It takes the place of the cell's earlier outputs."""
 
 
 class Variable(Record):
@@ -195,6 +199,8 @@ class Model(Stored):
     blob: str
     recipe: str
     libraries: dict[str, str]
+    threshold: float | None = None
+    """The analyst's own cut between two classes."""
     pinned: int = 1
     """Its place in the report; 0 leaves it out."""
     title: str = ""

@@ -151,10 +151,13 @@ def _model(project: Project, model: Model) -> Section:
     run, visits = project.runs[model.run], project.visits_behind(model)
     points = [f"Goal: {run.framing.goal}"] * bool(run.framing.goal) + [f.text for f in visits["evaluation"].findings]
     points += [visits["exploration"].summary, *(finding.text for finding in visits["exploration"].findings[:2])]
-    charts = [
-        output.chart for cell in reversed(project.cells.of(model.visit)) for output in cell.outputs if output.chart
-    ]
-    return Section("", model.result.headline, points, charts[:3])
+    made = {
+        v.name: [o.chart for o in cell.outputs if o.chart]
+        for cell in project.cells.of(model.visit)
+        for v in cell.variables
+    }
+    charts = [*made["reliance"], *made["evaluation"][:2]]
+    return Section("", model.result.headline, points, charts)
 
 
 def _sources(project: Project, items: list[Item]) -> Section:

@@ -12,6 +12,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
+from stillroom.core.children import GIVEN_ENCODER
 from stillroom.inference.catalogue import best_installed
 
 LONGEST_SPAN = 30
@@ -90,7 +91,8 @@ def _loaded(kind: Any, folder: Path) -> Any:
 
 def embedder() -> Embedder | None:
     """None if none is installed, as for the two below."""
-    return _loaded(Embedder, folder) if (folder := best_installed("embedding")) else None
+    folder = os.environ.get(GIVEN_ENCODER) or best_installed("embedding")
+    return _loaded(Embedder, Path(folder)) if folder else None
 
 
 def reranker() -> Reranker | None:

@@ -3,7 +3,6 @@
 import codecs
 import ctypes
 import json
-import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,6 +11,8 @@ import numpy as np
 import psutil
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llama_cpp.llama_grammar import json_schema_to_gbnf
+
+from stillroom.core.children import usable_cores
 
 READ_AT_ONCE = 256
 """Tokens of a prompt between two looks at whether to stop."""
@@ -22,7 +23,7 @@ CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)
 
 def threads() -> int:
     """Writing is bound by memory, so on all but the smallest processors a core's second thread only gets in the way."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+    usable = usable_cores()
     return usable if usable <= 2 else min(psutil.cpu_count(logical=False) or usable, usable, 8)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from IPython import get_ipython
+from IPython.display import display
 
 from stillroom.core.values import plain
 from stillroom.core.wording import find_name
@@ -55,6 +56,10 @@ def _table_bundle(frame: Any) -> dict[str, Any]:
     return {TABLE_MIME: {"columns": list(map(str, shown.columns)), "rows": rows, "count": len(frame), "text": size}}
 
 
+def show_live(frame: Any) -> None:
+    display({TABLE_MIME: _table_bundle(frame)[TABLE_MIME] | {"live": True}}, raw=True)
+
+
 def describe(names: list[str]) -> list[dict[str, Any]]:
     space = get_ipython().user_ns
     values = {name: space[name] for name in names if name in space and not isinstance(space[name], types.ModuleType)}
@@ -85,10 +90,26 @@ def reload(name: str, file: str) -> None:
     get_ipython().user_ns[name] = load(file)
 
 
-def predict(model: str, rows: str, out: str) -> None:
-    from stillroom.analysis import load, load_table
+def predict(rows: str, out: str, threshold: float | None, reasons_from: list[str]) -> None:
+    from stillroom.analysis import load_table
+    from stillroom.analysis.explaining import reasons
 
-    load(model).predict(load_table(rows)).to_parquet(out)
+    model, table = _model(threshold), load_table(rows)
+    predicted = model.predict(table)
+    (predicted.assign(reasons=reasons(model, table, reasons_from)) if reasons_from else predicted).to_parquet(out)
+
+
+def explain(row: str, threshold: float | None, columns: list[str]) -> dict[str, Any]:
+    from stillroom.analysis import load_table
+    from stillroom.analysis.explaining import explain_row
+
+    return explain_row(_model(threshold), load_table(row), columns)
+
+
+def _model(threshold: float | None) -> Any:
+    model = get_ipython().user_ns["model"]
+    model.threshold = model.threshold if threshold is None else threshold
+    return model
 
 
 class Tables(Mapping[str, Any]):

@@ -32,4 +32,4 @@ def gather(outputs: list[Output], output: Output) -> None:
     """Add an output. Running text is joined, and a cell that never stops talking keeps its start and its end."""
     if outputs and outputs[-1].kind == output.kind == "text":
         output = output.changed(text=both_ends(outputs.pop().text + output.text, MOST_CHARACTERS))
-    outputs[MOST_OUTPUTS:] = [output]
+    outputs[0 if output.live else MOST_OUTPUTS :] = [output]

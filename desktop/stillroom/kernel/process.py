@@ -14,11 +14,12 @@ import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
-from stillroom.core.children import child_command
+from stillroom.core.children import GIVEN_ENCODER, child_command, usable_cores
 from stillroom.core.errors import Retryable, StillroomError
 from stillroom.core.paths import new_scratch
 from stillroom.core.runs import Output
 from stillroom.core.settings import Settings
+from stillroom.inference.catalogue import best_installed
 from stillroom.kernel.outputs import output_of
 
 INSIDE = "__import__('stillroom.kernel.inside', fromlist=['_'])"
@@ -168,6 +169,7 @@ def _environment(folder: Path) -> dict[str, str]:
     return (
         {name: os.environ[name] for name in PASSED_ON if name in os.environ}
         | dict.fromkeys(homes, str(folder))
+        | {GIVEN_ENCODER: str(best_installed("embedding") or "")}
         # joblib would start processes, which a confined kernel cannot.
-        | {"JOBLIB_MULTIPROCESSING": "0", "LOKY_MAX_CPU_COUNT": str(psutil.cpu_count(logical=False) or 2)}
+        | {"JOBLIB_MULTIPROCESSING": "0", "LOKY_MAX_CPU_COUNT": str(usable_cores())}
     )

@@ -5,18 +5,23 @@ from typing import Any
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import Model, Result
 from stillroom.core.wording import figure, listed, percent, quoted, unused_name
+from stillroom.stages.exploration import effect_in_words
 from stillroom.stages.work import Work, first_chart, listing
 
 FEW_TEST_ROWS = 30
 FEW_OF_A_CLASS = 5
 COLUMNS_WEIGHED = 16
+MOST_BAGS = 3
 
 
 async def check(work: Work) -> None:
     framing, measure = work.run.framing, MEASURES[work.run.framing.measure]
+    # Spare time goes on fitting each learner again with other seeds, as their average is steadier.
+    refit = work.facts_of("modelling")["refit_seconds"]
+    bags = max(min(int(0.6 * (work.seconds_left - 3) / refit), MOST_BAGS), 1)
     fitted = await work.cell(
         "Fit the choice to the training rows for testing, and to all rows for keeping",
-        "tested, model = fit_side_by_side(search.model(), [train, data])",
+        f"tested, model = fit_side_by_side(search.model(bags={bags}), [train, data])",
         store=("model",),
     )
     cell = await work.cell(
@@ -36,6 +41,20 @@ async def check(work: Work) -> None:
         store=("reliance",),
     )
     reliance = {row["column"]: row["share"] for row in await work.records("reliance")}
+    leading = [name for name in reliance if reliance[name] >= 0.05][:3]
+    directions = await work.cell(
+        "See which way they act",
+        f"directions = direction_charts(tested, test, {listing(leading)})",
+        "display(*directions)",
+    )
+    traits = work.facts_of("preprocessing")["traits"]
+    grouped = dict.fromkeys([*list(reliance)[:8], *(name for name in used if "personal" in traits[name])])
+    await work.cell(
+        "See where it does worst",
+        f"worst = worst_groups(tested, test, {listing(list(grouped))})",
+        "worst",
+        store=("worst",),
+    )
 
     low, high = figures["interval"]
     learned = measure.beats(low if measure.higher_is_better else high, figures["baseline"])
@@ -46,9 +65,19 @@ async def check(work: Work) -> None:
         f"A naive guess gives {measure.shown(figures['baseline'])}.",
         "good" if learned else "warning",
     )
-    if learned and (leading := [name for name in reliance if reliance[name] >= 0.05][:3]):
+    if learned and leading:
         among = f" Only the {COLUMNS_WEIGHED} strongest columns were weighed." if len(ranked) > COLUMNS_WEIGHED else ""
         work.find(f"It relies most on {listed(map(quoted, leading))}.{among}")
+        for chart in (output.chart for output in directions.outputs if output.chart):
+            work.find(effect_in_words(chart))
+    for worst in (await work.records("worst"))[:1] if learned else []:
+        shown, how = (figure, "off by") if framing.problem == "regression" else (percent, "wrong in")
+        work.find(
+            f"It does worst where {quoted(worst['column'])} is {worst['group']}: {how} {shown(worst['error'])}, "
+            f"against {shown(worst['usual error'])} overall."
+        )
+    if "covered" in figures:
+        work.find(f"Its 80% prediction intervals held {percent(figures['covered'])} of the test rows.")
     if figures["threshold"] != 0.5:
         sought = work.facts_of("preprocessing")["classes"][1]
         cut = "which follows from the cost of a miss" if figures["by_cost"] else "a cut chosen on training rows"

@@ -33,7 +33,7 @@ async def explore(work: Work) -> None:
         )
         for output in cell.outputs:
             if output.chart:
-                work.find(_effect(output.chart))
+                work.find(effect_in_words(output.chart))
     for name in set(telling[:CHARTED]) & set(texts):
         work.find(f"The wording of {quoted(name)} is telling: strength {strength[name]:.2f} of 1.")
 
@@ -70,7 +70,7 @@ async def explore(work: Work) -> None:
     work.facts |= {"strength": strength, "pairs": pairs, "dropped": dropped}
 
 
-def _effect(chart: Chart) -> str:
+def effect_in_words(chart: Chart) -> str:
     shown = percent if chart.percent else figure
     bars = sorted((float(value), band) for band, value in chart.rows)
     (low, low_band), (high, high_band) = bars[0], bars[-1]

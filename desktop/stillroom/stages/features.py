@@ -8,6 +8,7 @@ from typing import Any
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, percent, words_of
+from stillroom.inference.catalogue import best_installed
 from stillroom.stages.work import Work, listing
 from stillroom.tables.expressions import check_expression
 from stillroom.tables.sql import name_sql
@@ -15,6 +16,7 @@ from stillroom.tables.sql import name_sql
 Idea = dict[str, list[str]]
 LISTS = {"number": "numbers", "category": "categories", "date": "dates", "text": "texts"}
 TIME_SHARE = 0.08
+TEXTS_A_SECOND = 250
 
 
 async def build_features(work: Work) -> None:
@@ -24,6 +26,9 @@ async def build_features(work: Work) -> None:
     earlier = work.history.to_build_on("features")
     results: dict[str, dict[str, Any]] = dict(earlier.facts["results"]) if earlier else {}
     ideas = _ideas(roles, prepared["traits"], explored, wide=work.visit.move.focus == "widen" or bool(earlier))
+    # Every row has to be embedded, so on a small budget the words alone are read.
+    if best_installed("embedding") and prepared["train_rows"] < TEXTS_A_SECOND * work.seconds_left * TIME_SHARE:
+        ideas |= {f"The meaning of {name}": ({"meanings": [name]}, [name]) for name in lists["texts"][:1]}
     ideas = await _proposed(work, list(roles)) | ideas
     results = {name: result for name, result in results.items() if name in ideas}
 
@@ -121,6 +126,14 @@ def _standard_lists(work: Work, roles: dict[str, str], traits: dict[str, list[st
     with_numbers = [name for name in roles if "has numbers" in traits[name]]
     lists["numbers_in_text"] = [
         n for n in with_numbers if work.decide_whether(f"amount:{n}", f"Take the numbers in {n}", why, True)
+    ]
+    why = "Values made of parts, such as a make and a model, are often alike when they start alike."
+    lists["codes"] = [
+        name
+        for name in roles
+        if roles[name] == "category"
+        and "wordy" in traits[name]
+        and work.decide_whether(f"code:{name}", f"Group {name} by how it starts", why, True)
     ]
     return lists
 

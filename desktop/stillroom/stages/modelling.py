@@ -9,14 +9,17 @@ from stillroom.core.wording import counted, listed, percent
 from stillroom.stages.work import Work, first_chart
 
 KINDS = {
-    "all": ("All kinds", ["boosting", "forest", "kernel", "curves", "linear"]),
+    "all": ("All kinds", ["boosting", "forest", "neural", "kernel", "curves", "linear"]),
     "trees": ("Trees only", ["boosting", "forest"]),
     "linear": ("Linear only, the easiest to explain", ["linear"]),
 }
-SPECIALISTS: dict[Any, list[str]] = {"simple": ["linear", "curves"], "accurate": ["boosting", "forest", "kernel"]}
+SPECIALISTS: dict[Any, list[str]] = {
+    "simple": ["linear", "curves"],
+    "accurate": ["boosting", "forest", "neural", "kernel"],
+}
 PICKS = {"simple": "Simple pick", "accurate": "Accurate pick"}
-TIME_SHARE = 0.55
-"""Of the time left. The rest is for fitting the chosen model, and perhaps for going back."""
+TIME_SHARE = 0.85
+"""Of the time left, for the search and fitting its choice. The rest is for testing and explaining that."""
 
 
 async def search(work: Work) -> None:
@@ -26,15 +29,14 @@ async def search(work: Work) -> None:
     blend = work.decide_whether(
         "blend", "Blend the best", "An average of good models usually beats each of them.", True
     )
-    left = work.seconds_left - (earlier.facts["refit_seconds"] if earlier else 0)
-    seconds = max(left * TIME_SHARE, 1)
+    seconds = max((work.seconds_left - 1) * TIME_SHARE, 1)
     options = {"1": "As the budget allows", "3": "Three times as long", "10": "Ten times as long"}
     seconds *= int(
         work.decide("effort", "Time to search", f"The budget leaves about {seconds:.0f} s for this.", options, "1")
     )
 
     features, focus = work.facts_of("features")["code"], work.visit.move.focus if earlier else ""
-    arguments = f"seconds={seconds:.1f}, kinds={KINDS[kinds][1]!r}, blend={blend}"
+    arguments = f"seconds={seconds:.1f}, blend={blend}, watch=show_live,\n    kinds={KINDS[kinds][1]!r}"
     cases = [case for case in work.run.cases if case.kind in KINDS[kinds][1]]
     if cases and not earlier:
         arguments += f",\n    proposed={ {PICKS[case.specialist]: (case.kind, case.flexibility) for case in cases}!r}"
@@ -42,19 +44,18 @@ async def search(work: Work) -> None:
         await _unpack_search(work, earlier)
         arguments += f",\n    focus={focus!r}, earlier=load('earlier_search')"
     unchanged = earlier and not focus and earlier.facts["features"] == features
+    searching = f"search = search_models(\n    train, features, {arguments},\n)"
     await work.cell(
         "The features are as before, so the last search stands"
         if unchanged
         else "Compare candidates by cross-validation",
         "search = load('earlier_search')"
         if unchanged
-        else f"search = search_models(\n    train, features, {arguments},\n)",
+        else f"from stillroom.kernel.inside import show_live\n\n{searching}",
         store=("search",),
         timed=True,
     )
-    work.key_chart = first_chart(
-        await work.cell("Rank them", "display(search.chart())", "search.leaderboard()", timed=True)
-    )
+    work.key_chart = first_chart(await work.cell("Rank them", "search.chart()", timed=True))
 
     board, facts = await work.records("search.leaderboard()"), await work.kernel.value("search.summary()")
     work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]

@@ -3,6 +3,7 @@
 import json
 import math
 import pprint
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,7 +37,7 @@ def replayable(project: Project, model: Model) -> list[Cell]:
     return [
         *cells[:place],
         chosen,
-        *(cell.changed(code=cell.code.replace("search.model()", "chosen")) for cell in cells[place:]),
+        *(cell.changed(code=re.sub(r"search\.model\(bags=\d+\)", "chosen", cell.code)) for cell in cells[place:]),
     ]
 
 

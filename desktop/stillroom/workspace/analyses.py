@@ -2,7 +2,9 @@
 
 import asyncio
 import importlib
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +12,7 @@ from stillroom.core.chats import Message
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import KernelState
 from stillroom.core.progress import Progress
-from stillroom.core.runs import STAGE_NAMES, Answer, Framing, Gate, Model, Run
+from stillroom.core.runs import ENOUGH, STAGE_NAMES, Answer, Framing, Gate, Model, Run
 from stillroom.core.wording import quoted
 from stillroom.kernel.process import Kernel
 from stillroom.project.records import Lesson
@@ -18,10 +20,12 @@ from stillroom.project.records import Lesson
 if TYPE_CHECKING:
     from stillroom.agent.pipeline import Approver
     from stillroom.workspace.scoring import Scored
+    from stillroom.workspace.what_if import WhatIf
     from stillroom.workspace.workspace import Workspace
 
 
 COLUMN_KEY = "preprocessing:column:"
+SECONDS_TO_WIND_UP = 5
 
 
 class Analyses:
@@ -125,10 +129,9 @@ class Analyses:
                 Adviser(project, run.id, self._workspace.agents.consultant),
                 StageRunner(project, kernel, table),
             )
+            pipeline = Pipeline(project, run.id, runner, self._workspace.settings, adviser)
             try:
-                ended = await Pipeline(project, run.id, runner, self._workspace.settings, adviser).drive(
-                    self._learning_from(approver, run.framing)
-                )
+                ended = await self._keeping_the_best(run, pipeline.drive, self._learning_from(approver, run.framing))
             finally:
                 await adviser.rest()
             last = project.visits.of(run.id)[-1]
@@ -153,19 +156,56 @@ class Analyses:
             project.events.publish(KernelState("Kernel: off"))
         return run
 
+    async def _keeping_the_best(
+        self, run: Run, drive: Callable[["Approver"], Awaitable[bool]], approver: "Approver"
+    ) -> bool:
+        """When cancelled during the search for a model, gives that stage a moment to finish with the best so far."""
+        enough = self.kernels[run.id].folder / ENOUGH
+
+        async def asking(gate: Gate) -> Answer | None:
+            return None if enough.exists() else await approver(gate)
+
+        driving = asyncio.ensure_future(drive(asking))
+        try:
+            return await asyncio.shield(driving)
+        except asyncio.CancelledError:
+            if any(v.stage == "modelling" and v.status == "running" for v in self._project.visits.of(run.id)[-1:]):
+                enough.touch()
+                await asyncio.wait([driving], timeout=SECONDS_TO_WIND_UP)
+            raise
+        finally:
+            driving.cancel()
+            await asyncio.gather(driving, return_exceptions=True)
+
     def _say(self, run: Run, text: str) -> None:
         self._project.messages.add(Message(chat=run.chat, role="stillroom", text=text, run=run.id))
 
     async def score(
-        self, model: Model, path: Path, progress: Progress | None = None, as_written: bool = False
+        self,
+        model: Model,
+        path: Path,
+        progress: Progress | None = None,
+        as_written: bool = False,
+        reasons: bool = False,
     ) -> "Scored":
         from stillroom.workspace.scoring import score_file
 
         kernel = self._take_kernel()
         try:
-            return await score_file(self._workspace, kernel, model, path, progress or Progress(), as_written)
+            return await score_file(self._workspace, kernel, model, path, progress or Progress(), as_written, reasons)
         finally:
             await asyncio.shield(kernel.close())
+
+    @cached_property
+    def what_if(self) -> "WhatIf":
+        from stillroom.workspace.what_if import WhatIf
+
+        return WhatIf(self._workspace)
+
+    def set_threshold(self, model: Model, threshold: float) -> Model:
+        with self._project.transaction():
+            self._project.log(f"Set the cut of {model.name} at {threshold:.0%}", f"run {model.run}")
+            return self._project.models.update(model.id, threshold=threshold)
 
     def stop(self) -> None:
         for task in self._tasks.values():
@@ -177,3 +217,5 @@ class Analyses:
         await asyncio.gather(*tasks, return_exceptions=True)
         if self._spare:
             await self._spare.close()
+        if "what_if" in vars(self):
+            await self.what_if.kernel.close()

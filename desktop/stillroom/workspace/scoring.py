@@ -14,6 +14,7 @@ from stillroom.core.progress import Progress
 from stillroom.core.runs import Model
 from stillroom.core.wording import named, unused_name
 from stillroom.kernel.process import Kernel
+from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.tables.drift import drift
 from stillroom.tables.reading.reader import ReadTable, read_sheet
@@ -33,8 +34,24 @@ class Scored:
     notes: list[str]
 
 
+def main_columns(project: Project, model: Model) -> list[str]:
+    """Those that it relies on most, of which reasons are given."""
+    return list(project.visits[model.visit].facts["reliance"])[:8]
+
+
+async def load_model(project: Project, kernel: Kernel, model: Model) -> None:
+    await asyncio.to_thread(project.blobs.unpack, model.blob, kernel.folder / "model")
+    await kernel.call("reload", "model", "model")
+
+
 async def score_file(
-    workspace: "Workspace", kernel: Kernel, model: Model, path: Path, progress: Progress, as_written: bool
+    workspace: "Workspace",
+    kernel: Kernel,
+    model: Model,
+    path: Path,
+    progress: Progress,
+    as_written: bool,
+    reasons: bool,
 ) -> Scored:
     """`as_written` keeps the input's cells as the file spells them, where otherwise they are typed."""
     project = workspace.project
@@ -43,8 +60,8 @@ async def score_file(
     rows = await asyncio.to_thread(_prepared, workspace, version, model, read)
     progress(f"Scoring {path.name}")
     await asyncio.to_thread(shutil.copyfile, rows, kernel.folder / "rows")
-    await asyncio.to_thread(project.blobs.unpack, model.blob, kernel.folder / "model")
-    await kernel.call("predict", "model", "rows", "predictions")
+    await load_model(project, kernel, model)
+    await kernel.call("predict", "rows", "predictions", model.threshold, main_columns(project, model) * reasons)
     out = await asyncio.to_thread(_beside_the_input, workspace, read, kernel.folder / "predictions", as_written)
     doubts = [
         f"{doubt.question} Taken as: {doubt.chosen}." for doubt in read.receipt.doubts if doubt.kind != "placeholder"

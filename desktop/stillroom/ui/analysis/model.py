@@ -1,31 +1,41 @@
 """The Model tab: what a finished model predicts and how well, and scoring a new file with it."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
 from stillroom.core.events import Event, Saved
+from stillroom.core.formats import DOCUMENTS
 from stillroom.core.measures import MEASURES
-from stillroom.core.runs import Model
+from stillroom.core.runs import Model, Output
+from stillroom.project.project import SUFFIX
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.analysis.trying import CutChooser, WhatIfPane
 from stillroom.ui.files import choose_files
 from stillroom.ui.marking import marking_buttons
-from stillroom.ui.outputs import output_widget
+from stillroom.ui.outputs import SmallTable, output_widget
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import (
     Choice,
     Page,
     add,
     button,
+    clear,
     column,
     empty_state,
     finding_rows,
+    having,
     label,
     notice,
     panel,
     row,
 )
+
+NOT_TABLES = (*DOCUMENTS, SUFFIX, ".age", ".gguf")
 
 
 class ModelView(QStackedWidget):
@@ -33,6 +43,8 @@ class ModelView(QStackedWidget):
         super().__init__()
         self._session, self.page = session, Page()
         self.model: Model | None = None
+        self._section, self._with_reasons = "", False
+        self.setAcceptDrops(True)
         self._start = button("Build a Model", runs.propose, "primary")
         self.addWidget(
             empty_state(
@@ -59,22 +71,22 @@ class ModelView(QStackedWidget):
         self._start.setEnabled(bool(self._session.dataset_id))
         self.setCurrentIndex(bool(models))
         if models and self.isVisible():
-            self._show(models[-1])
+            self._show(next((model for model in models if self.model and model.id == self.model.id), models[-1]))
 
     def _show(self, model: Model) -> None:
         project, result = self._session.project, model.result
-        self.model, run, visit = model, project.runs[model.run], project.visits[model.visit]
+        self.model, run = model, project.runs[model.run]
         measure = MEASURES[run.framing.measure]
-        score = button(
-            "Score a File…", lambda: choose_files(self, "Score a File", lambda paths: self.score(paths[0])), "primary"
-        )
+        score = button("Score a File…", self._choose_file, "primary", hint="Or drop a file on this page")
+        self.reasons = having(QCheckBox("With reasons"), checked=self._with_reasons)
+        self.reasons.toggled.connect(lambda checked: setattr(self, "_with_reasons", checked))
         about = label(f"Predicts “{run.framing.target}” from “{run.framing.table}”", "muted")
         heading = row(column(about, label(result.headline, "title"), gap=2))
         if len(siblings := project.models.of(run.id)) > 1:
             choice = Choice("Model", {other.id: other.name for other in siblings}, model.id)
             choice.activated.connect(lambda: self._show(project.models[choice.value()]))
             add(heading, choice)
-        add(heading, *marking_buttons(self._session, self, model), score)
+        add(heading, *marking_buttons(self._session, self, model), column(score, self.reasons, gap=4))
         self.page.show_only(heading)
         if run.framing.goal:
             add(self.page.box, label(f"Your goal: {run.framing.goal}", "muted"))
@@ -95,19 +107,92 @@ class ModelView(QStackedWidget):
                 )
             ),
         )
-        add(
-            self.page.box,
-            *finding_rows([*visit.findings, *(remark for remark in visit.remarks if remark.tone == "warning")]),
+        sections: dict[str, Callable[[], QWidget]] = {
+            "Findings": partial(self._findings, model),
+            "Accuracy": lambda: self._charts(model, "evaluation"),
+            "Columns": lambda: self._charts(model, "reliance", "directions"),
+            "What If": lambda: WhatIfPane(self._session, model),
+            **({"Cut": lambda: CutChooser(self._session, model)} if run.framing.problem == "binary" else {}),
+            "Compare": partial(self._comparison, model),
+        }
+        self.sections, content = having(QTabBar(), expanding=False, drawBase=False, accessibleName="Section"), column()
+
+        def show_section(number: int) -> None:
+            self._section = self.sections.tabText(number)
+            clear(content)
+            add(content, sections[self._section]())
+
+        for title in sections:
+            self.sections.addTab(title)
+        self.sections.setCurrentIndex(list(sections).index(self._section) if self._section in sections else 0)
+        self.sections.currentChanged.connect(show_section)
+        add(self.page.box, self.sections, content)
+        show_section(self.sections.currentIndex())
+
+    def _findings(self, model: Model) -> QWidget:
+        project = self._session.project
+        visit = project.visits[model.visit]
+        findings = finding_rows([*visit.findings, *(remark for remark in visit.remarks if remark.tone == "warning")])
+        worst = [o for o in self._outputs(model, "worst") if o.rows]
+        groups = [label("Where it does worst", "strong"), output_widget(worst[0])] if worst else []
+        return panel(column(*findings, *groups, gap=12))
+
+    def _outputs(self, model: Model, *variables: str) -> list[Output]:
+        cells = self._session.project.cells.of(model.visit)
+        return [
+            output for cell in cells if set(variables) & {v.name for v in cell.variables} for output in cell.outputs
+        ]
+
+    def _charts(self, model: Model, *variables: str) -> QWidget:
+        cards = (
+            panel(column(output_widget(o), margin=12), "card") for o in self._outputs(model, *variables) if o.chart
         )
-        charts = [output for cell in reversed(project.cells.of(visit.id)) for output in cell.outputs if output.chart]
-        add(self.page.box, *(panel(column(output_widget(output), margin=12), "card") for output in charts))
+        return panel(column(*cards, gap=12))
+
+    def _comparison(self, model: Model) -> QWidget:
+        project, models = self._session.project, []
+        for other in project.models.all():
+            framing, result = project.runs[other.run].framing, other.result
+            measure = MEASURES[framing.measure]
+            interval = " to ".join(map(measure.shown, result.interval))
+            models.append(
+                (
+                    other.name,
+                    framing.table,
+                    len(other.columns),
+                    f"{measure.name} {measure.shown(result.score)}",
+                    interval,
+                )
+            )
+        search = project.visits_behind(model)["modelling"]
+        return panel(
+            column(
+                label("This project’s models, each on its own test rows", "strong"),
+                SmallTable("Models", ["Model", "Table", "Columns", "Score", "95% interval"], models, most_rows=8),
+                *[panel(column(output_widget(Output(kind="chart", chart=search.key_chart)), margin=12), "card")]
+                * bool(search.key_chart),
+                gap=12,
+            )
+        )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """One table is scored. Anything else goes on to the window, which adds it."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+        is_table = len(paths) == 1 and paths[0].is_file() and paths[0].suffix.lower() not in NOT_TABLES
+        event.setAccepted(is_table and self.currentWidget() is self.page)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.score(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def _choose_file(self) -> None:
+        choose_files(self, "Score a File", lambda paths: self.score(paths[0]))
 
     def score(self, path: Path) -> None:
         session, model = self._session, self.model
         assert model
 
         async def into_a_table() -> None:
-            scored = await session.workspace.analyses.score(model, path)
+            scored = await session.workspace.analyses.score(model, path, reasons=self._with_reasons)
             dataset = await session.jobs.on_thread(
                 lambda progress: session.workspace.imports.add_rows(
                     scored.rows,

@@ -60,6 +60,8 @@ class CellCard(QFrame):
         self.settle(cell)
 
     def append(self, output: Output) -> None:
+        if output.live:
+            clear(self._outputs)
         add(self._outputs, output_widget(output))
 
     def settle(self, cell: Cell) -> None:
