@@ -28,7 +28,6 @@ DEBIAN_PACKAGES = [
         "build-essential",
         "cmake",
         "libgomp1",
-        "fonts-inter",
         "fonts-dejavu-core",
         "libfontconfig1",
         "libegl1",

@@ -102,7 +102,7 @@ def test_an_interaction_is_found_only_where_there_is_one(noise):
     ).empty
 
 
-@pytest.mark.parametrize("kind", ["linear", "curves", "kernel", "forest", "boosting"])
+@pytest.mark.parametrize("kind", ["linear", "curves", "kernel", "neural", "forest", "boosting"])
 def test_each_kind_of_model_learns_and_survives_storage(noise, tmp_path, kind):
     rows = noise.assign(y=labels(noise["a"] * noise["b"] > 0), lat=noise["c"], lon=noise["d"])
     features = Features(BINARY, numbers=["a"], coordinates=["lat", "lon"], formulas=["a * b"])

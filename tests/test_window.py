@@ -78,6 +78,7 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         command(window, "Model")
         await until(lambda: headline in texts(panes.model))
         assert "fee" not in panes.model.model.columns
+        panes.model.sections.setCurrentIndex(1)
         assert len(panes.model.findChildren(ChartView)) >= 3
         command(window, "Analysis")
         press(panes.analysis, "Explore")

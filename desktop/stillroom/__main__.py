@@ -1,13 +1,19 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
+import runpy
 import sys
 from pathlib import Path
 
+from stillroom.core.children import AS_CHILD
 from stillroom.ui import has_display
 
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if arguments[:1] == [AS_CHILD]:
+        sys.argv = arguments[1:]
+        runpy.run_module(arguments[1], run_name="__main__")
+        return
     # A first word that names no file is taken for a command, so that a misspelled one gets an error.
     if arguments and not _is_file(arguments[0]):
         from stillroom.cli.app import run

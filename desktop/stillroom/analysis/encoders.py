@@ -1,4 +1,4 @@
-"""Features learned from the outcome. `fit_transform` never lets a row see its own, or those of its group, which `units` numbers."""
+"""Features learned from the outcome. `fit_transform` never lets a row see its own, or any of its unit's."""
 
 import threading
 from collections.abc import Iterator

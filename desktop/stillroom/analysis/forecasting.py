@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import lfilter
+from scipy.signal import lfilter, lfiltic
 
 BACKTESTS, LONGEST, COVERED = 24, 4000, 0.8
 SCALES: dict[str, Any] = {"": (np.array, np.array), " in proportion": (np.log, np.exp)}
@@ -30,7 +30,8 @@ def _season(values: np.ndarray, period: float, steps: int) -> np.ndarray:
         return np.zeros(len(times))
     level = uniform_filter1d(values, size, mode="nearest")
     level = level if size % 2 else (level + np.roll(level, -1)) / 2
-    known = times[size // 2 : len(values) - size // 2 - 1][-size * (30 if size < 30 else 12) :]
+    cycles = 5 if size in (4, 12) else 30 if size < 30 else 12  # The shape of a year changes as the years go by.
+    known = times[size // 2 : len(values) - size // 2 - 1][-size * cycles :]
     if period % 1:  # A year of days or weeks is a few smooth waves.
         waves = np.column_stack([wave(2 * np.pi * n * times / period) for n in (1, 2, 3) for wave in (np.sin, np.cos)])
     else:
@@ -47,6 +48,19 @@ def _smoothed(values: np.ndarray) -> float:
     return float(min(levels, key=lambda level: np.abs(values[1:] - level[:-1]).mean())[-1])
 
 
+def _own_past(values: np.ndarray, season: int, steps: int) -> np.ndarray:
+    """An autoregression: each value from those before it, measured from their average so that the level may wander."""
+    lags = max(min(max(season + 1, 4) * (1 if len(values) < 500 else 2), len(values) // 4), 1)
+    windows = np.lib.stride_tricks.sliding_window_view(values, lags + 1)
+    windows = windows - windows[:, :-1].mean(axis=1, keepdims=True)
+    unit = windows.std() or 1
+    inputs = np.column_stack([windows[:, :-1] / unit, np.ones(len(windows))])
+    *weights, drift = np.linalg.solve(inputs.T @ inputs + 0.1 * np.eye(lags + 1), inputs.T @ windows[:, -1] / unit)
+    poles = np.r_[1, -(np.array(weights) + (1 - sum(weights)) / lags)[::-1]]
+    path = lfilter([1], poles, np.full(steps, drift * unit), zi=lfiltic([1], poles, values[::-1]))[0]
+    return np.nan_to_num(path).clip(values.min() - np.ptp(values), values.max() + np.ptp(values))
+
+
 def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[str, np.ndarray]:
     past, ahead = past[-LONGEST:], np.arange(1, steps + 1)
     size = round(seasons[0]) if seasons and len(past) >= seasons[0] else 1
@@ -60,14 +74,17 @@ def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[s
         values = values - season[: len(past)]
         level, slope, mean = _smoothed(values), np.polyfit(np.arange(len(values)), values, 1)[0], values.mean()
         memory = np.clip(np.dot(values[1:] - mean, values[:-1] - mean) / (np.var(values) * len(values) + 1e-300), 0, 1)
+        lately = values[-3 * max(size, 4) :]
         paths = {
             "level": np.full(steps, level),
             "half the trend": level + slope / 2 * ahead,
             "trend": level + slope * ahead,
+            "recent trend": level + np.polyfit(np.arange(len(lately)), lately, 1)[0] * np.cumsum(0.97**ahead),
             "recent average": np.full(steps, values[-max(steps, size) :].mean()),
             "return to the mean": mean + (values[-1] - mean) * memory**ahead,
         }
         made |= {name + scale: back(path + season[len(past) :]) for name, path in paths.items()}
+        made["its own past" + scale] = back(_own_past(there(past), size, steps))
     return made
 
 

@@ -70,7 +70,7 @@ def _recodings(rows: pd.DataFrame, flagged: list[str], columns: list[str]) -> Ve
     verdicts: Verdicts = {}
     for source in flagged:
         if 2 < rows[source].nunique() <= min(30, len(rows) / 10):
-            fixed = rows[columns].groupby(rows[source].array, dropna=False).nunique().max() <= 1
+            fixed = rows[columns].groupby(pd.factorize(rows[source])[0]).nunique().max() <= 1
             why = f"It follows from {quoted(source)}, which may give the target away."
             verdicts |= {name: ("suspect", why) for name in fixed.index[fixed] if rows[name].nunique() > 1}
     return verdicts

@@ -12,7 +12,7 @@ from stillroom.analysis.features import Features
 from stillroom.analysis.learners import Learner
 from stillroom.analysis.model import CORES, in_parallel
 from stillroom.analysis.scoring import loss, score
-from stillroom.analysis.task import Fold, Task, folds
+from stillroom.analysis.task import Fold, Task, folds, units_of
 from stillroom.core.errors import Stopped
 
 QUICK = {"rounds": 120, "learning_rate": 0.15, "num_leaves": 16, "max_bin": 63, "lambda_l2": 2, "feature_fraction": 0.8}
@@ -38,6 +38,9 @@ class Validation:
         """A file that is made to end the work early."""
         self._all = self.task.truth(rows)
         self.folds = folds(rows, self.task, count)
+        if self.task.split == "random":  # A row with many copies counts once, or it would make the choices alone.
+            is_first = ~pd.Series(units_of(rows, self.task)).duplicated().to_numpy()
+            self.folds = [(learn, check[is_first[check]]) for learn, check in self.folds]
         self.truth = np.concatenate([self._all[check] for _, check in self.folds])
 
         def prepare(fold: Fold) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from stillroom.charts.marks import MARKS, Colours, Panel, Rows
 from stillroom.core.chart import Chart
-from stillroom.core.colours import FONTS
+from stillroom.core.colours import FONTS, font_files
 from stillroom.core.wording import shortened
 
 SERIES = [
@@ -30,6 +30,8 @@ SERIES = [
     "#6ac48f",
 ]
 """After the accent. They stand out on both themes."""
+for _file in font_files():
+    font_manager.fontManager.addfont(_file)
 _installed = {font.name for font in font_manager.fontManager.ttflist}
 # Set for good, as tick labels are made again on each zoom. "$5 to $10" is a label, not mathematics.
 matplotlib.rcParams.update(

@@ -7,6 +7,7 @@ import typer
 
 from stillroom.cli import analysis, asking, computer, project, tables
 from stillroom.cli.terminal import say
+from stillroom.core.diagnostics import note_unexpected
 from stillroom.core.errors import BadInput, StillroomError
 
 app = typer.Typer(
@@ -57,4 +58,7 @@ def run(arguments: list[str]) -> int:
         return 2 if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError) else 1
     except SystemExit as done:
         return int(done.code or 0)
+    except Exception as error:
+        say(f"{note_unexpected(error)} For a help desk, run: stillroom doctor --diagnostics FILE", aside=True)
+        return 1
     return 0

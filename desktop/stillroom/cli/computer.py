@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stillroom.cli.terminal import Json, ModelName, Quiet, print_json, print_table, say, showing_progress
+from stillroom.core.diagnostics import write_diagnostics
 
 models = typer.Typer(help="List, install and add models.", no_args_is_help=True)
 
@@ -66,13 +67,22 @@ def add_models(
     list_models(json)
 
 
-def doctor(json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
+def doctor(
+    diagnostics: Annotated[
+        Path | None, typer.Option(help="Also save a file for a help desk, with none of your data.")
+    ] = None,
+    json: Json = False,
+    quiet: Quiet = False,
+    model: ModelName = None,
+) -> None:
     """Try the window, the kernel, its confinement and each installed model."""
     import asyncio
 
     from stillroom.core.settings import load_settings
     from stillroom.workspace.doctor import run_checks
 
+    if diagnostics:
+        write_diagnostics(diagnostics)
     checks = asyncio.run(run_checks(load_settings(model=model)))
     # Stillroom works without confinement, so that is reported apart.
     ok = all(check.ok for check in checks if check.name != "confinement")

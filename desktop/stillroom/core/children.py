@@ -5,11 +5,16 @@ import os
 import signal
 import sys
 
+IS_FROZEN = hasattr(sys, "frozen")
+AS_CHILD = "--as-child"
+"""An installed app has no Python beside it, so it runs its children's modules itself."""
 GIVEN_ENCODER = "STILLROOM_GIVEN_ENCODER"
 """Tells the kernel where the encoder is, as it cannot look in the user's folder."""
 
 
 def child_command(module: str, *arguments: object) -> list[str]:
+    if IS_FROZEN:
+        return [sys.executable, AS_CHILD, module, *map(str, arguments)]
     # -I: the user's PYTHON* variables and working folder do not reach the child.
     return [sys.executable, "-I", "-X", "utf8", "-m", module, *map(str, arguments)]
 

@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 from stillroom.core.paths import bundled
 
@@ -11,3 +12,7 @@ FONTS = ["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"]
 @cache
 def colours(theme: str) -> dict[str, str]:
     return dict(json.loads(bundled("resources", "themes", f"{theme}.json").read_bytes()))
+
+
+def font_files() -> list[Path]:
+    return sorted(bundled("resources", "fonts").glob("*.otf"))

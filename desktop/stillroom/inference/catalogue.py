@@ -1,10 +1,12 @@
 """Which models there are, which are installed, and which to use."""
 
 import json
+import sys
 from pathlib import Path
 
 import psutil
 
+from stillroom.core.children import IS_FROZEN
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import bundled, user_folder
 from stillroom.core.record import Record
@@ -30,7 +32,8 @@ class Entry(Record):
     def path(self) -> Path:
         """A language model is a file, and an encoder a folder. A checkout keeps its encoders, as an installer does."""
         if self.role == LANGUAGE:
-            return user_folder("models") / f"{self.name}.gguf"
+            files = [folder / f"{self.name}.gguf" for folder in _language_folders()]
+            return next((file for file in files if file.exists()), files[0])
         ours = bundled("models", "downloads", self.name)
         return ours if ours.exists() or bundled("pyproject.toml").exists() else user_folder("models") / self.name
 
@@ -44,11 +47,16 @@ class Entry(Record):
         return psutil.virtual_memory().total / 2**30 >= 0.9 * self.memory_gigabytes
 
 
+def _language_folders() -> list[Path]:
+    """The user's, then the installer's. That one is beside the app's own files, so that an upgrade leaves it alone."""
+    return [user_folder("models"), *[Path(sys.prefix).parent / "models"] * IS_FROZEN]
+
+
 def catalogue() -> list[Entry]:
     """Those that the user added, then the catalogued ones, best first."""
     known = [Entry(**entry) for entry in json.loads(bundled("models", "catalogue.json").read_bytes())]
-    files = sorted(user_folder("models").glob("[!.]*.gguf"))
-    added = [Entry(name=path.stem, gigabytes=round(path.stat().st_size / 1e9, 2)) for path in files]
+    files = {path.stem: path for folder in _language_folders() for path in sorted(folder.glob("[!.]*.gguf"))}
+    added = [Entry(name=name, gigabytes=round(path.stat().st_size / 1e9, 2)) for name, path in files.items()]
     return [entry for entry in added if entry.name not in {other.name for other in known}] + known
 
 

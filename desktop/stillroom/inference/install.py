@@ -85,18 +85,22 @@ def _download(entry: Entry, file: str, folder: Path, progress: Progress) -> str:
     return digest.hexdigest()
 
 
-def add_from(source: Path) -> None:
-    """Copy a GGUF file from a drive; or a folder's GGUF files, and the encoders that another computer installed."""
+def add_from(source: Path) -> list[str]:
+    """Copy a GGUF file from a drive; or a folder's GGUF files, and the encoders that another computer installed.
+
+    Gives the language models' names.
+    """
     encoders = [e for e in catalogue() if e.role != LANGUAGE and (source / e.name / "model.onnx").is_file()]
     for entry in (entry for entry in encoders if not entry.installed):
         shutil.copytree(source / entry.name, entry.path)
     files = sorted(source.glob("*.gguf")) if source.is_dir() else [source]
     if not files and not encoders:
         raise BadInput(f"{source} holds no .gguf file.")
-    for file in list(map(check_gguf, files)):
-        name = next((entry.name for entry in catalogue() if entry.file == file.name), file.stem)
+    names = [next((e.name for e in catalogue() if e.file == file.name), check_gguf(file).stem) for file in files]
+    for file, name in zip(files, names, strict=True):
         try:
             with written_whole(user_folder("models") / f"{name}.gguf") as partial:
                 shutil.copyfile(file, partial)
         except OSError as error:
             raise StillroomError(f"{file.name} cannot be copied: {error.strerror}.") from error
+    return names

@@ -9,6 +9,7 @@ from typing import Any
 import llama_cpp
 import numpy as np
 import psutil
+from llama_cpp._ggml import libggml, libggml_base_path
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
@@ -29,6 +30,9 @@ def threads() -> int:
 
 class Writer:
     def __init__(self, path: str, context: int) -> None:
+        # An installer's build has code for several processors, and llama.cpp would look for it in the wrong folder.
+        if not libggml.ggml_backend_reg_count():
+            libggml.ggml_backend_load_all_from_path(bytes(libggml_base_path))
         self._model = model = llama_cpp.Llama(
             path,
             n_ctx=context,

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from stillroom.core.children import GIVEN_ENCODER, end_with_parent
+from stillroom.core.children import GIVEN_ENCODER, IS_FROZEN, end_with_parent
 from stillroom.kernel import linux, macos, windows
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -19,6 +19,7 @@ def main() -> None:
     parent, memory, connection = sys.argv[1:]
     end_with_parent(int(parent))
     readable = [PACKAGE, *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))]
+    readable += [Path(sys.prefix), Path(sys.executable)] * IS_FROZEN
     readable += [Path(encoder)] if (encoder := os.environ.get(GIVEN_ENCODER)) else []
     if sys.platform == "linux":
         import resource

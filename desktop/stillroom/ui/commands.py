@@ -176,5 +176,8 @@ MENUS: dict[str, list[Command | None]] = {
         Command("Show or &Hide the Chat", lambda w: w.panes.chat_dock.toggleViewAction().trigger(), "", _project),
         Command("Switch &Light and Dark", lambda w: w.switch_theme()),
     ],
-    "&Help": [Command("&Manual", lambda w: w.open_manual(), "F1")],
+    "&Help": [
+        Command("&Manual", lambda w: w.open_manual(), "F1"),
+        Command("Save a &Diagnostic File…", lambda w: w.save_diagnostics()),
+    ],
 }

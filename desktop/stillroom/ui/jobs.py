@@ -1,13 +1,12 @@
 """The one way in for slow work. It owns progress, Stop and the display of errors."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from stillroom.core.diagnostics import note_unexpected
 from stillroom.core.errors import StillroomError, Stopped
 from stillroom.core.progress import Progress
 
@@ -111,8 +110,4 @@ def describe_error(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError):
         return f"That could not be done: {error.strerror or error}."
-    # Without its message, which may quote the data.
-    logging.getLogger("stillroom").error(
-        "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    )
-    return f"Something unexpected went wrong ({type(error).__name__}). Your finished work is stored."
+    return note_unexpected(error)

@@ -4,10 +4,10 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from stillroom.core.colours import FONTS, colours
+from stillroom.core.colours import FONTS, colours, font_files
 from stillroom.core.paths import bundled
 
 Role = QPalette.ColorRole
@@ -39,6 +39,8 @@ class Theme(QObject):
         self.name = system if setting == "system" else setting
         if not app.styleSheet():
             app.setStyle("Fusion")
+            for file in font_files():
+                QFontDatabase.addApplicationFont(str(file))
             font = QFont(FONTS)
             font.setPixelSize(13)
             for kind in (None, "QMenuBar", "QMenu", "QHeaderView", "QAbstractItemView"):

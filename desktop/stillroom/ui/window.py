@@ -11,6 +11,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar
 
+from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Event, KernelState
 from stillroom.core.settings import load_settings, save_settings
@@ -19,7 +20,7 @@ from stillroom.inference.catalogue import chosen_model
 from stillroom.project.opening import Damaged
 from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
-from stillroom.ui.files import remember_project
+from stillroom.ui.files import choose_to_save, remember_project
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon, theme
@@ -48,7 +49,10 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         self.error, self._body = label(), column()
         dismiss = button("", self._dismiss, "quiet", "close", "Dismiss")
-        self._notice = panel(row(panel(row(picture("warning"), self.error, dismiss, margin=10), "notice"), margin=8))
+        self._diagnose = button("Save a Diagnostic File…", self.save_diagnostics, hint="It holds none of your data")
+        self._notice = panel(
+            row(panel(row(picture("warning"), self.error, self._diagnose, dismiss, margin=10), "notice"), margin=8)
+        )
         page = column(self._notice, gap=0)
         page.addLayout(self._body, 1)
         self.setCentralWidget(panel(page))
@@ -102,7 +106,14 @@ class Window(QMainWindow):
     def show_error(self, text: str) -> None:
         earlier = self.error.text().split("\n")[-3:] if self._notice.isVisible() else []
         self.error.setText("\n".join(dict.fromkeys([*earlier, shortened(text, 700)])))
+        self._diagnose.setVisible(UNEXPECTED in self.error.text())
         self._notice.show()
+
+    def save_diagnostics(self) -> None:
+        def save(out: Path) -> None:
+            self.jobs.start(self.jobs.on_thread(lambda _: write_diagnostics(out)), f"Saving {out.name}")
+
+        choose_to_save(self, "Save a Diagnostic File", "Stillroom diagnostics", {"Text": ".txt"}, save)
 
     def _dismiss(self) -> None:
         self._notice.hide()
@@ -211,7 +222,11 @@ class Window(QMainWindow):
             self._kernel.clear()
 
     def open_files(self, paths: list[Path]) -> None:
-        """A project is opened, and everything else is added to it."""
+        """A language model is installed and a project is opened. Everything else is added to the project."""
+        for path in (models := [path for path in paths if path.suffix.lower() == ".gguf"]):
+            self.jobs.start(self._install_model(path), f"Copying {path.name}")
+        if models and not (paths := [path for path in paths if path not in models]):
+            return None
         projects = [path for path in paths if path.suffix.lower() == SUFFIX]
         others = [path for path in paths if path not in projects and path.suffix.lower() != ".age"]
         for locked in [path for path in paths if path.suffix.lower() == ".age"][:1]:
@@ -220,6 +235,13 @@ class Window(QMainWindow):
             projects = []
         self._switch((lambda: Workspace(projects[0])) if projects else None, lambda session: session.add_files(others))
         return None
+
+    async def _install_model(self, path: Path) -> None:
+        from stillroom.inference.install import add_from
+
+        (name,) = await self.jobs.on_thread(lambda _: add_from(path))
+        save_settings(model=name)
+        self._apply_settings()
 
     def _unlock(self, path: Path, passphrase: str) -> None:
         from stillroom.workspace.sharing import unlock

@@ -14,6 +14,13 @@ from stillroom.inference.interface import Request, complete
 from stillroom.inference.local import LocalModel
 from stillroom.kernel.process import Kernel
 
+TRIAL_CELL = """
+import decimal, io, statistics, tomllib
+import duckdb, matplotlib.pyplot as plt, scipy.stats, sklearn.svm, statsmodels.formula.api
+plt.plot([1, 2])
+plt.savefig(io.BytesIO(), format="svg")
+"""
+
 
 class Check(Record):
     name: str
@@ -50,6 +57,7 @@ async def _window() -> str:
 
 
 async def _kernel(kernel: Kernel) -> str:
+    await kernel.run(TRIAL_CELL)
     versions = await kernel.call("libraries")
     return "It runs, with " + listed(f"{name} {version}" for name, version in versions.items()) + "."
 

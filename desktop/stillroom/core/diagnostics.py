@@ -1,0 +1,46 @@
+"""Unexpected errors: what the analyst is told, and a file for a help desk that holds none of their data."""
+
+import os
+import platform
+import traceback
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from stillroom import __version__
+from stillroom.core.paths import user_folder
+
+UNEXPECTED = "Something unexpected went wrong"
+MOST_CHARACTERS = 100_000
+
+
+def note_unexpected(error: BaseException) -> str:
+    """Logs where in our code it happened. Its message and its files' paths could quote data, so they are left out."""
+    frames = traceback.walk_tb(error.__traceback__)
+    places = "".join(f"  {at.f_globals.get('__name__')}:{line} in {at.f_code.co_name}\n" for at, line in frames)
+    with suppress(OSError):
+        entry = f"{datetime.now():%Y-%m-%d %H:%M} {type(error).__name__}\n{places}"
+        _log().write_text((_logged() + entry)[-MOST_CHARACTERS:], "utf-8")
+    return f"{UNEXPECTED} ({type(error).__name__}). Your finished work is stored."
+
+
+def write_diagnostics(out: Path) -> None:
+    from importlib.metadata import distributions
+
+    import psutil
+
+    lines = [
+        f"Stillroom {__version__}, Python {platform.python_version()}, {platform.platform()}",
+        f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GB of memory",
+        ", ".join(sorted(f"{each.name} {each.version}" for each in distributions())),
+        _logged() or "No unexpected error has been logged.",
+    ]
+    out.write_text("\n\n".join(lines), "utf-8")
+
+
+def _log() -> Path:
+    return user_folder() / "errors.log"
+
+
+def _logged() -> str:
+    return _log().read_text("utf-8", "replace") if _log().exists() else ""
