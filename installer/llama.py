@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+import subprocess
 import sys
 import tarfile
 from pathlib import Path
@@ -26,9 +27,9 @@ MINGW = {
     "CMAKE_SYSTEM_PROCESSOR": "AMD64",
     "CMAKE_C_COMPILER": "x86_64-w64-mingw32-gcc-posix",
     "CMAKE_CXX_COMPILER": "x86_64-w64-mingw32-g++-posix",
-    "CMAKE_SHARED_LINKER_FLAGS": "-static",
-    "CMAKE_MODULE_LINKER_FLAGS": "-static",
+    "CMAKE_C_FLAGS": "-D_WIN32_WINNT=0x0601",  # MinGW 12 lacks a header that later versions of Windows would need.
 }
+MINGW_RUNTIME = ("libstdc++-6.dll", "libgcc_s_seh-1.dll", "libwinpthread-1.dll")
 WITHOUT_LIBRARIES = {"CMAKE_ARGS": "-DLLAMA_BUILD=OFF"}
 
 
@@ -79,4 +80,8 @@ def compile_for(system: str) -> Path:
     (out := work / "libraries").mkdir(exist_ok=True)
     for library in (path for path in (work / "bin").rglob("*") if path.suffix in (".so", ".dll", ".dylib")):
         shutil.copy2(library, out)
+    for name in MINGW_RUNTIME if system != sys.platform else ():
+        shutil.copy2(
+            subprocess.check_output([MINGW["CMAKE_CXX_COMPILER"], f"-print-file-name={name}"], text=True).strip(), out
+        )
     return out
