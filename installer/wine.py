@@ -31,7 +31,8 @@ def set_up() -> list[str]:
         _from_conda(WINDOWS_PYTHON, "python=3.11")
         run("winecfg", "-v", "win10", **VARIABLES)
     once("wine-libraries", f"{LOCK.read_text('utf-8')}{WINDOWS_PYTHON.stat().st_ino}", _install_libraries)
-    return ["wine", str(WINDOWS_PYTHON / "python.exe")]
+    # Its output has to be a pipe: Wine's Python does not start with a file.
+    return ["bash", "-o", "pipefail", "-c", 'wine "$@" 2>&1 | cat', "bash", str(WINDOWS_PYTHON / "python.exe")]
 
 
 def _from_conda(folder: Path, package: str) -> None:

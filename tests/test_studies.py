@@ -7,7 +7,7 @@ import pytest
 
 from driving import command, dialog, drop, press, table_shown, texts, until
 from helpers import call, rows_of, script
-from stillroom.ui.analysis.studies import NetworkDialog
+from stillroom.ui.analysis.studies import DriversDialog, MoversDialog, NetworkDialog
 from stillroom.ui.chart import ChartView
 from stillroom.workspace.turns import Turn
 
@@ -103,5 +103,49 @@ def test_from_the_menus(in_window, write, transfers):
         for title, words in (("Find Unusual Rows", "most unusual rows"), ("Find Segments", "Segment 1,")):
             command(window, title)
             await until(lambda words=words: words in texts(chat) and not window.jobs.busy)
+
+    in_window(scenario)
+
+
+@pytest.fixture
+def shop(write):
+    """Lamps cost most. Birch stops buying in the autumn, and Cedar starts."""
+    random, days = np.random.default_rng(0), pd.date_range("2023-01-02", "2024-12-29")
+    sales = pd.DataFrame({"day": days.repeat(3), "client_id": np.tile([11, 12, 13], len(days))})
+    late = sales["day"] > "2024-09-01"
+    sales = sales[~((sales["client_id"] == 12) & late) & ((sales["client_id"] != 13) | late)]
+    sales = sales.assign(item=random.choice(["lamp", "bulb"], len(sales)), till=random.choice(["a", "b"], len(sales)))
+    sales = sales.assign(price=np.where(sales["item"] == "lamp", 40, 4), quantity=random.integers(1, 4, len(sales)))
+    clients = pd.DataFrame({"client_id": [11, 12, 13], "name": ["Alder", "Birch", "Cedar"]})
+    return sales, [write(sales, "sales.csv"), write(clients, "clients.csv")]
+
+
+async def test_drivers_movers_and_a_forecast_across_linked_tables(workspace, shop, ask):
+    sales, files = shop
+    workspace.add(files)
+    await ask("revenue is price times quantity")
+    revenue = sales["price"] * sales["quantity"]
+    first, *others = (await ask("What drives revenue?")).outcome.rows
+    assert first[::2] == ["item", "lamp", "bulb"] and first[3] == pytest.approx(revenue[sales["item"] == "lamp"].mean())
+    assert first[1] == pytest.approx(revenue.groupby(sales["item"]).transform("mean").var() / revenue.var(), abs=0.005)
+    assert {row[1] for row in others} == {0} and not {"price", "quantity"} & {row[0] for row in others}
+    lately = revenue[(sales["client_id"] == 12) & (sales["day"] > "2024-06-30")].sum()
+    assert (await ask("Which clients are slipping?")).outcome.rows[0][::2] == ["Birch", lately]
+    assert (await ask("Which clients are growing in quantity?")).outcome.rows[0][:2] == ["Cedar", 0]
+    assert "All 3 months come to about" in (await ask("Forecast revenue for next quarter")).text
+
+
+def test_drivers_and_movers_from_the_menu(in_window, shop):
+    async def scenario(window):
+        drop(window, *shop[1])
+        await table_shown(window)
+        command(window, "Find Drivers…")
+        drivers = await dialog(window, DriversDialog)
+        drivers.value.choose(("sales", "price"))
+        press(drivers, "Start")
+        await until(lambda: "“item” explains 100%" in texts(window.panes.chat) and not window.jobs.busy)
+        command(window, "Who Is Falling or Rising…")
+        press(await dialog(window, MoversDialog), "Start")
+        await until(lambda: "most for Birch" in texts(window.panes.chat))
 
     in_window(scenario)

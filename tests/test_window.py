@@ -188,3 +188,14 @@ def test_themes_settings_manual_and_a_small_screen(in_window, write, customers):
         assert ours and [c for c in ours if not c.accessibleName()] == []
 
     in_window(scenario)
+
+
+def test_the_layout_is_remembered(in_window, write):
+    async def scenario(window):
+        drop(window, write("a,b\n1,2\n"))
+        await table_shown(window)
+        was_shown = window.panes.browser_dock.isVisible()
+        command(window, "Show or Hide the Browser")
+        return was_shown
+
+    assert [in_window(scenario) for _ in range(3)] == [True, False, True]

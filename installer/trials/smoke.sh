@@ -3,16 +3,16 @@
 set -eu
 expect() {
     wanted="$1" && shift
-    if "$@" --json --quiet >reply.txt && grep -q "$wanted" reply.txt; then
+    if reply=$("$@" --json --quiet) && printf %s "$reply" | grep -q "$wanted"; then
         echo "ok: $wanted"
     else
-        echo "FAILED: $* did not give $wanted" && cat reply.txt && exit 1
+        echo "FAILED: $* did not give $wanted, but: $reply" && exit 1
     fi
 }
 project="Café trial.stillroom"
 rm -f "$project"
 expect '^{"ok": true' "$@" doctor
-cp reply.txt doctor.json
+printf %s "$reply" >doctor.json
 if [ "${LANGUAGE_MODEL:-yes}" != none ]; then
     grep -o "It loads and replies" doctor.json
 fi

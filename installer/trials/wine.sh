@@ -14,7 +14,7 @@ cd build/wine/trial
 wine "$setup" /S
 wine reg query 'HKCU\Software\Classes\.stillroom' | grep -o Stillroom.Project
 find "$user" -name Stillroom.lnk | grep -o "Start Menu.*"
-sh smoke.sh wine "$app/stillroom.exe"
+sh smoke.sh wine "$app/stillroom.exe" </dev/null 2>&1 | cat
 
 cp ./*.stillroom "$app/mine.stillroom"
 ln -f "$setup" alone.exe

@@ -98,14 +98,17 @@ def worst_groups(model: Blend, test: pd.DataFrame, columns: list[str]) -> pd.Dat
 
 
 def _pushes(model: Blend, rows: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    """For each column and row, how far the prediction is above what it would be with the column's usual value.
+    """For each column and row, how far the prediction is above its average with the column's usual values.
 
     For classes it is the chance of the one looked for, or with more than two, of the predicted one.
     """
-    usual = [pd.array([model.usual_[name]] * len(rows), _open_type(rows[name])) for name in columns]
-    parts = _predict_each(model, [rows, *(_with(rows, *pair) for pair in zip(columns, usual, strict=True))])
-    of = parts[:, np.arange(len(rows)), 1 if model.task.problem == "binary" else parts[0].argmax(axis=1)]
-    return of[0] - of[1:]
+    others = [(name, value) for name in columns for value in dict.fromkeys(model.usual_[name])]
+    tables = [_with(rows, name, pd.array([value] * len(rows), _open_type(rows[name]))) for name, value in others]
+    parts = _predict_each(model, [rows, *tables])
+    own, *changed = parts[:, np.arange(len(rows)), 1 if model.task.problem == "binary" else parts[0].argmax(axis=1)]
+    found = dict(zip(others, changed, strict=True))
+    pushes = np.array([own - np.mean([found[name, value] for value in model.usual_[name]], axis=0) for name in columns])
+    return pushes.round(3) + 0.0 if model.task.classes else pushes
 
 
 def _open_type(column: pd.Series) -> Any:
@@ -115,8 +118,8 @@ def _open_type(column: pd.Series) -> Any:
 def reasons(model: Blend, rows: pd.DataFrame, columns: list[str]) -> list[str]:
     """For each row, the values that move its prediction most."""
     texts = []
-    for start in range(0, len(rows), 5000):
-        part = rows[start : start + 5000]
+    for start in range(0, len(rows), 2000):
+        part = rows[start : start + 2000]
         values = [_shown(part[name]).tolist() for name in columns]
         for row, pushes in enumerate(_pushes(model, part, columns).T):
             largest = [n for n in np.argsort(-abs(pushes))[:REASONS] if abs(pushes[n]) > 0.1 * abs(pushes).max()]
@@ -150,6 +153,6 @@ def explain_row(model: Blend, row: pd.DataFrame, columns: list[str]) -> dict[str
         y=f"Change in {about}",
         rows=bars,
         percent=bool(task.classes),
-        note="Each bar compares the value with its column’s usual one, with all else unchanged.",
+        note="Each bar compares the value with the column’s usual ones, with all else unchanged.",
     )
     return prediction | {"chart": chart.model_dump()}

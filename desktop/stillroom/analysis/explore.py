@@ -67,8 +67,9 @@ def column_strength(train: pd.DataFrame, task: Task, columns: list[str], texts: 
 
 
 def ranking_chart(ranking: pd.DataFrame, title: str, label: str) -> Chart:
+    is_share = "share" in ranking
     rows = [[name, max(float(value), 0)] for name, value in ranking.head(10).itertuples(index=False)]
-    return Chart(mark="bar", title=title, x="Column", y=label, rows=rows)
+    return Chart(mark="bar", title=title, x="Column", y=label, rows=rows, percent=is_share)
 
 
 def target_chart(rows: pd.DataFrame, task: Task) -> Chart:

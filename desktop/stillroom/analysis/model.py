@@ -104,15 +104,18 @@ def from_recipe(recipe: dict[str, Any]) -> Blend:
     return Blend(task, members, weights, recipe["threshold"], recipe["sharpness"], recipe["margins"])
 
 
-def _usual(column: pd.Series) -> Any:
-    """The middle value or the commonest, as plain data. A rare one would give a row away, so it becomes a gap."""
-    values = column.dropna()[:: len(column) // 50_000 + 1]
-    if len(values) and pd.api.types.is_datetime64_any_dtype(values):
-        return str(values.median().date())
-    if len(values) and pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
-        return float(values.quantile(0.5, "lower"))
+def _usual(column: pd.Series) -> list[Any]:
+    """Five values spread over the column, as plain data. A rare label would give a row away, so it becomes a gap."""
+    values, places = column.dropna()[:: len(column) // 50_000 + 1], np.linspace(0.1, 0.9, 5)
+    if values.empty:
+        return [None]
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return [str(day.date()) for day in values.quantile(places)]
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        return values.astype(float).quantile(places, "lower").tolist()
     counts = values.value_counts()
-    return next(iter(counts.index[counts >= 5].tolist()), None)
+    picked = counts.iloc[np.searchsorted(counts.cumsum(), places * len(values))]
+    return [label if size >= 5 else None for label, size in zip(picked.index.tolist(), picked, strict=True)]
 
 
 def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True) -> list[Blend]:

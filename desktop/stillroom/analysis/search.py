@@ -128,7 +128,7 @@ class Search:
 
 def _margins(truth: np.ndarray, predicted: np.ndarray) -> list[list[float]]:
     """Errors often grow with the amount, so each band of predictions has its own."""
-    bands = np.array_split(np.argsort(predicted), int(np.clip(len(truth) // 150, 1, 8)))
+    bands = np.array_split(np.argsort(predicted), int(np.clip(len(truth) // 120, 1, 25)))
     return [[float(np.median(predicted[b])), *np.quantile(truth[b] - predicted[b], [0.1, 0.9]).tolist()] for b in bands]
 
 

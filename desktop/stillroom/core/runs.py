@@ -146,6 +146,11 @@ class Cell(Stored):
     """Only Stillroom's cells make up the stage. The others look at its variables, in another kernel."""
 
 
+def charts_by_variable(cells: list[Cell]) -> dict[str, list[Chart]]:
+    """The charts that each cell showed, under the names of the variables that it made."""
+    return {made.name: [out.chart for out in cell.outputs if out.chart] for cell in cells for made in cell.variables}
+
+
 class Experiment(Stored):
     visit: int
     name: str

@@ -8,7 +8,7 @@ from typing import Any
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Message
 from stillroom.core.measures import MEASURES
-from stillroom.core.runs import STAGE_NAMES, Model
+from stillroom.core.runs import STAGE_NAMES, Model, charts_by_variable
 from stillroom.core.wording import counted, measured, quoted, shortened
 from stillroom.project.project import Project
 
@@ -151,11 +151,7 @@ def _model(project: Project, model: Model) -> Section:
     run, visits = project.runs[model.run], project.visits_behind(model)
     points = [f"Goal: {run.framing.goal}"] * bool(run.framing.goal) + [f.text for f in visits["evaluation"].findings]
     points += [visits["exploration"].summary, *(finding.text for finding in visits["exploration"].findings[:2])]
-    made = {
-        v.name: [o.chart for o in cell.outputs if o.chart]
-        for cell in project.cells.of(model.visit)
-        for v in cell.variables
-    }
+    made = charts_by_variable(project.cells.of(model.visit))
     charts = [*made["reliance"], *made["evaluation"][:2]]
     return Section("", model.result.headline, points, charts)
 

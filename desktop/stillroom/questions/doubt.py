@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,7 @@ COMPARED, SMALL = 4, 200_000
 WORTH_OFFERING, PASSING_OVER = 0.02, 0.1
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 MORE_IS_BETTER = {"rating", "score", "stars", "points", "sales", "revenue", "profit", "quality", "accuracy", "wins"}
+PERIODS = {"year", "quarter", "month", "week"}
 DENIALS = {"not", "no", "non", "never", "without", "except", "excluding"}
 SURE = {"overview": 0.37, "follow-up": 0.72, "figure": 0.6}
 """The confidence that an answer needs. A chart names its columns, so a misreading shows. In a follow-up, one hides."""
@@ -102,10 +104,30 @@ def _reweighed(parse: Parse) -> list[Candidate]:
     ]
     links = np.delete(graph.links[: _first_sentence(graph)], [n for n in inside if n < _first_sentence(graph)], axis=0)
     is_named = links[:, [bool(each.column.name) for each in graph.fields]].max(axis=1, initial=0) >= PARTLY
+    # In "total by category" or "per month", one figure for all rows cannot be what is meant.
+    is_table = [not each.column.name for each in graph.fields]
+    asks_for_groups = (
+        any(
+            word.lower in ("by", "per") and (after.lower in PERIODS or graph.links[n, is_table].max() == WHOLLY)
+            for n, (word, after) in enumerate(pairwise(graph.words[-3:]), max(len(graph.words) - 3, 0) + 1)
+        )
+        and not graph.earlier
+    )
+    names_a_table = links[:, is_table].max(axis=1) == WHOLLY
     for candidate in parse.candidates:
-        is_used = [each.place in candidate.plan.places or not each.column.name for each in graph.fields]
+        plan = candidate.plan
+        is_used = [each.place in plan.places or not each.column.name for each in graph.fields]
         passed_over = is_named & (links[:, is_used].max(axis=1, initial=0) < NEARLY)
-        weights.append(candidate.probability * PASSING_OVER ** min(passed_over.sum(), 2))
+        is_flat = bool(asks_for_groups and not (plan.group or plan.order or plan.mark or plan.method)) and any(
+            t.function for t in plan.select
+        )
+        # In "top 5 customers", that table is joined, or has a column stand for it.
+        tables = Query(plan, graph.schema).tables
+        is_joined = [
+            each.place in plan.places or (not each.column.name and each.table in tables) for each in graph.fields
+        ]
+        passed_over |= names_a_table & (links[:, is_joined].max(axis=1, initial=0) < NEARLY) & bool(plan.limit)
+        weights.append(candidate.probability * PASSING_OVER ** min(passed_over.sum() + 2 * is_flat, 2))
     scale = sum(candidate.probability for candidate in parse.candidates) / (sum(weights) or 1)
     weighed = (replace(c, probability=weight * scale) for c, weight in zip(parse.candidates, weights, strict=True))
     return sorted(weighed, key=lambda candidate: -candidate.probability)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
-from stillroom.questions.graph import MOSTLY, USES, Graph
+from stillroom.questions.graph import MOSTLY, USES, WHOLLY, Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.periods import year_period
 from stillroom.questions.survey import Field, Schema
@@ -151,7 +151,7 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         elif use and mention.number:
             number = mention.number
             plan |= {"limit": 1, "skip": int(number) - 1} if use == "nth" else {use: number}
-    return _identified(_checked(_completed(Plan(**plan)), graph.schema), graph)
+    return _identified(_checked(_completed(_by_name(Plan(**plan), graph)), graph.schema), graph)
 
 
 def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Condition:
@@ -177,6 +177,37 @@ def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Cond
     if mention.fit(column) == "partly" and test in ("=", "!="):
         return made.changed(values=[mention.text], test="contains" if test == "=" else "lacks")
     return made.changed(values=mention.values.get(column.place) or [mention.text])
+
+
+def _by_name(plan: Plan, graph: Graph) -> Plan:
+    """For a named measure and the things of another table: it is added up, and the things go by their names."""
+    schema, amount = graph.schema, plan.order or next((term for term in plan.select if term.function), None)
+    if not amount or not schema.fields[amount.place].formula or plan.kind != "list":
+        return plan
+    if amount.function and any(
+        term.place == amount.place and not term.function for term in (*plan.select, *plan.group)
+    ):
+        raise Unplanned("It adds a measure up for each of its own values.")
+    above, parents = schema.above(amount.table)[1:], {link.child: link.parent for link in schema.links}
+
+    def named(term: Term) -> Term:
+        table = parents.get(term.place, term.place)[0]
+        is_key = not term.column or term.place in (*parents, *parents.values())
+        is_said = any(
+            each.place == term.place and graph.links[:, n].max() == WHOLLY for n, each in enumerate(graph.fields)
+        )
+        if term.function or not is_key or table not in above or (is_said and term.column):
+            return term
+        label = schema.label(table)
+        return label.term if label.column.type == "text" and label.column.distinct == label.rows else term
+
+    select, group = (
+        list({term.model_dump_json(): term for term in map(named, terms)}.values())
+        for terms in (plan.select, plan.group)
+    )
+    ranks_things = plan.order and not amount.function and select and all(term.table in above for term in select)
+    order = amount.changed(function="sum") if ranks_things else plan.order
+    return plan.changed(select=select, group=group, order=order)
 
 
 def _completed(plan: Plan) -> Plan:

@@ -10,6 +10,7 @@ import numpy as np
 
 from stillroom.core.english import stem
 from stillroom.core.errors import BadInput
+from stillroom.core.plans import Term
 from stillroom.core.wording import quoted
 from stillroom.questions.words import key_of, name_words, vector
 from stillroom.tables.engine import Engine, scan
@@ -41,6 +42,10 @@ class Field:
     @property
     def place(self) -> Place:
         return self.table, self.column.name
+
+    @property
+    def term(self) -> Term:
+        return Term(table=self.table, column=self.column.name)
 
     @cached_property
     def names(self) -> list[list[str]]:
@@ -171,6 +176,25 @@ class Schema:
 
     def columns(self, table: str) -> list[Field]:
         return [each for each in self.fields.values() if each.table == table and each.column.name]
+
+    def above(self, table: str) -> list[str]:
+        """The table, then those that its rows refer to, nearest first. Joining them repeats no row."""
+        found = [table]
+        for child in found:
+            found += {
+                link.parent[0]: 0 for link in self.links if link.child[0] == child and link.parent[0] not in found
+            }
+        return found
+
+    def around(self, table: str) -> list[Field]:
+        """Every column that describes a row of the table."""
+        return [each for name in self.above(table) for each in self.columns(name)]
+
+    def label(self, table: str) -> Field:
+        """The column that names a row."""
+        fields = self.columns(table)
+        naming = [f for f in fields if f.column.type == "text" and (f.column.distinct or f.rows) > 0.7 * f.rows]
+        return min(naming or fields, key=lambda each: each.is_identifier)
 
     def joins(self, root: str, others: list[str]) -> list[tuple[str, Link]]:
         """Each table that has to be joined, in order, with the link that reaches it by the shortest way."""

@@ -121,7 +121,7 @@ def reading_of(plan: Plan, tables: list[str]) -> str:
     claim = all_said(plan.claim, plan.joiner)
     sides = " and where ".join(map(said, plan.claim)) + " and the rest" * (len(plan.claim) == 1)
     opening = {
-        "list": f"the {'different ' * plan.distinct}{subject or groups}",
+        "list": f"the {'different ' * plan.distinct}{subject or groups or 'rows'}",
         "any": "whether there is any row",
         "none": "whether there is no row",
         "claim": f"whether {claim}",

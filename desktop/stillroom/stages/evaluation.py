@@ -70,11 +70,11 @@ async def check(work: Work) -> None:
         work.find(f"It relies most on {listed(map(quoted, leading))}.{among}")
         for chart in (output.chart for output in directions.outputs if output.chart):
             work.find(effect_in_words(chart))
-    for worst in (await work.records("worst"))[:1] if learned else []:
-        shown, how = (figure, "off by") if framing.problem == "regression" else (percent, "wrong in")
+    shown, how = (figure, "off by") if framing.problem == "regression" else (percent, "wrong in")
+    for worst in (await work.records("worst"))[:3] if learned else []:
         work.find(
-            f"It does worst where {quoted(worst['column'])} is {worst['group']}: {how} {shown(worst['error'])}, "
-            f"against {shown(worst['usual error'])} overall."
+            f"It does worse where {quoted(worst['column'])} is {worst['group']} ({worst['rows']:,} test rows): "
+            f"{how} {shown(worst['error'])}, against {shown(worst['usual error'])} overall."
         )
     if "covered" in figures:
         work.find(f"Its 80% prediction intervals held {percent(figures['covered'])} of the test rows.")

@@ -13,11 +13,15 @@ from stillroom.ui.jobs import describe_error
 from stillroom.ui.window import Window
 
 
-def run_window(files: list[Path]) -> int:
+def new_application() -> QApplication:
     app = QApplication(["stillroom"])
     app.setApplicationName("Stillroom")
     app.setQuitOnLastWindowClosed(False)  # The children are ended first.
-    with qasync.QEventLoop(app) as loop:
+    return app
+
+
+def run_window(files: list[Path]) -> int:
+    with qasync.QEventLoop(new_application()) as loop:
         asyncio.set_event_loop(loop)
         try:
             window = Window()
@@ -26,11 +30,11 @@ def run_window(files: list[Path]) -> int:
             return 2
         sys.excepthook = lambda _, error, __: window.show_error(describe_error(error))
         window.show()
-        loop.run_until_complete(_live(window, files))
+        loop.run_until_complete(live(window, files))
     return 0
 
 
-async def _live(window: Window, files: list[Path]) -> None:
+async def live(window: Window, files: list[Path]) -> None:
     if files:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.

@@ -141,7 +141,18 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Analysis": [
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
-        Command("&Forecast…", lambda w: _studies().ForecastDialog(w.panes.session, w).open(), "", _table),
+        Command(
+            "&Forecast…", lambda w: _studies().open_study(w.panes.session, w, _studies().ForecastDialog), "", _table
+        ),
+        Command(
+            "Find &Drivers…", lambda w: _studies().open_study(w.panes.session, w, _studies().DriversDialog), "", _table
+        ),
+        Command(
+            "Who Is Falling or &Rising…",
+            lambda w: _studies().open_study(w.panes.session, w, _studies().MoversDialog),
+            "",
+            _table,
+        ),
         Command(
             "Find Se&gments",
             lambda w: _studies().find_patterns(w.panes.session, "Find segments", "segments_of"),

@@ -10,6 +10,7 @@ from stillroom.ui.browser import Browser
 from stillroom.ui.chat import ChatPane
 from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
+from stillroom.ui.layout import remembered
 from stillroom.ui.report import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
@@ -39,6 +40,7 @@ class Panes(QMainWindow):
         self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
         self.browser_dock.setMinimumWidth(196)
         self.chat_dock.setMinimumWidth(360)
+        self.restoreState(remembered("panes"))
         self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
         session.tab_wanted.connect(self.show_tab)
         if (run := session.run) and run.status != "done":
@@ -48,6 +50,7 @@ class Panes(QMainWindow):
 
     def _dock(self, name: str, content: QWidget, side: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(name, self)
+        dock.setObjectName(name)
         dock.setTitleBarWidget(QWidget())
         dock.setWidget(content)
         self.addDockWidget(side, dock)

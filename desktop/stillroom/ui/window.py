@@ -22,6 +22,7 @@ from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
 from stillroom.ui.files import choose_to_save, remember_project
 from stillroom.ui.jobs import Jobs
+from stillroom.ui.layout import remember, remembered
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.welcome import Welcome
@@ -47,6 +48,7 @@ class Window(QMainWindow):
         self.closed = asyncio.Event()
         self.setWindowIcon(icon("stillroom"))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.restoreGeometry(remembered("window"))
         self.error, self._body = label(), column()
         dismiss = button("", self._dismiss, "quiet", "close", "Dismiss")
         self._diagnose = button("Save a Diagnostic File…", self.save_diagnostics, hint="It holds none of your data")
@@ -215,6 +217,7 @@ class Window(QMainWindow):
         if self.is_open:
             self.is_open = False
             self._enable_commands()
+            remember("panes", self.panes.saveState())
             self.panes.hide()
             await self.panes.session.close()
             for dialog in self.findChildren(QDialog):
@@ -307,5 +310,6 @@ class Window(QMainWindow):
             finally:
                 self.closed.set()
 
+        remember("window", self.saveGeometry())
         self._outside_jobs(closing())
         event.accept()

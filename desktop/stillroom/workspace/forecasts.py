@@ -1,7 +1,7 @@
 """A forecast of a column of a table, as a reply. These calls block."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from stillroom.core.chart import Chart
@@ -10,10 +10,9 @@ from stillroom.core.english import NUMBER_WORDS
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.values import plain
-from stillroom.core.wording import counted, find_name, listed, measured, percent, quoted
+from stillroom.core.wording import counted, figure, find_name, listed, percent, quoted
 from stillroom.questions.compile import Query
-from stillroom.questions.graph import PARTLY, build_graph
-from stillroom.questions.survey import Field
+from stillroom.questions.naming import Naming
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -21,6 +20,8 @@ if TYPE_CHECKING:
 UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
 MOST_AHEAD, USUAL_AHEAD, MOST_DRAWN = 1000, 12, 6
 AHEAD = re.compile(rf"(?:next|coming|for) (?:(?P<count>\w+) )?(?P<unit>{'|'.join(UNIT_NAMES)})s?\b", re.IGNORECASE)
+BY = re.compile(r"\b(?:by|per|each|every) (\S.*)", re.IGNORECASE)
+FINER = {"year": ("month", 12), "quarter": ("month", 3), "month": ("week", 4), "week": ("day", 7)}
 
 
 @dataclass
@@ -45,29 +46,23 @@ def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
     """Raises BadInput where the request says too little, or more than a forecast can take."""
     schema, ahead = workspace.questions.source().schema, AHEAD.search(text)
     rest = AHEAD.sub(" ", text).split(maxsplit=1)[-1]
-    graph = build_graph(rest, schema, None, table)
-    links = dict(zip(graph.fields, graph.links.max(axis=0) + 0.01 * graph.links.sum(axis=0), strict=True))
-
-    def best(fields: list[Field], least: float = PARTLY) -> Term | None:
-        found = max(fields, key=lambda each: links.get(each, 0) + 0.5 * (each.table == table), default=None)
-        return Term(table=found.table, column=found.column.name) if found and links.get(found, 0) >= least else None
-
-    if not (value := best([each for each in graph.fields if each.is_number])):
+    naming = Naming(rest, schema, table)
+    if not (value := naming.amount()):
         raise BadInput("Say which column of numbers to forecast, or choose Analysis > Forecast.")
-    near = [value.table, *(link.parent[0] for link in schema.links if link.child[0] == value.table)]
-    table, times = value.table, [each for name in near for each in schema.columns(name) if each.is_date]
-    if not (time := best(times, 0)):
+    if not (time := naming.time(value.table)):
         raise BadInput(f"{quoted(value.table)} has no column of dates.")
-    if conditions := [mention.text for mention in graph.mentions if mention.kind != "text"]:
+    if naming.conditions:
         raise BadInput(
-            f"A forecast takes no condition such as {quoted(conditions[0])}. Keep those rows first, or "
+            f"A forecast takes no condition such as {quoted(naming.conditions[0])}. Keep those rows first, or "
             "forecast by that column."
         )
+    each = BY.search(rest)
+    group = Naming(each[1], schema, table).group(schema.above(value.table)) if each else None
     count = (ahead and ahead["count"]) or "1"
     return Wanted(
-        time,
-        value,
-        best([each for each in graph.fields if each.column.name and each.column.type == "text"]),
+        time.term,
+        value.term,
+        group.term if group else None,
         (int(count) if count.isdecimal() else NUMBER_WORDS.get(count.lower(), 1)) if ahead else USUAL_AHEAD,
         ahead["unit"].lower() if ahead else "",
         "mean" if re.search(r"\b(?:average|mean)\b", text, re.IGNORECASE) else "sum",
@@ -83,7 +78,7 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     import pandas as pd
 
     from stillroom.analysis.forecasting import forecast
-    from stillroom.analysis.series import UNITS, regular
+    from stillroom.analysis.series import FEWEST_PERIODS, UNITS, regular
 
     source, terms = workspace.questions.source(), list(filter(None, [wanted.value, wanted.time, wanted.group]))
     if not source.schema.fields[wanted.time.place].is_date or not 1 <= wanted.ahead <= MOST_AHEAD:
@@ -96,7 +91,13 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
         f'value, {group} AS "group"'
     )
     sql = "\n".join([f"SELECT {parts}", *query.rows_clause()])
-    found = regular(source.table(sql).to_pandas(), wanted.unit, wanted.how)
+    history = source.table(sql).to_pandas()
+    span = (history["time"].max() - history["time"].min()) / pd.Timedelta(days=1) if len(history) else 0
+    if wanted.unit in FINER and span < (FEWEST_PERIODS + 1) * UNITS[wanted.unit].days:
+        # So few periods would teach nothing, so the same stretch is forecast in smaller ones.
+        unit, times = FINER[wanted.unit]
+        wanted = replace(wanted, unit=unit, ahead=min(wanted.ahead * times, MOST_AHEAD))
+    found = regular(history, wanted.unit, wanted.how)
 
     def label(period: pd.Period) -> str:
         return str(plain(period.start_time.to_pydatetime() if found.unit == "hour" else period.start_time.date()))
@@ -117,13 +118,17 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     method = listed(f"{name} ({percent(weight)})" for name, weight in weights.items())
     backtest = {key: sum(getattr(each, key) for each in made.values()) / len(made) for key in ("error", "naive_error")}
     first, what = rows[0], wanted.value.column
+    is_a_total = any("total for each" in note for note in found.notes) and wanted.ahead > 1 and not wanted.group
+    whole = (
+        f" All {counted(wanted.ahead, found.unit)} come to about {figure(sum(row[2] for row in rows))}." * is_a_total
+    )
     text = (
         f"For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' * bool(wanted.group)} "
         "should be about "
-        f"{measured(first[2])}, and 8 times in 10 from {measured(first[3])} to {measured(first[4])}. Tried "
+        f"{figure(first[2])}, and 8 times in 10 from {figure(first[3])} to {figure(first[4])}.{whole} Tried "
         "on the past, the forecast "
-        f"was off by {measured(backtest['error'])} on average, and repeating the last season by "
-        f"{measured(backtest['naive_error'])}."
+        f"was off by {figure(backtest['error'])} on average, and repeating the last season by "
+        f"{figure(backtest['naive_error'])}."
     )
     chart = Chart(
         mark="band",

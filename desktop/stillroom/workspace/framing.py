@@ -51,8 +51,13 @@ def suggest_target(version: Version, goal: str = "") -> str:
     usable = [c for c in version.columns if not _objection(c, version, suggest_problem(c))] or version.columns
 
     def appeal(column: Column) -> tuple[bool, bool, int]:
-        """An outcome is often named as one, or is the last column; if that is text, a yes-or-no column is likelier."""
-        flag = usable[-1].type == "text" and column.distinct == 2 and column.type != "text"
+        """An outcome is often named as one, or is the last column; if that is free text, a flag is likelier."""
+        flag = (
+            usable[-1].type == "text"
+            and (usable[-1].distinct or MOST_CLASSES) > 10
+            and column.distinct == 2
+            and column.type != "text"
+        )
         return bool(OUTCOME_WORDS & set(words_of(column.name))), flag, version.columns.index(column)
 
     return max(usable, key=appeal).name

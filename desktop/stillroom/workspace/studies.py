@@ -1,4 +1,4 @@
-"""Which work with no target a message asks for: a forecast, segments, unusual rows, or a look at a network."""
+"""Which work with no target a message asks for: a forecast, drivers, movers, segments, unusual rows or a network."""
 
 import re
 from typing import TYPE_CHECKING
@@ -8,7 +8,9 @@ from stillroom.core.english import NUMBER_WORDS
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name
 from stillroom.project.records import Dataset
+from stillroom.questions.naming import Naming
 from stillroom.workspace import forecasts, networks
+from stillroom.workspace.drivers import drivers_of, movers
 from stillroom.workspace.router import POLITE, asked_for
 
 if TYPE_CHECKING:
@@ -30,6 +32,36 @@ SEGMENTS = re.compile(
 UNUSUAL = re.compile(
     POLITE + rf"{FIND}(?: (?P<count>\d+))?(?: most)? (?:unusual (?:rows|records)|anomalies){BY}", re.IGNORECASE
 )
+DRIVERS = re.compile(
+    POLITE + r"(?:(?:what|which)(?: \w+)?(?: most)? (?:drives?|affects?|influences?|explains?|is driving)|"
+    r"(?:what are |find |show )?(?:the )?(?:main |key )?drivers of) (?P<what>.+)",
+    re.IGNORECASE,
+)
+MOVERS = re.compile(
+    r"(?:which|what) (?P<who>.+?) (?:are|is) (?:(?P<down>slipping|declining|falling|dropping|shrinking)|growing|rising)"
+    r"(?: the)?(?: most)?(?: (?:in|on|by) (?P<what>.+?))?\W*",
+    re.IGNORECASE,
+)
+
+
+def _drivers(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | None:
+    naming = Naming(text, workspace.questions.source().schema, dataset.name)
+    value = naming.amount()
+    return drivers_of(workspace, value.term) if value and not naming.conditions else None
+
+
+def _movers(workspace: "Workspace", dataset: Dataset, asked: re.Match[str]) -> Reply | None:
+    """With no amount named, it is the analyst's own measure, or else the number of rows."""
+    schema = workspace.questions.source().schema
+    who, what = (Naming(words, schema, dataset.name) for words in (asked["who"], asked["what"] or "."))
+    fields = list(schema.fields.values())
+    usual = [*(f for f in fields if f.formula), *(f for f in fields if not f.column.name)]
+    usual.sort(key=lambda each: (not each.formula, not any(f.is_date for f in schema.columns(each.table)), -each.rows))
+    for value in filter(None, [what.amount()] if asked["what"] else usual):
+        time, group = what.time(value.table), who.group(schema.above(value.table))
+        if time and group and not who.conditions + what.conditions:
+            return movers(workspace, value.term, time.term, group.term, bool(asked["down"]))
+    return None
 
 
 def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | None:
@@ -38,6 +70,10 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
     try:
         if request := asked_for(FORECAST, text):
             return forecasts.make_forecast(workspace, forecasts.wanted_in(workspace, request, dataset.name)).reply
+        if request := asked_for(DRIVERS, text):
+            return _drivers(workspace, dataset, request)
+        if asked := MOVERS.fullmatch(text.strip()):
+            return _movers(workspace, dataset, asked)
         if NETWORK.search(text) and networks.is_a_network(version):
             return networks.study_network(workspace, dataset, networks.asked_in(text, version))
         if found := SEGMENTS.fullmatch(text.strip()) or UNUSUAL.fullmatch(text.strip()):

@@ -7,10 +7,11 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
+from stillroom.core.chart import Chart
 from stillroom.core.events import Event, Saved
 from stillroom.core.formats import DOCUMENTS
 from stillroom.core.measures import MEASURES
-from stillroom.core.runs import Model, Output
+from stillroom.core.runs import Model, Output, charts_by_variable
 from stillroom.project.project import SUFFIX
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
@@ -36,6 +37,10 @@ from stillroom.ui.widgets import (
 )
 
 NOT_TABLES = (*DOCUMENTS, SUFFIX, ".age", ".gguf")
+
+
+def _card(chart: Chart) -> QWidget:
+    return panel(column(output_widget(Output(kind="chart", chart=chart)), margin=12), "card")
 
 
 class ModelView(QStackedWidget):
@@ -133,21 +138,11 @@ class ModelView(QStackedWidget):
         project = self._session.project
         visit = project.visits[model.visit]
         findings = finding_rows([*visit.findings, *(remark for remark in visit.remarks if remark.tone == "warning")])
-        worst = [o for o in self._outputs(model, "worst") if o.rows]
-        groups = [label("Where it does worst", "strong"), output_widget(worst[0])] if worst else []
-        return panel(column(*findings, *groups, gap=12))
-
-    def _outputs(self, model: Model, *variables: str) -> list[Output]:
-        cells = self._session.project.cells.of(model.visit)
-        return [
-            output for cell in cells if set(variables) & {v.name for v in cell.variables} for output in cell.outputs
-        ]
+        return panel(column(*findings, gap=12))
 
     def _charts(self, model: Model, *variables: str) -> QWidget:
-        cards = (
-            panel(column(output_widget(o), margin=12), "card") for o in self._outputs(model, *variables) if o.chart
-        )
-        return panel(column(*cards, gap=12))
+        made = charts_by_variable(self._session.project.cells.of(model.visit))
+        return panel(column(*(_card(chart) for name in variables for chart in made[name]), gap=12))
 
     def _comparison(self, model: Model) -> QWidget:
         project, models = self._session.project, []
@@ -169,8 +164,7 @@ class ModelView(QStackedWidget):
             column(
                 label("This project’s models, each on its own test rows", "strong"),
                 SmallTable("Models", ["Model", "Table", "Columns", "Score", "95% interval"], models, most_rows=8),
-                *[panel(column(output_widget(Output(kind="chart", chart=search.key_chart)), margin=12), "card")]
-                * bool(search.key_chart),
+                *([_card(search.key_chart)] if search.key_chart else []),
                 gap=12,
             )
         )

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
@@ -10,10 +11,12 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Term
+from stillroom.questions.survey import Field, Schema
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
 from stillroom.workspace import networks
+from stillroom.workspace.drivers import drivers_of, movers
 from stillroom.workspace.forecasts import MOST_AHEAD, UNIT_NAMES, USUAL_AHEAD, Wanted, make_forecast
 
 
@@ -58,15 +61,89 @@ class StudyDialog(Dialog):
         )
 
 
-class ForecastDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget) -> None:
-        if not (numbers := _columns(session, *NUMERIC)) or not (times := _columns(session, *TEMPORAL)):
-            raise BadInput("A forecast needs a table with a column of dates and one of numbers.")
-        self._columns = (
-            Choice("Forecast", numbers),
-            Choice("Over", times),
-            Choice("For each", {"": "(all rows together)"} | _columns(session, "text")),
+class TermChoice(Choice):
+    """Among columns of any table."""
+
+    def __init__(self, name: str, fields: list[Field], none: str = "") -> None:
+        super().__init__(name, {})
+        self._none = none
+        self.among(fields)
+
+    def among(self, fields: list[Field]) -> None:
+        several = len({each.table for each in fields}) > 1
+        names = {each.place: each.column.name + f" ({each.table})" * several for each in fields}
+        self.offer(({None: self._none} if self._none else {}) | names)
+
+    def term(self) -> Term:
+        return Term(table=self.value()[0], column=self.value()[1])
+
+
+def _amounts(schema: Schema, shown: str, dated: bool) -> list[Field]:
+    """The analyst's own measures come first, and then the shown table's columns."""
+    fields = [f for f in schema.fields.values() if (f.is_number or f.is_flag) and not f.is_identifier]
+    fields = [f for f in fields if not dated or any(each.is_date for each in schema.around(f.table))]
+    if not fields:
+        raise BadInput(f"That needs a table with a column of numbers{' and one of dates' * dated}.")
+    return sorted(fields, key=lambda each: (not each.formula, each.table != shown))
+
+
+def _over_time(
+    session: Session, schema: Schema, name: str, no_group: str = ""
+) -> tuple[TermChoice, TermChoice, TermChoice]:
+    """An amount, and the dates and the groups that go with it."""
+    assert session.dataset
+    value = TermChoice(name, _amounts(schema, session.dataset.name, dated=True))
+    time, group = TermChoice("Over", []), TermChoice("For each", [], no_group)
+
+    def follow() -> None:
+        around = schema.around(value.term().table)
+        time.among([each for each in around if each.is_date])
+        labels = [each for each in around if each.column.type == "text" or each.is_identifier] or around
+        group.among(sorted(labels, key=lambda each: each is not schema.label(each.table) or each.is_identifier))
+
+    value.currentIndexChanged.connect(follow)
+    follow()
+    return value, time, group
+
+
+def open_study(session: Session, parent: QWidget, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
+    async def opening() -> None:
+        source = await asyncio.to_thread(lambda: session.workspace.questions.source())
+        dialog(session, parent, source.schema).open()
+
+    session.jobs.start(opening())
+
+
+class DriversDialog(StudyDialog):
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+        assert session.dataset
+        self.value = TermChoice("What goes with", _amounts(schema, session.dataset.name, dated=False))
+        super().__init__(session, parent, "Find Drivers", self.value)
+        self.accepted.connect(self._start)
+
+    def _start(self) -> None:
+        value = self.value.term()
+        start_study(self.session, f"What drives {value.column}?", partial(drivers_of, self.session.workspace, value))
+
+
+class MoversDialog(StudyDialog):
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+        self.columns, self._way = (
+            _over_time(session, schema, "Total of"),
+            Choice("Show those", {True: "Falling", False: "Rising"}),
         )
+        super().__init__(session, parent, "Who Is Falling or Rising", *self.columns, self._way)
+        self.accepted.connect(self._start)
+
+    def _start(self) -> None:
+        value, time, group = (each.term() for each in self.columns)
+        title = f"Which {group.column} is {self._way.currentText().lower()} in {value.column}?"
+        start_study(self.session, title, partial(movers, self.session.workspace, value, time, group, self._way.value()))
+
+
+class ForecastDialog(StudyDialog):
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+        self._columns = _over_time(session, schema, "Forecast", "(all rows together)")
         self._unit = Choice("Period", {"": "As the rows are"} | {unit: unit.title() for unit in UNIT_NAMES})
         self._how = Choice("Rows of one period", {"sum": "Add them up", "mean": "Take their average"})
         self._ahead = having(
@@ -76,10 +153,9 @@ class ForecastDialog(StudyDialog):
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        value, time, group = (Term(table=self.dataset.name, column=each.value()) for each in self._columns)
-        wanted = Wanted(
-            time, value, group if group.column else None, self._ahead.value(), self._unit.value(), self._how.value()
-        )
+        amount, time, group = self._columns
+        value, each = amount.term(), group.term() if group.value() else None
+        wanted = Wanted(time.term(), value, each, self._ahead.value(), self._unit.value(), self._how.value())
         workspace = self.session.workspace
         start_study(self.session, f"Forecast {value.column}", lambda: make_forecast(workspace, wanted).reply)
 

@@ -71,14 +71,10 @@ class WhatIfPane(QWidget):
         self._again = button("Try These Values", self._try_changes, "primary")
         self._again.hide()
         choosing = row(label("Row", wrap=False), self.number, button("Explain", self._choose_row), None)
-        self.setLayout(
-            column(
-                panel(
-                    column(choosing, self.verdict, self._chart, self._form, row(None, self._again), gap=12, margin=12),
-                    "card",
-                )
-            )
-        )
+        both = row(gap=16)
+        both.addLayout(column(self._form, self._again, None), 2)
+        both.addLayout(self._chart, 3)
+        self.setLayout(column(panel(column(choosing, self.verdict, both, gap=12, margin=12), "card")))
 
     def _choose_row(self) -> None:
         self._row = self.number.value()
@@ -107,4 +103,4 @@ class WhatIfPane(QWidget):
         field = self.fields[name] = having(QComboBox(), editable=True, accessibleName=name)
         field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         field.addItems(about.spelling if about.type == "boolean" else [value for value, _ in about.common])
-        self._form.addRow(label(shortened(name, 30), wrap=False), field)
+        self._form.addRow(label(shortened(name, 18), wrap=False), field)
