@@ -18,7 +18,7 @@ PACKAGES = WINDOWS_PYTHON / "Lib" / "site-packages"
 VARIABLES = {
     "WINEPREFIX": str(HOME / "prefix"),
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe=d",
+    "WINEDLLOVERRIDES": "ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d",
     "WINEPATH": f"Z:{WINDOWS_PYTHON / 'Library' / 'bin'}",
 }
 ELSEWHERE = re.compile(r"sys_platform (!= 'win32'|== 'linux'|== 'darwin')|>= '3.12'|^llama-cpp-python")
@@ -68,7 +68,8 @@ def _install_libraries() -> None:
 
 
 def _stand_in_for_system_libraries() -> None:
-    """Windows has these two and Wine 8 does not. They go into Wine's own folder, and never into the installer."""
+    """Windows has these and Wine 8 lacks them, or parts of them. They go into Wine's own folder, not the installer."""
+    shutil.copy(WINDOWS_PYTHON / "ucrtbase.dll", SYSTEM)
     _forward("bcryptprimitives", {"ProcessPrng": "advapi32.SystemFunction036"})
     _from_conda(HOME / "icu", "icu")
     for library in (HOME / "icu" / "Library" / "bin").glob("icu[ud][ct][0-9]*.dll"):

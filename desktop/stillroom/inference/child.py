@@ -15,9 +15,12 @@ from stillroom.core.children import end_with_parent
 def main() -> None:
     end_with_parent(int(sys.argv[1]))
     requests: queue.Queue[str] = queue.Queue()
+    # On Windows, a library that looks at standard input as it loads would wait for ever behind the thread's read.
+    lines = os.fdopen(os.dup(0), encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def listen() -> None:
-        for line in sys.stdin:
+        for line in lines:
             requests.put(line)
         os._exit(0)  # The app has gone.
 

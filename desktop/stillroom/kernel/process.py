@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from stillroom.core.settings import Settings
 from stillroom.inference.catalogue import best_installed
 from stillroom.kernel.outputs import output_of
 
+warnings.filterwarnings("ignore", "Proactor event loop")  # On Windows, ZeroMQ then uses a thread, which works.
 INSIDE = "__import__('stillroom.kernel.inside', fromlist=['_'])"
 START_SECONDS = 120
 PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
