@@ -1,6 +1,7 @@
 """The window's waits, and its longest stall during each: python benchmarks/window.py"""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import sys
@@ -126,6 +127,7 @@ def write_inputs(folder: Path) -> None:
 
 def main(folder: Path) -> None:
     os.environ |= {"STILLROOM_HOME": str(folder), "STILLROOM_MODEL": "none"}
+    gc.set_threshold(50_000)  # As the command does.
     import qasync
 
     from stillroom.ui.app import live, new_application

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
 from helpers import by_skill, call, script
+from stillroom.core.chats import Reply
 from stillroom.ui.chart import ChartView
 from stillroom.ui.permission import PermissionDialog
 from stillroom.ui.preferences import SettingsDialog
@@ -93,5 +94,22 @@ def test_the_status_bar_names_a_server(in_window):
         settings.fields["server"].focusProxy().setText("http://127.0.0.1:9/v1")
         press(settings, "Save")
         await until(lambda: "go to 127.0.0.1:9" in window.reach.text())
+
+    in_window(scenario)
+
+
+def test_a_long_chat_keeps_older_messages_behind_a_button(in_window, write):
+    async def scenario(window):
+        drop(window, write("a,b\n1,2\n"))
+        await table_shown(window)
+        session, chat = window.panes.session, window.panes.chat
+        for number in range(12):
+            session.workspace.chats.record(session.chat(), f"Question {number}.", Reply(status="unsure", text="Hm."))
+        await until(lambda: "Question 11." in texts(chat))
+        assert "Question 4." in texts(chat) and "Question 3." not in texts(chat)
+        press(chat, "Earlier messages")
+        await until(lambda: "Question 0." in texts(chat))
+        shown = [chat.page.box.itemAt(n).widget() for n in range(chat.page.box.count())]
+        assert [texts(w) for w in shown if w and "Question" in texts(w)] == [f"Question {n}." for n in range(12)]
 
     in_window(scenario)

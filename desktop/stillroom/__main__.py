@@ -1,5 +1,6 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
+import gc
 import runpy
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from stillroom.ui import has_display
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At its usual 700, loading a large library is held up by searches for garbage.
     arguments = sys.argv[1:]
     if arguments[:1] == [AS_CHILD]:
         sys.argv = arguments[1:]

@@ -69,6 +69,10 @@ class Shelf(Generic[R]):
     def of(self, owner: int) -> list[R]:
         return self._select("WHERE owner = ?", owner)
 
+    def latest(self, owner: int, count: int) -> list[R]:
+        newest = f"SELECT id FROM {self.table} WHERE owner = ? ORDER BY id DESC LIMIT ?"
+        return self._select(f"WHERE id IN ({newest})", owner, count)
+
     def _select(self, where: str, *values: int) -> list[R]:
         rows = self._database.rows(f"SELECT id, body FROM {self.table} {where} ORDER BY id", *values)
         try:

@@ -17,6 +17,8 @@ def new_application() -> QApplication:
     app = QApplication(["stillroom"])
     app.setApplicationName("Stillroom")
     app.setQuitOnLastWindowClosed(False)  # The children are ended first.
+    # Each call from Qt into Python waits its turn behind a busy thread, and one paint makes hundreds of them.
+    sys.setswitchinterval(0.0005)
     return app
 
 
@@ -38,5 +40,6 @@ async def live(window: Window, files: list[Path]) -> None:
     if files:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
-    await asyncio.to_thread(importlib.import_module, "stillroom.workspace.imports")
+    for module in ("stillroom.ui.panes", "stillroom.workspace.imports"):
+        await asyncio.to_thread(importlib.import_module, module)
     await window.closed.wait()

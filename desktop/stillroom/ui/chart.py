@@ -3,11 +3,12 @@
 import io
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from matplotlib.backends.backend_qt import NavigationToolbar2QT
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,6 +17,9 @@ from stillroom.core.chart import Chart
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import button, column, label, row
+
+TURN_MILLISECONDS = 40
+_waiting: "WeakSet[Canvas]" = WeakSet()
 
 
 class Canvas(FigureCanvasQTAgg):
@@ -26,6 +30,7 @@ class Canvas(FigureCanvasQTAgg):
         self._chart, self._theme, self._stale = chart, "", True
         self.setFixedHeight(natural_height(chart))
         self.setMinimumWidth(200)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
         self.setAccessibleName(chart.title)
 
     def draw_idle(self) -> None:
@@ -34,12 +39,21 @@ class Canvas(FigureCanvasQTAgg):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._theme != theme.name:
-            self._theme, self._stale = theme.name, True
-            draw(self._chart, self.figure, theme.colours, titled=False)
+            # Setting a chart up and painting it are each slow, so they come apart, and one chart at a time.
+            if self not in _waiting:
+                _waiting.add(self)
+                QTimer.singleShot(TURN_MILLISECONDS * len(_waiting), self, self._set_up)
+            return
         if self._stale:
             self._stale = False
             super(FigureCanvasQTAgg, self).draw()
         super().paintEvent(event)
+
+    def _set_up(self) -> None:
+        _waiting.discard(self)
+        draw(self._chart, self.figure, theme.colours, titled=False)
+        self._theme = theme.name
+        QTimer.singleShot(10, self, self.draw_idle)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The page scrolls.

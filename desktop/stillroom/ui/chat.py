@@ -17,13 +17,14 @@ from stillroom.ui.permission import ask_permission
 from stillroom.ui.reply import ReplyCard
 from stillroom.ui.results import Results
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Fold, Page, add, ask_for_text, button, column, confirm, label, panel, row
+from stillroom.ui.widgets import Page, add, ask_for_text, button, column, confirm, label, panel, row
 from stillroom.workspace.framing import suggest_target
 from stillroom.workspace.memories import Memory
 from stillroom.workspace.router import Mode
 from stillroom.workspace.turns import Turn
 
-SHOWN_AT_FIRST = 40
+SHOWN_AT_FIRST = 16
+"""Qt lays every message out again for each new one, so older ones wait behind a button."""
 
 
 class ChatPane(QWidget):
@@ -32,7 +33,7 @@ class ChatPane(QWidget):
         self._session, self._runs = session, runs
         self._last_shown = 0
         self._streaming: ReplyCard | None = None
-        self._shows_results = False
+        self._shows_results, self._follows = False, True
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
         self.entry, self._preparing, self._recalling = Entry(), Latest(session.jobs, self), Latest(session.jobs, self)
@@ -65,7 +66,8 @@ class ChatPane(QWidget):
         cards = [card for card in self.page.findChildren(ReplyCard) if card.results and card.isVisible()]
         is_last = cards and cards[-1].results and cards[-1].results.message.id == self._last_shown
         top = cards[-1].y() - 4 if is_last and not self._streaming else end
-        self.page.verticalScrollBar().setValue(min(top, end))
+        if self._follows:
+            self.page.verticalScrollBar().setValue(min(top, end))
 
     def send(self) -> None:
         if text := self.entry.toPlainText().strip():
@@ -77,7 +79,7 @@ class ChatPane(QWidget):
         self.send()
 
     def _refused(self, text: str, error: str) -> None:
-        if not any(message.text == text for message in self._session.project.messages.of(self._session.chat_id)[-2:]):
+        if not any(message.text == text for message in self._session.project.messages.latest(self._session.chat_id, 2)):
             self.entry.setPlainText(text)
         self._session.jobs.failed.emit(error)
 
@@ -94,7 +96,7 @@ class ChatPane(QWidget):
         outcome = await session.workspace.chats.send(session.chat(), text, turn)
         if not isinstance(outcome, Reply):
             self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
-        elif len(session.project.messages.of(chat := session.chat_id)) == 2:  # Later questions lean on the chat.
+        elif len(session.project.messages.latest(chat := session.chat_id, 3)) == 2:  # Later ones lean on the chat.
 
             def offer(memory: Memory | None) -> None:
                 if memory and chat == session.chat_id:
@@ -105,15 +107,36 @@ class ChatPane(QWidget):
             )
 
     def _load(self) -> None:
-        messages = self._session.project.messages.of(self._session.chat_id)
-        self.page.show_only()
-        self._last_shown, self._streaming = 0, None
-        if earlier := messages[:-SHOWN_AT_FIRST]:
-            add(self.page.box, Fold("Earlier messages", lambda: panel(column(*map(self._bubble, earlier)))))
-        for message in messages[-SHOWN_AT_FIRST:]:
-            add(self.page.box, self._bubble(message))
-            self._last_shown = message.id
+        self._last_shown, self._streaming, self._room = 0, None, SHOWN_AT_FIRST
+        messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
+        self._start_the_list()
+        self._earlier.setVisible(len(messages) > self._room)
+        for message in messages[-self._room :]:
+            self._append(message)
         self._suggest()
+
+    def _start_the_list(self) -> None:
+        self._bubbles: list[QWidget] = []
+        self._earlier = button("Earlier messages", self._show_earlier, "quiet", "up")
+        self.page.show_only(self._earlier)
+        self._earlier.hide()
+
+    def _append(self, message: Message) -> None:
+        self._bubbles.append(self._bubble(message))
+        add(self.page.box, self._bubbles[-1])
+        self._last_shown, self._follows = message.id, True
+        if len(self._bubbles) > self._room:
+            (oldest := self._bubbles.pop(0)).hide()
+            oldest.deleteLater()
+            self._earlier.show()
+
+    def _show_earlier(self) -> None:
+        self._room, self._follows = self._room + SHOWN_AT_FIRST, False
+        messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
+        self._earlier.setVisible(len(messages) > self._room)
+        for message in reversed(messages[-self._room : -len(self._bubbles)]):
+            self._bubbles.insert(0, self._bubble(message))
+            self.page.box.insertWidget(1, self._bubbles[0])
 
     def _suggest(self) -> None:
         """Also gets the tables ready for questions, so that the first is as quick as any."""
@@ -164,11 +187,11 @@ class ChatPane(QWidget):
             if message.chat != self._session.chat_id or message.id <= self._last_shown:
                 return
             if not self._last_shown:
-                self.page.show_only()
+                self._start_the_list()
             if self._streaming:
                 self._streaming.deleteLater()
-            self._last_shown, self._streaming = message.id, None
-            add(self.page.box, self._bubble(message))
+            self._streaming = None
+            self._append(message)
 
     def _bubble(self, message: Message) -> QWidget:
         if reply := message.reply:

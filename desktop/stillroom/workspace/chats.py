@@ -79,7 +79,7 @@ class Chats:
         if wants_a_model(text, turn.mode):
             reply = Reply(status="unanswerable", text="There is no table with rows to learn from. Add one first.")
             return self._fixed(chat, text, reply)
-        earlier = self._project.messages.of(chat)
+        earlier = self._project.messages.latest(chat, 4)
 
         async def replying(show: Show) -> Reply:
             await asyncio.to_thread(importlib.import_module, "stillroom.workspace.replies")  # Slow, so off the loop.

@@ -35,6 +35,7 @@ class Replier:
     workspace: "Workspace"
     chat: int
     earlier: list[Message]
+    """The last few, which a follow-up may lean on."""
     table: Dataset | None
     turn: Turn
     show: Show
@@ -64,7 +65,7 @@ class Replier:
             return await self._from_documents(text)
         plans = [
             m.reply.outcome.plan if m.reply.outcome else next((o.plan for o in m.reply.options), None)
-            for m in self.earlier[-4:]
+            for m in self.earlier
             if m.reply
         ]
         name = self.table.name
@@ -123,8 +124,9 @@ class Replier:
         if not self.workspace.chats.model:
             return Reply(status="unsure", text=f"I cannot answer that. {NO_MODEL}")
         agents, hints = await self._agents(), " ".join(attempt.hints) if attempt else ""
+        whole_chat = await asyncio.to_thread(self.workspace.project.messages.of, self.chat)
         reply = await (
-            await agents.for_message(self.chat, text, self.earlier, self.table, self.turn, self.show, hints)
+            await agents.for_message(self.chat, text, whole_chat[:-1], self.table, self.turn, self.show, hints)
         ).run()
         self._learn_a_fix(reply.steps)
         if attempt and reply.outcome and reply.status == "answered":
