@@ -37,6 +37,7 @@ class Search:
     """How many rows it looked at."""
     all_rows: int
     folds: int
+    feature_seconds: float
     trials: list[Trial] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)
     sharpness: float = 1
@@ -56,11 +57,11 @@ class Search:
             self.sharpness = round(float(choices[np.argmin(losses)]), 2)
 
     def refit_seconds(self) -> float:
-        """To fit the chosen model twice: for the test rows, and for keeping."""
-        seconds = 0.0
+        """To fit the chosen model twice: for the test rows, and for keeping. Each row costs more in a larger table."""
+        seconds = self.feature_seconds * self.all_rows / self.rows
         for trial in (trial for trial, weight in zip(self.trials, self.weights, strict=True) if weight):
             rows = min(self.all_rows, MOST_ROWS.get(trial.learner.kind, self.all_rows))
-            seconds += trial.seconds * (1 if trial.learner.kind == "neural" else max(rows / self.rows, 1))
+            seconds += trial.seconds * (1 if trial.learner.kind == "neural" else max(rows / self.rows, 1) ** 1.15)
         return seconds * 3.5 / self.folds
 
     def cuts(self) -> list[list[int]]:
@@ -154,12 +155,12 @@ def search_models(
     most = earlier.rows if earlier else int(max(CELLS_A_SECOND * seconds * CORES / width, 3000))
     rows = sample_rows(train, task, most)
     count = earlier.folds if earlier else 6 if len(rows) < 8000 else 4
-    validation = Validation(rows, features, count)
-    search = Search(task, validation.truth, min(most, len(train)), len(train), count)
+    start, validation = time.monotonic(), Validation(rows, features, count)
+    search = Search(task, validation.truth, min(most, len(train)), len(train), count, time.monotonic() - start)
     if earlier:
         search = replace(earlier, trials=list(earlier.trials))
     skewed = not task.classes and validation.truth.min() >= 0 and pd.Series(validation.truth).skew() > 1
-    tried, cost = len(search.trials), 1 + 3.5 / count * len(train) / len(rows)
+    tried, cost = len(search.trials), 1 + 3.5 / count * (len(train) / len(rows)) ** 1.15
     named = [
         Candidate(kind, FLEXIBLE[kind](LEVELS[level]), name=name) for name, (kind, level) in (proposed or {}).items()
     ]
