@@ -139,7 +139,7 @@ class Features(TransformerMixin, BaseEstimator):
             codes = pd.Index(levels, dtype="str").get_indexer(column) + 1
             columns.append(pd.Categorical.from_codes(codes, range(len(levels) + 1)))
         named = [*(("column", column) for column in columns), *((n, each) for n, block in learned for each in block.T)]
-        return pd.DataFrame({f"{name} {number}": column for number, (name, column) in enumerate(named)})
+        return pd.DataFrame({f"{name} {number}": column for number, (name, column) in enumerate(named)}, copy=False)
 
 
 def _unexplained(outcome: np.ndarray, numbers: list[np.ndarray], labels: list[pd.Series]) -> np.ndarray:

@@ -21,7 +21,7 @@ from stillroom.analysis.task import SEED
 warnings.filterwarnings("ignore", category=ConvergenceWarning)  # Cross-validation judges a fit that stopped early.
 warnings.filterwarnings("ignore", message="The number of unique classes is greater")
 Check = tuple[pd.DataFrame, np.ndarray]
-MOST_ROWS = {"kernel": 30_000, "forest": 60_000, "curves": 150_000, "linear": 300_000, "neural": 300_000}
+MOST_ROWS = {"kernel": 30_000, "forest": 60_000, "curves": 150_000, "linear": 300_000, "neural": 150_000}
 """Beyond so many, more rows would cost a kind much time or memory and teach it little."""
 INPUT_STYLES = {"forest": "plain", "curves": "curves"}
 
@@ -206,12 +206,9 @@ class Inputs(BaseEstimator):
         scaled = (filled.clip(*self.limits_) - self.medians_) / self.spreads_
         blocks = [scaled if self.style == "plain" else 2 * np.arcsinh(scaled / 2), np.isnan(numbers[:, self.gappy_])]
         if self.style == "curves":  # A ramp between each pair of knots, so that a penalty favours smooth curves.
-            ramps = [
-                (column[:, None] - k[:-1]) / np.diff(k)
-                for column, k in zip(filled.T, self.knots_, strict=True)
-                if len(k) > 2
-            ]
-            blocks += [ramp.clip(0, 1) - 0.5 for ramp in ramps]
+            for column, knots in zip(filled.T, self.knots_, strict=True):
+                if len(knots) > 2:
+                    blocks.append(((column[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1).astype(np.float32) - 0.5)
         for _, column in features.select_dtypes("category").items():
             blocks.append(column.cat.codes.to_numpy()[:, None] == np.arange(len(column.cat.categories)))
         return np.hstack(blocks, dtype=np.float32, casting="unsafe")

@@ -18,7 +18,7 @@ from stillroom.analysis.task import Task
 from stillroom.core.children import usable_cores
 
 CORES = min(usable_cores(), 8)  # joblib would say 1, as the kernel forbids it processes.
-ROWS_AT_ONCE = 50_000
+ROWS_AT_ONCE = 20_000
 T = TypeVar("T")
 _pools: list[ThreadpoolController] = []
 

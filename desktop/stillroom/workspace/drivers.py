@@ -56,10 +56,8 @@ def _strength(source: Source, value: Term, by: Term) -> tuple[list[Any], Query, 
     query = Query(Plan(select=summaries, group=[by], where=[Condition(term=value, test="present")]), source.schema)
     sql = query.sql()
     groups = [list(row.values()) for row in source.table(sql).to_pylist()]
-    rows, large = (
-        sum(size for _, size, *_ in groups),
-        [g for g in groups if g[1] >= FEWEST_IN_A_GROUP and g[0] is not None],
-    )
+    rows = sum(size for _, size, *_ in groups)
+    large = [g for g in groups if g[1] >= max(FEWEST_IN_A_GROUP, min(rows / 200, 100)) and g[0] is not None]
     if len(large) < 2:
         raise BadInput("It has too few groups.")
     mean = sum(size * average for _, size, average, _ in groups) / rows

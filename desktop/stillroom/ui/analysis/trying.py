@@ -65,7 +65,9 @@ class WhatIfPane(QWidget):
         self._session, self._model = session, model
         self._version = session.project.versions[session.project.runs[model.run].framing.version]
         self.number = having(QSpinBox(), minimum=1, maximum=self._version.rows, accessibleName="Row")
-        self.verdict = label("Choose a row to see why it gets its prediction. Then change its values.", "lead")
+        self.verdict = label(
+            "Choose a row, counting from the table’s first, to see why it gets its prediction.", "lead"
+        )
         self.fields: dict[str, QComboBox] = {}
         self._form, self._chart, self._row = QFormLayout(horizontalSpacing=16, verticalSpacing=6), column(), 1
         self._again = button("Try These Values", self._try_changes, "primary")
