@@ -104,7 +104,13 @@ def test_models_and_doctor(stillroom, small_model):
     assert (installed("list"), installed("add", small_model)) == ([], ["smollm2-135m"])
     report = stillroom("doctor", "--json")
     assert (report["ok"], report["confined"]) == (True, sys.platform == "linux")
-    assert [check["name"] for check in report["checks"]] == ["window", "kernel", "confinement", "model smollm2-135m"]
+    assert [check["name"] for check in report["checks"][:4]] == [
+        "window",
+        "kernel",
+        "confinement",
+        "model smollm2-135m",
+    ]
+    assert len(report["checks"]) == 7  # With the three encoders.
 
 
 async def test_documents_reports_jobs_and_removal(stillroom, write, tmp_path):

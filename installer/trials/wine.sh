@@ -15,6 +15,7 @@ wine "$setup" /S
 wine reg query 'HKCU\Software\Classes\.stillroom' | grep -o Stillroom.Project
 find "$user" -name Stillroom.lnk | grep -o "Start Menu.*"
 sh smoke.sh wine "$app/stillroom.exe" </dev/null 2>&1 | cat
+wine "$app/stillroomw.exe" doctor --json </dev/null 2>&1 | grep -o '{"ok": true'
 
 cp ./*.stillroom "$app/mine.stillroom"
 ln -f "$setup" alone.exe

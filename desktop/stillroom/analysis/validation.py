@@ -15,6 +15,7 @@ from stillroom.analysis.scoring import loss, score
 from stillroom.analysis.task import Fold, Task, folds, units_of
 from stillroom.core.errors import Stopped
 
+FEW_ROWS = 1000
 QUICK = {"rounds": 120, "learning_rate": 0.15, "num_leaves": 16, "max_bin": 63, "lambda_l2": 2, "feature_fraction": 0.8}
 
 
@@ -53,7 +54,7 @@ class Validation:
         """Raises Stopped once the analyst has had enough."""
         start, turns = time.monotonic(), -(-len(self.folds) // CORES)
 
-        def one(number: int) -> tuple[Learner, np.ndarray]:
+        def one(number: int, rounds: int = 0) -> tuple[Learner, np.ndarray]:
             (learn, check), (learned_from, checked_on) = self.folds[number], self.frames[number]
             deadline = time.monotonic() + seconds / turns
 
@@ -63,17 +64,20 @@ class Validation:
                 return time.monotonic() > deadline
 
             is_late()
-            fitted = clone(learner).fit(learned_from, self._all[learn], (checked_on, self._all[check]), is_late)
+            fitted = _with_rounds(learner, rounds) if rounds else clone(learner)
+            fitted.fit(learned_from, self._all[learn], None if rounds else (checked_on, self._all[check]), is_late)
             return fitted, fitted.predict(checked_on)
 
         fits = in_parallel(one, range(len(self.folds)))
+        rounds = np.mean([getattr(fitted, "rounds_", 0) for fitted, _ in fits])
+        if rounds and len(self._all) < FEW_ROWS:  # Stopping where its own few rows look best would flatter each fold.
+            fits = in_parallel(lambda number: one(number, round(rounds)), range(len(self.folds)))
         seen = np.random.default_rng(0).permutation(len(self.folds[-1][0]))[:2000]
         training = score(
             self.task.standard, self._all[self.folds[-1][0][seen]], fits[-1][0].predict(self.frames[-1][0].iloc[seen])
         )
-        if "rounds" in learner.settings:  # The final fit has more rows, and none to stop on.
-            rounds = int((1 + 1.1 / len(fits)) * np.mean([fitted.rounds_ for fitted, _ in fits])) + 1
-            learner = clone(learner).set_params(settings=learner.settings | {"rounds": rounds})
+        if rounds:  # The final fit has more rows, and none to stop on.
+            learner = _with_rounds(learner, int((1 + 1.1 / len(fits)) * rounds) + 1)
         predicted = np.vstack([values for _, values in fits]).astype(np.float32)
         return Trial(name, self.features, learner, predicted, training, time.monotonic() - start)
 
@@ -87,6 +91,10 @@ class Validation:
 
     def standard(self, predicted: np.ndarray) -> float:
         return score(self.task.standard, self.truth, predicted)
+
+
+def _with_rounds(learner: Learner, rounds: int) -> Learner:
+    return clone(learner).set_params(settings=learner.settings | {"rounds": rounds})
 
 
 def plain_features(task: Task, rows: pd.DataFrame, columns: list[str]) -> Features:
