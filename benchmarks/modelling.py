@@ -50,7 +50,7 @@ def million(folder: Path) -> None:
 
 def interval_holds(folder: Path, table: Path, target: str) -> bool:
     rows = pd.read_csv(table, dtype=str, keep_default_na=False)
-    outside = np.random.default_rng(1).random(len(rows)) < 0.25
+    outside = np.random.default_rng(2).random(len(rows)) < 0.25
     rows[~outside].to_csv(folder / "inside.csv", index=False)
     rows[outside].to_csv(folder / "outside.csv", index=False)
     stillroom("add", project := folder / f"{table.stem}.stillroom", folder / "inside.csv")

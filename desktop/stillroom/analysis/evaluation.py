@@ -10,6 +10,7 @@ from stillroom.analysis.model import Blend
 from stillroom.analysis.scoring import RARE, decide, naive, score
 from stillroom.analysis.task import SEED
 from stillroom.core.chart import Chart
+from stillroom.core.measures import MEASURES
 
 RESAMPLES = 400
 MOST_POINTS = 1500
@@ -28,7 +29,7 @@ class Evaluation:
 
 
 def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
-    """The score with a 95% bootstrap interval, beside a naive guess learned from `train`."""
+    """The score, where that of as many new rows would fall 95 times in 100, and a naive guess learned from `train`."""
     task = model.task
     truth, predicted = task.truth(test), model.predict_values(test)
     guess = naive(task, task.truth(train), len(test))
@@ -45,9 +46,15 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
         times = np.bincount(random.integers(units.max() + 1, size=units.max() + 1), minlength=units.max() + 1)
         rows = np.repeat(np.arange(len(test)), times[units])
         scores.append(score(task.measure, truth[rows], predicted[rows], model.threshold))
-    figures = {
-        "score": score(task.measure, truth, predicted, model.threshold),
-        "interval": np.quantile(scores, [0.025, 0.975]).tolist(),
+    found = score(task.measure, truth, predicted, model.threshold)
+    # New rows have their own luck, on top of the test rows', which doubles the variance.
+    interval = found + 2**0.5 * (np.quantile(scores, [0.025, 0.975]) - found)
+    interval = interval.clip(
+        -np.inf if task.measure == "r2" else 0, 1 if MEASURES[task.measure].higher_is_better else None
+    )
+    figures: dict[str, Any] = {
+        "score": found,
+        "interval": interval.tolist(),
         "baseline": score(task.measure, truth, guess),
         "standard": score(task.standard, truth, predicted, model.threshold),
         "rows": len(test),
