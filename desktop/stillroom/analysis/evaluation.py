@@ -46,14 +46,14 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
         times = np.bincount(random.integers(units.max() + 1, size=units.max() + 1), minlength=units.max() + 1)
         rows = np.repeat(np.arange(len(test)), times[units])
         scores.append(score(task.measure, truth[rows], predicted[rows], model.threshold))
-    found = score(task.measure, truth, predicted, model.threshold)
+    tested = score(task.measure, truth, predicted, model.threshold)
     # New rows have their own luck, on top of the test rows', which doubles the variance.
-    interval = found + 2**0.5 * (np.quantile(scores, [0.025, 0.975]) - found)
+    interval = tested + 2**0.5 * (np.quantile(scores, [0.025, 0.975]) - tested)
     interval = interval.clip(
         -np.inf if task.measure == "r2" else 0, 1 if MEASURES[task.measure].higher_is_better else None
     )
     figures: dict[str, Any] = {
-        "score": found,
+        "score": tested,
         "interval": interval.tolist(),
         "baseline": score(task.measure, truth, guess),
         "standard": score(task.standard, truth, predicted, model.threshold),
