@@ -14,8 +14,8 @@ from stillroom.inference.catalogue import chosen_model
 from stillroom.inference.interface import Request
 from stillroom.inference.writer import Writer, threads
 from stillroom.workspace import Workspace
+from stillroom.workspace.chat.turns import Turn
 from stillroom.workspace.sample import SAMPLE_TABLE
-from stillroom.workspace.turns import Turn
 
 PROMPT_TOKENS, REPLY_TOKENS, ROUNDS = 256, 64, 3
 

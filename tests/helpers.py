@@ -1,6 +1,6 @@
 from stillroom.core.runs import Answer
 from stillroom.inference.standins import CallableModel, ScriptedModel
-from stillroom.workspace.framing import frame
+from stillroom.workspace.modelling.framing import frame
 
 
 def rows_of(workspace, dataset):

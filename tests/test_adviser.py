@@ -8,7 +8,7 @@ from driving import until
 from helpers import analyse, approve_all, by_skill
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Answer
-from stillroom.workspace.turns import nobody_to_ask
+from stillroom.workspace.chat.turns import nobody_to_ask
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.inference import install
 from stillroom.inference.catalogue import Entry, chosen_model
-from stillroom.workspace.turns import Proposal, Turn
+from stillroom.workspace.chat.turns import Proposal, Turn
 
 
 @pytest.fixture

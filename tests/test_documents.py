@@ -13,7 +13,7 @@ from stillroom.core.errors import NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.documents.tabular import tables_in
 from stillroom.inference.encoders import embedder
-from stillroom.workspace.turns import Turn
+from stillroom.workspace.chat.turns import Turn
 
 
 def text_of(workspace, path, **options):

@@ -1,5 +1,7 @@
 """What makes a model good, and what explains it."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,17 +9,20 @@ import pytest
 from driving import command, drop, press, table_shown, texts, until
 from helpers import analyse, approve_all
 from stillroom.analysis import Features, Task, direction_charts, evaluate, search_models, worst_groups
+from stillroom.analysis.encoders import NeighbourMeans
 from stillroom.analysis.explaining import reasons
 from stillroom.analysis.leaks import find_leaks
 from stillroom.analysis.similarity import Similarity
 from stillroom.core.children import usable_cores
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import CellOutput
 from stillroom.core.settings import Settings
 from stillroom.kernel.process import Kernel
 from stillroom.ui.analysis.trying import CutChooser, WhatIfPane
 from stillroom.ui.chart import ChartView
 from stillroom.ui.outputs import SmallTable
+from stillroom.workspace.checking import check
+from stillroom.workspace.modelling.predictor import REFITTED
 
 NUMBER, BINARY = Task("y", "regression", "r2"), Task("y", "binary", "auc", ["0", "1"])
 
@@ -73,6 +78,17 @@ def test_a_kernel_model_holds_no_row(houses):
     assert len(model.landmarks_) == 50 and not np.isclose(points[:, None], model.landmarks_).all(axis=2).any()
 
 
+@pytest.mark.parametrize("count", [2, 47, 300, 385])
+def test_nearby_places_hold_no_row(count):
+    places = np.random.default_rng(0).uniform(size=(count, 2))
+    encoder = NeighbourMeans()
+    encoder.fit_transform(places, places[:, :1], np.arange(count))
+    assert len(encoder.places_) <= count / 3 and not np.isin(encoder.places_, places).any()
+    assert not np.isin(encoder.outcome_, places).any()
+    if count >= 300:
+        assert encoder.transform(np.array([[0.2, 0.5], [np.nan, 1]]))[0] == pytest.approx(0.2, abs=0.1)
+
+
 def test_the_tick_boxes_of_a_suspect_are_suspects():
     kind = pd.Series(np.random.default_rng(0).integers(0, 6, 600))
     rows = pd.DataFrame({"kind": kind, "box": (kind == 1).astype("boolean"), "y": (kind > 2).astype(int).astype(str)})
@@ -119,6 +135,25 @@ async def test_stop_keeps_the_best_so_far(workspace, write, houses):
     assert large.chart.rows[0][0] == "size: 149" and large.chart.rows[0][1] == pytest.approx(147, abs=20)
 
 
+async def test_a_model_that_cannot_be_loaded_is_fitted_again(workspace, write, customers, tmp_path, monkeypatch):
+    await analyse(workspace, workspace.imports.add([path := write(customers)])[0], "left")
+    project, (model,) = workspace.project, workspace.project.models.all()
+    before = pd.read_parquet((await workspace.analyses.score(model, path)).rows)
+    model = model.changed(blob=project.blobs.put(io.BytesIO(b"as an older library wrote it")))
+    with pytest.raises(StillroomError):
+        await workspace.analyses.score(model, path)
+    model = model.changed(libraries=model.libraries | {"scikit-learn": "0.1"})
+    scored = await workspace.analyses.score(model, path)
+    assert scored.notes == [REFITTED]
+    assert pd.read_parquet(scored.rows)["probability_Yes"].tolist() == pytest.approx(before["probability_Yes"].tolist())
+
+    monkeypatch.setenv("STILLROOM_HOME", str(tmp_path / "a colleague"))
+    with pytest.raises(BadInput, match="Repeat and Compare"):
+        await workspace.analyses.what_if.explain(model, 2, {})
+    await check(workspace, rerun=True)
+    assert REFITTED in (await workspace.analyses.what_if.explain(model, 2, {})).text
+
+
 async def test_a_shuffled_target_teaches_nothing(workspace, write, houses):
     shuffled = houses[:1000].assign(y=houses["y"][1000:2000].to_numpy())
     run = await analyse(workspace, workspace.imports.add([write(shuffled)])[0], "y")
@@ -150,7 +185,10 @@ def test_the_models_page(in_window, write, customers):
         (trying,) = await section("What If")
         press(trying, "Explain")
         await until(lambda: trying.fields and not window.jobs.busy)
-        assert trying.fields["tenure"].currentText() == str(customers["tenure"][0])
+        assert (trying.number.value(), trying.fields["tenure"].currentText()) == (2, str(customers["tenure"][0]))
+        trying.number.setValue(7)
+        press(trying, "Explain")
+        await until(lambda: trying.fields["tenure"].currentText() == str(customers["tenure"][5]))
         for tenure, plan, comment, verdict in (
             ("1", "basic", "awful slow service", "Yes"),
             ("59", "max", "nice quick help", "No"),

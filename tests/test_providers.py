@@ -27,7 +27,7 @@ from stillroom.inference.keys import server_key, store_key
 from stillroom.inference.providers import Providers
 from stillroom.inference.server import ServerModel
 from stillroom.inference.writer import Writer
-from stillroom.workspace.turns import Turn
+from stillroom.workspace.chat.turns import Turn
 
 FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
 COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))

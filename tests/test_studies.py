@@ -9,7 +9,7 @@ from driving import command, dialog, drop, press, table_shown, texts, until
 from helpers import call, rows_of, script
 from stillroom.ui.analysis.studies import DriversDialog, MoversDialog, NetworkDialog
 from stillroom.ui.chart import ChartView
-from stillroom.workspace.turns import Turn
+from stillroom.workspace.chat.turns import Turn
 
 
 @pytest.fixture
@@ -133,6 +133,24 @@ async def test_drivers_movers_and_a_forecast_across_linked_tables(workspace, sho
     assert (await ask("Which clients are slipping?")).outcome.rows[0][::2] == ["Birch", lately]
     assert (await ask("Which clients are growing in quantity?")).outcome.rows[0][:2] == ["Cedar", 0]
     assert "All 3 months come to about" in (await ask("Forecast revenue for next quarter")).text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What does next quarter look like?",
+        "What will revenue be next quarter?",
+        "Predict revenue for the next 3 months",
+        "How does revenue look in the coming quarter?",
+        "What's the outlook for revenue next quarter?",
+    ],
+)
+async def test_a_forecast_in_other_words(workspace, shop, ask, question):
+    workspace.add(shop[1])
+    (proposal,) = (await ask("Forecast revenue")).options
+    await ask(proposal.message)
+    reply = await ask(question)
+    assert reply.outcome.chart.y == "revenue" and "All 3 months come to about" in reply.text
 
 
 def test_drivers_and_movers_from_the_menu(in_window, shop):

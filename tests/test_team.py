@@ -22,8 +22,8 @@ from stillroom.core.settings import ToolServer, load_settings, save_settings
 from stillroom.project.records import Job, Lesson
 from stillroom.project.removal import Removal
 from stillroom.workspace import Workspace
+from stillroom.workspace.chat.turns import Turn
 from stillroom.workspace.memories import Memories, clear_index
-from stillroom.workspace.turns import Turn
 
 
 async def first_gate(workspace, changes=None):

@@ -14,7 +14,8 @@ from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
 from stillroom.ui.chart import ChartView
 from stillroom.ui.files import recent_projects
-from stillroom.ui.preferences import Manual, SettingsDialog
+from stillroom.ui.manual import Manual
+from stillroom.ui.preferences import SettingsDialog
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Fold
 

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 import papers
 from driving import command, dialog, drop, press, say, table_shown, texts, until
 from stillroom.ui.analysis.framing import FramingDialog
+from stillroom.ui.chat.reply import ReplyCard
+from stillroom.ui.chat.results import RowsDialog
 from stillroom.ui.data.step_dialog import StepDialog
 from stillroom.ui.marking import NotesDialog
 from stillroom.ui.preferences import SettingsDialog
-from stillroom.ui.project import BringDialog, HistoryDialog, ShareDialog
-from stillroom.ui.reply import ReplyCard
-from stillroom.ui.results import RowsDialog
-from stillroom.ui.routines import JobDialog, JobsDialog, LessonsDialog
+from stillroom.ui.project.routines import JobDialog, JobsDialog, LessonsDialog
+from stillroom.ui.project.sharing import BringDialog, ShareDialog
+from stillroom.ui.project.upkeep import HistoryDialog
 from stillroom.ui.widgets import Dialog
 
 FIXTURE = Path(__file__).with_name("fixtures") / "format-1.stillroom"

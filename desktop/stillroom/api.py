@@ -12,8 +12,8 @@ from stillroom.core.progress import Progress
 from stillroom.core.runs import Answer, Gate, Result
 from stillroom.core.settings import ToolServer, load_settings
 from stillroom.workspace import Workspace
-from stillroom.workspace.framing import frame
-from stillroom.workspace.turns import Turn
+from stillroom.workspace.chat.turns import Turn
+from stillroom.workspace.modelling.framing import frame
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import Ridge
+from sklearn.neighbors import KDTree
 from sklearn.preprocessing import normalize
 
 from stillroom.analysis.task import SEED
@@ -126,25 +126,34 @@ def _embedder(name: str = "") -> Any:
 
 
 class NeighbourMeans(BaseEstimator):
-    """The average outcome of the nearest places."""
+    """The average outcome of the nearest places. It keeps averages of near rows, so a shared model holds no row."""
 
-    SIZES = (3, 10, 40)
+    GROUPS_AVERAGED, FEWEST_IN_A_GROUP = (1, 3, 10), 3
 
     def fit_transform(self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
         outcome, known = _commonest(outcome), np.isfinite(places).all(axis=1)
-        self.places_, self.outcome_ = places[known], outcome[known]
-        encoded = np.full((len(places), len(self.SIZES) * outcome.shape[1]), np.nan)
+        self.places_, self.outcome_ = self._grouped(places[known], outcome[known])
+        encoded = np.full((len(places), len(self.GROUPS_AVERAGED) * outcome.shape[1]), np.nan)
         for learn, apply in _inner_folds(units, 10):
-            encoded[apply] = self._means(places[learn & known], outcome[learn & known], places[apply])
+            encoded[apply] = self._means(*self._grouped(places[learn & known], outcome[learn & known]), places[apply])
         return encoded
 
     def transform(self, places: np.ndarray) -> np.ndarray:
         return self._means(self.places_, self.outcome_, places)
 
+    def _grouped(self, places: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The leaves of a tree are the groups."""
+        if len(places) < self.FEWEST_IN_A_GROUP:
+            return places[:0], outcome[:0]
+        _, order, nodes, _ = KDTree(places, self.FEWEST_IN_A_GROUP).get_arrays()
+        starts = np.sort(nodes["idx_start"][nodes["is_leaf"] == 1])
+        sizes = np.diff(starts, append=len(places))[:, None]
+        return np.add.reduceat(places[order], starts) / sizes, np.add.reduceat(outcome[order], starts) / sizes
+
     def _means(self, known: np.ndarray, outcome: np.ndarray, places: np.ndarray) -> np.ndarray:
-        means = np.full((len(places), len(self.SIZES) * outcome.shape[1]), np.nan)
-        located = np.isfinite(places).all(axis=1)
-        if len(known) > max(self.SIZES):
-            nearest = outcome[KDTree(known).query(places[located], max(self.SIZES))[1]]
-            means[located] = np.hstack([nearest[:, :size].mean(axis=1) for size in self.SIZES])
+        means = np.full((len(places), len(self.GROUPS_AVERAGED) * outcome.shape[1]), np.nan)
+        located, most = np.isfinite(places).all(axis=1), max(self.GROUPS_AVERAGED)
+        if len(known) > most and located.any():
+            nearest = outcome[KDTree(known).query(places[located], most, return_distance=False)]
+            means[located] = np.hstack([nearest[:, :count].mean(axis=1) for count in self.GROUPS_AVERAGED])
         return means

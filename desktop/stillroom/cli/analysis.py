@@ -39,7 +39,7 @@ def analyze(
     """Build a prediction model in five stages."""
     from stillroom.cli.gates import Narrator, approver_for, print_report, report_of
     from stillroom.core.runs import Run
-    from stillroom.workspace.framing import frame
+    from stillroom.workspace.modelling.framing import frame
 
     async def begin() -> Run:
         approver = approver_for(workspace.project, yes)
@@ -109,7 +109,7 @@ def forecast(
     model: ModelName = None,
 ) -> None:
     """Forecast a column, with 80% intervals."""
-    from stillroom.workspace.forecasts import Wanted, column_term, make_forecast
+    from stillroom.workspace.studies.forecasts import Wanted, column_term, make_forecast
 
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)

@@ -48,7 +48,7 @@ def ask(
     from stillroom.cli.gates import ask_permission
     from stillroom.core.chats import Reply
     from stillroom.core.events import Event, Replying
-    from stillroom.workspace.turns import Turn, nobody_to_ask
+    from stillroom.workspace.chat.turns import Turn, nobody_to_ask
 
     shown = Reply(status="unsure", text="")
 

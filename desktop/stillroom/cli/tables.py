@@ -62,9 +62,7 @@ def add(
             raise BadInput("\n".join(map(str, found.problems)))
         for dataset in found.tables:
             receipt = workspace.imports.source(dataset).receipt
-            doubts = [
-                f"{d.question} Taken as: {d.chosen}. Change that with {HOW_TO_CHANGE[d.kind]}." for d in receipt.doubts
-            ]
+            doubts = [f"{d.as_taken} Change that with {HOW_TO_CHANGE[d.kind]}." for d in receipt.doubts]
             added.append(
                 {
                     "name": dataset.name,

@@ -11,11 +11,6 @@ from stillroom.documents.passages import Passage, sentence_spans
 ENGINE = "extract"
 
 
-def sections_of(passages: list[Passage], count: int) -> list[list[Passage]]:
-    size = -(-len(passages) // count)
-    return [passages[start : start + size] for start in range(0, len(passages), size)]
-
-
 def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
     """From each section, the sentence that best stands for it and for the whole, and that repeats no earlier pick."""
     sentences = [

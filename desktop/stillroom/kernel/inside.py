@@ -90,6 +90,13 @@ def reload(name: str, file: str) -> None:
     get_ipython().user_ns[name] = load(file)
 
 
+def refit(recipe: str) -> None:
+    from stillroom.analysis import from_recipe
+
+    space = get_ipython().user_ns
+    space["model"] = from_recipe(json.loads(recipe)).fit(space["data"])
+
+
 def predict(rows: str, out: str, threshold: float | None, reasons_from: list[str]) -> None:
     from stillroom.analysis import load_table
     from stillroom.analysis.explaining import reasons

@@ -138,6 +138,10 @@ class Project:
     def is_current(self, versions: list[int]) -> bool:
         return set(versions) <= {dataset.version for dataset in self.datasets.all()}
 
+    def version_behind(self, model: Model) -> Version:
+        """The table as the model learned from it."""
+        return self.versions[self.runs[model.run].framing.version]
+
     def visits_behind(self, model: Model) -> dict[Stage, Visit]:
         """The last visit to each stage, up to the one that made the model."""
         return {visit.stage: visit for visit in self.visits.of(model.run) if visit.id <= model.visit and visit.summary}

@@ -17,7 +17,7 @@ from stillroom.questions.words import Word, vector, words_in
 MOST_WORDS, MOST_COLUMNS, MOST_TABLES, MOST_MENTIONS = 200, 22, 6, 24
 TRAIT_CODES, MOST_TRAITS = 2048, 20
 # How a word is linked to a column: by meaning in three degrees, and then by spelling.
-UNLINKED, NEARLY, PARTLY, MOSTLY, WHOLLY = 0, 4, 5, 6, 7
+NEARLY, PARTLY, MOSTLY, WHOLLY = 4, 5, 6, 7
 MEANINGS = (0.19, 0.33, 0.52)
 OFFSETS = (-12, -6, -3, -2, -1, 0, 1, 2, 3, 4, 7, 13)
 FITS = {None: 0, "type": 1, "in range": 2, "partly": 3, "exact": 4}

@@ -31,7 +31,6 @@ FORMS = [
 class Period:
     first: date
     until: date
-    is_relative: bool = False
 
     @property
     def is_a_calendar_year(self) -> bool:
@@ -87,8 +86,8 @@ def _relative(parts: dict[str, str], today: date, first_month: int) -> Period:
         size = MONTHS_IN[unit]
         first = add_months(today, offset * size - (today.month - first_month) % size)
         return Period(
-            first, today + timedelta(1) if which in ("ytd", "year to date") else add_months(first, count * size), True
+            first, today + timedelta(1) if which in ("ytd", "year to date") else add_months(first, count * size)
         )
     size = 7 if unit == "week" else 1
     first = today + timedelta(offset * size - today.weekday() % size)
-    return Period(first, first + timedelta(count * size), True)
+    return Period(first, first + timedelta(count * size))

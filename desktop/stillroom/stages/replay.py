@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from stillroom.core.consent import set_accepted
 from stillroom.core.runs import Cell, Model, Output
 from stillroom.kernel.outputs import gather
 from stillroom.kernel.process import CellFailed, Kernel
@@ -67,6 +68,7 @@ async def rerun(project: Project, model: Model, kernel: Kernel, table: Path) -> 
     try:
         for cell in replayable(project, model):
             outputs: list[Output] = []
+            set_accepted("cell", cell.code)
             await kernel.run(cell.code, lambda output, outputs=outputs: gather(outputs, output))  # type: ignore[misc]
             pairs.append((cell.title, _figures(cell.outputs), _figures(outputs)))
         now, result = await kernel.value("evaluation.figures"), model.result

@@ -54,6 +54,10 @@ class Doubt(Record):
     other: str
     alternative: Reading
 
+    @property
+    def as_taken(self) -> str:
+        return f"{self.question} Taken as: {self.chosen}."
+
 
 class ReadOptions(Record):
     """What the analyst or the file's format has settled. The rest is found from the data."""
@@ -79,12 +83,6 @@ class ReadOptions(Record):
 class SetAside(Record):
     line: int
     why: str
-    text: str
-
-
-class Misfit(Record):
-    line: int
-    column: str
     text: str
 
 

@@ -1,7 +1,6 @@
 """Starting the window, with asyncio on Qt's own event loop."""
 
 import asyncio
-import importlib
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import qasync
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stillroom.core.errors import BadInput
+from stillroom.core.loading import load
 from stillroom.ui.jobs import describe_error
 from stillroom.ui.window import Window
 
@@ -40,6 +40,5 @@ async def live(window: Window, files: list[Path]) -> None:
     if files:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
-    for module in ("stillroom.ui.panes", "stillroom.workspace.imports"):
-        await asyncio.to_thread(importlib.import_module, module)
+    await load("ui.panes", "workspace.imports")
     await window.closed.wait()

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from stillroom.tables.steps import STEP_TYPES
@@ -34,14 +33,6 @@ def _chat(window: "Window") -> bool:
     return window.is_open and bool(window.panes.session.chat_id)
 
 
-def _dialogs(module: str = "project") -> Any:
-    """Loaded on first use, so that the window opens sooner."""
-    return import_module(f"stillroom.ui.{module}")
-
-
-_studies = partial(_dialogs, "analysis.studies")
-
-
 def _add_step(kind: type[BaseStep], window: "Window") -> None:
     window.panes.data.add_step(kind)
 
@@ -69,7 +60,7 @@ MENUS: dict[str, list[Command | None]] = {
             "Ctrl+S",
             _project,
         ),
-        Command("S&hare a Copy…", lambda w: _dialogs().ShareDialog(w.panes.session, w).open(), "", _project),
+        Command("S&hare a Copy…", lambda w: w.panes.upkeep.share(), "", _project),
         None,
         Command("Add &Files…", lambda w: choose_files(w, "Add Files", w.open_files, several=True), "Ctrl+I"),
         Command(
@@ -83,7 +74,7 @@ MENUS: dict[str, list[Command | None]] = {
             lambda w: choose_files(
                 w,
                 "Bring In",
-                lambda paths: _dialogs().BringDialog(w.panes.session, w, paths[0]).open(),
+                lambda paths: w.panes.upkeep.bring_in(paths[0]),
                 "Stillroom projects (*.stillroom)",
             ),
             "",
@@ -111,23 +102,16 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Find", _find, "Ctrl+F", _project),
     ],
     "&Project": [
-        Command("&History…", lambda w: _dialogs().HistoryDialog(w.panes.session, w).open(), "Ctrl+H", _project),
-        Command("&Lessons…", lambda w: _dialogs("routines").LessonsDialog(w.panes.session, w).open(), "", _project),
-        Command("&Jobs…", lambda w: _dialogs("routines").JobsDialog(w.panes.session, w).open(), "", _project),
-        Command("&Check the File", lambda w: _dialogs().check_project(w.panes.session, w, False), "", _project),
-        Command("&Repeat and Compare", lambda w: _dialogs().check_project(w.panes.session, w, True), "", _project),
+        Command("&History…", lambda w: w.panes.upkeep.show_history(), "Ctrl+H", _project),
+        Command("&Lessons…", lambda w: w.panes.upkeep.show_lessons(), "", _project),
+        Command("&Jobs…", lambda w: w.panes.upkeep.show_jobs(), "", _project),
+        Command("&Check the File", lambda w: w.panes.upkeep.check(rerun=False), "", _project),
+        Command("&Repeat and Compare", lambda w: w.panes.upkeep.check(rerun=True), "", _project),
         None,
-        Command(
-            "Remove &Table…",
-            lambda w: _dialogs().ask_to_remove(w.panes.session, w, w.panes.session.dataset),
-            "",
-            _table,
-        ),
+        Command("Remove &Table…", lambda w: w.panes.upkeep.remove_table(), "", _table),
         Command(
             "Remove &Document…",
-            lambda w: _dialogs().ask_to_remove(
-                w.panes.session, w, w.panes.session.project.documents[w.panes.session.document_id]
-            ),
+            lambda w: w.panes.upkeep.remove_document(),
             "",
             lambda w: w.is_open and w.panes.session.document_id,
         ),
@@ -141,31 +125,12 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Analysis": [
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
-        Command(
-            "&Forecast…", lambda w: _studies().open_study(w.panes.session, w, _studies().ForecastDialog), "", _table
-        ),
-        Command(
-            "Find &Drivers…", lambda w: _studies().open_study(w.panes.session, w, _studies().DriversDialog), "", _table
-        ),
-        Command(
-            "Who Is Falling or &Rising…",
-            lambda w: _studies().open_study(w.panes.session, w, _studies().MoversDialog),
-            "",
-            _table,
-        ),
-        Command(
-            "Find Se&gments",
-            lambda w: _studies().find_patterns(w.panes.session, "Find segments", "segments_of"),
-            "",
-            _table,
-        ),
-        Command(
-            "Find &Unusual Rows",
-            lambda w: _studies().find_patterns(w.panes.session, "Find unusual rows", "unusual_in"),
-            "",
-            _table,
-        ),
-        Command("&Network…", lambda w: _studies().NetworkDialog(w.panes.session, w).open(), "", _table),
+        Command("&Forecast…", lambda w: w.panes.studies.forecast(), "", _table),
+        Command("Find &Drivers…", lambda w: w.panes.studies.drivers(), "", _table),
+        Command("Who Is Falling or &Rising…", lambda w: w.panes.studies.movers(), "", _table),
+        Command("Find Se&gments", lambda w: w.panes.studies.patterns(unusual=False), "", _table),
+        Command("Find &Unusual Rows", lambda w: w.panes.studies.patterns(unusual=True), "", _table),
+        Command("&Network…", lambda w: w.panes.studies.network(), "", _table),
         None,
         Command("Go to the &Waiting Stage", lambda w: w.panes.runs.raise_gates(), "Ctrl+G", _project),
         Command("&Stop", lambda w: w.jobs.stop(), "Ctrl+.", lambda w: w.jobs.busy),

@@ -84,6 +84,9 @@ class DocumentView(QStackedWidget):
         if not self.document:
             self._open()
 
+    def hideEvent(self, event: object) -> None:
+        self._read = {}  # An open PDF takes memory, and must be closed before Python ends.
+
     def show_citation(self, citation: Citation) -> None:
         self._session.document_id = self._session.workspace.documents.named(citation.document).id
         self._open(citation.page, citation.quote)
@@ -105,12 +108,11 @@ class DocumentView(QStackedWidget):
             self._show_page()
 
     def _pages(self, document: Document) -> Any:
-        if document.id not in self._read:
+        if not (read := self._read.get(document.id)):
             documents = self._session.workspace.documents
-            self._read = {
-                document.id: (documents.pages(document), documents.sheets(document) if document.file else None)
-            }
-        return self._read[document.id]
+            read = documents.pages(document), documents.sheets(document) if document.file else None
+            self._read = {document.id: read}
+        return read
 
     def _show_page(self) -> None:
         number, quote, document = self.number.value() - 1, self._quote, self.document
@@ -214,7 +216,7 @@ class DocumentView(QStackedWidget):
             )
 
     def _summarise(self) -> None:
-        from stillroom.workspace.turns import Turn
+        from stillroom.workspace.chat.turns import Turn
 
         if document := self.document:
             self._session.jobs.start(

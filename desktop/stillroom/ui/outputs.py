@@ -11,6 +11,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QImage, QPixmap, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
 
+from stillroom.core.chart import Chart
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
 from stillroom.tables.records import LINE
@@ -147,11 +148,19 @@ def result_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], most_row
     return SmallTable("Result", columns, shown, most_rows)
 
 
+def chart_view(chart: Chart) -> QWidget:
+    from stillroom.ui.chart import ChartView  # matplotlib loads only once there is a chart.
+
+    return ChartView(chart)
+
+
+def chart_card(chart: Chart) -> QWidget:
+    return panel(column(chart_view(chart), margin=12), "card")
+
+
 def output_widget(output: Output) -> QWidget:
     if output.chart:
-        from stillroom.ui.chart import ChartView
-
-        return ChartView(output.chart)
+        return chart_view(output.chart)
     if output.kind == "table":
         if not output.rows:
             return label("None found.", "muted")

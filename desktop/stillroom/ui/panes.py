@@ -1,5 +1,8 @@
 """The panes of one open project."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
@@ -7,13 +10,17 @@ from stillroom.ui.analysis.model import ModelView
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.view import AnalysisView
 from stillroom.ui.browser import Browser
-from stillroom.ui.chat import ChatPane
+from stillroom.ui.chat.pane import ChatPane
 from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
 from stillroom.ui.layout import remembered
+from stillroom.ui.project.upkeep import Upkeep
 from stillroom.ui.report import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
+
+if TYPE_CHECKING:
+    from stillroom.ui.analysis.studies import Studies
 
 
 class Panes(QMainWindow):
@@ -30,7 +37,7 @@ class Panes(QMainWindow):
         self._pages: dict[str, QWidget] = {"Data": self.data, "Analysis": self.analysis, "Model": self.model}
         self.document, self.report = DocumentView(session), ReportView(session)
         self._pages |= {"Document": self.document, "Report": self.report}
-        self.tabs = QTabWidget()
+        self.upkeep, self.tabs = Upkeep(session, self), QTabWidget()
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)
         self.setCentralWidget(self.tabs)
@@ -55,6 +62,12 @@ class Panes(QMainWindow):
         dock.setWidget(content)
         self.addDockWidget(side, dock)
         return dock
+
+    @cached_property
+    def studies(self) -> "Studies":
+        from stillroom.ui.analysis.studies import Studies
+
+        return Studies(self.session, self)
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentWidget(self._pages[name])

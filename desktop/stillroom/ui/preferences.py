@@ -1,11 +1,11 @@
-"""The Settings dialog, and the manual."""
+"""The Settings dialog."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QUrl, Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QTextBrowser, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from stillroom.core.paths import bundled, user_folder
+from stillroom.core.paths import user_folder
 from stillroom.core.policy import forbidden
 from stillroom.core.settings import Settings, save_settings
 from stillroom.core.wording import listed
@@ -100,12 +100,3 @@ class SettingsDialog(Dialog):
             self.accept()
 
         self._jobs.start(saving(), on_error=self.objection.setText)
-
-
-class Manual(Dialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Stillroom Manual", 940, 700)
-        self.text = having(QTextBrowser(), accessibleName="Manual")
-        self.text.document().setDocumentMargin(20)
-        self.text.setSource(QUrl.fromLocalFile(bundled("docs", "README.md")))
-        self.lay_out(self.text, buttons=[button("Contents", self.text.home), None, button("Close", self.reject)])

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from stillroom.core.chats import Message
 from stillroom.core.events import Event, Removed, Saved
-from stillroom.core.runs import Model, Output
+from stillroom.core.runs import Model
 from stillroom.export.report import Item, items_of, key_of, section_of
 from stillroom.project.records import Dataset, Note
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.marking import NotesDialog
-from stillroom.ui.outputs import output_widget, result_table
+from stillroom.ui.outputs import chart_view, result_table
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, empty_state, label, panel, picture, row
 from stillroom.workspace.reports import KINDS
@@ -63,7 +63,7 @@ class ReportView(QStackedWidget):
         ]
         box = column(row(label(section.title, "lead"), *tools, gap=0), label(section.lead), margin=12)
         add(box, *(row(picture("plain"), label(point)) for point in section.points))
-        add(box, *(output_widget(Output(kind="chart", chart=chart)) for chart in section.charts[:1]))
+        add(box, *(chart_view(chart) for chart in section.charts[:1]))
         if section.table and not section.charts:
             add(box, result_table(section.table.columns, section.table.rows))
         add(box, *(label(line, "small") for line in section.small))

@@ -1,7 +1,6 @@
 """What the panes of one open project share: the workspace, and which table, chat and run are showing."""
 
 import asyncio
-import importlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from stillroom.core.errors import NeedsPassword
+from stillroom.core.loading import load
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Run
 from stillroom.inference.catalogue import best_installed
@@ -130,7 +130,7 @@ class Session(QObject):
 
     async def keep_schedules(self) -> None:
         await asyncio.sleep(1)  # The window comes first.
-        await asyncio.to_thread(importlib.import_module, "stillroom.workspace.schedules")
+        await load("workspace.schedules")
         self.workspace.schedules.start(self.jobs.failed.emit)
 
     def index_documents(self) -> None:

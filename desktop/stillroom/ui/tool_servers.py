@@ -1,11 +1,11 @@
 """The part of Settings that lists MCP servers."""
 
-import importlib
 from functools import partial
 
 from pydantic import ValidationError
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from stillroom.core.loading import load
 from stillroom.core.settings import ToolServer
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.widgets import Page, add, button, column, having, label, panel, row
@@ -58,8 +58,10 @@ class ToolServers(QWidget):
 
     def _test(self, server: ToolServer) -> None:
         async def testing() -> None:
-            servers = await self._jobs.on_thread(lambda _: importlib.import_module("stillroom.agent.servers"))
-            self._tools[server.name] = [tool.name for tool in await servers.tools_of(server)]
+            await load("agent.servers")
+            from stillroom.agent.servers import tools_of
+
+            self._tools[server.name] = [tool.name for tool in await tools_of(server)]
             self.result.setText(f"{server.name} answers, with {len(self._tools[server.name])} tools.")
             self._show()
 

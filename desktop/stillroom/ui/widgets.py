@@ -248,6 +248,13 @@ def finding_rows(findings: list[Finding]) -> list[QLayout]:
     return [row(picture(finding.tone), label(finding.text)) for finding in findings]
 
 
+def tell(parent: QWidget, title: str, lines: list[str]) -> None:
+    dialog, page = Dialog(parent, title, 620, 360), Page(gap=8, margin=0)
+    page.show_only(*finding_rows([Finding(text=line) for line in lines]))
+    dialog.lay_out(label(title, "title"), page, buttons=[None, button("Close", dialog.reject)])
+    dialog.open()
+
+
 def empty_state(symbol: str, title: str, text: str, *buttons: QPushButton) -> QFrame:
     labels = [label(title, "lead"), label(text, "muted")]
     for each in labels:

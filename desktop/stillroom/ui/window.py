@@ -26,7 +26,20 @@ from stillroom.ui.layout import remember, remembered
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.welcome import Welcome
-from stillroom.ui.widgets import add, ask_for_text, button, clear, column, confirm, having, label, panel, picture, row
+from stillroom.ui.widgets import (
+    add,
+    ask_for_text,
+    button,
+    clear,
+    column,
+    confirm,
+    having,
+    label,
+    panel,
+    picture,
+    row,
+    tell,
+)
 from stillroom.workspace import Workspace
 from stillroom.workspace.sample import SAMPLE_TABLE
 
@@ -146,7 +159,7 @@ class Window(QMainWindow):
         dialog.open()
 
     def open_manual(self) -> None:
-        from stillroom.ui.preferences import Manual
+        from stillroom.ui.manual import Manual
 
         Manual(self).show()
 
@@ -253,7 +266,6 @@ class Window(QMainWindow):
 
     def _recover(self, path: Path) -> None:
         from stillroom.project.integrity import recover
-        from stillroom.ui.project import tell
 
         out, lost = Workspace.unnamed_path(f"{path.stem} recovered"), list[str]()
 

@@ -37,7 +37,7 @@ async def check(workspace: Workspace, rerun: bool = False) -> Checked:
 
     differences, libraries, repeated = [], dict[tuple[str, str, str], None](), 0
     for model in project.models.all():
-        if not project.has_rows(version := project.versions[project.runs[model.run].framing.version]):
+        if not project.has_rows(version := project.version_behind(model)):
             raise BadInput("This project was shared without its rows, so nothing can be repeated.")
         kernel, repeated = Kernel(workspace.settings), repeated + 1
         try:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.core.documents import Content, Document, Page
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
-from stillroom.core.wording import find_name, unused_name
+from stillroom.core.wording import file_name, find_name, unused_name
 from stillroom.documents.passages import Passage, cut_passages
 from stillroom.documents.tabular import Found, descriptions_in, tables_in
 from stillroom.project.records import Dataset, Version
@@ -176,8 +176,8 @@ class Documents:
     def add_table(self, document: Document, found: Found, progress: Progress | None = None) -> Dataset:
         from stillroom.tables.records import ReadOptions
 
-        name = "".join(letter if letter.isalnum() else " " for letter in Path(document.name).stem)
-        path = self._workspace.tables.new_folder() / f"{name[:80]} page {found.page}.csv"
+        name = file_name(Path(document.name).stem)
+        path = self._workspace.tables.new_folder() / f"{name} page {found.page}.csv"
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(found.grid)
         return self._workspace.imports.add(

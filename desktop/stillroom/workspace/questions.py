@@ -113,7 +113,7 @@ class Questions:
             name: version for name, version in self._versions().items() if name in Query(plan, source.schema).tables
         }
         doubts = [
-            f"{doubt.question} Taken as: {doubt.chosen}."
+            doubt.as_taken
             for name, version in versions.items()
             for doubt in self._project.sources[version.source].receipt.doubts
             if (name, doubt.column) in plan.places

@@ -16,7 +16,7 @@ from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.paths import user_folder, written_whole
 from stillroom.core.progress import Progress
 from stillroom.core.record import Record
-from stillroom.core.wording import find_name, quoted
+from stillroom.core.wording import file_name, find_name, quoted
 from stillroom.project.records import Job
 
 if TYPE_CHECKING:
@@ -185,9 +185,7 @@ class Schedules:
     async def _do(self, job: Job, file: Path, out: Path) -> list[Path]:
         workspace, project, written = self._workspace, self._project, []
         dataset = workspace.dataset(job.table)
-        name = (
-            "".join(letter if letter.isalnum() else " " for letter in job.name) + f" {datetime.now():%Y-%m-%d %H.%M.%S}"
-        )
+        name = f"{file_name(job.name)} {datetime.now():%Y-%m-%d %H.%M.%S}"
         draft = await asyncio.to_thread(workspace.imports.replace_source, dataset, file) if job.replaces else None
         read = (
             draft.read
@@ -203,11 +201,7 @@ class Schedules:
                 f"{file.name} needs your look, so nothing was changed. {' '.join(questions or read.receipt.notes[-2:])}"
             )
         if job.scores:
-            models = [
-                m
-                for m in project.models.all()
-                if project.versions[project.runs[m.run].framing.version].table == dataset.id
-            ]
+            models = [m for m in project.models.all() if project.version_behind(m).table == dataset.id]
             if not models:
                 raise StillroomError(f"There is no model for {quoted(job.table)} to score with.")
             scored = await workspace.analyses.score(models[-1], file, as_written=True)

@@ -46,10 +46,7 @@ def what_goes_along(project: Project, sharing: Sharing) -> tuple[list[str], list
         * bool(removal.runs),
     ]
     reveals = [
-        *[
-            "A model holds the names of categories and their averages, and one that uses nearby places holds "
-            "the training rows’ places and outcomes. It can be probed for more."
-        ]
+        *["A model holds averages: of categories, by name, and of three or more alike rows. It can be probed for more."]
         * (bool(models) and not sharing.rows),
         *["Charts and summaries show real figures. That of a small group, or a highest value, may be one person’s."]
         * (not sharing.rows),

@@ -18,11 +18,11 @@ from stillroom.workspace.lessons import Lessons
 if TYPE_CHECKING:
     from stillroom.inference.providers import Providers
     from stillroom.project.removal import Removal
-    from stillroom.workspace.agents import Agents
-    from stillroom.workspace.analyses import Analyses
-    from stillroom.workspace.chats import Chats
+    from stillroom.workspace.chat.agents import Agents
+    from stillroom.workspace.chat.chats import Chats
     from stillroom.workspace.documents import Added, Documents
     from stillroom.workspace.imports import Imports
+    from stillroom.workspace.modelling.analyses import Analyses
     from stillroom.workspace.questions import Questions
     from stillroom.workspace.reports import Reports
     from stillroom.workspace.schedules import Schedules
@@ -83,7 +83,7 @@ class Workspace:
 
     @cached_property
     def analyses(self) -> "Analyses":
-        from stillroom.workspace.analyses import Analyses
+        from stillroom.workspace.modelling.analyses import Analyses
 
         return Analyses(self)
 
@@ -95,13 +95,13 @@ class Workspace:
 
     @cached_property
     def agents(self) -> "Agents":
-        from stillroom.workspace.agents import Agents
+        from stillroom.workspace.chat.agents import Agents
 
         return Agents(self)
 
     @cached_property
     def chats(self) -> "Chats":
-        from stillroom.workspace.chats import Chats
+        from stillroom.workspace.chat.chats import Chats
 
         return Chats(self)
 

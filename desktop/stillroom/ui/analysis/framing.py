@@ -10,7 +10,7 @@ from stillroom.core.wording import counted, shortened
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.gist import column_gist
 from stillroom.ui.widgets import Choice, Dialog, button, column, label
-from stillroom.workspace.framing import frame, suggest_problem
+from stillroom.workspace.modelling.framing import frame, suggest_problem
 
 BUDGETS = {20: "Quick: about 20 seconds", 60: "Standard: about a minute", 300: "Thorough: up to 5 minutes"}
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from stillroom.core.events import Event, Saved
-from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Decision, Gate, Output, Visit
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Decision, Gate, Visit
 from stillroom.core.wording import counted
 from stillroom.ui.analysis.visit import case_cards, remark_rows
 from stillroom.ui.analysis.wishes import WishBox
-from stillroom.ui.outputs import output_widget
+from stillroom.ui.outputs import chart_card
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, finding_rows, label, panel, row
 
@@ -41,7 +41,7 @@ class GateDialog(Question):
         self._show_review(visit)
         session.happened.connect(self._on_event)
         if visit.key_chart:
-            add(found.box, panel(column(output_widget(Output(kind="chart", chart=visit.key_chart)), margin=12), "card"))
+            add(found.box, chart_card(visit.key_chart))
         decided = Page(gap=8, margin=0)
         add(
             decided.box, label("What was decided", "strong"), *(self._card(d) for d in visit.decisions if not d.routine)

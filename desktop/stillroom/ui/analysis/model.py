@@ -7,18 +7,17 @@ from pathlib import Path
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 
-from stillroom.core.chart import Chart
 from stillroom.core.events import Event, Saved
 from stillroom.core.formats import DOCUMENTS
 from stillroom.core.measures import MEASURES
-from stillroom.core.runs import Model, Output, charts_by_variable
+from stillroom.core.runs import Model, charts_by_variable
 from stillroom.project.project import SUFFIX
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.trying import CutChooser, WhatIfPane
 from stillroom.ui.files import choose_files
 from stillroom.ui.marking import marking_buttons
-from stillroom.ui.outputs import SmallTable, output_widget
+from stillroom.ui.outputs import SmallTable, chart_card
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import (
     Choice,
@@ -37,10 +36,6 @@ from stillroom.ui.widgets import (
 )
 
 NOT_TABLES = (*DOCUMENTS, SUFFIX, ".age", ".gguf")
-
-
-def _card(chart: Chart) -> QWidget:
-    return panel(column(output_widget(Output(kind="chart", chart=chart)), margin=12), "card")
 
 
 class ModelView(QStackedWidget):
@@ -142,7 +137,7 @@ class ModelView(QStackedWidget):
 
     def _charts(self, model: Model, *variables: str) -> QWidget:
         made = charts_by_variable(self._session.project.cells.of(model.visit))
-        return panel(column(*(_card(chart) for name in variables for chart in made[name]), gap=12))
+        return panel(column(*(chart_card(chart) for name in variables for chart in made[name]), gap=12))
 
     def _comparison(self, model: Model) -> QWidget:
         project, models = self._session.project, []
@@ -164,7 +159,7 @@ class ModelView(QStackedWidget):
             column(
                 label("This project’s models, each on its own test rows", "strong"),
                 SmallTable("Models", ["Model", "Table", "Columns", "Score", "95% interval"], models, most_rows=8),
-                *([_card(search.key_chart)] if search.key_chart else []),
+                *([chart_card(search.key_chart)] if search.key_chart else []),
                 gap=12,
             )
         )

@@ -1,16 +1,16 @@
 """Starting and resuming runs from the window, and putting their gates to the analyst."""
 
 import asyncio
-import importlib
 
 from PySide6.QtWidgets import QWidget
 
+from stillroom.core.loading import load
 from stillroom.core.runs import Answer, Framing, Gate, Run, Visit
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog, RestartDialog
 from stillroom.ui.session import Session
-from stillroom.workspace.framing import suggest_target
+from stillroom.workspace.modelling.framing import suggest_target
 
 
 class Runs:
@@ -43,10 +43,9 @@ class Runs:
         )
         dialog.open()
         # While the analyst decides, load all that the run will need.
-        await asyncio.to_thread(importlib.import_module, "stillroom.kernel.process")
+        await load("kernel.process")
         session.workspace.analyses.get_ready()
-        for module in ("stillroom.agent.pipeline", "stillroom.workspace.agents", "stillroom.charts.draw"):
-            await asyncio.to_thread(importlib.import_module, module)
+        await load("agent.pipeline", "workspace.chat.agents", "charts.draw")
 
     async def _start(self, framing: Framing, reused: dict[str, str] | None) -> None:
         session = self._session

@@ -1,7 +1,6 @@
 """The dialogs for work with no target. The result goes to the chat."""
 
 import asyncio
-import importlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,26 +14,14 @@ from stillroom.questions.survey import Field, Schema
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
-from stillroom.workspace import networks
-from stillroom.workspace.drivers import drivers_of, movers
-from stillroom.workspace.forecasts import MOST_AHEAD, UNIT_NAMES, USUAL_AHEAD, Wanted, make_forecast
+from stillroom.workspace.studies import networks
+from stillroom.workspace.studies.drivers import drivers_of, movers
+from stillroom.workspace.studies.forecasts import MOST_AHEAD, UNIT_NAMES, USUAL_AHEAD, Wanted, make_forecast
 
 
 def start_study(session: Session, title: str, work: Callable[[], Reply]) -> None:
     session.jobs.start(
         session.workspace.chats.generate(session.chat(), title, lambda _: asyncio.to_thread(work)), title
-    )
-
-
-def find_patterns(session: Session, title: str, function: str) -> None:
-    """With all suitable columns. The chat can name some."""
-    dataset = session.dataset
-    start_study(
-        session,
-        title,
-        lambda: getattr(importlib.import_module("stillroom.workspace.patterns"), function)(
-            session.workspace, dataset, []
-        ),
     )
 
 
@@ -106,14 +93,6 @@ def _over_time(
     return value, time, group
 
 
-def open_study(session: Session, parent: QWidget, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
-    async def opening() -> None:
-        source = await asyncio.to_thread(lambda: session.workspace.questions.source())
-        dialog(session, parent, source.schema).open()
-
-    session.jobs.start(opening())
-
-
 class DriversDialog(StudyDialog):
     def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
         assert session.dataset
@@ -182,3 +161,40 @@ class NetworkDialog(StudyDialog):
         )
         asked = networks.Asked(roles, self.task.value(), *(entry.text().strip() for entry in self.entries))
         start_study(self.session, networks.TASKS[asked.task], lambda: networks.study_network(workspace, dataset, asked))
+
+
+class Studies:
+    """What the Analysis menu's commands do."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        self._session, self._parent = session, parent
+
+    def forecast(self) -> None:
+        self._open(ForecastDialog)
+
+    def drivers(self) -> None:
+        self._open(DriversDialog)
+
+    def movers(self) -> None:
+        self._open(MoversDialog)
+
+    def network(self) -> None:
+        NetworkDialog(self._session, self._parent).open()
+
+    def patterns(self, unusual: bool) -> None:
+        """With all suitable columns. The chat can name some."""
+        workspace, dataset = self._session.workspace, self._session.project.datasets[self._session.dataset_id]
+
+        def find() -> Reply:
+            from stillroom.workspace.studies.patterns import segments_of, unusual_in
+
+            return (unusual_in if unusual else segments_of)(workspace, dataset, [])
+
+        start_study(self._session, "Find unusual rows" if unusual else "Find segments", find)
+
+    def _open(self, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
+        async def opening() -> None:
+            source = await asyncio.to_thread(lambda: self._session.workspace.questions.source())
+            dialog(self._session, self._parent, source.schema).open()
+
+        self._session.jobs.start(opening())

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSlider, QSpinBox, QWidget
 
-from stillroom.core.runs import Model, Output
+from stillroom.core.runs import Model
 from stillroom.core.wording import counted, figure, quoted, shortened
-from stillroom.ui.outputs import output_widget
+from stillroom.ui.outputs import chart_view
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import add, button, clear, column, having, label, panel, row
 
@@ -63,11 +63,10 @@ class WhatIfPane(QWidget):
     def __init__(self, session: Session, model: Model) -> None:
         super().__init__()
         self._session, self._model = session, model
-        self._version = session.project.versions[session.project.runs[model.run].framing.version]
-        self.number = having(QSpinBox(), minimum=1, maximum=self._version.rows, accessibleName="Row")
-        self.verdict = label(
-            "Choose a row, counting from the table’s first, to see why it gets its prediction.", "lead"
-        )
+        self._version = session.project.version_behind(model)
+        self.number = having(QSpinBox(), minimum=1, maximum=2**31 - 1, accessibleName="Row")
+        self.number.lineEdit().returnPressed.connect(self._choose_row)
+        self.verdict = label("Give a row’s number, as the grid shows it, to see why it gets its prediction.", "lead")
         self.fields: dict[str, QComboBox] = {}
         self._form, self._chart, self._row = QFormLayout(horizontalSpacing=16, verticalSpacing=6), column(), 1
         self._again = button("Try These Values", self._try_changes, "primary")
@@ -88,9 +87,10 @@ class WhatIfPane(QWidget):
     def _explain(self, changes: dict[str, str]) -> None:
         async def explaining() -> None:
             found = await self._session.workspace.analyses.what_if.explain(self._model, self._row, changes)
+            self.number.setValue(found.line)
             self.verdict.setText(found.text)
             clear(self._chart)
-            add(self._chart, output_widget(Output(kind="chart", chart=found.chart)))
+            add(self._chart, chart_view(found.chart))
             for name, value in found.values.items():
                 if name not in self.fields:
                     self._add_field(name)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from stillroom.core.errors import StillroomError
 from stillroom.core.runs import Finding, Visit
+from stillroom.ui.chat.permission import ask_permission
 from stillroom.ui.outputs import code_box, output_widget
-from stillroom.ui.permission import ask_permission
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Fold, add, button, clear, column, finding_rows, having, label, row
 

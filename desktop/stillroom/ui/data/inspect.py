@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QWidget
 
 from stillroom.core.chart import Chart
-from stillroom.core.runs import Finding, Output
+from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, percent
 from stillroom.project.records import Version
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.jobs import Latest
-from stillroom.ui.outputs import output_widget
+from stillroom.ui.outputs import chart_card
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
 
@@ -86,7 +86,7 @@ class ProfileDialog(Dialog):
             charts.insert(0, Chart(mark="histogram", title="Distribution", x=about.name, y="Rows", rows=bars))
         add(
             self.page.box,
-            *(panel(column(output_widget(Output(kind="chart", chart=chart)), margin=12), "card") for chart in charts),
+            *(chart_card(chart) for chart in charts),
         )
 
 

@@ -142,9 +142,7 @@ class ReceiptDialog(Dialog):
             f"{int(bool(receipt.header_line))} header, "
             f"{len(receipt.set_aside):,} set aside, {receipt.empty_lines:,} empty."
         )
-        notes = [
-            Finding(text=f"{doubt.question} Taken as: {doubt.chosen}.", tone="warning") for doubt in receipt.doubts
-        ]
+        notes = [Finding(text=doubt.as_taken, tone="warning") for doubt in receipt.doubts]
         notes += [Finding(text=note) for note in receipt.notes]
         self._notes.show_only(
             *finding_rows(notes[:50] or [Finding(text="Every line and cell was read plainly.", tone="good")])

@@ -1,7 +1,6 @@
 """Starting, resuming and stopping pipeline runs, and scoring files with their models."""
 
 import asyncio
-import importlib
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from stillroom.core.chats import Message
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import KernelState
+from stillroom.core.loading import load
 from stillroom.core.progress import Progress
 from stillroom.core.runs import ENOUGH, STAGE_NAMES, Answer, Framing, Gate, Model, Run
 from stillroom.core.wording import quoted
@@ -19,8 +19,8 @@ from stillroom.project.records import Lesson
 
 if TYPE_CHECKING:
     from stillroom.agent.pipeline import Approver
-    from stillroom.workspace.scoring import Scored
-    from stillroom.workspace.what_if import WhatIf
+    from stillroom.workspace.modelling.scoring import Scored
+    from stillroom.workspace.modelling.what_if import WhatIf
     from stillroom.workspace.workspace import Workspace
 
 
@@ -119,8 +119,7 @@ class Analyses:
             project.runs.update(run.id, status="running", message="")
             project.events.publish(KernelState("Kernel: starting"))
             table = await asyncio.to_thread(self._workspace.tables.rows, project.versions[run.framing.version])
-            for module in ("stillroom.agent.pipeline", "stillroom.workspace.agents"):  # Slow, so off the loop.
-                await asyncio.to_thread(importlib.import_module, module)
+            await load("agent.pipeline", "workspace.chat.agents")
             from stillroom.agent.adviser import Adviser
             from stillroom.agent.pipeline import Pipeline
             from stillroom.stages.runner import StageRunner
@@ -188,7 +187,7 @@ class Analyses:
         as_written: bool = False,
         reasons: bool = False,
     ) -> "Scored":
-        from stillroom.workspace.scoring import score_file
+        from stillroom.workspace.modelling.scoring import score_file
 
         kernel = self._take_kernel()
         try:
@@ -198,7 +197,7 @@ class Analyses:
 
     @cached_property
     def what_if(self) -> "WhatIf":
-        from stillroom.workspace.what_if import WhatIf
+        from stillroom.workspace.modelling.what_if import WhatIf
 
         return WhatIf(self._workspace)
 

@@ -1,7 +1,6 @@
 """Who answers a message: a plan on the tables, the documents, a summary, the web, or the language model."""
 
 import asyncio
-import importlib
 import itertools
 import time
 from collections.abc import Callable
@@ -13,18 +12,19 @@ from stillroom.agent.approval import answered_in_time, reason_to_ask
 from stillroom.core.chats import Message, Permission, Reply, Step
 from stillroom.core.english import MONTH_NUMBERS, stems_of
 from stillroom.core.errors import StillroomError
+from stillroom.core.loading import load
 from stillroom.core.wording import named, shortened
 from stillroom.inference.catalogue import NO_MODEL
 from stillroom.project.records import Dataset, Lesson
+from stillroom.workspace.chat.preparing import step_meant
+from stillroom.workspace.chat.router import FISCAL, ON_DOCUMENTS, SUMMARY, WEB, asked_for
+from stillroom.workspace.chat.turns import Show, Turn
 from stillroom.workspace.lessons import lesson_text
-from stillroom.workspace.preparing import step_meant
-from stillroom.workspace.router import FISCAL, ON_DOCUMENTS, SUMMARY, WEB, asked_for
-from stillroom.workspace.studies import study_meant
-from stillroom.workspace.turns import Show, Turn
+from stillroom.workspace.studies.requests import study_meant
 
 if TYPE_CHECKING:
     from stillroom.questions.asking import Attempt
-    from stillroom.workspace.agents import Agents
+    from stillroom.workspace.chat.agents import Agents
     from stillroom.workspace.workspace import Workspace
 
 MOST_SUMMARISED = 10
@@ -108,7 +108,7 @@ class Replier:
         )
 
     def _limit(self, text: str) -> Reply | None:
-        from stillroom.workspace.limits import AGAINST_A_LIMIT, against_a_limit
+        from stillroom.workspace.chat.limits import AGAINST_A_LIMIT, against_a_limit
 
         if not AGAINST_A_LIMIT.fullmatch(text.strip()):
             return None
@@ -117,7 +117,7 @@ class Replier:
         )
 
     async def _agents(self) -> "Agents":
-        await asyncio.to_thread(importlib.import_module, "stillroom.workspace.agents")  # Slow, so off the loop.
+        await load("workspace.chat.agents")
         return self.workspace.agents
 
     async def _by_agent(self, text: str, attempt: "Attempt | None" = None) -> Reply:

@@ -1,7 +1,6 @@
 """Conversations: a message in, and a streamed reply or a proposal for a model out."""
 
 import asyncio
-import importlib
 import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from stillroom.core.chats import Chat, Message, Option, Outcome, Reply
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import Replying
+from stillroom.core.loading import load
 from stillroom.core.runs import STAGE_NAMES, Visit
 from stillroom.core.wording import counted, quoted, shortened, words_of
 from stillroom.inference.catalogue import NO_MODEL
@@ -16,9 +16,9 @@ from stillroom.inference.interface import LanguageModel
 from stillroom.project.records import Dataset
 from stillroom.tables.gist import column_gist
 from stillroom.tables.records import TYPE_NAMES
-from stillroom.workspace.framing import mentioned_column, suggest_target
-from stillroom.workspace.router import wants_a_model, wants_an_overview
-from stillroom.workspace.turns import Proposal, Show, Turn
+from stillroom.workspace.chat.router import wants_a_model, wants_an_overview
+from stillroom.workspace.chat.turns import Proposal, Show, Turn
+from stillroom.workspace.modelling.framing import mentioned_column, suggest_target
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -82,8 +82,8 @@ class Chats:
         earlier = self._project.messages.latest(chat, 4)
 
         async def replying(show: Show) -> Reply:
-            await asyncio.to_thread(importlib.import_module, "stillroom.workspace.replies")  # Slow, so off the loop.
-            from stillroom.workspace.replies import Replier
+            await load("workspace.chat.replies")
+            from stillroom.workspace.chat.replies import Replier
 
             return await Replier(self._workspace, chat, earlier, dataset, turn, show).reply(text)
 
@@ -109,7 +109,7 @@ class Chats:
             return self._fixed(chat, text, Reply(status="unanswerable", text=NO_MODEL))
 
         async def explaining(show: Show) -> Reply:
-            await asyncio.to_thread(importlib.import_module, "stillroom.workspace.agents")
+            await load("workspace.chat.agents")
             return await (await self._workspace.agents.for_explaining(text, visit, show)).run()
 
         return await self.generate(chat, text, explaining)

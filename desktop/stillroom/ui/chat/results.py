@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from stillroom.core.chats import Message, Option, Outcome
 from stillroom.core.plans import Plan
-from stillroom.core.wording import counted, shortened
+from stillroom.core.wording import counted, file_name, shortened
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.files import choose_to_save
@@ -81,7 +81,7 @@ class Results:
 
     def keep(self) -> None:
         workspace, outcome = self.session.workspace, self._outcome
-        name = "".join(letter if letter.isalnum() else " " for letter in shortened(outcome.columns[-1], 40)).strip()
+        name = file_name(shortened(outcome.columns[-1], 40))
         self.session.change_table(
             "Saving the result",
             lambda progress: workspace.imports.add_rows(

@@ -8,15 +8,15 @@ from stillroom.core.english import NUMBER_WORDS
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name
 from stillroom.project.records import Dataset
+from stillroom.questions.measures import proposed_measure
 from stillroom.questions.naming import Naming
-from stillroom.workspace import forecasts, networks
-from stillroom.workspace.drivers import drivers_of, movers
-from stillroom.workspace.router import POLITE, asked_for
+from stillroom.workspace.chat.router import POLITE, asked_for, forecast_asked
+from stillroom.workspace.studies import forecasts, networks
+from stillroom.workspace.studies.drivers import drivers_of, movers
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
 
-FORECAST = re.compile(POLITE + r"(?:(?:make|give me) a )?(?P<what>forecast .+)", re.IGNORECASE)
 NETWORK = re.compile(
     r"\b(?:network|neighbou?r(?:hood|s) of|(?:top|unusual|suspicious|busiest) accounts)\b", re.IGNORECASE
 )
@@ -44,6 +44,12 @@ MOVERS = re.compile(
 )
 
 
+def _forecast(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | None:
+    if proposed_measure(Naming(text, workspace.questions.source().schema, dataset.name).graph):
+        return None  # Its formula has to be confirmed first.
+    return forecasts.make_forecast(workspace, forecasts.wanted_in(workspace, text, dataset.name)).reply
+
+
 def _drivers(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | None:
     naming = Naming(text, workspace.questions.source().schema, dataset.name)
     value = naming.amount()
@@ -68,8 +74,8 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
     """It blocks."""
     version = workspace.project.versions[dataset.version]
     try:
-        if request := asked_for(FORECAST, text):
-            return forecasts.make_forecast(workspace, forecasts.wanted_in(workspace, request, dataset.name)).reply
+        if request := forecast_asked(text):
+            return _forecast(workspace, dataset, request)
         if request := asked_for(DRIVERS, text):
             return _drivers(workspace, dataset, request)
         if asked := MOVERS.fullmatch(text.strip()):
@@ -77,7 +83,7 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
         if NETWORK.search(text) and networks.is_a_network(version):
             return networks.study_network(workspace, dataset, networks.asked_in(text, version))
         if found := SEGMENTS.fullmatch(text.strip()) or UNUSUAL.fullmatch(text.strip()):
-            from stillroom.workspace.patterns import segments_of, unusual_in
+            from stillroom.workspace.studies.patterns import segments_of, unusual_in
 
             count = found["count"] or found.groupdict().get("into") or ""
             columns = [

@@ -21,7 +21,7 @@ OVERVIEW = re.compile(
 
 def wants_a_model(text: str, mode: Mode) -> bool:
     """In Ask mode, only a message that asks for a prediction model in so many words."""
-    return mode == "auto" or bool(REQUEST.match(text.strip().replace("’", "'")))
+    return mode == "auto" or (bool(REQUEST.match(text.strip().replace("’", "'"))) and forecast_asked(text) is None)
 
 
 def wants_an_overview(text: str) -> bool:
@@ -46,6 +46,27 @@ ON_DOCUMENTS = re.compile(
     r"\b(?:according to|(?:document|report|policy|contract|manual|paper|handbook|pdf)s? (?:say|state|mention)s?)\b",
     re.IGNORECASE,
 )
+
+
+COMING = r"(?:the )?(?:next|coming) (?:\w+ )?(?:hour|day|week|month|quarter|year)s?"
+HOW_WILL = "(?:what|how) (?:does|do|will|would|might)"
+FORECASTS = [
+    re.compile(POLITE + form + r"\W*", re.IGNORECASE)
+    for form in (
+        r"(?:(?:make|give me) a )?forecast (?P<what>.+?)",
+        rf"(?:predict|project|estimate) (?P<what>.+? (?:for|over) {COMING}.*?)",
+        rf"{HOW_WILL} (?P<what>(?:.+ )?{COMING}) look(?: like)?(?P<rest> (?:for|in) .+?)?",
+        rf"{HOW_WILL} (?P<what>.+?) look(?: like)?(?P<rest>(?: \w+)? {COMING})",
+        rf"(?:what|how much) will (?P<what>.+?) be(?P<rest>(?: \w+)? {COMING})",
+        r"what(?: is|'s) the (?:outlook|forecast) (?P<what>(?:for|of) .+?)",
+    )
+]
+
+
+def forecast_asked(text: str) -> str | None:
+    """The words that say what to forecast, and how far."""
+    found = next(filter(None, (form.fullmatch(text.strip().replace("’", "'")) for form in FORECASTS)), None)
+    return "".join(filter(None, found.groups())) if found else None
 
 
 def asked_for(pattern: re.Pattern[str], text: str) -> str | None:

@@ -141,7 +141,7 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
     import pyarrow as pa
 
     from stillroom.analysis import networks
-    from stillroom.workspace.patterns import outcome_of
+    from stillroom.workspace.studies.patterns import outcome_of
 
     (sql, transfers), task = _transfers(workspace, dataset, asked), asked.task
     features = networks.account_features(transfers)

@@ -13,8 +13,9 @@ from stillroom.core.errors import BadInput
 from stillroom.core.runs import Model
 from stillroom.core.wording import figure, percent, quoted
 from stillroom.kernel.process import Kernel
+from stillroom.project.records import Version
 from stillroom.tables.records import LINE, NUMERIC, Column
-from stillroom.workspace.scoring import load_model, main_columns
+from stillroom.workspace.modelling.predictor import Predictor
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Explained:
+    line: int
     text: str
     chart: Chart
     values: dict[str, str]
@@ -29,35 +31,34 @@ class Explained:
 
 
 class WhatIf:
-    """It keeps the model loaded in a kernel of its own, so that each try after the first is quick."""
-
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace, self.kernel = workspace, Kernel(workspace.settings)
-        self._loaded: tuple[int | None, str] = None, ""
+        self._predictor = Predictor(workspace, self.kernel)
         self._turn = asyncio.Lock()
 
-    async def explain(self, model: Model, number: int, changes: dict[str, str]) -> Explained:
-        """`number` counts the rows of the table that the model learned from, from 1."""
-        project, kernel = self._workspace.project, self.kernel
-        version = project.versions[project.runs[model.run].framing.version]
+    async def explain(self, model: Model, line: int, changes: dict[str, str]) -> Explained:
+        """`line` is the row's number in the grid. If no row has it, the nearest one is taken."""
+        project, predictor = self._workspace.project, self._predictor
+        version = project.version_behind(model)
         if not project.has_rows(version):
             raise BadInput("This project was shared without its rows. Score a file, with reasons, in their place.")
-        if not 1 <= number <= version.rows:
-            raise BadInput(f"The rows run from 1 to {version.rows:,}.")
-        row = await asyncio.to_thread(lambda: self._workspace.tables.pages(version).read(number - 1, 1))
+        row = await asyncio.to_thread(self._row, version, line)
         cells = {
             name: _typed(version.column(name), changes[name], row[name].type) if name in changes else row[name]
             for name in model.columns
         }
-        columns = main_columns(project, model)
+        columns = predictor.main_columns(model)
         async with self._turn:
-            if self._loaded != (kernel.pid, model.blob):
-                await load_model(project, kernel, model)
-                self._loaded = kernel.pid, model.blob
-            pq.write_table(pa.table(cells | {LINE: [number]}), kernel.folder / "row")
-            found = await kernel.call("explain", "row", model.threshold, columns)
+            pq.write_table(pa.table(cells | {LINE: row[LINE]}), self.kernel.folder / "row")
+            found = await predictor.call(model, "explain", "row", model.threshold, columns)
         values = {name: _editable(version.column(name), cells[name][0].as_py()) for name in columns}
-        return Explained(_verdict(found), Chart.model_validate(found["chart"]), values)
+        text = " ".join([_verdict(found), *predictor.notes])
+        return Explained(row[LINE][0].as_py(), text, Chart.model_validate(found["chart"]), values)
+
+    def _row(self, version: Version, line: int) -> pa.Table:
+        tables = self._workspace.tables
+        lines = pq.read_table(tables.rows(version), columns=[LINE])[LINE].to_numpy()
+        return tables.pages(version).read(int(abs(lines - line).argmin()), 1)
 
 
 def _editable(column: Column, value: Any) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from stillroom.core.chats import Permission, Reply
 from stillroom.project.records import Dataset
-from stillroom.workspace.router import Mode
+from stillroom.workspace.chat.router import Mode
 
 Show = Callable[[Reply], None]
 

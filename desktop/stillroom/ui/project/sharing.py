@@ -1,4 +1,4 @@
-"""Dialogs on the project as a whole: removing, sharing, bringing in, history and checking."""
+"""Giving a copy away, and bringing things in from another project."""
 
 from functools import partial
 from pathlib import Path
@@ -7,73 +7,15 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
 
-from stillroom.core.documents import Document
-from stillroom.core.errors import Busy
 from stillroom.core.runs import Finding
 from stillroom.project.copying import Copier
 from stillroom.project.project import SUFFIX, Project
-from stillroom.project.records import Dataset
-from stillroom.project.removal import Removal
 from stillroom.ui.files import choose_to_save
-from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Dialog, Page, button, column, confirm, finding_rows, having, label, row
-from stillroom.workspace.checking import check
+from stillroom.ui.widgets import Dialog, Page, button, column, finding_rows, having, label, row
 from stillroom.workspace.sharing import Sharing, share, what_goes_along
 
 WAYS = {"drop": "Drop", "pseudonymise": "Pseudonymise"}
-
-
-def ask_to_remove(session: Session, parent: QWidget, item: Dataset | Document) -> None:
-    def removing() -> None:
-        if session.jobs.busy:
-            raise Busy("Something is still running. Wait for it, or press Stop.")
-        session.jobs.start(then_show_the_rest(), f"Removing {item.name}")
-
-    async def then_show_the_rest() -> None:
-        removal = Removal.of(session.project, item)
-        session.look_away_from(removal)
-        await session.workspace.remove(removal)
-        session.show_all_afresh()
-
-    removal = Removal.of(session.project, item)
-    text = "\n".join(
-        [
-            "This goes from the file, and cannot be brought back:",
-            *(f"•  {line}" for line in removal.consequences()[:12]),
-            *removal.warnings(),
-        ]
-    )
-    confirm(parent, f"Remove “{item.name}”?", text, "Remove", removing)
-
-
-def tell(parent: QWidget, title: str, lines: list[str]) -> None:
-    dialog, page = Dialog(parent, title, 620, 360), Page(gap=8, margin=0)
-    page.show_only(*finding_rows([Finding(text=line) for line in lines]))
-    dialog.lay_out(label(title, "title"), page, buttons=[None, button("Close", dialog.reject)])
-    dialog.open()
-
-
-def check_project(session: Session, parent: QWidget, rerun: bool) -> None:
-    async def checking() -> None:
-        tell(parent, "Project Check", (await check(session.workspace, rerun)).lines())
-
-    session.jobs.start(checking(), "Repeating the analysis" if rerun else "Checking the file")
-
-
-class HistoryDialog(Dialog):
-    def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent, "History", 820, 560)
-        entries = [
-            (entry.at[:16].replace("T", " "), entry.who, entry.what)
-            for entry in reversed(session.project.history.all())
-        ]
-        self.table = SmallTable("History", ["When (UTC)", "Who", "What"], entries)
-        self.lay_out(
-            label("What has been done in this project", "title"),
-            self.table,
-            buttons=[None, button("Close", self.reject)],
-        )
 
 
 class ShareDialog(Dialog):

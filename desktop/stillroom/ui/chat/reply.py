@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 from stillroom.core.chats import Link, Reply, Step, outputs_of
 from stillroom.core.runs import Output
 from stillroom.core.wording import counted, shortened
-from stillroom.ui.chips import Chips
+from stillroom.ui.chat.chips import Chips
+from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import Flow, WordyButton
 from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
-from stillroom.ui.results import Results
 from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column, label, notice, panel, picture, row
 
 SYMBOLS = {"done": "good", "failed": "warning", "refused": "outdated"}

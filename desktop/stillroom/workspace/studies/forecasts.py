@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
-from stillroom.core.english import NUMBER_WORDS
+from stillroom.core.english import NUMBER_WORDS, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, figure, find_name, listed, percent, quoted
 from stillroom.questions.compile import Query
 from stillroom.questions.naming import Naming
+from stillroom.questions.survey import Field, Schema
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -45,9 +46,9 @@ class Made:
 def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
     """Raises BadInput where the request says too little, or more than a forecast can take."""
     schema, ahead = workspace.questions.source().schema, AHEAD.search(text)
-    rest = AHEAD.sub(" ", text).split(maxsplit=1)[-1]
+    rest = AHEAD.sub(" ", text) + "."
     naming = Naming(rest, schema, table)
-    if not (value := naming.amount()):
+    if not (value := naming.amount() if telling_words(rest) else _usual_amount(schema, table)):
         raise BadInput("Say which column of numbers to forecast, or choose Analysis > Forecast.")
     if not (time := naming.time(value.table)):
         raise BadInput(f"{quoted(value.table)} has no column of dates.")
@@ -67,6 +68,13 @@ def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
         ahead["unit"].lower() if ahead else "",
         "mean" if re.search(r"\b(?:average|mean)\b", text, re.IGNORECASE) else "sum",
     )
+
+
+def _usual_amount(schema: Schema, table: str) -> Field | None:
+    """The analyst's one measure, or the table's one amount."""
+    measures = [each for each in schema.fields.values() if each.formula]
+    amounts = measures or [f for f in schema.columns(table) if f.is_number and not (f.is_identifier or f.is_flag)]
+    return amounts[0] if len(amounts) == 1 else None
 
 
 def column_term(workspace: "Workspace", table: str, name: str) -> Term:

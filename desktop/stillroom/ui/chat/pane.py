@@ -9,19 +9,19 @@ from stillroom.core.events import Event, Replying, Saved
 from stillroom.core.measures import FEWEST_ROWS
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.runs import Runs
-from stillroom.ui.entry import Entry
+from stillroom.ui.chat.entry import Entry
+from stillroom.ui.chat.permission import ask_permission
+from stillroom.ui.chat.reply import ReplyCard
+from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
-from stillroom.ui.permission import ask_permission
-from stillroom.ui.reply import ReplyCard
-from stillroom.ui.results import Results
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, confirm, label, panel, row
-from stillroom.workspace.framing import suggest_target
+from stillroom.workspace.chat.router import Mode
+from stillroom.workspace.chat.turns import Turn
 from stillroom.workspace.memories import Memory
-from stillroom.workspace.router import Mode
-from stillroom.workspace.turns import Turn
+from stillroom.workspace.modelling.framing import suggest_target
 
 SHOWN_AT_FIRST = 16
 """Qt lays every message out again for each new one, so older ones wait behind a button."""

@@ -1,7 +1,5 @@
 """The language model at work in a project: replying with tools, reading a request, and writing or running a cell."""
 
-import asyncio
-import importlib
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,6 +13,7 @@ from stillroom.agent.skills import Skill, routed
 from stillroom.agent.tools import TOOLS
 from stillroom.core.chats import Message, Outcome, Reply, Step, outputs_of
 from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.loading import load
 from stillroom.core.policy import forbidden
 from stillroom.core.runs import STAGES, Cell, Visit
 from stillroom.core.wording import counted, find_name, shortened
@@ -23,9 +22,9 @@ from stillroom.project.records import Dataset
 from stillroom.stages.bench import Bench
 from stillroom.stages.recovery import are_accepted
 from stillroom.tables.steps import AnyStep
-from stillroom.workspace import networks
+from stillroom.workspace.chat.turns import Show, Turn, nobody_to_ask
 from stillroom.workspace.lessons import lesson_text
-from stillroom.workspace.turns import Show, Turn, nobody_to_ask
+from stillroom.workspace.studies import networks
 
 if TYPE_CHECKING:
     from stillroom.agent.loop import Agent
@@ -44,7 +43,7 @@ class Agents:
         self.tools |= {tool.name: tool for tool in workspace.own_tools}
         servers = [*((server, None) for server in workspace.settings.tool_servers), *workspace.own_servers]
         for server, in_process in (pair for pair in servers if pair[0].model_dump_json() not in self._listed):
-            await asyncio.to_thread(importlib.import_module, "stillroom.agent.servers")
+            await load("agent.servers")
             from stillroom.agent.servers import tools_of
 
             try:
@@ -127,7 +126,7 @@ class Agents:
         planner: str = "",
         hints: str = "",
     ) -> "Agent":
-        await asyncio.to_thread(importlib.import_module, "stillroom.agent.loop")  # Slow, so off the loop.
+        await load("agent.loop")
         from stillroom.agent.loop import Agent, Question
 
         settings = self._workspace.settings

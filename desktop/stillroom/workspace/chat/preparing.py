@@ -8,7 +8,7 @@ from stillroom.core.wording import matching_name, quoted
 from stillroom.project.records import Dataset, Version
 from stillroom.questions.measures import as_formula
 from stillroom.tables import steps
-from stillroom.workspace.router import POLITE
+from stillroom.workspace.chat.router import POLITE
 
 DROP, COLUMN = "(?:remove|drop|delete)(?: all)?(?: the)?", "(?:the )?(?:column )?(?P<column>.+?)(?: column)?"
 COMMANDS: dict[type[steps.BaseStep], str] = {

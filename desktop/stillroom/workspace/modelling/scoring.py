@@ -14,13 +14,13 @@ from stillroom.core.progress import Progress
 from stillroom.core.runs import Model
 from stillroom.core.wording import named, unused_name
 from stillroom.kernel.process import Kernel
-from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.tables.drift import drift
 from stillroom.tables.reading.reader import ReadTable, read_sheet
 from stillroom.tables.records import LINE, Reading
 from stillroom.tables.steps import AnyStep, Join
 from stillroom.tables.steps.base import RowStep
+from stillroom.workspace.modelling.predictor import Predictor
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -34,16 +34,6 @@ class Scored:
     notes: list[str]
 
 
-def main_columns(project: Project, model: Model) -> list[str]:
-    """Those that it relies on most, of which reasons are given."""
-    return list(project.visits[model.visit].facts["reliance"])[:8]
-
-
-async def load_model(project: Project, kernel: Kernel, model: Model) -> None:
-    await asyncio.to_thread(project.blobs.unpack, model.blob, kernel.folder / "model")
-    await kernel.call("reload", "model", "model")
-
-
 async def score_file(
     workspace: "Workspace",
     kernel: Kernel,
@@ -55,19 +45,18 @@ async def score_file(
 ) -> Scored:
     """`as_written` keeps the input's cells as the file spells them, where otherwise they are typed."""
     project = workspace.project
-    version = project.versions[project.runs[model.run].framing.version]
+    version = project.version_behind(model)
     read = await asyncio.to_thread(workspace.imports.read_like, project.sources[version.source], path, progress)
     rows = await asyncio.to_thread(_prepared, workspace, version, model, read)
     progress(f"Scoring {path.name}")
     await asyncio.to_thread(shutil.copyfile, rows, kernel.folder / "rows")
-    await load_model(project, kernel, model)
-    await kernel.call("predict", "rows", "predictions", model.threshold, main_columns(project, model) * reasons)
+    predictor = Predictor(workspace, kernel)
+    explained = predictor.main_columns(model) if reasons else []
+    await predictor.call(model, "predict", "rows", "predictions", model.threshold, explained)
     out = await asyncio.to_thread(_beside_the_input, workspace, read, kernel.folder / "predictions", as_written)
-    doubts = [
-        f"{doubt.question} Taken as: {doubt.chosen}." for doubt in read.receipt.doubts if doubt.kind != "placeholder"
-    ]
+    doubts = [doubt.as_taken for doubt in read.receipt.doubts if doubt.kind != "placeholder"]
     moved = await asyncio.to_thread(_drift, version, model, rows)
-    return Scored(out, read.receipt.rows_kept, read.receipt.notes + doubts + moved)
+    return Scored(out, read.receipt.rows_kept, predictor.notes + read.receipt.notes + doubts + moved)
 
 
 def _drift(version: Version, model: Model, rows: Path) -> list[str]:

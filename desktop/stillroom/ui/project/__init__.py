@@ -1,0 +1,1 @@
+"""The Project menu: dialogs on the project as a whole."""

@@ -1,0 +1,1 @@
+"""Prediction models: framing one, running its stages, and using it."""

@@ -1,0 +1,1 @@
+"""Work with no target: forecasts, drivers, segments, unusual rows and networks."""
