@@ -7,7 +7,9 @@ from pathlib import Path
 
 from start import ROOT, run
 
-INSTALLER, BUILD, DIST = ROOT / "installer", ROOT / "build", ROOT / "dist"
+INSTALLER = ROOT / "installer"
+BUILD = ROOT / "build"
+DIST = ROOT / "dist"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 VERSION: str = PROJECT["version"]
 SYSTEM_NAMES = {"linux": "linux", "win32": "windows", "darwin": "macos"}

@@ -10,7 +10,8 @@ from PySide6.QtGui import QImageReader
 from stillroom.core.paths import bundled
 
 if __name__ == "__main__":
-    reader, out = QImageReader(str(bundled("resources", "icons", "stillroom.svg"))), Path(sys.argv[1], "icon.png")
+    reader = QImageReader(str(bundled("resources", "icons", "stillroom.svg")))
+    out = Path(sys.argv[1], "icon.png")
     reader.setScaledSize(QSize(512, 512))
     reader.read().save(str(out))
     Image.open(out).save(out.with_suffix(".ico"))

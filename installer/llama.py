@@ -65,7 +65,7 @@ def compile_for(system: str) -> Path:
     has_variants = platform.machine().lower() in ("x86_64", "amd64") and system != "darwin"
     options = dict.fromkeys(OFF, "OFF") | {"BUILD_SHARED_LIBS": "ON", "CMAKE_BUILD_TYPE": "Release"}
     options |= {"CMAKE_BUILD_RPATH_USE_ORIGIN": "ON", "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON"}
-    options |= dict.fromkeys(("GGML_BACKEND_DL", "GGML_CPU_ALL_VARIANTS") * has_variants, "ON")
+    options |= dict.fromkeys(("GGML_BACKEND_DL", "GGML_CPU_ALL_VARIANTS") if has_variants else (), "ON")
     options |= MINGW if system != sys.platform else {}
     run(
         "cmake",

@@ -69,7 +69,8 @@ def debian_parts(libraries: list[Path]) -> list[Part]:
 def model_parts(language_model: str | None) -> list[Part]:
     catalogue = {entry["name"]: entry for entry in json.loads((ROOT / "models" / "catalogue.json").read_bytes())}
     names = [*sorted(path.name for path in (ROOT / "models" / "downloads").iterdir()), *filter(None, [language_model])]
-    kind, own = "machine-learning-model", {"licence": "Chosen by whoever built this installer", "repository": "a file"}
+    kind = "machine-learning-model"
+    own = {"licence": "Chosen by whoever built this installer", "repository": "a file"}
     entries = {name: catalogue.get(name, own) for name in names}
     return [
         Part("stillroom-questions", VERSION, "CC-BY-SA-4.0", (ROOT / "models" / "README.md").read_text("utf-8"), kind),

@@ -55,7 +55,8 @@ def _deb(app: App, root: Path) -> Path:
 
 def _one_file(app: App, home: Path) -> Path:
     """A shell script with an archive after it. gzip, as it is the one format that every system can unpack."""
-    out, script = app.output("run"), (FILES / "install.sh").read_text("utf-8")
+    out = app.output("run")
+    script = (FILES / "install.sh").read_text("utf-8")
     out.write_text(script.replace("@ARCHIVE_LINE@", str(script.count("\n") + 1)), "utf-8")
     run("sh", "-c", 'tar --owner=0 --group=0 -czf - -C "$1" . >> "$2"', "sh", home, out)
     out.chmod(0o755)

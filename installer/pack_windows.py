@@ -12,7 +12,9 @@ PART_BYTES, BLOCK = 4_000_000_000, 1_000_000
 
 def split(model: Path, folder: Path, part_bytes: int = PART_BYTES) -> tuple[list[Path], str]:
     """Gives the parts and the checksum of the whole. A model that fits in one keeps its name."""
-    size, digest, parts = model.stat().st_size, hashlib.sha256(), []
+    size = model.stat().st_size
+    digest = hashlib.sha256()
+    parts = []
     with model.open("rb") as whole:
         for number in range(1, -(-size // part_bytes) + 1):
             parts.append(folder / (model.name if size <= part_bytes else f"{model.name}.part{number}"))

@@ -60,7 +60,8 @@ def run(*command: object, **variables: str) -> None:
 
 def once(name: str, inputs: str, step: Callable[[], object]) -> None:
     """Do a step unless it was last done with the same inputs. One that returns False is tried again next time."""
-    stamp, digest = ENVIRONMENT / f"{name}.done", hashlib.sha256(inputs.encode()).hexdigest()
+    stamp = ENVIRONMENT / f"{name}.done"
+    digest = hashlib.sha256(inputs.encode()).hexdigest()
     if (not stamp.exists() or stamp.read_text() != digest) and step() is not False:
         stamp.write_text(digest)
 
@@ -74,12 +75,12 @@ def install_system_packages() -> None:
 
     listing = answers("dpkg-query", "-W", "-f", "${Package} ${db:Status-Status}\n").splitlines()
     present = {line.split()[0] for line in listing if line.endswith(" installed")}
-    wanted = DEBIAN_PACKAGES + [f"python3.{sys.version_info.minor}-venv"] * (sys.base_prefix == "/usr")
+    wanted = DEBIAN_PACKAGES + ([f"python3.{sys.version_info.minor}-venv"] if sys.base_prefix == "/usr" else [])
     missing = [names.split() for names in wanted if not present & set(names.split())]
     if not missing:
         return
     say(f"installing system packages: {', '.join(names[-1] for names in missing)}")
-    apt = [*["sudo"] * (os.geteuid() != 0), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
+    apt = [*(["sudo"] if os.geteuid() != 0 else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]
     run(*apt, "update")
     offered = [next((name for name in names if answers("apt-cache", "show", name)), names[-1]) for names in missing]
     run(*apt, "install", "-y", "--no-install-recommends", *offered)
@@ -131,10 +132,8 @@ def main(arguments: list[str]) -> int:
     if tuple(map(int, platform.python_version_tuple()[:2])) < (3, 11):
         raise SystemExit(f"Stillroom needs Python 3.11 or newer, and this is {platform.python_version()}.")
     set_up()
-    catalogue, without = (
-        (ROOT / "models" / "catalogue.json").read_text("utf-8"),
-        "Documents are searched by keyword alone.",
-    )
+    catalogue = (ROOT / "models" / "catalogue.json").read_text("utf-8")
+    without = "Documents are searched by keyword alone."
     once("encoders", catalogue, lambda: install_models(without, "embedding", "reranking", "reading"))
     if arguments == ["--set-up"]:
         return 0

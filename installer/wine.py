@@ -13,7 +13,8 @@ from app import BUILD
 from start import LOCK, PYTHON, once, run, say
 
 HOME = BUILD / "wine"
-WINDOWS_PYTHON, SYSTEM = HOME / "python", HOME / "prefix" / "drive_c" / "windows" / "system32"
+WINDOWS_PYTHON = HOME / "python"
+SYSTEM = HOME / "prefix" / "drive_c" / "windows" / "system32"
 PACKAGES = WINDOWS_PYTHON / "Lib" / "site-packages"
 VARIABLES = {
     "WINEPREFIX": str(HOME / "prefix"),

@@ -1,5 +1,7 @@
 import asyncio
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -49,6 +51,20 @@ def write(tmp_path):
         return path
 
     return writing
+
+
+@pytest.fixture
+def stillroom(tmp_path):
+    def running(*arguments, code=0, lines=""):
+        command = [sys.executable, "-m", "stillroom", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, encoding="utf-8")
+        assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
+        if code or "--json" not in arguments:
+            return done.stderr if code else done.stdout
+        replies = list(map(json.loads, done.stdout.splitlines()))
+        return replies if lines else replies[0]
+
+    return running
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The command line, in real processes."""
 
-import json
 import os
 import subprocess
 import sys
@@ -11,20 +10,6 @@ import pytest
 import papers
 from stillroom.project.records import Job
 from stillroom.workspace import Workspace
-
-
-@pytest.fixture
-def stillroom(tmp_path):
-    def running(*arguments, code=0, lines=""):
-        command = [sys.executable, "-m", "stillroom", *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path, input=lines, capture_output=True, encoding="utf-8")
-        assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
-        if code or "--json" not in arguments:
-            return done.stderr if code else done.stdout
-        replies = list(map(json.loads, done.stdout.splitlines()))
-        return replies if lines else replies[0]
-
-    return running
 
 
 def test_the_main_job(stillroom, write, customers, tmp_path):

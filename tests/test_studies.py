@@ -167,3 +167,38 @@ def test_drivers_and_movers_from_the_menu(in_window, shop):
         await until(lambda: "most for Birch" in texts(window.panes.chat))
 
     in_window(scenario)
+
+
+async def test_terse_questions_across_tables_and_time(workspace, shop, ask):
+    sales, files = shop
+    workspace.add(files)
+    await ask("revenue is price times quantity")
+    revenue = sales["price"] * sales["quantity"]
+    by_month = revenue.groupby(sales["day"].dt.to_period("M")).sum()
+    monthly = await ask("Monthly revenue")
+    assert [row[1] for row in monthly.outcome.rows] == by_month.tolist()
+    assert f"{by_month.idxmax().strftime('%b %Y')} (" in monthly.text
+    assert (await ask("Top 1 client by revenue in 2023")).outcome.rows[0][1] == (
+        revenue[sales["day"] < "2024"].groupby(sales["client_id"]).sum().max()
+    )
+    assert (await ask("What was revenue for Birch?")).outcome.rows == [[revenue[sales["client_id"] == 12].sum()]]
+    assert (await ask("Year over year change in revenue")).outcome.rows[1][2] == by_month[12:].sum() - by_month[
+        :12
+    ].sum()
+    assert (await ask("Monthly revenue before refunds")).status != "answered"
+
+
+async def test_a_name_in_two_tables_is_asked_about(workspace, write, ask):
+    towns = {"town": ["Oslo", "Bergen", "Oslo", "Moss"] * 5}
+    sales = pd.DataFrame({"buyer_id": [*range(101, 121)] * 3, "seller_id": [*range(501, 521)] * 3, "cost": 2.5})
+    people = [
+        write(pd.DataFrame({f"{who}_id": sales[f"{who}_id"][:20]} | towns), f"{who}s.csv")
+        for who in ("buyer", "seller")
+    ]
+    workspace.add([write(sales, "sales.csv"), *people])
+    reply = await ask("Total cost by town")
+    assert reply.status == "unsure" and {option.plan.group[0].table for option in reply.options} == {
+        "buyers",
+        "sellers",
+    }
+    assert (await ask("Total cost by seller town")).outcome.rows == [["Bergen", 37.5], ["Moss", 37.5], ["Oslo", 75]]

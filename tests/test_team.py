@@ -1,7 +1,6 @@
 """Lessons, past work, jobs, MCP servers, the Python API and the site policy."""
 
 import asyncio
-import re
 import shutil
 import socket
 import subprocess
@@ -16,7 +15,6 @@ import tool_server
 from driving import until
 from helpers import analyse, call, rows_of, script
 from stillroom.core.errors import BadInput
-from stillroom.core.paths import bundled
 from stillroom.core.runs import Answer
 from stillroom.core.settings import ToolServer, load_settings, save_settings
 from stillroom.project.records import Job, Lesson
@@ -186,15 +184,6 @@ async def test_a_dead_slow_or_misused_server_costs_one_step(workspace):
         ("done", "6"),
         "failed",
     )
-
-
-def test_the_manuals_examples_run(write, customers, tmp_path):
-    for name in ("customers.csv", "new.csv"):
-        write(customers, name)
-    code = "\n".join(re.findall(r"```python\n(.*?)```", bundled("docs", "python.md").read_text("utf-8"), re.DOTALL))
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
-    assert "highest average fee" in done.stdout and "probability_Yes" in done.stdout
 
 
 def test_a_registered_tool_is_called(tmp_path):

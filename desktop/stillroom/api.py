@@ -73,7 +73,8 @@ class Project:
         async def approver(gate: Gate) -> Answer:
             return Answer(action="stop" if gate.restart else "approve")
 
-        workspace, dataset = self.workspace, self.workspace.dataset(table, having=target)
+        workspace = self.workspace
+        dataset = self.workspace.dataset(table, having=target)
         framing = frame(dataset, workspace.project.versions[dataset.version], target, seconds=seconds)
         run = self._wait(
             lambda: workspace.analyses.start(workspace.chats.open(f"Predict {framing.target}").id, framing, approver)

@@ -135,7 +135,9 @@ class Grammar(Dialect):
             object_of({"tool": {"const": name}, "arguments": tool.schema(), "confidence": CONFIDENCE})
             for name, tool in self.tools.items()
         ]
-        return Request(messages=messages, shape={"anyOf": [*calls * may_act, object_of({ANSWER: {"type": "string"}})]})
+        return Request(
+            messages=messages, shape={"anyOf": [*(calls if may_act else []), object_of({ANSWER: {"type": "string"}})]}
+        )
 
     def acting(self, request: Request) -> Request:
         calls = (request.shape or {}).get("anyOf", [])[:-1]
@@ -172,7 +174,7 @@ class NativeCalls(Dialect):
             schema["properties"]["confidence"] = CONFIDENCE
             return {"name": tool.name, "description": tool.description, "parameters": schema}
 
-        return Request(messages=messages, tools=list(map(declared, self.tools.values())) * may_act)
+        return Request(messages=messages, tools=list(map(declared, self.tools.values())) if may_act else [])
 
     def read(self, text: str, call: ToolCall | None = None) -> Action:
         if not call:

@@ -27,7 +27,9 @@ RETURNS = {
 
 class Adviser:
     def __init__(self, project: Project, run: int, consultant: Consultant) -> None:
-        self._project, self._run, self._consultant = project, run, consultant
+        self._project = project
+        self._run = run
+        self._consultant = consultant
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     def after(self, visit: Visit) -> None:

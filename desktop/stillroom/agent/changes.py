@@ -54,7 +54,7 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
             wishes.shown.append(f"{decision.what}: {decision.options.get(value, value)}")
     # A part that the analyst never wrote is not theirs. With no change at all, the whole request is left.
     is_theirs = len(set(words_of(wishes.other)) & set(spoken.split())) > len(set(words_of(wishes.other))) / 2
-    wishes.other = text if not wishes.changes else wishes.other * is_theirs
+    wishes.other = text if not wishes.changes else (wishes.other if is_theirs else "")
     return wishes
 
 

@@ -31,7 +31,8 @@ class Consultant:
     ) -> dict[str, Any]:
         """Some servers ignore the shape, so check what comes back."""
         skill = self.skills()[name]
-        model, form = self.model_for(skill), json.dumps({key: _example(part) for key, part in properties.items()})
+        model = self.model_for(skill)
+        form = json.dumps({key: _example(part) for key, part in properties.items()})
         system = instructions(skill.prompt, facts=facts, room=int(model.context * CHARACTERS_A_TOKEN / 2))
         messages = [
             {"role": "system", "content": system},

@@ -65,7 +65,8 @@ class Gateway:
 
     async def call(self, name: str, arguments: dict[str, Any], confident: bool = True) -> Step:
         """Whatever goes wrong comes back in the step, for the language model to read."""
-        step, start = Step(tool=shortened(name), arguments=arguments), time.monotonic()
+        step = Step(tool=shortened(name), arguments=arguments)
+        start = time.monotonic()
         try:
             step = step.changed(**await self._call(name, arguments, confident))
         except ValidationError as error:

@@ -77,7 +77,7 @@ class Evidence:
 
     def ground(self, text: str, finished: bool = True) -> Grounded:
         """The sentences that hold. Until the text is finished, its last sentence waits."""
-        ends = [end.end() for end in SENTENCE_END.finditer(text)] + [len(text)] * finished
+        ends = [end.end() for end in SENTENCE_END.finditer(text)] + ([len(text)] if finished else [])
         grounded = Grounded()
         for sentence in (text[start:end] for start, end in zip([0, *ends], ends, strict=False)):
             if sentence not in self._judged:
@@ -107,8 +107,8 @@ class Evidence:
             for row in named[step] or range(len(outcome.rows)):
                 if any(number.matches(value) for cell in outcome.rows[row] for value in values_in(cell)):
                     return link.changed(row=row) if _was_computed(number, outcome) else None
-            stated = values_in(f"{outcome.conditions} {' '.join(outcome.columns)}") + [outcome.count] * bool(
-                outcome.columns
+            stated = values_in(f"{outcome.conditions} {' '.join(outcome.columns)}") + (
+                [outcome.count] if outcome.columns else []
             )
             if any(map(number.matches, stated + values_in(outcome.text) * _was_computed(number, outcome))):
                 return link

@@ -55,13 +55,11 @@ class Agent:
         question: Question,
         show: Callable[[Reply], None],
     ) -> None:
-        self._model, self._gateway, self._settings, self._question, self._show = (
-            model,
-            gateway,
-            settings,
-            question,
-            show,
-        )
+        self._model = model
+        self._gateway = gateway
+        self._settings = settings
+        self._question = question
+        self._show = show
         self._start, self._action = time.monotonic(), Action()
         self._taken: list[tuple[Action, Step, str]] = []
         """Each call, what came of it, and what the model was told next."""
@@ -82,7 +80,9 @@ class Agent:
         self._show(self.reply)
 
     def _messages(self, asked: str) -> Messages:
-        question, dialect, room = self._question, self._dialect, self._room
+        question = self._question
+        dialect = self._dialect
+        room = self._room
         system = instructions(*question.prompts, dialect.instructions(), facts=question.facts, room=room * 2 // 5)
         head = [{"role": "system", "content": system}, *remembered(question.earlier, room // 5, dialect.said)]
         head.append({"role": "user", "content": asked})
@@ -109,8 +109,10 @@ class Agent:
         may_act = len(self._taken) < self._settings.max_steps
         tasks = "".join(f"\n{number}. {task.text}" for number, task in enumerate(self.reply.plan, 1))
         asked = self._question.text + (f"\nTake these steps in order, with one tool call each:{tasks}" if tasks else "")
-        asked += f"\n{as_data(self._question.hints)}" * bool(self._question.hints)
-        dialect, evidence = self._dialect, Evidence(self.reply.steps, self._question.facts)
+        if self._question.hints:
+            asked += f"\n{as_data(self._question.hints)}"
+        dialect = self._dialect
+        evidence = Evidence(self.reply.steps, self._question.facts)
         text, call = "", None
         request = dialect.request(self._messages(asked), may_act)
         if self._question.hints and not self._taken:  # Left free, a small model makes the figure up and never looks.
@@ -169,7 +171,8 @@ class Agent:
         return grounded.left_out
 
     def _finish(self, answer: str, evidence: Evidence) -> None:
-        left_out, steps = self._tell(answer, evidence, finished=True), self.reply.steps
+        left_out = self._tell(answer, evidence, finished=True)
+        steps = self.reply.steps
         # The table and the chart are those of the outcome that the text draws on most.
         cited = Counter(link.step for link in self.reply.links)
         shown = max((n for n, s in enumerate(steps) if s.outcome), key=lambda n: (cited[n], n), default=None)
@@ -182,7 +185,7 @@ class Agent:
             text=self.reply.text
             or (told(outcome) if outcome else "I have no answer whose figures I can stand behind."),
             reading=(
-                f"Left out: {counted(left_out, 'sentence')} that the results do not back. " * bool(left_out)
+                (f"Left out: {counted(left_out, 'sentence')} that the results do not back. " if left_out else "")
                 + self.reply.reading
             ).strip(),
             outcome=outcome,
@@ -206,7 +209,7 @@ class Agent:
 
     def _give_up(self, ending: str, text: str) -> str:
         outcome = next((step.outcome for step in reversed(self.reply.steps) if step.outcome), None)
-        found = " The last result that I got is below, and may not answer the question." * bool(outcome)
+        found = " The last result that I got is below, and may not answer the question." if outcome else ""
         self._update(ending=ending, text=text + found, links=[], outcome=outcome)
         return END
 

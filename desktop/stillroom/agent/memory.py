@@ -49,7 +49,7 @@ def remembered(turns: list[Turn], room: int, said: Callable[[str], str]) -> Mess
         {"role": "user", "content": "Sum up what came next."},
         {"role": "assistant", "content": said("\n".join(lines))},
     ]
-    messages = [*opening, *summary * bool(lines), *(message for turn in turns[cut:] for message in spoken(*turn))]
+    messages = [*opening, *(summary if lines else []), *(message for turn in turns[cut:] for message in spoken(*turn))]
     while messages and size_of(messages) > room:
         del messages[:2]
     return messages

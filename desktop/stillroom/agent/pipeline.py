@@ -34,7 +34,10 @@ class State(TypedDict, total=False):
 
 class Pipeline:
     def __init__(self, project: Project, run: int, runner: StageRunner, settings: Settings, adviser: Adviser) -> None:
-        self._project, self._run, self._runner, self._settings = project, run, runner, settings
+        self._project = project
+        self._run = run
+        self._runner = runner
+        self._settings = settings
         self._adviser = adviser
         graph = StateGraph(State)
         for node in (self.orchestrator, self.stage, self.review, self.gate, self.settle):
@@ -108,8 +111,10 @@ class Pipeline:
         return {"answer": interrupt(question and question.model_dump())}
 
     async def settle(self, state: State) -> State:
-        project, answer = self._project, Answer.model_validate(state["answer"])
-        visit, run = project.visits[state["visit"]], project.runs[self._run]
+        project = self._project
+        answer = Answer.model_validate(state["answer"])
+        visit = project.visits[state["visit"]]
+        run = project.runs[self._run]
         if project.approvals.of(visit.id):
             return {}
         with project.transaction():

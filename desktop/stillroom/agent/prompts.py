@@ -45,7 +45,7 @@ def _column_fact(column: Column, version: Version) -> str:
         about = (
             f": {', '.join(values)}"
             if 0 < (column.distinct or 0) <= 6
-            else f", such as {', '.join(values[:2])}" * bool(values)
+            else (f", such as {', '.join(values[:2])}" if values else "")
         )
     elif column.type in TEMPORAL:
         about = f", {column_gist(column, version.rows)}"
@@ -58,7 +58,8 @@ def _column_fact(column: Column, version: Version) -> str:
 def ledger_facts(project: Project, run: Run, visits: list[Visit], variables: bool = False) -> list[str]:
     """The goal, then each stage from the latest, so that a cut loses the oldest."""
     lines = [f"The analyst is predicting {quoted(run.framing.target)}."]
-    lines += [f"Their goal: {shortened(run.framing.goal, 300)}"] * bool(run.framing.goal)
+    if run.framing.goal:
+        lines.append(f"Their goal: {shortened(run.framing.goal, 300)}")
     lines += [f"Stage {STAGE_NAMES[visit.stage]}: {visit.summary}" for visit in reversed(visits)]
     made = {v.name: v for visit in visits * variables for cell in project.cells.of(visit.id) for v in cell.variables}
     if made:
@@ -87,9 +88,9 @@ def _written(outcome: Outcome) -> str:
         else [*map(line, rows[:half]), "…", *map(line, rows[-half:])]
     )
     table = (
-        [line([*outcome.columns]), *lines, *[f"{outcome.count:,} rows"] * (outcome.count != 1)]
+        [line([*outcome.columns]), *lines, *([f"{outcome.count:,} rows"] if outcome.count != 1 else [])]
         if outcome.columns
         else []
     )
-    shown = ["The analyst sees the chart."] * bool(outcome.chart or outcome.picture)
+    shown = ["The analyst sees the chart."] if outcome.chart or outcome.picture else []
     return "\n".join(filter(None, [outcome.text.strip(), *table, *shown])) or "It showed nothing."

@@ -38,7 +38,8 @@ def _features(visit: Visit, history: History) -> Iterator[Remark]:
 
 
 def _modelling(visit: Visit, history: History) -> Iterator[Remark]:
-    facts, name = visit.facts, MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name
+    facts = visit.facts
+    name = MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name
     if facts["training"] is not None and facts["training"] - facts["lead_standard"] > OVERFIT:
         yield Remark(
             text=f"{facts['lead']} does far better on the rows it learned from ({name} {facts['training']:.2f}) "
@@ -55,10 +56,8 @@ def _modelling(visit: Visit, history: History) -> Iterator[Remark]:
 
 def _evaluation(visit: Visit, history: History) -> Iterator[Remark]:
     """Nothing here sends the run back: a choice made on the test rows would spoil the test."""
-    expected, name = (
-        history.standing("modelling").facts["standard"],
-        MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name,
-    )
+    expected = history.standing("modelling").facts["standard"]
+    name = MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name
     if expected - visit.facts["standard"] > TEST_SHORTFALL:
         yield Remark(
             text=f"The test ({name} {visit.facts['standard']:.2f}) falls short of cross-validation ({expected:.2f}). "

@@ -19,7 +19,9 @@ from stillroom.documents.passages import Passage
 
 TEXT = {"type": "string"}
 POINTS = {"type": "array", "items": object_of({"quote": TEXT, "sentence": TEXT}), "minItems": 0, "maxItems": 3}
-MOST_POINTS, FEWEST_QUOTED, ANSWER_TOKENS = 8, 12, 200
+MOST_POINTS = 8
+FEWEST_QUOTED = 12
+ANSWER_TOKENS = 200
 Point = tuple[str, Citation]
 
 
@@ -40,10 +42,8 @@ def _backed(found: Any, passages: list[Passage], question: str = "") -> list[Poi
     denies."""
     points = []
     for item in (item for item in (found if isinstance(found, list) else []) if isinstance(item, dict)):
-        sentence, citation = (
-            " ".join(str(item.get("sentence", "")).split()),
-            _cited(str(item.get("quote", "")), passages),
-        )
+        sentence = " ".join(str(item.get("sentence", "")).split())
+        citation = _cited(str(item.get("quote", "")), passages)
         if citation and (words := stems_of(sentence)):
             known = f"{citation.quote} {question}"
             denials = {
@@ -64,12 +64,11 @@ async def answer_across(consultant: Consultant, question: str, passages: list[Pa
         "documents", [" ".join(p.with_heading.split()) for p in passages], f"Question: {question}", shape, ANSWER_TOKENS
     )
     points = _backed(found.get("points"), passages, question)
-    sentences, citations = [sentence for sentence, _ in points], list(dict.fromkeys(citation for _, citation in points))
+    sentences = [sentence for sentence, _ in points]
+    citations = list(dict.fromkeys(citation for _, citation in points))
     formula = re.sub(r"(?<=\d),(?=\d{3})", "", str(found.get("formula", "")).partition("=")[0].strip())
-    inputs, quoted = (
-        set(map(abs, values_in(formula))) - {1, 100},
-        {abs(value) for c in citations for value in values_in(c.quote)},
-    )
+    inputs = set(map(abs, values_in(formula))) - {1, 100}
+    quoted = {abs(value) for c in citations for value in values_in(c.quote)}
     with suppress(BadInput):
         sentences += [f"{formula} = {measured(calculate(formula))}."] if len(inputs) > 1 and inputs <= quoted else []
     engine = consultant.model_for(consultant.skills()["documents"]).name
@@ -85,11 +84,13 @@ async def summarise(
 ) -> Reply | None:
     """Each section gives its points. Those are summarised in turn, until few are left."""
     model = consultant.model_for(consultant.skills()["summary"])
-    room, points = int(model.context * CHARACTERS_A_TOKEN / 2) - 200, list[Point]()
+    room = int(model.context * CHARACTERS_A_TOKEN / 2) - 200
+    points: list[Point] = []
     while passages:
         sections: list[list[Passage]] = [[]]
         for passage in passages:
-            sections += [[]] * (sum(len(each.text) + 1 for each in sections[-1]) + len(passage.text) > room)
+            if sum(len(each.text) + 1 for each in sections[-1]) + len(passage.text) > room:
+                sections.append([])
             sections[-1].append(passage)
         found: list[Point] = []
         for number, section in enumerate(filter(None, sections)):

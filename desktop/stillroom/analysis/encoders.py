@@ -62,7 +62,8 @@ class TextScores(BaseEstimator):
         documents = np.bincount(counts.indices, minlength=counts.shape[1])
         self.used_ = np.flatnonzero(documents > 1).astype(np.int32)
         self.rarity_ = (1 + np.log(len(texts) / documents[self.used_])).astype(np.float32)
-        self.weights_, self.mean_ = np.zeros((len(self.used_), outcome.shape[1]), np.float32), outcome.mean(axis=0)
+        self.weights_ = np.zeros((len(self.used_), outcome.shape[1]), np.float32)
+        self.mean_ = outcome.mean(axis=0)
         scores = np.tile(self.mean_, (len(texts), 1))
         if len(self.used_):
             weighted = self._weighted(counts).astype(float)  # In 32 bits, the solver's result varies between processes.
@@ -100,7 +101,8 @@ class MeaningScores(BaseEstimator):
     def fit_transform(self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
         self.encoder_ = _embedder().name
         outcome, vectors = _commonest(outcome), self._vectors(texts)
-        self.line_, scores = Ridge().fit(vectors, outcome), np.zeros(outcome.shape)
+        self.line_ = Ridge().fit(vectors, outcome)
+        scores = np.zeros(outcome.shape)
         for learn, apply in _inner_folds(units, 5):
             scores[apply] = Ridge().fit(vectors[learn], outcome[learn]).predict(vectors[apply]).reshape(apply.sum(), -1)
         return scores
@@ -131,7 +133,8 @@ class NeighbourMeans(BaseEstimator):
     GROUPS_AVERAGED, FEWEST_IN_A_GROUP = (1, 3, 10), 3
 
     def fit_transform(self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
-        outcome, known = _commonest(outcome), np.isfinite(places).all(axis=1)
+        outcome = _commonest(outcome)
+        known = np.isfinite(places).all(axis=1)
         self.places_, self.outcome_ = self._grouped(places[known], outcome[known])
         encoded = np.full((len(places), len(self.GROUPS_AVERAGED) * outcome.shape[1]), np.nan)
         for learn, apply in _inner_folds(units, 10):
@@ -152,7 +155,8 @@ class NeighbourMeans(BaseEstimator):
 
     def _means(self, known: np.ndarray, outcome: np.ndarray, places: np.ndarray) -> np.ndarray:
         means = np.full((len(places), len(self.GROUPS_AVERAGED) * outcome.shape[1]), np.nan)
-        located, most = np.isfinite(places).all(axis=1), max(self.GROUPS_AVERAGED)
+        located = np.isfinite(places).all(axis=1)
+        most = max(self.GROUPS_AVERAGED)
         if len(known) > most and located.any():
             nearest = outcome[KDTree(known).query(places[located], most, return_distance=False)]
             means[located] = np.hstack([nearest[:, :count].mean(axis=1) for count in self.GROUPS_AVERAGED])

@@ -84,8 +84,12 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
 def _curves(label: str, found: np.ndarray) -> list[Chart]:
     """`found` counts the cases met so far, going through the rows from the likeliest down."""
     seen = np.unique(np.linspace(1, len(found), 100).astype(int))
-    hits, cases, name = found[seen - 1], max(found[-1], 1), f"Share of “{label}” found"
-    reviewed, recall, alarms = seen / len(found), hits / cases, (seen - hits) / max(len(found) - cases, 1)
+    hits = found[seen - 1]
+    cases = max(found[-1], 1)
+    name = f"Share of “{label}” found"
+    reviewed = seen / len(found)
+    recall = hits / cases
+    alarms = (seen - hits) / max(len(found) - cases, 1)
 
     def line(title: str, x: str, y: str, across: np.ndarray, up: np.ndarray, **options: Any) -> Chart:
         return Chart(

@@ -54,7 +54,9 @@ def importance(model: Blend, test: pd.DataFrame, columns: list[str]) -> pd.DataF
 
 def direction_charts(model: Blend, test: pd.DataFrame, columns: list[str]) -> list[Chart]:
     """The average prediction if every row had one value of a column, and all else stayed (partial dependence)."""
-    task, rows, charts = model.task, sample_rows(test, model.task, 100), []
+    task = model.task
+    rows = sample_rows(test, model.task, 100)
+    charts = []
     for name in columns:
         known, counts = test[name].dropna(), test[name].value_counts()
         if is_ordered(known) and len(known):
@@ -82,7 +84,8 @@ def direction_charts(model: Blend, test: pd.DataFrame, columns: list[str]) -> li
 def worst_groups(model: Blend, test: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     """For each column, the group whose error most clearly exceeds the usual: the share of mistakes, or the miss."""
     rows = sample_rows(test, model.task, 10_000)
-    truth, predicted = model.task.truth(rows), model.predict_values(rows)
+    truth = model.task.truth(rows)
+    predicted = model.predict_values(rows)
     errors = pd.Series(
         decide(predicted, model.threshold) != truth if model.task.classes else np.abs(predicted[:, 0] - truth)
     )
@@ -136,7 +139,8 @@ def reasons(model: Blend, rows: pd.DataFrame, columns: list[str]) -> list[str]:
 
 
 def explain_row(model: Blend, row: pd.DataFrame, columns: list[str]) -> dict[str, Any]:
-    task, prediction = model.task, model.predict(row).iloc[0].to_dict()
+    task = model.task
+    prediction = model.predict(row).iloc[0].to_dict()
     about = (
         task.target
         if not task.classes

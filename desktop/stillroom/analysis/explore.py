@@ -34,7 +34,8 @@ def lone_predictions(rows: pd.DataFrame, task: Task, columns: list[str], texts: 
     parts = folds(rows, Task(task.target, task.problem, task.measure, task.classes), 3)
 
     def one(name: str) -> np.ndarray:
-        column, predicted = rows[name], np.tile(outcome.mean(axis=0), (len(rows), 1))
+        column = rows[name]
+        predicted = np.tile(outcome.mean(axis=0), (len(rows), 1))
         if name in texts and task.outputs <= 8:
             return TextScores().fit_transform(as_labels(column).fillna(""), outcome, np.arange(len(rows)))
         ranks = column.rank(method="dense").fillna(0).to_numpy() if is_ordered(column) else None
@@ -88,7 +89,8 @@ def bands(column: pd.Series, most: int) -> pd.Series:
         groups = column.groupby(np.ceil(column.rank(pct=True) * most))
         shown = (lambda value: f"{value:%Y-%m-%d}") if is_datetime64_any_dtype(column) else _band_edge
         names = groups.apply(lambda part: " to ".join(dict.fromkeys([shown(part.min()), shown(part.max())])))
-        labels, order = groups.ngroup().map(dict(enumerate(names))), list(dict.fromkeys(names))
+        labels = groups.ngroup().map(dict(enumerate(names)))
+        order = list(dict.fromkeys(names))
     else:
         labels = as_labels(column.map({True: "yes", False: "no"}) if is_bool_dtype(column) else column)
         order = (

@@ -43,8 +43,15 @@ class Features(TransformerMixin, BaseEstimator):
         formulas: list[str] | None = None,
         clip: bool = False,
     ) -> None:
-        self.task, self.numbers, self.categories, self.dates, self.texts = task, numbers, categories, dates, texts
-        self.numbers_in_text, self.coordinates, self.formulas, self.clip = numbers_in_text, coordinates, formulas, clip
+        self.task = task
+        self.numbers = numbers
+        self.categories = categories
+        self.dates = dates
+        self.texts = texts
+        self.numbers_in_text = numbers_in_text
+        self.coordinates = coordinates
+        self.formulas = formulas
+        self.clip = clip
         self.codes, self.meanings = codes, meanings
 
     def fit(self, rows: pd.DataFrame, truth: np.ndarray) -> "Features":

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import lfilter, lfiltic
 
-BACKTESTS, LONGEST, COVERED = 24, 4000, 0.8
+BACKTESTS = 24
+LONGEST = 4000
+COVERED = 0.8
 SCALES: dict[str, Any] = {"": (np.array, np.array), " in proportion": (np.log, np.exp)}
 RATES = (0.03, 0.07, 0.15, 0.3, 0.5, 0.75, 1)
 
@@ -72,7 +74,9 @@ def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[s
         for period in seasons:
             season += _season(values - season[: len(past)], period, steps)
         values = values - season[: len(past)]
-        level, slope, mean = _smoothed(values), np.polyfit(np.arange(len(values)), values, 1)[0], values.mean()
+        level = _smoothed(values)
+        slope = np.polyfit(np.arange(len(values)), values, 1)[0]
+        mean = values.mean()
         memory = np.clip(np.dot(values[1:] - mean, values[:-1] - mean) / (np.var(values) * len(values) + 1e-300), 0, 1)
         lately = values[-3 * max(size, 4) :]
         paths = {
@@ -89,7 +93,8 @@ def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[s
 
 
 def forecast(values: np.ndarray, seasons: tuple[float, ...], steps: int) -> Forecast:
-    now, reach = _methods(values, seasons, steps), min(steps, len(values) // 3)
+    now = _methods(values, seasons, steps)
+    reach = min(steps, len(values) // 3)
     earliest = max(len(values) // 2, len(values) - reach * BACKTESTS)
     origins = np.unique(np.linspace(min(earliest, len(values) - reach - 1), len(values) - reach, BACKTESTS).astype(int))
     tried = [_methods(values[:origin], seasons, reach) for origin in origins]
@@ -101,7 +106,8 @@ def forecast(values: np.ndarray, seasons: tuple[float, ...], steps: int) -> Fore
     errors = (np.abs(paths - truth) * scale).mean(axis=(1, 2)) + 1e-12 * levels[-1]
     weights = (errors.min() / errors) ** 8
     weights /= weights.sum()
-    missed, middle = np.abs(np.tensordot(weights, paths, 1) - truth) * scale, weights @ np.array(list(now.values()))
+    missed = np.abs(np.tensordot(weights, paths, 1) - truth) * scale
+    middle = weights @ np.array(list(now.values()))
     ahead = np.arange(1, steps + 1)
     growth = np.polyfit(np.log(ahead[:reach]), np.log(missed.mean(axis=0) + 1e-300), 1)[0] if reach > 2 else 0.5
     widths = ahead ** np.clip(growth, 0, 1)

@@ -20,7 +20,8 @@ def find_leaks(train: pd.DataFrame, task: Task, columns: list[str]) -> pd.DataFr
     """A `leak` restates the target almost exactly. A `suspect` may only be known afterwards, which data cannot show."""
     task = Task(task.target, task.problem, task.measure, task.classes)
     rows = quick_sample(train, task)
-    truth, lone = task.truth(rows), lone_predictions(rows, task, columns, [])
+    truth = task.truth(rows)
+    lone = lone_predictions(rows, task, columns, [])
     verdicts: Verdicts = {}
     for name, predicted in lone.items():
         fit = score("accuracy" if task.classes else "r2", truth, predicted)
@@ -57,7 +58,8 @@ def _sums(rows: pd.DataFrame, task: Task, columns: list[str]) -> Verdicts:
             sizes = (others**2).sum()
             terms.append((others.T.dot(left) ** 2 / sizes.where(sizes > 1e-9 * values.var(), np.inf)).idxmax())
             direction = others[terms[-1]].to_numpy() / (np.sqrt(sizes[terms[-1]]) or np.inf)
-            left, others = left - direction * (direction @ left), others - np.outer(direction, direction @ others)
+            left = left - direction * (direction @ left)
+            others = others - np.outer(direction, direction @ others)
             # Exactly: a sound model of a tidy process can reach 99%, and must keep its columns.
             if left.var() < 1e-4 * outcome.var():
                 why = f"{named(terms)} {how} {quoted(task.target)}, give or take a factor."
@@ -89,7 +91,8 @@ def _dominant(rows: pd.DataFrame, task: Task, strengths: dict[str, float]) -> Ve
         validation = Validation(rows, plain_features(task, rows, columns), 2)
         return validation.standard(validation.quick(rounds=40, learning_rate=0.25))
 
-    whole, without = standard(list(strengths)), standard([name for name in strengths if name != top])
+    whole = standard(list(strengths))
+    without = standard([name for name in strengths if name != top])
     if strengths[top] < 0.6 * skill(task, whole) or 1 - without < max(2 * (1 - whole), 1 - whole + 0.1):
         return {}
     return {

@@ -41,8 +41,12 @@ class Learner(BaseEstimator):
         residuals: bool = False,
         seed: int = SEED,
     ) -> None:
-        self.kind, self.settings, self.classes = kind, settings, classes
-        self.logarithm, self.residuals, self.seed = logarithm, residuals, seed
+        self.kind = kind
+        self.settings = settings
+        self.classes = classes
+        self.logarithm = logarithm
+        self.residuals = residuals
+        self.seed = seed
 
     def fit(
         self, features: pd.DataFrame, truth: np.ndarray, check: Check | None = None, is_late: Callable[[], bool] = bool
@@ -51,7 +55,8 @@ class Learner(BaseEstimator):
         if len(truth) > (most := MOST_ROWS.get(self.kind, len(truth))):
             some = np.random.default_rng(self.seed).permutation(len(truth))[:most]
             features, truth = features.iloc[some], truth[some]
-        features, check = self._seen(features), check and (self._seen(check[0]), check[1])
+        features = self._seen(features)
+        check = check and (self._seen(check[0]), check[1])
         if not self.classes:
             scaled = np.log1p(truth) if self.logarithm else truth
             self.centre_, self.spread_ = scaled.mean(), scaled.std() or 1.0
@@ -125,10 +130,14 @@ class Learner(BaseEstimator):
         self, rounds: Iterator[tuple[float | None, Any]], patience: int, is_late: Callable[[], bool]
     ) -> Any:
         """Each round gives its error, or None where there are no rows to check on, and what to keep of it."""
-        best, kept, self.rounds_ = np.inf, None, 1
+        best = np.inf
+        kept = None
+        self.rounds_ = 1
         for done, (error, state) in enumerate(islice(rounds, self.settings["rounds"]), 1):
             if error is None or error < best or done == 1:
-                best, kept, self.rounds_ = error or 0, state, done
+                best = error or 0
+                kept = state
+                self.rounds_ = done
             if done > 1.1 * self.rounds_ + patience or is_late():
                 break
         return kept

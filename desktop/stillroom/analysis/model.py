@@ -46,8 +46,12 @@ class Blend(BaseEstimator):
         sharpness: float = 1,
         margins: list[list[float]] | None = None,
     ) -> None:
-        self.task, self.members, self.weights = task, members, weights
-        self.threshold, self.sharpness, self.margins = threshold, sharpness, margins
+        self.task = task
+        self.members = members
+        self.weights = weights
+        self.threshold = threshold
+        self.sharpness = sharpness
+        self.margins = margins
 
     def fit(self, rows: pd.DataFrame) -> "Blend":
         return fit_side_by_side(self, [rows], copy=False)[0]
@@ -106,7 +110,8 @@ def from_recipe(recipe: dict[str, Any]) -> Blend:
 
 def _usual(column: pd.Series) -> list[Any]:
     """Five values spread over the column, as plain data. A rare label would give a row away, so it becomes a gap."""
-    values, places = column.dropna()[:: len(column) // 50_000 + 1], np.linspace(0.1, 0.9, 5)
+    values = column.dropna()[:: len(column) // 50_000 + 1]
+    places = np.linspace(0.1, 0.9, 5)
     if values.empty:
         return [None]
     if pd.api.types.is_datetime64_any_dtype(values):

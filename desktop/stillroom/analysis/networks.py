@@ -24,7 +24,8 @@ def overview(transfers: pd.DataFrame) -> dict[str, float]:
 
 
 def account_features(transfers: pd.DataFrame) -> pd.DataFrame:
-    sized, sides = transfers.assign(amount=transfers["amount"].abs()), dict[str, pd.Series]()
+    sized = transfers.assign(amount=transfers["amount"].abs())
+    sides: dict[str, pd.Series] = {}
     for way, here, there in (("out", "source", "destination"), ("in", "destination", "source")):
         groups = sized.groupby(here)
         sides |= {
@@ -65,7 +66,8 @@ def anomalies(features: pd.DataFrame) -> pd.DataFrame:
             f"{name} is {measured(figures.at[account, name])}, where {measured(usual[name])} is usual" for name in top
         )
 
-    scores, usual = excess.max(axis=1).nlargest(100), figures.median()
+    scores = excess.max(axis=1).nlargest(100)
+    usual = figures.median()
     return pd.DataFrame({"score": scores, "why": list(map(reasons, scores.index))})
 
 

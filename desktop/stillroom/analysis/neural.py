@@ -26,7 +26,8 @@ def train(
     inputs: np.ndarray, outcome: np.ndarray, seed: int, depth: int, rate: float, decay: float
 ) -> Iterator[Layers]:
     """AdamW, without end. After each round of steps it gives the average of the recent weights."""
-    random, sizes = np.random.default_rng(seed), [inputs.shape[1], *[WIDTH] * depth, outcome.shape[1]]
+    random = np.random.default_rng(seed)
+    sizes = [inputs.shape[1], *[WIDTH] * depth, outcome.shape[1]]
     shapes = [(sizes[0],), *(shape for pair in pairwise(sizes) for shape in (pair, pair[1:]))]
     ends = np.cumsum([np.prod(shape) for shape in shapes])
     values, slopes, mean, drift, spread = np.zeros((5, ends[-1]), np.float32)

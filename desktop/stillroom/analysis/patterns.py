@@ -6,7 +6,10 @@ import pandas as pd
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import listed, measured, percent
 
-FEWEST_ROWS, MOST_SEGMENTS, SAMPLE, MOST_REASONS = 30, 7, 20_000, 3
+FEWEST_ROWS = 30
+MOST_SEGMENTS = 7
+SAMPLE = 20_000
+MOST_REASONS = 3
 
 
 def _scaled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -24,7 +27,8 @@ def find_segments(rows: pd.DataFrame, count: int = 0) -> tuple[np.ndarray, float
     from sklearn.cluster import KMeans
     from sklearn.metrics import silhouette_score
 
-    numbers, others = _scaled(rows), rows.select_dtypes(exclude="number")
+    numbers = _scaled(rows)
+    others = rows.select_dtypes(exclude="number")
     parts = [(numbers / numbers.std().replace(0, 1)).to_numpy(np.float32)]
     parts += [pd.get_dummies(column).to_numpy(np.float32) for _, column in others.items()]
     points = np.hstack(parts)
@@ -47,7 +51,8 @@ def describe_segment(rows: pd.DataFrame, inside: np.ndarray) -> str:
     """By the columns in which it differs most from the whole."""
     traits = []
     for name, shift in _scaled(rows)[inside].mean().sub(_scaled(rows).mean()).items():
-        here, overall = measured(rows[name][inside].mean()), measured(rows[name].mean())
+        here = measured(rows[name][inside].mean())
+        overall = measured(rows[name].mean())
         traits.append((abs(shift), f"{'high' if shift > 0 else 'low'} {name} ({here} against {overall})"))
     for name, column in rows.select_dtypes(exclude="number").items():
         here, overall = (each.value_counts(normalize=True) for each in (column[inside], column))

@@ -52,7 +52,8 @@ class Search:
         self.trials.append(trial)
         self.weights = _weights(self, blend)
         if self.task.classes:
-            average, choices = self._average()[:20_000], np.linspace(0.7, 1.5, 9)
+            average = self._average()[:20_000]
+            choices = np.linspace(0.7, 1.5, 9)
             losses = [loss(self.task, self.truth[:20_000], pooled(average, each)) for each in choices]
             self.sharpness = round(float(choices[np.argmin(losses)]), 2)
 
@@ -86,7 +87,8 @@ class Search:
         return board.sort_values("score", ascending=not MEASURES[self.task.measure].higher_is_better, kind="stable")
 
     def chart(self) -> Chart:
-        board, name = self.leaderboard().set_index("name")["score"], MEASURES[self.task.measure].name
+        board = self.leaderboard().set_index("name")["score"]
+        name = MEASURES[self.task.measure].name
         rows = [[model, value] for model, value in board.drop(BASELINE).head(8).items()]
         title = f"Cross-validated {name} of the best candidates"
         return Chart(
@@ -155,17 +157,20 @@ def search_models(
     most = earlier.rows if earlier else int(max(CELLS_A_SECOND * seconds * CORES / width, 3000))
     rows = sample_rows(train, task, most)
     count = earlier.folds if earlier else 6 if len(rows) < 8000 else 4
-    start, validation = time.monotonic(), Validation(rows, features, count)
+    start = time.monotonic()
+    validation = Validation(rows, features, count)
     search = Search(task, validation.truth, min(most, len(train)), len(train), count, time.monotonic() - start)
     if earlier:
         search = replace(earlier, trials=list(earlier.trials))
     skewed = not task.classes and validation.truth.min() >= 0 and pd.Series(validation.truth).skew() > 1
-    tried, cost = len(search.trials), 1 + 3.5 / count * (len(train) / len(rows)) ** 1.15
+    tried = len(search.trials)
+    cost = 1 + 3.5 / count * (len(train) / len(rows)) ** 1.15
     named = [
         Candidate(kind, FLEXIBLE[kind](LEVELS[level]), name=name) for name, (kind, level) in (proposed or {}).items()
     ]
     for candidate in chain(named, _variations(search, kinds, focus) if focus else PORTFOLIO):
-        kind, left = candidate.kind, deadline - time.monotonic() - search.refit_seconds()
+        kind = candidate.kind
+        left = deadline - time.monotonic() - search.refit_seconds()
         is_needed = candidate.name or len(search.trials) <= tried + len(named)
         if kind not in kinds or not (is_needed or _is_worth_trying(search, candidate, left / cost)):
             continue
@@ -203,7 +208,8 @@ def _is_worth_trying(search: Search, candidate: Candidate, seconds: float) -> bo
 def _weights(search: Search, blend: bool) -> list[float]:
     """Start from the best few, so that no lucky one has it all. Then add whichever most improves the average."""
     every = len(search.truth) // 20_000 + 1
-    truth, options = search.truth[::every], [poolable(trial.predicted[::every]) for trial in search.trials]
+    truth = search.truth[::every]
+    options = [poolable(trial.predicted[::every]) for trial in search.trials]
 
     def losses(total: np.ndarray | float, size: int) -> np.ndarray:
         return np.nan_to_num(

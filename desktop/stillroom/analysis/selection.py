@@ -28,7 +28,8 @@ def with_idea(features: Features, idea: Idea) -> Features:
 
 def try_features(train: pd.DataFrame, features: Features, ideas: dict[str, Idea], seconds: float) -> pd.DataFrame:
     """Each idea adds to `features`' lists. `gain` is the share of error that it removes; NaN if time ran out."""
-    deadline, rows = time.monotonic() + seconds, quick_sample(train, features.task)
+    deadline = time.monotonic() + seconds
+    rows = quick_sample(train, features.task)
 
     def errors(candidate: Features) -> np.ndarray:
         validation = Validation(rows, candidate, 4)

@@ -7,7 +7,9 @@ import pandas as pd
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted
 
-FEWEST_PERIODS, MOST_PERIODS, MOST_SERIES = 8, 500_000, 200
+FEWEST_PERIODS = 8
+MOST_PERIODS = 500_000
+MOST_SERIES = 200
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ def regular(rows: pd.DataFrame, unit: str = "", how: str = "sum") -> Regular:
     if UNITS[unit].days < 0.9 * gap:
         raise BadInput(f"The rows are about {gap:.0f} days apart, so they cannot be forecast by {unit}.")
     rows = rows.assign(period=rows["time"].dt.to_period(UNITS[unit].code))
-    last, notes, series = rows["period"].max(), [], {}
+    last = rows["period"].max()
+    notes = []
+    series = {}
     if (last - rows["period"].min()).n > MOST_PERIODS:
         raise BadInput(f"That is more than {MOST_PERIODS:,} {unit}s. Choose a longer period.")
     is_pooled = rows.duplicated(["group", "period"]).mean() > 0.05
@@ -59,23 +63,25 @@ def regular(rows: pd.DataFrame, unit: str = "", how: str = "sum") -> Regular:
         if is_pooled and is_cut and UNITS[unit].days > 1.5 * gap:
             rows = rows[rows["period"] != (last if edge == "last" else rows["period"].min())]
             notes.append(f"The {edge} {unit} is incomplete, and is left out.")
-    gaps, too_short, is_total = 0, 0, is_pooled and how == "sum"
+    gaps = 0
+    too_short = 0
+    is_total = is_pooled and how == "sum"
     for group, part in rows.groupby("group"):
         values = part.groupby("period")["value"].agg(how if is_pooled else "mean")
         values = values.reindex(
             pd.period_range(values.index[0], rows["period"].max() if is_total else values.index[-1])
         )
         if len(values) >= FEWEST_PERIODS:
-            series[str(group)], gaps = (
-                values.fillna(0) if is_total else values.interpolate(),
-                gaps + int(values.isna().sum()),
-            )
+            series[str(group)] = values.fillna(0) if is_total else values.interpolate()
+            gaps = gaps + int(values.isna().sum())
         too_short += len(values) < FEWEST_PERIODS
     if not series:
         raise BadInput(f"A forecast needs at least {FEWEST_PERIODS} whole {unit}s. Choose a shorter period.")
-    notes += [f"It is the {'total' if is_total else 'average'} for each {unit}."] * bool(is_pooled)
-    notes += [
-        f"For {counted(gaps, unit)} with no rows, {'0' if is_total else 'a value between its neighbours'} stands in."
-    ] * bool(gaps)
-    notes += [f"Left out, as too short: {counted(too_short, 'series', 'series')}."] * bool(too_short)
+    if is_pooled:
+        notes.append(f"It is the {'total' if is_total else 'average'} for each {unit}.")
+    if gaps:
+        filler = "0" if is_total else "a value between its neighbours"
+        notes.append(f"For {counted(gaps, unit)} with no rows, {filler} stands in.")
+    if too_short:
+        notes.append(f"Left out, as too short: {counted(too_short, 'series', 'series')}.")
     return Regular(unit, series, notes)

@@ -7,7 +7,9 @@ from sklearn.linear_model import LogisticRegression
 
 from stillroom.analysis.task import SEED
 
-STUDIED_ROWS, MOST_LANDMARKS, ROWS_TO_A_LANDMARK = 1000, 800, 4
+STUDIED_ROWS = 1000
+MOST_LANDMARKS = 800
+ROWS_TO_A_LANDMARK = 4
 REACH = 3
 """Likeness falls by a factor of e over so many times the average distance."""
 
@@ -24,8 +26,11 @@ class Similarity(BaseEstimator):
     def fit(self, inputs: np.ndarray, outcome: np.ndarray) -> "Similarity":
         """`outcome` has a column for each class, or one for the number."""
         order = np.random.default_rng(SEED).permutation(len(inputs))
-        self.centre_, self.mean_ = inputs.mean(axis=0), outcome.mean(axis=0)
-        inputs, swings, studied = inputs - self.centre_, outcome - self.mean_, order[:STUDIED_ROWS]
+        self.centre_ = inputs.mean(axis=0)
+        self.mean_ = outcome.mean(axis=0)
+        inputs = inputs - self.centre_
+        swings = outcome - self.mean_
+        studied = order[:STUDIED_ROWS]
         self.view_, penalty = self._learn_view(inputs[studied], swings[studied])
         points = inputs @ self.view_
         self.landmarks_ = _averages(points[order], max(ROWS_TO_A_LANDMARK, len(points) // MOST_LANDMARKS))
@@ -52,7 +57,9 @@ class Similarity(BaseEstimator):
 
     def _learn_view(self, inputs: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, float]:
         """Fit, stretch the directions in which the fit changes most, and fit again while that helps."""
-        view, penalties, best = np.eye(inputs.shape[1], dtype=np.float32), [0.003, 0.03, 0.3], np.inf
+        view = np.eye(inputs.shape[1], dtype=np.float32)
+        penalties = [0.003, 0.03, 0.3]
+        best = np.inf
         for _ in range(4):
             distances = _distances(inputs @ view, inputs @ view)
             unit = np.float32(REACH * distances.mean() or 1)
@@ -61,7 +68,9 @@ class Similarity(BaseEstimator):
             error, penalty, weights = min((_ridge(alike, outcome, p) for p in penalties), key=lambda fit: fit[0])
             if error >= best:
                 break
-            best, chosen, penalties = error, (view, penalty), [max(penalty / 3, 0.002), penalty * 2]
+            best = error
+            chosen = (view, penalty)
+            penalties = [max(penalty / 3, 0.002), penalty * 2]
             pull = np.where(distances > 0.002, alike / np.maximum(distances, 0.002), 0)
             columns = weights.T[: 1 if weights.shape[1] == 2 else 8, :, None]
             slopes = np.vstack([pull @ (each * points) - (pull @ each) * points for each in columns]) @ view.T

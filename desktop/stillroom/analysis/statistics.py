@@ -9,7 +9,9 @@ from scipy import stats
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, listed, measured, percent, quoted
 
-LEVEL, MOST_GROUPS, FEWEST = 0.05, 60, 3
+LEVEL = 0.05
+MOST_GROUPS = 60
+FEWEST = 3
 Groups = dict[str, np.ndarray]
 
 
@@ -111,10 +113,8 @@ def difference(name: str, groups: Groups, method: str = "compare") -> Result:
         method = "ranks" if is_odd else "t-test" if len(groups) == 2 else "welch"
     middle, centre = ("median", np.median) if method == "ranks" else ("average", np.mean)
     centres = {label: float(centre(values)) for label, values in groups.items()}
-    top, bottom = (
-        max(centres, key=lambda label: centres[label]),
-        min(reversed(centres), key=lambda label: centres[label]),
-    )
+    top = max(centres, key=lambda label: centres[label])
+    bottom = min(reversed(centres), key=lambda label: centres[label])
     test, figures, effect = (_two if len(groups) == 2 and method != "anova" else _several)(
         [groups[top], groups[bottom]] if len(groups) == 2 else samples, method
     )
@@ -200,7 +200,8 @@ def association(names: list[str], a: np.ndarray, b: np.ndarray) -> Result:
     if not all(2 <= len(set(values.tolist())) <= MOST_GROUPS for values in (a, b)):
         raise BadInput(f"A chi-square test needs two columns with from 2 to {MOST_GROUPS} different values each.")
     table = stats.contingency.crosstab(a, b).count
-    found, v = stats.chi2_contingency(table), stats.contingency.association(table)
+    found = stats.chi2_contingency(table)
+    v = stats.contingency.association(table)
     is_thin = bool((found.expected_freq < 5).mean() > 0.2)
     test, p = (
         ("Fisher’s exact test", stats.fisher_exact(table)[1])
@@ -214,7 +215,9 @@ def association(names: list[str], a: np.ndarray, b: np.ndarray) -> Result:
         f"{_p(p)}). Cramér’s V is {v:.2f} (95% interval {low:.2f} to {high:.2f}), a {_size(v, (0.1, 0.3, 0.5))} "
         "effect."
     )
-    caution = " Many combinations are too rare for the p-value to be reliable." * (is_thin and table.shape != (2, 2))
+    caution = (
+        " Many combinations are too rare for the p-value to be reliable." if is_thin and table.shape != (2, 2) else ""
+    )
     return Result(
         text + caution,
         [{"chi-square": found.statistic, "p-value": p, "Cramér’s V": v, "low": low, "high": high, "rows": len(a)}],
@@ -227,7 +230,8 @@ def regression(target: str, names: list[str], y: np.ndarray, x: np.ndarray) -> R
     from statsmodels.regression.linear_model import OLS
 
     _check(y, *x.T)
-    design, is_logistic = np.column_stack([np.ones(len(y)), x]), set(np.unique(y)) == {0, 1}
+    design = np.column_stack([np.ones(len(y)), x])
+    is_logistic = set(np.unique(y)) == {0, 1}
     if np.linalg.matrix_rank(design / np.abs(design).max(axis=0)) < design.shape[1] or len(y) <= design.shape[1]:
         raise BadInput(
             "One of those columns follows from the others, or the rows are too few, so their effects cannot "

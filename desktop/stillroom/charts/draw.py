@@ -63,9 +63,11 @@ def draw(chart: Chart, figure: Figure, colours: Colours, titled: bool = True) ->
     figure.set_facecolor(colours["surface"])
     if titled:
         figure.suptitle(shortened(chart.title, 80), x=0.01, ha="left", color=colours["text"], fontsize=11)
-    shades, facets = _values(chart, "color"), _values(chart, "facet")
+    shades = _values(chart, "color")
+    facets = _values(chart, "facet")
     inks = dict(zip(dict.fromkeys(shades), cycle([colours["accent"], *SERIES])))
-    titles, names = list(dict.fromkeys(facets)) or [""], list(dict.fromkeys(row[0] for row in chart.rows))
+    titles = list(dict.fromkeys(facets)) or [""]
+    names = list(dict.fromkeys(row[0] for row in chart.rows))
     grid = figure.subplots(-(-len(titles) // 2), min(len(titles), 2), sharex=True, sharey=True, squeeze=False)
     for axes, title in zip_longest(grid.flat, titles):
         if title is None:
@@ -73,7 +75,8 @@ def draw(chart: Chart, figure: Figure, colours: Colours, titled: bool = True) ->
             continue
         series: dict[str, Rows] = {ink: [] for ink in inks.values()}
         for row, shade, facet in zip(chart.rows, shades, facets, strict=True):
-            series[inks[shade]] += [row] * (facet == title)
+            if facet == title:
+                series[inks[shade]].append(row)
         _dress(axes, chart, colours, str(title))
         if chart.rows:
             MARKS[chart.mark](Panel(axes, chart, colours, series, names))

@@ -40,14 +40,15 @@ class Panel:
 
 
 def _bar(panel: Panel) -> None:
-    axes, chart, size = panel.axes, panel.chart, len(panel.names)
+    axes = panel.axes
+    chart = panel.chart
+    size = len(panel.names)
     lanes = 1 if chart.stacked else len(panel.series)
-    ends, height = np.zeros((2, size)), (0.62 if lanes == 1 else 0.8) / lanes
+    ends = np.zeros((2, size))
+    height = (0.62 if lanes == 1 else 0.8) / lanes
     for lane, (ink, rows) in enumerate(panel.series.items()):
-        places, values = (
-            np.array([panel.names.index(row[0]) for row in rows], int),
-            np.array([row[1] for row in rows], float),
-        )
+        places = np.array([panel.names.index(row[0]) for row in rows], int)
+        values = np.array([row[1] for row in rows], float)
         sides = (values < 0).astype(int)
         shift = (lane - (lanes - 1) / 2) * height * (lanes > 1)
         bars = axes.barh(places + shift, values, height, ends[sides, places], color=ink, picker=True)
@@ -59,7 +60,7 @@ def _bar(panel: Panel) -> None:
         return axes.grid(axis="x")
     small = np.abs(values).max() <= 1 and bool(np.any(values % 1))
     labels = [
-        ("−" * (v < 0) + percent(abs(v))) if chart.percent else f"{v:.3f}" if small else written(v)
+        (("−" if v < 0 else "") + percent(abs(v))) if chart.percent else f"{v:.3f}" if small else written(v)
         for v in values.tolist()
     ]
     axes.bar_label(bars, labels, padding=4, color=panel.colours["muted"])
@@ -100,7 +101,8 @@ def _line(panel: Panel) -> None:
     along = _along(panel)
     for ink, rows in panel.series.items():
         rows = sorted(rows, key=lambda row: along[row[0]])
-        x, marker = [along[row[0]] for row in rows], "o" if len(rows) < 14 else ""
+        x = [along[row[0]] for row in rows]
+        marker = "o" if len(rows) < 14 else ""
         panel.axes.plot(x, [row[1] for row in rows], color=ink, linewidth=1.8, marker=marker, markersize=3)
         if panel.chart.mark == "band":
             low, high = ([row[n] for row in rows] for n in (2, 3))
@@ -115,7 +117,8 @@ def _point(panel: Panel) -> None:
 
 
 def _box(panel: Panel) -> None:
-    ink, line = panel.colours["accent"], {"color": panel.colours["muted"]}
+    ink = panel.colours["accent"]
+    line = {"color": panel.colours["muted"]}
     panel.axes.bxp(
         [dict(zip(("whislo", "q1", "med", "q3", "whishi"), row[1:6], strict=True)) for row in panel.rows],
         [panel.names.index(row[0]) for row in panel.rows],
@@ -128,12 +131,10 @@ def _box(panel: Panel) -> None:
 
 
 def _heatmap(panel: Panel) -> None:
-    axes, colours, across, down = (
-        panel.axes,
-        panel.colours,
-        panel.names,
-        list(dict.fromkeys(row[1] for row in panel.rows)),
-    )
+    axes = panel.axes
+    colours = panel.colours
+    across = panel.names
+    down = list(dict.fromkeys(row[1] for row in panel.rows))
     values = np.full((len(down), len(across)), np.nan)
     for x, y, value, *_ in panel.rows:
         values[down.index(y), across.index(x)] = value
@@ -152,7 +153,9 @@ def _heatmap(panel: Panel) -> None:
 
 def _network(panel: Panel) -> None:
     """The account that the chart's `x` names is in the middle, with its neighbours around it."""
-    axes, colours, centre = panel.axes, panel.colours, panel.chart.x
+    axes = panel.axes
+    colours = panel.colours
+    centre = panel.chart.x
     others = list(dict.fromkeys(name for row in panel.rows for name in row[:2] if name != centre))
     angles = np.linspace(0, 2 * np.pi, len(others), endpoint=False)
     places = {centre: (0.0, 0.0)} | dict(zip(others, zip(np.cos(angles), np.sin(angles), strict=True), strict=True))

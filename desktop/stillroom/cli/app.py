@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> int:
         return 2 if isinstance(error, BadInput) else 1
     except OSError as error:
         say(
-            f"That could not be done: {error.strerror or error}{f' ({error.filename})' * bool(error.filename)}.",
+            f"That could not be done: {error.strerror or error}{f' ({error.filename})' if error.filename else ''}.",
             aside=True,
         )
         return 2 if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError) else 1

@@ -55,7 +55,7 @@ def ask(
     def stream(event: Event) -> None:
         nonlocal shown
         if isinstance(event, Replying):
-            for step in event.reply.steps[len(shown.steps) :] * (not quiet):
+            for step in event.reply.steps[len(shown.steps) :] if not quiet else []:
                 say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
             if not json:
                 _carry_on(shown.text, event.reply.text)
@@ -73,7 +73,8 @@ def ask(
             documents=[name.strip() for each in documents or [] for name in each.split(",")] or None,
         )
         for line in json_lines("question") if question == "-" else [{"question": question}]:
-            shown, text = Reply(status="unsure", text=""), str(line["question"])
+            shown = Reply(status="unsure", text="")
+            text = str(line["question"])
             id = workspace.chats.open(chat if line.get("chat") is None else str(line["chat"])).id
             offered = next((m.reply.options for m in workspace.project.messages.of(id)[-1:] if m.reply), [])
             chosen = {str(number): option for number, option in enumerate(offered, 1)}.get(text.strip())
@@ -104,7 +105,7 @@ def _print(reply: "Reply", printed: str) -> None:
     if outcome := reply.outcome:
         if outcome.columns:
             print_table(outcome.columns, outcome.rows[:ROWS_FOR_A_PERSON])
-        more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" * (outcome.count > ROWS_FOR_A_PERSON)
+        more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" if outcome.count > ROWS_FOR_A_PERSON else ""
         say("\n".join(filter(None, [outcome.text.strip(), more, outcome.code])))
     if reply.reading:
         say(reply.reading)
@@ -119,7 +120,8 @@ def _print(reply: "Reply", printed: str) -> None:
 def _as_json(reply: "Reply") -> dict[str, Any]:
     from stillroom.core.chats import Outcome
 
-    outcome, chart = reply.outcome or Outcome(), reply.outcome and reply.outcome.chart
+    outcome = reply.outcome or Outcome()
+    chart = reply.outcome and reply.outcome.chart
     return (
         reply.model_dump(mode="json", exclude={"outcome"})
         | outcome.model_dump(mode="json", include={"columns", "rows", "count", "code"})

@@ -115,7 +115,8 @@ def print_report(project: Project, run: Run) -> None:
 
 
 def report_of(project: Project, run: Run) -> dict[str, Any]:
-    visits, models = project.standing_visits(run.id), project.models.of(run.id)
+    visits = project.standing_visits(run.id)
+    models = project.models.of(run.id)
     result = models[-1].result.model_dump() if models else {}
     return {
         "status": "done" if run.status == "done" else "parked",

@@ -78,7 +78,7 @@ def check(
     except Damaged as error:
         checked = checking.Checked(intact=False, faults=[str(error)])
     print_json(checked.model_dump()) if json else say(
-        "\n".join(checked.lines() + ["To do so, add --recover NEW.stillroom."] * (not checked.intact))
+        "\n".join(checked.lines() + (["To do so, add --recover NEW.stillroom."] if not checked.intact else []))
     )
     raise typer.Exit(0 if checked.intact else 1)
 

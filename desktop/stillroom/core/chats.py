@@ -122,7 +122,7 @@ class Message(Stored):
 
 
 def outputs_of(outcome: Outcome) -> list[Output]:
-    some = f"The first {len(outcome.rows):,} of {outcome.count:,} rows" * (outcome.count > len(outcome.rows))
+    some = f"The first {len(outcome.rows):,} of {outcome.count:,} rows" if outcome.count > len(outcome.rows) else ""
     outputs = [
         outcome.text and Output(kind="text", text=outcome.text),
         outcome.chart and Output(kind="chart", chart=outcome.chart),

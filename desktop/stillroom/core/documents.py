@@ -42,4 +42,4 @@ class Citation(Record):
 
     @property
     def place(self) -> str:
-        return f"{self.document}, page {self.page}{' (read by OCR)' * self.scanned}"
+        return f"{self.document}, page {self.page}{' (read by OCR)' if self.scanned else ''}"

@@ -13,7 +13,9 @@ from stillroom.documents.passages import Passage, sentence_spans
 from stillroom.inference.encoders import Span, reader
 
 ENGINE = "documents"
-READ, RERANKED, LONGEST_ANSWER = 3, 8, 340
+READ = 3
+RERANKED = 8
+LONGEST_ANSWER = 340
 SURE, ON_TOPIC = -3.0, -7.0
 """Log odds: of the reader's span against no answer, and of the reranker's that a passage bears on the question."""
 FOLLOWS = re.compile(
@@ -58,7 +60,7 @@ def made_whole(question: str, earlier: str) -> str:
             )
     if names and not NAME.search(question):
         return POINTS_BACK.sub(
-            lambda word: names[0] + "’s" * (word[0].lower() in ("its", "their", "his", "her")), question, 1
+            lambda word: names[0] + ("’s" if word[0].lower() in ("its", "their", "his", "her") else ""), question, 1
         )
     return question
 
@@ -87,7 +89,8 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
             min(span.margin, 10) - 6 * bool(n) - 0.7 * max((near[0].relevance or 0) - (near[n].relevance or 0), -3)
             for n, span in enumerate(spans)
         ]
-        hit, span = near[odds.index(max(odds))], spans[odds.index(max(odds))]
+        hit = near[odds.index(max(odds))]
+        span = spans[odds.index(max(odds))]
         # The reader knows prose. In a table it cannot tell one column from another.
         if (
             max(odds) > SURE
@@ -104,14 +107,16 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
 
 def _lacks_a_figure(question: str, passage: Passage) -> bool:
     """An answer for another year is no answer."""
-    asked, said = set(YEAR.findall(question)), set(YEAR.findall(f"{passage.heading} {passage.text}"))
+    asked = set(YEAR.findall(question))
+    said = set(YEAR.findall(f"{passage.heading} {passage.text}"))
     return bool(asked and said and not asked & said)
 
 
 def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
     """The sentences around a span, cut at words if they are long, and the span's place in them."""
     text = passage.text
-    start, end = span.end - len(text[span.start : span.end].lstrip()), span.end
+    start = span.end - len(text[span.start : span.end].lstrip())
+    end = span.end
     while (
         text[start - 1 : start].isalnum() and text[start : start + 1].isalnum() and text[start].isascii()
     ):  # A token may be a part of a word.
@@ -125,8 +130,11 @@ def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
     start = max(first, min(span.start - spare // 2, last - LONGEST_ANSWER))
     start = start if start == first else min(text.find(" ", start) + 1 or start, span.start)
     end = last if last - start <= LONGEST_ANSWER else max(text.rfind(" ", 0, start + LONGEST_ANSWER), span.end)
-    lead = "…" * (start > first)
-    return lead + text[start:end] + "…" * (end < last), (span.start - start + len(lead), span.end - start + len(lead))
+    lead = "…" if start > first else ""
+    return lead + text[start:end] + ("…" if end < last else ""), (
+        span.start - start + len(lead),
+        span.end - start + len(lead),
+    )
 
 
 def _closest(question: str, passages: list[Passage]) -> Citation:

@@ -121,7 +121,8 @@ def table_figure(wanted: str, hits: list[Hit], page_text: Callable[[Hit], str]) 
 def worked_out(question: str, look_up: Callable[[str], Figure | None]) -> tuple[str, list[Citation]] | None:
     for pattern, formula in WORKINGS:
         if found := pattern.search(question):
-            parts, year = found.groupdict(), " ".join(YEAR.findall(question)[:1])
+            parts = found.groupdict()
+            year = " ".join(YEAR.findall(question)[:1])
             names = (
                 [f"{parts['a']} {parts[when]}" for when in ("now", "then")]
                 if "now" in parts

@@ -42,7 +42,8 @@ class Index:
         self.passages: list[Passage] = []
         self.places: dict[str, range] = {}
         self.embedded: set[str] = set()
-        self._lock, self._words = threading.Lock(), sqlite3.connect(":memory:", check_same_thread=False)
+        self._lock = threading.Lock()
+        self._words = sqlite3.connect(":memory:", check_same_thread=False)
         tokens = "porter unicode61 remove_diacritics 2"
         self._words.execute(f"CREATE VIRTUAL TABLE words USING fts5(text, name, content='', tokenize='{tokens}')")
         self._vectors: Any = None
@@ -106,10 +107,8 @@ class Index:
         cosines = {
             int(place): float(cosine) for cosine, place in zip(nearest[0][0], nearest[1][0], strict=True) if place >= 0
         }
-        usual, weakest = (
-            min(cosines.values(), default=0),
-            min(scores.values()) * 0.8 if len(scores) >= CANDIDATES else 0,
-        )
+        usual = min(cosines.values(), default=0)
+        weakest = min(scores.values()) * 0.8 if len(scores) >= CANDIDATES else 0
         for place in scores.keys() - cosines.keys():
             has_vector = self.passages[place].document in self.embedded
             cosines[place] = float(self._vectors.reconstruct(place) @ meaning[0]) if has_vector else usual

@@ -40,7 +40,8 @@ class Piece:
 
     def take(self, other: "Piece", gap: str = " ") -> None:
         self.text += gap + other.text
-        self.left, self.right = min(self.left, other.left), max(self.right, other.right)
+        self.left = min(self.left, other.left)
+        self.right = max(self.right, other.right)
         self.words += other.words or [other]
 
 
@@ -203,7 +204,7 @@ def mended(pages: list[Page]) -> list[Page]:
         a, b = found[1].lower(), found[2].lower()
         are_words = a in known and b in known and min(len(a), len(b)) > 3
         is_compound = f"{a}-{b}" in known or are_words or not found[2][:1].islower() or not a[-1:].isalpha()
-        return found[1] + "-" * (is_compound and a + b not in known) + found[2]
+        return found[1] + ("-" if is_compound and a + b not in known else "") + found[2]
 
     def whole_words(text: str) -> str:
         return re.sub(r"\b(\w*)\ue000(\w*)", mend, text).replace("\ue000", "-") if "\ue000" in text else text

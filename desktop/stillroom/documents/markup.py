@@ -94,15 +94,16 @@ class Walk:
             return self
         if tag in ("lastRenderedPageBreak", "soft-page-break") or (tag == "br" and _setting(node, "type") == "page"):
             self._end_block()
-            self._writers += [PageWriter()] * bool(self.writer.lines)
+            if self.writer.lines:
+                self._writers.append(PageWriter())
         is_block = tag in dialect.blocks or tag in dialect.cells
         if is_block:
             self._end_block()
-        self._text.append(" " if tag in dialect.spaces else "-" * (tag == "noBreakHyphen"))
-        self._text.append((node.text or "") * (dialect.text_in in ("", tag)))
+        self._text.append(" " if tag in dialect.spaces else ("-" if tag == "noBreakHyphen" else ""))
+        self._text.append(node.text or "" if dialect.text_in in ("", tag) else "")
         for child in node:
             self.read(child)
-            self._text.append((child.tail or "") * (not dialect.text_in))
+            self._text.append(child.tail or "" if not dialect.text_in else "")
         if is_block:
             style = _setting(node.find("{*}pPr/{*}pStyle"), "val")
             self._end_block(bool(re.fullmatch(r"h\d?", tag)) or style in self._heading_styles)
@@ -182,7 +183,8 @@ def read_pptx(path: Path) -> list[Page]:
         (main,) = package.related("", "officeDocument").values()
         slides, pages = package.related(main, "slide"), []
         for listed in package.tree(main).iterfind("{*}sldIdLst/{*}sldId"):
-            slide, walk = next(slides[value] for value in listed.values() if value in slides), Walk(OFFICE)
+            slide = next(slides[value] for value in listed.values() if value in slides)
+            walk = Walk(OFFICE)
             for part in (slide, *package.related(slide, "notesSlide").values()):
                 walk.read(package.tree(part))
             pages.append(walk.pages()[0].changed(headings=walk.writer.lines[:1]))
@@ -208,7 +210,8 @@ def read_text(text: str) -> list[Page]:
     """A form feed starts a page. Lines that were wrapped by hand are joined, and a short line alone is a heading."""
     pages = []
     for number, sheet in enumerate(text.split("\f")):
-        writer, blocks = PageWriter(), re.split(r"\n\s*\n", sheet.strip().replace("\r\n", "\n"))
+        writer = PageWriter()
+        blocks = re.split(r"\n\s*\n", sheet.strip().replace("\r\n", "\n"))
         for place, block in enumerate(blocks):
             is_title = not number and not place and len(block) < 250
             is_heading = "\n" not in block and place < len(blocks) - 1

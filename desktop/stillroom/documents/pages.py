@@ -25,7 +25,8 @@ class PageWriter:
     def paragraph(self, text: str, is_heading: bool = False) -> None:
         if text := tidy(text):
             self.lines.append(text)
-            self._headings += [text] * (is_heading and len(text) < 300)
+            if is_heading and len(text) < 300:
+                self._headings.append(text)
 
     def table(self, grid: Grid) -> None:
         grid = [row for row in ([tidy(cell) for cell in row] for row in grid) if any(row)]

@@ -47,7 +47,10 @@ def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
     """Each one's page, start, end and heading. The later parts of a table are headed by its first row."""
     passages, heading = list[tuple[int, int, int, str]](), ""
     for number, page in enumerate(pages, 1):
-        offset, is_open, top_row, after_heading = 0, False, "", False
+        offset = 0
+        is_open = False
+        top_row = ""
+        after_heading = False
         for line in page.text.split("\n"):
             is_heading = line in page.headings
             heading = line if is_heading and not after_heading else heading
@@ -65,9 +68,14 @@ def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
                     passages[-1] = (number, begun, offset + end, passages[-1][3])
                 else:
                     passages.append(
-                        (number, offset + start, offset + end, f"{heading}\n{top_row * (CELL_GAP in line)}".strip())
+                        (
+                            number,
+                            offset + start,
+                            offset + end,
+                            f"{heading}\n{top_row if CELL_GAP in line else ''}".strip(),
+                        )
                     )
                 is_open = True
-            top_row = (top_row or line[:200]) if CELL_GAP in line else top_row * (len(line) < 60)
+            top_row = (top_row or line[:200]) if CELL_GAP in line else (top_row if len(line) < 60 else "")
             offset, after_heading = offset + len(line) + 1, is_heading
     return passages

@@ -66,7 +66,7 @@ def read_document(path: Path, scratch: Path, password: str | None, progress: Pro
         "No text was found": [n for n, page in enumerate(pages, 1) if not page.text],
     }
     notes = [f"{what}: page {listed(map(str, numbers))}." for what, numbers in lists.items() if numbers]
-    return Read(pages, notes + ["It is stored without its password."] * (shown not in (None, path)), shown)
+    return Read(pages, notes + (["It is stored without its password."] if shown not in (None, path) else []), shown)
 
 
 def _text_of(path: Path) -> str:

@@ -21,7 +21,8 @@ SCAN_PIXELS = 2000
 FEW_WORDS = 25
 """A page with fewer words of its own than this, and a large picture, is a scan."""
 WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
-HYPHEN, ALEF_LAM = re.compile("[\x02\ufffe]"), re.compile("[\u0622\u0623\u0625\u0627]\u0644")
+HYPHEN = re.compile("[\x02\ufffe]")
+ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 BELOW_THE_PAGE = 100_000
 """Where text that runs up a margin is put, so that it is read after the rest."""
 _pdfium = threading.RLock()  # It must never run on two threads at once.
@@ -135,7 +136,9 @@ def _is_drawn(page: Any, has_words: bool) -> bool:
 
 def _words(page: Any) -> list[Piece]:
     layer = page.get_textpage()
-    handle, text, found = layer.raw, layer.get_text_range(), pdfium.FS_RECTF()
+    handle = layer.raw
+    text = layer.get_text_range()
+    found = pdfium.FS_RECTF()
     if len(text) != (count := layer.count_chars()):
         text = "".join(chr(min(pdfium.FPDFText_GetUnicode(handle, n), 0x10FFFF)) for n in range(count))
 
@@ -150,7 +153,9 @@ def _words(page: Any) -> list[Piece]:
     text = ALEF_LAM.sub(lambda pair: pair[0][:: -1 if box_at(pair.start()) == box_at(pair.end() - 1) else 1], text)
     spans = [word.span() for word in reversed(list(WORD.finditer(text)))]
     turns = Counter(turns_at(start) for start, _ in spans[::9]).most_common(1)[0][0] if spans else 0
-    frame, page_turns, words = page.get_bbox(), page.get_rotation() // 90, []
+    frame = page.get_bbox()
+    page_turns = page.get_rotation() // 90
+    words = []
     left, top, right, bottom = _turned((frame[0], -frame[3], frame[2], -frame[1]), page_turns)
     while spans:
         start, end = spans.pop()

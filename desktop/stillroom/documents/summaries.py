@@ -26,11 +26,9 @@ def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
     ]
     sentences = list({text: (p, text, stems) for p, text, stems in reversed(whole or sentences)}.values())[::-1]
     everywhere = Counter(word for _, _, stems in sentences for word in stems if not word.isdigit())
-    rarity, picked, used = (
-        {word: math.log(1 + len(sentences) / n) for word, n in everywhere.items()},
-        list[Citation](),
-        set[str](),
-    )
+    rarity = {word: math.log(1 + len(sentences) / n) for word, n in everywhere.items()}
+    picked: list[Citation] = []
+    used: set[str] = set()
     size = max(-(-len(sentences) // count), 1)
     for section in (sentences[start : start + size] for start in range(0, len(sentences), size)):
         here = Counter(word for _, _, stems in section for word in stems)
@@ -51,7 +49,7 @@ def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
 def extract(documents: list[list[Passage]]) -> Reply:
     each = max(min(3 + max(map(len, documents)) // 12, 10) // len(documents), 1)
     citations = [citation for passages in documents for citation in key_sentences(passages, each)]
-    lines = [f"• {c.quote} ({f'{c.document}, ' * (len(documents) > 1)}page {c.page})" for c in citations]
+    lines = [f"• {c.quote} ({f'{c.document}, ' if len(documents) > 1 else ''}page {c.page})" for c in citations]
     reading = "These are key sentences, in the document’s own words."
     return Reply(
         status="answered" if lines else "unanswerable",

@@ -42,7 +42,8 @@ def tables_in(pages: list[Page]) -> list[Found]:
 def descriptions_in(pages: Iterable[Page], columns: list[str]) -> dict[str, str]:
     """From lines such as "amt: the amount paid", or such rows of a table. Two or three chance matches are no
     dictionary."""
-    wanted, found = {"".join(words_of(name)): name for name in columns}, dict[str, str]()
+    wanted = {"".join(words_of(name)): name for name in columns}
+    found: dict[str, str] = {}
     for line in (line for page in pages for line in page.text.split("\n") if len(line) < 500):
         if (entry := ENTRY.fullmatch(line)) and (name := wanted.get("".join(words_of(entry[1])))):
             text = max(entry[2].split(" | "), key=len)

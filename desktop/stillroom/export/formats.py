@@ -62,7 +62,8 @@ def write_pdf(report: Report, path: Path) -> None:
     story = [text(report.title, 20, fontName="bold", spaceAfter=2), text(report.byline, 8.5, "muted")]
     for section in report.sections:
         story.append(text(section.title, 12.5, "accent", fontName="bold", spaceBefore=16, keepWithNext=True))
-        story += [text(section.lead, 11, keepWithNext=len(section.lead) < 300)] * bool(section.lead)
+        if section.lead:
+            story.append(text(section.lead, 11, keepWithNext=len(section.lead) < 300))
         story += [text(point, bullet="•", leftIndent=12) for point in section.points]
         for image, height in map(picture_of, section.charts):
             story.append(platypus.Image(io.BytesIO(image), WIDTH, WIDTH * height))
@@ -101,11 +102,9 @@ def write_docx(report: Report, path: Path) -> None:
     from docx.shared import Mm, Pt, RGBColor
 
     document: Any = docx.Document()
-    document.core_properties.title, document.core_properties.author, document.core_properties.comments = (
-        report.title[:200],
-        "",
-        "",
-    )
+    document.core_properties.title = report.title[:200]
+    document.core_properties.author = ""
+    document.core_properties.comments = ""
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = (page.page_width - Pt(WIDTH)) // 2
@@ -121,7 +120,9 @@ def write_docx(report: Report, path: Path) -> None:
     ) -> Any:
         paragraph = into or document.add_paragraph(style=style)
         font = paragraph.add_run(CONTROL.sub("", words)).font
-        font.size, font.bold, font.color.rgb = Pt(size), bold, RGBColor.from_string(INK[ink][1:].upper())
+        font.size = Pt(size)
+        font.bold = bold
+        font.color.rgb = RGBColor.from_string(INK[ink][1:].upper())
         paragraph.paragraph_format.space_after = Pt(2 if into else 5)
         return paragraph
 

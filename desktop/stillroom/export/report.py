@@ -44,7 +44,9 @@ class Table:
     @property
     def note(self) -> str:
         is_cut = self.count > ROWS_SHOWN or len(self.columns) > COLUMNS_SHOWN
-        return f"The start of {counted(self.count, 'row')} and {counted(len(self.columns), 'column')}." * is_cut
+        return (
+            f"The start of {counted(self.count, 'row')} and {counted(len(self.columns), 'column')}." if is_cut else ""
+        )
 
 
 @dataclass
@@ -92,16 +94,14 @@ def section_of(project: Project, item: Item) -> Section:
 
 
 def build_report(project: Project, items: list[Item]) -> Report:
-    sections, models = (
-        [section_of(project, item) for item in items],
-        [item for item in items if isinstance(item, Model)],
-    )
+    sections = [section_of(project, item) for item in items]
+    models = [item for item in items if isinstance(item, Model)]
     findings = Section(
         "Findings", points=[f"{s.title.rstrip('.?')}: {s.lead}" for s in sections if s.lead and "\n" not in s.lead]
     )
     closing = [_sources(project, items), *_method(project, models, len(models) < len(items))]
     shown = [
-        *[findings] * (len(sections) > 1),
+        *([findings] if len(sections) > 1 else []),
         *sections,
         *(s for s in closing if s.points or (s.table and s.table.rows)),
     ]
@@ -128,7 +128,8 @@ def _versions(project: Project, item: Item) -> list[int]:
 
 
 def _answer(message: Message) -> Section:
-    reply, outcome = message.reply, message.reply and message.reply.outcome
+    reply = message.reply
+    outcome = message.reply and message.reply.outcome
     section = Section("", message.text)
     if outcome:
         section.charts = [outcome.chart] if outcome.chart else []
@@ -138,7 +139,8 @@ def _answer(message: Message) -> Section:
         section.table = Table(outcome.columns, outcome.rows, outcome.count) if outcome.rows and not is_told else None
     if reply:
         section.small = [*(chart.note for chart in section.charts if chart.note), *filter(None, [reply.reading])]
-        section.small += ["Stillroom was not sure of this answer."] * (reply.status != "answered")
+        if reply.status != "answered":
+            section.small.append("Stillroom was not sure of this answer.")
         section.small += [
             f"{c.place}: “{c.quote}”" if c.quote not in message.text else c.place
             for c in reply.citations
@@ -148,8 +150,11 @@ def _answer(message: Message) -> Section:
 
 
 def _model(project: Project, model: Model) -> Section:
-    run, visits = project.runs[model.run], project.visits_behind(model)
-    points = [f"Goal: {run.framing.goal}"] * bool(run.framing.goal) + [f.text for f in visits["evaluation"].findings]
+    run = project.runs[model.run]
+    visits = project.visits_behind(model)
+    points = ([f"Goal: {run.framing.goal}"] if run.framing.goal else []) + [
+        f.text for f in visits["evaluation"].findings
+    ]
     points += [visits["exploration"].summary, *(finding.text for finding in visits["exploration"].findings[:2])]
     made = charts_by_variable(project.cells.of(model.visit))
     charts = [*made["reliance"], *made["evaluation"][:2]]
@@ -173,10 +178,13 @@ def _sources(project: Project, items: list[Item]) -> Section:
 
 
 def _method(project: Project, models: list[Model], has_answers: bool) -> list[Section]:
-    method, limits, approvals = [], [], []
+    method = []
+    limits = []
+    approvals = []
     for model in models:
-        visits, framing = project.visits_behind(model), project.runs[model.run].framing
-        lead = f"{quoted(framing.target)}, " * (len(models) > 1)
+        visits = project.visits_behind(model)
+        framing = project.runs[model.run].framing
+        lead = f"{quoted(framing.target)}, " if len(models) > 1 else ""
         method += [
             f"{lead}{STAGE_NAMES[stage]}: {visit.summary}"
             for stage, visit in list(visits.items())[:4]
@@ -205,9 +213,10 @@ def _method(project: Project, models: list[Model], has_answers: bool) -> list[Se
             for v in project.visits.of(model.run)
             for a in project.approvals.of(v.id)
         ]
-    method += [
-        "Each answer was computed from the sources, or quoted from them. The small print under it says how."
-    ] * has_answers
+    if has_answers:
+        method.append(
+            "Each answer was computed from the sources, or quoted from them. The small print under it says how."
+        )
     return [
         Section("Method", points=method),
         Section("Limits", points=limits),

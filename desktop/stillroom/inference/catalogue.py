@@ -12,7 +12,8 @@ from stillroom.core.paths import bundled, user_folder
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name
 
-LANGUAGE, ENCODER_ROLES = "language", ("embedding", "reranking", "reading")
+LANGUAGE = "language"
+ENCODER_ROLES = ("embedding", "reranking", "reading")
 NO_MODEL = "No language model is installed or switched on. Add one in Settings, or with “stillroom models install”."
 
 
@@ -49,7 +50,7 @@ class Entry(Record):
 
 def _language_folders() -> list[Path]:
     """The user's, then the installer's. That one is beside the app's own files, so that an upgrade leaves it alone."""
-    return [user_folder("models"), *[Path(sys.prefix).parent / "models"] * IS_FROZEN]
+    return [user_folder("models"), *([Path(sys.prefix).parent / "models"] if IS_FROZEN else [])]
 
 
 def catalogue() -> list[Entry]:

@@ -12,11 +12,9 @@ from stillroom.core.progress import Progress
 
 def convert_to_gguf(folder: Path, name: str, quantisation: str, progress: Progress) -> Path:
     config = json.loads((folder / "config.json").read_bytes())
-    heads, shared_heads, layers = (
-        config["num_attention_heads"],
-        config["num_key_value_heads"],
-        config["num_hidden_layers"],
-    )
+    heads = config["num_attention_heads"]
+    shared_heads = config["num_key_value_heads"]
+    layers = config["num_hidden_layers"]
     out = folder / "converted.gguf"
     writer = gguf.GGUFWriter(out, "llama")
     writer.add_name(name)

@@ -29,7 +29,8 @@ class Encoder:
     most_tokens = 256
 
     def __init__(self, folder: Path) -> None:
-        self.name, self._session = folder.name, open_session(folder / "model.onnx")
+        self.name = folder.name
+        self._session = open_session(folder / "model.onnx")
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self.most_tokens)

@@ -100,7 +100,8 @@ class _Graph:
         """Weights stay within 7 bits, as a processor without VNNI would overflow on 8."""
         weights = self._weights[f"{name}.weight"].T
         scales = np.maximum(np.abs(weights).max(axis=0), 1e-8) / 63
-        whole, bias = np.round(weights / scales).astype(np.int8), self._weights[f"{name}.bias"]
+        whole = np.round(weights / scales).astype(np.int8)
+        bias = self._weights[f"{name}.bias"]
         return self.node("DynamicQuantizeMatMul", values, whole, scales, "", bias, domain=MICROSOFT)
 
     def _normalised(self, values: str, skipped: str, name: str) -> str:

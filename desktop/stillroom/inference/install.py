@@ -71,7 +71,8 @@ def _prepare_encoder(entry: Entry, folder: Path, progress: Progress) -> Path:
 
 def _download(entry: Entry, file: str, folder: Path, progress: Progress) -> str:
     url = f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co')}/{entry.repository}/resolve/main/{file}"
-    digest, timeout = hashlib.sha256(), httpx.Timeout(300, connect=10)
+    digest = hashlib.sha256()
+    timeout = httpx.Timeout(300, connect=10)
     # The system's certificates, so that a company's own proxy is trusted as it is by the browser.
     with httpx.stream(
         "GET", url, follow_redirects=True, timeout=timeout, verify=ssl.create_default_context()

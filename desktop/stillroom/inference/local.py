@@ -25,7 +25,9 @@ class LocalModel:
     mode: ActionMode = "grammar"
 
     def __init__(self, path: Path, settings: Settings) -> None:
-        self.name, self._path, self._settings = path.stem, path, settings
+        self.name = path.stem
+        self._path = path
+        self._settings = settings
         self.context = settings.context_tokens or (8192 if psutil.virtual_memory().total > 12 * 2**30 else 4096)
         self.process: subprocess.Popen[bytes] | None = None
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()

@@ -30,7 +30,9 @@ class ServerModel:
         require("servers")
         url = httpx.URL(settings.server.rstrip("/"))
         self._url = f"{url if url.path != '/' else url.copy_with(path='/v1')}/chat/completions"
-        self._host, self._settings, self._key = url.netloc.decode(), settings, ""
+        self._host = url.netloc.decode()
+        self._settings = settings
+        self._key = ""
         self.name = f"{settings.server_model or 'the model'} at {self._host}"
         self.context = settings.context_tokens or USUAL_CONTEXT
 
@@ -70,7 +72,8 @@ class ServerModel:
             raise self._failure("does not answer as an OpenAI-compatible server does") from None
 
     async def _accepted(self, client: httpx.AsyncClient, request: Request, deadline: float) -> httpx.Response:
-        fault_waits, busy_waits = iter(WAITS_AFTER_A_FAULT), iter(WAITS_WHEN_BUSY)
+        fault_waits = iter(WAITS_AFTER_A_FAULT)
+        busy_waits = iter(WAITS_WHEN_BUSY)
         while True:
             response = await client.send(client.build_request("POST", self._url, json=self._body(request)), stream=True)
             if response.is_success and "event-stream" in response.headers.get("content-type", ""):

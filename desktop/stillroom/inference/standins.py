@@ -17,7 +17,9 @@ class CallableModel:
     name = "callable"
 
     def __init__(self, function: Callable[[Request], Any], mode: ActionMode = "text", context: int = 8192) -> None:
-        self._function, self.mode, self.context = function, mode, context
+        self._function = function
+        self.mode = mode
+        self.context = context
         self.requests: list[Request] = []
 
     async def stream(self, request: Request) -> AsyncGenerator[str | ToolCall, None]:

@@ -36,8 +36,10 @@ async def search_the_web(query: str, settings: Settings) -> Outcome:
         found = {urldefrag(item["url"]).url: item for item in reversed(response.raise_for_status().json()["results"])}
         order = dict.fromkeys(urldefrag(item["url"]).url for item in response.json()["results"])
     except httpx.HTTPStatusError as error:
-        hint = " SearXNG has to allow the json format." * (
-            error.response.status_code == 403 and settings.search_kind == "searxng"
+        hint = (
+            " SearXNG has to allow the json format."
+            if error.response.status_code == 403 and settings.search_kind == "searxng"
+            else ""
         )
         raise StillroomError(f"The search service answered {error.response.status_code}.{hint}") from None
     except (httpx.HTTPError, ValueError, KeyError, TypeError):

@@ -114,7 +114,9 @@ class Writer:
         return model.n_tokens == len(tokens)
 
     def _write(self, shape: dict[str, Any] | None, temperature: float, most: int) -> Iterator[int]:
-        model, random, tokens = self._model, np.random.default_rng(), list[int]()
+        model = self._model
+        random = np.random.default_rng()
+        tokens: list[int] = []
         rules = json_schema_to_gbnf(json.dumps(shape)).encode() if shape else None
         grammar = llama_cpp.llama_sampler_init_grammar(self._vocabulary, rules, b"root") if rules else None
         if rules and not grammar:

@@ -19,7 +19,8 @@ def main() -> None:
     parent, memory, connection = sys.argv[1:]
     end_with_parent(int(parent))
     readable = [PACKAGE, *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))]
-    readable += [Path(sys.prefix), Path(sys.executable)] * IS_FROZEN
+    if IS_FROZEN:
+        readable += [Path(sys.prefix), Path(sys.executable)]
     readable += [Path(encoder)] if (encoder := os.environ.get(GIVEN_ENCODER)) else []
     if sys.platform == "linux":
         import resource

@@ -7,9 +7,14 @@ import struct
 from collections.abc import Iterable
 from pathlib import Path
 
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+CREATE_RULESET = 444
+ADD_RULE = 445
+RESTRICT_SELF = 446
 SET_NO_NEW_PRIVILEGES = 38
-EXECUTE, WRITE_FILE, READ_FILE, READ_FOLDER = 1, 2, 4, 8
+EXECUTE = 1
+WRITE_FILE = 2
+READ_FILE = 4
+READ_FOLDER = 8
 # Devices, pipes and links are never made: the app uses the scratch folder, and they would stall it or lead it
 # elsewhere.
 MAKE_DEVICE_OR_LINK = 1 << 6 | 1 << 10 | 1 << 11 | 1 << 12
@@ -27,8 +32,14 @@ CALLS = {
 }
 EVERYWHERE = (425, 438, 452)  # io_uring_setup, pidfd_getfd and fchmodat2.
 CLONE3, CLONE_THREAD = 435, 0x10000
-LOAD, IF_EQUAL, IF_AT_LEAST, IF_SET, RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
-ALLOW, REFUSE, NO_SUCH_CALL = 0x7FFF0000, 0x50000 | 13, 0x50000 | 38
+LOAD = 0x20
+IF_EQUAL = 0x15
+IF_AT_LEAST = 0x35
+IF_SET = 0x45
+RETURN = 0x06
+ALLOW = 0x7FFF0000
+REFUSE = 0x50000 | 13
+NO_SUCH_CALL = 0x50000 | 38
 
 
 def _call(number: int, *arguments: int | bytes | None) -> int:
@@ -43,7 +54,8 @@ def confine_files(readable: Iterable[str | Path], scratch: Path) -> None:
     if abi < 1:
         return
     rights = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(abi, 16)) - 1
-    tcp, other_processes = 3 if abi >= 4 else 0, 3 if abi >= 6 else 0
+    tcp = 3 if abi >= 4 else 0
+    other_processes = 3 if abi >= 6 else 0
     ruleset = _call(CREATE_RULESET, struct.pack("QQQ", rights, tcp, other_processes), 24, 0)
     rules = [
         (path, READ_FILE | (READ_FOLDER if Path(path).is_dir() else 0)) for path in readable if Path(path).exists()

@@ -154,7 +154,10 @@ class Kernel:
         if starting:
             starting.cancel()
             await asyncio.gather(starting, return_exceptions=True)
-        manager, client, self._manager, self._client = self._manager, self._client, None, None
+        manager = self._manager
+        client = self._client
+        self._manager = None
+        self._client = None
         if client:
             client.stop_channels()
         if manager and manager.has_kernel:

@@ -10,8 +10,15 @@ from pathlib import Path
 from typing import Any
 
 THIS_PROCESS = c_void_p(-1)
-EXTENDED_LIMITS, LIMIT_PROCESSES, LIMIT_MEMORY, END_WITH_JOB = 9, 0x8, 0x100, 0x2000
-FILE_OBJECT, LABEL, ADJUST_TOKEN, INTEGRITY_LEVEL, IS_INTEGRITY = 1, 0x10, 0x88, 25, 0x20
+EXTENDED_LIMITS = 9
+LIMIT_PROCESSES = 0x8
+LIMIT_MEMORY = 0x100
+END_WITH_JOB = 0x2000
+FILE_OBJECT = 1
+LABEL = 0x10
+ADJUST_TOKEN = 0x88
+INTEGRITY_LEVEL = 25
+IS_INTEGRITY = 0x20
 LOW_FOLDER, LOW = "S:(ML;OICI;NW;;;LW)", "S-1-16-4096"
 
 
@@ -34,7 +41,11 @@ def _join_a_job(kernel: Any, memory: int) -> bool:
 
 def _write_only_in(security: Any, scratch: Path) -> bool:
     """The folder is labelled first. If that fails the process stays as it is, or it could write nowhere."""
-    descriptor, label, level, token, flag = c_void_p(), c_void_p(), c_void_p(), c_void_p(), ctypes.c_int()
+    descriptor = c_void_p()
+    label = c_void_p()
+    level = c_void_p()
+    token = c_void_p()
+    flag = ctypes.c_int()
     return bool(
         security.ConvertStringSecurityDescriptorToSecurityDescriptorW(LOW_FOLDER, 1, byref(descriptor), None)
         and security.GetSecurityDescriptorSacl(descriptor, byref(flag), byref(label), byref(flag))

@@ -13,7 +13,9 @@ from stillroom.project.records import Dataset
 
 class Copier:
     def __init__(self, theirs: Project, ours: Project, scratch: Path) -> None:
-        self._theirs, self._ours, self._scratch = theirs, ours, scratch
+        self._theirs = theirs
+        self._ours = ours
+        self._scratch = scratch
         self._made: dict[tuple[str, Any], Any] = {}
 
     def bring(self, items: list[Dataset | Document | Model]) -> None:
@@ -74,8 +76,11 @@ class Copier:
             self._ours.log(f"Brought in {name} from {self._theirs.path.name}", f"document {id}")
 
     def _model(self, model: Model) -> None:
-        theirs, ours, run = self._theirs, self._ours, self._theirs.runs[model.run]
-        version, chat = self._version(run.framing.version), ours.chats.add(Chat(name=f"Predict {run.framing.target}"))
+        theirs = self._theirs
+        ours = self._ours
+        run = self._theirs.runs[model.run]
+        version = self._version(run.framing.version)
+        chat = ours.chats.add(Chat(name=f"Predict {run.framing.target}"))
         framing = run.framing.changed(version=version, table=ours.datasets[ours.versions[version].table].name)
         new = ours.runs.add(run.changed(chat=chat.id, framing=framing, status="done", first_visit=0)).id
         for visit in theirs.visits_behind(model).values():

@@ -16,7 +16,8 @@ MOST_MISSES = 2000
 def faults_in(project: Project) -> list[str]:
     try:
         faults = [text for (text,) in project.database.rows("PRAGMA integrity_check(5)") if text != "ok"]
-        faults += ["A record’s owner is missing."] * bool(project.database.rows("PRAGMA foreign_key_check"))
+        if project.database.rows("PRAGMA foreign_key_check"):
+            faults.append("A record’s owner is missing.")
         for shelf in project.shelves:
             shelf.all()
         for dataset in project.datasets.all():
@@ -24,7 +25,7 @@ def faults_in(project: Project) -> list[str]:
         lost = project.named_blobs() - project.blobs.published()
     except StillroomError as error:
         return [str(error)]
-    return faults + [f"{counted(len(lost), 'stored file')} cannot be found."] * bool(lost)
+    return faults + ([f"{counted(len(lost), 'stored file')} cannot be found."] if lost else [])
 
 
 def recover(path: Path, out: Path) -> list[str]:
@@ -62,13 +63,18 @@ def recover(path: Path, out: Path) -> list[str]:
 
 def _copy_rows(damaged: sqlite3.Connection, table: str, project: Project) -> set[str]:
     """Returns the blobs of which a part is lost."""
-    torn, last, misses, blob = set(), 0, 0, ""
+    torn = set()
+    last = 0
+    misses = 0
+    blob = ""
     while misses < MOST_MISSES:
         try:
             if not (row := damaged.execute(f"SELECT rowid, * FROM {table} WHERE rowid > ? LIMIT 1", [last]).fetchone()):
                 break
             torn |= {row[1]} if table == "blobs" and misses and row[2] else set()
-            last, misses, blob = max(row[0], last + 1), 0, row[1]
+            last = max(row[0], last + 1)
+            misses = 0
+            blob = row[1]
             with suppress(StillroomError):
                 project.database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row[1:]))})", *row[1:])
         except sqlite3.Error:
@@ -106,7 +112,8 @@ def _remove_what_lacks_its_data(project: Project) -> list[str]:
         is_whole = (
             run.framing.version in versions and {blob for cell in cells for blob in cell.stored.values()} <= there
         )
-        removal.runs += [run] * (not is_whole or not {model.blob for model in project.models.of(run.id)} <= there)
+        if not is_whole or not {model.blob for model in project.models.of(run.id)} <= there:
+            removal.runs.append(run)
     lost = removal.consequences()
     removal.apply()
     return lost

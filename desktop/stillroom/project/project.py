@@ -27,7 +27,9 @@ class Shelf(Generic[R]):
 
     def __init__(self, project: "Project", table: str, kind: type[R], owner: str | None = None) -> None:
         self._database, self._events = project.database, project.events
-        self.table, self._kind, self._owner = table, kind, owner
+        self.table = table
+        self._kind = kind
+        self._owner = owner
 
     def add(self, record: R) -> R:
         body = record.model_dump_json(exclude={"id"})

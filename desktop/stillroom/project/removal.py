@@ -30,11 +30,10 @@ class Removal:
 
     @classmethod
     def of(cls, project: Project, *items: Dataset | Document) -> "Removal":
-        documents, ids = (
-            [item for item in items if isinstance(item, Document)],
-            {i.id for i in items if isinstance(i, Dataset)},
-        )
-        versions, made_from = project.versions.all(), {source.id: source.made_from for source in project.sources.all()}
+        documents = [item for item in items if isinstance(item, Document)]
+        ids = {i.id for i in items if isinstance(i, Dataset)}
+        versions = project.versions.all()
+        made_from = {source.id: source.made_from for source in project.sources.all()}
         readers = {version.source: version.table for version in reversed(versions)}
         while True:
             gone = {f"document {d.id}" for d in documents} | {f"version {v.id}" for v in versions if v.table in ids}
@@ -63,10 +62,9 @@ class Removal:
         lines = [f"The document {quoted(document.name)}." for document in self.documents]
         lines += [f"The table {quoted(dataset.name)}, with its steps and earlier versions." for dataset in self.tables]
         lines += [f"The analysis of {quoted(run.framing.target)}, and its model." for run in self.runs]
-        lines += [f"{counted(len(self.replies), 'reply', 'replies')} in the chats, with their questions."] * bool(
-            self.replies
-        )
-        return lines + [f"{counted(len(self.lessons), 'lesson')}."] * bool(self.lessons)
+        if self.replies:
+            lines.append(f"{counted(len(self.replies), 'reply', 'replies')} in the chats, with their questions.")
+        return lines + ([f"{counted(len(self.lessons), 'lesson')}."] if self.lessons else [])
 
     def warnings(self) -> list[str]:
         return [f"The backup {path.name} may still hold it." for path in backups_of(self.project.path)]

@@ -41,10 +41,8 @@ def answer(plan: Plan, source: Source) -> Reply:
             if plan.mark == "box"
             else list(filter(None, [chart.x, chart.y, chart.color, chart.facet]))
         )
-        text, outcome = (
-            f"{chart.title}.",
-            Outcome(code=sql, columns=columns, rows=chart.rows, count=len(chart.rows), chart=chart),
-        )
+        text = f"{chart.title}."
+        outcome = Outcome(code=sql, columns=columns, rows=chart.rows, count=len(chart.rows), chart=chart)
     else:
         columns, rows, count = source.rows(query.sql())
         outcome = Outcome(code=query.sql(), columns=columns, rows=rows, count=count)
@@ -63,10 +61,8 @@ def _told(query: Query, source: Source, outcome: Outcome) -> str:
     plan, rows = query.plan, outcome.rows
     if not rows or (all(cell is None for cell in rows[0]) and len(rows) == 1):
         return "No row fits that."
-    first, scope = (
-        rows[0],
-        f" where {all_said(plan.where, plan.joiner)}" * bool(plan.where and len(all_said(plan.where)) < 90),
-    )
+    first = rows[0]
+    scope = f" where {all_said(plan.where, plan.joiner)}" if plan.where and len(all_said(plan.where)) < 90 else ""
     if plan.kind in ("any", "none", "claim", "unique", "versus"):
         return f"{'Yes' if first[0] else 'No'}. {_evidence(query, source)}".strip()
     if plan.kind == "gap":
@@ -104,7 +100,7 @@ def _told(query: Query, source: Source, outcome: Outcome) -> str:
                 f"{cell(first, place)}."
             )
         return (
-            f"The {len(rows)} with the {best}{scope}: {listed(names)}{' and more' * (len(rows) > 5)}."
+            f"The {len(rows)} with the {best}{scope}: {listed(names)}{' and more' if len(rows) > 5 else ''}."
             if len(rows) > 1
             else f"The {best}{scope} is {names[0]}."
         )
@@ -160,7 +156,9 @@ def _evidence(query: Query, source: Source) -> str:
 
 def _with_change(plan: Plan, outcome: Outcome) -> Outcome:
     """From the row before it of the same group."""
-    keys, before, rows = len(plan.group) + bool(plan.panel), dict[Any, Any](), []
+    keys = len(plan.group) + bool(plan.panel)
+    before: dict[Any, Any] = {}
+    rows = []
     for row in outcome.rows:
         old, new = before.get(tuple(row[1:keys])), row[keys]
         change = new - old if isinstance(old, int | float) and isinstance(new, int | float) else None
@@ -184,7 +182,8 @@ def _notes(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
         and plan.order in query.shown
         and len(query.shown) > 1
     ):
-        place, rows = query.shown.index(plan.order), source.rows(query.sql(plan.limit + 1))[1]
+        place = query.shown.index(plan.order)
+        rows = source.rows(query.sql(plan.limit + 1))[1]
         if len(rows) > plan.limit and rows[-1][place] == rows[-2][place]:
             yield f"Others have the same {title_of(plan.order)}; the earliest in the table is shown."
     for each in (schema.fields[place] for place in plan.places):

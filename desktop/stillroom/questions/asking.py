@@ -1,5 +1,6 @@
 """From a question to a reply: an answer, the likeliest readings to choose from, or what the tables lack."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stillroom.core.chats import Option, Reply
@@ -11,6 +12,7 @@ from stillroom.questions.answer import ENGINE, answer
 from stillroom.questions.compile import Query
 from stillroom.questions.doubt import judge
 from stillroom.questions.graph import MOSTLY, Graph, build_graph
+from stillroom.questions.headlines import headline_readings
 from stillroom.questions.measures import proposed_measure
 from stillroom.questions.parser import parse
 from stillroom.questions.source import Source
@@ -24,7 +26,6 @@ MOST_OPTIONS, HOPELESS = 3, 0.03
 class Attempt:
     reply: Reply
     graph: Graph
-    confidence: float = 0
 
     @property
     def hints(self) -> list[str]:
@@ -39,7 +40,9 @@ class Attempt:
             if not m.carried
             for place, spellings in m.values.items()
         ]
-        return [f"The question may mean the columns {named(each.column.name for each in columns)}."] * bool(columns) + [
+        return (
+            [f"The question may mean the columns {named(each.column.name for each in columns)}."] if columns else []
+        ) + [
             f"{quoted(text)} may mean the value {quoted(value)} of {quoted(column)}."
             for text, column, value in values[:6]
         ]
@@ -57,6 +60,8 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
         if chance > 0.5 and word.text.isalnum()
     ]
     judged = judge(parsed, source)
+    if plans := headline_readings(graph, judged.readings[0] if judged else None):
+        return _attempt(graph, source, plans, is_sure=len(plans) == 1)
     if parsed.lacking > 0.5 and loose:
         tables = named(source.schema.tables, 3)
         text = (
@@ -68,23 +73,27 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
         return Attempt(
             Reply(status="unsure", text="I could not read that as a question about the tables.", engine=ENGINE), graph
         )
+    return _attempt(graph, source, judged.readings, judged.is_sure, judged.unaccounted)
+
+
+def _attempt(graph: Graph, source: Source, plans: list[Plan], is_sure: bool, unplaced: Sequence[str] = ()) -> Attempt:
     options = [
-        Option(text=reading_of(plan, Query(plan, source.schema).tables), plan=plan)
-        for plan in judged.readings[:MOST_OPTIONS]
+        Option(text=reading_of(plan, Query(plan, source.schema).tables), plan=plan) for plan in plans[:MOST_OPTIONS]
     ]
-    if judged.is_sure:
+    if is_sure:
         try:
-            return Attempt(answer(judged.readings[0], source), graph, judged.confidence)
+            return Attempt(answer(plans[0], source), graph)
         except BadInput as error:
             return Attempt(Reply(status="unanswerable", text=str(error), reading=options[0].text, engine=ENGINE), graph)
-    unplaced = f" I could not place {named(judged.unaccounted)}." * bool(judged.unaccounted)
-    text = f"I am not sure how to read that.{unplaced} Did you mean {'one of these' if options[1:] else 'this'}?"
-    return Attempt(Reply(status="unsure", text=text, options=options, engine=ENGINE), graph, judged.confidence)
+    why = f" I could not place {named(unplaced)}." if unplaced else ""
+    text = f"I am not sure how to read that.{why} Did you mean {'one of these' if options[1:] else 'this'}?"
+    return Attempt(Reply(status="unsure", text=text, options=options, engine=ENGINE), graph)
 
 
 def suggestions(schema: Schema, table: str) -> list[Option]:
     """Questions that suit a table. Each comes with its plan, so it is sure to work."""
-    fields, rows = schema.columns(table), Term(table=table, function="count")
+    fields = schema.columns(table)
+    rows = Term(table=table, function="count")
     numbers = [
         f for f in fields if f.is_number and not (f.is_flag or f.is_year or stem(f.names[0][-1]) in ("id", "cod", "no"))
     ]

@@ -11,14 +11,19 @@ from stillroom.questions.source import Source
 from stillroom.questions.wording import all_said, shown, title_of
 from stillroom.tables.sql import ROW
 
-MOST_NAMES, MOST_COLOURS, MOST_PANELS, MOST_POINTS, BINS = 30, 12, 8, 4000, 30
+MOST_NAMES = 30
+MOST_COLOURS = 12
+MOST_PANELS = 8
+MOST_POINTS = 4000
+BINS = 30
 MOST_RIVALS, FEW_NUMBERS = 8, 10
 OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
 
 
 def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart | None:
-    keys, measures = Query(plan, source.schema).keys, [t for t in (*plan.select, plan.order) if t and t.function]
+    keys = Query(plan, source.schema).keys
+    measures = [t for t in (*plan.select, plan.order) if t and t.function]
     are_numbers = all(source.schema.fields[term.place].column.type == "number" for term in plan.select)
     if are_numbers and not (measures or keys or plan.order) and len(plan.select) <= 2 and len(rows) > MOST_NAMES:
         return chart_of_rows(plan, source, "point" if plan.select[1:] else "histogram")[0]
@@ -36,7 +41,7 @@ def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart 
     if not measures or not 1 <= len(keys) <= 3 or len(rows) < (1 if plan.mark else 2) or isinstance(rows[0][-1], str):
         return None
     is_time = [source.schema.fields[key.place].is_date or source.schema.fields[key.place].is_year for key in keys]
-    order = sorted(range(len(plan.group)), key=lambda n: not is_time[n]) + [len(keys) - 1] * bool(plan.panel)
+    order = sorted(range(len(plan.group)), key=lambda n: not is_time[n]) + ([len(keys) - 1] if plan.panel else [])
     mark = plan.mark or ("line" if is_time[order[0]] and not plan.order and keys[order[0]].part != "weekday" else "bar")
     measure = f"share where {all_said(plan.claim, plan.joiner)}," if plan.kind == "share" else title_of(measures[0])
 
@@ -62,10 +67,8 @@ def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart 
     if mark == "heatmap":
         if not color:
             raise BadInput("A heat map needs two columns to group by.")
-        drawn, channels = (
-            [[row[0], row[2], row[1], *row[3:]] for row in drawn],
-            channels | {"y": color, "color": measures[0]},
-        )
+        drawn = [[row[0], row[2], row[1], *row[3:]] for row in drawn]
+        channels = channels | {"y": color, "color": measures[0]}
     made = _chart(
         mark, f"{measure} by {title_of(x)}", channels, drawn, percent=plan.kind == "share", stacked=plan.stacked
     )
@@ -78,9 +81,12 @@ def chart_of_rows(plan: Plan, source: Source, mark: str) -> tuple[Chart, str]:
     if len(values) != 1 + (mark == "point") or len(plan.group) > 1 or any(term.function for term in values):
         raise BadInput(f"That chart needs {'two columns' if mark == 'point' else 'one column'} of numbers.")
     query = Query(plan, source.schema)
-    numbers, keys = list(map(query.number, values)), [f"CAST({query.value(key)} AS VARCHAR)" for key in query.keys]
+    numbers = list(map(query.number, values))
+    keys = [f"CAST({query.value(key)} AS VARCHAR)" for key in query.keys]
     rows = "\n".join(query.rows_clause(*(f"{sql} IS NOT NULL" for sql in (*numbers, *keys))))
-    color, facet, x = next(iter(plan.group), None), plan.panel, numbers[0]
+    color = next(iter(plan.group), None)
+    facet = plan.panel
+    x = numbers[0]
     channels: dict[str, Term | None] = {
         "x": values[0],
         "y": Term(table=query.root, function="count"),
@@ -89,13 +95,14 @@ def chart_of_rows(plan: Plan, source: Source, mark: str) -> tuple[Chart, str]:
     }
     note, title = "", f"distribution of {title_of(values[0])}"
     if mark == "point":
-        channels["y"], title = values[1], " against ".join(map(title_of, reversed(values)))
+        channels["y"] = values[1]
+        title = " against ".join(map(title_of, reversed(values)))
         sql = (
             f"SELECT {', '.join(numbers + keys)}\n{rows}\nORDER BY hash({query.column((query.root, ROW))}) LIMIT "
             f"{MOST_POINTS}"
         )
         count = source.value(f"SELECT count(*) {rows}")
-        note = f"A sample of {MOST_POINTS:,} of {count:,} rows." * (count > MOST_POINTS)
+        note = f"A sample of {MOST_POINTS:,} of {count:,} rows." if count > MOST_POINTS else ""
     elif mark == "histogram":
         low, high, is_whole = source.rows(f"SELECT min({x}), max({x}), bool_and({x} = round({x})) {rows}")[1][0]
         width = ((high or 0) - (low or 0)) / BINS or 1
@@ -107,7 +114,8 @@ def chart_of_rows(plan: Plan, source: Source, mark: str) -> tuple[Chart, str]:
         )
     else:
         channels |= {"x": color, "y": values[0], "color": None}
-        names, marks = keys if color else ["''", *keys], f"quantile_cont({x}, [0.05, 0.25, 0.5, 0.75, 0.95])"
+        names = keys if color else ["''", *keys]
+        marks = f"quantile_cont({x}, [0.05, 0.25, 0.5, 0.75, 0.95])"
         parts = [f'{marks}[{n}] AS "{name}"' for n, name in enumerate(("5%", "25%", "median", "75%", "95%"), 1)]
         sql = (
             f"SELECT {', '.join([f'{names[0]} AS name', *parts, *names[1:]])}\n{rows}\nGROUP BY ALL ORDER BY "
@@ -133,10 +141,8 @@ def _chart(
         counts = Counter(row[place] for row in rows) if most and (term := channels[channel]) else Counter()
         if len(counts) > most and term:
             kept = set(list(counts)[:most] if place >= 0 else dict(counts.most_common(most)))
-            rows, note = (
-                [row for row in rows if row[place] in kept],
-                f"{note} It shows {most} of {len(counts):,} values of {title_of(term)}.",
-            )
+            rows = [row for row in rows if row[place] in kept]
+            note = f"{note} It shows {most} of {len(counts):,} values of {title_of(term)}."
     names = {channel: title_of(term) if term else None for channel, term in channels.items()}
     sources = {channel: (term.column or None) if term else None for channel, term in channels.items()}
     return Chart(

@@ -95,11 +95,12 @@ class Query:
         return list(dict.fromkeys([self.root, *(table for table, _ in (*self._joins, *absent))]))
 
     def column(self, place: Place) -> str:
-        return f"{name_sql(place[0])}." * self._is_joined + name_sql(place[1])
+        return (f"{name_sql(place[0])}." if self._is_joined else "") + name_sql(place[1])
 
     def value(self, term: Term) -> str:
         """Of one row."""
-        each, sql = self._schema.fields[term.place], self.column(term.place)
+        each = self._schema.fields[term.place]
+        sql = self.column(term.place)
         if term.other:
             other = self._schema.fields[term.other]
             if each.is_date and other.is_date and term.operator == "-":
@@ -142,7 +143,8 @@ class Query:
         return SUMMARIES[term.function].format(self.value(term)) if term.function else self.value(term)
 
     def _is_true(self, term: Term) -> str:
-        each, sql = self._schema.fields[term.place], self.column(term.place)
+        each = self._schema.fields[term.place]
+        sql = self.column(term.place)
         if each.yes:
             return f"({sql} IN ({', '.join(map(text_sql, each.yes))}))"
         if each.column.type != "boolean" and not each.is_number:
@@ -150,18 +152,20 @@ class Query:
         return f"({sql} > 0)" if each.is_number else sql
 
     def test(self, condition: Condition) -> str:
-        term, test, values = condition.term, str(condition.test), condition.values
+        term = condition.term
+        test = str(condition.test)
+        values = condition.values
         if test in ("true", "false"):
-            return "NOT " * (test == "false") + self._is_true(term)
+            return ("NOT " if test == "false" else "") + self._is_true(term)
         if self._schema.fields[term.place].is_list and not term.function and not term.part:
             items = f"coalesce({items_sql(self.column(term.place))}, [])"
             if test in ("missing", "present"):
                 return f"len({items}) {'=' if test == 'missing' else '>'} 0"
             if test in ("=", "!=") and values:
-                return f"{'NOT ' * (test == '!=')}list_has_any({items}, [{', '.join(map(text_sql, values))}])"
+                return f"{'NOT ' if test == '!=' else ''}list_has_any({items}, [{', '.join(map(text_sql, values))}])"
         sql, test = self.term(term), test.replace("!=", "<>")
         if test in ("missing", "present"):
-            return f"{sql} IS {'NOT ' * (test == 'present')}NULL"
+            return f"{sql} IS {'NOT ' if test == 'present' else ''}NULL"
         if against := condition.against:
             benchmark = Plan(select=[against], where=self.plan.benchmark)
             return f"{sql} {test} " + (
@@ -171,11 +175,11 @@ class Query:
             first, until = (f"DATE {text_sql(day)}" for day in (values[0], condition.until))
             within = f"({sql} >= {first} AND {sql} < {until})"
             edges = {">": f">= {until}", ">=": f">= {first}", "<": f"< {first}", "<=": f"< {until}"}
-            return f"{sql} {edges[test]}" if test in edges else "NOT " * (test in ("<>", "lacks")) + within
+            return f"{sql} {edges[test]}" if test in edges else ("NOT " if test in ("<>", "lacks") else "") + within
         if test in TEXT_TESTS:
             return TEXT_TESTS[test].format(f"lower(CAST({sql} AS VARCHAR))", text_sql(str(values[0]).lower()))
         if len(values) > 1 and test in ("=", "<>"):
-            return f"{sql} {'NOT ' * (test == '<>')}IN ({', '.join(map(literal, values))})"
+            return f"{sql} {'NOT ' if test == '<>' else ''}IN ({', '.join(map(literal, values))})"
         return f"{sql} {test} {literal(values[0])}"
 
     def tests(self, conditions: list[Condition], joiner: str = "and") -> list[str]:
@@ -198,7 +202,9 @@ class Query:
 
     def _on(self, link: Link) -> str:
         types = {self._schema.fields[place].column.type for place in (link.child, link.parent)}
-        return " = ".join(self.column(place) + "::VARCHAR" * (len(types) > 1) for place in (link.child, link.parent))
+        return " = ".join(
+            self.column(place) + ("::VARCHAR" if len(types) > 1 else "") for place in (link.child, link.parent)
+        )
 
     def _filters(self) -> list[str]:
         plan = self.plan
@@ -222,8 +228,8 @@ class Query:
             units = [*(self.column((table, ROW)) for table in self._once_each), *map(self.value, self.keys)]
             units += [self.test(c) for c in self.plan.claim if not c.term.function]
             firsts = f"SELECT DISTINCT ON ({', '.join(units)}) [{', '.join(rows)}] {self._source()}"
-            tests.append(f"[{', '.join(rows)}] IN ({firsts}{' WHERE ' * bool(tests)}{' AND '.join(tests)})")
-        return [self._source(), *[f"WHERE {' AND '.join(tests)}"] * bool(tests)]
+            tests.append(f"[{', '.join(rows)}] IN ({firsts}{' WHERE ' if tests else ''}{' AND '.join(tests)})")
+        return [self._source(), *([f"WHERE {' AND '.join(tests)}"] if tests else [])]
 
     @property
     def keys(self) -> list[Term]:
@@ -260,27 +266,29 @@ class Query:
         if plan.joiner == "both":
             if self.is_summary:
                 raise BadInput("No plan summarises things that have both values.")
-            keys, having = list(map(self.value, self.shown)), [f"bool_or({self.test(c)})" for c in plan.where]
+            keys = list(map(self.value, self.shown))
+            having = [f"bool_or({self.test(c)})" for c in plan.where]
         present = [f"{self.value(term)} IS NOT NULL" for term in self.needed]
         source = Query(plan.changed(where=[], through=plan.tables), self._schema) if plan.joiner == "both" else self
-        lines = [
-            f"SELECT {'DISTINCT ' * (plan.distinct and not keys and shown is None)}{', '.join(shown or columns)}",
-            *source.rows_clause(*present),
-        ]
-        lines += [f"GROUP BY {', '.join(keys)}"] * bool(keys) + [f"HAVING {' AND '.join(having)}"] * bool(having)
-        order = [f"{self.term(plan.order)}{' DESC' * plan.descending}"] if plan.order else []
+        select = "SELECT DISTINCT" if plan.distinct and not keys and shown is None else "SELECT"
+        lines = [f"{select} {', '.join(shown or columns)}", *source.rows_clause(*present)]
+        if keys:
+            lines.append(f"GROUP BY {', '.join(keys)}")
+        if having:
+            lines.append(f"HAVING {' AND '.join(having)}")
+        order = [f"{self.term(plan.order)}{' DESC' if plan.descending else ''}"] if plan.order else []
         row = self.column((self.root, ROW))
         order += (
             [f"min({row})"]
             if keys and order and plan.limit
-            else keys or [row] * (not self.is_summary and not plan.distinct)
+            else keys or ([row] if not self.is_summary and not plan.distinct else [])
         )
         limit = limit or plan.limit
-        return (
-            lines
-            + [f"ORDER BY {', '.join(order)}"] * bool(order)
-            + [f"LIMIT {limit}{f' OFFSET {plan.skip}' * bool(plan.skip)}"] * bool(limit)
-        )
+        if order:
+            lines.append(f"ORDER BY {', '.join(order)}")
+        if limit:
+            lines.append(f"LIMIT {limit} OFFSET {plan.skip}" if plan.skip else f"LIMIT {limit}")
+        return lines
 
     def sql(self, limit: int | None = None) -> str:
         return "\n".join(self._answer_lines(limit))
@@ -309,16 +317,16 @@ class Query:
             share = f"100 * coalesce({whole} FILTER ({holds}), 0) / {whole}"
             parts = [f"{share} AS percent", f"{whole} FILTER ({holds}) AS part", f'{whole} AS "of"']
             keys = [f"{self.value(term)} AS {name_sql(title_of(term))}" for term in self.keys]
-            order = f"percent{' DESC' * plan.descending}" if plan.order else "ALL"
+            order = f"percent{' DESC' if plan.descending else ''}" if plan.order else "ALL"
             lines = [
                 f"SELECT {', '.join(keys + parts[: 2 if keys else 3])}",
                 *self.rows_clause(*(f"{self.value(t)} IS NOT NULL" for t in self.keys)),
             ]
-            return lines + [
-                "GROUP BY ALL",
-                f"ORDER BY {order}",
-                *[f"LIMIT {limit or plan.limit}"] * bool(plan.limit),
-            ] * bool(keys)
+            if keys:
+                lines += ["GROUP BY ALL", f"ORDER BY {order}"]
+            if keys and plan.limit:
+                lines.append(f"LIMIT {limit or plan.limit}")
+            return lines
         a, b = self.sides()
         return [
             f"SELECT {a} {'-' if kind == 'gap' else '>' if plan.descending else '<'} {b} AS "
@@ -328,7 +336,8 @@ class Query:
 
     def sides(self) -> tuple[str, str]:
         """The measure for each of two groups. With one condition, the other group is the rest."""
-        tests, measures = list(map(self.test, self.plan.claim)), [term for term in self.plan.select if term.function]
+        tests = list(map(self.test, self.plan.claim))
+        measures = [term for term in self.plan.select if term.function]
         if len(tests) > 2 or len(measures) != 1 or self.keys:
             raise BadInput("That does not compare one measure between two groups.")
         first, second = (f"{self.term(measures[0])} FILTER ({test})" for test in [*tests, f"NOT ({tests[0]})"][:2])
@@ -379,7 +388,9 @@ class Query:
             return " OR ".join(f"{self.column(place)} IS NULL" for place in places)
 
         chosen = " AND ".join(self._filters()) or "true"
-        tests = [f"({chosen} AND ({gaps(terms)}))"] * bool(gaps(terms)) + [f"({chosen}) IS NULL"] * bool(gaps(tested))
+        tests = [f"({chosen} AND ({gaps(terms)}))"] if gaps(terms) else []
+        if gaps(tested):
+            tests.append(f"({chosen}) IS NULL")
         return (
             f"SELECT count(DISTINCT {self.column((self.root, ROW))}) {self._source()} WHERE {' OR '.join(tests)}"
             if tests

@@ -73,7 +73,8 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
                     (count, sorted(map(repr, rows)), plan.mark in ("point", "histogram", "box") and plan.mark)
                 )
                 empty |= {result} if not rows or (rows[0] in ([None], [0]) and rows[0][0] is not False) else set()
-                result += plan.model_dump_json() * (result in empty or (count == 1 and isinstance(rows[0][0], bool)))
+                if result in empty or (count == 1 and isinstance(rows[0][0], bool)):
+                    result += plan.model_dump_json()
             groups.setdefault(result + plan.method, []).append(candidate)
     if not groups:
         return None
@@ -143,7 +144,8 @@ def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
     ranked = [
         term for term in (plan.order, *(c.term for c in plan.conditions if c.test in OPPOSITES)) if term and term.column
     ]
-    said, names = {word.lower for word in graph.words}, [set(graph.schema.fields[t.place].names[0]) for t in ranked]
+    said = {word.lower for word in graph.words}
+    names = [set(graph.schema.fields[t.place].names[0]) for t in ranked]
     is_judged = said & {"best", "better", "worst", "worse"} and not all(MORE_IS_BETTER & name for name in names)
     if not is_judged and not (said & {"top", "bottom"} and {"rank"} in names):
         return None
@@ -155,7 +157,9 @@ def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
 
 
 def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], list[str]]:
-    graph, plan, roles = parse.graph, candidate.plan, candidate.roles
+    graph = parse.graph
+    plan = candidate.plan
+    roles = candidate.roles
     tables = [*plan.tables, plan.absent]
     is_used = np.array(
         [each.place in plan.places or (not each.column.name and each.table in tables) for each in graph.fields]

@@ -14,15 +14,26 @@ from stillroom.questions.mentions import Mention, find_mentions
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.words import Word, vector, words_in
 
-MOST_WORDS, MOST_COLUMNS, MOST_TABLES, MOST_MENTIONS = 200, 22, 6, 24
+MOST_WORDS = 200
+MOST_COLUMNS = 22
+MOST_TABLES = 6
+MOST_MENTIONS = 24
 TRAIT_CODES, MOST_TRAITS = 2048, 20
 # How a word is linked to a column: by meaning in three degrees, and then by spelling.
-NEARLY, PARTLY, MOSTLY, WHOLLY = 4, 5, 6, 7
+NEARLY = 4
+PARTLY = 5
+MOSTLY = 6
+WHOLLY = 7
 MEANINGS = (0.19, 0.33, 0.52)
 OFFSETS = (-12, -6, -3, -2, -1, 0, 1, 2, 3, 4, 7, 13)
 FITS = {None: 0, "type": 1, "in range": 2, "partly": 3, "exact": 4}
 # Where each family of edge types begins.
-TO_COLUMN, FROM_COLUMN, TO_FIT, FROM_FIT, AMONG_COLUMNS, EDGE_TYPES = 14, 22, 30, 35, 40, 46
+TO_COLUMN = 14
+FROM_COLUMN = 22
+TO_FIT = 30
+FROM_FIT = 35
+AMONG_COLUMNS = 40
+EDGE_TYPES = 46
 USES = ("where", "having", "claim", "benchmark")
 
 
@@ -111,7 +122,8 @@ def _links(words: list[Word], fields: list[Field]) -> np.ndarray:
     is_telling = np.array([word.isalpha() and word not in FILLERS for word in lower])
     links = np.digitize(cosines, MEANINGS) * is_telling[:, None]
     places = [n for n, word in enumerate(lower) if word[0].isalnum()]
-    stems, telling = [stem(lower[n]) for n in places], np.flatnonzero(is_telling).tolist()
+    stems = [stem(lower[n]) for n in places]
+    telling = np.flatnonzero(is_telling).tolist()
     said = set(stems)
     for number, each in enumerate(fields):
         for name in each.names:
@@ -223,7 +235,8 @@ def _field_traits(graph: Graph) -> Iterator[list[str]]:
     labelled: set[str] = set()
     for number, each in enumerate(graph.fields):
         column, links = each.column, graph.links[:, number]
-        distinct, won = column.distinct or each.rows, links[claims[:, number] == best[:, number]].max(initial=0)
+        distinct = column.distinct or each.rows
+        won = links[claims[:, number] == best[:, number]].max(initial=0)
         traits = [
             f"link {links.max()}",
             f"wins {won}",
@@ -270,24 +283,31 @@ def _earlier_roles(each: Field, plan: Plan | None) -> Iterator[str]:
 
 
 def _edges(graph: Graph) -> np.ndarray:
-    fields, start, split = graph.fields, graph.first_mention, graph.first_field
+    fields = graph.fields
+    start = graph.first_mention
+    split = graph.first_field
     edges = np.zeros((split + len(fields),) * 2, np.int64)
     firsts = np.array([*range(len(graph.words)), *(mention.first for mention in graph.mentions)])
     lasts = np.array([*range(len(graph.words)), *(mention.last for mention in graph.mentions)])
     offsets = np.maximum(firsts[None, :] - lasts[:, None], 0) + np.minimum(lasts[None, :] - firsts[:, None], 0)
     edges[1:split, 1:split] = 1 + np.digitize(offsets, OFFSETS)
-    edges[1:start, split:], edges[split:, 1:start] = TO_COLUMN + graph.links, FROM_COLUMN + graph.links.T
+    edges[1:start, split:] = TO_COLUMN + graph.links
+    edges[split:, 1:start] = FROM_COLUMN + graph.links.T
     fits = np.array([[FITS[mention.fit(each)] for each in fields] for mention in graph.mentions], np.int64).reshape(
         -1, len(fields)
     )
-    edges[start:split, split:], edges[split:, start:split] = TO_FIT + fits, FROM_FIT + fits.T
-    tables, places = np.array([each.table for each in fields]), {each.place: n for n, each in enumerate(fields)}
-    is_table, same = np.array([not each.column.name for each in fields]), tables[:, None] == tables[None, :]
+    edges[start:split, split:] = TO_FIT + fits
+    edges[split:, start:split] = FROM_FIT + fits.T
+    tables = np.array([each.table for each in fields])
+    places = {each.place: n for n, each in enumerate(fields)}
+    is_table = np.array([not each.column.name for each in fields])
+    same = tables[:, None] == tables[None, :]
     among = same * (1 + (is_table[:, None] | is_table[None, :]))
     for link in graph.schema.links:
         for child, parent in ((link.child, link.parent), ((link.child[0], ""), (link.parent[0], ""))):
             if child in places and parent in places:
-                among[places[child], places[parent]], among[places[parent], places[child]] = 3, 4
+                among[places[child], places[parent]] = 3
+                among[places[parent], places[child]] = 4
     np.fill_diagonal(among, 5)
     edges[split:, split:] = AMONG_COLUMNS + among
     return edges

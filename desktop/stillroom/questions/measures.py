@@ -7,8 +7,12 @@ from stillroom.core.english import stem
 from stillroom.questions.graph import NEARLY, Graph
 from stillroom.tables.sql import name_sql
 
-PRICE, QUANTITY, DISCOUNT = "price rate", "quantity qty units", "discount"
-SALES, COST, PROFIT = "revenue sales turnover", "cost costs expenses cogs", "profit"
+PRICE = "price rate"
+QUANTITY = "quantity qty units"
+DISCOUNT = "discount"
+SALES = "revenue sales turnover"
+COST = "cost costs expenses cogs"
+PROFIT = "profit"
 FORMULAS: dict[str, list[tuple[str, ...]]] = {
     SALES: [("{} * {} * (1 - {})", PRICE, QUANTITY, DISCOUNT), ("{} * {}", PRICE, QUANTITY)],
     PROFIT: [("{} - {}", SALES, COST), ("({} - {}) * {}", PRICE, COST, QUANTITY)],
@@ -23,15 +27,10 @@ IN_WORDS = {"divided by": "/", "over": "/", "multiplied by": "*", "times": "*", 
 
 
 def proposed_measure(graph: Graph) -> Option | None:
+    is_counted = any(word.lower in ("many", "number", "count") for word in graph.words)  # As in "how many sales".
     for number, word in enumerate(graph.words):
-        formulas = next(
-            (
-                each
-                for names, each in FORMULAS.items()
-                if word.lower.removesuffix("s") in names.replace("sales", "").split()
-            ),
-            [],
-        )
+        said = {word.lower.removesuffix("s"), *([] if is_counted else [word.lower])}
+        formulas = next((each for names, each in FORMULAS.items() if said & set(names.split())), [])
         for formula, *inputs in formulas if graph.links[number].max() < NEARLY else []:
             for table in graph.schema.tables:
                 numbers = [each for each in graph.schema.columns(table) if each.is_number]

@@ -133,7 +133,8 @@ def _numbers(text: str, words: list[Word]) -> Iterator[Mention]:
 
 
 def _values(text: str, words: list[Word], columns: list[Field]) -> Iterator[Mention]:
-    keys, held = [key_of(word.text) for word in words], [(column.by_key, column.by_stem) for column in columns]
+    keys = [key_of(word.text) for word in words]
+    held = [(column.by_key, column.by_stem) for column in columns]
     for first in (place for place, key in enumerate(keys) if key):
         for last in (place for place in range(first, min(first + LONGEST, len(words))) if keys[place]):
             key, end = "".join(keys[first : last + 1]), words[last].end

@@ -6,7 +6,9 @@ from stillroom.questions.survey import Field, Schema
 
 class Naming:
     def __init__(self, text: str, schema: Schema, shown: str) -> None:
-        self.graph, self._schema, self._shown = build_graph(text, schema, None, shown), schema, shown
+        self.graph = build_graph(text, schema, None, shown)
+        self._schema = schema
+        self._shown = shown
         links = self.graph.links
         self._links = dict(zip(self.graph.fields, links.max(axis=0) + 0.01 * links.sum(axis=0), strict=True))
 

@@ -105,7 +105,8 @@ def parse(graph: Graph) -> Parse:
 
 
 def _every_choice(graph: Graph) -> list[tuple[int, str]]:
-    mentions, fields = range(graph.first_mention, graph.first_field), list(enumerate(graph.fields, graph.first_field))
+    mentions = range(graph.first_mention, graph.first_field)
+    fields = list(enumerate(graph.fields, graph.first_field))
     return [
         *((0, head) for head in OF_THE_WHOLE),
         *((node, head) for node in mentions for head in (*OF_A_MENTION, COLUMN)),

@@ -8,7 +8,8 @@ from datetime import date, timedelta
 from stillroom.core.english import MONTH_NUMBERS
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
-MONTH, YEAR = f"(?P<month>{'|'.join(MONTH_NUMBERS)})\\.?", r"(?P<year>[12]\d{3})"
+MONTH = f"(?P<month>{'|'.join(MONTH_NUMBERS)})\\.?"
+YEAR = r"(?P<year>[12]\d{3})"
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 QUARTERS = ["first", "second", "third", "fourth"]
 FORMS = [

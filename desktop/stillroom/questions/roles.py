@@ -59,10 +59,8 @@ class Unplanned(BadInput):
 
 def choices_made(graph: Graph, roles: Roles) -> Iterator[tuple[int, str]]:
     """The nodes and heads that bear on the plan. The others are neither learned nor doubted."""
-    kind, acting = (
-        roles.get((0, "kind")),
-        {node for (node, head), role in roles.items() if head in ACTING and role is not HEADS[head][0]},
-    )
+    kind = roles.get((0, "kind"))
+    acting = {node for (node, head), role in roles.items() if head in ACTING and role is not HEADS[head][0]}
     yield 0, "kind"
     if kind in ("beyond", "lacking"):
         return
@@ -82,8 +80,8 @@ def choices_made(graph: Graph, roles: Roles) -> Iterator[tuple[int, str]]:
         heads = [
             *ACTING,
             "operand",
-            *["flag use"] * bool(roles.get((node, "flag"))),
-            *["part"] * (node in acting or each in tested),
+            *(["flag use"] if roles.get((node, "flag")) else []),
+            *(["part"] if node in acting or each in tested else []),
         ]
         yield from ((node, head) for head in (heads if each.column.name else OF_A_TABLE))
 
@@ -117,7 +115,8 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         plan["select"] += [term(each, function) for function in FUNCTIONS if chosen(node, f"select {function}")]
         if (group := chosen(node, "group")) and each.column.name:
             plan |= {"panel": term(each)} if group == "panel" else {}
-            plan["group"] += [term(each)] * (group == "group")
+            if group == "group":
+                plan["group"].append(term(each))
         if chosen(node, "order") is not None:
             if "order" in plan:
                 raise Unplanned("It has two orders.")
@@ -181,14 +180,16 @@ def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Cond
 
 def _by_name(plan: Plan, graph: Graph) -> Plan:
     """For a named measure and the things of another table: it is added up, and the things go by their names."""
-    schema, amount = graph.schema, plan.order or next((term for term in plan.select if term.function), None)
+    schema = graph.schema
+    amount = plan.order or next((term for term in plan.select if term.function), None)
     if not amount or not schema.fields[amount.place].formula or plan.kind != "list":
         return plan
     if amount.function and any(
         term.place == amount.place and not term.function for term in (*plan.select, *plan.group)
     ):
         raise Unplanned("It adds a measure up for each of its own values.")
-    above, parents = schema.above(amount.table)[1:], {link.child: link.parent for link in schema.links}
+    above = schema.above(amount.table)[1:]
+    parents = {link.child: link.parent for link in schema.links}
 
     def named(term: Term) -> Term:
         table = parents.get(term.place, term.place)[0]
@@ -235,7 +236,8 @@ def _identified(plan: Plan, graph: Graph) -> Plan:
     """ "Which customers" names no column, so it gets both the identifier and the name."""
     if plan.kind != "list" or plan.group or len(plan.select) != 1 or plan.select[0].function or graph.earlier:
         return plan
-    asked, links = graph.schema.fields[plan.select[0].place], graph.links.max(axis=0)
+    asked = graph.schema.fields[plan.select[0].place]
+    links = graph.links.max(axis=0)
     labels = [each for each in graph.schema.columns(asked.table)[:3] if (each.column.distinct or 0) > 0.9 * each.rows]
     labels = [each for each in labels if each.column.type == "text" or each.names[0][-1] == "id"]
     if asked not in labels or links[graph.fields.index(asked)] >= MOSTLY or plan.select[0].part:
@@ -260,6 +262,11 @@ def _checked(plan: Plan, schema: Schema) -> Plan:
         raise Unplanned("That chart has no groups.")
     elif plan.order and plan.order.function and not plan.group:
         raise Unplanned("It ranks a single figure.")
+    summed = [term.place for term in plan.select if term.function in ("sum", "average", "median")]
+    if plan.kind == "list" and any(term.place in summed and not term.part for term in plan.group):
+        raise Unplanned("It summarises a column for each of its own values.")
+    if plan.change and not plan.group:
+        raise Unplanned("A change needs something to change over.")
     equal = [c.term for c in plan.where if c.test == "=" and not c.until]
     if plan.joiner == "and" and any(c.term in equal for c in plan.where if c.test in ("<", ">", "<=", ">=")):
         raise Unplanned("A column has both a value and a range.")

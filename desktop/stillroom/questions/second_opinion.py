@@ -19,7 +19,9 @@ def _cells(outcome: Outcome) -> list[set[Any]]:
 
 def objection(outcome: Any, attempt: Attempt, run: Callable[[Plan], Reply]) -> str:
     """Nothing if the result passes."""
-    graph, code, theirs = attempt.graph, key_of(outcome.code), _cells(outcome)
+    graph = attempt.graph
+    code = key_of(outcome.code)
+    theirs = _cells(outcome)
     if not outcome.code or not outcome.versions:
         return ""
     plans = [option.plan for option in attempt.reply.options if option.plan]

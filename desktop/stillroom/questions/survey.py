@@ -18,7 +18,9 @@ from stillroom.tables.keys import Key, key_strength
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 from stillroom.tables.sql import name_sql
 
-MOST_VALUES, LONGEST_VALUE, FEW_VALUES = 30_000, 120, 40
+MOST_VALUES = 30_000
+LONGEST_VALUE = 120
+FEW_VALUES = 40
 Place = tuple[str, str]
 
 
@@ -83,7 +85,9 @@ class Field:
     @cached_property
     def yes(self) -> list[str]:
         """Its spellings of yes, if it is text that is mostly yes or no."""
-        return [value for value in self.values if value.lower() in ("yes", "y", "true")] * (len(self.values) <= 5)
+        return (
+            [value for value in self.values if value.lower() in ("yes", "y", "true")] if len(self.values) <= 5 else []
+        )
 
     @property
     def is_flag(self) -> bool:

@@ -33,7 +33,9 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
         if method == "regression"
         else [(t,) for t in terms]
     )
-    results, queries, too_small = [], [], []
+    results = []
+    queries = []
+    too_small = []
     for chosen in sets:
         values = [
             f"CAST({query.value(t)} AS VARCHAR)" if method == "chi-square" else f"CAST({query.number(t)} AS DOUBLE)"
@@ -41,7 +43,8 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
         ]
         rows = query.rows_clause(*(f"{sql} IS NOT NULL" for sql in values + key))
         queries.append("\n".join([f"SELECT {', '.join(values + key)}", *rows]))
-        arrays, names = [column.to_numpy() for column in source.table(queries[-1]).columns], list(map(title_of, chosen))
+        arrays = [column.to_numpy() for column in source.table(queries[-1]).columns]
+        names = list(map(title_of, chosen))
         labels = {"column": " and ".join(names)} if len(sets) > 1 else {}
         if method == "regression":
             results.append(
@@ -78,8 +81,9 @@ def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
         for labels, result in results
     ]
     cells = [[plain(row.get(name)) for name in columns] for row in table]
-    text = " ".join(texts[:3]) + " The table has the rest." * (len(texts) > 3)
-    text += f" Too few rows to say: {named(too_small)}." * bool(too_small)
+    text = " ".join(texts[:3]) + (" The table has the rest." if len(texts) > 3 else "")
+    if too_small:
+        text += f" Too few rows to say: {named(too_small)}."
     return text, Outcome(code=";\n".join(queries), columns=columns, rows=cells, count=len(cells))
 
 

@@ -71,6 +71,8 @@ def title_of(term: Term) -> str:
 def shown(value: Any, term: Term | None = None) -> str:
     if term and term.part in ("weekday", "month of year") and not term.function and isinstance(value, int | float):
         return WEEKDAYS[int(value) - 1].title() if term.part == "weekday" else MONTHS[int(value)]
+    if term and term.part in ("month", "quarter") and not term.function and isinstance(value, str):
+        return f"{'quarter from ' if term.part == 'quarter' else ''}{MONTHS[int(value[5:7])][:3]} {value[:4]}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):  # A year or a code takes no thousands mark.
@@ -88,12 +90,13 @@ def shown(value: Any, term: Term | None = None) -> str:
 def said(condition: Condition) -> str:
     name, test = title_of(condition.term), condition.test
     if condition.against:
-        return f"{name} {TEST_NAMES[test]} {'the ' * bool(condition.against.function)}{title_of(condition.against)}"
+        return f"{name} {TEST_NAMES[test]} {'the ' if condition.against.function else ''}{title_of(condition.against)}"
     if condition.until:
-        first, last = condition.values[0], date.fromisoformat(condition.until) - timedelta(1)
+        first = condition.values[0]
+        last = date.fromisoformat(condition.until) - timedelta(1)
         within = f"{first}" if first == last.isoformat() else f"from {first} to {last}"
         edges = {">": f"after {last}", ">=": f"{first} or later", "<": f"before {first}", "<=": f"{last} or earlier"}
-        return f"{name} is {edges.get(test, 'not ' * (test in ('!=', 'lacks')) + within)}"
+        return f"{name} is {edges.get(test, ('not ' if test in ('!=', 'lacks') else '') + within)}"
     values = (
         quoted(v) if isinstance(v, str) else shown(v, condition.term) if condition.term.part else f"{v:.15g}"
         for v in condition.values
@@ -114,14 +117,14 @@ def all_said(conditions: list[Condition], joiner: str = "and") -> str:
 
 
 def reading_of(plan: Plan, tables: list[str]) -> str:
-    subject, groups = (
-        listed(map(title_of, plan.select), 8),
-        listed(map(title_of, filter(None, [*plan.group, plan.panel]))),
-    )
+    subject = listed(map(title_of, plan.select), 8)
+    if plan.kind == "list" and plan.mark in ("histogram", "box"):
+        subject = f"distribution of {subject}"
+    groups = listed(map(title_of, filter(None, [*plan.group, plan.panel])))
     claim = all_said(plan.claim, plan.joiner)
-    sides = " and where ".join(map(said, plan.claim)) + " and the rest" * (len(plan.claim) == 1)
+    sides = " and where ".join(map(said, plan.claim)) + (" and the rest" if len(plan.claim) == 1 else "")
     opening = {
-        "list": f"the {'different ' * plan.distinct}{subject or groups or 'rows'}",
+        "list": f"the {'different ' if plan.distinct else ''}{subject or groups or 'rows'}",
         "any": "whether there is any row",
         "none": "whether there is no row",
         "claim": f"whether {claim}",
@@ -131,21 +134,22 @@ def reading_of(plan: Plan, tables: list[str]) -> str:
         "unique": f"whether each {subject} occurs once",
         "statistic": f"{METHOD_NAMES.get(plan.method)} {subject}",
     }[plan.kind]
-    where = plan.where + plan.claim * (plan.kind in ("any", "none"))
+    where = plan.where + (plan.claim if plan.kind in ("any", "none") else [])
     parts = [
-        f"{opening}{' with its change' * plan.change}",
+        f"{opening}{' with its change' if plan.change else ''}",
         f"{'to explain' if plan.method == 'regression' else 'for each'} {groups}"
-        * bool(groups and (subject or plan.kind != "list")),
+        if groups and (subject or plan.kind != "list")
+        else "",
         f"in {listed(map(quoted, (table for table in tables if table != plan.absent)))}",
-        f"with no match in {quoted(plan.absent)}" * bool(plan.absent),
-        f"where {all_said(where, plan.joiner)}" * bool(where),
-        f"(of the rows where {all_said(plan.benchmark)})" * bool(plan.benchmark),
-        f"keeping groups whose {all_said(plan.having)}" * bool(plan.having),
+        f"with no match in {quoted(plan.absent)}" if plan.absent else "",
+        f"where {all_said(where, plan.joiner)}" if where else "",
+        f"(of the rows where {all_said(plan.benchmark)})" if plan.benchmark else "",
+        f"keeping groups whose {all_said(plan.having)}" if plan.having else "",
     ]
     order = ""
     if plan.order:
         ranked = "share" if plan.kind == "share" else title_of(plan.order)
         order = f", by {ranked} from {'highest' if plan.descending else 'lowest'}"
-    limit = f", number {plan.skip + 1}" if plan.skip else f", the first {plan.limit}" * bool(plan.limit)
+    limit = f", number {plan.skip + 1}" if plan.skip else (f", the first {plan.limit}" if plan.limit else "")
     text = " ".join(filter(None, parts))
     return f"{text[0].upper()}{text[1:]}{order}{limit}."

@@ -20,7 +20,9 @@ MOST_ROWS = 10_000
 
 class Bench:
     def __init__(self, project: Project, kernel: Kernel, rows_of: Callable[[Version], Path]) -> None:
-        self._project, self.kernel, self._rows_of = project, kernel, rows_of
+        self._project = project
+        self.kernel = kernel
+        self._rows_of = rows_of
         self._turn = asyncio.Lock()
         self._copies: dict[str, tuple[int, int]] = {}
         self._loaded: tuple[int | None, list[int]] = None, []

@@ -15,7 +15,8 @@ MOST_BAGS = 3
 
 
 async def check(work: Work) -> None:
-    framing, measure = work.run.framing, MEASURES[work.run.framing.measure]
+    framing = work.run.framing
+    measure = MEASURES[work.run.framing.measure]
     # Spare time goes on fitting each learner again with other seeds, as their average is steadier.
     refit = work.facts_of("modelling")["refit_seconds"]
     bags = max(min(int(0.6 * (work.seconds_left - 3) / refit), MOST_BAGS), 1)

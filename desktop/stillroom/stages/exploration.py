@@ -10,7 +10,8 @@ PAIRED = 8
 
 
 async def explore(work: Work) -> None:
-    roles, target = work.facts_of("preprocessing")["roles"], work.run.framing.target
+    roles = work.facts_of("preprocessing")["roles"]
+    target = work.run.framing.target
     texts = [name for name, role in roles.items() if role == "text"]
     cell = await work.cell(
         "Rank the columns by what each tells alone",

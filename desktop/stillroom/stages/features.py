@@ -20,7 +20,8 @@ TEXTS_A_SECOND = 250
 
 
 async def build_features(work: Work) -> None:
-    prepared, explored = work.facts_of("preprocessing"), work.facts_of("exploration")
+    prepared = work.facts_of("preprocessing")
+    explored = work.facts_of("exploration")
     roles = {name: role for name, role in prepared["roles"].items() if name not in explored["dropped"]}
     lists = _standard_lists(work, roles, prepared["traits"])
     earlier = work.history.to_build_on("features")
@@ -38,7 +39,9 @@ async def build_features(work: Work) -> None:
             for name, values in ideas[idea][0].items():
                 merged.setdefault(name, []).extend(values)
         lines = [f"    {name}={listing(values, 4)}," for name, values in merged.items() if values]
-        return "\n".join(["features = Features(", "    task,", *lines, *["    clip=True,"] * prepared["clip"], ")"])
+        return "\n".join(
+            ["features = Features(", "    task,", *lines, *(["    clip=True,"] if prepared["clip"] else []), ")"]
+        )
 
     kept_before = [name for name in results if results[name]["kept"]]
     await work.cell("Say how each column is used", code(kept_before))

@@ -23,7 +23,8 @@ TIME_SHARE = 0.85
 
 
 async def search(work: Work) -> None:
-    measure, earlier = MEASURES[work.run.framing.measure], work.history.to_build_on("modelling")
+    measure = MEASURES[work.run.framing.measure]
+    earlier = work.history.to_build_on("modelling")
     why = "Different kinds make different mistakes, and which suits a table cannot be told beforehand."
     kinds = work.decide("kinds", "Models to try", why, {key: label for key, (label, _) in KINDS.items()}, "all")
     blend = work.decide_whether(
@@ -35,7 +36,8 @@ async def search(work: Work) -> None:
         work.decide("effort", "Time to search", f"The budget leaves about {seconds:.0f} s for this.", options, "1")
     )
 
-    features, focus = work.facts_of("features")["code"], work.visit.move.focus if earlier else ""
+    features = work.facts_of("features")["code"]
+    focus = work.visit.move.focus if earlier else ""
     arguments = f"seconds={seconds:.1f}, blend={blend}, watch=show_live,\n    kinds={KINDS[kinds][1]!r}"
     cases = [case for case in work.run.cases if case.kind in KINDS[kinds][1]]
     if cases and not earlier:
@@ -57,7 +59,8 @@ async def search(work: Work) -> None:
     )
     work.key_chart = first_chart(await work.cell("Rank them", "search.chart()", timed=True))
 
-    board, facts = await work.records("search.leaderboard()"), await work.kernel.value("search.summary()")
+    board = await work.records("search.leaderboard()")
+    facts = await work.kernel.value("search.summary()")
     work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]
     work.facts |= facts | {"features": features}
     work.cases = _cases(work, board, facts["kinds"])

@@ -77,8 +77,10 @@ async def prepare(work: Work) -> None:
 
 async def _load(work: Work) -> list[str]:
     """Returns the classes, with the one looked for last, or none for a number."""
-    framing, version = work.run.framing, work.project.versions[work.run.framing.version]
-    target, column = f"data[{framing.target!r}]", version.column(framing.target)
+    framing = work.run.framing
+    version = work.project.versions[work.run.framing.version]
+    target = f"data[{framing.target!r}]"
+    column = version.column(framing.target)
     labels = (
         f"{target}.map({dict(zip((False, True), column.spelling, strict=True))!r})"
         if column.type == "boolean"
@@ -153,16 +155,17 @@ def _choose_split(work: Work, about: About) -> tuple[str, str | None]:
     options |= {"time:": "The last in the file", **{f"group:{name}": f"Whole groups of {name}" for name in groups}}
 
     if wanted == "auto" and dates and "in order" in about[dates[0]]["traits"]:
-        suggested, why = f"time:{dates[0]}", "The rows run in time order, and the model will meet later ones."
+        suggested = f"time:{dates[0]}"
+        why = "The rows run in time order, and the model will meet later ones."
     elif wanted == "auto" and groups and "groups" in about[groups[0]]["traits"]:
-        suggested, why = (
-            f"group:{groups[0]}",
-            f"Each {quoted(groups[0])} has several rows, and the model will meet new ones.",
-        )
+        suggested = f"group:{groups[0]}"
+        why = f"Each {quoted(groups[0])} has several rows, and the model will meet new ones."
     elif wanted == "auto":
-        suggested, why = "random:", "Nothing suggests an order in time, or people who appear several times."
+        suggested = "random:"
+        why = "Nothing suggests an order in time, or people who appear several times."
     else:
-        suggested, why = next((key for key in options if key.startswith(wanted)), ""), "As you asked."
+        suggested = next((key for key in options if key.startswith(wanted)), "")
+        why = "As you asked."
         if not suggested:
             raise BadInput("A split by group needs a column in which ten or more groups repeat, and there is none.")
     split, _, by = work.decide("split", "Which fifth to test on", why, options, suggested).partition(":")
@@ -171,24 +174,34 @@ def _choose_split(work: Work, about: About) -> tuple[str, str | None]:
 
 def _choose_columns(work: Work, about: About, leaks: About, groups: str | None, rows: int) -> dict[str, str]:
     version = work.project.versions[work.run.framing.version]
-    roles, excluded, suspects = {}, [], []
+    roles = {}
+    excluded = []
+    suspects = []
     for name, column in about.items():
-        role, kind, leak = column["role"], version.column(name).type, leaks.get(name)
+        role = column["role"]
+        kind = version.column(name).type
+        leak = leaks.get(name)
         possible = {"text": ["category", "text"], "boolean": ["category"], "date": ["date"], "datetime": ["date"]}
         uses = possible.get(kind, ["number", "category"]) if role not in ("constant", "empty") else []
-        reason, why, routine = "", f"{counted(column['distinct'], 'different value')}.", True
+        reason = ""
+        why = f"{counted(column['distinct'], 'different value')}."
+        routine = True
         if role in UNUSABLE:
             reason, why = role, UNUSABLE[role]
         elif leak and leak["verdict"] == "leak":
             reason, why = "leak", leak["why"]
         elif name == groups:
-            reason, why = "identifier", "It names the groups, and the model is to be tested on new ones."
+            reason = "identifier"
+            why = "It names the groups, and the model is to be tested on new ones."
         elif leak:
-            why, routine = f"{leak['why']} Is it known before the outcome? If not, leave it out.", False
+            why = f"{leak['why']} Is it known before the outcome? If not, leave it out."
+            routine = False
         elif work.visit.move.focus == "clean" and column["missing"] > 0.6 * rows:
-            reason, why = "sparse", "It is missing in most rows, and may only add noise."
+            reason = "sparse"
+            why = "It is missing in most rows, and may only add noise."
         elif "personal" in column["traits"]:
-            why, routine = "It is a personal trait. Is it fair and lawful to predict with it here?", False
+            why = "It is a personal trait. Is it fair and lawful to predict with it here?"
+            routine = False
         options = {use: ROLES[use] for use in uses} | {LEAVE_OUT: "Leave out"}
         suggested = LEAVE_OUT if reason else role if role in uses else uses[0]
         use = work.decide(f"column:{name}", name, why, options, suggested, routine and not reason)

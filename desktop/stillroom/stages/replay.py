@@ -47,7 +47,7 @@ def unlike(before: Any, now: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         yield from (pair for a, b in zip(before, now, strict=True) for pair in unlike(a, b))
     elif isinstance(before, int | float) and isinstance(now, int | float):
-        yield from [(before, now)] * (not math.isclose(before, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE))
+        yield from ([(before, now)] if not math.isclose(before, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE) else [])
     elif before != now:
         yield (
             (f"{len(before)} values", f"{len(now)} values")
@@ -71,7 +71,8 @@ async def rerun(project: Project, model: Model, kernel: Kernel, table: Path) -> 
             set_accepted("cell", cell.code)
             await kernel.run(cell.code, lambda output, outputs=outputs: gather(outputs, output))  # type: ignore[misc]
             pairs.append((cell.title, _figures(cell.outputs), _figures(outputs)))
-        now, result = await kernel.value("evaluation.figures"), model.result
+        now = await kernel.value("evaluation.figures")
+        result = model.result
         pairs += [
             ("Score", result.score, now["score"]),
             ("Interval", list(result.interval), now["interval"]),

@@ -33,7 +33,9 @@ MOST_RESTARTS = 2
 
 class StageRunner:
     def __init__(self, project: Project, kernel: Kernel, table: Path) -> None:
-        self._project, self._kernel, self._table = project, kernel, table
+        self._project = project
+        self._kernel = kernel
+        self._table = table
         self._in_kernel: dict[int, list[str]] = {}
         """The visits whose variables the kernel holds."""
 
@@ -97,6 +99,7 @@ class StageRunner:
         for visit in self._project.standing_visits(run):
             if visit.id not in self._in_kernel:
                 restored = await restore(self._project, self._kernel, visit)
-                self._in_kernel[visit.id], fates = list(restored), fates | restored
+                self._in_kernel[visit.id] = list(restored)
+                fates = fates | restored
         groups = {fate: [name for name in fates if fates[name] == fate] for fate in FATES}
         return " ".join(f"{fate}: {listed(names, 20) or 'nothing'}." for fate, names in groups.items()) if fates else ""

@@ -65,7 +65,8 @@ class Work:
 
     async def cell(self, title: str, *lines: str, store: tuple[str, ...] = (), timed: bool = False) -> Cell:
         """Run and record a cell. Variables in `store` go into the project, so that recovery need not run it again."""
-        code, outputs = "\n".join(line for line in lines if line), list[Output]()
+        code = "\n".join(line for line in lines if line)
+        outputs: list[Output] = []
         cell = self.project.cells.add(Cell(visit=self.visit.id, title=title, code=code, timed=timed))
         set_accepted("cell", code)
 
@@ -107,10 +108,13 @@ class Work:
         if accepts and (own := self.run.choices.get(key)) and own not in options:
             options = options | {own: own}
         if (taught := self.run.taught.get(key)) in options and taught and taught != suggested:
-            suggested, why, routine = taught, f"As you decided before. {why}", False
+            suggested = taught
+            why = f"As you decided before. {why}"
+            routine = False
         value = self.run.choices[key] if self.run.choices.get(key) in options else suggested
         if value != suggested:
-            why, routine = f"Your choice. Stillroom suggested “{options[suggested]}”. {why}", False
+            why = f"Your choice. Stillroom suggested “{options[suggested]}”. {why}"
+            routine = False
         self.decisions.append(
             Decision(key=key, what=what, why=why, options=options, value=value, routine=routine, accepts=accepts)
         )

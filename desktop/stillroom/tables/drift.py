@@ -17,12 +17,15 @@ def drift(column: Column, rows: int, values: pa.ChunkedArray) -> Iterator[str]:
     """`column` is the profile of `rows` rows."""
     if len(values) < FEWEST_ROWS or not rows:
         return
-    name, filled, gaps = quoted(column.name), values.drop_null(), values.null_count / len(values)
+    name = quoted(column.name)
+    filled = values.drop_null()
+    gaps = values.null_count / len(values)
     if gaps - column.missing / rows > NOTABLE + len(values) ** -0.5:
         yield f"{name} is missing in {percent(gaps)} of rows, and was in {percent(column.missing / rows)}."
     if len(filled) < FEWEST_ROWS:
         return
-    least, before = NOTABLE + len(filled) ** -0.5, rows - column.missing
+    least = NOTABLE + len(filled) ** -0.5
+    before = rows - column.missing
     if (
         column.type in NUMERIC
         and column.histogram

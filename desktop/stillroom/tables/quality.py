@@ -94,15 +94,17 @@ def _spellings(engine: Engine, table: str, column: Column, count: int) -> Fault 
 def _impossible(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
     name, words = name_sql(column.name), words_of(column.name)
     if column.type in TEMPORAL and BIRTH_WORDS & set(words):
-        condition, what, most = f"{name} > CAST({text_sql(date.today())} AS DATE)", "in the future", 1.0
+        condition = f"{name} > CAST({text_sql(date.today())} AS DATE)"
+        what = "in the future"
+        most = 1.0
     elif column.type in NUMERIC and (limits := KNOWN_RANGES.get(" ".join(words))):
-        condition, what, most = (
-            f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}",
-            "outside {} to {}".format(*limits),
-            0.2,
-        )
+        condition = f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}"
+        what = "outside {} to {}".format(*limits)
+        most = 0.2
     elif column.type in NUMERIC and (column.low or 0) < 0:
-        condition, what, most = f"{name} < 0", "below zero, unlike nearly all the rest", 0.01
+        condition = f"{name} < 0"
+        what = "below zero, unlike nearly all the rest"
+        most = 0.01
     else:
         return None
     ((found,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {condition}")

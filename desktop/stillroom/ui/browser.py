@@ -20,7 +20,8 @@ TARGET = Qt.ItemDataRole.UserRole
 class Browser(QTreeWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._selected = session, f"table {session.dataset_id}"
+        self._session = session
+        self._selected = f"table {session.dataset_id}"
         self.setAccessibleName("Project contents")
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -47,7 +48,8 @@ class Browser(QTreeWidget):
             self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
-        kind, session = tab.lower().replace("data", "table"), self._session
+        kind = tab.lower().replace("data", "table")
+        session = self._session
         self._selected = (
             f"{kind} { {'table': session.dataset_id, 'document': session.document_id}.get(kind, session.run_id) }"
         )
@@ -73,7 +75,7 @@ class Browser(QTreeWidget):
                     self,
                     [
                         title.upper()
-                        + f" ({len(listed)} OF {len(ids):,})" * (kind == "document" and len(ids) > len(listed))
+                        + (f" ({len(listed)} OF {len(ids):,})" if kind == "document" and len(ids) > len(listed) else "")
                     ],
                 )
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
@@ -89,7 +91,7 @@ class Browser(QTreeWidget):
                     )
                 else:
                     item.setIcon(0, icon(kind))
-                item.setToolTip(0, tip(name + "\nTick it to ask about it alone." * (kind == "document")))
+                item.setToolTip(0, tip(name + ("\nTick it to ask about it alone." if kind == "document" else "")))
                 item.setData(0, TARGET, f"{kind} {id}")
                 if item.data(0, TARGET) == self._selected:
                     self.setCurrentItem(item)

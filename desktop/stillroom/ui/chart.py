@@ -27,7 +27,9 @@ class Canvas(FigureCanvasQTAgg):
 
     def __init__(self, chart: Chart) -> None:
         super().__init__(Figure())
-        self._chart, self._theme, self._stale = chart, "", True
+        self._chart = chart
+        self._theme = ""
+        self._stale = True
         self.setFixedHeight(natural_height(chart))
         self.setMinimumWidth(200)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
@@ -77,7 +79,7 @@ class ChartView(QWidget):
             column(
                 row(label(chart.title, "strong"), self.zoom, copy, save, gap=0),
                 self.canvas,
-                *[label(chart.note, "small")] * bool(chart.note),
+                *([label(chart.note, "small")] if chart.note else []),
                 gap=2,
             )
         )

@@ -146,6 +146,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+3", _project),
         Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+4", _project),
         Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+5", _project),
+        Command("Bro&wser", lambda w: w.panes.focus_browser(), "Ctrl+0", _project),
         Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),
         None,
         Command("Show or Hide the &Browser", lambda w: w.panes.browser_dock.toggleViewAction().trigger(), "", _project),

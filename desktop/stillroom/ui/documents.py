@@ -22,11 +22,14 @@ MARKER = QColor(255, 205, 0, 90)
 class DocumentView(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._loading, self._quote = session, Latest(session.jobs, self), ""
+        self._session = session
+        self._loading = Latest(session.jobs, self)
+        self._quote = ""
         self.document: Document | None = None
         self._read: dict[int, Any] = {}
         self.boxes: list[Any] = []
-        self._name, self._about = label(role="title"), label(role="muted")
+        self._name = label(role="title")
+        self._about = label(role="muted")
         self.search = having(
             QLineEdit(),
             placeholderText="Search all documents",
@@ -37,19 +40,17 @@ class DocumentView(QStackedWidget):
         self.search.textChanged.connect(self._search)
         self.number = having(QSpinBox(), accessibleName="Page", minimum=1, keyboardTracking=False, prefix="Page ")
         self.number.valueChanged.connect(self._show_page)
-        self.as_text, self.tables = (
-            button("Text", self._show_page, hint="Show the text as it was read"),
-            button("Tables", symbol="table", hint="Add one of its tables to the project"),
-        )
+        self.as_text = button("Text", self._show_page, hint="Show the text as it was read")
+        self.tables = button("Tables", symbol="table", hint="Add one of its tables to the project")
         self.as_text.setCheckable(True)
         self.tables.setMenu(menu := QMenu(self.tables))
         menu.aboutToShow.connect(partial(self._list_tables, menu))
-        self.picture, self.text = (
-            QLabel(alignment=Qt.AlignmentFlag.AlignHCenter),
-            having(QTextEdit(readOnly=True), accessibleName="The page’s text"),
-        )
+        self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.text = having(QTextEdit(readOnly=True), accessibleName="The page’s text")
         self.text.document().setDocumentMargin(16)
-        self._scroll, self.hits, self.shown = QScrollArea(widgetResizable=True), Page(gap=6, margin=0), QStackedWidget()
+        self._scroll = QScrollArea(widgetResizable=True)
+        self.hits = Page(gap=6, margin=0)
+        self.shown = QStackedWidget()
         self._scroll.setWidget(self.picture)
         for view in (self._scroll, self.text, self.hits):
             self.shown.addWidget(view)
@@ -94,7 +95,8 @@ class DocumentView(QStackedWidget):
 
     def _open(self, page: int = 1, quote: str = "") -> None:
         id = self._session.document_id
-        self.document, self._quote = (document := self._session.project.documents[id] if id else None), quote
+        self.document = (document := self._session.project.documents[id] if id else None)
+        self._quote = quote
         self.setCurrentIndex(bool(document))
         if document:
             self._name.setText(document.name)
@@ -115,8 +117,11 @@ class DocumentView(QStackedWidget):
         return read
 
     def _show_page(self) -> None:
-        number, quote, document = self.number.value() - 1, self._quote, self.document
-        width, as_text = int(max(self.shown.width() - 20, 500) * self.devicePixelRatio()), self.as_text.isChecked()
+        number = self.number.value() - 1
+        quote = self._quote
+        document = self.document
+        width = int(max(self.shown.width() - 20, 500) * self.devicePixelRatio())
+        as_text = self.as_text.isChecked()
         assert document
 
         def fetch(_: object) -> tuple[Any, ...]:
@@ -187,7 +192,8 @@ class DocumentView(QStackedWidget):
             self.hits.show_only(*found if found else [label("Nothing was found.", "muted")])
             self.shown.setCurrentWidget(self.hits)
 
-        workspace, among = self._session.workspace, sorted(self._session.ticked) or None
+        workspace = self._session.workspace
+        among = sorted(self._session.ticked) or None
         if query.strip():
             self._loading.request(lambda _: workspace.documents.library(among).search(query, 15), show, delay=0.3)
         else:

@@ -13,7 +13,9 @@ from stillroom.ui.widgets import Dialog, Page, button, column, having, label, pa
 class NotesDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, about: str) -> None:
         super().__init__(parent, "Notes", 520, 380)
-        self._session, self._about, self.page = session, about, Page(gap=8, margin=0)
+        self._session = session
+        self._about = about
+        self.page = Page(gap=8, margin=0)
         self.entry = having(QLineEdit(), accessibleName="A new note", placeholderText="Add a note")
         self.lay_out(
             label("Notes", "title"),

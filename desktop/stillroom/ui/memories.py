@@ -19,7 +19,9 @@ def memory_offer(session: Session, runs: Runs, memory: Memory) -> QWidget:
             (session.show_run if memory.kind == "analysis" else session.show_chat)(memory.id)
 
     async def reuse() -> None:
-        dataset, version, tables = session.dataset, session.version, session.workspace.tables
+        dataset = session.dataset
+        version = session.version
+        tables = session.workspace.tables
         assert dataset and version
         if memory.steps and not version.steps:
             dataset = await session.jobs.on_thread(
@@ -28,7 +30,7 @@ def memory_offer(session: Session, runs: Runs, memory: Memory) -> QWidget:
         names = session.project.versions[dataset.version].names
         runs.propose(dataset, memory.target if memory.target in names else None, reused=memory.choices)
 
-    where = f", in {Path(memory.project).stem}" * bool(memory.project)
+    where = f", in {Path(memory.project).stem}" if memory.project else ""
     actions = [button("Open It", open_it)]
     if memory.kind == "analysis":
         actions.append(

@@ -28,14 +28,14 @@ class Panes(QMainWindow):
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.session, self.runs = session, Runs(session, self)
-        self.data, self.analysis = DataView(session, self.runs), AnalysisView(session, self.runs)
-        self.model, self.chat, self.browser = (
-            ModelView(session, self.runs),
-            ChatPane(session, self.runs),
-            Browser(session),
-        )
+        self.data = DataView(session, self.runs)
+        self.analysis = AnalysisView(session, self.runs)
+        self.model = ModelView(session, self.runs)
+        self.chat = ChatPane(session, self.runs)
+        self.browser = Browser(session)
         self._pages: dict[str, QWidget] = {"Data": self.data, "Analysis": self.analysis, "Model": self.model}
-        self.document, self.report = DocumentView(session), ReportView(session)
+        self.document = DocumentView(session)
+        self.report = ReportView(session)
         self._pages |= {"Document": self.document, "Report": self.report}
         self.upkeep, self.tabs = Upkeep(session, self), QTabWidget()
         for name, page in self._pages.items():
@@ -71,6 +71,10 @@ class Panes(QMainWindow):
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentWidget(self._pages[name])
+
+    def focus_browser(self) -> None:
+        self.browser_dock.show()
+        self.browser.setFocus()
 
     def focus_chat(self) -> None:
         self.chat_dock.show()

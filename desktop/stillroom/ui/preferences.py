@@ -87,7 +87,8 @@ class SettingsDialog(Dialog):
         self._jobs.start(copy(), f"Copying {paths[0].name}")
 
     def _save(self) -> None:
-        values, key = {name: field.value() for name, field in self.fields.items()}, self.key.text()
+        values = {name: field.value() for name, field in self.fields.items()}
+        key = self.key.text()
         values["server"] = values["server"].strip()
         if (servers := list(self.tool_servers.servers.values())) != self._settings.tool_servers:
             values["tool_servers"] = [server.model_dump() for server in servers]

@@ -21,7 +21,9 @@ from stillroom.workspace.reports import KINDS
 class ReportView(QStackedWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.page, self._saved = session, Page(margin=0), label(role="muted")
+        self._session = session
+        self.page = Page(margin=0)
+        self._saved = label(role="muted")
         heading = row(
             column(label("Report", "title"), self._saved, gap=2), button("Export…", self.choose_file, "primary")
         )
@@ -47,7 +49,8 @@ class ReportView(QStackedWidget):
         self.page.show_only(*map(self._card, items))
 
     def _card(self, item: Item) -> QWidget:
-        reports, section = self._session.workspace.reports, section_of(self._session.project, item)
+        reports = self._session.workspace.reports
+        section = section_of(self._session.project, item)
         tools = [
             button(
                 "Retitle",

@@ -34,12 +34,15 @@ class Session(QObject):
 
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
         super().__init__(jobs)
-        self.workspace, self.project, self.jobs = workspace, workspace.project, jobs
+        self.workspace = workspace
+        self.project = workspace.project
+        self.jobs = jobs
         shelves = (self.project.datasets, self.project.chats, self.project.runs)
         self.dataset_id, self.chat_id, self.run_id = (
             next((r.id for r in reversed(shelf.all())), 0) for shelf in shelves
         )
-        self.document_id, self.ticked = next(iter(self.project.documents.ids()), 0), set[str]()
+        self.document_id = next(iter(self.project.documents.ids()), 0)
+        self.ticked: set[str] = set()
         self.memories = Memories(self.project)
         self._published.connect(self.happened, Qt.ConnectionType.QueuedConnection)
         self.project.events.listeners.append(self._published.emit)

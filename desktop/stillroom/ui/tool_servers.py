@@ -14,7 +14,9 @@ from stillroom.ui.widgets import Page, add, button, column, having, label, panel
 class ToolServers(QWidget):
     def __init__(self, servers: list[ToolServer], jobs: Jobs) -> None:
         super().__init__()
-        self.servers, self._jobs, self.page = {server.name: server for server in servers}, jobs, Page(gap=8, margin=0)
+        self.servers = {server.name: server for server in servers}
+        self._jobs = jobs
+        self.page = Page(gap=8, margin=0)
         self._tools: dict[str, list[str]] = {}
         self.name = having(QLineEdit(), accessibleName="The server’s name", placeholderText="Name", maximumWidth=120)
         self.address = having(
@@ -54,7 +56,7 @@ class ToolServers(QWidget):
 
     def _rate(self, name: str, tool: str, is_safe: bool) -> None:
         server = self.servers[name]
-        self.servers[name] = server.changed(safe=sorted(set(server.safe) - {tool}) + [tool] * is_safe)
+        self.servers[name] = server.changed(safe=sorted(set(server.safe) - {tool}) + ([tool] if is_safe else []))
 
     def _test(self, server: ToolServer) -> None:
         async def testing() -> None:

@@ -232,7 +232,8 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[]
 
 
 def ask_for_text(parent: QWidget, title: str, text: str, then: Callable[[str], Any], secret: bool = False) -> None:
-    dialog, entry = Dialog(parent, title, 460), having(QLineEdit(text), accessibleName=title)
+    dialog = Dialog(parent, title, 460)
+    entry = having(QLineEdit(text), accessibleName=title)
     entry.selectAll()
     entry.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
     dialog.lay_out(
@@ -249,7 +250,8 @@ def finding_rows(findings: list[Finding]) -> list[QLayout]:
 
 
 def tell(parent: QWidget, title: str, lines: list[str]) -> None:
-    dialog, page = Dialog(parent, title, 620, 360), Page(gap=8, margin=0)
+    dialog = Dialog(parent, title, 620, 360)
+    page = Page(gap=8, margin=0)
     page.show_only(*finding_rows([Finding(text=line) for line in lines]))
     dialog.lay_out(label(title, "title"), page, buttons=[None, button("Close", dialog.reject)])
     dialog.open()

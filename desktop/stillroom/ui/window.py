@@ -221,7 +221,9 @@ class Window(QMainWindow):
     def _name_window(self) -> None:
         workspace = self.panes.session.workspace
         remember_project(workspace.project.path)
-        state = " (stored, but not named yet)" * workspace.is_unnamed + " (read-only)" * workspace.project.is_read_only
+        state = " (stored, but not named yet)" if workspace.is_unnamed else ""
+        if workspace.project.is_read_only:
+            state += " (read-only)"
         self.setWindowTitle(f"{workspace.project.path.stem}{state} – Stillroom")
         if why := workspace.project.database.why_read_only:
             self.show_error(f"This project is read-only, as {why}. File > Save As makes a copy that you can change.")
@@ -267,7 +269,8 @@ class Window(QMainWindow):
     def _recover(self, path: Path) -> None:
         from stillroom.project.integrity import recover
 
-        out, lost = Workspace.unnamed_path(f"{path.stem} recovered"), list[str]()
+        out = Workspace.unnamed_path(f"{path.stem} recovered")
+        lost: list[str] = []
 
         def recovered() -> Workspace:
             lost.extend(recover(path, out))

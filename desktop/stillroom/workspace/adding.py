@@ -23,10 +23,14 @@ def add_files(
     progress: Progress | None = None,
 ) -> "Added":
     """A bad file is among the problems, and keeps no other out."""
-    progress, options, files, problems = progress or Progress(), options or ReadOptions(), [], []
+    progress = progress or Progress()
+    options = options or ReadOptions()
+    files = []
+    problems = []
     for path in paths:
         inside = [p for p in sorted(path.rglob("*")) if _is_wanted(p, path)] if path.is_dir() else [path]
-        problems += [BadInput(f"The folder {path} holds no table or document.")] * (not inside)
+        if not inside:
+            problems.append(BadInput(f"The folder {path} holds no table or document."))
         files += inside
     documents = dict.fromkeys(path for path in files if _is_document(path, options))
     added = workspace.documents.add(list(documents), password, progress)

@@ -21,9 +21,8 @@ class Checked(Record):
     def lines(self) -> list[str]:
         lines = self.faults or ["The file is whole."]
         lines += [f"{d['in']}, {d['figure']}: {d['before']} before, {d['now']} now." for d in self.differences]
-        lines += [f"All {self.repeated} results that were repeated came out the same."] * bool(
-            self.repeated and not self.differences
-        )
+        if self.repeated and not self.differences:
+            lines.append(f"All {self.repeated} results that were repeated came out the same.")
         return lines + [f"{name}: {then} then, {now} now." for name, then, now in self.libraries]
 
 
@@ -35,7 +34,9 @@ async def check(workspace: Workspace, rerun: bool = False) -> Checked:
     from stillroom.kernel.process import Kernel
     from stillroom.stages import replay
 
-    differences, libraries, repeated = [], dict[tuple[str, str, str], None](), 0
+    differences = []
+    libraries: dict[tuple[str, str, str], None] = {}
+    repeated = 0
     for model in project.models.all():
         if not project.has_rows(version := project.version_behind(model)):
             raise BadInput("This project was shared without its rows, so nothing can be repeated.")
@@ -53,7 +54,8 @@ async def check(workspace: Workspace, rerun: bool = False) -> Checked:
     for message in project.messages.all():
         outcome = message.reply and message.reply.outcome
         if message.pinned and outcome and outcome.plan and project.is_current(outcome.versions):
-            now, repeated = (await asyncio.to_thread(workspace.questions.run, outcome.plan)).outcome, repeated + 1
+            now = (await asyncio.to_thread(workspace.questions.run, outcome.plan)).outcome
+            repeated = repeated + 1
             pairs = list(replay.unlike(outcome.rows, now and now.rows))[:3]
             differences += [
                 {"in": "A pinned answer", "figure": shortened(message.text), "before": a, "now": b} for a, b in pairs

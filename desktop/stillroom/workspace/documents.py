@@ -37,7 +37,8 @@ class Documents:
         self._index: Index | None = None
         self._indexed: dict[int, str] = {}
         self._described: dict[tuple[int, int], dict[str, str]] = {}
-        self._indexing, self._embedding = threading.RLock(), threading.Lock()
+        self._indexing = threading.RLock()
+        self._embedding = threading.Lock()
 
     def named(self, name: str) -> Document:
         documents = {document.name: document for document in self._project.documents.all()}
@@ -58,7 +59,9 @@ class Documents:
         """A bad file is reported and the rest go in. They can be searched by keyword at once; `embed` does the rest."""
         from stillroom.documents.reading import checksum, read_document
 
-        project, added, waiting = self._project, Added(), list[tuple[Document, list[Page]]]()
+        project = self._project
+        added = Added()
+        waiting: list[tuple[Document, list[Page]]] = []
         known = {document.sha256: document for document in project.documents.all()}
         names = {document.name.casefold() for document in known.values()}
         try:
@@ -138,7 +141,8 @@ class Documents:
         from stillroom.inference.catalogue import best_installed
 
         with self._indexing:
-            ids, ours = self._project.documents.ids(), best_installed("embedding")
+            ids = self._project.documents.ids()
+            ours = best_installed("embedding")
             if not self._index or self._indexed.keys() - set(ids):
                 self._index, self._indexed = Index(), {}
             index = self._index
@@ -169,7 +173,8 @@ class Documents:
         from stillroom.documents.sheets import open_sheets
 
         path = (
-            self._workspace.scratch / f"{document.file.encode().hex()}{'.pdf' * document.name.lower().endswith('.pdf')}"
+            self._workspace.scratch
+            / f"{document.file.encode().hex()}{'.pdf' if document.name.lower().endswith('.pdf') else ''}"
         )
         return open_sheets(path if path.exists() else self._project.blobs.unpack(document.file, path))
 
@@ -200,6 +205,7 @@ def _runs(documents: list[Document], pages: int) -> list[list[Document]]:
     """Each of about so many pages, so that short documents share a transaction."""
     runs: list[list[Document]] = []
     for document in documents:
-        runs += [[]] * (not runs or sum(each.pages for each in runs[-1]) >= pages)
+        if not runs or sum(each.pages for each in runs[-1]) >= pages:
+            runs.append([])
         runs[-1].append(document)
     return runs

@@ -35,7 +35,9 @@ class Draft:
 
 class Imports:
     def __init__(self, project: Project, tables: Tables, lessons: Lessons) -> None:
-        self._project, self._tables, self._lessons = project, tables, lessons
+        self._project = project
+        self._tables = tables
+        self._lessons = lessons
 
     def add(
         self,
@@ -45,7 +47,9 @@ class Imports:
         made_from: list[str] | None = None,
     ) -> list[Dataset]:
         """Every table in these files, or none of them."""
-        project, progress, blobs = self._project, progress or Progress(), list[str]()
+        project = self._project
+        progress = progress or Progress()
+        blobs: list[str] = []
         project.blobs.clear_abandoned()
         folder, found = self._tables.new_folder(), []
         try:
@@ -154,7 +158,9 @@ class Imports:
 
     def read_like(self, source: Source, path: Path, progress: Progress | None = None) -> ReadTable:
         """A new file of the same kind as `source`. From a workbook, the sheet with the most columns in common."""
-        expected, failures, reads = source.receipt.readings, [], []
+        expected = source.receipt.readings
+        failures = []
+        reads = []
         for sheet in unpack(path, self._tables.new_folder(), ReadOptions()):
             sheet.options = sheet.options.changed(expected=expected, readings={})
             try:
@@ -173,7 +179,7 @@ class Imports:
     def accept(self, draft: Draft) -> Dataset:
         text = draft.text_blob or self._project.blobs.put_file(self._packed(draft.read.sheet.text))
         source = self._stored(draft.read, text, []).changed(
-            made_from=self.source(draft.dataset).made_from * bool(draft.text_blob)
+            made_from=self.source(draft.dataset).made_from if draft.text_blob else []
         )
         with self._project.transaction():
             return self._publish(source, draft.version, draft.dataset)
@@ -219,15 +225,15 @@ def differences(old: Version, new: Version) -> list[str]:
         ("New columns", set(new.names) - set(old.names)),
         ("Columns gone", set(old.names) - set(new.names)),
     ):
-        lines += [f"{label}: {named(sorted(names), 12)}."] * bool(names)
+        if names:
+            lines.append(f"{label}: {named(sorted(names), 12)}.")
     shared: list[tuple[Column, Column]] = [
         (old.column(name), new.column(name)) for name in new.names if name in old.names
     ]
     for before, now in shared:
         if before.total is not None and now.total is not None:
-            lines += [f"Total of {quoted(now.name)}: {before.total:,.2f} before, {now.total:,.2f} now."] * (
-                before.total != now.total
-            )
+            if before.total != now.total:
+                lines.append(f"Total of {quoted(now.name)}: {before.total:,.2f} before, {now.total:,.2f} now.")
         elif before.type != now.type:
             lines.append(
                 f"{quoted(now.name)}: {TYPE_NAMES[before.type].lower()} before, {TYPE_NAMES[now.type].lower()} now."

@@ -25,7 +25,7 @@ def lesson_text(lesson: Lesson) -> str:
 def _subject(lesson: Lesson) -> tuple[str, ...]:
     """A later lesson on the same subject replaces an earlier one."""
     kind = lesson.kind.replace("synonym", "measure")
-    return kind, lesson.table, lesson.name.casefold(), lesson.value * (kind == "exclusion")
+    return kind, lesson.table, lesson.name.casefold(), lesson.value if kind == "exclusion" else ""
 
 
 class Lessons:

@@ -43,7 +43,8 @@ def _columns(project: Project, version: Version) -> str:
 def memories_of(project: Project) -> list[Memory]:
     memories = []
     for run in (run for run in project.runs.all() if run.status == "done"):
-        version, framing = project.versions[run.framing.version], run.framing
+        version = project.versions[run.framing.version]
+        framing = run.framing
         steps = [step for step in version.steps if not isinstance(step, TwoTables)]
         title = f"Predict {framing.target} from {framing.table}"
         memories.append(
@@ -113,9 +114,8 @@ class Memories:
         for file in user_folder("memories").glob("*.json") if settings.remember_projects else ():
             with suppress(ValueError):
                 theirs = Remembered.model_validate_json(file.read_bytes()).memories
-                memories += theirs * (
-                    file != _file(self._project.path) and any(Path(m.project).exists() for m in theirs[:1])
-                )
+                if file != _file(self._project.path) and any(Path(m.project).exists() for m in theirs[:1]):
+                    memories += theirs
         return memories
 
     def _nearest(self, text: str, memories: list[Memory]) -> Memory | None:

@@ -45,7 +45,9 @@ class Questions:
     def source(self) -> Source:
         """A table is surveyed once for each of its versions."""
         with self._lock:
-            tables, versions, used = self._workspace.tables, self._versions(), dict[Any, Any]()
+            tables = self._workspace.tables
+            versions = self._versions()
+            used: dict[Any, Any] = {}
             files = {name: tables.rows(version) for name, version in versions.items()}
 
             def kept(key: Any, make: Callable[..., Any], *arguments: Any) -> Any:
@@ -58,7 +60,8 @@ class Questions:
                 fields += self._taught(kept(("fields", name, version.id), survey_table, *given, version.rows), version)
                 keys += kept(("keys", name, version.id), sample_keys, *given) if len(versions) > 1 else []
             links = kept(tuple(used), find_links, keys)
-            self._kept, fiscal = used, self._workspace.lessons.applying("fiscal year")
+            self._kept = used
+            fiscal = self._workspace.lessons.applying("fiscal year")
         schema = Schema({each.place: each for each in fields}, links, first_month=int(fiscal[0].value) if fiscal else 1)
         return Source(tables.engine, schema, files)
 

@@ -119,7 +119,9 @@ class Reports:
         from stillroom.stages.recovery import TABLE_FILE
         from stillroom.stages.replay import replayable
 
-        project, book, files = self._project, Notebook(self._project.path.stem), dict[int, Path]()
+        project = self._project
+        book = Notebook(self._project.path.stem)
+        files: dict[int, Path] = {}
 
         def beside(id: int) -> str:
             files[id] = out.with_name(f"{out.stem} data {id}.parquet")
@@ -129,7 +131,8 @@ class Reports:
         for item in items:
             book.heading(title_of(project, item), 2, item.result.headline if isinstance(item, Model) else item.text)
             if isinstance(item, Model):
-                name, visit = beside(project.runs[item.run].framing.version), None
+                name = beside(project.runs[item.run].framing.version)
+                visit = None
                 for cell in replayable(project, item):
                     if not visit or visit.id != cell.visit:
                         book.heading(STAGE_NAMES[(visit := project.visits[cell.visit]).stage], 3, visit.summary)

@@ -63,7 +63,7 @@ def _tables_at(source: Path) -> list[Path]:
     files = (
         (path for path in source.iterdir() if path.is_file() and is_table_file(path))
         if source.is_dir()
-        else [source] * source.exists()
+        else ([source] if source.exists() else [])
     )
     return sorted(files, key=lambda path: path.stat().st_mtime)
 
@@ -114,10 +114,8 @@ class Schedules:
         """`tell` hears of a job that parked or failed. Call it on the event loop."""
         # However many times were missed in sleep, a job runs once.
         defaults = {"coalesce": True, "misfire_grace_time": None, "max_instances": 1}
-        self._tell, self._scheduler = (
-            tell,
-            AsyncIOScheduler(job_defaults=defaults, event_loop=asyncio.get_running_loop()),
-        )
+        self._tell = tell
+        self._scheduler = AsyncIOScheduler(job_defaults=defaults, event_loop=asyncio.get_running_loop())
         self._scheduler.start()
         self._plan()
 
@@ -140,10 +138,8 @@ class Schedules:
         if job.every == "new file":
             return next((path for path in _tables_at(here.source) if _stamp(path) not in here.seen), False)
         hour, minute = job.at.split(":")
-        trigger, last = (
-            CronTrigger(hour=hour, minute=minute, **DAYS[job.every]),
-            datetime.fromtimestamp(here.last_run).astimezone(),
-        )
+        trigger = CronTrigger(hour=hour, minute=minute, **DAYS[job.every])
+        last = datetime.fromtimestamp(here.last_run).astimezone()
         return bool(trigger.get_next_fire_time(None, last).timestamp() <= time.time())
 
     async def _run_and_tell(self, job: Job, file: Path | None) -> None:
@@ -183,7 +179,9 @@ class Schedules:
         return ran
 
     async def _do(self, job: Job, file: Path, out: Path) -> list[Path]:
-        workspace, project, written = self._workspace, self._project, []
+        workspace = self._workspace
+        project = self._project
+        written = []
         dataset = workspace.dataset(job.table)
         name = f"{file_name(job.name)} {datetime.now():%Y-%m-%d %H.%M.%S}"
         draft = await asyncio.to_thread(workspace.imports.replace_source, dataset, file) if job.replaces else None

@@ -32,7 +32,7 @@ class Sharing:
 def what_goes_along(project: Project, sharing: Sharing) -> tuple[list[str], list[str]]:
     """What the copy holds, and what that still reveals."""
     changed = [dataset for dataset in project.datasets.all() if sharing.columns.get(dataset.name)]
-    removal = Removal.of(project, *changed, *project.documents.all() * (not sharing.documents))
+    removal = Removal.of(project, *changed, *(project.documents.all() if not sharing.documents else []))
     lost = [dataset.name for dataset in removal.tables if dataset not in changed]
     models = [model for model in project.models.all() if model.run not in {run.id for run in removal.runs}]
     holds = [
@@ -41,22 +41,25 @@ def what_goes_along(project: Project, sharing: Sharing) -> tuple[list[str], list
         f"{counted(len(project.documents.ids()) * sharing.documents, 'document')}, "
         f"{counted(len(project.chats.ids()) * sharing.chats, 'chat')} and {counted(len(models), 'model')}.",
         "The history, lessons and notes, with the names of those who made them.",
-        *[f"Left out, as copies of what you left out: {named(lost)}."] * bool(lost),
-        *[f"Left out, as they show every column: the analyses of {named(run.framing.table for run in removal.runs)}."]
-        * bool(removal.runs),
     ]
-    reveals = [
-        *["A model holds averages: of categories, by name, and of three or more alike rows. It can be probed for more."]
-        * (bool(models) and not sharing.rows),
-        *["Charts and summaries show real figures. That of a small group, or a highest value, may be one person’s."]
-        * (not sharing.rows),
-        *["Other columns, such as those computed from a hidden one, can still identify people."] * bool(changed),
-    ]
+    if lost:
+        holds.append(f"Left out, as copies of what you left out: {named(lost)}.")
+    if analysed := [run.framing.table for run in removal.runs]:
+        holds.append(f"Left out, as they show every column: the analyses of {named(analysed)}.")
+    reveals = []
+    if models and not sharing.rows:
+        reveals.append("A model holds averages of categories and of a few alike rows. It can be probed for more.")
+    if not sharing.rows:
+        reveals.append("Charts and summaries show real figures. A small group’s, or a highest one, may be a person’s.")
+    if changed:
+        reveals.append("Other columns, such as those computed from a hidden one, can still identify people.")
     return holds, reveals
 
 
 def share(workspace: Workspace, out: Path, sharing: Sharing, progress: Progress) -> Path:
-    out = out.with_name(out.name.removesuffix(LOCKED).removesuffix(SUFFIX) + SUFFIX + LOCKED * bool(sharing.passphrase))
+    out = out.with_name(
+        out.name.removesuffix(LOCKED).removesuffix(SUFFIX) + SUFFIX + (LOCKED if sharing.passphrase else "")
+    )
     if out.exists():
         raise BadInput(f"{out.name} is already there, and a project is never overwritten. Choose another name.")
     progress("Copying the project")
@@ -109,10 +112,8 @@ def _leave_out(copy: Workspace, sharing: Sharing, progress: Progress) -> None:
     # All are read before any is removed, as one may be made from another.
     hidden = {copy.dataset(table).name: treated for table, treated in sharing.columns.items() if treated}
     files = {table: _treated_rows(copy, copy.dataset(table), treated, salt) for table, treated in hidden.items()}
-    removal, current = (
-        Removal.of(project, *map(copy.dataset, hidden)),
-        {copy.dataset(table).version: table for table in hidden},
-    )
+    removal = Removal.of(project, *map(copy.dataset, hidden))
+    current = {copy.dataset(table).version: table for table in hidden}
     kept = [
         m
         for m in removal.replies
@@ -125,7 +126,8 @@ def _leave_out(copy: Workspace, sharing: Sharing, progress: Progress) -> None:
     for table, file in files.items():
         new = project.datasets.update(copy.imports.add_rows(file, "table", progress, []).id, name=table).version
         for message in (project.messages[each.id] for each in kept):
-            old, reply = next(id for id in current if current[id] == table), message.reply
+            old = next(id for id in current if current[id] == table)
+            reply = message.reply
             assert reply and reply.outcome
             versions = [new if id == old else id for id in reply.outcome.versions]
             read = [f"version {new}" if part == f"version {old}" else part for part in message.read]

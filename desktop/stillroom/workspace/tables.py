@@ -59,7 +59,8 @@ class Tables:
 
     def after(self, rows: Path, steps: Sequence[AnyStep]) -> Path:
         for number, step in enumerate(steps, 1):
-            previous, rows = rows, self._named_for(rows, step.model_dump_json())
+            previous = rows
+            rows = self._named_for(rows, step.model_dump_json())
             with self._making:
                 try:
                     if not rows.exists():

@@ -36,7 +36,8 @@ class Workspace:
         self.settings = settings or load_settings()
         self._created = not path.exists()
         self.project = Project(path, create, read_only)
-        self.scratch, self.lessons = new_scratch(), Lessons(self.project)
+        self.scratch = new_scratch()
+        self.lessons = Lessons(self.project)
         self.own_tools: list[Any] = []
         self.own_servers: list[tuple[ToolServer, Any]] = []
         """Tools, and MCP servers in this process, that a script has registered."""

@@ -128,9 +128,11 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
         pc.if_else(negative, pc.negate(values), values), pc.or_(negative, pc.is_in(signs, pa.array(["", "+"])))
     )
 
-    has_unit, bare = pc.equal(parts["unit"], reading.unit), pc.equal(parts["unit"], "")
+    has_unit = pc.equal(parts["unit"], reading.unit)
+    bare = pc.equal(parts["unit"], "")
     if reading.unit == "%":  # Beside 12%, a bare 0.15 is a share, and a bare 15 could be either.
-        has_unit, bare = hundredths, pc.and_(bare, pc.less_equal(pc.abs(values), 1))
+        has_unit = hundredths
+        bare = pc.and_(bare, pc.less_equal(pc.abs(values), 1))
     return _keep(values, pc.and_(pc.or_(has_unit, bare), pc.is_finite(values)))
 
 
@@ -176,7 +178,8 @@ def _datetimes(texts: pa.Array, reading: Reading) -> pa.Array:
         return _serials(texts, reading)
     parts = date_parts(texts)
     (a, a_named, a_size), (b, b_named, b_size), (c, _, c_size) = (_date_part(parts[name]) for name in "abc")
-    a_year, b_year = (a_size == 4) & ~a_named, (b_size == 4) & ~b_named
+    a_year = (a_size == 4) & ~a_named
+    b_year = (b_size == 4) & ~b_named
     dashed = pc.is_in(parts["gap"], pa.array(["-", "/"])).to_numpy(zero_copy_only=False)
     whole, one = c_size > 0, np.ones_like(a)
     short_year = (c_size == 2) & ~a_year

@@ -171,7 +171,9 @@ def _json(path: Path, folder: Path) -> Found:
     limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
     data = path.read_bytes()
     text = data.decode(json.detect_encoding(data))
-    decoder, values, position = json.JSONDecoder(strict=False), [], 0
+    decoder = json.JSONDecoder(strict=False)
+    values = []
+    position = 0
     while (position := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
         try:
             value, position = decoder.raw_decode(text, position)

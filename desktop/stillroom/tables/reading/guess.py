@@ -61,7 +61,8 @@ class Spellings:
         self.all = texts
         filled = pc.is_valid(without_marks(self.all, Reading(type="number")))
         filled = pc.and_not(filled, pc.match_substring_regex(self.all, SHEET_ERROR))
-        self.texts, self.counts = texts.filter(filled), counts.filter(filled)
+        self.texts = texts.filter(filled)
+        self.counts = counts.filter(filled)
 
     @classmethod
     def of(cls, column: pa.Array | pa.ChunkedArray) -> "Spellings":

@@ -61,7 +61,8 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     elif options.header_line > len(rows):
         raise BadInput(f"The header of {name} must be on one of its first {len(rows)} lines.")
     else:
-        first, last = max(options.header_line - 1, 0), options.header_line
+        first = max(options.header_line - 1, 0)
+        last = options.header_line
     body = [row for row in rows[last:] if any(row)] or rows[first:last]
     fields = Counter(map(len, body)).most_common(1)[0][0]
     cells, named_line = _names(rows[first:last])

@@ -70,7 +70,8 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
     head = _head(sheet, encoding)
     layout = find_layout(sheet.file_name, head, sheet.options)
     habits = Habits(sheet.options, layout.separator)
-    rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
+    rows = folder / "rows.parquet"
+    misfits = folder / "misfits.parquet"
 
     def source() -> TextRows:
         return TextRows(sheet.file_name, sheet.text, encoding, layout, sheet.options)

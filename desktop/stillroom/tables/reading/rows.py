@@ -27,7 +27,11 @@ class TextRows:
     """One pass over a file. When it ends, its attributes say what was met."""
 
     def __init__(self, name: str, path: Path, encoding: str, layout: Layout, options: ReadOptions) -> None:
-        self._name, self._path, self._encoding, self._layout, self._options = name, path, encoding, layout, options
+        self._name = name
+        self._path = path
+        self._encoding = encoding
+        self._layout = layout
+        self._options = options
         self.extra = unused_name("extra_fields", layout.names)
         self.names = [*layout.names, self.extra]
         self.strays = Strays(layout, options)
@@ -145,7 +149,8 @@ class TextRows:
 
     def _from_cells(self, rows: dict[int, list[str]]) -> pa.Table:
         """Short rows are padded. What is beyond the header goes into one more column, so that it is not lost."""
-        width, separator = len(self._layout.names), self._layout.separator
+        width = len(self._layout.names)
+        separator = self._layout.separator
         even = []
         for line, row in rows.items():
             extra = separator.join(row[width:]).strip(separator + SPACES)

@@ -35,7 +35,8 @@ class OneColumn(RowStep):
 
 class Rename(RowStep):
     kind: Literal["rename"] = "rename"
-    menu, explanation = "Rename Column", "Give a column another name."
+    menu = "Rename Column"
+    explanation = "Give a column another name."
     column: ColumnName = Field(title="Column")
     name: str = Field(title="New name")
 
@@ -52,14 +53,17 @@ class Rename(RowStep):
 
 class Retype(OneColumn):
     kind: Literal["retype"] = "retype"
-    menu, explanation = "Change Type", "Read a column as another type. Values that do not fit become missing."
+    menu = "Change Type"
+    explanation = "Read a column as another type. Values that do not fit become missing."
     reading: Reading = Field(Reading(), title="Read as")
 
     def title(self) -> str:
         return f"Read {quoted(self.column)} as {TYPE_NAMES[self.reading.type].lower()}"
 
     def value_sql(self, scope: Scope) -> str:
-        column, before, reading = scope.column(self.column), scope.type(self.column), self.reading
+        column = scope.column(self.column)
+        before = scope.type(self.column)
+        reading = self.reading
         if before == "datetime" and reading.type == "date":
             return f"CAST({column} AS DATE)"
         if before != "text":  # DuckDB writes numbers with a point, whatever the source had.
@@ -72,7 +76,8 @@ class Retype(OneColumn):
 
 class Fill(OneColumn):
     kind: Literal["fill"] = "fill"
-    menu, explanation = "Fill Gaps", "Put a value in a column’s empty cells. Models do not need this: they handle gaps."
+    menu = "Fill Gaps"
+    explanation = "Put a value in a column’s empty cells. Models do not need this: they handle gaps."
     value: str = Field(title="Fill with")
 
     def title(self) -> str:
@@ -84,7 +89,8 @@ class Fill(OneColumn):
 
 class Replace(OneColumn):
     kind: Literal["replace"] = "replace"
-    menu, explanation = "Replace Values", "Swap one value for another. Leave the new one empty to make it missing."
+    menu = "Replace Values"
+    explanation = "Swap one value for another. Leave the new one empty to make it missing."
     old: str = Field(title="Find")
     new: str = Field("", title="Replace with")
     inside: bool = Field(False, title="Also inside longer text")
@@ -117,7 +123,8 @@ class Unify(OneColumn):
 
 class Blank(OneColumn):
     kind: Literal["blank"] = "blank"
-    menu, explanation = "Make Values Missing", "Empty a column’s cells in the rows where a condition holds."
+    menu = "Make Values Missing"
+    explanation = "Empty a column’s cells in the rows where a condition holds."
     condition: Condition = Field(title="Where")
 
     def title(self) -> str:
@@ -132,7 +139,8 @@ class Blank(OneColumn):
 
 class Split(RowStep):
     kind: Literal["split"] = "split"
-    menu, explanation = "Split Column", "Cut text into new columns. The last one keeps whatever remains."
+    menu = "Split Column"
+    explanation = "Cut text into new columns. The last one keeps whatever remains."
     column: ColumnName = Field(title="Column")
     at: str = Field(",", min_length=1, title="Split at")
     parts: int = Field(2, ge=2, le=50, title="New columns")
@@ -162,7 +170,8 @@ class Split(RowStep):
 
 class Compute(RowStep):
     kind: Literal["compute"] = "compute"
-    menu, explanation = "Add Computed Column", "Work out a new column from each row, such as price * quantity."
+    menu = "Add Computed Column"
+    explanation = "Work out a new column from each row, such as price * quantity."
     name: str = Field(title="Name")
     formula: Formula = Field(title="Formula")
 
@@ -178,7 +187,8 @@ class Compute(RowStep):
 
 class Drop(RowStep):
     kind: Literal["drop"] = "drop"
-    menu, explanation = "Remove Columns", "Leave columns out. The source keeps them."
+    menu = "Remove Columns"
+    explanation = "Leave columns out. The source keeps them."
     columns: ColumnNames = Field(title="Columns")
 
     def title(self) -> str:

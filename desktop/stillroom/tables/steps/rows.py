@@ -15,7 +15,8 @@ MOST_PAIRS = 200_000_000
 
 class Filter(BaseStep):
     kind: Literal["filter"] = "filter"
-    menu, explanation = "Keep Rows", "Keep the rows where a condition holds."
+    menu = "Keep Rows"
+    explanation = "Keep the rows where a condition holds."
     condition: Condition = Field(title="Where")
 
     def title(self) -> str:
@@ -27,10 +28,8 @@ class Filter(BaseStep):
 
 class Deduplicate(BaseStep):
     kind: Literal["deduplicate"] = "deduplicate"
-    menu, explanation = (
-        "Remove Duplicates",
-        "Keep the first of the rows that agree. With none ticked, all columns count.",
-    )
+    menu = "Remove Duplicates"
+    explanation = "Keep the first of the rows that agree. With none ticked, all columns count."
     columns: ColumnNames = Field([], title="Compare")
 
     def title(self) -> str:
@@ -43,7 +42,8 @@ class Deduplicate(BaseStep):
 
 class Sample(BaseStep):
     kind: Literal["sample"] = "sample"
-    menu, explanation = "Draw Sample", "Pick rows at random. The same seed picks the same rows again."
+    menu = "Draw Sample"
+    explanation = "Pick rows at random. The same seed picks the same rows again."
     makes_table = True
     rows: int = Field(25, ge=1, le=100_000_000, title="Rows")
     by: ColumnNames = Field([], title="In proportion from each")
@@ -62,19 +62,17 @@ class Sample(BaseStep):
 
 class FindDuplicates(BaseStep):
     kind: Literal["find_duplicates"] = "find_duplicates"
-    menu, explanation = (
-        "Find Duplicates",
-        "List rows that agree on some columns and, if you wish, nearly agree on a name.",
-    )
+    menu = "Find Duplicates"
+    explanation = "List rows that agree on some columns and, if you wish, nearly agree on a name."
     makes_table = True
     same: ColumnNames = Field([], title="The same in")
     similar: ColumnName = Field("", title="Nearly the same in")
     likeness: int = Field(90, ge=50, le=100, title="Least likeness (%)")
 
     def title(self) -> str:
-        parts = [f"the same {named(self.same, 3)}"] * bool(self.same) + [f"a like {quoted(self.similar)}"] * bool(
-            self.similar
-        )
+        parts = [f"the same {named(self.same, 3)}"] if self.same else []
+        if self.similar:
+            parts.append(f"a like {quoted(self.similar)}")
         return f"Find rows with {' and '.join(parts)}"
 
     def sql(self, scope: Scope) -> str:
@@ -91,7 +89,8 @@ class FindDuplicates(BaseStep):
             raise BadInput(
                 "There are too many names to compare each with each. Also tick a column that must be the same."
             )
-        group, line = scope.new_column("duplicate_group"), scope.new_column("source_line")
+        group = scope.new_column("duplicate_group")
+        line = scope.new_column("source_line")
         return (
             f"WITH keyed AS MATERIALIZED ({keyed}),\n"
             f"names AS (SELECT key, name, min({ROW}) AS first, "

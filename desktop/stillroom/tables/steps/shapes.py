@@ -31,7 +31,8 @@ def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
 
 class Group(BaseStep):
     kind: Literal["group"] = "group"
-    menu, explanation = "Group and Summarise", "One row for each group, with its number of rows and a summary."
+    menu = "Group and Summarise"
+    explanation = "One row for each group, with its number of rows and a summary."
     makes_table = reshapes = True
     by: ColumnNames = Field(title="Group by")
     how: Summary = Field("sum", title="Work out the")
@@ -47,7 +48,8 @@ class Group(BaseStep):
 
 class Pivot(BaseStep):
     kind: Literal["pivot"] = "pivot"
-    menu, explanation = "Pivot", "Spread one column’s values across the top, as in a pivot table."
+    menu = "Pivot"
+    explanation = "Spread one column’s values across the top, as in a pivot table."
     makes_table = reshapes = True
     by: ColumnNames = Field(title="Rows")
     across: ColumnName = Field(title="Across the top")
@@ -58,7 +60,8 @@ class Pivot(BaseStep):
         return f"Pivot the {self.how} of {quoted(self.of)} across {quoted(self.across)}"
 
     def sql(self, scope: Scope) -> str:
-        across, summary = scope.column(self.across), _summary(self.how, self.of, scope)
+        across = scope.column(self.across)
+        summary = _summary(self.how, self.of, scope)
         values = scope.query(
             f"SELECT {across}::VARCHAR FROM previous GROUP BY {across} ORDER BY {across} LIMIT {MOST_PIVOT_COLUMNS + 1}"
         )
@@ -71,7 +74,8 @@ class Pivot(BaseStep):
 
 class Unpivot(BaseStep):
     kind: Literal["unpivot"] = "unpivot"
-    menu, explanation = "Unpivot", "Turn columns, such as one for each month, into rows."
+    menu = "Unpivot"
+    explanation = "Turn columns, such as one for each month, into rows."
     reshapes = True
     columns: ColumnNames = Field(title="Columns")
     name: str = Field("name", title="Their names go in")
@@ -81,7 +85,8 @@ class Unpivot(BaseStep):
         return f"Unpivot {named(self.columns, 3)}"
 
     def sql(self, scope: Scope) -> str:
-        excluded, types = scope.each(self.columns), set(map(scope.type, self.columns))
+        excluded = scope.each(self.columns)
+        types = set(map(scope.type, self.columns))
         cast = "" if len(types) == 1 or types <= set(NUMERIC) else "::VARCHAR"
         names = ", ".join(map(text_sql, self.columns))
         values = ", ".join(scope.column(column) + cast for column in self.columns)

@@ -35,7 +35,8 @@ class TwoTables(BaseStep):
 
 class Append(TwoTables):
     kind: Literal["append"] = "append"
-    menu, explanation = "Append Table", "Put another table’s rows below these. Columns are matched by name."
+    menu = "Append Table"
+    explanation = "Put another table’s rows below these. Columns are matched by name."
 
     def title(self) -> str:
         return "Append another table"
@@ -59,9 +60,10 @@ class Append(TwoTables):
             c for c in scope.other.columns if c not in shared.values()
         ]
         mixed = [here for here, there in shared.items() if comparable(scope, here, there)[0].endswith("::VARCHAR")]
-        return [f"Only one of the tables has {named(lone)}; the other’s rows get gaps there."] * bool(lone) + [
-            f"The tables differ on the type of {named(mixed)}, so the result is text."
-        ] * bool(mixed)
+        notes = [f"Only one of the tables has {named(lone)}; the other’s rows get gaps there."] if lone else []
+        if mixed:
+            notes.append(f"The tables differ on the type of {named(mixed)}, so the result is text.")
+        return notes
 
 
 class Keyed(TwoTables):
@@ -90,7 +92,8 @@ class Keyed(TwoTables):
 
 class Join(Keyed):
     kind: Literal["join"] = "join"
-    menu, explanation = "Join Table", "Bring in another table’s columns, matching rows by a key."
+    menu = "Join Table"
+    explanation = "Bring in another table’s columns, matching rows by a key."
     keep: Literal["all rows here", "matching rows only"] = Field("all rows here", title="Keep")
 
     def title(self) -> str:
@@ -113,14 +116,17 @@ class Join(Keyed):
 
     def effects(self, scope: Scope) -> list[str]:
         lone_here, lone_there, multiplied, _ = self._matches(scope)
-        return [f"Without a match: {counted(lone_here, 'row')} here, {lone_there:,} there."] + [
-            f"Repeated, as the key has several matches: {counted(multiplied, 'row')}. Totals will count them again."
-        ] * bool(multiplied)
+        return [f"Without a match: {counted(lone_here, 'row')} here, {lone_there:,} there."] + (
+            ([f"Repeated, as the key has several matches: {counted(multiplied, 'row')}. Totals will count them again."])
+            if multiplied
+            else []
+        )
 
 
 class Reconcile(Keyed):
     kind: Literal["reconcile"] = "reconcile"
-    menu, explanation = "Reconcile with Table", "List the rows that are only here, only there, or changed."
+    menu = "Reconcile with Table"
+    explanation = "List the rows that are only here, only there, or changed."
     makes_table = reshapes = True
 
     def title(self) -> str:

@@ -114,7 +114,7 @@ class GateDialog(Question):
     def _show_review(self, visit: Visit) -> None:
         """The language model's remarks arrive while the dialog is open."""
         clear(self._review)
-        add(self._review, *[label("Review", "strong")] * bool(visit.remarks), *remark_rows(visit.remarks))
+        add(self._review, *([label("Review", "strong")] if visit.remarks else []), *remark_rows(visit.remarks))
         moves = {remark.back.stage: remark.back for remark in visit.remarks if remark.by_model and remark.back}
         for stage, move in moves.items():
             go = button(f"Approve, and Go Back to {STAGE_NAMES[stage]}", partial(self.give, action="approve", to=move))

@@ -115,7 +115,8 @@ class ModelView(QStackedWidget):
             **({"Cut": lambda: CutChooser(self._session, model)} if run.framing.problem == "binary" else {}),
             "Compare": partial(self._comparison, model),
         }
-        self.sections, content = having(QTabBar(), expanding=False, drawBase=False, accessibleName="Section"), column()
+        self.sections = having(QTabBar(), expanding=False, drawBase=False, accessibleName="Section")
+        content = column()
 
         def show_section(number: int) -> None:
             self._section = self.sections.tabText(number)

@@ -34,11 +34,9 @@ class StudyDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, title: str, *controls: QWidget) -> None:
         super().__init__(parent, title, 520)
         assert session.dataset
-        self.session, self.dataset, form = (
-            session,
-            session.dataset,
-            QFormLayout(horizontalSpacing=16, verticalSpacing=10),
-        )
+        self.session = session
+        self.dataset = session.dataset
+        form = QFormLayout(horizontalSpacing=16, verticalSpacing=10)
         for control in controls:
             form.addRow(control.accessibleName(), control)
         self.lay_out(
@@ -58,7 +56,7 @@ class TermChoice(Choice):
 
     def among(self, fields: list[Field]) -> None:
         several = len({each.table for each in fields}) > 1
-        names = {each.place: each.column.name + f" ({each.table})" * several for each in fields}
+        names = {each.place: each.column.name + (f" ({each.table})" if several else "") for each in fields}
         self.offer(({None: self._none} if self._none else {}) | names)
 
     def term(self) -> Term:
@@ -70,7 +68,7 @@ def _amounts(schema: Schema, shown: str, dated: bool) -> list[Field]:
     fields = [f for f in schema.fields.values() if (f.is_number or f.is_flag) and not f.is_identifier]
     fields = [f for f in fields if not dated or any(each.is_date for each in schema.around(f.table))]
     if not fields:
-        raise BadInput(f"That needs a table with a column of numbers{' and one of dates' * dated}.")
+        raise BadInput(f"That needs a table with a column of numbers{' and one of dates' if dated else ''}.")
     return sorted(fields, key=lambda each: (not each.formula, each.table != shown))
 
 
@@ -80,7 +78,8 @@ def _over_time(
     """An amount, and the dates and the groups that go with it."""
     assert session.dataset
     value = TermChoice(name, _amounts(schema, session.dataset.name, dated=True))
-    time, group = TermChoice("Over", []), TermChoice("For each", [], no_group)
+    time = TermChoice("Over", [])
+    group = TermChoice("For each", [], no_group)
 
     def follow() -> None:
         around = schema.around(value.term().table)
@@ -107,10 +106,8 @@ class DriversDialog(StudyDialog):
 
 class MoversDialog(StudyDialog):
     def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
-        self.columns, self._way = (
-            _over_time(session, schema, "Total of"),
-            Choice("Show those", {True: "Falling", False: "Rising"}),
-        )
+        self.columns = _over_time(session, schema, "Total of")
+        self._way = Choice("Show those", {True: "Falling", False: "Rising"})
         super().__init__(session, parent, "Who Is Falling or Rising", *self.columns, self._way)
         self.accepted.connect(self._start)
 
@@ -133,7 +130,8 @@ class ForecastDialog(StudyDialog):
 
     def _start(self) -> None:
         amount, time, group = self._columns
-        value, each = amount.term(), group.term() if group.value() else None
+        value = amount.term()
+        each = group.term() if group.value() else None
         wanted = Wanted(time.term(), value, each, self._ahead.value(), self._unit.value(), self._how.value())
         workspace = self.session.workspace
         start_study(self.session, f"Forecast {value.column}", lambda: make_forecast(workspace, wanted).reply)
@@ -154,11 +152,9 @@ class NetworkDialog(StudyDialog):
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        roles, workspace, dataset = (
-            {role: each.value() for role, each in self._roles.items()},
-            self.session.workspace,
-            self.dataset,
-        )
+        roles = {role: each.value() for role, each in self._roles.items()}
+        workspace = self.session.workspace
+        dataset = self.dataset
         asked = networks.Asked(roles, self.task.value(), *(entry.text().strip() for entry in self.entries))
         start_study(self.session, networks.TASKS[asked.task], lambda: networks.study_network(workspace, dataset, asked))
 
@@ -183,7 +179,8 @@ class Studies:
 
     def patterns(self, unusual: bool) -> None:
         """With all suitable columns. The chat can name some."""
-        workspace, dataset = self._session.workspace, self._session.project.datasets[self._session.dataset_id]
+        workspace = self._session.workspace
+        dataset = self._session.project.datasets[self._session.dataset_id]
 
         def find() -> Reply:
             from stillroom.workspace.studies.patterns import segments_of, unusual_in

@@ -68,7 +68,9 @@ class WhatIfPane(QWidget):
         self.number.lineEdit().returnPressed.connect(self._choose_row)
         self.verdict = label("Give a row’s number, as the grid shows it, to see why it gets its prediction.", "lead")
         self.fields: dict[str, QComboBox] = {}
-        self._form, self._chart, self._row = QFormLayout(horizontalSpacing=16, verticalSpacing=6), column(), 1
+        self._form = QFormLayout(horizontalSpacing=16, verticalSpacing=6)
+        self._chart = column()
+        self._row = 1
         self._again = button("Try These Values", self._try_changes, "primary")
         self._again.hide()
         choosing = row(label("Row", wrap=False), self.number, button("Explain", self._choose_row), None)

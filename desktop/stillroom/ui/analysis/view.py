@@ -35,7 +35,9 @@ class AnalysisView(QStackedWidget):
         self._pinned = 0
         """The visit that the analyst chose to look at; with none, the view follows the run."""
         self._visits: list[Visit] = []
-        self._title, self._goal, self.notice = label(role="title"), label(role="muted"), label()
+        self._title = label(role="title")
+        self._goal = label(role="muted")
+        self.notice = label()
         self.resume = button("Resume", self._resume, "primary")
         self._explain = button("Explain", self._ask_to_explain, hint="Explain this stage in the chat, in plain words")
         self._banner = panel(row(picture("warning"), self.notice, self.resume, margin=10), "notice")
@@ -125,14 +127,16 @@ class AnalysisView(QStackedWidget):
     def _show_state(self, run: Run) -> None:
         analyses = self._session.workspace.analyses
         paused = run.status != "done" and not analyses.is_active(run.id)
-        notes = [run.message or "This run was interrupted. The finished stages are kept."] * paused
-        notes += ["Out of date: the table has changed since this analysis read it."] * analyses.is_out_of_date(run)
+        notes = [run.message or "This run was interrupted. The finished stages are kept."] if paused else []
+        if analyses.is_out_of_date(run):
+            notes.append("Out of date: the table has changed since this analysis read it.")
         self.notice.setText(" ".join(notes))
         self.resume.setVisible(paused)
         self._banner.setVisible(bool(notes))
 
     def _fill_tables(self, run: Run) -> None:
-        project, measure = self._session.project, MEASURES[run.framing.measure]
+        project = self._session.project
+        measure = MEASURES[run.framing.measure]
         ledger = []
         for visit in (visit for visit in self._visits if visit.stands):
             stage = STAGE_NAMES[visit.stage]

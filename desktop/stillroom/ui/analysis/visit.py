@@ -37,8 +37,8 @@ def cell_editor(code: str, run: Callable[[str], Any]) -> QWidget:
 
 def case_cards(cases: list[Case]) -> list[QLayout]:
     def card(case: Case) -> QWidget:
-        title = row(label(CASE_TITLES[case.specialist], "strong"), *[picture("good")] * case.wins)
-        verdict = f"{case.candidate}: {case.score}{', the better score' * case.wins}."
+        title = row(label(CASE_TITLES[case.specialist], "strong"), *([picture("good")] if case.wins else []))
+        verdict = f"{case.candidate}: {case.score}{', the better score' if case.wins else ''}."
         why = label(case.argument or USUAL_CASES[case.specialist], "small")
         return panel(column(title, label(verdict), why, None, gap=4, margin=10), "card")
 
@@ -82,7 +82,9 @@ class VisitPage(Page):
 
     def open(self, visit: Visit | None, cells: list[Cell]) -> None:
         if not visit or not self.visit or visit.id != self.visit.id or set(self.cards) - {cell.id for cell in cells}:
-            self.cards, self._top, self._cells = {}, column(), column(gap=12)
+            self.cards = {}
+            self._top = column()
+            self._cells = column(gap=12)
             own = Fold("Add a Cell", lambda: cell_editor("", lambda code: self._run(code, None)))
             self.show_only(self._top, self._cells, own)
             self.verticalScrollBar().setValue(0)

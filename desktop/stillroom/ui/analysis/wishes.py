@@ -19,7 +19,9 @@ class WishBox(QWidget):
 
     def __init__(self, session: Session, visit: Visit) -> None:
         super().__init__()
-        self._session, self._visit, self.changes = session, visit, dict[str, str]()
+        self._session = session
+        self._visit = visit
+        self.changes: dict[str, str] = {}
         self.entry = having(
             QLineEdit(), accessibleName="Your changes, in words", placeholderText="Or say what to change"
         )
@@ -45,7 +47,8 @@ class WishBox(QWidget):
             self._task = self._session.jobs.start(self._reading(text), "Reading your request")
 
     async def _reading(self, text: str) -> None:
-        agents, waiting = self._session.workspace.agents, label("Reading…", "small")
+        agents = self._session.workspace.agents
+        waiting = label("Reading…", "small")
         add(self._shown, waiting)
         try:
             wishes = await agents.read_wishes(self._visit, text)

@@ -24,20 +24,27 @@ class Chips:
     def __init__(
         self, plan: Plan, mark: str, versions: Callable[[], dict[str, Version]], run: Callable[[Plan], Any]
     ) -> None:
-        self._plan, self._mark, self._versions, self._run = plan, mark, versions, run
+        self._plan = plan
+        self._mark = mark
+        self._versions = versions
+        self._run = run
 
     def widget(self) -> QWidget:
-        plan, chips = self._plan, list[tuple[str, Callable[[], Edits]]]()
+        plan = self._plan
+        chips: list[tuple[str, Callable[[], Edits]]] = []
         chips += [
             (title_of(term), partial(self._measure, term))
-            for term in [*plan.select[:4], *[plan.order] * (plan.order not in plan.select)]
+            for term in [*plan.select[:4], *([plan.order] if plan.order not in plan.select else [])]
             if term
         ]
         chips += [(f"by {title_of(term)}", partial(self._group, term)) for term in plan.group]
         chips += [(said(condition), partial(self._filter, condition)) for condition in plan.where]
-        chips += [(f"first {plan.limit}", self._limit)] * bool(plan.limit and plan.order)
-        chips += [(MARK_NAMES.get(self._mark, "Points"), self._chart)] * bool(self._mark and plan.kind != "statistic")
-        chips += [("+", self._more)] * (plan.kind in ("list", "share"))
+        if plan.limit and plan.order:
+            chips.append((f"first {plan.limit}", self._limit))
+        if self._mark and plan.kind != "statistic":
+            chips.append((MARK_NAMES.get(self._mark, "Points"), self._chart))
+        if plan.kind in ("list", "share"):
+            chips.append(("+", self._more))
         self._frame = panel(Flow(*(self._chip(*chip) for chip in chips)))
         return self._frame
 
@@ -81,7 +88,7 @@ class Chips:
             )
         if term.function and term.column:
             yield "", "Number of rows", self._swapped(term, Term(table=term.table, function="count"))
-        for column in self._columns(term.table, *NUMERIC * bool(term.function or self._mark)):
+        for column in self._columns(term.table, *(NUMERIC if term.function or self._mark else ())):
             yield (
                 "Column",
                 column.name,
@@ -128,7 +135,7 @@ class Chips:
             )
         if condition.values and not condition.until:
             yield "", "Another Value…", lambda: ask_for_text(self._frame, said(condition), "", typed)
-        for test in ("=", "!=", *(">", ">=", "<", "<=") * (not is_text)) if condition.values else ():
+        for test in ("=", "!=", *((">", ">=", "<", "<=") if not is_text else ())) if condition.values else ():
             yield "Test", TEST_NAMES[test], instead(test=test)
         yield "", "Remove", self._plan.changed(where=[other for other in self._plan.where if other != condition])
 
@@ -146,7 +153,7 @@ class Chips:
             if self._mark == "point"
             else ["histogram", "box"]
             if self._mark in ("histogram", "box")
-            else ["bar", "line", *["heatmap"] * is_double]
+            else ["bar", "line", *(["heatmap"] if is_double else [])]
         )
         yield from (("", MARK_NAMES[mark], plan.changed(mark=mark, stacked=False)) for mark in marks)
         if is_double:

@@ -36,7 +36,9 @@ class ChatPane(QWidget):
         self._shows_results, self._follows = False, True
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
-        self.entry, self._preparing, self._recalling = Entry(), Latest(session.jobs, self), Latest(session.jobs, self)
+        self.entry = Entry()
+        self._preparing = Latest(session.jobs, self)
+        self._recalling = Latest(session.jobs, self)
         self.entry.submitted.connect(self.send)
         self.ask = button("Ask", hint="Talk about the data. A model is built only if you ask for one.")
         self.auto = button("Auto", hint="Describe a goal, and Stillroom proposes a model for it.")
@@ -107,7 +109,9 @@ class ChatPane(QWidget):
             )
 
     def _load(self) -> None:
-        self._last_shown, self._streaming, self._room = 0, None, SHOWN_AT_FIRST
+        self._last_shown = 0
+        self._streaming = None
+        self._room = SHOWN_AT_FIRST
         messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
         self._start_the_list()
         self._earlier.setVisible(len(messages) > self._room)
@@ -156,7 +160,8 @@ class ChatPane(QWidget):
             self._preparing.request(prepare, offer, lambda _: None, delay=0.3)
         if self._last_shown:
             return
-        version, has_documents = session.version, bool(session.project.documents.ids())
+        version = session.version
+        has_documents = bool(session.project.documents.ids())
         text = (
             "Ask about the table, or say what to predict."
             if version
@@ -165,11 +170,9 @@ class ChatPane(QWidget):
             else "Add a table or a document, then ask about it here."
         )
         self.page.show_only(label(text, "muted"))
-        ideas = (
-            [f"Predict {suggest_target(version)}"] * (version.rows >= FEWEST_ROWS) + ["What is in this table?"]
-            if version
-            else ["Summarise the documents"] * has_documents
-        )
+        ideas = ["What is in this table?"] if version else ["Summarise the documents"] if has_documents else []
+        if version and version.rows >= FEWEST_ROWS:
+            ideas.insert(0, f"Predict {suggest_target(version)}")
         add(self.page.box, *(WordyButton(idea, partial(self._send_text, idea)) for idea in ideas))
 
     def _take(self, option: Option) -> None:
@@ -203,11 +206,13 @@ class ChatPane(QWidget):
         return panel(box, "own" if message.role == "analyst" else "card")
 
     def rename(self) -> None:
-        session, chat = self._session, self._session.project.chats[self._session.chat_id]
+        session = self._session
+        chat = self._session.project.chats[self._session.chat_id]
         ask_for_text(self, "Rename the Chat", chat.name, partial(session.workspace.chats.rename, chat.id))
 
     def delete(self) -> None:
-        session, chat = self._session, self._session.project.chats[self._session.chat_id]
+        session = self._session
+        chat = self._session.project.chats[self._session.chat_id]
 
         def deleting() -> None:
             session.workspace.chats.delete(chat.id)

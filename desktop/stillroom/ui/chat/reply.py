@@ -27,13 +27,11 @@ class ReplyCard(QFrame):
     def __init__(self, reply: Reply, results: Results | None = None) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self.reply, self.results, self.text, self._plan, self._small = (
-            reply,
-            results,
-            label(),
-            column(gap=4),
-            label(role="small"),
-        )
+        self.reply = reply
+        self.results = results
+        self.text = label()
+        self._plan = column(gap=4)
+        self._small = label(role="small")
         self.text.setTextFormat(Qt.TextFormat.RichText)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.text.linkActivated.connect(self._follow)
@@ -44,7 +42,7 @@ class ReplyCard(QFrame):
             return
         session = results.session
         for citation in reply.citations:
-            quote = [label(f"“{shortened(citation.quote, 200)}”", "small")] * (citation.quote not in reply.text)
+            quote = [label(f"“{shortened(citation.quote, 200)}”", "small")] if citation.quote not in reply.text else []
             if not reply.text.startswith("•"):
                 add(box, WordyButton(citation.place, partial(session.citation_wanted.emit, citation), *quote))
         if reply.text.startswith("•"):
@@ -135,8 +133,10 @@ class ReplyCard(QFrame):
         self.reply = reply
         working = f"Working on step {len(reply.steps) + 1}…" if reply.steps else "Thinking…"
         self.text.setText(_linked(reply.changed(text=reply.text or working)))
-        doubt = "Not sure: check the steps before you rely on this." * (
-            reply.status == "unsure" and bool(reply.outcome)
+        doubt = (
+            "Not sure: check the steps before you rely on this."
+            if reply.status == "unsure" and bool(reply.outcome)
+            else ""
         )
         self._small.setText(f"{doubt} {reply.reading}".strip())
         self._small.setVisible(bool(self._small.text()))
@@ -152,7 +152,9 @@ def _linked(reply: Reply) -> str:
             (*found.span(), '<a href="rows">', "</a>")
             for found in list(re.finditer(r"-?\d[\d,]*(?:\.\d+)?%?", reply.text.split(" where ")[0]))[-1:]
         ]
-    parts, done, text = [], 0, reply.text
+    parts = []
+    done = 0
+    text = reply.text
     for start, end, opening, closing in marks:
         parts += [html.escape(text[done:start]), opening, html.escape(text[start:end]), closing]
         done = end

@@ -21,7 +21,7 @@ from stillroom.ui.widgets import Dialog, Fold, button, label
 class RowsDialog(Dialog):
     def __init__(self, parent: QWidget, outcome: Outcome) -> None:
         super().__init__(parent, "The Rows Behind It", 980, 600)
-        some = f" The first {len(outcome.rows):,} are shown." * (outcome.count > len(outcome.rows))
+        some = f" The first {len(outcome.rows):,} are shown." if outcome.count > len(outcome.rows) else ""
         self.table = SmallTable("Rows", outcome.columns, outcome.rows)
         code = Fold("SQL", lambda: code_box(outcome.code, "sql"))
         self.lay_out(
@@ -34,7 +34,9 @@ class RowsDialog(Dialog):
 
 class Results:
     def __init__(self, session: Session, parent: QWidget, message: Message) -> None:
-        self.session, self._parent, self.message = session, parent, message
+        self.session = session
+        self._parent = parent
+        self.message = message
         self._outcome = (message.reply and message.reply.outcome) or Outcome()
 
     def choose(self, option: Option) -> None:

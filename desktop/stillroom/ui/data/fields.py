@@ -38,7 +38,9 @@ class Field(QWidget):
 
 def field_for(info: FieldInfo, value: Any, columns: list[Column]) -> Field:
     """`value` is None where the step has none yet."""
-    name, kind, names = info.title or "", info.annotation, [column.name for column in columns]
+    name = info.title or ""
+    kind = info.annotation
+    names = [column.name for column in columns]
     if "formula" in info.metadata or "condition" in info.metadata:
         return FormulaField(name, value or "", columns, is_condition="condition" in info.metadata)
     if kind is Reading:
@@ -87,7 +89,8 @@ class FormulaField(Field):
 
     def __init__(self, name: str, text: str, columns: list[Column], is_condition: bool, wide: bool = False) -> None:
         super().__init__()
-        self._columns, self._kept = {each.name: each for each in columns}, text
+        self._columns = {each.name: each for each in columns}
+        self._kept = text
         self.column = Choice("Column", {each: each for each in self._columns})
         self.text = having(
             QLineEdit(text),
@@ -122,11 +125,9 @@ class FormulaField(Field):
         self.operand.blockSignals(False)
 
     def _build(self) -> None:
-        chosen, typed, pattern = (
-            self._columns[self.column.value()],
-            self.operand.text().strip(),
-            TESTS[self.test.value()],
-        )
+        chosen = self._columns[self.column.value()]
+        typed = self.operand.text().strip()
+        pattern = TESTS[self.test.value()]
         is_number = chosen.type in NUMERIC and typed.removeprefix("-").replace(".", "", 1).isdecimal()
         test = pattern.format(
             column=name_sql(chosen.name), value=typed if is_number else text_sql(typed), text=text_sql(typed)
@@ -142,7 +143,8 @@ class ReadingField(Field):
     def __init__(self, reading: Reading) -> None:
         super().__init__()
         self.type = Choice("Type", TYPE_NAMES)
-        self.decimal, self.order = Choice("Decimal mark", DECIMAL_NAMES), Choice("Order of dates", DATE_ORDER_NAMES)
+        self.decimal = Choice("Decimal mark", DECIMAL_NAMES)
+        self.order = Choice("Order of dates", DATE_ORDER_NAMES)
         self.missing = having(
             QLineEdit(), accessibleName="Also missing", placeholderText="Also missing, such as: unknown; 999"
         )

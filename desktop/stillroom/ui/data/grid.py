@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 PAGE_ROWS, PAGES_HELD = 256, 24
 MOST_COPIED = 2_000_000
 # Qt asks for seven roles of each cell that it paints, and looking up an enum's member is slow.
-DISPLAY, ALIGNMENT, FOREGROUND = int(Role.DisplayRole), int(Role.TextAlignmentRole), int(Role.ForegroundRole)
+DISPLAY = int(Role.DisplayRole)
+ALIGNMENT = int(Role.TextAlignmentRole)
+FOREGROUND = int(Role.ForegroundRole)
 
 
 def shown_value(value: Any, column: Column) -> str:
@@ -40,7 +42,9 @@ class GridModel(QAbstractTableModel):
     def load(self, columns: list[Column], pages: "Pages | None", first: Any = None) -> None:
         self._fetching.cancel()
         self.beginResetModel()
-        self.columns, self.pages, self._wanted = columns, pages, []
+        self.columns = columns
+        self.pages = pages
+        self._wanted = []
         self._held = OrderedDict({0: first} if first is not None else {})
         self.endResetModel()
 
@@ -83,7 +87,8 @@ class GridModel(QAbstractTableModel):
         while len(self._held) > PAGES_HELD:
             self._held.popitem(last=False)
         for number in pages:
-            first, last = number * PAGE_ROWS, min((number + 1) * PAGE_ROWS, self.rowCount()) - 1
+            first = number * PAGE_ROWS
+            last = min((number + 1) * PAGE_ROWS, self.rowCount()) - 1
             self.dataChanged.emit(self.index(first, 0), self.index(last, len(self.columns) - 1))
             self.headerDataChanged.emit(Qt.Orientation.Vertical, first, last)
 
@@ -109,7 +114,8 @@ class Grid(QWidget):
         self._jobs, self.model = jobs, GridModel(jobs, self)
         self.hidden: set[str] = set()
         self.frozen: set[str] = set()
-        self.fixed, self.main = self._pane("Frozen columns"), self._pane("Rows")
+        self.fixed = self._pane("Frozen columns")
+        self.main = self._pane("Rows")
         self.fixed.setSelectionModel(self.main.selectionModel())
         self.fixed.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.fixed.horizontalHeader().sectionResized.connect(self._fit_frozen)
@@ -154,7 +160,9 @@ class Grid(QWidget):
         for pane in (self.fixed, self.main):
             header = pane.horizontalHeader()
             assert isinstance(header, ProfileHeader)
-            header.columns, header.rows, header.sort = columns, table_rows, sort
+            header.columns = columns
+            header.rows = table_rows
+            header.sort = sort
             pane.verticalHeader().setFixedWidth(
                 self.fontMetrics().horizontalAdvance(f"{max(table_rows * 2, 100):,}") + 26
             )
@@ -196,7 +204,8 @@ class Grid(QWidget):
 
     async def _copy(self) -> None:
         """The selection, as cells that a spreadsheet can paste. Whole columns come with their names."""
-        selection, pages = self.main.selectionModel().selection(), self.model.pages
+        selection = self.main.selectionModel().selection()
+        pages = self.model.pages
         ranges = [selection.at(number) for number in range(selection.count())]
         if not ranges or not pages:
             return
@@ -213,7 +222,8 @@ class Grid(QWidget):
             table = pages.read(rows[0], rows[-1] - rows[0] + 1).take([number - rows[0] for number in rows])
             heading = len(rows) == len(pages) > 1
             cells = [
-                [c.name] * heading + [shown_value(value, c) for value in table[c.name].to_pylist()] for c in columns
+                ([c.name] if heading else []) + [shown_value(value, c) for value in table[c.name].to_pylist()]
+                for c in columns
             ]
             return as_cells(zip(*cells, strict=True))
 

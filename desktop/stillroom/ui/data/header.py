@@ -53,7 +53,7 @@ class ProfileHeader(QHeaderView):
         write(arrow + column.name, 6, 13, "text", width - MENU)
         icon("down").paint(painter, QRect(rect.right() - MENU - 5, 8, MENU, MENU))
         write(
-            TYPE_NAMES[column.type] + f" · {column.label}" * bool(column.label and not column.missing),
+            TYPE_NAMES[column.type] + (f" · {column.label}" if column.label and not column.missing else ""),
             24,
             11,
             "muted",
@@ -62,7 +62,8 @@ class ProfileHeader(QHeaderView):
         if column.missing:
             write(f"{percent(column.missing / self.rows)} missing", 24, 11, "warning", width, RIGHT)
         if (column.histogram and column.distinct != self.rows - column.missing) or column.low is not None:
-            step, tallest = min(width, 140) / max(len(column.histogram), 4), max(column.histogram)
+            step = min(width, 140) / max(len(column.histogram), 4)
+            tallest = max(column.histogram)
             for number, count in enumerate(column.histogram):
                 height = max(22 * count / tallest, 1) if count else 0
                 painter.fillRect(

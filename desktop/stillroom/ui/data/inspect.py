@@ -29,7 +29,9 @@ class ProfileDialog(Dialog):
         self, session: Session, parent: QWidget, version: Version, about: Column, show_rows: Callable[[str], Any]
     ) -> None:
         super().__init__(parent, "Column Profile", 720, 660)
-        self._about, self._rows, self._show_rows = about, version.rows, show_rows
+        self._about = about
+        self._rows = version.rows
+        self._show_rows = show_rows
         self.page = Page(margin=0)
         self.page.show_only(label("Looking at every row…", "muted"))
         kind = f"{TYPE_NAMES[about.type]}. {about.label}".strip()
@@ -93,7 +95,9 @@ class ProfileDialog(Dialog):
 class QualityDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Data Quality", 820, 600)
-        self._session, self._looking, self.page = session, Latest(session.jobs, self), Page(gap=8, margin=0)
+        self._session = session
+        self._looking = Latest(session.jobs, self)
+        self.page = Page(gap=8, margin=0)
         about = label("Each fix is a step that you preview first, and can undo.", "muted")
         self.lay_out(
             column(label("What may be wrong in this table", "title"), about, gap=2),
@@ -104,7 +108,8 @@ class QualityDialog(Dialog):
         self._look()
 
     def _look(self) -> None:
-        version, workspace = self._session.version, self._session.workspace
+        version = self._session.version
+        workspace = self._session.workspace
         assert version
 
         def look(_: object) -> "list[Fault]":
@@ -143,7 +148,8 @@ class ReplaceDialog(Dialog):
         from stillroom.workspace.imports import differences
 
         super().__init__(parent, "Replace Source", 680, 520)
-        old, receipt = session.project.versions[draft.dataset.version], draft.read.receipt
+        old = session.project.versions[draft.dataset.version]
+        receipt = draft.read.receipt
         findings = [Finding(text=line) for line in differences(old, draft.version)]
         findings += [Finding(text=note, tone="warning") for note in receipt.notes]
         if stale := [run for run in session.project.runs.all() if run.framing.version == old.id]:

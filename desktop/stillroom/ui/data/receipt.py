@@ -56,7 +56,8 @@ class ReceiptDialog(Dialog):
         super().__init__(parent, "Import Receipt", 1080, 660)
         self._session, self._dataset = session, dataset
         self._source = session.project.sources[session.project.versions[dataset.version].source]
-        self._receipt, self._options = self._source.receipt, self._source.receipt.options
+        self._receipt = self._source.receipt
+        self._options = self._source.receipt.options
         self._draft: Draft | None = None
         self._reading = Latest(session.jobs, self)
         receipt, options = self._receipt, self._options
@@ -84,12 +85,14 @@ class ReceiptDialog(Dialog):
             form.addRow(control.accessibleName(), control)
             changed = control.valueChanged if isinstance(control, QSpinBox) else control.currentIndexChanged  # type: ignore[attr-defined]
             changed.connect(lambda _, name=name, control=control: self._change(**{name: control.value()}))
-        self._notes, self.account = Page(gap=8, margin=0), label(role="muted")
+        self._notes = Page(gap=8, margin=0)
+        self.account = label(role="muted")
         side = panel(column(form, self._notes, gap=16))
         side.setFixedWidth(300)
 
         self.columns, self.rows, self.misfits = map(SmallTable, ("Columns", "Preview", "Cells that did not fit"))
-        self.column_reading, self._column_name = ReadingField(Reading()), label(role="strong")
+        self.column_reading = ReadingField(Reading())
+        self._column_name = label(role="strong")
         self.column_reading.changed.connect(self._change_column)
         self.columns.selectionModel().currentRowChanged.connect(self._show_column)
         self.aside = having(QListWidget(), accessibleName="Lines set aside")
@@ -99,7 +102,8 @@ class ReceiptDialog(Dialog):
         self.tabs.addTab(panel(column(label("Tick a line to keep it as a row.", "muted"), self.aside, margin=8)), "")
         self.tabs.addTab(panel(column(self.misfits, margin=8)), "")
         self.rows.setMaximumHeight(170)
-        self.objection, self.apply = label(role="warning"), button("Apply", self._apply, "primary")
+        self.objection = label(role="warning")
+        self.apply = button("Apply", self._apply, "primary")
         self.apply.setEnabled(False)
         self.lay_out(
             column(
@@ -120,7 +124,9 @@ class ReceiptDialog(Dialog):
     def _change(self, **options: Any) -> None:
         self._options = self._options.changed(**options)
         self.apply.setEnabled(False)
-        imports, dataset, wanted = self._session.workspace.imports, self._dataset, self._options
+        imports = self._session.workspace.imports
+        dataset = self._dataset
+        wanted = self._options
 
         def reread(progress: Progress) -> tuple[Any, ...]:
             draft = imports.reread(dataset, wanted, progress)

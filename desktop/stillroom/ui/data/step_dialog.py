@@ -50,10 +50,14 @@ class StepDialog(Dialog):
         position: int | None,
     ) -> None:
         super().__init__(parent, kind.menu or "Fix", 1040, 620)
-        self._session, self._dataset, self._version, self._columns = session, dataset, version, columns
+        self._session = session
+        self._dataset = dataset
+        self._version = version
+        self._columns = columns
         self._kind, self._values = kind, values
         self._position = len(version.steps) if position is None else position
-        self._previewing, self._suggesting = Latest(session.jobs, self), Latest(session.jobs, self)
+        self._previewing = Latest(session.jobs, self)
+        self._suggesting = Latest(session.jobs, self)
         self.fields: dict[str, Field] = {}
         form = Page(gap=6, margin=0)
         form.setFixedWidth(320)
@@ -73,7 +77,9 @@ class StepDialog(Dialog):
         )
         self.new_name.setEnabled(self.as_new.isChecked())
         self.as_new.toggled.connect(self.new_name.setEnabled)
-        self.outcome, self.rows, self._code = label(), SmallTable("Preview"), column()
+        self.outcome = label()
+        self.rows = SmallTable("Preview")
+        self._code = column()
         self.apply = button("Apply", self._apply, "primary")
         self.lay_out(
             column(label(kind.menu or kind.explanation, "title"), label(kind.explanation, "muted"), gap=2),
@@ -111,7 +117,8 @@ class StepDialog(Dialog):
     def _suggest_keys(self, known: list[tuple[str, str]] | None = None) -> None:
         if "keys" not in self.fields or not self.fields["other"].value():
             return
-        other, tables = self._session.project.versions[self.fields["other"].value()], self._session.workspace.tables
+        other = self._session.project.versions[self.fields["other"].value()]
+        tables = self._session.workspace.tables
 
         def offer(pairs: list[tuple[str, str]]) -> None:
             for choices, pair in zip(self._pairs, [*pairs, *[("", "")] * 3], strict=False):
@@ -160,7 +167,8 @@ class StepDialog(Dialog):
             " ".join([f"Gives {counted(preview.count, 'row')}, from {preview.before:,}.", *preview.effects])
         )
         self.rows.fill_from(preview.rows)
-        names, known = list(self.rows.content.columns), {each.name for each in self._columns}
+        names = list(self.rows.content.columns)
+        known = {each.name for each in self._columns}
         subject = [name for name in names if name not in known or name == getattr(self._step(), "column", None)]
         if subject and preview.count:
             self.rows.scrollTo(self.rows.content.index(0, names.index(subject[-1] if len(subject) < 4 else subject[0])))
@@ -169,12 +177,10 @@ class StepDialog(Dialog):
         self.apply.setEnabled(True)
 
     def _apply(self) -> None:
-        step, steps, dataset, tables = (
-            self._step(),
-            list(self._version.steps),
-            self._dataset,
-            self._session.workspace.tables,
-        )
+        step = self._step()
+        steps = list(self._version.steps)
+        dataset = self._dataset
+        tables = self._session.workspace.tables
         steps[self._position : self._position + 1] = [step]
         name = (self.new_name.text().strip() or dataset.name) if self.as_new.isChecked() else ""
         self._session.change_table(step.title(), lambda _: tables.set_steps(dataset, steps, step.title(), name))

@@ -18,10 +18,8 @@ class StepList(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.activated.connect(self._edit)
-        self.edit, self.remove = (
-            button("Edit…", self._edit, hint="Change this step, or see its code"),
-            button("Remove", self._remove),
-        )
+        self.edit = button("Edit…", self._edit, hint="Change this step, or see its code")
+        self.remove = button("Remove", self._remove)
         self.setLayout(column(label("Steps", "strong"), self._source, self.list, row(self.edit, self.remove)))
 
     def show_version(self, version: Version, file_name: str) -> None:
@@ -39,7 +37,9 @@ class StepList(QWidget):
             open_step(self._session, self, type(step), dict(step), self.list.currentRow())
 
     def _remove(self) -> None:
-        dataset, version, tables = self._session.dataset, self._session.version, self._session.workspace.tables
+        dataset = self._session.dataset
+        version = self._session.version
+        tables = self._session.workspace.tables
         if dataset and version:
             steps = list(version.steps)
             title = f"Remove step: {steps.pop(self.list.currentRow()).title()}"

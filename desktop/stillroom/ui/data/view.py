@@ -37,7 +37,8 @@ class DataView(QStackedWidget):
         self.dataset: Dataset
         self.version: Version
         self._shown, self._recalling = 0, Latest(session.jobs, self)
-        self._name, self.size_note = label(role="title"), label(role="muted")
+        self._name = label(role="title")
+        self.size_note = label(role="muted")
         self.search = having(
             QLineEdit(),
             placeholderText="Find",
@@ -47,7 +48,8 @@ class DataView(QStackedWidget):
         )
         self.search.addAction(icon("find"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(lambda text: self._look(find=text.strip(), delay=0.25))
-        self.filter, self.show_steps = button("Filter", symbol="filter"), button("Steps", symbol="steps")
+        self.filter = button("Filter", symbol="filter")
+        self.show_steps = button("Steps", symbol="steps")
         prepare = button("Prepare", symbol="prepare")
         prepare.setMenu(menu := QMenu(prepare))
         self._list_steps(menu)
@@ -100,9 +102,13 @@ class DataView(QStackedWidget):
             return
         # A filter or an order may name a column that is no longer there.
         fresh = dataset.id != self._shown or version.names != self.version.names
-        self.dataset, self.version, self._shown = dataset, version, dataset.id
+        self.dataset = dataset
+        self.version = version
+        self._shown = dataset.id
         if fresh:
-            self.view, self.grid.hidden, self.grid.frozen = View(), set(), set()
+            self.view = View()
+            self.grid.hidden = set()
+            self.grid.frozen = set()
             self.grid.model.load([], None)
             self.search.clear()
             self.filter.setChecked(False)
@@ -148,7 +154,8 @@ class DataView(QStackedWidget):
         version, workspace = self.version, self._session.workspace
 
         def fetch(_: object) -> tuple[Any, ...]:
-            pages, labels = workspace.tables.pages(version, view), workspace.described(version)
+            pages = workspace.tables.pages(version, view)
+            labels = workspace.described(version)
             return [c.changed(label=labels.get(c.name, "")) for c in version.columns], pages, pages.read(0, PAGE_ROWS)
 
         def show(found: tuple[Any, ...]) -> None:
@@ -271,7 +278,9 @@ class DataView(QStackedWidget):
         )
 
     def export(self, path: Path) -> None:
-        tables, version, jobs = self._session.workspace.tables, self.version, self._session.jobs
+        tables = self._session.workspace.tables
+        version = self.version
+        jobs = self._session.jobs
         jobs.start(
             jobs.on_thread(lambda progress: tables.export(tables.rows(version), path, progress)), f"Saving {path.name}"
         )

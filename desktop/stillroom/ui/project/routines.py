@@ -33,12 +33,10 @@ class ListDialog(Dialog):
         self, session: Session, parent: QWidget, title: str, about: str, kind: type, *buttons: QWidget
     ) -> None:
         super().__init__(parent, title, 760, 500)
-        self.session, self._kind, self.page, self.objection = (
-            session,
-            kind,
-            Page(gap=8, margin=0),
-            label(role="warning"),
-        )
+        self.session = session
+        self._kind = kind
+        self.page = Page(gap=8, margin=0)
+        self.objection = label(role="warning")
         self.lay_out(
             label(title, "title"),
             label(about, "muted"),
@@ -93,14 +91,14 @@ class LessonsDialog(ListDialog):
             state = (
                 "Retired, as its column is gone."
                 if lesson.retired
-                else "It came with the file, and does nothing until you accept it." * is_theirs
+                else ("It came with the file, and does nothing until you accept it." if is_theirs else "")
             )
             actions: dict[str, Callable[[], Any]] = {"Accept": partial(lessons.accept, lesson)} if is_theirs else {}
             actions |= {"Edit…": partial(self._edit, lesson), "Delete": partial(lessons.forget, lesson)}
             cards.append(
                 (
                     lesson_text(lesson),
-                    " ".join([f"{lesson.origin}{f', for {lesson.table}' * bool(lesson.table)}.", state]),
+                    " ".join([f"{lesson.origin}{f', for {lesson.table}' if lesson.table else ''}.", state]),
                     actions,
                 )
             )
@@ -134,7 +132,11 @@ class JobsDialog(ListDialog):
                     "Edit…": partial(self._edit, job),
                     "Switch Off": partial(schedules.switch_off, job),
                 }
-            when = EVERY[job.every] + f" at {job.at}" * (job.every != "new file") if here else "Off on this computer"
+            when = (
+                EVERY[job.every] + (f" at {job.at}" if job.every != "new file" else "")
+                if here
+                else "Off on this computer"
+            )
             cards.append((job.name, f"{when}. {job.outcome}", actions | {"Delete": partial(self._delete, job)}))
         return cards
 
@@ -154,7 +156,9 @@ class JobsDialog(ListDialog):
 class JobDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, job: Job) -> None:
         super().__init__(parent, "Job", 600)
-        self._session, self._job, here = session, job, session.workspace.schedules.here(job)
+        self._session = session
+        self._job = job
+        here = session.workspace.schedules.here(job)
         texts = {
             "Name": job.name,
             "Read from": str(here.source) if here else "",
@@ -165,14 +169,16 @@ class JobDialog(Dialog):
             having(QLineEdit(text), accessibleName=name) for name, text in texts.items()
         )
         self.table = Choice("Files like the table", {name: name for name in session.versions()}, job.table)
-        self.every, self.report = Choice("When", EVERY, job.every), Choice("Report", REPORTS, job.report)
+        self.every = Choice("When", EVERY, job.every)
+        self.report = Choice("Report", REPORTS, job.report)
         self.replaces = having(
             QCheckBox("Make it the table’s source, and repeat the pinned answers"), checked=job.replaces
         )
         self.scores = having(QCheckBox("Score it with the table’s latest model"), checked=job.scores)
         self.every.currentIndexChanged.connect(lambda: self.at.setEnabled(self.every.value() != "new file"))
         self.at.setEnabled(job.every != "new file")
-        form, self.objection = QFormLayout(horizontalSpacing=16, verticalSpacing=8), label(role="warning")
+        form = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
+        self.objection = label(role="warning")
         for control in (
             self.name,
             self.table,

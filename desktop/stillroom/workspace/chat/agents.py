@@ -93,7 +93,7 @@ class Agents:
         )
         skill = routed(skills, text) if datasets else skills["findings" if facts else "conversation"]
         outside, failed = await self._outside_tools()
-        offered = [*skill.tools * bool(datasets), *outside * (skill is not skills["findings"])]
+        offered = [*(skill.tools if datasets else []), *(outside if skill is not skills["findings"] else [])]
         names = offered if turn.tools is None else [find_name(name, list(self.tools), "tool") for name in turn.tools]
         idle = {"ask_documents": not project.documents.ids(), "search_web": not self._workspace.settings.search_address}
         idle["network"] = not any(networks.is_a_network(project.versions[d.version]) for d in datasets)
@@ -105,7 +105,7 @@ class Agents:
         gateway = self._gateway(names, loadable, turn.ask, turn.documents)
         agent = await self._agent(skill, text, facts, show, gateway, turns_of(earlier), planner, hints)
         agent.reply = agent.reply.changed(
-            steps=failed, reading=f"I was given {counted(len(taught), 'lesson')} of yours." * bool(taught)
+            steps=failed, reading=f"I was given {counted(len(taught), 'lesson')} of yours." if taught else ""
         )
         return agent
 
@@ -181,7 +181,8 @@ class Agents:
 
     async def write_cell(self, visit: Visit, request: str, ask: Asker) -> Cell:
         """The stage's skill writes a cell for a request that no decision expresses, or BadInput says that it cannot."""
-        cannot, visits = f"Stillroom cannot do this here: “{shortened(request, 120)}”.", self._up_to(visit)
+        cannot = f"Stillroom cannot do this here: “{shortened(request, 120)}”."
+        visits = self._up_to(visit)
         names = self.consultant.skills()[visit.stage].tools
         if "run_python" not in names:
             raise BadInput(cannot)

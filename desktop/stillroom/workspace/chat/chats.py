@@ -104,7 +104,8 @@ class Chats:
         return await self.send(chat, asked[-1])
 
     async def explain(self, visit: Visit) -> Reply:
-        chat, text = self._project.runs[visit.run].chat, f"Explain what {STAGE_NAMES[visit.stage]} found."
+        chat = self._project.runs[visit.run].chat
+        text = f"Explain what {STAGE_NAMES[visit.stage]} found."
         if not self.model:
             return self._fixed(chat, text, Reply(status="unanswerable", text=NO_MODEL))
 
@@ -162,7 +163,8 @@ class Chats:
 
     def _store(self, chat: int, reply: Reply) -> Message:
         """With what it may hold copies of. A language model may have seen any table."""
-        project, outcomes = self._project, [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
+        project = self._project
+        outcomes = [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
         cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
         is_traced = (reply.engine in ("plan", "profile", "study") and outcomes) or (
             cited and not outcomes and not reply.options

@@ -40,8 +40,10 @@ def against_a_limit(question: str, library: Library, schema: Schema) -> Reply | 
         return found.changed(
             status="unanswerable", text="I found no such limit in the documents.", steps=steps, citations=[]
         )
-    limit, citation = abs(amount_in(figure[0]) or 0) * SCALES.get(figure["scale"] or "", 1), found.citations[0]
-    graph, own = build_graph(f"{question} {citation.quote}", schema), build_graph(asked["rows"], schema)
+    limit = abs(amount_in(figure[0]) or 0) * SCALES.get(figure["scale"] or "", 1)
+    citation = found.citations[0]
+    graph = build_graph(f"{question} {citation.quote}", schema)
+    own = build_graph(asked["rows"], schema)
     if any(mention.kind not in ("text", "alike") for mention in own.mentions):
         return found.changed(
             status="unsure",

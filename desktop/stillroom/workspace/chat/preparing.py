@@ -5,12 +5,14 @@ from typing import Any
 
 from stillroom.core.chats import Option, Reply, Request
 from stillroom.core.wording import matching_name, quoted
+from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.questions.measures import as_formula
 from stillroom.tables import steps
 from stillroom.workspace.chat.router import POLITE
 
-DROP, COLUMN = "(?:remove|drop|delete)(?: all)?(?: the)?", "(?:the )?(?:column )?(?P<column>.+?)(?: column)?"
+DROP = "(?:remove|drop|delete)(?: all)?(?: the)?"
+COLUMN = "(?:the )?(?:column )?(?P<column>.+?)(?: column)?"
 COMMANDS: dict[type[steps.BaseStep], str] = {
     steps.Rename: f"rename {COLUMN}(?: (?:to|as) (?P<name>.+))?",
     steps.Retype: f"(?:change the type of|retype|convert) {COLUMN}(?: (?:to|into|as) .+)?",
@@ -37,7 +39,13 @@ COMMANDS: dict[type[steps.BaseStep], str] = {
 }
 
 
-def step_meant(text: str, dataset: Dataset, version: Version) -> Reply | None:
+def step_meant(text: str, project: Project, likeliest: Dataset) -> Reply | None:
+    """On the first table that has the column."""
+    datasets = (likeliest, *project.datasets.all())
+    return next(filter(None, (_step(text, each, project.versions[each.version]) for each in datasets)), None)
+
+
+def _step(text: str, dataset: Dataset, version: Version) -> Reply | None:
     for kind, command in COMMANDS.items():
         if found := re.fullmatch(POLITE + command, text.strip().rstrip(".?!"), re.IGNORECASE):
             values = {name: _value(name, said, version.names) for name, said in found.groupdict().items() if said}

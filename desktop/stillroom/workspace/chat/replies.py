@@ -41,7 +41,8 @@ class Replier:
     show: Show
 
     async def reply(self, text: str) -> Reply:
-        turn, has_documents = self.turn, bool(self.workspace.project.documents.ids())
+        turn = self.turn
+        has_documents = bool(self.workspace.project.documents.ids())
         if turn.agent or turn.plan or turn.tools is not None:
             return await self._by_agent(text)
         if self.workspace.settings.search_address and (query := asked_for(WEB, text)):
@@ -52,7 +53,7 @@ class Replier:
             return await self._from_documents(text) if has_documents else await self._by_agent(text)
         if reply := await asyncio.to_thread(study_meant, self.workspace, self.table, text):
             return reply
-        if reply := step_meant(text, self.table, self.workspace.project.versions[self.table.version]):
+        if reply := step_meant(text, self.workspace.project, self.table):
             return reply
         if reply := await asyncio.to_thread(self._learn, text):
             return reply
@@ -76,7 +77,7 @@ class Replier:
             return attempt.reply
         if has_documents and (reply := await self._from_documents(text)).status in (
             "answered",
-            "unsure" * (not attempt.reply.options),
+            "unsure" if not attempt.reply.options else "",
         ):
             return reply
         if self.workspace.chats.model:
@@ -123,7 +124,8 @@ class Replier:
     async def _by_agent(self, text: str, attempt: "Attempt | None" = None) -> Reply:
         if not self.workspace.chats.model:
             return Reply(status="unsure", text=f"I cannot answer that. {NO_MODEL}")
-        agents, hints = await self._agents(), " ".join(attempt.hints) if attempt else ""
+        agents = await self._agents()
+        hints = " ".join(attempt.hints) if attempt else ""
         whole_chat = await asyncio.to_thread(self.workspace.project.messages.of, self.chat)
         reply = await (
             await agents.for_message(self.chat, text, whole_chat[:-1], self.table, self.turn, self.show, hints)
@@ -158,7 +160,7 @@ class Replier:
         start = time.monotonic()
         reply, hits = await asyncio.to_thread(read)
         steps = [Step(tool="ask_documents", arguments={"question": reply.asked}, seconds=time.monotonic() - start)]
-        reply = reply.changed(steps=steps, reading=f"Taken as: {reply.asked}" * (reply.asked != text))
+        reply = reply.changed(steps=steps, reading=f"Taken as: {reply.asked}" if reply.asked != text else "")
         is_a_figure = any(" | " in citation.quote for citation in reply.citations) and reply.status == "answered"
         if reply.status == "unanswerable" or is_a_figure or not self.workspace.chats.model:
             return reply

@@ -124,10 +124,8 @@ class Analyses:
             from stillroom.agent.pipeline import Pipeline
             from stillroom.stages.runner import StageRunner
 
-            adviser, runner = (
-                Adviser(project, run.id, self._workspace.agents.consultant),
-                StageRunner(project, kernel, table),
-            )
+            adviser = Adviser(project, run.id, self._workspace.agents.consultant)
+            runner = StageRunner(project, kernel, table)
             pipeline = Pipeline(project, run.id, runner, self._workspace.settings, adviser)
             try:
                 ended = await self._keeping_the_best(run, pipeline.drive, self._learning_from(approver, run.framing))
@@ -135,13 +133,16 @@ class Analyses:
                 await adviser.rest()
             last = project.visits.of(run.id)[-1]
             if not ended:
-                status, message = "parked", f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."
+                status = "parked"
+                message = f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."
             elif last.status == "done":
                 status, message = "done", last.summary
             else:
-                status, message = "stopped", f"You rejected {STAGE_NAMES[last.stage]}, and it was undone."
+                status = "stopped"
+                message = f"You rejected {STAGE_NAMES[last.stage]}, and it was undone."
         except asyncio.CancelledError:
-            status, message = "stopped", "Stopped. The finished stages are kept."
+            status = "stopped"
+            message = "Stopped. The finished stages are kept."
         except StillroomError as error:
             message = str(error)
         finally:

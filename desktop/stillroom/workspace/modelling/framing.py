@@ -92,7 +92,8 @@ def frame(
 
 
 def _objection(column: Column, version: Version, problem: Problem) -> str:
-    name, filled = quoted(column.name), version.rows - column.missing
+    name = quoted(column.name)
+    filled = version.rows - column.missing
     if len(version.columns) == 1:
         return f"{name} is the only column, so there is nothing to predict it from."
     if filled < FEWEST_ROWS:

@@ -19,7 +19,9 @@ class Predictor:
     """The last model stays loaded, so that each use after the first is quick."""
 
     def __init__(self, workspace: "Workspace", kernel: Kernel) -> None:
-        self._workspace, self._project, self.kernel = workspace, workspace.project, kernel
+        self._workspace = workspace
+        self._project = workspace.project
+        self.kernel = kernel
         self._loaded: tuple[int | None, str] = None, ""
         self.notes: list[str] = []
 
@@ -42,8 +44,10 @@ class Predictor:
         return await self.kernel.call(function, *arguments)
 
     async def _refit(self, model: Model) -> None:
-        project, cannot = self._project, "This version of Stillroom cannot load that model"
-        version, prepared = project.version_behind(model), project.visits_behind(model)["preprocessing"]
+        project = self._project
+        cannot = "This version of Stillroom cannot load that model"
+        version = project.version_behind(model)
+        prepared = project.visits_behind(model)["preprocessing"]
         if not project.has_rows(version):
             raise BadInput(f"{cannot}, and the project was shared without the rows to fit it again.")
         if not are_accepted(project, [prepared]):
@@ -54,4 +58,5 @@ class Predictor:
         await asyncio.to_thread(lambda: shutil.copyfile(rows(version), self.kernel.folder / TABLE_FILE))
         await restore(project, self.kernel, prepared)
         await self.kernel.call("refit", model.recipe)
-        self._loaded, self.notes = (self.kernel.pid, model.blob), [REFITTED]
+        self._loaded = (self.kernel.pid, model.blob)
+        self.notes = [REFITTED]

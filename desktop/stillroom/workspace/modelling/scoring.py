@@ -62,9 +62,8 @@ async def score_file(
 def _drift(version: Version, model: Model, rows: Path) -> list[str]:
     table = pq.read_table(rows, columns=model.columns)
     found = [line for name in model.columns for line in drift(version.column(name), version.rows, table[name])]
-    return [
-        f"These rows differ from those that the model learned from, so its score may not hold. {' '.join(found[:5])}"
-    ] * bool(found)
+    warning = "These rows differ from those that the model learned from, so its score may not hold."
+    return [" ".join([warning, *found[:5]])] if found else []
 
 
 def _prepared(workspace: "Workspace", version: Version, model: Model, read: ReadTable) -> Path:
@@ -106,7 +105,8 @@ def _beside_the_input(workspace: "Workspace", read: ReadTable, predictions: Path
     if as_written:
         read.sheet.options = read.sheet.options.changed(readings=dict.fromkeys(read.receipt.readings, Reading()))
         read = read_sheet(read.sheet, folder)
-    given, scores = pq.read_table(read.rows), pq.read_table(predictions)
+    given = pq.read_table(read.rows)
+    scores = pq.read_table(predictions)
     names = [unused_name(name, scores.column_names) for name in given.column_names] + scores.column_names
     pq.write_table(pa.table([*given.columns, *scores.columns], names=names), folder / "scored.parquet")
     return folder / "scored.parquet"

@@ -32,7 +32,8 @@ class Explained:
 
 class WhatIf:
     def __init__(self, workspace: "Workspace") -> None:
-        self._workspace, self.kernel = workspace, Kernel(workspace.settings)
+        self._workspace = workspace
+        self.kernel = Kernel(workspace.settings)
         self._predictor = Predictor(workspace, self.kernel)
         self._turn = asyncio.Lock()
 
@@ -85,5 +86,6 @@ def _verdict(found: dict[str, Any]) -> str:
     prediction = found["prediction"]
     if isinstance(prediction, str):
         return f"It predicts {quoted(prediction)}, with a probability of {percent(found[f'probability_{prediction}'])}."
-    low, high = figure(found["prediction_low"]), figure(found["prediction_high"])
+    low = figure(found["prediction_low"])
+    high = figure(found["prediction_high"])
     return f"It predicts {figure(prediction)}, and 8 times in 10 the truth is from {low} to {high}."

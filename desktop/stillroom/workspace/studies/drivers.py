@@ -17,7 +17,10 @@ from stillroom.tables.expressions import check_expression
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
 
-MOST_COLUMNS, FEWEST_IN_A_GROUP, WORTH_TELLING, DRAWN = 80, 5, 0.01, 10
+MOST_COLUMNS = 80
+FEWEST_IN_A_GROUP = 5
+WORTH_TELLING = 0.01
+DRAWN = 10
 WINDOWS = (1, 7, 28, 91, 182, 364)
 """In days. Whole weeks, so that both stretches have the same weekdays."""
 
@@ -35,10 +38,8 @@ def _groupings(schema: Schema, value: Field) -> list[Term]:
     left_out = {(value.table, name) for name in inputs} | {link.child for link in schema.links}
     terms = []
     for each in schema.around(value.table):
-        distinct, is_label = (
-            each.column.distinct or each.rows,
-            each.table != value.table and each is schema.label(each.table),
-        )
+        distinct = each.column.distinct or each.rows
+        is_label = each.table != value.table and each is schema.label(each.table)
         if each.place in left_out or each.formula or (each.is_identifier and not is_label):
             continue
         if each.is_date and each.rows > 100:
@@ -78,7 +79,7 @@ def _strength(source: Source, value: Term, by: Term) -> tuple[list[Any], Query, 
             group[2],
         ]
 
-    name = by.column + f" ({by.table})" * (by.table != value.table)
+    name = by.column + (f" ({by.table})" if by.table != value.table else "")
     return [name, share, *shown(max(large, key=lambda g: g[2])), *shown(min(large, key=lambda g: g[2]))], query, sql
 
 
@@ -91,7 +92,8 @@ def drivers_of(workspace: "Workspace", value: Term) -> Reply:
     if not found:
         raise BadInput(f"There is no column to compare {quoted(value.column)} with.")
     found.sort(key=lambda each: -each[0][1])
-    rows, shown = [row for row, _, _ in found], percent if amount.is_flag else figure
+    rows = [row for row, _, _ in found]
+    shown = percent if amount.is_flag else figure
     lines = [
         f"{quoted(name)} explains {percent(share)}: it averages {shown(high)} for {top}, and {shown(low)} for {bottom}."
         for name, share, top, high, bottom, low in rows[:3]
@@ -122,14 +124,17 @@ def drivers_of(workspace: "Workspace", value: Term) -> Reply:
 
 def movers(workspace: "Workspace", value: Term, time: Term, group: Term, falling: bool) -> Reply:
     """Each group's total in the latest stretch of time, against the one before. With no column, `value` counts."""
-    source, total = workspace.questions.source(), value.changed(function="sum" if value.column else "count")
+    source = workspace.questions.source()
+    total = value.changed(function="sum" if value.column else "count")
     dated = Query(Plan(select=[total, group], where=[Condition(term=time, test="present")]), source.schema)
-    day, rows_clause = f"CAST({dated.value(time)} AS DATE)", "\n".join(dated.rows_clause())
+    day = f"CAST({dated.value(time)} AS DATE)"
+    rows_clause = "\n".join(dated.rows_clause())
     first, last = source.table(f"SELECT min({day}) AS first, max({day}) AS last\n{rows_clause}").to_pylist()[0].values()
     if not first or (last - first).days < 3:
         raise BadInput(f"{quoted(time.column)} covers too short a time to compare two stretches of it.")
     days = max(size for size in WINDOWS if size <= (last - first).days / 3)
-    start, middle = last - timedelta(2 * days), last - timedelta(days)
+    start = last - timedelta(2 * days)
+    middle = last - timedelta(days)
     before, lately = (
         f"coalesce({dated.term(total)} FILTER ({day} > DATE '{a}' AND {day} <= DATE '{b}'), 0)"
         for a, b in ((start, middle), (middle, last))
@@ -138,7 +143,8 @@ def movers(workspace: "Workspace", value: Term, time: Term, group: Term, falling
     moved = f"WHERE lately {'<' if falling else '>'} before\nORDER BY abs(change) DESC, name"
     sql = f"SELECT *, lately - before AS change FROM (\n{totals}\n)\n{moved}"
     (_, *columns), rows, count = source.rows(sql)
-    what, way = value.column or f"the number of {value.table}", "fell" if falling else "rose"
+    what = value.column or f"the number of {value.table}"
+    way = "fell" if falling else "rose"
     leading = listed(f"{name} ({figure(was)} to {figure(now)})" for name, was, now, _ in rows[:3])
     bars = [[str(row[0]), row[3]] for row in rows[:DRAWN]]
     return _reply(

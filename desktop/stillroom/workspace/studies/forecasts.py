@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
 
 UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
-MOST_AHEAD, USUAL_AHEAD, MOST_DRAWN = 1000, 12, 6
+MOST_AHEAD = 1000
+USUAL_AHEAD = 12
+MOST_DRAWN = 6
 AHEAD = re.compile(rf"(?:next|coming|for) (?:(?P<count>\w+) )?(?P<unit>{'|'.join(UNIT_NAMES)})s?\b", re.IGNORECASE)
 BY = re.compile(r"\b(?:by|per|each|every) (\S.*)", re.IGNORECASE)
 FINER = {"year": ("month", 12), "quarter": ("month", 3), "month": ("week", 4), "week": ("day", 7)}
@@ -45,7 +47,8 @@ class Made:
 
 def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
     """Raises BadInput where the request says too little, or more than a forecast can take."""
-    schema, ahead = workspace.questions.source().schema, AHEAD.search(text)
+    schema = workspace.questions.source().schema
+    ahead = AHEAD.search(text)
     rest = AHEAD.sub(" ", text) + "."
     naming = Naming(rest, schema, table)
     if not (value := naming.amount() if telling_words(rest) else _usual_amount(schema, table)):
@@ -88,7 +91,8 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     from stillroom.analysis.forecasting import forecast
     from stillroom.analysis.series import FEWEST_PERIODS, UNITS, regular
 
-    source, terms = workspace.questions.source(), list(filter(None, [wanted.value, wanted.time, wanted.group]))
+    source = workspace.questions.source()
+    terms = list(filter(None, [wanted.value, wanted.time, wanted.group]))
     if not source.schema.fields[wanted.time.place].is_date or not 1 <= wanted.ahead <= MOST_AHEAD:
         raise BadInput(f"A forecast needs a column of dates, and looks from 1 to {MOST_AHEAD:,} periods ahead.")
     plan = Plan(select=terms, where=[Condition(term=term, test="present") for term in terms])
@@ -110,7 +114,9 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     def label(period: pd.Period) -> str:
         return str(plain(period.start_time.to_pydatetime() if found.unit == "hour" else period.start_time.date()))
 
-    rows, drawn, made = list[list[Any]](), list[list[Any]](), {}
+    rows: list[list[Any]] = []
+    drawn: list[list[Any]] = []
+    made = {}
     for name, past in sorted(found.series.items(), key=lambda pair: -abs(pair[1].iloc[-wanted.ahead :].sum())):
         each = made[name] = forecast(past.to_numpy(), UNITS[found.unit].seasons, wanted.ahead)
         ahead = [
@@ -121,17 +127,20 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
         recent = [
             [label(period), value, value, value] for period, value in past.iloc[-max(4 * wanted.ahead, 30) :].items()
         ]
-        drawn += [row + [name] * bool(wanted.group) for row in recent + ahead] * (len(made) <= MOST_DRAWN)
+        if len(made) <= MOST_DRAWN:
+            drawn += [row + ([name] if wanted.group else []) for row in recent + ahead]
     weights = pd.DataFrame([each.weights for each in made.values()]).fillna(0).mean().nlargest(3)
     method = listed(f"{name} ({percent(weight)})" for name, weight in weights.items())
     backtest = {key: sum(getattr(each, key) for each in made.values()) / len(made) for key in ("error", "naive_error")}
     first, what = rows[0], wanted.value.column
     is_a_total = any("total for each" in note for note in found.notes) and wanted.ahead > 1 and not wanted.group
     whole = (
-        f" All {counted(wanted.ahead, found.unit)} come to about {figure(sum(row[2] for row in rows))}." * is_a_total
+        f" All {counted(wanted.ahead, found.unit)} come to about {figure(sum(row[2] for row in rows))}."
+        if is_a_total
+        else ""
     )
     text = (
-        f"For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' * bool(wanted.group)} "
+        f"For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' if wanted.group else ''} "
         "should be about "
         f"{figure(first[2])}, and 8 times in 10 from {figure(first[3])} to {figure(first[4])}.{whole} Tried "
         "on the past, the forecast "
@@ -145,7 +154,8 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
         y=what,
         color=wanted.group.column if wanted.group else None,
         rows=drawn,
-        note="The band is the 80% interval." + f" It shows the {MOST_DRAWN} largest series." * (len(made) > MOST_DRAWN),
+        note="The band is the 80% interval."
+        + (f" It shows the {MOST_DRAWN} largest series." if len(made) > MOST_DRAWN else ""),
     )
     versions = [workspace.dataset(table).version for table in query.tables]
     skip = 0 if wanted.group else 1

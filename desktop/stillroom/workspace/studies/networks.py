@@ -95,16 +95,14 @@ def asked_in(text: str, version: Version) -> Asked:
         roles_in(version),
         task,
         account[1] if account else "",
-        str(since) * ("until" not in is_open),
-        str(until) * ("since" not in is_open),
+        str(since) if "until" not in is_open else "",
+        str(until) if "since" not in is_open else "",
     )
 
 
 def _transfers(workspace: "Workspace", dataset: Dataset, asked: Asked) -> tuple[str, "pd.DataFrame"]:
-    version, roles = (
-        workspace.project.versions[dataset.version],
-        {role: name_sql(name) for role, name in asked.roles.items() if name},
-    )
+    version = workspace.project.versions[dataset.version]
+    roles = {role: name_sql(name) for role, name in asked.roles.items() if name}
     if not {"source", "destination", "time"} <= set(roles):
         raise BadInput("A network needs a source, a destination and a time. Choose them in Analysis > Network.")
     clock = version.column(asked.roles["time"])
@@ -146,17 +144,18 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
     (sql, transfers), task = _transfers(workspace, dataset, asked), asked.task
     features = networks.account_features(transfers)
     by = task if task in features else "degree"
-    top, call = features.nlargest(TOP, by).reset_index(), "account_features(transfers)"
-    frame, text = top, f"The highest {by} is that of {top['account'][0]}: {measured(top[by][0])}."
+    top = features.nlargest(TOP, by).reset_index()
+    call = "account_features(transfers)"
+    frame = top
+    text = f"The highest {by} is that of {top['account'][0]}: {measured(top[by][0])}."
     chart = Chart(
         mark="bar", title=f"Top accounts by {by}", x="account", y=by, rows=top[["account", by]].to_numpy().tolist()
     )
     if task == "overview":
-        whole, call = networks.overview(transfers), "overview(transfers)"
-        frame, counts = (
-            pd.DataFrame([whole]),
-            listed(counted(int(whole[f"{noun}s"]), noun) for noun in ("account", "edge", "transfer", "asset")),
-        )
+        whole = networks.overview(transfers)
+        call = "overview(transfers)"
+        frame = pd.DataFrame([whole])
+        counts = listed(counted(int(whole[f"{noun}s"]), noun) for noun in ("account", "edge", "transfer", "asset"))
         text = f"There are {counts}. The density is {whole['density']:.3g}. {text}"
     elif task == "features":
         made = workspace.imports.add_result(
@@ -164,13 +163,15 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
         )
         text = f"The table {quoted(made.name)} has a row for each of {counted(len(features), 'account')}."
     elif task == "anomalies":
-        frame, call = networks.anomalies(features).reset_index(), f"anomalies(networks.{call})"
+        frame = networks.anomalies(features).reset_index()
+        call = f"anomalies(networks.{call})"
         text = f"The most unusual account is {frame['account'][0]}: its {frame['why'][0]}."
         chart = chart.changed(
             title="The most unusual accounts", y="score", rows=frame[["account", "score"]][:TOP].to_numpy().tolist()
         )
     elif task == "neighbourhood":
-        frame, call = networks.neighbourhood(transfers, asked.account), f"neighbourhood(transfers, {asked.account!r})"
+        frame = networks.neighbourhood(transfers, asked.account)
+        call = f"neighbourhood(transfers, {asked.account!r})"
         own = features.loc[asked.account]
         text = (
             f"{asked.account} sends to {counted(own['out-degree'], 'account')} and receives from {own['in-degree']:,}."
@@ -188,7 +189,8 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
         listed(f"the {role} is {quoted(name)}" for role, name in asked.roles.items() if name).replace("the", "The", 1)
         + ".",
         f"From {asked.since or 'the start'} to {asked.until or 'the end'}, inclusive."
-        * bool(asked.since or asked.until),
+        if asked.since or asked.until
+        else "",
         "Volume adds up amounts of all assets, without their signs."
         if asked.roles.get("amount")
         else "Volume counts transfers.",

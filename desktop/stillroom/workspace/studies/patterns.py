@@ -18,7 +18,10 @@ from stillroom.tables.records import LINE
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
 
-MOST_CATEGORIES, MOST_COLUMNS, MOST_CELLS, SHOWN = 30, 200, 100_000_000, 20
+MOST_CATEGORIES = 30
+MOST_COLUMNS = 200
+MOST_CELLS = 100_000_000
+SHOWN = 20
 CLEARLY_APART = 0.25
 
 
@@ -31,10 +34,8 @@ def outcome_of(frame: pd.DataFrame, code: str, versions: list[int], chart: Chart
 
 def _rows(workspace: "Workspace", dataset: Dataset, columns: list[str]) -> tuple[pa.Table, pd.DataFrame]:
     """The whole table, and the columns to go by: those named, or all but identifiers, dates and free text."""
-    version, fields = (
-        workspace.project.versions[dataset.version],
-        workspace.questions.source().schema.columns(dataset.name),
-    )
+    version = workspace.project.versions[dataset.version]
+    fields = workspace.questions.source().schema.columns(dataset.name)
     if version.rows * len(version.columns) > MOST_CELLS:
         raise BadInput(f"That takes up to {MOST_CELLS:,} cells. Draw a sample first.")
     fields = [
@@ -61,7 +62,7 @@ def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], co
         [(n, int((labels == n).sum()), describe_segment(rows, labels == n)) for n in range(1, labels.max() + 1)],
         columns=["segment", "rows", "what sets it apart"],
     )
-    table = table.drop_columns([LINE] * (LINE in table.column_names))
+    table = table.drop_columns([LINE] if LINE in table.column_names else [])
     made = workspace.imports.add_result(
         table.add_column(0, unused_name("segment", table.column_names), pa.array(labels)),
         f"{dataset.name} segments",
@@ -102,7 +103,8 @@ def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], co
 
 def unusual_in(workspace: "Workspace", dataset: Dataset, columns: list[str], count: int = 0) -> Reply:
     table, rows = _rows(workspace, dataset, columns)
-    found, names = unusual_rows(rows, count or SHOWN), workspace.project.versions[dataset.version].names
+    found = unusual_rows(rows, count or SHOWN)
+    names = workspace.project.versions[dataset.version].names
     whole = table.take(found.index.to_numpy()).select(names).to_pandas().set_axis(found.index)
     frame = pd.concat([found.rename(columns=lambda name: unused_name(name, names)), whole], axis=1)
     code = f"from stillroom.analysis.patterns import unusual_rows\n\nunusual_rows(rows[{list(rows)!r}], {len(found)})"

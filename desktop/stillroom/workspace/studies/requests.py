@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 NETWORK = re.compile(
     r"\b(?:network|neighbou?r(?:hood|s) of|(?:top|unusual|suspicious|busiest) accounts)\b", re.IGNORECASE
 )
-FIND, BY = "(?:find|show(?: me)?|list|make|are there)(?: the| any)?", r"(?: (?:by|on|using) (?P<columns>.+?))?\W*"
+FIND = "(?:find|show(?: me)?|list|make|are there)(?: the| any)?"
+BY = r"(?: (?:by|on|using) (?P<columns>.+?))?\W*"
 SEGMENTS = re.compile(
     POLITE
     + (
@@ -64,9 +65,17 @@ def _movers(workspace: "Workspace", dataset: Dataset, asked: re.Match[str]) -> R
     usual = [*(f for f in fields if f.formula), *(f for f in fields if not f.column.name)]
     usual.sort(key=lambda each: (not each.formula, not any(f.is_date for f in schema.columns(each.table)), -each.rows))
     for value in filter(None, [what.amount()] if asked["what"] else usual):
-        time, group = what.time(value.table), who.group(schema.above(value.table))
+        time = what.time(value.table)
+        group = who.group(schema.above(value.table))
         if time and group and not who.conditions + what.conditions:
             return movers(workspace, value.term, time.term, group.term, bool(asked["down"]))
+    return None
+
+
+def _network(workspace: "Workspace", likeliest: Dataset, text: str) -> Reply | None:
+    for dataset in (likeliest, *workspace.project.datasets.all()):
+        if networks.is_a_network(version := workspace.project.versions[dataset.version]):
+            return networks.study_network(workspace, dataset, networks.asked_in(text, version))
     return None
 
 
@@ -80,8 +89,8 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
             return _drivers(workspace, dataset, request)
         if asked := MOVERS.fullmatch(text.strip()):
             return _movers(workspace, dataset, asked)
-        if NETWORK.search(text) and networks.is_a_network(version):
-            return networks.study_network(workspace, dataset, networks.asked_in(text, version))
+        if NETWORK.search(text) and (reply := _network(workspace, dataset, text)):
+            return reply
         if found := SEGMENTS.fullmatch(text.strip()) or UNUSUAL.fullmatch(text.strip()):
             from stillroom.workspace.studies.patterns import segments_of, unusual_in
 
