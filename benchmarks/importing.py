@@ -7,33 +7,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from inputs import write_mixed
 from measure import report
-
-
-def write_mixed(path: Path, millions: int) -> Path:
-    """Ten columns: identifiers, whole numbers, amounts with gaps, categories, yes or no, dates, times and text."""
-    import numpy as np
-    import pandas as pd
-
-    random, rows = np.random.default_rng(0), 1_000_000
-    words = np.array("late early damaged whole wrong right box parcel door desk".split())  # noqa: SIM905
-    for part in range(millions):
-        numbers = np.arange(rows) + part * rows
-        pd.DataFrame(
-            {
-                "order": numbers + 1,
-                "customer": "C" + pd.Series(random.integers(0, 200_000, rows)).astype(str),
-                "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 1800, rows), "D"),
-                "shipped": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 10**8, rows), "s"),
-                "region": random.choice(["North", "South", "East", "West", "Far North"], rows),
-                "quantity": random.integers(1, 50, rows),
-                "price": random.lognormal(3, 1, rows).round(2),
-                "weight": pd.Series(random.normal(20, 4, rows).round(4)).mask(random.random(rows) < 0.1),
-                "returned": random.choice(["yes", "no"], rows),
-                "note": pd.Series(random.choice(words, rows)) + " " + pd.Series(random.choice(words, rows)),
-            }
-        ).to_csv(path, mode="a", header=not part, index=False)
-    return path
 
 
 def stillroom(path: Path, refused: bool = False) -> Callable[[], object]:
@@ -66,13 +41,13 @@ def pandas(path: Path) -> Callable[[], object]:
 def main(folder: Path) -> None:
     import numpy as np
 
-    million = write_mixed(folder / "million.csv", 1)
+    million = write_mixed(folder / "million.csv", 1_000_000)
     peer = report("1 million rows, pandas", pandas, million)
     ours = report("1 million rows, Stillroom", stillroom, million)
     print(f"Stillroom takes {ours / peer:.2f} of pandas' time.")
     if "--quick" in sys.argv:
         return
-    large = report("10 million rows, Stillroom", stillroom, write_mixed(folder / "ten.csv", 10), times=3)
+    large = report("10 million rows, Stillroom", stillroom, write_mixed(folder / "ten.csv", 10_000_000), times=3)
     print(f"Ten times the rows takes {large / ours:.1f} times as long.")
 
     values, names = np.random.default_rng(0).random((5000, 2000)), [f"c{number}" for number in range(10_001)]

@@ -4,30 +4,15 @@ python benchmarks/modelling.py                  time, memory and size
 python benchmarks/modelling.py CSV:TARGET...    for each table, the interval beside the score on a quarter kept outside
 """
 
-import json
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
+from measure import stillroom
 from sklearn import metrics
-
-
-def stillroom(*arguments: object) -> tuple[dict, int]:
-    """The reply, and the peak memory of the command with its kernel."""
-    command = [sys.executable, "-m", "stillroom", *map(str, arguments), "--json", "--quiet", "--model", "none"]
-    with tempfile.TemporaryFile() as out:
-        process, peak = psutil.Popen(command, stdout=out), 0
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
-            time.sleep(0.05)
-        out.seek(0)
-        return json.load(out), peak
 
 
 def million(folder: Path) -> None:

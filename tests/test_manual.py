@@ -94,7 +94,10 @@ def test_menu_paths_and_shortcuts_are_the_windows():
     paths = {f"{menu} > {command.title}".replace("&", "").rstrip("…") for menu, command in commands}
     assert set(re.findall(r"\*\*((?!Settings)\w+ > [^*]+)\*\*", WHOLE)) - paths == set()
     shortcuts = {command.shortcut for _, command in commands if command.shortcut}
-    assert set(re.findall(r"\b(?:(?:Ctrl|Alt)\+(?:Shift\+)?(?:\w+|[.,])|F1\b)", WHOLE)) == shortcuts | {"Ctrl+C"}
+    assert set(re.findall(r"\b(?:(?:Ctrl|Alt)\+(?:Shift\+)?(?:\w+|[.,])|F1\b)", WHOLE)) == shortcuts | {
+        "Ctrl+C",
+        "Ctrl+Return",
+    }
 
 
 def test_the_reference_has_every_command_and_no_other_option():

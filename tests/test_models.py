@@ -209,6 +209,7 @@ def test_the_models_page(in_window, write, customers):
         page.reasons.setChecked(True)
         drop(window, write(customers[:60].drop(columns="left"), "new.csv"))
         data = await table_shown(window, 60)
+        assert data.version.names[0] == "prediction"
         return session.workspace.tables.pages(data.version).read(0, 60).to_pandas()
 
     scored = in_window(scenario)

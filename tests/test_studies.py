@@ -30,10 +30,16 @@ def transfers():
 async def test_segments_are_found_described_and_kept_as_a_table(workspace, write, ask):
     random, kinds = np.random.default_rng(0), np.repeat([0, 1, 2], [90, 60, 30])
     spend, visits = (np.array(means)[kinds] + random.normal(0, 1, 180) for means in ([10, 40, 10], [5, 5, 30]))
-    workspace.add([write(pd.DataFrame({"id": range(180), "spend": spend, "visits": visits}))])
+    workspace.add(
+        [write(pd.DataFrame({"id": range(180), "spend": spend, "visits": visits, "open": ["Yes"] * 179 + ["No"]}))]
+    )
     reply = await ask("Find segments")
     assert reply.outcome.rows[1][:2] == [2, 60] and reply.outcome.rows[1][2].startswith("high spend")
     assert [row[0] - 1 for row in rows_of(workspace, workspace.dataset("table segments"))[1:]] == kinds.tolist()
+    assert list(workspace.project.versions[workspace.dataset("table segments").version].column("open").spelling) == [
+        "No",
+        "Yes",
+    ]
 
 
 async def test_noise_is_not_called_segments(workspace, write, ask):
@@ -127,12 +133,14 @@ async def test_drivers_movers_and_a_forecast_across_linked_tables(workspace, sho
     revenue = sales["price"] * sales["quantity"]
     first, *others = (await ask("What drives revenue?")).outcome.rows
     assert first[::2] == ["item", "lamp", "bulb"] and first[3] == pytest.approx(revenue[sales["item"] == "lamp"].mean())
-    assert first[1] == pytest.approx(revenue.groupby(sales["item"]).transform("mean").var() / revenue.var(), abs=0.005)
+    assert first[1] == pytest.approx(
+        100 * revenue.groupby(sales["item"]).transform("mean").var() / revenue.var(), abs=0.5
+    )
     assert {row[1] for row in others} == {0} and not {"price", "quantity"} & {row[0] for row in others}
     lately = revenue[(sales["client_id"] == 12) & (sales["day"] > "2024-06-30")].sum()
     assert (await ask("Which clients are slipping?")).outcome.rows[0][::2] == ["Birch", lately]
     assert (await ask("Which clients are growing in quantity?")).outcome.rows[0][:2] == ["Cedar", 0]
-    assert "All 3 months come to about" in (await ask("Forecast revenue for next quarter")).text
+    assert "The next 3 months should come to about" in (await ask("Forecast revenue for next quarter")).text
 
 
 @pytest.mark.parametrize(
@@ -150,7 +158,7 @@ async def test_a_forecast_in_other_words(workspace, shop, ask, question):
     (proposal,) = (await ask("Forecast revenue")).options
     await ask(proposal.message)
     reply = await ask(question)
-    assert reply.outcome.chart.y == "revenue" and "All 3 months come to about" in reply.text
+    assert reply.outcome.chart.y == "revenue" and "The next 3 months should come to about" in reply.text
 
 
 def test_drivers_and_movers_from_the_menu(in_window, shop):

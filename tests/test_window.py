@@ -1,14 +1,17 @@
 """The main job, in the real window."""
 
+import asyncio
 import shutil
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QTableView
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QTableView
 
 from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
 from helpers import by_skill
+from stillroom.core.runs import STAGES
 from stillroom.core.settings import load_settings
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
@@ -43,12 +46,13 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         assert not gate.isModal() and not gate.modify.isEnabled() and gate.findChildren(ChartView)
         gate.findChild(Fold).toggle.click()
         gate.controls["preprocessing:column:fee"].choose("out")
+        assert not gate.wishes.isVisible()
+        model = by_skill(text="We learn from 4 columns. It scores 0.977.")
+        window.panes.session.workspace.chats.use(model)
         press(gate, "Modify")
 
         gate = await next_gate(window)
         assert "4 columns" in texts(gate) and "Your choice" in texts(gate)
-        model = by_skill(text="We learn from 4 columns. It scores 0.977.")
-        window.panes.session.workspace.chats.use(model)
         press(gate, "Explain in the Chat")
         await until(lambda: "Left out: 1 sentence" in texts(window.panes.chat))
         assert "so that we can call them" in model.requests[-1].messages[0]["content"]
@@ -200,3 +204,43 @@ def test_the_layout_is_remembered(in_window, write):
         return was_shown
 
     assert [in_window(scenario) for _ in range(3)] == [True, False, True]
+
+
+def test_the_keyboard_alone_asks_pins_and_builds_a_model(in_window, write, customers):
+    async def keys(window, *sequences):
+        for sequence in sequences:
+            QTest.keySequence(QApplication.focusWidget() or window, sequence)
+            await asyncio.sleep(0.03)
+
+    async def tab_to(window, name, key="Tab"):
+        for _ in range(60):
+            await keys(window, key)
+            if QApplication.focusWidget().accessibleName() == name:
+                return
+        pytest.fail(f"{key} never reaches {name}.")
+
+    async def scenario(window):
+        window.open_files([write(customers)])
+        await table_shown(window)
+        window.activateWindow()
+        QTest.keyClicks(await until(QApplication.focusWidget), "Average fee by plan")
+        await keys(window, "Return")
+        await until(lambda: "highest average fee" in texts(window) and not window.jobs.busy)
+        await tab_to(window, "Pin to the report", "Shift+Tab")
+        await keys(window, "Space", "Ctrl+0")
+        assert window.panes.session.project.messages.all()[-1].pinned and window.panes.browser.hasFocus()
+        await tab_to(window, "Rows")
+        await keys(window, "Ctrl+B")
+        await dialog(window, FramingDialog)
+        await tab_to(window, "Time")
+        await keys(window, "Up", "Return")
+        for stage in STAGES[:2]:
+            assert (await next_gate(window)).visit.stage == stage
+            window.activateWindow()
+            await asyncio.sleep(0.1)
+            await keys(window, "Ctrl+G", "Ctrl+Return")
+            await asyncio.sleep(0.2)  # A key presses a button for a moment.
+        assert (await next_gate(window)).visit.stage == STAGES[2]
+        assert window.panes.session.run.framing.seconds == 20
+
+    in_window(scenario)

@@ -26,6 +26,8 @@ def test_a_reply_with_its_links_steps_and_approvals(in_window, write):
             call("keep_rows", table="sales", condition="amount > 6"),
             "Done.",
         )
+        assert not chat.plan.isVisible()
+        window.panes.session.settings_changed.emit()
         press(chat, "Plan")
         say(window, "How did it go?")
         await until(lambda: "rose to" in texts(chat) and not window.jobs.busy and chat.findChildren(ChartView))

@@ -9,8 +9,12 @@ from stillroom.core.children import AS_CHILD
 from stillroom.ui import has_display
 
 
-def main() -> None:
+def collect_garbage_seldom() -> None:
     gc.set_threshold(50_000)  # At its usual 700, loading a large library is held up by searches for garbage.
+
+
+def main() -> None:
+    collect_garbage_seldom()
     arguments = sys.argv[1:]
     if arguments[:1] == [AS_CHILD]:
         sys.argv = arguments[1:]

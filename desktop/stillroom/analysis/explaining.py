@@ -9,7 +9,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype
 from stillroom.analysis.explore import bands, is_ordered
 from stillroom.analysis.model import Blend
 from stillroom.analysis.scoring import decide, loss
-from stillroom.analysis.task import SEED, as_labels, sample_rows
+from stillroom.analysis.task import SEED, Task, as_labels, sample_rows
 from stillroom.core.chart import Chart
 from stillroom.core.wording import figure, shortened
 
@@ -52,6 +52,11 @@ def importance(model: Blend, test: pd.DataFrame, columns: list[str]) -> pd.DataF
     return ranking.sort_values("share", ascending=False, ignore_index=True)
 
 
+def _class_name(task: Task, label: str) -> str:
+    """A bare number would read as the chance itself."""
+    return f"{task.target} = {label}" if label.isdecimal() else label
+
+
 def direction_charts(model: Blend, test: pd.DataFrame, columns: list[str]) -> list[Chart]:
     """The average prediction if every row had one value of a column, and all else stayed (partial dependence)."""
     task = model.task
@@ -69,7 +74,7 @@ def direction_charts(model: Blend, test: pd.DataFrame, columns: list[str]) -> li
             axis=1
         )
         shown = 1 if task.problem == "binary" else int(means.std(axis=0).argmax())
-        label = f"Chance of {task.classes[shown]}" if task.classes else f"Predicted {task.target}"
+        label = f"Chance of {_class_name(task, task.classes[shown])}" if task.classes else f"Predicted {task.target}"
         bars = list(dict(zip(_shown(values), means[:, shown].tolist(), strict=True)).items())
         bars = bars if is_ordered(known) else sorted(bars, key=lambda bar: -bar[1])
         title = f"{label} as {name} changes"
@@ -144,7 +149,7 @@ def explain_row(model: Blend, row: pd.DataFrame, columns: list[str]) -> dict[str
     about = (
         task.target
         if not task.classes
-        else f"the chance of {task.classes[1] if task.outputs == 2 else prediction['prediction']}"
+        else f"the chance of {_class_name(task, task.classes[1] if task.outputs == 2 else prediction['prediction'])}"
     )
     pushes = zip(columns, _pushes(model, row, columns)[:, 0].tolist(), strict=True)
     bars = [

@@ -63,8 +63,11 @@ def _bar(panel: Panel) -> None:
         (("−" if v < 0 else "") + percent(abs(v))) if chart.percent else f"{v:.3f}" if small else written(v)
         for v in values.tolist()
     ]
-    axes.bar_label(bars, labels, padding=4, color=panel.colours["muted"])
-    axes.set(xmargin=0.25, xticks=[])  # Each bar carries its value.
+    # Each bar carries its value. That of a bar to the left stands right of zero, clear of the names.
+    for text, value, place in zip(labels, values, places, strict=True):
+        style: dict[str, Any] = {"textcoords": "offset points", "va": "center", "color": panel.colours["muted"]}
+        axes.annotate(text, (max(value, 0), place), (4, 0), annotation_clip=False, **style)
+    axes.set(xmargin=0.03, xticks=[])
     return None
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from stillroom.core.chats import Reply
 from stillroom.core.documents import CELL_GAP, Citation
 from stillroom.core.english import stems_of
+from stillroom.core.wording import named
 from stillroom.documents.passages import Passage, sentence_spans
 
 ENGINE = "extract"
@@ -39,8 +40,8 @@ def key_sentences(passages: list[Passage], count: int) -> list[Citation]:
             sum(weights[word] for word in stems - used) / (len(stems) + 8) * (1.25 if p.text.startswith(text) else 1)
             for p, text, stems in section
         ]
-        # A document's opening mostly says what it is.
-        passage, text, stems = section[scores.index(max(scores)) if picked else 0]
+        # A short document's opening mostly says what it is. That of a long one is a cover or a form.
+        passage, text, stems = section[scores.index(max(scores)) if picked or len(sentences) > 1000 else 0]
         picked.append(passage.cite(text))
         used = stems
     return picked
@@ -50,7 +51,7 @@ def extract(documents: list[list[Passage]]) -> Reply:
     each = max(min(3 + max(map(len, documents)) // 12, 10) // len(documents), 1)
     citations = [citation for passages in documents for citation in key_sentences(passages, each)]
     lines = [f"• {c.quote} ({f'{c.document}, ' if len(documents) > 1 else ''}page {c.page})" for c in citations]
-    reading = "These are key sentences, in the document’s own words."
+    reading = f"These are key sentences of {named(dict.fromkeys(c.document for c in citations))}, word for word."
     return Reply(
         status="answered" if lines else "unanswerable",
         text="\n\n".join(lines) or "There are no sentences to summarise.",

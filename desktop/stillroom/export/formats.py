@@ -31,7 +31,7 @@ def write_html(report: Report, path: Path) -> None:
 
 
 def _widths(table: Table) -> list[float]:
-    longest = [min(max(map(len, cells)), 40) + 5 for cells in zip(*table.shown, strict=True)]
+    longest = [min(max(map(len, cells)), 26) + 6 for cells in zip(*table.shown, strict=True)]
     return [WIDTH * each / sum(longest) for each in longest]
 
 
@@ -81,7 +81,8 @@ def write_pdf(report: Report, path: Path) -> None:
                 ("LINEBELOW", (0, 0), (-1, -1), 0.4, INK["line"]),
                 ("VALIGN", (0, 0), (-1, -1), "TOP"),
             ]
-            story.append(platypus.Table(cells, _widths(table), style=lines, repeatRows=1, spaceBefore=4, spaceAfter=6))
+            grid = platypus.Table(cells, _widths(table), style=lines, repeatRows=1, spaceBefore=4, spaceAfter=6)
+            story.append(platypus.KeepTogether([grid]) if len(cells) <= 11 else grid)
         story += [text(line, 8, "muted") for line in (table.note if table else "", *section.small) if line]
 
     def number(canvas: Any, document: Any) -> None:

@@ -93,19 +93,18 @@ def section_of(project: Project, item: Item) -> Section:
     return section
 
 
-def build_report(project: Project, items: list[Item]) -> Report:
+def build_report(project: Project, items: list[Item], title: str) -> Report:
     sections = [section_of(project, item) for item in items]
     models = [item for item in items if isinstance(item, Model)]
-    findings = Section(
-        "Findings", points=[f"{s.title.rstrip('.?')}: {s.lead}" for s in sections if s.lead and "\n" not in s.lead]
-    )
+    leads = [(section.title.rstrip(".?"), section.lead.partition("\n")[0]) for section in sections]
+    findings = Section("Findings", points=[f"{title}: {lead}" for title, lead in leads if lead[:1] not in "•"])
     closing = [_sources(project, items), *_method(project, models, len(models) < len(items))]
     shown = [
         *([findings] if len(sections) > 1 else []),
         *sections,
         *(s for s in closing if s.points or (s.table and s.table.rows)),
     ]
-    return Report(project.path.stem, f"Made with Stillroom on {date.today()}", shown)
+    return Report(title, f"Made with Stillroom on {date.today()}", shown)
 
 
 def picture_of(chart: Chart, theme: str = "light") -> tuple[bytes, float]:

@@ -70,7 +70,7 @@ class Browser(QTreeWidget):
         self.blockSignals(True)
         self.clear()
         for (title, kind), entries in sections.items():
-            if entries or kind == "table":
+            if entries:
                 heading = QTreeWidgetItem(
                     self,
                     [

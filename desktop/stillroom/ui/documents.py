@@ -78,11 +78,16 @@ class DocumentView(QStackedWidget):
             )
         )
         self.addWidget(panel(page))
-        session.document_chosen.connect(self._open)
+        session.document_chosen.connect(self._follow)
         session.citation_wanted.connect(self.show_citation)
 
     def showEvent(self, event: object) -> None:
         if not self.document:
+            self._open()
+
+    def _follow(self) -> None:
+        self.document, self._read = None, {}
+        if self.isVisible():
             self._open()
 
     def hideEvent(self, event: object) -> None:
@@ -90,8 +95,8 @@ class DocumentView(QStackedWidget):
 
     def show_citation(self, citation: Citation) -> None:
         self._session.document_id = self._session.workspace.documents.named(citation.document).id
-        self._open(citation.page, citation.quote)
         self._session.tab_wanted.emit("Document")
+        self._open(citation.page, citation.quote)
 
     def _open(self, page: int = 1, quote: str = "") -> None:
         id = self._session.document_id

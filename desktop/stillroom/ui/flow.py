@@ -56,9 +56,9 @@ class Flow(QLayout):
 
 
 class WordyButton(QPushButton):
-    def __init__(self, text: str, action: Callable[[], Any], *more: QWidget) -> None:
+    def __init__(self, text: str, action: Callable[[], Any], *more: QWidget, role: str = "option") -> None:
         super().__init__(autoDefault=False)
-        self.setProperty("role", "option")
+        self.setProperty("role", role)
         self.setAccessibleName(text)
         self._box = column(words := label(text), *more, gap=2, margin=8)
         for part in (words, *more):

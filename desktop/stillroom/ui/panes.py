@@ -47,6 +47,7 @@ class Panes(QMainWindow):
         self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
         self.browser_dock.setMinimumWidth(196)
         self.chat_dock.setMinimumWidth(360)
+        self.resizeDocks([self.browser_dock, self.chat_dock], [200, 430], Qt.Orientation.Horizontal)
         self.restoreState(remembered("panes"))
         self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
         session.tab_wanted.connect(self.show_tab)

@@ -30,6 +30,7 @@ class Session(QObject):
     project_wanted = Signal(list)
     password_wanted = Signal(object)
     tab_wanted = Signal(str)
+    settings_changed = Signal()
     _published = Signal(object)
 
     def __init__(self, workspace: Workspace, jobs: Jobs) -> None:
@@ -119,7 +120,7 @@ class Session(QObject):
                 lambda progress: self.workspace.add(paths, password=password, progress=progress)
             )
             if added.tables:
-                self.show_table(added.tables[0].id)
+                self.show_table(max(added.tables, key=lambda table: self.project.versions[table.version].rows).id)
             elif stored := [document.id for document in added.documents if document.id]:
                 self.show_document(stored[0])
             for problem in added.problems:

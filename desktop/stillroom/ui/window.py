@@ -142,6 +142,7 @@ class Window(QMainWindow):
         theme.apply(self.settings.theme)
         if self.is_open:
             self.panes.session.workspace.settings = self.settings
+            self.panes.session.settings_changed.emit()
         server = urlsplit(self.settings.server).netloc
         self.reach.setText(f"Questions and results go to {server}  " if server else "Offline  ")
         try:
@@ -217,6 +218,7 @@ class Window(QMainWindow):
             self.jobs.start(session.keep_schedules())
         self._name_window()
         self._enable_commands()
+        self.panes.chat.entry.setFocus()
 
     def _name_window(self) -> None:
         workspace = self.panes.session.workspace

@@ -65,6 +65,7 @@ class Imports:
                                 raise
                             refusal = error  # A read-me beside the tables in an archive.
                             continue
+                    read.columns = self._spelled_as_before(read.columns, made_from or [])
                     progress(f"Storing {sheet.name}")
                     blobs.append(project.blobs.put_file(packed.result()))
                     found.append((read, self._stored(read, blobs[-1], blobs).changed(made_from=made_from or [])))
@@ -109,6 +110,12 @@ class Imports:
         ]
         read.receipt = read.receipt.changed(notes=notes + read.receipt.notes)
         return read
+
+    def _spelled_as_before(self, columns: list[Column], made_from: list[str]) -> list[Column]:
+        """A result keeps the words that its tables have for yes and no."""
+        origins = [self._project.versions[int(part.split()[1])] for part in made_from if part.startswith("version ")]
+        spellings = {c.name: c.spelling for version in origins for c in version.columns if c.type == "boolean"}
+        return [column.changed(spelling=spellings.get(column.name, column.spelling)) for column in columns]
 
     def paste(self, text: str) -> list[Dataset]:
         """Cells copied from a spreadsheet."""

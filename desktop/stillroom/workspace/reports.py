@@ -82,7 +82,7 @@ class Reports:
                 write_workbook(self._sheets(items), partial)
             else:
                 {".html": formats.write_html, ".pdf": formats.write_pdf, ".docx": formats.write_docx}[suffix](
-                    build_report(project, items), partial
+                    build_report(project, items, out.stem if self._workspace.is_unnamed else project.path.stem), partial
                 )
         return [out]
 

@@ -1,6 +1,7 @@
 """An open project and its operations. Each group of them loads its libraries on first use."""
 
 import shutil
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -61,6 +62,16 @@ class Workspace:
     @property
     def is_unnamed(self) -> bool:
         return self.project.path.parent == user_folder("unnamed")
+
+    @property
+    def has_language_model(self) -> bool:
+        """It loads nothing."""
+        from stillroom.inference.catalogue import chosen_model
+
+        with suppress(BadInput):  # A model that is named, and is not there.
+            is_given = "providers" in self.__dict__ and self.providers.standin
+            return bool(is_given or self.settings.server or chosen_model(self.settings.model))
+        return False
 
     def save_as(self, path: Path) -> None:
         """Carry on at `path`. An unnamed project moves there; a named one stays behind as it is now."""
@@ -160,13 +171,14 @@ class Workspace:
         return fitting[0]
 
     async def remove(self, removal: "Removal") -> None:
-        """It also goes from scratch, from the chat's kernel, and from the index of past work."""
+        """It also goes from scratch, from every kernel, and from the index of past work."""
         import asyncio
 
         if "analyses" in self.__dict__ and self.analyses.kernels:
             raise Busy("An analysis is still running. Stop it first.")
-        if agents := self.__dict__.pop("agents", None):
-            await agents.close()
+        for name in ("agents", "analyses"):
+            if helper := self.__dict__.pop(name, None):
+                await helper.close()
         await asyncio.to_thread(removal.apply)
         for part in ("questions", "documents"):
             self.__dict__.pop(part, None)

@@ -75,13 +75,14 @@ class GateDialog(Question):
             hint="Run this stage again with your changes",
         )
         self._hint, self._footer = label(role="small"), QStackedWidget()
+        explaining = button("Explain in the Chat", lambda: explain(visit))
         self.refuse = button("Reject", lambda: self._footer.setCurrentIndex(1))
         self.redo = button("Undo and Redo It", lambda: self.give(action="redo"))
         self.stop = button("Undo and Stop", lambda: self.give(action="stop"))
         self._footer.addWidget(
             panel(
                 row(
-                    button("Explain in the Chat", lambda: explain(visit)),
+                    explaining,
                     self._hint,
                     self.refuse,
                     self.modify,
@@ -102,6 +103,10 @@ class GateDialog(Question):
             gap=2,
         )
         self.lay_out(heading, both, self.go_back, buttons=[self._footer])
+        for control in (self.wishes, explaining):
+            control.setVisible(session.workspace.has_language_model)
+        for control in (self.approve, self.modify):  # Just one of them is ever enabled.
+            control.setShortcut("Ctrl+Return")
         # It may appear while the analyst is typing elsewhere, and a stray Enter must not approve it.
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setFocus()

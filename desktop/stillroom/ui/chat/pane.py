@@ -58,7 +58,13 @@ class ChatPane(QWidget):
         session.table_chosen.connect(self._suggest)
         session.document_chosen.connect(self._suggest)
         session.happened.connect(self._on_event)
+        session.settings_changed.connect(self._offer_plans)
+        self._offer_plans()
         self._load()
+
+    def _offer_plans(self) -> None:
+        self.plan.setVisible(self._session.workspace.has_language_model)
+        self.plan.setChecked(False)
 
     def _set_mode(self, auto: bool) -> None:
         self.entry.setPlaceholderText("What do you want to predict, and why?" if auto else "Ask about your data")

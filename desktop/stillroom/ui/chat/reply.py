@@ -44,7 +44,10 @@ class ReplyCard(QFrame):
         for citation in reply.citations:
             quote = [label(f"“{shortened(citation.quote, 200)}”", "small")] if citation.quote not in reply.text else []
             if not reply.text.startswith("•"):
-                add(box, WordyButton(citation.place, partial(session.citation_wanted.emit, citation), *quote))
+                add(
+                    box,
+                    WordyButton(citation.place, partial(session.citation_wanted.emit, citation), *quote, role="source"),
+                )
         if reply.text.startswith("•"):
             add(
                 box,

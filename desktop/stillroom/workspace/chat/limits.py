@@ -9,7 +9,7 @@ from stillroom.core.wording import quoted
 from stillroom.documents.answers import Library, answer_from
 from stillroom.documents.figures import amount_in
 from stillroom.questions.graph import build_graph
-from stillroom.questions.survey import Schema
+from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import said
 from stillroom.questions.words import vector
 
@@ -64,12 +64,16 @@ def against_a_limit(question: str, library: Library, schema: Schema) -> Reply | 
             graph.links[:, number].max() / 7 + 2 * float(each.meaning @ kind) + 2 * (each.table in named) - 5 * is_key
         )
 
+    def bound(each: Field) -> float:
+        return limit / 100 if figure["percent"] and (each.column.high or 0) <= 1 else limit
+
+    ranked = sorted((n for n, each in enumerate(graph.fields) if each.is_number), key=appeal, reverse=True)
+    likeliest = [graph.fields[n] for n in ranked[:3]]
+    # A further column is worth offering only if the limit lies within its range.
+    others = [each for each in likeliest[1:] if (each.column.low or 0) <= bound(each) <= (each.column.high or 0)]
     options = []
-    for each in (
-        graph.fields[n]
-        for n in sorted((n for n, f in enumerate(graph.fields) if f.is_number), key=appeal, reverse=True)[:3]
-    ):
-        value = limit / 100 if figure["percent"] and (each.column.high or 0) <= 1 else limit
+    for each in likeliest[:1] + others:
+        value = bound(each)
         condition = Condition(
             term=Term(table=each.table, column=each.column.name), test=">" if asked["over"] else "<", values=[value]
         )

@@ -108,5 +108,8 @@ def _beside_the_input(workspace: "Workspace", read: ReadTable, predictions: Path
     given = pq.read_table(read.rows)
     scores = pq.read_table(predictions)
     names = [unused_name(name, scores.column_names) for name in given.column_names] + scores.column_names
-    pq.write_table(pa.table([*given.columns, *scores.columns], names=names), folder / "scored.parquet")
+    scored = pa.table([*given.columns, *scores.columns], names=names)
+    # On screen, they must not lie beyond the right edge.
+    order = names if as_written else [*scores.column_names, *names[: given.num_columns]]
+    pq.write_table(scored.select(order), folder / "scored.parquet")
     return folder / "scored.parquet"

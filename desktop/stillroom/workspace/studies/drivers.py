@@ -23,6 +23,8 @@ WORTH_TELLING = 0.01
 DRAWN = 10
 WINDOWS = (1, 7, 28, 91, 182, 364)
 """In days. Whole weeks, so that both stretches have the same weekdays."""
+Strength = tuple[list[Any], Query, str]
+"""A column's row of the result, with its query and SQL."""
 
 
 def _reply(workspace: "Workspace", tables: list[str], text: str, reading: str, **outcome: Any) -> Reply:
@@ -40,7 +42,8 @@ def _groupings(schema: Schema, value: Field) -> list[Term]:
     for each in schema.around(value.table):
         distinct = each.column.distinct or each.rows
         is_label = each.table != value.table and each is schema.label(each.table)
-        if each.place in left_out or each.formula or (each.is_identifier and not is_label):
+        is_sparse = each.column.missing > each.rows / 2
+        if each.place in left_out or each.formula or is_sparse or (each.is_identifier and not is_label):
             continue
         if each.is_date and each.rows > 100:
             terms.append(each.term.changed(part="month"))
@@ -51,7 +54,7 @@ def _groupings(schema: Schema, value: Field) -> list[Term]:
     return terms[:MOST_COLUMNS]
 
 
-def _strength(source: Source, value: Term, by: Term) -> tuple[list[Any], Query, str]:
+def _strength(source: Source, value: Term, by: Term) -> Strength:
     """Omega squared: the share of the variation that lies between the groups, less what chance gives."""
     summaries = [value.changed(function=name) for name in ("count", "average", "variance")]
     query = Query(Plan(select=summaries, group=[by], where=[Condition(term=value, test="present")]), source.schema)
@@ -83,6 +86,20 @@ def _strength(source: Source, value: Term, by: Term) -> tuple[list[Any], Query, 
     return [name, share, *shown(max(large, key=lambda g: g[2])), *shown(min(large, key=lambda g: g[2]))], query, sql
 
 
+def _without_echoes(found: list[Strength], schema: Schema) -> list[Strength]:
+    """Strongest first. A customer's name, address and town pick out the same groups, so just one of them stays."""
+
+    def is_a_label(strength: Strength) -> bool:
+        (by,) = strength[1].keys
+        return schema.label(by.table).place == by.place
+
+    kept: dict[tuple[str, ...], Strength] = {}
+    for strength in sorted(found, key=lambda each: (not is_a_label(each), -each[0][1])):
+        _, _, _, high, _, low = strength[0]
+        kept.setdefault((f"{high:.9g}", f"{low:.9g}", strength[0][0] if high == low else ""), strength)
+    return sorted(kept.values(), key=lambda each: -each[0][1])
+
+
 def drivers_of(workspace: "Workspace", value: Term) -> Reply:
     source, found = workspace.questions.source(), []
     amount = source.schema.fields[value.place]
@@ -91,31 +108,27 @@ def drivers_of(workspace: "Workspace", value: Term) -> Reply:
             found.append(_strength(source, value, by))
     if not found:
         raise BadInput(f"There is no column to compare {quoted(value.column)} with.")
-    found.sort(key=lambda each: -each[0][1])
+    found = _without_echoes(found, source.schema)
     rows = [row for row, _, _ in found]
     shown = percent if amount.is_flag else figure
     lines = [
-        f"{quoted(name)} explains {percent(share)}: it averages {shown(high)} for {top}, and {shown(low)} for {bottom}."
-        for name, share, top, high, bottom, low in rows[:3]
+        f"{quoted(name)} explains {percent(share)} of {'it' if place else f'the variation in {quoted(value.column)}'}: "
+        f"the average is {shown(high)} for {top}, and {shown(low)} for {bottom}."
+        for place, (name, share, top, high, bottom, low) in enumerate(rows[:3])
         if share >= WORTH_TELLING
     ]
-    opening = (
-        f"What {quoted(value.column)} goes with most, row by row:"
-        if lines
-        else f"No column alone tells much of {quoted(value.column)}."
-    )
     bars = [row[:2] for row in rows[:DRAWN] if row[1] >= WORTH_TELLING / 10]
     title = f"What {value.column} goes with"
     return _reply(
         workspace,
         [table for _, query, _ in found for table in query.tables],
-        "\n".join([opening, *lines]),
+        "\n\n".join(lines) or f"No column alone tells much of {quoted(value.column)}.",
         f"Each of {counted(len(rows), 'column')} alone, by the share of the variation that lies between its groups. "
         "Going together does not show that one causes the other.",
         code=";\n".join(sql for _, _, sql in found[:3]),
-        columns=["column", "share explained", "highest group", "highest average", "lowest group", "lowest average"],
+        columns=["column", "percent explained", "highest group", "highest average", "lowest group", "lowest average"],
         count=len(rows),
-        rows=rows,
+        rows=[[name, round(100 * share, 1), *rest] for name, share, *rest in rows],
         chart=Chart(mark="bar", title=title, x="Column", y="Variation explained", rows=bars, percent=True)
         if bars
         else None,

@@ -134,15 +134,12 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     backtest = {key: sum(getattr(each, key) for each in made.values()) / len(made) for key in ("error", "naive_error")}
     first, what = rows[0], wanted.value.column
     is_a_total = any("total for each" in note for note in found.notes) and wanted.ahead > 1 and not wanted.group
-    whole = (
-        f" All {counted(wanted.ahead, found.unit)} come to about {figure(sum(row[2] for row in rows))}."
-        if is_a_total
-        else ""
-    )
+    total = figure(sum(row[2] for row in rows))
+    whole = f"The next {counted(wanted.ahead, found.unit)} should come to about {total}. " if is_a_total else ""
     text = (
-        f"For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' if wanted.group else ''} "
+        f"{whole}For the {found.unit} from {first[1]}, {quoted(what)}{f' for {first[0]}' if wanted.group else ''} "
         "should be about "
-        f"{figure(first[2])}, and 8 times in 10 from {figure(first[3])} to {figure(first[4])}.{whole} Tried "
+        f"{figure(first[2])}, and 8 times in 10 from {figure(first[3])} to {figure(first[4])}. Tried "
         "on the past, the forecast "
         f"was off by {figure(backtest['error'])} on average, and repeating the last season by "
         f"{figure(backtest['naive_error'])}."

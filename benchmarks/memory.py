@@ -1,0 +1,66 @@
+"""The app, its kernels and a language model together, on 100,000 rows: python benchmarks/memory.py [GGUF]
+
+With no file, it fetches SmolLM2 1.7B and keeps its weights at 16 bits, which makes 3.3 GB.
+"""
+
+import asyncio
+import os
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import psutil
+from inputs import write_mixed
+from measure import memory_of
+from windowed import approve_all, ask, run, timed
+
+
+async def session(window, folder: Path) -> None:
+    from driving import command, dialog, drop, press, table_shown
+    from stillroom.ui.analysis.framing import FramingDialog
+
+    peak = 0
+
+    async def watch() -> None:
+        nonlocal peak
+        while await asyncio.sleep(0.2, True):
+            peak = max(peak, await asyncio.to_thread(memory_of, psutil.Process()))
+
+    watching = asyncio.ensure_future(watch())
+    await asyncio.sleep(3)
+    drop(window, folder / "orders.csv")
+    await table_shown(window)
+    async with timed("A reply by the language model"):
+        await ask(window, "Why might people be sending parcels back?")
+    assert window.panes.session.project.messages.all()[-1].reply.engine not in ("", "plan")
+    command(window, "Build a Model…")
+    framing = await dialog(window, FramingDialog)
+    framing.target.choose("returned")
+    async with timed("An analysis, given 60 s"):
+        press(framing, "Start")
+        await approve_all(window)
+    assert window.panes.session.project.models.all()
+    watching.cancel()
+    print(f"{'At most, in all processes':<44}{peak / 1e9:7.2f} GB")
+
+
+def write_inputs(folder: Path) -> None:
+    write_mixed(folder / "orders.csv", 100_000)
+
+
+def stand_in(home: str) -> Path:
+    os.environ["STILLROOM_HOME"] = home
+    from stillroom.core.progress import Progress
+    from stillroom.inference.catalogue import find_entry
+    from stillroom.inference.install import install
+
+    return install(find_entry("smollm2-1.7b").changed(quantisation="F16"), Progress()).path
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1) as other:
+        model = Path(sys.argv[1]) if sys.argv[1:] else other.submit(stand_in, home).result()
+        other.shutdown()
+        print(f"{model.name} is {model.stat().st_size / 1e9:.1f} GB")
+        run(write_inputs, session, str(model))
