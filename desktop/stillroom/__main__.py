@@ -1,5 +1,6 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
+import atexit
 import gc
 import runpy
 import sys
@@ -11,6 +12,7 @@ from stillroom.ui import has_display
 
 def collect_garbage_seldom() -> None:
     gc.set_threshold(50_000)  # At its usual 700, loading a large library is held up by searches for garbage.
+    atexit.register(gc.freeze)  # Nor is there any use in a last search as the process ends.
 
 
 def main() -> None:

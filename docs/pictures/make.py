@@ -4,13 +4,21 @@ import asyncio
 import os
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import qasync
+from PIL import Image
 
+from stillroom.tables.steps import Compute
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
 from stillroom.ui.app import new_application
+from stillroom.ui.data.receipt import ReceiptDialog
+from stillroom.ui.data.step_dialog import StepDialog
+from stillroom.ui.project.routines import JobDialog, JobsDialog
+from stillroom.ui.project.sharing import ShareDialog
+from stillroom.ui.widgets import Dialog
 from stillroom.ui.window import Window
 
 HERE = Path(__file__).resolve().parent
@@ -18,18 +26,46 @@ sys.path.insert(0, str(HERE.parent.parent / "tests"))
 
 
 async def take(widget, name: str) -> None:
-    await asyncio.sleep(1)
-    widget.grab().save(str(HERE / f"{name}.png"))
+    """With a palette, which makes the file a third of the size. A dialog other than a gate is then closed."""
+    await asyncio.sleep(1.5)
+    widget.grab().save(str(path := HERE / f"{name}.png"))
+    Image.open(path).convert("RGB").quantize().save(path, optimize=True)
+    if isinstance(widget, Dialog) and not isinstance(widget, GateDialog):
+        widget.reject()
 
 
-async def tour(window: Window) -> None:
-    from driving import dialog, next_gate, press, say, shut, table_shown, until
+def write_policy(folder: Path) -> Path:
+    import papers
+
+    text = [part for line in papers.POLICY.splitlines() for part in textwrap.wrap(line, 80) or [""]]
+    return papers.pdf(folder / "Purchasing policy.pdf", papers.lines(*text))
+
+
+async def tables(window: Window) -> None:
+    from driving import command, dialog, press, say, table_shown, until
+
+    async def ask(question: str) -> None:
+        say(window, question)
+        await until(lambda: not window.jobs.busy)
 
     press(window, "Try the Sample Project")
     await table_shown(window)
-    say(window, "What drives churned?")
-    await until(lambda: not window.jobs.busy)
+    await ask("What drives churned?")
     await take(window, "window")
+    command(window, "Import Receipt…")
+    await take(await dialog(window, ReceiptDialog), "receipt")
+    window.panes.data.add_step(Compute, name="yearly_fee", formula="monthly_fee * 12")
+    await take(await dialog(window, StepDialog), "step")
+    for name, question in (("question", "Average monthly fee by plan"), ("study", "Find segments")):
+        command(window, "New Chat")
+        await ask(question)
+        await take(window.panes.chat, name)
+    window.panes.session.show_table(1)
+
+
+async def modelling(window: Window) -> None:
+    from driving import dialog, next_gate, press, say, until
+
     say(window, "Predict churned")
     (framing := await dialog(window, FramingDialog)).budget.choose(20)
     press(framing, "Start")
@@ -42,6 +78,27 @@ async def tour(window: Window) -> None:
     press(window.panes.model, "Explain")
     await until(lambda: not window.jobs.busy)
     await take(window, "model")
+    window.switch_theme()
+
+
+async def tour(window: Window, folder: Path) -> None:
+    from driving import command, dialog, press, say, shut, until
+
+    await tables(window)
+    await modelling(window)
+    window.open_files([write_policy(folder)])
+    await until(lambda: window.panes.session.document_id and not window.jobs.busy)
+    command(window, "New Chat")
+    say(window, "Who books flights?")
+    await until(lambda: not window.jobs.busy)
+    await asyncio.sleep(0.3)
+    press(window.panes.chat, "Purchasing policy.pdf, page 1")
+    await take(window, "document")
+    command(window, "Share a Copy…")
+    await take(await dialog(window, ShareDialog), "share")
+    command(window, "Jobs…")
+    press(await dialog(window, JobsDialog), "New Job…")
+    await take(await dialog(window, JobDialog), "job")
     await shut(window)
 
 
@@ -52,4 +109,4 @@ if __name__ == "__main__":
         window = Window()
         window.resize(1366, 800)
         window.show()
-        loop.run_until_complete(tour(window))
+        loop.run_until_complete(tour(window, Path(home)))

@@ -265,6 +265,8 @@ def _checked(plan: Plan, schema: Schema) -> Plan:
     summed = [term.place for term in plan.select if term.function in ("sum", "average", "median")]
     if plan.kind == "list" and any(term.place in summed and not term.part for term in plan.group):
         raise Unplanned("It summarises a column for each of its own values.")
+    if plan.distinct and plan.limit and plan.order and not plan.group and plan.order not in plan.select:
+        raise Unplanned("A value that several rows have has no one place in their order.")
     if plan.change and not plan.group:
         raise Unplanned("A change needs something to change over.")
     equal = [c.term for c in plan.where if c.test == "=" and not c.until]

@@ -1,6 +1,6 @@
 """The project's tables, documents, analyses, models and chats."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from stillroom.core.chats import Chat
@@ -33,6 +33,9 @@ class Browser(QTreeWidget):
         session.happened.connect(self._on_event)
         session.tab_wanted.connect(self.follow)
         self._refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(184, 600)
 
     def hideEvent(self, event: object) -> None:
         self._soon.stop()  # The project may be closing.

@@ -88,13 +88,16 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&Edit": [
         Command(
-            "&Undo", lambda w: w.panes.data.undo(), "Ctrl+Z", lambda w: _table(w) and w.panes.data.dataset.history[1:]
+            "&Undo",
+            lambda w: w.panes.data.undo(),
+            "Ctrl+Z",
+            lambda w: _table(w) and (table := w.panes.session.dataset) and table.history[1:],
         ),
         Command(
             "&Redo",
             lambda w: w.panes.data.undo(redo=True),
             "Ctrl+Shift+Z",
-            lambda w: _table(w) and w.panes.data.dataset.undone,
+            lambda w: _table(w) and (table := w.panes.session.dataset) and table.undone,
         ),
         None,
         Command("&Copy Cells", lambda w: w.panes.data.grid.copy(), "", _table),

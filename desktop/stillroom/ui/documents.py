@@ -79,7 +79,6 @@ class DocumentView(QStackedWidget):
         )
         self.addWidget(panel(page))
         session.document_chosen.connect(self._follow)
-        session.citation_wanted.connect(self.show_citation)
 
     def showEvent(self, event: object) -> None:
         if not self.document:

@@ -87,7 +87,7 @@ class SmallTable(QTableView):
         self.setModel(self.content)
         self.fill(columns, rows)
         if most_rows:
-            self.setFixedHeight(ROW_HEIGHT * (min(len(rows), most_rows) + 1) + 14)
+            self.setFixedHeight(ROW_HEIGHT * (min(len(rows), most_rows) + 1) + 18)
 
     def fill(self, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         self.content.beginResetModel()

@@ -1,11 +1,13 @@
 """The panes of one open project."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from stillroom.core.documents import Citation
 from stillroom.ui.analysis.model import ModelView
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.view import AnalysisView
@@ -22,24 +24,28 @@ from stillroom.ui.widgets import column, panel
 if TYPE_CHECKING:
     from stillroom.ui.analysis.studies import Studies
 
+PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
+    "Data": DataView,
+    "Analysis": AnalysisView,
+    "Model": ModelView,
+    "Document": lambda session, _: DocumentView(session),
+    "Report": lambda session, _: ReportView(session),
+}
+
 
 class Panes(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.session, self.runs = session, Runs(session, self)
-        self.data = DataView(session, self.runs)
-        self.analysis = AnalysisView(session, self.runs)
-        self.model = ModelView(session, self.runs)
         self.chat = ChatPane(session, self.runs)
         self.browser = Browser(session)
-        self._pages: dict[str, QWidget] = {"Data": self.data, "Analysis": self.analysis, "Model": self.model}
-        self.document = DocumentView(session)
-        self.report = ReportView(session)
-        self._pages |= {"Document": self.document, "Report": self.report}
-        self.upkeep, self.tabs = Upkeep(session, self), QTabWidget()
-        for name, page in self._pages.items():
-            self.tabs.addTab(page, name)
+        self.upkeep = Upkeep(session, self)
+        self.tabs = QTabWidget()
+        self._pages: dict[str, Any] = {}
+        self._boxes = {name: column() for name in PAGES}
+        for name, box in self._boxes.items():
+            self.tabs.addTab(panel(box), name)
         self.setCentralWidget(self.tabs)
         self.browser_dock = self._dock(
             "Browser", panel(column(self.browser, margin=8)), Qt.DockWidgetArea.LeftDockWidgetArea
@@ -47,14 +53,50 @@ class Panes(QMainWindow):
         self.chat_dock = self._dock("Chat", self.chat, Qt.DockWidgetArea.RightDockWidgetArea)
         self.browser_dock.setMinimumWidth(196)
         self.chat_dock.setMinimumWidth(360)
-        self.resizeDocks([self.browser_dock, self.chat_dock], [200, 430], Qt.Orientation.Horizontal)
         self.restoreState(remembered("panes"))
-        self.tabs.currentChanged.connect(lambda number: self.browser.follow(self.tabs.tabText(number)))
+        self.tabs.currentChanged.connect(self._follow_the_tab)
+        session.citation_wanted.connect(self._show_citation)
         session.tab_wanted.connect(self.show_tab)
         if (run := session.run) and run.status != "done":
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
             self.show_tab("Document")
+        QTimer.singleShot(0, self, self._follow_the_tab)
+
+    def _page(self, name: str) -> Any:
+        """Each is built when it is first needed, as all at once would stall the window."""
+        if name not in self._pages:
+            self._pages[name] = PAGES[name](self.session, self.runs)
+            self._boxes[name].addWidget(self._pages[name])
+        return self._pages[name]
+
+    @property
+    def data(self) -> DataView:
+        return self._page("Data")
+
+    @property
+    def analysis(self) -> AnalysisView:
+        return self._page("Analysis")
+
+    @property
+    def model(self) -> ModelView:
+        return self._page("Model")
+
+    @property
+    def document(self) -> DocumentView:
+        return self._page("Document")
+
+    @property
+    def report(self) -> ReportView:
+        return self._page("Report")
+
+    def _follow_the_tab(self) -> None:
+        name = self.tabs.tabText(self.tabs.currentIndex())
+        self._page(name).show()
+        self.browser.follow(name)
+
+    def _show_citation(self, citation: Citation) -> None:
+        self.document.show_citation(citation)
 
     def _dock(self, name: str, content: QWidget, side: Qt.DockWidgetArea) -> QDockWidget:
         dock = QDockWidget(name, self)
@@ -71,7 +113,7 @@ class Panes(QMainWindow):
         return Studies(self.session, self)
 
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentWidget(self._pages[name])
+        self.tabs.setCurrentIndex(list(PAGES).index(name))
 
     def focus_browser(self) -> None:
         self.browser_dock.show()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from stillroom.core.chats import Message, Option, Reply
@@ -61,6 +62,9 @@ class ChatPane(QWidget):
         session.settings_changed.connect(self._offer_plans)
         self._offer_plans()
         self._load()
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 600)
 
     def _offer_plans(self) -> None:
         self.plan.setVisible(self._session.workspace.has_language_model)

@@ -74,6 +74,7 @@ class StepDialog(Dialog):
         self.new_name = having(
             QLineEdit(f"{dataset.name} {kind.model_fields['kind'].default.replace('_', ' ')}"),
             accessibleName="Name of the new table",
+            minimumWidth=240,
         )
         self.new_name.setEnabled(self.as_new.isChecked())
         self.as_new.toggled.connect(self.new_name.setEnabled)
@@ -171,6 +172,7 @@ class StepDialog(Dialog):
         known = {each.name for each in self._columns}
         subject = [name for name in names if name not in known or name == getattr(self._step(), "column", None)]
         if subject and preview.count:
+            self.rows.doItemsLayout()  # Or it scrolls by the columns' old widths.
             self.rows.scrollTo(self.rows.content.index(0, names.index(subject[-1] if len(subject) < 4 else subject[0])))
         clear(self._code)
         add(self._code, Fold("Code", lambda: code_box(preview.code, "sql")))

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
 
 from stillroom.core.runs import Finding
@@ -35,6 +35,7 @@ class ShareDialog(Dialog):
             top.setExpanded(True)
             for name in version.names:
                 item = self.items[table, name] = QTreeWidgetItem(top, [name])
+                item.setSizeHint(0, QSize(0, 24))
                 for place in (1, 2):
                     item.setCheckState(place, Qt.CheckState.Unchecked)
         self.passphrase, self.again = (
