@@ -50,7 +50,7 @@ def run_all(folder: Path, scale: int) -> dict[str, tuple[float, int]]:
         "remove": ["remove", project, "t"],
         "add a PDF": ["add", library, pages],
         "search": ["search", library, "flights"],
-        "ask the PDF": ["ask", library, "Who books flights?"],
+        "ask the PDF": ["ask", library, "What is the limit for a single order?"],
         "summarise it": ["ask", library, "Summarise the document"],
         "a chat": ["ask", chats, "-"],
     }

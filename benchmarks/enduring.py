@@ -21,7 +21,7 @@ QUESTIONS = (
     "What drives price?",
     "Forecast price",
     "Find unusual rows",
-    "According to the document, who books flights?",
+    "According to the document, what is the limit for a single order?",
     "Summarise the document",
 )
 

@@ -13,10 +13,11 @@ async def modelling(window) -> None:
     from driving import command, dialog, next_gate, press
     from stillroom.ui.analysis.framing import FramingDialog
 
-    command(window, "Build a Model…")
-    framing = await dialog(window, FramingDialog)
-    framing.budget.choose(20)
-    await asyncio.sleep(5)  # The analyst reads the dialog.
+    async with timed("Five seconds in the dialog of a new model"):
+        command(window, "Build a Model…")
+        framing = await dialog(window, FramingDialog)
+        framing.budget.choose(20)
+        await asyncio.sleep(5)
     async with timed("Start, until the first gate"):
         press(framing, "Start")
         gate = await next_gate(window)
@@ -74,7 +75,7 @@ async def session(window, folder: Path) -> None:
         drop(window, folder / "pages.pdf")
         await until(lambda: window.panes.session.document_id and not window.jobs.busy)
     async with timed("Ask them, and open the page"):
-        await ask(window, "According to the document, who books flights?")
+        await ask(window, "According to the document, what is the limit for a single order?")
         window.panes.session.citation_wanted.emit(window.panes.session.project.messages.all()[-1].reply.citations[0])
         await until(lambda: window.panes.document.boxes)
     async with timed("Drop a million rows, until they show"):

@@ -25,6 +25,7 @@ async def timed(name: str):
             longest = max(longest, time.perf_counter() - before)
 
     ticking = asyncio.ensure_future(tick())
+    await asyncio.sleep(0)
     yield
     ticking.cancel()
     print(f"{name:<44}{time.perf_counter() - start:7.2f} s   longest stall {longest * 1000:5.0f} ms", flush=True)
@@ -66,7 +67,7 @@ def run(write_inputs, session, model: str = "none") -> None:
         import qasync
 
         from driving import shut
-        from stillroom.__main__ import collect_garbage_seldom
+        from stillroom.core.garbage import collect_garbage_seldom
         from stillroom.ui.app import live, new_application
         from stillroom.ui.window import Window
 

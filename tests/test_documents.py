@@ -140,6 +140,7 @@ async def test_a_language_models_sentence_needs_a_true_quote(workspace, ask):
     workspace.chats.use(by_skill(points={"points": points, "formula": ""}))
     reply = await ask("Who books flights?")
     assert (reply.text, [c.quote for c in reply.citations]) == (points[0]["sentence"], [quote])
+    assert (await ask("Is the office manager the one for flights?")).text.startswith("I am not sure of this")
     assert (await ask("Summarise the policy")).text == f"• {points[0]['sentence']} (page 1)"
 
 

@@ -70,7 +70,7 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
             *["approved"] * 3,
             "done",
         ]
-        assert window.panes.tabs.currentWidget() is window.panes.model
+        assert window.panes.model.isVisible()
         window.save_as(tmp_path / "churn.stillroom")
         await until(lambda: window.windowTitle() == "churn – Stillroom")
         return project.models.all()[0].result.headline

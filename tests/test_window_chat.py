@@ -110,6 +110,8 @@ def test_a_long_chat_keeps_older_messages_behind_a_button(in_window, write):
         await until(lambda: "Question 11." in texts(chat))
         assert "Question 4." in texts(chat) and "Question 3." not in texts(chat)
         press(chat, "Earlier messages")
+        await until(lambda: "Question 1." in texts(chat))
+        press(chat, "Earlier messages")
         await until(lambda: "Question 0." in texts(chat))
         shown = [chat.page.box.itemAt(n).widget() for n in range(chat.page.box.count())]
         assert [texts(w) for w in shown if w and "Question" in texts(w)] == [f"Question {n}." for n in range(12)]

@@ -1,18 +1,12 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
-import atexit
-import gc
 import runpy
 import sys
 from pathlib import Path
 
 from stillroom.core.children import AS_CHILD
+from stillroom.core.garbage import collect_garbage_seldom
 from stillroom.ui import has_display
-
-
-def collect_garbage_seldom() -> None:
-    gc.set_threshold(50_000)  # At its usual 700, loading a large library is held up by searches for garbage.
-    atexit.register(gc.freeze)  # Nor is there any use in a last search as the process ends.
 
 
 def main() -> None:

@@ -23,6 +23,7 @@ warnings.filterwarnings("ignore", message="The number of unique classes is great
 Check = tuple[pd.DataFrame, np.ndarray]
 MOST_ROWS = {"kernel": 30_000, "forest": 60_000, "curves": 150_000, "linear": 300_000, "neural": 150_000}
 """Beyond so many, more rows would cost a kind much time or memory and teach it little."""
+TREES_AT_ONCE = 20
 INPUT_STYLES = {"forest": "plain", "curves": "curves"}
 
 
@@ -72,7 +73,12 @@ class Learner(BaseEstimator):
         if self.kind == "neural":
             self.layers_ = self._train(inputs, truth, check, is_late)
         elif self.kind == "kernel":
-            self.model_ = Similarity(**self.settings).fit(inputs, self._matrix(truth))
+            self.model_ = Similarity(**self.settings).fit(inputs, self._matrix(truth), is_late)
+        elif self.kind == "forest":
+            self.model_ = self._estimator(len(truth)).set_params(warm_start=True)
+            for trees in (*range(TREES_AT_ONCE, self.settings["trees"], TREES_AT_ONCE), self.settings["trees"]):
+                is_late()  # It raises on Stop. Being late alone must not thin the forest.
+                self.model_.set_params(n_estimators=trees).fit(inputs, self._scaled(truth))
         else:
             self.model_ = self._estimator(len(truth)).fit(inputs, self._scaled(truth))
         return self

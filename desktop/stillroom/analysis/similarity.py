@@ -1,5 +1,7 @@
 """A kernel model that first learns which columns make two rows alike, as a recursive feature machine does."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import lapack
 from sklearn.base import BaseEstimator
@@ -23,15 +25,16 @@ class Similarity(BaseEstimator):
     def __init__(self, power: float, mixes: bool) -> None:
         self.power, self.mixes = power, mixes
 
-    def fit(self, inputs: np.ndarray, outcome: np.ndarray) -> "Similarity":
-        """`outcome` has a column for each class, or one for the number."""
+    def fit(self, inputs: np.ndarray, outcome: np.ndarray, may_stop: Callable[[], object] = bool) -> "Similarity":
+        """`outcome` has a column for each class, or one for the number. `may_stop` is called often, and may raise."""
         order = np.random.default_rng(SEED).permutation(len(inputs))
         self.centre_ = inputs.mean(axis=0)
         self.mean_ = outcome.mean(axis=0)
         inputs = inputs - self.centre_
         swings = outcome - self.mean_
         studied = order[:STUDIED_ROWS]
-        self.view_, penalty = self._learn_view(inputs[studied], swings[studied])
+        self.view_, penalty = self._learn_view(inputs[studied], swings[studied], may_stop)
+        may_stop()
         points = inputs @ self.view_
         self.landmarks_ = _averages(points[order], max(ROWS_TO_A_LANDMARK, len(points) // MOST_LANDMARKS))
         among = np.exp(-_distances(self.landmarks_, self.landmarks_))
@@ -55,12 +58,15 @@ class Similarity(BaseEstimator):
         chances[:, self.link_.classes_] = self.link_.predict_proba(np.arcsinh(10 * scores))
         return chances
 
-    def _learn_view(self, inputs: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, float]:
+    def _learn_view(
+        self, inputs: np.ndarray, outcome: np.ndarray, may_stop: Callable[[], object]
+    ) -> tuple[np.ndarray, float]:
         """Fit, stretch the directions in which the fit changes most, and fit again while that helps."""
         view = np.eye(inputs.shape[1], dtype=np.float32)
         penalties = [0.003, 0.03, 0.3]
         best = np.inf
         for _ in range(4):
+            may_stop()
             distances = _distances(inputs @ view, inputs @ view)
             unit = np.float32(REACH * distances.mean() or 1)
             view, distances = view / unit, distances / unit

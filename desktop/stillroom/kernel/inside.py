@@ -30,6 +30,7 @@ class Json:
 
 def warm_up() -> None:
     import pandas as pd
+    import skops.io  # noqa: F401  Stop has to store the best model within a second.
 
     from stillroom import analysis
 

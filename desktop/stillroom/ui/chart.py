@@ -1,6 +1,7 @@
 """A live matplotlib canvas that can be zoomed, copied and saved."""
 
 import io
+from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -8,7 +9,8 @@ from weakref import WeakSet
 from matplotlib.backends.backend_qt import NavigationToolbar2QT
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
-from PySide6.QtCore import Qt, QTimer, Signal
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QImage, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +20,7 @@ from stillroom.ui.files import choose_to_save
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import button, column, label, row
 
-TURN_MILLISECONDS = 40
+TURN_MILLISECONDS = 60
 _waiting: "WeakSet[Canvas]" = WeakSet()
 
 
@@ -30,6 +32,7 @@ class Canvas(FigureCanvasQTAgg):
         self._chart = chart
         self._theme = ""
         self._stale = True
+        self._laid_out_at = QSize()
         self.setFixedHeight(natural_height(chart))
         self.setMinimumWidth(200)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
@@ -41,20 +44,25 @@ class Canvas(FigureCanvasQTAgg):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._theme != theme.name:
-            # Setting a chart up and painting it are each slow, so they come apart, and one chart at a time.
+            # Setting a chart up, laying it out and painting it are each slow, so they take turns with other events.
             if self not in _waiting:
                 _waiting.add(self)
-                QTimer.singleShot(TURN_MILLISECONDS * len(_waiting), self, self._set_up)
+                QTimer.singleShot(10 + TURN_MILLISECONDS * (len(_waiting) - 1), self, self._set_up)
             return
         if self._stale:
-            self._stale = False
+            self.figure.set_layout_engine("none" if self._laid_out_at == self.size() else "constrained")
+            self._stale, self._laid_out_at = False, QSize()
             super(FigureCanvasQTAgg, self).draw()
         super().paintEvent(event)
 
     def _set_up(self) -> None:
-        _waiting.discard(self)
         draw(self._chart, self.figure, theme.colours, titled=False)
-        self._theme = theme.name
+        QTimer.singleShot(10, self, partial(self._lay_out, theme.name))
+
+    def _lay_out(self, drawn_in: str) -> None:
+        _waiting.discard(self)
+        ConstrainedLayoutEngine().execute(self.figure)
+        self._theme, self._laid_out_at = drawn_in, self.size()
         QTimer.singleShot(10, self, self.draw_idle)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -1,7 +1,7 @@
 """The panes of one open project."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -61,10 +61,12 @@ class Panes(QMainWindow):
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
             self.show_tab("Document")
-        QTimer.singleShot(0, self, self._follow_the_tab)
+        QTimer.singleShot(60, self, self._follow_the_tab)
+        for number, name in enumerate(PAGES):
+            QTimer.singleShot(1000 + 200 * number, self, partial(self._page, name))
 
     def _page(self, name: str) -> Any:
-        """Each is built when it is first needed, as all at once would stall the window."""
+        """They are built one by one, or when first needed, as all at once would stall the window."""
         if name not in self._pages:
             self._pages[name] = PAGES[name](self.session, self.runs)
             self._boxes[name].addWidget(self._pages[name])

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar
 from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Event, KernelState
+from stillroom.core.loading import load
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
 from stillroom.inference.catalogue import chosen_model
@@ -188,7 +189,7 @@ class Window(QMainWindow):
                     except Damaged as error:
                         return confirm(self, "Recover it?", str(error), "Recover", partial(self._recover, error.path))
                     await self._leave()
-                    self._enter(workspace)
+                    await self._enter(workspace)
                 return then(self.panes.session)
 
         self._dismiss()
@@ -198,11 +199,14 @@ class Window(QMainWindow):
         """Leaving a project ends its jobs, and must not end itself."""
         return self._switches.start(work, on_error=self.show_error)
 
-    def _enter(self, workspace: Workspace) -> None:
+    async def _enter(self, workspace: Workspace) -> None:
+        await load("ui.panes")
         from stillroom.ui.panes import Panes
 
         session = Session(workspace, self.jobs)
-        self.panes, self.is_open = Panes(session), True
+        self.panes = Panes(session)
+        await asyncio.sleep(0.01)  # Building and showing are each slow.
+        self.is_open = True
         clear(self._body)
         add(self._body, self.panes)
         session.happened.connect(self._on_event)

@@ -35,6 +35,7 @@ class Runs:
         session = self._session
         if not dataset:
             return
+        await load("workspace.modelling.analyses")
         session.workspace.analyses.check_free(session.chat_id)
         version = session.project.versions[dataset.version]
         dialog = FramingDialog(self._parent, dataset, version, target or suggest_target(version, goal), goal)
@@ -43,7 +44,6 @@ class Runs:
         )
         dialog.open()
         # While the analyst decides, load all that the run will need.
-        await load("kernel.process")
         session.workspace.analyses.get_ready()
         await load("agent.pipeline", "workspace.chat.agents", "charts.draw")
 

@@ -24,8 +24,9 @@ from stillroom.workspace.chat.turns import Turn
 from stillroom.workspace.memories import Memory
 from stillroom.workspace.modelling.framing import suggest_target
 
-SHOWN_AT_FIRST = 16
+KEPT_IN_VIEW = 16
 """Qt lays every message out again for each new one, so older ones wait behind a button."""
+BUILT_AT_ONCE = 6
 
 
 class ChatPane(QWidget):
@@ -34,7 +35,7 @@ class ChatPane(QWidget):
         self._session, self._runs = session, runs
         self._last_shown = 0
         self._streaming: ReplyCard | None = None
-        self._shows_results, self._follows = False, True
+        self._follows = True
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
         self.entry = Entry()
@@ -121,11 +122,11 @@ class ChatPane(QWidget):
     def _load(self) -> None:
         self._last_shown = 0
         self._streaming = None
-        self._room = SHOWN_AT_FIRST
-        messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
+        self._room = KEPT_IN_VIEW
+        messages = self._session.project.messages.latest(self._session.chat_id, BUILT_AT_ONCE + 1)
         self._start_the_list()
-        self._earlier.setVisible(len(messages) > self._room)
-        for message in messages[-self._room :]:
+        self._earlier.setVisible(len(messages) > BUILT_AT_ONCE)
+        for message in messages[-BUILT_AT_ONCE:]:
             self._append(message)
         self._suggest()
 
@@ -145,7 +146,7 @@ class ChatPane(QWidget):
             self._earlier.show()
 
     def _show_earlier(self) -> None:
-        self._room, self._follows = self._room + SHOWN_AT_FIRST, False
+        self._room, self._follows = len(self._bubbles) + BUILT_AT_ONCE, False
         messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
         self._earlier.setVisible(len(messages) > self._room)
         for message in reversed(messages[-self._room : -len(self._bubbles)]):
@@ -194,8 +195,9 @@ class ChatPane(QWidget):
                 self._streaming = ReplyCard(event.reply)
                 add(self.page.box, self._streaming)
             self._streaming.show_so_far(event.reply)
-        elif isinstance(event, Saved) and isinstance(event.record, Dataset) and self._shows_results:
-            self._load()  # Some answers are now out of date, or no longer are.
+        elif isinstance(event, Saved) and isinstance(event.record, Dataset):
+            for card in self.page.findChildren(ReplyCard):
+                card.check_date()
         elif isinstance(event, Saved) and isinstance(message := event.record, Message):
             if message.chat != self._session.chat_id or message.id <= self._last_shown:
                 return
@@ -208,7 +210,6 @@ class ChatPane(QWidget):
 
     def _bubble(self, message: Message) -> QWidget:
         if reply := message.reply:
-            self._shows_results |= bool(reply.outcome and reply.outcome.versions)
             return ReplyCard(reply, Results(self._session, self, message))
         box = column(label(message.text), gap=6, margin=10)
         if run := message.run:

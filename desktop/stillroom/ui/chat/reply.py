@@ -61,9 +61,16 @@ class ReplyCard(QFrame):
                 ),
             )
         add(box, *(WordyButton(option.text, partial(results.choose, option)) for option in reply.options))
-        if reply.outcome and reply.outcome.versions and not session.project.is_current(reply.outcome.versions):
-            add(box, notice("Out of date: the table has changed since."))
+        self._outdated = column()
+        add(box, self._outdated)
+        self.check_date()
         self._add_tools(box, results)
+
+    def check_date(self) -> None:
+        if self.results and (outcome := self.reply.outcome):
+            clear(self._outdated)
+            if not self.results.session.project.is_current(outcome.versions):
+                add(self._outdated, notice("Out of date: the table has changed since."))
 
     def _result(self, results: Results) -> list[QWidget]:
         outcome = self.reply.outcome

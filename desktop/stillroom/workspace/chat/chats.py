@@ -71,6 +71,7 @@ class Chats:
         if dataset and wants_an_overview(text):
             return self._fixed(chat, text, self._overview(dataset))
         if dataset and wants_a_model(text, turn.mode):
+            await load("workspace.modelling.analyses")
             self._workspace.analyses.check_free(chat)
             self._hear(chat, text)
             target = suggest_target(self._project.versions[dataset.version], text)

@@ -173,7 +173,8 @@ class Replier:
         core = stems_of(reply.text[slice(*reply.marked or (0, 0))])
         if written is reply or not core <= stems_of(written.text):
             return reply
-        return written.changed(status=reply.status, steps=steps, reading=reply.reading)
+        doubt = "" if reply.status == "answered" else "I am not sure of this, so check the source. "
+        return written.changed(text=doubt + written.text, status=reply.status, steps=steps, reading=reply.reading)
 
     async def _improved(self, reply: Reply, write: Callable[[Any], Any]) -> Reply:
         """`reply` shows at once, and stands if the language model writes nothing that its quotes back."""
