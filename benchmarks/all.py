@@ -20,10 +20,10 @@ if __name__ == "__main__":
         ["importing"],
         ["questions"],
         ["modelling"],
-        ["surviving"],
         ["documents", given.pdf, "200"],
         ["memory", given.gguf],
         ["language", given.gguf, given.llama_bench],
+        ["surviving"],
         ["enduring", given.minutes],
     ]
     for name, *arguments in filter(all, runs):

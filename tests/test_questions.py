@@ -203,3 +203,20 @@ async def test_charts(workspace, ask):
     ]:
         chart = (await workspace.chats.send(workspace.chats.open().id, text)).outcome.chart
         assert (chart.mark, set(chart.sources.values()) - {None}) == (mark, columns)
+
+
+async def test_the_oldest_by_date_and_a_choice_between_columns(workspace, write):
+    songs = pd.DataFrame(
+        {"title": [f"Song {n}" for n in range(40)], "rating": range(40), "genre": ["folk", "pop"] * 20}
+    )
+    workspace.add([write(songs.assign(released=pd.date_range("2001-01-01", periods=40, freq="90D")), "songs.csv")])
+
+    async def first_reading(question):
+        reply = await workspace.chats.send(workspace.chats.open().id, question)
+        return reply.outcome.plan if reply.outcome else reply.options[0].plan
+
+    for word, descending in (("oldest", False), ("newest", True)):
+        plan = await first_reading(f"What is the title of the {word} song?")
+        assert (plan.order.column, plan.descending) == ("released", descending)
+    assert (await first_reading("Find the songs that are either rated above 30 or folk")).joiner == "or"
+    assert (await first_reading("Find the songs with a rating of 30 or more in the genre folk")).joiner == "and"

@@ -87,7 +87,7 @@ def test_modifying_in_words_and_running_ones_own_cell(in_window, write, customer
 
 def test_the_status_bar_names_a_server(in_window):
     async def scenario(window):
-        assert "Offline" in window.reach.text()
+        assert "Offline" in window.status.reach.text()
         command(window, "Settings…")
         settings = await dialog(window, SettingsDialog)
         settings.fields["server"].focusProxy().setText("not an address")
@@ -95,7 +95,7 @@ def test_the_status_bar_names_a_server(in_window):
         await until(lambda: "must be like" in texts(settings))
         settings.fields["server"].focusProxy().setText("http://127.0.0.1:9/v1")
         press(settings, "Save")
-        await until(lambda: "go to 127.0.0.1:9" in window.reach.text())
+        await until(lambda: "go to 127.0.0.1:9" in window.status.reach.text())
 
     in_window(scenario)
 

@@ -21,6 +21,7 @@ WORTH_OFFERING, PASSING_OVER = 0.02, 0.1
 OPPOSITES = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 MORE_IS_BETTER = {"rating", "score", "stars", "points", "sales", "revenue", "profit", "quality", "accuracy", "wins"}
 PERIODS = {"year", "quarter", "month", "week"}
+BOUNDS = {"more", "less", "fewer", "above", "below", "over", "under", "higher", "lower", "equal", "later", "earlier"}
 DENIALS = {"not", "no", "non", "never", "without", "except", "excluding"}
 SURE = {"overview": 0.37, "follow-up": 0.72, "figure": 0.6}
 """The confidence that an answer needs. A chart names its columns, so a misreading shows. In a follow-up, one hides."""
@@ -94,7 +95,12 @@ def judge(parse: Parse, source: Source) -> Judgement | None:
     readings = [group[0].plan for group in (best, *rivals)]
     if other_way := _other_way_up(parse.graph, readings[0]):
         readings = [readings[0], other_way, *(plan for plan in readings[1:] if plan != other_way)]
-    return Judgement(readings, signs, unaccounted, bool(signs.pop("cut short") or signs["guessed"] or other_way))
+    if either := _with_or(parse.graph, readings[0]):
+        readings = [either, *(plan for plan in readings if plan != either)]
+    is_open = (
+        signs.pop("cut short") or signs["guessed"] or other_way or either or _compares_nothing(parse.graph, readings[0])
+    )
+    return Judgement(readings, signs, unaccounted, bool(is_open))
 
 
 def _reweighed(parse: Parse) -> list[Candidate]:
@@ -154,6 +160,22 @@ def _other_way_up(graph: Graph, plan: Plan) -> Plan | None:
         for use in ("where", "claim", "having")
     }
     return plan.changed(descending=not plan.descending) if plan.order else plan.changed(**turned)
+
+
+def _with_or(graph: Graph, plan: Plan) -> Plan | None:
+    """Where "or" stands between the values of two columns, and the plan wants both."""
+    named = [mention for mention in graph.mentions if not mention.carried]
+    if plan.joiner != "and" or len(named) != 2 or len({condition.term.place for condition in plan.where}) != 2:
+        return None
+    between = [word.lower for word in graph.words[named[0].last + 1 : named[1].first + 1]]
+    is_a_choice = any(word == "or" and after not in BOUNDS for word, after in pairwise(between))
+    return plan.changed(joiner="or") if is_a_choice else None
+
+
+def _compares_nothing(graph: Graph, plan: Plan) -> bool:
+    """The question says "than", and the plan has only values that have to be equal."""
+    says_than = any(word.lower == "than" for word in graph.words[: _first_sentence(graph)])
+    return says_than and plan.kind == "list" and not plan.order and all(c.test == "=" for c in plan.conditions)
 
 
 def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], list[str]]:

@@ -150,7 +150,7 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         elif use and mention.number:
             number = mention.number
             plan |= {"limit": 1, "skip": int(number) - 1} if use == "nth" else {use: number}
-    return _identified(_checked(_completed(_by_name(Plan(**plan), graph)), graph.schema), graph)
+    return _identified(_checked(_completed(_by_name(_by_age(Plan(**plan), graph), graph)), graph.schema), graph)
 
 
 def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Condition:
@@ -176,6 +176,15 @@ def condition_of(mention: Mention, column: Field, term: Term, test: Any) -> Cond
     if mention.fit(column) == "partly" and test in ("=", "!="):
         return made.changed(values=[mention.text], test="contains" if test == "=" else "lacks")
     return made.changed(values=mention.values.get(column.place) or [mention.text])
+
+
+def _by_age(plan: Plan, graph: Graph) -> Plan:
+    """The oldest has the highest age, and the lowest date."""
+    said = {word.lower for word in graph.words} & {"oldest", "newest", "youngest"}
+    if not plan.order or plan.order.function or len(said) != 1:
+        return plan
+    ordered = graph.schema.fields[plan.order.place]
+    return plan.changed(descending="oldest" not in said) if ordered.is_date or ordered.is_year else plan
 
 
 def _by_name(plan: Plan, graph: Graph) -> Plan:

@@ -1,23 +1,20 @@
-"""The main window: menus, the status bar, and either the first screen or an open project."""
+"""The main window: menus, and either the first screen or an open project."""
 
 import asyncio
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QMainWindow, QProgressBar
+from PySide6.QtWidgets import QDialog, QMainWindow
 
 from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
 from stillroom.core.errors import BadInput
-from stillroom.core.events import Event, KernelState
 from stillroom.core.loading import load
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
-from stillroom.inference.catalogue import chosen_model
 from stillroom.project.opening import Damaged
 from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
@@ -25,6 +22,7 @@ from stillroom.ui.files import choose_to_save, remember_project
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.layout import remember, remembered
 from stillroom.ui.session import Session
+from stillroom.ui.status import StatusBar
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.welcome import Welcome
 from stillroom.ui.widgets import (
@@ -34,7 +32,6 @@ from stillroom.ui.widgets import (
     clear,
     column,
     confirm,
-    having,
     label,
     panel,
     picture,
@@ -74,9 +71,10 @@ class Window(QMainWindow):
         self.setCentralWidget(panel(page))
         self._notice.hide()
         self._build_menus()
-        self._build_status_bar()
+        self.status = StatusBar(self.jobs)
+        self.setStatusBar(self.status)
         self.jobs.failed.connect(self.show_error)
-        self.jobs.progressed.connect(self._show_progress)
+        self.jobs.progressed.connect(self._enable_commands)
         self._apply_settings()
         self._show_welcome()
 
@@ -99,26 +97,6 @@ class Window(QMainWindow):
         for action, command in self.commands.values():
             action.setEnabled(bool(command.enabled(self)))
 
-    def _build_status_bar(self) -> None:
-        self._doing, self._model, self._kernel, self.reach = (label(role="small", wrap=False) for _ in range(4))
-        self._bar = having(QProgressBar(), textVisible=False, maximumWidth=120, accessibleName="Progress")
-        self.stop = button("Stop", self.jobs.stop, "quiet")
-        self._progress = panel(row(label(" ", wrap=False), self._doing, self._bar, self.stop, None))
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addWidget(self._progress)
-        offline = row(picture("offline", 14), self.reach, gap=4)
-        self.statusBar().addPermanentWidget(
-            panel(row(self._kernel, self._model, column(None, offline, None, gap=0), gap=20))
-        )
-        self._progress.hide()
-
-    def _show_progress(self, text: str, share: float | None) -> None:
-        self._progress.setVisible(bool(text))
-        self._doing.setText(shortened(text, 60))
-        self._bar.setRange(0, 0 if share is None else 100)
-        self._bar.setValue(int((share or 0) * 100))
-        self._enable_commands()
-
     def show_error(self, text: str) -> None:
         earlier = self.error.text().split("\n")[-3:] if self._notice.isVisible() else []
         self.error.setText("\n".join(dict.fromkeys([*earlier, shortened(text, 700)])))
@@ -134,22 +112,14 @@ class Window(QMainWindow):
     def _dismiss(self) -> None:
         self._notice.hide()
 
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, KernelState):
-            self._kernel.setText(event.text)
-
     def _apply_settings(self) -> None:
         self.settings = load_settings()
         theme.apply(self.settings.theme)
         if self.is_open:
             self.panes.session.workspace.settings = self.settings
             self.panes.session.settings_changed.emit()
-        server = urlsplit(self.settings.server).netloc
-        self.reach.setText(f"Questions and results go to {server}  " if server else "Offline  ")
         try:
-            model = None if server else chosen_model(self.settings.model)
-            name = (self.settings.server_model or "on the server") if server else model.stem if model else "none"
-            self._model.setText(f"Language model: {name}")
+            self.status.show_settings(self.settings)
         except BadInput as error:
             self.show_error(str(error))
 
@@ -209,7 +179,7 @@ class Window(QMainWindow):
         self.is_open = True
         clear(self._body)
         add(self._body, self.panes)
-        session.happened.connect(self._on_event)
+        session.happened.connect(self.status.show_event)
         session.table_chosen.connect(self._enable_commands)
         session.chat_chosen.connect(self._enable_commands)
         session.document_chosen.connect(self._enable_commands)
@@ -243,7 +213,7 @@ class Window(QMainWindow):
             await self.panes.session.close()
             for dialog in self.findChildren(QDialog):
                 dialog.close()
-            self._kernel.clear()
+            self.status.kernel.clear()
 
     def open_files(self, paths: list[Path]) -> None:
         """A language model is installed and a project is opened. Everything else is added to the project."""
