@@ -39,7 +39,7 @@ async def session(window, folder: Path) -> None:
     framing.target.choose("returned")
     async with timed("An analysis, given 60 s"):
         press(framing, "Start")
-        await approve_all(window)
+        await approve_all(window, reading_seconds=10)  # Meanwhile, the language model works.
     assert window.panes.session.project.models.all()
     watching.cancel()
     print(f"{'At most, in all processes':<44}{peak / 1e9:7.2f} GB")

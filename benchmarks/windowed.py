@@ -44,7 +44,7 @@ async def ask(window, text: str) -> None:
     await idle(window)
 
 
-async def approve_all(window) -> None:
+async def approve_all(window, reading_seconds: float = 0) -> None:
     from driving import press, until
     from stillroom.ui.analysis.gate import GateDialog
 
@@ -53,6 +53,7 @@ async def approve_all(window) -> None:
 
     await asyncio.sleep(0.05)
     while await until(lambda: waiting() or not window.jobs.busy, 900) and waiting():
+        await asyncio.sleep(reading_seconds)
         if isinstance(gate := waiting()[0], GateDialog):
             gate.go_back.setChecked(False)
         press(gate, "Approve" if isinstance(gate, GateDialog) else "Finish with This Model")

@@ -45,6 +45,9 @@ async def test_the_bundled_model_is_bound_to_a_grammar_and_survives_being_killed
         await task
     assert workspace.project.messages.of(chat)[-1].reply.ending == "failed"
     assert "Paris" in (await workspace.chats.send(workspace.chats.open().id, "What is the capital of France?")).text
+    process = workspace.chats.model.process
+    await workspace.providers.release()
+    assert process.poll() is not None and json.loads(await complete(workspace.chats.model, COLOUR))["colour"]
 
 
 async def test_a_real_small_model_cannot_get_a_number_past_the_checks(workspace, small_model, write, customers):

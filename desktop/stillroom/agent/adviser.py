@@ -43,11 +43,16 @@ class Adviser:
             self._begin(f"review {visit.id}", lambda: self._review(visit))
 
     async def rest(self) -> None:
-        """Drop what is unfinished, as the search for a model needs every core."""
+        """Drop what is unfinished."""
         tasks, self._tasks = list(self._tasks.values()), {}
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def make_way(self) -> None:
+        """Fitting models needs every core, and on a laptop the language model's memory too."""
+        await self.rest()
+        await self._consultant.release()
 
     def _begin(self, name: str, work: Callable[[], Awaitable[None]]) -> None:
         async def quietly() -> None:

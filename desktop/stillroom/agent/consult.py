@@ -1,7 +1,7 @@
 """Putting one question to a skill, for an answer of a given shape."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from stillroom.agent.actions import object_of, partial_json
@@ -15,8 +15,12 @@ from stillroom.inference.interface import LanguageModel, Request, complete
 
 
 class Consultant:
-    def __init__(self, model_named: Callable[[str], LanguageModel | None]) -> None:
+    def __init__(
+        self, model_named: Callable[[str], LanguageModel | None], release: Callable[[], Awaitable[None]]
+    ) -> None:
         self._model_named = model_named
+        self.release = release
+        """Unloads the local models that are idle."""
 
     def skills(self) -> dict[str, Skill]:
         return load_skills(list(TOOLS))

@@ -90,7 +90,7 @@ class Pipeline:
     async def stage(self, state: State) -> State:
         if (visit := self._project.visits[state["visit"]]).status == "running":
             if visit.stage in STAGES[-2:]:
-                await self._adviser.rest()
+                await self._adviser.make_way()
             await self._runner.run(visit)
         return {}
 

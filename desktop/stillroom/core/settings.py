@@ -43,7 +43,7 @@ class Settings(Record):
     server_model: str = Field("", title="The server’s model")
     temperature: float = Field(0, ge=0, le=2, title="Temperature")
     reply_tokens: int = Field(512, ge=16, le=32_768, title="Longest reply (tokens)")
-    context_tokens: int = Field(0, ge=0, le=1_000_000, title="Context (tokens; 0 fits it to the computer)")
+    context_tokens: int = Field(0, ge=0, le=1_000_000, title="Context (tokens; 0 for the usual)")
     request_seconds: float = Field(300, gt=0, le=86_400, title="Time limit of a request (seconds)")
     mode: ActionMode = Field("auto", title="How tools are called")
     max_steps: int = Field(8, ge=1, le=100, title="Most steps for a question")

@@ -11,12 +11,13 @@ from collections.abc import AsyncGenerator
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from stillroom.core.children import child_command
 from stillroom.core.errors import StillroomError
 from stillroom.core.settings import ActionMode, Settings
 from stillroom.inference.interface import NoToolCalls, Request, ToolCall
+
+USUAL_CONTEXT = 4096
+"""A token can take 200 kB of memory, and a laptop needs minutes to read more of them."""
 
 
 class LocalModel:
@@ -28,7 +29,7 @@ class LocalModel:
         self.name = path.stem
         self._path = path
         self._settings = settings
-        self.context = settings.context_tokens or (8192 if psutil.virtual_memory().total > 12 * 2**30 else 4096)
+        self.context = settings.context_tokens or USUAL_CONTEXT
         self.process: subprocess.Popen[bytes] | None = None
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._turn = asyncio.Lock()
@@ -88,6 +89,12 @@ class LocalModel:
             what = f"did not finish within {self._settings.request_seconds:g} seconds"
         self.close()
         raise StillroomError(f"The language model {self.name} {what}. Ask again to restart it.")
+
+    async def release(self) -> None:
+        """Give its memory back, unless it is replying. The next request loads it again."""
+        if not self._turn.locked():
+            async with self._turn:
+                await asyncio.to_thread(self.close)
 
     def close(self) -> None:
         process, self.process = self.process, None

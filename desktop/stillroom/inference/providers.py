@@ -38,6 +38,10 @@ class Providers:
             self._made[name] = model
         return self._made.get(name)
 
+    async def release(self) -> None:
+        for model in [model for model in self._made.values() if isinstance(model, LocalModel)]:
+            await model.release()
+
     def close(self) -> None:
         while self._made:
             self._made.popitem()[1].close()

@@ -36,6 +36,7 @@ class Writer:
         self._model = model = llama_cpp.Llama(
             path,
             n_ctx=context,
+            n_batch=READ_AT_ONCE,
             n_threads=threads(),
             n_threads_batch=threads(),
             n_gpu_layers=-1,

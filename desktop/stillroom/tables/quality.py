@@ -1,4 +1,4 @@
-"""A closer look at a table: one column in detail, faults with their fixes, and keys shared with another table."""
+"""A closer look at a table: one column in detail, and faults with their fixes."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -18,7 +18,7 @@ def new_application() -> QApplication:
     app.setApplicationName("Stillroom")
     app.setQuitOnLastWindowClosed(False)  # The children are ended first.
     # Each call from Qt into Python waits its turn behind a busy thread, and one paint makes hundreds of them.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     return app
 
 

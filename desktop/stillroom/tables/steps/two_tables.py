@@ -116,11 +116,11 @@ class Join(Keyed):
 
     def effects(self, scope: Scope) -> list[str]:
         lone_here, lone_there, multiplied, _ = self._matches(scope)
-        return [f"Without a match: {counted(lone_here, 'row')} here, {lone_there:,} there."] + (
-            ([f"Repeated, as the key has several matches: {counted(multiplied, 'row')}. Totals will count them again."])
-            if multiplied
-            else []
-        )
+        notes = [f"Without a match: {counted(lone_here, 'row')} here, {lone_there:,} there."]
+        if multiplied:
+            repeated = counted(multiplied, "row")
+            notes.append(f"Repeated, as the key has several matches: {repeated}. Totals will count them again.")
+        return notes
 
 
 class Reconcile(Keyed):

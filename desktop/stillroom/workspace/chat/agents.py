@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 class Agents:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace, self._project = workspace, workspace.project
-        self.consultant = Consultant(lambda name: workspace.providers.get(workspace.settings, name))
+        self.consultant = Consultant(
+            lambda name: workspace.providers.get(workspace.settings, name), workspace.providers.release
+        )
         self.tools, self._listed = dict(TOOLS), dict[str, list[str]]()
 
     async def _outside_tools(self) -> tuple[list[str], list[Step]]:
