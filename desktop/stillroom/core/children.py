@@ -29,3 +29,10 @@ def end_with_parent(parent: int) -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
+
+
+def yield_to_the_window() -> None:
+    """For a child that takes every core. Call it before any thread starts, as on Linux each has its own priority."""
+    import psutil
+
+    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else max(os.nice(0), 5))

@@ -9,15 +9,12 @@ import queue
 import sys
 import threading
 
-import psutil
-
-from stillroom.core.children import end_with_parent
+from stillroom.core.children import end_with_parent, yield_to_the_window
 
 
 def main() -> None:
     end_with_parent(int(sys.argv[1]))
-    # It takes every core, and the window must still get its turns.
-    psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else max(os.nice(0), 5))
+    yield_to_the_window()
     requests: queue.Queue[str] = queue.Queue()
     # On Windows, a library that looks at standard input as it loads would wait for ever behind the thread's read.
     lines = os.fdopen(os.dup(0), encoding="utf-8")

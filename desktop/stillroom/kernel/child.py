@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from stillroom.core.children import GIVEN_ENCODER, IS_FROZEN, end_with_parent
+from stillroom.core.children import GIVEN_ENCODER, IS_FROZEN, end_with_parent, yield_to_the_window
 from stillroom.kernel import linux, macos, windows
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -18,6 +18,7 @@ SYSTEM = (
 def main() -> None:
     parent, memory, connection = sys.argv[1:]
     end_with_parent(int(parent))
+    yield_to_the_window()
     readable = [PACKAGE, *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))]
     if IS_FROZEN:
         readable += [Path(sys.prefix), Path(sys.executable)]
