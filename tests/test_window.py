@@ -92,7 +92,7 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
         assert ("Prepare", "train", "DataFrame") in [row[:3] for row in panes.analysis.ledger.content.rows]
         panes.model.score(write(customers[:7].drop(columns="left"), "new.csv"))
         data = await table_shown(window, 7)
-        assert (data.dataset.name, data.version.names[-1]) == ("new scored", "probability_Yes")
+        assert (data.dataset.name, data.version.names[2]) == ("new scored", "probability_Yes")
 
     async def use_a_chart(window, card):
         (view,) = card.findChildren(ChartView)

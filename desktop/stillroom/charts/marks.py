@@ -66,7 +66,7 @@ def _bar(panel: Panel) -> None:
     # Each bar carries its value. That of a bar to the left stands right of zero, clear of the names.
     for text, value, place in zip(labels, values, places, strict=True):
         style: dict[str, Any] = {"textcoords": "offset points", "va": "center", "color": panel.colours["muted"]}
-        axes.annotate(text, (max(value, 0), place), (4, 0), annotation_clip=False, **style)
+        axes.annotate(text, (max(value, 0), place), (4, 0), **style)
     axes.set(xmargin=0.03, xticks=[])
     return None
 

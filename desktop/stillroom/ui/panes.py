@@ -1,7 +1,7 @@
 """The panes of one open project."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -61,9 +61,24 @@ class Panes(QMainWindow):
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
             self.show_tab("Document")
-        QTimer.singleShot(60, self, self._follow_the_tab)
-        for number, name in enumerate(PAGES):
-            QTimer.singleShot(1000 + 200 * number, self, partial(self._page, name))
+        self._building = QTimer(self, interval=60)
+        self._building.timeout.connect(self._build_the_next)
+
+    def showEvent(self, event: object) -> None:
+        self._building.start()
+
+    def hideEvent(self, event: object) -> None:
+        self._building.stop()  # The project may be closing.
+
+    def _build_the_next(self) -> None:
+        """The one that shows comes first."""
+        self._building.setInterval(500)
+        if self.tabs.tabText(self.tabs.currentIndex()) not in self._pages:
+            self._follow_the_tab()
+        elif name := next((name for name in PAGES if name not in self._pages), None):
+            self._page(name)
+        else:
+            self._building.stop()
 
     def _page(self, name: str) -> Any:
         """They are built one by one, or when first needed, as all at once would stall the window."""
