@@ -61,7 +61,7 @@ class Panes(QMainWindow):
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
             self.show_tab("Document")
-        self._building = QTimer(self, interval=60)
+        self._building = QTimer(self, interval=150)
         self._building.timeout.connect(self._build_the_next)
 
     def showEvent(self, event: object) -> None:
