@@ -2,6 +2,7 @@ import asyncio
 import socket
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -64,10 +65,15 @@ async def test_a_dead_or_hung_kernel_is_noticed_and_replaced(kernel):
         await kernel.run("sum(range(10**12))")
 
 
+# The pause lets the output be sent, as the call that follows gives no other thread a turn.
+ENDLESS = "import time; print(1, flush=True); time.sleep(0.5); sum(range(10**12))"
+
+
 async def test_stop_ends_even_a_call_that_cannot_be_interrupted(kernel):
     running = asyncio.Event()
-    task = asyncio.ensure_future(kernel.run("print(1, flush=True); sum(range(10**12))", lambda _: running.set()))
+    task = asyncio.ensure_future(kernel.run(ENDLESS, lambda _: running.set()))
     await running.wait()
+    await asyncio.sleep(0.7)
     child = psutil.Process(kernel.pid)
     task.cancel()
     await asyncio.wait([task])
@@ -78,10 +84,11 @@ async def test_stop_ends_even_a_call_that_cannot_be_interrupted(kernel):
 def test_the_kernel_does_not_outlive_a_killed_app():
     script = (
         "import asyncio\nfrom stillroom.kernel.process import *\nk = Kernel(Settings())\n"
-        "asyncio.run(k.run('print(1, flush=True); sum(range(10**12))', lambda _: print(k.pid, flush=True)))"
+        f"asyncio.run(k.run({ENDLESS!r}, lambda _: print(k.pid, flush=True)))"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as app:
         child = psutil.Process(int(app.stdout.readline()))
+        time.sleep(0.7)
         app.kill()
     psutil.wait_procs([child], timeout=3)
     assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
