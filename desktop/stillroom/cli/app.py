@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from stillroom.cli import analysis, asking, computer, project, tables
+from stillroom.cli import analysis, asking, computer, project, sharing, tables
 from stillroom.cli.terminal import say
 from stillroom.core.diagnostics import note_unexpected
 from stillroom.core.errors import BadInput, StillroomError
@@ -25,12 +25,12 @@ for command in (
     analysis.analyze,
     analysis.predict,
     analysis.forecast,
-    project.remove,
+    sharing.remove,
     project.export,
     project.check,
     project.run,
-    project.share,
-    project.unlock,
+    sharing.share,
+    sharing.unlock,
     computer.doctor,
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -32,8 +32,14 @@ class Shelf(Generic[R]):
         self._owner = owner
 
     def add(self, record: R) -> R:
-        body = record.model_dump_json(exclude={"id"})
-        values = {"body": body} | ({"owner": getattr(record, self._owner)} if self._owner else {})
+        """Store it under a new id."""
+        return self.put(record.changed(id=0))
+
+    def put(self, record: R) -> R:
+        """Store it under the id that it has, as a copy of another project's record needs."""
+        values = {"id": record.id or None, "body": record.model_dump_json(exclude={"id"})}
+        if self._owner:
+            values["owner"] = getattr(record, self._owner)
         with self._database.transaction():
             marks = ", ".join("?" * len(values))
             self._database.rows(f"INSERT INTO {self.table} ({', '.join(values)}) VALUES ({marks})", *values.values())
