@@ -21,6 +21,7 @@ from stillroom.project.removal import Removal
 from stillroom.project.schema import MIGRATIONS
 from stillroom.workspace import Workspace
 
+RELEASED_FORMATS = [1]
 FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("format-*.stillroom"))
 on_linux = pytest.mark.skipif(
     sys.platform != "linux", reason="It needs Linux's namespaces or its way to start processes."
@@ -83,8 +84,9 @@ async def test_a_second_opening_is_read_only_and_says_who_has_it(workspace, writ
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)
-async def test_every_format_opens_whole(path, tmp_path):
-    workspace = Workspace(shutil.copy(path, tmp_path / "p.stillroom"))
+@pytest.mark.parametrize("read_only", [False, True])
+async def test_every_format_opens_whole(path, tmp_path, read_only):
+    workspace = Workspace(shutil.copy(path, tmp_path / "p.stillroom"), read_only=read_only)
     project = workspace.project
     assert faults_in(project) == [] and all(shelf.all() for shelf in project.shelves)
     assert rows_of(workspace, workspace.dataset())[1:] == [[*row[:3], row[3] == "yes"] for row in make_fixture.ROWS]
@@ -97,14 +99,13 @@ async def test_every_format_opens_whole(path, tmp_path):
     await workspace.close()
 
 
-def test_the_current_format_has_its_fixture():
-    assert len(FIXTURES) == len(MIGRATIONS)
+def test_every_released_format_has_its_fixture():
+    assert [path.stem for path in FIXTURES] == [f"format-{number}" for number in RELEASED_FORMATS]
 
 
-async def test_a_migration_keeps_a_backup_that_a_removal_names(theirs, monkeypatch):
-    monkeypatch.setattr("stillroom.project.opening.MIGRATIONS", [*MIGRATIONS, "CREATE TABLE later (x)"])
+async def test_a_migration_keeps_a_backup_that_a_removal_names(theirs):
     workspace = Workspace(theirs)
-    assert workspace.project.database.rows("PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
+    assert workspace.project.database.rows("PRAGMA user_version") == [(len(MIGRATIONS),)]
     (warning,) = Removal.of(workspace.project, workspace.dataset()).warnings()
     await workspace.close()
     with closing(sqlite3.connect(backup := theirs.with_name("theirs.stillroom.format-1.backup"))) as old:

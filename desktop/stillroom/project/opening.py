@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import written_whole
+from stillroom.project.migrations import migrate
 from stillroom.project.schema import APPLICATION_ID, MIGRATIONS
 
 SHAPE = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat%' ORDER BY name"
@@ -99,8 +100,5 @@ def _upgraded(connection: sqlite3.Connection, path: Path, version: int, writable
         connection = copy
     elif version:
         copy_to(connection, path.with_name(f"{path.name}.format-{version}.backup"))
-    for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        connection.executescript(
-            f"BEGIN; {script}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT"
-        )
+    migrate(connection, version)
     return connection

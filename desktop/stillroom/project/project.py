@@ -135,6 +135,13 @@ class Project:
         named += [blob for cell in self.cells.all() for blob in cell.stored.values()]
         return {*named, *(model.blob for model in self.models.all())} - {""}
 
+    def copy_checkpoints(self, run_id: int, into: "Project") -> None:
+        """Copy where a run stands into another project, in which the run has the same id."""
+        with into.transaction():
+            for table in ("checkpoints", "writes"):
+                for row in self.database.rows(f"SELECT * FROM {table} WHERE thread_id = ?", f"run-{run_id}"):
+                    into.database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+
     def log(self, what: str, about: str = "") -> None:
         """`about`, such as "table 3", lets a removal find the entries to blank."""
         self.history.add(LogEntry(at=now(), who=user_name(), what=what, about=about))

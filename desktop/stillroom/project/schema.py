@@ -1,4 +1,7 @@
-"""The file's tables. Migrations are only ever appended, and their number is the format version."""
+"""The file's tables. Migrations are only ever appended, and their number is the format version.
+
+What a migration does to the records is in the package `migrations`.
+"""
 
 APPLICATION_ID = 0x5354524D  # "STRM"
 
@@ -40,5 +43,10 @@ MIGRATIONS = [
         task_id TEXT NOT NULL, task_path TEXT NOT NULL DEFAULT '', idx INTEGER NOT NULL, channel TEXT NOT NULL,
         type TEXT, value BLOB,
         PRIMARY KEY (thread_id, checkpoint_ns, checkpoint_id, task_id, idx))
+    """,
+    """
+    CREATE TABLE checksums (
+        place TEXT NOT NULL, owner NOT NULL, key NOT NULL, checksum INTEGER NOT NULL,
+        PRIMARY KEY (place, owner, key)) WITHOUT ROWID
     """,
 ]

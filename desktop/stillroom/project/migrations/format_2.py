@@ -1,0 +1,8 @@
+"""What turns the records of format 1 into those of format 2."""
+
+import sqlite3
+from collections.abc import Callable
+
+# They run in this order, in one transaction, and on the empty tables of a new project too. Each has a module of its
+# own in this package, and uses `bodies` and `rewrite`. None may commit, or import a record class: those move on.
+CONVERSIONS: list[Callable[[sqlite3.Connection], None]] = []
