@@ -4,6 +4,7 @@ from typing import Any, Literal, get_args
 
 from stillroom.core.chart import Chart
 from stillroom.core.measures import Problem, Split
+from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
 
 Stage = Literal["preprocessing", "exploration", "features", "modelling", "evaluation"]
@@ -103,6 +104,8 @@ class Run(Stored):
     ideas: list[str] = []
     """Formulas that a language model proposed as features."""
     cases: list[Case] = []
+    is_outline: bool = False
+    """It came in a shared copy, with a coarser model and its findings, and without its code or variables."""
 
 
 class Visit(Stored):
@@ -195,6 +198,23 @@ class Result(Record):
     test_rows: int
 
 
+SHAREABLE = "shareable"
+"""The stored variable that holds a model's coarser copy."""
+
+
+class Shareable(Record):
+    """A model's coarser copy, with its own test. `read` covers the copy and everything here."""
+
+    read: Provenance
+    columns: list[str]
+    result: Result
+    threshold: float
+    reliance: dict[str, float]
+    findings: list[Finding]
+    charts: dict[str, list[Chart]]
+    """By the variable that shows the same of the full model."""
+
+
 class Model(Stored):
     run: int
     visit: int
@@ -209,3 +229,7 @@ class Model(Stored):
     pinned: int = 1
     """Its place in the report; 0 leaves it out."""
     title: str = ""
+    read: Provenance = Provenance()
+    """It names no table where that was not recorded."""
+    shareable: Shareable | None = None
+    why_unshareable: str = ""

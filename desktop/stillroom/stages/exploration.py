@@ -22,11 +22,7 @@ async def explore(work: Work) -> None:
     work.key_chart = first_chart(cell)
     strength = {row["column"]: row["strength"] for row in await work.records("strength")}
     telling = [name for name in strength if strength[name] >= TELLING]
-    work.summary = (
-        f"{quoted(target)} goes most with {named(telling[:3])}."
-        if telling
-        else f"No column alone tells much of {quoted(target)}."
-    )
+    work.summary = strongest_in_words(target, strength)
 
     if charted := [name for name in telling if name not in texts][:CHARTED]:
         cell = await work.cell(
@@ -69,6 +65,12 @@ async def explore(work: Work) -> None:
             if work.decide(f"alike:{weaker}", weaker, why, {"keep": "Keep", "out": "Leave out"}, "keep") == "out":
                 dropped.append(weaker)
     work.facts |= {"strength": strength, "pairs": pairs, "dropped": dropped}
+
+
+def strongest_in_words(target: str, strength: dict[str, float]) -> str:
+    if telling := [name for name in strength if strength[name] >= TELLING]:
+        return f"{quoted(target)} goes most with {named(telling[:3])}."
+    return f"No column alone tells much of {quoted(target)}."
 
 
 def effect_in_words(chart: Chart) -> str:
