@@ -200,7 +200,9 @@ def test_an_export_never_overwrites_a_project(workspace, write):
 def test_what_is_exported_reads_back_equal(workspace, tmp_path, suffix, rows):
     pq.write_table(pa.table(list(zip(*rows, strict=True)), names=["text", "number", "day"]), tmp_path / "in.parquet")
     (dataset,) = workspace.imports.add([tmp_path / "in.parquet"])
-    (table,) = added(workspace, exported(workspace, dataset, tmp_path / f"out.{suffix}")).values()
+    out = exported(workspace, dataset, tmp_path / f"out.{suffix}")
+    (table,) = added(workspace, out).values()
+    out.unlink()  # It is now a source, which the next example may not replace.
     assert table == [["text", "number", "day"], *map(list, rows)]
 
 

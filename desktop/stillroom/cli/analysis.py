@@ -16,7 +16,9 @@ from stillroom.cli.terminal import (
     showing_progress,
     wait_for,
 )
+from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.outputs import check_output
 
 
 def analyze(
@@ -78,10 +80,12 @@ def predict(
         models = workspace.project.models.all()
         if not models:
             raise BadInput(f"{project.name} has no model yet. Build one with analyze.")
-        workspace.tables.check_output(out, file)
-        scored = wait_for(
-            workspace, lambda: workspace.analyses.score(models[-1], file, progress, as_written=True, reasons=reasons)
-        )
+        check_output(out, [file, *workspace.tables.source_files()])
+        with writing_scratch():
+            scored = wait_for(
+                workspace,
+                lambda: workspace.analyses.score(models[-1], file, progress, as_written=True, reasons=reasons),
+            )
         workspace.tables.export(scored.rows, out, progress)
     for note in scored.notes:
         say(note, aside=True)
@@ -113,7 +117,7 @@ def forecast(
 
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)
-        workspace.tables.check_output(out, Path(workspace.imports.source(dataset).receipt.file_name))
+        check_output(out, workspace.tables.source_files())
         when, what = (column_term(workspace, dataset.name, name) for name in (time, value))
         each = column_term(workspace, dataset.name, group) if group else None
         made = make_forecast(workspace, Wanted(when, what, each, horizon, period or "", "mean" if average else "sum"))
@@ -121,7 +125,9 @@ def forecast(
         assert outcome
         if not group:
             outcome = outcome.changed(columns=["group", *outcome.columns], rows=[["", *row] for row in outcome.rows])
-        workspace.tables.export(workspace.questions.written(outcome), out, progress)
+        with writing_scratch():
+            rows = workspace.questions.written(outcome)
+        workspace.tables.export(rows, out, progress)
         if not workspace.project.is_read_only:
             workspace.chats.record(workspace.chats.open().id, f"Forecast {what.column}", made.reply)
     print_json({"method": made.method, "backtest": made.backtest}) if json else say(

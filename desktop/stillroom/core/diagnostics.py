@@ -2,16 +2,20 @@
 
 import os
 import platform
+import re
 import traceback
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
 from stillroom import __version__
+from stillroom.core.errors import BadInput
+from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.paths import user_folder
 
 UNEXPECTED = "Something unexpected went wrong"
 MOST_CHARACTERS = 100_000
+FIRST_WORDS = re.compile(rb"Stillroom \S+, Python ")
 
 
 def note_unexpected(error: BaseException) -> str:
@@ -25,17 +29,30 @@ def note_unexpected(error: BaseException) -> str:
 
 
 def write_diagnostics(out: Path) -> None:
+    """No project is at hand to say which files are its sources, so it replaces only an earlier diagnostic file."""
     from importlib.metadata import distributions
 
     import psutil
 
+    check_output(out)
+    if out.exists() and _holds_something_else(out):
+        raise BadInput(
+            f"Saving as {out.name} would overwrite a file that is not a diagnostic file. Choose another name."
+        )
     lines = [
         f"Stillroom {__version__}, Python {platform.python_version()}, {platform.platform()}",
         f"{os.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GB of memory",
         ", ".join(sorted(f"{each.name} {each.version}" for each in distributions())),
         _logged() or "No unexpected error has been logged.",
     ]
-    out.write_text("\n\n".join(lines), "utf-8")
+    with writing_output(out) as partial:
+        partial.write_text("\n\n".join(lines), "utf-8")
+
+
+def _holds_something_else(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(100)
+    return bool(start) and not FIRST_WORDS.match(start)
 
 
 def _log() -> Path:

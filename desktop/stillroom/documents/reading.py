@@ -1,6 +1,5 @@
 """From a file to its pages. To add a format, list its reader here and its suffix in `core/formats.py`."""
 
-import hashlib
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 import chardet
 from lxml import etree
 
+from stillroom.core.disk import writing_scratch
 from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.core.formats import OLD_OFFICE, PICTURES
@@ -16,6 +16,7 @@ from stillroom.core.progress import Progress
 from stillroom.core.wording import listed
 from stillroom.documents import markup
 from stillroom.tables.reading.limits import check_size
+from stillroom.tables.reading.snapshot import Snapshot, take_snapshot
 
 MOST_BYTES, MOST_PAGES = 1_000_000_000, 20_000
 PACKAGED = {".docx": markup.read_docx, ".pptx": markup.read_pptx, ".odt": markup.read_odt}
@@ -34,17 +35,16 @@ class Read:
     """The file to keep, where its pages can be shown as they look."""
 
 
-def checksum(path: Path) -> str:
-    """Checks the file's kind and size first."""
+def snapshot_of(path: Path, scratch: Path) -> Snapshot:
+    """The copy to read. Checks the file's kind and size first."""
     suffix = path.suffix.lower()
     if suffix in OLD_OFFICE:
         raise BadInput(f"{path.name} is in an old format. Save it as {OLD_OFFICE[suffix]} or as a PDF first.")
     try:
         check_size(path.name, path.stat().st_size, markup.MOST_MARKUP_BYTES if suffix in WRITTEN else MOST_BYTES)
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+    return take_snapshot(path, scratch)
 
 
 def read_document(path: Path, scratch: Path, password: str | None, progress: Progress) -> Read:
@@ -90,7 +90,9 @@ def _read_sheets(path: Path, scratch: Path, password: str | None, progress: Prog
         sheets = open_sheets(path)
     except NeedsPassword:
         sheets = Pdf(path, password)
-        sheets.save_unlocked(shown := scratch / "unlocked.pdf")
+        shown = scratch / "unlocked.pdf"
+        with writing_scratch():
+            sheets.save_unlocked(shown)
     except DecompressionBombError as error:
         raise BadInput(f"{path.name} has more than 178 million pixels, which is the limit.") from error
     if len(sheets) > MOST_PAGES:

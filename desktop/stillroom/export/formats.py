@@ -151,4 +151,6 @@ def write_docx(report: Report, path: Path) -> None:
                     paragraph.paragraph_format.keep_with_next = row < len(cells) - 1
         for line in filter(None, (table.note if table else "", *section.small)):
             text(line, 9, "muted").paragraph_format.space_before = Pt(4)
-    document.save(str(path))
+    packed = io.BytesIO()  # A zip file that fails on disk prints a traceback when it is collected.
+    document.save(packed)
+    path.write_bytes(packed.getbuffer())

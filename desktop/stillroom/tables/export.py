@@ -1,7 +1,9 @@
 """Rows to CSV, XLSX or Parquet. In no format does text become a formula."""
 
 import csv
+import io
 import re
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from itertools import chain
@@ -14,7 +16,7 @@ import pyarrow.csv as pacsv
 import pyarrow.parquet as pq
 
 from stillroom.core.errors import BadInput
-from stillroom.core.paths import written_whole
+from stillroom.core.outputs import Sources, check_output, writing_output
 from stillroom.core.progress import Progress
 from stillroom.core.wording import unused_name
 from stillroom.tables.records import LINE
@@ -23,9 +25,10 @@ SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
 Batches = Iterator[pa.RecordBatch]
 
 
-def export_rows(rows: Path, out: Path, progress: Progress) -> None:
+def export_rows(rows: Path, out: Path, progress: Progress, sources: Sources = ()) -> None:
     write = WRITERS.get(out.suffix.lower())
     if not write:
+        check_output(out)  # That it is a project matters more than its suffix.
         raise BadInput(f"Tables are saved as .csv, .xlsx or .parquet, and {out.name} is none of these.")
     with pq.ParquetFile(rows) as file:
         schema = pa.schema(field for field in file.schema_arrow if field.name != LINE)
@@ -37,11 +40,8 @@ def export_rows(rows: Path, out: Path, progress: Progress) -> None:
                 progress(f"Saving {out.name}", number * 16_384 / file.metadata.num_rows)
                 yield batch.select(schema.names)
 
-        try:
-            with written_whole(out) as partial:
-                write(batches(), schema, partial)
-        except OSError as error:
-            raise BadInput(f"{out} cannot be written: {error.strerror or error}.") from error
+        with writing_output(out, sources) as partial:
+            write(batches(), schema, partial)
 
 
 def defused(texts: pa.Array) -> pa.Array:
@@ -95,7 +95,12 @@ def write_workbook(sheets: Iterable[tuple[str, list[str], Iterable[Sequence[Any]
     import xlsxwriter
 
     options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+    packed = io.BytesIO()  # A zip file that fails on disk prints a traceback when it is collected.
+    with (
+        # XlsxWriter leaves its temporary files behind when it fails.
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        xlsxwriter.Workbook(packed, options | {"tmpdir": folder}) as book,
+    ):
         styles = {
             kind: book.add_format({"num_format": code})
             for kind, code in ((date, "yyyy-mm-dd"), (datetime, "yyyy-mm-dd hh:mm:ss"))
@@ -110,6 +115,7 @@ def write_workbook(sheets: Iterable[tuple[str, list[str], Iterable[Sequence[Any]
             for number, row in enumerate(chain([names], rows)):
                 for column, value in enumerate(row):
                     _put(sheet, number, column, value, styles.get(type(value)) if number else bold)
+    path.write_bytes(packed.getbuffer())
 
 
 def _put(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:

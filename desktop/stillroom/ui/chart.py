@@ -16,11 +16,12 @@ from PySide6.QtWidgets import QWidget
 
 from stillroom.charts.draw import draw, natural_height
 from stillroom.core.chart import Chart
-from stillroom.ui.files import choose_to_save
+from stillroom.ui.files import choose_to_save, saver_of
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import button, column, label, row
 
 TURN_MILLISECONDS = 60
+KINDS = {"Picture": ".png", "Drawing": ".svg", "PDF": ".pdf"}
 _waiting: "WeakSet[Canvas]" = WeakSet()
 
 
@@ -105,17 +106,26 @@ class ChartView(QWidget):
         if not self.zoom.isChecked():
             self._tools.home()
 
-    def save(self, out: Path | io.BytesIO) -> None:
+    def _picture(self, suffix: str) -> bytes:
         """With its title, as it is zoomed now."""
         figure = Figure((7, natural_height(self.chart) / 100 + 0.6))
         draw(self.chart, figure, theme.colours)
         if self.zoom.isChecked():
             figure.axes[0].set(xlim=self.canvas.figure.axes[0].get_xlim(), ylim=self.canvas.figure.axes[0].get_ylim())
-        figure.savefig(out, dpi=200)
+        picture = io.BytesIO()
+        figure.savefig(picture, format=suffix.removeprefix("."), dpi=200)
+        return picture.getvalue()
+
+    def save(self, out: Path) -> None:
+        window = saver_of(self)
+        suffix = out.suffix.lower()
+        if suffix.removeprefix(".") in self.canvas.get_supported_filetypes():
+            window.save_file(out, self._picture(suffix))
+        else:
+            window.show_error(f"A chart is saved as {', '.join(KINDS.values())}, and {out.name} is none of these.")
 
     def copy(self) -> None:
-        self.save(image := io.BytesIO())
-        QGuiApplication.clipboard().setImage(QImage.fromData(image.getvalue()))
+        QGuiApplication.clipboard().setImage(QImage.fromData(self._picture(".png")))
 
     def _choose_file(self) -> None:
-        choose_to_save(self, "Save Chart", "chart", {"Picture": ".png", "Drawing": ".svg", "PDF": ".pdf"}, self.save)
+        choose_to_save(self, "Save Chart", "chart", KINDS, self.save)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -48,6 +48,24 @@ def choose_to_save(
     dialog.selectFile(name.replace(".", " "))
     dialog.fileSelected.connect(lambda chosen: then(Path(chosen)))
     dialog.open()
+
+
+@runtime_checkable
+class Saver(Protocol):
+    """The main window, as a widget that knows no project sees it."""
+
+    def save_file(self, path: Path, content: bytes) -> None: ...
+
+    def show_error(self, text: str) -> None: ...
+
+
+def saver_of(widget: QWidget) -> Saver:
+    """Also for a widget in a dialog, where `window()` would give the dialog."""
+    owner = widget.parent()
+    while not isinstance(owner, Saver):
+        assert owner, "The widget is neither in the main window nor in one of its dialogs."
+        owner = owner.parent()
+    return owner
 
 
 def recent_projects() -> list[Path]:

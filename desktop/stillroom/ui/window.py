@@ -11,8 +11,9 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGu
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.loading import load
+from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
 from stillroom.project.opening import Damaged
@@ -269,9 +270,24 @@ class Window(QMainWindow):
         )
         return None
 
+    def save_file(self, path: Path, content: bytes) -> None:
+        """For something small, such as a chart."""
+        try:
+            with writing_output(path, self.panes.session.workspace.tables.source_files()) as partial:
+                partial.write_bytes(content)
+        except StillroomError as error:
+            self.jobs.failed.emit(str(error))
+
     def save_as(self, path: Path) -> None:
+        workspace = self.panes.session.workspace
+
+        def move(_: object) -> None:
+            if path.resolve() != workspace.project.path.resolve():
+                check_output(path, workspace.tables.source_files())
+            workspace.save_as(path)
+
         async def saving() -> None:
-            await self.jobs.on_thread(lambda _: self.panes.session.workspace.save_as(path))
+            await self.jobs.on_thread(move)
             self._dismiss()
             self._name_window()
 

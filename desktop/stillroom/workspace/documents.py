@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stillroom.core.documents import Content, Document, Page
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.core.wording import file_name, find_name, unused_name
 from stillroom.documents.passages import Passage, cut_passages
@@ -57,7 +57,7 @@ class Documents:
 
     def add(self, paths: list[Path], password: str | None, progress: Progress) -> Added:
         """A bad file is reported and the rest go in. They can be searched by keyword at once; `embed` does the rest."""
-        from stillroom.documents.reading import checksum, read_document
+        from stillroom.documents.reading import read_document, snapshot_of
 
         project = self._project
         added = Added()
@@ -67,19 +67,28 @@ class Documents:
         try:
             for number, path in enumerate(paths):
                 progress(f"Reading {path.name}", number / len(paths) if number else None)
+                snapshot = None
                 try:
-                    if same := known.get(sha256 := checksum(path)):
+                    snapshot = snapshot_of(path, self._workspace.scratch)
+                    sha256 = snapshot.sha256
+                    if same := known.get(sha256):
                         added.documents += [same.changed(notes=[f"{path.name} is already here, and is stored once."])]
                         continue
-                    read = read_document(path, self._workspace.scratch, password, progress)
+                    read = read_document(snapshot.path, self._workspace.scratch, password, progress)
+                    file = project.blobs.put_file(read.shown) if read.shown else ""
+                except NeedsPassword:  # It names the copy, and the window needs the file itself to try again.
+                    added.problems.append(NeedsPassword(path, bool(password)))
+                    continue
                 except BadInput as error:
                     added.problems.append(error)
                     continue
+                finally:
+                    if snapshot:
+                        snapshot.discard()
                 name = path.name
                 while name.casefold() in names:
                     name = unused_name(path.stem, (Path(other).stem for other in names)) + path.suffix
                 names.add(name.casefold())
-                file = project.blobs.put_file(read.shown) if read.shown else ""
                 known[sha256] = Document(
                     name=name,
                     sha256=sha256,

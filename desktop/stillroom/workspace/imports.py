@@ -1,6 +1,7 @@
 """Bringing files in, reading them another way, and replacing a table's source. These calls block."""
 
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.wording import named, quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Source, Version
+from stillroom.tables.export import export_rows
 from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.layout import NotATable
 from stillroom.tables.reading.reader import ReadTable, Sheet, read_sheet
@@ -56,12 +59,12 @@ class Imports:
             for path in paths:
                 progress(f"Opening {path.name}")
                 for sheet in unpack(path, folder, options or ReadOptions()):
-                    with ThreadPoolExecutor(1) as pool:
+                    with writing_scratch(), ThreadPoolExecutor(1) as pool:
                         packed = pool.submit(self._packed, sheet.text)
                         try:
                             read = self._as_taught(read_sheet(sheet, self._tables.new_folder(), progress), progress)
                         except NotATable as error:
-                            if sheet.text in paths:
+                            if sheet.text.name == path.name:
                                 raise
                             refusal = error  # A read-me beside the tables in an archive.
                             continue
@@ -126,7 +129,7 @@ class Imports:
     def add_rows(self, rows: Path, name: str, progress: Progress, made_from: list[str]) -> Dataset:
         """A result, as a table of its own. It goes when what it was made from is removed."""
         path = self._tables.new_folder() / f"{name}.parquet"
-        self._tables.export(rows, path, progress)
+        export_rows(rows, path, progress)
         return self.add([path], progress=progress, made_from=made_from)[0]
 
     def add_result(self, rows: pa.Table, name: str, origin: Dataset) -> Dataset:
@@ -168,15 +171,21 @@ class Imports:
         expected = source.receipt.readings
         failures = []
         reads = []
-        for sheet in unpack(path, self._tables.new_folder(), ReadOptions()):
+        self._tables.files_read.add(path.resolve())
+        folder = self._tables.new_folder()
+        for sheet in unpack(path, folder, ReadOptions()):
             sheet.options = sheet.options.changed(expected=expected, readings={})
             try:
-                reads.append(read_sheet(sheet, self._tables.new_folder(), progress))
+                with writing_scratch():
+                    reads.append(read_sheet(sheet, self._tables.new_folder(), progress))
             except BadInput as error:
                 failures.append(error)
         if not reads:
             raise failures[0]
-        return max(reads, key=lambda read: len(set(read.receipt.readings) & set(expected)))
+        best = max(reads, key=lambda read: len(set(read.receipt.readings) & set(expected)))
+        # A job that runs for weeks would otherwise fill the temporary folder with copies of its files.
+        weakref.finalize(best.sheet, shutil.rmtree, folder, ignore_errors=True)
+        return best
 
     def replace_source(self, dataset: Dataset, path: Path, progress: Progress | None = None) -> Draft:
         return self._draft(
@@ -209,7 +218,7 @@ class Imports:
         """The text is kept, so that anyone who has the project can read it another way."""
         path = self._tables.new_folder() / "text.zst"
         codec = pa.Codec("zstd", 1)
-        with text.open("rb") as plain, path.open("wb") as packed:
+        with writing_scratch(), text.open("rb") as plain, path.open("wb") as packed:
             while block := plain.read(1 << 23):
                 packed.write(codec.compress(block))
         return path

@@ -2,18 +2,20 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stillroom.core.chats import Message, outputs_of
 from stillroom.core.errors import BadInput
-from stillroom.core.paths import written_whole
+from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.runs import STAGE_NAMES, Model
 from stillroom.core.signature import now, user_name
 from stillroom.export.report import Item, build_report, items_of, key_of, title_of
 from stillroom.project.records import Note
 
 if TYPE_CHECKING:
+    from stillroom.export.notebook import Notebook
     from stillroom.workspace.workspace import Workspace
 
 KINDS = {"PDF": ".pdf", "Word": ".docx", "Web page": ".html", "Excel workbook": ".xlsx", "Jupyter notebook": ".ipynb"}
@@ -63,21 +65,18 @@ class Reports:
         """With nothing pinned and no model, every answer goes in."""
         project, suffix = self._project, out.suffix.lower()
         items = items_of(project) or [m for m in project.messages.all() if m.reply and m.reply.status == "answered"]
-        self._workspace.tables.check_output(out)
+        sources = self._workspace.tables.source_files()
+        check_output(out, sources)
         if suffix not in KINDS.values():
             raise BadInput(f"A report is saved as {', '.join(KINDS.values())}, and {out.name} is none of these.")
         if not items:
             raise BadInput("There is nothing to report yet. Ask a question or build a model first.")
-        if out.exists() and out.name in {
-            source.receipt.file_name.split(" (")[0] for source in project.sources.all()
-        } | {d.name for d in project.documents.all()}:
-            raise BadInput(f"Saving as {out.name} would overwrite an input. Choose another name.")
+        if suffix == ".ipynb":
+            return self._export_notebook(items, out)
         from stillroom.export import formats
         from stillroom.tables.export import write_workbook
 
-        with written_whole(out) as partial:
-            if suffix == ".ipynb":
-                return [out, *self._notebook(items, out, partial)]
+        with writing_output(out, sources) as partial:
             if suffix == ".xlsx":
                 write_workbook(self._sheets(items), partial)
             else:
@@ -114,19 +113,30 @@ class Reports:
                     zip(*(column.to_pylist() for column in table.columns), strict=True),
                 )
 
-    def _notebook(self, items: list[Item], out: Path, partial: Path) -> list[Path]:
+    def _export_notebook(self, items: list[Item], out: Path) -> list[Path]:
+        """The notebook and its data files take their places only once all of them are written."""
+        sources = self._workspace.tables.source_files()
+        book, data_files = self._notebook(items, out)
+        with ExitStack() as outputs:
+            book.write(outputs.enter_context(writing_output(out, sources)))
+            for path, rows in data_files.items():
+                shutil.copyfile(rows, outputs.enter_context(writing_output(path, sources)))
+        return [out, *data_files]
+
+    def _notebook(self, items: list[Item], out: Path) -> tuple["Notebook", dict[Path, Path]]:
+        """The notebook, and each file that it expects beside it with the rows to put there."""
         from stillroom.export.notebook import Notebook
         from stillroom.stages.recovery import TABLE_FILE
         from stillroom.stages.replay import replayable
 
         project = self._project
         book = Notebook(self._project.path.stem)
-        files: dict[int, Path] = {}
+        data_files: dict[Path, Path] = {}
 
         def beside(id: int) -> str:
-            files[id] = out.with_name(f"{out.stem} data {id}.parquet")
-            shutil.copyfile(self._workspace.tables.rows(project.versions[id]), files[id])
-            return files[id].name
+            path = out.with_name(f"{out.stem} data {id}.parquet")
+            data_files[path] = self._workspace.tables.rows(project.versions[id])
+            return path.name
 
         for item in items:
             book.heading(title_of(project, item), 2, item.result.headline if isinstance(item, Model) else item.text)
@@ -150,5 +160,4 @@ class Reports:
                 }
                 queries = (f"display(duckdb.sql({source.whole(sql)!r}).df())" for sql in outcome.code.split(";\n"))
                 book.code("\n".join(["import duckdb\n", *queries]), outputs_of(outcome))
-        book.write(partial)
-        return list(files.values())
+        return book, data_files

@@ -6,10 +6,12 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
+from stillroom.core.outputs import SourceFile
 from stillroom.core.progress import Progress
 from stillroom.core.wording import quoted, unused_name
-from stillroom.project.project import SUFFIX, Project
+from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview, StepInput, step_engine
 from stillroom.tables.engine import SQL_TYPES, scan
@@ -27,6 +29,8 @@ class Tables:
         self._project, self._scratch = project, scratch
         self.engine = step_engine(scratch)
         self._making = threading.RLock()
+        self.files_read: set[Path] = set()
+        """Files that were scored or tried as a source since the project was opened. It has no record of them."""
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
@@ -40,7 +44,7 @@ class Tables:
         if not blob:
             raise BadInput("This project was shared without its rows.")
         path = self._named_for(blob)
-        with self._making:
+        with self._making, writing_scratch():
             if not path.exists():
                 known.replace(path) if known else self._project.blobs.unpack(blob, path)
         return path
@@ -64,7 +68,8 @@ class Tables:
             with self._making:
                 try:
                     if not rows.exists():
-                        self.step_input(previous, step).write(step, rows)
+                        with writing_scratch():
+                            self.step_input(previous, step).write(step, rows)
                 except BadInput as error:
                     raise BadInput(f"Step {number}, {quoted(step.title())}, fails. {error}") from error
         return rows
@@ -145,12 +150,14 @@ class Tables:
         return Pages(path)
 
     def export(self, rows: Path, out: Path, progress: Progress) -> None:
-        self.check_output(out)
-        export_rows(rows, out, progress)
+        export_rows(rows, out, progress, self.source_files())
 
-    def check_output(self, out: Path, *inputs: Path) -> None:
-        taken = [
-            path for path in (self._project.path, *inputs) if out.exists() and path.exists() and out.samefile(path)
+    def source_files(self) -> list[SourceFile | Path]:
+        """The files that no output may replace: each that a table, in any version, or a document came from."""
+        # A saved result was never a file of the analyst's, and exporting it may well give the same name and bytes.
+        receipts = [source.receipt for source in self._project.sources.all() if not source.made_from]
+        return [
+            *(SourceFile(receipt.file_name, receipt.sha256) for receipt in receipts),
+            *(SourceFile(document.name, document.sha256) for document in self._project.documents.all()),
+            *self.files_read,
         ]
-        if taken or out.suffix.lower() == SUFFIX:
-            raise BadInput(f"Saving as {out.name} would overwrite an input or a project. Choose another name.")

@@ -5,7 +5,6 @@ To add a format, write a function that yields `(name, text file, options)` and l
 
 import csv
 import gzip
-import hashlib
 import json
 import sqlite3
 import tempfile
@@ -19,11 +18,13 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS
 from stillroom.tables.profile import column_type
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
+from stillroom.tables.reading.snapshot import take_snapshot
 from stillroom.tables.records import Reading, ReadOptions
 from stillroom.tables.sql import name_sql
 
@@ -34,16 +35,19 @@ DECLARED = WRITTEN.changed(header_line=1, keep_all=True)
 
 
 def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
-    """The file's tables in their order. `options` holds what the analyst has settled."""
+    """The file's tables in their order. `options` holds what the analyst has settled.
+
+    Their text lies in `folder`, so nothing that happens to the file afterwards can change it.
+    """
     if not path.is_file():
         raise BadInput(f"There is no file at {path}.")
     try:
         limits.check_size(path.name, path.stat().st_size)
         if not path.stat().st_size:
             raise BadInput(f"{path.name} is empty: it has 0 bytes. The export that made it may have failed.")
-        found = list(_tables_in(path, folder))
-        with path.open("rb") as file:
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+        snapshot = take_snapshot(path, folder, _companions(path))
+        with writing_scratch():
+            found = list(_tables_in(snapshot.path, folder))
     except (
         OSError,
         EOFError,
@@ -56,6 +60,8 @@ def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
     ) as error:
         reason = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise BadInput(f"{path.name} cannot be read: {reason}.") from error
+    if not any(text == snapshot.path for _, text, _ in found):
+        snapshot.discard()
     if not found:
         raise BadInput(f"{path.name} holds no table.")
     sheets = []
@@ -64,8 +70,19 @@ def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
         if settled.encoding:  # These two describe the user's text, not ours.
             given = {key: value for key, value in given.items() if key in ("decimal", "dates")}
         source = path.name if len(found) == 1 else f"{path.name} ({name})"
-        sheets.append(Sheet(name, source, sha256, text, settled.changed(**given)))
+        sheets.append(Sheet(name, source, snapshot.sha256, text, settled.changed(**given)))
     return sheets
+
+
+def _companions(path: Path) -> list[tuple[Path, str]]:
+    """The files beside it that hold part of its data, each with the name under which its reader looks for it."""
+    reader = FORMATS.get(path.suffix.lower())
+    if reader is _sqlite:
+        return [(Path(f"{path.resolve()}{ending}"), f"{path.name}{ending}") for ending in ("-wal", "-journal")]
+    if reader is _statistics_package:
+        catalogue = path.with_suffix(".sas7bcat")
+        return [(catalogue, catalogue.name)]
+    return []
 
 
 def _tables_in(path: Path, folder: Path) -> Found:
@@ -226,7 +243,15 @@ def _sqlite(path: Path, folder: Path) -> Found:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         database.execute("PRAGMA trusted_schema=OFF")
         listing = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage AND name NOT LIKE 'sqlite_%'"
-        for (name,) in database.execute(listing).fetchall():
+        try:
+            tables = database.execute(listing).fetchall()
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_READONLY_ROLLBACK:
+                raise
+            raise BadInput(
+                f"{path.name} is in the middle of a change. Let its program finish, and try again."
+            ) from error
+        for (name,) in tables:
             rows = database.execute(f"SELECT * FROM {name_sql(name)}")
             if first := rows.fetchone():
                 every = (row for part in ([[c[0] for c in rows.description], first], rows) for row in part)
