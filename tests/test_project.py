@@ -1,6 +1,9 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,7 @@ from helpers import rows_of
 from stillroom.core.chats import Chat
 from stillroom.core.errors import BadInput
 from stillroom.core.settings import load_settings, save_settings
+from stillroom.project.project import Project
 from stillroom.project.schema import MIGRATIONS
 from stillroom.workspace import Workspace
 
@@ -68,3 +72,35 @@ def test_variables_override_the_settings_file_and_a_wrong_one_is_named(monkeypat
     monkeypatch.setenv("STILLROOM_GOOD_SCORE", "high")
     with pytest.raises(BadInput, match="good_score"):
         load_settings()
+
+
+def test_adds_that_start_together_on_a_new_project_all_go_in(write, tmp_path):
+    path = tmp_path / "new.stillroom"
+    files = [write("a,b\n1,x\n", "one.csv"), tmp_path / "missing.csv", write("a,b\n2,y\n", "two.csv")]
+    adds = [subprocess.Popen([sys.executable, "-m", "stillroom", "add", path, file]) for file in files]
+    assert [add.wait() for add in adds] == [0, 2, 0]
+    project = Project(path, read_only=True)
+    assert sorted(dataset.name for dataset in project.datasets.all()) == ["one", "two"]
+    project.database.close()
+
+
+async def test_a_second_opening_never_deletes_a_new_project(workspace):
+    await Workspace(workspace.project.path, create=True).close()
+    assert workspace.project.path.exists()
+
+
+async def test_save_as_never_replaces_a_project_and_carries_on_where_it_was(workspace, write, tmp_path):
+    other = shutil.copy(workspace.project.path, tmp_path / "other.stillroom")
+    before = other.read_bytes()
+    with pytest.raises(BadInput, match="overwrite a project"):
+        workspace.save_as(other)
+    workspace.add([write("a,b\n1,x\n")])
+    assert (other.read_bytes() == before, workspace.project.path.name) == (True, "test.stillroom")
+
+
+def test_a_runs_checkpoints_are_copied_with_their_checksums(workspace):
+    theirs = Project(Path(__file__).with_name("fixtures") / "format-1.stillroom", read_only=True)
+    theirs.copy_checkpoints(1, workspace.project)
+    for table, column in (("checkpoints", "checkpoint"), ("writes", "value")):
+        assert workspace.project.database.sound_rows(table, column) == theirs.database.sound_rows(table, column) != []
+    theirs.database.close()

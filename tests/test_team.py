@@ -5,6 +5,8 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +24,7 @@ from stillroom.project.removal import Removal
 from stillroom.workspace import Workspace
 from stillroom.workspace.chat.turns import Turn
 from stillroom.workspace.memories import Memories, clear_index
+from stillroom.workspace.schedules import next_due
 
 
 async def first_gate(workspace, changes=None):
@@ -136,6 +139,44 @@ async def test_after_a_long_sleep_a_job_runs_once(watching, tmp_path):
     await until(lambda: schedules.named("Daily").outcome)
     await asyncio.sleep(1)
     assert [entry.what for entry in watching.project.history.all()].count("The job Daily: done") == 1
+
+
+async def test_a_job_stays_on_after_save_as(watching, tmp_path):
+    schedules, source = watching.schedules, make_fixture.write_table(tmp_path / "in" / "a.csv")
+    job = schedules.save(Job(name="Daily", table="orders", every="day", report=""), source, tmp_path / "out")
+    here = schedules.here(job)
+    watching.save_as(tmp_path / "renamed.stillroom")
+    assert (schedules.here(job), schedules.here(schedules.named("Monthly"))) == (here, None)
+    assert (await schedules.run(job)).status == "done"
+
+
+@pytest.fixture
+def in_berlin():
+    if not hasattr(time, "tzset"):
+        pytest.skip("The time zone cannot be changed here.")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("every", "last_run", "due"),
+    [
+        ("day", "2026-10-24 02:31+02:00", "2026-10-25 02:30+02:00"),  # The clocks go back.
+        ("day", "2026-10-25 02:31+02:00", "2026-10-26 02:30+01:00"),
+        ("day", "2026-10-25 02:10+01:00", "2026-10-26 02:30+01:00"),
+        ("day", "2026-03-28 02:31+01:00", "2026-03-29 03:30+02:00"),  # They go forward.
+        ("day", "2026-03-29 03:31+02:00", "2026-03-30 02:30+02:00"),
+        ("weekday", "2026-10-23 02:31+02:00", "2026-10-26 02:30+01:00"),
+        ("week", "2026-10-26 02:30+01:00", "2026-11-02 02:30+01:00"),
+        ("month", "2026-12-01 02:31+01:00", "2027-01-01 02:30+01:00"),
+    ],
+)
+def test_a_job_is_due_once_on_each_of_its_days(in_berlin, every, last_run, due):
+    job = Job(name="Nightly", table="orders", every=every, at="02:30")
+    assert next_due(job, datetime.fromisoformat(last_run).timestamp()) == datetime.fromisoformat(due).timestamp()
 
 
 @pytest.fixture

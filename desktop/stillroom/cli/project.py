@@ -40,19 +40,25 @@ def check(
 ) -> None:
     """Check that the file is whole."""
     from stillroom.project import integrity
-    from stillroom.project.opening import Damaged
+    from stillroom.project.damage import Damaged, NotWhole
     from stillroom.workspace import checking
 
-    for line in integrity.recover(project, recover) if recover else []:
+    lost = integrity.recover(project, recover) if recover else []
+    for line in lost:
         say(f"Lost: {line}", aside=True)
+    can_recover = True
     try:
         with opened(recover or project, read_only=True, model=model) as workspace:
             checked = wait_for(workspace, lambda: checking.check(workspace, rerun))
-    except Damaged as error:
+    except NotWhole as error:
         checked = checking.Checked(intact=False, faults=[str(error)])
-    print_json(checked.model_dump()) if json else say(
-        "\n".join(checked.lines() + (["To do so, add --recover NEW.stillroom."] if not checked.intact else []))
-    )
+        can_recover = isinstance(error, Damaged)
+    if json:
+        print_json(checked.model_dump() | ({"lost": lost} if recover else {}))
+    elif checked.intact:
+        say("\n".join(([f"Recovered into {recover}."] if recover else []) + checked.lines()))
+    else:
+        say("\n".join(checked.faults + (["To recover the rest, add --recover NEW.stillroom."] if can_recover else [])))
     raise typer.Exit(0 if checked.intact else 1)
 
 

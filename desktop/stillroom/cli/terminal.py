@@ -20,6 +20,7 @@ ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .stillro
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.")]
 ModelName = Annotated[str | None, typer.Option("--model", help="The language model: a name, a GGUF file or none.")]
+TURN_SECONDS = 15
 CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
@@ -28,7 +29,9 @@ def opened(path: Path, create: bool = False, read_only: bool = False, **settings
     from stillroom.core.settings import load_settings
     from stillroom.workspace import Workspace
 
-    workspace = Workspace(path, create, load_settings(**settings), read_only)
+    # Commands that add to a project are often started together, so each waits for its turn.
+    wait_seconds = TURN_SECONDS if create else 0
+    workspace = Workspace(path, create, load_settings(**settings), read_only, wait_seconds)
     try:
         yield workspace
     finally:

@@ -3,11 +3,13 @@
 import os
 import time
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from stillroom.core.errors import BadInput
 from stillroom.core.paths import written_whole
+from stillroom.project.checksums import Row
+from stillroom.project.damage import Damaged
 from stillroom.project.database import Database
 
 CHUNK_BYTES = 8 << 20
@@ -22,7 +24,8 @@ class Blobs:
     def put(self, file: IO[bytes]) -> str:
         blob = os.urandom(12).hex()
         chunks: Iterator[bytes] = iter(lambda: file.read(CHUNK_BYTES), b"")
-        for part, chunk in enumerate(chunks):
+        first = next(chunks, b"")  # An empty file has a part too, or it could not be told from one that is lost.
+        for part, chunk in enumerate(chain([first], chunks)):
             with self._database.transaction():
                 self._database.rows("INSERT OR IGNORE INTO unpublished VALUES (?, ?)", blob, time.time())
                 self._database.rows("INSERT INTO blobs VALUES (?, ?, ?)", blob, part, chunk)
@@ -50,22 +53,40 @@ class Blobs:
     def published(self) -> set[str]:
         return {blob for (blob,) in self._database.rows("SELECT id FROM blobs EXCEPT SELECT blob FROM unpublished")}
 
-    def ends_on_a_full_chunk(self, blob: str) -> bool:
-        """Then more of it may have followed."""
-        return self._database.rows("SELECT length(bytes) FROM blobs WHERE id = ? ORDER BY part DESC LIMIT 1", blob) == [
-            (CHUNK_BYTES,)
-        ]
-
     def read(self, blob: str) -> bytes:
-        return b"".join(
-            part for (part,) in self._database.rows("SELECT bytes FROM blobs WHERE id = ? ORDER BY part", blob)
-        )
+        """Raises Damaged unless it is as it was stored. No name means no bytes."""
+        return b"".join(self._parts(blob)) if blob else b""
 
     def unpack(self, blob: str, path: Path) -> Path:
-        parts = self._database.rows("SELECT part FROM blobs WHERE id = ? ORDER BY part", blob)
-        if not parts:
-            raise BadInput(f"{self._database.path.name} is damaged: some of its data is missing.")
+        """Raises Damaged, and writes nothing, unless it is as it was stored."""
         with written_whole(path) as partial, partial.open("wb") as file:
-            for (part,) in parts:
-                file.write(self._database.rows("SELECT bytes FROM blobs WHERE id = ? AND part = ?", blob, part)[0][0])
+            for part in self._parts(blob):
+                file.write(part)
         return path
+
+    def verify(self) -> None:
+        """Raises Damaged for all that are not as they were stored. Other threads get their turn between parts."""
+        parts = []
+        for (blob,) in self._database.rows("SELECT DISTINCT owner FROM checksums WHERE place = 'blobs'"):
+            try:
+                for _ in self._parts(blob, must_exist=False):  # It may have been deleted since.
+                    pass
+            except Damaged as damage:
+                parts += damage.parts
+        if parts:
+            raise Damaged(self._database.path, parts)
+        self._database.keys("blobs")
+
+    def _parts(self, blob: str, must_exist: bool = True) -> Iterator[bytes]:
+        database = self._database
+        try:
+            numbers = database.keys("blobs", "WHERE owner = ?", blob)
+            unread = len(numbers)
+            for number in numbers:
+                for _, part in database.sound_rows("blobs", "bytes", "WHERE owner = ? AND key = ?", blob, number):
+                    unread -= 1
+                    yield part
+        except Damaged as error:  # Even where SQLite cannot say which row it failed on, we know.
+            raise database.damage(Row("blobs", blob, 0)) from error
+        if must_exist and (unread or not numbers):
+            raise database.damage(Row("blobs", blob, 0))

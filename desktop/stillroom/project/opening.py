@@ -5,10 +5,17 @@ from contextlib import closing
 from pathlib import Path
 
 from stillroom.core.errors import BadInput
-from stillroom.core.paths import written_whole
+from stillroom.core.outputs import writing_output
+from stillroom.project import checksums
+from stillroom.project.checksums import Row
+from stillroom.project.damage import KINDS, NotWhole, describe
+from stillroom.project.damage import Damaged as Damaged
 from stillroom.project.migrations import migrate
-from stillroom.project.schema import APPLICATION_ID, MIGRATIONS
+from stillroom.project.migrations.stored import Unconvertible
+from stillroom.project.schema import APPLICATION_ID, FIRST_WITH_CHECKSUMS, MIGRATIONS
 
+UNCHANGED = "It has been left as it is."
+LARGE_TABLES = ("blobs", "contents")
 SHAPE = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat%' ORDER BY name"
 # Deleted rows are overwritten. Without spilling, the file itself changes only for the moment of a commit.
 PRAGMAS = (
@@ -21,20 +28,12 @@ PRAGMAS = (
 )
 
 
-class Damaged(BadInput):
-    def __init__(self, path: Path) -> None:
-        super().__init__(
-            f"{path.name} is damaged, and has not been changed. It may have been copied in the middle of a "
-            "save. What can still be read can be recovered into a new file."
-        )
-        self.path = path
-
-
 def plain_connection(path: Path | None, mode: str = "rwc") -> sqlite3.Connection:
     """With no path, a temporary database."""
     address = f"{path.resolve().as_uri()}?mode={mode}" if path else ""
     connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=10)
     try:
+        checksums.prepare(connection)
         connection.executescript(";".join(f"PRAGMA {pragma}" for pragma in PRAGMAS))
     except sqlite3.Error:
         connection.close()
@@ -42,28 +41,48 @@ def plain_connection(path: Path | None, mode: str = "rwc") -> sqlite3.Connection
     return connection
 
 
-def connect(path: Path, writable: bool) -> sqlite3.Connection:
+def make_project(path: Path) -> None:
+    """The file appears with its tables in it, so neither a crash nor another process ever finds it empty."""
+    try:
+        with writing_output(path) as partial, closing(plain_connection(partial)) as connection:
+            migrate(connection, 0)
+    except sqlite3.Error as error:
+        raise BadInput(f"{path} cannot be made: {error}.") from error
+
+
+def connect(path: Path, writable: bool, for_a_look: bool = False) -> sqlite3.Connection:
+    """A connection to the project in today's format. Raises NotWhole for a file that must not be written to."""
     connection = None
     try:
-        connection = plain_connection(path, "rwc" if writable else "ro")
-        version = _format_of(connection, path.name)
-        if version and writable and connection.execute("SELECT 1 FROM holder").fetchone() and not is_whole(connection):
-            raise Damaged(path)  # Only a file that was not closed is read through, so a large one opens at once.
+        refuse_empty(path)
+        connection = plain_connection(path, "rw" if writable else "ro")
+        connection.execute("BEGIN")  # No other process can commit while the file is looked over.
+        version = _format_of(connection, path)
+        _refuse_cut(connection, path)
+        if writable and not for_a_look:
+            _refuse_damaged(connection, path, version)
+        connection.rollback()
         if version < len(MIGRATIONS):
             connection = _upgraded(connection, path, version, writable)
+        if writable:
+            checksums.keep_up_to_date(connection)
         return connection
-    except (sqlite3.Error, OSError, BadInput) as error:
+    except (sqlite3.Error, OSError, UnicodeDecodeError, BadInput, Unconvertible) as error:
         if connection:
             connection.close()
         if isinstance(error, BadInput):
             raise
-        if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_CORRUPT:
-            raise Damaged(path) from error
+        if isinstance(error, Unconvertible):
+            raise Damaged(path, [KINDS[error.table]]) from error
+        # SQLite's complaint about a damaged schema quotes it, and may not be text.
+        if isinstance(error, UnicodeDecodeError) or is_corruption(error):
+            raise Damaged(path, cause=UNCHANGED) from error
         raise BadInput(f"{path} cannot be opened as a Stillroom project: {error}.") from error
 
 
-def is_whole(connection: sqlite3.Connection) -> bool:
-    return connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+def is_corruption(error: Exception) -> bool:
+    main_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return main_code == sqlite3.SQLITE_CORRUPT
 
 
 def backups_of(path: Path) -> list[Path]:
@@ -71,34 +90,90 @@ def backups_of(path: Path) -> list[Path]:
 
 
 def copy_to(connection: sqlite3.Connection, path: Path) -> None:
-    with written_whole(path) as partial, closing(sqlite3.connect(partial)) as copy:
+    with closing(plain_connection(path)) as copy:
+        copy.execute("PRAGMA cache_spill = ON")
         connection.backup(copy)
-        copy.executescript("DELETE FROM holder")
+        copy.execute("DELETE FROM holder")
 
 
-def _format_of(connection: sqlite3.Connection, name: str) -> int:
-    (version,), (owner,) = (connection.execute(f"PRAGMA {p}").fetchone() for p in ("user_version", "application_id"))
-    shape = connection.execute(SHAPE).fetchall()
-    if shape and owner != APPLICATION_ID:
-        raise BadInput(f"{name} is a database, but not a Stillroom project.")
+def refuse_empty(path: Path) -> None:
+    # SQLite takes a file of one byte for an empty one too.
+    if path.stat().st_size <= 1:
+        raise NotWhole(f"{path.name} is empty, as a copy that failed would be. Copy it again, or use another name.")
+
+
+def refuse_newer(path: Path, version: int) -> None:
     if version > len(MIGRATIONS):
-        raise BadInput(f"{name} was saved by a newer Stillroom (format {version}). Update Stillroom to open it.")
+        raise BadInput(f"{path.name} was saved by a newer Stillroom (format {version}). Update Stillroom to open it.")
+
+
+def _refuse_cut(connection: sqlite3.Connection, path: Path) -> None:
+    """SQLite notices a lost page, but reads the lost end of the last page as zeros."""
+    (pages,) = connection.execute("PRAGMA page_count").fetchone()
+    (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+    if path.stat().st_size < pages * page_size:
+        raise Damaged(path, cause=f"Its end is missing. {UNCHANGED}")
+
+
+def _refuse_damaged(connection: sqlite3.Connection, path: Path, version: int) -> None:
+    """Only a file that was not closed, or is to be migrated, is read throughout, so a large one opens at once."""
+    is_thorough = version < len(MIGRATIONS) or connection.execute("SELECT 1 FROM holder").fetchone()
+    if is_thorough and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+        raise Damaged(path, cause=UNCHANGED)
+    if version < FIRST_WITH_CHECKSUMS:
+        return
+    wrong: list[Row] = []
+    for table in checksums.LAYOUTS:
+        if is_thorough or table not in LARGE_TABLES:
+            wrong += checksums.compare(connection, table)[1]
+    if wrong:
+        raise Damaged(path, [describe(connection, row) for row in wrong], UNCHANGED)
+
+
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    (owner,) = connection.execute("PRAGMA application_id").fetchone()
+    if owner != APPLICATION_ID:
+        raise BadInput(f"{path.name} is a database, but not a Stillroom project.")
+    refuse_newer(path, version)
     with closing(sqlite3.connect(":memory:")) as ours:
         ours.executescript(";".join(MIGRATIONS[:version]))
-        if (
-            version < 0 or shape != ours.execute(SHAPE).fetchall()
-        ):  # A trigger or a view would run when we read or write.
-            raise BadInput(f"{name} has been altered by another program, and is not safe to open.")
+        # A trigger or a view would run when we read or write.
+        if version < 1 or connection.execute(SHAPE).fetchall() != ours.execute(SHAPE).fetchall():
+            raise Damaged(path, cause="Its tables have been altered, so it is not safe to open.")
     return int(version)
 
 
 def _upgraded(connection: sqlite3.Connection, path: Path, version: int, writable: bool) -> sqlite3.Connection:
     """A file that can be written is backed up first. One that cannot is upgraded in a temporary copy."""
     if not writable:
-        with closing(connection):
-            connection.backup(copy := plain_connection(None))
-        connection = copy
-    elif version:
-        copy_to(connection, path.with_name(f"{path.name}.format-{version}.backup"))
-    migrate(connection, version)
+        copy = plain_connection(None)
+        try:
+            copy.execute("PRAGMA cache_spill = ON")
+            connection.backup(copy)
+            migrate(copy, version)
+        except BaseException:
+            copy.close()
+            raise
+        connection.close()
+        return copy
+    backup = _unused_backup(path, version)
+    with writing_output(backup) as partial:
+        copy_to(connection, partial)
+    try:
+        migrate(connection, version)
+    except Exception:
+        if connection.execute("PRAGMA user_version").fetchone() == (version,):
+            backup.unlink()  # The file itself is as it was.
+        raise
     return connection
+
+
+def _unused_backup(path: Path, version: int) -> Path:
+    """An earlier backup may be of another project that had this name."""
+    backup = path.with_name(f"{path.name}.format-{version}.backup")
+    number = 1
+    while backup.exists():
+        number += 1
+        backup = path.with_name(f"{path.name}.format-{version}.{number}.backup")
+    return backup

@@ -15,6 +15,7 @@ from stillroom.core.record import Stored
 from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Stage, Visit
 from stillroom.core.signature import now, user_name
 from stillroom.project.blobs import Blobs
+from stillroom.project.checksums import Row
 from stillroom.project.database import Database
 from stillroom.project.records import Dataset, Job, Lesson, LogEntry, Note, Source, Version
 
@@ -60,7 +61,7 @@ class Shelf(Generic[R]):
                 self._database.after_commit(partial(self._events.publish, Removed(record)))
 
     def __getitem__(self, id: int) -> R:
-        for record in self._select("WHERE id = ?", id):
+        for record in self._select("WHERE key = ?", id):
             return record
         raise BadInput(f"{self._database.path.name} is damaged: one of its {self.table} is missing.")
 
@@ -68,25 +69,31 @@ class Shelf(Generic[R]):
         return self._select("")
 
     def ids(self) -> list[int]:
-        return [id for (id,) in self._database.rows(f"SELECT id FROM {self.table} ORDER BY id")]
+        return self._database.keys(self.table)
 
     def ids_named(self, names: Iterable[str]) -> list[int]:
-        query = f"SELECT id FROM {self.table} WHERE json_extract(body, '$.name') = ? ORDER BY id"
-        return [id for name in names for (id,) in self._database.rows(query, name)]
+        rows = self._database.sound_rows(self.table, "iif(json_valid(body), json_extract(body, '$.name'), NULL)")
+        return [id for name in names for id, its_name in rows if its_name == name]
 
     def of(self, owner: int) -> list[R]:
         return self._select("WHERE owner = ?", owner)
 
     def latest(self, owner: int, count: int) -> list[R]:
-        newest = f"SELECT id FROM {self.table} WHERE owner = ? ORDER BY id DESC LIMIT ?"
-        return self._select(f"WHERE id IN ({newest})", owner, count)
+        return self._select("WHERE owner = ? ORDER BY key DESC LIMIT ?", owner, count)
 
     def _select(self, where: str, *values: int) -> list[R]:
-        rows = self._database.rows(f"SELECT id, body FROM {self.table} {where} ORDER BY id", *values)
-        try:
-            return [self._kind.model_validate_json(body).changed(id=id) for id, body in rows]
-        except ValidationError as error:
-            raise BadInput(f"{self._database.path.name} is damaged: one of its {self.table} cannot be read.") from error
+        records = []
+        for id, body in self._database.sound_rows(self.table, "body", where, *values):
+            try:
+                records.append(self._kind.model_validate_json(body).changed(id=id))
+            except ValidationError as error:
+                raise self._database.damage(self.row(id)) from error
+        return records
+
+    def row(self, id: int) -> Row:
+        """Where the record is stored."""
+        owners = self._database.rows("SELECT owner FROM checksums WHERE place = ? AND key = ?", self.table, id)
+        return Row(self.table, owners[0][0] if owners else 0, id)
 
     def _announce(self, record: R) -> R:
         self._database.after_commit(lambda: self._events.publish(Saved(record)))
@@ -94,8 +101,8 @@ class Shelf(Generic[R]):
 
 
 class Project:
-    def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
-        self.database = Database(path, create, read_only)
+    def __init__(self, path: Path, create: bool = False, read_only: bool = False, wait_seconds: float = 0) -> None:
+        self.database = Database(path, create, read_only, wait_seconds)
         self.transaction = self.database.transaction
         self.events = Events()
         self.blobs = Blobs(self.database)
@@ -139,6 +146,7 @@ class Project:
         """Copy where a run stands into another project, in which the run has the same id."""
         with into.transaction():
             for table in ("checkpoints", "writes"):
+                self.database.verify(table, "WHERE owner = ?", f"run-{run_id}")
                 for row in self.database.rows(f"SELECT * FROM {table} WHERE thread_id = ?", f"run-{run_id}"):
                     into.database.rows(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
 

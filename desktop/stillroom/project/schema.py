@@ -4,6 +4,7 @@ What a migration does to the records is in the package `migrations`.
 """
 
 APPLICATION_ID = 0x5354524D  # "STRM"
+FIRST_WITH_CHECKSUMS = 2
 
 MIGRATIONS = [
     """
@@ -47,6 +48,7 @@ MIGRATIONS = [
     """
     CREATE TABLE checksums (
         place TEXT NOT NULL, owner NOT NULL, key NOT NULL, checksum INTEGER NOT NULL,
-        PRIMARY KEY (place, owner, key)) WITHOUT ROWID
+        PRIMARY KEY (place, owner, key)) WITHOUT ROWID;
+    CREATE INDEX checksums_by_key ON checksums (place, key)
     """,
 ]

@@ -19,7 +19,9 @@ class Checked(Record):
     """Each one's name, and its version then and now."""
 
     def lines(self) -> list[str]:
-        lines = self.faults or ["The file is whole."]
+        if self.faults:
+            return [*self.faults, "To recover the rest into a new file, close the project and open it again."]
+        lines = ["The file is whole."]
         lines += [f"{d['in']}, {d['figure']}: {d['before']} before, {d['now']} now." for d in self.differences]
         if self.repeated and not self.differences:
             lines.append(f"All {self.repeated} results that were repeated came out the same.")

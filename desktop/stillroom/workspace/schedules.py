@@ -5,12 +5,11 @@ import hashlib
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
-from apscheduler.triggers.cron import CronTrigger
 
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.paths import user_folder, written_whole
@@ -23,11 +22,11 @@ if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
 
 WATCH_SECONDS, SETTLE_SECONDS = 2.0, 2.0
-DAYS: dict[str, dict[str, Any]] = {
-    "day": {},
-    "weekday": {"day_of_week": "mon-fri"},
-    "week": {"day_of_week": "mon"},
-    "month": {"day": 1},
+RUNS_ON: dict[str, Callable[[date], bool]] = {
+    "day": lambda day: True,
+    "weekday": lambda day: day.weekday() < 5,
+    "week": lambda day: day.weekday() == 0,
+    "month": lambda day: day.day == 1,
 }
 
 
@@ -49,6 +48,20 @@ class Ran(Record):
 
 class Parked(StillroomError):
     """The analyst has to decide something."""
+
+
+def next_due(job: Job, after: float) -> float:
+    """The job's first time after that moment, both in seconds since 1970. A day has one such time at most.
+
+    A time that comes twice as the clocks go back counts the first time. One that they skip comes an hour later.
+    """
+    hour, minute = map(int, job.at.split(":"))
+    day = date.fromtimestamp(after)
+    while True:
+        due = datetime(day.year, day.month, day.day, hour, minute).timestamp()
+        if due > after and RUNS_ON[job.every](day):
+            return due
+        day += timedelta(days=1)
 
 
 def _stamp(path: Path) -> str:
@@ -75,9 +88,10 @@ class Schedules:
         self._running: dict[int, Any] = {}
         self._tell: Callable[[str], Any] = lambda text: None
 
-    def _file(self, job: Job) -> Path:
+    def _file(self, job: Job, project_path: Path | None = None) -> Path:
         """A job that someone else has changed is another job."""
-        identity = f"{self._project.path.resolve()}{job.model_dump_json(exclude={'outcome', 'id'})}"
+        project_path = project_path or self._project.path
+        identity = f"{project_path.resolve()}{job.model_dump_json(exclude={'outcome', 'id'})}"
         return user_folder("jobs") / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
 
     def here(self, job: Job) -> Here | None:
@@ -86,6 +100,15 @@ class Schedules:
     def _keep(self, job: Job, here: Here) -> None:
         with written_whole(self._file(job)) as partial:
             partial.write_text(here.model_dump_json(), "utf-8")
+
+    def carry_over(self, old_path: Path, keep_there: bool) -> None:
+        """After the project was saved under a new name, switch on the jobs that were on under the old one."""
+        for job in self._project.jobs.all():
+            old_file = self._file(job, old_path)
+            if old_file.exists():
+                self._keep(job, Here.model_validate_json(old_file.read_bytes()))
+                if not keep_there:
+                    old_file.unlink()
 
     def named(self, name: str) -> Job:
         jobs = {job.name: job for job in self._project.jobs.all()}
@@ -137,10 +160,7 @@ class Schedules:
     def _due(self, job: Job, here: Here) -> Path | bool:
         if job.every == "new file":
             return next((path for path in _tables_at(here.source) if _stamp(path) not in here.seen), False)
-        hour, minute = job.at.split(":")
-        trigger = CronTrigger(hour=hour, minute=minute, **DAYS[job.every])
-        last = datetime.fromtimestamp(here.last_run).astimezone()
-        return bool(trigger.get_next_fire_time(None, last).timestamp() <= time.time())
+        return next_due(job, here.last_run) <= time.time()
 
     async def _run_and_tell(self, job: Job, file: Path | None) -> None:
         if (ran := await self.run(job, file)).status != "done":

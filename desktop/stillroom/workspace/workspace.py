@@ -32,11 +32,15 @@ if TYPE_CHECKING:
 
 class Workspace:
     def __init__(
-        self, path: Path, create: bool = False, settings: Settings | None = None, read_only: bool = False
+        self,
+        path: Path,
+        create: bool = False,
+        settings: Settings | None = None,
+        read_only: bool = False,
+        wait_seconds: float = 0,
     ) -> None:
         self.settings = settings or load_settings()
-        self._created = not path.exists()
-        self.project = Project(path, create, read_only)
+        self.project = Project(path, create, read_only, wait_seconds)
         self.scratch = new_scratch()
         self.lessons = Lessons(self.project)
         self.own_tools: list[Any] = []
@@ -75,11 +79,15 @@ class Workspace:
 
     def save_as(self, path: Path) -> None:
         """Carry on at `path`. An unnamed project moves there; a named one stays behind as it is now."""
-        if path.resolve() != self.project.path.resolve():
-            old, unnamed = self.project.path, self.is_unnamed
-            self.project.database.move(path)
-            if unnamed:
-                old.unlink()
+        old = self.project.path
+        if path.resolve() == old.resolve():
+            return
+        was_unnamed = self.is_unnamed
+        self.project.database.move(path)
+        if self.project.jobs.ids():
+            self.schedules.carry_over(old, keep_there=not was_unnamed)
+        if was_unnamed:
+            old.unlink()
 
     @cached_property
     def tables(self) -> "Tables":
@@ -212,11 +220,13 @@ class Workspace:
         """A project that was made for this and holds nothing leaves no file."""
         if "tables" in self.__dict__:
             self.tables.engine.close()
-        shelves = (self.project.datasets, self.project.documents, self.project.messages)
-        unused = self._created and not any(shelf.ids() for shelf in shelves)
-        if self.settings.remember_projects:
-            self.remember()
-        self.project.database.close()
-        if unused:
-            self.project.path.unlink()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        database = self.project.database
+        unused = False
+        try:
+            shelves = (self.project.datasets, self.project.documents, self.project.messages)
+            unused = database.is_new and not any(shelf.ids() for shelf in shelves)
+            if self.settings.remember_projects and not database.has_shown_damage:
+                self.remember()
+        finally:
+            database.close(delete=unused)
+            shutil.rmtree(self.scratch, ignore_errors=True)

@@ -2,10 +2,11 @@
 
 import sqlite3
 
+from stillroom.project import checksums
 from stillroom.project.migrations import format_2
 from stillroom.project.schema import APPLICATION_ID, MIGRATIONS
 
-CONVERSIONS = {2: format_2.CONVERSIONS}
+CONVERSIONS = {2: [*format_2.CONVERSIONS, checksums.record_all]}
 """By the format that they lead to."""
 
 
