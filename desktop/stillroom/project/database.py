@@ -14,7 +14,7 @@ from stillroom.core.signature import user_name
 from stillroom.project import checksums, locking
 from stillroom.project.checksums import Row
 from stillroom.project.damage import KINDS, Damaged, describe
-from stillroom.project.opening import connect, copy_to, is_corruption, make_project
+from stillroom.project.opening import connect, copy_to, is_corruption, journal_of, make_project
 
 
 class Database:
@@ -28,7 +28,7 @@ class Database:
         if not create and not path.is_file():
             raise BadInput(f"There is no project at {path}.")
         # A journal that a crash left is played back even for a look, as the file is not whole without it.
-        if read_only and not path.with_name(f"{path.name}-journal").exists():
+        if read_only and not journal_of(path).exists():
             held, refusal = None, "it was opened for a look"
         else:
             held, refusal = locking.take(path, wait_seconds)
@@ -161,6 +161,7 @@ class Database:
         try:
             with self.lock, writing_output(path, sources) as partial:
                 copy_to(self.connection, partial)
+                journal_of(path).unlink(missing_ok=True)
         except BaseException as error:
             locking.let_go(held)
             if isinstance(error, sqlite3.Error):

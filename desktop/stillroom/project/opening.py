@@ -41,11 +41,16 @@ def plain_connection(path: Path | None, mode: str = "rwc") -> sqlite3.Connection
     return connection
 
 
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")
+
+
 def make_project(path: Path) -> None:
     """The file appears with its tables in it, so neither a crash nor another process ever finds it empty."""
     try:
         with writing_output(path) as partial, closing(plain_connection(partial)) as connection:
             migrate(connection, 0)
+            journal_of(path).unlink(missing_ok=True)  # A deleted project's would be played back into this one.
     except sqlite3.Error as error:
         raise BadInput(f"{path} cannot be made: {error}.") from error
 

@@ -83,7 +83,7 @@ class Workspace:
         if path.resolve() == old.resolve():
             return
         was_unnamed = self.is_unnamed
-        self.project.database.move(path)
+        self.project.database.move(path, self.tables.source_files())
         if self.project.jobs.ids():
             self.schedules.carry_over(old, keep_there=not was_unnamed)
         if was_unnamed:
