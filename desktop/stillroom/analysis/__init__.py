@@ -18,6 +18,7 @@ _MODULES = {
     "model": "fit_side_by_side from_recipe",
     "search": "search_models",
     "selection": "screen_formulas try_features",
+    "shareable": "fit_shareable",
     "storage": "load save",
     "task": "Task as_labels hold_out",
 }

@@ -1,4 +1,7 @@
-"""Features learned from the outcome. `fit_transform` never lets a row see its own, or any of its unit's."""
+"""Features learned from the outcome. `fit_transform` never lets a row see its own, or any of its unit's.
+
+Given the rows' `things`, an encoder keeps no word or place that only a few of them have.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -13,6 +16,7 @@ from sklearn.linear_model import Ridge
 from sklearn.neighbors import KDTree
 from sklearn.preprocessing import normalize
 
+from stillroom.analysis.pooling import Things
 from stillroom.analysis.task import SEED
 from stillroom.core.errors import BadInput
 
@@ -34,9 +38,12 @@ def _commonest(outcome: np.ndarray) -> np.ndarray:
 class CategoryMeans(BaseEstimator):
     """Each category's average outcome, drawn towards the overall one, and how common it is."""
 
-    def fit_transform(self, labels: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
+    def fit_transform(
+        self, labels: pd.Series, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
+    ) -> np.ndarray:
         outcome = _commonest(outcome)
         codes, levels = pd.factorize(labels)
+        codes[codes < 0] = len(levels)  # Pooled categories stand for those never seen.
         self.levels_ = levels.tolist()
         self.table_ = self._table(codes, outcome)
         encoded = self.table_[codes]
@@ -55,12 +62,14 @@ class CategoryMeans(BaseEstimator):
 
 
 class TextScores(BaseEstimator):
-    """A linear model's reading of the words and pieces of words. They are hashed, so the model holds none."""
+    """A linear model's reading of the words and pieces of words. They are kept as hashes."""
 
-    def fit_transform(self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
+    def fit_transform(
+        self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
+    ) -> np.ndarray:
         outcome, counts = _commonest(outcome), _ngrams(texts)
         documents = np.bincount(counts.indices, minlength=counts.shape[1])
-        self.used_ = np.flatnonzero(documents > 1).astype(np.int32)
+        self.used_ = np.flatnonzero(things.common_columns(counts) if things else documents > 1).astype(np.int32)
         self.rarity_ = (1 + np.log(len(texts) / documents[self.used_])).astype(np.float32)
         self.weights_ = np.zeros((len(self.used_), outcome.shape[1]), np.float32)
         self.mean_ = outcome.mean(axis=0)
@@ -98,7 +107,9 @@ def _ngrams(texts: pd.Series) -> sparse.csr_matrix:
 class MeaningScores(BaseEstimator):
     """A linear model's reading of the encoder's vectors, which are alike for texts that share no word."""
 
-    def fit_transform(self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
+    def fit_transform(
+        self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
+    ) -> np.ndarray:
         self.encoder_ = _embedder().name
         outcome, vectors = _commonest(outcome), self._vectors(texts)
         self.line_ = Ridge().fit(vectors, outcome)
@@ -128,27 +139,31 @@ def _embedder(name: str = "") -> Any:
 
 
 class NeighbourMeans(BaseEstimator):
-    """The average outcome of the nearest places. It keeps averages of near rows, so a shared model holds no row."""
+    """The average outcome of the nearest places. It keeps the averages of groups of near rows."""
 
     GROUPS_AVERAGED, FEWEST_IN_A_GROUP = (1, 3, 10), 3
 
-    def fit_transform(self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray) -> np.ndarray:
+    def fit_transform(
+        self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
+    ) -> np.ndarray:
         outcome = _commonest(outcome)
         known = np.isfinite(places).all(axis=1)
-        self.places_, self.outcome_ = self._grouped(places[known], outcome[known])
+        size = things.enough_rows if things else self.FEWEST_IN_A_GROUP
+        self.places_, self.outcome_ = self._grouped(places[known], outcome[known], size)
         encoded = np.full((len(places), len(self.GROUPS_AVERAGED) * outcome.shape[1]), np.nan)
         for learn, apply in _inner_folds(units, 10):
-            encoded[apply] = self._means(*self._grouped(places[learn & known], outcome[learn & known]), places[apply])
+            groups = self._grouped(places[learn & known], outcome[learn & known], size)
+            encoded[apply] = self._means(*groups, places[apply])
         return encoded
 
     def transform(self, places: np.ndarray) -> np.ndarray:
         return self._means(self.places_, self.outcome_, places)
 
-    def _grouped(self, places: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The leaves of a tree are the groups."""
-        if len(places) < self.FEWEST_IN_A_GROUP:
+    def _grouped(self, places: np.ndarray, outcome: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """The leaves of a tree are the groups, each of at least `size` rows."""
+        if len(places) < size:
             return places[:0], outcome[:0]
-        _, order, nodes, _ = KDTree(places, self.FEWEST_IN_A_GROUP).get_arrays()
+        _, order, nodes, _ = KDTree(places, size).get_arrays()
         starts = np.sort(nodes["idx_start"][nodes["is_leaf"] == 1])
         sizes = np.diff(starts, append=len(places))[:, None]
         return np.add.reduceat(places[order], starts) / sizes, np.add.reduceat(outcome[order], starts) / sizes

@@ -10,6 +10,7 @@ from sklearn.linear_model import Ridge
 
 from stillroom.analysis.columns import NUMBER_IN_TEXT
 from stillroom.analysis.encoders import CategoryMeans, MeaningScores, NeighbourMeans, TextScores
+from stillroom.analysis.pooling import Things
 from stillroom.analysis.task import Task, as_labels, units_of
 
 MOST_LEVELS = 60
@@ -58,9 +59,15 @@ class Features(TransformerMixin, BaseEstimator):
         self.fit_transform(rows, truth)
         return self
 
-    def fit_transform(self, rows: pd.DataFrame, truth: np.ndarray) -> pd.DataFrame:
-        """What is learned from the target is worked out for each row without that row."""
+    def fit_transform(self, rows: pd.DataFrame, truth: np.ndarray, things: Things | None = None) -> pd.DataFrame:
+        """What is learned from the target is worked out for each row without that row.
+
+        With the rows' `things`, it keeps no number, category, word or place that only a few of them have.
+        """
         numbers, labels = self._row_wise(rows)
+        if things:
+            numbers = [things.pooled_numbers(values) for values in numbers]
+            labels = [things.pooled_labels(values) for values in labels]
         outcome = self.task.as_matrix(truth)[:, 1 if self.task.problem == "binary" else 0 :]
         self.limits_ = [
             np.nanquantile(n, [0.005, 0.995]) if self.clip and np.isfinite(n).any() else None for n in numbers
@@ -75,7 +82,7 @@ class Features(TransformerMixin, BaseEstimator):
         plain = [label for label, means in zip(labels, self.means_, strict=True) if not means]
         left = _unexplained(outcome, numbers, plain) if any(self.means_) else outcome
         learned = [
-            (name, encoder.fit_transform(values, left if name == RESIDUALS else outcome, units))
+            (name, encoder.fit_transform(values, left if name == RESIDUALS else outcome, units, things))
             for name, encoder, values in self._encoded(rows, labels)
         ]
         return self._frame(numbers, labels, learned)

@@ -50,9 +50,17 @@ class Learner(BaseEstimator):
         self.seed = seed
 
     def fit(
-        self, features: pd.DataFrame, truth: np.ndarray, check: Check | None = None, is_late: Callable[[], bool] = bool
+        self,
+        features: pd.DataFrame,
+        truth: np.ndarray,
+        check: Check | None = None,
+        is_late: Callable[[], bool] = bool,
+        fewest_rows: int = 1,
     ) -> "Learner":
-        """A kind that learns in rounds stops when the `check` rows no longer improve, or once it is late."""
+        """A kind that learns in rounds stops when the `check` rows no longer improve, or once it is late.
+
+        No leaf of a tree, and no landmark, has fewer than `fewest_rows`.
+        """
         if len(truth) > (most := MOST_ROWS.get(self.kind, len(truth))):
             some = np.random.default_rng(self.seed).permutation(len(truth))[:most]
             features, truth = features.iloc[some], truth[some]
@@ -63,7 +71,7 @@ class Learner(BaseEstimator):
             self.centre_, self.spread_ = scaled.mean(), scaled.std() or 1.0
             self.range_ = self._scaled(truth).min(), self._scaled(truth).max()
         if self.kind == "boosting":
-            self.booster_ = self._boost(features, truth, check, is_late)
+            self.booster_ = self._boost(features, truth, check, is_late, fewest_rows)
             self._loaded: Any = None
             return self
         self.inputs_ = Inputs(self.settings.get("inputs") or INPUT_STYLES.get(self.kind, "scaled"), self.logarithm).fit(
@@ -73,14 +81,14 @@ class Learner(BaseEstimator):
         if self.kind == "neural":
             self.layers_ = self._train(inputs, truth, check, is_late)
         elif self.kind == "kernel":
-            self.model_ = Similarity(**self.settings).fit(inputs, self._matrix(truth), is_late)
+            self.model_ = Similarity(**self.settings).fit(inputs, self._matrix(truth), is_late, fewest_rows)
         elif self.kind == "forest":
-            self.model_ = self._estimator(len(truth)).set_params(warm_start=True)
+            self.model_ = self._estimator(len(truth), fewest_rows).set_params(warm_start=True)
             for trees in (*range(TREES_AT_ONCE, self.settings["trees"], TREES_AT_ONCE), self.settings["trees"]):
                 is_late()  # It raises on Stop. Being late alone must not thin the forest.
                 self.model_.set_params(n_estimators=trees).fit(inputs, self._scaled(truth))
         else:
-            self.model_ = self._estimator(len(truth)).fit(inputs, self._scaled(truth))
+            self.model_ = self._estimator(len(truth), fewest_rows).fit(inputs, self._scaled(truth))
         return self
 
     def predict(self, features: pd.DataFrame) -> np.ndarray:
@@ -117,11 +125,11 @@ class Learner(BaseEstimator):
     def _matrix(self, truth: np.ndarray) -> np.ndarray:
         return (np.eye(self.classes)[truth] if self.classes else self._scaled(truth)[:, None]).astype(np.float32)
 
-    def _estimator(self, rows: int) -> Any:
+    def _estimator(self, rows: int, fewest_rows: int) -> Any:
         if self.kind == "forest":
             forest = ExtraTreesClassifier if self.classes else ExtraTreesRegressor
             # Leaves are what a forest's size grows with, and the model has to fit in a project.
-            leaf = max(self.settings["leaf"], rows * max(self.classes, 2) // 12_000)
+            leaf = max(self.settings["leaf"], fewest_rows, rows * max(self.classes, 2) // 12_000)
             return forest(
                 self.settings["trees"],
                 min_samples_leaf=leaf,
@@ -162,13 +170,19 @@ class Learner(BaseEstimator):
         return self._best_round(((error(layers), layers) for layers in rounds), 8, is_late)
 
     def _boost(
-        self, features: pd.DataFrame, truth: np.ndarray, check: Check | None, is_late: Callable[[], bool]
+        self,
+        features: pd.DataFrame,
+        truth: np.ndarray,
+        check: Check | None,
+        is_late: Callable[[], bool],
+        fewest_rows: int,
     ) -> str:
         objective = {0: "regression", 2: "binary"}.get(self.classes, "multiclass")
         settings: dict[str, Any] = {"objective": objective, "num_class": self.classes if self.classes > 2 else 1}
         settings |= {"seed": self.seed, "verbose": -1, "num_threads": 1, "force_col_wise": True, "deterministic": True}
         settings |= {"min_data_per_group": 20, "cat_smooth": 20} | self.settings
-        settings["min_data_in_leaf"] = min(self.settings.get("min_data_in_leaf", 20), max(len(truth) // 20, 2))
+        leaf = min(self.settings.get("min_data_in_leaf", 20), max(len(truth) // 20, 2))
+        settings["min_data_in_leaf"] = max(leaf, fewest_rows)
         del settings["rounds"]
         categories = [i for i, kind in enumerate(features.dtypes) if kind == "category"]
         data = lightgbm.Dataset(_codes(features), self._scaled(truth), categorical_feature=categories, params=settings)

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from stillroom.analysis.pooling import Things
 from stillroom.analysis.scoring import decide, poolable, pooled
 from stillroom.analysis.task import Task
 from stillroom.core.children import usable_cores
@@ -53,8 +54,9 @@ class Blend(BaseEstimator):
         self.sharpness = sharpness
         self.margins = margins
 
-    def fit(self, rows: pd.DataFrame) -> "Blend":
-        return fit_side_by_side(self, [rows], copy=False)[0]
+    def fit(self, rows: pd.DataFrame, things: Things | None = None) -> "Blend":
+        """With the rows' `things`, no feature, leaf or landmark is learned from only a few of them."""
+        return fit_side_by_side(self, [rows], copy=False, things=things)[0]
 
     def columns(self, among: list[str]) -> list[str]:
         used = set().union(*(member[0].columns(among) for member in self.members))
@@ -108,7 +110,7 @@ def from_recipe(recipe: dict[str, Any]) -> Blend:
     return Blend(task, members, weights, recipe["threshold"], recipe["sharpness"], recipe["margins"])
 
 
-def _usual(column: pd.Series) -> list[Any]:
+def usual_values(column: pd.Series) -> list[Any]:
     """Five values spread over the column, as plain data. A rare label would give a row away, so it becomes a gap."""
     values = column.dropna()[:: len(column) // 50_000 + 1]
     places = np.linspace(0.1, 0.9, 5)
@@ -123,22 +125,31 @@ def _usual(column: pd.Series) -> list[Any]:
     return [label if size >= 5 else None for label, size in zip(picked.index.tolist(), picked, strict=True)]
 
 
-def fit_side_by_side(model: Blend, tables: list[pd.DataFrame], copy: bool = True) -> list[Blend]:
+def fit_side_by_side(
+    model: Blend, tables: list[pd.DataFrame], copy: bool = True, things: Things | None = None
+) -> list[Blend]:
     """One fitted copy of the model for each table, keeping every core busy."""
     keys = [joblib.hash(member[0]) for member in model.members]
     distinct = {key: member[0] for key, member in zip(keys, model.members, strict=True)}
     blends = [clone(model) if copy else model for _ in tables]
     for blend, rows in zip(blends, tables, strict=True):
-        blend.usual_ = {name: _usual(rows[name]) for name in model.columns(list(rows.columns))}
+        blend.usual_ = {name: usual_values(rows[name]) for name in model.columns(list(rows.columns))}
         blend.features_ = [clone(features) for features in distinct.values()]
         blend.learners_ = [clone(member[-1]) for member in model.members]
         blend.uses_ = [list(distinct).index(key) for key in keys]
     truths = [model.task.truth(rows) for rows in tables]
     jobs = [(table, number) for table in range(len(tables)) for number in range(len(distinct))]
-    made = in_parallel(lambda job: blends[job[0]].features_[job[1]].fit_transform(tables[job[0]], truths[job[0]]), jobs)
-    frames = dict(zip(jobs, made, strict=True))
-    in_parallel(
-        lambda job: blends[job[0]].learners_[job[1]].fit(frames[job[0], blends[job[0]].uses_[job[1]]], truths[job[0]]),
-        [(table, number) for number in range(len(keys)) for table in reversed(range(len(tables)))],
-    )
+
+    def fit_features(job: tuple[int, int]) -> pd.DataFrame:
+        table, number = job
+        return blends[table].features_[number].fit_transform(tables[table], truths[table], things)
+
+    frames = dict(zip(jobs, in_parallel(fit_features, jobs), strict=True))
+
+    def fit_learner(job: tuple[int, int]) -> None:
+        table, number = job
+        frame = frames[table, blends[table].uses_[number]]
+        blends[table].learners_[number].fit(frame, truths[table], fewest_rows=things.enough_rows if things else 1)
+
+    in_parallel(fit_learner, [(table, number) for number in range(len(keys)) for table in reversed(range(len(tables)))])
     return blends

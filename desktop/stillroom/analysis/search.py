@@ -132,7 +132,12 @@ class Search:
 def _margins(truth: np.ndarray, predicted: np.ndarray) -> list[list[float]]:
     """Errors often grow with the amount, so each band of predictions has its own."""
     bands = np.array_split(np.argsort(predicted), int(np.clip(len(truth) // 120, 1, 25)))
-    return [[float(np.median(predicted[b])), *np.quantile(truth[b] - predicted[b], [0.1, 0.9]).tolist()] for b in bands]
+    return [margin_of(truth[band], predicted[band]) for band in bands]
+
+
+def margin_of(truth: np.ndarray, predicted: np.ndarray) -> list[float]:
+    """The usual prediction, and how far below and above their predictions 80% of the true values lay."""
+    return [float(np.median(predicted)), *np.quantile(truth - predicted, [0.1, 0.9]).tolist()]
 
 
 def search_models(

@@ -17,7 +17,7 @@ REACH = 3
 
 
 class Similarity(BaseEstimator):
-    """It keeps landmarks, each the average of several rows, so a shared model holds no row.
+    """It keeps landmarks, each the average of several rows.
 
     `power` is how sharply it favours the columns that matter. With `mixes`, it also learns sums of columns.
     """
@@ -25,7 +25,9 @@ class Similarity(BaseEstimator):
     def __init__(self, power: float, mixes: bool) -> None:
         self.power, self.mixes = power, mixes
 
-    def fit(self, inputs: np.ndarray, outcome: np.ndarray, may_stop: Callable[[], object] = bool) -> "Similarity":
+    def fit(
+        self, inputs: np.ndarray, outcome: np.ndarray, may_stop: Callable[[], object] = bool, fewest_rows: int = 1
+    ) -> "Similarity":
         """`outcome` has a column for each class, or one for the number. `may_stop` is called often, and may raise."""
         order = np.random.default_rng(SEED).permutation(len(inputs))
         self.centre_ = inputs.mean(axis=0)
@@ -36,7 +38,7 @@ class Similarity(BaseEstimator):
         self.view_, penalty = self._learn_view(inputs[studied], swings[studied], may_stop)
         may_stop()
         points = inputs @ self.view_
-        self.landmarks_ = _averages(points[order], max(ROWS_TO_A_LANDMARK, len(points) // MOST_LANDMARKS))
+        self.landmarks_ = _averages(points[order], max(ROWS_TO_A_LANDMARK, fewest_rows, len(points) // MOST_LANDMARKS))
         among = np.exp(-_distances(self.landmarks_, self.landmarks_))
         basis = _inverse_root(among + np.float32(1e-4) * np.eye(len(among), dtype=np.float32)).T
         features = np.exp(-_distances(points, self.landmarks_)) @ basis

@@ -94,11 +94,16 @@ def _time_ranks(rows: pd.DataFrame, task: Task) -> np.ndarray:
     return rows[task.by].rank(method="min", na_option="top").to_numpy() if task.by else np.arange(len(rows))
 
 
+def numbered(column: pd.Series) -> np.ndarray:
+    """Equal values share a number, and each gap has its own."""
+    numbers = pd.factorize(column)[0]
+    return np.where(numbers < 0, numbers.max() + np.cumsum(numbers < 0), numbers)
+
+
 def units_of(rows: pd.DataFrame, task: Task) -> np.ndarray:
     """Numbers the rows. Those of a group, or the copies of one row, share a number and must never be parted."""
     if task.split == "group":
-        units = pd.factorize(rows[task.by])[0]
-        return np.where(units < 0, units.max() + np.cumsum(units < 0), units)
+        return numbered(rows[task.by])
     units = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
     # With so few values that rows agree by chance, they are not copies.
     return np.arange(len(rows)) if units.max() < len(rows) / 2 else units

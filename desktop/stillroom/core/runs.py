@@ -198,6 +198,14 @@ class Result(Record):
     test_rows: int
 
 
+LEADING_SHARE = 0.05
+
+
+def leading_columns(reliance: dict[str, float]) -> list[str]:
+    """The few that a model relies on most. `reliance` gives each column's share, the largest first."""
+    return [name for name, share in reliance.items() if share >= LEADING_SHARE][:3]
+
+
 SHAREABLE = "shareable"
 """The stored variable that holds a model's coarser copy."""
 

@@ -1,22 +1,18 @@
 """Check: the chosen model meets the test rows, once, and is then fitted to all rows and kept."""
 
-from typing import Any
-
-from stillroom.core.measures import MEASURES
-from stillroom.core.runs import Model, Result
+from stillroom.core.runs import Model, leading_columns
 from stillroom.core.wording import figure, listed, percent, quoted, unused_name
 from stillroom.stages.exploration import effect_in_words
+from stillroom.stages.shareable import provenance_of, with_shareable
+from stillroom.stages.verdict import has_learned, result_of, score_finding
 from stillroom.stages.work import Work, first_chart, listing
 
-FEW_TEST_ROWS = 30
-FEW_OF_A_CLASS = 5
 COLUMNS_WEIGHED = 16
 MOST_BAGS = 3
 
 
 async def check(work: Work) -> None:
     framing = work.run.framing
-    measure = MEASURES[work.run.framing.measure]
     # Spare time goes on fitting each learner again with other seeds, as their average is steadier.
     refit = work.facts_of("modelling")["refit_seconds"]
     bags = max(min(int(0.6 * (work.seconds_left - 3) / refit), MOST_BAGS), 1)
@@ -42,7 +38,7 @@ async def check(work: Work) -> None:
         store=("reliance",),
     )
     reliance = {row["column"]: row["share"] for row in await work.records("reliance")}
-    leading = [name for name in reliance if reliance[name] >= 0.05][:3]
+    leading = leading_columns(reliance)
     directions = await work.cell(
         "See which way they act",
         f"directions = direction_charts(tested, test, {listing(leading)})",
@@ -57,15 +53,9 @@ async def check(work: Work) -> None:
         store=("worst",),
     )
 
-    low, high = figures["interval"]
-    learned = measure.beats(low if measure.higher_is_better else high, figures["baseline"])
-    work.summary = _headline(work, figures, learned)
-    work.find(
-        f"{measure.name} ({measure.meaning}) is {measure.shown(figures['score'])} on {figures['rows']:,} test rows, "
-        f"with a 95% interval from {measure.shown(low)} to {measure.shown(high)}. "
-        f"A naive guess gives {measure.shown(figures['baseline'])}.",
-        "good" if learned else "warning",
-    )
+    learned, result = has_learned(framing, figures), result_of(framing, figures)
+    work.summary = result.headline
+    work.findings.append(score_finding(framing, figures))
     if learned and leading:
         among = f" Only the {COLUMNS_WEIGHED} strongest columns were weighed." if len(ranked) > COLUMNS_WEIGHED else ""
         work.find(f"It relies most on {listed(map(quoted, leading))}.{among}")
@@ -85,39 +75,15 @@ async def check(work: Work) -> None:
         work.find(f"It predicts {quoted(sought)} above a probability of {percent(figures['threshold'])}, {cut}.")
 
     work.facts |= figures | {"reliance": reliance, "learned": learned}
-    work.model = Model(
+    model = Model(
         run=work.run.id,
         visit=work.visit.id,
         name=unused_name(f"{framing.target} model", (model.name for model in work.project.models.all())),
-        result=Result(
-            headline=work.summary,
-            score=figures["score"],
-            interval=(low, high),
-            baseline=figures["baseline"],
-            test_rows=figures["rows"],
-        ),
+        result=result,
         columns=used,
         blob=fitted.stored["model"],
         recipe=await work.kernel.value("model.recipe()"),
         libraries=await work.kernel.call("libraries"),
+        read=provenance_of(work, used),
     )
-
-
-def _headline(work: Work, figures: dict[str, Any], learned: bool) -> str:
-    few = figures["rows"] < FEW_TEST_ROWS or (
-        work.run.framing.problem == "binary" and figures["smallest_class"] < FEW_OF_A_CLASS
-    )
-    caution = " The test rows are too few to rely on this." if few else ""
-    if not learned:
-        return f"Nothing was learned: on the test rows the model is not clearly better than guessing.{caution}"
-    if rare := figures.get("rare"):
-        return (
-            f"Review the top {rare['review']:,} of {figures['rows']:,} rows and find {rare['found']:,} of the "
-            f"{rare['cases']:,} cases; a random pick finds "
-            f"{rare['cases'] * rare['review'] / figures['rows']:.0f}.{caution}"
-        )
-    plain, naive = figures["plain"], figures["plain_baseline"]
-    if work.run.framing.problem == "regression":
-        return f"Off by {figure(plain)} on average; a naive guess is off by {figure(naive)}.{caution}"
-    times = f"{plain * 100:.1f}" if 0.99 < plain < 1 else f"{plain * 100:.0f}"
-    return f"Right {times} times in 100; guessing gives {naive * 100:.0f}.{caution}"
+    work.model = await with_shareable(work, model, reliance)

@@ -12,7 +12,8 @@ FATES = RELOADED, REPLAYED, LOST = "Reloaded", "Worked out again", "Lost"
 
 
 def ledger_cells(project: Project, visit: Visit) -> list[Cell]:
-    return [cell for cell in project.cells.of(visit.id) if cell.variables]
+    """Those that make variables. An outline's cells have no code, and only show charts."""
+    return [cell for cell in project.cells.of(visit.id) if cell.variables and cell.code]
 
 
 def are_accepted(project: Project, visits: list[Visit]) -> bool:

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from stillroom.core.consent import set_accepted
+from stillroom.core.errors import BadInput
 from stillroom.core.runs import Cell, Model, Output
+from stillroom.core.wording import quoted
 from stillroom.kernel.outputs import gather
 from stillroom.kernel.process import CellFailed, Kernel
 from stillroom.project.project import Project
@@ -20,7 +22,12 @@ TOLERANCE = 1e-6
 
 
 def replayable(project: Project, model: Model) -> list[Cell]:
-    """Its cells, with what the time budget led to spelled out in place of the searches. Every seed is 0."""
+    """Its cells, with what the time budget led to spelled out in place of the searches. Every seed is 0.
+
+    An outline came without its code, and has none.
+    """
+    if project.runs[model.run].is_outline:
+        return []
     visits = project.visits_behind(model)
     cells = [
         cell
@@ -63,6 +70,8 @@ def _figures(outputs: list[Output]) -> list[Any]:
 
 
 async def rerun(project: Project, model: Model, kernel: Kernel, table: Path) -> list[dict[str, Any]]:
+    if project.runs[model.run].is_outline:
+        raise BadInput(f"{quoted(model.name)} was shared without its code, so it cannot be repeated.")
     shutil.copyfile(table, kernel.folder / TABLE_FILE)
     pairs: list[tuple[str, Any, Any]] = []
     try:

@@ -41,6 +41,12 @@ def drift(column: Column, rows: int, values: pa.ChunkedArray) -> Iterator[str]:
                 f"{name} has shifted: it averages {measured(numbers.mean())}, and averaged "
                 f"{measured((column.total or 0) / before)}."
             )
+    elif column.type in NUMERIC and column.low is not None and column.high is not None:
+        # A table that was shared without its rows has a range and no histogram.
+        numbers = filled.to_numpy().astype(float)
+        outside = float(np.mean((numbers < column.low) | (numbers > column.high)))
+        if outside > least:
+            yield f"{name} is outside {measured(column.low)} to {measured(column.high)} in {percent(outside)} of rows."
     elif column.type == "text" and column.common:
         shares = {
             value: (pc.sum(pc.equal(filled, value)).as_py() / len(filled), count / before)

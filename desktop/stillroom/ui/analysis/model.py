@@ -90,6 +90,8 @@ class ModelView(QStackedWidget):
         self.page.show_only(heading)
         if run.framing.goal:
             add(self.page.box, label(f"Your goal: {run.framing.goal}", "muted"))
+        if run.is_outline:
+            add(self.page.box, label("A coarser copy of the sender’s model. The score is the copy’s own.", "muted"))
         if self._session.workspace.analyses.is_out_of_date(run):
             add(self.page.box, notice("Out of date: the table has changed since this model learned from it."))
         tiles = {
@@ -115,6 +117,10 @@ class ModelView(QStackedWidget):
             **({"Cut": lambda: CutChooser(self._session, model)} if run.framing.problem == "binary" else {}),
             "Compare": partial(self._comparison, model),
         }
+        if run.is_outline:  # The counts behind each cut are those of the full model.
+            sections.pop("Cut", None)
+        if not project.has_rows(project.version_behind(model)):
+            del sections["What If"]
         self.sections = having(QTabBar(), expanding=False, drawBase=False, accessibleName="Section")
         content = column()
 

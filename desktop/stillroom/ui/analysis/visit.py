@@ -54,9 +54,9 @@ class CellCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._outputs = column()
-        code = Fold("Code", lambda: cell_editor(cell.code, lambda code: run(code, cell)))
+        code = [Fold("Code", lambda: cell_editor(cell.code, lambda code: run(code, cell)))] if cell.code else []
         title = label(cell.title + AUTHORS.get(cell.author, ""), "muted")
-        self.setLayout(column(title, self._outputs, code, gap=6, margin=12))
+        self.setLayout(column(title, self._outputs, *code, gap=6, margin=12))
         self.settle(cell)
 
     def append(self, output: Output) -> None:
@@ -85,8 +85,11 @@ class VisitPage(Page):
             self.cards = {}
             self._top = column()
             self._cells = column(gap=12)
-            own = Fold("Add a Cell", lambda: cell_editor("", lambda code: self._run(code, None)))
-            self.show_only(self._top, self._cells, own)
+            if visit and self._session.project.runs[visit.run].is_outline:
+                ending: QWidget = label("This analysis was shared without its code and variables.", "small")
+            else:
+                ending = Fold("Add a Cell", lambda: cell_editor("", lambda code: self._run(code, None)))
+            self.show_only(self._top, self._cells, ending)
             self.verticalScrollBar().setValue(0)
             self.visit = None
         if not visit:

@@ -50,6 +50,8 @@ class Predictor:
         prepared = project.visits_behind(model)["preprocessing"]
         if not project.has_rows(version):
             raise BadInput(f"{cannot}, and the project was shared without the rows to fit it again.")
+        if project.runs[model.run].is_outline:
+            raise BadInput(f"{cannot}, and it was shared without its recipe. Build a model from the table instead.")
         if not are_accepted(project, [prepared]):
             raise BadInput(
                 f"{cannot}. To fit it again, its cells have to run: allow that with Project > Repeat and Compare."
