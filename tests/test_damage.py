@@ -77,6 +77,8 @@ def test_every_table_that_holds_work_has_checksums(workspace):
         ("UPDATE messages SET id = 99 WHERE id = 1", "A message of the chat “", "A message of the chat “"),
         ("DELETE FROM chats WHERE id = 1", "A chat", "The name of a chat."),
         ("DELETE FROM cells WHERE id = 2", "The analysis of “late”", "The analysis of “late”"),
+        ("UPDATE checksums SET owner = 99 WHERE place = 'cells' AND key = 2", "An analysis", "The analysis of “late”"),
+        ("UPDATE checksums SET owner = x'00' || owner WHERE place = 'writes'", "An analysis", None),
         ("UPDATE lessons SET body = CAST(x'ff' AS TEXT)", "A lesson", "A lesson."),
     ],
 )
@@ -86,7 +88,7 @@ def test_damage_is_named_and_so_is_what_recovery_loses(path, tmp_path, change, p
     with closing(project.database):
         assert faults_in(project)[0].startswith(part)
     lost = recover(path, tmp_path / "new.stillroom")
-    assert any(line.startswith(loss) for line in lost), lost
+    assert any(line.startswith(loss) for line in lost) if loss else lost == [], lost
     assert looked_at(tmp_path / "new.stillroom")[0] == []
 
 

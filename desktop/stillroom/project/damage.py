@@ -58,7 +58,7 @@ def describe(connection: sqlite3.Connection, row: Row) -> str:
         if row.table == "blobs":
             return _describe_blob(connection, row.owner)
         if row.table in ("checkpoints", "writes"):
-            return _describe_record(connection, "runs", int(row.owner.removeprefix("run-")))
+            return _describe_record(connection, "runs", int(str(row.owner).removeprefix("run-")))
         if row.table == "messages":
             return f"a message of {_describe_record(connection, 'chats', row.owner)}"
         if row.table in OWNERS:

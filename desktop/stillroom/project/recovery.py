@@ -131,7 +131,7 @@ def _is_whole(project: Project, run: Run, blobs: set[str], losses: Losses) -> bo
     parts |= {("cells", visit.id) for visit in visits}
     if run.status != "done":  # A finished run never reads where it stood.
         parts |= {("checkpoints", f"run-{run.id}"), ("writes", f"run-{run.id}")}
-    has_lost_a_part = any((row.table, row.owner) in parts for row in losses.rows)
+    has_lost_a_part = any((row.table, row.owner) in parts for row in losses.suspects | set(losses.rows))
     has_its_visits = {model.visit for model in models} <= {visit.id for visit in visits}
     return needed <= blobs and has_its_visits and not has_lost_a_part
 

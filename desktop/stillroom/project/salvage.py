@@ -29,6 +29,8 @@ MOST_MISSES = 2000
 class Losses:
     rows: dict[Row, str] = field(default_factory=dict)
     """Each row that is known to be lost, with what it was part of."""
+    suspects: set[Row] = field(default_factory=set)
+    """The rows that were not copied. Where a row and its checksum disagree on which row it is, both are here."""
     uncounted: set[str] = field(default_factory=set)
     """The tables that lost rows of which nothing is known."""
     unchecked: set[str] = field(default_factory=set)
@@ -124,9 +126,11 @@ class _TableCopy:
                 kept.add(row)
             except sqlite3.IntegrityError:
                 lost.add(row)
-        # A row whose id is damaged is both missing and a stranger, and counts once.
-        lost = (set(self._expected) - kept) or (lost - kept)
-        self._losses.rows |= {row: describe(self._damaged, row) for row in sorted(lost, key=repr)}
+        missing = set(self._expected) - kept
+        lost = (lost - kept) | missing
+        self._losses.suspects |= lost
+        # A row whose id is damaged is both missing and a stranger, and is told once.
+        self._losses.rows |= {row: describe(self._damaged, row) for row in sorted(missing or lost, key=repr)}
         if self._had_gaps and not self._knows_every_row:
             self._losses.uncounted.add(self._table)
         if self._has_checksums and kept - set(self._expected):
