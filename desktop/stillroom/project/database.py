@@ -39,7 +39,7 @@ class Database:
                 raise BadInput(f"{path} cannot be made, as {refusal}.")
             if self.is_new:
                 make_project(path)
-            connection = connect(path, writable=not refusal, for_a_look=read_only)
+            connection = connect(path, writable=not refusal)
         except BaseException:
             locking.let_go(held)
             raise

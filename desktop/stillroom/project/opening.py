@@ -55,7 +55,7 @@ def make_project(path: Path) -> None:
         raise BadInput(f"{path} cannot be made: {error}.") from error
 
 
-def connect(path: Path, writable: bool, for_a_look: bool = False) -> sqlite3.Connection:
+def connect(path: Path, writable: bool) -> sqlite3.Connection:
     """A connection to the project in today's format. Raises NotWhole for a file that must not be written to."""
     connection = None
     try:
@@ -64,7 +64,7 @@ def connect(path: Path, writable: bool, for_a_look: bool = False) -> sqlite3.Con
         connection.execute("BEGIN")  # No other process can commit while the file is looked over.
         version = _format_of(connection, path)
         _refuse_cut(connection, path)
-        if writable and not for_a_look:
+        if writable:
             _refuse_damaged(connection, path, version)
         connection.rollback()
         if version < len(MIGRATIONS):
