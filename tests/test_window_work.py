@@ -127,7 +127,9 @@ def test_a_colleagues_file(in_window, tmp_path):
         command(window, "Share a Copy…")
         sharing = await dialog(window, ShareDialog)
         sharing.parts["rows"].setChecked(False)
-        await until(lambda: "Charts and summaries show real figures" in texts(sharing))
+        assert not sharing.save.isEnabled()
+        await until(lambda: "the names, types and rounded ranges" in texts(sharing) and sharing.save.isEnabled())
+        assert "Stays behind" in texts(sharing) and "The analysis of “late”. It was built by an" in texts(sharing)
         sharing.write(tmp_path / "copy.stillroom")
         await until(lambda: (tmp_path / "copy.stillroom").exists() and not window.jobs.busy)
 
@@ -140,8 +142,7 @@ def test_a_colleagues_file(in_window, tmp_path):
         await until(lambda: not session.project.models.ids() and not window.jobs.busy)
         drop(window, tmp_path / "copy.stillroom")
         await until(lambda: window.windowTitle().startswith("copy") and not window.jobs.busy)
-        command(window, "Model")
-        await until(lambda: "late" in texts(window.panes.model))
+        assert window.panes.session.version.names == ["id", "zone", "amount", "late"]
 
     in_window(scenario)
 

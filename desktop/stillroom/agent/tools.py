@@ -10,6 +10,7 @@ from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.policy import require
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import Visit
 from stillroom.core.settings import Settings
 from stillroom.stages.bench import Bench, outcome_of
@@ -54,7 +55,7 @@ async def run_python(code: str, *, bench: Bench, ledger: list[Visit]) -> Outcome
     needed = (bench.variables(ledger) - {"tables"}) & set(re.findall(r"\w+", code))
     outcome = outcome_of(code, await bench.run(code, ledger if needed else [], fresh=True))
     read = [version.id for name, version in bench.versions().items() if name in code]
-    return outcome.changed(versions=read)
+    return outcome.changed(read=Provenance.of_whole(read))
 
 
 def add_column(table: str, name: str, formula: str, *, add_step: AddStep) -> Outcome:

@@ -113,14 +113,20 @@ def forecast(
     model: ModelName = None,
 ) -> None:
     """Forecast a column, with 80% intervals."""
-    from stillroom.workspace.studies.forecasts import Wanted, column_term, make_forecast
+    from stillroom.core.studies import ForecastStudy
+    from stillroom.workspace.studies.forecasts import column_term, make_forecast
 
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)
         check_output(out, workspace.tables.source_files())
         when, what = (column_term(workspace, dataset.name, name) for name in (time, value))
         each = column_term(workspace, dataset.name, group) if group else None
-        made = make_forecast(workspace, Wanted(when, what, each, horizon, period or "", "mean" if average else "sum"))
+        made = make_forecast(
+            workspace,
+            ForecastStudy(
+                time=when, value=what, group=each, ahead=horizon, unit=period or "", how="mean" if average else "sum"
+            ),
+        )
         outcome = made.reply.outcome
         assert outcome
         if not group:

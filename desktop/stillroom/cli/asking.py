@@ -49,6 +49,7 @@ def ask(
     from stillroom.core.chats import Reply
     from stillroom.core.events import Event, Replying
     from stillroom.workspace.chat.turns import Turn, nobody_to_ask
+    from stillroom.workspace.sharing.receiving import waiting_for_acceptance
 
     shown = Reply(status="unsure", text="")
 
@@ -91,6 +92,8 @@ def ask(
         "persona": persona,
     }
     with opened(project, model=model, server=server, server_model=server_model, **settings) as workspace:
+        if waiting := waiting_for_acceptance(workspace):
+            say(waiting, aside=True)
         workspace.project.events.listeners.append(stream)
         wait_for(workspace, converse)
 

@@ -1,6 +1,8 @@
 """Commands that take things out of a project: remove, share and unlock."""
 
 import os
+import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,7 @@ from stillroom.cli.terminal import (
     wait_for,
 )
 from stillroom.core.errors import BadInput
+from stillroom.core.wording import find_name, named, quoted
 
 PASSPHRASE = "STILLROOM_PASSPHRASE"
 
@@ -25,23 +28,33 @@ PASSPHRASE = "STILLROOM_PASSPHRASE"
 def remove(
     project: ProjectFile,
     name: Annotated[str, typer.Argument(help="A table or a document.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask, even if other tables go with it.")] = False,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
     """Remove a table or a document, and all that was copied from it. This cannot be undone."""
-    import sys
-
-    from stillroom.project.removal import Removal
+    from stillroom.workspace.sharing.removing import plan_removal
 
     with opened(project, model=model) as workspace:
-        removal = Removal.of(workspace.project, workspace.item(name))
+        item = workspace.item(name)
+        removal = plan_removal(workspace.project, workspace.tables, item)
         names = removal.names
+        others = [table.name for table in removal.tables if table != item]
+        can_ask = sys.stdin.isatty() and not json
+        if others and not (yes or can_ask):
+            raise BadInput(
+                f"{named(others)} {'was' if len(others) == 1 else 'were'} made from {quoted(item.name)}, and would go "
+                "too. Nothing was removed. To remove them all, add --yes."
+            )
         say("\n".join(["This goes:", *removal.consequences(), *removal.warnings()]), aside=True)
-        if sys.stdin.isatty() and not json:
+        if can_ask and not yes:
             typer.confirm("Remove it for good?", abort=True, err=True)
         wait_for(workspace, lambda: workspace.remove(removal))
-    print_json({"removed": names}) if json else say(f"Removed {', '.join(names)}.")
+    if json:
+        print_json({"removed": names})
+    else:
+        say(f"Removed {', '.join(names)}.")
 
 
 def share(
@@ -55,34 +68,38 @@ def share(
     model: ModelName = None,
 ) -> None:
     """Write a copy to give away. It is encrypted if STILLROOM_PASSPHRASE is set."""
-    from stillroom.core.wording import find_name
-    from stillroom.workspace import sharing
+    from stillroom.workspace.sharing import giving
+    from stillroom.workspace.sharing.choices import Sharing, Treatment, removed_columns
 
-    choice = sharing.Sharing(passphrase=os.environ.get(PASSPHRASE, ""))
+    choice = Sharing(passphrase=os.environ.get(PASSPHRASE, ""))
     for part in without or []:
         setattr(choice, find_name(part, ["chats", "documents", "rows"], "part"), False)
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
+        shelves = workspace.project
         columns = {
-            f"{d.name}.{name}": (d.name, name)
-            for d in workspace.project.datasets.all()
-            for name in workspace.project.versions[d.version].names
+            f"{dataset.name}.{name}": (dataset.name, name)
+            for dataset in shelves.datasets.all()
+            for name in shelves.versions[dataset.version].names + removed_columns(shelves, dataset)
         }
-        for way, names in (("drop", drop), ("pseudonymise", pseudonymise)):
-            for table, column in (columns[find_name(name, list(columns), "column")] for name in names or []):
-                choice.columns.setdefault(table, {})[column] = way
-        say(
-            "\n".join(line for lines in sharing.what_goes_along(workspace.project, choice) for line in lines),
-            aside=True,
-        )
-        path = sharing.share(workspace, out, choice, progress)
-    print_json({"files": [str(path)]}) if json else say(f"Wrote {path}.")
+        treatments: dict[Treatment, list[str] | None] = {"pseudonymise": pseudonymise, "drop": drop}
+        for treatment, names in treatments.items():
+            for name in names or []:
+                table, column = columns[find_name(name, list(columns), "column")]
+                choice.columns.setdefault(table, {})[column] = treatment
+        path, manifest = giving.share(workspace, out, choice, progress)
+    for heading, lines in manifest.sections().items():
+        say("\n  ".join([f"{heading}:", *lines]), aside=True)
+    if json:
+        print_json({"files": [str(path)]} | asdict(manifest))
+    else:
+        say(f"Wrote {path}.")
 
 
 def unlock(file: Path, out: Path, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """Decrypt a shared copy with STILLROOM_PASSPHRASE."""
-    from stillroom.workspace import sharing
+    from stillroom.workspace.sharing import giving
 
     if not os.environ.get(PASSPHRASE):
         raise BadInput(f"Put the passphrase in {PASSPHRASE}.")
-    sharing.unlock(file, os.environ[PASSPHRASE], out)
+    giving.unlock(file, os.environ[PASSPHRASE], out)
     print_json({"files": [str(out)]}) if json else say(f"Wrote {out}.")

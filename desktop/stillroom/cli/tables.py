@@ -92,7 +92,11 @@ def add(
 
 def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """List what a project holds."""
+    from stillroom.workspace.sharing.receiving import waiting_for_acceptance
+
     with opened(project, read_only=True, model=model) as workspace:
+        if waiting := waiting_for_acceptance(workspace):
+            say(waiting, aside=True)
         shelves = workspace.project
         versions = {dataset.name: shelves.versions[dataset.version] for dataset in shelves.datasets.all()}
         held: dict[str, list[dict[str, Any]]] = {

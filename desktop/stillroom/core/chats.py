@@ -5,8 +5,10 @@ from typing import Any, Literal
 from stillroom.core.chart import Chart
 from stillroom.core.documents import Citation
 from stillroom.core.plans import Plan
+from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
 from stillroom.core.runs import Output
+from stillroom.core.studies import Study
 
 
 class Outcome(Record):
@@ -22,13 +24,18 @@ class Outcome(Record):
     chart: Chart | None = None
     picture: str = ""
     """A free-form figure, as a PNG in Base64."""
-    versions: list[int] = []
+    read: Provenance = Provenance()
     conditions: str = ""
     """The filters and limits that the code applied. Their numbers may be quoted."""
     plan: Plan | None = None
+    study: Study | None = None
     citations: list[Citation] = []
     addresses: list[tuple[str, str]] = []
     """Pages of the web, each with its title."""
+
+    @property
+    def versions(self) -> list[int]:
+        return self.read.versions
 
 
 class Step(Record):
@@ -71,6 +78,8 @@ class Option(Record):
     text: str
     plan: Plan | None = None
     message: str = ""
+    then_ask: str = ""
+    """The question that is asked again once `message` has taught a formula."""
     step: Request | None = None
     citations: list[Citation] = []
 
@@ -90,6 +99,8 @@ class Reply(Record):
     plan: list[Task] = []
     steps: list[Step] = []
     ending: Literal["finished", "out of steps", "errors", "refused", "stopped", "failed"] = "finished"
+    read: Provenance | None = None
+    """All that it was made from. With none, it counts as holding anything that was in the project."""
     engine: str = ""
     seconds: float = 0
 
@@ -106,6 +117,8 @@ class Permission(Record):
 
 class Chat(Stored):
     name: str
+    named_after: int = 0
+    """The message whose words are its name. It is 0 for any other name."""
 
 
 class Message(Stored):
@@ -114,8 +127,8 @@ class Message(Stored):
     text: str
     reply: Reply | None = None
     run: int | None = None
-    read: list[str] = []
-    """What it may hold copies of, such as "version 3" or "document 2"."""
+    read: Provenance = Provenance()
+    """What it may hold copies of. A question has the same as its reply."""
     pinned: int = 0
     """Its place in the report, from 1."""
     title: str = ""

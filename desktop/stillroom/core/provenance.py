@@ -6,6 +6,8 @@ from stillroom.core.record import Record
 
 FEWEST = 5
 """A copy without rows describes no fewer people or things than this."""
+NO_ROWS = 2**31
+"""The smallest group of something that names columns and holds nothing of their rows."""
 
 
 class TableRead(Record):

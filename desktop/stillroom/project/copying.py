@@ -5,6 +5,7 @@ from typing import Any
 
 from stillroom.core.chats import Chat
 from stillroom.core.documents import Document
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import Model
 from stillroom.core.wording import unused_name
 from stillroom.project.project import Project
@@ -56,7 +57,9 @@ class Copier:
             if ("source", version.source) not in self._made:
                 source = self._theirs.sources[version.source]
                 blobs = {part: self._blob(getattr(source, part)) for part in ("text", "rows", "misfits")}
-                self._made["source", source.id] = self._ours.sources.add(source.changed(made_from=[], **blobs)).id
+                self._made["source", source.id] = self._ours.sources.add(
+                    source.changed(made_from=Provenance(), **blobs)
+                ).id
             self._made["version", id] = self._ours.versions.add(
                 version.changed(source=self._made["source", version.source], table=table, steps=steps)
             ).id

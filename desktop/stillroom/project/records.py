@@ -4,9 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from stillroom.core.provenance import Provenance
 from stillroom.core.record import Stored
 from stillroom.tables.records import Column, Receipt
 from stillroom.tables.steps import Step
+from stillroom.tables.steps.two_tables import TwoTables
 
 
 class Source(Stored):
@@ -17,8 +19,8 @@ class Source(Stored):
     text: str
     rows: str
     misfits: str
-    made_from: list[str] = []
-    """For a saved result: what it was copied from, such as "version 3" or "document 2"."""
+    made_from: Provenance = Provenance()
+    """For a saved result: what it was worked out from."""
 
 
 class Version(Stored):
@@ -35,8 +37,18 @@ class Version(Stored):
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def others(self) -> list[int]:
+        """The versions of other tables that its steps read."""
+        return [step.other for step in self.steps if isinstance(step, TwoTables)]
+
     def column(self, name: str) -> Column:
         return self.columns[self.names.index(name)]
+
+
+def source_owners(versions: list[Version]) -> dict[int, int]:
+    """For each source, the table that it was added as. Tables that steps made from that one share its source."""
+    return {version.source: version.table for version in sorted(versions, key=lambda each: -each.id)}
 
 
 class Dataset(Stored):
@@ -59,6 +71,7 @@ class Lesson(Stored):
     table: str = ""
     origin: str = ""
     retired: bool = False
+    read: Provenance = Provenance()
 
 
 class Note(Stored):

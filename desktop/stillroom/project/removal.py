@@ -1,19 +1,25 @@
 """Taking a table or a document out of the file, with all that was copied from it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from stillroom.core.chats import Message, Reply
 from stillroom.core.documents import Document
 from stillroom.core.errors import StillroomError
-from stillroom.core.runs import Run
+from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.runs import Cell, Run
 from stillroom.core.wording import counted, quoted
 from stillroom.project.opening import backups_of
 from stillroom.project.project import Project
-from stillroom.project.records import Dataset, Lesson, Version
+from stillroom.project.records import Dataset, Lesson, Version, source_owners
+from stillroom.project.typed import exchanges_in, repeats_a_mention
 
 BLANK = "(Removed)"
+
+
+def _mentions_nothing(text: str) -> bool:
+    return False
 
 
 @dataclass
@@ -24,100 +30,208 @@ class Removal:
     documents: list[Document] = field(default_factory=list)
     tables: list[Dataset] = field(default_factory=list)
     versions: list[Version] = field(default_factory=list)
+    """Those of the tables that go, and earlier or undone versions of other tables that hold their rows."""
     runs: list[Run] = field(default_factory=list)
-    replies: list[Message] = field(default_factory=list)
-    lessons: list[Lesson] = field(default_factory=list)
+    mentions: Callable[[str], bool] = _mentions_nothing
+    """Whether typed text holds a value that goes."""
 
     @classmethod
     def of(cls, project: Project, *items: Dataset | Document) -> "Removal":
         documents = [item for item in items if isinstance(item, Document)]
-        ids = {i.id for i in items if isinstance(i, Dataset)}
-        versions = project.versions.all()
-        made_from = {source.id: source.made_from for source in project.sources.all()}
-        readers = {version.source: version.table for version in reversed(versions)}
+        tables = {item.id for item in items if isinstance(item, Dataset)}
+        datasets = project.datasets.all()
         while True:
-            gone = {f"document {d.id}" for d in documents} | {f"version {v.id}" for v in versions if v.table in ids}
-            copies = {
-                version.table
-                for version in versions
-                if readers[version.source] in ids
-                or gone
-                & {*made_from[version.source], *(f"version {getattr(step, 'other', 0)}" for step in version.steps)}
-            }
-            if copies <= ids:
+            versions = _versions_that_hold(project, tables, {document.id for document in documents})
+            gone = {version.id for version in versions}
+            dependent = {dataset.id for dataset in datasets if dataset.version in gone}
+            if dependent <= tables:
                 break
-            ids |= copies
-        tables = [dataset for dataset in project.datasets.all() if dataset.id in ids]
-        runs = [run for run in project.runs.all() if f"version {run.framing.version}" in gone]
-        replies = [m for m in project.messages.all() if gone & set(m.read) or m.run in {run.id for run in runs}]
-        lessons = [lesson for lesson in project.lessons.all() if lesson.table in {dataset.name for dataset in tables}]
-        return cls(project, documents, tables, [v for v in versions if v.table in ids], runs, replies, lessons)
+            tables |= dependent
+        runs = [run for run in project.runs.all() if run.framing.version in gone]
+        return cls(project, documents, [dataset for dataset in datasets if dataset.id in tables], versions, runs)
 
     @property
     def names(self) -> list[str]:
         models = [model for run in self.runs for model in self.project.models.of(run.id)]
         return [d.name for d in self.documents] + [t.name for t in self.tables] + [m.name for m in models]
 
+    def _holds_a_copy(self, read: Provenance) -> bool:
+        versions = {version.id for version in self.versions}
+        documents = {document.id for document in self.documents}
+        return bool(versions & set(read.versions) or documents & set(read.documents))
+
+    def messages(self) -> list[Message]:
+        """A reply goes with its question. A question that only names a value in passing goes alone."""
+        runs = {run.id for run in self.runs}
+        found = []
+        for exchange in exchanges_in(self.project.messages.all()):
+            is_copy = any(self._holds_a_copy(message.read) or message.run in runs for message in exchange.messages)
+            if is_copy:
+                found += exchange.messages
+            elif exchange.question and self.mentions(exchange.question.text):
+                found += exchange.messages if repeats_a_mention(exchange.answer, self.mentions) else [exchange.question]
+        return found
+
+    def lessons(self) -> list[Lesson]:
+        tables = {dataset.name for dataset in self.tables}
+        return [
+            lesson
+            for lesson in self.project.lessons.all()
+            if lesson.table in tables or self._still_read(lesson) is None or self.mentions(lesson.value)
+        ]
+
+    def _still_read(self, lesson: Lesson) -> Provenance | None:
+        """A lesson outlives the version that it was taught on, if the table still has its columns."""
+        gone = {version.id: version for version in self.versions}
+        tables = []
+        for read in lesson.read.tables:
+            if read.version not in gone:
+                tables.append(read)
+                continue
+            dataset = self.project.datasets[gone[read.version].table]
+            if dataset in self.tables or read.columns is None:
+                return None
+            if not set(read.columns) <= set(self.project.versions[dataset.version].names):
+                return None
+            tables.append(TableRead(version=dataset.version, columns=read.columns))
+        return lesson.read.changed(tables=tables)
+
+    def _cells(self) -> list[Cell]:
+        """Those of other analyses that are not Stillroom's own, as they could read any table."""
+        runs = {run.id for run in self.runs}
+        added = [cell for cell in self.project.cells.all() if self.versions and cell.author != "stillroom"]
+        return [cell for cell in added if self.project.visits[cell.visit].run not in runs]
+
     def consequences(self) -> list[str]:
         lines = [f"The document {quoted(document.name)}." for document in self.documents]
         lines += [f"The table {quoted(dataset.name)}, with its steps and earlier versions." for dataset in self.tables]
+        for dataset in self._shortened_tables():
+            count = sum(version.table == dataset.id for version in self.versions)
+            lines.append(f"{counted(count, 'earlier or undone version')} of {quoted(dataset.name)}, which stays.")
         lines += [f"The analysis of {quoted(run.framing.target)}, and its model." for run in self.runs]
-        if self.replies:
-            lines.append(f"{counted(len(self.replies), 'reply', 'replies')} in the chats, with their questions.")
-        return lines + ([f"{counted(len(self.lessons), 'lesson')}."] if self.lessons else [])
+        if messages := self.messages():
+            lines.append(f"{counted(len(messages), 'message')} in the chats.")
+        if notes := [note for note in self.project.notes.all() if self.mentions(note.text)]:
+            lines.append(f"{counted(len(notes), 'note')} with one of its values.")
+        if cells := self._cells():
+            lines.append(f"The output of {counted(len(cells), 'added cell')}, and any that names one of its values.")
+        if lessons := self.lessons():
+            lines.append(f"{counted(len(lessons), 'lesson')}.")
+        return lines
 
     def warnings(self) -> list[str]:
         return [f"The backup {path.name} may still hold it." for path in backups_of(self.project.path)]
 
+    def _shortened_tables(self) -> list[Dataset]:
+        """Those that stay, and lose some of their history."""
+        ids = {version.table for version in self.versions} - {dataset.id for dataset in self.tables}
+        return [dataset for dataset in self.project.datasets.all() if dataset.id in ids]
+
     def apply(self) -> None:
         project = self.project
-        subjects = {f"table {each.id}" for each in self.tables} | {f"document {each.id}" for each in self.documents}
-        subjects |= {f"run {run.id}" for run in self.runs} | {
-            f"model {m.id}" for run in self.runs for m in project.models.of(run.id)
-        }
         with project.transaction():
-            blank_replies(project, self.replies)
+            messages = self.messages()
+            self._blank_history_and_notes(messages)
+            self._blank_messages(messages)
+            self._blank_typed_text()
+            self._remove_lessons_and_jobs()
             for run in self.runs:
                 remove_run(project, run)
             for document in self.documents:
                 project.database.rows("DELETE FROM contents WHERE owner = ?", document.id)
                 project.documents.remove(document)
-            jobs = [job for job in project.jobs.all() if job.table in {dataset.name for dataset in self.tables}]
-            notes = [note for note in project.notes.all() if note.about in subjects]
-            project.datasets.remove(*self.tables)
-            project.versions.remove(*self.versions)
-            project.lessons.remove(*self.lessons)
-            project.jobs.remove(*jobs)
-            project.notes.remove(*notes)
-            used = {version.source for version in project.versions.all()}
-            project.sources.remove(*(source for source in project.sources.all() if source.id not in used))
-            for entry in (entry for entry in project.history.all() if entry.about in subjects):
-                project.history.update(entry.id, what=BLANK)
+            self._remove_tables()
             project.log(f"Removed {counted(len(self.tables), 'table')} and {counted(len(self.documents), 'document')}")
             drop_unnamed_blobs(project)
         with suppress(StillroomError):  # The bytes are overwritten already. This gives their room back.
             project.database.rows("VACUUM")
+
+    def _blank_history_and_notes(self, messages: list[Message]) -> None:
+        project = self.project
+        subjects = {
+            *(f"table {version.table}" for version in self.versions),
+            *(f"version {version.id}" for version in self.versions),
+            *(f"document {document.id}" for document in self.documents),
+            *(f"message {message.id}" for message in messages),
+            *(f"run {run.id}" for run in self.runs),
+            *(f"model {model.id}" for run in self.runs for model in project.models.of(run.id)),
+        }
+        for note in project.notes.all():
+            if note.about in subjects or self.mentions(note.text):
+                project.notes.remove(note)
+        for entry in project.history.all():
+            if entry.about in subjects or self.mentions(entry.what):
+                project.history.update(entry.id, what=BLANK)
+
+    def _blank_messages(self, messages: list[Message]) -> None:
+        for message in messages:
+            reply = Reply(status="unanswerable", text=BLANK) if message.reply else None
+            self.project.messages.update(
+                message.id, text=BLANK, reply=reply, run=None, read=Provenance(), pinned=0, title=""
+            )
+        ids = {message.id for message in messages}
+        emptied = {run.chat for run in self.runs}
+        for chat in self.project.chats.all():
+            is_named_after_a_run = chat.id in emptied and not chat.named_after and chat.name.startswith("Predict ")
+            if chat.named_after in ids or is_named_after_a_run or self.mentions(chat.name):
+                self.project.chats.update(chat.id, name=f"Chat {chat.id}", named_after=0)
+
+    def _blank_typed_text(self) -> None:
+        project = self.project
+        for message in project.messages.all():
+            if self.mentions(message.title):
+                project.messages.update(message.id, title="")
+        for model in project.models.all():
+            if self.mentions(model.title):
+                project.models.update(model.id, title="")
+        for cell in self._cells():
+            if self.mentions(cell.code) or self.mentions(cell.title):
+                project.cells.remove(cell)
+            else:
+                project.cells.update(cell.id, outputs=[])
+        for run in project.runs.all():
+            if self.mentions(run.framing.goal):
+                project.runs.update(run.id, framing=run.framing.changed(goal=""))
+
+    def _remove_lessons_and_jobs(self) -> None:
+        project = self.project
+        project.lessons.remove(*self.lessons())
+        for lesson in project.lessons.all():
+            project.lessons.update(lesson.id, read=self._still_read(lesson))
+        tables = {dataset.name for dataset in self.tables}
+        project.jobs.remove(*(job for job in project.jobs.all() if job.table in tables))
+
+    def _remove_tables(self) -> None:
+        project = self.project
+        gone = {version.id for version in self.versions}
+        for dataset in self._shortened_tables():
+            history = [id for id in dataset.history if id not in gone]
+            project.datasets.update(dataset.id, history=history, undone=[id for id in dataset.undone if id not in gone])
+        project.datasets.remove(*self.tables)
+        project.versions.remove(*self.versions)
+        used = {version.source for version in project.versions.all()}
+        project.sources.remove(*(source for source in project.sources.all() if source.id not in used))
+
+
+def _versions_that_hold(project: Project, tables: set[int], documents: set[int]) -> list[Version]:
+    """Every version of these tables, and every version that holds rows or text of theirs or of these documents."""
+    made_from = {source.id: source.made_from for source in project.sources.all()}
+    owners = source_owners(project.versions.all())
+    found: dict[int, Version] = {}
+    # A version can be made only from older ones, so one pass in order finds them all.
+    for version in project.versions.all():
+        read = made_from[version.source]
+        is_theirs = version.table in tables or owners[version.source] in tables
+        is_a_copy = any(id in found for id in (*read.versions, *version.others)) or documents & set(read.documents)
+        if is_theirs or is_a_copy:
+            found[version.id] = version
+    return list(found.values())
 
 
 def drop_unnamed_blobs(project: Project) -> None:
     """Also the halves that a crash left, so call it only when nothing is being added."""
     stored = {blob for (blob,) in project.database.rows("SELECT DISTINCT id FROM blobs")}
     project.blobs.delete(*stored - project.named_blobs())
-
-
-def blank_replies(project: Project, replies: list[Message]) -> None:
-    """With the questions that led to them, the notes on them, and the chats' names, which come from a question."""
-    ids = {message.id for message in replies}
-    for chat in {message.chat for message in replies}:
-        project.chats.update(chat, name=f"Chat {chat}")
-        for before, message in pairwise([None, *project.messages.of(chat)]):
-            if message and message.id in ids:
-                blank = message.reply and Reply(status="unanswerable", text=BLANK)
-                project.messages.update(message.id, text=BLANK, reply=blank, run=None, read=[], pinned=0, title="")
-                if before and before.role == "analyst":
-                    project.messages.update(before.id, text=BLANK)
-    for note in (note for note in project.notes.all() if note.about in {f"message {id}" for id in ids}):
-        project.notes.remove(note)
 
 
 def remove_run(project: Project, run: Run) -> None:

@@ -12,6 +12,7 @@ from stillroom.core.wording import counted, listed, percent, quoted, shortened
 from stillroom.questions.charting import OF_ROWS, chart_of_result, chart_of_rows
 from stillroom.questions.compile import Query
 from stillroom.questions.periods import MONTHS_IN, add_months, year_period
+from stillroom.questions.provenance import read_by, smallest_group_shown
 from stillroom.questions.source import Source
 from stillroom.questions.wording import all_said, reading_of, said, shown, title_of
 
@@ -52,9 +53,9 @@ def answer(plan: Plan, source: Source) -> Reply:
         text = _told(query, source, outcome)
         outcome = _with_change(plan, outcome) if plan.change and len(query.keys) in (1, 2) else outcome
     notes = [reading_of(plan, query.tables), *_notes(query, source, outcome)]
-    return Reply(
-        status="answered", text=text, reading=" ".join(notes), outcome=outcome.changed(plan=plan), engine=ENGINE
-    )
+    read = read_by([query], source, smallest_group_shown(query, outcome, source))
+    outcome = outcome.changed(plan=plan, read=read)
+    return Reply(status="answered", text=text, reading=" ".join(notes), outcome=outcome, read=read, engine=ENGINE)
 
 
 def _told(query: Query, source: Source, outcome: Outcome) -> str:

@@ -52,7 +52,9 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
     graph = build_graph(question, source.schema, earlier, shown)
     if option := proposed_measure(graph):
         text = "No column holds that. Is this how it is worked out? If not, tell me in the same form."
-        return Attempt(Reply(status="unsure", text=text, options=[option], engine=ENGINE), graph)
+        return Attempt(
+            Reply(status="unsure", text=text, options=[option.changed(then_ask=question)], engine=ENGINE), graph
+        )
     parsed = parse(graph)
     loose = [
         word.text

@@ -94,6 +94,13 @@ class Query:
         absent = self._schema.joins(self.root, [self.plan.absent]) if self.plan.absent else []
         return list(dict.fromkeys([self.root, *(table for table, _ in (*self._joins, *absent))]))
 
+    @property
+    def places(self) -> list[Place]:
+        """Every column that it reads: those that it names or lists, and the keys of its joins."""
+        absent = self._schema.joins(self.root, [self.plan.absent]) if self.plan.absent else []
+        keys = [place for _, link in (*self._joins, *absent) for place in (link.child, link.parent)]
+        return [*self.plan.places, *(term.place for term in self.shown), *keys]
+
     def column(self, place: Place) -> str:
         return (f"{name_sql(place[0])}." if self._is_joined else "") + name_sql(place[1])
 

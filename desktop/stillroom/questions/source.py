@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from stillroom.core.values import plain
+from stillroom.project.records import Version
 from stillroom.questions.survey import Schema
 from stillroom.tables.engine import Engine
 from stillroom.tables.sql import ROW, name_sql, text_sql
@@ -19,6 +20,8 @@ class Source:
     engine: Engine
     schema: Schema
     files: dict[str, Path]
+    versions: dict[str, Version]
+    """The version of each table that its file holds."""
 
     def whole(self, sql: str) -> str:
         """With the tables that it names, and their named measures."""

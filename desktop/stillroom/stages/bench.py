@@ -8,6 +8,7 @@ from pathlib import Path
 
 from stillroom.core.chats import Outcome
 from stillroom.core.errors import StillroomError
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import Output, Visit
 from stillroom.kernel.outputs import gather
 from stillroom.kernel.process import CellFailed, Kernel
@@ -47,7 +48,7 @@ class Bench:
         async with self._turn:
             files = {name: await self._copy(version, f"{version.id}.parquet") for name, version in versions.items()}
             found = await self.kernel.call("query", sql, files, MOST_ROWS)
-        return Outcome(code=sql, versions=[version.id for version in versions.values()], **found)
+        return Outcome(code=sql, read=Provenance.of_whole(version.id for version in versions.values()), **found)
 
     async def run(self, code: str, visits: list[Visit], fresh: bool = False) -> list[Output]:
         """With the variables of `visits`. An error in the code is its last output.

@@ -41,6 +41,7 @@ from stillroom.ui.widgets import (
 )
 from stillroom.workspace import Workspace
 from stillroom.workspace.sample import SAMPLE_TABLE
+from stillroom.workspace.sharing.receiving import waiting_for_acceptance
 
 if TYPE_CHECKING:
     from stillroom.ui.panes import Panes
@@ -192,8 +193,13 @@ class Window(QMainWindow):
         if not workspace.project.is_read_only:
             self.jobs.start(session.keep_schedules())
         self._name_window()
+        self.jobs.start(self._tell_what_waits(workspace))
         self._enable_commands()
         self.panes.chat.entry.setFocus()
+
+    async def _tell_what_waits(self, workspace: Workspace) -> None:
+        if waiting := await asyncio.to_thread(waiting_for_acceptance, workspace):
+            self.show_error(waiting)
 
     def _name_window(self) -> None:
         workspace = self.panes.session.workspace
@@ -239,7 +245,7 @@ class Window(QMainWindow):
         self._apply_settings()
 
     def _unlock(self, path: Path, passphrase: str) -> None:
-        from stillroom.workspace.sharing import unlock
+        from stillroom.workspace.sharing.giving import unlock
 
         self._switch(lambda: Workspace(unlock(path, passphrase, Workspace.unnamed_path(Path(path.stem).stem))))
 

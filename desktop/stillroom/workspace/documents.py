@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.core.documents import Content, Document, Page
 from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
 from stillroom.core.wording import file_name, find_name, unused_name
 from stillroom.documents.passages import Passage, cut_passages
 from stillroom.documents.tabular import Found, descriptions_in, tables_in
@@ -195,7 +196,7 @@ class Documents:
         with path.open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(found.grid)
         return self._workspace.imports.add(
-            [path], ReadOptions(encoding="utf-8", separator=","), progress, [f"document {document.id}"]
+            [path], ReadOptions(encoding="utf-8", separator=","), progress, Provenance(documents=[document.id])
         )[0]
 
     def descriptions(self, version: Version) -> dict[str, str]:

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
 from stillroom.core.wording import named, quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Source, Version
@@ -47,11 +48,12 @@ class Imports:
         paths: list[Path],
         options: ReadOptions | None = None,
         progress: Progress | None = None,
-        made_from: list[str] | None = None,
+        made_from: Provenance | None = None,
     ) -> list[Dataset]:
         """Every table in these files, or none of them."""
         project = self._project
         progress = progress or Progress()
+        made_from = made_from or Provenance()
         blobs: list[str] = []
         project.blobs.clear_abandoned()
         folder, found = self._tables.new_folder(), []
@@ -68,10 +70,10 @@ class Imports:
                                 raise
                             refusal = error  # A read-me beside the tables in an archive.
                             continue
-                    read.columns = self._spelled_as_before(read.columns, made_from or [])
+                    read.columns = self._spelled_as_before(read.columns, made_from)
                     progress(f"Storing {sheet.name}")
                     blobs.append(project.blobs.put_file(packed.result()))
-                    found.append((read, self._stored(read, blobs[-1], blobs).changed(made_from=made_from or [])))
+                    found.append((read, self._stored(read, blobs[-1], blobs).changed(made_from=made_from)))
             if not found:
                 raise refusal
             with project.transaction():
@@ -114,9 +116,9 @@ class Imports:
         read.receipt = read.receipt.changed(notes=notes + read.receipt.notes)
         return read
 
-    def _spelled_as_before(self, columns: list[Column], made_from: list[str]) -> list[Column]:
+    def _spelled_as_before(self, columns: list[Column], made_from: Provenance) -> list[Column]:
         """A result keeps the words that its tables have for yes and no."""
-        origins = [self._project.versions[int(part.split()[1])] for part in made_from if part.startswith("version ")]
+        origins = [self._project.versions[id] for id in made_from.versions]
         spellings = {c.name: c.spelling for version in origins for c in version.columns if c.type == "boolean"}
         return [column.changed(spelling=spellings.get(column.name, column.spelling)) for column in columns]
 
@@ -126,18 +128,20 @@ class Imports:
         path.write_text(text, "utf-8", "replace", newline="")
         return self.add([path], ReadOptions(encoding="utf-8", separator="\t" if "\t" in text else None))
 
-    def add_rows(self, rows: Path, name: str, progress: Progress, made_from: list[str]) -> Dataset:
+    def add_rows(self, rows: Path, name: str, progress: Progress, made_from: Provenance) -> Dataset:
         """A result, as a table of its own. It goes when what it was made from is removed."""
         path = self._tables.new_folder() / f"{name}.parquet"
         export_rows(rows, path, progress)
         return self.add([path], progress=progress, made_from=made_from)[0]
 
-    def add_result(self, rows: pa.Table, name: str, origin: Dataset) -> Dataset:
+    def add_result(self, rows: pa.Table, name: str, made_from: Provenance) -> Dataset:
         pq.write_table(rows, path := self._tables.new_folder() / "result.parquet")
-        return self.add_rows(path, name, Progress(), [f"version {origin.version}"])
+        return self.add_rows(path, name, Progress(), made_from)
 
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:
         source = self.source(dataset)
+        if not source.text:
+            raise BadInput("This table was shared without the text of its file, so it cannot be read another way.")
         folder = self._tables.new_folder()
         with (
             pa.input_stream(self._tables.unpacked(source.text), "zstd") as packed,
@@ -195,7 +199,7 @@ class Imports:
     def accept(self, draft: Draft) -> Dataset:
         text = draft.text_blob or self._project.blobs.put_file(self._packed(draft.read.sheet.text))
         source = self._stored(draft.read, text, []).changed(
-            made_from=self.source(draft.dataset).made_from if draft.text_blob else []
+            made_from=self.source(draft.dataset).made_from if draft.text_blob else Provenance()
         )
         with self._project.transaction():
             return self._publish(source, draft.version, draft.dataset)

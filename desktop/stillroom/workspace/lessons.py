@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from stillroom.core.consent import is_accepted, set_accepted
 from stillroom.core.errors import BadInput
+from stillroom.core.provenance import NO_ROWS, Provenance, TableRead
 from stillroom.core.wording import matching_name, quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Lesson
@@ -45,6 +46,7 @@ class Lessons:
     def teach(self, lesson: Lesson) -> Lesson:
         """It replaces what was taught on the same subject, or with an id, that lesson."""
         project, lesson = self._project, self._checked(lesson)
+        lesson = lesson.changed(read=self._read_by(lesson))
         self.accept(lesson)
         with project.transaction():
             for old in project.lessons.all():
@@ -57,6 +59,24 @@ class Lessons:
         with self._project.transaction():
             self._project.lessons.remove(lesson)
             self._project.log(f"Deleted a lesson ({lesson.kind})")
+
+    def _read_by(self, lesson: Lesson) -> Provenance:
+        """The columns that it names. A fix comes with what its queries read."""
+        if lesson.kind == "fix":
+            return lesson.read
+        if lesson.kind == "measure":
+            from stillroom.tables.expressions import check_expression
+
+            named = set(check_expression(lesson.value, self._columns(lesson.table)).columns)
+        else:
+            named = {lesson.name, lesson.value}
+        tables = []
+        for dataset in self._project.datasets.all():
+            version = self._project.versions[dataset.version]
+            columns = [name for name in version.names if name in named]
+            if dataset.name == lesson.table or (columns and not lesson.table):
+                tables.append(TableRead(version=version.id, columns=columns))
+        return Provenance(tables=tables, smallest_group=NO_ROWS)
 
     def _columns(self, table: str) -> list[str]:
         project = self._project

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -80,12 +79,29 @@ def _file(path: Path) -> Path:
 
 def update_index(project: Project, settings: Settings) -> None:
     """One file for each project, written afresh, so that what was removed is forgotten."""
+    _forget_lost_projects()
     if not settings.remember_projects:
         return _file(project.path).unlink(missing_ok=True)
     with written_whole(_file(project.path)) as partial:
         memories = [memory.changed(project=str(project.path.resolve())) for memory in memories_of(project)]
         partial.write_text(Remembered(memories=memories).model_dump_json(), "utf-8")
     return None
+
+
+def _forget_lost_projects() -> None:
+    """No removal could reach the entries of a project that was moved or deleted."""
+    for file in user_folder("memories").glob("*.json"):
+        if not _remembered_in(file):
+            file.unlink(missing_ok=True)
+
+
+def _remembered_in(file: Path) -> list[Memory]:
+    """The memories in an index file, or none if their project is not there."""
+    try:
+        memories = Remembered.model_validate_json(file.read_bytes()).memories
+    except (ValueError, FileNotFoundError):
+        return []
+    return memories if memories and Path(memories[0].project).exists() else []
 
 
 def clear_index() -> None:
@@ -112,10 +128,8 @@ class Memories:
     def _all(self, settings: Settings) -> list[Memory]:
         memories = memories_of(self._project)
         for file in user_folder("memories").glob("*.json") if settings.remember_projects else ():
-            with suppress(ValueError):
-                theirs = Remembered.model_validate_json(file.read_bytes()).memories
-                if file != _file(self._project.path) and any(Path(m.project).exists() for m in theirs[:1]):
-                    memories += theirs
+            if file != _file(self._project.path):
+                memories += _remembered_in(file)
         return memories
 
     def _nearest(self, text: str, memories: list[Memory]) -> Memory | None:

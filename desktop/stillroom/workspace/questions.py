@@ -1,7 +1,7 @@
 """Questions about the project's tables, answered by a plan. These calls block."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stillroom.core.chats import Option, Outcome, Reply
+from stillroom.core.disk import writing_scratch
 from stillroom.core.documents import Citation
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan
@@ -42,11 +43,15 @@ class Questions:
         versions = {dataset.name: self._project.versions[dataset.version] for dataset in self._project.datasets.all()}
         return {name: version for name, version in versions.items() if self._project.has_rows(version)}
 
-    def source(self) -> Source:
-        """A table is surveyed once for each of its versions."""
+    def source(self, earlier: Sequence[int] = ()) -> Source:
+        """The tables as they are now, or as these `earlier` versions had them. Each version is surveyed once."""
         with self._lock:
             tables = self._workspace.tables
             versions = self._versions()
+            for version in (self._project.versions[id] for id in earlier):
+                if not self._project.has_rows(version):
+                    raise BadInput("The rows that gave this answer were left out when the project was shared.")
+                versions[self._project.datasets[version.table].name] = version
             used: dict[Any, Any] = {}
             files = {name: tables.rows(version) for name, version in versions.items()}
 
@@ -63,7 +68,7 @@ class Questions:
             self._kept = used
             fiscal = self._workspace.lessons.applying("fiscal year")
         schema = Schema({each.place: each for each in fields}, links, first_month=int(fiscal[0].value) if fiscal else 1)
-        return Source(tables.engine, schema, files)
+        return Source(tables.engine, schema, files, versions)
 
     def _taught(self, fields: list[Field], version: Version) -> list[Field]:
         """With what the analyst and a data dictionary say of them."""
@@ -93,36 +98,37 @@ class Questions:
         source = self.source()
         earlier = earlier if earlier and set(earlier.places) <= set(source.schema.fields) else None
         attempt = ask_tables(question, source, earlier, shown)
-        return replace(attempt, reply=self._stamped(attempt.reply, source))
+        return replace(attempt, reply=self._with_doubts(attempt.reply, source))
 
     def run(self, plan: Plan, citations: list[Citation] | None = None) -> Reply:
         """`citations` are where its conditions come from."""
-        source, cited = self._source_for(plan), citations or []
-        reply = self._stamped(answer(plan, source), source)
-        return reply.changed(citations=cited, outcome=reply.outcome and reply.outcome.changed(citations=cited))
+        source, cited = self.source_for(plan), citations or []
+        reply = self._with_doubts(answer(plan, source), source)
+        assert reply.outcome
+        documents = self._project.documents.ids_named({citation.document for citation in cited})
+        read = reply.outcome.read.changed(documents=documents)
+        return reply.changed(citations=cited, read=read, outcome=reply.outcome.changed(citations=cited, read=read))
 
-    def _source_for(self, plan: Plan) -> Source:
-        source = self.source()
+    def source_for(self, plan: Plan, versions: Sequence[int] = ()) -> Source:
+        """Raises BadInput if the tables lack something that the plan needs."""
+        source = self.source(versions)
         for table, column in [*plan.places, *((table, "") for table in (*plan.tables, plan.absent) if table)]:
             if (table, column) not in source.schema.fields:
                 raise BadInput(f"That reading needs {quoted(column or table)}, which is no longer there.")
         return source
 
-    def _stamped(self, reply: Reply, source: Source) -> Reply:
-        """With the versions that it read, and any doubt about how their columns were read."""
-        if not reply.outcome or not (plan := reply.outcome.plan):
+    def _with_doubts(self, reply: Reply, source: Source) -> Reply:
+        """With any doubt about how the columns that it read were read from their file."""
+        if not reply.outcome:
             return reply
-        versions = {
-            name: version for name, version in self._versions().items() if name in Query(plan, source.schema).tables
-        }
+        columns = {table.version: table.columns or [] for table in reply.outcome.read.tables}
         doubts = [
             doubt.as_taken
-            for name, version in versions.items()
+            for version in source.versions.values()
             for doubt in self._project.sources[version.source].receipt.doubts
-            if (name, doubt.column) in plan.places
+            if doubt.column in columns.get(version.id, [])
         ]
-        outcome = reply.outcome.changed(versions=[version.id for version in versions.values()])
-        return reply.changed(outcome=outcome, reading=" ".join([reply.reading, *doubts]))
+        return reply.changed(reading=" ".join([reply.reading, *doubts]))
 
     def definition(self, text: str) -> Lesson | None:
         """The lesson in "margin is profit over sales" or "revenue means net_amount"."""
@@ -157,9 +163,11 @@ class Questions:
             )
         )
 
-    def behind(self, plan: Plan, row: list[Any] | None = None) -> Outcome:
-        """The rows behind an answer, or behind one row of it."""
-        source = self._source_for(plan)
+    def behind(self, answered: Outcome, row: list[Any] | None = None) -> Outcome:
+        """The rows behind an answer, or behind one row of it, from the tables as they were when it was given."""
+        plan = answered.plan
+        assert plan
+        source = self.source_for(plan, answered.versions)
         sql = Query(plan, source.schema).behind(None if plan.kind == "statistic" or plan.mark in OF_ROWS else row)
         columns, rows, count = source.rows(sql)
         return Outcome(code=sql, columns=columns, rows=rows, count=count)
@@ -172,9 +180,9 @@ class Questions:
             and plan.kind == "list"
             and plan.mark not in OF_ROWS
             and not plan.change
-            and self._project.is_current(outcome.versions)
+            and all(self._project.has_rows(self._project.versions[id]) for id in outcome.versions)
         ):
-            source = self._source_for(plan)
+            source = self.source_for(plan, outcome.versions)
             columns = source.table(Query(plan, source.schema).sql()).columns
         elif outcome.count > len(outcome.rows):
             raise BadInput(f"Only the first {len(outcome.rows):,} rows of that result were kept. Ask again.")
@@ -184,9 +192,9 @@ class Questions:
         for name in (*outcome.columns, *(name for name, _ in cited)):
             names.append(unused_name(name, names))
         path = self._workspace.tables.new_folder() / "result.parquet"
-        pq.write_table(
-            pa.table([*columns, *(pa.repeat(text, len(columns[0])) for _, text in cited)], names=names), path
-        )
+        columns += [pa.repeat(text, len(columns[0])) for _, text in cited]
+        with writing_scratch():
+            pq.write_table(pa.table(columns, names=names), path)
         return path
 
 

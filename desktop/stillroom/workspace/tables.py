@@ -10,6 +10,7 @@ from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
 from stillroom.core.outputs import SourceFile
 from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
 from stillroom.core.wording import quoted, unused_name
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
@@ -126,7 +127,7 @@ class Tables:
                 raise BadInput(f"{quoted(into.name)} changed in the meantime. Try again.")
             else:
                 dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[])
-            project.log(f"{dataset.name}: {version.change}", f"table {dataset.id}")
+            project.log(f"{dataset.name}: {version.change}", f"version {id}")
             return dataset
 
     def undo(self, dataset: Dataset) -> Dataset:
@@ -155,7 +156,7 @@ class Tables:
     def source_files(self) -> list[SourceFile | Path]:
         """The files that no output may replace: each that a table, in any version, or a document came from."""
         # A saved result was never a file of the analyst's, and exporting it may well give the same name and bytes.
-        receipts = [source.receipt for source in self._project.sources.all() if not source.made_from]
+        receipts = [source.receipt for source in self._project.sources.all() if source.made_from == Provenance()]
         return [
             *(SourceFile(receipt.file_name, receipt.sha256) for receipt in receipts),
             *(SourceFile(document.name, document.sha256) for document in self._project.documents.all()),

@@ -93,6 +93,18 @@ class BaseStep(Record):
         """What the analyst should know before accepting the step, beside the number of rows."""
         return []
 
+    def typed_values(self) -> list[str]:
+        """The text in its fields, which may quote cells of the table."""
+        return _texts_in(self.model_dump(exclude={"kind"}, exclude_defaults=True))
+
+
+def _texts_in(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return _texts_in([*value, *value.values()])
+    if isinstance(value, list | tuple):
+        return [text for item in value for text in _texts_in(item)]
+    return [str(value)]
+
 
 class RowStep(BaseStep):
     """A step that makes each row from itself alone, so it also applies to new rows that a model scores."""

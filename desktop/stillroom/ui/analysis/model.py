@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabBar, QWidget
 from stillroom.core.events import Event, Saved
 from stillroom.core.formats import DOCUMENTS
 from stillroom.core.measures import MEASURES
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import Model, charts_by_variable
 from stillroom.project.project import SUFFIX
 from stillroom.project.records import Dataset
@@ -194,7 +195,7 @@ class ModelView(QStackedWidget):
                     scored.rows,
                     f"{path.stem} scored",
                     progress,
-                    [f"version {session.project.runs[model.run].framing.version}"],
+                    Provenance.of_whole([session.project.runs[model.run].framing.version]),
                 )
             )
             session.show_table(dataset.id)

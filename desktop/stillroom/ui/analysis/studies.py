@@ -2,27 +2,34 @@
 
 import asyncio
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Term
+from stillroom.core.studies import (
+    USUAL_AHEAD,
+    AnyStudy,
+    DriversStudy,
+    ForecastStudy,
+    MoversStudy,
+    NetworkStudy,
+    PatternsStudy,
+)
 from stillroom.questions.survey import Field, Schema
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
 from stillroom.workspace.studies import networks
-from stillroom.workspace.studies.drivers import drivers_of, movers
-from stillroom.workspace.studies.forecasts import MOST_AHEAD, UNIT_NAMES, USUAL_AHEAD, Wanted, make_forecast
+from stillroom.workspace.studies.forecasts import MOST_AHEAD, UNIT_NAMES
+from stillroom.workspace.studies.running import run_study
 
 
-def start_study(session: Session, title: str, work: Callable[[], Reply]) -> None:
-    session.jobs.start(
-        session.workspace.chats.generate(session.chat(), title, lambda _: asyncio.to_thread(work)), title
-    )
+def start_study(session: Session, title: str, study: AnyStudy) -> None:
+    workspace = session.workspace
+    replying = workspace.chats.generate(session.chat(), title, lambda _: asyncio.to_thread(run_study, workspace, study))
+    session.jobs.start(replying, title)
 
 
 def _columns(session: Session, *types: str) -> dict[str, str]:
@@ -101,7 +108,7 @@ class DriversDialog(StudyDialog):
 
     def _start(self) -> None:
         value = self.value.term()
-        start_study(self.session, f"What drives {value.column}?", partial(drivers_of, self.session.workspace, value))
+        start_study(self.session, f"What drives {value.column}?", DriversStudy(value=value))
 
 
 class MoversDialog(StudyDialog):
@@ -114,7 +121,7 @@ class MoversDialog(StudyDialog):
     def _start(self) -> None:
         value, time, group = (each.term() for each in self.columns)
         title = f"Which {group.column} is {self._way.currentText().lower()} in {value.column}?"
-        start_study(self.session, title, partial(movers, self.session.workspace, value, time, group, self._way.value()))
+        start_study(self.session, title, MoversStudy(value=value, time=time, group=group, falling=self._way.value()))
 
 
 class ForecastDialog(StudyDialog):
@@ -132,9 +139,15 @@ class ForecastDialog(StudyDialog):
         amount, time, group = self._columns
         value = amount.term()
         each = group.term() if group.value() else None
-        wanted = Wanted(time.term(), value, each, self._ahead.value(), self._unit.value(), self._how.value())
-        workspace = self.session.workspace
-        start_study(self.session, f"Forecast {value.column}", lambda: make_forecast(workspace, wanted).reply)
+        study = ForecastStudy(
+            time=time.term(),
+            value=value,
+            group=each,
+            ahead=self._ahead.value(),
+            unit=self._unit.value(),
+            how=self._how.value(),
+        )
+        start_study(self.session, f"Forecast {value.column}", study)
 
 
 class NetworkDialog(StudyDialog):
@@ -153,10 +166,11 @@ class NetworkDialog(StudyDialog):
 
     def _start(self) -> None:
         roles = {role: each.value() for role, each in self._roles.items()}
-        workspace = self.session.workspace
-        dataset = self.dataset
-        asked = networks.Asked(roles, self.task.value(), *(entry.text().strip() for entry in self.entries))
-        start_study(self.session, networks.TASKS[asked.task], lambda: networks.study_network(workspace, dataset, asked))
+        account, since, until = (entry.text().strip() for entry in self.entries)
+        study = NetworkStudy(
+            table=self.dataset.name, roles=roles, task=self.task.value(), account=account, since=since, until=until
+        )
+        start_study(self.session, networks.TASKS[study.task], study)
 
 
 class Studies:
@@ -179,15 +193,9 @@ class Studies:
 
     def patterns(self, unusual: bool) -> None:
         """With all suitable columns. The chat can name some."""
-        workspace = self._session.workspace
         dataset = self._session.project.datasets[self._session.dataset_id]
-
-        def find() -> Reply:
-            from stillroom.workspace.studies.patterns import segments_of, unusual_in
-
-            return (unusual_in if unusual else segments_of)(workspace, dataset, [])
-
-        start_study(self._session, "Find unusual rows" if unusual else "Find segments", find)
+        study = PatternsStudy(kind="unusual rows" if unusual else "segments", table=dataset.name)
+        start_study(self._session, f"Find {study.kind}", study)
 
     def _open(self, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
         async def opening() -> None:

@@ -53,14 +53,13 @@ class Results:
         self.choose(Option(text=reading_of(plan, plan.tables), plan=plan, citations=self._outcome.citations))
 
     def show_rows(self, row: list[Any] | None = None) -> None:
-        async def opening(plan: Plan) -> None:
-            RowsDialog(
-                self._parent,
-                await self.session.jobs.on_thread(lambda _: self.session.workspace.questions.behind(plan, row)),
-            ).open()
+        async def opening() -> None:
+            questions = self.session.workspace.questions
+            rows = await self.session.jobs.on_thread(lambda _: questions.behind(self._outcome, row))
+            RowsDialog(self._parent, rows).open()
 
         if self._outcome.plan:
-            self.session.jobs.start(opening(self._outcome.plan), "Finding the rows")
+            self.session.jobs.start(opening(), "Finding the rows")
 
     def show_rows_of_mark(self, drawn: list[Any]) -> None:
         """A chart's row has the result's measure, and its groups as they are shown."""

@@ -10,12 +10,15 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem
 from stillroom.core.runs import Finding
 from stillroom.project.copying import Copier
 from stillroom.project.project import SUFFIX, Project
+from stillroom.project.records import Dataset
 from stillroom.ui.files import choose_to_save
+from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, button, column, finding_rows, having, label, row
-from stillroom.workspace.sharing import Sharing, share, what_goes_along
+from stillroom.workspace.sharing.choices import Manifest, Sharing, Treatment, removed_columns
+from stillroom.workspace.sharing.giving import share, what_goes_along
 
-WAYS = {"drop": "Drop", "pseudonymise": "Pseudonymise"}
+WAYS: dict[Treatment, str] = {"drop": "Drop", "pseudonymise": "Pseudonymise"}
 
 
 class ShareDialog(Dialog):
@@ -30,14 +33,12 @@ class ShareDialog(Dialog):
         self.columns.setColumnWidth(0, 220)
         self.columns.setColumnWidth(1, 60)
         self.items: dict[tuple[str, str], QTreeWidgetItem] = {}
-        for table, version in session.versions().items():
-            top = QTreeWidgetItem(self.columns, [table])
-            top.setExpanded(True)
-            for name in version.names:
-                item = self.items[table, name] = QTreeWidgetItem(top, [name])
-                item.setSizeHint(0, QSize(0, 24))
-                for place in (1, 2):
-                    item.setCheckState(place, Qt.CheckState.Unchecked)
+        for dataset in session.project.datasets.all():
+            self._add_columns(dataset)
+        self.manifest: Manifest | None = None
+        """Of the present choices, once it has been worked out."""
+        self._describing = Latest(session.jobs, self)
+        self.finished.connect(self._describing.cancel)
         self.passphrase, self.again = (
             having(QLineEdit(), accessibleName=name, placeholderText=name)
             for name in ("Passphrase (optional)", "The passphrase again")
@@ -51,12 +52,8 @@ class ShareDialog(Dialog):
         )
         for entry in (self.passphrase, self.again):
             entry.setEchoMode(QLineEdit.EchoMode.Password)
-        for signal in (
-            self.columns.itemChanged,
-            self.again.textChanged,
-            self.passphrase.textChanged,
-            *(box.toggled for box in self.parts.values()),
-        ):
+            entry.textChanged.connect(self._enable_saving)
+        for signal in (self.columns.itemChanged, *(box.toggled for box in self.parts.values())):
             signal.connect(self._describe)
         choices = column(
             row(label("Include", "strong", wrap=False), *self.parts.values(), None, gap=16),
@@ -70,22 +67,52 @@ class ShareDialog(Dialog):
         )
         self._describe()
 
+    def _add_columns(self, dataset: Dataset) -> None:
+        project = self._session.project
+        top = QTreeWidgetItem(self.columns, [dataset.name])
+        top.setExpanded(True)
+        removed = removed_columns(project, dataset)
+        for name in project.versions[dataset.version].names + removed:
+            item = QTreeWidgetItem(top, [f"{name} (removed)" if name in removed else name])
+            item.setSizeHint(0, QSize(0, 24))
+            item.setCheckState(1, Qt.CheckState.Unchecked)
+            if name in removed:
+                item.setToolTip(0, "It stays behind anyway. Drop it to leave out what was computed from it too.")
+            else:
+                item.setCheckState(2, Qt.CheckState.Unchecked)
+            self.items[dataset.name, name] = item
+
     def _choice(self) -> Sharing:
         choice = Sharing(passphrase=self.passphrase.text())
         for name, box in self.parts.items():
             setattr(choice, name, box.isChecked())
         for (table, name), item in self.items.items():
-            for way in [way for place, way in enumerate(WAYS, 1) if item.checkState(place) == Qt.CheckState.Checked][
-                :1
-            ]:
-                choice.columns.setdefault(table, {})[name] = way
+            ticked = [way for place, way in enumerate(WAYS, 1) if item.checkState(place) == Qt.CheckState.Checked]
+            if ticked:
+                choice.columns.setdefault(table, {})[name] = ticked[0]
         return choice
 
     def _describe(self) -> None:
-        holds, reveals = what_goes_along(self._session.project, self._choice())
-        findings = [*(Finding(text=line) for line in holds), *(Finding(text=line, tone="warning") for line in reveals)]
-        self._summary.show_only(label("What goes along", "strong"), *finding_rows(findings))
-        self.save.setEnabled(self.passphrase.text() == self.again.text())
+        self.manifest = None
+        self._enable_saving()
+        self._summary.show_only(label("Working out what goes along…", "muted"))
+        describing = partial(what_goes_along, self._session.workspace, self._choice())
+        self._describing.request(describing, self._show_manifest, self._show_objection, delay=0.15)
+
+    def _show_manifest(self, manifest: Manifest) -> None:
+        self.manifest = manifest
+        parts: list[Any] = []
+        for heading, lines in manifest.sections().items():
+            tone: Any = "warning" if lines is manifest.cautions else "plain"
+            parts += [label(heading, "strong"), *finding_rows([Finding(text=line, tone=tone) for line in lines])]
+        self._summary.show_only(*parts)
+        self._enable_saving()
+
+    def _show_objection(self, text: str) -> None:
+        self._summary.show_only(label(text, "warning"))
+
+    def _enable_saving(self) -> None:
+        self.save.setEnabled(self.manifest is not None and self.passphrase.text() == self.again.text())
 
     def write(self, path: Path) -> None:
         jobs = self._session.jobs

@@ -1,5 +1,6 @@
 """What the commands on the whole project do."""
 
+import asyncio
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -14,6 +15,7 @@ from stillroom.ui.project.sharing import BringDialog, ShareDialog
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, button, confirm, label, tell
 from stillroom.workspace.checking import check
+from stillroom.workspace.sharing.removing import plan_removal
 
 
 class Upkeep:
@@ -55,16 +57,22 @@ class Upkeep:
                 raise Busy("Something is still running. Wait for it, or press Stop.")
             session.jobs.start(then_show_the_rest(), f"Removing {item.name}")
 
+        async def planned() -> Removal:
+            return await asyncio.to_thread(plan_removal, session.project, session.workspace.tables, item)
+
         async def then_show_the_rest() -> None:
-            removal = Removal.of(session.project, item)
+            removal = await planned()
             session.look_away_from(removal)
             await session.workspace.remove(removal)
             session.show_all_afresh()
 
-        removal = Removal.of(session.project, item)
-        goes = [f"•  {line}" for line in removal.consequences()[:12]]
-        text = "\n".join(["This goes from the file, and cannot be brought back:", *goes, *removal.warnings()])
-        confirm(self._parent, f"Remove “{item.name}”?", text, "Remove", removing)
+        async def asking() -> None:
+            removal = await planned()
+            goes = [f"•  {line}" for line in await asyncio.to_thread(removal.consequences)]
+            text = "\n".join(["This goes from the file, and cannot be brought back:", *goes, *removal.warnings()])
+            confirm(self._parent, f"Remove “{item.name}”?", text, "Remove", removing)
+
+        session.jobs.start(asking(), f"Finding what depends on {item.name}")
 
 
 class HistoryDialog(Dialog):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from stillroom.agent.changes import Wishes, read_wishes
 from stillroom.agent.consult import Consultant
@@ -15,7 +15,9 @@ from stillroom.core.chats import Message, Outcome, Reply, Step, outputs_of
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.loading import load
 from stillroom.core.policy import forbidden
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import STAGES, Cell, Visit
+from stillroom.core.studies import NetworkStudy, NetworkTask
 from stillroom.core.wording import counted, find_name, shortened
 from stillroom.kernel.process import Kernel
 from stillroom.project.records import Dataset
@@ -157,17 +159,17 @@ class Agents:
         tools = {name: self.tools[name] for name in names}
         return Gateway(tools, injected, ask, lambda: self.bench.is_confined(), self._workspace.settings.gate_seconds)
 
-    def _study(self, table: str, *request: Any) -> Outcome:
+    def _study(self, table: str, task: NetworkTask, account: str, since: str, until: str) -> Outcome:
         dataset = self._workspace.dataset(table)
-        asked = networks.Asked(networks.roles_in(self._project.versions[dataset.version]), *request)
-        reply = networks.study_network(self._workspace, dataset, asked)
+        roles = networks.roles_in(self._project.versions[dataset.version])
+        study = NetworkStudy(table=dataset.name, roles=roles, task=task, account=account, since=since, until=until)
+        reply = networks.study_network(self._workspace, study)
         return (reply.outcome or Outcome()).changed(text=reply.text)
 
     def _add_step(self, table: str, step: AnyStep) -> Outcome:
         version = self._project.versions[self._workspace.tables.add_step(self._workspace.dataset(table), step).version]
-        return Outcome(
-            text=f"Done: {step.title()}. The table has {counted(version.rows, 'row')}.", versions=[version.id]
-        )
+        text = f"Done: {step.title()}. The table has {counted(version.rows, 'row')}."
+        return Outcome(text=text, read=Provenance.of_whole([version.id]))
 
     def _up_to(self, visit: Visit) -> list[Visit]:
         """The visit, after the latest of each stage that it built on."""

@@ -9,6 +9,7 @@ from stillroom.core.chats import Chat, Message, Option, Outcome, Reply
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import Replying
 from stillroom.core.loading import load
+from stillroom.core.provenance import Provenance
 from stillroom.core.runs import STAGE_NAMES, Visit
 from stillroom.core.wording import counted, quoted, shortened, words_of
 from stillroom.inference.catalogue import NO_MODEL
@@ -48,7 +49,7 @@ class Chats:
     def rename(self, chat: int, name: str) -> None:
         if not name.strip():
             raise BadInput("A chat needs a name.")
-        self._project.chats.update(chat, name=shortened(name, 80))
+        self._project.chats.update(chat, name=shortened(name, 80), named_after=0)
 
     def delete(self, chat: int) -> None:
         """Its analyses stay, so a chat that started one is emptied and kept for them."""
@@ -58,7 +59,7 @@ class Chats:
             for message in project.messages.of(chat):
                 project.messages.remove(message)
             if runs := project.runs.of(chat):
-                project.chats.update(chat, name=f"Predict {runs[-1].framing.target}")
+                project.chats.update(chat, name=f"Predict {runs[-1].framing.target}", named_after=0)
             else:
                 project.chats.remove(project.chats[chat])
             project.log("A chat was deleted")
@@ -73,7 +74,7 @@ class Chats:
         if dataset and wants_a_model(text, turn.mode):
             await load("workspace.modelling.analyses")
             self._workspace.analyses.check_free(chat)
-            self._hear(chat, text)
+            self._hear(chat, text, Provenance.of_whole([dataset.version]))
             target = suggest_target(self._project.versions[dataset.version], text)
             says_more = len(words_of(text)) > len(words_of(target)) + 1
             return Proposal(dataset, target, text if says_more else "")
@@ -100,9 +101,8 @@ class Chats:
             return await self.generate(chat, option.text, running)
         if option.step:
             raise BadInput("A step is previewed and applied in the window.")
-        asked = [message.text for message in self._project.messages.of(chat) if message.role == "analyst"]
-        await self.send(chat, option.message)
-        return await self.send(chat, asked[-1])
+        reply = await self.send(chat, option.message)
+        return await self.send(chat, option.then_ask) if option.then_ask else reply
 
     async def explain(self, visit: Visit) -> Reply:
         chat = self._project.runs[visit.run].chat
@@ -127,10 +127,12 @@ class Chats:
     def _overview(self, dataset: Dataset) -> Reply:
         version = self._project.versions[dataset.version]
         rows = [[c.name, TYPE_NAMES[c.type], column_gist(c, version.rows)] for c in version.columns]
+        read = Provenance.of_whole([version.id])
         return Reply(
             status="answered",
             text=f"{quoted(dataset.name)} has {counted(version.rows, 'row')} and {counted(len(rows), 'column')}.",
-            outcome=Outcome(columns=["Column", "Type", "Values"], rows=rows, count=len(rows), versions=[version.id]),
+            outcome=Outcome(columns=["Column", "Type", "Values"], rows=rows, count=len(rows), read=read),
+            read=read,
             engine="profile",
         )
 
@@ -143,7 +145,7 @@ class Chats:
             reply = so_far
             self._project.events.publish(Replying(chat, reply))
 
-        self._hear(chat, text)
+        question = self._hear(chat, text)
         self._replying.add(chat)
         try:
             show(reply)
@@ -155,46 +157,58 @@ class Chats:
                 "Stopped." if stopped else str(error) if isinstance(error, StillroomError) else "Something went wrong."
             )
             reply = reply.changed(
-                status="unsure", text=f"{reply.text}\n\n{why}".strip(), ending="stopped" if stopped else "failed"
+                status="unsure",
+                text=f"{reply.text}\n\n{why}".strip(),
+                ending="stopped" if stopped else "failed",
+                read=None,
             )
             raise
         finally:
             self._replying.discard(chat)
-            self._store(chat, reply)
+            self._store(question, reply)
 
-    def _store(self, chat: int, reply: Reply) -> Message:
-        """With what it may hold copies of. A language model may have seen any table."""
+    def _store(self, question: Message, reply: Reply) -> Message:
         project = self._project
-        outcomes = [o for o in (reply.outcome, *(step.outcome for step in reply.steps)) if o]
-        cited = {c.document for c in (*reply.citations, *(c for outcome in outcomes for c in outcome.citations))}
-        is_traced = (reply.engine in ("plan", "profile", "study") and outcomes) or (
-            cited and not outcomes and not reply.options
-        )
-        versions = {id for outcome in outcomes for id in outcome.versions}
-        offered = {table for option in reply.options if option.plan and not reply.steps for table in option.plan.tables}
-        seen = (dataset for dataset in project.datasets.all() if dataset.name in offered or not offered)
-        versions |= set() if is_traced else {dataset.version for dataset in seen}
-        read = [
-            *(f"version {id}" for id in sorted(versions)),
-            *(f"document {id}" for id in project.documents.ids_named(cited)),
-        ]
-        return project.messages.add(Message(chat=chat, role="stillroom", text=reply.text, reply=reply, read=read))
+        with project.transaction():
+            read = reply.read or self._all_that_could_be_seen(question)
+            project.messages.update(question.id, read=read)
+            answer = Message(chat=question.chat, role="stillroom", text=reply.text, reply=reply, read=read)
+            return project.messages.add(answer)
+
+    def _all_that_could_be_seen(self, question: Message) -> Provenance:
+        """For a reply whose maker cannot say what it read, as a language model cannot.
+
+        That is the project as it was when the question came and as it is now, the chat so far, and the analyses.
+        """
+        project = self._project
+        read = self._whole_project().joined(Provenance.of_whole(run.framing.version for run in project.runs.all()))
+        for message in project.messages.of(question.chat):
+            read = read.joined(message.read)
+        since = max(question.read.versions, default=0)
+        return read.joined(Provenance.of_whole(id for id in project.versions.ids() if id > since))
+
+    def _whole_project(self) -> Provenance:
+        versions = [dataset.version for dataset in self._project.datasets.all()]
+        return Provenance.of_whole(versions, self._project.documents.ids())
 
     def _check_idle(self, chat: int) -> None:
         if chat in self._replying:
             raise Busy("This chat is still replying. Wait for it, or press Stop.")
 
-    def _hear(self, chat: int, text: str) -> None:
+    def _hear(self, chat: int, text: str, read: Provenance | None = None) -> Message:
+        """Store a question. Until its reply says what it is about, it may name anything."""
         self._check_idle(chat)
-        with self._project.transaction():
-            if self._project.chats[chat].name == NEW_CHAT:
-                self._project.chats.update(chat, name=shortened(text))
-            self._project.messages.add(Message(chat=chat, role="analyst", text=text))
+        project = self._project
+        with project.transaction():
+            question = Message(chat=chat, role="analyst", text=text, read=read or self._whole_project())
+            question = project.messages.add(question)
+            if project.chats[chat].name == NEW_CHAT:
+                project.chats.update(chat, name=shortened(text), named_after=question.id)
+        return question
 
     def record(self, chat: int, text: str, reply: Reply) -> Message:
         with self._project.transaction():
-            self._hear(chat, text)
-            return self._store(chat, reply)
+            return self._store(self._hear(chat, text), reply)
 
     def _fixed(self, chat: int, text: str, reply: Reply) -> Reply:
         self.record(chat, text, reply)

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from stillroom.core.chats import Message, Permission, Reply, Step
 from stillroom.core.english import MONTH_NUMBERS, stems_of
 from stillroom.core.errors import StillroomError
 from stillroom.core.loading import load
+from stillroom.core.provenance import Provenance
 from stillroom.core.wording import named, shortened
 from stillroom.inference.catalogue import NO_MODEL
 from stillroom.project.records import Dataset, Lesson
@@ -104,9 +105,9 @@ class Replier:
         )
         if not lesson:
             return None
-        return Reply(
-            status="answered", text=f"Noted. {lesson_text(self.workspace.lessons.teach(lesson))}", engine="lessons"
-        )
+        lessons = self.workspace.lessons
+        lesson = lessons.teach(lesson)
+        return Reply(status="answered", text=f"Noted. {lesson_text(lesson)}", read=lesson.read, engine="lessons")
 
     def _limit(self, text: str) -> Reply | None:
         from stillroom.workspace.chat.limits import AGAINST_A_LIMIT, against_a_limit
@@ -149,7 +150,8 @@ class Replier:
                     name=shortened(failed.problem, 120),
                     value=shortened(fixed.outcome.code, 240),
                 )
-                self.workspace.lessons.teach(lesson.changed(origin="A query that failed, and the next"))
+                read = fixed.outcome.read.joined(Provenance.of_whole([self.table.version]))
+                self.workspace.lessons.teach(lesson.changed(origin="A query that failed, and the next", read=read))
 
     async def _from_documents(self, text: str) -> Reply:
         def read() -> Any:
@@ -161,6 +163,8 @@ class Replier:
         reply, hits = await asyncio.to_thread(read)
         steps = [Step(tool="ask_documents", arguments={"question": reply.asked}, seconds=time.monotonic() - start)]
         reply = reply.changed(steps=steps, reading=f"Taken as: {reply.asked}" if reply.asked != text else "")
+        if reply.status == "answered":
+            reply = reply.changed(read=self._of_documents(citation.document for citation in reply.citations))
         is_a_figure = any(" | " in citation.quote for citation in reply.citations) and reply.status == "answered"
         if reply.status == "unanswerable" or is_a_figure or not self.workspace.chats.model:
             return reply
@@ -174,7 +178,16 @@ class Replier:
         if written is reply or not core <= stems_of(written.text):
             return reply
         doubt = "" if reply.status == "answered" else "I am not sure of this, so check the source. "
-        return written.changed(text=doubt + written.text, status=reply.status, steps=steps, reading=reply.reading)
+        seen = self._of_documents(hit.passage.document for hit in hits)
+        text = doubt + written.text
+        return written.changed(text=text, status=reply.status, steps=steps, reading=reply.reading, read=seen)
+
+    def _of_documents(self, names: Iterable[str]) -> Provenance:
+        """A follow-up also holds words of the question before it."""
+        read = Provenance(documents=self.workspace.project.documents.ids_named(set(names)))
+        if self._last and self._last.asked:
+            return read.joined(Provenance(documents=self.earlier[-1].read.documents))
+        return read
 
     async def _improved(self, reply: Reply, write: Callable[[Any], Any]) -> Reply:
         """`reply` shows at once, and stands if the language model writes nothing that its quotes back."""
@@ -210,7 +223,8 @@ class Replier:
             )
         passages = await asyncio.to_thread(lambda: list(map(self.workspace.documents.passages, meant)))
         reply = (await asyncio.to_thread(extract, passages)).changed(
-            steps=[Step(tool="summarise", arguments={"documents": named(d.name for d in meant)})]
+            steps=[Step(tool="summarise", arguments={"documents": named(d.name for d in meant)})],
+            read=Provenance(documents=[document.id for document in meant]),
         )
         if not self.workspace.chats.model:
             return reply
@@ -227,7 +241,7 @@ class Replier:
             await self._improved(
                 reply, lambda consultant: summarise(consultant, [p for each in passages for p in each], report)
             )
-        ).changed(steps=reply.steps)
+        ).changed(steps=reply.steps, read=reply.read)
 
     async def _from_the_web(self, query: str) -> Reply:
         from stillroom.inference.web import search_the_web

@@ -8,8 +8,10 @@ from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
+from stillroom.core.studies import DriversStudy, MoversStudy
 from stillroom.core.wording import counted, figure, listed, percent, quoted
 from stillroom.questions.compile import Query
+from stillroom.questions.provenance import read_by
 from stillroom.questions.source import Source
 from stillroom.questions.survey import Field, Schema
 from stillroom.tables.expressions import check_expression
@@ -27,10 +29,9 @@ Strength = tuple[list[Any], Query, str]
 """A column's row of the result, with its query and SQL."""
 
 
-def _reply(workspace: "Workspace", tables: list[str], text: str, reading: str, **outcome: Any) -> Reply:
-    versions = [workspace.dataset(table).version for table in dict.fromkeys(tables)]
-    found = Outcome(versions=versions, **outcome)
-    return Reply(status="answered", text=text, reading=reading, outcome=found, engine="study")
+def _reply(text: str, reading: str, **outcome: Any) -> Reply:
+    found = Outcome(**outcome)
+    return Reply(status="answered", text=text, reading=reading, outcome=found, read=found.read, engine="study")
 
 
 def _groupings(schema: Schema, value: Field) -> list[Term]:
@@ -100,8 +101,10 @@ def _without_echoes(found: list[Strength], schema: Schema) -> list[Strength]:
     return sorted(kept.values(), key=lambda each: -each[0][1])
 
 
-def drivers_of(workspace: "Workspace", value: Term) -> Reply:
-    source, found = workspace.questions.source(), []
+def drivers_of(workspace: "Workspace", study: DriversStudy) -> Reply:
+    value = study.value
+    source = workspace.questions.source_for(Plan(select=[value]))
+    found = []
     amount = source.schema.fields[value.place]
     for by in _groupings(source.schema, amount):
         with suppress(BadInput):
@@ -120,11 +123,11 @@ def drivers_of(workspace: "Workspace", value: Term) -> Reply:
     bars = [row[:2] for row in rows[:DRAWN] if row[1] >= WORTH_TELLING / 10]
     title = f"What {value.column} goes with"
     return _reply(
-        workspace,
-        [table for _, query, _ in found for table in query.tables],
         "\n\n".join(lines) or f"No column alone tells much of {quoted(value.column)}.",
         f"Each of {counted(len(rows), 'column')} alone, by the share of the variation that lies between its groups. "
         "Going together does not show that one causes the other.",
+        read=read_by((query for _, query, _ in found), source),
+        study=study,
         code=";\n".join(sql for _, _, sql in found[:3]),
         columns=["column", "percent explained", "highest group", "highest average", "lowest group", "lowest average"],
         count=len(rows),
@@ -135,9 +138,10 @@ def drivers_of(workspace: "Workspace", value: Term) -> Reply:
     )
 
 
-def movers(workspace: "Workspace", value: Term, time: Term, group: Term, falling: bool) -> Reply:
-    """Each group's total in the latest stretch of time, against the one before. With no column, `value` counts."""
-    source = workspace.questions.source()
+def movers(workspace: "Workspace", study: MoversStudy) -> Reply:
+    """Each group's total in the latest stretch of time, against the one before."""
+    value, time, group, falling = study.value, study.time, study.group, study.falling
+    source = workspace.questions.source_for(Plan(select=[value, time, group]))
     total = value.changed(function="sum" if value.column else "count")
     dated = Query(Plan(select=[total, group], where=[Condition(term=time, test="present")]), source.schema)
     day = f"CAST({dated.value(time)} AS DATE)"
@@ -161,12 +165,12 @@ def movers(workspace: "Workspace", value: Term, time: Term, group: Term, falling
     leading = listed(f"{name} ({figure(was)} to {figure(now)})" for name, was, now, _ in rows[:3])
     bars = [[str(row[0]), row[3]] for row in rows[:DRAWN]]
     return _reply(
-        workspace,
-        dated.tables,
         f"{quoted(what) if value.column else what.capitalize()} {way} for {count:,} of them"
         + (f", most for {leading}." if rows else "."),
         f"The total for each {group.column} in the {counted(days, 'day')} to {last}, by {time.column}, "
         f"against the {days} before. A season or one large row can explain a change.",
+        read=read_by([dated], source),
+        study=study,
         code=sql,
         columns=[group.column, *columns],
         count=count,

@@ -1,7 +1,7 @@
 """A forecast of a column of a table, as a reply. These calls block."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from stillroom.core.chart import Chart
@@ -9,10 +9,13 @@ from stillroom.core.chats import Outcome, Reply
 from stillroom.core.english import NUMBER_WORDS, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
+from stillroom.core.studies import USUAL_AHEAD, ForecastStudy
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, figure, find_name, listed, percent, quoted
 from stillroom.questions.compile import Query
 from stillroom.questions.naming import Naming
+from stillroom.questions.provenance import read_by, smallest_group_of
+from stillroom.questions.source import Source
 from stillroom.questions.survey import Field, Schema
 
 if TYPE_CHECKING:
@@ -20,22 +23,10 @@ if TYPE_CHECKING:
 
 UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
 MOST_AHEAD = 1000
-USUAL_AHEAD = 12
 MOST_DRAWN = 6
 AHEAD = re.compile(rf"(?:next|coming|for) (?:(?P<count>\w+) )?(?P<unit>{'|'.join(UNIT_NAMES)})s?\b", re.IGNORECASE)
 BY = re.compile(r"\b(?:by|per|each|every) (\S.*)", re.IGNORECASE)
 FINER = {"year": ("month", 12), "quarter": ("month", 3), "month": ("week", 4), "week": ("day", 7)}
-
-
-@dataclass
-class Wanted:
-    time: Term
-    value: Term
-    group: Term | None = None
-    ahead: int = USUAL_AHEAD
-    unit: str = ""
-    """With none, that of the rows."""
-    how: str = "sum"
 
 
 @dataclass
@@ -45,7 +36,7 @@ class Made:
     backtest: dict[str, float]
 
 
-def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
+def wanted_in(workspace: "Workspace", text: str, table: str) -> ForecastStudy:
     """Raises BadInput where the request says too little, or more than a forecast can take."""
     schema = workspace.questions.source().schema
     ahead = AHEAD.search(text)
@@ -63,13 +54,13 @@ def wanted_in(workspace: "Workspace", text: str, table: str) -> Wanted:
     each = BY.search(rest)
     group = Naming(each[1], schema, table).group(schema.above(value.table)) if each else None
     count = (ahead and ahead["count"]) or "1"
-    return Wanted(
-        time.term,
-        value.term,
-        group.term if group else None,
-        (int(count) if count.isdecimal() else NUMBER_WORDS.get(count.lower(), 1)) if ahead else USUAL_AHEAD,
-        ahead["unit"].lower() if ahead else "",
-        "mean" if re.search(r"\b(?:average|mean)\b", text, re.IGNORECASE) else "sum",
+    return ForecastStudy(
+        time=time.term,
+        value=value.term,
+        group=group.term if group else None,
+        ahead=(int(count) if count.isdecimal() else NUMBER_WORDS.get(count.lower(), 1)) if ahead else USUAL_AHEAD,
+        unit=ahead["unit"].lower() if ahead else "",
+        how="mean" if re.search(r"\b(?:average|mean)\b", text, re.IGNORECASE) else "sum",
     )
 
 
@@ -85,14 +76,23 @@ def column_term(workspace: "Workspace", table: str, name: str) -> Term:
     return Term(table=table, column=find_name(name, names, "column"))
 
 
-def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
+def _smallest_period(wanted: ForecastStudy, unit: str, source: Source) -> int:
+    """The fewest people or things behind one point of the history that is drawn."""
+    if unit == "hour":
+        return 0
+    groups = [wanted.time.changed(part=unit), *filter(None, [wanted.group])]
+    plan = Plan(select=[wanted.value.changed(function="sum")], group=groups)
+    return smallest_group_of(Query(plan, source.schema), source)
+
+
+def make_forecast(workspace: "Workspace", wanted: ForecastStudy) -> Made:
     import pandas as pd
 
     from stillroom.analysis.forecasting import forecast
     from stillroom.analysis.series import FEWEST_PERIODS, UNITS, regular
 
-    source = workspace.questions.source()
     terms = list(filter(None, [wanted.value, wanted.time, wanted.group]))
+    source = workspace.questions.source_for(Plan(select=terms))
     if not source.schema.fields[wanted.time.place].is_date or not 1 <= wanted.ahead <= MOST_AHEAD:
         raise BadInput(f"A forecast needs a column of dates, and looks from 1 to {MOST_AHEAD:,} periods ahead.")
     plan = Plan(select=terms, where=[Condition(term=term, test="present") for term in terms])
@@ -108,7 +108,7 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
     if wanted.unit in FINER and span < (FEWEST_PERIODS + 1) * UNITS[wanted.unit].days:
         # So few periods would teach nothing, so the same stretch is forecast in smaller ones.
         unit, times = FINER[wanted.unit]
-        wanted = replace(wanted, unit=unit, ahead=min(wanted.ahead * times, MOST_AHEAD))
+        wanted = wanted.changed(unit=unit, ahead=min(wanted.ahead * times, MOST_AHEAD))
     found = regular(history, wanted.unit, wanted.how)
 
     def label(period: pd.Period) -> str:
@@ -154,16 +154,27 @@ def make_forecast(workspace: "Workspace", wanted: Wanted) -> Made:
         note="The band is the 80% interval."
         + (f" It shows the {MOST_DRAWN} largest series." if len(made) > MOST_DRAWN else ""),
     )
-    versions = [workspace.dataset(table).version for table in query.tables]
+    read = read_by([query], source, _smallest_period(wanted, found.unit, source))
     skip = 0 if wanted.group else 1
     columns = ["group", "time", "forecast", "low", "high"][skip:]
     outcome = Outcome(
-        code=sql, columns=columns, rows=[row[skip:] for row in rows], count=len(rows), chart=chart, versions=versions
+        code=sql,
+        columns=columns,
+        rows=[row[skip:] for row in rows],
+        count=len(rows),
+        chart=chart,
+        read=read,
+        study=wanted,
     )
     reading = (
         f"The next {counted(wanted.ahead, found.unit)}, by {quoted(wanted.time.column)}. Its main methods: {method}."
     )
     reply = Reply(
-        status="answered", text=text, reading=" ".join([reading, *found.notes]), outcome=outcome, engine="study"
+        status="answered",
+        text=text,
+        reading=" ".join([reading, *found.notes]),
+        outcome=outcome,
+        read=read,
+        engine="study",
     )
     return Made(reply, method, backtest)

@@ -1,15 +1,18 @@
 """A table of transfers, as a network. These calls block."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.wording import counted, listed, measured, quoted, words_of
-from stillroom.project.records import Dataset, Version
+from stillroom.core.plans import Plan
+from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.studies import NetworkStudy, NetworkTask
+from stillroom.core.wording import counted, find_name, listed, measured, quoted, words_of
+from stillroom.project.records import Version
+from stillroom.questions.source import Source
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.tables.sql import name_sql, text_sql
 
@@ -18,8 +21,7 @@ if TYPE_CHECKING:
 
     from stillroom.workspace.workspace import Workspace
 
-Task = Literal["overview", "volume", "degree", "in-degree", "out-degree", "anomalies", "features", "neighbourhood"]
-TASKS: dict[Task, str] = {
+TASKS: dict[NetworkTask, str] = {
     "overview": "An overview",
     "volume": "Top accounts by volume",
     "degree": "Top accounts by degree",
@@ -36,7 +38,7 @@ ROLES = {
     "amount": {"amount", "value", "weight", "quantity"},
     "asset": {"asset", "currency", "token"},
 }
-SAID: dict[Task, str] = {
+SAID: dict[NetworkTask, str] = {
     "neighbourhood": r"neighbou?r",
     "features": "features",
     "anomalies": "anomal|unusual|suspicious",
@@ -47,16 +49,6 @@ SAID: dict[Task, str] = {
     "overview": "",
 }
 TOP = 10
-
-
-@dataclass
-class Asked:
-    roles: dict[str, str]
-    task: Task = "overview"
-    account: str = ""
-    since: str = ""
-    until: str = ""
-    """Both days count."""
 
 
 def roles_in(version: Version) -> dict[str, str]:
@@ -76,7 +68,7 @@ def is_a_network(version: Version) -> bool:
     return all(map(roles_in(version).get, ("source", "destination", "time")))
 
 
-def asked_in(text: str, version: Version) -> Asked:
+def asked_in(text: str, table: str, version: Version) -> NetworkStudy:
     from stillroom.questions.periods import periods_in, year_period
 
     task = next(task for task, words in SAID.items() if re.search(words, text, re.IGNORECASE))
@@ -91,18 +83,19 @@ def asked_in(text: str, version: Version) -> Asked:
     is_open = {word for word in ("since", "until") if len(periods) == 1 and word in rest.lower()}
     if re.search(r"(?i)\b(?:before|after)\b", rest):
         raise BadInput("Give the time as “from … to …”, “since …” or “until …”.")
-    return Asked(
-        roles_in(version),
-        task,
-        account[1] if account else "",
-        str(since) if "until" not in is_open else "",
-        str(until) if "since" not in is_open else "",
+    return NetworkStudy(
+        table=table,
+        roles=roles_in(version),
+        task=task,
+        account=account[1] if account else "",
+        since=str(since) if "until" not in is_open else "",
+        until=str(until) if "since" not in is_open else "",
     )
 
 
-def _transfers(workspace: "Workspace", dataset: Dataset, asked: Asked) -> tuple[str, "pd.DataFrame"]:
-    version = workspace.project.versions[dataset.version]
-    roles = {role: name_sql(name) for role, name in asked.roles.items() if name}
+def _transfers(source: Source, asked: NetworkStudy) -> tuple[str, "pd.DataFrame"]:
+    version = source.versions[asked.table]
+    roles = {role: name_sql(find_name(name, version.names, "column")) for role, name in asked.roles.items() if name}
     if not {"source", "destination", "time"} <= set(roles):
         raise BadInput("A network needs a source, a destination and a time. Choose them in Analysis > Network.")
     clock = version.column(asked.roles["time"])
@@ -128,20 +121,24 @@ def _transfers(workspace: "Workspace", dataset: Dataset, asked: Asked) -> tuple[
         f"{roles.get('asset', 1)} AS asset",
     ]
     tests = [f"{roles[role]} IS NOT NULL" for role in ("source", "destination")] + days
-    sql = f"SELECT {', '.join(parts)} FROM {name_sql(dataset.name)} WHERE {' AND '.join(tests)}"
-    if (transfers := workspace.questions.source().table(sql).to_pandas()).empty:
+    sql = f"SELECT {', '.join(parts)} FROM {name_sql(asked.table)} WHERE {' AND '.join(tests)}"
+    if (transfers := source.table(sql).to_pandas()).empty:
         raise BadInput("There is no transfer in that time.")
     return sql, transfers
 
 
-def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Reply:
+def study_network(workspace: "Workspace", asked: NetworkStudy) -> Reply:
     import pandas as pd
     import pyarrow as pa
 
     from stillroom.analysis import networks
     from stillroom.workspace.studies.patterns import outcome_of
 
-    (sql, transfers), task = _transfers(workspace, dataset, asked), asked.task
+    source = workspace.questions.source_for(Plan(through=[asked.table]))
+    sql, transfers = _transfers(source, asked)
+    task = asked.task
+    columns = [name for name in asked.roles.values() if name]
+    read = Provenance(tables=[TableRead(version=source.versions[asked.table].id, columns=columns)])
     features = networks.account_features(transfers)
     by = task if task in features else "degree"
     top = features.nlargest(TOP, by).reset_index()
@@ -159,7 +156,7 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
         text = f"There are {counts}. The density is {whole['density']:.3g}. {text}"
     elif task == "features":
         made = workspace.imports.add_result(
-            pa.Table.from_pandas(features.reset_index(), preserve_index=False), f"{dataset.name} accounts", dataset
+            pa.Table.from_pandas(features.reset_index(), preserve_index=False), f"{asked.table} accounts", read
         )
         text = f"The table {quoted(made.name)} has a row for each of {counted(len(features), 'account')}."
     elif task == "anomalies":
@@ -196,5 +193,12 @@ def study_network(workspace: "Workspace", dataset: Dataset, asked: Asked) -> Rep
         else "Volume counts transfers.",
     ]
     code = f"from stillroom.analysis import networks\n\ntransfers = duckdb.sql({sql!r}).df()\nnetworks.{call}"
-    outcome = outcome_of(frame, code, [dataset.version], chart)
-    return Reply(status="answered", text=text, reading=" ".join(filter(None, reading)), outcome=outcome, engine="study")
+    outcome = outcome_of(frame, code, chart).changed(read=read, study=asked)
+    return Reply(
+        status="answered",
+        text=text,
+        reading=" ".join(filter(None, reading)),
+        outcome=outcome,
+        read=read,
+        engine="study",
+    )

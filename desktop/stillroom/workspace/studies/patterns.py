@@ -10,9 +10,12 @@ from stillroom.analysis.patterns import describe_segment, find_segments, unusual
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
+from stillroom.core.plans import Plan, Term
+from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.studies import PatternsStudy
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, named, percent, quoted, unused_name
-from stillroom.project.records import Dataset
+from stillroom.project.records import Version
 from stillroom.tables.records import LINE
 
 if TYPE_CHECKING:
@@ -25,17 +28,18 @@ SHOWN = 20
 CLEARLY_APART = 0.25
 
 
-def outcome_of(frame: pd.DataFrame, code: str, versions: list[int], chart: Chart | None = None) -> Outcome:
+def outcome_of(frame: pd.DataFrame, code: str, chart: Chart | None = None) -> Outcome:
     rows = [[None if pd.isna(cell) else plain(cell) for cell in row] for row in frame.astype(object).to_numpy()]
-    return Outcome(
-        code=code, language="python", columns=list(frame), rows=rows, count=len(rows), chart=chart, versions=versions
-    )
+    return Outcome(code=code, language="python", columns=list(frame), rows=rows, count=len(rows), chart=chart)
 
 
-def _rows(workspace: "Workspace", dataset: Dataset, columns: list[str]) -> tuple[pa.Table, pd.DataFrame]:
+def _rows(workspace: "Workspace", study: PatternsStudy) -> tuple[Version, pa.Table, pd.DataFrame]:
     """The whole table, and the columns to go by: those named, or all but identifiers, dates and free text."""
-    version = workspace.project.versions[dataset.version]
-    fields = workspace.questions.source().schema.columns(dataset.name)
+    columns = study.columns
+    named = [Term(table=study.table, column=name) for name in columns]
+    source = workspace.questions.source_for(Plan(select=named, through=[study.table]))
+    version = source.versions[study.table]
+    fields = source.schema.columns(study.table)
     if version.rows * len(version.columns) > MOST_CELLS:
         raise BadInput(f"That takes up to {MOST_CELLS:,} cells. Draw a sample first.")
     fields = [
@@ -51,13 +55,14 @@ def _rows(workspace: "Workspace", dataset: Dataset, columns: list[str]) -> tuple
     table = pq.read_table(workspace.tables.rows(version))
     kinds = {f.column.name: float for f in numbers} | {f.column.name: "string" for f in others}
     kinds = dict(list(kinds.items())[:MOST_COLUMNS])
-    return table, table.select(list(kinds)).to_pandas().astype(kinds)
+    return version, table, table.select(list(kinds)).to_pandas().astype(kinds)
 
 
-def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], count: int = 0) -> Reply:
+def segments_of(workspace: "Workspace", study: PatternsStudy) -> Reply:
     """The rows, each with its segment, become a new table."""
-    table, rows = _rows(workspace, dataset, columns)
-    labels, apart = find_segments(rows, count)
+    version, table, rows = _rows(workspace, study)
+    labels, apart = find_segments(rows, study.count)
+    read = Provenance(tables=[TableRead(version=version.id, columns=list(rows))])
     found = pd.DataFrame(
         [(n, int((labels == n).sum()), describe_segment(rows, labels == n)) for n in range(1, labels.max() + 1)],
         columns=["segment", "rows", "what sets it apart"],
@@ -65,8 +70,8 @@ def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], co
     table = table.drop_columns([LINE] if LINE in table.column_names else [])
     made = workspace.imports.add_result(
         table.add_column(0, unused_name("segment", table.column_names), pa.array(labels)),
-        f"{dataset.name} segments",
-        dataset,
+        f"{study.table} segments",
+        Provenance.of_whole([version.id]),
     )
     lines = [
         f"Segment {n}, {percent(size / len(rows))} of rows: {words}."
@@ -86,7 +91,7 @@ def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], co
     )
     code = (
         "from stillroom.analysis.patterns import find_segments\n\nlabels, apart = "
-        f"find_segments(rows[{list(rows)!r}], {count})"
+        f"find_segments(rows[{list(rows)!r}], {study.count})"
     )
     reading = (
         f"By k-means on {named(rows, 8)}; the silhouette is {apart:.2f}. The table {quoted(made.name)} gives "
@@ -96,15 +101,17 @@ def segments_of(workspace: "Workspace", dataset: Dataset, columns: list[str], co
         status="answered",
         text="\n\n".join([opening, *lines]),
         reading=reading,
-        outcome=outcome_of(found, code, [dataset.version], chart),
+        outcome=outcome_of(found, code, chart).changed(read=read, study=study),
+        read=read,
         engine="study",
     )
 
 
-def unusual_in(workspace: "Workspace", dataset: Dataset, columns: list[str], count: int = 0) -> Reply:
-    table, rows = _rows(workspace, dataset, columns)
-    found = unusual_rows(rows, count or SHOWN)
-    names = workspace.project.versions[dataset.version].names
+def unusual_in(workspace: "Workspace", study: PatternsStudy) -> Reply:
+    version, table, rows = _rows(workspace, study)
+    found = unusual_rows(rows, study.count or SHOWN)
+    names = version.names
+    read = Provenance.of_whole([version.id])
     whole = table.take(found.index.to_numpy()).select(names).to_pandas().set_axis(found.index)
     frame = pd.concat([found.rename(columns=lambda name: unused_name(name, names)), whole], axis=1)
     code = f"from stillroom.analysis.patterns import unusual_rows\n\nunusual_rows(rows[{list(rows)!r}], {len(found)})"
@@ -119,6 +126,7 @@ def unusual_in(workspace: "Workspace", dataset: Dataset, columns: list[str], cou
         status="answered",
         text=f"These are the {len(found)} most unusual rows. In the first, {found['why'].iloc[0]}.",
         reading=f"Judged by {named(rows, 8)}. A score above 4 is rare by chance. Unusual need not mean wrong.",
-        outcome=outcome_of(frame, code, [dataset.version], chart),
+        outcome=outcome_of(frame, code, chart).changed(read=read, study=study),
+        read=read,
         engine="study",
     )

@@ -1,11 +1,12 @@
 """Which work with no target a message asks for: a forecast, drivers, movers, segments, unusual rows or a network."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from stillroom.core.chats import Reply
 from stillroom.core.english import NUMBER_WORDS
 from stillroom.core.errors import BadInput
+from stillroom.core.studies import DriversStudy, MoversStudy, PatternsStudy
 from stillroom.core.wording import find_name
 from stillroom.project.records import Dataset
 from stillroom.questions.measures import proposed_measure
@@ -13,6 +14,7 @@ from stillroom.questions.naming import Naming
 from stillroom.workspace.chat.router import POLITE, asked_for, forecast_asked
 from stillroom.workspace.studies import forecasts, networks
 from stillroom.workspace.studies.drivers import drivers_of, movers
+from stillroom.workspace.studies.running import run_study
 
 if TYPE_CHECKING:
     from stillroom.workspace.workspace import Workspace
@@ -54,7 +56,7 @@ def _forecast(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | No
 def _drivers(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | None:
     naming = Naming(text, workspace.questions.source().schema, dataset.name)
     value = naming.amount()
-    return drivers_of(workspace, value.term) if value and not naming.conditions else None
+    return drivers_of(workspace, DriversStudy(value=value.term)) if value and not naming.conditions else None
 
 
 def _movers(workspace: "Workspace", dataset: Dataset, asked: re.Match[str]) -> Reply | None:
@@ -68,14 +70,15 @@ def _movers(workspace: "Workspace", dataset: Dataset, asked: re.Match[str]) -> R
         time = what.time(value.table)
         group = who.group(schema.above(value.table))
         if time and group and not who.conditions + what.conditions:
-            return movers(workspace, value.term, time.term, group.term, bool(asked["down"]))
+            study = MoversStudy(value=value.term, time=time.term, group=group.term, falling=bool(asked["down"]))
+            return movers(workspace, study)
     return None
 
 
 def _network(workspace: "Workspace", likeliest: Dataset, text: str) -> Reply | None:
     for dataset in (likeliest, *workspace.project.datasets.all()):
         if networks.is_a_network(version := workspace.project.versions[dataset.version]):
-            return networks.study_network(workspace, dataset, networks.asked_in(text, version))
+            return networks.study_network(workspace, networks.asked_in(text, dataset.name, version))
     return None
 
 
@@ -92,8 +95,6 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
         if NETWORK.search(text) and (reply := _network(workspace, dataset, text)):
             return reply
         if found := SEGMENTS.fullmatch(text.strip()) or UNUSUAL.fullmatch(text.strip()):
-            from stillroom.workspace.studies.patterns import segments_of, unusual_in
-
             count = found["count"] or found.groupdict().get("into") or ""
             columns = [
                 find_name(name.strip(), version.names, "column")
@@ -101,7 +102,8 @@ def study_meant(workspace: "Workspace", dataset: Dataset, text: str) -> Reply | 
                 if name.strip()
             ]
             number = min(int(count), 100) if count.isdecimal() else NUMBER_WORDS.get(count.lower(), 0)
-            return (segments_of if found.re is SEGMENTS else unusual_in)(workspace, dataset, columns, number)
+            kind: Any = "segments" if found.re is SEGMENTS else "unusual rows"
+            return run_study(workspace, PatternsStudy(kind=kind, table=dataset.name, columns=columns, count=number))
     except BadInput as error:
         return Reply(status="unanswerable", text=str(error), engine="study")
     return None

@@ -1,0 +1,65 @@
+"""What a study was asked for. It is stored with the result, so that the study can be run again."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from stillroom.core.plans import Term
+from stillroom.core.record import Record
+
+USUAL_AHEAD = 12
+NetworkTask = Literal[
+    "overview", "volume", "degree", "in-degree", "out-degree", "anomalies", "features", "neighbourhood"
+]
+
+
+class ForecastStudy(Record):
+    kind: Literal["forecast"] = "forecast"
+    time: Term
+    value: Term
+    group: Term | None = None
+    ahead: int = USUAL_AHEAD
+    unit: str = ""
+    """With none, that of the rows."""
+    how: str = "sum"
+
+
+class DriversStudy(Record):
+    kind: Literal["drivers"] = "drivers"
+    value: Term
+
+
+class MoversStudy(Record):
+    kind: Literal["movers"] = "movers"
+    value: Term
+    """With no column, rows are counted."""
+    time: Term
+    group: Term
+    falling: bool
+
+
+class PatternsStudy(Record):
+    kind: Literal["segments", "unusual rows"]
+    table: str
+    columns: list[str] = []
+    """With none, all that suit."""
+    count: int = 0
+
+
+class NetworkStudy(Record):
+    kind: Literal["network"] = "network"
+    table: str
+    roles: dict[str, str]
+    task: NetworkTask = "overview"
+    account: str = ""
+    since: str = ""
+    until: str = ""
+    """Both days count."""
+
+
+AnyStudy = ForecastStudy | DriversStudy | MoversStudy | PatternsStudy | NetworkStudy
+Study = Annotated[AnyStudy, Field(discriminator="kind")]
+
+
+def makes_a_table(study: AnyStudy) -> bool:
+    return study.kind == "segments" or (isinstance(study, NetworkStudy) and study.task == "features")

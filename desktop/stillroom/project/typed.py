@@ -1,0 +1,66 @@
+"""The text that analysts typed into a project. No record says what it was made from, so it is searched for values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from stillroom.core.chats import Message, Outcome
+from stillroom.core.studies import NetworkStudy
+from stillroom.project.project import Project
+
+
+@dataclass
+class Exchange:
+    """A question with its reply. Either may stand alone."""
+
+    question: Message | None = None
+    answer: Message | None = None
+
+    @property
+    def messages(self) -> list[Message]:
+        return [message for message in (self.question, self.answer) if message]
+
+
+def exchanges_in(messages: list[Message]) -> list[Exchange]:
+    exchanges = []
+    waiting: dict[int, Exchange] = {}
+    for message in messages:
+        if message.role == "analyst":
+            waiting[message.chat] = Exchange(question=message)
+            exchanges.append(waiting[message.chat])
+        elif message.reply and message.chat in waiting:
+            waiting.pop(message.chat).answer = message
+        else:
+            exchanges.append(Exchange(answer=message))
+    return exchanges
+
+
+def repeats_a_mention(answer: Message | None, mentions: Callable[[str], bool]) -> bool:
+    """Whether a reply may repeat a hidden value of its question. Only a plan or a study shows that it does not."""
+    outcome = answer and answer.reply and answer.reply.outcome
+    if not outcome or not (outcome.plan or outcome.study):
+        return True
+    return any(map(mentions, _values_asked_for(outcome)))
+
+
+def _values_asked_for(outcome: Outcome) -> list[str]:
+    if outcome.plan:
+        return [str(value) for condition in outcome.plan.conditions for value in condition.values]
+    return [outcome.study.account] if isinstance(outcome.study, NetworkStudy) else []
+
+
+def typed_texts(project: Project) -> list[str]:
+    """Also Stillroom's own sentences that repeat typed words: the history, and doubts about a file."""
+    texts = [chat.name for chat in project.chats.all()]
+    for message in project.messages.all():
+        texts += [message.title, message.text if message.role == "analyst" else ""]
+        if message.reply and message.reply.outcome:
+            texts += _values_asked_for(message.reply.outcome)
+    texts += [text for cell in project.cells.all() if cell.author != "stillroom" for text in (cell.title, cell.code)]
+    texts += [note.text for note in project.notes.all()]
+    texts += [lesson.value for lesson in project.lessons.all()]
+    texts += [run.framing.goal for run in project.runs.all()]
+    texts += [model.title for model in project.models.all()]
+    texts += [job.name for job in project.jobs.all()]
+    texts += [entry.what for entry in project.history.all()]
+    texts += [text for version in project.versions.all() for step in version.steps for text in step.typed_values()]
+    return texts + [doubt.as_taken for source in project.sources.all() for doubt in source.receipt.doubts]
