@@ -89,6 +89,13 @@ async def test_without_rows_nothing_describes_fewer_than_five_people(payroll, sh
     assert not any(holds(copy, text) for text in ("Quenby", "Legal", "5481"))
 
 
+async def test_people_are_counted_after_their_names_were_removed(payroll, shared):
+    payroll.tables.add_step(payroll.dataset(), steps.Drop(columns=["employee"]))
+    answer(payroll, "All", select=[TOTAL])
+    answer(payroll, "Legal has 72 rows, of three people", select=[TOTAL], group=[TEAM])
+    assert questions_in(shared(payroll, rows=False)) == ["All"]
+
+
 async def test_pseudonymising_keeps_what_did_not_read_the_column_and_runs_the_rest_again(payroll, shared):
     cleaning = steps.Replace(column="team", old="Legal", new="Law")
     payroll.tables.add_step(payroll.dataset(), cleaning)

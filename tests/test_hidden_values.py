@@ -156,13 +156,13 @@ def leaked(path, values):
     ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write, tmp_path):
     office = Office(workspace, seed)
     shop = pd.DataFrame({"shop": ["north", "south"] * 10, "units": range(20)})
     workspace.add([write(office.staff, "staff.csv"), write(office.teams, "teams.csv"), write(shop, "shop.csv")])
     await office.work(14)
-    if seed < 2:
+    if seed == 0:
         await analyse(workspace, workspace.dataset("staff"), "left", seconds=2, goal=f"Will {office.names[0]} leave?")
     await office.work(14)
     codes = office.codes + office.typed

@@ -15,8 +15,8 @@ import pytest
 import make_fixture
 from helpers import analyse, approve_all, rows_of
 from stillroom.core.errors import BadInput, StillroomError
+from stillroom.project.damage import Damaged
 from stillroom.project.integrity import faults_in, recover
-from stillroom.project.opening import Damaged
 from stillroom.project.removal import Removal
 from stillroom.project.schema import MIGRATIONS
 from stillroom.workspace import Workspace

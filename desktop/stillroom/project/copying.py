@@ -12,6 +12,11 @@ from stillroom.project.project import Project
 from stillroom.project.records import Dataset
 
 
+def _of_version(read: Provenance, version: int) -> Provenance:
+    """A model reads one version, which has another id here."""
+    return read.changed(tables=[table.changed(version=version) for table in read.tables])
+
+
 class Copier:
     def __init__(self, theirs: Project, ours: Project, scratch: Path) -> None:
         self._theirs = theirs
@@ -96,5 +101,9 @@ class Copier:
                 for record in getattr(theirs, part).of(visit.id):
                     getattr(ours, part).add(record.changed(visit=id))
         name = unused_name(model.name, (each.name for each in ours.models.all()))
-        ours.models.add(model.changed(run=new, visit=id, name=name, blob=self._blob(model.blob)))
+        shareable = model.shareable and model.shareable.changed(read=_of_version(model.shareable.read, version))
+        read = _of_version(model.read, version)
+        ours.models.add(
+            model.changed(run=new, visit=id, name=name, blob=self._blob(model.blob), read=read, shareable=shareable)
+        )
         ours.log(f"Brought in {name} from {theirs.path.name}", f"run {new}")

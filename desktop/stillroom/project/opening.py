@@ -8,8 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.outputs import writing_output
 from stillroom.project import checksums
 from stillroom.project.checksums import Row
-from stillroom.project.damage import KINDS, NotWhole, describe
-from stillroom.project.damage import Damaged as Damaged
+from stillroom.project.damage import KINDS, Damaged, NotWhole, describe
 from stillroom.project.migrations import migrate
 from stillroom.project.migrations.stored import Unconvertible
 from stillroom.project.schema import APPLICATION_ID, FIRST_WITH_CHECKSUMS, MIGRATIONS

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from stillroom.core.wording import shortened
+from stillroom.core.wording import counted, shortened
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 
 
@@ -12,13 +12,13 @@ def column_gist(column: Column, rows: int) -> str:
         common = [
             f"{shortened(words.get(value, value), 24)} ({count:,})" for value, count in column.common[:3] if count > 1
         ]
-        return (
-            f"commonest: {', '.join(common)}"
-            if common
-            else "mostly different values"
-            if column.missing < rows
-            else "empty"
-        )
+        if common:
+            return f"commonest: {', '.join(common)}"
+        if column.missing == rows:
+            return "empty"
+        if column.distinct and not column.common:  # It was shared without its values.
+            return counted(column.distinct, "different value")
+        return "mostly different values"
     if column.type in TEMPORAL:
         low, high = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=value) for value in (column.low, column.high))
         return f"from {low.date()} to {high.date()}"

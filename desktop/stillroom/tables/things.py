@@ -29,6 +29,11 @@ def thing_columns(columns: Sequence[Column], rows: int) -> list[str]:
     return [column.name for column in columns if _names_things(column, rows)]
 
 
+def most_rows_of_one(things: Sequence[Column]) -> int:
+    """The most rows that any one value of these columns has."""
+    return max((thing.common[0][1] for thing in things if thing.common), default=1)
+
+
 def _names_things(column: Column, rows: int) -> bool:
     if column.type not in ("text", "integer"):
         return False
@@ -38,9 +43,15 @@ def _names_things(column: Column, rows: int) -> bool:
     if words[-1] in NUMBER_WORDS and len(words) > 1 and stem(words[-2]) in HOLDERS:
         return True
     is_a_count = column.type == "integer" and words[-1].endswith("s")
-    if stem(words[-1]) in HOLDERS and not is_a_count:
+    if stem(words[-1]) in HOLDERS and not is_a_count and not _lists_kinds_of(words[-1], column):
         return True
     return column.type == "text" and _values_name_things(column, rows)
+
+
+def _lists_kinds_of(holder: str, column: Column) -> bool:
+    """Such as "New customer" and "Returning customer" under `customer`."""
+    kinds = [value for value, _ in column.common if holder in words_of(value) and not re.search(r"\d", value)]
+    return len(kinds) > len(column.common) / 2
 
 
 def _values_name_things(column: Column, rows: int) -> bool:

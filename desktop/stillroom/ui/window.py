@@ -16,7 +16,7 @@ from stillroom.core.loading import load
 from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
-from stillroom.project.opening import Damaged
+from stillroom.project.damage import Damaged
 from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
 from stillroom.ui.files import choose_to_save, remember_project

@@ -40,6 +40,8 @@ async def check(workspace: Workspace, rerun: bool = False) -> Checked:
     libraries: dict[tuple[str, str, str], None] = {}
     repeated = 0
     for model in project.models.all():
+        if project.runs[model.run].is_outline:
+            continue  # It came without its cells.
         if not project.has_rows(version := project.version_behind(model)):
             raise BadInput("This project was shared without its rows, so nothing can be repeated.")
         kernel, repeated = Kernel(workspace.settings), repeated + 1

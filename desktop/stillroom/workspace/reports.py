@@ -141,6 +141,8 @@ class Reports:
         for item in items:
             book.heading(title_of(project, item), 2, item.result.headline if isinstance(item, Model) else item.text)
             if isinstance(item, Model):
+                if project.runs[item.run].is_outline:
+                    continue  # It came without its cells.
                 name = beside(project.runs[item.run].framing.version)
                 visit = None
                 for cell in replayable(project, item):

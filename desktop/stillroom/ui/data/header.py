@@ -61,7 +61,7 @@ class ProfileHeader(QHeaderView):
         )
         if column.missing:
             write(f"{percent(column.missing / self.rows)} missing", 24, 11, "warning", width, RIGHT)
-        if (column.histogram and column.distinct != self.rows - column.missing) or column.low is not None:
+        if column.histogram and (column.distinct != self.rows - column.missing or column.low is not None):
             step = min(width, 140) / max(len(column.histogram), 4)
             tallest = max(column.histogram)
             for number, count in enumerate(column.histogram):
@@ -69,6 +69,8 @@ class ProfileHeader(QHeaderView):
                 painter.fillRect(
                     QRectF(left + number * step, HEIGHT - 8 - height, step - 1, height), theme.colour("accent")
                 )
+        elif column.distinct and not column.histogram:  # It was shared without its rows.
+            write(column_gist(column, self.rows).capitalize(), 50, 11, "faint", width)
         elif column.missing < self.rows:
             write("All different" if column.distinct else "Mostly different", 50, 11, "faint", width)
         painter.restore()

@@ -117,7 +117,7 @@ def _objection(column: Column, version: Version, problem: Problem) -> str:
         )
     if (problem == "binary") != (column.distinct == 2):
         return f"{name} has {column.distinct} different values, so it is not a {problem} problem."
-    if column.common[1][1] < FEWEST_OF_A_CLASS:
+    if column.common and column.common[1][1] < FEWEST_OF_A_CLASS:
         return (
             f"Only one value of {name} occurs in {FEWEST_OF_A_CLASS} rows or more. "
             "The others are too few to learn from."

@@ -93,7 +93,8 @@ class CopyBuilder:
             self._goes(f"{name}: the {counted(taken.rows, 'row')} and {columns} that you see.")
         else:
             self._goes(f"{name}: the names, types and rounded ranges of {columns}.")
-        if pseudonymised := [each for each in taken.names if self._visibility.treatment(version, each)]:
+        pseudonymised = [each for each in taken.names if self._visibility.treatment(version, each)]
+        if pseudonymised and self._copy.has_rows(taken):
             self._goes(f"{name}: pseudonyms in place of {named(pseudonymised, MOST_LISTED)}.")
         gone = [each for each in version.names if each not in taken.names]
         if gone := gone + ([] if self._visibility.is_whole(version) else removed_columns(self._project, dataset)):
@@ -128,8 +129,7 @@ class CopyBuilder:
         is_whole = not self._visibility.objection(Provenance.of_whole([version.id]))
         is_whole = is_whole and not self._mentions(run.framing.goal)
         try:
-            hidden = self._visibility.hidden_columns(version)
-            taken = self._whole_analysis(run) if is_whole else outline_of(self._project, run, hidden)
+            taken = self._whole_analysis(run) if is_whole else self._outline(run, version)
         except Withheld as reason:
             self._stays(f"{subject}. {reason}")
             return
@@ -139,6 +139,13 @@ class CopyBuilder:
             self._whole_runs.add(run.id)
             self._project.copy_checkpoints(run.id, self._copy)
         self._goes(f"{subject}, whole." if is_whole else f"{subject}: its model and score, without its cells.")
+
+    def _outline(self, run: Run, version: Version) -> Outline:
+        outline = outline_of(self._project, run, self._visibility.hidden_columns(version))
+        for model in outline.models:
+            if why := self._visibility.objection(model.read):
+                raise Withheld(f"Its model stays behind, as {why}.")
+        return outline
 
     def _whole_analysis(self, run: Run) -> Outline:
         project = self._project

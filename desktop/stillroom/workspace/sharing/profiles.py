@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from stillroom.core.provenance import FEWEST
 from stillroom.tables.records import TEMPORAL, Column
-from stillroom.tables.things import thing_columns
+from stillroom.tables.things import most_rows_of_one, thing_columns
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -13,14 +13,13 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 def outlined(columns: list[Column], rows: int, things: list[Column]) -> list[Column]:
     """`things` are the table's columns that identify people or things, whether or not they go along."""
     fewest_things = min((thing.distinct or rows for thing in things), default=rows)
-    most_rows_of_one = max((thing.common[0][1] for thing in things if thing.common), default=1)
     identifying = {thing.name for thing in things} | set(thing_columns(columns, rows))
     profiles = []
     for column in columns:
         profile = Column(name=column.name, type=column.type, missing=column.missing, distinct=column.distinct)
         profile = profile.changed(spelling=column.spelling, label=column.label)
         filled = rows - column.missing
-        things_filled = fewest_things if filled == rows else min(fewest_things, filled // most_rows_of_one)
+        things_filled = fewest_things if filled == rows else min(fewest_things, filled // most_rows_of_one(things))
         if column.low is not None and column.high is not None and things_filled >= FEWEST:
             rounding = _whole_years if column.type in TEMPORAL else _round_numbers
             low, high = rounding(column.low, column.high)

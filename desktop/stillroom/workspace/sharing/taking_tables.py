@@ -131,7 +131,10 @@ class TableTaker:
         ]
 
     def _outlined(self, version: Version, columns: list[Column]) -> list[Column]:
+        source = self._project.sources[version.source]
+        named_in_the_file = thing_columns(source.columns, source.receipt.rows_kept)
         things = [version.column(name) for name in thing_columns(version.columns, version.rows)]
+        things += [column for column in source.columns if column.name in named_in_the_file]
         return outlined(columns, version.rows, things)
 
     def _new_source(self, version: Version, columns: list[Column]) -> Source:

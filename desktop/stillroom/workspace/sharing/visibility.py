@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from stillroom.core.errors import BadInput
-from stillroom.core.provenance import FEWEST, Provenance, TableRead
+from stillroom.core.provenance import FEWEST, NO_ROWS, Provenance, TableRead
 from stillroom.core.wording import find_name, named, quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
@@ -11,6 +11,7 @@ from stillroom.project.removal import Removal
 from stillroom.tables.steps import AnyStep, Append, Compute, Fill, Join, Rename, Split
 from stillroom.tables.steps.base import RowStep
 from stillroom.tables.steps.columns import OneColumn
+from stillroom.tables.things import most_rows_of_one, thing_columns
 from stillroom.workspace.sharing.choices import Sharing, Treatment, removed_columns
 from stillroom.workspace.sharing.lineage import Lineage, Lineages, Origin
 
@@ -157,9 +158,20 @@ class Visibility:
         hidden = self.hidden_columns(version)
         if shown := [name for name in columns if name in hidden]:
             return f"it {'may have read' if read.columns is None else 'read'} {named(shown, 3)}"
-        if smallest_group < FEWEST and not self.shows_every_value(version, columns):
-            return f"it may describe fewer than {FEWEST} people or things, whose rows stay behind"
+        if self.is_too_few(smallest_group, version) and not self.shows_every_value(version, columns):
+            return f"it may describe fewer than {FEWEST} people or things"
         return ""
+
+    def is_too_few(self, smallest_group: int, version: Version) -> bool:
+        """A group could not be counted in a name or identifier that had been removed, so its fewest is worked out."""
+        if smallest_group == NO_ROWS:
+            return False
+        source = self._project.sources[version.source]
+        things = thing_columns(source.columns, source.receipt.rows_kept)
+        stages = self._lineages.stages(version)
+        still_there = {origin for lineage in stages[-1].values() for origin in lineage.holds}
+        removed = [c for c in source.columns if c.name in things and not stages[0][c.name].holds & still_there]
+        return smallest_group // most_rows_of_one(removed) < FEWEST
 
 
 def _leads_to(version: Version, later: Version) -> bool:
