@@ -8,10 +8,12 @@ from stillroom.core.wording import matching_name
 from stillroom.project.project import Project
 from stillroom.project.records import Version, source_owners
 from stillroom.tables.expressions import check_expression
+from stillroom.tables.records import Column
 from stillroom.tables.steps import AnyStep, Append, Filter, Group, Join, Pivot, Reconcile, Rename, Unpivot
 from stillroom.tables.steps.base import RowStep
 from stillroom.tables.steps.columns import OneColumn
 from stillroom.tables.steps.two_tables import Keyed, TwoTables
+from stillroom.tables.things import thing_columns
 from stillroom.workspace.tables import Tables
 
 
@@ -61,6 +63,16 @@ class Lineages:
                 stages.append(self._after(step, stages[-1], names, self._owners[version.source]))
             self._stages[version.id] = stages
         return self._stages[version.id]
+
+    def things(self, version: Version) -> list[tuple[Column, Lineage]]:
+        """The columns that identify people or things, in the version or in the file that it comes from."""
+        source = self._project.sources[version.source]
+        stages = self.stages(version)
+        in_the_file = thing_columns(source.columns, source.receipt.rows_kept)
+        found = [(column, stages[0][column.name]) for column in source.columns if column.name in in_the_file]
+        return found + [
+            (version.column(name), stages[-1][name]) for name in thing_columns(version.columns, version.rows)
+        ]
 
     def read_by(self, read: Provenance) -> list[Lineage]:
         found = []

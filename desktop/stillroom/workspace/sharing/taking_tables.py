@@ -12,8 +12,7 @@ from stillroom.tables.profile import profile_columns
 from stillroom.tables.reading.reader import MISFIT_SCHEMA
 from stillroom.tables.records import Column, Reading, ReadOptions, Receipt
 from stillroom.tables.sql import name_sql
-from stillroom.tables.steps import AnyStep, Deduplicate, Join, Rename
-from stillroom.tables.things import thing_columns
+from stillroom.tables.steps import AnyStep, Deduplicate, Join, Rename, Split
 from stillroom.workspace.sharing.lineage import Lineages
 from stillroom.workspace.sharing.mentions import Mentions
 from stillroom.workspace.sharing.profiles import outlined
@@ -106,12 +105,19 @@ class TableTaker:
             return with_rows and self._visibility.is_whole(self._project.versions[step.other])
         if isinstance(step, Rename | Deduplicate):
             return True
-        if not with_rows and any(map(self._mentions, step.typed_values())):
-            return False
         now = self._lineages.of(version)
+        read = self._lineages.read_by_step(version, position)
         open_columns = set(version.names) - self._visibility.hidden_columns(version)
         shown = {origin for name in open_columns for origin in now[name].holds}
-        return all(lineage.holds & shown for lineage in self._lineages.read_by_step(version, position))
+        if not all(lineage.holds & shown for lineage in read):
+            return False
+        things = {origin for _, lineage in self._lineages.things(version) for origin in lineage.holds}
+        reads_a_name = any(lineage.holds & things for lineage in read)
+        names_a_hidden_value = any(map(self._mentions, step.typed_values()))
+        if with_rows:
+            # A misspelling that was corrected may go along, but not a person who was filtered out.
+            return not (reads_a_name and names_a_hidden_value)
+        return not names_a_hidden_value and (isinstance(step, Split) or not reads_a_name)
 
     def _shown(self, version: Version) -> list[Column]:
         """For a version that has no rows to profile. A pseudonymised column is then just a name."""
@@ -131,10 +137,7 @@ class TableTaker:
         ]
 
     def _outlined(self, version: Version, columns: list[Column]) -> list[Column]:
-        source = self._project.sources[version.source]
-        named_in_the_file = thing_columns(source.columns, source.receipt.rows_kept)
-        things = [version.column(name) for name in thing_columns(version.columns, version.rows)]
-        things += [column for column in source.columns if column.name in named_in_the_file]
+        things = [column for column, _ in self._lineages.things(version)]
         return outlined(columns, version.rows, things)
 
     def _new_source(self, version: Version, columns: list[Column]) -> Source:

@@ -11,7 +11,7 @@ from stillroom.project.removal import Removal
 from stillroom.tables.steps import AnyStep, Append, Compute, Fill, Join, Rename, Split
 from stillroom.tables.steps.base import RowStep
 from stillroom.tables.steps.columns import OneColumn
-from stillroom.tables.things import most_rows_of_one, thing_columns
+from stillroom.tables.things import most_rows_of_one
 from stillroom.workspace.sharing.choices import Sharing, Treatment, removed_columns
 from stillroom.workspace.sharing.lineage import Lineage, Lineages, Origin
 
@@ -166,11 +166,8 @@ class Visibility:
         """A group could not be counted in a name or identifier that had been removed, so its fewest is worked out."""
         if smallest_group == NO_ROWS:
             return False
-        source = self._project.sources[version.source]
-        things = thing_columns(source.columns, source.receipt.rows_kept)
-        stages = self._lineages.stages(version)
-        still_there = {origin for lineage in stages[-1].values() for origin in lineage.holds}
-        removed = [c for c in source.columns if c.name in things and not stages[0][c.name].holds & still_there]
+        still_there = {origin for lineage in self._lineages.of(version).values() for origin in lineage.holds}
+        removed = [column for column, lineage in self._lineages.things(version) if not lineage.holds & still_there]
         return smallest_group // most_rows_of_one(removed) < FEWEST
 
 
