@@ -192,8 +192,8 @@ async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write,
         assert rows_of(other, other.dataset("shop")) == rows_of(workspace, workspace.dataset("shop"))
         await other.close()
 
-    # What Remove Columns takes out stays behind unasked, unless another table shows it.
-    workspace.tables.add_step(workspace.dataset("staff"), steps.Drop(columns=["code"]))
-    tables = [rows_of(workspace, dataset) for dataset in workspace.project.datasets.all()]
-    shown = str([tables, office.typed if any("code" in rows[0] for rows in tables) else ""]).lower()
-    await check_copy("removed code", [code for code in codes if code.lower() not in shown])
+    # What Remove Columns takes out stays behind unasked.
+    for dataset in workspace.project.datasets.all():
+        if "code" in workspace.project.versions[dataset.version].names:
+            workspace.tables.add_step(dataset, steps.Drop(columns=["code"]))
+    await check_copy("removed code", codes)

@@ -9,6 +9,7 @@ from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.project.typed import typed_texts
 from stillroom.stages.outline import Outline, Withheld, outline_of
+from stillroom.tables.steps import Fill, Replace
 from stillroom.tables.things import thing_columns
 from stillroom.workspace.lessons import lesson_text
 from stillroom.workspace.sharing.choices import Manifest, Sharing, removed_columns
@@ -66,7 +67,9 @@ class CopyBuilder:
             things = None if self._sharing.rows else thing_columns(version.columns, version.rows)
             if hidden and project.has_rows(version):
                 shown.append(Values(self._tables.rows(version), columns, things))
-        return Mentions(self._tables.engine, typed_texts(project), hidden, shown, names)
+        steps = [] if self._sharing.rows else [step for version in project.versions.all() for step in version.steps]
+        typed = [value for step in steps if isinstance(step, Fill | Replace) for value in step.typed_values()]
+        return Mentions(self._tables.engine, typed_texts(project), hidden, shown, names, typed)
 
     def _take_blob(self, blob: str) -> str:
         if blob not in self._blobs:

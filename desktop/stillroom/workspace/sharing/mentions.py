@@ -60,13 +60,22 @@ class Mentions:
     """Call it with one of the texts that it was made for, to learn whether that holds a hidden value."""
 
     def __init__(
-        self, engine: Engine, texts: Iterable[str], hidden: list[Values], shown: list[Values], names: Iterable[str]
+        self,
+        engine: Engine,
+        texts: Iterable[str],
+        hidden: list[Values],
+        shown: list[Values],
+        names: Iterable[str],
+        typed: Iterable[str] = (),
     ) -> None:
-        """`names` are those of the tables and columns that stay, whose words give nothing away."""
+        """`names` are those of the tables and columns that stay, whose words give nothing away.
+
+        `typed` are values that count as hidden though no table may hold them.
+        """
         self._engine = engine
         phrases = {phrase for text in set(texts) for phrase in _phrases(text)} if hidden else set()
         phrases -= {phrase for name in names for phrase in _phrases(f"{name} {' '.join(words_of(name))}")}
-        found = self._found(phrases, hidden)
+        found = self._found(phrases, hidden) | (phrases & {part for value in typed for part in _telling_parts(value)})
         self._hidden = found - self._found(found, shown)
 
     def __call__(self, text: str) -> bool:
