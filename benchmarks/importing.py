@@ -12,7 +12,7 @@ from measure import report
 
 
 def stillroom(path: Path, refused: bool = False) -> Callable[[], object]:
-    import stillroom.workspace.imports  # noqa: F401
+    import stillroom.data.imports  # noqa: F401
     from stillroom.core.errors import BadInput
     from stillroom.workspace import Workspace
 

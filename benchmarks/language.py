@@ -9,13 +9,13 @@ import time
 from pathlib import Path
 from statistics import median
 
+from stillroom.chat.turns import Turn
 from stillroom.core.settings import Settings
+from stillroom.data.sample import SAMPLE_TABLE
 from stillroom.inference.catalogue import chosen_model
 from stillroom.inference.interface import Request
 from stillroom.inference.writer import Writer, threads
 from stillroom.workspace import Workspace
-from stillroom.workspace.chat.turns import Turn
-from stillroom.workspace.sample import SAMPLE_TABLE
 
 PROMPT_TOKENS, REPLY_TOKENS, ROUNDS = 256, 64, 3
 

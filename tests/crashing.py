@@ -18,7 +18,7 @@ from stillroom.workspace import Workspace
 ACTIONS = {"add": 0.5, "ask": 0.5, "remove": 0.7, "analyze": 7}
 """With the seconds within which the kill comes."""
 ROWS = 2000
-PRELOADED = ("workspace.imports", "workspace.questions", "workspace.replies", "agent.pipeline")
+PRELOADED = ("data.imports", "chat.from_tables", "modelling.pipelines")
 
 
 def _add(workspace, name):

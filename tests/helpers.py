@@ -1,6 +1,6 @@
 from stillroom.core.runs import Answer
 from stillroom.inference.standins import CallableModel, ScriptedModel
-from stillroom.workspace.modelling.framing import frame
+from stillroom.modelling.framing import frame
 
 
 def rows_of(workspace, dataset):
@@ -14,7 +14,7 @@ async def approve_all(gate):
 
 
 def analyse(workspace, dataset, target, approver=approve_all, seconds=5, **options):
-    framing = frame(dataset, workspace.project.versions[dataset.version], target, seconds=seconds, **options)
+    framing = frame(dataset, workspace.project.current(dataset), target, seconds=seconds, **options)
     return workspace.analyses.start(workspace.chats.open("test").id, framing, approver)
 
 

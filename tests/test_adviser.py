@@ -6,9 +6,9 @@ import pytest
 
 from driving import until
 from helpers import analyse, approve_all, by_skill
+from stillroom.chat.turns import nobody_to_ask
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Answer
-from stillroom.workspace.chat.turns import nobody_to_ask
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ async def test_ideas_are_screened_and_tried_and_survive_into_predict(workspace, 
     ]
     assert project.models.all()[0].result.score > 0.5
     assert (
-        await workspace.analyses.score(project.models.all()[0], write("a,b,c\n1,2,0\n2,3,4\n", "new.csv"))
+        await workspace.predictions.score(project.models.all()[0], write("a,b,c\n1,2,0\n2,3,4\n", "new.csv"))
     ).count == 2
 
 

@@ -15,7 +15,7 @@ BEFORE, AFTER = b"shop,qty\nN,2\nS,3\n", b"shop,qty\nN,7\nS,8\n"
 
 
 def quantities(workspace, dataset):
-    version = workspace.project.versions[dataset.version]
+    version = workspace.project.current(dataset)
     return workspace.tables.pages(version).read(0, version.rows)["qty"].to_pylist()
 
 

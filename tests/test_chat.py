@@ -5,11 +5,11 @@ import threading
 import pytest
 
 from helpers import script
+from stillroom.chat.turns import Proposal, Turn
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.inference import install
 from stillroom.inference.catalogue import Entry, chosen_model
-from stillroom.workspace.chat.turns import Proposal, Turn
 
 
 @pytest.fixture

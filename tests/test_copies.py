@@ -14,13 +14,10 @@ from stillroom.core.progress import Progress
 from stillroom.core.provenance import TableRead
 from stillroom.core.studies import ForecastStudy
 from stillroom.project.integrity import faults_in
+from stillroom.sharing.choices import Sharing
+from stillroom.sharing.locking import unlock
 from stillroom.tables import steps
 from stillroom.workspace import Workspace
-from stillroom.workspace.sharing.choices import Sharing
-from stillroom.workspace.sharing.giving import share, unlock, what_goes_along
-from stillroom.workspace.sharing.receiving import waiting_for_acceptance
-from stillroom.workspace.sharing.removing import plan_removal
-from stillroom.workspace.studies.running import run_study
 
 NAMES = [f"{first} {last}" for first in ("Orla", "Kafi", "Susi", "Temu") for last in ("Quenby", "Vantor", "Zepo")]
 NAME, TEAM, PAID, PAY = (Term(table="pay", column=name) for name in ("employee", "team", "paid", "pay"))
@@ -50,8 +47,8 @@ async def shared(tmp_path):
     copies = []
 
     def sharing(workspace, **choices):
-        path, manifest = share(workspace, tmp_path / f"copy {len(copies)}", Sharing(**choices), Progress())
-        assert manifest == what_goes_along(workspace, Sharing(**choices), Progress())
+        path, manifest = workspace.sharing.share(tmp_path / f"copy {len(copies)}", Sharing(**choices), Progress())
+        assert manifest == workspace.sharing.what_goes_along(Sharing(**choices), Progress())
         copies.append(Workspace(path))
         copies[-1].manifest = manifest
         assert faults_in(copies[-1].project) == []
@@ -104,7 +101,7 @@ async def test_pseudonymising_keeps_what_did_not_read_the_column_and_runs_the_re
     one = answer(payroll, "Pay of Orla Zepo", select=[TOTAL], where=[Condition(term=NAME, values=["Orla Zepo"])])
     payroll.reports.pin(by_name)
     for text, group in {"Forecast": None, "Forecast each": NAME}.items():
-        reply = run_study(payroll, ForecastStudy(time=PAID, value=PAY, group=group, ahead=1))
+        reply = payroll.studies.run(ForecastStudy(time=PAID, value=PAY, group=group, ahead=1))
         payroll.chats.record(payroll.chats.open().id, text, reply)
 
     copy = shared(payroll, columns=PSEUDONYMS)
@@ -161,7 +158,7 @@ async def test_a_model_that_left_a_column_out_scores_in_a_copy_without_it(worksp
     for choices in ({"rows": False, "chats": False}, {"columns": {"table": {"customer_id": "pseudonymise"}}}):
         copy = shared(workspace, **choices)
         assert (holds(workspace, "C0002"), holds(copy, "C0002")) == (True, False)
-        assert (await copy.analyses.score(copy.project.models.all()[0], table)).count == 300
+        assert (await copy.predictions.score(copy.project.models.all()[0], table)).count == 300
     assert shared(workspace, columns={"table": {"plan": "drop"}}).project.models.all() == []
 
 
@@ -174,7 +171,7 @@ async def test_a_format_1_record_has_no_proof(shared, tmp_path):
 
 
 async def test_a_passphrase(payroll, tmp_path):
-    locked, _ = share(payroll, tmp_path / "copy", Sharing(passphrase="long words"), Progress())
+    locked, _ = payroll.sharing.share(tmp_path / "copy", Sharing(passphrase="long words"), Progress())
     assert locked.read_bytes().startswith(b"age-encryption.org/v1")
     with pytest.raises(NeedsPassword):
         unlock(locked, "wrong", tmp_path / "open.stillroom")
@@ -187,16 +184,16 @@ async def test_sharing_adds_nothing_to_the_index_of_past_work(payroll, tmp_path)
     payroll.settings = payroll.settings.changed(remember_projects=True)
     answer(payroll, "What is all the pay together?", select=[TOTAL])
     payroll.remember()
-    share(payroll, tmp_path / "copy", Sharing(), Progress())
-    await payroll.remove(plan_removal(payroll.project, payroll.tables, payroll.dataset()))
+    payroll.sharing.share(tmp_path / "copy", Sharing(), Progress())
+    await payroll.remove(payroll.plan_removal(payroll.dataset()))
     assert not any("together" in file.read_text() for file in (tmp_path / "home" / "memories").iterdir())
 
 
 async def test_the_receiver_is_told_what_waits(payroll, monkeypatch, tmp_path):
     await payroll.chats.send(payroll.chats.open().id, "bonus is pay * 0.1")
-    assert waiting_for_acceptance(payroll) == ""
+    assert payroll.waiting_for_acceptance() == ""
     monkeypatch.setenv("STILLROOM_HOME", str(tmp_path / "their home"))
-    assert "1 lesson that will do nothing until you agree, in Project > Lessons" in waiting_for_acceptance(payroll)
+    assert "1 lesson that will do nothing until you agree, in Project > Lessons" in payroll.waiting_for_acceptance()
 
 
 async def test_removing_a_lookup_whose_join_was_undone_leaves_the_main_table(payroll, write):
@@ -205,10 +202,10 @@ async def test_removing_a_lookup_whose_join_was_undone_leaves_the_main_table(pay
     joined = payroll.tables.add_step(payroll.dataset("pay"), steps.Join(other=lookup.version, keys=[("team", "team")]))
     answer(payroll, "By site", select=[TOTAL], group=[Term(table="pay", column="site")])
     await payroll.chats.send(payroll.chats.open().id, "bonus is pay * 0.1")
-    assert plan_removal(payroll.project, payroll.tables, lookup).names == ["pay", "teams"]
+    assert payroll.plan_removal(lookup).names == ["pay", "teams"]
 
     payroll.tables.undo(joined)
-    await payroll.remove(plan_removal(payroll.project, payroll.tables, lookup))
+    await payroll.remove(payroll.plan_removal(lookup))
     assert (rows_of(payroll, payroll.dataset()), payroll.dataset().undone) == (before, [])
     assert (holds(payroll, "Zq7"), faults_in(payroll.project)) == (False, [])
     assert [lesson.name for lesson in payroll.lessons.applying("measure")] == ["bonus"]

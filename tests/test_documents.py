@@ -9,11 +9,11 @@ import pytest
 
 import papers
 from helpers import by_skill, rows_of
+from stillroom.chat.turns import Turn
 from stillroom.core.errors import NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.documents.tabular import tables_in
 from stillroom.inference.encoders import embedder
-from stillroom.workspace.chat.turns import Turn
 
 
 def text_of(workspace, path, **options):

@@ -116,7 +116,7 @@ def test_statistics_packages_bring_their_labels(workspace, tmp_path, suffix, sav
     )
     (dataset,) = workspace.imports.add([tmp_path / f"t.{suffix}"])
     assert rows_of(workspace, dataset) == [["sex", "kg"], ["Man", 70.5], ["Woman", None]]
-    assert workspace.project.versions[dataset.version].column("kg").label == "Weight"
+    assert workspace.project.current(dataset).column("kg").label == "Weight"
 
 
 def test_sqlite_tables(workspace, tmp_path):
@@ -163,7 +163,7 @@ def test_pasted_cells(workspace):
 
 
 def exported(workspace, dataset, path):
-    workspace.tables.export(workspace.tables.rows(workspace.project.versions[dataset.version]), path, Progress())
+    workspace.tables.export(workspace.tables.rows(workspace.project.current(dataset)), path, Progress())
     return path
 
 

@@ -3,7 +3,7 @@ import pytest
 from stillroom.agent.checks import check_python, check_select
 from stillroom.agent.grounding import Evidence
 from stillroom.agent.memory import latest, remembered, size_of
-from stillroom.core.chats import Outcome, Step
+from stillroom.core.chats import Outcome, TracedStep
 from stillroom.core.errors import BadInput
 
 SALES = Outcome(
@@ -38,12 +38,14 @@ SALES = Outcome(
     ],
 )
 def test_a_sentence_stands_only_if_the_results_back_it(sentence, holds):
-    evidence = Evidence([Step(tool="query", outcome=SALES)], ["Right 81 times in 100."])
+    evidence = Evidence([TracedStep(tool="query", outcome=SALES)], ["Right 81 times in 100."])
     assert evidence.ground(sentence).text == sentence * holds
 
 
 def test_each_number_links_to_its_row_or_line():
-    evidence = Evidence([Step(tool="x", status="failed"), Step(tool="query", outcome=SALES)], ["AUC is 0.91."])
+    evidence = Evidence(
+        [TracedStep(tool="x", status="failed"), TracedStep(tool="query", outcome=SALES)], ["AUC is 0.91."]
+    )
     found = evidence.ground("It is 99. South has 1,235. The AUC is 0.9.")
     assert [(found.text[k.start : k.end], k.step, k.row, k.line) for k in found.links] == [
         ("1,235", 1, 1, ""),
@@ -53,7 +55,9 @@ def test_each_number_links_to_its_row_or_line():
 
 def test_python_cannot_launder_a_number_by_printing_it():
     outcome = Outcome(language="python", code="print(len(train), 71.35)", text="240 71.35")
-    assert Evidence([Step(tool="x", outcome=outcome)], []).ground("It has 240. It is 71.35.").text == "It has 240."
+    assert (
+        Evidence([TracedStep(tool="x", outcome=outcome)], []).ground("It has 240. It is 71.35.").text == "It has 240."
+    )
 
 
 @pytest.mark.parametrize(

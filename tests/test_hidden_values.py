@@ -14,11 +14,9 @@ from stillroom.core.errors import BadInput
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
 from stillroom.project.integrity import faults_in
+from stillroom.sharing.choices import Sharing
 from stillroom.tables import steps
 from stillroom.workspace import Workspace
-from stillroom.workspace.sharing.choices import Sharing
-from stillroom.workspace.sharing.giving import share
-from stillroom.workspace.sharing.removing import plan_removal
 
 PEOPLE, MONTHS = 30, 4
 
@@ -169,14 +167,14 @@ async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write,
     assert leaked(workspace.project.path, office.name_words), "the search has to find what is there"
 
     async def check_copy(name, hidden, **choices):
-        path, _ = share(workspace, tmp_path / name, Sharing(**choices), Progress())
+        path, _ = workspace.sharing.share(tmp_path / name, Sharing(**choices), Progress())
         assert leaked(path, hidden) == [], name
         copy = Workspace(path)
         assert faults_in(copy.project) == []
         if choices.get("rows", True):
             assert len(rows_of(copy, copy.dataset("staff"))) == len(rows_of(workspace, workspace.dataset("staff")))
         for dataset in copy.project.datasets.all():
-            assert plan_removal(copy.project, copy.tables, dataset).consequences()
+            assert copy.plan_removal(dataset).consequences()
         await copy.close()
 
     await check_copy("no rows", office.name_words + office.amounts + codes, rows=False)
@@ -187,13 +185,13 @@ async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write,
 
     for table, hidden in {"staff": office.name_words + office.amounts + codes, "teams": office.sites}.items():
         other = Workspace(shutil.copy(workspace.project.path, tmp_path / f"without {table}.stillroom"))
-        await other.remove(plan_removal(other.project, other.tables, other.dataset(table)))
+        await other.remove(other.plan_removal(other.dataset(table)))
         assert (leaked(other.project.path, hidden), faults_in(other.project)) == ([], []), table
         assert rows_of(other, other.dataset("shop")) == rows_of(workspace, workspace.dataset("shop"))
         await other.close()
 
     # What Remove Columns takes out stays behind unasked.
     for dataset in workspace.project.datasets.all():
-        if "code" in workspace.project.versions[dataset.version].names:
+        if "code" in workspace.project.current(dataset).names:
             workspace.tables.add_step(dataset, steps.Drop(columns=["code"]))
     await check_copy("removed code", codes)

@@ -18,11 +18,10 @@ from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import CellOutput
 from stillroom.core.settings import Settings
 from stillroom.kernel.process import Kernel
+from stillroom.modelling.predictor import REFITTED
 from stillroom.ui.analysis.trying import CutChooser, WhatIfPane
 from stillroom.ui.chart import ChartView
 from stillroom.ui.outputs import SmallTable
-from stillroom.workspace.checking import check
-from stillroom.workspace.modelling.predictor import REFITTED
 
 NUMBER, BINARY = Task("y", "regression", "r2"), Task("y", "binary", "auc", ["0", "1"])
 
@@ -130,28 +129,28 @@ async def test_stop_keeps_the_best_so_far(workspace, write, houses):
     (model,) = workspace.project.models.all()
     assert model.visit == visit.id + 1 and model.result.score > 0.9
     with pytest.raises(BadInput, match="“size” takes a number"):
-        await workspace.analyses.what_if.explain(model, 1, {"size": "big"})
-    large = await workspace.analyses.what_if.explain(model, 1, {"size": "149", "age": "24.5"})
+        await workspace.predictions.what_if.explain(model, 1, {"size": "big"})
+    large = await workspace.predictions.what_if.explain(model, 1, {"size": "149", "age": "24.5"})
     assert large.chart.rows[0][0] == "size: 149" and large.chart.rows[0][1] == pytest.approx(147, abs=20)
 
 
 async def test_a_model_that_cannot_be_loaded_is_fitted_again(workspace, write, customers, tmp_path, monkeypatch):
     await analyse(workspace, workspace.imports.add([path := write(customers)])[0], "left")
     project, (model,) = workspace.project, workspace.project.models.all()
-    before = pd.read_parquet((await workspace.analyses.score(model, path)).rows)
+    before = pd.read_parquet((await workspace.predictions.score(model, path)).rows)
     model = model.changed(blob=project.blobs.put(io.BytesIO(b"as an older library wrote it")))
     with pytest.raises(StillroomError):
-        await workspace.analyses.score(model, path)
+        await workspace.predictions.score(model, path)
     model = model.changed(libraries=model.libraries | {"scikit-learn": "0.1"})
-    scored = await workspace.analyses.score(model, path)
+    scored = await workspace.predictions.score(model, path)
     assert scored.notes == [REFITTED]
     assert pd.read_parquet(scored.rows)["probability_Yes"].tolist() == pytest.approx(before["probability_Yes"].tolist())
 
     monkeypatch.setenv("STILLROOM_HOME", str(tmp_path / "a colleague"))
     with pytest.raises(BadInput, match="Repeat and Compare"):
-        await workspace.analyses.what_if.explain(model, 2, {})
-    await check(workspace, rerun=True)
-    assert REFITTED in (await workspace.analyses.what_if.explain(model, 2, {})).text
+        await workspace.predictions.what_if.explain(model, 2, {})
+    await workspace.checker.check(rerun=True)
+    assert REFITTED in (await workspace.predictions.what_if.explain(model, 2, {})).text
 
 
 async def test_a_shuffled_target_teaches_nothing(workspace, write, houses):

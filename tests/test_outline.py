@@ -162,7 +162,7 @@ async def test_an_outline_holds_nothing_hidden_or_typed_and_still_scores(workspa
     assert outline_of(project, outline.run, set()) == outline
     (model,) = outline.models
     assert model.read.smallest_group == 5 and model.result.score > 0.8 and model.result != full.result
-    scored = await workspace.analyses.score(model, write(staff[6:][model.columns], "new.csv"), reasons=True)
+    scored = await workspace.predictions.score(model, write(staff[6:][model.columns], "new.csv"), reasons=True)
     found = pd.read_parquet(scored.rows)
     assert np.corrcoef(found["prediction"], staff["pay"][6:])[0, 1] > 0.9
     assert found["reasons"].str.contains("grade is").mean() > 0.7

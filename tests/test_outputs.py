@@ -24,6 +24,7 @@ from stillroom.core.disk import DiskFull, writing_scratch
 from stillroom.core.errors import BadInput
 from stillroom.core.outputs import writing_output
 from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
 from stillroom.project.schema import APPLICATION_ID
 from stillroom.ui.chart import ChartView
 from stillroom.ui.widgets import Dialog
@@ -120,8 +121,8 @@ def test_an_earlier_output_is_replaced_until_it_becomes_a_source(workspace, writ
 
 def test_a_saved_result_can_be_exported_twice_under_its_name(workspace, write, tmp_path):
     (dataset,) = workspace.add([write(SALES)]).tables
-    rows = workspace.tables.pages(workspace.project.versions[dataset.version]).read(0, 2).select(["shop", "qty"])
-    workspace.imports.add_result(rows, "Result", dataset)
+    rows = workspace.tables.pages(workspace.project.current(dataset)).read(0, 2).select(["shop", "qty"])
+    workspace.imports.add_result(rows, "Result", Provenance.of_whole([dataset.version]))
     export(workspace, write("old", "Result.parquet"))
     export(workspace, tmp_path / "Result.parquet")
     assert pd.read_parquet(tmp_path / "Result.parquet").qty.tolist() == [2, 3]
@@ -186,6 +187,7 @@ from pathlib import Path
 import matplotlib.pyplot  # It may have to write its list of fonts.
 import pandas
 from stillroom.core.disk import DiskFull
+from stillroom.core.provenance import Provenance
 from stillroom.core.progress import Progress
 from stillroom.workspace import Workspace
 

@@ -29,7 +29,7 @@ def kill_kernel_at(workspace, title, times):
 
 
 async def scored(workspace, path):
-    return pd.read_parquet((await workspace.analyses.score(workspace.project.models.all()[-1], path)).rows)
+    return pd.read_parquet((await workspace.predictions.score(workspace.project.models.all()[-1], path)).rows)
 
 
 async def test_two_classes_from_file_to_predictions(workspace, write, customers):
@@ -217,9 +217,11 @@ async def test_a_target_that_cannot_be_learned_is_refused_before_anything_is_sto
 async def test_drift_is_reported_and_chance_is_not(workspace, write, customers):
     await analyse(workspace, workspace.imports.add([write(customers)])[0], "left")
     (model,) = workspace.project.models.all()
-    assert (await workspace.analyses.score(model, write(customers.sample(60, random_state=0), "same.csv"))).notes == []
+    assert (
+        await workspace.predictions.score(model, write(customers.sample(60, random_state=0), "same.csv"))
+    ).notes == []
     moved = customers.assign(tenure=customers.tenure + 30, plan="max", fee=customers.fee.mask(customers.index < 200))
-    (note,) = (await workspace.analyses.score(model, write(moved, "moved.csv"))).notes
+    (note,) = (await workspace.predictions.score(model, write(moved, "moved.csv"))).notes
     assert [
         part for part in ("“tenure” has shifted", "“plan” is “max” in 100%", "“fee” is missing") if part not in note
     ] == []

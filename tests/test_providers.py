@@ -17,6 +17,7 @@ import pytest
 
 from driving import until
 from stillroom.agent.actions import object_of
+from stillroom.chat.turns import Turn
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import Replying
 from stillroom.core.paths import user_folder
@@ -27,7 +28,6 @@ from stillroom.inference.keys import server_key, store_key
 from stillroom.inference.providers import Providers
 from stillroom.inference.server import ServerModel
 from stillroom.inference.writer import Writer
-from stillroom.workspace.chat.turns import Turn
 
 FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
 COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))

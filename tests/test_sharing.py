@@ -20,7 +20,6 @@ from stillroom.project.copying import Copier
 from stillroom.project.integrity import faults_in
 from stillroom.project.removal import Removal
 from stillroom.workspace import Workspace
-from stillroom.workspace.checking import check
 
 MARKER, SCRIPT = "Zq7marker", "<script>alert(1)</script><img src=http://a.test/x>"
 
@@ -63,14 +62,14 @@ async def test_a_model_and_a_document_are_brought_in(workspace, finished, write,
     assert rows_of(workspace, workspace.dataset("orders_2")) == rows_of(finished, finished.dataset())
     assert workspace.documents.index().search("revenue", 1) and faults_in(workspace.project) == []
     new = make_fixture.write_table(tmp_path / "new.csv")
-    assert (await workspace.analyses.score(workspace.project.models.all()[0], new)).count == 120
+    assert (await workspace.predictions.score(workspace.project.models.all()[0], new)).count == 120
 
 
 async def test_a_rerun_and_the_notebook_give_the_same_figures(workspace, write, customers, tmp_path):
     await analyse(workspace, workspace.add([write(customers)]).tables[0], "left")
     await workspace.chats.send(workspace.chats.open().id, "What is the total tenure?")
     workspace.reports.pin(workspace.project.messages.all()[-1])
-    checked, (model,) = await check(workspace, rerun=True), workspace.project.models.all()
+    checked, (model,) = await workspace.checker.check(rerun=True), workspace.project.models.all()
     assert (checked.repeated, checked.differences) == (2, []) and "numpy" in [name for name, *_ in checked.libraries]
 
     book = nbformat.read(workspace.reports.export(tmp_path / "a.ipynb")[0], 4)
@@ -80,7 +79,9 @@ async def test_a_rerun_and_the_notebook_give_the_same_figures(workspace, write, 
     assert str(customers.tenure.sum()) in str(book.cells[-1].outputs)
 
     workspace.project.models.update(model.id, result=model.result.changed(score=0.123))
-    assert [(d["figure"], d["before"]) for d in (await check(workspace, rerun=True)).differences] == [("Score", 0.123)]
+    assert [(d["figure"], d["before"]) for d in (await workspace.checker.check(rerun=True)).differences] == [
+        ("Score", 0.123)
+    ]
 
 
 def test_reports_lead_with_the_findings_and_keep_text_as_text(finished, tmp_path):

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from helpers import rows_of
 from stillroom.core.errors import BadInput
+from stillroom.data.imports import differences
 from stillroom.tables import steps
 from stillroom.tables.expressions import check_expression
 from stillroom.tables.keys import sample_keys, suggest_keys
 from stillroom.tables.quality import column_detail, find_faults
 from stillroom.tables.records import LINE, Reading, View
 from stillroom.tables.sql import name_sql
-from stillroom.workspace.imports import differences
 
 SALES = "shop,item,qty,price\nN,pen/red,2,1.5\nS,ink/blue,,4.25\nN,pad,3,2\nN,pad,3,2\n"
 
@@ -27,7 +27,7 @@ def sales(workspace, write):
 
 
 def version_of(workspace, dataset):
-    return workspace.project.versions[dataset.version]
+    return workspace.project.current(dataset)
 
 
 def column_after(workspace, dataset, step, name):

@@ -7,9 +7,9 @@ import pytest
 
 from driving import command, dialog, drop, press, table_shown, texts, until
 from helpers import call, rows_of, script
+from stillroom.chat.turns import Turn
 from stillroom.ui.analysis.studies import DriversDialog, MoversDialog, NetworkDialog
 from stillroom.ui.chart import ChartView
-from stillroom.workspace.chat.turns import Turn
 
 
 @pytest.fixture

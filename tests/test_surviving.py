@@ -93,7 +93,7 @@ async def test_every_format_opens_whole(path, tmp_path, read_only):
     assert workspace.documents.index().search("revenue", 1)[0].passage.document == "accounts.pdf"
     (pinned,) = (message.reply.outcome for message in project.messages.all() if message.pinned)
     assert workspace.questions.run(pinned.plan).outcome.rows == pinned.rows
-    scored = await workspace.analyses.score(project.models.all()[0], make_fixture.write_table(tmp_path / "new.csv"))
+    scored = await workspace.predictions.score(project.models.all()[0], make_fixture.write_table(tmp_path / "new.csv"))
     frame = pd.read_parquet(scored.rows)
     assert ((frame.prediction == "yes") == frame.late).mean() > 0.8
     await workspace.close()
@@ -130,7 +130,9 @@ async def test_a_planted_pickle_does_not_run(theirs, tmp_path):
     plant(theirs, "UPDATE blobs SET bytes = ? WHERE id IN (SELECT json_extract(body, '$.blob') FROM models)", trap)
     workspace = Workspace(theirs)
     with pytest.raises(StillroomError, match="zip"):
-        await workspace.analyses.score(workspace.project.models.all()[0], make_fixture.write_table(tmp_path / "a.csv"))
+        await workspace.predictions.score(
+            workspace.project.models.all()[0], make_fixture.write_table(tmp_path / "a.csv")
+        )
     await workspace.close()
     assert not sprung.exists()
 

@@ -16,15 +16,15 @@ import make_fixture
 import tool_server
 from driving import until
 from helpers import analyse, call, rows_of, script
+from stillroom.chat.turns import Turn
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Answer
 from stillroom.core.settings import ToolServer, load_settings, save_settings
 from stillroom.project.records import Job, Lesson
 from stillroom.project.removal import Removal
+from stillroom.routines.memories import Memories, clear_index
+from stillroom.routines.schedules import next_due
 from stillroom.workspace import Workspace
-from stillroom.workspace.chat.turns import Turn
-from stillroom.workspace.memories import Memories, clear_index
-from stillroom.workspace.schedules import next_due
 
 
 async def first_gate(workspace, changes=None):
@@ -100,8 +100,8 @@ async def test_other_projects_are_searched_only_once_switched_on_and_forget(work
 
 @pytest.fixture
 async def watching(tmp_path, monkeypatch):
-    monkeypatch.setattr("stillroom.workspace.schedules.WATCH_SECONDS", 0.1)
-    monkeypatch.setattr("stillroom.workspace.schedules.SETTLE_SECONDS", 0.3)
+    monkeypatch.setattr("stillroom.routines.schedules.WATCH_SECONDS", 0.1)
+    monkeypatch.setattr("stillroom.routines.schedules.SETTLE_SECONDS", 0.3)
     opened = Workspace(
         shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom")
     )
@@ -206,7 +206,7 @@ async def test_a_servers_tool_is_approved_or_refused(workspace, request, transpo
     )
     server, triple = ToolServer(name="sums", address=address), call("sums_triple", n=14)
     if transport == "in-process":
-        workspace.own_servers.append((server, tool_server.server))
+        workspace.agents.outside.servers_in_process.append((server, tool_server.server))
     else:
         workspace.settings = workspace.settings.changed(tool_servers=[server])
     assert await steps_of(workspace, triple) == [("done", "42")]
@@ -216,7 +216,7 @@ async def test_a_servers_tool_is_approved_or_refused(workspace, request, transpo
 async def test_a_dead_slow_or_misused_server_costs_one_step(workspace):
     workspace.settings = workspace.settings.changed(tool_servers=[ToolServer(name="dead", address="no-such-command")])
     server = ToolServer(name="sums", address="here", seconds=2, safe=["sums_triple", "sums_dawdle"])
-    workspace.own_servers.append((server, tool_server.server))
+    workspace.agents.outside.servers_in_process.append((server, tool_server.server))
     calls = call("sums_dawdle", n=1), call("sums_triple", n=2), call("sums_triple", n="x")
     dead, slow, fine, wrong = await steps_of(workspace, *calls, allowed=False)
     assert ("dead failed" in dead[1], "within 2 seconds" in slow[1], fine, wrong[0]) == (

@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from stillroom.chat.turns import Turn
 from stillroom.core.chats import Permission, Reply
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Answer, Gate, Result
 from stillroom.core.settings import ToolServer, load_settings
+from stillroom.modelling.framing import frame
 from stillroom.workspace import Workspace
-from stillroom.workspace.chat.turns import Turn
-from stillroom.workspace.modelling.framing import frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,7 +75,7 @@ class Project:
 
         workspace = self.workspace
         dataset = self.workspace.dataset(table, having=target)
-        framing = frame(dataset, workspace.project.versions[dataset.version], target, seconds=seconds)
+        framing = frame(dataset, workspace.project.current(dataset), target, seconds=seconds)
         run = self._wait(
             lambda: workspace.analyses.start(workspace.chats.open(f"Predict {framing.target}").id, framing, approver)
         )
@@ -89,18 +89,20 @@ class Project:
 
         if not (models := self.workspace.project.models.all()):
             raise BadInput("There is no model yet. Build one with analyze.")
-        return load_table(self._wait(lambda: self.workspace.analyses.score(models[-1], Path(path))).rows)
+        return load_table(self._wait(lambda: self.workspace.predictions.score(models[-1], Path(path))).rows)
 
     def register_tool(self, function: Callable[..., Any], safe: bool = False) -> None:
         """Its hints and docstring tell the language model how to call it. Unless it is `safe`, each call needs
         approval."""
         from stillroom.agent.gateway import Tool
 
-        self.workspace.own_tools.append(Tool(function, "reads" if safe else "leaves"))
+        self.workspace.agents.outside.of_the_script.append(Tool(function, "reads" if safe else "leaves"))
 
     def register_server(self, name: str, server: Any) -> None:
         """An MCP server in this process. Each call of its tools needs approval."""
-        self.workspace.own_servers.append((ToolServer(name=name, address="in this process"), server))
+        self.workspace.agents.outside.servers_in_process.append(
+            (ToolServer(name=name, address="in this process"), server)
+        )
 
     def close(self) -> None:
         self._wait(self.workspace.close)

@@ -22,7 +22,7 @@ from stillroom.questions.compile import Query
 from stillroom.questions.doubt import judge
 from stillroom.questions.graph import build_graph
 from stillroom.questions.parser import parse
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.tables.engine import Engine
 
 MOST = {"spider": 800, "cosql": 500, "wtq": 150, "generated": 500}
@@ -49,7 +49,9 @@ def agree(rows: list, answer) -> bool:
 
 def trials(data: Path, work: Path):
     found, chance, engine = databases(data, work), random.Random(0), Engine(work)
-    sources = {name: Source(engine, schema, files) for name, (schema, files) in found.items() if is_held_back(name)}
+    sources = {
+        name: QueryTables(engine, schema, files) for name, (schema, files) in found.items() if is_held_back(name)
+    }
     for name in ("spider", "cosql", "wtq"):
         usable = [case for case in cases(data, name) if case["database"] in sources]
         for case in chance.sample(usable, min(len(usable), MOST[name])):

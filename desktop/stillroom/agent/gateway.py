@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from stillroom.agent.approval import Risk, answered_in_time, reason_to_ask
-from stillroom.core.chats import Outcome, Permission, Step
+from stillroom.core.chats import Outcome, Permission, TracedStep
 from stillroom.core.errors import Retryable, StillroomError, Stopped
 from stillroom.core.wording import listed, shortened
 
@@ -63,9 +63,9 @@ class Gateway:
     is_confined: Callable[[], Awaitable[bool]]
     wait_seconds: float
 
-    async def call(self, name: str, arguments: dict[str, Any], confident: bool = True) -> Step:
+    async def call(self, name: str, arguments: dict[str, Any], confident: bool = True) -> TracedStep:
         """Whatever goes wrong comes back in the step, for the language model to read."""
-        step = Step(tool=shortened(name), arguments=arguments)
+        step = TracedStep(tool=shortened(name), arguments=arguments)
         start = time.monotonic()
         try:
             step = step.changed(**await self._call(name, arguments, confident))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stillroom.core.chats import Link, Outcome, Step
+from stillroom.core.chats import NumberSource, Outcome, TracedStep
 from stillroom.core.english import NUMBER_WORDS, SCALES
 from stillroom.core.wording import counted, listed, measured, words_of
 
@@ -63,17 +63,17 @@ def _spoken(text: object) -> str:
 @dataclass
 class Grounded:
     text: str = ""
-    links: list[Link] = field(default_factory=list)
+    links: list[NumberSource] = field(default_factory=list)
     left_out: int = 0
 
 
 class Evidence:
     """The outcomes of one turn, and the lines of the ledger."""
 
-    def __init__(self, steps: list[Step], ledger: list[str]) -> None:
+    def __init__(self, steps: list[TracedStep], ledger: list[str]) -> None:
         self._outcomes = {number: step.outcome for number, step in reversed(list(enumerate(steps))) if step.outcome}
         self._ledger = ledger
-        self._judged: dict[str, list[Link] | None] = {}
+        self._judged: dict[str, list[NumberSource] | None] = {}
 
     def ground(self, text: str, finished: bool = True) -> Grounded:
         """The sentences that hold. Until the text is finished, its last sentence waits."""
@@ -91,7 +91,7 @@ class Evidence:
         grounded.text = grounded.text.rstrip()
         return grounded
 
-    def _links(self, sentence: str) -> list[Link] | None:
+    def _links(self, sentence: str) -> list[NumberSource] | None:
         mark, spoken = LIST_MARK.match(sentence), _spoken(sentence)
         named = {number: _rows_named(outcome, spoken) for number, outcome in self._outcomes.items()}
         if any(_contradicts(self._outcomes[number], rows, spoken) for number, rows in named.items()):
@@ -100,9 +100,9 @@ class Evidence:
         links = [self._in_outcomes(number, named) or self._in_ledger(number, spoken) for number in numbers]
         return [link for link in links if link] if all(links) else None
 
-    def _in_outcomes(self, number: Number, named: dict[int, list[int]]) -> Link | None:
+    def _in_outcomes(self, number: Number, named: dict[int, list[int]]) -> NumberSource | None:
         for step, outcome in self._outcomes.items():
-            link = Link(start=number.start, end=number.end, step=step)
+            link = NumberSource(start=number.start, end=number.end, step=step)
             # Where the sentence names rows, another row's number does not back it.
             for row in named[step] or range(len(outcome.rows)):
                 if any(number.matches(value) for cell in outcome.rows[row] for value in values_in(cell)):
@@ -114,12 +114,12 @@ class Evidence:
                 return link
         return None
 
-    def _in_ledger(self, number: Number, spoken: str) -> Link | None:
+    def _in_ledger(self, number: Number, spoken: str) -> NumberSource | None:
         """Among so many numbers one may agree by chance, so the line has to be about the same thing."""
         subject = {word[:5] for word in spoken.split() if len(word) > 2 and word.isalpha() and word not in PLAIN_WORDS}
         for line in self._ledger:
             if subject & {word[:5] for word in words_of(line)} and any(map(number.matches, values_in(line))):
-                return Link(start=number.start, end=number.end, line=line)
+                return NumberSource(start=number.start, end=number.end, line=line)
         return None
 
 

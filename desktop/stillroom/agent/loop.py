@@ -13,9 +13,9 @@ from langgraph.types import Command
 from stillroom.agent.actions import DIALECTS, Action, Dialect, object_of, partial_json
 from stillroom.agent.gateway import Gateway
 from stillroom.agent.grounding import Evidence, told, values_in
-from stillroom.agent.memory import CHARACTERS_A_TOKEN, Turn, latest, remembered, size_of
+from stillroom.agent.memory import CHARACTERS_A_TOKEN, Round, latest, remembered, size_of
 from stillroom.agent.prompts import MOST_OBSERVED, as_data, instructions, observation
-from stillroom.core.chats import Reply, Step, Task
+from stillroom.core.chats import Reply, Subtask, TracedStep
 from stillroom.core.english import stems_of
 from stillroom.core.settings import Settings
 from stillroom.core.wording import counted, shortened
@@ -33,7 +33,7 @@ class Question:
     prompts: list[str]
     facts: list[str] = field(default_factory=list)
     """What the model is shown, and may quote. With none, and no tools, there are no figures to get wrong."""
-    earlier: list[Turn] = field(default_factory=list)
+    earlier: list[Round] = field(default_factory=list)
     planner: str = ""
     """The planner's prompt, if a plan is wanted."""
     hints: str = ""
@@ -61,7 +61,7 @@ class Agent:
         self._question = question
         self._show = show
         self._start, self._action = time.monotonic(), Action()
-        self._taken: list[tuple[Action, Step, str]] = []
+        self._taken: list[tuple[Action, TracedStep, str]] = []
         """Each call, what came of it, and what the model was told next."""
         self._room = int((model.context - min(settings.reply_tokens, model.context // 4)) * CHARACTERS_A_TOKEN)
         self.reply = Reply(status="unsure", text="", engine=model.name)
@@ -102,7 +102,7 @@ class Agent:
             found = partial_json(await complete(self._model, request)).get("steps")
             known = Evidence([], [*self._question.facts, self._question.text])
             texts = [known.ground(shortened(str(text), 120)).text for text in found] if isinstance(found, list) else []
-            self._update(plan=[Task(text=text) for text in texts if text][:MOST_TASKS])
+            self._update(plan=[Subtask(text=text) for text in texts if text][:MOST_TASKS])
         return "reason"
 
     async def reason(self) -> str:
@@ -140,7 +140,7 @@ class Agent:
         action = self._action
         self._update(text="", links=[])
         if any((action.tool, action.arguments) == (other.tool, other.arguments) for other, _, _ in self._taken):
-            step = Step(
+            step = TracedStep(
                 tool=action.tool, arguments=action.arguments, status="failed", problem="That call was already made."
             )
         else:

@@ -12,18 +12,18 @@ CHARACTERS_A_TOKEN = 2.5
 ROLLED_AT_ONCE = 4
 """Turns leave the recent ones in blocks, so the prompt's start seldom changes and the model need not reread it."""
 
-Turn = tuple[str, str]
+Round = tuple[str, str]
 
 
 def size_of(messages: Messages) -> int:
     return sum(len(message["content"]) + len(str(message.get("tool_calls", ""))) + 20 for message in messages)
 
 
-def turns_of(messages: list[Message]) -> list[Turn]:
+def turns_of(messages: list[Message]) -> list[Round]:
     return [(a.text, b.text) for a, b in pairwise(messages) if a.role == "analyst" and b.reply]
 
 
-def remembered(turns: list[Turn], room: int, said: Callable[[str], str]) -> Messages:
+def remembered(turns: list[Round], room: int, said: Callable[[str], str]) -> Messages:
     """At most `room` characters. The summary quotes the turns, so it cannot invent anything."""
 
     def spoken(question: str, answer: str) -> Messages:

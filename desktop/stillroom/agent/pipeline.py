@@ -3,7 +3,6 @@
 Records are the truth. The state holds only ids, and each node can run twice without doing its work twice.
 """
 
-from collections.abc import Awaitable, Callable
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
@@ -14,15 +13,13 @@ from stillroom.agent.approval import answered_in_time, reason_to_ask
 from stillroom.agent.checkpoints import ProjectSaver
 from stillroom.agent.orchestrator import next_move, restart_proposal
 from stillroom.agent.review import review
-from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Gate, Move, Visit
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Approval, Approver, Gate, Move, Visit
 from stillroom.core.settings import Settings
 from stillroom.core.signature import now, user_name
 from stillroom.project.project import Project
 from stillroom.stages.history import History
 from stillroom.stages.runner import StageRunner
 
-Approver = Callable[[Gate], Awaitable[Answer | None]]
-"""Puts a gate to the analyst. None parks the run."""
 VERDICTS = {"approve": "approved", "modify": "modified", "redo": "rejected", "stop": "rejected"}
 
 

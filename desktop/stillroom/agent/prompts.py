@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from stillroom.core.chats import Outcome, Step
+from stillroom.core.chats import Outcome, TracedStep
 from stillroom.core.runs import STAGE_NAMES, Run, Visit
 from stillroom.core.wording import both_ends, quoted, shortened
 from stillroom.project.project import Project
@@ -67,7 +67,7 @@ def ledger_facts(project: Project, run: Run, visits: list[Visit], variables: boo
     return lines + [finding.text for visit in reversed(visits) for finding in (*visit.findings, *visit.remarks)]
 
 
-def observation(step: Step, most: int = MOST_OBSERVED) -> str:
+def observation(step: TracedStep, most: int = MOST_OBSERVED) -> str:
     if step.outcome is None:
         return (
             f"That {'failed' if step.status == 'failed' else 'was refused'}.\n{as_data(both_ends(step.problem, most))}"

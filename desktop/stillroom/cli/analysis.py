@@ -41,7 +41,7 @@ def analyze(
     """Build a prediction model in five stages."""
     from stillroom.cli.gates import Narrator, approver_for, print_report, report_of
     from stillroom.core.runs import Run
-    from stillroom.workspace.modelling.framing import frame
+    from stillroom.modelling.framing import frame
 
     async def begin() -> Run:
         approver = approver_for(workspace.project, yes)
@@ -53,7 +53,7 @@ def analyze(
         if target is None:
             raise BadInput("Name the column to predict with --target, or carry on with --resume.")
         dataset = workspace.dataset(table, having=target)
-        version = workspace.project.versions[dataset.version]
+        version = workspace.project.current(dataset)
         framing = frame(dataset, version, target, problem, measure, split=split, seconds=seconds, goal=goal)
         return await workspace.analyses.start(workspace.chats.open(f"Predict {framing.target}").id, framing, approver)
 
@@ -84,7 +84,7 @@ def predict(
         with writing_scratch():
             scored = wait_for(
                 workspace,
-                lambda: workspace.analyses.score(models[-1], file, progress, as_written=True, reasons=reasons),
+                lambda: workspace.predictions.score(models[-1], file, progress, as_written=True, reasons=reasons),
             )
         workspace.tables.export(scored.rows, out, progress)
     for note in scored.notes:
@@ -114,15 +114,13 @@ def forecast(
 ) -> None:
     """Forecast a column, with 80% intervals."""
     from stillroom.core.studies import ForecastStudy
-    from stillroom.workspace.studies.forecasts import column_term, make_forecast
 
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)
         check_output(out, workspace.tables.source_files())
-        when, what = (column_term(workspace, dataset.name, name) for name in (time, value))
-        each = column_term(workspace, dataset.name, group) if group else None
-        made = make_forecast(
-            workspace,
+        when, what = (workspace.questions.column_term(dataset.name, name) for name in (time, value))
+        each = workspace.questions.column_term(dataset.name, group) if group else None
+        made = workspace.studies.forecast(
             ForecastStudy(
                 time=when, value=what, group=each, ahead=horizon, unit=period or "", how="mean" if average else "sum"
             ),

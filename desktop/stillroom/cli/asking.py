@@ -45,11 +45,10 @@ def ask(
     model: ModelName = None,
 ) -> None:
     """Ask in plain English."""
+    from stillroom.chat.turns import Turn, nobody_to_ask
     from stillroom.cli.gates import ask_permission
     from stillroom.core.chats import Reply
     from stillroom.core.events import Event, Replying
-    from stillroom.workspace.chat.turns import Turn, nobody_to_ask
-    from stillroom.workspace.sharing.receiving import waiting_for_acceptance
 
     shown = Reply(status="unsure", text="")
 
@@ -92,7 +91,7 @@ def ask(
         "persona": persona,
     }
     with opened(project, model=model, server=server, server_model=server_model, **settings) as workspace:
-        if waiting := waiting_for_acceptance(workspace):
+        if waiting := workspace.waiting_for_acceptance():
             say(waiting, aside=True)
         workspace.project.events.listeners.append(stream)
         wait_for(workspace, converse)

@@ -79,7 +79,7 @@ def doctor(
     import asyncio
 
     from stillroom.core.settings import load_settings
-    from stillroom.workspace.doctor import run_checks
+    from stillroom.upkeep.doctor import run_checks
 
     if diagnostics:
         write_diagnostics(diagnostics)

@@ -41,7 +41,7 @@ def check(
     """Check that the file is whole."""
     from stillroom.project import integrity
     from stillroom.project.damage import Damaged, NotWhole
-    from stillroom.workspace import checking
+    from stillroom.upkeep import checking
 
     lost = integrity.recover(project, recover) if recover else []
     for line in lost:
@@ -49,7 +49,7 @@ def check(
     can_recover = True
     try:
         with opened(recover or project, read_only=True, model=model) as workspace:
-            checked = wait_for(workspace, lambda: checking.check(workspace, rerun))
+            checked = wait_for(workspace, lambda: workspace.checker.check(rerun))
     except NotWhole as error:
         checked = checking.Checked(intact=False, faults=[str(error)])
         can_recover = isinstance(error, Damaged)

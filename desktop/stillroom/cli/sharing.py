@@ -34,11 +34,10 @@ def remove(
     model: ModelName = None,
 ) -> None:
     """Remove a table or a document, and all that was copied from it. This cannot be undone."""
-    from stillroom.workspace.sharing.removing import plan_removal
 
     with opened(project, model=model) as workspace:
-        item = workspace.item(name)
-        removal = plan_removal(workspace.project, workspace.tables, item)
+        item = workspace.project.item(name)
+        removal = workspace.plan_removal(item)
         names = removal.names
         others = [table.name for table in removal.tables if table != item]
         can_ask = sys.stdin.isatty() and not json
@@ -68,8 +67,7 @@ def share(
     model: ModelName = None,
 ) -> None:
     """Write a copy to give away. It is encrypted if STILLROOM_PASSPHRASE is set."""
-    from stillroom.workspace.sharing import giving
-    from stillroom.workspace.sharing.choices import Sharing, Treatment, removed_columns
+    from stillroom.sharing.choices import Sharing, Treatment, removed_columns
 
     choice = Sharing(passphrase=os.environ.get(PASSPHRASE, ""))
     for part in without or []:
@@ -79,14 +77,14 @@ def share(
         columns = {
             f"{dataset.name}.{name}": (dataset.name, name)
             for dataset in shelves.datasets.all()
-            for name in shelves.versions[dataset.version].names + removed_columns(shelves, dataset)
+            for name in shelves.current(dataset).names + removed_columns(shelves, dataset)
         }
         treatments: dict[Treatment, list[str] | None] = {"pseudonymise": pseudonymise, "drop": drop}
         for treatment, names in treatments.items():
             for name in names or []:
                 table, column = columns[find_name(name, list(columns), "column")]
                 choice.columns.setdefault(table, {})[column] = treatment
-        path, manifest = giving.share(workspace, out, choice, progress)
+        path, manifest = workspace.sharing.share(out, choice, progress)
     for heading, lines in manifest.sections().items():
         say("\n  ".join([f"{heading}:", *lines]), aside=True)
     if json:
@@ -97,9 +95,9 @@ def share(
 
 def unlock(file: Path, out: Path, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """Decrypt a shared copy with STILLROOM_PASSPHRASE."""
-    from stillroom.workspace.sharing import giving
+    from stillroom.sharing import locking
 
     if not os.environ.get(PASSPHRASE):
         raise BadInput(f"Put the passphrase in {PASSPHRASE}.")
-    giving.unlock(file, os.environ[PASSPHRASE], out)
+    locking.unlock(file, os.environ[PASSPHRASE], out)
     print_json({"files": [str(out)]}) if json else say(f"Wrote {out}.")

@@ -92,13 +92,12 @@ def add(
 
 def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """List what a project holds."""
-    from stillroom.workspace.sharing.receiving import waiting_for_acceptance
 
     with opened(project, read_only=True, model=model) as workspace:
-        if waiting := waiting_for_acceptance(workspace):
+        if waiting := workspace.waiting_for_acceptance():
             say(waiting, aside=True)
         shelves = workspace.project
-        versions = {dataset.name: shelves.versions[dataset.version] for dataset in shelves.datasets.all()}
+        versions = {dataset.name: shelves.current(dataset) for dataset in shelves.datasets.all()}
         held: dict[str, list[dict[str, Any]]] = {
             "tables": [{"name": name, "rows": v.rows, "columns": len(v.columns)} for name, v in versions.items()],
             "documents": [{"name": d.name, "pages": d.pages} for d in shelves.documents.all()],
@@ -131,7 +130,7 @@ def show(
     from stillroom.core.documents import Document
 
     with opened(project, read_only=True, model=model) as workspace:
-        if isinstance(document := workspace.item(name), Document):
+        if isinstance(document := workspace.project.item(name), Document):
             pages = [page.text for page in workspace.documents.pages(document)]
             return (
                 print_json({"pages": pages})

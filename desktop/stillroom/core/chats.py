@@ -38,7 +38,7 @@ class Outcome(Record):
         return self.read.versions
 
 
-class Step(Record):
+class TracedStep(Record):
     """One tool call. The steps of a reply are its trace."""
 
     tool: str
@@ -49,7 +49,7 @@ class Step(Record):
     seconds: float = 0
 
 
-class Link(Record):
+class NumberSource(Record):
     """Where a number in a reply stands: in a step's outcome, or in a line of the ledger."""
 
     start: int
@@ -59,12 +59,12 @@ class Link(Record):
     line: str = ""
 
 
-class Task(Record):
+class Subtask(Record):
     text: str
     done: bool = False
 
 
-class Request(Record):
+class StepRequest(Record):
     """A step that was asked for in the chat, with the fields that are known."""
 
     table: int
@@ -80,7 +80,7 @@ class Option(Record):
     message: str = ""
     then_ask: str = ""
     """The question that is asked again once `message` has taught a formula."""
-    step: Request | None = None
+    step: StepRequest | None = None
     citations: list[Citation] = []
 
 
@@ -89,15 +89,15 @@ class Reply(Record):
     text: str
     reading: str = ""
     outcome: Outcome | None = None
-    links: list[Link] = []
+    links: list[NumberSource] = []
     citations: list[Citation] = []
     marked: tuple[int, int] | None = None
     """The part of the text that is the answer."""
     options: list[Option] = []
     asked: str = ""
     """The question about documents that it answers, made whole if it was a follow-up."""
-    plan: list[Task] = []
-    steps: list[Step] = []
+    plan: list[Subtask] = []
+    steps: list[TracedStep] = []
     ending: Literal["finished", "out of steps", "errors", "refused", "stopped", "failed"] = "finished"
     read: Provenance | None = None
     """All that it was made from. With none, it counts as holding anything that was in the project."""

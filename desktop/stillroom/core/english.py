@@ -50,3 +50,4 @@ SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "
 _MONTHS = "january february march april may june july august september october november december"
 MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)}
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,])")

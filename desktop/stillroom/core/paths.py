@@ -28,6 +28,11 @@ def user_folder(*parts: str) -> Path:
     return folder
 
 
+def unnamed_folder() -> Path:
+    """Where a project is stored before it has a name."""
+    return user_folder("unnamed")
+
+
 def new_scratch() -> Path:
     """A private temporary folder. Its name holds our process id, so that a later start can clear up after a crash."""
     return Path(tempfile.mkdtemp(prefix=f"{SCRATCH_PREFIX}{os.getpid()}-")).resolve()

@@ -1,5 +1,6 @@
 """The records of a pipeline run."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any, Literal, get_args
 
 from stillroom.core.chart import Chart
@@ -181,6 +182,10 @@ class Answer(Record):
     """False carries on forward even where the run meant to go back."""
     to: Move | None = None
     """Where the analyst sends the run."""
+
+
+Approver = Callable[[Gate], Awaitable[Answer | None]]
+"""It gives None to park the run."""
 
 
 class Approval(Stored):

@@ -7,7 +7,9 @@ from pydantic import Field
 from stillroom.core.plans import Term
 from stillroom.core.record import Record
 
+UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
 USUAL_AHEAD = 12
+MOST_AHEAD = 1000
 NetworkTask = Literal[
     "overview", "volume", "degree", "in-degree", "out-degree", "anomalies", "features", "neighbourhood"
 ]

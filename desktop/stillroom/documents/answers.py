@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from stillroom.core.chats import Reply
 from stillroom.core.documents import CELL_GAP, Citation
-from stillroom.core.english import stems_of, telling_words
-from stillroom.documents.figures import YEAR, Figure, table_figure, worked_out
+from stillroom.core.english import YEAR, stems_of
+from stillroom.documents.figures import Figure, table_figure, worked_out
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.passages import Passage, sentence_spans
 from stillroom.inference.encoders import Span, reader
@@ -18,15 +18,10 @@ RERANKED = 8
 LONGEST_ANSWER = 340
 SURE, ON_TOPIC = -3.0, -7.0
 """Log odds: of the reader's span against no answer, and of the reranker's that a passage bears on the question."""
-FOLLOWS = re.compile(
-    r"(?:and|what about|how about|same for)\b(?: (?:in|for|of)\b)? *(?P<new>.{1,60}?)\W*", re.IGNORECASE
-)
 ON_SOURCE = re.compile(
     r"(?:according to|based on) (?:the|this|these|our) (?:document|report|file|text|paper|pdf)s?\b,? ?", re.IGNORECASE
 )
 YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have)\b(?!.* or )", re.IGNORECASE)
-POINTS_BACK = re.compile(r"\b(?:it|its|they|their|them|he|his|she|her)\b", re.IGNORECASE)
-NAME = re.compile(r"(?<=\s)(?:the )?[A-Z][\w&-]+(?: [A-Z][\w&-]+)*")
 
 
 @dataclass
@@ -41,28 +36,6 @@ class Library:
     def figure(self, wanted: str) -> Figure | None:
         hits = [hit for hit in self.search(wanted, 25, 0) if CELL_GAP in hit.passage.text]
         return table_figure(wanted, hits, lambda hit: self.page_text(hit.passage.document, hit.passage.page))
-
-
-def made_whole(question: str, earlier: str) -> str:
-    """ "And in 2021?" becomes the last question with that year, and "it" becomes what the last question named."""
-    names = NAME.findall(earlier)
-    if earlier and (found := FOLLOWS.fullmatch(question.strip())):
-        new = found["new"]
-        if YEAR.search(new) and YEAR.search(earlier) and len(telling_words(new)) < 3:
-            return YEAR.sub(YEAR.findall(new)[0], earlier, 1)
-        if names and NAME.fullmatch(f" {new}", 1):
-            return new.join(earlier.rsplit(names[-1], 1))
-        if len(telling_words(new)) < 3 and not POINTS_BACK.search(new):
-            return (
-                f"{earlier.rstrip('? ')}, {question.strip().removeprefix('and ').removeprefix('And ')}"
-                if YEAR.search(new) or not YEAR.search(earlier)
-                else f"What was {new} in {YEAR.findall(earlier)[0]}?"
-            )
-    if names and not NAME.search(question):
-        return POINTS_BACK.sub(
-            lambda word: names[0] + ("’s" if word[0].lower() in ("its", "their", "his", "her") else ""), question, 1
-        )
-    return question
 
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from stillroom.core.documents import CELL_GAP, Citation
-from stillroom.core.english import stem, stems_of, telling_words
+from stillroom.core.english import YEAR, stem, stems_of, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import measured
 from stillroom.documents.index import Hit
 
-YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d,])")
 AMOUNT = re.compile(r"(\(?)[-−]?[$£€]? ?(\(?)(\d[\d,]*(?:\.\d+)?)")
 UNITS = re.compile(r"in (thousands|millions|billions)", re.IGNORECASE)
 IDLE = stems_of("fy fiscal year value amount figure company reported")

@@ -1,5 +1,9 @@
 """Which language model the settings call for."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
+from stillroom.core.errors import BadInput
 from stillroom.core.settings import Settings
 from stillroom.inference.catalogue import chosen_model
 from stillroom.inference.interface import LanguageModel
@@ -20,15 +24,25 @@ def provider_for(settings: Settings) -> LanguageModel | None:
 class Providers:
     """Each model is made once, and kept until the settings that it depends on change."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Callable[[], Settings]) -> None:
+        self._settings = settings
         self.standin: LanguageModel | None = None
         self._made: dict[str, LanguageModel] = {}
         self._made_with: dict[str, object] = {}
 
-    def get(self, settings: Settings, name: str = "") -> LanguageModel | None:
+    @property
+    def has_a_model(self) -> bool:
+        """It loads nothing."""
+        settings = self._settings()
+        with suppress(BadInput):  # A model that is named, and is not there.
+            return bool(self.standin or settings.server or chosen_model(settings.model))
+        return False
+
+    def get(self, name: str = "") -> LanguageModel | None:
         """`name` is a skill's own model: one on the server if a server is in use, and otherwise a local one."""
         if self.standin:
             return self.standin
+        settings = self._settings()
         if (deciding := settings.model_dump(include=DECIDING)) != self._made_with:
             self.close()
             self._made_with = deciding

@@ -53,6 +53,6 @@ def recover(path: Path, out: Path) -> list[str]:
 def _check_links(project: Project) -> None:
     """Raises Damaged if a record names a version, a source or a blob that is not there."""
     for dataset in project.datasets.all():
-        project.sources[project.versions[dataset.version].source]
+        project.sources[project.current(dataset).source]
     if lost := project.named_blobs() - project.blobs.published():
         raise project.database.damage(*(Row("blobs", blob, 0) for blob in sorted(lost)))

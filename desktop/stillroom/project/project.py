@@ -11,9 +11,11 @@ from stillroom.core.chats import Chat, Message
 from stillroom.core.documents import Content, Document
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Events, Removed, Saved
+from stillroom.core.paths import unnamed_folder
 from stillroom.core.record import Stored
 from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Stage, Visit
 from stillroom.core.signature import now, user_name
+from stillroom.core.wording import find_name, matching_name, named
 from stillroom.project.blobs import Blobs
 from stillroom.project.checksums import Row
 from stillroom.project.database import Database
@@ -153,6 +155,37 @@ class Project:
     def log(self, what: str, about: str = "") -> None:
         """`about`, such as "table 3", lets a removal find the entries to blank."""
         self.history.add(LogEntry(at=now(), who=user_name(), what=what, about=about))
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.path.parent == unnamed_folder()
+
+    def current(self, dataset: Dataset) -> Version:
+        """The table as this record of it has it."""
+        return self.versions[dataset.version]
+
+    def current_versions(self) -> dict[str, Version]:
+        """By the names of their tables."""
+        return {dataset.name: self.current(dataset) for dataset in self.datasets.all()}
+
+    def item(self, name: str) -> Dataset | Document:
+        items: dict[str, Dataset | Document] = {each.name: each for each in self.documents.all()}
+        noun = "table or document" if items else "table"
+        items |= {each.name: each for each in self.datasets.all()}
+        return items[find_name(name, list(items), noun)]
+
+    def dataset(self, name: str | None = None, having: str | None = None) -> Dataset:
+        """The table of that name; or the only one; or the only one that has the column `having`."""
+        datasets = {dataset.name: dataset for dataset in self.datasets.all()}
+        if name is not None:
+            return datasets[find_name(name, list(datasets), "table")]
+        if not datasets:
+            raise BadInput(f"{self.path.name} has no table yet. Add one first.")
+        fitting = [each for each in datasets.values() if having and matching_name(having, self.current(each).names)]
+        fitting = fitting or list(datasets.values())
+        if len(fitting) > 1:
+            raise BadInput(f"Say which table is meant: {named(dataset.name for dataset in fitting)}.")
+        return fitting[0]
 
     def has_rows(self, version: Version) -> bool:
         """A project may be shared without them."""

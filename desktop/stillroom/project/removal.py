@@ -91,7 +91,7 @@ class Removal:
             dataset = self.project.datasets[gone[read.version].table]
             if dataset in self.tables or read.columns is None:
                 return None
-            if not set(read.columns) <= set(self.project.versions[dataset.version].names):
+            if not set(read.columns) <= set(self.project.current(dataset).names):
                 return None
             tables.append(TableRead(version=dataset.version, columns=read.columns))
         return lesson.read.changed(tables=tables)

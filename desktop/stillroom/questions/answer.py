@@ -13,13 +13,13 @@ from stillroom.questions.charting import OF_ROWS, chart_of_result, chart_of_rows
 from stillroom.questions.compile import Query
 from stillroom.questions.periods import MONTHS_IN, add_months, year_period
 from stillroom.questions.provenance import read_by, smallest_group_shown
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.questions.wording import all_said, reading_of, said, shown, title_of
 
 ENGINE = "plan"
 
 
-def answer(plan: Plan, source: Source) -> Reply:
+def answer(plan: Plan, source: QueryTables) -> Reply:
     """Raises BadInput if the plan does not suit the tables."""
     query = Query(plan, source.schema)
     if plan.kind == "statistic":
@@ -58,7 +58,7 @@ def answer(plan: Plan, source: Source) -> Reply:
     return Reply(status="answered", text=text, reading=" ".join(notes), outcome=outcome, read=read, engine=ENGINE)
 
 
-def _told(query: Query, source: Source, outcome: Outcome) -> str:
+def _told(query: Query, source: QueryTables, outcome: Outcome) -> str:
     plan, rows = query.plan, outcome.rows
     if not rows or (all(cell is None for cell in rows[0]) and len(rows) == 1):
         return "No row fits that."
@@ -119,7 +119,7 @@ def _told(query: Query, source: Source, outcome: Outcome) -> str:
     return f"{counted(outcome.count, 'row')}{scope}."
 
 
-def _evidence(query: Query, source: Source) -> str:
+def _evidence(query: Query, source: QueryTables) -> str:
     """The figures behind a yes or a no."""
     plan = query.plan
 
@@ -168,7 +168,7 @@ def _with_change(plan: Plan, outcome: Outcome) -> Outcome:
     return outcome.changed(columns=[*outcome.columns, "change", "change in percent"], rows=rows)
 
 
-def _notes(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
+def _notes(query: Query, source: QueryTables, outcome: Outcome) -> Iterator[str]:
     plan, schema = query.plan, source.schema
     for sql, why in (
         (query.left_out(), "as a value that it needs is missing"),
@@ -198,7 +198,7 @@ def _notes(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
     yield from _incomplete(query, source, outcome)
 
 
-def _incomplete(query: Query, source: Source, outcome: Outcome) -> Iterator[str]:
+def _incomplete(query: Query, source: QueryTables, outcome: Outcome) -> Iterator[str]:
     ends = [(c.term, date.fromisoformat(c.until)) for c in query.plan.where if c.until and c.test == "="]
     for number, key in enumerate(query.keys):
         if (

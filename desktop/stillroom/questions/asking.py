@@ -15,7 +15,7 @@ from stillroom.questions.graph import MOSTLY, Graph, build_graph
 from stillroom.questions.headlines import headline_readings
 from stillroom.questions.measures import proposed_measure
 from stillroom.questions.parser import parse
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import reading_of
 
@@ -48,7 +48,7 @@ class Attempt:
         ]
 
 
-def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown: str = "") -> Attempt:
+def ask_tables(question: str, source: QueryTables, earlier: Plan | None = None, shown: str = "") -> Attempt:
     graph = build_graph(question, source.schema, earlier, shown)
     if option := proposed_measure(graph):
         text = "No column holds that. Is this how it is worked out? If not, tell me in the same form."
@@ -78,7 +78,9 @@ def ask_tables(question: str, source: Source, earlier: Plan | None = None, shown
     return _attempt(graph, source, judged.readings, judged.is_sure, judged.unaccounted)
 
 
-def _attempt(graph: Graph, source: Source, plans: list[Plan], is_sure: bool, unplaced: Sequence[str] = ()) -> Attempt:
+def _attempt(
+    graph: Graph, source: QueryTables, plans: list[Plan], is_sure: bool, unplaced: Sequence[str] = ()
+) -> Attempt:
     options = [
         Option(text=reading_of(plan, Query(plan, source.schema).tables), plan=plan) for plan in plans[:MOST_OPTIONS]
     ]

@@ -7,7 +7,7 @@ from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Plan, Term
 from stillroom.questions.compile import Query, literal
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.questions.wording import all_said, shown, title_of
 from stillroom.tables.sql import ROW
 
@@ -21,7 +21,7 @@ OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
 
 
-def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart | None:
+def chart_of_result(plan: Plan, source: QueryTables, rows: list[list[Any]]) -> Chart | None:
     keys = Query(plan, source.schema).keys
     measures = [t for t in (*plan.select, plan.order) if t and t.function]
     are_numbers = all(source.schema.fields[term.place].column.type == "number" for term in plan.select)
@@ -75,7 +75,7 @@ def chart_of_result(plan: Plan, source: Source, rows: list[list[Any]]) -> Chart 
     return made.changed(y="share") if plan.kind == "share" and mark != "heatmap" else made
 
 
-def chart_of_rows(plan: Plan, source: Source, mark: str) -> tuple[Chart, str]:
+def chart_of_rows(plan: Plan, source: QueryTables, mark: str) -> tuple[Chart, str]:
     """With its SQL. The database does the work, so a million rows take no longer to draw than a hundred."""
     values = [term for term in plan.select if term.column]
     if len(values) != 1 + (mark == "point") or len(plan.group) > 1 or any(term.function for term in values):

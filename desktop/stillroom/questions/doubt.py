@@ -13,7 +13,7 @@ from stillroom.core.plans import Plan
 from stillroom.questions.compile import Query
 from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY, Graph
 from stillroom.questions.parser import Candidate, Parse, about
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
@@ -60,7 +60,7 @@ class Judgement:
         return self.confidence >= SURE[kind] and not self.is_open
 
 
-def judge(parse: Parse, source: Source) -> Judgement | None:
+def judge(parse: Parse, source: QueryTables) -> Judgement | None:
     """None if no reading runs."""
     groups: dict[str, list[Candidate]] = {}
     empty: set[str] = set()

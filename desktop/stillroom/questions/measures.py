@@ -18,11 +18,6 @@ FORMULAS: dict[str, list[tuple[str, ...]]] = {
     PROFIT: [("{} - {}", SALES, COST), ("({} - {}) * {}", PRICE, COST, QUANTITY)],
     "margin": [("{} / {}", PROFIT, SALES), ("1 - {} / {}", COST, SALES), ("1 - {} / {}", COST, PRICE)],
 }
-DEFINITION = re.compile(
-    r"(?:define |let )?[\"“]?(?P<name>[^\W\d][\w ]{1,30}?)[\"”]?(?: (?:is|means|equals|as|be) | ?= "
-    r"?)(?P<formula>[^?]+?)\.?",
-    re.IGNORECASE,
-)
 IN_WORDS = {"divided by": "/", "over": "/", "multiplied by": "*", "times": "*", "minus": "-", "less": "-", "plus": "+"}
 
 
@@ -46,21 +41,6 @@ def proposed_measure(graph: Graph) -> Option | None:
                     )
                     return Option(text=text, message=text)
     return None
-
-
-def definition_in(text: str, columns: list[str]) -> tuple[str, str] | None:
-    """The name and formula of "margin is profit over sales". The formula has yet to be checked."""
-    if not (found := DEFINITION.fullmatch(text.strip())) or found["name"].split()[0].lower() in (
-        "what",
-        "which",
-        "who",
-        "how",
-        "where",
-        "when",
-        "why",
-    ):
-        return None
-    return found["name"].strip(), as_formula(found["formula"], columns)
 
 
 def as_formula(text: str, columns: list[str]) -> str:

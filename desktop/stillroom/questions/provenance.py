@@ -6,7 +6,7 @@ from stillroom.core.chats import Outcome
 from stillroom.core.plans import Term
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.questions.compile import Query
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.questions.survey import Place
 from stillroom.tables.expressions import check_expression
 from stillroom.tables.things import thing_columns
@@ -15,7 +15,7 @@ OF_ONE_ROW = ("minimum", "maximum", "range", "mode")
 """These summaries show a value that one row holds."""
 
 
-def read_by(queries: Iterable[Query], source: Source, smallest_group: int = 0) -> Provenance:
+def read_by(queries: Iterable[Query], source: QueryTables, smallest_group: int = 0) -> Provenance:
     columns: dict[str, list[str]] = {}
     for query in queries:
         for table in query.tables:
@@ -29,7 +29,7 @@ def read_by(queries: Iterable[Query], source: Source, smallest_group: int = 0) -
     return Provenance(tables=tables, smallest_group=smallest_group)
 
 
-def _stored_columns(place: Place, source: Source) -> list[str]:
+def _stored_columns(place: Place, source: QueryTables) -> list[str]:
     """A measure stands for the columns of its formula."""
     table, column = place
     if formula := source.schema.fields[place].formula:
@@ -37,7 +37,7 @@ def _stored_columns(place: Place, source: Source) -> list[str]:
     return [column] if column else []
 
 
-def smallest_group_shown(query: Query, outcome: Outcome, source: Source) -> int:
+def smallest_group_shown(query: Query, outcome: Outcome, source: QueryTables) -> int:
     """0 for a result that shows single rows, or their values."""
     plan = query.plan
     shows_rows = plan.kind == "statistic" or (plan.kind == "list" and not query.is_summary)
@@ -55,7 +55,7 @@ def _beside_the_keys(query: Query) -> list[Term]:
     return [term for term in query.plan.select if term not in query.keys]
 
 
-def smallest_group_of(query: Query, source: Source) -> int:
+def smallest_group_of(query: Query, source: QueryTables) -> int:
     """The fewest rows, or different people or things, that any one figure of the query is made from."""
     things = [
         query.column((table, name))

@@ -16,7 +16,7 @@ MOST_ROWS = 10_000
 
 
 @dataclass
-class Source:
+class QueryTables:
     engine: Engine
     schema: Schema
     files: dict[str, Path]

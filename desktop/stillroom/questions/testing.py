@@ -12,11 +12,11 @@ from stillroom.core.plans import Plan
 from stillroom.core.values import plain
 from stillroom.core.wording import named
 from stillroom.questions.compile import Query
-from stillroom.questions.source import Source
+from stillroom.questions.source import QueryTables
 from stillroom.questions.wording import title_of
 
 
-def statistic(plan: Plan, source: Source) -> tuple[str, Outcome]:
+def statistic(plan: Plan, source: QueryTables) -> tuple[str, Outcome]:
     query, method = Query(plan, source.schema), plan.method
     terms = [term.changed(function="") for term in plan.select if term.column]
     is_paired = method in ("correlation", "spearman", "chi-square")

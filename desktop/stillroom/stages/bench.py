@@ -30,7 +30,7 @@ class Bench:
         self._confined: bool | None = None
 
     def versions(self) -> dict[str, Version]:
-        return {dataset.name: self._project.versions[dataset.version] for dataset in self._project.datasets.all()}
+        return {dataset.name: self._project.current(dataset) for dataset in self._project.datasets.all()}
 
     def variables(self, visits: list[Visit]) -> set[str]:
         cells = (cell for visit in visits for cell in ledger_cells(self._project, visit))

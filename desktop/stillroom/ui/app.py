@@ -8,9 +8,8 @@ import qasync
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stillroom.core.errors import BadInput
-from stillroom.core.loading import load
 from stillroom.ui.jobs import describe_error
-from stillroom.ui.window import Window
+from stillroom.ui.window import PANES, Window
 
 
 def new_application() -> QApplication:
@@ -40,5 +39,5 @@ async def live(window: Window, files: list[Path]) -> None:
     if files:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
-    await load("ui.panes", "workspace.imports")
+    await PANES.opened()
     await window.closed.wait()

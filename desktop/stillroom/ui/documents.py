@@ -226,7 +226,7 @@ class DocumentView(QStackedWidget):
             )
 
     def _summarise(self) -> None:
-        from stillroom.workspace.chat.turns import Turn
+        from stillroom.chat.turns import Turn
 
         if document := self.document:
             self._session.jobs.start(

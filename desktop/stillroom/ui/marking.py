@@ -31,7 +31,7 @@ class NotesDialog(Dialog):
         self._show()
 
     def _delete(self, note: Note) -> None:
-        self._session.project.notes.remove(note)
+        self._session.workspace.reports.remove_note(note)
         self._show()
 
     def _show(self) -> None:

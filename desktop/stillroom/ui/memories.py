@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from stillroom.core.wording import shortened
+from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import button, column, label, panel, row
-from stillroom.workspace.memories import Memory
 
 
 def memory_offer(session: Session, runs: Runs, memory: Memory) -> QWidget:
@@ -27,7 +27,7 @@ def memory_offer(session: Session, runs: Runs, memory: Memory) -> QWidget:
             dataset = await session.jobs.on_thread(
                 lambda _: tables.set_steps(dataset, memory.steps, "Reuse a preparation")
             )
-        names = session.project.versions[dataset.version].names
+        names = session.project.current(dataset).names
         runs.propose(dataset, memory.target if memory.target in names else None, reused=memory.choices)
 
     where = f", in {Path(memory.project).stem}" if memory.project else ""

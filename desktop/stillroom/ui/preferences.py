@@ -11,12 +11,12 @@ from stillroom.core.settings import Settings, save_settings
 from stillroom.core.wording import listed
 from stillroom.inference.catalogue import LANGUAGE, catalogue
 from stillroom.inference.keys import store_key
+from stillroom.routines.memories import clear_index
 from stillroom.ui.data.fields import Field, field_for
 from stillroom.ui.files import choose_files
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.tool_servers import ToolServers
 from stillroom.ui.widgets import Choice, Dialog, button, column, having, label, panel, row
-from stillroom.workspace.memories import clear_index
 
 
 class SettingsDialog(Dialog):

@@ -10,12 +10,12 @@ from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.runs import Model
 from stillroom.export.report import Item, items_of, key_of, section_of
 from stillroom.project.records import Dataset, Note
+from stillroom.reports.reports import KINDS
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.marking import NotesDialog
 from stillroom.ui.outputs import chart_view, result_table
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, empty_state, label, panel, picture, row
-from stillroom.workspace.reports import KINDS
 
 
 class ReportView(QStackedWidget):

@@ -8,15 +8,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from stillroom.core.errors import NeedsPassword
-from stillroom.core.loading import load
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Run
 from stillroom.inference.catalogue import best_installed
 from stillroom.project.records import Dataset, Version
 from stillroom.project.removal import Removal
+from stillroom.routines.memories import Memories
 from stillroom.ui.jobs import Jobs
 from stillroom.workspace import Workspace
-from stillroom.workspace.memories import Memories
 
 
 class Session(QObject):
@@ -58,7 +57,7 @@ class Session(QObject):
 
     @property
     def version(self) -> Version | None:
-        return self.project.versions[dataset.version] if (dataset := self.dataset) else None
+        return self.project.current(dataset) if (dataset := self.dataset) else None
 
     @property
     def run(self) -> Run | None:
@@ -93,7 +92,7 @@ class Session(QObject):
         return self.jobs.start(then_show(), title)
 
     def versions(self) -> dict[str, Version]:
-        return {dataset.name: self.project.versions[dataset.version] for dataset in self.project.datasets.all()}
+        return {dataset.name: self.project.current(dataset) for dataset in self.project.datasets.all()}
 
     def look_away_from(self, removal: Removal) -> None:
         """Before it goes, so that no pane asks for it."""
@@ -120,7 +119,7 @@ class Session(QObject):
                 lambda progress: self.workspace.add(paths, password=password, progress=progress)
             )
             if added.tables:
-                self.show_table(max(added.tables, key=lambda table: self.project.versions[table.version].rows).id)
+                self.show_table(max(added.tables, key=lambda table: self.project.current(table).rows).id)
             elif stored := [document.id for document in added.documents if document.id]:
                 self.show_document(stored[0])
             for problem in added.problems:
@@ -134,8 +133,8 @@ class Session(QObject):
 
     async def keep_schedules(self) -> None:
         await asyncio.sleep(1)  # The window comes first.
-        await load("workspace.schedules")
-        self.workspace.schedules.start(self.jobs.failed.emit)
+        schedules = await asyncio.to_thread(lambda: self.workspace.schedules)
+        schedules.start(self.jobs.failed.emit)
 
     def index_documents(self) -> None:
         """Also those that were stopped half way, or that a colleague's encoder indexed."""

@@ -5,7 +5,7 @@ from functools import partial
 from pydantic import ValidationError
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from stillroom.core.loading import load
+from stillroom.chat.outside_tools import MCP_CLIENT
 from stillroom.core.settings import ToolServer
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.widgets import Page, add, button, column, having, label, panel, row
@@ -60,10 +60,8 @@ class ToolServers(QWidget):
 
     def _test(self, server: ToolServer) -> None:
         async def testing() -> None:
-            await load("agent.servers")
-            from stillroom.agent.servers import tools_of
-
-            self._tools[server.name] = [tool.name for tool in await tools_of(server)]
+            tools_of = await MCP_CLIENT.opened()
+            self._tools[server.name] = [tool.name for tool in await tools_of(server, None)]
             self.result.setText(f"{server.name} answers, with {len(self._tools[server.name])} tools.")
             self._show()
 

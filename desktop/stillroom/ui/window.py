@@ -11,11 +11,12 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGu
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
+from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput, StillroomError
-from stillroom.core.loading import load
 from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
+from stillroom.data.sample import SAMPLE_TABLE
 from stillroom.project.damage import Damaged
 from stillroom.project.project import SUFFIX
 from stillroom.ui.commands import MENUS, Command
@@ -40,11 +41,19 @@ from stillroom.ui.widgets import (
     tell,
 )
 from stillroom.workspace import Workspace
-from stillroom.workspace.sample import SAMPLE_TABLE
-from stillroom.workspace.sharing.receiving import waiting_for_acceptance
 
 if TYPE_CHECKING:
     from stillroom.ui.panes import Panes
+
+
+def _panes() -> "type[Panes]":
+    import stillroom.data.imports  # noqa: F401  The first thing that an analyst does is to drop a file.
+    from stillroom.ui.panes import Panes
+
+    return Panes
+
+
+PANES = Door(_panes)
 
 
 class Window(QMainWindow):
@@ -172,11 +181,9 @@ class Window(QMainWindow):
         return self._switches.start(work, on_error=self.show_error)
 
     async def _enter(self, workspace: Workspace) -> None:
-        await load("ui.panes")
-        from stillroom.ui.panes import Panes
-
+        panes = await PANES.opened()
         session = Session(workspace, self.jobs)
-        self.panes = Panes(session)
+        self.panes = panes(session)
         await asyncio.sleep(0.01)  # Building and showing are each slow.
         self.is_open = True
         clear(self._body)
@@ -198,13 +205,13 @@ class Window(QMainWindow):
         self.panes.chat.entry.setFocus()
 
     async def _tell_what_waits(self, workspace: Workspace) -> None:
-        if waiting := await asyncio.to_thread(waiting_for_acceptance, workspace):
+        if waiting := await asyncio.to_thread(workspace.waiting_for_acceptance):
             self.show_error(waiting)
 
     def _name_window(self) -> None:
         workspace = self.panes.session.workspace
         remember_project(workspace.project.path)
-        state = " (stored, but not named yet)" if workspace.is_unnamed else ""
+        state = " (stored, but not named yet)" if workspace.project.is_unnamed else ""
         if workspace.project.is_read_only:
             state += " (read-only)"
         self.setWindowTitle(f"{workspace.project.path.stem}{state} – Stillroom")
@@ -245,7 +252,7 @@ class Window(QMainWindow):
         self._apply_settings()
 
     def _unlock(self, path: Path, passphrase: str) -> None:
-        from stillroom.workspace.sharing.giving import unlock
+        from stillroom.sharing.locking import unlock
 
         self._switch(lambda: Workspace(unlock(path, passphrase, Workspace.unnamed_path(Path(path.stem).stem))))
 

@@ -7,10 +7,10 @@ from stillroom.core.errors import BadInput
 from stillroom.core.measures import MEASURES, MEASURES_FOR, PROBLEM_NAMES
 from stillroom.core.runs import Framing
 from stillroom.core.wording import counted, shortened
+from stillroom.modelling.framing import frame, suggest_problem
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.gist import column_gist
 from stillroom.ui.widgets import Choice, Dialog, button, column, label
-from stillroom.workspace.modelling.framing import frame, suggest_problem
 
 BUDGETS = {20: "Quick: about 20 seconds", 60: "Standard: about a minute", 300: "Thorough: up to 5 minutes"}
 

@@ -104,7 +104,7 @@ class GateDialog(Question):
         )
         self.lay_out(heading, both, self.go_back, buttons=[self._footer])
         for control in (self.wishes, explaining):
-            control.setVisible(session.workspace.has_language_model)
+            control.setVisible(session.workspace.providers.has_a_model)
         for control in (self.approve, self.modify):  # Just one of them is ever enabled.
             control.setShortcut("Ctrl+Return")
         # It may appear while the analyst is typing elsewhere, and a stray Enter must not approve it.

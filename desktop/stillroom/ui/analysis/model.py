@@ -189,7 +189,7 @@ class ModelView(QStackedWidget):
         assert model
 
         async def into_a_table() -> None:
-            scored = await session.workspace.analyses.score(model, path, reasons=self._with_reasons)
+            scored = await session.workspace.predictions.score(model, path, reasons=self._with_reasons)
             dataset = await session.jobs.on_thread(
                 lambda progress: session.workspace.imports.add_rows(
                     scored.rows,

@@ -4,13 +4,13 @@ import asyncio
 
 from PySide6.QtWidgets import QWidget
 
-from stillroom.core.loading import load
 from stillroom.core.runs import Answer, Framing, Gate, Run, Visit
+from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset
+from stillroom.ui import doors
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog, RestartDialog
 from stillroom.ui.session import Session
-from stillroom.workspace.modelling.framing import suggest_target
 
 
 class Runs:
@@ -35,17 +35,19 @@ class Runs:
         session = self._session
         if not dataset:
             return
-        await load("workspace.modelling.analyses")
-        session.workspace.analyses.check_free(session.chat_id)
-        version = session.project.versions[dataset.version]
+        analyses = await asyncio.to_thread(lambda: session.workspace.analyses)
+        analyses.check_free(session.chat_id)
+        version = session.project.current(dataset)
         dialog = FramingDialog(self._parent, dataset, version, target or suggest_target(version, goal), goal)
         dialog.confirmed.connect(
             lambda framing: session.jobs.start(self._start(framing, reused), f"Predicting {framing.target}")
         )
         dialog.open()
         # While the analyst decides, load all that the run will need.
-        session.workspace.analyses.get_ready()
-        await load("agent.pipeline", "workspace.chat.agents", "charts.draw")
+        analyses.get_ready()
+        await analyses.pipelines.opened()
+        await doors.CHARTS.opened()
+        await asyncio.to_thread(lambda: session.workspace.agents)
 
     async def _start(self, framing: Framing, reused: dict[str, str] | None) -> None:
         session = self._session

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 from stillroom.core.errors import BadInput
 from stillroom.core.plans import Term
 from stillroom.core.studies import (
+    MOST_AHEAD,
+    UNIT_NAMES,
     USUAL_AHEAD,
     AnyStudy,
     DriversStudy,
@@ -18,18 +20,14 @@ from stillroom.core.studies import (
     PatternsStudy,
 )
 from stillroom.questions.survey import Field, Schema
+from stillroom.studies.roles import TASKS, roles_in
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
-from stillroom.workspace.studies import networks
-from stillroom.workspace.studies.forecasts import MOST_AHEAD, UNIT_NAMES
-from stillroom.workspace.studies.running import run_study
 
 
 def start_study(session: Session, title: str, study: AnyStudy) -> None:
-    workspace = session.workspace
-    replying = workspace.chats.generate(session.chat(), title, lambda _: asyncio.to_thread(run_study, workspace, study))
-    session.jobs.start(replying, title)
+    session.jobs.start(session.workspace.chats.study(session.chat(), title, study), title)
 
 
 def _columns(session: Session, *types: str) -> dict[str, str]:
@@ -156,9 +154,9 @@ class NetworkDialog(StudyDialog):
         types: dict[str, Any] = {"time": (*TEMPORAL, *NUMERIC), "amount": NUMERIC}
         self._roles = {
             role: Choice(role.title(), {"": "(none)"} | _columns(session, *types.get(role, ())), name)
-            for role, name in networks.roles_in(session.version).items()
+            for role, name in roles_in(session.version).items()
         }
-        self.task = Choice("Show", dict(networks.TASKS.items()))
+        self.task = Choice("Show", dict(TASKS.items()))
         hints = {"Account": "For a neighbourhood", "From": "Optional, as 2024-01-31", "To": "Optional, and included"}
         self.entries = [having(QLineEdit(), accessibleName=name, placeholderText=hint) for name, hint in hints.items()]
         super().__init__(session, parent, "Network", *self._roles.values(), self.task, *self.entries)
@@ -170,7 +168,7 @@ class NetworkDialog(StudyDialog):
         study = NetworkStudy(
             table=self.dataset.name, roles=roles, task=self.task.value(), account=account, since=since, until=until
         )
-        start_study(self.session, networks.TASKS[study.task], study)
+        start_study(self.session, TASKS[study.task], study)
 
 
 class Studies:

@@ -88,7 +88,7 @@ class WhatIfPane(QWidget):
 
     def _explain(self, changes: dict[str, str]) -> None:
         async def explaining() -> None:
-            found = await self._session.workspace.analyses.what_if.explain(self._model, self._row, changes)
+            found = await self._session.workspace.predictions.what_if.explain(self._model, self._row, changes)
             self.number.setValue(found.line)
             self.verdict.setText(found.text)
             clear(self._chart)

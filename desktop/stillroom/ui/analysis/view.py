@@ -119,7 +119,7 @@ class AnalysisView(QStackedWidget):
             control.setAccessibleDescription(status)
             control.setEnabled(stage in latest)
             control.setChecked(bool(shown and shown.stage == stage))
-        self._explain.setVisible(self._session.workspace.has_language_model)
+        self._explain.setVisible(self._session.workspace.providers.has_a_model)
         self._explain.setEnabled(bool(shown and shown.summary))
         self.page.open(shown, project.cells.of(shown.id) if shown else [])
         if self.tabs.currentIndex():

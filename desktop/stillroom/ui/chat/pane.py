@@ -5,10 +5,14 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
+from stillroom.chat.routing import Mode
+from stillroom.chat.turns import Turn
 from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.events import Event, Replying, Saved
 from stillroom.core.measures import FEWEST_ROWS
+from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset
+from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.chat.entry import Entry
 from stillroom.ui.chat.permission import ask_permission
@@ -19,10 +23,6 @@ from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, confirm, label, panel, row
-from stillroom.workspace.chat.router import Mode
-from stillroom.workspace.chat.turns import Turn
-from stillroom.workspace.memories import Memory
-from stillroom.workspace.modelling.framing import suggest_target
 
 KEPT_IN_VIEW = 16
 """Qt lays every message out again for each new one, so older ones wait behind a button."""
@@ -68,7 +68,7 @@ class ChatPane(QWidget):
         return QSize(420, 600)
 
     def _offer_plans(self) -> None:
-        self.plan.setVisible(self._session.workspace.has_language_model)
+        self.plan.setVisible(self._session.workspace.providers.has_a_model)
         self.plan.setChecked(False)
 
     def _set_mode(self, auto: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
-from stillroom.core.chats import Link, Reply, Step, outputs_of
+from stillroom.core.chats import NumberSource, Reply, TracedStep, outputs_of
 from stillroom.core.runs import Output
 from stillroom.core.wording import counted, shortened
 from stillroom.ui.chat.chips import Chips
@@ -171,11 +171,11 @@ def _linked(reply: Reply) -> str:
     return f'<span style="white-space: pre-wrap">{"".join(parts)}{html.escape(text[done:])}</span>'
 
 
-def _name(step: Step) -> str:
+def _name(step: TracedStep) -> str:
     return step.tool.replace("_", " ").capitalize()
 
 
-def _step(step: Step) -> QWidget:
+def _step(step: TracedStep) -> QWidget:
     title = f"{_name(step)} · {step.seconds:.1f} s"
     code = (step.outcome and step.outcome.code) or "\n".join(map(str, step.arguments.values()))
     box = column(row(picture(SYMBOLS[step.status]), label(title, "small")), gap=4)
@@ -186,7 +186,7 @@ def _step(step: Step) -> QWidget:
 
 
 class SourceDialog(Dialog):
-    def __init__(self, parent: QWidget, reply: Reply, link: Link) -> None:
+    def __init__(self, parent: QWidget, reply: Reply, link: NumberSource) -> None:
         outcome = None if link.step is None else reply.steps[link.step].outcome
         super().__init__(parent, "Source", 720, 520 if outcome else 200)
         page = Page(margin=0)

@@ -18,8 +18,8 @@ from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
 
 if TYPE_CHECKING:
+    from stillroom.data.imports import Draft
     from stillroom.tables.quality import ColumnDetail, Fault
-    from stillroom.workspace.imports import Draft
 
 MOST_FAULTS = 40
 
@@ -145,10 +145,10 @@ class QualityDialog(Dialog):
 
 class ReplaceDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, draft: "Draft") -> None:
-        from stillroom.workspace.imports import differences
+        from stillroom.data.imports import differences
 
         super().__init__(parent, "Replace Source", 680, 520)
-        old = session.project.versions[draft.dataset.version]
+        old = session.project.current(draft.dataset)
         receipt = draft.read.receipt
         findings = [Finding(text=line) for line in differences(old, draft.version)]
         findings += [Finding(text=note, tone="warning") for note in receipt.notes]

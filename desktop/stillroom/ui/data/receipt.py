@@ -19,7 +19,7 @@ from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, having, label, panel, row
 
 if TYPE_CHECKING:
-    from stillroom.workspace.imports import Draft
+    from stillroom.data.imports import Draft
 
 ENCODINGS = [
     "utf-8",
@@ -55,7 +55,7 @@ class ReceiptDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, dataset: Dataset) -> None:
         super().__init__(parent, "Import Receipt", 1080, 660)
         self._session, self._dataset = session, dataset
-        self._source = session.project.sources[session.project.versions[dataset.version].source]
+        self._source = session.project.sources[session.project.current(dataset).source]
         self._receipt = self._source.receipt
         self._options = self._source.receipt.options
         self._draft: Draft | None = None

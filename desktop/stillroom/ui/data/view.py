@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 from stillroom.core.events import Event, Saved
 from stillroom.core.wording import counted
 from stillroom.project.records import Dataset, Version
+from stillroom.routines.memories import Memory
 from stillroom.tables.records import Doubt, Reading, View
 from stillroom.tables.steps import STEP_TYPES, Drop, Filter
 from stillroom.tables.steps.base import BaseStep
@@ -26,7 +27,6 @@ from stillroom.ui.memories import memory_offer
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, panel, picture, row
-from stillroom.workspace.memories import Memory
 
 
 class DataView(QStackedWidget):

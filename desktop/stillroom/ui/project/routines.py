@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Event, Removed, Saved
+from stillroom.data.lessons import lesson_text
 from stillroom.project.records import Job, Lesson
 from stillroom.ui.files import choose_folder
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Page, ask_for_text, button, column, having, label, panel, row
-from stillroom.workspace.lessons import lesson_text
 
 EVERY = {
     "new file": "When a new file arrives",
@@ -144,8 +144,7 @@ class JobsDialog(ListDialog):
         self.session.jobs.start(self.session.workspace.schedules.run(job), f"Running {job.name}")
 
     def _delete(self, job: Job) -> None:
-        self.session.workspace.schedules.switch_off(job)
-        self.session.project.jobs.remove(job)
+        self.session.workspace.schedules.delete(job)
 
     def _edit(self, job: Job | None) -> None:
         JobDialog(

@@ -11,12 +11,11 @@ from stillroom.core.runs import Finding
 from stillroom.project.copying import Copier
 from stillroom.project.project import SUFFIX, Project
 from stillroom.project.records import Dataset
+from stillroom.sharing.choices import Manifest, Sharing, Treatment, removed_columns
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, button, column, finding_rows, having, label, row
-from stillroom.workspace.sharing.choices import Manifest, Sharing, Treatment, removed_columns
-from stillroom.workspace.sharing.giving import share, what_goes_along
 
 WAYS: dict[Treatment, str] = {"drop": "Drop", "pseudonymise": "Pseudonymise"}
 
@@ -72,7 +71,7 @@ class ShareDialog(Dialog):
         top = QTreeWidgetItem(self.columns, [dataset.name])
         top.setExpanded(True)
         removed = removed_columns(project, dataset)
-        for name in project.versions[dataset.version].names + removed:
+        for name in project.current(dataset).names + removed:
             item = QTreeWidgetItem(top, [f"{name} (removed)" if name in removed else name])
             item.setSizeHint(0, QSize(0, 24))
             item.setCheckState(1, Qt.CheckState.Unchecked)
@@ -96,7 +95,7 @@ class ShareDialog(Dialog):
         self.manifest = None
         self._enable_saving()
         self._summary.show_only(label("Working out what goes along…", "muted"))
-        describing = partial(what_goes_along, self._session.workspace, self._choice())
+        describing = partial(self._session.workspace.sharing.what_goes_along, self._choice())
         self._describing.request(describing, self._show_manifest, self._show_objection, delay=0.15)
 
     def _show_manifest(self, manifest: Manifest) -> None:
@@ -116,7 +115,9 @@ class ShareDialog(Dialog):
 
     def write(self, path: Path) -> None:
         jobs = self._session.jobs
-        jobs.start(jobs.on_thread(partial(share, self._session.workspace, path, self._choice())), f"Saving {path.name}")
+        jobs.start(
+            jobs.on_thread(partial(self._session.workspace.sharing.share, path, self._choice())), f"Saving {path.name}"
+        )
         self.accept()
 
 

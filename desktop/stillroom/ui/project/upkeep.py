@@ -14,8 +14,6 @@ from stillroom.ui.project.routines import JobsDialog, LessonsDialog
 from stillroom.ui.project.sharing import BringDialog, ShareDialog
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, button, confirm, label, tell
-from stillroom.workspace.checking import check
-from stillroom.workspace.sharing.removing import plan_removal
 
 
 class Upkeep:
@@ -39,7 +37,7 @@ class Upkeep:
 
     def check(self, rerun: bool) -> None:
         async def checking() -> None:
-            tell(self._parent, "Project Check", (await check(self._session.workspace, rerun)).lines())
+            tell(self._parent, "Project Check", (await self._session.workspace.checker.check(rerun)).lines())
 
         self._session.jobs.start(checking(), "Repeating the analysis" if rerun else "Checking the file")
 
@@ -58,7 +56,7 @@ class Upkeep:
             session.jobs.start(then_show_the_rest(), f"Removing {item.name}")
 
         async def planned() -> Removal:
-            return await asyncio.to_thread(plan_removal, session.project, session.workspace.tables, item)
+            return await asyncio.to_thread(session.workspace.plan_removal, item)
 
         async def then_show_the_rest() -> None:
             removal = await planned()

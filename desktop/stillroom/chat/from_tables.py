@@ -1,0 +1,131 @@
+"""Replies that come from the tables. These calls block."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from stillroom.chat import intents
+from stillroom.chat.limits import against_a_limit
+from stillroom.chat.routing import names_in, unquoted
+from stillroom.chat.study_requests import study_for
+from stillroom.chat.turns import Asked
+from stillroom.core.chats import Option, Outcome, Reply, StepRequest
+from stillroom.core.doors import Door
+from stillroom.core.errors import BadInput
+from stillroom.core.provenance import Provenance
+from stillroom.core.studies import AnyStudy
+from stillroom.core.wording import counted, matching_name, quoted
+from stillroom.data.lessons import Lessons, lesson_text
+from stillroom.explore.questions import Questions
+from stillroom.project.project import Project
+from stillroom.project.records import Lesson
+from stillroom.questions.asking import Attempt
+from stillroom.questions.measures import as_formula
+from stillroom.questions.second_opinion import objection
+from stillroom.tables.gist import column_gist
+from stillroom.tables.records import TYPE_NAMES
+from stillroom.tables.steps import STEP_TYPES
+
+if TYPE_CHECKING:
+    from stillroom.library.documents import Documents
+    from stillroom.studies.studies import Studies
+
+SEPARATORS = {"space": " ", "comma": ",", "dash": "-"}
+
+
+class TableReplies:
+    def __init__(
+        self,
+        project: Project,
+        questions: Questions,
+        lessons: Lessons,
+        studies: Door[Studies],
+        documents: Door[Documents],
+    ) -> None:
+        self._project = project
+        self._questions = questions
+        self._lessons = lessons
+        self._studies = studies
+        self._documents = documents
+
+    def attempt(self, asked: Asked) -> Attempt:
+        """A follow-up builds on the latest plan that was run or offered."""
+        assert asked.table
+        last_plan = None
+        for reply in (message.reply for message in asked.earlier if message.reply):
+            offered = next((option.plan for option in reply.options), None)
+            last_plan = (reply.outcome.plan if reply.outcome else offered) or last_plan
+        return self._questions.ask(asked.text, last_plan, asked.table.name)
+
+    def checked(self, written: Reply, attempt: Attempt) -> Reply:
+        """A language model's reply, doubted if it is at odds with how the question was read."""
+        if written.outcome and written.status == "answered":
+            doubt = objection(written.outcome, attempt, self._questions.run)
+            if not doubt:
+                return written
+            written = written.changed(status="unsure", reading=f"{written.reading} {doubt}".strip())
+        return written if written.status == "answered" else written.changed(options=attempt.reply.options)
+
+    def run_option(self, option: Option) -> Reply:
+        assert option.plan
+        return self._questions.run(option.plan, option.citations)
+
+    def run_study(self, study: AnyStudy) -> Reply:
+        return self._studies().run(study)
+
+    def study(self, intent: intents.Intent, asked: Asked) -> Reply | None:
+        assert asked.table
+        try:
+            study = study_for(intent, asked.text, asked.table.name, self._questions.source())
+            return self.run_study(study) if study else None
+        except BadInput as error:
+            return Reply(status="unanswerable", text=str(error), engine="study")
+
+    def overview(self, intent: intents.Overview, asked: Asked) -> Reply:
+        assert asked.table
+        version = self._project.current(asked.table)
+        rows = [[each.name, TYPE_NAMES[each.type], column_gist(each, version.rows)] for each in version.columns]
+        read = Provenance.of_whole([version.id])
+        text = f"{quoted(asked.table.name)} has {counted(version.rows, 'row')} and {counted(len(rows), 'column')}."
+        outcome = Outcome(columns=["Column", "Type", "Values"], rows=rows, count=len(rows), read=read)
+        return Reply(status="answered", text=text, outcome=outcome, read=read, engine="profile")
+
+    def offer_step(self, intent: intents.PrepareTable, asked: Asked) -> Reply:
+        """The step, with the fields that the words fill. Its dialog previews and applies it."""
+        dataset = self._project.dataset(intent.table)
+        columns = self._project.current(dataset).names
+        values = {field: _field_value(field, said, columns) for field, said in intent.words.items()}
+        kind = next(each for each in STEP_TYPES if each.model_fields["kind"].default == intent.kind)
+        option = Option(text=f"{kind.menu}…", step=StepRequest(table=dataset.id, kind=intent.kind, values=values))
+        text = f"That changes {quoted(dataset.name)}. Look at it in the window before you apply it."
+        return Reply(status="unsure", text=text, options=[option], engine="router")
+
+    def set_fiscal_year(self, intent: intents.SetFiscalYear, asked: Asked) -> Reply:
+        return self._learn(Lesson(kind="fiscal year", name="", value=str(intent.first_month)))
+
+    def define(self, intent: intents.Define, asked: Asked) -> Reply | None:
+        lesson = self._questions.definition(intent.name, intent.formula)
+        return self._learn(lesson) if lesson else None
+
+    def _learn(self, lesson: Lesson) -> Reply:
+        lesson = self._lessons.teach(lesson.changed(origin="Said in the chat"))
+        return Reply(status="answered", text=f"Noted. {lesson_text(lesson)}", read=lesson.read, engine="lessons")
+
+    def apply_limit(self, intent: intents.ApplyLimit, asked: Asked) -> Reply:
+        def look_up(question: str) -> Reply:
+            return self._documents().answer(question, asked.turn.documents)[0]
+
+        return against_a_limit(intent, asked.text, look_up, self._questions.source().schema)
+
+
+def _field_value(field: str, said: str, columns: list[str]) -> Any:
+    if field in ("formula", "condition"):
+        return as_formula(said, columns)
+    if field in ("columns", "same", "by"):
+        return list(filter(None, (matching_name(name, columns) for name in names_in(said))))
+    said = unquoted(said)
+    if field == "column":
+        return matching_name(said, columns)
+    if field == "rows":
+        return int(said)
+    return SEPARATORS.get(said, said) if field == "at" else said

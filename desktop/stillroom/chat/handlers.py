@@ -1,0 +1,123 @@
+"""Who answers each intent: the tables, the documents, the web or the language model."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+from stillroom.chat import intents
+from stillroom.chat.routing import question_in
+from stillroom.chat.turns import Asked
+from stillroom.core.chats import Option, Reply
+from stillroom.core.doors import Door
+from stillroom.core.runs import Visit
+from stillroom.core.settings import Settings
+from stillroom.core.studies import AnyStudy
+from stillroom.inference.catalogue import NO_MODEL
+from stillroom.inference.providers import Providers
+
+if TYPE_CHECKING:
+    from stillroom.chat.agents import Agents
+    from stillroom.chat.from_documents import DocumentReplies
+    from stillroom.chat.from_tables import TableReplies
+    from stillroom.chat.turns import Show
+
+Handler = Callable[[Any, Asked], Awaitable[Reply | None]]
+"""It gives None where the request does not suit the data. The message is then taken as a question."""
+
+
+class Handlers:
+    def __init__(
+        self,
+        settings: Callable[[], Settings],
+        providers: Providers,
+        tables: Door[TableReplies],
+        documents: Door[DocumentReplies],
+        agents: Door[Agents],
+    ) -> None:
+        self._settings = settings
+        self._providers = providers
+        self._tables = tables
+        self._documents = documents
+        self._agents = agents
+        self.by_intent: dict[type, Handler] = {
+            intents.AskTables: self._ask_tables,
+            intents.AskDocuments: self._ask_documents,
+            intents.AskAgent: self._ask_agent,
+            intents.BuildModel: self._refuse_a_model,
+            intents.SearchWeb: self._search_web,
+            intents.Summarise: self._summarise,
+            intents.Overview: self._on_tables(lambda tables: tables.overview),
+            intents.PrepareTable: self._on_tables(lambda tables: tables.offer_step),
+            intents.SetFiscalYear: self._on_tables(lambda tables: tables.set_fiscal_year),
+            intents.Define: self._on_tables(lambda tables: tables.define),
+            intents.ApplyLimit: self._on_tables(lambda tables: tables.apply_limit),
+            intents.Forecast: self._on_tables(lambda tables: tables.study),
+            intents.FindDrivers: self._on_tables(lambda tables: tables.study),
+            intents.FindMovers: self._on_tables(lambda tables: tables.study),
+            intents.FindPatterns: self._on_tables(lambda tables: tables.study),
+            intents.StudyNetwork: self._on_tables(lambda tables: tables.study),
+        }
+
+    async def reply(self, intent: intents.Intent, asked: Asked) -> Reply:
+        reply = await self.by_intent[type(intent)](intent, asked)
+        return reply or await self.reply(question_in(asked.text, asked.context), asked)
+
+    async def run_option(self, option: Option) -> Reply:
+        return await asyncio.to_thread(lambda: self._tables().run_option(option))
+
+    async def run_study(self, study: AnyStudy) -> Reply:
+        return await asyncio.to_thread(lambda: self._tables().run_study(study))
+
+    async def explain(self, text: str, visit: Visit, show: Show) -> Reply:
+        if not self._providers.get():
+            return Reply(status="unanswerable", text=NO_MODEL)
+        return await (await self._agents.opened()).explain(text, visit, show)
+
+    def _on_tables(self, choose: Callable[[TableReplies], Callable[[Any, Asked], Reply | None]]) -> Handler:
+        """Work on tables blocks, so it is done on a thread."""
+
+        async def handle(intent: intents.Intent, asked: Asked) -> Reply | None:
+            return await asyncio.to_thread(lambda: choose(self._tables())(intent, asked))
+
+        return handle
+
+    async def _ask_tables(self, intent: intents.AskTables, asked: Asked) -> Reply:
+        """What the tables cannot answer goes on to the documents, and then to the language model."""
+        tables = await self._tables.opened()
+        attempt = await asyncio.to_thread(tables.attempt, asked)
+        reply = attempt.reply
+        proposes_a_formula = any(option.message for option in reply.options)
+        if reply.status == "answered" or proposes_a_formula:
+            return reply
+        if asked.context.documents:
+            quoted = await self._ask_documents(intents.AskDocuments(), asked)
+            is_the_better_guess = quoted.status == "unsure" and not reply.options
+            if quoted.status == "answered" or is_the_better_guess:
+                return quoted
+        if self._providers.get():
+            written = await (await self._agents.opened()).answer(asked, " ".join(attempt.hints))
+            return await asyncio.to_thread(tables.checked, written, attempt)
+        is_lost = reply.status == "unsure" and not reply.options
+        return reply.changed(text=f"{reply.text} {NO_MODEL}") if is_lost else reply
+
+    async def _ask_documents(self, intent: intents.AskDocuments, asked: Asked) -> Reply:
+        return await (await self._documents.opened()).answer(asked)
+
+    async def _summarise(self, intent: intents.Summarise, asked: Asked) -> Reply:
+        return await (await self._documents.opened()).summarise(intent.documents, asked)
+
+    async def _ask_agent(self, intent: intents.AskAgent, asked: Asked) -> Reply:
+        if not self._providers.get():
+            return Reply(status="unsure", text=f"I cannot answer that. {NO_MODEL}")
+        return await (await self._agents.opened()).answer(asked)
+
+    async def _search_web(self, intent: intents.SearchWeb, asked: Asked) -> Reply:
+        from stillroom.chat.from_the_web import search_with_approval  # It needs httpx.
+
+        return await search_with_approval(intent.query, asked.turn, self._settings())
+
+    async def _refuse_a_model(self, intent: intents.BuildModel, asked: Asked) -> Reply:
+        """With a table to learn from, the message becomes a proposal, and never comes here."""
+        return Reply(status="unanswerable", text="There is no table with rows to learn from. Add one first.")

@@ -1,0 +1,1 @@
+"""A project's tables: adding them, their steps, and what the analyst taught about them."""

@@ -1,0 +1,164 @@
+"""A project's tables: their rows, their steps, and undo. These calls block, so the window makes them on a thread."""
+
+import hashlib
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from stillroom.core.disk import writing_scratch
+from stillroom.core.errors import BadInput
+from stillroom.core.outputs import SourceFile
+from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
+from stillroom.core.wording import quoted, unused_name
+from stillroom.project.project import Project
+from stillroom.project.records import Dataset, Version
+from stillroom.tables.apply import Preview, StepInput, step_engine
+from stillroom.tables.engine import SQL_TYPES, scan
+from stillroom.tables.export import export_rows
+from stillroom.tables.profile import profile_columns
+from stillroom.tables.records import LINE, Column, View
+from stillroom.tables.sql import name_sql
+from stillroom.tables.steps import AnyStep, Rename, Retype
+from stillroom.tables.steps.two_tables import TwoTables
+from stillroom.tables.view import Pages, write_view
+
+
+class Tables:
+    def __init__(self, project: Project, scratch: Path) -> None:
+        self._project, self._scratch = project, scratch
+        self.engine = step_engine(scratch)
+        self._making = threading.RLock()
+        self.files_read: set[Path] = set()
+        """Files that were scored or tried as a source since the project was opened. It has no record of them."""
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def _named_for(self, *parts: object) -> Path:
+        """Rows never change, so a file named after what made it can be used again."""
+        return self._scratch / f"{hashlib.sha256(repr(parts).encode()).hexdigest()[:24]}.parquet"
+
+    def unpacked(self, blob: str, known: Path | None = None) -> Path:
+        """A stored Parquet file in scratch. `known` is a file with the same bytes, which saves unpacking."""
+        if not blob:
+            raise BadInput("This project was shared without its rows.")
+        path = self._named_for(blob)
+        with self._making, writing_scratch():
+            if not path.exists():
+                known.replace(path) if known else self._project.blobs.unpack(blob, path)
+        return path
+
+    def rows(self, version: Version, steps: Sequence[AnyStep] | None = None) -> Path:
+        """The version as a Parquet file, or its source after other `steps`."""
+        source = self._project.sources[version.source]
+        if not source.rows and not (path := self._named_for("none", source.id)).exists():
+            columns = "".join(
+                f"NULL::{SQL_TYPES[column.type]} AS {name_sql(column.name)}, " for column in source.columns
+            )
+            self.engine.write(f"SELECT {columns} 0::BIGINT AS {LINE} LIMIT 0", path)
+        return self.after(
+            self.unpacked(source.rows) if source.rows else path, version.steps if steps is None else steps
+        )
+
+    def after(self, rows: Path, steps: Sequence[AnyStep]) -> Path:
+        for number, step in enumerate(steps, 1):
+            previous = rows
+            rows = self._named_for(rows, step.model_dump_json())
+            with self._making:
+                try:
+                    if not rows.exists():
+                        with writing_scratch():
+                            self.step_input(previous, step).write(step, rows)
+                except BadInput as error:
+                    raise BadInput(f"Step {number}, {quoted(step.title())}, fails. {error}") from error
+        return rows
+
+    def step_input(self, previous: Path, step: AnyStep) -> StepInput:
+        other = self.rows(self._project.versions[step.other]) if isinstance(step, TwoTables) else None
+        return StepInput(self.engine, previous, other)
+
+    def preview(self, version: Version, step: AnyStep, position: int) -> Preview:
+        """What `step` would do after the version's first `position` steps."""
+        return self.step_input(self.rows(version, version.steps[:position]), step).preview(step)
+
+    def columns_before(self, version: Version, position: int) -> list[Column]:
+        types = self.engine.columns(scan(self.rows(version, version.steps[:position])))
+        return [Column(name=name, type=kind) for name, kind in types.items()]
+
+    def profiled(self, rows: Path, source_columns: list[Column], steps: Sequence[AnyStep]) -> list[Column]:
+        """Profiles of `rows`, keeping the spellings and labels that the source gave its columns."""
+        if not steps:
+            return source_columns
+        origins = {column.name: column for column in source_columns}
+        for step in steps:
+            if isinstance(step, Rename) and step.column in origins:
+                origins[step.name] = origins.pop(step.column)
+            elif isinstance(step, Retype) and step.column in origins:
+                origins[step.column] = origins[step.column].changed(spelling=step.reading.spelling)
+        columns = profile_columns(rows)
+        return [
+            c.changed(spelling=origins[c.name].spelling, label=origins[c.name].label) if c.name in origins else c
+            for c in columns
+        ]
+
+    def set_steps(self, dataset: Dataset, steps: Sequence[AnyStep], change: str, new_name: str = "") -> Dataset:
+        """A new version with these steps; under `new_name`, as a table of its own."""
+        source = self._project.sources[self._project.current(dataset).source]
+        rows = self.after(self.unpacked(source.rows), steps)
+        columns = self.profiled(rows, source.columns, steps)
+        version = Version(source=source.id, steps=list(steps), columns=columns, rows=len(Pages(rows)), change=change)
+        return self.publish(version, new_name or dataset)
+
+    def add_step(self, dataset: Dataset, step: AnyStep, new_name: str = "") -> Dataset:
+        return self.set_steps(dataset, [*self._project.current(dataset).steps, step], step.title(), new_name)
+
+    def publish(self, version: Version, into: Dataset | str) -> Dataset:
+        """Make `version` the current one of a table, or the first of a new table with that name."""
+        project = self._project
+        with project.transaction():
+            id = project.versions.add(version.changed(table=0 if isinstance(into, str) else into.id)).id
+            if isinstance(into, str):
+                name = unused_name(into, (dataset.name for dataset in project.datasets.all()))
+                dataset = project.datasets.add(Dataset(name=name, history=[id]))
+                project.versions.update(id, table=dataset.id)
+            elif project.datasets[into.id].version != into.version:
+                raise BadInput(f"{quoted(into.name)} changed in the meantime. Try again.")
+            else:
+                dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[])
+            project.log(f"{dataset.name}: {version.change}", f"version {id}")
+            return dataset
+
+    def undo(self, dataset: Dataset) -> Dataset:
+        *history, last = dataset.history
+        return self._move(dataset, history, [*dataset.undone, last], "undo") if history else dataset
+
+    def redo(self, dataset: Dataset) -> Dataset:
+        return self._move(dataset, dataset.history + dataset.undone[-1:], dataset.undone[:-1], "redo")
+
+    def _move(self, dataset: Dataset, history: list[int], undone: list[int], what: str) -> Dataset:
+        with self._project.transaction():
+            self._project.log(f"{dataset.name}: {what}", f"table {dataset.id}")
+            return self._project.datasets.update(dataset.id, history=history, undone=undone)
+
+    def pages(self, version: Version, view: View | None = None) -> Pages:
+        rows = self.rows(version)
+        if not view or view == View():
+            return Pages(rows)
+        if not (path := self._named_for(rows, view)).exists():
+            write_view(self.engine, rows, version.columns, view, path)
+        return Pages(path)
+
+    def export(self, rows: Path, out: Path, progress: Progress) -> None:
+        export_rows(rows, out, progress, self.source_files())
+
+    def source_files(self) -> list[SourceFile | Path]:
+        """The files that no output may replace: each that a table, in any version, or a document came from."""
+        # A saved result was never a file of the analyst's, and exporting it may well give the same name and bytes.
+        receipts = [source.receipt for source in self._project.sources.all() if source.made_from == Provenance()]
+        return [
+            *(SourceFile(receipt.file_name, receipt.sha256) for receipt in receipts),
+            *(SourceFile(document.name, document.sha256) for document in self._project.documents.all()),
+            *self.files_read,
+        ]

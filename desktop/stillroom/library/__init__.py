@@ -1,0 +1,1 @@
+"""A project's documents: adding, indexing and showing them."""

@@ -1,0 +1,1 @@
+"""Work that comes round again: saved jobs, and finding similar work from before."""

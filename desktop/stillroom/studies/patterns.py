@@ -1,0 +1,129 @@
+"""Segments and unusual rows of a table, as replies. These calls block."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stillroom.analysis.patterns import describe_segment, find_segments, unusual_rows
+from stillroom.core.chart import Chart
+from stillroom.core.chats import Outcome, Reply
+from stillroom.core.errors import BadInput
+from stillroom.core.plans import Plan, Term
+from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.studies import PatternsStudy
+from stillroom.core.values import plain
+from stillroom.core.wording import counted, named, percent, quoted, unused_name
+from stillroom.data.imports import Imports
+from stillroom.explore.questions import Questions
+from stillroom.project.records import Version
+from stillroom.tables.records import LINE
+
+MOST_CATEGORIES = 30
+MOST_COLUMNS = 200
+MOST_CELLS = 100_000_000
+SHOWN = 20
+CLEARLY_APART = 0.25
+
+
+def outcome_of(frame: pd.DataFrame, code: str, chart: Chart | None = None) -> Outcome:
+    rows = [[None if pd.isna(cell) else plain(cell) for cell in row] for row in frame.astype(object).to_numpy()]
+    return Outcome(code=code, language="python", columns=list(frame), rows=rows, count=len(rows), chart=chart)
+
+
+def _rows(questions: Questions, study: PatternsStudy) -> tuple[Version, pa.Table, pd.DataFrame]:
+    """The whole table, and the columns to go by: those named, or all but identifiers, dates and free text."""
+    columns = study.columns
+    named = [Term(table=study.table, column=name) for name in columns]
+    source = questions.source_for(Plan(select=named, through=[study.table]))
+    version = source.versions[study.table]
+    fields = source.schema.columns(study.table)
+    if version.rows * len(version.columns) > MOST_CELLS:
+        raise BadInput(f"That takes up to {MOST_CELLS:,} cells. Draw a sample first.")
+    fields = [
+        f for f in fields if not f.formula and f.column.distinct != 1 and f.column.name in (columns or version.names)
+    ]
+    numbers = [f for f in fields if f.is_number and not f.is_flag and (columns or not f.is_identifier)]
+    others = [
+        f
+        for f in fields
+        if (f.is_flag or not (f.is_number or f.is_date))
+        and (f.column.distinct or f.rows) <= min(MOST_CATEGORIES, f.rows / 3)
+    ]
+    table = pq.read_table(source.files[study.table])
+    kinds = {f.column.name: float for f in numbers} | {f.column.name: "string" for f in others}
+    kinds = dict(list(kinds.items())[:MOST_COLUMNS])
+    return version, table, table.select(list(kinds)).to_pandas().astype(kinds)
+
+
+def segments_of(questions: Questions, imports: Imports, study: PatternsStudy) -> Reply:
+    """The rows, each with its segment, become a new table."""
+    version, table, rows = _rows(questions, study)
+    labels, apart = find_segments(rows, study.count)
+    read = Provenance(tables=[TableRead(version=version.id, columns=list(rows))])
+    found = pd.DataFrame(
+        [(n, int((labels == n).sum()), describe_segment(rows, labels == n)) for n in range(1, labels.max() + 1)],
+        columns=["segment", "rows", "what sets it apart"],
+    )
+    table = table.drop_columns([LINE] if LINE in table.column_names else [])
+    made = imports.add_result(
+        table.add_column(0, unused_name("segment", table.column_names), pa.array(labels)),
+        f"{study.table} segments",
+        Provenance.of_whole([version.id]),
+    )
+    lines = [
+        f"Segment {n}, {percent(size / len(rows))} of rows: {words}."
+        for n, size, words in found.itertuples(index=False)
+    ]
+    opening = (
+        f"There are {counted(len(found), 'segment')}."
+        if apart >= CLEARLY_APART
+        else f"The rows form no clear groups, so these {len(found)} segments overlap."
+    )
+    chart = Chart(
+        mark="bar",
+        title="Rows in each segment",
+        x="segment",
+        y="rows",
+        rows=[[f"Segment {n}", size] for n, size, _ in found.itertuples(index=False)],
+    )
+    code = (
+        "from stillroom.analysis.patterns import find_segments\n\nlabels, apart = "
+        f"find_segments(rows[{list(rows)!r}], {study.count})"
+    )
+    reading = (
+        f"By k-means on {named(rows, 8)}; the silhouette is {apart:.2f}. The table {quoted(made.name)} gives "
+        "each row’s segment."
+    )
+    return Reply(
+        status="answered",
+        text="\n\n".join([opening, *lines]),
+        reading=reading,
+        outcome=outcome_of(found, code, chart).changed(read=read, study=study),
+        read=read,
+        engine="study",
+    )
+
+
+def unusual_in(questions: Questions, study: PatternsStudy) -> Reply:
+    version, table, rows = _rows(questions, study)
+    found = unusual_rows(rows, study.count or SHOWN)
+    names = version.names
+    read = Provenance.of_whole([version.id])
+    whole = table.take(found.index.to_numpy()).select(names).to_pandas().set_axis(found.index)
+    frame = pd.concat([found.rename(columns=lambda name: unused_name(name, names)), whole], axis=1)
+    code = f"from stillroom.analysis.patterns import unusual_rows\n\nunusual_rows(rows[{list(rows)!r}], {len(found)})"
+    chart = Chart(
+        mark="bar",
+        title="The most unusual rows",
+        x="place",
+        y="score",
+        rows=[[f"{n}.", score] for n, score in enumerate(found["score"][:8], 1)],
+    )
+    return Reply(
+        status="answered",
+        text=f"These are the {len(found)} most unusual rows. In the first, {found['why'].iloc[0]}.",
+        reading=f"Judged by {named(rows, 8)}. A score above 4 is rare by chance. Unusual need not mean wrong.",
+        outcome=outcome_of(frame, code, chart).changed(read=read, study=study),
+        read=read,
+        engine="study",
+    )

@@ -1,0 +1,1 @@
+"""Checking a project, and checking this computer."""
