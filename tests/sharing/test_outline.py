@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 
 from driving import command, drop, table_shown, texts, until
 from helpers import analyse
+from places import FORMAT_1
 from stillroom.analysis import Features, Task, fit_shareable, save
 from stillroom.analysis.learners import Learner
 from stillroom.analysis.model import Blend
@@ -191,7 +192,7 @@ async def test_a_model_that_knows_each_persons_pay_is_withheld(workspace, write,
 
 
 async def test_a_format_1_model_is_withheld(tmp_path):
-    old = Workspace(Path(shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path)))
+    old = Workspace(Path(shutil.copy(FORMAT_1, tmp_path)))
     try:
         with pytest.raises(Withheld, match="earlier version"):
             outline_of(old.project, old.project.runs[old.project.models.all()[0].run], set())

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from datetime import datetime
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,6 +15,7 @@ import make_fixture
 import tool_server
 from driving import until
 from helpers import analyse, call, rows_of, script
+from places import FORMAT_1
 from stillroom.chat.turns import Turn
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Answer
@@ -83,7 +83,7 @@ async def test_other_projects_are_searched_only_once_switched_on_and_forget(work
         memory = Memories(workspace.project).like_table(workspace.project.versions[1], load_settings())
         return memory and memory.target
 
-    path = shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "old.stillroom")
+    path = shutil.copy(FORMAT_1, tmp_path / "old.stillroom")
     workspace.add([write("ID,Zone,Amount,Late\n1,N,5,no\n2,S,6,yes\n")])
     await Workspace(path).close()
     assert like() is None
@@ -102,9 +102,7 @@ async def test_other_projects_are_searched_only_once_switched_on_and_forget(work
 async def watching(tmp_path, monkeypatch):
     monkeypatch.setattr("stillroom.routines.schedules.WATCH_SECONDS", 0.1)
     monkeypatch.setattr("stillroom.routines.schedules.SETTLE_SECONDS", 0.3)
-    opened = Workspace(
-        shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom")
-    )
+    opened = Workspace(shutil.copy(FORMAT_1, tmp_path / "p.stillroom"))
     for name in ("in", "out"):
         (tmp_path / name).mkdir()
     opened.schedules.start(print)

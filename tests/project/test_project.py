@@ -3,11 +3,11 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 from helpers import rows_of
+from places import FORMAT_1
 from stillroom.core.chats import Chat
 from stillroom.core.errors import BadInput
 from stillroom.core.settings import load_settings, save_settings
@@ -99,7 +99,7 @@ async def test_save_as_never_replaces_a_project_and_carries_on_where_it_was(work
 
 
 def test_a_runs_checkpoints_are_copied_with_their_checksums(workspace):
-    theirs = Project(Path(__file__).with_name("fixtures") / "format-1.stillroom", read_only=True)
+    theirs = Project(FORMAT_1, read_only=True)
     theirs.copy_checkpoints(1, workspace.project)
     for table, column in (("checkpoints", "checkpoint"), ("writes", "value")):
         assert workspace.project.database.sound_rows(table, column) == theirs.database.sound_rows(table, column) != []

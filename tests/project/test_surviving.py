@@ -14,6 +14,7 @@ import pytest
 
 import make_fixture
 from helpers import analyse, approve_all, rows_of
+from places import TESTS
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.project.damage import Damaged
 from stillroom.project.integrity import faults_in, recover
@@ -22,7 +23,7 @@ from stillroom.project.schema import MIGRATIONS
 from stillroom.workspace import Workspace
 
 RELEASED_FORMATS = [1]
-FIXTURES = sorted(Path(__file__).with_name("fixtures").glob("format-*.stillroom"))
+FIXTURES = sorted((TESTS / "fixtures").glob("format-*.stillroom"))
 on_linux = pytest.mark.skipif(
     sys.platform != "linux", reason="It needs Linux's namespaces or its way to start processes."
 )
@@ -50,7 +51,7 @@ class Trap:
 @pytest.mark.parametrize("seed", range(4))
 def test_a_kill_loses_no_finished_action(tmp_path, seed):
     code = f"import crashing, pathlib; crashing.kill_and_check(pathlib.Path({str(tmp_path)!r}), {seed})"
-    done = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], cwd=TESTS, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 

@@ -10,13 +10,13 @@ import sys
 import tempfile
 import zipfile
 from contextlib import closing
-from pathlib import Path
 
 import pandas as pd
 import pyrage
 import pytest
 
 from driving import drop, table_shown, until
+from places import FORMAT_1
 from stillroom.core import outputs
 from stillroom.core.chart import Chart
 from stillroom.core.diagnostics import write_diagnostics
@@ -30,7 +30,6 @@ from stillroom.ui.chart import ChartView
 from stillroom.ui.widgets import Dialog
 
 SALES = "shop,qty\nN,2\nS,3\n"
-FINISHED = Path(__file__).with_name("fixtures") / "format-1.stillroom"
 needs_size_limit = pytest.mark.skipif(sys.platform == "win32", reason="It needs a limit on the size of files.")
 
 
@@ -55,7 +54,7 @@ def save(path, sources=()):
 @pytest.mark.parametrize("name", ["p.stillroom", "p.stillroom.format-1.backup", "renamed.csv"])
 def test_a_project_is_kept_under_any_name(tmp_path, name):
     assert int.from_bytes(outputs.APPLICATION_ID) == APPLICATION_ID
-    project = shutil.copy(FINISHED, tmp_path / name)
+    project = shutil.copy(FORMAT_1, tmp_path / name)
     assert_kept(project, save)
     assert_kept(project, write_diagnostics)
 
@@ -150,7 +149,7 @@ def test_diagnostics_replace_their_own_earlier_file(write):
 
 
 def test_a_notebook_writes_nothing_if_a_data_file_is_a_source(stillroom, tmp_path):
-    shutil.copy(FINISHED, tmp_path / "p.stillroom")
+    shutil.copy(FORMAT_1, tmp_path / "p.stillroom")
     notebook, data, *_ = (tmp_path / name for name in stillroom("export", "p.stillroom", "n.ipynb", "--json")["files"])
     stillroom("add", "p.stillroom", data)
     notebook.write_text("old")
@@ -160,7 +159,7 @@ def test_a_notebook_writes_nothing_if_a_data_file_is_a_source(stillroom, tmp_pat
 
 
 def test_the_window_keeps_sources_and_projects(in_window, write, tmp_path):
-    source, other = write(SALES), shutil.copy(FINISHED, tmp_path / "other.stillroom")
+    source, other = write(SALES), shutil.copy(FORMAT_1, tmp_path / "other.stillroom")
     named_like_a_picture = write(SALES, "table.png")
 
     async def scenario(window):
@@ -177,7 +176,7 @@ def test_the_window_keeps_sources_and_projects(in_window, write, tmp_path):
 
     in_window(scenario, errors=3)
     assert source.read_text() == named_like_a_picture.read_text() == SALES
-    assert other.read_bytes() == FINISHED.read_bytes()
+    assert other.read_bytes() == FORMAT_1.read_bytes()
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -213,7 +212,7 @@ def test_with_no_room_every_format_says_so_and_keeps_the_old_file(tmp_path):
     names += [f"rows.{suffix}" for suffix in ("csv", "xlsx", "parquet")]
     for name in names:
         (drive / name).write_text("old")
-    command = [sys.executable, "-Bc", WITH_LITTLE_ROOM, shutil.copy(FINISHED, tmp_path), drive]
+    command = [sys.executable, "-Bc", WITH_LITTLE_ROOM, shutil.copy(FORMAT_1, tmp_path), drive]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TMPDIR": str(temporary)})
     assert done.stderr == ""
     messages = dict(line.split("|") for line in done.stdout.splitlines())

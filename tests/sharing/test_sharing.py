@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
 import docx
 import nbformat
@@ -15,6 +14,7 @@ from nbclient import NotebookClient
 import make_fixture
 from helpers import analyse, rows_of
 from holding import holds
+from places import FORMAT_1
 from stillroom.core.progress import Progress
 from stillroom.project.copying import Copier
 from stillroom.project.integrity import faults_in
@@ -26,9 +26,7 @@ MARKER, SCRIPT = "Zq7marker", "<script>alert(1)</script><img src=http://a.test/x
 
 @pytest.fixture
 async def finished(tmp_path):
-    opened = Workspace(
-        shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom")
-    )
+    opened = Workspace(shutil.copy(FORMAT_1, tmp_path / "p.stillroom"))
     yield opened
     await opened.close()
 

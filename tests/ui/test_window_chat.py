@@ -1,6 +1,7 @@
 """The language model, in the real window."""
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+from test_window import start
 
 from driving import command, dialog, drop, next_gate, press, say, table_shown, texts, until
 from helpers import by_skill, call, script
@@ -10,7 +11,6 @@ from stillroom.ui.chat.permission import PermissionDialog
 from stillroom.ui.chat.reply import ReplyCard, SourceDialog
 from stillroom.ui.preferences import SettingsDialog
 from stillroom.ui.widgets import Dialog
-from test_window import start
 
 
 def test_a_reply_with_its_links_steps_and_approvals(in_window, write):

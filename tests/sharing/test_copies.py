@@ -1,13 +1,13 @@
 """What a shared copy keeps, and what a removal leaves."""
 
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from helpers import analyse, rows_of
 from holding import holds
+from places import FORMAT_1
 from stillroom.core.errors import NeedsPassword
 from stillroom.core.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
@@ -163,7 +163,7 @@ async def test_a_model_that_left_a_column_out_scores_in_a_copy_without_it(worksp
 
 
 async def test_a_format_1_record_has_no_proof(shared, tmp_path):
-    old = Workspace(shutil.copy(Path(__file__).with_name("fixtures") / "format-1.stillroom", tmp_path / "p.stillroom"))
+    old = Workspace(shutil.copy(FORMAT_1, tmp_path / "p.stillroom"))
     assert len(shared(old).project.messages.all()) == len(old.project.messages.all())
     bare = shared(old, rows=False).project
     assert (bare.messages.all(), bare.models.all(), bare.lessons.all()) == ([], [], [])

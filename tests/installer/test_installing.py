@@ -11,12 +11,13 @@ import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from driving import dialog, drop, press, texts, until
+from places import TESTS
 from stillroom.core.errors import BadInput
 from stillroom.core.settings import load_settings
 from stillroom.inference import catalogue
 from stillroom.inference.delivery import join_parts
 
-ROOT = Path(__file__).parent.parent
+ROOT = TESTS.parent
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
 import papers
 from driving import command, dialog, drop, press, say, table_shown, texts, until
+from places import FORMAT_1, TESTS
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import RowsDialog
@@ -20,8 +20,6 @@ from stillroom.ui.project.routines import JobDialog, JobsDialog, LessonsDialog
 from stillroom.ui.project.sharing import BringDialog, ShareDialog
 from stillroom.ui.project.upkeep import HistoryDialog
 from stillroom.ui.widgets import Dialog
-
-FIXTURE = Path(__file__).with_name("fixtures") / "format-1.stillroom"
 
 
 async def reply_card(window, count):
@@ -97,7 +95,7 @@ def test_a_citation_opens_its_page_with_the_quote_marked(in_window, tmp_path):
 
 def test_a_colleagues_file(in_window, tmp_path):
     async def scenario(window):
-        drop(window, shutil.copy(FIXTURE, tmp_path / "theirs.stillroom"))
+        drop(window, shutil.copy(FORMAT_1, tmp_path / "theirs.stillroom"))
         await table_shown(window)
         session = window.panes.session
         session.project.messages.update(1, text="<img src='http://a.test/x'><script>1</script>")
@@ -114,7 +112,7 @@ def test_a_colleagues_file(in_window, tmp_path):
         command(window, "Jobs…")
         press(jobs := await dialog(window, JobsDialog), "Switch On…")
         job = await dialog(window, JobDialog)
-        job.source.setText(str(FIXTURE.parent))
+        job.source.setText(str(FORMAT_1.parent))
         job.out.setText(str(tmp_path))
         press(job, "Save and Switch On")
         await until(lambda: "When a new file arrives" in texts(jobs))
@@ -133,7 +131,7 @@ def test_a_colleagues_file(in_window, tmp_path):
         sharing.write(tmp_path / "copy.stillroom")
         await until(lambda: (tmp_path / "copy.stillroom").exists() and not window.jobs.busy)
 
-        (bringing := BringDialog(session, window, FIXTURE)).open()
+        (bringing := BringDialog(session, window, FORMAT_1)).open()
         bringing.list.item(0).setCheckState(Qt.CheckState.Checked)
         press(bringing, "Bring In")
         await until(lambda: len(session.project.datasets.ids()) == 2 and not window.jobs.busy)
@@ -149,7 +147,7 @@ def test_a_colleagues_file(in_window, tmp_path):
 
 def test_a_step_from_the_chat_and_an_offer_of_past_work(in_window, write, tmp_path):
     async def scenario(window):
-        drop(window, shutil.copy(FIXTURE, tmp_path / "p.stillroom"))
+        drop(window, shutil.copy(FORMAT_1, tmp_path / "p.stillroom"))
         await table_shown(window)
         drop(
             window,
@@ -176,7 +174,7 @@ def test_a_tool_server_is_added_tested_and_rated(in_window):
         settings = await dialog(window, SettingsDialog)
         settings.tabs.setCurrentWidget(servers := settings.tool_servers)
         servers.name.setText("sums")
-        servers.address.setText(f'"{sys.executable}" "{FIXTURE.parents[1] / "tool_server.py"}"')
+        servers.address.setText(f'"{sys.executable}" "{TESTS / "tool_server.py"}"')
         press(servers, "Add")
         await until(lambda: "sums: " in texts(servers))
         press(servers, "Test")

@@ -13,6 +13,7 @@ import pytest
 
 import flipping
 from helpers import rows_of
+from places import FORMAT_1
 from stillroom.core.errors import BadInput
 from stillroom.project import checksums
 from stillroom.project.damage import Damaged, NotWhole
@@ -23,7 +24,6 @@ from stillroom.project.project import Project
 from stillroom.tables.steps import Drop
 from stillroom.workspace import Workspace
 
-FORMAT_1 = Path(__file__).with_name("fixtures") / "format-1.stillroom"
 SPOIL_BLOB = "UPDATE blobs SET bytes = substr(bytes, 2) WHERE id IN (SELECT json_extract(body, '$.{}') FROM {})"
 
 
