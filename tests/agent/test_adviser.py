@@ -39,7 +39,7 @@ async def test_ideas_are_screened_and_tried_and_survive_into_predict(workspace, 
 
     await analyse(workspace, plots, "y", patient, seconds=8)
     features, modelling = project.standing_visits(1)[2:4]
-    assert "proposed 3 formulas, with 1 fit to try" in str(features.findings) and good in features.facts["code"]
+    assert "proposed 3 formulas, with 1 fit to try" in str(features.findings) and good in features.facts.code
     scores = {row.name: row.score for row in project.experiments.of(modelling.id)}
     winner = "simple" if scores["Simple pick"] > scores["Accurate pick"] else "accurate"
     assert [(c.specialist, c.argument, c.wins) for c in modelling.cases] == [
@@ -96,8 +96,8 @@ async def test_words_become_typed_changes_even_to_an_earlier_stage(workspace, wr
 
     await analyse(workspace, dataset, "left", approver)
     prepared, *_, checked = project.standing_visits(1)
-    assert "plan" not in project.models.all()[0].columns and checked.facts["threshold"] == pytest.approx(1 / 6)
-    assert prepared.facts["train_rows"] + checked.facts["rows"] == (customers.fee > 30).sum()
+    assert "plan" not in project.models.all()[0].columns and checked.facts.threshold == pytest.approx(1 / 6)
+    assert prepared.facts.train_rows + checked.facts.figures.rows == (customers.fee > 30).sum()
 
 
 async def test_extra_cells_see_a_stage_and_leave_it_as_it_was(workspace, plots):
@@ -119,4 +119,4 @@ async def test_extra_cells_see_a_stage_and_leave_it_as_it_was(workspace, plots):
     again = await agents.run_cell(visit, "train.a", mine)
     assert (again.id, again.outputs[0].count) == (mine.id, 5)
     await workspace.analyses.resume(workspace.project.runs[1], approve_all)
-    assert workspace.project.standing_visits(1)[3].facts["rows"] == 320
+    assert workspace.project.standing_visits(1)[3].facts.rows == 320

@@ -7,33 +7,47 @@ import pytest
 from stillroom.agent.checkpoints import PlainData
 from stillroom.agent.orchestrator import MOST_DECISIONS, next_move
 from stillroom.agent.review import review
+from stillroom.core.facts import CheckFacts, ExploreFacts, FeatureFacts, ModelFacts, PrepareFacts
 from stillroom.core.runs import Framing, Move, Run, Visit
 from stillroom.core.settings import Settings
 from stillroom.stages.history import History
+
+
+def usual_facts(stage, score):
+    return {
+        "preprocessing": PrepareFacts(),
+        "exploration": ExploreFacts(strength={}),
+        "features": FeatureFacts(code="", results={}, proposed=[], pairs_offered=[], pairs_tried=[], pairs_used=[]),
+        "modelling": ModelFacts(
+            features="",
+            score=score,
+            baseline=0.5,
+            standard=score,
+            lead="Trees",
+            lead_standard=score,
+            training=None,
+            candidates=1,
+            kinds={},
+            rows=100,
+            refit_seconds=1,
+            cuts=[],
+        ),
+        "evaluation": CheckFacts(reliance={}, threshold=0.5),
+    }[stage]
 
 
 @pytest.fixture
 def play(workspace):
     """The returns that a run makes when its modelling visits score like this, the last score repeating."""
 
-    def playing(scores, settings=None, seconds=1000, facts=None):
+    def playing(scores, settings=None, seconds=1000, **changes):
         project = workspace.project
         framing = Framing(table="t", version=1, target="y", problem="binary", measure="auc", seconds=seconds)
         run, scores = project.runs.add(Run(chat=workspace.chats.open().id, framing=framing)), list(scores)
         while move := next_move(History(project, run), settings or Settings()):
             score = (scores.pop(0) if scores[1:] else scores[0]) if move.stage == "modelling" else 0
-            usual = {
-                "standard": score,
-                "refit_seconds": 1,
-                "training": None,
-                "lead": "Trees",
-                "lead_standard": score,
-                "suspects": [],
-            }
-            usual |= {"pairs": [], "pairs_used": [], "pairs_offered": [], "pairs_tried": [], "reliance": {}}
-            visit = project.visits.add(
-                Visit(run=run.id, move=move, status="approved", facts=usual | (facts or {}), seconds=2)
-            )
+            facts = usual_facts(move.stage, score).changed(**changes.get(move.stage, {}))
+            visit = project.visits.add(Visit(run=run.id, move=move, status="approved", facts=facts, seconds=2))
             project.visits.update(visit.id, remarks=review(visit, History(project, run)))
         visits = project.visits.of(run.id)
         assert visits[-1].stage == "evaluation" and len(visits) <= MOST_DECISIONS + 4
@@ -62,8 +76,8 @@ def test_thresholds_are_settings_and_time_is_respected(play):
 
 
 def test_a_review_can_send_the_run_back_once(play):
-    assert play([0.9], facts={"training": 1.0, "lead_standard": 0.7}) == ["simplify"]
-    assert play([0.9], facts={"pairs": [["a", "b"]], "pairs_offered": [["a", "b"]]}) == ["widen"]
+    assert play([0.9], modelling={"training": 1.0, "lead_standard": 0.7}) == ["simplify"]
+    assert play([0.9], exploration={"pairs": [["a", "b"]]}, features={"pairs_offered": [["a", "b"]]}) == ["widen"]
 
 
 def test_a_checkpoint_builds_no_class():

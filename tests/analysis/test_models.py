@@ -124,7 +124,7 @@ async def test_stop_keeps_the_best_so_far(workspace, write, houses):
     run = await (task := analyse(workspace, workspace.imports.add([write(houses)])[0], "y", seconds=60))
     visit = workspace.project.visits.of(run.id)[-1]
     assert (run.status, visit.stage, visit.status) == ("stopped", "modelling", "waiting")
-    assert 2 <= visit.facts["candidates"] < 5 and len(boards[1].rows) > len(boards[0].rows)
+    assert 2 <= visit.facts.candidates < 5 and len(boards[1].rows) > len(boards[0].rows)
     assert (await workspace.analyses.resume(run, approve_all)).status == "done"
     (model,) = workspace.project.models.all()
     assert model.visit == visit.id + 1 and model.result.score > 0.9

@@ -37,7 +37,7 @@ async def test_two_classes_from_file_to_predictions(workspace, write, customers)
     run = await analyse(workspace, dataset, "LEFT", goal="keep customers")
     visits = workspace.project.standing_visits(run.id)
     assert (run.status, tuple(visit.stage for visit in visits)) == ("done", STAGES)
-    assert visits[0].facts["excluded"] == [
+    assert visits[0].facts.model_dump()["excluded"] == [
         {"column": "customer_id", "reason": "identifier"},
         {"column": "country", "reason": "constant"},
     ]
@@ -104,7 +104,7 @@ async def test_a_number_in_time_order_with_a_leak_and_steps(workspace, write):
         dataset = workspace.tables.add_step(dataset, step)
     run = await analyse(workspace, dataset, "price")
     prepared = workspace.project.standing_visits(run.id)[0]
-    assert prepared.facts["excluded"] == [{"column": "with_tax", "reason": "leak"}]
+    assert prepared.facts.model_dump()["excluded"] == [{"column": "with_tax", "reason": "leak"}]
     assert next(d.value for d in prepared.decisions if d.key.endswith("split")) == "time:day"
     out = await scored(workspace, write(frame.drop(columns="price"), "new.csv"))
     assert len(out) == 260 and np.abs(out["prediction"] - frame["price"]).mean() < 12

@@ -45,7 +45,7 @@ async def test_a_correction_changes_later_work_also_for_a_colleague_until_it_is_
     async def effects(opened):
         reply = await opened.chats.send(opened.chats.open().id, "What is the total takings?")
         is_used = reply.status == "answered" and reply.outcome.rows == [[pytest.approx(customers.fee.sum())]]
-        return is_used and "as you said" in reply.reading, "plan" not in (await first_gate(opened)).facts["roles"]
+        return is_used and "as you said" in reply.reading, "plan" not in (await first_gate(opened)).facts.roles
 
     workspace.add([write(customers.rename(columns={"fee": "x9"}))])
     await workspace.chats.send(workspace.chats.open().id, "takings means x9")

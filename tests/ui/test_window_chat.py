@@ -71,7 +71,7 @@ def test_modifying_in_words_and_running_ones_own_cell(in_window, write, customer
         press(gate, "Preview")
         await until(lambda: "plan: Leave out" in texts(gate) and "1240" in texts(gate))
         press(gate, "Modify")
-        assert "plan" not in (await next_gate(window)).visit.facts["roles"]
+        assert "plan" not in (await next_gate(window)).visit.facts.roles
 
         page = window.panes.analysis.page
         await until(lambda: page.visit.id == 2 and page.visit.summary)

@@ -10,6 +10,7 @@ from stillroom.agent.grounding import Evidence
 from stillroom.agent.orchestrator import may_return
 from stillroom.agent.prompts import ledger_facts, table_facts
 from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.facts import FeatureFacts, PrepareFacts
 from stillroom.core.runs import STAGE_NAMES, Case, Move, Remark, Visit
 from stillroom.core.wording import counted, shortened
 from stillroom.project.project import Project
@@ -36,7 +37,7 @@ class Adviser:
         """Start on whatever this stage's results make possible."""
         run = self._project.runs[self._run]
         if visit.stage == "preprocessing" and not run.ideas:
-            self._begin("ideas", lambda: self._ideas(list(visit.facts["roles"])))
+            self._begin("ideas", lambda: self._ideas(list(visit.facts_as(PrepareFacts).roles)))
         if visit.stage in ("exploration", "features") and len(run.cases) < len(SPECIALISTS):
             self._begin("cases", self._cases)
         if visit.stage in RETURNS and not any(remark.by_model for remark in visit.remarks):
@@ -80,7 +81,7 @@ class Adviser:
                 ideas += [formula.sql[1:-1]] if is_new else []
         project.runs.update(run.id, ideas=list(dict.fromkeys(ideas)))
         last = project.visits.of(run.id)[-1]
-        if ideas and last.stage == "features" and last.facts.get("proposed") == []:
+        if ideas and isinstance(last.facts, FeatureFacts) and not last.facts.proposed:
             text = f"The language model has since proposed {counted(len(set(ideas)), 'formula')}, not yet tried."
             self._remark(last, [text], RETURNS["features"]["features"])
 

@@ -1,6 +1,7 @@
 """Where a run goes next. It is a function of the stored visits, so it gives the same answer after a restart."""
 
 from stillroom.agent.review import relied_on_suspects
+from stillroom.core.facts import ModelFacts, PrepareFacts
 from stillroom.core.measures import MEASURES, MEASURES_FOR
 from stillroom.core.runs import STAGES, Move
 from stillroom.core.settings import Settings
@@ -27,7 +28,8 @@ def next_move(history: History, settings: Settings, may_go_back: bool = True) ->
         return None
     if may_go_back and len(history.accepted) < MOST_DECISIONS:
         wishes = [remark.back for remark in last.remarks if remark.back and not remark.by_model]
-        wishes += _remedies(history, settings) if last.stage == "modelling" else []
+        if last.stage == "modelling":
+            wishes += _remedies(history, settings)
         for move in wishes:
             if _is_worth_it(move, history):
                 return move
@@ -35,8 +37,8 @@ def next_move(history: History, settings: Settings, may_go_back: bool = True) ->
 
 
 def _remedies(history: History, settings: Settings) -> list[Move]:
-    """Those tried least come first, so that each has its turn before any has a second."""
-    score = history.visits[-1].facts["standard"]
+    """Returns that may raise a poor score. Those tried least come first, so that each has its turn."""
+    score = history.visits[-1].facts_as(ModelFacts).standard
     name = MEASURES[MEASURES_FOR[history.run.framing.problem][0]].name
     if score > settings.good_score:
         return []
@@ -62,15 +64,15 @@ def may_return(move: Move, history: History) -> bool:
 def _is_worth_it(move: Move, history: History) -> bool:
     visits = history.accepted
     scored = [visit for visit in visits if visit.stage == "modelling"]
-    reserve = scored[-1].facts["refit_seconds"] if scored else history.run.framing.seconds * 0.7
+    reserve = scored[-1].facts_as(ModelFacts).refit_seconds if scored else history.run.framing.seconds * 0.7
     if history.seconds_left - reserve < SECONDS_TO_GO_BACK:
         return False
     if not may_return(move, history):
         return False
     # What has been tried is tried again only if it brought something.
     for tried in [visit for visit in visits if (visit.stage, visit.move.focus) == (move.stage, move.focus)]:
-        before = [visit.facts["standard"] for visit in scored if visit.id < tried.id]
-        after = [visit.facts["standard"] for visit in scored if visit.id >= tried.id]
+        before = [visit.facts_as(ModelFacts).standard for visit in scored if visit.id < tried.id]
+        after = [visit.facts_as(ModelFacts).standard for visit in scored if visit.id >= tried.id]
         if not after or (before and after[0] - before[-1] < WORTHWHILE):
             return False
     return True
@@ -79,7 +81,7 @@ def _is_worth_it(move: Move, history: History) -> bool:
 def restart_proposal(history: History) -> tuple[str, dict[str, str]]:
     """What a finished run could do differently, in words and as changed decisions. It is proposed once."""
     suspects = list(relied_on_suspects(history.visits[-1], history)) if not history.run.first_visit else []
-    if not suspects or len(suspects) == len(history.standing("preprocessing").facts["roles"]):
+    if not suspects or len(suspects) == len(history.facts(PrepareFacts).roles):
         return "", {}
     text = (
         f"The model leans on {named(suspects)}, which may be known only after the outcome. "

@@ -10,6 +10,7 @@ from typing import Any
 from stillroom.cli.terminal import say
 from stillroom.core.chats import Permission
 from stillroom.core.events import Event, Saved
+from stillroom.core.facts import PrepareFacts
 from stillroom.core.runs import STAGE_NAMES, Answer, Cell, Gate, Run, Visit
 from stillroom.project.project import Project
 
@@ -118,13 +119,14 @@ def report_of(project: Project, run: Run) -> dict[str, Any]:
     visits = project.standing_visits(run.id)
     models = project.models.of(run.id)
     result = models[-1].result.model_dump() if models else {}
+    prepared = visits[0].facts_as(PrepareFacts) if visits else PrepareFacts()
     return {
         "status": "done" if run.status == "done" else "parked",
         "problem": run.framing.problem,
         "metric": run.framing.measure,
         "goal": run.framing.goal,
         **{key: result.get(key) for key in ("headline", "score", "interval", "baseline")},
-        **{key: visits[0].facts[key] if visits else [] for key in ("excluded", "suspects")},
+        **prepared.model_dump(include={"excluded", "suspects"}),
         "stages": [
             {"name": v.stage, "findings": [v.summary, *(f.text for f in (*v.findings, *v.remarks))]} for v in visits
         ],

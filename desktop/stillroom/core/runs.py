@@ -1,9 +1,10 @@
 """The records of a pipeline run."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from stillroom.core.chart import Chart
+from stillroom.core.facts import Facts
 from stillroom.core.measures import Problem, Split
 from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
@@ -13,6 +14,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 STAGE_NAMES: dict[Stage, str] = dict(zip(STAGES, ("Prepare", "Explore", "Features", "Model", "Check"), strict=True))
 Focus = Literal["", "tune", "simplify", "widen", "clean"]
 """What a return to a stage is meant to try."""
+StageFacts = TypeVar("StageFacts", bound=Facts)
 ENOUGH = "enough"
 """A file of this name in the kernel's folder ends a search, with the best model so far."""
 
@@ -121,8 +123,8 @@ class Visit(Stored):
     remarks: list[Remark] = []
     cases: list[Case] = []
     key_chart: Chart | None = None
-    facts: dict[str, Any] = {}
-    """What later stages, the review and the orchestrator build on."""
+    facts: Facts | None = None
+    """What the stage established. None until it has finished."""
     seconds: float = 0
 
     @property
@@ -132,6 +134,12 @@ class Visit(Stored):
     @property
     def stands(self) -> bool:
         return self.status in ("waiting", "approved", "done")
+
+    def facts_as(self, kind: type[StageFacts]) -> StageFacts:
+        """Its facts, where the caller knows which stage this is and that it has finished."""
+        if not isinstance(self.facts, kind):
+            raise TypeError(f"Visit {self.id} holds no {kind.__name__}.")
+        return self.facts
 
 
 class Cell(Stored):
@@ -146,6 +154,8 @@ class Cell(Stored):
     """The blob of each variable that is reloaded, and never worked out again."""
     timed: bool = False
     """What it finds depends on the time that it is given, so a rerun takes its choices as they were."""
+    replay_code: str = ""
+    """What a rerun or a notebook runs in place of `code`, where that builds on a timed cell."""
     author: Literal["stillroom", "analyst", "language model"] = "stillroom"
     """Only Stillroom's cells make up the stage. The others look at its variables, in another kernel."""
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Message
+from stillroom.core.facts import PrepareFacts
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import STAGE_NAMES, Model, charts_by_variable
 from stillroom.core.wording import counted, measured, quoted, shortened
@@ -191,8 +192,8 @@ def _method(project: Project, models: list[Model], has_answers: bool) -> list[Se
         ]
         method += [f.text for f in visits["modelling"].findings[:1]]
         method += [
-            f"Left out: {quoted(item['column'])} ({item['reason']})."
-            for item in visits["preprocessing"].facts["excluded"][:8]
+            f"Left out: {quoted(item.column)} ({item.reason})."
+            for item in visits["preprocessing"].facts_as(PrepareFacts).excluded[:8]
         ]
         limits += [
             f.text for visit in visits.values() for f in (*visit.findings, *visit.remarks) if f.tone == "warning"

@@ -5,6 +5,7 @@ import shutil
 from typing import Any
 
 from stillroom.core.errors import BadInput
+from stillroom.core.facts import CheckFacts
 from stillroom.core.runs import Model
 from stillroom.data.tables import Tables
 from stillroom.kernel.process import CellFailed, Kernel
@@ -26,7 +27,7 @@ class Predictor:
 
     def main_columns(self, model: Model) -> list[str]:
         """Those that it relies on most, of which reasons are given."""
-        return list(self._project.visits[model.visit].facts["reliance"])[:8]
+        return list(self._project.visits[model.visit].facts_as(CheckFacts).reliance)[:8]
 
     async def call(self, model: Model, function: str, *arguments: Any) -> Any:
         """`function` is one of `kernel.inside` that uses the model."""

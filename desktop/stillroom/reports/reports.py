@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.core.chats import Message, Reply, outputs_of
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
+from stillroom.core.facts import CheckFacts
 from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.runs import STAGE_NAMES, Model
 from stillroom.core.signature import now, user_name
@@ -122,7 +123,8 @@ class Reports:
                     ["Model", "Score", "Weight", "Settings"],
                     [(e.name, e.score, e.weight, e.settings) for e in tried],
                 )
-                yield "Reliance", ["Column", "Share"], project.visits[item.visit].facts["reliance"].items()
+                reliance = project.visits[item.visit].facts_as(CheckFacts).reliance
+                yield "Reliance", ["Column", "Share"], reliance.items()
             elif item.reply and (outcome := item.reply.outcome) and outcome.rows:
                 table = pq.read_table(self._questions().written(outcome))
                 yield (

@@ -1,6 +1,7 @@
 """Explore: what goes with the target, in the training rows."""
 
 from stillroom.core.chart import Chart
+from stillroom.core.facts import ExploreFacts, PrepareFacts
 from stillroom.core.wording import figure, listed, named, percent, quoted
 from stillroom.stages.work import Work, first_chart, listing
 
@@ -10,7 +11,7 @@ PAIRED = 8
 
 
 async def explore(work: Work) -> None:
-    roles = work.facts_of("preprocessing")["roles"]
+    roles = work.history.facts(PrepareFacts).roles
     target = work.run.framing.target
     texts = [name for name, role in roles.items() if role == "text"]
     cell = await work.cell(
@@ -64,7 +65,7 @@ async def explore(work: Work) -> None:
             )
             if work.decide(f"alike:{weaker}", weaker, why, {"keep": "Keep", "out": "Leave out"}, "keep") == "out":
                 dropped.append(weaker)
-    work.facts |= {"strength": strength, "pairs": pairs, "dropped": dropped}
+    work.facts = ExploreFacts(strength=strength, pairs=pairs, dropped=dropped)
 
 
 def strongest_in_words(target: str, strength: dict[str, float]) -> str:

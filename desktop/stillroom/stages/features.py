@@ -7,6 +7,7 @@ from typing import Any
 
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
+from stillroom.core.facts import ExploreFacts, FeatureFacts, IdeaResult, PrepareFacts
 from stillroom.core.wording import counted, named, percent, words_of
 from stillroom.inference.catalogue import best_installed
 from stillroom.stages.work import Work, listing
@@ -20,15 +21,15 @@ TEXTS_A_SECOND = 250
 
 
 async def build_features(work: Work) -> None:
-    prepared = work.facts_of("preprocessing")
-    explored = work.facts_of("exploration")
-    roles = {name: role for name, role in prepared["roles"].items() if name not in explored["dropped"]}
-    lists = _standard_lists(work, roles, prepared["traits"])
+    prepared = work.history.facts(PrepareFacts)
+    explored = work.history.facts(ExploreFacts)
+    roles = {name: role for name, role in prepared.roles.items() if name not in explored.dropped}
+    lists = _standard_lists(work, roles, prepared.traits)
     earlier = work.history.to_build_on("features")
-    results: dict[str, dict[str, Any]] = dict(earlier.facts["results"]) if earlier else {}
-    ideas = _ideas(roles, prepared["traits"], explored, wide=work.visit.move.focus == "widen" or bool(earlier))
+    results = earlier.facts_as(FeatureFacts).results if earlier else {}
+    ideas = _ideas(roles, prepared.traits, explored, wide=work.visit.move.focus == "widen" or bool(earlier))
     # Every row has to be embedded, so on a small budget the words alone are read.
-    if best_installed("embedding") and prepared["train_rows"] < TEXTS_A_SECOND * work.seconds_left * TIME_SHARE:
+    if best_installed("embedding") and prepared.train_rows < TEXTS_A_SECOND * work.seconds_left * TIME_SHARE:
         ideas |= {f"The meaning of {name}": ({"meanings": [name]}, [name]) for name in lists["texts"][:1]}
     ideas = await _proposed(work, list(roles)) | ideas
     results = {name: result for name, result in results.items() if name in ideas}
@@ -40,10 +41,10 @@ async def build_features(work: Work) -> None:
                 merged.setdefault(name, []).extend(values)
         lines = [f"    {name}={listing(values, 4)}," for name, values in merged.items() if values]
         return "\n".join(
-            ["features = Features(", "    task,", *lines, *(["    clip=True,"] if prepared["clip"] else []), ")"]
+            ["features = Features(", "    task,", *lines, *(["    clip=True,"] if prepared.clip else []), ")"]
         )
 
-    kept_before = [name for name in results if results[name]["kept"]]
+    kept_before = [name for name in results if results[name].kept]
     await work.cell("Say how each column is used", code(kept_before))
     if new := [name for name in ideas if name not in results]:
         seconds = max(work.seconds_left * TIME_SHARE * (3 if earlier else 1), 0.5)
@@ -55,21 +56,23 @@ async def build_features(work: Work) -> None:
             store=("tried",),
             timed=True,
         )
-        results |= {row["idea"]: row for row in await work.records("tried") if not math.isnan(row["gain"])}
+        for row in await work.records("tried"):
+            if not math.isnan(row["gain"]):
+                results[row["idea"]] = IdeaResult(gain=row["gain"], kept=row["kept"])
 
     chosen = []
     for name in ideas:
         result = results.get(name)
         why = _verdict(result) if result else "There was no time to try it."
-        helps = bool(result and result["kept"])
+        helps = bool(result and result.kept)
         if work.decide_whether(f"idea:{name}", name, why, helps, routine=not helps):
             chosen.append(name)
     if chosen != kept_before:
         await work.cell("Keep the ideas that help", code(chosen))
 
     if results:
-        best = sorted(results, key=lambda name: -results[name]["gain"])[:8]
-        rows: list[list[Any]] = [[name, results[name]["gain"]] for name in best]
+        best = sorted(results, key=lambda name: -results[name].gain)[:8]
+        rows: list[list[Any]] = [[name, results[name].gain] for name in best]
         work.key_chart = Chart(
             mark="bar", title="What each idea does to the error", x="Idea", y="Error removed", rows=rows, percent=True
         )
@@ -79,14 +82,14 @@ async def build_features(work: Work) -> None:
         work.find("No new feature helped, so the columns go in as they are.")
     tried = f"Of {counted(len(results), 'idea')} tried, {len(chosen)} kept." if results else "No new feature was tried."
     work.summary = f"{counted(len(roles), 'column')} in use. {tried}"
-    work.facts |= {
-        "results": results,
-        "proposed": work.run.ideas,
-        "code": code(chosen),
-        "pairs_used": [ideas[name][1] for name in chosen],
-        "pairs_tried": [ideas[name][1] for name in results],
-        "pairs_offered": [pair for _, pair in ideas.values()],
-    }
+    work.facts = FeatureFacts(
+        code=code(chosen),
+        results=results,
+        proposed=work.run.ideas,
+        pairs_offered=[pair for _, pair in ideas.values()],
+        pairs_tried=[ideas[name][1] for name in results],
+        pairs_used=[ideas[name][1] for name in chosen],
+    )
 
 
 async def _proposed(work: Work, columns: list[str]) -> dict[str, tuple[Idea, list[str]]]:
@@ -109,9 +112,9 @@ async def _proposed(work: Work, columns: list[str]) -> dict[str, tuple[Idea, lis
     return {formula: ({"formulas": [formula]}, []) for formula in sound}
 
 
-def _verdict(result: dict[str, Any]) -> str:
-    if result["kept"]:
-        return f"It removes {percent(result['gain'])} of the error in cross-validation."
+def _verdict(result: IdeaResult) -> str:
+    if result.kept:
+        return f"It removes {percent(result.gain)} of the error in cross-validation."
     return "It made no clear difference in cross-validation."
 
 
@@ -142,11 +145,11 @@ def _standard_lists(work: Work, roles: dict[str, str], traits: dict[str, list[st
 
 
 def _ideas(
-    roles: dict[str, str], traits: dict[str, list[str]], explored: dict[str, Any], wide: bool
+    roles: dict[str, str], traits: dict[str, list[str]], explored: ExploreFacts, wide: bool
 ) -> dict[str, tuple[Idea, list[str]]]:
     """Each idea by name, likeliest first, with the columns that it combines."""
     ideas: dict[str, tuple[Idea, list[str]]] = {}
-    ranked = [name for name in explored["strength"] if name in roles]
+    ranked = [name for name in explored.strength if name in roles]
     numbers = [name for name in ranked if roles[name] == "number"]
     place = [
         next((n for n in numbers if set(words_of(n)) & words), "")
@@ -165,7 +168,7 @@ def _ideas(
         elif {roles.get(a), roles.get(b)} == {"category"}:
             ideas[f"{a} together with {b}"] = {"formulas": [f"concat({x}, ' / ', {y})"]}, [a, b]
 
-    for pair in explored["pairs"]:
+    for pair in explored.pairs:
         combine(*pair)
     for name in ranked:
         if roles[name] == "category" and "wordy" in traits[name]:

@@ -1,6 +1,6 @@
 """The finished visits of a run's present attempt, and what follows from them."""
 
-from stillroom.core.runs import STAGES, Run, Stage, Visit
+from stillroom.core.runs import STAGES, Run, Stage, StageFacts, Visit
 from stillroom.project.project import Project
 
 START_UP_SECONDS = 2
@@ -13,6 +13,10 @@ class History:
 
     def standing(self, stage: Stage) -> Visit:
         return next(visit for visit in self.visits if visit.stage == stage and visit.stands)
+
+    def facts(self, kind: type[StageFacts]) -> StageFacts:
+        """The facts of the standing visit to the stage that establishes this kind."""
+        return next(visit.facts for visit in self.visits if visit.stands and isinstance(visit.facts, kind))
 
     @property
     def accepted(self) -> list[Visit]:

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from stillroom.core.facts import FeatureFacts, ModelFacts, PrepareFacts
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import Case, Experiment, Visit
 from stillroom.core.wording import counted, listed, percent
@@ -36,7 +37,7 @@ async def search(work: Work) -> None:
         work.decide("effort", "Time to search", f"The budget leaves about {seconds:.0f} s for this.", options, "1")
     )
 
-    features = work.facts_of("features")["code"]
+    features = work.history.facts(FeatureFacts).code
     focus = work.visit.move.focus if earlier else ""
     arguments = f"seconds={seconds:.1f}, blend={blend}, watch=show_live,\n    kinds={KINDS[kinds][1]!r}"
     cases = [case for case in work.run.cases if case.kind in KINDS[kinds][1]]
@@ -45,7 +46,7 @@ async def search(work: Work) -> None:
     if earlier:
         await _unpack_search(work, earlier)
         arguments += f",\n    focus={focus!r}, earlier=load('earlier_search')"
-    unchanged = earlier and not focus and earlier.facts["features"] == features
+    unchanged = earlier and not focus and earlier.facts_as(ModelFacts).features == features
     searching = f"search = search_models(\n    train, features, {arguments},\n)"
     await work.cell(
         "The features are as before, so the last search stands"
@@ -60,28 +61,25 @@ async def search(work: Work) -> None:
     work.key_chart = first_chart(await work.cell("Rank them", "search.chart()", timed=True))
 
     board = await work.records("search.leaderboard()")
-    facts = await work.kernel.value("search.summary()")
+    facts = ModelFacts(features=features, **await work.kernel.value("search.summary()"))
     work.experiments = [Experiment.model_validate(row | {"visit": work.visit.id}) for row in board]
-    work.facts |= facts | {"features": features}
-    work.cases = _cases(work, board, facts["kinds"])
+    work.facts = facts
+    work.cases = _cases(work, board, facts.kinds)
     work.summary = (
-        f"{measure.name} {measure.shown(facts['score'])} in cross-validation. "
-        f"A naive guess gives {measure.shown(facts['baseline'])}."
+        f"{measure.name} {measure.shown(facts.score)} in cross-validation. "
+        f"A naive guess gives {measure.shown(facts.baseline)}."
     )
     members = sorted((row for row in board if row["weight"]), key=lambda row: -row["weight"])
     shares = listed(f"{row['name']} ({percent(row['weight'])})" for row in members)
     chosen = f"a blend of {shares}" if len(members) > 1 else members[0]["name"]
-    work.find(f"Of {counted(facts['candidates'], 'candidate')}, the choice is {chosen}.")
+    work.find(f"Of {counted(facts.candidates, 'candidate')}, the choice is {chosen}.")
     if earlier:
-        better = measure.beats(facts["score"], earlier.facts["score"])
-        before = measure.shown(earlier.facts["score"])
+        before = earlier.facts_as(ModelFacts).score
+        is_visibly_better = measure.beats(facts.score, before) and measure.shown(before) != measure.shown(facts.score)
+        work.find(f"Before going back it was {measure.shown(before)}.", "good" if is_visibly_better else "plain")
+    if facts.rows < work.history.facts(PrepareFacts).train_rows:
         work.find(
-            f"Before going back it was {before}.",
-            "good" if better and before != measure.shown(facts["score"]) else "plain",
-        )
-    if facts["rows"] < work.facts_of("preprocessing")["train_rows"]:
-        work.find(
-            f"To fit the time, candidates were compared on about {facts['rows']:,} rows. The choice learns from all."
+            f"To fit the time, candidates were compared on about {facts.rows:,} rows. The choice learns from all."
         )
 
 

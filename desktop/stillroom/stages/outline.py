@@ -6,6 +6,7 @@ Every record is made afresh from fields that are proven safe, so a field that is
 from dataclasses import dataclass, field
 
 from stillroom.core.errors import StillroomError
+from stillroom.core.facts import CheckFacts, ExploreFacts, PrepareFacts
 from stillroom.core.provenance import FEWEST
 from stillroom.core.runs import (
     SHAREABLE,
@@ -150,11 +151,12 @@ def _visit(visit: Visit, target: str, shareable: Shareable) -> Visit:
             return bare.changed(
                 summary=f"{counted(len(columns), 'column')} to learn from. {test_rows} are set aside for the test.",
                 findings=[Finding(text=f"It reads {named(columns, 30)}.")],
-                facts={"excluded": [], "suspects": []},
+                facts=PrepareFacts(),
             )
         case "exploration":
-            strength = {name: value for name, value in visit.facts["strength"].items() if name in columns}
-            return bare.changed(summary=strongest_in_words(target, strength), facts={"strength": strength})
+            of_all = visit.facts_as(ExploreFacts).strength
+            strength = {name: value for name, value in of_all.items() if name in columns}
+            return bare.changed(summary=strongest_in_words(target, strength), facts=ExploreFacts(strength=strength))
         case "features":
             return bare.changed(summary=f"Values that fewer than {FEWEST} people or things have are pooled.")
         case "modelling":
@@ -163,5 +165,5 @@ def _visit(visit: Visit, target: str, shareable: Shareable) -> Visit:
             return bare.changed(
                 summary=shareable.result.headline,
                 findings=shareable.findings,
-                facts={"reliance": shareable.reliance, "threshold": shareable.threshold},
+                facts=CheckFacts(reliance=shareable.reliance, threshold=shareable.threshold),
             )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from stillroom.core.errors import BadInput
+from stillroom.core.facts import Exclusion, PrepareFacts, Suspect
 from stillroom.core.measures import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from stillroom.core.wording import counted, listed, named, percent, quoted
 from stillroom.stages.recovery import TABLE_FILE
@@ -47,28 +48,28 @@ async def prepare(work: Work) -> None:
         store=("leaks",),
     )
     leaks = {row["column"]: row for row in await work.records("leaks")}
-    roles = _choose_columns(work, about, leaks, by if split == "group" else None, train + test)
+    roles, excluded, suspects = _choose_columns(work, about, leaks, by if split == "group" else None, train + test)
     if not roles:
-        raise BadInput(f"No column is left to predict {quoted(framing.target)} from. {_exclusions(work)}")
+        left_out = listed(f"{quoted(item.column)} ({item.reason})" for item in excluded)
+        raise BadInput(f"No column is left to predict {quoted(framing.target)} from. Left out: {left_out}.")
     await work.cell("The columns to learn from", f"columns = {listing(list(roles))}")
 
     gappy = sorted((name for name in roles if about[name]["missing"]), key=lambda name: -about[name]["missing"])
     if gappy:
         shares = (f"{quoted(name)} ({percent(about[name]['missing'] / (train + test))})" for name in gappy)
         work.find(f"There are gaps in {listed(shares, 4)}. The rows stay, and the model learns what a gap means.")
-    work.facts |= {
-        "roles": roles,
-        "traits": {name: about[name]["traits"].split(", ") for name in roles},
-        "clip": work.decide_whether(
-            "clip",
-            "Rein in extreme numbers",
-            "Holds each number within the range of 99 in 100 training rows, so that a few wild ones cannot mislead.",
-            work.visit.move.focus == "clean",
-            routine=work.visit.move.focus != "clean",
-        ),
-        "classes": classes,
-        "train_rows": train,
-    }
+    is_cleaning = work.visit.move.focus == "clean"
+    why = "Holds each number within the range of 99 in 100 training rows, so that a few wild ones cannot mislead."
+    clip = work.decide_whether("clip", "Rein in extreme numbers", why, is_cleaning, routine=not is_cleaning)
+    work.facts = PrepareFacts(
+        roles=roles,
+        traits={name: about[name]["traits"].split(", ") for name in roles},
+        excluded=excluded,
+        suspects=suspects,
+        clip=clip,
+        classes=classes,
+        train_rows=train,
+    )
     work.summary = (
         f"{counted(train, 'row')} and {counted(len(roles), 'column')} to learn from. "
         f"{counted(test, 'row')} are set aside for the final test."
@@ -76,7 +77,7 @@ async def prepare(work: Work) -> None:
 
 
 async def _load(work: Work) -> list[str]:
-    """Returns the classes, with the one looked for last, or none for a number."""
+    """Load the rows to learn from. Returns the classes, the one looked for last, or none for a number."""
     framing = work.run.framing
     version = work.project.versions[work.run.framing.version]
     target = f"data[{framing.target!r}]"
@@ -127,7 +128,12 @@ async def _load(work: Work) -> list[str]:
             counts = {label: count for label, count in counts.items() if label not in rare}
     if framing.problem == "multiclass":
         return sorted(counts, key=lambda label: (len(label) if label.isdigit() else 0, label))
-    usual = column.spelling[1] if column.type == "boolean" else "1" if set(counts) == {"0", "1"} else list(counts)[-1]
+    if column.type == "boolean":
+        usual = column.spelling[1]
+    elif set(counts) == {"0", "1"}:
+        usual = "1"
+    else:
+        usual = list(counts)[-1]  # The rarer of the two.
     share = percent(counts[usual] / sum(counts.values()))
     why = f"{quoted(usual)} is the outcome in {share} of rows. Charts and findings speak of this one."
     sought = work.decide("sought", "The outcome to look for", why, {label: label for label in counts}, usual)
@@ -172,7 +178,10 @@ def _choose_split(work: Work, about: About) -> tuple[str, str | None]:
     return split, by or None
 
 
-def _choose_columns(work: Work, about: About, leaks: About, groups: str | None, rows: int) -> dict[str, str]:
+def _choose_columns(
+    work: Work, about: About, leaks: About, groups: str | None, rows: int
+) -> tuple[dict[str, str], list[Exclusion], list[Suspect]]:
+    """The role of each column to learn from, the columns left out, and those kept under suspicion."""
     version = work.project.versions[work.run.framing.version]
     roles = {}
     excluded = []
@@ -187,9 +196,11 @@ def _choose_columns(work: Work, about: About, leaks: About, groups: str | None, 
         why = f"{counted(column['distinct'], 'different value')}."
         routine = True
         if role in UNUSABLE:
-            reason, why = role, UNUSABLE[role]
+            reason = role
+            why = UNUSABLE[role]
         elif leak and leak["verdict"] == "leak":
-            reason, why = "leak", leak["why"]
+            reason = "leak"
+            why = leak["why"]
         elif name == groups:
             reason = "identifier"
             why = "It names the groups, and the model is to be tested on new ones."
@@ -203,26 +214,25 @@ def _choose_columns(work: Work, about: About, leaks: About, groups: str | None, 
             why = "It is a personal trait. Is it fair and lawful to predict with it here?"
             routine = False
         options = {use: ROLES[use] for use in uses} | {LEAVE_OUT: "Leave out"}
-        suggested = LEAVE_OUT if reason else role if role in uses else uses[0]
+        if reason:
+            suggested = LEAVE_OUT
+        elif role in uses:
+            suggested = role
+        else:
+            suggested = uses[0]
         use = work.decide(f"column:{name}", name, why, options, suggested, routine and not reason)
         if use == LEAVE_OUT:
-            excluded.append({"column": name, "reason": reason or "chosen"})
+            excluded.append(Exclusion(column=name, reason=reason or "chosen"))
         else:
             roles[name] = use
-            suspects += [{"column": name, "why": leak["why"]}] if leak else []
-    work.facts |= {"excluded": excluded, "suspects": suspects}
-    if leaked := [item["column"] for item in excluded if item["reason"] == "leak"]:
+            if leak:
+                suspects.append(Suspect(column=name, why=leak["why"]))
+    if leaked := [item.column for item in excluded if item.reason == "leak"]:
         work.find(f"Left out for giving the target away: {named(leaked)}.", "warning")
     if suspects:
         work.find(
-            f"Kept, but may be known only after the outcome: {named(item['column'] for item in suspects)}.", "warning"
+            f"Kept, but may be known only after the outcome: {named(item.column for item in suspects)}.", "warning"
         )
     if not leaks:
         work.find("No column restates the target.", "good")
-    return roles
-
-
-def _exclusions(work: Work) -> str:
-    return (
-        "Left out: " + listed(f"{quoted(item['column'])} ({item['reason']})" for item in work.facts["excluded"]) + "."
-    )
+    return roles, excluded, suspects

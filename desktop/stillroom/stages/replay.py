@@ -3,7 +3,6 @@
 import json
 import math
 import pprint
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,10 +18,12 @@ from stillroom.project.project import Project
 from stillroom.stages.recovery import TABLE_FILE
 
 TOLERANCE = 1e-6
+CHOSEN = "chosen"
+"""The variable that holds the model made from its recipe. Stored cells name it in their `replay_code`."""
 
 
 def replayable(project: Project, model: Model) -> list[Cell]:
-    """Its cells, with what the time budget led to spelled out in place of the searches. Every seed is 0.
+    """The cells that make the model again, with its recipe in place of the timed searches. Every seed is 0.
 
     An outline came without its code, and has none.
     """
@@ -30,7 +31,7 @@ def replayable(project: Project, model: Model) -> list[Cell]:
         return []
     visits = project.visits_behind(model)
     cells = [
-        cell
+        cell.changed(code=cell.replay_code or cell.code)
         for visit in visits.values()
         for cell in project.cells.of(visit.id)
         if cell.author == "stillroom" and not cell.timed
@@ -40,27 +41,24 @@ def replayable(project: Project, model: Model) -> list[Cell]:
     chosen = Cell(
         visit=visits["modelling"].id,
         title="The model that the search chose",
-        code=f"chosen = from_recipe(\n{recipe}\n)",
+        code=f"{CHOSEN} = from_recipe(\n{recipe}\n)",
     )
-    return [
-        *cells[:place],
-        chosen,
-        *(cell.changed(code=re.sub(r"search\.model\(bags=\d+\)", "chosen", cell.code)) for cell in cells[place:]),
-    ]
+    return [*cells[:place], chosen, *cells[place:]]
 
 
 def unlike(before: Any, now: Any) -> Iterator[tuple[Any, Any]]:
     """The pairs of values in which two results differ."""
-    if isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
-        yield from (pair for a, b in zip(before, now, strict=True) for pair in unlike(a, b))
+    if isinstance(before, list) and isinstance(now, list):
+        if len(before) != len(now):
+            yield f"{len(before)} values", f"{len(now)} values"
+            return
+        for old, new in zip(before, now, strict=True):
+            yield from unlike(old, new)
     elif isinstance(before, int | float) and isinstance(now, int | float):
-        yield from ([(before, now)] if not math.isclose(before, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE) else [])
+        if not math.isclose(before, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
+            yield before, now
     elif before != now:
-        yield (
-            (f"{len(before)} values", f"{len(now)} values")
-            if isinstance(before, list) and isinstance(now, list)
-            else (before, now)
-        )
+        yield before, now
 
 
 def _figures(outputs: list[Output]) -> list[Any]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from stillroom.core.chart import Chart
+from stillroom.core.facts import Figures, PrepareFacts
 from stillroom.core.measures import MEASURES
 from stillroom.core.provenance import FEWEST, Provenance, TableRead
 from stillroom.core.runs import LEADING_SHARE, SHAREABLE, Finding, Model, Result, Shareable, leading_columns
@@ -34,14 +35,14 @@ def provenance_of(work: Work, columns: list[str], smallest_group: int = 0) -> Pr
     return Provenance(tables=[table], smallest_group=smallest_group)
 
 
-async def with_shareable(work: Work, model: Model, reliance: dict[str, float]) -> Model:
+async def with_shareable(work: Work, model: Model, reliance: dict[str, float], learned: bool) -> Model:
     """The model with its coarser copy, or with the reason that it has none."""
     framing = work.run.framing
     version = work.project.versions[framing.version]
     things = thing_columns(version.columns, version.rows)
-    relied_on = [name for name in things if reliance.get(name, 0) >= LEADING_SHARE and work.facts["learned"]]
+    relied_on = [name for name in things if reliance.get(name, 0) >= LEADING_SHARE and learned]
     # Only a text has parts that many things share. Without the other names, the copy travels when they are hidden.
-    worded = [name for name in relied_on if work.facts_of("preprocessing")["roles"][name] == "text"]
+    worded = [name for name in relied_on if work.history.facts(PrepareFacts).roles[name] == "text"]
     without = [name for name in things if name in model.columns and name not in worded]
     without += work.run.ideas  # A language model's formula may quote any value.
     weighed = [name for name in reliance if name not in without][:COLUMNS_WEIGHED]
@@ -62,7 +63,7 @@ async def with_shareable(work: Work, model: Model, reliance: dict[str, float]) -
     if "fault" in about:
         return model.changed(why_unshareable=f"{about['fault']} {REMEDY}")
     shareable = _record(work, about)
-    if work.facts["learned"] and _is_much_worse(work, shareable.result, model.result):
+    if learned and _is_much_worse(work, shareable.result, model.result):
         measure = MEASURES[framing.measure]
         what = f"who or what each row is about ({named(relied_on)})" if relied_on else "rare values"
         going_by = f" going by {named(things)}," if things else ""
@@ -87,14 +88,15 @@ def _is_much_worse(work: Work, copy: Result, full: Result) -> bool:
 
 
 def _record(work: Work, about: dict[str, Any]) -> Shareable:
-    framing, figures = work.run.framing, about["figures"]
+    framing = work.run.framing
+    figures = Figures.model_validate(about["figures"])
     charts = {name: [Chart.model_validate(chart) for chart in some] for name, some in about["charts"].items()}
     findings = [score_finding(framing, figures)]
     if has_learned(framing, figures) and (leading := leading_columns(about["reliance"])):
         findings.append(Finding(text=f"It relies most on {named(leading)}."))
         findings += [Finding(text=effect_in_words(chart)) for chart in charts["directions"]]
-    prepared = work.facts_of("preprocessing")
-    if suspects := [item["column"] for item in prepared["suspects"] if item["column"] in about["columns"]]:
+    prepared = work.history.facts(PrepareFacts)
+    if suspects := [item.column for item in prepared.suspects if item.column in about["columns"]]:
         findings.append(Finding(text=f"{named(suspects)} may be known only after the outcome.", tone="warning"))
     if _condition(work):
         findings.append(Finding(text="It learned only from rows that the sender chose.", tone="warning"))
@@ -102,7 +104,7 @@ def _record(work: Work, about: dict[str, Any]) -> Shareable:
         read=provenance_of(work, about["columns"], FEWEST),
         columns=about["columns"],
         result=result_of(framing, figures),
-        threshold=figures["threshold"],
+        threshold=figures.threshold,
         reliance=about["reliance"],
         findings=[*findings, Finding(text=COARSER)],
         charts=charts,

@@ -1,7 +1,6 @@
-"""A model's test, in the analyst's words. `figures` are those of an evaluation."""
+"""A model's test, in the analyst's words."""
 
-from typing import Any
-
+from stillroom.core.facts import Figures
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import Finding, Framing, Result
 from stillroom.core.wording import figure
@@ -10,48 +9,47 @@ FEW_TEST_ROWS = 30
 FEW_OF_A_CLASS = 5
 
 
-def has_learned(framing: Framing, figures: dict[str, Any]) -> bool:
-    """Even the worse end of its interval beats a naive guess."""
+def has_learned(framing: Framing, figures: Figures) -> bool:
+    """Whether even the worse end of the score's interval beats a naive guess."""
     measure = MEASURES[framing.measure]
-    low, high = figures["interval"]
-    return measure.beats(low if measure.higher_is_better else high, figures["baseline"])
+    low, high = figures.interval
+    return measure.beats(low if measure.higher_is_better else high, figures.baseline)
 
 
-def result_of(framing: Framing, figures: dict[str, Any]) -> Result:
+def result_of(framing: Framing, figures: Figures) -> Result:
     return Result(
         headline=_headline(framing, figures),
-        score=figures["score"],
-        interval=figures["interval"],
-        baseline=figures["baseline"],
-        test_rows=figures["rows"],
+        score=figures.score,
+        interval=figures.interval,
+        baseline=figures.baseline,
+        test_rows=figures.rows,
     )
 
 
-def score_finding(framing: Framing, figures: dict[str, Any]) -> Finding:
+def score_finding(framing: Framing, figures: Figures) -> Finding:
     measure = MEASURES[framing.measure]
-    low, high = figures["interval"]
+    low, high = figures.interval
     return Finding(
-        text=f"{measure.name} ({measure.meaning}) is {measure.shown(figures['score'])} on {figures['rows']:,} test "
+        text=f"{measure.name} ({measure.meaning}) is {measure.shown(figures.score)} on {figures.rows:,} test "
         f"rows, with a 95% interval from {measure.shown(low)} to {measure.shown(high)}. "
-        f"A naive guess gives {measure.shown(figures['baseline'])}.",
+        f"A naive guess gives {measure.shown(figures.baseline)}.",
         tone="good" if has_learned(framing, figures) else "warning",
     )
 
 
-def _headline(framing: Framing, figures: dict[str, Any]) -> str:
-    few = figures["rows"] < FEW_TEST_ROWS or (
-        framing.problem == "binary" and figures["smallest_class"] < FEW_OF_A_CLASS
-    )
+def _headline(framing: Framing, figures: Figures) -> str:
+    few = figures.rows < FEW_TEST_ROWS or (framing.problem == "binary" and figures.smallest_class < FEW_OF_A_CLASS)
     caution = " The test rows are too few to rely on this." if few else ""
     if not has_learned(framing, figures):
         return f"Nothing was learned: on the test rows the model is not clearly better than guessing.{caution}"
-    if rare := figures.get("rare"):
+    if rare := figures.rare:
         return (
-            f"Review the top {rare['review']:,} of {figures['rows']:,} rows and find {rare['found']:,} of the "
-            f"{rare['cases']:,} cases; a random pick finds "
-            f"{rare['cases'] * rare['review'] / figures['rows']:.0f}.{caution}"
+            f"Review the top {rare.review:,} of {figures.rows:,} rows and find {rare.found:,} of the "
+            f"{rare.cases:,} cases; a random pick finds "
+            f"{rare.cases * rare.review / figures.rows:.0f}.{caution}"
         )
-    plain, naive = figures["plain"], figures["plain_baseline"]
+    plain = figures.plain
+    naive = figures.plain_baseline
     if framing.problem == "regression":
         return f"Off by {figure(plain)} on average; a naive guess is off by {figure(naive)}.{caution}"
     times = f"{plain * 100:.1f}" if 0.99 < plain < 1 else f"{plain * 100:.0f}"

@@ -9,7 +9,8 @@ from typing import Any, Literal
 from stillroom.core.chart import Chart
 from stillroom.core.consent import set_accepted
 from stillroom.core.events import CellOutput
-from stillroom.core.runs import Case, Cell, Decision, Experiment, Finding, Model, Output, Run, Stage, Variable, Visit
+from stillroom.core.facts import Facts
+from stillroom.core.runs import Case, Cell, Decision, Experiment, Finding, Model, Output, Run, Variable, Visit
 from stillroom.kernel.outputs import gather
 from stillroom.kernel.process import Kernel
 from stillroom.project.project import Project
@@ -51,7 +52,7 @@ class Work:
     key_chart: Chart | None = None
     findings: list[Finding] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: Facts | None = None
     experiments: list[Experiment] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     model: Model | None = None
@@ -60,21 +61,22 @@ class Work:
     def seconds_left(self) -> float:
         return self.history.seconds_left - (time.monotonic() - self.started)
 
-    def facts_of(self, stage: Stage) -> dict[str, Any]:
-        return self.history.standing(stage).facts
-
-    async def cell(self, title: str, *lines: str, store: tuple[str, ...] = (), timed: bool = False) -> Cell:
+    async def cell(
+        self, title: str, *lines: str, store: tuple[str, ...] = (), timed: bool = False, replay_code: str = ""
+    ) -> Cell:
         """Run and record a cell. Variables in `store` go into the project, so that recovery need not run it again."""
         code = "\n".join(line for line in lines if line)
         outputs: list[Output] = []
-        cell = self.project.cells.add(Cell(visit=self.visit.id, title=title, code=code, timed=timed))
+        cell = Cell(visit=self.visit.id, title=title, code=code, timed=timed, replay_code=replay_code)
+        cell = self.project.cells.add(cell)
         set_accepted("cell", code)
 
         def collect(output: Output) -> None:
             self.project.events.publish(CellOutput(cell.id, output))
             gather(outputs, output)
 
-        variables, stored = [], {}
+        variables = []
+        stored = {}
         try:
             await self.kernel.run(code, collect)
             variables = [Variable(**found) for found in await self.kernel.call("describe", assigned_names(code))]

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSlider, QSpinBox, QWidget
 
+from stillroom.core.facts import CheckFacts, ModelFacts, PrepareFacts
 from stillroom.core.runs import Model
 from stillroom.core.wording import counted, figure, quoted, shortened
 from stillroom.ui.outputs import chart_view
@@ -14,9 +15,10 @@ class CutChooser(QWidget):
     def __init__(self, session: Session, model: Model) -> None:
         super().__init__()
         visits = session.project.visits_behind(model)
-        self._cuts: list[list[int]] = visits["modelling"].facts["cuts"]
-        self._sought = quoted(visits["preprocessing"].facts["classes"][1])
-        self._kept = min(round(100 * (model.threshold or visits["evaluation"].facts["threshold"])), 99) or 1
+        self._cuts: list[list[int]] = visits["modelling"].facts_as(ModelFacts).cuts
+        self._sought = quoted(visits["preprocessing"].facts_as(PrepareFacts).classes[1])
+        threshold = model.threshold or visits["evaluation"].facts_as(CheckFacts).threshold
+        self._kept = min(round(100 * threshold), 99) or 1
         self.slider = having(
             QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99, value=self._kept, accessibleName="Cut"
         )
