@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from driving import shut
+from places import FORMAT_1
 from stillroom.workspace import Workspace
 
 settings.register_profile(
@@ -38,6 +40,20 @@ async def workspace(tmp_path):
     opened = Workspace(tmp_path / "test.stillroom", create=True)
     yield opened
     await opened.close()
+
+
+@pytest.fixture
+async def finished(tmp_path):
+    """A project with a table, a document, a pinned answer and a model."""
+    opened = Workspace(shutil.copy(FORMAT_1, tmp_path / "p.stillroom"))
+    yield opened
+    await opened.close()
+
+
+@pytest.fixture
+def theirs(tmp_path):
+    """The path of a project that a colleague sent."""
+    return Path(shutil.copy(FORMAT_1, tmp_path / "theirs.stillroom"))
 
 
 @pytest.fixture

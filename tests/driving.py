@@ -60,10 +60,13 @@ def say(window, text):
 
 async def next_gate(window):
     """The gate's dialog, or None if the run ends first."""
-    await asyncio.sleep(0.05)
-    runs = window.panes.runs
-    await until(lambda: not window.jobs.busy or any(gate.answer is None for gate in runs.dialogs.values()))
-    return next(iter(runs.dialogs.values()), None)
+
+    def waiting():
+        gates = window.panes.runs.dialogs.values()
+        return next((gate for gate in gates if gate.isVisible() and gate.answer is None), None)
+
+    await until(lambda: waiting() or not window.jobs.busy)
+    return waiting()
 
 
 async def shut(window):

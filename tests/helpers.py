@@ -1,6 +1,15 @@
+import sys
+
+import pytest
+
+from stillroom.chat.turns import Turn
 from stillroom.core.runs import Answer
 from stillroom.inference.standins import CallableModel, ScriptedModel
 from stillroom.modelling.framing import frame
+
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="It needs Linux's namespaces or its way to start processes."
+)
 
 
 def rows_of(workspace, dataset):
@@ -38,3 +47,14 @@ def by_skill(**replies):
         return found(request) if callable(found) else found
 
     return CallableModel(reply, "grammar")
+
+
+async def steps_of(workspace, *calls, allowed=True):
+    """The status and result of each step, when the agent makes these calls."""
+
+    async def answer(permission):
+        return allowed
+
+    script(workspace, *calls, "Done.")
+    reply = await workspace.chats.send(workspace.chats.open().id, "Go", Turn(ask=answer, agent=True))
+    return [(step.status, step.outcome.text if step.outcome else step.problem) for step in reply.steps]

@@ -1,6 +1,7 @@
-"""A real MCP server, whose list of tools has two pages. With a port it speaks HTTP, and otherwise over stdio."""
+"""A real MCP server, whose list of tools has two pages. It speaks over stdio, or with --http over HTTP."""
 
 import asyncio
+import socket
 import sys
 
 from mcp import types
@@ -17,7 +18,8 @@ async def list_tools(context, params):
 
 
 async def call_tool(context, params):
-    await asyncio.sleep(60 * (params.name == "dawdle"))
+    if params.name == "dawdle":
+        await asyncio.Event().wait()  # Nothing sets it.
     return types.CallToolResult(content=[types.TextContent(type="text", text=str(3 * params.arguments["n"]))])
 
 
@@ -29,10 +31,18 @@ async def over_stdio():
         await server.run(*streams, server.create_initialization_options())
 
 
-if __name__ == "__main__":
-    if sys.argv[1:]:
-        import uvicorn
+def over_http():
+    """Prints its port once it is listening."""
+    import uvicorn
 
-        uvicorn.run(server.streamable_http_app(), port=int(sys.argv[1]), log_level="critical")
+    http = uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="critical"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        print(listener.getsockname()[1], flush=True)
+        http.run([listener])
+
+
+if __name__ == "__main__":
+    if "--http" in sys.argv:
+        over_http()
     else:
         asyncio.run(over_stdio())

@@ -90,7 +90,7 @@ def test_keywords_work_at_once_and_another_encoders_vectors_are_rebuilt(workspac
     (document,) = workspace.add([write(papers.POLICY, "policy.txt")]).documents
 
     def found(query):
-        workspace.__dict__.pop("documents", None)
+        workspace.documents.forget()
         return [hit.passage.heading for hit in workspace.documents.index().search(query, 1, reranked=0)]
 
     assert (found("flights"), found("aeroplane journeys")) == (["Travel"], [])

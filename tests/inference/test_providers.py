@@ -17,6 +17,7 @@ import pytest
 
 from driving import until
 from stillroom.agent.actions import object_of
+from stillroom.agent.tools import TOOLS
 from stillroom.chat.turns import Turn
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import Replying
@@ -54,7 +55,7 @@ async def test_a_real_small_model_cannot_get_a_number_past_the_checks(workspace,
     workspace.settings = workspace.settings.changed(model=str(small_model), max_steps=2, reply_tokens=120)
     workspace.imports.add([write(customers)])
     reply = await workspace.chats.send(workspace.chats.open().id, "What is the average fee?", Turn(agent=True))
-    assert all(step.tool in workspace.agents.tools for step in reply.steps)
+    assert all(step.tool in TOOLS for step in reply.steps)
     assert reply.text and (reply.status == "unsure" or reply.outcome or reply.links)
 
 
@@ -121,7 +122,7 @@ def mock():
                 events = "".join(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n" for delta in answer)
                 answer = 200, {"content-type": "text/event-stream"}, events + "data: [DONE]\n\n"
             elif answer == "silence":
-                return time.sleep(0.5)
+                return self.rfile.read()  # It returns when the client gives up.
             self.send_response(answer[0])
             for header in answer[1].items():
                 self.send_header(*header)
@@ -201,6 +202,6 @@ def test_a_key_is_stored_for_its_address_alone(monkeypatch):
 
 def test_a_skill_may_name_its_model_and_none_means_none(small_model):
     save_settings(server="http://one")
-    assert Providers().get(load_settings(), "small").name == "small at one"
-    assert Providers().get(load_settings(model="auto"), str(small_model)).name == small_model.stem
-    assert Providers().get(load_settings(model="none"), str(small_model)) is None
+    assert Providers(load_settings).get("small").name == "small at one"
+    assert Providers(lambda: load_settings(model="auto")).get(str(small_model)).name == small_model.stem
+    assert Providers(lambda: load_settings(model="none")).get(str(small_model)) is None

@@ -2,11 +2,12 @@ import asyncio
 import socket
 import subprocess
 import sys
-import time
+from pathlib import Path
 
 import psutil
 import pytest
 
+from driving import until
 from stillroom.core.settings import Settings
 from stillroom.kernel.process import CellFailed, Kernel, KernelLost
 
@@ -65,30 +66,54 @@ async def test_a_dead_or_hung_kernel_is_noticed_and_replaced(kernel):
         await kernel.run("sum(range(10**12))")
 
 
-# The pause lets the output be sent, as the call that follows gives no other thread a turn.
-ENDLESS = "import time; print(1, flush=True); time.sleep(0.5); sum(range(10**12))"
+# Output cannot signal the start. Another thread sends it, even after a flush, and this call gives no thread a turn.
+ENDLESS = "import os; os.mkdir('begun'); sum(range(10**12))"
+
+
+async def until_in_the_endless_call(child):
+    await until(Path(child.cwd(), "begun").exists)
+    seconds_at_the_start = child.cpu_times().user
+    await until(lambda: child.cpu_times().user > seconds_at_the_start + 0.05)
 
 
 async def test_stop_ends_even_a_call_that_cannot_be_interrupted(kernel):
-    running = asyncio.Event()
-    task = asyncio.ensure_future(kernel.run(ENDLESS, lambda _: running.set()))
-    await running.wait()
-    await asyncio.sleep(0.7)
+    await kernel.start_ahead()
     child = psutil.Process(kernel.pid)
+    task = asyncio.ensure_future(kernel.run(ENDLESS))
+    await until_in_the_endless_call(child)
     task.cancel()
     await asyncio.wait([task])
     assert not child.is_running()
 
 
+APP = f"""
+import asyncio
+from stillroom.core.settings import Settings
+from stillroom.kernel.process import Kernel
+
+async def main():
+    kernel = Kernel(Settings())
+    await kernel.start_ahead()
+    print(kernel.pid, flush=True)
+    await kernel.run({ENDLESS!r})
+
+asyncio.run(main())
+"""
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @linux
-def test_the_kernel_does_not_outlive_a_killed_app():
-    script = (
-        "import asyncio\nfrom stillroom.kernel.process import *\nk = Kernel(Settings())\n"
-        f"asyncio.run(k.run({ENDLESS!r}, lambda _: print(k.pid, flush=True)))"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as app:
-        child = psutil.Process(int(app.stdout.readline()))
-        time.sleep(0.7)
-        app.kill()
-    psutil.wait_procs([child], timeout=3)
-    assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+async def test_the_kernel_does_not_outlive_a_killed_app():
+    with subprocess.Popen([sys.executable, "-c", APP], stdout=subprocess.PIPE) as app:
+        try:
+            child = psutil.Process(int(app.stdout.readline()))
+            await until_in_the_endless_call(child)
+        finally:
+            app.kill()
+    await until(lambda: has_ended(child), seconds=3)

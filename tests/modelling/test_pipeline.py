@@ -147,7 +147,7 @@ async def test_two_restarts_in_a_row_end_the_attempt_and_it_can_be_resumed(works
 async def test_an_unanswered_gate_parks_and_a_second_run_is_refused(workspace, write, customers):
     workspace.settings = workspace.settings.changed(gate_seconds=0.2)
     (dataset,) = workspace.imports.add([write(customers)])
-    task = analyse(workspace, dataset, "left", lambda gate: asyncio.sleep(999))
+    task = analyse(workspace, dataset, "left", lambda gate: asyncio.Event().wait())
     with pytest.raises(Busy, match="still predicting"):
         analyse(workspace, dataset, "plan")
     run = await task

@@ -210,7 +210,7 @@ def test_the_keyboard_alone_asks_pins_and_builds_a_model(in_window, write, custo
     async def keys(window, *sequences):
         for sequence in sequences:
             QTest.keySequence(QApplication.focusWidget() or window, sequence)
-            await asyncio.sleep(0.03)
+            await asyncio.sleep(0)  # The window gets a turn.
 
     async def tab_to(window, name, key="Tab"):
         for _ in range(60):
@@ -231,15 +231,19 @@ def test_the_keyboard_alone_asks_pins_and_builds_a_model(in_window, write, custo
         assert window.panes.session.project.messages.all()[-1].pinned and window.panes.browser.hasFocus()
         await tab_to(window, "Rows")
         await keys(window, "Ctrl+B")
-        await dialog(window, FramingDialog)
+        framing = await dialog(window, FramingDialog)
+        await until(lambda: QApplication.activeWindow() is framing)
         await tab_to(window, "Time")
         await keys(window, "Up", "Return")
         for stage in STAGES[:2]:
-            assert (await next_gate(window)).visit.stage == stage
+            gate = await next_gate(window)
+            assert gate.visit.stage == stage
             window.activateWindow()
-            await asyncio.sleep(0.1)
-            await keys(window, "Ctrl+G", "Ctrl+Return")
-            await asyncio.sleep(0.2)  # A key presses a button for a moment.
+            await until(lambda: QApplication.activeWindow() is window)
+            await keys(window, "Ctrl+G")
+            await until(lambda gate=gate: QApplication.activeWindow() is gate)
+            await keys(window, "Ctrl+Return")
+            await until(lambda gate=gate: gate.answer)
         assert (await next_gate(window)).visit.stage == STAGES[2]
         assert window.panes.session.run.framing.seconds == 20
 
