@@ -70,6 +70,7 @@ def run(write_inputs, session, model: str = "none") -> None:
         from driving import shut
         from stillroom.core.garbage import collect_garbage_seldom
         from stillroom.ui.app import live, new_application
+        from stillroom.ui.commands import MENUS
         from stillroom.ui.window import Window
 
         async def then_shut() -> None:
@@ -81,7 +82,7 @@ def run(write_inputs, session, model: str = "none") -> None:
         collect_garbage_seldom()
         with qasync.QEventLoop(new_application()) as loop:
             asyncio.set_event_loop(loop)
-            window = Window()
+            window = Window(MENUS)
             window.jobs.failed.connect(print)
             window.show()
             loop.run_until_complete(asyncio.gather(live(window, []), then_shut()))

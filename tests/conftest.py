@@ -120,13 +120,14 @@ def in_window(qapp, qtbot):
     """Runs `async def scenario(window)` on Qt's loop, and fails on any error shown that it did not expect."""
     import qasync
 
+    from stillroom.ui.commands import MENUS
     from stillroom.ui.window import Window
 
     qapp.setQuitOnLastWindowClosed(False)
 
     def running(scenario, errors=0):
         async def with_a_window():
-            window, shown = Window(), []
+            window, shown = Window(MENUS), []
             window.jobs.failed.connect(shown.append)
             window.resize(1366, 730)
             window.show()

@@ -15,7 +15,7 @@ import typer
 import papers
 from stillroom.agent.skills import load_skills, routed
 from stillroom.agent.tools import TOOLS
-from stillroom.cli.app import app
+from stillroom.cli.app import COMMANDS, build_app
 from stillroom.core import policy
 from stillroom.core.paths import bundled, user_folder
 from stillroom.core.settings import Settings
@@ -101,7 +101,7 @@ def test_menu_paths_and_shortcuts_are_the_windows():
 
 
 def test_the_reference_has_every_command_and_no_other_option():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(build_app(COMMANDS)).commands
     calls = [in_ticks(cell)[0].split()[0] for cell in cells("commands", "Command")]
     assert sorted(calls) == sorted(commands)
     for name, call, does in zip(calls, cells("commands", "Command"), cells("commands", "Does"), strict=True):

@@ -32,9 +32,9 @@ def main() -> None:
 def _is_file(word: str) -> bool:
     if not Path(word).exists():
         return not word.startswith("-") and bool(Path(word).suffix)
-    from stillroom.cli.app import command_names
+    from stillroom.cli.app import COMMANDS
 
-    return word not in command_names()
+    return word not in COMMANDS
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class Project:
-    """It is made if need be. Keywords are settings, such as model="none". Close it, or use it in a `with` block."""
+    """Open a project file, or make it. Keywords are settings, such as model="none". Close it, or use `with`."""
 
     def __init__(self, path: str | Path, **settings: Any) -> None:
         self.workspace = Workspace(Path(path), create=True, settings=load_settings(**settings))
@@ -42,7 +42,7 @@ class Project:
             future.cancel()
 
     def add(self, *paths: str | Path, password: str | None = None) -> list[str]:
-        """The names of the tables and documents. If a file is bad, the rest go in and BadInput is raised."""
+        """Add files, and return the names of what they gave. If one is bad, the rest go in and BadInput is raised."""
         added = self.workspace.add(list(map(Path, paths)), password=password)
         self.workspace.documents.embed(Progress())
         if added.problems:
@@ -56,19 +56,19 @@ class Project:
         approve: Callable[[Permission], bool] | None = None,
         agent: bool = False,
     ) -> Reply:
-        """A step that needs approval is refused, unless `approve` allows it."""
+        """Answer a question. A step that needs approval is refused, unless `approve` allows it."""
 
         async def asker(permission: Permission) -> bool:
             return bool(approve and approve(permission))
 
         chats = self.workspace.chats
         reply = self._wait(lambda: chats.send(chats.open(chat).id, question, Turn(ask=asker, agent=agent)))
-        return (
-            reply if isinstance(reply, Reply) else Reply(status="unsure", text="That asks for a model. Call analyze.")
-        )
+        if isinstance(reply, Reply):
+            return reply
+        return Reply(status="unsure", text="That asks for a model. Call analyze.")
 
     def analyze(self, target: str, table: str | None = None, seconds: float = 60) -> Result:
-        """The five stages, each approved as suggested."""
+        """Build a model in five stages, each approved as suggested."""
 
         async def approver(gate: Gate) -> Answer:
             return Answer(action="stop" if gate.restart else "approve")
@@ -92,14 +92,14 @@ class Project:
         return load_table(self._wait(lambda: self.workspace.predictions.score(models[-1], Path(path))).rows)
 
     def register_tool(self, function: Callable[..., Any], safe: bool = False) -> None:
-        """Its hints and docstring tell the language model how to call it. Unless it is `safe`, each call needs
-        approval."""
+        """Offer a function to the language model, which learns how to call it from its hints and docstring.
+        Unless it is `safe`, each call needs approval."""
         from stillroom.agent.gateway import Tool
 
         self.workspace.agents.outside.of_the_script.append(Tool(function, "reads" if safe else "leaves"))
 
     def register_server(self, name: str, server: Any) -> None:
-        """An MCP server in this process. Each call of its tools needs approval."""
+        """Offer an MCP server that runs in this process. Each call of its tools needs approval."""
         self.workspace.agents.outside.servers_in_process.append(
             (ToolServer(name=name, address="in this process"), server)
         )

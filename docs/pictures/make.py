@@ -14,6 +14,7 @@ from stillroom.tables.steps import Compute
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
 from stillroom.ui.app import new_application
+from stillroom.ui.commands import MENUS
 from stillroom.ui.data.receipt import ReceiptDialog
 from stillroom.ui.data.step_dialog import StepDialog
 from stillroom.ui.project.routines import JobDialog, JobsDialog
@@ -109,7 +110,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, qasync.QEventLoop(new_application()) as loop:
         os.environ |= {"STILLROOM_HOME": home, "STILLROOM_MODEL": "none"}
         asyncio.set_event_loop(loop)
-        window = Window()
+        window = Window(MENUS)
         window.resize(1366, 800)
         window.show()
         loop.run_until_complete(tour(window, Path(home)))

@@ -7,8 +7,8 @@ from driving import command, dialog, drop, next_gate, press, say, table_shown, t
 from helpers import by_skill, call, script
 from stillroom.core.chats import Reply
 from stillroom.ui.chart import ChartView
-from stillroom.ui.chat.permission import PermissionDialog
 from stillroom.ui.chat.reply import ReplyCard, SourceDialog
+from stillroom.ui.permission import PermissionDialog
 from stillroom.ui.preferences import SettingsDialog
 from stillroom.ui.widgets import Dialog
 

@@ -1,24 +1,19 @@
-"""analyze and predict."""
+"""analyze, predict and forecast."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from stillroom.cli.terminal import (
-    Json,
-    ModelName,
-    ProjectFile,
-    Quiet,
-    opened,
-    print_json,
-    say,
-    showing_progress,
-    wait_for,
-)
+from stillroom.cli.gates import Narrator, approver_for, print_report, report_of
+from stillroom.cli.opening import opened, wait_for
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, print_json, say, showing_progress
 from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.outputs import check_output
+from stillroom.core.runs import Run
+from stillroom.core.studies import ForecastStudy
+from stillroom.modelling.framing import frame
 
 
 def analyze(
@@ -38,11 +33,6 @@ def analyze(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Build a prediction model in five stages."""
-    from stillroom.cli.gates import Narrator, approver_for, print_report, report_of
-    from stillroom.core.runs import Run
-    from stillroom.modelling.framing import frame
-
     async def begin() -> Run:
         approver = approver_for(workspace.project, yes)
         if resume:
@@ -63,7 +53,10 @@ def analyze(
         run = wait_for(workspace, begin)
         if run.status == "failed":
             raise StillroomError(run.message)
-        print_json(report_of(workspace.project, run)) if json else print_report(workspace.project, run)
+        if json:
+            print_json(report_of(workspace.project, run))
+        else:
+            print_report(workspace.project, run)
 
 
 def predict(
@@ -75,7 +68,6 @@ def predict(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Score new rows with the latest model."""
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         models = workspace.project.models.all()
         if not models:
@@ -89,9 +81,10 @@ def predict(
         workspace.tables.export(scored.rows, out, progress)
     for note in scored.notes:
         say(note, aside=True)
-    print_json({"rows": scored.count, "notes": scored.notes}) if json else say(
-        f"Scored {scored.count:,} rows into {out}."
-    )
+    if json:
+        print_json({"rows": scored.count, "notes": scored.notes})
+    else:
+        say(f"Scored {scored.count:,} rows into {out}.")
 
 
 def forecast(
@@ -112,9 +105,6 @@ def forecast(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Forecast a column, with 80% intervals."""
-    from stillroom.core.studies import ForecastStudy
-
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)
         check_output(out, workspace.tables.source_files())
@@ -134,6 +124,7 @@ def forecast(
         workspace.tables.export(rows, out, progress)
         if not workspace.project.is_read_only:
             workspace.chats.record(workspace.chats.open().id, f"Forecast {what.column}", made.reply)
-    print_json({"method": made.method, "backtest": made.backtest}) if json else say(
-        f"{made.reply.text}\n{made.reply.reading}"
-    )
+    if json:
+        print_json({"method": made.method, "backtest": made.backtest})
+    else:
+        say(f"{made.reply.text}\n{made.reply.reading}")

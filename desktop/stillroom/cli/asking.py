@@ -1,25 +1,16 @@
 """ask."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from stillroom.cli.terminal import (
-    Json,
-    ModelName,
-    ProjectFile,
-    Quiet,
-    json_lines,
-    opened,
-    print_json,
-    print_table,
-    say,
-    wait_for,
-)
-
-if TYPE_CHECKING:
-    from stillroom.core.chats import Reply
+from stillroom.chat.turns import Proposal, Turn, nobody_to_ask
+from stillroom.cli.gates import ask_permission
+from stillroom.cli.opening import opened, wait_for
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, print_table, say
+from stillroom.core.chats import Outcome, Reply
+from stillroom.core.events import Event, Replying
 
 ROWS_FOR_A_PERSON = 30
 
@@ -44,19 +35,14 @@ def ask(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Ask in plain English."""
-    from stillroom.chat.turns import Turn, nobody_to_ask
-    from stillroom.cli.gates import ask_permission
-    from stillroom.core.chats import Reply
-    from stillroom.core.events import Event, Replying
-
     shown = Reply(status="unsure", text="")
 
     def stream(event: Event) -> None:
         nonlocal shown
         if isinstance(event, Replying):
-            for step in event.reply.steps[len(shown.steps) :] if not quiet else []:
-                say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
+            if not quiet:
+                for step in event.reply.steps[len(shown.steps) :]:
+                    say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
             if not json:
                 _carry_on(shown.text, event.reply.text)
             shown = event.reply
@@ -72,17 +58,25 @@ def ask(
             agent=agent,
             documents=[name.strip() for each in documents or [] for name in each.split(",")] or None,
         )
-        for line in json_lines("question") if question == "-" else [{"question": question}]:
+        lines = json_lines("question") if question == "-" else [{"question": question}]
+        for line in lines:
             shown = Reply(status="unsure", text="")
             text = str(line["question"])
             id = workspace.chats.open(chat if line.get("chat") is None else str(line["chat"])).id
             offered = next((m.reply.options for m in workspace.project.messages.of(id)[-1:] if m.reply), [])
             chosen = {str(number): option for number, option in enumerate(offered, 1)}.get(text.strip())
-            reply = await (workspace.chats.choose(id, chosen) if chosen else workspace.chats.send(id, text, turn))
+            reply: Reply | Proposal
+            if chosen:
+                reply = await workspace.chats.choose(id, chosen)
+            else:
+                reply = await workspace.chats.send(id, text, turn)
             if not isinstance(reply, Reply):
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
-            print_json(_as_json(reply)) if json else _print(reply, shown.text)
+            if json:
+                print_json(_as_json(reply))
+            else:
+                _print(reply, shown.text)
 
     settings: dict[str, Any] = {
         "mode": mode,
@@ -101,7 +95,7 @@ def _carry_on(printed: str, text: str) -> None:
     say(text.removeprefix(printed) if text.startswith(printed) else f"\n{text}", end="")
 
 
-def _print(reply: "Reply", printed: str) -> None:
+def _print(reply: Reply, printed: str) -> None:
     _carry_on(printed, reply.text)
     say()
     if outcome := reply.outcome:
@@ -113,15 +107,14 @@ def _print(reply: "Reply", printed: str) -> None:
         say(reply.reading)
     for citation in reply.citations:
         say(f"  {citation.place}: “{citation.quote}”")
-    for address, title in reply.outcome.addresses if reply.outcome else []:
-        say(f"  {title}: {address}")
+    if outcome:
+        for address, title in outcome.addresses:
+            say(f"  {title}: {address}")
     for number, option in enumerate(reply.options, 1):
         say(f"  {number}. {option.text}")
 
 
-def _as_json(reply: "Reply") -> dict[str, Any]:
-    from stillroom.core.chats import Outcome
-
+def _as_json(reply: Reply) -> dict[str, Any]:
     outcome = reply.outcome or Outcome()
     chart = reply.outcome and reply.outcome.chart
     return (

@@ -92,10 +92,12 @@ async def _choose(question: str, answers: str | list[str]) -> str:
         ).start()
         if not (line := await typed.get()):
             raise EOFError
-        if (word := line.decode(errors="replace").strip().lower()) in list(answers) or (
-            (word := word[:1]).isalpha() and word in answers
-        ):
+        word = line.decode(errors="replace").strip().lower()
+        if word in list(answers):
             return word
+        initial = word[:1]
+        if initial.isalpha() and initial in answers:
+            return initial
 
 
 def _print_visit(visit: Visit, aside: bool = False) -> None:

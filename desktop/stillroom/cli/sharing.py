@@ -8,19 +8,12 @@ from typing import Annotated
 
 import typer
 
-from stillroom.cli.terminal import (
-    Json,
-    ModelName,
-    ProjectFile,
-    Quiet,
-    opened,
-    print_json,
-    say,
-    showing_progress,
-    wait_for,
-)
+from stillroom.cli.opening import opened, wait_for
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, print_json, say, showing_progress
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name, named, quoted
+from stillroom.sharing import locking
+from stillroom.sharing.choices import Sharing, Treatment, removed_columns
 
 PASSPHRASE = "STILLROOM_PASSPHRASE"
 
@@ -33,8 +26,6 @@ def remove(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Remove a table or a document, and all that was copied from it. This cannot be undone."""
-
     with opened(project, model=model) as workspace:
         item = workspace.project.item(name)
         removal = workspace.plan_removal(item)
@@ -66,9 +57,6 @@ def share(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Write a copy to give away. It is encrypted if STILLROOM_PASSPHRASE is set."""
-    from stillroom.sharing.choices import Sharing, Treatment, removed_columns
-
     choice = Sharing(passphrase=os.environ.get(PASSPHRASE, ""))
     for part in without or []:
         setattr(choice, find_name(part, ["chats", "documents", "rows"], "part"), False)
@@ -94,10 +82,10 @@ def share(
 
 
 def unlock(file: Path, out: Path, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
-    """Decrypt a shared copy with STILLROOM_PASSPHRASE."""
-    from stillroom.sharing import locking
-
     if not os.environ.get(PASSPHRASE):
         raise BadInput(f"Put the passphrase in {PASSPHRASE}.")
     locking.unlock(file, os.environ[PASSPHRASE], out)
-    print_json({"files": [str(out)]}) if json else say(f"Wrote {out}.")
+    if json:
+        print_json({"files": [str(out)]})
+    else:
+        say(f"Wrote {out}.")

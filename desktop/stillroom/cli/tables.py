@@ -6,19 +6,22 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from stillroom.cli.opening import opened
 from stillroom.cli.terminal import (
     Json,
     ModelName,
     ProjectFile,
     Quiet,
     json_lines,
-    opened,
     print_json,
     print_table,
     say,
     showing_progress,
 )
+from stillroom.core.documents import Document
 from stillroom.core.errors import BadInput
+from stillroom.core.wording import counted, find_name
+from stillroom.tables.records import ReadOptions
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 DATE_ORDERS = {"dmy": "dmy", "day-first": "dmy", "mdy": "mdy", "month-first": "mdy", "ymd": "ymd", "year-first": "ymd"}
@@ -38,10 +41,6 @@ def add(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Add tables and documents to a project, which is made if need be."""
-    from stillroom.core.wording import counted, find_name
-    from stillroom.tables.records import ReadOptions
-
     separator = SEPARATOR_NAMES.get(separator or "", separator)
     if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n'):
         raise BadInput("--separator takes one plain character, or the word tab.")
@@ -91,13 +90,11 @@ def add(
 
 
 def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
-    """List what a project holds."""
-
     with opened(project, read_only=True, model=model) as workspace:
         if waiting := workspace.waiting_for_acceptance():
             say(waiting, aside=True)
         shelves = workspace.project
-        versions = {dataset.name: shelves.current(dataset) for dataset in shelves.datasets.all()}
+        versions = shelves.current_versions()
         held: dict[str, list[dict[str, Any]]] = {
             "tables": [{"name": name, "rows": v.rows, "columns": len(v.columns)} for name, v in versions.items()],
             "documents": [{"name": d.name, "pages": d.pages} for d in shelves.documents.all()],
@@ -110,13 +107,13 @@ def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model:
             ],
         }
     if json:
-        return print_json(held)
+        print_json(held)
+        return
     for kind, items in held.items():
         if items:
             say(kind.title())
             for item in items:
                 say(f"  {item['name']}  ({', '.join(f'{key}: {value}' for key, value in list(item.items())[1:])})")
-    return None
 
 
 def show(
@@ -126,18 +123,15 @@ def show(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Show a table's first rows, or all of them with --json; or a document's text."""
-    from stillroom.core.documents import Document
-
     with opened(project, read_only=True, model=model) as workspace:
         if isinstance(document := workspace.project.item(name), Document):
             pages = [page.text for page in workspace.documents.pages(document)]
-            return (
+            if json:
                 print_json({"pages": pages})
-                if json
-                else say("\n\n".join(f"Page {n}\n{text}" for n, text in enumerate(pages, 1)))
-            )
-        version = workspace.project.versions[workspace.dataset(name).version]
+            else:
+                say("\n\n".join(f"Page {number}\n{text}" for number, text in enumerate(pages, 1)))
+            return
+        version = workspace.project.current(workspace.dataset(name))
         table = workspace.tables.pages(version).read(0, version.rows if json else ROWS_FOR_A_PERSON)
         rows = list(zip(*(table[name].to_pylist() for name in version.names), strict=True))
     if json:
@@ -147,7 +141,6 @@ def show(
     else:
         print_table(version.names, rows)
         say(f"{len(rows):,} of {version.rows:,} rows")
-    return None
 
 
 def search(
@@ -158,16 +151,16 @@ def search(
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    """Find passages in the documents, best first."""
     with opened(project, model=model) as workspace:
         with showing_progress(quiet) as progress:
             workspace.documents.embed(progress)
         index = workspace.documents.index()
-        for text in (str(line["query"]) for line in json_lines("query")) if query == "-" else [query]:
+        lines = json_lines("query") if query == "-" else [{"query": query}]
+        for line in lines:
             start = time.monotonic()
             hits = [
                 {"document": h.passage.document, "page": h.passage.page, "text": h.passage.text, "score": h.score}
-                for h in index.search(text, limit)
+                for h in index.search(str(line["query"]), limit)
             ]
             if json:
                 print_json({"hits": hits, "seconds": time.monotonic() - start})

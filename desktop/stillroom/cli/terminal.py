@@ -1,53 +1,22 @@
-"""What every command shares: its options, opening the project, progress, and printing."""
+"""What every command shares: its options, progress, and printing."""
 
 import json
 import sys
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 
-if TYPE_CHECKING:
-    from stillroom.workspace import Workspace
-
-T = TypeVar("T")
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .stillroom file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.")]
 ModelName = Annotated[str | None, typer.Option("--model", help="The language model: a name, a GGUF file or none.")]
-TURN_SECONDS = 15
 CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
-
-
-@contextmanager
-def opened(path: Path, create: bool = False, read_only: bool = False, **settings: Any) -> Iterator["Workspace"]:
-    from stillroom.core.settings import load_settings
-    from stillroom.workspace import Workspace
-
-    # Commands that add to a project are often started together, so each waits for its turn.
-    wait_seconds = TURN_SECONDS if create else 0
-    workspace = Workspace(path, create, load_settings(**settings), read_only, wait_seconds)
-    try:
-        yield workspace
-    finally:
-        workspace.close_files()
-
-
-def wait_for(workspace: "Workspace", work: Callable[[], Awaitable[T]]) -> T:
-    import asyncio
-
-    async def then_end_children() -> T:
-        try:
-            return await work()
-        finally:
-            await workspace.end_children()
-
-    return asyncio.run(then_end_children())
 
 
 def say(text: str = "", aside: bool = False, end: str = "\n") -> None:
@@ -56,7 +25,7 @@ def say(text: str = "", aside: bool = False, end: str = "\n") -> None:
 
 
 def json_lines(key: str) -> Iterator[dict[str, Any]]:
-    """From standard input. Each must have the key."""
+    """Read a JSON object from each line of standard input. Each must have the key."""
     for number, line in enumerate(sys.stdin.buffer, 1):
         try:
             if line.strip():
@@ -95,7 +64,9 @@ def showing_progress(quiet: bool) -> Iterator[Progress]:
         said: set[tuple[str, int]] = set()
 
         def log(text: str, share: float | None) -> None:
-            if (step := (text.split()[0], int((share or 0) * 4))) not in said:
+            quarter = int((share or 0) * 4)
+            step = (text.split()[0], quarter)
+            if step not in said:
                 said.add(step)
                 say(text + (f" ({share:.0%})" if share else ""), aside=True)
 

@@ -8,8 +8,10 @@ import qasync
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from stillroom.core.errors import BadInput
+from stillroom.ui import doors
+from stillroom.ui.commands import MENUS
 from stillroom.ui.jobs import describe_error
-from stillroom.ui.window import PANES, Window
+from stillroom.ui.window import Window
 
 
 def new_application() -> QApplication:
@@ -25,7 +27,7 @@ def run_window(files: list[Path]) -> int:
     with qasync.QEventLoop(new_application()) as loop:
         asyncio.set_event_loop(loop)
         try:
-            window = Window()
+            window = Window(MENUS)
         except BadInput as error:
             QMessageBox.critical(None, "Stillroom", str(error))
             return 2
@@ -39,5 +41,5 @@ async def live(window: Window, files: list[Path]) -> None:
     if files:
         window.open_files(files)
     await asyncio.sleep(0.1)  # The window paints, and only then do the heavy libraries load.
-    await PANES.opened()
+    await doors.PANES.opened()
     await window.closed.wait()

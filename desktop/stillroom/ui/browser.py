@@ -13,7 +13,7 @@ from stillroom.ui.theme import icon
 from stillroom.ui.widgets import tip
 
 MOST_DOCUMENTS = 300
-"""The others are reached by search."""
+"""The most documents that are listed. The others are reached by search."""
 TARGET = Qt.ItemDataRole.UserRole
 
 
@@ -103,7 +103,10 @@ class Browser(QTreeWidget):
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         ticked = self._session.ticked
-        ticked.add(item.text(0)) if item.checkState(0) == Qt.CheckState.Checked else ticked.discard(item.text(0))
+        if item.checkState(0) == Qt.CheckState.Checked:
+            ticked.add(item.text(0))
+        else:
+            ticked.discard(item.text(0))
 
     def _open(self, item: QTreeWidgetItem) -> None:
         kind, _, id = (item.data(0, TARGET) or "").partition(" ")

@@ -52,7 +52,8 @@ class Canvas(FigureCanvasQTAgg):
             return
         if self._stale:
             self.figure.set_layout_engine("none" if self._laid_out_at == self.size() else "constrained")
-            self._stale, self._laid_out_at = False, QSize()
+            self._stale = False
+            self._laid_out_at = QSize()
             super(FigureCanvasQTAgg, self).draw()
         super().paintEvent(event)
 
@@ -63,7 +64,8 @@ class Canvas(FigureCanvasQTAgg):
     def _lay_out(self, drawn_in: str) -> None:
         _waiting.discard(self)
         ConstrainedLayoutEngine().execute(self.figure)
-        self._theme, self._laid_out_at = drawn_in, self.size()
+        self._theme = drawn_in
+        self._laid_out_at = self.size()
         QTimer.singleShot(10, self, self.draw_idle)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -76,7 +78,8 @@ class ChartView(QWidget):
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()
-        self.chart, self.canvas = chart, Canvas(chart)
+        self.chart = chart
+        self.canvas = Canvas(chart)
         self._tools: NavigationToolbar2QT | None = None
         self.zoom = button(
             "", self._toggle_zoom, "quiet", "zoom", "Zoom: drag a box on the chart; press again to see it all"
@@ -107,7 +110,7 @@ class ChartView(QWidget):
             self._tools.home()
 
     def _picture(self, suffix: str) -> bytes:
-        """With its title, as it is zoomed now."""
+        """Render the chart with its title, as it is zoomed now."""
         figure = Figure((7, natural_height(self.chart) / 100 + 0.6))
         draw(self.chart, figure, theme.colours)
         if self.zoom.isChecked():

@@ -1,50 +1,55 @@
 """Every command of the menus, declared once, with the condition that enables it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.tables.steps.base import BaseStep
 from stillroom.ui.files import choose_files, choose_to_save
-
-if TYPE_CHECKING:
-    from stillroom.ui.window import Window
-
-
-@dataclass(frozen=True)
-class Command:
-    title: str
-    run: Callable[["Window"], Any]
-    shortcut: str = ""
-    enabled: Callable[["Window"], Any] = lambda window: True
+from stillroom.ui.menus import Command, Menus
+from stillroom.ui.window import Window
 
 
-def _project(window: "Window") -> bool:
+def _project(window: Window) -> bool:
     return window.is_open
 
 
-def _table(window: "Window") -> bool:
+def _table(window: Window) -> bool:
     return window.is_open and bool(window.panes.session.dataset_id)
 
 
-def _chat(window: "Window") -> bool:
+def _chat(window: Window) -> bool:
     return window.is_open and bool(window.panes.session.chat_id)
 
 
-def _add_step(kind: type[BaseStep], window: "Window") -> None:
+def _document(window: Window) -> bool:
+    return window.is_open and bool(window.panes.session.document_id)
+
+
+def _can_undo(window: Window) -> bool:
+    dataset = window.panes.session.dataset if window.is_open else None
+    return dataset is not None and len(dataset.history) > 1
+
+
+def _can_redo(window: Window) -> bool:
+    dataset = window.panes.session.dataset if window.is_open else None
+    return dataset is not None and bool(dataset.undone)
+
+
+def _add_step(kind: type[BaseStep], window: Window) -> None:
     window.panes.data.add_step(kind)
 
 
-def _find(window: "Window") -> None:
+def _find(window: Window) -> None:
     panes = window.panes
-    in_documents = panes.document.isVisible() or not panes.session.dataset_id
-    panes.show_tab("Document" if in_documents else "Data")
-    (panes.document if in_documents else panes.data).search.setFocus()
+    if panes.document.isVisible() or not panes.session.dataset_id:
+        panes.show_tab("Document")
+        panes.document.search.setFocus()
+    else:
+        panes.show_tab("Data")
+        panes.data.search.setFocus()
 
 
-MENUS: dict[str, list[Command | None]] = {
+MENUS: Menus[Window] = {
     "&File": [
         Command("&New Project", lambda w: w.close_project(), "Ctrl+N", _project),
         Command(
@@ -87,18 +92,8 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Quit", lambda w: w.close(), "Ctrl+Q"),
     ],
     "&Edit": [
-        Command(
-            "&Undo",
-            lambda w: w.panes.data.undo(),
-            "Ctrl+Z",
-            lambda w: _table(w) and (table := w.panes.session.dataset) and table.history[1:],
-        ),
-        Command(
-            "&Redo",
-            lambda w: w.panes.data.undo(redo=True),
-            "Ctrl+Shift+Z",
-            lambda w: _table(w) and (table := w.panes.session.dataset) and table.undone,
-        ),
+        Command("&Undo", lambda w: w.panes.data.undo(), "Ctrl+Z", _can_undo),
+        Command("&Redo", lambda w: w.panes.data.undo(redo=True), "Ctrl+Shift+Z", _can_redo),
         None,
         Command("&Copy Cells", lambda w: w.panes.data.grid.copy(), "", _table),
         Command("&Paste as a Table", lambda w: w.paste(), "Ctrl+V"),
@@ -112,12 +107,7 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&Repeat and Compare", lambda w: w.panes.upkeep.check(rerun=True), "", _project),
         None,
         Command("Remove &Table…", lambda w: w.panes.upkeep.remove_table(), "", _table),
-        Command(
-            "Remove &Document…",
-            lambda w: w.panes.upkeep.remove_document(),
-            "",
-            lambda w: w.is_open and w.panes.session.document_id,
-        ),
+        Command("Remove &Document…", lambda w: w.panes.upkeep.remove_document(), "", _document),
     ],
     "&Table": [
         Command("Import &Receipt…", lambda w: w.panes.data.open_receipt(), "Ctrl+R", _table),

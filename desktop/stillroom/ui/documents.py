@@ -7,8 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap, QTextCursor
 from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QScrollArea, QSpinBox, QStackedWidget, QTextEdit
 
+from stillroom.chat.turns import Turn
 from stillroom.core.documents import Citation, Document
 from stillroom.core.wording import counted, shortened
+from stillroom.documents.tabular import tables_in
 from stillroom.ui.files import choose_files
 from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
@@ -85,7 +87,8 @@ class DocumentView(QStackedWidget):
             self._open()
 
     def _follow(self) -> None:
-        self.document, self._read = None, {}
+        self.document = None
+        self._read = {}
         if self.isVisible():
             self._open()
 
@@ -171,7 +174,8 @@ class DocumentView(QStackedWidget):
         text = page.text.replace("\n", "\n\n")
         self.text.setPlainText(text)
         self.shown.setCurrentWidget(self.text)
-        quote, marks = self._quote.replace("\n", "\n\n"), []
+        quote = self._quote.replace("\n", "\n\n")
+        marks = []
         if quote and (start := text.find(quote)) >= 0:
             mark: Any = QTextEdit.ExtraSelection()
             cursor = self.text.textCursor()
@@ -204,9 +208,8 @@ class DocumentView(QStackedWidget):
             self._show_page()
 
     def _list_tables(self, menu: QMenu) -> None:
-        from stillroom.documents.tabular import tables_in
-
-        session, document = self._session, self.document
+        session = self._session
+        document = self.document
         assert document
         menu.clear()
         for found in sorted(
@@ -226,8 +229,6 @@ class DocumentView(QStackedWidget):
             )
 
     def _summarise(self) -> None:
-        from stillroom.chat.turns import Turn
-
         if document := self.document:
             self._session.jobs.start(
                 self._session.workspace.chats.send(

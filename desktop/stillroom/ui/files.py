@@ -60,7 +60,7 @@ class Saver(Protocol):
 
 
 def saver_of(widget: QWidget) -> Saver:
-    """Also for a widget in a dialog, where `window()` would give the dialog."""
+    """Find the main window, even from inside a dialog, where `window()` would give the dialog."""
     owner = widget.parent()
     while not isinstance(owner, Saver):
         assert owner, "The widget is neither in the main window nor in one of its dialogs."

@@ -46,10 +46,13 @@ class Flow(QLayout):
             item.setGeometry(place.translated(area.topLeft()))
 
     def _places(self, width: int) -> list[QRect]:
-        places, x, y = list[QRect](), 0, 0
+        places = list[QRect]()
+        x = 0
+        y = 0
         for size in (item.sizeHint() for item in self._items):
             if x and x + size.width() > width:
-                x, y = 0, max(place.bottom() for place in places) + GAP
+                x = 0
+                y = max(place.bottom() for place in places) + GAP
             places.append(QRect(x, y, min(size.width(), width), size.height()))
             x += size.width() + GAP
         return places

@@ -33,7 +33,7 @@ class Jobs(QObject):
     def start(
         self, work: Awaitable[Any], title: str = "", on_error: Callable[[str], Any] | None = None
     ) -> "asyncio.Task[Any]":
-        """Work with a title shows in the status bar, and Stop ends it."""
+        """Start the work. If it has a title, it shows in the status bar and Stop ends it."""
         task = asyncio.ensure_future(work)
         self._tasks[task] = title
         task.add_done_callback(lambda _: self._finished(task, on_error or self.failed.emit))
@@ -42,15 +42,20 @@ class Jobs(QObject):
         return task
 
     async def on_thread(self, work: Callable[[Progress], T]) -> T:
-        """Cancelling the await also tells the thread to stop."""
+        """Run the work on a thread. Cancelling the await also tells the thread to stop."""
         progress = Progress(self._reported.emit)
         future = asyncio.ensure_future(asyncio.to_thread(work, progress))
         self._threads[future] = progress
-        future.add_done_callback(lambda _: (self._threads.pop(future), future.cancelled() or future.exception()))
+        future.add_done_callback(self._forget_thread)
         try:
             return await asyncio.shield(future)
         finally:
             progress.stopped.set()
+
+    def _forget_thread(self, future: "asyncio.Future[Any]") -> None:
+        del self._threads[future]
+        if not future.cancelled():
+            future.exception()  # Nobody awaits work that was stopped, and asyncio would log an error left unread.
 
     def _show(self, text: str, share: float | None) -> None:
         if self.busy:

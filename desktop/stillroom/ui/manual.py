@@ -18,7 +18,8 @@ class Pages(QTextBrowser):
         found = super().loadResource(kind, name)
         if not QUrl(name).path().endswith(".png"):
             return found
-        picture, scale = QImage.fromData(found), self.devicePixelRatio()
+        picture = QImage.fromData(found)
+        scale = self.devicePixelRatio()
         width = int(min(picture.width(), TEXT_WIDTH) * scale)
         picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         picture.setDevicePixelRatio(scale)

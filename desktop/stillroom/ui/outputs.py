@@ -3,17 +3,22 @@
 import base64
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
+import pyarrow as pa
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Number, String
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont, QImage, QPixmap, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
 
 from stillroom.core.chart import Chart
+from stillroom.core.doors import Door
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
+from stillroom.tables.export import defused
 from stillroom.tables.records import LINE
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, panel, tip
@@ -35,20 +40,18 @@ def cell_text(value: Any) -> str:
 
 
 def as_cells(rows: Iterable[Sequence[Any]]) -> str:
-    """For pasting into a spreadsheet, which must not take any of it for a formula."""
-    import pyarrow as pa
-
-    from stillroom.tables.export import defused
-
+    """The rows as text to paste into a spreadsheet, which will take none of it for a formula."""
     columns = [defused(pa.array(map(cell_text, cells), pa.string())).to_pylist() for cells in zip(*rows, strict=True)]
-    csv.writer(text := io.StringIO(), "excel-tab", lineterminator="\n").writerows(zip(*columns, strict=True))
+    text = io.StringIO()
+    csv.writer(text, "excel-tab", lineterminator="\n").writerows(zip(*columns, strict=True))
     return text.getvalue()
 
 
 class Rows(QAbstractTableModel):
     def __init__(self, columns: Sequence[str], rows: Sequence[Sequence[Any]], parent: QWidget) -> None:
         super().__init__(parent)
-        self.columns, self.rows = columns, rows
+        self.columns = columns
+        self.rows = rows
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -91,7 +94,8 @@ class SmallTable(QTableView):
 
     def fill(self, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         self.content.beginResetModel()
-        self.content.columns, self.content.rows = columns, rows
+        self.content.columns = columns
+        self.content.rows = rows
         self.content.endResetModel()
         first = [rows[number] for number in range(min(len(rows), 30))]
         for number, name in enumerate(columns[:100]):
@@ -99,22 +103,18 @@ class SmallTable(QTableView):
             self.setColumnWidth(number, min(self.fontMetrics().horizontalAdvance(longest) + 30, 340))
 
     def fill_from(self, table: Any) -> None:
-        """From an Arrow table, without its hidden columns."""
+        """Show an Arrow table, without its hidden columns."""
         names = [name for name in table.column_names if name != LINE][:200]
         self.fill(names, list(zip(*(table[name].to_pylist() for name in names), strict=True)))
 
 
 class Highlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument, language: str) -> None:
-        from pygments.lexers import get_lexer_by_name
-
         super().__init__(document)
         self._lexer = get_lexer_by_name(language)
         theme.changed.connect(self.rehighlight)
 
     def highlightBlock(self, text: str) -> None:
-        from pygments.token import Comment, Keyword, Number, String
-
         inks = {Keyword: "warning", Number: "warning", String: "accent", Comment: "muted"}
         for start, token, value in self._lexer.get_tokens_unprocessed(text[:2000]):
             for kind, ink in inks.items():
@@ -123,7 +123,7 @@ class Highlighter(QSyntaxHighlighter):
 
 
 def code_box(code: str, language: str = "python", editable: bool = False) -> QPlainTextEdit:
-    """Long lines wrap, so that nothing which is to be approved hides beyond the edge."""
+    """Highlighted code. Long lines wrap, so that nothing which is to be approved hides beyond the edge."""
     box = QPlainTextEdit(readOnly=not editable, tabChangesFocus=True)
     box.setPlainText(code)
     box.setProperty("role", "code")
@@ -134,7 +134,8 @@ def code_box(code: str, language: str = "python", editable: bool = False) -> QPl
     Highlighter(box.document(), language)
 
     def fit() -> None:
-        lines = max(int(box.document().size().height()), 3 * editable)
+        fewest_lines = 3 if editable else 0
+        lines = max(int(box.document().size().height()), fewest_lines)
         box.setFixedHeight(min(lines, 22) * box.fontMetrics().lineSpacing() + 26)
 
     box.document().documentLayout().documentSizeChanged.connect(fit)
@@ -143,15 +144,24 @@ def code_box(code: str, language: str = "python", editable: bool = False) -> QPl
 
 
 def result_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], most_rows: int = 8) -> SmallTable:
-    """With fractions rounded for reading."""
+    """A small table whose fractions are rounded for reading."""
     shown = [[measured(value) if isinstance(value, float) else value for value in cells] for cells in rows]
     return SmallTable("Result", columns, shown, most_rows)
 
 
-def chart_view(chart: Chart) -> QWidget:
-    from stillroom.ui.chart import ChartView  # matplotlib loads only once there is a chart.
+def _load_charts() -> Callable[[Chart], QWidget]:
+    from stillroom.ui.chart import ChartView
 
-    return ChartView(chart)
+    return ChartView
+
+
+CHARTS = Door(_load_charts)
+"""matplotlib loads only once there is a chart."""
+
+
+def chart_view(chart: Chart) -> QWidget:
+    view = CHARTS()
+    return view(chart)
 
 
 def chart_card(chart: Chart) -> QWidget:

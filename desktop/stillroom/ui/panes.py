@@ -1,8 +1,7 @@
 """The panes of one open project."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from stillroom.core.documents import Citation
 from stillroom.ui.analysis.model import ModelView
 from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.analysis.studies import Studies
 from stillroom.ui.analysis.view import AnalysisView
 from stillroom.ui.browser import Browser
 from stillroom.ui.chat.pane import ChatPane
@@ -20,9 +20,6 @@ from stillroom.ui.project.upkeep import Upkeep
 from stillroom.ui.report import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
-
-if TYPE_CHECKING:
-    from stillroom.ui.analysis.studies import Studies
 
 PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
     "Data": DataView,
@@ -37,10 +34,12 @@ class Panes(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
-        self.session, self.runs = session, Runs(session, self)
+        self.session = session
+        self.runs = Runs(session, self)
         self.chat = ChatPane(session, self.runs)
         self.browser = Browser(session)
         self.upkeep = Upkeep(session, self)
+        self.studies = Studies(session, self)
         self.tabs = QTabWidget()
         self._pages: dict[str, Any] = {}
         self._boxes = {name: column() for name in PAGES}
@@ -71,7 +70,7 @@ class Panes(QMainWindow):
         self._building.stop()  # The project may be closing.
 
     def _build_the_next(self) -> None:
-        """The one that shows comes first."""
+        """Build one more tab, starting with the one that shows."""
         self._building.setInterval(500)
         if self.tabs.tabText(self.tabs.currentIndex()) not in self._pages:
             self._follow_the_tab()
@@ -81,7 +80,7 @@ class Panes(QMainWindow):
             self._building.stop()
 
     def _page(self, name: str) -> Any:
-        """They are built one by one, or when first needed, as all at once would stall the window."""
+        """The tab's page, built when it is first needed, as building all at once would stall the window."""
         if name not in self._pages:
             self._pages[name] = PAGES[name](self.session, self.runs)
             self._boxes[name].addWidget(self._pages[name])
@@ -122,12 +121,6 @@ class Panes(QMainWindow):
         dock.setWidget(content)
         self.addDockWidget(side, dock)
         return dock
-
-    @cached_property
-    def studies(self) -> "Studies":
-        from stillroom.ui.analysis.studies import Studies
-
-        return Studies(self.session, self)
 
     def show_tab(self, name: str) -> None:
         self.tabs.setCurrentIndex(list(PAGES).index(name))

@@ -10,6 +10,7 @@ from stillroom.core.policy import forbidden
 from stillroom.core.settings import Settings, save_settings
 from stillroom.core.wording import listed
 from stillroom.inference.catalogue import LANGUAGE, catalogue
+from stillroom.inference.install import add_from
 from stillroom.inference.keys import store_key
 from stillroom.routines.memories import clear_index
 from stillroom.ui.data.fields import Field, field_for
@@ -24,7 +25,8 @@ class SettingsDialog(Dialog):
 
     def __init__(self, parent: QWidget, settings: Settings, jobs: Jobs) -> None:
         super().__init__(parent, "Settings", 660)
-        self._settings, self._jobs = settings, jobs
+        self._settings = settings
+        self._jobs = jobs
         self.model = Choice("Language model", {})
         self._offer_models(settings.model)
         self.fields = {"model": Field().hold(self.model, self.model.currentIndexChanged, self.model.value)}
@@ -50,7 +52,8 @@ class SettingsDialog(Dialog):
                 form.addRow("", row(button("Forget My Other Projects", clear_index), None))
             if name == "server_model":
                 form.addRow(self.key.accessibleName(), self.key)
-        self.tabs, self.objection = QTabWidget(), label(role="warning")
+        self.tabs = QTabWidget()
+        self.objection = label(role="warning")
         for title, form, about in (
             ("General", general, "The two scores are cross-validated AUC, balanced accuracy or R²."),
             ("Language Model", language, f"Your own skills go in {user_folder('skills')}"),
@@ -74,8 +77,6 @@ class SettingsDialog(Dialog):
         self.model.offer({chosen: chosen} | {"auto": "The best installed", "none": "None"} | installed, chosen)
 
     def _add_model(self, paths: list[Path]) -> None:
-        from stillroom.inference.install import add_from
-
         async def copy() -> None:
             self.setEnabled(False)
             try:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -16,6 +16,8 @@ from stillroom.project.removal import Removal
 from stillroom.routines.memories import Memories
 from stillroom.ui.jobs import Jobs
 from stillroom.workspace import Workspace
+
+T = TypeVar("T")
 
 
 class Session(QObject):
@@ -37,10 +39,9 @@ class Session(QObject):
         self.workspace = workspace
         self.project = workspace.project
         self.jobs = jobs
-        shelves = (self.project.datasets, self.project.chats, self.project.runs)
-        self.dataset_id, self.chat_id, self.run_id = (
-            next((r.id for r in reversed(shelf.all())), 0) for shelf in shelves
-        )
+        self.dataset_id = max(self.project.datasets.ids(), default=0)
+        self.chat_id = max(self.project.chats.ids(), default=0)
+        self.run_id = max(self.project.runs.ids(), default=0)
         self.document_id = next(iter(self.project.documents.ids()), 0)
         self.ticked: set[str] = set()
         self.memories = Memories(self.project)
@@ -91,14 +92,18 @@ class Session(QObject):
 
         return self.jobs.start(then_show(), title)
 
-    def versions(self) -> dict[str, Version]:
-        return {dataset.name: self.project.current(dataset) for dataset in self.project.datasets.all()}
+    async def feature(self, pick: Callable[[Workspace], T]) -> T:
+        """Get one of the workspace's features on a thread, as its first use imports slow libraries."""
+        return await self.jobs.on_thread(lambda _: pick(self.workspace))
 
     def look_away_from(self, removal: Removal) -> None:
-        """Before it goes, so that no pane asks for it."""
-        self.dataset_id *= self.dataset_id not in [dataset.id for dataset in removal.tables]
-        self.document_id *= self.document_id not in [document.id for document in removal.documents]
-        self.run_id *= self.run_id not in [run.id for run in removal.runs]
+        """Stop showing what is about to be removed, so that no pane asks for it."""
+        if self.dataset_id in [dataset.id for dataset in removal.tables]:
+            self.dataset_id = 0
+        if self.document_id in [document.id for document in removal.documents]:
+            self.document_id = 0
+        if self.run_id in [run.id for run in removal.runs]:
+            self.run_id = 0
         self.ticked -= {document.name for document in removal.documents}
 
     def show_all_afresh(self) -> None:
@@ -123,9 +128,10 @@ class Session(QObject):
             elif stored := [document.id for document in added.documents if document.id]:
                 self.show_document(stored[0])
             for problem in added.problems:
-                self.password_wanted.emit(problem) if isinstance(problem, NeedsPassword) else self.jobs.failed.emit(
-                    str(problem)
-                )
+                if isinstance(problem, NeedsPassword):
+                    self.password_wanted.emit(problem)
+                else:
+                    self.jobs.failed.emit(str(problem))
             self.index_documents()
 
         if paths:
@@ -133,11 +139,11 @@ class Session(QObject):
 
     async def keep_schedules(self) -> None:
         await asyncio.sleep(1)  # The window comes first.
-        schedules = await asyncio.to_thread(lambda: self.workspace.schedules)
+        schedules = await self.feature(lambda workspace: workspace.schedules)
         schedules.start(self.jobs.failed.emit)
 
     def index_documents(self) -> None:
-        """Also those that were stopped half way, or that a colleague's encoder indexed."""
+        """Index by meaning every document that this computer's encoder has not finished."""
         folder = best_installed("embedding")
         if (
             folder

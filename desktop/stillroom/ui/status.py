@@ -36,9 +36,13 @@ class StatusBar(QStatusBar):
             self.kernel.setText(event.text)
 
     def show_settings(self, settings: Settings) -> None:
-        """Raises BadInput if the language model that they name is not there."""
+        """Show the server and the language model. Raises BadInput if that model is not there."""
         server = urlsplit(settings.server).netloc
         self.reach.setText(f"Questions and results go to {server}  " if server else "Offline  ")
-        model = None if server else chosen_model(settings.model)
-        name = (settings.server_model or "on the server") if server else model.stem if model else "none"
+        if server:
+            name = settings.server_model or "on the server"
+        elif model := chosen_model(settings.model):
+            name = model.stem
+        else:
+            name = "none"
         self._model.setText(f"Language model: {name}")

@@ -104,7 +104,7 @@ def picture(name: str, size: int = 16) -> QLabel:
 
 
 def tip(text: str) -> str:
-    """Tooltips guess whether they are HTML, so they are always given HTML."""
+    """The text as HTML for a tooltip, which would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
 
 
@@ -222,7 +222,7 @@ def notice(text: str, *buttons: QWidget) -> QFrame:
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], Any]) -> None:
-    """For what cannot be undone. Enter does not confirm it."""
+    """Ask before doing what cannot be undone. Enter does not confirm it."""
     dialog = Dialog(parent, verb, 520)
     dialog.lay_out(
         label(title, "title"), label(text), buttons=[None, button("Cancel", dialog.reject), button(verb, dialog.accept)]

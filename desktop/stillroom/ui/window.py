@@ -7,22 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDialog, QMainWindow
 
 from stillroom.core.diagnostics import UNEXPECTED, write_diagnostics
-from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
 from stillroom.data.sample import SAMPLE_TABLE
 from stillroom.project.damage import Damaged
+from stillroom.project.integrity import recover
 from stillroom.project.project import SUFFIX
-from stillroom.ui.commands import MENUS, Command
+from stillroom.ui import doors
 from stillroom.ui.files import choose_to_save, remember_project
 from stillroom.ui.jobs import Jobs
 from stillroom.ui.layout import remember, remembered
+from stillroom.ui.manual import Manual
+from stillroom.ui.menus import Command, Menus, add_menus
 from stillroom.ui.session import Session
 from stillroom.ui.status import StatusBar
 from stillroom.ui.theme import icon, theme
@@ -46,32 +48,25 @@ if TYPE_CHECKING:
     from stillroom.ui.panes import Panes
 
 
-def _panes() -> "type[Panes]":
-    import stillroom.data.imports  # noqa: F401  The first thing that an analyst does is to drop a file.
-    from stillroom.ui.panes import Panes
-
-    return Panes
-
-
-PANES = Door(_panes)
-
-
 class Window(QMainWindow):
     panes: "Panes"
     jobs: Jobs
     is_open: bool
 
-    def __init__(self) -> None:
+    def __init__(self, menus: Menus["Window"]) -> None:
         super().__init__()
         self.setAcceptDrops(True)
         self.is_open = False
-        self.jobs, self.settings = Jobs(self), load_settings()
-        self._switches, self._switching = Jobs(self), asyncio.Lock()
+        self.jobs = Jobs(self)
+        self.settings = load_settings()
+        self._switches = Jobs(self)
+        self._switching = asyncio.Lock()
         self.closed = asyncio.Event()
         self.setWindowIcon(icon("stillroom"))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         self.restoreGeometry(remembered("window"))
-        self.error, self._body = label(), column()
+        self.error = label()
+        self._body = column()
         dismiss = button("", self._dismiss, "quiet", "close", "Dismiss")
         self._diagnose = button("Save a Diagnostic File…", self.save_diagnostics, hint="It holds none of your data")
         self._notice = panel(
@@ -81,7 +76,7 @@ class Window(QMainWindow):
         page.addLayout(self._body, 1)
         self.setCentralWidget(panel(page))
         self._notice.hide()
-        self._build_menus()
+        self.commands = add_menus(self, menus, self._run)
         self.status = StatusBar(self.jobs)
         self.setStatusBar(self.status)
         self.jobs.failed.connect(self.show_error)
@@ -89,19 +84,7 @@ class Window(QMainWindow):
         self._apply_settings()
         self._show_welcome()
 
-    def _build_menus(self) -> None:
-        self.commands: dict[str, tuple[QAction, Command]] = {}
-        for title, commands in MENUS.items():
-            menu = self.menuBar().addMenu(title)
-            for command in commands:
-                if not command:
-                    menu.addSeparator()
-                    continue
-                action = menu.addAction(command.title, partial(self._run, command))
-                action.setShortcut(command.shortcut)
-                self.commands[command.title.replace("&", "")] = action, command
-
-    def _run(self, command: Command) -> None:
+    def _run(self, command: Command["Window"]) -> None:
         command.run(self)
 
     def _enable_commands(self) -> None:
@@ -135,15 +118,15 @@ class Window(QMainWindow):
             self.show_error(str(error))
 
     def open_settings(self) -> None:
-        from stillroom.ui.preferences import SettingsDialog
+        async def opening() -> None:
+            settings_dialog = await doors.SETTINGS_DIALOG.opened()
+            dialog = settings_dialog(self, self.settings, self.jobs)
+            dialog.saved.connect(self._apply_settings)
+            dialog.open()
 
-        dialog = SettingsDialog(self, self.settings, self.jobs)
-        dialog.saved.connect(self._apply_settings)
-        dialog.open()
+        self._outside_jobs(opening())
 
     def open_manual(self) -> None:
-        from stillroom.ui.manual import Manual
-
         Manual(self).show()
 
     def switch_theme(self) -> None:
@@ -177,11 +160,13 @@ class Window(QMainWindow):
         return self._outside_jobs(switching())
 
     def _outside_jobs(self, work: Any) -> "asyncio.Task[None]":
-        """Leaving a project ends its jobs, and must not end itself."""
+        """Start work that goes on when the open project is left, which ends the project's own jobs."""
         return self._switches.start(work, on_error=self.show_error)
 
     async def _enter(self, workspace: Workspace) -> None:
-        panes = await PANES.opened()
+        panes = await doors.PANES.opened()
+        if workspace.project.runs.ids():  # The tabs that show a run ask for this as they are built.
+            await asyncio.to_thread(lambda: workspace.analyses)
         session = Session(workspace, self.jobs)
         self.panes = panes(session)
         await asyncio.sleep(0.01)  # Building and showing are each slow.
@@ -231,34 +216,40 @@ class Window(QMainWindow):
 
     def open_files(self, paths: list[Path]) -> None:
         """A language model is installed and a project is opened. Everything else is added to the project."""
-        for path in (models := [path for path in paths if path.suffix.lower() == ".gguf"]):
-            self.jobs.start(self._install_model(path), f"Copying {path.name}")
-        if models and not (paths := [path for path in paths if path not in models]):
-            return None
+        models = [path for path in paths if path.suffix.lower() == ".gguf"]
+        locked = [path for path in paths if path.suffix.lower() == ".age"]
         projects = [path for path in paths if path.suffix.lower() == SUFFIX]
-        others = [path for path in paths if path not in projects and path.suffix.lower() != ".age"]
-        for locked in [path for path in paths if path.suffix.lower() == ".age"][:1]:
-            return ask_for_text(self, f"Passphrase of {locked.name}", "", partial(self._unlock, locked), secret=True)
-        if self.is_open and projects and projects[0].resolve() == self.panes.session.project.path.resolve():
-            projects = []
-        self._switch((lambda: Workspace(projects[0])) if projects else None, lambda session: session.add_files(others))
-        return None
+        others = [path for path in paths if path.suffix.lower() not in (".gguf", ".age", SUFFIX)]
+        for path in models:
+            self.jobs.start(self._install_model(path), f"Copying {path.name}")
+        if locked:
+            ask_for_text(self, f"Passphrase of {locked[0].name}", "", partial(self._unlock, locked[0]), secret=True)
+            return
+        if models and not (projects or others):
+            return
+        opener = None
+        if projects and not self._is_showing(projects[0]):
+            opener = partial(Workspace, projects[0])
+        self._switch(opener, lambda session: session.add_files(others))
+
+    def _is_showing(self, project: Path) -> bool:
+        return self.is_open and project.resolve() == self.panes.session.project.path.resolve()
 
     async def _install_model(self, path: Path) -> None:
-        from stillroom.inference.install import add_from
-
-        (name,) = await self.jobs.on_thread(lambda _: add_from(path))
+        add_models = await doors.ADD_MODELS.opened()
+        (name,) = await self.jobs.on_thread(lambda _: add_models(path))
         save_settings(model=name)
         self._apply_settings()
 
     def _unlock(self, path: Path, passphrase: str) -> None:
-        from stillroom.sharing.locking import unlock
+        def unlocked() -> Workspace:
+            unlock = doors.UNLOCK()
+            out = Workspace.unnamed_path(Path(path.stem).stem)
+            return Workspace(unlock(path, passphrase, out))
 
-        self._switch(lambda: Workspace(unlock(path, passphrase, Workspace.unnamed_path(Path(path.stem).stem))))
+        self._switch(unlocked)
 
     def _recover(self, path: Path) -> None:
-        from stillroom.project.integrity import recover
-
         out = Workspace.unnamed_path(f"{path.stem} recovered")
         lost: list[str] = []
 
@@ -277,14 +268,14 @@ class Window(QMainWindow):
     def paste(self) -> None:
         text = QGuiApplication.clipboard().text()
         if "\n" not in text.strip():
-            return self.show_error("Copy some cells, with their column names, in a spreadsheet first.")
+            self.show_error("Copy some cells, with their column names, in a spreadsheet first.")
+            return
         self._switch(
             None, lambda session: session.change_table("Pasting", lambda _: session.workspace.imports.paste(text)[0])
         )
-        return None
 
     def save_file(self, path: Path, content: bytes) -> None:
-        """For something small, such as a chart."""
+        """Write a small file, such as a chart, on the window's thread."""
         try:
             with writing_output(path, self.panes.session.workspace.tables.source_files()) as partial:
                 partial.write_bytes(content)

@@ -20,7 +20,8 @@ class FramingDialog(Dialog):
 
     def __init__(self, parent: QWidget, dataset: Dataset, version: Version, target: str, goal: str) -> None:
         super().__init__(parent, "Build a Prediction Model", 620)
-        self._dataset, self._version = dataset, version
+        self._dataset = dataset
+        self._version = version
         self.target = Choice("Predict", {name: name for name in version.names}, target)
         self.problem = Choice("Which is", PROBLEM_NAMES)
         self.measure = Choice("Judge it by", {})

@@ -31,7 +31,8 @@ class GateDialog(Question):
     ) -> None:
         name = STAGE_NAMES[visit.stage]
         super().__init__(parent, f"Approve Stage: {name}", 1000, 640)
-        self.visit, self.changes = visit, dict[str, str]()
+        self.visit = visit
+        self.changes = dict[str, str]()
         self.controls: dict[str, Choice] = {}
 
         found = Page(margin=0)
@@ -74,7 +75,8 @@ class GateDialog(Question):
             "primary",
             hint="Run this stage again with your changes",
         )
-        self._hint, self._footer = label(role="small"), QStackedWidget()
+        self._hint = label(role="small")
+        self._footer = QStackedWidget()
         explaining = button("Explain in the Chat", lambda: explain(visit))
         self.refuse = button("Reject", lambda: self._footer.setCurrentIndex(1))
         self.redo = button("Undo and Redo It", lambda: self.give(action="redo"))

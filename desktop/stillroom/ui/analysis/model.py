@@ -42,9 +42,11 @@ NOT_TABLES = (*DOCUMENTS, SUFFIX, ".age", ".gguf")
 class ModelView(QStackedWidget):
     def __init__(self, session: Session, runs: Runs) -> None:
         super().__init__()
-        self._session, self.page = session, Page()
+        self._session = session
+        self.page = Page()
         self.model: Model | None = None
-        self._section, self._with_reasons = "", False
+        self._section = ""
+        self._with_reasons = False
         self.setAcceptDrops(True)
         self._start = button("Build a Model", runs.propose, "primary")
         self.addWidget(
@@ -75,8 +77,10 @@ class ModelView(QStackedWidget):
             self._show(next((model for model in models if self.model and model.id == self.model.id), models[-1]))
 
     def _show(self, model: Model) -> None:
-        project, result = self._session.project, model.result
-        self.model, run = model, project.runs[model.run]
+        project = self._session.project
+        result = model.result
+        self.model = model
+        run = project.runs[model.run]
         measure = MEASURES[run.framing.measure]
         score = button("Score a File…", self._choose_file, "primary", hint="Or drop a file on this page")
         self.reasons = having(QCheckBox("With reasons"), checked=self._with_reasons)
@@ -148,9 +152,11 @@ class ModelView(QStackedWidget):
         return panel(column(*(chart_card(chart) for name in variables for chart in made[name]), gap=12))
 
     def _comparison(self, model: Model) -> QWidget:
-        project, models = self._session.project, []
+        project = self._session.project
+        models = []
         for other in project.models.all():
-            framing, result = project.runs[other.run].framing, other.result
+            framing = project.runs[other.run].framing
+            result = other.result
             measure = MEASURES[framing.measure]
             interval = " to ".join(map(measure.shown, result.interval))
             models.append(
@@ -185,11 +191,13 @@ class ModelView(QStackedWidget):
         choose_files(self, "Score a File", lambda paths: self.score(paths[0]))
 
     def score(self, path: Path) -> None:
-        session, model = self._session, self.model
+        session = self._session
+        model = self.model
         assert model
 
         async def into_a_table() -> None:
-            scored = await session.workspace.predictions.score(model, path, reasons=self._with_reasons)
+            predictions = await session.feature(lambda workspace: workspace.predictions)
+            scored = await predictions.score(model, path, reasons=self._with_reasons)
             dataset = await session.jobs.on_thread(
                 lambda progress: session.workspace.imports.add_rows(
                     scored.rows,

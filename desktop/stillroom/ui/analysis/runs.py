@@ -7,15 +7,16 @@ from PySide6.QtWidgets import QWidget
 from stillroom.core.runs import Answer, Framing, Gate, Run, Visit
 from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset
-from stillroom.ui import doors
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog, RestartDialog
+from stillroom.ui.outputs import CHARTS
 from stillroom.ui.session import Session
 
 
 class Runs:
     def __init__(self, session: Session, parent: QWidget) -> None:
-        self._session, self._parent = session, parent
+        self._session = session
+        self._parent = parent
         self.dialogs: dict[int, GateDialog | RestartDialog] = {}
         """The open gate of each run that waits at one."""
 
@@ -26,7 +27,7 @@ class Runs:
         goal: str = "",
         reused: dict[str, str] | None = None,
     ) -> None:
-        """The chat, a column's menu and the Predict button all lead here."""
+        """Ask the analyst to confirm what is to be predicted, and then start the run."""
         self._session.jobs.start(self._propose(dataset or self._session.dataset, target, goal, reused))
 
     async def _propose(
@@ -35,7 +36,7 @@ class Runs:
         session = self._session
         if not dataset:
             return
-        analyses = await asyncio.to_thread(lambda: session.workspace.analyses)
+        analyses = await session.feature(lambda workspace: workspace.analyses)
         analyses.check_free(session.chat_id)
         version = session.project.current(dataset)
         dialog = FramingDialog(self._parent, dataset, version, target or suggest_target(version, goal), goal)
@@ -46,8 +47,8 @@ class Runs:
         # While the analyst decides, load all that the run will need.
         analyses.get_ready()
         await analyses.pipelines.opened()
-        await doors.CHARTS.opened()
-        await asyncio.to_thread(lambda: session.workspace.agents)
+        await CHARTS.opened()
+        await session.feature(lambda workspace: workspace.agents)
 
     async def _start(self, framing: Framing, reused: dict[str, str] | None) -> None:
         session = self._session

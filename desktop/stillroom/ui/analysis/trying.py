@@ -26,7 +26,8 @@ class CutChooser(QWidget):
             having(QDoubleSpinBox(), maximum=1e9, value=1.0, accessibleName=name)
             for name in ("A miss costs", "A false alarm costs")
         )
-        self._rule, self.outcome = label(role="lead"), label()
+        self._rule = label(role="lead")
+        self.outcome = label()
         self._use = button(
             "Use This Cut",
             lambda: session.workspace.analyses.set_threshold(model, self.slider.value() / 100),
@@ -51,7 +52,8 @@ class CutChooser(QWidget):
         self.slider.setValue(min(range(1, 100), key=self._cost))
 
     def _show(self) -> None:
-        cut, (cases, others) = self.slider.value(), self._cuts[0]
+        cut = self.slider.value()
+        (cases, others) = self._cuts[0]
         found, alarms = self._cuts[cut]
         self._rule.setText(f"Predict {self._sought} above a probability of {cut}%")
         self.outcome.setText(
@@ -64,7 +66,8 @@ class CutChooser(QWidget):
 class WhatIfPane(QWidget):
     def __init__(self, session: Session, model: Model) -> None:
         super().__init__()
-        self._session, self._model = session, model
+        self._session = session
+        self._model = model
         self._version = session.project.version_behind(model)
         self.number = having(QSpinBox(), minimum=1, maximum=2**31 - 1, accessibleName="Row")
         self.number.lineEdit().returnPressed.connect(self._choose_row)
@@ -90,7 +93,8 @@ class WhatIfPane(QWidget):
 
     def _explain(self, changes: dict[str, str]) -> None:
         async def explaining() -> None:
-            found = await self._session.workspace.predictions.what_if.explain(self._model, self._row, changes)
+            predictions = await self._session.feature(lambda workspace: workspace.predictions)
+            found = await predictions.what_if.explain(self._model, self._row, changes)
             self.number.setValue(found.line)
             self.verdict.setText(found.text)
             clear(self._chart)

@@ -31,7 +31,8 @@ STATUSES = {
 class AnalysisView(QStackedWidget):
     def __init__(self, session: Session, runs: Runs) -> None:
         super().__init__()
-        self._session, self._runs = session, runs
+        self._session = session
+        self._runs = runs
         self._pinned = 0
         """The visit that the analyst chose to look at; with none, the view follows the run."""
         self._visits: list[Visit] = []
@@ -48,7 +49,8 @@ class AnalysisView(QStackedWidget):
             rail.addWidget(control, 1)
             if stage != STAGES[-1]:
                 rail.addWidget(picture("right", 14), 0, Qt.AlignmentFlag.AlignVCenter)
-        self.page, self.tabs = VisitPage(session), QTabWidget()
+        self.page = VisitPage(session)
+        self.tabs = QTabWidget()
         self.ledger, self.experiments, self.history = map(SmallTable, ("Ledger", "Experiments", "History"))
         self.history.activated.connect(lambda index: self._pin(self._visits[index.row()].id))
         self._entry = column()
@@ -101,7 +103,8 @@ class AnalysisView(QStackedWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        run, project = self._session.run, self._session.project
+        run = self._session.run
+        project = self._session.project
         self.setCurrentIndex(bool(run))
         self._start.setEnabled(bool(self._session.dataset_id))
         if not run or not self.isVisible():

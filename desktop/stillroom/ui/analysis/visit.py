@@ -75,7 +75,8 @@ class CellCard(QFrame):
 class VisitPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._cells = session, column()
+        self._session = session
+        self._cells = column()
         self.visit: Visit | None = None
         self.cards: dict[int, CellCard] = {}
         self._top = column()
@@ -109,7 +110,8 @@ class VisitPage(Page):
 
     def _run(self, code: str, cell: Cell | None) -> None:
         async def running(visit: Visit) -> None:
-            ran = await self._session.workspace.agents.run_cell(visit, code, cell)
+            agents = await self._session.feature(lambda workspace: workspace.agents)
+            ran = await agents.run_cell(visit, code, cell)
             self.take(ran)
             await asyncio.sleep(0.05)  # It has a place once it is laid out.
             if ran.id in self.cards:

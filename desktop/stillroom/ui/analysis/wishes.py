@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from stillroom.core.errors import StillroomError
 from stillroom.core.runs import Finding, Visit
-from stillroom.ui.chat.permission import ask_permission
 from stillroom.ui.outputs import code_box, output_widget
+from stillroom.ui.permission import ask_permission
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Fold, add, button, clear, column, finding_rows, having, label, row
 
@@ -47,10 +47,10 @@ class WishBox(QWidget):
             self._task = self._session.jobs.start(self._reading(text), "Reading your request")
 
     async def _reading(self, text: str) -> None:
-        agents = self._session.workspace.agents
         waiting = label("Reading…", "small")
         add(self._shown, waiting)
         try:
+            agents = await self._session.feature(lambda workspace: workspace.agents)
             wishes = await agents.read_wishes(self._visit, text)
             self.changes = wishes.changes
             add(self._shown, *finding_rows([Finding(text=line, tone="good") for line in wishes.shown]))

@@ -42,7 +42,8 @@ class Entry(QPlainTextEdit):
         return not (popup and popup.isVisible()) and super().focusNextPrevChild(forward)
 
     def _offer(self) -> None:
-        cursor, popup = self.textCursor(), self.completer.popup()
+        cursor = self.textCursor()
+        popup = self.completer.popup()
         typed = re.split(r"[^\w]", cursor.block().text()[: cursor.positionInBlock()])[-1]
         self.completer.setCompletionPrefix(typed)
         if len(typed) >= FEWEST_LETTERS and self.completer.currentCompletion().lower() not in ("", typed.lower()):

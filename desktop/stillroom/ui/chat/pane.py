@@ -15,12 +15,12 @@ from stillroom.project.records import Dataset
 from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.chat.entry import Entry
-from stillroom.ui.chat.permission import ask_permission
 from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
+from stillroom.ui.permission import ask_permission
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, confirm, label, panel, row
 
@@ -32,7 +32,8 @@ BUILT_AT_ONCE = 6
 class ChatPane(QWidget):
     def __init__(self, session: Session, runs: Runs) -> None:
         super().__init__()
-        self._session, self._runs = session, runs
+        self._session = session
+        self._runs = runs
         self._last_shown = 0
         self._streaming: ReplyCard | None = None
         self._follows = True
@@ -75,7 +76,7 @@ class ChatPane(QWidget):
         self.entry.setPlaceholderText("What do you want to predict, and why?" if auto else "Ask about your data")
 
     def _to_the_end(self, _: int, end: int) -> None:
-        """But no further than the top of the last reply, whose first sentence is the answer."""
+        """Scroll down, but no further than the top of the last reply, whose first sentence is the answer."""
         cards = [card for card in self.page.findChildren(ReplyCard) if card.results and card.isVisible()]
         is_last = cards and cards[-1].results and cards[-1].results.message.id == self._last_shown
         top = cards[-1].y() - 4 if is_last and not self._streaming else end
@@ -139,14 +140,16 @@ class ChatPane(QWidget):
     def _append(self, message: Message) -> None:
         self._bubbles.append(self._bubble(message))
         add(self.page.box, self._bubbles[-1])
-        self._last_shown, self._follows = message.id, True
+        self._last_shown = message.id
+        self._follows = True
         if len(self._bubbles) > self._room:
             (oldest := self._bubbles.pop(0)).hide()
             oldest.deleteLater()
             self._earlier.show()
 
     def _show_earlier(self) -> None:
-        self._room, self._follows = len(self._bubbles) + BUILT_AT_ONCE, False
+        self._room = len(self._bubbles) + BUILT_AT_ONCE
+        self._follows = False
         messages = self._session.project.messages.latest(self._session.chat_id, self._room + 1)
         self._earlier.setVisible(len(messages) > self._room)
         for message in reversed(messages[-self._room : -len(self._bubbles)]):
@@ -154,34 +157,36 @@ class ChatPane(QWidget):
             self.page.box.insertWidget(1, self._bubbles[0])
 
     def _suggest(self) -> None:
-        """Also gets the tables ready for questions, so that the first is as quick as any."""
-        session, dataset = self._session, self._session.dataset
+        """Offer questions in an empty chat, and get the tables ready so that the first answer is quick."""
+        session = self._session
+        dataset = self._session.dataset
 
         def prepare(_: object) -> tuple[list[Option], list[str]]:
-            return session.workspace.questions.suggestions(
-                dataset.name if dataset else ""
-            ), session.workspace.questions.completions()
+            questions = session.workspace.questions
+            return questions.suggestions(dataset.name if dataset else ""), questions.completions()
 
         def offer(found: tuple[list[Option], list[str]]) -> None:
-            self.entry.names.setStringList(found[1])
-            for option in found[0] if not self._last_shown else []:
-                add(self.page.box, WordyButton(option.text, partial(self._take, option)))
+            suggestions, names = found
+            self.entry.names.setStringList(names)
+            if not self._last_shown:
+                for option in suggestions:
+                    add(self.page.box, WordyButton(option.text, partial(self._take, option)))
 
         if dataset:
             self._preparing.request(prepare, offer, lambda _: None, delay=0.3)
         if self._last_shown:
             return
         version = session.version
-        has_documents = bool(session.project.documents.ids())
-        text = (
-            "Ask about the table, or say what to predict."
-            if version
-            else "Ask about the documents."
-            if has_documents
-            else "Add a table or a document, then ask about it here."
-        )
+        if version:
+            text = "Ask about the table, or say what to predict."
+            ideas = ["What is in this table?"]
+        elif session.project.documents.ids():
+            text = "Ask about the documents."
+            ideas = ["Summarise the documents"]
+        else:
+            text = "Add a table or a document, then ask about it here."
+            ideas = []
         self.page.show_only(label(text, "muted"))
-        ideas = ["What is in this table?"] if version else ["Summarise the documents"] if has_documents else []
         if version and version.rows >= FEWEST_ROWS:
             ideas.insert(0, f"Predict {suggest_target(version)}")
         add(self.page.box, *(WordyButton(idea, partial(self._send_text, idea)) for idea in ideas))

@@ -90,7 +90,10 @@ class ReplyCard(QFrame):
         widgets += [label(f"{title}\n{address}", "small") for address, title in outcome.addresses]
         if plan:
             self._chips = Chips(
-                plan, outcome.chart.mark if outcome.chart else "", results.session.versions, results.change
+                plan,
+                outcome.chart.mark if outcome.chart else "",
+                results.session.project.current_versions,
+                results.change,
             )
             widgets.append(self._chips.widget())
         return widgets

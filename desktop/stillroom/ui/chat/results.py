@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from stillroom.core.chats import Message, Option, Outcome
 from stillroom.core.plans import Plan
 from stillroom.core.wording import counted, file_name, shortened
+from stillroom.questions.wording import reading_of, shown
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.files import choose_to_save
@@ -48,13 +49,11 @@ class Results:
             self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
 
     def change(self, plan: Plan) -> None:
-        from stillroom.questions.wording import reading_of
-
         self.choose(Option(text=reading_of(plan, plan.tables), plan=plan, citations=self._outcome.citations))
 
     def show_rows(self, row: list[Any] | None = None) -> None:
         async def opening() -> None:
-            questions = self.session.workspace.questions
+            questions = await self.session.feature(lambda workspace: workspace.questions)
             rows = await self.session.jobs.on_thread(lambda _: questions.behind(self._outcome, row))
             RowsDialog(self._parent, rows).open()
 
@@ -63,8 +62,6 @@ class Results:
 
     def show_rows_of_mark(self, drawn: list[Any]) -> None:
         """A chart's row has the result's measure, and its groups as they are shown."""
-        from stillroom.questions.wording import shown
-
         plan = self._outcome.plan
         keys = [*plan.group, *filter(None, [plan.panel])] if plan else []
         for row in self._outcome.rows:

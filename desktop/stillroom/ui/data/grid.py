@@ -1,7 +1,7 @@
 """The data grid. It holds a few pages of rows at a time, and fetches more on a thread."""
 
 from collections import OrderedDict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
@@ -9,16 +9,15 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from stillroom.core.errors import BadInput
 from stillroom.tables.records import LINE, NUMERIC, Column
+from stillroom.tables.view import Pages
 from stillroom.ui.data.header import ProfileHeader
 from stillroom.ui.jobs import Jobs, Latest
 from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells, cell_text
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import row
 
-if TYPE_CHECKING:
-    from stillroom.tables.view import Pages
-
-PAGE_ROWS, PAGES_HELD = 256, 24
+PAGE_ROWS = 256
+PAGES_HELD = 24
 MOST_COPIED = 2_000_000
 # Qt asks for seven roles of each cell that it paints, and looking up an enum's member is slow.
 DISPLAY = int(Role.DisplayRole)
@@ -39,7 +38,7 @@ class GridModel(QAbstractTableModel):
         self._wanted: list[int] = []
         self._fetching = Latest(jobs, self)
 
-    def load(self, columns: list[Column], pages: "Pages | None", first: Any = None) -> None:
+    def load(self, columns: list[Column], pages: Pages | None, first: Any = None) -> None:
         self._fetching.cancel()
         self.beginResetModel()
         self.columns = columns
@@ -111,7 +110,8 @@ class Grid(QWidget):
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._jobs, self.model = jobs, GridModel(jobs, self)
+        self._jobs = jobs
+        self.model = GridModel(jobs, self)
         self.hidden: set[str] = set()
         self.frozen: set[str] = set()
         self.fixed = self._pane("Frozen columns")
@@ -152,7 +152,7 @@ class Grid(QWidget):
         return pane
 
     def load(
-        self, columns: list[Column], table_rows: int, pages: "Pages", first: Any, sort: tuple[str | None, bool]
+        self, columns: list[Column], table_rows: int, pages: Pages, first: Any, sort: tuple[str | None, bool]
     ) -> None:
         same = [column.name for column in columns] == [column.name for column in self.model.columns]
         widths = [self.main.columnWidth(number) for number in range(len(columns))] if same else []

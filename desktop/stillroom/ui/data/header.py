@@ -11,7 +11,9 @@ from stillroom.ui.outputs import LEFT, RIGHT
 from stillroom.ui.theme import icon, theme
 from stillroom.ui.widgets import tip
 
-HEIGHT, PAD, MENU = 76, 8, 14
+HEIGHT = 76
+PAD = 8
+MENU = 14
 
 
 class ProfileHeader(QHeaderView):
@@ -35,7 +37,8 @@ class ProfileHeader(QHeaderView):
         painter.save()
         painter.fillRect(rect, theme.colour("line"))
         painter.fillRect(rect.adjusted(0, 0, -1, -1), theme.colour("sunken"))
-        left, width = rect.left() + PAD, rect.width() - 2 * PAD
+        left = rect.left() + PAD
+        width = rect.width() - 2 * PAD
 
         def write(text: str, top: int, size: int, ink: str, room: int, side: Qt.AlignmentFlag = LEFT) -> None:
             font = QFont(self.font())

@@ -2,24 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from stillroom.core.chart import Chart
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, percent
+from stillroom.data.imports import Draft, differences
 from stillroom.project.records import Version
+from stillroom.tables.quality import ColumnDetail, Fault, column_detail, find_faults
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.jobs import Latest
-from stillroom.ui.outputs import chart_card
+from stillroom.ui.outputs import CHARTS, chart_card
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
-
-if TYPE_CHECKING:
-    from stillroom.data.imports import Draft
-    from stillroom.tables.quality import ColumnDetail, Fault
 
 MOST_FAULTS = 40
 
@@ -41,15 +39,13 @@ class ProfileDialog(Dialog):
             buttons=[None, button("Close", self.reject)],
         )
 
-        def look(_: object) -> "ColumnDetail":
-            import stillroom.charts.draw  # noqa: F401  Slow the first time, so off the loop.
-            from stillroom.tables.quality import column_detail
-
+        def look(_: object) -> ColumnDetail:
+            CHARTS()  # Slow the first time, so off the loop.
             return column_detail(session.workspace.tables.engine, session.workspace.tables.rows(version), about)
 
         Latest(session.jobs, self).request(look, self._show)
 
-    def _show(self, detail: "ColumnDetail") -> None:
+    def _show(self, detail: ColumnDetail) -> None:
         about = self._about
         figures = {
             "Different values": f"{detail.distinct:,}",
@@ -112,15 +108,13 @@ class QualityDialog(Dialog):
         workspace = self._session.workspace
         assert version
 
-        def look(_: object) -> "list[Fault]":
-            from stillroom.tables.quality import find_faults
-
+        def look(_: object) -> list[Fault]:
             return find_faults(workspace.tables.engine, workspace.tables.rows(version), version.columns, version.rows)
 
         self.page.show_only(label("Looking at every row…", "muted"))
         self._looking.request(look, self._show)
 
-    def _show(self, faults: "list[Fault]") -> None:
+    def _show(self, faults: list[Fault]) -> None:
         fine = Finding(
             text="No gaps, duplicates, near-identical categories or impossible values were found.", tone="good"
         )
@@ -144,9 +138,7 @@ class QualityDialog(Dialog):
 
 
 class ReplaceDialog(Dialog):
-    def __init__(self, session: Session, parent: QWidget, draft: "Draft") -> None:
-        from stillroom.data.imports import differences
-
+    def __init__(self, session: Session, parent: QWidget, draft: Draft) -> None:
         super().__init__(parent, "Replace Source", 680, 520)
         old = session.project.current(draft.dataset)
         receipt = draft.read.receipt

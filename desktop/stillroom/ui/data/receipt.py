@@ -1,7 +1,7 @@
 """The import receipt: how a file was read, and controls to read it another way."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox, QTabWidget, QWidget
@@ -9,17 +9,16 @@ from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBo
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, shortened
+from stillroom.data.imports import Draft
 from stillroom.project.records import Dataset
 from stillroom.tables.reading.layout import LINES_EXAMINED, SEPARATORS
 from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, TYPE_NAMES, Column, Reading, Receipt
+from stillroom.tables.view import Pages
 from stillroom.ui.data.fields import ReadingField
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, having, label, panel, row
-
-if TYPE_CHECKING:
-    from stillroom.data.imports import Draft
 
 ENCODINGS = [
     "utf-8",
@@ -54,13 +53,15 @@ class ArrowRows(Sequence[Any]):
 class ReceiptDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, dataset: Dataset) -> None:
         super().__init__(parent, "Import Receipt", 1080, 660)
-        self._session, self._dataset = session, dataset
+        self._session = session
+        self._dataset = dataset
         self._source = session.project.sources[session.project.current(dataset).source]
         self._receipt = self._source.receipt
         self._options = self._source.receipt.options
         self._draft: Draft | None = None
         self._reading = Latest(session.jobs, self)
-        receipt, options = self._receipt, self._options
+        receipt = self._receipt
+        options = self._options
         self.encoding = Choice("Encoding", {name: name for name in [receipt.encoding, *ENCODINGS]}, receipt.encoding)
         self.separator = Choice(
             "Separator", {receipt.separator: "as found"} | SEPARATORS | {" ": "space"}, receipt.separator
@@ -115,7 +116,8 @@ class ReceiptDialog(Dialog):
             row(side, column(self.tabs, self.rows), gap=20),
             buttons=[self.objection, button("Close", self.reject), self.apply],
         )
-        tables, source = session.workspace.tables, self._source
+        tables = session.workspace.tables
+        source = self._source
         self._reading.request(
             lambda _: (receipt, source.columns, *_peek(tables.unpacked(source.rows), tables.unpacked(source.misfits))),
             lambda found: self._show(*found),
@@ -207,6 +209,4 @@ class ReceiptDialog(Dialog):
 
 
 def _peek(rows: Any, misfits: Any) -> tuple[Any, Any]:
-    from stillroom.tables.view import Pages
-
     return Pages(rows).read(0, 100), Pages(misfits).read(0, 2**31)

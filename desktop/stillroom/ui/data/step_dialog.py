@@ -1,7 +1,7 @@
 """Adding or editing a step, with a live preview."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted
 from stillroom.project.records import Dataset, Version
+from stillroom.tables.apply import Preview
+from stillroom.tables.keys import sample_keys, suggest_keys
 from stillroom.tables.records import Column
 from stillroom.tables.steps.base import BaseStep
 from stillroom.ui.data.fields import Field, field_for
@@ -17,17 +19,15 @@ from stillroom.ui.outputs import SmallTable, code_box
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, having, label, row
 
-if TYPE_CHECKING:
-    from stillroom.tables.apply import Preview
-
 
 def open_step(
     session: Session, parent: QWidget, kind: type[BaseStep], values: dict[str, Any], position: int | None = None
 ) -> None:
-    """With `position`, edit the step that is there."""
+    """Open the dialog for a new step, or with `position` for the step that is there."""
 
     async def opening() -> None:
-        dataset, version = session.dataset, session.version
+        dataset = session.dataset
+        version = session.version
         assert dataset and version
         columns = version.columns
         if position is not None:
@@ -54,7 +54,8 @@ class StepDialog(Dialog):
         self._dataset = dataset
         self._version = version
         self._columns = columns
-        self._kind, self._values = kind, values
+        self._kind = kind
+        self._values = values
         self._position = len(version.steps) if position is None else position
         self._previewing = Latest(session.jobs, self)
         self._suggesting = Latest(session.jobs, self)
@@ -101,7 +102,8 @@ class StepDialog(Dialog):
         return Field().hold(choice, choice.currentIndexChanged, choice.value)
 
     def _keys(self, _: object) -> Field:
-        field, self._pairs = Field(), []
+        field = Field()
+        self._pairs = []
         rows = column()
         for number in range(3):
             pair = Choice(f"Key {number + 1} here", {}), Choice(f"Key {number + 1} there", {})
@@ -128,8 +130,6 @@ class StepDialog(Dialog):
             self._preview()
 
         def suggest(_: object) -> list[tuple[str, str]]:
-            from stillroom.tables.keys import sample_keys, suggest_keys
-
             here: Path = tables.rows(self._version, self._version.steps[: self._position])
             there = sample_keys(tables.engine, "", tables.rows(other), other.columns)
             return suggest_keys(sample_keys(tables.engine, "", here, self._columns), there)[:1]
@@ -150,7 +150,8 @@ class StepDialog(Dialog):
     def _preview(self) -> None:
         self.apply.setEnabled(False)
         try:
-            step, tables = self._step(), self._session.workspace.tables
+            step = self._step()
+            tables = self._session.workspace.tables
         except BadInput as error:
             self._previewing.cancel()
             return self._object(str(error))
@@ -163,7 +164,7 @@ class StepDialog(Dialog):
         self.rows.fill([], [])
         clear(self._code)
 
-    def _show(self, preview: "Preview") -> None:
+    def _show(self, preview: Preview) -> None:
         self.outcome.setText(
             " ".join([f"Gives {counted(preview.count, 'row')}, from {preview.before:,}.", *preview.effects])
         )

@@ -19,6 +19,7 @@ from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.data.fields import FormulaField
 from stillroom.ui.data.grid import PAGE_ROWS, Grid
 from stillroom.ui.data.inspect import ProfileDialog, QualityDialog, ReplaceDialog
+from stillroom.ui.data.receipt import ReceiptDialog
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.data.steps import StepList
 from stillroom.ui.files import choose_files, choose_to_save
@@ -32,11 +33,14 @@ from stillroom.ui.widgets import add, button, clear, column, empty_state, having
 class DataView(QStackedWidget):
     def __init__(self, session: Session, runs: Runs) -> None:
         super().__init__()
-        self._session, self._runs = session, runs
-        self._loading, self.view = Latest(session.jobs, self), View()
+        self._session = session
+        self._runs = runs
+        self._loading = Latest(session.jobs, self)
+        self.view = View()
         self.dataset: Dataset
         self.version: Version
-        self._shown, self._recalling = 0, Latest(session.jobs, self)
+        self._shown = 0
+        self._recalling = Latest(session.jobs, self)
         self._name = label(role="title")
         self.size_note = label(role="muted")
         self.search = having(
@@ -63,8 +67,10 @@ class DataView(QStackedWidget):
             self._receipt,
             gap=6,
         )
-        self._notice, self._filter_bar = column(), column()
-        self.grid, self.steps = Grid(session.jobs), StepList(session)
+        self._notice = column()
+        self._filter_bar = column()
+        self.grid = Grid(session.jobs)
+        self.steps = StepList(session)
         self.grid.header_clicked.connect(self._cycle_sort)
         self.grid.menu_wanted.connect(lambda name, at: self.column_menu(name).popup(at))
         for toggle, slot in ((self.filter, self._toggle_filter), (self.show_steps, self.steps.setVisible)):
@@ -89,13 +95,14 @@ class DataView(QStackedWidget):
         self._open()
 
     def _on_event(self, event: Event) -> None:
-        """The chat can change the table too."""
+        """Follow changes to the table that come from elsewhere, such as the chat."""
         changed = isinstance(event, Saved) and isinstance(event.record, Dataset) and event.record.id == self._shown
         if changed and self._session.dataset != self.dataset:
             self._session.table_chosen.emit()
 
     def _open(self) -> None:
-        dataset, version = self._session.dataset, self._session.version
+        dataset = self._session.dataset
+        version = self._session.version
         self.setCurrentIndex(bool(dataset))
         self._recalling.cancel()
         if not dataset or not version:
@@ -137,7 +144,8 @@ class DataView(QStackedWidget):
 
     def _ask(self, doubt: Doubt, chosen: Reading, open_questions: int) -> None:
         def answer(reading: Reading) -> None:
-            imports, dataset = self._session.workspace.imports, self.dataset
+            imports = self._session.workspace.imports
+            dataset = self.dataset
             self._session.change_table(
                 "Reading the file again", partial(imports.answer_doubt, dataset, doubt.column, reading)
             )
@@ -151,7 +159,8 @@ class DataView(QStackedWidget):
 
     def _look(self, delay: float = 0, **changes: Any) -> None:
         view = self.view = replace(self.view, **changes)
-        version, workspace = self.version, self._session.workspace
+        version = self.version
+        workspace = self._session.workspace
 
         def fetch(_: object) -> tuple[Any, ...]:
             pages = workspace.tables.pages(version, view)
@@ -165,7 +174,8 @@ class DataView(QStackedWidget):
         self._loading.request(fetch, show, self.size_note.setText, delay)
 
     def _describe(self) -> None:
-        shown, version = self.grid.model.rowCount(), self.version
+        shown = self.grid.model.rowCount()
+        version = self.version
         some = f"{shown:,} of " if shown != version.rows else ""
         hidden = f", {len(self.grid.hidden)} hidden" if self.grid.hidden else ""
         self.size_note.setText(
@@ -199,7 +209,8 @@ class DataView(QStackedWidget):
             self.condition.text.setText(condition)
 
     def column_menu(self, name: str) -> QMenu:
-        menu, grid = QMenu(self), self.grid
+        menu = QMenu(self)
+        grid = self.grid
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def toggle(names: set[str], *changed: str) -> None:
@@ -244,21 +255,22 @@ class DataView(QStackedWidget):
         open_step(self._session, self, kind, ({"column": current} if current else {}) | values)
 
     def open_receipt(self) -> None:
-        from stillroom.ui.data.receipt import ReceiptDialog
-
         ReceiptDialog(self._session, self, self.dataset).open()
 
     def open_quality(self) -> None:
         QualityDialog(self._session, self).open()
 
     def undo(self, redo: bool = False) -> None:
-        tables, dataset = self._session.workspace.tables, self.dataset
-        self._session.change_table(
-            "Redoing" if redo else "Undoing", lambda _: (tables.redo if redo else tables.undo)(dataset)
-        )
+        tables = self._session.workspace.tables
+        dataset = self.dataset
+        if redo:
+            self._session.change_table("Redoing", lambda _: tables.redo(dataset))
+        else:
+            self._session.change_table("Undoing", lambda _: tables.undo(dataset))
 
     def replace_source(self, path: Path) -> None:
-        session, dataset = self._session, self.dataset
+        session = self._session
+        dataset = self.dataset
 
         async def compare() -> None:
             draft = await session.jobs.on_thread(

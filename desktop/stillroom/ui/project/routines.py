@@ -85,23 +85,20 @@ class LessonsDialog(ListDialog):
         super().__init__(session, parent, "Lessons", about, Lesson)
 
     def cards(self) -> list[tuple[str, str, dict[str, Callable[[], Any]]]]:
-        lessons, cards = self.session.workspace.lessons, []
+        lessons = self.session.workspace.lessons
+        cards = []
         for lesson in self.session.project.lessons.all():
             is_theirs = not lessons.is_accepted(lesson)
-            state = (
-                "Retired, as its column is gone."
-                if lesson.retired
-                else ("It came with the file, and does nothing until you accept it." if is_theirs else "")
-            )
+            if lesson.retired:
+                state = "Retired, as its column is gone."
+            elif is_theirs:
+                state = "It came with the file, and does nothing until you accept it."
+            else:
+                state = ""
             actions: dict[str, Callable[[], Any]] = {"Accept": partial(lessons.accept, lesson)} if is_theirs else {}
             actions |= {"Edit…": partial(self._edit, lesson), "Delete": partial(lessons.forget, lesson)}
-            cards.append(
-                (
-                    lesson_text(lesson),
-                    " ".join([f"{lesson.origin}{f', for {lesson.table}' if lesson.table else ''}.", state]),
-                    actions,
-                )
-            )
+            origin = f"{lesson.origin}, for {lesson.table}" if lesson.table else lesson.origin
+            cards.append((lesson_text(lesson), f"{origin}. {state}", actions))
         return cards
 
     def _edit(self, lesson: Lesson) -> None:
@@ -123,7 +120,8 @@ class JobsDialog(ListDialog):
         super().__init__(session, parent, "Jobs", about, Job, button("New Job…", lambda: self._edit(None), "primary"))
 
     def cards(self) -> list[tuple[str, str, dict[str, Callable[[], Any]]]]:
-        schedules, cards = self.session.workspace.schedules, []
+        schedules = self.session.workspace.schedules
+        cards = []
         for job in self.session.project.jobs.all():
             actions: dict[str, Callable[[], Any]] = {"Switch On…": partial(self._edit, job)}
             if here := schedules.here(job):
@@ -132,11 +130,12 @@ class JobsDialog(ListDialog):
                     "Edit…": partial(self._edit, job),
                     "Switch Off": partial(schedules.switch_off, job),
                 }
-            when = (
-                EVERY[job.every] + (f" at {job.at}" if job.every != "new file" else "")
-                if here
-                else "Off on this computer"
-            )
+            if not here:
+                when = "Off on this computer"
+            elif job.every == "new file":
+                when = EVERY[job.every]
+            else:
+                when = f"{EVERY[job.every]} at {job.at}"
             cards.append((job.name, f"{when}. {job.outcome}", actions | {"Delete": partial(self._delete, job)}))
         return cards
 
@@ -167,7 +166,9 @@ class JobDialog(Dialog):
         self.name, self.source, self.out, self.at = (
             having(QLineEdit(text), accessibleName=name) for name, text in texts.items()
         )
-        self.table = Choice("Files like the table", {name: name for name in session.versions()}, job.table)
+        self.table = Choice(
+            "Files like the table", {name: name for name in session.project.current_versions()}, job.table
+        )
         self.every = Choice("When", EVERY, job.every)
         self.report = Choice("Report", REPORTS, job.report)
         self.replaces = having(

@@ -1,6 +1,5 @@
 """Giving a copy away, and bringing things in from another project."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,8 @@ WAYS: dict[Treatment, str] = {"drop": "Drop", "pseudonymise": "Pseudonymise"}
 class ShareDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Share a Copy", 900, 600)
-        self._session, self._summary = session, Page(gap=8, margin=0)
+        self._session = session
+        self._summary = Page(gap=8, margin=0)
         self.parts = {
             name: having(QCheckBox(name.capitalize()), checked=True) for name in ("rows", "documents", "chats")
         }
@@ -35,7 +35,7 @@ class ShareDialog(Dialog):
         for dataset in session.project.datasets.all():
             self._add_columns(dataset)
         self.manifest: Manifest | None = None
-        """Of the present choices, once it has been worked out."""
+        """What goes along under the present choices, or None while that is being worked out."""
         self._describing = Latest(session.jobs, self)
         self.finished.connect(self._describing.cancel)
         self.passphrase, self.again = (
@@ -95,8 +95,14 @@ class ShareDialog(Dialog):
         self.manifest = None
         self._enable_saving()
         self._summary.show_only(label("Working out what goes along…", "muted"))
-        describing = partial(self._session.workspace.sharing.what_goes_along, self._choice())
-        self._describing.request(describing, self._show_manifest, self._show_objection, delay=0.15)
+        workspace = self._session.workspace
+        choice = self._choice()
+        self._describing.request(
+            lambda progress: workspace.sharing.what_goes_along(choice, progress),
+            self._show_manifest,
+            self._show_objection,
+            delay=0.15,
+        )
 
     def _show_manifest(self, manifest: Manifest) -> None:
         self.manifest = manifest
@@ -115,9 +121,10 @@ class ShareDialog(Dialog):
 
     def write(self, path: Path) -> None:
         jobs = self._session.jobs
-        jobs.start(
-            jobs.on_thread(partial(self._session.workspace.sharing.share, path, self._choice())), f"Saving {path.name}"
-        )
+        workspace = self._session.workspace
+        choice = self._choice()
+        saving = jobs.on_thread(lambda progress: workspace.sharing.share(path, choice, progress))
+        jobs.start(saving, f"Saving {path.name}")
         self.accept()
 
 
@@ -125,7 +132,8 @@ class BringDialog(Dialog):
     def __init__(self, session: Session, parent: QWidget, path: Path) -> None:
         theirs = Project(path, read_only=True)
         super().__init__(parent, "Bring In", 520, 480)
-        self._session, self._theirs = session, theirs
+        self._session = session
+        self._theirs = theirs
         self._offered: list[Any] = [*theirs.datasets.all(), *theirs.documents.all(), *theirs.models.all()]
         self.list = having(QListWidget(), accessibleName="What to bring in")
         for each in self._offered:
@@ -142,7 +150,8 @@ class BringDialog(Dialog):
         self.finished.connect(self._bring)
 
     def _bring(self, accepted: int) -> None:
-        session, theirs = self._session, self._theirs
+        session = self._session
+        theirs = self._theirs
         items = [
             each
             for n, each in enumerate(self._offered)

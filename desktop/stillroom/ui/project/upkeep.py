@@ -18,7 +18,8 @@ from stillroom.ui.widgets import Dialog, button, confirm, label, tell
 
 class Upkeep:
     def __init__(self, session: Session, parent: QWidget) -> None:
-        self._session, self._parent = session, parent
+        self._session = session
+        self._parent = parent
 
     def share(self) -> None:
         ShareDialog(self._session, self._parent).open()
@@ -33,11 +34,17 @@ class Upkeep:
         LessonsDialog(self._session, self._parent).open()
 
     def show_jobs(self) -> None:
-        JobsDialog(self._session, self._parent).open()
+        async def opening() -> None:
+            await self._session.feature(lambda workspace: workspace.schedules)
+            JobsDialog(self._session, self._parent).open()
+
+        self._session.jobs.start(opening())
 
     def check(self, rerun: bool) -> None:
         async def checking() -> None:
-            tell(self._parent, "Project Check", (await self._session.workspace.checker.check(rerun)).lines())
+            checker = await self._session.feature(lambda workspace: workspace.checker)
+            checked = await checker.check(rerun)
+            tell(self._parent, "Project Check", checked.lines())
 
         self._session.jobs.start(checking(), "Repeating the analysis" if rerun else "Checking the file")
 

@@ -1,4 +1,4 @@
-"""models and doctor: commands about this computer, not about a project."""
+"""models list, models install and models add."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,16 +6,15 @@ from typing import Annotated
 import typer
 
 from stillroom.cli.terminal import Json, ModelName, Quiet, print_json, print_table, say, showing_progress
-from stillroom.core.diagnostics import write_diagnostics
+from stillroom.inference.catalogue import ENCODER_ROLES, LANGUAGE, Entry, catalogue, find_entry
+from stillroom.inference.install import add_from, install, install_best
 
-models = typer.Typer(help="List, install and add models.", no_args_is_help=True)
+models = typer.Typer(no_args_is_help=True)
 
 
 @models.command("list")
 def list_models(json: Json = False, quiet: Quiet = False, model: ModelName = None) -> None:
     """List the catalogue, best first."""
-    from stillroom.inference.catalogue import catalogue
-
     entries = catalogue()
     if json:
         fields = {"name", "role", "licence", "gigabytes", "memory_gigabytes"}
@@ -38,13 +37,15 @@ def install_models(
     model: ModelName = None,
 ) -> None:
     """Download models. This needs the internet."""
-    from stillroom.inference.catalogue import ENCODER_ROLES, LANGUAGE, find_entry
-    from stillroom.inference.install import install, install_best
-
     roles = [*ENCODER_ROLES, LANGUAGE]
     named = {name: find_entry(name) for name in names or [] if name not in roles}
+    done: list[tuple[Entry, list[str]]] = []
     with showing_progress(quiet) as progress:
-        done = [(install(named[n], progress), []) if n in named else install_best(n, progress) for n in names or roles]
+        for name in names or roles:
+            if name in named:
+                done.append((install(named[name], progress), []))
+            else:
+                done.append(install_best(name, progress))
     for entry, passed_over in done:
         for reason in passed_over:
             say(reason, aside=True)
@@ -61,34 +62,5 @@ def add_models(
     model: ModelName = None,
 ) -> None:
     """Copy language models from a drive."""
-    from stillroom.inference.install import add_from
-
     add_from(source)
     list_models(json)
-
-
-def doctor(
-    diagnostics: Annotated[
-        Path | None, typer.Option(help="Also save a file for a help desk, with none of your data.")
-    ] = None,
-    json: Json = False,
-    quiet: Quiet = False,
-    model: ModelName = None,
-) -> None:
-    """Try the window, the kernel, its confinement and each installed model."""
-    import asyncio
-
-    from stillroom.core.settings import load_settings
-    from stillroom.upkeep.doctor import run_checks
-
-    if diagnostics:
-        write_diagnostics(diagnostics)
-    checks = asyncio.run(run_checks(load_settings(model=model)))
-    # Stillroom works without confinement, so that is reported apart.
-    ok = all(check.ok for check in checks if check.name != "confinement")
-    if json:
-        confined = any(check.ok for check in checks if check.name == "confinement")
-        print_json({"ok": ok, "confined": confined, "checks": [check.model_dump() for check in checks]})
-    else:
-        print_table(["Check", "Result", "Detail"], [(c.name, "ok" if c.ok else "FAILED", c.detail) for c in checks])
-    raise typer.Exit(0 if ok else 1)
