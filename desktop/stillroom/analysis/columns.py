@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from stillroom.core.wording import words_of
@@ -18,9 +20,6 @@ NUMBER_IN_TEXT = r"(-?\d[\d,]*(?:\.\d+)?)"
 
 
 def load_table(path: str | Path) -> pd.DataFrame:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     table = pq.read_table(path).drop_columns(LINE)
     return table.to_pandas(date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
 

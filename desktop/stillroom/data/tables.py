@@ -15,11 +15,11 @@ from stillroom.core.wording import quoted, unused_name
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview, StepInput, step_engine
-from stillroom.tables.engine import SQL_TYPES, scan
+from stillroom.tables.engine import scan
 from stillroom.tables.export import export_rows
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.records import LINE, Column, View
-from stillroom.tables.sql import name_sql
+from stillroom.tables.sql import SQL_TYPES, name_sql
 from stillroom.tables.steps import AnyStep, Rename, Retype
 from stillroom.tables.steps.two_tables import TwoTables
 from stillroom.tables.view import Pages, write_view

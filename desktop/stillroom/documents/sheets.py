@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.documents.layout import BROKEN, Box, Piece, mended, page_of, reading_order
+from stillroom.documents.ocr import read_picture
 
 SCAN_PIXELS = 2000
 FEW_WORDS = 25
@@ -37,8 +38,6 @@ class Sheets:
 
     def words(self, number: int) -> tuple[list[Piece], bool]:
         """A page's words, and whether OCR read them."""
-        from stillroom.documents.ocr import read_picture
-
         return read_picture(self.picture(number, SCAN_PIXELS)), True
 
     def pages(self, report: Callable[[float], None]) -> list[Page]:

@@ -26,6 +26,7 @@ def main() -> None:
         os._exit(0)  # The app has gone.
 
     threading.Thread(target=listen, daemon=True).start()
+    # llama.cpp loads only now that standard input is out of its way.
     from stillroom.inference.writer import Writer
 
     writer = Writer(sys.argv[2], int(sys.argv[3]))

@@ -14,6 +14,7 @@ DECIDING = {"model", "server", "server_model", "temperature", "reply_tokens", "c
 
 def provider_for(settings: Settings) -> LanguageModel | None:
     if settings.server:
+        # Imported here, so that a question asked with no server does not wait for httpx.
         from stillroom.inference.server import ServerModel
 
         return ServerModel(settings)

@@ -20,7 +20,6 @@ from stillroom.core.wording import file_name, find_name, unused_name
 from stillroom.documents.passages import Passage, cut_passages
 from stillroom.documents.reading import read_document, snapshot_of
 from stillroom.documents.tabular import Found, descriptions_in, tables_in
-from stillroom.inference.catalogue import best_installed
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.records import ReadOptions
@@ -29,8 +28,10 @@ if TYPE_CHECKING:
     from stillroom.data.imports import Imports
     from stillroom.documents.answers import Library
     from stillroom.documents.index import Index
+    from stillroom.library.search import Search
 
-STORED_AT_ONCE, EMBEDDED_AT_ONCE = 200, 64
+STORED_AT_ONCE = 200
+EMBEDDED_AT_ONCE = 64
 LONGEST_DICTIONARY = 100
 
 
@@ -46,16 +47,15 @@ class Documents:
         self._project = project
         self._scratch = scratch
         self._imports = imports
-        self._index: Index | None = None
-        self._indexed: dict[int, str] = {}
+        self._search = Door(self._build_search)
         self._described: dict[tuple[int, int], dict[str, str]] = {}
-        self._indexing = threading.RLock()
         self._embedding = threading.Lock()
 
     def forget(self) -> None:
         """Drop what was kept in memory, after a removal."""
-        with self._indexing:
-            self._index, self._indexed, self._described = None, {}, {}
+        if self._search.built:
+            self._search.built.forget()
+        self._described = {}
 
     def named(self, name: str) -> Document:
         documents = {document.name: document for document in self._project.documents.all()}
@@ -120,7 +120,8 @@ class Documents:
         return added
 
     def _store(self, waiting: list[tuple[Document, list[Page]]]) -> list[Document]:
-        project, stored = self._project, []
+        project = self._project
+        stored = []
         contents = [(document, pages, cut_passages(pages)) for document, pages in waiting]
         waiting.clear()
         with project.transaction():
@@ -136,11 +137,15 @@ class Documents:
         from stillroom.inference.encoders import embedder
 
         project = self._project
-        if project.is_read_only or not project.documents.ids() or not (encoder := embedder()):
+        if project.is_read_only or not project.documents.ids():
+            return
+        encoder = embedder()
+        if not encoder:
             return
         with self._embedding:
             wanting = [document for document in project.documents.all() if document.encoder != encoder.name]
-            done, pages = 0.0, sum(document.pages for document in wanting)
+            done = 0.0
+            pages = sum(document.pages for document in wanting)
             for some in _runs(wanting, EMBEDDED_AT_ONCE):
                 texts = [(document, passage.with_heading) for document in some for passage in self.passages(document)]
                 parts: dict[int, list[bytes]] = {document.id: [] for document in some}
@@ -154,58 +159,36 @@ class Documents:
                     remaining = set(project.documents.ids())
                     for document in (document for document in some if document.id in remaining):
                         project.blobs.delete(document.vectors)
-                        project.blobs.publish(blob := project.blobs.put(io.BytesIO(b"".join(parts[document.id]))))
+                        blob = project.blobs.put(io.BytesIO(b"".join(parts[document.id])))
+                        project.blobs.publish(blob)
                         project.documents.update(document.id, encoder=encoder.name, vectors=blob)
 
     def index(self) -> Index:
-        """Brought up to date. Vectors from another encoder are never used."""
-        import numpy as np
-
-        from stillroom.documents.index import Index
-
-        with self._indexing:
-            ids = self._project.documents.ids()
-            ours = best_installed("embedding")
-            if not self._index or self._indexed.keys() - set(ids):
-                self._index, self._indexed = Index(), {}
-            index = self._index
-            for document in (self._project.documents[id] for id in ids if self._indexed.get(id) not in index.embedded):
-                if document.id not in self._indexed:
-                    index.add(document.name, self.passages(document))
-                    self._indexed[document.id] = document.name
-                if ours and document.encoder == ours.name:
-                    vectors = np.frombuffer(self._project.blobs.read(document.vectors), "<f2")
-                    index.add_vectors(document.name, vectors.reshape(len(index.places[document.name]), -1))
-            return index
+        """Return the search index, brought up to date."""
+        return self._search().index()
 
     def library(self, among: list[str] | None = None) -> Library:
-        from stillroom.documents.answers import Library
-
-        index, read = self.index(), dict[str, list[Page]]()
-        ids = {name: id for id, name in self._indexed.items()}
-
-        def page_text(name: str, page: int) -> str:
-            if name not in read:
-                read[name] = self._project.contents.of(ids[name])[0].pages
-            return read[name][page - 1].text
-
-        return Library(index, page_text, (among and [find_name(name, list(ids), "document") for name in among]) or None)
+        """Return what answers are drawn from: all the documents, or only those named in `among`."""
+        return self._search().library(among)
 
     def answer(self, question: str, among: list[str] | None = None) -> tuple[Reply, list[Passage]]:
-        """With no language model. It also gives the passages that were found."""
-        from stillroom.documents.answers import answer_from
+        """Answer with no language model. Returns the reply and the passages that were found."""
+        return self._search().answer(question, among)
 
-        reply, hits = answer_from(self.library(among), question)
-        return reply, [hit.passage for hit in hits]
+    def _build_search(self) -> Search:
+        from stillroom.library.search import Search
+
+        return Search(self._project, self.passages)
 
     def sheets(self, document: Document) -> Any:
-        """For a PDF or a picture."""
+        """Open a PDF or a picture, so that its pages can be shown as they look."""
         from stillroom.documents.sheets import open_sheets
 
-        path = (
-            self._scratch / f"{document.file.encode().hex()}{'.pdf' if document.name.lower().endswith('.pdf') else ''}"
-        )
-        return open_sheets(path if path.exists() else self._project.blobs.unpack(document.file, path))
+        suffix = ".pdf" if document.name.lower().endswith(".pdf") else ""
+        path = self._scratch / f"{document.file.encode().hex()}{suffix}"
+        if not path.exists():
+            path = self._project.blobs.unpack(document.file, path)
+        return open_sheets(path)
 
     def add_table(self, document: Document, found: Found, progress: Progress | None = None) -> Dataset:
         name = file_name(Path(document.name).stem)
@@ -217,7 +200,7 @@ class Documents:
         )[0]
 
     def descriptions(self, version: Version) -> dict[str, str]:
-        """Of its columns, from any data dictionary among the documents."""
+        """Describe the version's columns from any data dictionary among the documents."""
         found: dict[str, str] = {}
         for id in self._project.documents.ids():
             if (id, version.id) not in self._described:
@@ -229,7 +212,7 @@ class Documents:
 
 
 def _runs(documents: list[Document], pages: int) -> list[list[Document]]:
-    """Each of about so many pages, so that short documents share a transaction."""
+    """Group the documents into runs of about `pages` pages, so that short ones share a transaction."""
     runs: list[list[Document]] = []
     for document in documents:
         if not runs or sum(each.pages for each in runs[-1]) >= pages:

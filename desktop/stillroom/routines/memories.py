@@ -135,6 +135,7 @@ class Memories:
     def _nearest(self, text: str, memories: list[Memory]) -> Memory | None:
         if not memories:
             return None
+        # Every command imports this module, and only this search needs these libraries.
         import faiss
         import numpy as np
 

@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import sqltype
 
-from stillroom.tables.engine import SQL_TYPES, Engine, scan
+from stillroom.tables.engine import Engine, scan
 from stillroom.tables.reading.convert import SPACES, convert, without_marks
 from stillroom.tables.records import ColumnType, Reading
+from stillroom.tables.sql import SQL_TYPES
 from stillroom.tables.steps.base import BaseStep, Scope
 
 PREVIEW_ROWS = 200

@@ -14,18 +14,10 @@ from stillroom.core.errors import BadInput, Stopped
 from stillroom.core.paths import written_whole
 from stillroom.tables.profile import column_type
 from stillroom.tables.records import LINE, ColumnType
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, SQL_TYPES, name_sql, text_sql
 
 ROW_GROUP = 32_768
 """Small, so that the grid can fetch a page quickly."""
-SQL_TYPES: dict[ColumnType, str] = {
-    "integer": "BIGINT",
-    "number": "DOUBLE",
-    "boolean": "BOOLEAN",
-    "date": "DATE",
-    "datetime": "TIMESTAMP",
-    "text": "VARCHAR",
-}
 
 
 def connect(folder: Path | None = None) -> duckdb.DuckDBPyConnection:

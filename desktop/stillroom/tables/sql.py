@@ -1,5 +1,15 @@
 """Names and values, quoted for SQL. Users' text enters a query only through these."""
 
+from stillroom.tables.records import ColumnType
+
+SQL_TYPES: dict[ColumnType, str] = {
+    "integer": "BIGINT",
+    "number": "DOUBLE",
+    "boolean": "BOOLEAN",
+    "date": "DATE",
+    "datetime": "TIMESTAMP",
+    "text": "VARCHAR",
+}
 ROW = "__row"
 """Each row's position in the table that a query reads."""
 

@@ -17,6 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import pyarrow as pa
+import pyarrow.csv as pacsv
+import pyarrow.parquet as pq
 
 from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
@@ -259,8 +261,6 @@ def _sqlite(path: Path, folder: Path) -> Found:
 
 
 def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Path) -> tuple[Path, ReadOptions]:
-    import pyarrow.csv as pacsv
-
     def as_text(column: pa.Array) -> pa.Array:
         kind = column.type
         if pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
@@ -284,8 +284,6 @@ def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Pa
 
 
 def _parquet(path: Path, folder: Path) -> Found:
-    import pyarrow.parquet as pq
-
     with pq.ParquetFile(path) as file:
         limits.check_width(path.name, len(file.schema_arrow))
         groups = map(file.metadata.row_group, range(file.num_row_groups))

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
 from stillroom.tables.records import LINE, NUMERIC, TYPE_NAMES, ColumnType
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, SQL_TYPES, name_sql, text_sql
+
+if TYPE_CHECKING:
+    from stillroom.tables.expressions import Expression
 
 # These marks tell the window which control suits a field.
 ColumnName = Annotated[str, "column"]
@@ -17,6 +20,13 @@ Formula = Annotated[str, "formula"]
 Condition = Annotated[str, "condition"]
 OtherTable = Annotated[int, "table"]
 KeyPairs = Annotated[list[tuple[str, str]], "keys"]
+
+
+def checked_formula(text: str, columns: list[str]) -> "Expression":
+    """Check a step's formula. This is the steps' one door to sqlglot, which reading a stored step does not need."""
+    from stillroom.tables.expressions import check_expression
+
+    return check_expression(text, columns)
 
 
 @dataclass
@@ -54,14 +64,10 @@ class Scope:
         return name_sql(name)
 
     def expression(self, text: str) -> str:
-        from stillroom.tables.expressions import check_expression
-
-        return check_expression(text, list(self.columns)).sql
+        return checked_formula(text, list(self.columns)).sql
 
     def value(self, text: str, column: str) -> str:
         """`text`, which the analyst typed, as a value that suits the column."""
-        from stillroom.tables.engine import SQL_TYPES
-
         kind = self.type(column)
         # A cast to BIGINT would round 2.5 unseen.
         kind = "number" if kind == "integer" and not text.strip().lstrip("+-").isdigit() else kind

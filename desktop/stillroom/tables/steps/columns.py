@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, quoted
 from stillroom.tables.records import TYPE_NAMES, Reading
 from stillroom.tables.sql import text_sql
-from stillroom.tables.steps.base import ColumnName, ColumnNames, Condition, Formula, RowStep, Scope
+from stillroom.tables.steps.base import ColumnName, ColumnNames, Condition, Formula, RowStep, Scope, checked_formula
 
 
 class OneColumn(RowStep):
@@ -204,6 +204,4 @@ class Drop(RowStep):
 
 
 def _used(formula: str, columns: list[str]) -> set[str]:
-    from stillroom.tables.expressions import check_expression
-
-    return set(check_expression(formula, columns).columns)
+    return set(checked_formula(formula, columns).columns)
