@@ -30,7 +30,8 @@ def describe_columns(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _describe(name: str, column: pd.Series) -> dict[str, object]:
-    values, words = column.dropna(), words_of(name)
+    values = column.dropna()
+    words = words_of(name)
     distinct = values.nunique()
     role = _role(words, values, distinct, len(column))
     repeats = role in ("number", "category") and max(30, len(column) / 50) <= distinct <= len(values) / 1.5

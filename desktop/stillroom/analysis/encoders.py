@@ -31,7 +31,7 @@ def _inner_folds(keys: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.
 
 
 def _commonest(outcome: np.ndarray) -> np.ndarray:
-    """With many classes, a column for each would swamp the other features."""
+    """Keep the columns of the commonest classes, as one for each of many would swamp the other features."""
     return outcome[:, np.sort(np.argsort(-outcome.sum(axis=0), kind="stable")[:MOST_OUTCOMES])]
 
 
@@ -67,7 +67,8 @@ class TextScores(BaseEstimator):
     def fit_transform(
         self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
     ) -> np.ndarray:
-        outcome, counts = _commonest(outcome), _ngrams(texts)
+        outcome = _commonest(outcome)
+        counts = _ngrams(texts)
         documents = np.bincount(counts.indices, minlength=counts.shape[1])
         self.used_ = np.flatnonzero(things.common_columns(counts) if things else documents > 1).astype(np.int32)
         self.rarity_ = (1 + np.log(len(texts) / documents[self.used_])).astype(np.float32)
@@ -111,7 +112,8 @@ class MeaningScores(BaseEstimator):
         self, texts: pd.Series, outcome: np.ndarray, units: np.ndarray, things: Things | None = None
     ) -> np.ndarray:
         self.encoder_ = _embedder().name
-        outcome, vectors = _commonest(outcome), self._vectors(texts)
+        outcome = _commonest(outcome)
+        vectors = self._vectors(texts)
         self.line_ = Ridge().fit(vectors, outcome)
         scores = np.zeros(outcome.shape)
         for learn, apply in _inner_folds(units, 5):
@@ -131,7 +133,8 @@ class MeaningScores(BaseEstimator):
 def _embedder(name: str = "") -> Any:
     from stillroom.inference.encoders import embedder
 
-    if not (found := embedder()) or name not in ("", found.name):
+    found = embedder()
+    if not found or name not in ("", found.name):
         raise BadInput(
             f"This model reads text with an encoder that is not installed. Run: stillroom models install {name}"
         )
@@ -141,7 +144,8 @@ def _embedder(name: str = "") -> Any:
 class NeighbourMeans(BaseEstimator):
     """The average outcome of the nearest places. It keeps the averages of groups of near rows."""
 
-    GROUPS_AVERAGED, FEWEST_IN_A_GROUP = (1, 3, 10), 3
+    GROUPS_AVERAGED = (1, 3, 10)
+    FEWEST_IN_A_GROUP = 3
 
     def fit_transform(
         self, places: np.ndarray, outcome: np.ndarray, units: np.ndarray, things: Things | None = None

@@ -31,7 +31,8 @@ class Evaluation:
 def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluation:
     """The score, where that of as many new rows would fall 95 times in 100, and a naive guess learned from `train`."""
     task = model.task
-    truth, predicted = task.truth(test), model.predict_values(test)
+    truth = task.truth(test)
+    predicted = model.predict_values(test)
     guess = naive(task, task.truth(train), len(test))
     # Rows of one group, or of one stretch of time, are alike, so they are drawn together.
     if task.split == "group":
@@ -41,7 +42,8 @@ def evaluate(model: Blend, train: pd.DataFrame, test: pd.DataFrame) -> Evaluatio
         units = (order // max(len(test) // 30, 1)).astype(int)
     else:
         units = np.arange(len(test))
-    random, scores = np.random.default_rng(SEED), []
+    random = np.random.default_rng(SEED)
+    scores = []
     for _ in range(RESAMPLES if len(test) < 20_000 else 60):
         times = np.bincount(random.integers(units.max() + 1, size=units.max() + 1), minlength=units.max() + 1)
         rows = np.repeat(np.arange(len(test)), times[units])
@@ -134,7 +136,7 @@ def _curves(label: str, found: np.ndarray) -> list[Chart]:
 
 
 def _calibration(classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> Chart:
-    """With many classes, it is that of the likeliest one."""
+    """Chart how often the probabilities come true. With many classes, it takes each row's likeliest."""
     named = np.ones(len(truth), int) if len(classes) == 2 else predicted.argmax(axis=1)
     said = predicted[np.arange(len(truth)), named]
     bands = np.array_split(np.argsort(said, kind="stable"), int(np.clip(len(truth) // 40, 1, 10)))

@@ -13,7 +13,8 @@ from stillroom.analysis.task import SEED, Task, as_labels, sample_rows
 from stillroom.core.chart import Chart
 from stillroom.core.wording import figure, shortened
 
-FEWEST_IN_A_GROUP, REASONS = 20, 3
+FEWEST_IN_A_GROUP = 20
+REASONS = 3
 
 
 def _predict_each(model: Blend, tables: list[pd.DataFrame]) -> np.ndarray:
@@ -63,7 +64,8 @@ def direction_charts(model: Blend, test: pd.DataFrame, columns: list[str]) -> li
     rows = sample_rows(test, model.task, 100)
     charts = []
     for name in columns:
-        known, counts = test[name].dropna(), test[name].value_counts()
+        known = test[name].dropna()
+        counts = test[name].value_counts()
         if is_ordered(known) and len(known):
             values = known.sort_values().iloc[(np.linspace(0.05, 0.95, 6) * len(known)).astype(int)].drop_duplicates()
         else:
@@ -146,11 +148,10 @@ def reasons(model: Blend, rows: pd.DataFrame, columns: list[str]) -> list[str]:
 def explain_row(model: Blend, row: pd.DataFrame, columns: list[str]) -> dict[str, Any]:
     task = model.task
     prediction = model.predict(row).iloc[0].to_dict()
-    about = (
-        task.target
-        if not task.classes
-        else f"the chance of {_class_name(task, task.classes[1] if task.outputs == 2 else prediction['prediction'])}"
-    )
+    about = task.target
+    if task.classes:
+        label = task.classes[1] if task.outputs == 2 else prediction["prediction"]
+        about = f"the chance of {_class_name(task, label)}"
     pushes = zip(columns, _pushes(model, row, columns)[:, 0].tolist(), strict=True)
     bars = [
         [f"{name}: {_shown(row[name]).iloc[0]}", push] for name, push in sorted(pushes, key=lambda pair: -abs(pair[1]))

@@ -26,13 +26,21 @@ class Forecast:
 
 
 def _season(values: np.ndarray, period: float, steps: int) -> np.ndarray:
-    """For the past and `steps` more. It is shrunk as far as it could be chance."""
-    times, size = np.arange(len(values) + steps), round(period)
+    """Estimate the seasonal pattern for the past and `steps` more, shrunk as far as it could be chance."""
+    times = np.arange(len(values) + steps)
+    size = round(period)
     if len(values) < 2 * size + 2:
         return np.zeros(len(times))
     level = uniform_filter1d(values, size, mode="nearest")
-    level = level if size % 2 else (level + np.roll(level, -1)) / 2
-    cycles = 5 if size in (4, 12) else 30 if size < 30 else 12  # The shape of a year changes as the years go by.
+    if size % 2 == 0:  # A window of even size is off centre by half a step.
+        level = (level + np.roll(level, -1)) / 2
+    # Only the latest cycles count, as the shape of a year changes as the years go by.
+    if size in (4, 12):
+        cycles = 5
+    elif size < 30:
+        cycles = 30
+    else:
+        cycles = 12
     known = times[size // 2 : len(values) - size // 2 - 1][-size * cycles :]
     if period % 1:  # A year of days or weeks is a few smooth waves.
         waves = np.column_stack([wave(2 * np.pi * n * times / period) for n in (1, 2, 3) for wave in (np.sin, np.cos)])
@@ -64,13 +72,16 @@ def _own_past(values: np.ndarray, season: int, steps: int) -> np.ndarray:
 
 
 def _methods(past: np.ndarray, seasons: tuple[float, ...], steps: int) -> dict[str, np.ndarray]:
-    past, ahead = past[-LONGEST:], np.arange(1, steps + 1)
+    past = past[-LONGEST:]
+    ahead = np.arange(1, steps + 1)
     size = round(seasons[0]) if seasons and len(past) >= seasons[0] else 1
     made = {"last season": np.resize(past[-size:], steps), "last value": np.full(steps, past[-1])}
     # Swings that grow with the level are steady in logarithms.
     is_growing = past.min() > 0 and past.max() > 2 * past.min() and past.min() > 0.02 * past.mean()
-    for scale, (there, back) in list(SCALES.items())[: 1 + bool(is_growing)]:
-        values, season = there(past), np.zeros(len(past) + steps)
+    scales = list(SCALES.items())
+    for scale, (there, back) in scales[:2] if is_growing else scales[:1]:
+        values = there(past)
+        season = np.zeros(len(past) + steps)
         for period in seasons:
             season += _season(values - season[: len(past)], period, steps)
         values = values - season[: len(past)]

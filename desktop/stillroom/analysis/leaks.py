@@ -52,7 +52,8 @@ def _sums(rows: pd.DataFrame, task: Task, columns: list[str]) -> Verdicts:
         attempts.append(("multiply to", np.log(numbers.loc[:, (numbers > 0).all()]), np.log(truth)))
     for how, values, outcome in attempts if len(rows) >= 30 else []:
         terms: list[str] = []
-        left, others = outcome - outcome.mean(), values - values.mean()
+        left = outcome - outcome.mean()
+        others = values - values.mean()
         while len(terms) < min(MOST_TERMS, values.shape[1]):
             # Take the column that explains most of what is left, and remove its part from all.
             sizes = (others**2).sum()

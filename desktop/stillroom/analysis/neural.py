@@ -10,7 +10,9 @@ import numpy as np
 from scipy.special import softmax
 
 Layers = list[tuple[np.ndarray, np.ndarray]]
-BATCH, STEPS, WIDTH = 128, 25, 96
+BATCH = 128
+STEPS = 25
+WIDTH = 96
 GATE_PACE = 3
 """Each input has a gate, which learns so many times as fast as the weights, and shuts out useless columns."""
 
@@ -43,7 +45,8 @@ def train(
         weights[:] = random.normal(0, len(weights) ** -0.5, weights.shape)
     for step in count(1):
         rows = random.integers(len(inputs), size=BATCH)
-        seen = [(given := inputs[rows] * GATE_PACE) * gates]
+        given = inputs[rows] * GATE_PACE
+        seen = [given * gates]
         for weights, bias in layers[:-1]:
             seen.append(np.maximum(seen[-1] @ weights + bias, 0))
         error = outputs(layers[-1:], seen[-1]) - outcome[rows]

@@ -48,7 +48,7 @@ def find_segments(rows: pd.DataFrame, count: int = 0) -> tuple[np.ndarray, float
 
 
 def describe_segment(rows: pd.DataFrame, inside: np.ndarray) -> str:
-    """By the columns in which it differs most from the whole."""
+    """Describe a segment by the columns in which it differs most from the whole."""
     traits = []
     for name, shift in _scaled(rows)[inside].mean().sub(_scaled(rows).mean()).items():
         here = measured(rows[name][inside].mean())

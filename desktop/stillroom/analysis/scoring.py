@@ -18,7 +18,8 @@ def score(measure: str, truth: np.ndarray, predicted: np.ndarray, threshold: flo
             {"r2": 1 - squared / (truth.var() or np.inf), "rmse": squared**0.5, "mae": np.abs(errors).mean()}[measure]
         )
     if measure == "auc":
-        found, others = np.sum(truth == 1), np.sum(truth == 0)
+        found = np.sum(truth == 1)
+        others = np.sum(truth == 0)
         wins = rankdata(predicted[:, 1])[truth == 1].sum() - found * (found + 1) / 2
         return float(wins / (found * others)) if found and others else 0.5
     if measure == "log_loss":
@@ -32,7 +33,9 @@ def score(measure: str, truth: np.ndarray, predicted: np.ndarray, threshold: flo
 
 def loss(task: Task, truth: np.ndarray, predicted: np.ndarray) -> float:
     """A smooth stand-in for the task's measure, which makes steadier choices. Lower is better."""
-    return score("log_loss" if task.classes else "mae" if task.measure == "mae" else "rmse", truth, predicted)
+    if task.classes:
+        return score("log_loss", truth, predicted)
+    return score("mae" if task.measure == "mae" else "rmse", truth, predicted)
 
 
 def row_losses(task: Task, truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:

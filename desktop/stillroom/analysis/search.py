@@ -24,7 +24,8 @@ from stillroom.core.errors import Stopped
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import ENOUGH
 
-BASELINE, BLEND = "Naive guess", "Blend"
+BASELINE = "Naive guess"
+BLEND = "Blend"
 CELLS_A_SECOND = 15_000
 """Rows times columns that a search takes on for each second and core. Larger tables are sampled."""
 
@@ -58,7 +59,7 @@ class Search:
             self.sharpness = round(float(choices[np.argmin(losses)]), 2)
 
     def refit_seconds(self) -> float:
-        """To fit the chosen model twice: for the test rows, and for keeping. Each row costs more in a larger table."""
+        """Estimate the time to fit the chosen model twice: for the test rows, and for keeping."""
         seconds = self.feature_seconds * self.all_rows / self.rows
         for trial in (trial for trial, weight in zip(self.trials, self.weights, strict=True) if weight):
             rows = min(self.all_rows, MOST_ROWS.get(trial.learner.kind, self.all_rows))
@@ -114,9 +115,12 @@ class Search:
 
     def model(self, bags: int = 1) -> Blend:
         """The chosen model, not yet fitted. A learner that uses chance comes `bags` times, each with its own seed."""
-        members, weights = [], []
+        members = []
+        weights = []
         for trial, weight in sorted(zip(self.trials, self.weights, strict=True), key=lambda pair: -pair[0].seconds):
-            seeds = range(bags if "rounds" in trial.learner.settings else 1) if weight else []
+            if not weight:
+                continue
+            seeds = range(bags if "rounds" in trial.learner.settings else 1)
             for seed in seeds:
                 members.append(
                     Pipeline([("features", trial.features), ("learner", clone(trial.learner).set_params(seed=seed))])
@@ -157,11 +161,17 @@ def search_models(
     `proposed` candidates, each a kind and a flexibility by name, are always tried.
     `seconds` includes fitting the choice, and `watch` is shown the leaderboard as it grows.
     """
-    deadline, task = time.monotonic() + seconds, features.task
+    deadline = time.monotonic() + seconds
+    task = features.task
     width = train.shape[1] * max(task.outputs // 2, 1) + 20 * len(features.texts or [])
     most = earlier.rows if earlier else int(max(CELLS_A_SECOND * seconds * CORES / width, 3000))
     rows = sample_rows(train, task, most)
-    count = earlier.folds if earlier else 6 if len(rows) < 8000 else 4
+    if earlier:
+        count = earlier.folds
+    elif len(rows) < 8000:
+        count = 6
+    else:
+        count = 4
     start = time.monotonic()
     validation = Validation(rows, features, count)
     search = Search(task, validation.truth, min(most, len(train)), len(train), count, time.monotonic() - start)

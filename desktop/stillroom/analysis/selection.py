@@ -48,13 +48,15 @@ def try_features(train: pd.DataFrame, features: Features, ideas: dict[str, Idea]
         clear = np.mean(best - found) > STANDARD_ERRORS * np.std(best - found) / np.sqrt(len(best))
         results.append((name, gain, bool(clear and gain > WORTHWHILE)))
         if results[-1][2]:
-            features, best = with_idea(features, idea), found
+            features = with_idea(features, idea)
+            best = found
     return pd.DataFrame(results, columns=["idea", "gain", "kept"])
 
 
 def screen_formulas(train: pd.DataFrame, task: Task, formulas: list[str]) -> pd.DataFrame:
     """What is wrong with each, if anything: it fails, it never varies, or it gives the target away."""
-    rows, faults = quick_sample(train, task), []
+    rows = quick_sample(train, task)
+    faults = []
     for formula in formulas:
         try:
             values = formula_values(rows, [formula])["f0"]

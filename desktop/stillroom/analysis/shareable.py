@@ -45,7 +45,8 @@ def fit_shareable(
     """
     task = model.task
     train, test = (sample_rows(rows, task, MOST_ROWS) for rows in (train, test))
-    learned_from, tested_on = Things(train, task, things), Things(test, task, things)
+    learned_from = Things(train, task, things)
+    tested_on = Things(test, task, things)
     copy = _unfitted(model, without, list(train.columns))
     columns = copy.columns(list(train.columns))
     if min(learned_from.count, tested_on.count) < FEWEST:
@@ -65,7 +66,8 @@ def fit_shareable(
         pooled[name] = learned_from.pooled_column(train[name])
     copy.usual_ = {name: usual_values(pooled[name]) for name in columns}
 
-    truth, predicted = task.truth(test), copy.predict_values(test)
+    truth = task.truth(test)
+    predicted = copy.predict_values(test)
     if not task.classes:
         bands = tested_on.runs(predicted[:, 0], int(np.clip(len(test) // 120, 1, 25)))
         copy.margins = [margin_of(truth[band], predicted[band, 0]) for band in bands]
@@ -131,9 +133,11 @@ def _bands_chart(task: Task, truth: np.ndarray, predicted: np.ndarray, things: T
     """What it predicted and what came true, averaged over bands of the test rows."""
     if task.classes:
         classes = np.ones(len(truth), int) if task.problem == "binary" else predicted.argmax(axis=1)
-        said, came = predicted[np.arange(len(truth)), classes], truth == classes
+        said = predicted[np.arange(len(truth)), classes]
+        came = truth == classes
     else:
-        said, came = predicted[:, 0], truth
+        said = predicted[:, 0]
+        came = truth
     bands = things.runs(said, int(np.clip(len(truth) // 20, 1, 10)))
     return Chart(
         mark="line",

@@ -23,7 +23,8 @@ class Similarity(BaseEstimator):
     """
 
     def __init__(self, power: float, mixes: bool) -> None:
-        self.power, self.mixes = power, mixes
+        self.power = power
+        self.mixes = mixes
 
     def fit(
         self, inputs: np.ndarray, outcome: np.ndarray, may_stop: Callable[[], object] = bool, fewest_rows: int = 1
@@ -71,8 +72,10 @@ class Similarity(BaseEstimator):
             may_stop()
             distances = _distances(inputs @ view, inputs @ view)
             unit = np.float32(REACH * distances.mean() or 1)
-            view, distances = view / unit, distances / unit
-            alike, points = np.exp(-distances), inputs @ view
+            view = view / unit
+            distances = distances / unit
+            alike = np.exp(-distances)
+            points = inputs @ view
             error, penalty, weights = min((_ridge(alike, outcome, p) for p in penalties), key=lambda fit: fit[0])
             if error >= best:
                 break
@@ -89,7 +92,7 @@ class Similarity(BaseEstimator):
 
 
 def _distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """In 32 bits and in place, which is several times as quick as SciPy's."""
+    """Measure each row's distance to each other, in 32 bits and in place, which is much quicker than SciPy."""
     squares = rows @ (-2 * others.T)
     squares += np.square(rows).sum(axis=1, keepdims=True)
     squares += np.square(others).sum(axis=1)

@@ -48,15 +48,17 @@ def summary(name: str, values: np.ndarray) -> Result:
 
 def correlation(names: list[str], x: np.ndarray, y: np.ndarray, by_rank: bool = False) -> Result:
     _check(x, y)
-    r, p = (stats.spearmanr if by_rank else stats.pearsonr)(x, y)
-    error = stats.norm.isf(LEVEL / 2) * np.sqrt((1 + r**2 / 2 * by_rank) / max(len(x) - 3, 1e-9))
+    if by_rank:
+        r, p = stats.spearmanr(x, y)
+        spread = 1 + r**2 / 2  # Bonett and Wright's allowance for ranks.
+    else:
+        r, p = stats.pearsonr(x, y)
+        spread = 1
+    error = stats.norm.isf(LEVEL / 2) * np.sqrt(spread / max(len(x) - 3, 1e-9))
     low, high = np.tanh(np.arctanh(np.clip(r, -1 + 1e-15, 1 - 1e-15)) + np.array([-error, error]))
     strength = ("very weakly", "weakly", "moderately", "strongly")[int(np.digitize(abs(r), (0.1, 0.3, 0.6)))]
-    how = (
-        f"{strength} {'rise together' if r > 0 else 'move in opposite directions'}"
-        if p < LEVEL
-        else "show no clear link"
-    )
+    direction = "rise together" if r > 0 else "move in opposite directions"
+    how = f"{strength} {direction}" if p < LEVEL else "show no clear link"
     text = (
         f"{listed(map(quoted, names))} {how}: {'Spearman' if by_rank else 'Pearson'} correlation {r:.3f}, with a "
         f"95% interval from {low:.2f} to {high:.2f} ({_p(p)})."
@@ -110,14 +112,22 @@ def difference(name: str, groups: Groups, method: str = "compare") -> Result:
     _check(*samples)
     if method == "compare":
         is_odd = any(stats.shapiro(s)[1] < LEVEL if len(s) < 30 else len(s) < 25 * stats.skew(s) ** 2 for s in samples)
-        method = "ranks" if is_odd else "t-test" if len(groups) == 2 else "welch"
+        if is_odd:
+            method = "ranks"
+        elif len(groups) == 2:
+            method = "t-test"
+        else:
+            method = "welch"
     middle, centre = ("median", np.median) if method == "ranks" else ("average", np.mean)
     centres = {label: float(centre(values)) for label, values in groups.items()}
     top = max(centres, key=lambda label: centres[label])
     bottom = min(reversed(centres), key=lambda label: centres[label])
-    test, figures, effect = (_two if len(groups) == 2 and method != "anova" else _several)(
-        [groups[top], groups[bottom]] if len(groups) == 2 else samples, method
-    )
+    if len(groups) == 2:
+        samples = [groups[top], groups[bottom]]
+    if len(groups) == 2 and method != "anova":
+        test, figures, effect = _two(samples, method)
+    else:
+        test, figures, effect = _several(samples, method)
     verdict = "differs" if figures["p-value"] < LEVEL else "shows no clear difference"
     text = (
         f"{quoted(name)} {verdict} between the groups ({test}, {_p(figures['p-value'])}). Its {middle} is "
@@ -135,7 +145,8 @@ def _two(samples: list[np.ndarray], method: str) -> tuple[str, dict[str, float],
         ranks = stats.rankdata(np.concatenate(samples))
         places = (ranks[: len(a)] - stats.rankdata(a)) / len(b), (ranks[len(a) :] - stats.rankdata(b)) / len(a)
         error = stats.norm.isf(LEVEL / 2) * np.sqrt(sum(each.var(ddof=1) / len(each) for each in places))
-        low, high = max(wins - error, 0), min(wins + error, 1)
+        low = max(wins - error, 0)
+        high = min(wins + error, 1)
         effect = (
             f"A row of the first is higher in {percent(wins)} of pairs (95% interval {percent(low)} to "
             f"{percent(high)}), a {_size(wins - 0.5, (0.06, 0.14, 0.21))} effect."
@@ -253,10 +264,11 @@ def regression(target: str, names: list[str], y: np.ndarray, x: np.ndarray) -> R
     effect = (
         f"{value} times the odds of {quoted(target)}" if is_logistic else f"a change of {value} in {quoted(target)}"
     )
-    fitted = {"pseudo R²": fit.prsquared} if is_logistic else {"R²": fit.rsquared}
+    fit_name = "pseudo R²" if is_logistic else "R²"
+    fit_value = fit.prsquared if is_logistic else fit.rsquared
     text = (
         f"One more of {quoted(best['term'])} goes with {effect} (95% interval {low} to {high}, "
         f"{_p(best['p-value'])}). The {'logistic' if is_logistic else 'linear'} regression’s "
-        f"{next(iter(fitted))} is {next(iter(fitted.values())):.3f}. It shows a link, not a cause."
+        f"{fit_name} is {fit_value:.3f}. It shows a link, not a cause."
     )
-    return Result(text, [*rows, {"term": next(iter(fitted)), "coefficient": next(iter(fitted.values()))}])
+    return Result(text, [*rows, {"term": fit_name, "coefficient": fit_value}])

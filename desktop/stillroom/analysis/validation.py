@@ -34,7 +34,8 @@ class Validation:
     """Folds with their features worked out once, for any number of learners."""
 
     def __init__(self, rows: pd.DataFrame, features: Features, count: int) -> None:
-        self.task, self.features = features.task, features
+        self.task = features.task
+        self.features = features
         self.enough: Path | None = None
         """A file that is made to end the work early."""
         self._all = self.task.truth(rows)
@@ -52,7 +53,8 @@ class Validation:
 
     def run(self, name: str, learner: Learner, seconds: float = np.inf) -> Trial:
         """Raises Stopped once the analyst has had enough."""
-        start, turns = time.monotonic(), -(-len(self.folds) // CORES)
+        start = time.monotonic()
+        turns = -(-len(self.folds) // CORES)
 
         def one(number: int, rounds: int = 0) -> tuple[Learner, np.ndarray]:
             (learn, check), (learned_from, checked_on) = self.folds[number], self.frames[number]

@@ -1,5 +1,6 @@
 """The one function that draws a chart."""
 
+import math
 import warnings
 from itertools import cycle, zip_longest
 from typing import Any
@@ -49,12 +50,22 @@ def _values(chart: Chart, channel: str) -> list[Any]:
 
 def natural_height(chart: Chart) -> int:
     """In pixels."""
-    names, inks, panels = (
-        len(set(values)) for values in ([r[0] for r in chart.rows], _values(chart, "color"), _values(chart, "facet"))
-    )
-    step = 26 if chart.stacked or inks < 3 else 9 * inks
-    height = min(max(70 + step * names, 140), 900) if chart.mark in ("bar", "box") else 280 if panels < 2 else 190
-    return height * max(-(-panels // 2), 1) + 20 * -(-inks // 2) * (inks > 1)
+    """Return the height in pixels that suits the chart."""
+    names = len({row[0] for row in chart.rows})
+    inks = len(set(_values(chart, "color")))
+    panels = len(set(_values(chart, "facet")))
+    if chart.mark in ("bar", "box"):
+        for_each_name = 26 if chart.stacked or inks < 3 else 9 * inks
+        panel_height = min(max(70 + for_each_name * names, 140), 900)
+    elif panels < 2:
+        panel_height = 280
+    else:
+        panel_height = 190
+    # Panels, and the entries of the legend, stand two abreast.
+    height = panel_height * max(math.ceil(panels / 2), 1)
+    if inks > 1:
+        height += 20 * math.ceil(inks / 2)
+    return height
 
 
 def draw(chart: Chart, figure: Figure, colours: Colours, titled: bool = True) -> None:

@@ -50,19 +50,22 @@ def _bar(panel: Panel) -> None:
         places = np.array([panel.names.index(row[0]) for row in rows], int)
         values = np.array([row[1] for row in rows], float)
         sides = (values < 0).astype(int)
-        shift = (lane - (lanes - 1) / 2) * height * (lanes > 1)
+        shift = (lane - (lanes - 1) / 2) * height if lanes > 1 else 0.0
         bars = axes.barh(places + shift, values, height, ends[sides, places], color=ink, picker=True)
-        ends[sides, places] += values * chart.stacked
+        if chart.stacked:
+            ends[sides, places] += values
         for bar, row in zip(bars, rows, strict=True):
             bar.set_gid(str(chart.rows.index(row)))
     panel.label_down()
     if chart.color or chart.facet:
         return axes.grid(axis="x")
     small = np.abs(values).max() <= 1 and bool(np.any(values % 1))
-    labels = [
-        (("−" if v < 0 else "") + percent(abs(v))) if chart.percent else f"{v:.3f}" if small else written(v)
-        for v in values.tolist()
-    ]
+    if chart.percent:
+        labels = [("−" if value < 0 else "") + percent(abs(value)) for value in values.tolist()]
+    elif small:
+        labels = [f"{value:.3f}" for value in values.tolist()]
+    else:
+        labels = [written(value) for value in values.tolist()]
     # Each bar carries its value. That of a bar to the left stands right of zero, clear of the names.
     for text, value, place in zip(labels, values, places, strict=True):
         style: dict[str, Any] = {"textcoords": "offset points", "va": "center", "color": panel.colours["muted"]}
@@ -83,7 +86,8 @@ def _histogram(panel: Panel) -> None:
 
 def _along(panel: Panel) -> dict[Any, Any]:
     """Where each x value lies: as a number, a date, or its place among names."""
-    names, axis = panel.names, panel.axes.xaxis
+    names = panel.names
+    axis = panel.axes.xaxis
     if not isinstance(names[0], str):
         if all(name % 1 == 0 and 0 <= name < 2200 for name in names):
             axis.set_major_locator(MaxNLocator(5, integer=True))
@@ -95,7 +99,8 @@ def _along(panel: Panel) -> dict[Any, Any]:
         every = len(names) // 6 + 1
         panel.axes.set_xticks(range(0, len(names), every), [shortened(name, 12) for name in names[::every]])
         return {name: place for place, name in enumerate(names)}
-    axis.set_major_locator(dates := AutoDateLocator(minticks=3, maxticks=6))
+    dates = AutoDateLocator(minticks=3, maxticks=6)
+    axis.set_major_locator(dates)
     axis.set_major_formatter(ConciseDateFormatter(dates))
     return dict(zip(names, moments, strict=True))
 
@@ -141,14 +146,22 @@ def _heatmap(panel: Panel) -> None:
     values = np.full((len(down), len(across)), np.nan)
     for x, y, value, *_ in panel.rows:
         values[down.index(y), across.index(x)] = value
-    low, high = min(np.nanmin(values), 0), np.nanmax(values)
+    low = min(np.nanmin(values), 0)
+    high = np.nanmax(values)
     shades = LinearSegmentedColormap.from_list("", [colours["sunken"], colours["accent"]])
     image = axes.imshow(values, cmap=shades, vmin=low, aspect="auto")
     if len(across) > 12:
         axes.figure.colorbar(image).ax.tick_params(colors=colours["muted"])
-    for (y, x), value in np.ndenumerate(values) if len(across) <= 12 else ():
-        ink = colours["on_accent" if value > low + 0.65 * (high - low) else "text" if value else "faint"]
-        axes.text(x, y, "" if np.isnan(value) else written(value), ha="center", va="center", color=ink)
+    else:
+        dark_from = low + 0.65 * (high - low)
+        for (y, x), value in np.ndenumerate(values):
+            if value > dark_from:
+                ink = colours["on_accent"]
+            elif value:
+                ink = colours["text"]
+            else:
+                ink = colours["faint"]
+            axes.text(x, y, "" if np.isnan(value) else written(value), ha="center", va="center", color=ink)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "right"} if sum(len(str(name)) for name in across) > 30 else {}
     axes.set_xticks(range(len(across)), [shortened(str(name), 20) for name in across], color=colours["text"], **slanted)
     axes.set_yticks(range(len(down)), [shortened(str(name), 20) for name in down], color=colours["text"])
@@ -164,7 +177,12 @@ def _network(panel: Panel) -> None:
     places = {centre: (0.0, 0.0)} | dict(zip(others, zip(np.cos(angles), np.sin(angles), strict=True), strict=True))
     heaviest = max(abs(row[2]) for row in panel.rows) or 1
     for source, destination, weight in panel.rows:
-        ink = colours["accent" if source == centre else "warning" if destination == centre else "line"]
+        if source == centre:
+            ink = colours["accent"]
+        elif destination == centre:
+            ink = colours["warning"]
+        else:
+            ink = colours["line"]
         arrow = {
             "arrowstyle": "->",
             "color": ink,

@@ -32,7 +32,7 @@ def usable_cores() -> int:
 
 
 def yield_to_the_window() -> None:
-    """For a child that takes every core. Call it before any thread starts, as on Linux each has its own priority."""
+    """Lower this process's priority. Call it before any thread starts, as on Linux each has its own."""
     import psutil
 
     psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else max(os.nice(0), 5))

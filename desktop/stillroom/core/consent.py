@@ -15,4 +15,7 @@ def is_accepted(*parts: object) -> bool:
 
 
 def set_accepted(*parts: object, accepted: bool = True) -> None:
-    _mark(parts).touch() if accepted else _mark(parts).unlink(missing_ok=True)
+    if accepted:
+        _mark(parts).touch()
+    else:
+        _mark(parts).unlink(missing_ok=True)

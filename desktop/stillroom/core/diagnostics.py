@@ -29,7 +29,7 @@ def note_unexpected(error: BaseException) -> str:
 
 
 def write_diagnostics(out: Path) -> None:
-    """No project is at hand to say which files are its sources, so it replaces only an earlier diagnostic file."""
+    """Write the diagnostic file. It replaces only an earlier one, as any other file might be a project's source."""
     from importlib.metadata import distributions
 
     import psutil

@@ -7,7 +7,8 @@ from stillroom.core.wording import figure
 
 Problem = Literal["binary", "multiclass", "regression"]
 Split = Literal["auto", "random", "time", "group"]
-FEWEST_ROWS, FEWEST_OF_A_CLASS = 20, 5
+FEWEST_ROWS = 20
+FEWEST_OF_A_CLASS = 5
 PROBLEM_NAMES: dict[Problem, str] = {
     "binary": "One of two outcomes",
     "multiclass": "One of several classes",

@@ -135,5 +135,5 @@ def _checksum(path: Path) -> str:
 
 
 def _folded(name: str) -> str:
-    """As the drives of Windows and macOS compare names."""
+    """Fold a file name's case and Unicode form, as the drives of Windows and macOS do to compare names."""
     return unicodedata.normalize("NFC", name).casefold()

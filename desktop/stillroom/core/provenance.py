@@ -26,7 +26,7 @@ class Provenance(Record):
 
     @classmethod
     def of_whole(cls, versions: Iterable[int], documents: Iterable[int] = ()) -> "Provenance":
-        """For work that may have copied anything from these."""
+        """Record work that may have copied anything from these versions and documents."""
         return cls(tables=[TableRead(version=id) for id in sorted(set(versions))], documents=sorted(set(documents)))
 
     @property

@@ -22,7 +22,7 @@ def measured(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds a few up to all, or down to none."""
+    """Write a share as a percentage, with a decimal where it is near none or near all."""
     if 0 < share < 0.001:
         return "<0.1%"
     if 0.999 < share < 1:
@@ -54,7 +54,8 @@ def listed(items: Iterable[str], most: int = 6) -> str:
     words = list(items)
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    parts = [", ".join(words[:-1]), *words[-1:]]
+    return " and ".join(part for part in parts if part)
 
 
 def named(names: Iterable[object], most: int = 6) -> str:
@@ -86,7 +87,8 @@ def find_name(wanted: str, names: Sequence[str], noun: str) -> str:
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
     """`wanted`, with a suffix if needed. Letter case does not tell names apart, as in SQL."""
     used = {name.casefold() for name in taken}
-    name, number = wanted, 1
+    name = wanted
+    number = 1
     while name.casefold() in used:
         number += 1
         name = f"{wanted}_{number}"

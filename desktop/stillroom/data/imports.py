@@ -56,7 +56,8 @@ class Imports:
         made_from = made_from or Provenance()
         blobs: list[str] = []
         project.blobs.clear_abandoned()
-        folder, found = self._tables.new_folder(), []
+        folder = self._tables.new_folder()
+        found = []
         try:
             for path in paths:
                 progress(f"Opening {path.name}")
@@ -135,7 +136,8 @@ class Imports:
         return self.add([path], progress=progress, made_from=made_from)[0]
 
     def add_result(self, rows: pa.Table, name: str, made_from: Provenance) -> Dataset:
-        pq.write_table(rows, path := self._tables.new_folder() / "result.parquet")
+        path = self._tables.new_folder() / "result.parquet"
+        pq.write_table(rows, path)
         return self.add_rows(path, name, Progress(), made_from)
 
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:

@@ -27,7 +27,8 @@ from stillroom.tables.view import Pages, write_view
 
 class Tables:
     def __init__(self, project: Project, scratch: Path) -> None:
-        self._project, self._scratch = project, scratch
+        self._project = project
+        self._scratch = scratch
         self.engine = step_engine(scratch)
         self._making = threading.RLock()
         self.files_read: set[Path] = set()
@@ -47,20 +48,27 @@ class Tables:
         path = self._named_for(blob)
         with self._making, writing_scratch():
             if not path.exists():
-                known.replace(path) if known else self._project.blobs.unpack(blob, path)
+                if known:
+                    known.replace(path)
+                else:
+                    self._project.blobs.unpack(blob, path)
         return path
 
     def rows(self, version: Version, steps: Sequence[AnyStep] | None = None) -> Path:
         """The version as a Parquet file, or its source after other `steps`."""
         source = self._project.sources[version.source]
-        if not source.rows and not (path := self._named_for("none", source.id)).exists():
+        if steps is None:
+            steps = version.steps
+        if source.rows:
+            return self.after(self.unpacked(source.rows), steps)
+        # A table that was shared without its rows is an empty file with its columns.
+        path = self._named_for("none", source.id)
+        if not path.exists():
             columns = "".join(
                 f"NULL::{SQL_TYPES[column.type]} AS {name_sql(column.name)}, " for column in source.columns
             )
             self.engine.write(f"SELECT {columns} 0::BIGINT AS {LINE} LIMIT 0", path)
-        return self.after(
-            self.unpacked(source.rows) if source.rows else path, version.steps if steps is None else steps
-        )
+        return self.after(path, steps)
 
     def after(self, rows: Path, steps: Sequence[AnyStep]) -> Path:
         for number, step in enumerate(steps, 1):

@@ -18,6 +18,14 @@ RERANKED = 8
 LONGEST_ANSWER = 340
 SURE, ON_TOPIC = -3.0, -7.0
 """Log odds: of the reader's span against no answer, and of the reranker's that a passage bears on the question."""
+FURTHEST_BEHIND = 6
+FURTHEST_AHEAD = 3
+"""How far a passage's relevance may trail the first one's, and the most that it gains by leading it."""
+CLEAREST = 10
+"""A span's margin counts up to this."""
+NOT_FIRST_COST = 6
+BEHIND_COST = 0.7
+"""A passage that search ranks lower has to be clearer: by a fixed amount, and by a share of the relevance it lacks."""
 ON_SOURCE = re.compile(
     r"(?:according to|based on) (?:the|this|these|our) (?:document|report|file|text|paper|pdf)s?\b,? ?", re.IGNORECASE
 )
@@ -39,43 +47,56 @@ class Library:
 
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
-    """With the passages that were read."""
+    """Answer by quoting the documents. Returns the reply and the passages that were read."""
     first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", question.strip())[0]) or question
     first = re.sub(r"\bFY ?(?=\d{4})", "fiscal ", first.capitalize() if first.isupper() else first)
     hits = library.search(first, READ)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
     if worked := worked_out(first, library.figure):
-        return reply.changed(
-            text=worked[0], citations=list(dict.fromkeys(worked[1])), marked=(0, worked[0].index(" ="))
-        ), hits
+        text, citations = worked
+        return reply.changed(text=text, citations=list(dict.fromkeys(citations)), marked=(0, text.index(" ="))), hits
     if figure := library.figure(first):
-        return reply.changed(
-            text=figure.text, citations=[figure.citation], marked=(figure.text.rindex(": ") + 2, len(figure.text))
-        ), hits
-    near = [hit for hit in hits if hit.relevance is None or hit.relevance > max(ON_TOPIC, (hits[0].relevance or 0) - 6)]
+        amount = (figure.text.rindex(": ") + 2, len(figure.text))
+        return reply.changed(text=figure.text, citations=[figure.citation], marked=amount), hits
+    near = _on_topic(hits)
     if not near:
         return reply.changed(status="unanswerable", text="The documents do not say."), hits
-    if (model := reader()) and not YES_OR_NO.match(first):  # The reader finds a span, and cannot say yes or no.
-        spans = model.spans(first, (hit.passage.text for hit in near))
-        # A passage that search ranks lower has to be clearer.
-        odds = [
-            min(span.margin, 10) - 6 * bool(n) - 0.7 * max((near[0].relevance or 0) - (near[n].relevance or 0), -3)
-            for n, span in enumerate(spans)
-        ]
-        hit = near[odds.index(max(odds))]
-        span = spans[odds.index(max(odds))]
+    if found := _read_answer(first, near):
+        passage, span = found
+        sentence, marked = _sentence(passage, span)
         # The reader knows prose. In a table it cannot tell one column from another.
-        if (
-            max(odds) > SURE
-            and not _lacks_a_figure(first, hit.passage)
-            and CELL_GAP not in (quote := _sentence(hit.passage, span))[0]
-        ):
-            return reply.changed(
-                text=quote[0], marked=quote[1], citations=[hit.passage.cite(quote[0].strip("…"))]
-            ), hits
+        if CELL_GAP not in sentence:
+            return reply.changed(text=sentence, marked=marked, citations=[passage.cite(sentence.strip("…"))]), hits
     closest = _closest(first, [hit.passage for hit in near])
     text = f"I found no plain answer. The closest is: “{closest.quote}”"
     return reply.changed(status="unsure", text=text, citations=[closest]), hits
+
+
+def _on_topic(hits: list[Hit]) -> list[Hit]:
+    """Keep the hits that bear on the question nearly as much as the first, and any that were not reranked."""
+    if not hits:
+        return []
+    least = max(ON_TOPIC, (hits[0].relevance or 0) - FURTHEST_BEHIND)
+    return [hit for hit in hits if hit.relevance is None or hit.relevance > least]
+
+
+def _read_answer(question: str, hits: list[Hit]) -> tuple[Passage, Span] | None:
+    """Find the span that answers the question, if the reader is sure of one."""
+    model = reader()
+    if not model or YES_OR_NO.match(question):  # The reader finds a span, and cannot say yes or no.
+        return None
+    spans = model.spans(question, (hit.passage.text for hit in hits))
+    odds = []
+    for rank, (hit, span) in enumerate(zip(hits, spans, strict=True)):
+        clearness = min(span.margin, CLEAREST)
+        if rank > 0:
+            clearness -= NOT_FIRST_COST
+        behind = (hits[0].relevance or 0) - (hit.relevance or 0)
+        odds.append(clearness - BEHIND_COST * max(behind, -FURTHEST_AHEAD))
+    best = odds.index(max(odds))
+    if odds[best] > SURE and not _lacks_a_figure(question, hits[best].passage):
+        return hits[best].passage, spans[best]
+    return None
 
 
 def _lacks_a_figure(question: str, passage: Passage) -> bool:
@@ -98,7 +119,8 @@ def _sentence(passage: Passage, span: Span) -> tuple[str, tuple[int, int]]:
         end += 1
     span = Span(start, end, span.margin)
     touched = [(a, b) for a, b in sentence_spans(text) if a < span.end and b > span.start] or [(span.start, span.end)]
-    first, last = touched[0][0], touched[-1][1]
+    first = touched[0][0]
+    last = touched[-1][1]
     spare = max(LONGEST_ANSWER - (span.end - span.start), 0)
     start = max(first, min(span.start - spare // 2, last - LONGEST_ANSWER))
     start = start if start == first else min(text.find(" ", start) + 1 or start, span.start)

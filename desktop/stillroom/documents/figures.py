@@ -74,44 +74,51 @@ def calculate(formula: str) -> float:
 
 
 def _label_words(text: str, idle: set[str]) -> list[str]:
-    """With repeats, so that "current assets to total assets" is not "total current assets"."""
+    """List a label's stems. Repeats stay, so "current assets to total assets" is not "total current assets"."""
     return sorted(word for word in map(stem, telling_words(text)) if word not in idle)
+
+
+def _cell_for(years: list[str], heads: list[str], cells: list[str]) -> str | None:
+    """Pick a row's cell under the year that is wanted, or its only cell when no year decides."""
+    if len(cells) == 1 and not (years and heads):
+        return cells[0]
+    if years and heads.count(years[0]) == 1 and len(heads) == len(cells):
+        return cells[heads.index(years[0])]
+    return None
 
 
 def table_figure(wanted: str, hits: list[Hit], page_text: Callable[[Hit], str]) -> Figure | None:
     """The row whose label is what is wanted, no more and no less, or its total, in the column of the year that is
     wanted."""
-    years, found = YEAR.findall(wanted), list[Figure]()
+    years = YEAR.findall(wanted)
+    found: list[Figure] = []
     for hit in {(hit.passage.document, hit.passage.page): hit for hit in hits}.values():
         text = page_text(hit)
         idle = IDLE | stems_of(hit.passage.document.replace("_", " "))
         words = _label_words(YEAR.sub(" ", wanted), idle)
         heads: list[str] = []
-        for line in (line for line in text.split("\n") if CELL_GAP in line):
+        for line in text.split("\n"):
+            if CELL_GAP not in line:
+                continue
             label, *cells = line.split(CELL_GAP)
-            if len(dated := [cell for cell in (label, *cells) if YEAR.search(cell)]) >= max(len(cells), 2):
+            dated = [cell for cell in (label, *cells) if YEAR.search(cell)]
+            if len(dated) >= max(len(cells), 2):
                 heads = [YEAR.findall(cell)[-1] for cell in dated[-len(cells) - 1 :]]
-            elif (
-                words
-                and _label_words(re.sub(r"\(.*?\)", "", label), idle) in (words, sorted([*words, "total"]))
-                and len(years) < 2
-            ):
-                column = (
-                    heads.index(years[0]) if years and heads.count(years[0]) == 1 and len(heads) == len(cells) else None
-                )
-                column = 0 if len(cells) == 1 and not (years and heads) else column
-                if column is not None and (value := amount_in(cells[column])) is not None:
-                    unit = (
-                        f" ({units[0].lower()})" if (units := UNITS.search(text)) and "%" not in cells[column] else ""
-                    )
-                    found.append(
-                        Figure(
-                            value,
-                            f"{label}{f' for {years[0]}' if years else ''}: {cells[column]}{unit}",
-                            hit.passage.cite(line),
-                            unit,
-                        )
-                    )
+                continue
+            if not words or len(years) > 1:
+                continue
+            if _label_words(re.sub(r"\(.*?\)", "", label), idle) not in (words, sorted([*words, "total"])):
+                continue
+            cell = _cell_for(years, heads, cells)
+            if cell is None:
+                continue
+            value = amount_in(cell)
+            if value is None:
+                continue
+            units = UNITS.search(text)
+            unit = f" ({units[0].lower()})" if units and "%" not in cell else ""
+            when = f" for {years[0]}" if years else ""
+            found.append(Figure(value, f"{label}{when}: {cell}{unit}", hit.passage.cite(line), unit))
     # Where rows of that name disagree, the commonest value counts only if it has a majority.
     values = [figure.value for figure in found]
     return next((figure for figure in found if values.count(figure.value) > len(values) / 2), None)
@@ -130,8 +137,10 @@ def worked_out(question: str, look_up: Callable[[str], Figure | None]) -> tuple[
             a, b = (look_up(name if YEAR.search(name) else f"{name} {year}") for name in names)
             if a and b and a.unit == b.unit and (b.value or "/" not in formula):
                 sum_ = formula.format(a=f"{a.value:.15g}", b=f"{b.value:.15g}")
-                result = measured(calculate(sum_)) + (
-                    "%" if formula.endswith("100") else "" if "/" in formula else a.unit
-                )
+                result = measured(calculate(sum_))
+                if formula.endswith("100"):
+                    result += "%"
+                elif "/" not in formula:
+                    result += a.unit
                 return f"{result} = {sum_}, from {a.text}; {b.text}.", [a.citation, b.citation]
     return None

@@ -16,7 +16,8 @@ from stillroom.documents.layout import UNSPACED
 from stillroom.documents.passages import Passage
 from stillroom.inference.encoders import embedder, reranker
 
-CANDIDATES, RERANKED = 60, 12
+CANDIDATES = 60
+RERANKED = 12
 MOST_QUERY_WORDS = 80
 MEANING, JUDGEMENT = 1.5, 0.08
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""

@@ -13,8 +13,12 @@ BROKEN = "\ue000"
 """Stands for a hyphen at the end of a line, which may or may not belong to the word."""
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 MARK = re.compile(r"[•●▪■◦○·*–\-\uf000-\uf8ff]|\(?\w{1,2}[.)]")
-OPENING, CLOSING = ("$", "£", "€", "(", "$("), (")", "%", ")%")
+OPENING = ("$", "£", "€", "(", "$(")
+CLOSING = (")", "%", ")%")
 UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+WORD_GAP = 0.3
+WIDE_GAP = 1.3
+"""In heights of the text. A gap below the first never parts cells, and one above the second does."""
 Box = tuple[float, float, float, float]
 
 
@@ -91,7 +95,8 @@ def _in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
 
     edges = [left - 4 for left, _ in Counter(round(run.left / 3) * 3 for run in prose).most_common(6)]
     edge = max(edges, key=lambda edge: min(map(len, sides(edge, prose))))
-    is_prose, ordered = set(map(id, prose)), []
+    is_prose = set(map(id, prose))
+    ordered = []
 
     def is_across(row: Row) -> bool:
         is_tabular = len(row) > 3 and not any(id(run) in is_prose for run in row)
@@ -143,16 +148,20 @@ def _cells(row: Row, near: list[Row]) -> Row:
             min(abs(other.left - run.left), abs(other.right - run.right)) < 0.08 * run.height for other in others
         )
 
+    def continues(last: Piece, run: Piece, is_first_cell: bool) -> bool:
+        if is_first_cell and MARK.fullmatch(last.text):
+            return True
+        if is_first_cell and RIGHT_TO_LEFT.search(last.text) and len(run.words) > 5:
+            return True
+        gap = _gap(last, run) / (run.height or 1)
+        return gap < WIDE_GAP and (gap < WORD_GAP or not is_aligned(run))
+
     cells: Row = []
     for run in row:
         last = cells[-1] if cells else None
         if last and (last.text in OPENING or run.text in CLOSING):
             last.take(run, "")
-        elif (
-            last
-            and len(cells) == 1
-            and (MARK.fullmatch(last.text) or (RIGHT_TO_LEFT.search(last.text) and len(run.words) > 5))
-        ) or (last and (gap := _gap(last, run) / (run.height or 1)) < 1.3 and (gap < 0.3 or not is_aligned(run))):
+        elif last and continues(last, run, is_first_cell=len(cells) == 1):
             last.take(run)
         else:
             cells.append(Piece(run.text, run.left, run.top, run.right, run.bottom, list(run.words)))
@@ -160,7 +169,8 @@ def _cells(row: Row, near: list[Row]) -> Row:
 
 
 def _paragraphs(lines: list[Piece]) -> list[Piece]:
-    paragraphs, before = list[Piece](), lines[0]
+    paragraphs = list[Piece]()
+    before = lines[0]
     for line in lines:
         is_full = before.right - before.left > 0.6 * (line.right - line.left) and len(before.text) > 25
         is_near = -0.5 * line.height < line.top - before.bottom < 0.6 * line.height
@@ -186,7 +196,8 @@ def _grid(rows: list[Row]) -> Grid:
     spans = [(median(row[n].left for row in full), median(row[n].right for row in full)) for n in range(width)]
     grid = []
     for row in rows:
-        cells, free = [""] * width, 0
+        cells = [""] * width
+        free = 0
         for number, cell in enumerate(row):
             open_places = range(free, width - len(row) + number + 1)
             place = min(open_places, key=lambda n: min(abs(cell.left - spans[n][0]), abs(cell.right - spans[n][1])))
@@ -201,7 +212,8 @@ def mended(pages: list[Page]) -> list[Page]:
     known = set(re.findall(r"(?<![\w\ue000-])[\w-]+(?![\w\ue000-])", whole)) if "\ue000" in whole else set()
 
     def mend(found: re.Match[str]) -> str:
-        a, b = found[1].lower(), found[2].lower()
+        a = found[1].lower()
+        b = found[2].lower()
         are_words = a in known and b in known and min(len(a), len(b)) > 3
         is_compound = f"{a}-{b}" in known or are_words or not found[2][:1].islower() or not a[-1:].isalpha()
         return found[1] + ("-" if is_compound and a + b not in known else "") + found[2]

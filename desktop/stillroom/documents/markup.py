@@ -68,8 +68,10 @@ def _setting(node: Any, *names: str) -> str:
 
 class Walk:
     def __init__(self, dialect: Dialect, heading_styles: frozenset[str] = frozenset()) -> None:
-        self._dialect, self._heading_styles = dialect, heading_styles
-        self._writers, self._text = [PageWriter()], list[str]()
+        self._dialect = dialect
+        self._heading_styles = heading_styles
+        self._writers = [PageWriter()]
+        self._text = list[str]()
 
     @property
     def writer(self) -> PageWriter:
@@ -80,7 +82,8 @@ class Walk:
         return [writer.page() for writer in self._writers if writer.lines] or [Page()]
 
     def read(self, node: Any) -> "Walk":
-        tag, dialect = _tag(node), self._dialect
+        tag = _tag(node)
+        dialect = self._dialect
         if (
             not tag
             or tag in dialect.skipped
@@ -99,7 +102,10 @@ class Walk:
         is_block = tag in dialect.blocks or tag in dialect.cells
         if is_block:
             self._end_block()
-        self._text.append(" " if tag in dialect.spaces else ("-" if tag == "noBreakHyphen" else ""))
+        if tag in dialect.spaces:
+            self._text.append(" ")
+        else:
+            self._text.append("-" if tag == "noBreakHyphen" else "")
         self._text.append(node.text or "" if dialect.text_in in ("", tag) else "")
         for child in node:
             self.read(child)
@@ -115,7 +121,8 @@ class Walk:
 
     def _grid(self, table: Any) -> Grid:
         """Nothing for a table of one column, which only lays the page out."""
-        grid, covered = list[list[str]](), dict[int, int]()
+        grid = list[list[str]]()
+        covered = dict[int, int]()
         for row in self._within(table, {self._dialect.row}):
             cells: list[str] = []
             for cell in self._within(row, self._dialect.cells):
@@ -162,7 +169,7 @@ class Package(zipfile.ZipFile):
 
 
 def read_docx(path: Path) -> list[Page]:
-    """Its pages are those that Word last laid out. Page headers and footers stand once, and notes at the end."""
+    """Read the pages that Word last laid out. Page headers and footers stand once, and notes at the end."""
     with Package(path) as package:
         (main,) = package.related("", "officeDocument").values()
         styles = [style for part in package.related(main, "styles").values() for style in package.tree(part)]
@@ -181,7 +188,8 @@ def read_pptx(path: Path) -> list[Page]:
     """A page for each slide, with its speaker's notes."""
     with Package(path) as package:
         (main,) = package.related("", "officeDocument").values()
-        slides, pages = package.related(main, "slide"), []
+        slides = package.related(main, "slide")
+        pages = []
         for listed in package.tree(main).iterfind("{*}sldIdLst/{*}sldId"):
             slide = next(slides[value] for value in listed.values() if value in slides)
             walk = Walk(OFFICE)

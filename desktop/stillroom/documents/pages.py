@@ -30,7 +30,7 @@ class PageWriter:
 
     def table(self, grid: Grid) -> None:
         grid = [row for row in ([tidy(cell) for cell in row] for row in grid) if any(row)]
-        self.lines += [CELL_GAP.join(filter(None, row)) for row in grid]
+        self.lines += [CELL_GAP.join(cell for cell in row if cell) for row in grid]
         if sum(sum(map(bool, row)) > 1 for row in grid) > 1:
             self._tables.append(grid)
 

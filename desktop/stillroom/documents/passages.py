@@ -1,5 +1,6 @@
 """Cutting pages into sentences and passages."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Passage:
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
-    """None is longer than a passage."""
+    """Yield the start and end of each sentence. One that is longer than a passage is cut into parts."""
     start = 0
     stops = (
         s for s in STOP.finditer(text) if "\n" in s[0] or not SHORT_FORM.search(text, max(s.start() - 6, 0), s.start())
@@ -37,15 +38,17 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     for end in [*(stop.end() for stop in stops), len(text)]:
         while end - start > LONGEST:
             cut = text.rfind(" ", start + LONG, start + LONGEST) + 1 or start + LONGEST
-            yield start, (start := cut)
+            yield start, cut
+            start = cut
         if text[start:end].strip():
             yield start, start + len(text[start:end].rstrip())
         start = end
 
 
 def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
-    """Each one's page, start, end and heading. The later parts of a table are headed by its first row."""
-    passages, heading = list[tuple[int, int, int, str]](), ""
+    """Cut pages into passages, as (page, start, end, heading). A table's first row heads its later parts."""
+    passages: list[tuple[int, int, int, str]] = []
+    heading = ""
     for number, page in enumerate(pages, 1):
         offset = 0
         is_open = False
@@ -53,10 +56,11 @@ def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
         after_heading = False
         for line in page.text.split("\n"):
             is_heading = line in page.headings
-            heading = line if is_heading and not after_heading else heading
+            if is_heading and not after_heading:
+                heading = line
             spans = list(sentence_spans(line))
             # A long paragraph is cut into even parts, so that none is a scrap.
-            most = len(line) / -(-len(line) // LONGEST) + 100 if len(line) > LONGEST else LONGEST
+            most = len(line) / math.ceil(len(line) / LONGEST) + 100 if len(line) > LONGEST else LONGEST
             for start, end in spans:
                 begun = passages[-1][1] if is_open else 0
                 size = offset + start - begun
@@ -67,15 +71,13 @@ def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
                 if is_open:
                     passages[-1] = (number, begun, offset + end, passages[-1][3])
                 else:
-                    passages.append(
-                        (
-                            number,
-                            offset + start,
-                            offset + end,
-                            f"{heading}\n{top_row if CELL_GAP in line else ''}".strip(),
-                        )
-                    )
+                    above = f"{heading}\n{top_row}" if CELL_GAP in line else heading
+                    passages.append((number, offset + start, offset + end, above.strip()))
                 is_open = True
-            top_row = (top_row or line[:200]) if CELL_GAP in line else (top_row if len(line) < 60 else "")
-            offset, after_heading = offset + len(line) + 1, is_heading
+            if CELL_GAP in line:
+                top_row = top_row or line[:200]
+            elif len(line) >= 60:  # Prose ends a table. A short line may be a subheading inside it.
+                top_row = ""
+            offset += len(line) + 1
+            after_heading = is_heading
     return passages

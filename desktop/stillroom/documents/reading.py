@@ -18,7 +18,8 @@ from stillroom.documents import markup
 from stillroom.tables.reading.limits import check_size
 from stillroom.tables.reading.snapshot import Snapshot, take_snapshot
 
-MOST_BYTES, MOST_PAGES = 1_000_000_000, 20_000
+MOST_BYTES = 1_000_000_000
+MOST_PAGES = 20_000
 PACKAGED = {".docx": markup.read_docx, ".pptx": markup.read_pptx, ".odt": markup.read_odt}
 WRITTEN: dict[str, Callable[[str], list[Page]]] = {
     **dict.fromkeys((".html", ".htm"), markup.read_html),
@@ -48,7 +49,8 @@ def snapshot_of(path: Path, scratch: Path) -> Snapshot:
 
 
 def read_document(path: Path, scratch: Path, password: str | None, progress: Progress) -> Read:
-    suffix, shown = path.suffix.lower(), None
+    suffix = path.suffix.lower()
+    shown = None
     try:
         if suffix in PACKAGED:
             pages = PACKAGED[suffix](path)
@@ -71,11 +73,9 @@ def read_document(path: Path, scratch: Path, password: str | None, progress: Pro
 
 def _text_of(path: Path) -> str:
     data = path.read_bytes()
-    if not (
-        encoding := chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)[
-            "encoding"
-        ]
-    ):
+    detected = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    encoding = detected["encoding"]
+    if not encoding:
         raise BadInput(f"{path.name} is not text. It may be another kind of file under a wrong name.")
     return data.decode(encoding, "replace")
 

@@ -124,7 +124,7 @@ class Pdf(Sheets):
 
 
 def _is_drawn(page: Any, has_words: bool) -> bool:
-    """Its content is in a picture, or, where it has no text at all, in any drawing."""
+    """Say whether a page's content is in a picture, or, where it has no text at all, in any drawing."""
     areas = [
         (right - left) * (top - bottom)
         for part in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE] if has_words else None)
@@ -158,7 +158,8 @@ def _words(page: Any) -> list[Piece]:
     left, top, right, bottom = _turned((frame[0], -frame[3], frame[2], -frame[1]), page_turns)
     while spans:
         start, end = spans.pop()
-        first, last = box_at(start), box_at(end - 1)
+        first = box_at(start)
+        last = box_at(end - 1)
         box = (min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3]))
         a, b, c, d = _turned(box, page_turns)
         shown = (

@@ -17,26 +17,32 @@ class Found:
 
 
 def tables_in(pages: list[Page]) -> list[Found]:
-    """A table that ends a page, and one as wide that begins the next, are one."""
+    """Find the tables. One that ends a page is joined to one as wide that begins the next."""
     found: list[Found] = []
     open_end = False
     for number, page in enumerate(pages, 1):
         lines = page.text.split("\n")
         for place, grid in enumerate(page.tables):
-            first = next(filter(None, grid[0]))
+            first = _first_filled(grid[0])
             if (
                 open_end
                 and not place
                 and len(grid[0]) == len(found[-1].grid[0])
                 and any(line.startswith(first) for line in lines[:3])
             ):
-                found[-1].grid += grid[grid[0] == found[-1].grid[0] :]
+                repeats_header = grid[0] == found[-1].grid[0]
+                found[-1].grid += grid[1:] if repeats_header else grid
             else:
                 found.append(Found(number, list(grid)))
-        open_end = bool(page.tables) and any(
-            line.startswith(next(filter(None, page.tables[-1][-1]))) for line in lines[-3:]
-        )
+        open_end = False
+        if page.tables:
+            last_row = page.tables[-1][-1]
+            open_end = any(line.startswith(_first_filled(last_row)) for line in lines[-3:])
     return found
+
+
+def _first_filled(row: Iterable[str]) -> str:
+    return next(cell for cell in row if cell)
 
 
 def descriptions_in(pages: Iterable[Page], columns: list[str]) -> dict[str, str]:
@@ -45,7 +51,12 @@ def descriptions_in(pages: Iterable[Page], columns: list[str]) -> dict[str, str]
     wanted = {"".join(words_of(name)): name for name in columns}
     found: dict[str, str] = {}
     for line in (line for page in pages for line in page.text.split("\n") if len(line) < 500):
-        if (entry := ENTRY.fullmatch(line)) and (name := wanted.get("".join(words_of(entry[1])))):
-            text = max(entry[2].split(" | "), key=len)
-            found |= {name: text[:200]} if name not in found and re.search(r"[^\W\d]{3}", text) else {}
+        entry = ENTRY.fullmatch(line)
+        if not entry:
+            continue
+        name = wanted.get("".join(words_of(entry[1])))
+        text = max(entry[2].split(" | "), key=len)
+        has_a_word = re.search(r"[^\W\d]{3}", text)
+        if name and name not in found and has_a_word:
+            found[name] = text[:200]
     return found if len(found) >= max(2, min(len(columns) / 2, 5)) else {}

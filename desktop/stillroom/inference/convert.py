@@ -35,8 +35,12 @@ def convert_to_gguf(folder: Path, name: str, quantisation: str, progress: Progre
         if rotated := {"q_proj": heads, "k_proj": shared_heads}.get(tensor.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs of a head's rows, where the hub's layout pairs its two halves.
             values = values.reshape(rotated, 2, -1, values.shape[1]).swapaxes(1, 2).reshape(values.shape)
-        # The embeddings double as the output layer, which suffers most from rounding.
-        kind = gguf.GGMLQuantizationType["F32" if values.ndim == 1 else "Q8_0" if "embed" in tensor else quantisation]
+        if values.ndim == 1:
+            kind = gguf.GGMLQuantizationType.F32
+        elif "embed" in tensor:  # The embeddings double as the output layer, which suffers most from rounding.
+            kind = gguf.GGMLQuantizationType.Q8_0
+        else:
+            kind = gguf.GGMLQuantizationType[quantisation]
         writer.add_tensor(str(names.get_name(tensor, [".weight"])), gguf.quantize(values, kind), raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()

@@ -19,9 +19,10 @@ LONGEST_SPAN = 30
 
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """On one thread: a text for each core is quicker than all cores on one text, and needs no padding."""
+    """Load an encoder for one thread. A text for each core is quicker than all cores on one, and needs no padding."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
@@ -47,7 +48,7 @@ class Encoder:
 
 class Embedder(Encoder):
     def vectors(self, texts: Iterable[str]) -> np.ndarray:
-        """Of length 1, so a product is a cosine."""
+        """Give each text a vector of length 1, so that the product of two is their cosine."""
         found = np.array([vector for _, vector in self.run((text,) for text in texts)])
         return found / np.linalg.norm(found, axis=1, keepdims=True)
 
@@ -91,14 +92,16 @@ def _loaded(kind: Any, folder: Path) -> Any:
 
 
 def embedder() -> Embedder | None:
-    """None if none is installed, as for the two below."""
+    """Return the embedding encoder, or None if none is installed."""
     folder = os.environ.get(GIVEN_ENCODER) or best_installed("embedding")
     return _loaded(Embedder, Path(folder)) if folder else None
 
 
 def reranker() -> Reranker | None:
-    return _loaded(Reranker, folder) if (folder := best_installed("reranking")) else None
+    folder = best_installed("reranking")
+    return _loaded(Reranker, folder) if folder else None
 
 
 def reader() -> Reader | None:
-    return _loaded(Reader, folder) if (folder := best_installed("reading")) else None
+    folder = best_installed("reading")
+    return _loaded(Reader, folder) if folder else None

@@ -31,7 +31,7 @@ def convert_to_onnx(folder: Path, role: str, out: Path) -> None:
     config = json.loads((folder / "config.json").read_bytes())
     graph = _Graph(load_file(folder / "model.safetensors"), config.get("layer_norm_eps", 1e-12))
     # RoBERTa counts positions from 2.
-    states = graph.embed(first_position=2 * (config["model_type"] == "roberta"))
+    states = graph.embed(first_position=2 if config["model_type"] == "roberta" else 0)
     for layer in range(config.get("num_hidden_layers") or config["n_layers"]):
         states = graph.layer(states, f"encoder.layer.{layer}", config.get("num_attention_heads") or config["n_heads"])
     if role == "embedding":
@@ -55,7 +55,8 @@ def convert_to_onnx(folder: Path, role: str, out: Path) -> None:
 
 class _Graph:
     def __init__(self, weights: dict[str, np.ndarray], epsilon: float) -> None:
-        self._weights, self._epsilon = {}, epsilon
+        self._weights = {}
+        self._epsilon = epsilon
         for name, values in weights.items():
             for theirs, ours in AS_IN_BERT.items():
                 name = re.sub(theirs, ours, name)
@@ -69,7 +70,8 @@ class _Graph:
             names.append(item if isinstance(item, str) else f"c{len(self.constants)}")
             if not isinstance(item, str):
                 self.constants.append(numpy_helper.from_array(item, names[-1]))
-        self.nodes.append(helper.make_node(kind, names, [name := f"n{len(self.nodes)}"], **attributes))
+        name = f"n{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
 
     def embed(self, first_position: int) -> str:

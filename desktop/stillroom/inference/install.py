@@ -62,7 +62,8 @@ def install(entry: Entry, progress: Progress) -> Entry:
 def _prepare_encoder(entry: Entry, folder: Path, progress: Progress) -> Path:
     from stillroom.inference.graphs import convert_to_onnx
 
-    (ready := folder / "ready").mkdir()
+    ready = folder / "ready"
+    ready.mkdir()
     _download(entry, "config.json", folder, progress)
     _download(entry, "tokenizer.json", ready, progress)
     convert_to_onnx(folder, entry.role, ready / "model.onnx")

@@ -97,7 +97,8 @@ class LocalModel:
                 await asyncio.to_thread(self.close)
 
     def close(self) -> None:
-        process, self.process = self.process, None
+        process = self.process
+        self.process = None
         if process and process.stdin:
             process.kill()
             process.wait()

@@ -33,7 +33,7 @@ class Providers:
 
     @property
     def has_a_model(self) -> bool:
-        """It loads nothing."""
+        """Say whether a language model is available, without loading it."""
         settings = self._settings()
         with suppress(BadInput):  # A model that is named, and is not there.
             return bool(self.standin or settings.server or chosen_model(settings.model))

@@ -35,7 +35,7 @@ class CallableModel:
             yield text[start : start + 3]
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, as a stand-in has nothing to release."""
 
 
 class ScriptedModel(CallableModel):

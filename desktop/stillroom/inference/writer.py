@@ -54,7 +54,8 @@ class Writer:
 
     def reply(self, request: dict[str, Any], should_stop: Callable[[], bool]) -> Iterator[str]:
         """Raises ValueError with a reason that an analyst can read."""
-        model, messages = self._model, request["messages"]
+        model = self._model
+        messages = request["messages"]
         prompt = self._prompt(messages)
         most = min(request["most_tokens"], model.n_ctx() - len(prompt))
         if most < min(request["most_tokens"], 64):
@@ -64,7 +65,8 @@ class Writer:
             self._keep_state_after(prompt[: _shared(prompt, other)], should_stop)
         if not self._read(prompt, should_stop):
             return
-        written, sent = "", 0
+        written = ""
+        sent = 0
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         waiting = max(map(len, request["stop"]), default=0)  # The start of a stop word is held back.
         for token in self._write(request["shape"], request["temperature"], most):
@@ -74,8 +76,10 @@ class Writer:
                 break
             if should_stop():
                 return
-            if len(written) - waiting > sent:
-                yield written[sent : (sent := len(written) - waiting)]
+            safe_end = len(written) - waiting
+            if safe_end > sent:
+                yield written[sent:safe_end]
+                sent = safe_end
         if written[sent:]:
             yield written[sent:]
 

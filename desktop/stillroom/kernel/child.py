@@ -22,7 +22,8 @@ def main() -> None:
     readable = [PACKAGE, *(Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))]
     if IS_FROZEN:
         readable += [Path(sys.prefix), Path(sys.executable)]
-    readable += [Path(encoder)] if (encoder := os.environ.get(GIVEN_ENCODER)) else []
+    if encoder := os.environ.get(GIVEN_ENCODER):
+        readable.append(Path(encoder))
     if sys.platform == "linux":
         import resource
 

@@ -31,7 +31,8 @@ CALLS = {
     "aarch64": (0xC00000B7, 277, 220, (198, 203, 221, 281, 117, 270, 271, 53, 54, 45, 5, 6, 14, 15, 219)),
 }
 EVERYWHERE = (425, 438, 452)  # io_uring_setup, pidfd_getfd and fchmodat2.
-CLONE3, CLONE_THREAD = 435, 0x10000
+CLONE3 = 435
+CLONE_THREAD = 0x10000
 LOAD = 0x20
 IF_EQUAL = 0x15
 IF_AT_LEAST = 0x35
@@ -48,7 +49,7 @@ def _call(number: int, *arguments: int | bytes | None) -> int:
 
 
 def confine_files(readable: Iterable[str | Path], scratch: Path) -> None:
-    """Call before any thread starts. Does nothing where Linux lacks Landlock, which `doctor` then reports."""
+    """Limit the files in reach, before any thread starts. Does nothing without Landlock, which `doctor` reports."""
     ctypes.CDLL(None).prctl(SET_NO_NEW_PRIVILEGES, 1, 0, 0, 0)
     abi = _call(CREATE_RULESET, None, 0, 1)
     if abi < 1:
@@ -73,7 +74,7 @@ def confine_files(readable: Iterable[str | Path], scratch: Path) -> None:
 
 
 def confine_calls() -> None:
-    """Call once the kernel's own sockets are open. It applies to every thread."""
+    """Limit every thread's system calls. Call it once the kernel's own sockets are open."""
     if platform.machine() not in CALLS:
         return
     architecture, seccomp, clone, refused = CALLS[platform.machine()]

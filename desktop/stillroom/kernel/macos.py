@@ -28,6 +28,6 @@ def profile(readable: Iterable[Path], scratch: Path) -> str:
 
 
 def confine(readable: Iterable[Path], scratch: Path) -> None:
-    """If it fails the kernel still runs: the app's probe finds out, and a model's Python then needs approval."""
+    """Enter the sandbox. If that fails, the app's probe finds out, and a model's Python then needs approval."""
     error = ctypes.c_char_p()
     ctypes.CDLL(None).sandbox_init(profile(readable, scratch).encode(), ctypes.c_uint64(0), ctypes.byref(error))

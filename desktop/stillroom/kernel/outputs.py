@@ -7,11 +7,13 @@ from stillroom.core.runs import Output
 from stillroom.core.wording import both_ends
 
 TABLE_MIME = "application/vnd.stillroom.table+json"
-MOST_CHARACTERS, MOST_OUTPUTS = 20_000, 100
+MOST_CHARACTERS = 20_000
+MOST_OUTPUTS = 100
 
 
 def output_of(message: dict[str, Any]) -> Output | None:
-    kind, content = message["msg_type"], message["content"]
+    kind = message["msg_type"]
+    content = message["content"]
     if kind == "stream":
         return Output(kind="text", text=both_ends(content["text"], MOST_CHARACTERS))
     if kind == "error":

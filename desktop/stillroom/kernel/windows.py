@@ -19,7 +19,8 @@ LABEL = 0x10
 ADJUST_TOKEN = 0x88
 INTEGRITY_LEVEL = 25
 IS_INTEGRITY = 0x20
-LOW_FOLDER, LOW = "S:(ML;OICI;NW;;;LW)", "S-1-16-4096"
+LOW_FOLDER = "S:(ML;OICI;NW;;;LW)"
+LOW = "S-1-16-4096"
 
 
 def confine(scratch: Path, memory: int) -> dict[str, bool]:

@@ -36,7 +36,7 @@ class Blobs:
             return self.put(file)
 
     def publish(self, *blobs: str) -> None:
-        """Call inside the transaction that stores the record which names them."""
+        """Mark the blobs as in use. Call it inside the transaction that stores the record which names them."""
         for blob in blobs:
             self._database.rows("DELETE FROM unpublished WHERE blob = ?", blob)
 

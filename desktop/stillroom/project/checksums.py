@@ -82,7 +82,8 @@ def keep_up_to_date(connection: sqlite3.Connection) -> None:
     connection.execute("PRAGMA recursive_triggers = ON")  # Otherwise a row that REPLACE deletes sets off no trigger.
     for table, layout in LAYOUTS.items():
         add = f"INSERT INTO checksums VALUES ('{table}', {layout.identity('NEW')}, {layout.checksum('NEW')});"
-        owner, key = layout.owner.format(row="OLD"), layout.key.format(row="OLD")
+        owner = layout.owner.format(row="OLD")
+        key = layout.key.format(row="OLD")
         # The plus signs take away the columns' types, with which SQLite would not use the index.
         drop = f"DELETE FROM checksums WHERE place = '{table}' AND owner = +{owner} AND key = +({key});"
         for change, actions in (("INSERT", add), ("DELETE", drop), ("UPDATE", drop + add)):
@@ -92,7 +93,8 @@ def keep_up_to_date(connection: sqlite3.Connection) -> None:
 def as_found(table: str) -> str:
     """A query for the table's rows with their `owner`, `key` and `checksum`, and the rest of their columns."""
     layout = LAYOUTS[table]
-    owner, key = layout.owner.format(row=table), layout.key.format(row=table)
+    owner = layout.owner.format(row=table)
+    key = layout.key.format(row=table)
     rest = ", ".join(column for column in layout.columns if column != "owner")
     return f"SELECT {owner} AS owner, {key} AS key, {layout.checksum(table)} AS checksum, {rest} FROM {table}"
 

@@ -56,9 +56,10 @@ class Copier:
         version = self._theirs.versions[id]
         table = self._table(version.table)
         if ("version", id) not in self._made:
-            steps = [
-                s.changed(other=self._version(other)) if (other := getattr(s, "other", 0)) else s for s in version.steps
-            ]
+            steps = []
+            for step in version.steps:
+                other = getattr(step, "other", 0)
+                steps.append(step.changed(other=self._version(other)) if other else step)
             if ("source", version.source) not in self._made:
                 source = self._theirs.sources[version.source]
                 blobs = {part: self._blob(getattr(source, part)) for part in ("text", "rows", "misfits")}

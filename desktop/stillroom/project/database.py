@@ -29,7 +29,8 @@ class Database:
             raise BadInput(f"There is no project at {path}.")
         # A journal that a crash left is played back even for a look, as the file is not whole without it.
         if read_only and not journal_of(path).exists():
-            held, refusal = None, "it was opened for a look"
+            held = None
+            refusal = "it was opened for a look"
         else:
             held, refusal = locking.take(path, wait_seconds)
         try:
@@ -84,7 +85,7 @@ class Database:
         return rows
 
     def keys(self, table: str, where: str = "", *values: Any) -> list[Any]:
-        """As `sound_rows`, but it only makes sure that no row is lost, and so reads little."""
+        """List the rows' keys. Unlike `sound_rows` it checks only that no row is lost, and so reads little."""
         return [key for key, _ in self.sound_rows(table, "", where, *values)]
 
     def verify(self, table: str, where: str = "", *values: Any) -> None:
@@ -102,7 +103,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """No other thread or process changes the file inside it. Only read there."""
+        """Hold the file still, so that no other thread or process changes it. Only read inside it."""
         with self.lock:
             if self.connection.in_transaction:
                 yield
@@ -170,14 +171,15 @@ class Database:
         return held
 
     def close(self, delete: bool = False) -> None:
-        """With `delete`, the file goes too, before another process can open it."""
+        """Close the file. With `delete`, remove it too, before another process can open it."""
         with self.lock:
             # A file that still names its holder is checked throughout when it is next opened, and recovery is offered.
             if not self.has_shown_damage:
                 with suppress(StillroomError, sqlite3.Error), self.transaction():
                     self.rows("DELETE FROM holder")
             self.connection.close()
-            held, self._held = self._held, None
+            held = self._held
+            self._held = None
             if delete and held:
                 self.path.unlink(missing_ok=True)
             locking.let_go(held)

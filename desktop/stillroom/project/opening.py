@@ -28,7 +28,7 @@ PRAGMAS = (
 
 
 def plain_connection(path: Path | None, mode: str = "rwc") -> sqlite3.Connection:
-    """With no path, a temporary database."""
+    """Connect to the SQLite file, or to a temporary database if there is no path."""
     address = f"{path.resolve().as_uri()}?mode={mode}" if path else ""
     connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=10)
     try:
@@ -120,7 +120,7 @@ def _refuse_cut(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _refuse_damaged(connection: sqlite3.Connection, path: Path, version: int) -> None:
-    """Only a file that was not closed, or is to be migrated, is read throughout, so a large one opens at once."""
+    """Raise Damaged for a damaged file. Only one that was not closed, or is to be migrated, is read throughout."""
     is_thorough = version < len(MIGRATIONS) or connection.execute("SELECT 1 FROM holder").fetchone()
     if is_thorough and connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         raise Damaged(path, cause=UNCHANGED)

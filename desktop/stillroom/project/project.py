@@ -29,7 +29,8 @@ class Shelf(Generic[R]):
     """The records of one type. Each change is announced once it is committed."""
 
     def __init__(self, project: "Project", table: str, kind: type[R], owner: str | None = None) -> None:
-        self._database, self._events = project.database, project.events
+        self._database = project.database
+        self._events = project.events
         self.table = table
         self._kind = kind
         self._owner = owner
@@ -165,7 +166,7 @@ class Project:
         return self.versions[dataset.version]
 
     def current_versions(self) -> dict[str, Version]:
-        """By the names of their tables."""
+        """Return each table's current version, by the table's name."""
         return {dataset.name: self.current(dataset) for dataset in self.datasets.all()}
 
     def item(self, name: str) -> Dataset | Document:

@@ -229,7 +229,7 @@ def _versions_that_hold(project: Project, tables: set[int], documents: set[int])
 
 
 def drop_unnamed_blobs(project: Project) -> None:
-    """Also the halves that a crash left, so call it only when nothing is being added."""
+    """Delete the blobs that no record names. Half-written ones go too, so call it only when nothing is being added."""
     stored = {blob for (blob,) in project.database.rows("SELECT DISTINCT id FROM blobs")}
     project.blobs.delete(*stored - project.named_blobs())
 

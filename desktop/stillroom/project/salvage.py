@@ -144,7 +144,7 @@ class _TableCopy:
         return not self._knows_every_row
 
     def _read_checksums(self) -> None:
-        """From both ends, as a page in the middle may be lost."""
+        """Read the stored checksums from both ends, as a page in the middle may be lost."""
         for order in ("ASC", "DESC"):
             query = f"SELECT owner, key, checksum FROM checksums WHERE place = ? ORDER BY owner {order}, key {order}"
             with suppress(sqlite3.Error):
@@ -155,7 +155,8 @@ class _TableCopy:
 
     def _rows(self) -> Iterator[list[Any]]:
         """Each row that can be read: its owner, key and checksum, then its columns."""
-        table, layout = self._table, LAYOUTS[self._table]
+        table = self._table
+        layout = LAYOUTS[self._table]
         columns = ", ".join(f"{table}.{column}" for column in layout.columns)
         query = f"SELECT rowid, {layout.identity(table)}, {layout.checksum(table)}, {columns} FROM {table}"
         last = 0

@@ -49,7 +49,7 @@ def _values_asked_for(outcome: Outcome) -> list[str]:
 
 
 def typed_texts(project: Project) -> list[str]:
-    """Also Stillroom's own sentences that repeat typed words: the history, and doubts about a file."""
+    """Collect what the analyst typed, and the sentences that repeat it: the history, and doubts about a file."""
     texts = [chat.name for chat in project.chats.all()]
     for message in project.messages.all():
         texts += [message.title, message.text if message.role == "analyst" else ""]

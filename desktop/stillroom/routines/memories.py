@@ -89,7 +89,7 @@ def update_index(project: Project, settings: Settings) -> None:
 
 
 def _forget_lost_projects() -> None:
-    """No removal could reach the entries of a project that was moved or deleted."""
+    """Delete the entries of projects that were moved or deleted, which no removal could reach."""
     for file in user_folder("memories").glob("*.json"):
         if not _remembered_in(file):
             file.unlink(missing_ok=True)

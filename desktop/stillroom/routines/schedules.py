@@ -20,7 +20,8 @@ from stillroom.routines.acceptance import Here, forget_job, job_here, keep_job
 from stillroom.routines.running import JobRunner, Parked
 from stillroom.tables.reading.formats import is_table_file
 
-WATCH_SECONDS, SETTLE_SECONDS = 2.0, 2.0
+WATCH_SECONDS = 2.0
+SETTLE_SECONDS = 2.0
 RUNS_ON: dict[str, Callable[[date], bool]] = {
     "day": lambda day: True,
     "weekday": lambda day: day.weekday() < 5,
@@ -55,12 +56,13 @@ def _stamp(path: Path) -> str:
 
 
 def _tables_at(source: Path) -> list[Path]:
-    """Oldest first."""
-    files = (
-        (path for path in source.iterdir() if path.is_file() and is_table_file(path))
-        if source.is_dir()
-        else ([source] if source.exists() else [])
-    )
+    """List the table files in a folder, oldest first. A source that is one file gives that file."""
+    if source.is_dir():
+        files = [path for path in source.iterdir() if path.is_file() and is_table_file(path)]
+    elif source.exists():
+        files = [source]
+    else:
+        files = []
     return sorted(files, key=lambda path: path.stat().st_mtime)
 
 
@@ -90,8 +92,9 @@ class Schedules:
         return jobs[find_name(name, list(jobs), "job")]
 
     def save(self, job: Job, source: Path, out: Path) -> Job:
-        """In place of one with its name, and switched on. Files that are there already do not count as new."""
-        source, out = source.resolve(), out.resolve()
+        """Store the job, replacing one of its name, and switch it on. Files already there do not count as new."""
+        source = source.resolve()
+        out = out.resolve()
         if not job.name.strip() or not source.exists() or not out.is_dir() or out == source:
             raise BadInput("A job needs a name, a file or folder to read, and another folder to write to.")
         job = job.changed(table=self._project.dataset(job.table).name)
@@ -136,13 +139,18 @@ class Schedules:
     async def _look(self) -> None:
         for job in (job for job in self._project.jobs.all() if job.id not in self._running):
             with suppress(OSError):  # Such as a drive that is away.
-                if (here := self.here(job)) and (due := self._due(job, here)):
-                    self._running[job.id] = asyncio.ensure_future(self._run_and_tell(job, None if due is True else due))
+                if here := self.here(job):
+                    self._start_if_due(job, here)
 
-    def _due(self, job: Job, here: Here) -> Path | bool:
+    def _start_if_due(self, job: Job, here: Here) -> None:
+        file = None
         if job.every == "new file":
-            return next((path for path in _tables_at(here.source) if _stamp(path) not in here.seen), False)
-        return next_due(job, here.last_run) <= time.time()
+            file = next((path for path in _tables_at(here.source) if _stamp(path) not in here.seen), None)
+            is_due = file is not None
+        else:
+            is_due = next_due(job, here.last_run) <= time.time()
+        if is_due:
+            self._running[job.id] = asyncio.ensure_future(self._run_and_tell(job, file))
 
     async def _run_and_tell(self, job: Job, file: Path | None) -> None:
         if (ran := await self.run(job, file)).status != "done":
@@ -157,8 +165,11 @@ class Schedules:
             raise Busy(f"The job {quoted(job.name)} is still running.")
         seen = here.seen
         try:
-            if not (file := file or next(reversed(_tables_at(here.source)), None)):
-                raise StillroomError(f"There is no table in {here.source.name}.")
+            if not file:
+                tables = _tables_at(here.source)
+                if not tables:
+                    raise StillroomError(f"There is no table in {here.source.name}.")
+                file = tables[-1]
             stamp = await _settled(file)
             seen = [*(set(seen) & set(map(_stamp, _tables_at(here.source)))), stamp]
             ran = Ran(status="done", files=list(map(str, await self._runner.run(job, file, here.out))))

@@ -21,7 +21,8 @@ from stillroom.core.progress import Progress
 from stillroom.core.wording import unused_name
 from stillroom.tables.records import LINE
 
-SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767
+SHEET_ROWS = 1_048_575
+CELL_CHARACTERS = 32_767
 Batches = Iterator[pa.RecordBatch]
 
 

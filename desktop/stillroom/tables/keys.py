@@ -9,7 +9,9 @@ from stillroom.tables.engine import Engine, scan
 from stillroom.tables.records import Column
 from stillroom.tables.sql import name_sql
 
-SAMPLED, MOST_COLUMNS = 2000, 60
+SAMPLED = 2000
+MOST_COLUMNS = 60
+WEAKEST_SUGGESTED = 0.85
 KEY_WORDS = {"id", "cod", "no", "num", "number", "key", "ref", "nam"}
 
 
@@ -58,18 +60,31 @@ def key_strength(here: Key, there: Key) -> float:
     # Small whole numbers overlap by chance, so their names have to agree. A row number is no reference.
     is_counter = here.is_unique and here.position == 0
     if not likeness and there.position == 0 and not is_counter:
-        likeness = 0.3 if here.column.type == "text" else 0.12 * bool(mine & KEY_WORDS - {"number", "num"})
-    return (
-        found + likeness + 0.1 * names_table + 0.05 * (there.position == 0) - 0.1 * is_counter - 0.1 * (likeness == 0)
-    )
+        if here.column.type == "text":
+            likeness = 0.3
+        elif mine & (KEY_WORDS - {"number", "num"}):
+            likeness = 0.12
+    strength = found + likeness
+    if names_table:
+        strength += 0.1
+    if there.position == 0:
+        strength += 0.05
+    if is_counter:
+        strength -= 0.1
+    if not likeness:
+        strength -= 0.1
+    return strength
 
 
 def suggest_keys(here: list[Key], there: list[Key]) -> list[tuple[str, str]]:
     """Pairs of columns that could match rows, likeliest first."""
-    scores = {
-        (a.column.name, b.column.name): strength + (a.is_unique or b.is_unique)
-        for a in here
-        for b in there
-        if (strength := max(key_strength(a, b), key_strength(b, a))) >= 0.85
-    }
+    scores = {}
+    for ours in here:
+        for theirs in there:
+            strength = max(key_strength(ours, theirs), key_strength(theirs, ours))
+            if strength < WEAKEST_SUGGESTED:
+                continue
+            if ours.is_unique or theirs.is_unique:
+                strength += 1
+            scores[ours.column.name, theirs.column.name] = strength
     return sorted(scores, key=lambda pair: -scores[pair])

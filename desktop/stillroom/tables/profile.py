@@ -23,7 +23,11 @@ def column_type(kind: pa.DataType) -> ColumnType:
         return "number"
     if pa.types.is_timestamp(kind):
         return "datetime"
-    return "date" if pa.types.is_date(kind) else "boolean" if pa.types.is_boolean(kind) else "text"
+    if pa.types.is_date(kind):
+        return "date"
+    if pa.types.is_boolean(kind):
+        return "boolean"
+    return "text"
 
 
 def as_floats(values: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -69,7 +73,8 @@ def _profile(name: str, values: pa.ChunkedArray) -> Column:
     if kind in ("text", "boolean"):
         return column
     numbers = as_floats(values)
-    low, high = float(numbers.min()), float(numbers.max())
+    low = float(numbers.min())
+    high = float(numbers.max())
     bars = int(min(high - low + 1, BARS)) if kind == "integer" else BARS
     positions = ((numbers - low) * (bars / (high - low or 1))).astype(np.intp)
     histogram = np.bincount(np.minimum(positions, bars - 1), minlength=bars).tolist()

@@ -37,7 +37,8 @@ class Fault:
 
 
 def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
-    name, table = name_sql(column.name), scan(rows)
+    name = name_sql(column.name)
+    table = scan(rows)
     ((distinct,),) = engine.rows(f"SELECT count(DISTINCT {name}) FROM {table}")
     common = engine.rows(
         f"SELECT {shown_sql(column)}, "
@@ -59,7 +60,8 @@ def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
 
 
 def find_faults(engine: Engine, rows: Path, columns: list[Column], count: int) -> list[Fault]:
-    table, faults = scan(rows), []
+    table = scan(rows)
+    faults = []
     ((unique,),) = engine.rows(
         f"SELECT count(*) FROM (SELECT DISTINCT {names_sql([c.name for c in columns])} FROM {table})"
     )
@@ -68,7 +70,9 @@ def find_faults(engine: Engine, rows: Path, columns: list[Column], count: int) -
             Fault("Duplicates", f"{counted(count - unique, 'row')} the same as an earlier one.", Deduplicate())
         )
     for check in (_spellings, _impossible, _gaps):
-        faults += filter(None, (check(engine, table, column, count) for column in columns))
+        for column in columns:
+            if fault := check(engine, table, column, count):
+                faults.append(fault)
     return faults
 
 
@@ -92,7 +96,8 @@ def _spellings(engine: Engine, table: str, column: Column, count: int) -> Fault 
 
 
 def _impossible(engine: Engine, table: str, column: Column, count: int) -> Fault | None:
-    name, words = name_sql(column.name), words_of(column.name)
+    name = name_sql(column.name)
+    words = words_of(column.name)
     if column.type in TEMPORAL and BIRTH_WORDS & set(words):
         condition = f"{name} > CAST({text_sql(date.today())} AS DATE)"
         what = "in the future"

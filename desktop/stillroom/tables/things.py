@@ -25,7 +25,7 @@ MORE_THAN_CATEGORIES = 8
 
 
 def thing_columns(columns: Sequence[Column], rows: int) -> list[str]:
-    """It errs towards a column being one, as that only makes a shared copy hold less."""
+    """List the columns that name people or things. A doubtful one counts, so a shared copy holds less."""
     return [column.name for column in columns if _names_things(column, rows)]
 
 

@@ -157,7 +157,7 @@ def _floats(texts: pa.Array, default: float) -> np.ndarray:
 
 
 def _date_part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Its value, whether it is a month's name, and its length."""
+    """Read one part of each date. Returns its value, whether it is a month's name, and its length."""
     named = pa.array(MONTH_NUMBERS.values()).take(pc.index_in(texts, pa.array(MONTH_NUMBERS))).fill_null(0).to_numpy()
     return np.where(named > 0, named, _floats(texts, -1)), named > 0, pc.utf8_length(texts).fill_null(0).to_numpy()
 
@@ -181,7 +181,8 @@ def _datetimes(texts: pa.Array, reading: Reading) -> pa.Array:
     a_year = (a_size == 4) & ~a_named
     b_year = (b_size == 4) & ~b_named
     dashed = pc.is_in(parts["gap"], pa.array(["-", "/"])).to_numpy(zero_copy_only=False)
-    whole, one = c_size > 0, np.ones_like(a)
+    whole = c_size > 0
+    one = np.ones_like(a)
     short_year = (c_size == 2) & ~a_year
     # Each form: when it applies, then year, month and day. The first that applies counts.
     forms = [

@@ -137,7 +137,7 @@ def _zip(path: Path, folder: Path) -> Found:
 
 
 def is_table_file(path: Path | PurePosixPath) -> bool:
-    """For a file among others, in a folder or an archive. Hidden files and Excel's lock files are not."""
+    """Say whether a file in a folder or an archive is a table. Hidden files and Excel's lock files are not."""
     return path.suffix.lower() in FORMATS and not path.name.startswith((".", "~$"))
 
 
@@ -148,7 +148,11 @@ def _cell_text(value: Any) -> str:
         return value.isoformat()
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return "" if value is None else value.hex() if isinstance(value, bytes) else str(value)
+    if value is None:
+        return ""
+    if isinstance(value, bytes):
+        return value.hex()
+    return str(value)
 
 
 def _written(rows: Iterable[Iterable[Any]], folder: Path) -> Path:

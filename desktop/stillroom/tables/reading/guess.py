@@ -210,7 +210,8 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
     unit = column.commonest(parts["unit"])
     if column.share(pc.invert(pc.is_in(parts["unit"].fill_null(""), pa.array(["", unit])))):
         units = pc.unique(parts["unit"].drop_null()).to_pylist()
-        return Guess(Reading(), notes=[f"{quoted(name)} stays text, as it mixes {named(filter(None, units), 3)}."])
+        mixed = named([unit for unit in units if unit], 3)
+        return Guess(Reading(), notes=[f"{quoted(name)} stays text, as it mixes {mixed}."])
 
     marks: list[Decimal] = [habits.options.decimal] if habits.options.decimal else [".", ","]
     values = {mark: convert(column.texts, Reading(type="number", decimal=mark, unit=unit)) for mark in marks}
@@ -256,7 +257,8 @@ def _settle_decimal(
             return ",", False
         return habits.options.usual_decimal, "," in habits.decimals or (typed and "." not in habits.decimals)
     if len(habits.decimals) == 1:
-        return next(iter(habits.decimals)), False
+        (only,) = habits.decimals
+        return only, False
     return ("," if habits.separator == ";" else "."), True
 
 
@@ -284,7 +286,8 @@ def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
     elif len(best) == 1:
         habits.orders.add(order)
     elif doubtful and len(known := habits.orders & set(best)) == 1:
-        order, doubtful = known.pop(), False
+        order = known.pop()
+        doubtful = False
     elif doubtful:
         order = _likelier_order(values, parts, habits)
     # 1.2.10 is a version, and 10-11-12 in a column of codes is a code.

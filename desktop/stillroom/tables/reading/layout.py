@@ -67,11 +67,14 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     fields = Counter(map(len, body)).most_common(1)[0][0]
     cells, named_line = _names(rows[first:last])
     if len(cells) == fields - 1 and all(len(row) < fields or (row[-1] and row[0]) for row in body):
-        cells = ["", *cells] if len({row[0] for row in body}) == len(body) > 2 else cells  # R's row names.
+        has_row_names = len(body) > 2 and len({row[0] for row in body}) == len(body)
+        if has_row_names:  # R writes no heading above them.
+            cells = ["", *cells]
     cells += [""] * (fields - len(cells))
     check_width(name, len(cells))
 
-    names, taken = [], {LINE, ROW}
+    names = []
+    taken = {LINE, ROW}
     for number, cell in enumerate(cells, 1):
         wanted = " ".join(cell.split()) or f"column_{number}"
         wanted = matching_name(wanted, list(options.expected)) or wanted
@@ -106,8 +109,13 @@ def _separator(head: str) -> str:
 
     scores = {separator: evenness(separator) for separator in SEPARATORS}
     best = max(scores, key=lambda separator: scores[separator])
-    absent = [separator for separator in SEPARATORS if separator not in head]
-    return best if scores[best][0] or '"' in head else next(iter(absent), "\x1f")
+    if scores[best][0] or '"' in head:
+        return best
+    # The file has one column, so its separator must be one that splits nothing.
+    for separator in SEPARATORS:
+        if separator not in head:
+            return separator
+    return "\N{INFORMATION SEPARATOR ONE}"
 
 
 def _is_prose(rows: list[Row], separator: str) -> bool:
@@ -158,7 +166,8 @@ def _heading(rows: list[Row], start: int) -> tuple[int, int]:
 
 
 def _is_preamble(rows: list[Row], line: int, width: int) -> bool:
-    row, below = rows[line], rows[line + 1 : line + 12]
+    row = rows[line]
+    below = rows[line + 1 : line + 12]
     filled = _filled(row)
     if width == 1:
         return row[0].startswith("```")
@@ -193,7 +202,9 @@ def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
 
 def _kind(row: Row, column: int) -> str:
     cell = row[column] if column < len(row) else ""
-    return "gap" if cell in MISSING_ELSEWHERE else "value" if VALUE.fullmatch(cell) else "text"
+    if cell in MISSING_ELSEWHERE:
+        return "gap"
+    return "value" if VALUE.fullmatch(cell) else "text"
 
 
 def _value_columns(body: list[Row]) -> list[int]:

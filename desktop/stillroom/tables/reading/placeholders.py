@@ -16,11 +16,12 @@ SECONDS = {datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp(): day f
 
 
 def is_placeholder(values: np.ndarray, value: float) -> bool:
-    """It repeats, and the other values keep their distance from it or their sign."""
+    """Say whether `value` stands for a gap: it repeats, and the others are far from it or of another sign."""
     others = values[(values != value) & ~np.isnan(values)]
     if np.sum(values == value) < 3 or len(others) < 3:
         return False
-    low, high = others.min(), others.max()
+    low = others.min()
+    high = others.max()
     # -1, 0, 1 is a scale; -1 among ages is not.
     return bool(
         max(low - value, value - high) > max((high - low) / 2, 1)
@@ -28,13 +29,20 @@ def is_placeholder(values: np.ndarray, value: float) -> bool:
     )
 
 
+def _is_usual_placeholder(column: Column, value: float) -> bool:
+    if column.type in NUMERIC:
+        return value in NUMBERS
+    return column.type in TEMPORAL and value in SECONDS
+
+
 def placeholder_doubts(rows: Path, columns: list[Column], readings: dict[str, Reading]) -> list[Doubt]:
     doubts = []
     with pq.ParquetFile(rows) as file:
         for column in columns:
-            known = NUMBERS if column.type in NUMERIC else SECONDS if column.type in TEMPORAL else ()
-            for value in {column.low, column.high} if column.name in readings else ():
-                if value is None or value not in known:
+            if column.name not in readings:
+                continue
+            for value in {column.low, column.high}:
+                if value is None or not _is_usual_placeholder(column, value):
                     continue
                 values = as_floats(read_column(file, column.name))
                 if is_placeholder(values, value):

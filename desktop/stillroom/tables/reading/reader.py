@@ -98,6 +98,8 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         for name, reading in readings.items()
         if name not in sheet.options.readings and not reading.placeholders
     }
+    header_lines = 1 if layout.header_line else 0
+    set_aside = sorted(layout.set_aside + done.source.strays.found, key=lambda line: line.line)
     receipt = Receipt(
         file_name=sheet.file_name,
         sha256=sheet.sha256,
@@ -107,11 +109,8 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         header_line=layout.header_line,
         lines_in=done.source.lines,
         rows_kept=done.rows,
-        empty_lines=done.source.lines
-        - done.rows
-        - bool(layout.header_line)
-        - len(layout.set_aside + done.source.strays.found),
-        set_aside=sorted(layout.set_aside + done.source.strays.found, key=lambda line: line.line),
+        empty_lines=done.source.lines - done.rows - header_lines - len(set_aside),
+        set_aside=set_aside,
         readings=readings,
         misfits=+done.misfits,
         doubts=[g.doubt for g in guesses.values() if g.doubt] + placeholder_doubts(rows, columns, open_readings),
@@ -164,7 +163,8 @@ def _is_unsettled(name: str, done: _Pass) -> bool:
 
 
 def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Path, progress: Progress) -> _Pass:
-    writer, writing = None, Future[None]()
+    writer = None
+    writing = Future[None]()
     writing.set_result(None)
     with pq.ParquetWriter(misfits, MISFIT_SCHEMA) as misfit_writer, ThreadPoolExecutor(1) as background:
 

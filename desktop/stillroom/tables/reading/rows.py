@@ -63,7 +63,9 @@ class TextRows:
                 self.swallowing += batch[LINE].filter(pc.match_substring_regex(batch[name], whole_line)).to_pylist()
 
     def _check_last_quote(self, batch: pa.Table) -> None:
-        last = next(filter(None, (batch[name][-1].as_py() for name in reversed(self.names))), "") if len(batch) else ""
+        last_row = [batch[name][-1].as_py() for name in self.names] if len(batch) else []
+        filled = [cell for cell in last_row if cell]
+        last = filled[-1] if filled else ""
         with self._path.open("rb") as file:
             file.seek(max(self._path.stat().st_size - 4096, 0))
             ending = file.read().rstrip(b"\0 \r\n" + self._layout.separator.encode())

@@ -21,7 +21,8 @@ LONGEST_REPORT = 100_000
 
 class Strays:
     def __init__(self, layout: Layout, options: ReadOptions) -> None:
-        self._layout, self._options = layout, options
+        self._layout = layout
+        self._options = options
         self._names = layout.names
         self._rows_seen = 0
         self.found: list[SetAside] = []
@@ -29,7 +30,8 @@ class Strays:
     def without_inner(self, batch: pa.Table) -> pa.Table:
         if self._options.keep_all or not len(batch):
             return batch
-        header, why = self._layout.header_cells, {}
+        header = self._layout.header_cells
+        why = {}
         if len(header) > 1 and header[0]:
             for row in pc.indices_nonzero(pc.equal(batch[self._names[0]], header[0])).to_pylist():
                 if self._cells(batch, row)[: len(header)] == header:
@@ -89,10 +91,12 @@ class Strays:
         for name, cell in zip(self._names, cells, strict=True):
             if VALUE.fullmatch(cell):
                 texts = pa.concat_arrays([pa.array([cell]), *above[name].chunks])
-                unit = next(filter(None, number_parts(texts[:2])["unit"].to_pylist()), "")
+                own_unit, unit_above = number_parts(texts[:2])["unit"].to_pylist()
+                unit = own_unit or unit_above or ""
                 for decimal in (".", ","):
                     values = convert(texts, Reading(type="number", decimal=decimal, unit=unit))
-                    stated, summed = values[0].as_py(), pc.sum(values[1:]).as_py()
+                    stated = values[0].as_py()
+                    summed = pc.sum(values[1:]).as_py()
                     if stated and summed and math.isclose(stated, summed, rel_tol=0.005):
                         return True
         return False

@@ -24,7 +24,8 @@ class OneColumn(RowStep):
         return scope.replacing(self.column, self.value_sql(scope))
 
     def effects(self, scope: Scope) -> list[str]:
-        old, new = scope.column(self.column), self.value_sql(scope)
+        old = scope.column(self.column)
+        new = self.value_sql(scope)
         ((changed, lost, example),) = scope.query(
             f"SELECT count(*) FILTER (old::VARCHAR IS DISTINCT FROM new::VARCHAR), count(old) FILTER (new IS NULL), "
             f"min(old) FILTER (new IS NULL) FROM (SELECT {old} AS old, {new} AS new FROM previous)"
@@ -110,7 +111,8 @@ class Unify(OneColumn):
     """Offered by the quality overview, which finds the spellings."""
 
     kind: Literal["unify"] = "unify"
-    menu, explanation = "", "Give each category one spelling."
+    menu = ""
+    explanation = "Give each category one spelling."
     spellings: dict[str, str] = {}
 
     def title(self) -> str:

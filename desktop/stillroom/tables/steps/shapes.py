@@ -21,7 +21,8 @@ def _summary(how: Summary, column: str, scope: Scope) -> str:
 
 
 def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
-    taken, columns = [*by, LINE, ROW], []
+    taken = [*by, LINE, ROW]
+    columns = []
     for name, sql in values:
         taken.append(unused_name(name, taken))
         columns.append(f"{sql} AS {name_sql(taken[-1])}")

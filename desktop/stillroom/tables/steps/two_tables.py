@@ -103,7 +103,8 @@ class Join(Keyed):
         assert scope.other
         if (pairs := self._matches(scope)[3]) > MOST_JOINED_ROWS:
             raise BadInput(f"This key repeats in both tables, and would make {pairs:,} rows. Choose another key.")
-        taken, columns = list(scope.columns), ["previous.*"]
+        taken = list(scope.columns)
+        columns = ["previous.*"]
         for there in scope.other.columns:
             if there not in (key for _, key in self.keys):
                 taken.append(unused_name(there, taken))
