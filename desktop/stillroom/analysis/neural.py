@@ -39,7 +39,8 @@ def train(
         gates, *rest = (part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), shapes, strict=True))
         return gates, list(zip(rest[::2], rest[1::2], strict=True))
 
-    (gates, layers), (gate_slopes, layer_slopes) = parts(values), parts(slopes)
+    gates, layers = parts(values)
+    gate_slopes, layer_slopes = parts(slopes)
     gates[:] = 1 / GATE_PACE
     for weights, _ in layers[:-1]:
         weights[:] = random.normal(0, len(weights) ** -0.5, weights.shape)

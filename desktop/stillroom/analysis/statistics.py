@@ -80,7 +80,9 @@ def normality(name: str, values: np.ndarray) -> Result:
 
 def outliers(name: str, values: np.ndarray, by_z: bool = False, reach: float | None = None) -> Result:
     _check(values)
-    reach, (lower, upper) = abs(reach or (3 if by_z else 1.5)), np.quantile(values, [0.25, 0.75])
+    usual_reach = 3 if by_z else 1.5
+    reach = abs(reach or usual_reach)
+    lower, upper = np.quantile(values, [0.25, 0.75])
     low, high = (
         (values.mean() - reach * values.std(), values.mean() + reach * values.std())
         if by_z
@@ -157,7 +159,8 @@ def _two(samples: list[np.ndarray], method: str) -> tuple[str, dict[str, float],
             effect,
         )
     found = stats.ttest_ind(a, b, equal_var=False)
-    gap, (low, high) = a.mean() - b.mean(), found.confidence_interval(1 - LEVEL)
+    gap = a.mean() - b.mean()
+    low, high = found.confidence_interval(1 - LEVEL)
     d = gap / np.sqrt((a.var() * len(a) + b.var() * len(b)) / (len(a) + len(b) - 2))
     effect = (
         f"The gap is {measured(gap)} (95% interval {measured(low)} to {measured(high)}), a "

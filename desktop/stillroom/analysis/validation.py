@@ -57,7 +57,8 @@ class Validation:
         turns = -(-len(self.folds) // CORES)
 
         def one(number: int, rounds: int = 0) -> tuple[Learner, np.ndarray]:
-            (learn, check), (learned_from, checked_on) = self.folds[number], self.frames[number]
+            learn, check = self.folds[number]
+            learned_from, checked_on = self.frames[number]
             deadline = time.monotonic() + seconds / turns
 
             def is_late() -> bool:

@@ -16,8 +16,10 @@ ENGINE = "documents"
 READ = 3
 RERANKED = 8
 LONGEST_ANSWER = 340
-SURE, ON_TOPIC = -3.0, -7.0
-"""Log odds: of the reader's span against no answer, and of the reranker's that a passage bears on the question."""
+SURE = -3.0
+"""The log odds, of the reader's span against no answer, above which the span is given as the answer."""
+ON_TOPIC = -7.0
+"""The reranker's log odds above which a passage bears on the question."""
 FURTHEST_BEHIND = 6
 FURTHEST_AHEAD = 3
 """How far a passage's relevance may trail the first one's, and the most that it gains by leading it."""

@@ -19,7 +19,8 @@ from stillroom.inference.encoders import embedder, reranker
 CANDIDATES = 60
 RERANKED = 12
 MOST_QUERY_WORDS = 80
-MEANING, JUDGEMENT = 1.5, 0.08
+MEANING = 1.5
+JUDGEMENT = 0.08
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
 
 

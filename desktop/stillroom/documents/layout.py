@@ -201,7 +201,8 @@ def _grid(rows: list[Row]) -> Grid:
         for number, cell in enumerate(row):
             open_places = range(free, width - len(row) + number + 1)
             place = min(open_places, key=lambda n: min(abs(cell.left - spans[n][0]), abs(cell.right - spans[n][1])))
-            cells[place], free = cell.text.replace(BROKEN, "-"), place + 1
+            cells[place] = cell.text.replace(BROKEN, "-")
+            free = place + 1
         grid.append(cells)
     return grid
 

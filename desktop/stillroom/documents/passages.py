@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 from stillroom.core.documents import CELL_GAP, Citation, Page
 
-LONG, LONGEST = 700, 1200
-"""In characters: where a passage ends at the next paragraph, and where at the next sentence."""
+LONG = 700
+"""A passage of so many characters ends at the next paragraph."""
+LONGEST = 1200
+"""A passage of so many characters ends at the next sentence."""
 STOP = re.compile(r"(?<=[.!?])[\"”’)]*\s+(?=[^a-z])|(?<=[。！？])|\n")
 SHORT_FORM = re.compile(r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|Co|Corp|Ltd|Fig|vs|al|ca?|Jr|Gen|Col|Lt)|\w\.\w)\.$")
 

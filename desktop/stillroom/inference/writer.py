@@ -104,7 +104,8 @@ class Writer:
             self._saved = prefix, state
 
     def _read(self, tokens: list[int], should_stop: Callable[[], bool]) -> bool:
-        model, (prefix, state) = self._model, self._saved
+        model = self._model
+        prefix, state = self._saved
         kept = min(_shared(model.input_ids[: model.n_tokens].tolist(), tokens), len(tokens) - 1)
         if kept < model.n_tokens and not (self.rewinds and llama_cpp.llama_memory_seq_rm(self._memory, 0, kept, -1)):
             llama_cpp.llama_memory_clear(self._memory, False)
@@ -148,7 +149,8 @@ def _best_allowed(scores: np.ndarray, grammar: Any) -> int:
     """Holding the whole vocabulary to a grammar is slow, and the likeliest token is nearly always allowed."""
     for ids in (np.array([scores.argmax()]), np.arange(len(scores))):
         candidates = np.zeros(len(ids), CANDIDATE)
-        candidates["id"], candidates["logit"] = ids, scores[ids]
+        candidates["id"] = ids
+        candidates["logit"] = scores[ids]
         array = llama_cpp.llama_token_data_array(
             candidates.ctypes.data_as(llama_cpp.llama_token_data_p), len(ids), -1, False
         )

@@ -129,7 +129,8 @@ class Database:
                 self.rows("COMMIT")
             finally:
                 self.connection.rollback()
-                waiting, self._after_commit = self._after_commit, []
+                waiting = self._after_commit
+                self._after_commit = []
         for action in waiting:
             action()
 

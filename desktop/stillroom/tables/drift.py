@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from stillroom.core.wording import measured, percent, quoted
 from stillroom.tables.records import NUMERIC, Column
 
-FEWEST_ROWS, NOTABLE = 30, 0.15
+FEWEST_ROWS = 30
+NOTABLE = 0.15
 """A difference is told where so large a share of rows has moved, beyond what chance gives."""
 
 

@@ -41,7 +41,8 @@ class Strays:
             start = 0
             for row in self._total_rows(batch):
                 if self._is_sum(batch[start:row], self._cells(batch, row), needs_gap=True):
-                    why[row], start = "a subtotal", row + 1
+                    why[row] = "a subtotal"
+                    start = row + 1
         return self._without(batch, why)
 
     def without_foot(self, batch: pa.Table) -> pa.Table:
