@@ -18,7 +18,8 @@ from stillroom.stages.history import History
 from stillroom.stages.modelling import SPECIALISTS
 from stillroom.tables.expressions import check_expression
 
-MOST_IDEAS, MOST_COLUMNS = 5, 40
+MOST_IDEAS = 5
+MOST_COLUMNS = 40
 TEXT = {"type": "string"}
 RETURNS = {
     "features": {"features": Move(stage="features", focus="widen")},
@@ -45,7 +46,8 @@ class Adviser:
 
     async def rest(self) -> None:
         """Drop what is unfinished."""
-        tasks, self._tasks = list(self._tasks.values()), {}
+        tasks = list(self._tasks.values())
+        self._tasks = {}
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -67,7 +69,8 @@ class Adviser:
         return ledger_facts(self._project, self._project.runs[self._run], self._project.standing_visits(self._run))
 
     async def _ideas(self, columns: list[str]) -> None:
-        project, run = self._project, self._project.runs[self._run]
+        project = self._project
+        run = self._project.runs[self._run]
         facts = ledger_facts(project, run, []) + table_facts(
             run.framing.table, project.versions[run.framing.version], columns[:MOST_COLUMNS]
         )
@@ -77,8 +80,9 @@ class Adviser:
         for text in _texts(found.get("formulas"))[:MOST_IDEAS]:
             with suppress(BadInput):  # The target, and columns that were left out, are not among `columns`.
                 formula = check_expression(text, columns)
-                is_new = formula.columns and formula.sql[2:-2] not in columns
-                ideas += [formula.sql[1:-1]] if is_new else []
+                is_bare_column = formula.sql[2:-2] in columns
+                if formula.columns and not is_bare_column:
+                    ideas.append(formula.sql[1:-1])
         project.runs.update(run.id, ideas=list(dict.fromkeys(ideas)))
         last = project.visits.of(run.id)[-1]
         if ideas and isinstance(last.facts, FeatureFacts) and not last.facts.proposed:
@@ -101,7 +105,8 @@ class Adviser:
                 self._project.runs.update(self._run, cases=[*self._project.runs[self._run].cases, case])
 
     async def _review(self, visit: Visit) -> None:
-        facts, returns = self._ledger(), RETURNS[visit.stage]
+        facts = self._ledger()
+        returns = RETURNS[visit.stage]
         shape = {"remarks": {"type": "array", "items": TEXT, "maxItems": 2}, "go_back": {"enum": ["no", *returns]}}
         found = await self._consultant.ask("reviewer", facts, f"Review the stage {STAGE_NAMES[visit.stage]}.", shape)
         texts = [Evidence([], facts).ground(shortened(text, 300)).text for text in _texts(found.get("remarks"))[:2]]

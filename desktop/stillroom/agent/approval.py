@@ -22,7 +22,7 @@ def reason_to_ask(risk: Risk, confident: bool = True, confined: bool = False) ->
 
 
 async def answered_in_time(asking: Awaitable[T], seconds: float) -> T | None:
-    """None once the request is stale. Silence is never approval."""
+    """Wait for the answer, and give None once the request is stale. Silence is never approval."""
     try:
         return await asyncio.wait_for(asking, seconds)
     except TimeoutError:

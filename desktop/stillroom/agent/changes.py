@@ -24,7 +24,10 @@ class Wishes:
 
 
 async def read_wishes(consultant: Consultant, text: str, decisions: list[Decision], columns: list[str]) -> Wishes:
-    """Nothing is applied. A column can be changed only if the text names it, and a number only to one in the text."""
+    """Read the changes that the text asks for, without applying them.
+
+    A column can be changed only if the text names it, and a number only to one in the text.
+    """
     spoken = f" {' '.join(words_of(text))} "
     offered = {
         shortened(d.what, 80): d
@@ -54,7 +57,10 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
             wishes.shown.append(f"{decision.what}: {decision.options.get(value, value)}")
     # A part that the analyst never wrote is not theirs. With no change at all, the whole request is left.
     is_theirs = len(set(words_of(wishes.other)) & set(spoken.split())) > len(set(words_of(wishes.other))) / 2
-    wishes.other = text if not wishes.changes else (wishes.other if is_theirs else "")
+    if not wishes.changes:
+        wishes.other = text
+    elif not is_theirs:
+        wishes.other = ""
     return wishes
 
 

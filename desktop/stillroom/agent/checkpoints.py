@@ -42,7 +42,8 @@ class ProjectSaver(SqliteSaver):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database.connection, serde=PlainData())
-        self._database, self.is_setup = database, True
+        self._database = database
+        self.is_setup = True
 
     @contextmanager
     def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:

@@ -35,7 +35,8 @@ class Number:
     def matches(self, fact: float) -> bool:
         """A fall may be told without its sign, and a share as a percentage."""
         fact = fact if self.value < 0 else abs(fact)
-        return any(abs(self.value - fact * scale) <= self.slack * 1.000001 for scale in (1, 100)[: 1 + self.is_percent])
+        scales = (1, 100) if self.is_percent else (1,)
+        return any(abs(self.value - fact * scale) <= self.slack * 1.000001 for scale in scales)
 
 
 def numbers_in(text: str) -> Iterator[Number]:
@@ -92,7 +93,8 @@ class Evidence:
         return grounded
 
     def _links(self, sentence: str) -> list[NumberSource] | None:
-        mark, spoken = LIST_MARK.match(sentence), _spoken(sentence)
+        mark = LIST_MARK.match(sentence)
+        spoken = _spoken(sentence)
         named = {number: _rows_named(outcome, spoken) for number, outcome in self._outcomes.items()}
         if any(_contradicts(self._outcomes[number], rows, spoken) for number, rows in named.items()):
             return None
@@ -107,10 +109,12 @@ class Evidence:
             for row in named[step] or range(len(outcome.rows)):
                 if any(number.matches(value) for cell in outcome.rows[row] for value in values_in(cell)):
                     return link.changed(row=row) if _was_computed(number, outcome) else None
-            stated = values_in(f"{outcome.conditions} {' '.join(outcome.columns)}") + (
-                [outcome.count] if outcome.columns else []
-            )
-            if any(map(number.matches, stated + values_in(outcome.text) * _was_computed(number, outcome))):
+            stated = values_in(f"{outcome.conditions} {' '.join(outcome.columns)}")
+            if outcome.columns:
+                stated.append(outcome.count)
+            if _was_computed(number, outcome):
+                stated += values_in(outcome.text)
+            if any(map(number.matches, stated)):
                 return link
         return None
 
@@ -124,7 +128,10 @@ class Evidence:
 
 
 def _was_computed(number: Number, outcome: Outcome) -> bool:
-    """Python can print any figure that it spells out. Small whole ones are too common in code to tell."""
+    """Whether the number was worked out, and not just spelled in Python code that printed it.
+
+    Small whole numbers are too common in code to tell, so they count as worked out.
+    """
     spelled = [value for value in values_in(outcome.code) if abs(value) > 10 or value % 1]
     return outcome.language != "python" or not any(map(number.matches, spelled))
 
@@ -138,7 +145,7 @@ def _rows_named(outcome: Outcome, spoken: str) -> list[int]:
 
 
 def _contradicts(outcome: Outcome, named: list[int], spoken: str) -> bool:
-    """The sentence calls one row the highest or the lowest, and the result says otherwise."""
+    """Whether the sentence calls a row the highest or the lowest where the result says otherwise."""
     words = set(spoken.replace(" at least ", " ").replace(" at most ", " ").split())
     wanted = [pick for pick, marks in ((max, HIGHEST), (min, LOWEST)) if words & marks]
     if len(named) != 1 or len(wanted) != 1 or words & {"second", "next", "third"}:
@@ -151,7 +158,9 @@ def told(outcome: Outcome) -> str:
     """An outcome in Stillroom's own words, for when none of the language model's can stand."""
 
     def shown(value: object) -> str:
-        return measured(value) if isinstance(value, float) else "missing" if value is None else str(value)
+        if value is None:
+            return "missing"
+        return measured(value) if isinstance(value, float) else str(value)
 
     if outcome.count == 1 and len(outcome.columns) <= 6:
         cells = zip(outcome.columns, outcome.rows[0], strict=True)

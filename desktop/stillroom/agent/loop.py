@@ -60,7 +60,8 @@ class Agent:
         self._settings = settings
         self._question = question
         self._show = show
-        self._start, self._action = time.monotonic(), Action()
+        self._start = time.monotonic()
+        self._action = Action()
         self._taken: list[tuple[Action, TracedStep, str]] = []
         """Each call, what came of it, and what the model was told next."""
         self._room = int((model.context - min(settings.reply_tokens, model.context // 4)) * CHARACTERS_A_TOKEN)
@@ -113,7 +114,8 @@ class Agent:
             asked += f"\n{as_data(self._question.hints)}"
         dialect = self._dialect
         evidence = Evidence(self.reply.steps, self._question.facts)
-        text, call = "", None
+        text = ""
+        call = None
         request = dialect.request(self._messages(asked), may_act)
         if self._question.hints and not self._taken:  # Left free, a small model makes the figure up and never looks.
             request = dialect.acting(request)
@@ -201,7 +203,7 @@ class Agent:
         )
 
     def _is_used(self, step: int, quote: str) -> bool:
-        """The reply draws on the quote, or a later step uses one of its numbers."""
+        """Whether the reply draws on the quote, or a later step uses one of its numbers."""
         later = " ".join(str(each.arguments) for each in self.reply.steps[step + 1 :])
         return len(stems_of(quote) & stems_of(self.reply.text)) > 2 or bool(
             set(values_in(quote)) & set(values_in(f"{later} {self.reply.text}"))

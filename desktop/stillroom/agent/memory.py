@@ -24,7 +24,7 @@ def turns_of(messages: list[Message]) -> list[Round]:
 
 
 def remembered(turns: list[Round], room: int, said: Callable[[str], str]) -> Messages:
-    """At most `room` characters. The summary quotes the turns, so it cannot invent anything."""
+    """The turns as messages of at most `room` characters. The summary only quotes, so it invents nothing."""
 
     def spoken(question: str, answer: str) -> Messages:
         most = max(room // 8, 40)
@@ -35,10 +35,12 @@ def remembered(turns: list[Round], room: int, said: Callable[[str], str]) -> Mes
 
     opening = [message for turn in turns[:1] for message in spoken(*turn)]
     sizes = [size_of(spoken(*turn)) for turn in turns]
-    cut, recent = 1, sum(sizes[1:])
+    cut = 1  # The first of the recent turns.
+    recent = sum(sizes[1:])
     while cut < len(turns) - 1 and recent > room / 2:
         step = min(ROLLED_AT_ONCE, len(turns) - 1 - cut)
-        cut, recent = cut + step, recent - sum(sizes[cut : cut + step])
+        recent -= sum(sizes[cut : cut + step])
+        cut += step
     lines: list[str] = []
     for question, answer in reversed(turns[1:cut]):
         line = f"- {shortened(question, 80)} → {shortened(answer, 100)}"

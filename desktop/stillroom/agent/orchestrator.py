@@ -16,7 +16,7 @@ SECONDS_TO_GO_BACK = 4
 
 
 def next_move(history: History, settings: Settings, may_go_back: bool = True) -> Move | None:
-    """None when the run is complete. A visit that waits at its gate is taken as approved."""
+    """Where the run goes next, or None when it is complete. A visit that waits at its gate counts as approved."""
     if not history.visits:
         return Move(stage=STAGES[0])
     last = history.visits[-1]

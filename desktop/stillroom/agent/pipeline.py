@@ -69,7 +69,8 @@ class Pipeline:
         return History(self._project, self._project.runs[self._run])
 
     async def orchestrator(self, state: State) -> State:
-        project, history = self._project, self._history()
+        project = self._project
+        history = self._history()
         visits = project.visits.of(self._run)
         if visits and visits[-1].status in ("running", "waiting"):
             return {"visit": visits[-1].id}
@@ -97,7 +98,8 @@ class Pipeline:
         return {}
 
     def _question(self, visit_id: int) -> Gate | None:
-        visit, history = self._project.visits[visit_id], self._history()
+        visit = self._project.visits[visit_id]
+        history = self._history()
         move = next_move(history, self._settings)
         restart = "" if move else restart_proposal(history)[0]
         gate = Gate(run=self._run, visit=visit.id, back=move if move and move.focus else None, restart=restart)
@@ -119,10 +121,7 @@ class Pipeline:
             if visit.stage != STAGES[-1]:
                 project.visits.update(visit.id, status=VERDICTS[answer.action])
                 project.log(f"{STAGE_NAMES[visit.stage]} was {VERDICTS[answer.action]}")
-                # Rejecting a stage also undoes the analyst's changes to it.
-                undone = f"{visit.stage}:" if VERDICTS[answer.action] == "rejected" else "\0"
-                kept = {key: value for key, value in run.choices.items() if not key.startswith(undone)}
-                project.runs.update(run.id, choices=kept | (answer.changes if answer.action == "modify" else {}))
+                project.runs.update(run.id, choices=_choices_after(answer, visit, run.choices))
             elif answer.action == "approve":
                 project.log("The analysis was started again")
                 project.runs.update(
@@ -131,8 +130,17 @@ class Pipeline:
         return {}
 
 
+def _choices_after(answer: Answer, visit: Visit, choices: dict[str, str]) -> dict[str, str]:
+    """The analyst's choices once this answer is given. Rejecting a stage also undoes their changes to it."""
+    if answer.action == "modify":
+        return choices | answer.changes
+    if VERDICTS[answer.action] == "rejected":
+        return {key: value for key, value in choices.items() if not key.startswith(f"{visit.stage}:")}
+    return choices
+
+
 def _earlier_stage(answer: Answer, history: History) -> Move | None:
-    """A change asked for in words may belong to a stage that is already approved."""
+    """A return to the approved stage that a change asked for in words belongs to, if there is one."""
     stage = next((stage for stage in STAGES if any(key.startswith(f"{stage}:") for key in answer.changes)), None)
     if not stage or stage == history.visits[-1].stage:
         return None

@@ -61,9 +61,11 @@ def ledger_facts(project: Project, run: Run, visits: list[Visit], variables: boo
     if run.framing.goal:
         lines.append(f"Their goal: {shortened(run.framing.goal, 300)}")
     lines += [f"Stage {STAGE_NAMES[visit.stage]}: {visit.summary}" for visit in reversed(visits)]
-    made = {v.name: v for visit in visits * variables for cell in project.cells.of(visit.id) for v in cell.variables}
-    if made:
-        lines.append(f"Python variables in the ledger: {', '.join(f'{v.name} ({v.type})' for v in made.values())}.")
+    if variables:
+        cells = [cell for visit in visits for cell in project.cells.of(visit.id)]
+        made = {variable.name: f"{variable.name} ({variable.type})" for cell in cells for variable in cell.variables}
+        if made:
+            lines.append(f"Python variables in the ledger: {', '.join(made.values())}.")
     return lines + [finding.text for visit in reversed(visits) for finding in (*visit.findings, *visit.remarks)]
 
 
@@ -81,16 +83,17 @@ def _written(outcome: Outcome) -> str:
             [float(f"{v:.6g}") if isinstance(v, float) and abs(v) < 1e4 else v for v in row], ensure_ascii=False
         )
 
-    rows, half = outcome.rows, ROWS_OBSERVED // 2
-    lines = (
-        list(map(line, rows))
-        if len(rows) <= ROWS_OBSERVED
-        else [*map(line, rows[:half]), "…", *map(line, rows[-half:])]
-    )
-    table = (
-        [line([*outcome.columns]), *lines, *([f"{outcome.count:,} rows"] if outcome.count != 1 else [])]
-        if outcome.columns
-        else []
-    )
-    shown = ["The analyst sees the chart."] if outcome.chart or outcome.picture else []
-    return "\n".join(filter(None, [outcome.text.strip(), *table, *shown])) or "It showed nothing."
+    lines = [outcome.text.strip()]
+    if outcome.columns:
+        lines.append(line([*outcome.columns]))
+        rows = outcome.rows
+        half = ROWS_OBSERVED // 2
+        if len(rows) <= ROWS_OBSERVED:
+            lines += map(line, rows)
+        else:
+            lines += [*map(line, rows[:half]), "…", *map(line, rows[-half:])]
+        if outcome.count != 1:
+            lines.append(f"{outcome.count:,} rows")
+    if outcome.chart or outcome.picture:
+        lines.append("The analyst sees the chart.")
+    return "\n".join(filter(None, lines)) or "It showed nothing."

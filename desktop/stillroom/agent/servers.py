@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import jsonschema
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
+from referencing import Registry
 
 from stillroom.agent.gateway import Tool
 from stillroom.core.errors import BadInput, StillroomError
@@ -41,8 +42,6 @@ class ServerTool(Tool):
         return self.inputs | {"properties": dict(self.inputs.get("properties", {}))}
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        from referencing import Registry
-
         try:  # With a registry of its own, a reference in the schema is never fetched.
             jsonschema.Draft202012Validator(self.inputs, registry=Registry()).validate(arguments)
         except Exception as error:
@@ -81,7 +80,8 @@ async def _using(server: ToolServer, in_process: Any, work: Callable[[Client], A
 
 async def tools_of(server: ToolServer, in_process: Any = None) -> list[ServerTool]:
     async def listing(client: Client) -> list[Any]:
-        found, cursor = [], None
+        found = []
+        cursor = None
         for _ in range(MOST_PAGES):
             page = await client.list_tools(cursor=cursor)
             found += page.tools

@@ -89,7 +89,7 @@ def network(
 
 async def search_web(query: str, *, settings: Settings) -> Outcome:
     """Search the web, for what neither the tables nor the documents hold."""
-    from stillroom.inference.web import search_the_web
+    from stillroom.inference.web import search_the_web  # It loads httpx.
 
     return await search_the_web(query, settings)
 

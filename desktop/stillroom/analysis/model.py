@@ -13,6 +13,8 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from stillroom.analysis.features import Features
+from stillroom.analysis.learners import Learner
 from stillroom.analysis.pooling import Things
 from stillroom.analysis.scoring import decide, poolable, pooled
 from stillroom.analysis.task import Task
@@ -98,9 +100,6 @@ class Blend(BaseEstimator):
 
 def from_recipe(recipe: dict[str, Any]) -> Blend:
     """The model that `Blend.recipe` describes, not yet fitted."""
-    from stillroom.analysis.features import Features
-    from stillroom.analysis.learners import Learner
-
     task = Task(**recipe["members"][0]["features"]["task"])
     members = [
         Pipeline([("features", Features(**m["features"] | {"task": task})), ("learner", Learner(**m["learner"]))])

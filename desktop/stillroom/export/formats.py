@@ -3,9 +3,9 @@
 import base64
 import io
 import re
+from html import escape
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 from stillroom.core.colours import colours
 from stillroom.core.paths import bundled
@@ -38,6 +38,7 @@ def _widths(table: Table) -> list[float]:
 def write_pdf(report: Report, path: Path) -> None:
     import matplotlib
     from reportlab import platypus
+    from reportlab.lib.enums import TA_LEFT, TA_RIGHT
     from reportlab.lib.pagesizes import A4
     from reportlab.lib.styles import ParagraphStyle
     from reportlab.pdfbase import cidfonts, pdfmetrics, ttfonts
@@ -47,9 +48,9 @@ def write_pdf(report: Report, path: Path) -> None:
     pdfmetrics.registerFont(cidfonts.UnicodeCIDFont("STSong-Light"))
 
     def text(words: str, size: float = 9.5, ink: str = "text", bullet: str | None = None, **style: Any) -> Any:
-        marked = EAST_ASIAN.sub(r'<font name="STSong-Light">\g<0></font>', escape(CONTROL.sub("", words))).replace(
-            "\n", "<br/>"
-        )
+        marked = EAST_ASIAN.sub(
+            r'<font name="STSong-Light">\g<0></font>', escape(CONTROL.sub("", words), quote=False)
+        ).replace("\n", "<br/>")
         usual = {
             "fontName": "plain",
             "fontSize": size,
@@ -71,7 +72,7 @@ def write_pdf(report: Report, path: Path) -> None:
         if table := section.table:
             cells = [
                 [
-                    text(cell, 8, fontName="plain" if n else "bold", alignment=2 * right)
+                    text(cell, 8, fontName="plain" if n else "bold", alignment=TA_RIGHT if right else TA_LEFT)
                     for cell, right in zip(row, table.numeric, strict=True)
                 ]
                 for n, row in enumerate(table.shown)
@@ -107,7 +108,8 @@ def write_docx(report: Report, path: Path) -> None:
     document.core_properties.author = ""
     document.core_properties.comments = ""
     page = document.sections[0]
-    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.page_width = Mm(210)
+    page.page_height = Mm(297)
     page.left_margin = page.right_margin = (page.page_width - Pt(WIDTH)) // 2
     document.styles["Normal"].font.name = "Calibri"
 

@@ -8,6 +8,7 @@ from typing import Any
 import nbformat
 from nbformat import v4
 
+from stillroom.core.chart import Chart
 from stillroom.core.runs import Output
 from stillroom.export.report import picture_of
 
@@ -17,8 +18,6 @@ OPENING = "from stillroom.export.notebook import draw_charts\n\ndraw_charts()"
 def draw_charts() -> None:
     """Has Jupyter show Stillroom's charts as pictures."""
     from IPython import get_ipython
-
-    from stillroom.core.chart import Chart
 
     get_ipython().display_formatter.formatters["image/png"].for_type(
         Chart, lambda chart: (picture_of(chart)[0], {"width": 700})

@@ -7,6 +7,7 @@ from typing import Any
 
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Message
+from stillroom.core.colours import colours
 from stillroom.core.facts import PrepareFacts
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import STAGE_NAMES, Model, charts_by_variable
@@ -15,6 +16,14 @@ from stillroom.project.project import Project
 
 ROWS_SHOWN, COLUMNS_SHOWN = 15, 7
 Item = Message | Model
+
+
+def _cell_text(cell: Any) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        return measured(cell)
+    return shortened(str(cell), 200)
 
 
 @dataclass
@@ -27,13 +36,7 @@ class Table:
     def shown(self) -> list[list[str]]:
         """The heading and the first rows, as text."""
         rows = [self.columns, *self.rows[: ROWS_SHOWN if self.count else None]]
-        return [
-            [
-                measured(c) if isinstance(c, float) else "" if c is None else shortened(str(c), 200)
-                for c in row[:COLUMNS_SHOWN]
-            ]
-            for row in rows
-        ]
+        return [[_cell_text(cell) for cell in row[:COLUMNS_SHOWN]] for row in rows]
 
     @property
     def numeric(self) -> list[bool]:
@@ -83,6 +86,10 @@ def title_of(project: Project, item: Item) -> str:
     return item.title or shortened(asked[-1] if asked else item.text, 90)
 
 
+def finding_of(item: Item) -> str:
+    return item.result.headline if isinstance(item, Model) else item.text
+
+
 def section_of(project: Project, item: Item) -> Section:
     section = _model(project, item) if isinstance(item, Model) else _answer(item)
     section.title = title_of(project, item)
@@ -113,11 +120,12 @@ def picture_of(chart: Chart, theme: str = "light") -> tuple[bytes, float]:
     from matplotlib.figure import Figure
 
     from stillroom.charts.draw import draw, natural_height
-    from stillroom.core.colours import colours
 
-    figure = Figure((7, height := min(natural_height(chart) / 100 + 0.4, 8.5)))
+    height = min(natural_height(chart) / 100 + 0.4, 8.5)
+    figure = Figure((7, height))
     draw(chart, figure, colours(theme))
-    figure.savefig(image := io.BytesIO(), dpi=170)
+    image = io.BytesIO()
+    figure.savefig(image, dpi=170)
     return image.getvalue(), height / 7
 
 
@@ -152,9 +160,8 @@ def _answer(message: Message) -> Section:
 def _model(project: Project, model: Model) -> Section:
     run = project.runs[model.run]
     visits = project.visits_behind(model)
-    points = ([f"Goal: {run.framing.goal}"] if run.framing.goal else []) + [
-        f.text for f in visits["evaluation"].findings
-    ]
+    points = [f"Goal: {run.framing.goal}"] if run.framing.goal else []
+    points += [finding.text for finding in visits["evaluation"].findings]
     points += [visits["exploration"].summary, *(finding.text for finding in visits["exploration"].findings[:2])]
     made = charts_by_variable(project.cells.of(model.visit))
     charts = [*made["reliance"], *made["evaluation"][:2]]

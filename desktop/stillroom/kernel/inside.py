@@ -4,18 +4,30 @@ import json
 import socket
 import types
 from collections.abc import Iterator, Mapping
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import skops.io  # noqa: F401  Stop has to store the best model within a second.
 from IPython import get_ipython
 from IPython.display import display
 
+from stillroom import analysis
+from stillroom.analysis.columns import load_table
+from stillroom.analysis.explaining import explain_row, reasons
+from stillroom.analysis.model import from_recipe
+from stillroom.analysis.storage import load, save
 from stillroom.core.values import plain
 from stillroom.core.wording import find_name
 from stillroom.kernel.outputs import TABLE_MIME
+from stillroom.tables.engine import connect
+from stillroom.tables.records import LINE
+from stillroom.tables.sql import name_sql, text_sql
 
-TABLE_ROWS, TABLE_COLUMNS = 30, 30
+TABLE_ROWS = 30
+TABLE_COLUMNS = 30
 
 
 class Json:
@@ -29,11 +41,7 @@ class Json:
 
 
 def warm_up() -> None:
-    import pandas as pd
-    import skops.io  # noqa: F401  Stop has to store the best model within a second.
-
-    from stillroom import analysis
-
+    """Load all that cells use, and have tables shown as data. The app calls it as soon as a kernel starts."""
     for name in analysis.__all__:
         getattr(analysis, name)
 
@@ -44,8 +52,6 @@ def warm_up() -> None:
 
 
 def _table_bundle(frame: Any) -> dict[str, Any]:
-    import pandas as pd
-
     def cell(value: Any) -> Any:
         return None if value is pd.NA or value is pd.NaT else plain(value)
 
@@ -80,43 +86,35 @@ def forget(names: list[str]) -> None:
 
 
 def store(name: str, file: str) -> None:
-    from stillroom.analysis import save
-
     save(get_ipython().user_ns[name], file)
 
 
 def reload(name: str, file: str) -> None:
-    from stillroom.analysis import load
-
     get_ipython().user_ns[name] = load(file)
 
 
 def refit(recipe: str) -> None:
-    from stillroom.analysis import from_recipe
-
     space = get_ipython().user_ns
     space["model"] = from_recipe(json.loads(recipe)).fit(space["data"])
 
 
 def predict(rows: str, out: str, threshold: float | None, reasons_from: list[str]) -> None:
-    from stillroom.analysis import load_table
-    from stillroom.analysis.explaining import reasons
-
-    model, table = _model(threshold), load_table(rows)
+    model = _model(threshold)
+    table = load_table(rows)
     predicted = model.predict(table)
-    (predicted.assign(reasons=reasons(model, table, reasons_from)) if reasons_from else predicted).to_parquet(out)
+    if reasons_from:
+        predicted = predicted.assign(reasons=reasons(model, table, reasons_from))
+    predicted.to_parquet(out)
 
 
 def explain(row: str, threshold: float | None, columns: list[str]) -> dict[str, Any]:
-    from stillroom.analysis import load_table
-    from stillroom.analysis.explaining import explain_row
-
     return explain_row(_model(threshold), load_table(row), columns)
 
 
 def _model(threshold: float | None) -> Any:
     model = get_ipython().user_ns["model"]
-    model.threshold = model.threshold if threshold is None else threshold
+    if threshold is not None:
+        model.threshold = threshold
     return model
 
 
@@ -139,16 +137,10 @@ class Tables(Mapping[str, Any]):
 
 
 def offer_tables(files: dict[str, str]) -> None:
-    import pandas as pd
-
     get_ipython().user_ns.update(tables=Tables(files), pd=pd, np=np)
 
 
 def query(sql: str, files: dict[str, str], most: int) -> dict[str, Any]:
-    from stillroom.tables.engine import connect
-    from stillroom.tables.records import LINE
-    from stillroom.tables.sql import name_sql, text_sql
-
     with connect(Path.cwd()) as database:
         for name, file in files.items():
             rows = f"SELECT * EXCLUDE ({LINE}) FROM read_parquet({text_sql(Path(file).resolve())})"
@@ -160,8 +152,6 @@ def query(sql: str, files: dict[str, str], most: int) -> dict[str, Any]:
 
 
 def libraries() -> dict[str, str]:
-    from importlib.metadata import version
-
     return {name: version(name) for name in ("numpy", "pandas", "scikit-learn", "lightgbm", "skops", "duckdb")}
 
 

@@ -52,7 +52,8 @@ class Analyses:
 
     def _take_kernel(self) -> Kernel:
         self.get_ready()
-        kernel, self._spare = self._spare, None
+        kernel = self._spare
+        self._spare = None
         assert kernel
         return kernel
 
@@ -67,13 +68,13 @@ class Analyses:
         return run in self._tasks
 
     def is_out_of_date(self, run: Run) -> bool:
-        """The table has changed since the run read it."""
+        """Whether the table has changed since the run read it."""
         return not self._project.is_current([run.framing.version])
 
     def start(
         self, chat: int, framing: Framing, approver: Approver, reused: dict[str, str] | None = None
     ) -> asyncio.Task[Run]:
-        """`reused` are decisions of an earlier analysis."""
+        """Begin a run. `reused` are decisions of an earlier analysis."""
         self.check_free(chat)
         if not self._project.has_rows(self._project.versions[framing.version]):
             raise BadInput("This project was shared without its rows, so there is nothing to learn from.")
@@ -97,33 +98,35 @@ class Analyses:
         return [lesson for lesson in self._lessons.applying("exclusion") if lesson.value == framing.target]
 
     def _learning_from(self, approver: Approver, framing: Framing) -> Approver:
-        """A column that the analyst leaves out stays out next time, until they put it back."""
+        """The approver, wrapped so that a column left out at a gate stays out next time, until it is put back."""
 
         async def asking(gate: Gate) -> Answer | None:
-            answer, lessons = await approver(gate), self._lessons
-            for key, use in answer.changes.items() if answer and answer.action == "modify" else ():
-                name = key.removeprefix(COLUMN_KEY)
-                for lesson in (lesson for lesson in self._exclusions(framing) if lesson.name == name):
-                    lessons.forget(lesson)
-                with suppress(BadInput):  # The table may have changed since.
-                    if key.startswith(COLUMN_KEY) and use == "out":
-                        lessons.teach(
-                            Lesson(
-                                kind="exclusion",
-                                table=framing.table,
-                                name=name,
-                                value=framing.target,
-                                origin="Left out at a gate",
-                            )
-                        )
+            answer = await approver(gate)
+            if answer and answer.action == "modify":
+                for key, use in answer.changes.items():
+                    self._learn(framing, key, use)
             return answer
 
         return asking
 
+    def _learn(self, framing: Framing, key: str, use: str) -> None:
+        name = key.removeprefix(COLUMN_KEY)
+        for lesson in self._exclusions(framing):
+            if lesson.name == name:
+                self._lessons.forget(lesson)
+        if key.startswith(COLUMN_KEY) and use == "out":
+            lesson = Lesson(
+                kind="exclusion", table=framing.table, name=name, value=framing.target, origin="Left out at a gate"
+            )
+            with suppress(BadInput):  # The table may have changed since.
+                self._lessons.teach(lesson)
+
     async def _drive(self, run: Run, approver: Approver) -> Run:
-        project, kernel = self._project, self._take_kernel()
+        project = self._project
+        kernel = self._take_kernel()
         self.kernels[run.id] = kernel
-        status, message = "failed", "Something unexpected went wrong."
+        status = "failed"
+        message = "Something unexpected went wrong."
         try:
             project.runs.update(run.id, status="running", message="")
             project.events.publish(KernelState("Kernel: starting"))
@@ -134,7 +137,8 @@ class Analyses:
                 status = "parked"
                 message = f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."
             elif last.status == "done":
-                status, message = "done", last.summary
+                status = "done"
+                message = last.summary
             else:
                 status = "stopped"
                 message = f"You rejected {STAGE_NAMES[last.stage]}, and it was undone."

@@ -49,6 +49,7 @@ class Predictions:
 
     async def end_kernel(self) -> None:
         """Another is started when one is next needed."""
-        what_if, self._what_if = self._what_if, None
+        what_if = self._what_if
+        self._what_if = None
         if what_if:
             await what_if.kernel.close()

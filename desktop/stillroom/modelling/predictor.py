@@ -26,16 +26,17 @@ class Predictor:
         self.notes: list[str] = []
 
     def main_columns(self, model: Model) -> list[str]:
-        """Those that it relies on most, of which reasons are given."""
+        """The columns that the model relies on most. A prediction's reasons come from these."""
         return list(self._project.visits[model.visit].facts_as(CheckFacts).reliance)[:8]
 
     async def call(self, model: Model, function: str, *arguments: Any) -> Any:
-        """`function` is one of `kernel.inside` that uses the model."""
+        """Call a function of `kernel.inside` with the model loaded."""
         try:
             if self._loaded != (self.kernel.pid, model.blob):
                 await asyncio.to_thread(self._project.blobs.unpack, model.blob, self.kernel.folder / "model")
                 await self.kernel.call("reload", "model", "model")
-                self._loaded, self.notes = (self.kernel.pid, model.blob), []
+                self._loaded = (self.kernel.pid, model.blob)
+                self.notes = []
             return await self.kernel.call(function, *arguments)
         except CellFailed:
             if model.libraries == await self.kernel.call("libraries"):

@@ -65,10 +65,12 @@ def _drift(version: Version, model: Model, rows: Path) -> list[str]:
 
 
 def _prepared(tables: Tables, version: Version, model: Model, read: ReadTable) -> Path:
-    needed, steps = set(model.columns), list[AnyStep]()
+    needed = set(model.columns)
+    steps: list[AnyStep] = []
     # Backwards from the model's columns, keeping just the steps that they are made by.
     for position, step in reversed(list(enumerate(version.steps))):
-        before, after = ([c.name for c in tables.columns_before(version, n)] for n in (position, position + 1))
+        before = [column.name for column in tables.columns_before(version, position)]
+        after = [column.name for column in tables.columns_before(version, position + 1)]
         if isinstance(step, RowStep):
             origins = {name: step.sources(name, before) for name in needed}
         elif isinstance(step, Join):  # A lookup: a row with no match is scored with gaps.

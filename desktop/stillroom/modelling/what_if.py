@@ -38,7 +38,8 @@ class WhatIf:
 
     async def explain(self, model: Model, line: int, changes: dict[str, str]) -> Explained:
         """`line` is the row's number in the grid. If no row has it, the nearest one is taken."""
-        project, predictor = self._project, self._predictor
+        project = self._project
+        predictor = self._predictor
         version = project.version_behind(model)
         if not project.has_rows(version):
             raise BadInput("This project was shared without its rows. Score a file, with reasons, in their place.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 from stillroom.core.chats import Message, Reply, outputs_of
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
-from stillroom.core.facts import CheckFacts
 from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.runs import STAGE_NAMES, Model
 from stillroom.core.signature import now, user_name
-from stillroom.export.report import Item, build_report, items_of, key_of, title_of
+from stillroom.export.formats import write_docx, write_html, write_pdf
+from stillroom.export.report import Item, build_report, finding_of, items_of, key_of, title_of
 from stillroom.project.project import Project
 from stillroom.project.records import Note
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from stillroom.export.notebook import Notebook
 
 KINDS = {"PDF": ".pdf", "Word": ".docx", "Web page": ".html", "Excel workbook": ".xlsx", "Jupyter notebook": ".ipynb"}
+WRITERS = {".html": write_html, ".pdf": write_pdf, ".docx": write_docx}
 
 
 class Reports:
@@ -45,7 +46,9 @@ class Reports:
         (self._project.models if isinstance(item, Model) else self._project.messages).update(item.id, **fields)
 
     def pin(self, item: Item, pinned: bool = True) -> None:
-        self.change(item, pinned=pinned * (1 + max((each.pinned for each in items_of(self._project)), default=0)))
+        """Put the item at the end of the report, or take it out."""
+        last_place = max((each.pinned for each in items_of(self._project)), default=0)
+        self.change(item, pinned=last_place + 1 if pinned else 0)
 
     def move(self, item: Item, by: int) -> None:
         items = items_of(self._project)
@@ -81,8 +84,9 @@ class Reports:
         self._project.notes.remove(note)
 
     def export(self, out: Path) -> list[Path]:
-        """With nothing pinned and no model, every answer goes in."""
-        project, suffix = self._project, out.suffix.lower()
+        """Write the report in the format that `out` ends with. With nothing pinned, every answer goes in."""
+        project = self._project
+        suffix = out.suffix.lower()
         items = items_of(project) or [m for m in project.messages.all() if m.reply and m.reply.status == "answered"]
         sources = self._tables().source_files()
         check_output(out, sources)
@@ -92,46 +96,15 @@ class Reports:
             raise BadInput("There is nothing to report yet. Ask a question or build a model first.")
         if suffix == ".ipynb":
             return self._export_notebook(items, out)
-        from stillroom.export import formats
-        from stillroom.tables.export import write_workbook
-
         with writing_output(out, sources) as partial:
             if suffix == ".xlsx":
-                write_workbook(self._sheets(items), partial)
+                from stillroom.reports.workbook import write_report_workbook  # It loads pyarrow.
+
+                write_report_workbook(project, self._questions, items, partial)
             else:
-                {".html": formats.write_html, ".pdf": formats.write_pdf, ".docx": formats.write_docx}[suffix](
-                    build_report(project, items, out.stem if project.is_unnamed else project.path.stem), partial
-                )
+                title = out.stem if project.is_unnamed else project.path.stem
+                WRITERS[suffix](build_report(project, items, title), partial)
         return [out]
-
-    def _sheets(self, items: list[Item]) -> Iterator[tuple[str, list[str], Any]]:
-        import pyarrow.parquet as pq
-
-        project = self._project
-        yield (
-            "Findings",
-            ["Title", "Finding"],
-            [(title_of(project, i), i.result.headline if isinstance(i, Model) else i.text) for i in items],
-        )
-        for item in items:
-            if isinstance(item, Model):
-                tried = [
-                    e for visit in project.visits.of(item.run) if visit.stands for e in project.experiments.of(visit.id)
-                ]
-                yield (
-                    "Experiments",
-                    ["Model", "Score", "Weight", "Settings"],
-                    [(e.name, e.score, e.weight, e.settings) for e in tried],
-                )
-                reliance = project.visits[item.visit].facts_as(CheckFacts).reliance
-                yield "Reliance", ["Column", "Share"], reliance.items()
-            elif item.reply and (outcome := item.reply.outcome) and outcome.rows:
-                table = pq.read_table(self._questions().written(outcome))
-                yield (
-                    title_of(project, item),
-                    table.column_names,
-                    zip(*(column.to_pylist() for column in table.columns), strict=True),
-                )
 
     def _export_notebook(self, items: list[Item], out: Path) -> list[Path]:
         """The notebook and its data files take their places only once all of them are written."""
@@ -145,8 +118,8 @@ class Reports:
 
     def _notebook(self, items: list[Item], out: Path) -> tuple[Notebook, dict[Path, Path]]:
         """The notebook, and each file that it expects beside it with the rows to put there."""
-        from stillroom.export.notebook import Notebook
-        from stillroom.stages.recovery import TABLE_FILE
+        from stillroom.export.notebook import Notebook  # It loads nbformat.
+        from stillroom.stages.recovery import TABLE_FILE  # These load the kernel's client.
         from stillroom.stages.replay import replayable
 
         project = self._project
@@ -159,7 +132,7 @@ class Reports:
             return path.name
 
         for item in items:
-            book.heading(title_of(project, item), 2, item.result.headline if isinstance(item, Model) else item.text)
+            book.heading(title_of(project, item), 2, finding_of(item))
             if isinstance(item, Model):
                 if project.runs[item.run].is_outline:
                     continue  # It came without its cells.
@@ -167,7 +140,8 @@ class Reports:
                 visit = None
                 for cell in replayable(project, item):
                     if not visit or visit.id != cell.visit:
-                        book.heading(STAGE_NAMES[(visit := project.visits[cell.visit]).stage], 3, visit.summary)
+                        visit = project.visits[cell.visit]
+                        book.heading(STAGE_NAMES[visit.stage], 3, visit.summary)
                     book.code(cell.code.replace(repr(TABLE_FILE), repr(name)), cell.outputs)
                 book.code("evaluation.figures", [])
             elif (

@@ -37,7 +37,7 @@ class Bench:
         return {"tables"} | {variable.name for cell in cells for variable in cell.variables}
 
     async def is_confined(self) -> bool:
-        """Proven once, before any model's code has run that could fake the proof."""
+        """Whether the kernel is confined. It is tried once, before any model's code could fake the result."""
         async with self._turn:
             if self._confined is None:
                 self._confined = not await self.kernel.escapes()
@@ -73,7 +73,7 @@ class Bench:
         return outputs
 
     async def _copy(self, version: Version, name: str) -> str:
-        """Made again if code has written over it."""
+        """Put the version's rows in the kernel's folder under this name, again if code has written over them."""
         path = self.kernel.folder / name
         if not path.exists() or self._copies.get(name) != (version.id, path.stat().st_ctime_ns):
             await asyncio.to_thread(lambda: shutil.copyfile(self._rows_of(version), path))
@@ -82,7 +82,7 @@ class Bench:
 
 
 def outcome_of(code: str, outputs: list[Output]) -> Outcome:
-    """All the text, and the last table, chart and picture."""
+    """A cell's outputs as one outcome: all the text, and the last table, chart and picture."""
     last = {output.kind: output for output in outputs}
     if "error" in last:
         raise StillroomError(last["error"].text)

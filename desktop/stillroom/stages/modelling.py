@@ -46,18 +46,14 @@ async def search(work: Work) -> None:
     if earlier:
         await _unpack_search(work, earlier)
         arguments += f",\n    focus={focus!r}, earlier=load('earlier_search')"
-    unchanged = earlier and not focus and earlier.facts_as(ModelFacts).features == features
-    searching = f"search = search_models(\n    train, features, {arguments},\n)"
-    await work.cell(
-        "The features are as before, so the last search stands"
-        if unchanged
-        else "Compare candidates by cross-validation",
-        "search = load('earlier_search')"
-        if unchanged
-        else f"from stillroom.kernel.inside import show_live\n\n{searching}",
-        store=("search",),
-        timed=True,
-    )
+    if earlier and not focus and earlier.facts_as(ModelFacts).features == features:
+        title = "The features are as before, so the last search stands"
+        code = "search = load('earlier_search')"
+    else:
+        title = "Compare candidates by cross-validation"
+        searching = f"search = search_models(\n    train, features, {arguments},\n)"
+        code = f"from stillroom.kernel.inside import show_live\n\n{searching}"
+    await work.cell(title, code, store=("search",), timed=True)
     work.key_chart = first_chart(await work.cell("Rank them", "search.chart()", timed=True))
 
     board = await work.records("search.leaderboard()")
@@ -85,7 +81,8 @@ async def search(work: Work) -> None:
 
 def _cases(work: Work, board: list[dict[str, Any]], kinds: dict[str, str]) -> list[Case]:
     """Each specialist's own pick, or else the best of its kinds. The board is in order, so the scores settle it."""
-    measure, found = MEASURES[work.run.framing.measure], {}
+    measure = MEASURES[work.run.framing.measure]
+    found = {}
     for specialist, its_kinds in SPECIALISTS.items():
         own = [case for case in work.run.cases if case.specialist == specialist and PICKS[specialist] in kinds]
         rows = [

@@ -12,12 +12,12 @@ FATES = RELOADED, REPLAYED, LOST = "Reloaded", "Worked out again", "Lost"
 
 
 def ledger_cells(project: Project, visit: Visit) -> list[Cell]:
-    """Those that make variables. An outline's cells have no code, and only show charts."""
+    """The visit's cells that make variables. An outline's cells have no code, and only show charts."""
     return [cell for cell in project.cells.of(visit.id) if cell.variables and cell.code]
 
 
 def are_accepted(project: Project, visits: list[Visit]) -> bool:
-    """This user has run these cells before. Those in someone else's file wait until the analyst asks for them."""
+    """Whether this user has run these cells before. Cells from someone else's file wait to be asked for."""
     return all(is_accepted("cell", c.code) for visit in visits for c in ledger_cells(project, visit) if not c.stored)
 
 

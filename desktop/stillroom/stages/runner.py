@@ -45,7 +45,8 @@ class StageRunner:
             try:
                 return await self._attempt(visit, cause, restarted=restarts > 0)
             except KernelLost as error:
-                self._in_kernel, cause = {}, f"{error} It was restarted."
+                self._in_kernel = {}
+                cause = f"{error} It was restarted."
                 self._project.events.publish(KernelState("Kernel: restarting"))
                 reason = str(error)
         raise StillroomError(f"{reason} That was after {MOST_RESTARTS} restarts in a row, so this attempt has ended.")
@@ -56,7 +57,8 @@ class StageRunner:
             await self._kernel.call("forget", self._in_kernel.pop(visit))
 
     async def _attempt(self, visit: Visit, cause: str, restarted: bool) -> Visit:
-        project, started = self._project, time.monotonic()
+        project = self._project
+        started = time.monotonic()
         with project.transaction():
             for cell in project.cells.of(visit.id):  # Left by an attempt that was cut short.
                 project.cells.remove(cell)

@@ -85,7 +85,7 @@ async def _model(entry: Entry, settings: Settings) -> str:
 
 
 def _encoder(entry: Entry) -> str:
-    from stillroom.inference.encoders import Encoder
+    from stillroom.inference.encoders import Encoder  # It loads onnxruntime.
 
     try:
         Encoder(entry.path).run([("Say hello.",)])
