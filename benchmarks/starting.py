@@ -2,6 +2,7 @@
 
 With --against, the Stillroom of another checkout takes turns with this one, so that both meet the same load.
 The windows are timed until they show, which needs an X display and xdotool.
+Under xvfb-run, add `-s -noreset`, or the server restarts after each search and turns the window away.
 """
 
 import argparse

@@ -40,8 +40,15 @@ def _unlock() -> Callable[[Path, str, Path], Path]:
     return unlock
 
 
+def _recover() -> Callable[[Path, Path], list[str]]:
+    from stillroom.project.integrity import recover
+
+    return recover
+
+
 PANES = Door(_panes)
 """DuckDB, Arrow and all else that an open project shows."""
 SETTINGS_DIALOG = Door(_settings_dialog)
 ADD_MODELS = Door(_add_models)
 UNLOCK = Door(_unlock)
+RECOVER = Door(_recover)

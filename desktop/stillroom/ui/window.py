@@ -17,7 +17,6 @@ from stillroom.core.settings import load_settings, save_settings
 from stillroom.core.wording import shortened
 from stillroom.data.sample import SAMPLE_TABLE
 from stillroom.project.damage import Damaged
-from stillroom.project.integrity import recover
 from stillroom.project.project import SUFFIX
 from stillroom.ui import doors
 from stillroom.ui.files import choose_to_save, remember_project
@@ -254,6 +253,7 @@ class Window(QMainWindow):
         lost: list[str] = []
 
         def recovered() -> Workspace:
+            recover = doors.RECOVER()
             lost.extend(recover(path, out))
             return Workspace(out)
 
