@@ -1,0 +1,114 @@
+"""What a project's data means. Every reader, query and study goes by it."""
+
+from datetime import date
+from typing import Literal
+
+from stillroom.core.record import Record
+
+Role = Literal["amount", "level", "category", "flag", "date", "year", "identifier", "name", "code", "text"]
+"""An amount adds up. A level, such as a price or an age, is averaged. A code, such as a postcode, is neither."""
+UsualSummary = Literal["sum", "avg", "share", ""]
+ValueType = Literal["integer", "number", "boolean", "date", "datetime", "text"]
+
+
+class Format(Record):
+    style: Literal["number", "money", "fraction", "percent", "plain"] = "number"
+    """A fraction of 0.2 and a percent of 20 are both shown as 20%. A plain number has no thousands mark."""
+    unit: str = ""
+    """Such as "$" or "minutes". Money may have none."""
+
+
+class ColumnMeaning(Record):
+    name: str
+    type: ValueType
+    role: Role
+    summary: UsualSummary = ""
+    format: Format = Format()
+    words: list[str] = []
+    """Other names for it."""
+    description: str = ""
+    levels: list[str] = []
+    """Its values in their order, where that is not the alphabet's."""
+    value_words: dict[str, list[str]] = {}
+    """Other names for some of its values."""
+    yes: list[str] = []
+    """For a flag that is held as text, the values that mean yes."""
+    yes_words: list[str] = []
+    """For a flag, what the rows with a yes are called: "churned", "leavers"."""
+    no_words: list[str] = []
+    is_list: bool = False
+    """Each cell holds several values, as in "[red, green]"."""
+    has_no_end: bool = False
+    """Some of its dates, such as 9999-12-31, stand for no end."""
+    missing: int = 0
+    distinct: int | None = None
+    """None in a long column of mostly different values."""
+    low: float | None = None
+    high: float | None = None
+    """Dates are in seconds since 1970."""
+
+
+class Thing(Record):
+    """Something that rows belong to, such as an order or a customer."""
+
+    name: str
+    """In the singular."""
+    key: str
+    """The column that tells one from another."""
+    label: str = ""
+    """The column that a person knows it by, if that is not the key."""
+    words: list[str] = []
+
+
+class Measure(Record):
+    name: str
+    line: str
+    """A summary in the query notation, such as `sum(Profit) / sum(Sales)`."""
+    format: Format = Format()
+    words: list[str] = []
+    is_taught: bool = False
+    """The analyst gave it. The others were suggested by the columns."""
+
+
+class TableMeaning(Record):
+    name: str
+    row: str = "row"
+    """What one row is, in the singular."""
+    row_words: list[str] = []
+    rows: int = 0
+    columns: list[ColumnMeaning]
+    things: list[Thing] = []
+    measures: list[Measure] = []
+    main_date: str = ""
+    """In the query notation: a column, or its parts as in `date("Yr Sold", "Mo Sold")`."""
+    main_amount: str = ""
+    """The column or measure that "top" and "best" go by."""
+
+    def column(self, name: str) -> ColumnMeaning | None:
+        return next((column for column in self.columns if column.name == name), None)
+
+    def measure(self, name: str) -> Measure | None:
+        return next((measure for measure in self.measures if measure.name == name), None)
+
+
+class Link(Record):
+    """Each row of `child` refers to at most one row of `parent`."""
+
+    child: str
+    column: str
+    parent: str
+    key: str
+    is_one_to_one: bool = False
+
+
+class Catalogue(Record):
+    tables: list[TableMeaning] = []
+    links: list[Link] = []
+    """The surest first."""
+    fiscal_start: int = 1
+    """The month in which the fiscal year starts."""
+    reporting_date: date
+    """The day from which "last month" and "year to date" are counted."""
+
+    def table(self, name: str) -> TableMeaning:
+        return next(table for table in self.tables if table.name == name)

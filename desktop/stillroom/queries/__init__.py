@@ -1,0 +1,1 @@
+"""A query on the catalogue: its notation, its SQL, its reading and its edits. No English is parsed here."""

@@ -1,0 +1,164 @@
+"""Rewriting a resolved query into the few forms that are compiled: no named measure, formula or shorthand is left."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.errors import BadInput
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Has,
+    Name,
+    Query,
+    Summary,
+    Value,
+    Window,
+    all_of,
+    call,
+    walk,
+    with_children,
+)
+from stillroom.core.wording import quoted
+from stillroom.queries.functions import AGAINST_LAST_YEAR
+from stillroom.queries.kinds import is_a_measure, is_a_period
+from stillroom.queries.resolving import resolve_line
+from stillroom.tables.expressions import check_expression
+
+
+def expanded(query: Query, catalogue: Catalogue) -> Query:
+    expander = _Expander(catalogue, query)
+    if query.kind == "list":
+        return with_children(query, expander.of_a_row)
+    figures = with_children(replace(query, where=None), expander.of_a_group)
+    return replace(figures, where=query.where and expander.of_a_row(query.where))
+
+
+def definition_of(measure: Name, catalogue: Catalogue) -> Expression:
+    found = catalogue.table(measure.table).measure(measure.name)
+    assert found
+    return resolve_line(found.line, catalogue, measure.table)
+
+
+class _Expander:
+    def __init__(self, catalogue: Catalogue, query: Query) -> None:
+        self._catalogue = catalogue
+        self._query = query
+        self._table = query.table
+        self._open: list[Name] = []
+
+    def _inside(self, measure: Name) -> Expression:
+        if measure in self._open:
+            raise BadInput(f"The measure {quoted(measure.name)} is made from itself.")
+        outer = self._table
+        self._open.append(measure)
+        self._table = measure.table
+        try:
+            return self.of_a_group(definition_of(measure, self._catalogue))
+        finally:
+            self._open.pop()
+            self._table = outer
+
+    def of_a_row(self, node: Expression) -> Expression:
+        """In one row, a measure is what it would be for a group of that row alone."""
+        if isinstance(node, Name) and is_a_measure(node, self._catalogue):
+            return _for_one_row(self._inside(node), node.name)
+        if isinstance(node, Summary):
+            return self._summary(node)
+        if isinstance(node, Window):
+            raise BadInput(f"{quoted(node.function)} compares groups, so it goes after “show” or “having”.")
+        if isinstance(node, Call) and node.function == "formula":
+            return self._formula(node)
+        if isinstance(node, Call) and node.function == "only":
+            return self.of_a_group(node)
+        return with_children(node, self.of_a_row)
+
+    def of_a_group(self, node: Expression) -> Expression:
+        if node in self._query.by:
+            return self.of_a_row(node)
+        if isinstance(node, Name) and is_a_measure(node, self._catalogue):
+            return self._inside(node)
+        if isinstance(node, Summary):
+            return self._summary(node)
+        if isinstance(node, Window):
+            return self._window(node)
+        if isinstance(node, Call) and node.function == "only":
+            figure, condition = node.arguments
+            return _narrowed(self.of_a_group(figure), self.of_a_row(condition))
+        return with_children(node, self.of_a_group)
+
+    def _summary(self, node: Summary) -> Expression:
+        of_rows = with_children(replace(node, of=None, having=None), self.of_a_row)
+        if node.per:
+            return replace(
+                of_rows, of=node.of and self.of_a_group(node.of), having=node.having and self.of_a_group(node.having)
+            )
+        assert node.of is not None
+        if node.function == "sum" and is_a_measure(node.of, self._catalogue) and not node.within:
+            # The total of a margin is the margin of the totals.
+            return _narrowed(self.of_a_group(node.of), of_rows.only)
+        return replace(of_rows, of=self.of_a_row(node.of))
+
+    def _window(self, node: Window) -> Expression:
+        figure = self.of_a_group(node.of)
+        within = tuple(map(self.of_a_row, node.within))
+        if node.function in AGAINST_LAST_YEAR:
+            before = _with_each_summary(figure, lambda each: replace(each, years_back=node.size or 1))
+            change = call("-", figure, before)
+            forms = {
+                "year_before": before,
+                "year_change": change,
+                "year_growth": call("/", change, call("abs", before)),
+            }
+            return forms[node.function]
+        if node.function == "running":
+            figure = _with_each_summary(figure, self._where_first_seen)
+        if node.function != "year_to_date":
+            return replace(node, of=figure, within=within)
+        periods = [key for key in self._query.by if isinstance(key, Call) and is_a_period(key)]
+        if periods:
+            return _with_each_summary(figure, lambda each: Window("year_to_date", each))
+        if not (main_date := self._catalogue.table(self._table).main_date):
+            raise BadInput(f"{quoted(self._table)} has no date to count the year by.")
+        day = resolve_line(main_date, self._catalogue, self._table)
+        return _narrowed(figure, call("during", day, call("to_date", "fiscal_year")))
+
+    def _where_first_seen(self, summary: Summary) -> Summary:
+        """A running count of different things takes each in its first period alone."""
+        if summary.function != "distinct":
+            return summary
+        periods = [key for key in self._query.by if is_a_period(key)]
+        if len(periods) != 1 or summary.of is None:
+            raise BadInput("A running count of different things needs one period to group by.")
+        others = [self.of_a_row(key) for key in self._query.by if key != periods[0]]
+        counted = all_of(self._query.where and self.of_a_row(self._query.where), summary.only)
+        first = Summary("min", periods[0], only=counted, within=(summary.of, *others))
+        return replace(summary, only=all_of(summary.only, call("=", periods[0], first)))
+
+    def _formula(self, node: Call) -> Call:
+        """Its SQL, checked, and then the columns that it reads."""
+        text = node.arguments[0]
+        assert isinstance(text, Value)
+        checked = check_expression(str(text.value), [each.name for each in self._catalogue.table(self._table).columns])
+        return call("formula", checked.sql, *(Name(name, self._table) for name in sorted(checked.columns)))
+
+
+def _with_each_summary(figure: Expression, change: Callable[[Summary], Expression]) -> Expression:
+    if isinstance(figure, Summary):
+        return change(figure)
+    return with_children(figure, lambda child: _with_each_summary(child, change))
+
+
+def _narrowed(figure: Expression, condition: Expression | None) -> Expression:
+    return _with_each_summary(figure, lambda each: replace(each, only=all_of(each.only, condition)))
+
+
+def _for_one_row(figure: Expression, name: str) -> Expression:
+    def value(summary: Summary) -> Expression:
+        if summary.of is None or summary.per or summary.function not in ("sum", "avg", "min", "max", "median", "share"):
+            raise BadInput(f"{quoted(name)} is a figure of many rows. Keep groups with “having”.")
+        return call("choose", summary.only, summary.of, 0) if summary.only else summary.of
+
+    if any(isinstance(part, Window | Has) for part in walk(figure)):
+        raise BadInput(f"{quoted(name)} is a figure of many rows. Keep groups with “having”.")
+    return _with_each_summary(figure, value)

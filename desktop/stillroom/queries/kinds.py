@@ -1,0 +1,61 @@
+"""What a resolved expression is: its column, the kind of its values, and whether it is a figure of many rows."""
+
+from stillroom.core.catalogue import Catalogue, ColumnMeaning
+from stillroom.core.query import Call, Expression, Has, Name, Rows, Summary, Value, Window, children
+from stillroom.queries.functions import FUNCTIONS, PERIODS, SUMMARIES, Kind
+
+KINDS: dict[str, Kind] = {
+    "integer": "number",
+    "number": "number",
+    "boolean": "condition",
+    "date": "date",
+    "datetime": "date",
+    "text": "text",
+}
+
+
+def column_of(node: Expression | None, catalogue: Catalogue) -> ColumnMeaning | None:
+    return catalogue.table(node.table).column(node.name) if isinstance(node, Name) else None
+
+
+def is_a_measure(node: Expression, catalogue: Catalogue) -> bool:
+    return isinstance(node, Name) and column_of(node, catalogue) is None
+
+
+def is_a_flag(node: Expression, catalogue: Catalogue) -> bool:
+    """A yes or no column serves as a condition, and as 1 or 0."""
+    column = column_of(node, catalogue)
+    return column is not None and (column.role == "flag" or column.type == "boolean")
+
+
+def is_a_period(node: Expression) -> bool:
+    return isinstance(node, Call) and node.function in PERIODS
+
+
+def kind_of(node: Expression, catalogue: Catalogue) -> Kind:
+    match node:
+        case Value(value=bool()) | Has():
+            return "condition"
+        case Value():
+            return "text" if isinstance(node.value, str) else "number"
+        case Name():
+            column = column_of(node, catalogue)
+            return KINDS[column.type] if column else "number"
+        case Rows() | Window():
+            return "number"
+        case Summary():
+            gives = SUMMARIES[node.function].gives
+            return kind_of(node.of, catalogue) if gives == "any" and node.of is not None else gives
+    gives = FUNCTIONS[node.function].gives
+    if gives != "any":
+        return gives
+    return kind_of(node.arguments[1 if node.function == "choose" else 0], catalogue)
+
+
+def is_a_figure(node: Expression, catalogue: Catalogue) -> bool:
+    """Whether it summarises a group's rows. A summary `within` others belongs to one row."""
+    if isinstance(node, Summary):
+        return not node.within
+    if isinstance(node, Window) or is_a_measure(node, catalogue):
+        return True
+    return isinstance(node, Call) and any(is_a_figure(child, catalogue) for child in children(node))

@@ -1,0 +1,56 @@
+"""The ways from one table to another."""
+
+from dataclasses import dataclass
+
+from stillroom.core.catalogue import Catalogue, Link
+from stillroom.core.errors import BadInput
+from stillroom.core.wording import quoted
+
+
+@dataclass(frozen=True)
+class Hop:
+    link: Link
+    to: str
+
+    @property
+    def repeats(self) -> bool:
+        """One row may have several matches."""
+        return self.to == self.link.child and not self.link.is_one_to_one
+
+
+def ways_from(catalogue: Catalogue, table: str) -> dict[str, list[Hop]]:
+    """To each table that can be reached: by as few hops that repeat rows as can be, and then by the fewest hops."""
+    ways: dict[str, list[Hop]] = {table: []}
+    while True:
+        onward = [
+            [*ways[here], Hop(link, there)]
+            for link in catalogue.links
+            for here, there in ((link.child, link.parent), (link.parent, link.child))
+            if here in ways and there not in ways
+        ]
+        if not onward:
+            return ways
+        best = min(onward, key=lambda way: (sum(hop.repeats for hop in way), len(way)))
+        ways[best[-1].to] = best
+
+
+def tables_above(catalogue: Catalogue, table: str) -> list[str]:
+    """The table, then those of which each of its rows has at most one row, nearest first."""
+    return [name for name, way in ways_from(catalogue, table).items() if not any(hop.repeats for hop in way)]
+
+
+def hops_to(catalogue: Catalogue, table: str, others: list[str]) -> list[Hop]:
+    """The joins that reach all the others, in order."""
+    ways = ways_from(catalogue, table)
+    for other in others:
+        if other not in ways:
+            raise BadInput(f"{quoted(table)} is not linked with {quoted(other)}. Link them on the Catalogue tab.")
+    return list(dict.fromkeys(hop for other in others for hop in ways[other]))
+
+
+def finest_of(catalogue: Catalogue, tables: list[str]) -> str | None:
+    """The table whose rows each have one row of all of these: one of them if possible, or one that links them."""
+    for candidate in (*tables, *(table.name for table in catalogue.tables)):
+        if set(tables) <= set(tables_above(catalogue, candidate)):
+            return candidate
+    return None
