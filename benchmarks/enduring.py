@@ -27,9 +27,8 @@ QUESTIONS = (
 
 
 async def one_round(window, folder: Path) -> None:
-    from driving import command, dialog, drop, press, table_shown
+    from driving import command, confirm, dialog, drop, press, table_shown
     from stillroom.ui.analysis.framing import FramingDialog
-    from stillroom.ui.widgets import Dialog
 
     window.open_files([folder / "orders.csv", folder / "pages.pdf"])
     await table_shown(window)
@@ -56,7 +55,7 @@ async def one_round(window, folder: Path) -> None:
         await asyncio.sleep(0.4)
     for title, verb in (*[("Remove Table…", "Remove")] * 2, ("Remove Document…", "Remove"), ("Delete Chat…", "Delete")):
         command(window, title)
-        press(await dialog(window, Dialog), verb)
+        await confirm(window, verb)
         await idle(window)
         await asyncio.sleep(0.3)
 

@@ -7,6 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
+from stillroom.ui.widgets import Dialog
+
 
 async def until(condition, seconds=90):
     async with asyncio.timeout(seconds):
@@ -42,6 +44,13 @@ def command(window, title):
 
 async def dialog(window, kind):
     return await until(lambda: next((d for d in window.findChildren(kind) if d.isVisible()), None))
+
+
+async def confirm(window, verb):
+    """Presses the button of the dialog that asks, once the job that opened it has ended."""
+    asking = await dialog(window, Dialog)
+    await until(lambda: not window.jobs.busy)
+    press(asking, verb)
 
 
 async def table_shown(window, rows=None):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
 
 import papers
-from driving import command, dialog, drop, press, say, table_shown, texts, until
+from driving import command, confirm, dialog, drop, press, say, table_shown, texts, until
 from places import FORMAT_1, TESTS
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.chat.reply import ReplyCard
@@ -87,7 +87,7 @@ def test_a_citation_opens_its_page_with_the_quote_marked(in_window, tmp_path):
         view.search.setText("welcome")
         await until(lambda: "guide.pdf, page 1" in texts(view))
         command(window, "Remove Document…")
-        press(await dialog(window, Dialog), "Remove")
+        await confirm(window, "Remove")
         await until(lambda: "No document yet" in texts(view) and "Bergen" not in texts(window))
 
     in_window(scenario)
@@ -136,7 +136,7 @@ def test_a_colleagues_file(in_window, tmp_path):
         press(bringing, "Bring In")
         await until(lambda: len(session.project.datasets.ids()) == 2 and not window.jobs.busy)
         command(window, "Remove Table…")
-        press(await dialog(window, Dialog), "Remove")
+        await confirm(window, "Remove")
         await until(lambda: not session.project.models.ids() and not window.jobs.busy)
         drop(window, tmp_path / "copy.stillroom")
         await until(lambda: window.windowTitle().startswith("copy") and not window.jobs.busy)
