@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.documents import Citation
 from stillroom.core.plans import Plan
@@ -28,6 +29,10 @@ class Outcome(Record):
     conditions: str = ""
     """The filters and limits that the code applied. Their numbers may be quoted."""
     plan: Plan | None = None
+    line: str = ""
+    """The query that gave it, in the notation."""
+    formats: list[Format] = []
+    """How each column's numbers are shown."""
     study: Study | None = None
     citations: list[Citation] = []
     addresses: list[tuple[str, str]] = []
@@ -77,6 +82,8 @@ class Option(Record):
 
     text: str
     plan: Plan | None = None
+    line: str = ""
+    """The query that it runs."""
     message: str = ""
     then_ask: str = ""
     """The question that is asked again once `message` has taught a formula."""
