@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from stillroom.chat.chats import Chats
     from stillroom.chat.from_documents import DocumentReplies
     from stillroom.chat.from_tables import TableReplies
+    from stillroom.data.catalogues import Catalogues
     from stillroom.data.imports import Imports
     from stillroom.data.tables import Tables
     from stillroom.explore.questions import Questions
@@ -65,6 +66,7 @@ class Workspace:
         self._children = AsyncExitStack()
         """Kernels, the language model and the timer of jobs. They are ended on the event loop, before the files."""
         self._tables = Door(self._build_tables)
+        self._catalogues = Door(self._build_catalogues)
         self._imports = Door(self._build_imports)
         self._documents = Door(self._build_documents)
         self._questions = Door(self._build_questions)
@@ -97,6 +99,10 @@ class Workspace:
     @property
     def tables(self) -> Tables:
         return self._tables()
+
+    @property
+    def catalogues(self) -> Catalogues:
+        return self._catalogues()
 
     @property
     def imports(self) -> Imports:
@@ -165,6 +171,11 @@ class Workspace:
         tables = Tables(self.project, self.scratch)
         self._files.callback(tables.engine.close)
         return tables
+
+    def _build_catalogues(self) -> Catalogues:
+        from stillroom.data.catalogues import Catalogues
+
+        return Catalogues(self.project, self.tables, self.lessons, self.described)
 
     def _build_imports(self) -> Imports:
         from stillroom.data.imports import Imports
@@ -317,6 +328,8 @@ class Workspace:
         await asyncio.to_thread(removal.apply)
         if questions := self._questions.built:
             questions.forget()
+        if catalogues := self._catalogues.built:
+            catalogues.forget()
         if documents := self._documents.built:
             documents.forget()
         for path in self.scratch.iterdir():

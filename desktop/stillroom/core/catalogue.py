@@ -68,6 +68,8 @@ class Measure(Record):
     words: list[str] = []
     is_taught: bool = False
     """The analyst gave it. The others were suggested by the columns."""
+    is_hidden: bool = False
+    """The analyst turned the suggestion down, so it is left out of the catalogue."""
 
 
 class TableMeaning(Record):

@@ -33,7 +33,8 @@ CHECKPOINT_COLUMNS = ("thread_id", "checkpoint_ns", "checkpoint_id", "type")
 LAYOUTS = {
     "blobs": Layout("{row}.id", "{row}.part", ("id", "part", "bytes")),
     **dict.fromkeys(
-        ("sources", "versions", "datasets", "chats", "events", "documents", "lessons", "notes", "jobs"), RECORD
+        ("sources", "versions", "datasets", "chats", "events", "documents", "lessons", "guesses", "notes", "jobs"),
+        RECORD,
     ),
     **dict.fromkeys(
         ("messages", "runs", "visits", "cells", "experiments", "approvals", "models", "contents"), OWNED_RECORD

@@ -21,6 +21,7 @@ KINDS = {
     **dict.fromkeys(("runs", "visits", "cells", "experiments", "approvals", "checkpoints", "writes"), "an analysis"),
     "models": "a model",
     "lessons": "a lesson",
+    "guesses": "the catalogue’s guesses",
     "notes": "a note",
     "jobs": "a job",
     "events": "an entry of the history",

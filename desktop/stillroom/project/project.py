@@ -19,7 +19,7 @@ from stillroom.core.wording import find_name, matching_name, named
 from stillroom.project.blobs import Blobs
 from stillroom.project.checksums import Row
 from stillroom.project.database import Database
-from stillroom.project.records import Dataset, Job, Lesson, LogEntry, Note, Source, Version
+from stillroom.project.records import Dataset, Guesses, Job, Lesson, LogEntry, Note, Source, Version
 
 SUFFIX = ".stillroom"
 R = TypeVar("R", bound=Stored)
@@ -123,6 +123,7 @@ class Project:
         self.documents = Shelf(self, "documents", Document)
         self.contents = Shelf(self, "contents", Content, owner="document")
         self.lessons = Shelf(self, "lessons", Lesson)
+        self.guesses = Shelf(self, "guesses", Guesses)
         self.notes = Shelf(self, "notes", Note)
         self.jobs = Shelf(self, "jobs", Job)
         self.history = Shelf(self, "events", LogEntry)

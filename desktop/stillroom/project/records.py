@@ -1,9 +1,10 @@
-"""The records of tables, lessons, notes, jobs and the event log."""
+"""The records of tables, lessons, guesses, notes, jobs and the event log."""
 
 from typing import Literal
 
 from pydantic import Field
 
+from stillroom.core.catalogue import Link, TableMeaning
 from stillroom.core.provenance import Provenance
 from stillroom.core.record import Stored
 from stillroom.tables.records import Column, Receipt
@@ -65,13 +66,24 @@ class Dataset(Stored):
 class Lesson(Stored):
     """Something that the analyst taught or corrected."""
 
-    kind: Literal["measure", "synonym", "fiscal year", "exclusion", "dates", "fix"]
+    kind: Literal["measure", "synonym", "meaning", "link", "fiscal year", "reporting date", "exclusion", "dates", "fix"]
     name: str
     value: str = ""
+    """For a meaning or a link, a JSON object."""
     table: str = ""
     origin: str = ""
     retired: bool = False
     read: Provenance = Provenance()
+
+
+class Guesses(Stored):
+    """What the tables' rows suggest that they mean, before any lesson. It can always be worked out again."""
+
+    edition: int = 0
+    """Of the rules that guessed."""
+    versions: dict[str, int] = {}
+    tables: list[TableMeaning] = []
+    links: list[Link] = []
 
 
 class Note(Stored):

@@ -195,6 +195,7 @@ class Removal:
 
     def _remove_lessons_and_jobs(self) -> None:
         project = self.project
+        project.guesses.remove(*project.guesses.all())  # They hold values, and are worked out again.
         project.lessons.remove(*self.lessons())
         for lesson in project.lessons.all():
             project.lessons.update(lesson.id, read=self._still_read(lesson))

@@ -46,6 +46,7 @@ MIGRATIONS = [
         PRIMARY KEY (thread_id, checkpoint_ns, checkpoint_id, task_id, idx))
     """,
     """
+    CREATE TABLE guesses (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE checksums (
         place TEXT NOT NULL, owner NOT NULL, key NOT NULL, checksum INTEGER NOT NULL,
         PRIMARY KEY (place, owner, key)) WITHOUT ROWID;

@@ -1,0 +1,97 @@
+"""What can be asked of one table's rows. Almost all of it is answered from a sample of bounded size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from stillroom.tables.engine import Engine
+from stillroom.tables.records import Column
+from stillroom.tables.sql import name_sql, text_sql
+
+SAMPLED_ROWS = 24_000
+STRETCHES = 3
+MOST_VALUES = 500
+
+
+@dataclass
+class Evidence:
+    name: str
+    columns: list[Column]
+    rows: int
+    engine: Engine
+    path: Callable[[], Path]
+    read_units: Callable[[], dict[str, str]]
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """The sign or word that stood beside each column's numbers in its file."""
+        return self.read_units()
+
+    @cached_property
+    def sample(self) -> pa.Table:
+        """Stretches of neighbouring rows from the start, middle and end, so that an order's lines stay together."""
+        with pq.ParquetFile(self.path()) as file:
+            groups = file.num_row_groups
+            if file.metadata.num_rows <= SAMPLED_ROWS:
+                return file.read()
+            chosen = sorted({number * (groups - 1) // (STRETCHES - 1) for number in range(STRETCHES)})
+            size = SAMPLED_ROWS // len(chosen)
+            return pa.Table.from_batches([next(file.iter_batches(size, row_groups=[each])) for each in chosen])
+
+    def profile(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def values(self, name: str) -> list[Any]:
+        """Different values of the column: all of them if they are few, and otherwise some from all over the sample."""
+        profile = self.profile(name)
+        if profile.type == "text" and profile.distinct == len(profile.common):
+            return [value for value, _ in profile.common]
+        different = pc.unique(self.sample.column(name)).drop_null()
+        return different[:: len(different) // MOST_VALUES + 1].to_pylist()
+
+    def is_unique(self, name: str) -> bool:
+        """Whether no value repeats in the whole table."""
+        profile = self.profile(name)
+        if profile.distinct is not None:
+            return profile.distinct == self.rows - profile.missing
+        if not self.seems_unique(name):
+            return False
+        column = name_sql(name)
+        return bool(self.engine.rows(f"SELECT count(DISTINCT {column}) = count({column}) FROM {self._file}")[0][0])
+
+    def seems_unique(self, name: str) -> bool:
+        """Like `is_unique`, but a long column is judged by the sample."""
+        profile = self.profile(name)
+        if profile.distinct is not None:
+            return profile.distinct == self.rows - profile.missing
+        values = self.sample.column(name)
+        return bool(pc.count_distinct(values).as_py() == len(values) - values.null_count)
+
+    def settles(self, key: str, other: str) -> bool:
+        """Whether rows that agree on `key` agree on `other`, but for a few slips."""
+        pairs = pa.table([self.sample.column(key), self.sample.column(other)], names=["key", "other"]).drop_null()
+        different = pairs.group_by(["key", "other"], use_threads=False).aggregate([]).num_rows
+        return bool(different and different <= 1.03 * pc.count_distinct(pairs.column("key")).as_py())
+
+    def share_held(self, name: str, values: list[Any]) -> float:
+        """The share of these different values that stand in the column, anywhere in the table."""
+        if not values:
+            return 0
+        column = name_sql(name)
+        query = f"SELECT count(DISTINCT {column}) FROM {self._file} WHERE {column} IN (SELECT unnest(?))"
+        with self.engine.cursor() as cursor:
+            return float(cursor.execute(query, [values]).fetchall()[0][0] / len(values))
+
+    def latest(self, sql: str, until: str) -> Any:
+        """The last date that `sql` gives in any row, up to a day."""
+        return self.engine.rows(f"SELECT max({sql}) FROM {self._file} WHERE {sql} <= {text_sql(until)}::DATE")[0][0]
+
+    @property
+    def _file(self) -> str:
+        return f"read_parquet({text_sql(self.path())})"
