@@ -16,6 +16,10 @@ class Format(Record):
     """A fraction of 0.2 and a percent of 20 are both shown as 20%. A plain number has no thousands mark."""
     unit: str = ""
     """Such as "$" or "minutes". Money may have none."""
+    period: str = ""
+    """For a result's column of periods, the function that made it, such as "month"."""
+    fiscal_start: int = 1
+    """For fiscal quarters, the month in which their year starts."""
 
 
 class ColumnMeaning(Record):

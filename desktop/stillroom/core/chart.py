@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from stillroom.core.catalogue import Format
 from stillroom.core.record import Record
 
 CHART_MIME = "application/vnd.stillroom.chart+json"
@@ -28,6 +29,8 @@ class Chart(Record):
     reference_label: str = ""
     sources: dict[str, str | None] = {}
     """For each of x, y, color and facet, the table's column that it comes from."""
+    formats: dict[str, Format] = {}
+    """For each of x, y and color that holds numbers, how they are written."""
     note: str = ""
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:

@@ -1,0 +1,178 @@
+"""What a query read, and how few people or things its result describes."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, Protocol
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Has,
+    Item,
+    Name,
+    Query,
+    Rows,
+    Summary,
+    Value,
+    Window,
+    all_of,
+    call,
+    children,
+    walk,
+)
+from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.expanding import expanded
+from stillroom.queries.functions import OF_ONE_ROW
+from stillroom.queries.kinds import is_a_flag, kind_of
+from stillroom.queries.links import tables_above
+from stillroom.queries.running import Result, Runner
+from stillroom.tables.records import Column
+from stillroom.tables.things import thing_columns
+
+LARGE = 1_000_000
+"""In a table of more rows, nothing but the answer itself is worth a scan."""
+FIRST_ROWS = 20_000
+"""So many rows of a large table prove that a group is not small."""
+
+
+class TableVersion(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def columns(self) -> list[Column]: ...
+    @property
+    def rows(self) -> int: ...
+
+
+Versions = Mapping[str, TableVersion]
+"""The version that each table's file holds."""
+Size = tuple[Summary, ...]
+"""A count of rows, and then of each kind of thing in those rows."""
+
+
+def read_by(read: Iterable[tuple[str, str]], versions: Versions, smallest_group: int = 0) -> Provenance:
+    """Record the tables and columns that results read, as `Result.read` gives them."""
+    columns: dict[str, list[str]] = {}
+    for table, column in dict.fromkeys(read):
+        columns.setdefault(table, []).extend([column] if column else [])
+    tables = [TableRead(version=versions[table].id, columns=names) for table, names in columns.items()]
+    return Provenance(tables=tables, smallest_group=smallest_group)
+
+
+def is_large(read: Iterable[tuple[str, str]], versions: Versions) -> bool:
+    return any(versions[table].rows > LARGE for table, _ in read)
+
+
+def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int:
+    """The fewest rows, or different people or things, that any one figure is made from.
+
+    It is 0 for a result that shows single rows or their values, and wherever nothing more can be proved.
+    """
+    catalogue = runner.catalogue
+    query = expanded(result.query, catalogue)
+    tables = list(dict.fromkeys(table for table, _ in result.read))
+    things = [Name(name, table) for table in tables for name in _things_in(table, catalogue, versions)]
+    if query.kind == "list" or any(_shows_one_row(node, things) for node in walk(query)):
+        return 0
+    summaries = summaries_of(query) or [Summary("count", Rows(query.table))]
+    sizes = [size for summary in summaries for size in _sizes(summary, query.table, things, catalogue)]
+    counts = list(dict.fromkeys(count for size in sizes for count in size))
+    counting = Query("show", tuple(map(Item, counts)), query.table, query.by, query.where)
+    if is_large(result.read, versions):
+        if not _first_rows_prove(query, summaries, tables, catalogue, versions):
+            return 0
+        return _smallest_shown(result, replace(runner, first_rows=FIRST_ROWS).run(counting))
+    columns = dict(zip(counts, runner.table(counting).columns[len(query.by) :], strict=True))
+    found = []
+    for size in sizes:
+        groups = zip(*(columns[count].to_pylist() for count in size), strict=True)
+        found += [min(group) for group in groups if group[0]]  # A period or a side with no rows describes nobody.
+    return min(found, default=0)
+
+
+def _things_in(table: str, catalogue: Catalogue, versions: Versions) -> list[str]:
+    """A doubtful column counts, so that a shared copy holds less."""
+    meaning = catalogue.table(table)
+    names = [column.name for column in meaning.columns if column.role in ("identifier", "name")]
+    return list(dict.fromkeys([*names, *thing_columns(versions[table].columns, versions[table].rows)]))
+
+
+def _shows_one_row(node: Expression, things: list[Name]) -> bool:
+    if isinstance(node, Call) and node.function == "formula":
+        # Its SQL may pick rows by a condition of its own.
+        text = str(getattr(node.arguments[0], "value", ""))
+        return bool(re.search(r"[<>=~]|\b(case|if|in|is|like|ilike|between)\b|'", text, re.IGNORECASE))
+    if not isinstance(node, Summary):
+        return False
+    if node.function in OF_ONE_ROW or node.within:
+        return True
+    if node.function == "percentile":
+        return not (isinstance(node.using, Value) and 25 <= float(node.using.value) <= 75)
+    if node.per and node.having:
+        return node.of is not None or len(node.per) > 1 or node.per[0] not in things
+    return bool(node.per) and node.function not in ("avg", "sum", "count")
+
+
+def _sizes(summary: Summary, own_table: str, things: list[Name], catalogue: Catalogue) -> Iterator[Size]:
+    """The groups that a summary describes: the rows that it takes, and each side of each condition in it."""
+    if summary.per:
+        if summary.having:
+            yield (summary,)
+            yield (replace(summary, having=call("not", summary.having)),)
+        taken = all_of(summary.only, *(call("present", key) for key in summary.per))
+        for inner in summaries_of((summary.of, summary.having)) or [Summary("count", Rows(own_table))]:
+            yield from _sizes(replace(inner, only=all_of(inner.only, taken)), own_table, things, catalogue)
+        return
+    grain = grain_of(summary, own_table, catalogue)
+    values = [each for each in (summary.of, summary.using) if each is not None and not isinstance(each, Rows)]
+    filled = all_of(*(call("present", value) for value in values))
+    sides = [all_of(summary.only, filled)]
+    if summary.only:
+        sides.append(all_of(call("not", summary.only), filled))
+    for condition in (condition for value in values for condition in _conditions_in(value, catalogue)):
+        sides += [all_of(sides[0], condition), all_of(sides[0], call("not", condition))]
+    counted = [
+        _in_rows_of(grain, thing, catalogue) for thing in things if thing.table in tables_above(catalogue, grain)
+    ]
+    for side in sides:
+        rows = Summary("count", Rows(grain), only=side, years_back=summary.years_back)
+        yield rows, *(replace(rows, function="distinct", of=thing) for thing in counted)
+
+
+def _conditions_in(node: Expression, catalogue: Catalogue) -> list[Expression]:
+    if is_a_flag(node, catalogue) or (kind_of(node, catalogue) == "condition" and not isinstance(node, Value)):
+        return [node]
+    return [condition for child in children(node) for condition in _conditions_in(child, catalogue)]
+
+
+def _in_rows_of(grain: str, thing: Name, catalogue: Catalogue) -> Expression:
+    """Counted in their own table, customers who have no order would be among those that the orders describe."""
+    if thing.table == grain:
+        return thing
+    own_column = Name(catalogue.table(grain).columns[0].name, grain)
+    return call("choose", call("present", own_column), thing, thing)
+
+
+def _first_rows_prove(
+    query: Query, summaries: list[Summary], tables: list[str], catalogue: Catalogue, versions: Versions
+) -> bool:
+    """Whether each of the first rows falls in the same group as it does when the tables are read whole."""
+    nodes = list(walk(query))
+    if query.kind == "any" or any(isinstance(node, Has) for node in nodes) or any(each.having for each in summaries):
+        return False
+    hides_groups = bool(query.ranking or query.having or query.limit)
+    if hides_groups and any(isinstance(node, Window) for node in nodes):
+        return False
+    cut = {table for table in tables if versions[table].rows > FIRST_ROWS}
+    return len(cut) == 1 and cut == {grain_of(summary, query.table, catalogue) for summary in summaries}
+
+
+def _smallest_shown(result: Result, counts: Result) -> int:
+    keys = len(result.query.by)
+    smallest: dict[tuple[Any, ...], int] = {
+        tuple(row[:keys]): min(count or 0 for count in row[keys:]) for row in counts.rows
+    }
+    return min((smallest.get(tuple(row[:keys]), 0) for row in result.rows + result.tied), default=0)
