@@ -20,8 +20,9 @@ from stillroom.core.query import (
     with_children,
 )
 from stillroom.core.wording import quoted
-from stillroom.queries.functions import AGAINST_LAST_YEAR
-from stillroom.queries.kinds import is_a_measure, is_a_period
+from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES
+from stillroom.queries.kinds import function_of, is_a_measure, is_a_time, kind_of
+from stillroom.queries.parsing import WrongLine
 from stillroom.queries.resolving import resolve_line
 from stillroom.tables.expressions import check_expression
 
@@ -45,11 +46,12 @@ class _Expander:
         self._catalogue = catalogue
         self._query = query
         self._table = query.table
+        self._groups = query.by
         self._open: list[Name] = []
 
     def _inside(self, measure: Name) -> Expression:
         if measure in self._open:
-            raise BadInput(f"The measure {quoted(measure.name)} is made from itself.")
+            raise WrongLine(f"The measure {quoted(measure.name)} is made from itself.", self._open[0].at)
         outer = self._table
         self._open.append(measure)
         self._table = measure.table
@@ -62,11 +64,11 @@ class _Expander:
     def of_a_row(self, node: Expression) -> Expression:
         """In one row, a measure is what it would be for a group of that row alone."""
         if isinstance(node, Name) and is_a_measure(node, self._catalogue):
-            return _for_one_row(self._inside(node), node.name)
+            return _for_one_row(self._inside(node), node)
         if isinstance(node, Summary):
             return self._summary(node)
         if isinstance(node, Window):
-            raise BadInput(f"{quoted(node.function)} compares groups, so it goes after “show” or “having”.")
+            raise WrongLine(f"{quoted(node.function)} compares groups, so it goes after “show” or “having”.", node.at)
         if isinstance(node, Call) and node.function == "formula":
             return self._formula(node)
         if isinstance(node, Call) and node.function == "only":
@@ -74,7 +76,7 @@ class _Expander:
         return with_children(node, self.of_a_row)
 
     def of_a_group(self, node: Expression) -> Expression:
-        if node in self._query.by:
+        if node in self._groups:
             return self.of_a_row(node)
         if isinstance(node, Name) and is_a_measure(node, self._catalogue):
             return self._inside(node)
@@ -83,16 +85,23 @@ class _Expander:
         if isinstance(node, Window):
             return self._window(node)
         if isinstance(node, Call) and node.function == "only":
-            figure, condition = node.arguments
-            return _narrowed(self.of_a_group(figure), self.of_a_row(condition))
+            figure = self.of_a_group(node.arguments[0])
+            if not any(isinstance(part, Summary) for part in walk(figure)):
+                raise WrongLine("“if” narrows a summary, as in sum(amount if late).", node.at)
+            return _narrowed(figure, self.of_a_row(node.arguments[1]))
+        if isinstance(node, Call) and node.function == "formula":
+            raise WrongLine("A formula has a value in each row. Group by it, or summarise it.", node.at)
         return with_children(node, self.of_a_group)
 
     def _summary(self, node: Summary) -> Expression:
         of_rows = with_children(replace(node, of=None, having=None), self.of_a_row)
         if node.per:
-            return replace(
-                of_rows, of=node.of and self.of_a_group(node.of), having=node.having and self.of_a_group(node.having)
-            )
+            outer = self._groups
+            self._groups = (*outer, *node.per)
+            of = node.of and self.of_a_group(node.of)
+            having = node.having and self.of_a_group(node.having)
+            self._groups = outer
+            return replace(of_rows, of=of, having=having)
         assert node.of is not None
         if node.function == "sum" and is_a_measure(node.of, self._catalogue) and not node.within:
             # The total of a margin is the margin of the totals.
@@ -115,31 +124,40 @@ class _Expander:
             figure = _with_each_summary(figure, self._where_first_seen)
         if node.function != "year_to_date":
             return replace(node, of=figure, within=within)
-        periods = [key for key in self._query.by if isinstance(key, Call) and is_a_period(key)]
-        if periods:
-            return _with_each_summary(figure, lambda each: Window("year_to_date", each))
+        if times := self._times():
+            dates = [key for key in times if kind_of(key, self._catalogue) == "date"]
+            years = (call("fiscal_year", dates[-1]),) if dates else tuple(times)
+            figure = _with_each_summary(figure, lambda each: self._where_first_seen(each, years))
+            return _with_each_summary(figure, lambda each: replace(node, of=each, within=within))
         if not (main_date := self._catalogue.table(self._table).main_date):
-            raise BadInput(f"{quoted(self._table)} has no date to count the year by.")
+            raise WrongLine(f"{quoted(self._table)} has no date to count the year by.", node.at)
         day = resolve_line(main_date, self._catalogue, self._table)
         return _narrowed(figure, call("during", day, call("to_date", "fiscal_year")))
 
-    def _where_first_seen(self, summary: Summary) -> Summary:
-        """A running count of different things takes each in its first period alone."""
+    def _times(self) -> list[Expression]:
+        return [self.of_a_row(key) for key in self._groups if is_a_time(key, self._catalogue)]
+
+    def _where_first_seen(self, summary: Summary, years: tuple[Expression, ...] = ()) -> Summary:
+        """A running count of different things takes each in its first period alone, or in its first of each year."""
         if summary.function != "distinct":
             return summary
-        periods = [key for key in self._query.by if is_a_period(key)]
-        if len(periods) != 1 or summary.of is None:
-            raise BadInput("A running count of different things needs one period to group by.")
-        others = [self.of_a_row(key) for key in self._query.by if key != periods[0]]
+        times = self._times()
+        others = [key for key in map(self.of_a_row, self._groups) if key not in times]
+        if len(times) != 1 or summary.of is None or any(function_of(key) in CYCLES for key in others):
+            raise WrongLine("A running count of different things needs one period to group by.", summary.at)
         counted = all_of(self._query.where and self.of_a_row(self._query.where), summary.only)
-        first = Summary("min", periods[0], only=counted, within=(summary.of, *others))
-        return replace(summary, only=all_of(summary.only, call("=", periods[0], first)))
+        first = Summary("min", times[0], only=counted, within=(summary.of, *others, *years))
+        return replace(summary, only=all_of(summary.only, call("=", times[0], first)))
 
     def _formula(self, node: Call) -> Call:
         """Its SQL, checked, and then the columns that it reads."""
         text = node.arguments[0]
         assert isinstance(text, Value)
-        checked = check_expression(str(text.value), [each.name for each in self._catalogue.table(self._table).columns])
+        columns = [each.name for each in self._catalogue.table(self._table).columns]
+        try:
+            checked = check_expression(str(text.value), columns)
+        except BadInput as error:
+            raise WrongLine(str(error), node.at) from error
         return call("formula", checked.sql, *(Name(name, self._table) for name in sorted(checked.columns)))
 
 
@@ -153,12 +171,16 @@ def _narrowed(figure: Expression, condition: Expression | None) -> Expression:
     return _with_each_summary(figure, lambda each: replace(each, only=all_of(each.only, condition)))
 
 
-def _for_one_row(figure: Expression, name: str) -> Expression:
+def _for_one_row(figure: Expression, measure: Name) -> Expression:
+    wrong = WrongLine(f"{quoted(measure.name)} is a figure of many rows. Keep groups with “having”.", measure.at)
+
     def value(summary: Summary) -> Expression:
         if summary.of is None or summary.per or summary.function not in ("sum", "avg", "min", "max", "median", "share"):
-            raise BadInput(f"{quoted(name)} is a figure of many rows. Keep groups with “having”.")
+            raise wrong
+        if summary.only and summary.function != "sum":
+            raise wrong
         return call("choose", summary.only, summary.of, 0) if summary.only else summary.of
 
     if any(isinstance(part, Window | Has) for part in walk(figure)):
-        raise BadInput(f"{quoted(name)} is a figure of many rows. Keep groups with “having”.")
+        raise wrong
     return _with_each_summary(figure, value)

@@ -90,6 +90,16 @@ FUNCTIONS: dict[str, Function] = {
     "to_date": Function(("text",), "period"),
 }
 
+MOVES: dict[str, Function] = {
+    "years_on": Function(("date", "number"), "date", ":a + to_years(:b)"),
+    "weeks_on": Function(("date", "number"), "date", ":a + to_weeks(:b)"),
+    "same_day_years_on": Function(
+        ("date", "number"), "date", "CASE WHEN day(:a + to_years(:b)) = day(:a) THEN :a + to_years(:b) END"
+    ),
+}
+"""No line has these. They move the dates of a year before, and the last one leaves out 29 February."""
+COMPILED_FUNCTIONS = FUNCTIONS | MOVES
+
 SUMMARIES: dict[str, Function] = {
     "count": Function(("any",), "number", "count(:a)"),
     "distinct": Function(("any",), "number", "count(DISTINCT :a)"),

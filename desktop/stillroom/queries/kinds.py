@@ -2,7 +2,7 @@
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.query import Call, Expression, Has, Name, Rows, Summary, Value, Window, children
-from stillroom.queries.functions import FUNCTIONS, PERIODS, SUMMARIES, Kind
+from stillroom.queries.functions import COMPILED_FUNCTIONS, PERIODS, SUMMARIES, Kind
 
 KINDS: dict[str, Kind] = {
     "integer": "number",
@@ -28,8 +28,23 @@ def is_a_flag(node: Expression, catalogue: Catalogue) -> bool:
     return column is not None and (column.role == "flag" or column.type == "boolean")
 
 
+def function_of(node: Expression) -> str:
+    """Empty unless it is a call."""
+    return node.function if isinstance(node, Call) else ""
+
+
 def is_a_period(node: Expression) -> bool:
-    return isinstance(node, Call) and node.function in PERIODS
+    return function_of(node) in PERIODS
+
+
+def is_a_year_column(node: Expression, catalogue: Catalogue) -> bool:
+    column = column_of(node, catalogue)
+    return column is not None and column.role == "year" and KINDS[column.type] == "number"
+
+
+def is_a_time(node: Expression, catalogue: Catalogue) -> bool:
+    """Whether each value has its place in the calendar."""
+    return is_a_period(node) or kind_of(node, catalogue) == "date" or is_a_year_column(node, catalogue)
 
 
 def kind_of(node: Expression, catalogue: Catalogue) -> Kind:
@@ -46,7 +61,7 @@ def kind_of(node: Expression, catalogue: Catalogue) -> Kind:
         case Summary():
             gives = SUMMARIES[node.function].gives
             return kind_of(node.of, catalogue) if gives == "any" and node.of is not None else gives
-    gives = FUNCTIONS[node.function].gives
+    gives = COMPILED_FUNCTIONS[node.function].gives
     if gives != "any":
         return gives
     return kind_of(node.arguments[1 if node.function == "choose" else 0], catalogue)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from stillroom.core.catalogue import Catalogue, Link
-from stillroom.core.errors import BadInput
 from stillroom.core.wording import quoted
+from stillroom.queries.parsing import WrongLine
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,21 @@ def tables_above(catalogue: Catalogue, table: str) -> list[str]:
     return [name for name, way in ways_from(catalogue, table).items() if not any(hop.repeats for hop in way)]
 
 
-def hops_to(catalogue: Catalogue, table: str, others: list[str]) -> list[Hop]:
-    """The joins that reach all the others, in order."""
+def hops_to(catalogue: Catalogue, table: str, others: list[str], at: int = -1) -> list[Hop]:
+    """The joins that reach all the others, in order. `at` is the place in the line that needs them."""
+    if set(others) <= {table}:
+        return []
     ways = ways_from(catalogue, table)
     for other in others:
         if other not in ways:
-            raise BadInput(f"{quoted(table)} is not linked with {quoted(other)}. Link them on the Catalogue tab.")
+            raise WrongLine(f"{quoted(table)} is not linked with {quoted(other)}. Link them on the Catalogue tab.", at)
     return list(dict.fromkeys(hop for other in others for hop in ways[other]))
 
 
 def finest_of(catalogue: Catalogue, tables: list[str]) -> str | None:
     """The table whose rows each have one row of all of these: one of them if possible, or one that links them."""
+    if len(tables) == 1:
+        return tables[0]
     for candidate in (*tables, *(table.name for table in catalogue.tables)):
         if set(tables) <= set(tables_above(catalogue, candidate)):
             return candidate

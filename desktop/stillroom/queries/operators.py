@@ -1,7 +1,7 @@
 """The SQL of operators and functions, whether their arguments are a row's values or a group's figures."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from itertools import pairwise
 
 import sqlglot
@@ -9,11 +9,11 @@ from sqlglot import exp
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.english import MONTH_NUMBERS, WEEKDAYS
-from stillroom.core.query import Call, Expression, Value, call
+from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.queries import sql
 from stillroom.queries.calendar import NO_END, Period, relative_period, spelled_period
-from stillroom.queries.functions import COMPARISONS, FUNCTIONS, Kind
-from stillroom.queries.kinds import column_of, kind_of
+from stillroom.queries.functions import COMPARISONS, COMPILED_FUNCTIONS, OF_ONE_ROW, Kind
+from stillroom.queries.kinds import column_of, function_of, kind_of
 from stillroom.queries.sql import Sql, filled, literal
 
 ITEMS = "list_distinct(list_filter(coalesce(TRY_CAST(:a AS TEXT[]), []), item -> item <> ''))"
@@ -37,7 +37,9 @@ class Operators:
     def value(self, node: Expression, wanted: Kind = "any") -> Sql:
         """As the kind that is wanted: a flag as a condition or as 1 and 0, a date without those that mean no end."""
         if isinstance(node, Value):
-            return self._written_date(str(node.value)) if wanted == "date" else literal(node.value)
+            if wanted == "date":
+                return self._written_date(str(node.value))
+            return literal(int(node.value) if wanted == "number" and isinstance(node.value, bool) else node.value)
         found = self._leaf(node)
         if found is None:
             assert isinstance(node, Call)
@@ -49,7 +51,7 @@ class Operators:
         if wanted not in ("condition", "number") or kind == wanted:
             return found
         if column and kind == "text":
-            found = exp.In(this=found, expressions=[literal(each) for each in column.yes])
+            found = exp.In(this=found, expressions=[literal(each) for each in column.yes or ["Yes"]])
         elif kind == "number":
             found = filled(":a > 0", found)
         return filled("CAST(:a AS INT)", found) if wanted == "number" else found
@@ -60,7 +62,7 @@ class Operators:
 
     def _call(self, node: Call) -> Sql:
         name, arguments = node.function, node.arguments
-        function = FUNCTIONS[name]
+        function = COMPILED_FUNCTIONS[name]
         if name in COMPARISONS:
             return self._comparison(name, *arguments)
         if name in ("in", "between", "during"):
@@ -68,6 +70,8 @@ class Operators:
         if name == "formula":
             return self._formula(node)
         values = [self.value(each, function.takes[min(n, len(function.takes) - 1)]) for n, each in enumerate(arguments)]
+        if name in ("coalesce", "choose") and kind_of(node, self._catalogue) == "text":
+            values = list(map(self.label, arguments, values))
         if name in ("and", "or"):
             return (exp.and_ if name == "and" else exp.or_)(*values, copy=False)
         if name in ("missing", "present") and (column := column_of(arguments[0], self._catalogue)) and column.is_list:
@@ -120,11 +124,9 @@ class Operators:
             place = column.levels.index(str(right.value)) + 1
             return filled(SIGNS[sign], self.place_among(self.value(left), column.levels), literal(place))
         wanted: Kind = "number" if kind != kind_of(right, self._catalogue) else "any"
-        return filled(
-            SIGNS[sign],
-            self.label(left, self.value(left, wanted)) if kind == "text" else self.value(left, wanted),
-            self.value(right, wanted),
-        )
+        if kind == "text":
+            return filled(SIGNS[sign], self.label(left, self.value(left)), self.label(right, self.value(right)))
+        return filled(SIGNS[sign], self.value(left, wanted), self.value(right, wanted))
 
     def _against(self, sign: str, value: Sql, period: Period) -> Sql:
         """A period counts whole: a time on its last day is not after it."""
@@ -137,7 +139,8 @@ class Operators:
             ">": ":a >= :c",
             ">=": ":a >= :b",
         }
-        return filled(forms[sign], value, literal(period.first), literal(period.until))
+        until = filled("CAST('infinity' AS DATE)") if period.until == date.max else literal(period.until)
+        return filled(forms[sign], value, literal(period.first), until)
 
     def _membership(self, node: Call) -> Sql:
         left, *others = node.arguments
@@ -146,15 +149,18 @@ class Operators:
             return self._against("=", self.value(left), relative_period(others[0], self._catalogue))
         if node.function == "between":
             return self._call(call("and", call(">=", left, others[0]), call("<=", left, others[1])))
-        if kind_of(left, self._catalogue) == "date" or isinstance(left, Call):
+        kinds = {kind_of(each, self._catalogue) for each in node.arguments}
+        if len(kinds) > 1 or "date" in kinds or function_of(left) == "bands":
             return exp.or_(*(self._comparison("=", left, other) for other in others), copy=False)
-        return exp.In(this=self.value(left), expressions=[self.value(other) for other in others])
+        return exp.In(this=sql.operand(self.value(left)), expressions=[self.value(other) for other in others])
 
     def place_among(self, value: Sql, levels: list[str]) -> Sql:
-        return sql.function("list_position", exp.Array(expressions=[literal(level) for level in levels]), value)
+        return sql.function("list_position", sql.array(levels), value)
 
     def label(self, node: Expression, value: Sql) -> Sql:
         """What is shown for a value that is held as a number, so that it sorts."""
+        if isinstance(node, Summary) and node.function in OF_ONE_ROW and node.of is not None:
+            return self.label(node.of, value)
         if not isinstance(node, Call) or node.function not in ("bands", "weekday"):
             return value
         if node.function == "weekday":
@@ -163,12 +169,16 @@ class Operators:
             names = dict(enumerate(band_names(node)))
         return exp.Case(this=value, ifs=[exp.If(this=literal(n), true=literal(name)) for n, name in names.items()])
 
-    def order(self, node: Expression, value: Sql, descending: bool = False) -> list[Sql]:
-        column = column_of(node, self._catalogue)
-        by_level = (
-            [sql.ordered(self.place_among(value.copy(), column.levels), descending)] if column and column.levels else []
-        )
-        return [*by_level, sql.ordered(value, descending)]
+    def order(self, *nodes: Expression, descending: bool = False) -> list[Sql]:
+        """The terms of an ORDER BY. Levels go in their own order."""
+        values = []
+        for node in nodes:
+            column = column_of(node, self._catalogue)
+            if column and column.levels and column.type == "text":
+                values.append(self.place_among(self.value(node), column.levels))
+            if not isinstance(node, Value):  # SQL would take a number for a column's position.
+                values.append(self.value(node))
+        return [sql.ordered(value, descending) for value in values]
 
 
 def band_names(bands: Call) -> list[str]:

@@ -1,6 +1,7 @@
 """From a line of the query notation to its tree. It needs no catalogue."""
 
 import difflib
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from stillroom.core.query import (
     TestMethod,
     Value,
     Window,
+    children,
 )
 from stillroom.core.wording import listed, quoted
 from stillroom.queries.functions import COMPARISONS, FUNCTIONS, SUMMARIES, TEXT_TESTS, WINDOWS
@@ -31,6 +33,7 @@ from stillroom.queries.functions import COMPARISONS, FUNCTIONS, SUMMARIES, TEXT_
 T = TypeVar("T")
 MOST_CHARACTERS = 20_000
 DEEPEST = 40
+MOST_DIGITS = 30
 CLAUSES = ("from", "by", "where", "having", "top", "bottom", "sort", "limit")
 JOINING_WORDS = ("and", "or", "not", "in", "is", "if", "per", "within", "as", "between", "by", "where", "having")
 RESERVED = {*CLAUSES, *JOINING_WORDS, *TEXT_TESTS, "true", "false", "distinct", "skip", "asc", "desc"}
@@ -94,6 +97,8 @@ class _Parser:
     def __init__(self, line: str) -> None:
         if len(line) > MOST_CHARACTERS:
             raise WrongLine(f"A line may have up to {MOST_CHARACTERS:,} characters.")
+        if broken := re.search("[\\ud800-\\udfff]", line):
+            raise WrongLine("This is not a whole character.", broken.start())
         self._tokens = _tokens(line)
         self._place = 0
         self._depth = 0
@@ -103,6 +108,11 @@ class _Parser:
         if self._next.kind != "end":
             hint = " A name with a space goes in double quotes." if self._next.kind == "word" else ""
             raise WrongLine(f"{quoted(self._next.text)} was not expected here.{hint}", self._next.at)
+        level = list(children(found))
+        for _ in range(DEEPEST + 10):  # A long sum is deep too, though it has no brackets.
+            level = [child for node in level for child in children(node)]
+        if level:
+            raise WrongLine(f"A line may nest {DEEPEST} deep.", getattr(level[0], "at", -1))
         return found
 
     @property
@@ -138,11 +148,13 @@ class _Parser:
     def _number(self) -> int | float:
         if self._next.kind != "number":
             raise self._lacking("a number")
-        text = self._take().text
-        return int(text) if text.isdecimal() else float(text)
+        token = self._take()
+        if not math.isfinite(float(token.text)):
+            raise WrongLine("That number is too large.", token.at)
+        return int(token.text) if token.text.isdecimal() and len(token.text) <= MOST_DIGITS else float(token.text)
 
     def _whole_number(self) -> int:
-        if not self._next.text.isdecimal() or not 0 < int(self._next.text) < 10**9:
+        if not self._next.text.isdecimal() or not 0 < float(self._next.text) < 10**9:
             raise self._lacking("a whole number above 0")
         return int(self._number())
 
@@ -170,7 +182,7 @@ class _Parser:
 
     def _query(self) -> Query:
         kind: Any = self._needs("show", "list", "any")
-        query = Query(kind, distinct=kind == "list" and bool(self._takes("distinct")))
+        query = Query(kind, distinct=kind == "list" and self._takes_distinct())
         if kind != "any" and not (self._sees(*CLAUSES) or self._next.kind == "end" or self._takes("*")):
             query = replace(query, items=self._several(self._item))
         seen = set()
@@ -182,6 +194,14 @@ class _Parser:
             seen.add(clause.replace("bottom", "top"))
             query = replace(query, **self._clause(clause))
         return query
+
+    def _takes_distinct(self) -> bool:
+        """With a bracket right after it, it is the summary."""
+        if not self._sees("distinct"):
+            return False
+        after = self._tokens[self._place + 1]
+        is_a_summary = (after.kind, after.text, after.at) == ("sign", "(", self._next.at + len("distinct"))
+        return not is_a_summary and bool(self._take())
 
     def _clause(self, clause: str) -> dict[str, Any]:
         if clause == "from":

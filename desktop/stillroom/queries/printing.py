@@ -105,7 +105,8 @@ class _Printer:
             case Rows():
                 return "" if node.table == self._table else name_text(node.table)
             case Has():
-                return f"has({_spaced(name_text(node.table), self._after('where', node.where))})"
+                inner = _Printer(node.table if self._table else "")  # A name inside is looked for in that table first.
+                return f"has({_spaced(name_text(node.table), inner._after('where', node.where))})"
             case Summary():
                 return self._summary(node)
             case Window():

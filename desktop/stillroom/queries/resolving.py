@@ -1,5 +1,6 @@
 """Tying a parsed line to the catalogue: each name gets its table, and each part is checked to suit its place."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -17,6 +18,9 @@ from stillroom.core.query import (
     Summary,
     Value,
     Window,
+    all_of,
+    call,
+    children,
     query_of,
     walk,
     with_children,
@@ -25,7 +29,7 @@ from stillroom.core.query import (
 from stillroom.core.wording import counted, matching_name, named, quoted
 from stillroom.queries.calendar import UNITS, spelled_period
 from stillroom.queries.functions import COMPARISONS, FUNCTIONS, RELATIVE_PERIODS, SUMMARIES, Function, Kind
-from stillroom.queries.kinds import column_of, is_a_figure, is_a_flag, is_a_measure, kind_of
+from stillroom.queries.kinds import column_of, function_of, is_a_figure, is_a_flag, is_a_measure, kind_of
 from stillroom.queries.links import tables_above, ways_from
 from stillroom.queries.parsing import WrongLine, parse_expression, suggestion
 from stillroom.queries.printing import text_of
@@ -34,16 +38,28 @@ KIND_NAMES = {"number": "a number", "text": "text", "date": "a date", "condition
 YES_AND_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 
 
-def resolve(statement: Statement, catalogue: Catalogue, shown: str = "") -> Statement:
-    """`shown` is the table to take where the line would suit several. Raises WrongLine."""
+ValuesOf = Callable[[str, str], Sequence[str] | None]
+"""Every value of a table's text column, or None if they are not all known."""
+
+
+def resolve(
+    statement: Statement, catalogue: Catalogue, shown: str = "", values_of: ValuesOf | None = None
+) -> Statement:
+    """`shown` is the table to take where the line would suit several. Raises WrongLine.
+
+    With `values_of`, a text value takes its column's letter case, and one that no row has is wrong.
+    """
     query = query_of(statement)
     if not catalogue.tables:
         raise WrongLine("There is no table yet. Add one first.")
     table = _table_named(query.table, catalogue) if query.table else _own_table(query, catalogue, shown)
-    resolver = _Resolver(catalogue, table)
+    resolver = _Resolver(catalogue, table, values_of)
     query = replace(with_children(query, resolver.resolved), table=table)
     for condition in (query.where, query.having):
         resolver.check_kind(condition, "condition")
+    for part in children(query):
+        resolver.check_kind(part, "any")
+    resolver.check_places(query)
     return with_query(statement, resolver.completed(query))
 
 
@@ -93,8 +109,9 @@ def _own_table(query: Query, catalogue: Catalogue, shown: str) -> str:
 
 
 class _Resolver:
-    def __init__(self, catalogue: Catalogue, table: str) -> None:
+    def __init__(self, catalogue: Catalogue, table: str, values_of: ValuesOf | None = None) -> None:
         self._catalogue = catalogue
+        self._values_of = values_of
         self._table = table
 
     def resolved(self, node: Expression) -> Expression:
@@ -103,7 +120,8 @@ class _Resolver:
                 return self._name(node)
             case Has():
                 table = _table_named(node.table, self._catalogue, node.at)
-                has = replace(with_children(node, _Resolver(self._catalogue, table).resolved), table=table)
+                inner = _Resolver(self._catalogue, table, self._values_of)
+                has = replace(with_children(node, inner.resolved), table=table)
                 self.check_kind(has.where, "condition")
                 return has
             case Summary():
@@ -136,8 +154,13 @@ class _Resolver:
         node = with_children(node, self.resolved)
         for condition in (node.only, node.having):
             self.check_kind(condition, "condition")
-        if node.function == "count" and node.of is None:
+        self._check_groups(*node.per, *node.within)
+        if node.function == "count" and node.of is None and node.using is None:
             return node
+        if node.of is None:
+            raise WrongLine(f"Say what to take {quoted(node.function)} of.", node.at)
+        if isinstance(node.of, Summary) and not node.of.within and not node.per:
+            raise WrongLine("Say what the inner figure is for, as in avg(sum(amount) per client).", node.at)
         arguments = [each for each in (node.of, node.using) if each is not None]
         self._check_arguments(node.function, SUMMARIES[node.function], arguments, node.at)
         is_a_percent = isinstance(node.using, Value) and 0 <= float(node.using.value) <= 100
@@ -145,7 +168,14 @@ class _Resolver:
             raise WrongLine("A percentile is from 0 to 100.", node.at)
         if node.per and node.of is not None and node.of not in node.per:
             return replace(node, of=self._as_a_figure(node.of, node.per))
+        if node.function == "count" and self._would_pass_for_a_table(node.of) and not node.per:
+            return replace(node, of=Rows(self._table), only=all_of(call("present", node.of), node.only))
         return node
+
+    def _would_pass_for_a_table(self, node: Expression) -> bool:
+        """Once the line is printed, with no table before the names of the query's own columns."""
+        tables = [each.name for each in self._catalogue.tables]
+        return isinstance(node, Name) and node.table == self._table and node.name in tables
 
     def _counted(self, of: Expression | None) -> Expression:
         """A table's name stands for its rows, unless the query's own table has a column of that name."""
@@ -160,6 +190,8 @@ class _Resolver:
     def _window(self, node: Window) -> Window:
         node = replace(node, of=self._as_a_figure(node.of, ()))
         self.check_kind(node.of, "number")
+        if node.size and node.function in ("running", "year_to_date", "percent_of_total", "rank"):
+            raise WrongLine(f"{quoted(node.function)} takes no number of periods.", node.at)
         if node.function == "moving" and not node.size:
             raise WrongLine("Say over how many periods, as in moving(count(), 7).", node.at)
         return node
@@ -180,8 +212,14 @@ class _Resolver:
             is_a_count = all(isinstance(value, int) and value > 0 for value in values[:-1])
             if len(values) < len(node.arguments) or values[-1] not in UNITS or not is_a_count:
                 raise WrongLine(f"Write it as last(3, 'month'). The units are {named(UNITS, 9)}.", node.at)
-        if function == "bands" and (len(values) != len(node.arguments) - 1 or values != sorted(set(values))):
-            raise WrongLine("The edges of bands are numbers that rise, as in bands(amount, 10, 50).", node.at)
+        if function == "bands":
+            edges = [edge.value for edge in node.arguments[1:] if isinstance(edge, Value)]
+            if len(edges) != len(node.arguments) - 1 or edges != sorted(set(edges)):
+                raise WrongLine("The edges of bands are numbers that rise, as in bands(amount, 10, 50).", node.at)
+        if function in ("coalesce", "choose"):
+            first, second = node.arguments[-2:]
+            if kind_of(first, self._catalogue) != kind_of(second, self._catalogue):
+                raise WrongLine(f"{self._said(first)} and {self._said(second)} are not of one kind.", node.at)
         if function == "formula" and not values:
             raise WrongLine("A formula is SQL in single quotes.", node.at)
         return node
@@ -210,7 +248,8 @@ class _Resolver:
 
     def _comparison(self, node: Call) -> Call:
         left, *others = node.arguments
-        if isinstance(left, Value) and len(others) == 1 and not isinstance(others[0], Value):
+        self.check_kind(left, "any", node.at)
+        if isinstance(left, Value) and node.function in COMPARISONS and not isinstance(others[0], Value):
             mirrored = node.function.translate(str.maketrans("<>", "><"))
             return self._comparison(replace(node, function=mirrored, arguments=(others[0], left)))
         return replace(node, arguments=(left, *(self._comparable(left, other, node) for other in others)))
@@ -219,13 +258,29 @@ class _Resolver:
         """The right side, with a written value made to suit the left."""
         kind = kind_of(left, self._catalogue)
         if isinstance(right, Value) and (suited := self._suited(right.value, left, kind, test.function)) is not None:
-            return Value(suited)
+            right = Value(suited)
+            return self._held_value(left, right, test) if kind == "text" else right
         kinds = {kind, kind_of(right, self._catalogue)}
         if len(kinds) > 1 and kinds != {"number", "condition"}:
             hint = " Write a date as '2024-12-31', '2024-12' or '2024-Q4'." if kind == "date" else ""
             problem = f"{self._said(left)} is {KIND_NAMES[kind]}, so it cannot be compared with {self._said(right)}."
             raise WrongLine(problem + hint, test.at)
-        return right
+        return self._held_value(left, right, test) if kind == "text" else right
+
+    def _held_value(self, column: Expression, written: Expression, test: Call) -> Expression:
+        """The value as the column has it."""
+        is_a_match = test.function in ("=", "!=", "in") and isinstance(written, Value)
+        if not self._values_of or not is_a_match or not isinstance(column, Name):
+            return written
+        values = self._values_of(column.table, column.name)
+        text = str(getattr(written, "value", ""))
+        if values is None or text in values:
+            return written
+        alike = [value for value in values if value.casefold() == text.casefold()]
+        if len(alike) == 1:
+            return Value(alike[0])
+        hint = f" Did you mean {named(alike)}?" if alike else suggestion(text, list(values))
+        raise WrongLine(f"No row has {quoted(text)} in {quoted(column.name)}.{hint}", test.at)
 
     def _suited(self, value: str | float, left: Expression, kind: Kind, test: str) -> str | float | None:
         text = str(value)
@@ -250,6 +305,30 @@ class _Resolver:
         except ValueError:
             return False
 
+    def check_places(self, query: Query) -> None:
+        """Refuses what would run, but could only mislead where it stands."""
+        self._check_groups(*query.by, *(query.ranking.per if query.ranking else ()))
+        self._check_row_condition(query.where)
+        for node in _ordered_by(query):
+            if not any(isinstance(part, Name | Summary | Has) for part in walk(node)):
+                raise WrongLine(f"{self._said(node)} is the same everywhere. Name a column or a figure to go by.")
+
+    def _check_groups(self, *keys: Expression) -> None:
+        for key in keys:
+            self.check_kind(key, "any")
+            if not _differs_by_row(key):
+                problem = f"{self._said(key)} is the same in every row, so it makes no groups."
+                raise WrongLine(problem, getattr(key, "at", -1))
+
+    def _check_row_condition(self, condition: Expression | None) -> None:
+        if not isinstance(condition, Call):
+            return
+        if condition.function in ("and", "or", "not"):
+            for part in condition.arguments:
+                self._check_row_condition(part)
+        elif is_a_figure(condition, self._catalogue) and not _differs_by_row(condition):
+            raise WrongLine("That is a condition on a figure of many rows. Keep groups with “having”.", condition.at)
+
     def completed(self, query: Query) -> Query:
         """With each column that is shown as a figure given its usual summary, and a list's columns spelled out."""
         if query.kind == "list":
@@ -263,7 +342,7 @@ class _Resolver:
         if query.ranking:
             if not set(query.ranking.per) <= set(query.by):
                 raise WrongLine("What a ranking is “per” has to be among the groups.")
-            if not query.ranking.by and not query.items:
+            if not query.ranking.by and all(item.expression in query.by for item in query.items):
                 raise WrongLine("Say what to rank by, as in: top 5 by sum(amount).")
         return replace(whole, by=query.by, where=query.where)
 
@@ -278,10 +357,17 @@ class _Resolver:
             if len(numbers) != 1:
                 raise WrongLine("Say what to rank by, as in: top 5 by amount.")
             query = replace(query, ranking=replace(query.ranking, by=numbers[0]))
+        listed = [*(item.expression for item in query.items), *query.by]
+        per = query.ranking.per if query.ranking else ()
+        if query.distinct and not {*_ordered_by(query), *per} <= set(listed):
+            raise WrongLine("A list of distinct values can be sorted or ranked only by what it lists.")
         return query
 
     def _as_a_figure(self, node: Expression, groups: tuple[Expression, ...]) -> Expression:
         """Beside groups, a column stands for its usual summary."""
+        if isinstance(node, Summary) and node.within and node not in groups:
+            problem = "A summary “within” others has a value in each row. Use it in a condition, a group or a list."
+            raise WrongLine(problem, node.at)
         if node in groups or isinstance(node, Value | Summary | Window) or is_a_measure(node, self._catalogue):
             return node
         if isinstance(node, Call) and node.function == "only":
@@ -295,6 +381,19 @@ class _Resolver:
         said = text_of(node, self._table)
         problem = f"{self._said(node)} has a value in each row. Group by it, or summarise it, as in max({said})."
         raise WrongLine(problem, getattr(node, "at", -1))
+
+
+def _ordered_by(query: Query) -> list[Expression]:
+    ranked_by = [query.ranking.by] if query.ranking and query.ranking.by else []
+    return [*ranked_by, *(each.expression for each in query.sort)]
+
+
+def _differs_by_row(node: Expression) -> bool:
+    if isinstance(node, Summary):
+        return bool(node.within)
+    if isinstance(node, Name | Has) or function_of(node) == "formula":
+        return True
+    return any(map(_differs_by_row, children(node)))
 
 
 def _reads_rows(node: Expression) -> bool:

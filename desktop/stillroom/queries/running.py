@@ -70,6 +70,14 @@ class Runner:
             result.count = self.engine.rows(f"SELECT count(*) FROM ({self.whole(compiled)})")[0][0]
         return result
 
+    def values_of(self, table: str, column: str) -> list[str] | None:
+        """For `resolve`: every value of a text column, or None if it has too many."""
+        values = f"SELECT DISTINCT {name_sql(column)} FROM read_parquet({text_sql(self.files[table])})"
+        meaning = self.catalogue.table(table).column(column)
+        if meaning is None or meaning.distinct is None or meaning.distinct > MOST_ROWS:
+            return None
+        return [value for (value,) in self.engine.rows(values) if value is not None]
+
     def table(self, query: Query) -> pa.Table:
         """All of the result."""
         return self.engine.table(self.whole(self.compiled(query)))

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 Sql = Any
 """A sqlglot expression."""
+OPERATORS = (exp.Binary, exp.Not, exp.In, exp.Between, exp.Neg)
 
 
 @cache
@@ -21,11 +22,12 @@ def filled(template: str, *arguments: Sql) -> Sql:
     tree = _template(template).copy()
     for slot in list(tree.find_all(exp.Placeholder)):
         argument = arguments["abc".index(slot.name)].copy()
-        needs_brackets = isinstance(slot.parent, exp.Binary | exp.Not) and isinstance(
-            argument, exp.Binary | exp.Not | exp.In
-        )
-        slot.replace(exp.Paren(this=argument) if needs_brackets else argument)
+        slot.replace(operand(argument) if isinstance(slot.parent, OPERATORS) else argument)
     return tree
+
+
+def operand(value: Sql) -> Sql:
+    return exp.Paren(this=value) if isinstance(value, OPERATORS) else value
 
 
 def function(name: str, *arguments: Sql) -> Sql:
@@ -37,17 +39,47 @@ def literal(value: str | float | date) -> Sql:
         return exp.Boolean(this=value)
     if isinstance(value, date):
         return exp.cast(exp.Literal.string(value.isoformat()), "TIMESTAMP" if isinstance(value, datetime) else "DATE")
+    if isinstance(value, str) and "\0" in value:  # It would end the SQL.
+        return function("concat_ws", filled("chr(0)"), *map(literal, value.split("\0")))
     if isinstance(value, str):
         return exp.Literal.string(value)
     return exp.Paren(this=exp.Literal.number(value)) if value < 0 else exp.Literal.number(value)
 
 
 def identifier(name: str) -> Sql:
-    return exp.to_identifier(name, quoted=True)
+    return exp.to_identifier(name.replace("\0", " "), quoted=True)
 
 
 def column(name: str, table: str = "") -> Sql:
     return exp.Column(this=identifier(name), table=identifier(table) if table else None)
+
+
+def key_column(number: int, table: str = "") -> Sql:
+    """A table of groups has its keys in the columns k0, k1…"""
+    return column(f"k{number}", table)
+
+
+def same_keys(keys: list[Sql], table: str) -> list[Sql]:
+    return [filled(":a IS NOT DISTINCT FROM :b", key, key_column(number, table)) for number, key in enumerate(keys)]
+
+
+def zero_unless_found(groups: Sql, name: str, figure: Sql) -> Sql:
+    """A figure of a joined table of groups: zero for a group with no rows, but blank if its rows were blank."""
+    if "has_rows" not in groups.named_selects:
+        groups.select(named(exp.true(), "has_rows"), copy=False)
+    return filled("CASE WHEN :a THEN :b ELSE 0 END", column("has_rows", name), figure)
+
+
+def array(values: list[str]) -> Sql:
+    return exp.Array(expressions=[literal(value) for value in values])
+
+
+def union(selects: list[Sql]) -> Sql:
+    """Without repeats."""
+    whole = selects[0].distinct(copy=False)
+    for select in selects[1:]:
+        whole = exp.Union(this=whole, expression=select, distinct=True)
+    return whole
 
 
 def table(name: str) -> Sql:

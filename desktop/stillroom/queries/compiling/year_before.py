@@ -1,0 +1,70 @@
+"""An earlier year's rows stand in for this year's: their dates are moved on wherever the query names the calendar."""
+
+from collections.abc import Iterator
+
+from stillroom.core.query import Call, Expression, Name, Summary, call, with_children
+from stillroom.queries.compiling.context import Context, Grouping, reads_only
+from stillroom.queries.functions import CYCLES
+from stillroom.queries.kinds import is_a_year_column, kind_of
+from stillroom.queries.parsing import WrongLine
+
+WEEKS_OF_A_YEAR = 52
+CONNECTIVES = ("and", "or", "not")
+UNMOVED = (*CYCLES, "missing", "present")
+"""A Friday stays a Friday."""
+
+
+class YearBefore:
+    def __init__(self, context: Context, grouping: Grouping, summary: Summary) -> None:
+        self._catalogue = context.catalogue
+        self._years = summary.years_back
+        keys = (*grouping.keys, *grouping.merged)
+        self._units = {key.function if isinstance(key, Call) else "day" for key in keys if context.is_a_time(key)}
+        grouped = [day for key in keys if context.is_a_time(key) for day in self._dates_in(key)]
+        tested = [*self._dates_tested(grouping.where), *self._dates_tested(summary.only)]
+        main = [context.main_date(table) for table in (context.grain_of(summary), context.table)]
+        # Another date in the condition, such as a date of birth, stays as it is.
+        self._dates = [*grouped, *(day for day in tested if day in main)] or tested
+        if not self._dates:
+            problem = "To compare with a year before, group by a period or keep one, as in: where year(day) = 2024."
+            raise WrongLine(problem, summary.at)
+
+    def grouping(self, grouping: Grouping) -> Grouping:
+        return with_children(grouping, self.moved)
+
+    def moved(self, node: Expression) -> Expression:
+        """What compares a date with another column, such as a delay, is left as it is."""
+        if isinstance(node, Call) and node.function in CONNECTIVES:
+            return with_children(node, self.moved)
+        for day in self._dates:
+            if reads_only(node, day):
+                return self._with_moved(node, day)
+        return node
+
+    def _with_moved(self, node: Expression, day: Expression) -> Expression:
+        if isinstance(node, Call) and node.function in UNMOVED:
+            return node
+        if node != day:
+            return with_children(node, lambda child: self._with_moved(child, day))
+        if is_a_year_column(day, self._catalogue):
+            return call("+", day, self._years)
+        if "week" in self._units:
+            return call("weeks_on", day, WEEKS_OF_A_YEAR * self._years)
+        return call("same_day_years_on" if "day" in self._units else "years_on", day, self._years)
+
+    def _dates_in(self, node: Expression) -> Iterator[Expression]:
+        if isinstance(node, Call) and node.function != "date":
+            if node.function not in UNMOVED:
+                for argument in node.arguments:
+                    yield from self._dates_in(argument)
+        elif isinstance(node, Name | Summary | Call) and (
+            kind_of(node, self._catalogue) == "date" or is_a_year_column(node, self._catalogue)
+        ):
+            yield node
+
+    def _dates_tested(self, condition: Expression | None) -> list[Expression]:
+        if not isinstance(condition, Call):
+            return []
+        if condition.function in CONNECTIVES:
+            return [day for part in condition.arguments for day in self._dates_tested(part)]
+        return [day for day in self._dates_in(condition) if reads_only(condition, day)]
