@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from functools import partial
 from itertools import cycle, zip_longest
 from typing import Any
 
@@ -13,8 +14,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from stillroom.charts.marks import MARKS, Colours, Panel, Rows
+from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.colours import FONTS, font_files
+from stillroom.core.formatting import with_unit
 from stillroom.core.wording import shortened
 
 SERIES = [
@@ -49,7 +52,6 @@ def _values(chart: Chart, channel: str) -> list[Any]:
 
 
 def natural_height(chart: Chart) -> int:
-    """In pixels."""
     """Return the height in pixels that suits the chart."""
     names = len({row[0] for row in chart.rows})
     inks = len(set(_values(chart, "color")))
@@ -112,12 +114,21 @@ def _dress(axes: Axes, chart: Chart, colours: Colours, title: str) -> None:
     axes.tick_params(length=0, pad=6, colors=colours["muted"], grid_color=colours["line"])
     axes.set(xlabel=shortened(chart.x, 50), ylabel=shortened(chart.y, 36), facecolor=colours["surface"], axisbelow=True)
     axes.set_title(shortened(title, 24), color=colours["text"], fontsize=9)
-    for axis in (axes.xaxis, axes.yaxis):
+    across = "y" if chart.mark in ("bar", "box") else "x"  # These lie on their side.
+    for axis, channel in ((axes.xaxis, across), (axes.yaxis, "y")):
         axis.label.set_color(colours["muted"])
         axis.set_major_locator(MaxNLocator(3 if chart.facet else 5))
-        axis.set_major_formatter(
-            FuncFormatter(lambda value, _: f"{value * 100:.4g}%" if chart.percent else _brief(value))
-        )
+        usual = Format(style="fraction" if chart.percent and not chart.formats else "number")
+        axis.set_major_formatter(FuncFormatter(partial(_tick, chart.formats.get(channel, usual))))
+
+
+def _tick(format: Format, value: float, _: int) -> str:
+    if format.style == "plain":
+        return f"{value:.10g}"
+    if format.style == "number":  # The axis's title says what it measures.
+        return _brief(value)
+    size = abs(value) * (100 if format.style == "fraction" else 1)
+    return ("-" if value < 0 else "") + with_unit(_brief(size), format)
 
 
 def _brief(value: float) -> str:

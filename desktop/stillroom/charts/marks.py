@@ -11,8 +11,8 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from stillroom.core.chart import Chart, Mark
-from stillroom.core.wording import figure as written
-from stillroom.core.wording import percent, shortened
+from stillroom.core.formatting import written
+from stillroom.core.wording import figure, percent, shortened
 
 Colours = dict[str, str]
 Rows = list[list[Any]]
@@ -60,12 +60,14 @@ def _bar(panel: Panel) -> None:
     if chart.color or chart.facet:
         return axes.grid(axis="x")
     small = np.abs(values).max() <= 1 and bool(np.any(values % 1))
-    if chart.percent:
+    if "y" in chart.formats:
+        labels = [written(value, chart.formats["y"]) for value in values.tolist()]
+    elif chart.percent:
         labels = [("−" if value < 0 else "") + percent(abs(value)) for value in values.tolist()]
     elif small:
         labels = [f"{value:.3f}" for value in values.tolist()]
     else:
-        labels = [written(value) for value in values.tolist()]
+        labels = [figure(value) for value in values.tolist()]
     # Each bar carries its value. That of a bar to the left stands right of zero, clear of the names.
     for text, value, place in zip(labels, values, places, strict=True):
         style: dict[str, Any] = {"textcoords": "offset points", "va": "center", "color": panel.colours["muted"]}
@@ -153,6 +155,7 @@ def _heatmap(panel: Panel) -> None:
     if len(across) > 12:
         axes.figure.colorbar(image).ax.tick_params(colors=colours["muted"])
     else:
+        format = panel.chart.formats.get("color")
         dark_from = low + 0.65 * (high - low)
         for (y, x), value in np.ndenumerate(values):
             if value > dark_from:
@@ -161,7 +164,9 @@ def _heatmap(panel: Panel) -> None:
                 ink = colours["text"]
             else:
                 ink = colours["faint"]
-            axes.text(x, y, "" if np.isnan(value) else written(value), ha="center", va="center", color=ink)
+            if not np.isnan(value):
+                text = written(float(value), format) if format else figure(value)
+                axes.text(x, y, text, ha="center", va="center", color=ink)
     slanted: dict[str, Any] = {"rotation": 30, "ha": "right"} if sum(len(str(name)) for name in across) > 30 else {}
     axes.set_xticks(range(len(across)), [shortened(str(name), 20) for name in across], color=colours["text"], **slanted)
     axes.set_yticks(range(len(down)), [shortened(str(name), 20) for name in down], color=colours["text"])

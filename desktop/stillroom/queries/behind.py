@@ -56,6 +56,8 @@ def holding(node: Expression, value: Any) -> Expression:
 
 def summaries_of(node: Any) -> list[Summary]:
     """The outermost summaries that are figures of groups, in an expanded query or expression."""
+    if isinstance(node, Query):
+        node = replace(node, where=None, by=())
     if isinstance(node, Summary):
         return [] if node.within else [node]
     return list(dict.fromkeys(summary for child in children(node) for summary in summaries_of(child)))

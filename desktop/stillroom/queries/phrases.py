@@ -105,7 +105,8 @@ IRREGULAR = {"person": "people", "child": "children", "staff": "staff", "salespe
 
 
 def plural(noun: str) -> str:
-    *before, last = noun.split(" ")
+    head, of, rest = noun.partition(" of ")
+    *before, last = head.split(" ")
     if last in IRREGULAR:
         last = IRREGULAR[last]
     elif re.search(r"[^aeiou]y$", last):
@@ -114,7 +115,7 @@ def plural(noun: str) -> str:
         last += "es"
     elif not last.endswith("s"):
         last += "s"
-    return " ".join([*before, last])
+    return " ".join([*before, last]) + of + rest
 
 
 def capitalised(text: str) -> str:
@@ -172,7 +173,9 @@ class Phrases:
         if node.per:
             return self.group(node.per) if node.of is None else ""
         if isinstance(node.of, Rows):
-            return self.catalogue.table(node.of.table).row
+            row = self.catalogue.table(node.of.table).row
+            is_unclear = sum(table.row == row for table in self.catalogue.tables) > 1
+            return f"{row} of {self.name(node.of.table)}" if is_unclear else row
         if node.function == "distinct" and isinstance(node.of, Name):
             table = self.catalogue.table(node.of.table)
             keyed = [thing.name for thing in table.things if thing.key == node.of.name]
@@ -185,8 +188,7 @@ class Phrases:
         return f"combination of {listed(names)}" if len(names) > 1 else next(iter(names))
 
     def groups(self, keys: tuple[Expression, ...]) -> str:
-        head, of, rest = self.group(keys).partition(" of ")
-        return plural(head) + of + rest
+        return plural(self.group(keys))
 
     def narrowing(self, condition: Expression) -> str:
         return f"where {self.condition(condition)}"
@@ -226,7 +228,10 @@ class Phrases:
         return re.sub(r"^(total|average) (?=\1 )", "", text, flags=re.IGNORECASE) if not node.per else text
 
     def _window(self, node: Window) -> str:
-        text = WINDOW_NAMES[node.function].format(self._operand(node.of), node.size)
+        of = self._operand(node.of)
+        if node.function in ("percent_of_total", "growth", "year_growth"):
+            of = of.removeprefix("number of ")
+        text = WINDOW_NAMES[node.function].format(of, node.size)
         if node.function != "moving" and (node.size or 1) > 1:
             if "a year before" in text:
                 text = text.replace("a year before", f"{node.size} years before")
@@ -304,7 +309,7 @@ class Prose(Phrases):
         return re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), " ".join(words.split())) or name
 
     def of(self, node: Expression) -> str:
-        if isinstance(node, Call) and node.function in PART_NAMES and self._is_the_only_date(node.arguments[0]):
+        if isinstance(node, Call) and node.function in PART_NAMES and self._is_the_main_date(node.arguments[0]):
             return PART_NAMES[node.function]
         return super().of(node)
 
@@ -321,7 +326,7 @@ class Prose(Phrases):
 
     def _window(self, node: Window) -> str:
         if node.function == "running":
-            return super()._window(node).replace("running ", "running total of ", 1)
+            return re.sub("^running (number of |total )?", "running total of ", super()._window(node))
         return super()._window(node)
 
     def narrowing(self, condition: Expression) -> str:
@@ -339,20 +344,31 @@ class Prose(Phrases):
             parts.append(f"where {self.condition(Call('and', tuple(others)) if others[1:] else others[0])}")
         return " ".join(part for part in parts if part)
 
-    def _is_the_only_date(self, day: Expression) -> bool:
+    def names_a_period(self, condition: Expression | None) -> bool:
+        return any(self._period(part) for part in conjuncts(condition))
+
+    def _is_the_main_date(self, day: Expression) -> bool:
         """Whether it goes without saying: it is its table's main date, or made of parts."""
         if not isinstance(day, Name):
             return isinstance(day, Call) and day.function == "date"
         return self.catalogue.table(day.table).main_date.strip('"') == day.name
 
+    def _is_the_main_year(self, node: Expression) -> bool:
+        column = column_of(node, self.catalogue)
+        if not isinstance(node, Name) or not column:
+            return False
+        return column.role == "year" and node.name in self.catalogue.table(node.table).main_date
+
     def _period(self, test: Expression) -> str:
-        if (kept := kept_by(test, self.catalogue)) and self._is_the_only_date(kept.day):
+        if (kept := kept_by(test, self.catalogue)) and self._is_the_main_date(kept.day):
             return during(kept.period, self.catalogue)
-        if not isinstance(test, Call) or test.function not in (">", "<", ">="):
+        if not isinstance(test, Call) or test.function not in (">", "<", ">=", "="):
             return ""
         day, value = test.arguments
+        if test.function == "=":
+            return f"in {value.value}" if self._is_the_main_year(day) and isinstance(value, Value) else ""
         period = spelled_period(str(value.value)) if isinstance(value, Value) else None
-        if not period or not self._is_the_only_date(day):
+        if not period or not self._is_the_main_date(day):
             return ""
         words = {">": f"after {day_text(period.last)}", "<": f"before {day_text(period.first)}"}
         return words.get(test.function, f"since {day_text(period.first)}")

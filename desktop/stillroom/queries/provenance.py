@@ -75,7 +75,9 @@ def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int
     query = expanded(result.query, catalogue)
     tables = list(dict.fromkeys(table for table, _ in result.read))
     things = [Name(name, table) for table in tables for name in _things_in(table, catalogue, versions)]
-    if query.kind == "list" or any(_shows_one_row(node, things) for node in walk(query)):
+    if query.kind == "list" or _compares_rows((query.where, query.by)):
+        return 0
+    if any(_shows_one_row(node, things) for node in walk(query)):
         return 0
     summaries = summaries_of(query) or [Summary("count", Rows(query.table))]
     sizes = [size for summary in summaries for size in _sizes(summary, query.table, things, catalogue)]
@@ -100,6 +102,11 @@ def _things_in(table: str, catalogue: Catalogue, versions: Versions) -> list[str
     return list(dict.fromkeys([*names, *thing_columns(versions[table].columns, versions[table].rows)]))
 
 
+def _compares_rows(values_of_a_row: tuple[Any, ...]) -> bool:
+    """Whether a row is set against a figure of other rows, which may be few."""
+    return any(isinstance(node, Summary) for node in walk(values_of_a_row))
+
+
 def _shows_one_row(node: Expression, things: list[Name]) -> bool:
     if isinstance(node, Call) and node.function == "formula":
         # Its SQL may pick rows by a condition of its own.
@@ -107,7 +114,9 @@ def _shows_one_row(node: Expression, things: list[Name]) -> bool:
         return bool(re.search(r"[<>=~]|\b(case|if|in|is|like|ilike|between)\b|'", text, re.IGNORECASE))
     if not isinstance(node, Summary):
         return False
-    if node.function in OF_ONE_ROW or node.within:
+    if node.function in OF_ONE_ROW or _compares_rows((node.only, None if node.per else node.of)):
+        return True
+    if node.within:
         return True
     if node.function == "percentile":
         return not (isinstance(node.using, Value) and 25 <= float(node.using.value) <= 75)

@@ -15,6 +15,7 @@ from stillroom.core.query import (
     Summary,
     Tested,
     Window,
+    conjuncts,
     query_of,
     walk,
 )
@@ -81,6 +82,8 @@ def _subject(statement: Statement, phrases: Phrases) -> str:
         return f"{METHOD_NAMES[statement.method]} {subject}"
     if isinstance(statement, Drawn):
         return f"a {'stacked ' if statement.stacked else ''}{MARK_NAMES[statement.mark]} of {subject}"
+    if subject.startswith("whether "):
+        return subject
     if query.kind == "list" and len(shown) == len(phrases.catalogue.table(query.table).columns) > 3:
         subject = phrases.of(Rows(query.table))
     return subject and f"the {'different ' if query.distinct else ''}{subject}"
@@ -116,6 +119,9 @@ def _defaults(query: Query, phrases: Phrases) -> Iterator[str]:
     """What the sentence leaves to the catalogue or to a rule. Measures are followed into their formulas."""
     catalogue = phrases.catalogue
     nodes = list(walk(query))
+    if len(conjuncts(query.where)) > 1:
+        for summary in (node for node in walk(query.where) if isinstance(node, Summary)):
+            yield f"The {phrases.of(summary)} is worked out without the other conditions."
     opened = set()
     for node in nodes:
         if isinstance(node, Name) and is_a_measure(node, catalogue) and node not in opened:
@@ -145,7 +151,8 @@ def _about_a_summary(node: Summary, phrases: Phrases) -> Iterator[str]:
     catalogue = phrases.catalogue
     column = column_of(node.of, catalogue)
     if node.per and node.of is not None:
-        if any(map(is_a_period, node.per)):
+        fills_the_calendar = any(isinstance(part, Window) for part in walk(node.of))
+        if any(map(is_a_period, node.per)) and not fills_the_calendar:
             yield f"Only {phrases.groups(node.per)} that have rows are taken."
     elif not column or node.of is None:
         return

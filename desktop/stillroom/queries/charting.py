@@ -1,0 +1,141 @@
+"""The chart of a summary: the one that was asked for, or the one that suits its result."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.chart import Chart, Mark
+from stillroom.core.errors import BadInput
+from stillroom.core.query import Call, Drawn, Expression, Name, Summary, Window, children
+from stillroom.queries.evidence import Evidence
+from stillroom.queries.formats import format_of, formatted
+from stillroom.queries.kinds import column_of, kind_of
+from stillroom.queries.phrases import Prose, capitalised
+from stillroom.queries.running import Result
+from stillroom.queries.telling import is_a_number, is_a_time
+from stillroom.queries.titles import title_of
+
+MOST_NAMES = 30
+MOST_COLOURS = 12
+MOST_PANELS = 8
+MOST_RIVALS = 8
+Channels = dict[str, Expression | None]
+"""What each of x, y, color and facet shows."""
+
+
+def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = None) -> Chart | None:
+    """Give None where the result has nothing to draw, unless a chart was asked for."""
+    catalogue, query = evidence.runner.catalogue, result.query
+    figure = _drawn_figure(result, catalogue)
+    if query.kind != "show" or figure is None or not 1 <= len(query.by) <= 3:
+        if drawn:
+            raise BadInput("That chart needs a figure by one to three groups, as in: show sum(amount) by branch.")
+        return None
+    ranking = query.ranking
+    if ranking and ranking.count == 1 and not (ranking.skip or ranking.per) and evidence.is_cheap:
+        result = evidence.run(
+            replace(query, ranking=replace(ranking, count=MOST_RIVALS))
+        )  # The first among its rivals.
+    place = result.shown.index(figure)
+    found = [row for row in result.rows if is_a_number(row[place])]
+    if len(found) < (1 if drawn else 2):
+        return None
+    keys = list(query.by)
+    facet = keys.pop() if (drawn and drawn.panels and len(keys) > 1) or len(keys) == 3 else None
+    x, *others = sorted(keys, key=lambda key: not is_a_time(key, catalogue))
+    color = others[0] if others else None
+    is_ordered = bool(ranking or query.sort)
+    mark: Mark = drawn.mark if drawn else "line" if is_a_time(x, catalogue) and not is_ordered else "bar"
+    is_on_an_axis = mark == "line" and (is_a_time(x, catalogue) or _is_a_quantity(x, catalogue))
+
+    def name(row: list[Any], key: Expression) -> Any:
+        value = row[query.by.index(key)]
+        return value if key == x and is_on_an_axis else formatted(value, key, catalogue)
+
+    rows = [[name(row, x), row[place], *(name(row, key) for key in (color, facet) if key)] for row in found]
+    rows = [row for row in rows if row[0] is not None]
+    if mark == "bar" and not is_ordered and not _has_an_order(x, catalogue):
+        totals: Counter[Any] = Counter()
+        for row in rows:
+            totals[row[0]] += row[1]
+        rows.sort(key=lambda row: -totals[row[0]])
+    channels: Channels = {"x": x, "y": figure, "color": color, "facet": facet}
+    if mark == "heatmap":
+        if not color:
+            raise BadInput("A heat map needs two columns to group by.")
+        rows = [[row[0], row[2], row[1], *row[3:]] for row in rows]
+        channels |= {"y": color, "color": figure}
+    prose = Prose(catalogue)
+    is_cut = result.count > len(result.rows)
+    note = f"It is drawn from the first {len(result.rows):,} of {result.count:,} groups." if is_cut else ""
+    chart = chart_with(mark, f"{prose.of(figure)} by {prose.of(x)}", channels, rows, catalogue, note)
+    return chart.changed(stacked=bool(drawn and drawn.stacked))
+
+
+def _drawn_figure(result: Result, catalogue: Catalogue) -> Expression | None:
+    """What a ranking goes by, or else the first figure that is a number."""
+    query = result.query
+    figures = [query.ranking.by] if query.ranking and query.ranking.by else []
+    figures += result.shown[len(query.by) :]
+    return next((each for each in figures if each in result.shown and kind_of(each, catalogue) == "number"), None)
+
+
+def _is_a_quantity(key: Expression, catalogue: Catalogue) -> bool:
+    return kind_of(key, catalogue) == "number" and format_of(key, catalogue).period in ("", "hour", "day_number")
+
+
+def _has_an_order(key: Expression, catalogue: Catalogue) -> bool:
+    if column := column_of(key, catalogue):
+        return bool(column.levels) or (column.type != "text" and column.role not in ("identifier", "code"))
+    return isinstance(key, Call) and key.function != "items"
+
+
+def source_of(node: Expression | None) -> str | None:
+    """The column or measure that a channel comes from. A count of rows has none."""
+    if node is None or isinstance(node, Name):
+        return node.name if node else None
+    if isinstance(node, Summary | Window):
+        return source_of(node.of)
+    return next((source for child in children(node) if (source := source_of(child))), None)
+
+
+def chart_with(
+    mark: Mark, title: str, channels: Channels, rows: list[list[Any]], catalogue: Catalogue, note: str = ""
+) -> Chart:
+    """Past a number of names, colours or panels nothing can be read, so some are kept and a note says so."""
+    names = {channel: title_of(node, catalogue) if node else None for channel, node in channels.items()}
+    limits = {"facet": (-1, MOST_PANELS)}
+    if mark in ("bar", "box", "heatmap"):
+        limits["x"] = (0, MOST_NAMES)
+    if mark == "heatmap":
+        limits["y"] = (1, MOST_NAMES)
+    else:
+        limits["color"] = (-2 if channels["facet"] else -1, MOST_COLOURS)
+    for channel, (place, most) in limits.items():
+        counts = Counter(row[place] for row in rows) if channels[channel] else Counter()
+        if len(counts) <= most:
+            continue
+        if place >= 0:
+            values = list(counts)
+            kept = {*values[: most // 2], *values[-most // 2 :]}
+            which = f"the first {most // 2} and the last {most // 2}"
+        else:
+            kept, which = set(dict(counts.most_common(most))), str(most)
+        rows = [row for row in rows if row[place] in kept]
+        note += f" It shows {which} of {len(counts):,} values of {names[channel]}."
+    numbers = {"point": ("x", "y"), "histogram": ("x", "y"), "heatmap": ("color",)}.get(mark, ("y",))
+    formats = {channel: format_of(node, catalogue) for channel in numbers if (node := channels[channel])}
+    return Chart(
+        mark=mark,
+        title=capitalised(title),
+        x=names["x"] or "",
+        y=names["y"] or "",
+        color=names["color"],
+        facet=names["facet"],
+        rows=rows,
+        sources={channel: source_of(node) for channel, node in channels.items()},
+        formats=formats,
+        percent=formats[numbers[-1]].style == "fraction",
+        note=note.strip(),
+    )

@@ -1,0 +1,111 @@
+"""Charts of a list's rows. The database does the work, so a million rows take no longer to draw than a hundred."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.chart import Chart
+from stillroom.core.errors import BadInput
+from stillroom.core.query import Drawn, Expression, Item, Query, Rows, Summary, Value, all_of, call
+from stillroom.core.values import plain
+from stillroom.queries.charting import Channels, chart_with
+from stillroom.queries.compiling import Compiled, compile_query, shown_by
+from stillroom.queries.formats import formatted
+from stillroom.queries.kinds import is_a_flag, kind_of
+from stillroom.queries.phrases import Prose
+from stillroom.queries.running import Runner
+
+OF_ROWS = ("point", "histogram", "box")
+"""These draw rows as they are. The others draw a summary's result."""
+MOST_POINTS = 4000
+BINS = 30
+QUANTILES = {"5%": 0.05, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95}
+
+
+@dataclass
+class Plot:
+    chart: Chart
+    columns: list[str]
+    """The titles of the chart's rows."""
+    sql: str
+    read: list[tuple[str, str]]
+
+
+def is_numeric(node: Expression, catalogue: Catalogue) -> bool:
+    return kind_of(node, catalogue) in ("number", "condition") or is_a_flag(node, catalogue)
+
+
+def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as_numbers: bool = True) -> Compiled:
+    """The rows of a list that have all these values and its groups, with the columns v0, v1… and then k0, k1…"""
+    tests = [call("present", node) for node in (*values, *query.by)]
+    if as_numbers:
+        values = [node if kind_of(node, catalogue) == "number" else call("*", node, Value(1)) for node in values]
+    items = tuple(map(Item, (*values, *query.by)))
+    listing = replace(query, kind="list", items=items, by=(), where=all_of(query.where, *tests))
+    titles = [f"v{n}" for n in range(len(values))] + [f"k{n}" for n in range(len(query.by))]
+    titles += [f"ranked{n}" for n in range(len(shown_by(listing)) - len(titles))]
+    return compile_query(listing, catalogue, titles)
+
+
+def plot_of(drawn: Drawn, runner: Runner) -> Plot:
+    """Its groups are the colour, or a box's name, and then the panel."""
+    query, catalogue = drawn.query, runner.catalogue
+    values = [item.expression for item in query.items]
+    wanted = 2 if drawn.mark == "point" else 1
+    if query.kind != "list" or len(values) != wanted or not all(is_numeric(value, catalogue) for value in values):
+        columns, example = ("two columns", "list hours, fee") if wanted == 2 else ("one column", "list fee")
+        raise BadInput(f"That chart needs a list of {columns} of numbers, as in: {example}.")
+    if len(query.by) > 2:
+        raise BadInput("That chart takes one group for its colour, and one for its panels.")
+    keys = list(query.by)
+    facet = keys.pop() if len(keys) == 2 or (keys and drawn.panels) else None
+    color = keys[0] if keys else None
+    listed = filled_rows(query, values, catalogue)
+    groups = [f"k{n}" for n in range(len(query.by))]
+
+    def found(sql: str) -> list[list[Any]]:
+        return [list(map(plain, row)) for row in runner.engine.rows(runner.whole(replace(listed, sql=sql)))]
+
+    source = f"FROM ({listed.sql})"
+    prose = Prose(catalogue)
+    channels: Channels = {"x": values[0], "y": Summary("count", Rows(query.table)), "color": color, "facet": facet}
+    title, note = f"distribution of {prose.of(values[0])}", ""
+    if drawn.mark == "point":
+        channels["y"] = values[1]
+        title = f"{prose.of(values[1])} against {prose.of(values[0])}"
+        numbered = f"FROM (SELECT *, row_number() OVER () AS place {source})"
+        sql = f"SELECT {', '.join(['v0', 'v1', *groups])} {numbered} ORDER BY hash(place) LIMIT {MOST_POINTS}"
+        count = found(f"SELECT count(*) {source}")[0][0]
+        note = f"A sample of {MOST_POINTS:,} of {count:,} rows." if count > MOST_POINTS else ""
+    elif drawn.mark == "histogram":
+        finite = f"{source} WHERE isfinite(v0)"
+        low, high, is_whole = found(f"SELECT min(v0), max(v0), bool_and(v0 = round(v0)) {finite}")[0]
+        start, width = _bins(low, high, is_whole, drawn.width)
+        middle = f"{start!r} + (floor((v0 - ({start!r})) / {width!r}) + 0.5) * {width!r}"
+        shown = [f"{middle} AS middle", "count(*) AS rows", *groups]
+        sql = f"SELECT {', '.join(shown)} {finite} GROUP BY ALL ORDER BY ALL"
+    else:
+        channels |= {"x": color, "y": values[0], "color": None}
+        marks = f"quantile_cont(v0, {list(QUANTILES.values())})"
+        parts = [f'{marks}[{n}] AS "{name}"' for n, name in enumerate(QUANTILES, 1)]
+        name, *panel = groups if color else ["'' AS name", *groups]
+        sql = f"SELECT {', '.join([name, *parts, *panel])} {source} GROUP BY ALL ORDER BY median DESC, 1"
+        note = "The whiskers reach the 5th and 95th percentile."
+    rows = found(sql)
+    places = [0] * bool(color) + [-1] * bool(facet) if drawn.mark == "box" else list(range(2, 2 + len(groups)))
+    for row in rows:
+        for place, key in zip(places, query.by, strict=True):
+            row[place] = formatted(row[place], key, catalogue)
+    chart = chart_with(drawn.mark, title, channels, [row for row in rows if None not in row], catalogue, note)
+    titles = [chart.x or "name", *QUANTILES] if drawn.mark == "box" else [chart.x, chart.y]
+    return Plot(chart, titles + [title for title in (chart.color, chart.facet) if title], sql, listed.columns)
+
+
+def _bins(low: float | None, high: float | None, is_whole: bool | None, asked: float | None) -> tuple[float, float]:
+    """Where the first bar starts, and how wide each is. Whole numbers stand in the middle of their bars."""
+    if asked:
+        return 0, asked
+    width = ((high or 0) - (low or 0)) / BINS or 1
+    if is_whole:
+        return (low or 0) - 0.5, int(width) + 1
+    return low or 0, width * 1.000001
