@@ -67,6 +67,10 @@ class Project:
             return reply
         return Reply(status="unsure", text="That asks for a model. Call analyze.")
 
+    def query(self, line: str) -> Reply:
+        """Run a line of the query notation. A wrong one gets an unanswerable reply that says where it is wrong."""
+        return self.workspace.questions.reply_to(line)
+
     def analyze(self, target: str, table: str | None = None, seconds: float = 60) -> Result:
         """Build a model in five stages, each approved as suggested."""
 

@@ -190,7 +190,7 @@ class Workspace:
     def _build_questions(self) -> Questions:
         from stillroom.explore.questions import Questions
 
-        return Questions(self.project, self.tables, self.lessons, self.described)
+        return Questions(self.project, self.tables, self.catalogues)
 
     def _build_studies(self) -> Studies:
         from stillroom.studies.studies import Studies
@@ -229,7 +229,7 @@ class Workspace:
     def _build_table_replies(self) -> TableReplies:
         from stillroom.chat.from_tables import TableReplies
 
-        return TableReplies(self.project, self.questions, self.lessons, self._studies, self._documents)
+        return TableReplies(self.project, self.questions, self.catalogues, self._studies, self._documents)
 
     def _build_document_replies(self) -> DocumentReplies:
         from stillroom.chat.from_documents import DocumentReplies

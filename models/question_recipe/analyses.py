@@ -2,7 +2,7 @@
 
 from families import EACH, WHAT, distinct, family, gaps, grouped, summary, two_sides
 from phrases import Speaker, Unfit
-from stillroom.core.plans import Plan
+from stillroom.questions.plans import Plan
 
 DRAW = (
     "{Show|Show me|Plot|Draw|Create|Make|Give me|Generate|Display|Visualize|I want [to see]|Can you {draw|show "

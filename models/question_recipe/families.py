@@ -1,7 +1,7 @@
 """Families of questions about tables. Each gives a question's template and its plan."""
 
 from phrases import FUNCTIONS, HIGH, LOW, Speaker, Unfit
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.plans import Condition, Plan, Term
 from tables import noun_of, singular, talk_of
 
 WHAT = (

@@ -5,7 +5,7 @@ import re
 import sqlglot
 from sqlglot import exp
 
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.questions.survey import Schema
 
 FUNCTIONS = {exp.Count: "count", exp.Sum: "sum", exp.Avg: "average", exp.Min: "minimum", exp.Max: "maximum"}

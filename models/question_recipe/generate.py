@@ -9,7 +9,7 @@ import lexicon
 from families import EACH, FAMILIES, WHAT, columns
 from phrases import FUNCTIONS, Speaker, Unfit
 from stillroom.core.english import FILLERS
-from stillroom.core.plans import Plan
+from stillroom.questions.plans import Plan
 from stillroom.questions.survey import Schema
 from stillroom.questions.words import name_words
 from tables import linked, made_up, noun_of

@@ -6,7 +6,7 @@ from datetime import date
 
 import lexicon
 from stillroom.core.english import FILLERS, NUMBER_WORDS
-from stillroom.core.plans import Condition, Term
+from stillroom.questions.plans import Condition, Term
 from stillroom.questions.periods import periods_in, year_period
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.wording import MONTHS

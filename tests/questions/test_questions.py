@@ -11,7 +11,7 @@ from scipy import stats
 
 from helpers import call, script
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.questions.periods import periods_in
 
 

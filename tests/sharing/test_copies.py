@@ -9,7 +9,7 @@ from helpers import analyse, rows_of
 from holding import holds
 from places import FORMAT_1
 from stillroom.core.errors import NeedsPassword
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import TableRead
 from stillroom.core.studies import ForecastStudy

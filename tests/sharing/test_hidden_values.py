@@ -11,7 +11,7 @@ import pytest
 from helpers import analyse, rows_of
 from holding import all_held
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
 from stillroom.project.integrity import faults_in
 from stillroom.sharing.choices import Sharing

@@ -13,6 +13,7 @@ from stillroom.chat.routing import Context, route
 from stillroom.chat.transcript import NEW_CHAT, store_question, store_reply
 from stillroom.chat.turns import Asked, Proposal, Show, Turn
 from stillroom.core.chats import Chat, Message, Option, Reply
+from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.events import Replying
@@ -101,12 +102,18 @@ class Chats:
 
     async def choose(self, chat: int, option: Option) -> Reply | Proposal:
         """Take up a reading, a suggestion or a formula. After a formula, the question that needed it is asked again."""
-        if option.plan:
-            return await self._generate(chat, option.text, lambda _: self._handlers.run_option(option))
+        if option.line:
+            return await self._generate(
+                chat, option.text, lambda _: self._handlers.run_line(option.line, "", option.citations)
+            )
         if option.step:
             raise BadInput("A step is previewed and applied in the window.")
         reply = await self.send(chat, option.message)
         return await self.send(chat, option.then_ask) if option.then_ask else reply
+
+    async def run_line(self, chat: int, line: str, shown: str = "", citations: list[Citation] | None = None) -> Reply:
+        """Run a line of the query notation. A wrong one gets an unanswerable reply that says where it is wrong."""
+        return await self._generate(chat, line, lambda _: self._handlers.run_line(line, shown, citations or []))
 
     async def study(self, chat: int, title: str, study: AnyStudy) -> Reply:
         return await self._generate(chat, title, lambda _: self._handlers.run_study(study))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from stillroom.chat import intents
@@ -10,18 +11,22 @@ from stillroom.chat.routing import names_in, unquoted
 from stillroom.chat.study_requests import study_for
 from stillroom.chat.turns import Asked
 from stillroom.core.chats import Option, Outcome, Reply, StepRequest
+from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
 from stillroom.core.provenance import Provenance
 from stillroom.core.studies import AnyStudy
 from stillroom.core.wording import counted, matching_name, quoted
-from stillroom.data.lessons import Lessons, lesson_text
+from stillroom.data.catalogues import Catalogues
+from stillroom.data.lessons import lesson_text
 from stillroom.explore.questions import Questions
 from stillroom.project.project import Project
 from stillroom.project.records import Lesson
 from stillroom.questions.asking import Attempt
 from stillroom.questions.measures import as_formula
 from stillroom.questions.second_opinion import objection
+from stillroom.tables.expressions import check_expression
+from stillroom.tables.sql import name_sql
 from stillroom.tables.gist import column_gist
 from stillroom.tables.records import TYPE_NAMES
 from stillroom.tables.steps import STEP_TYPES
@@ -30,6 +35,7 @@ if TYPE_CHECKING:
     from stillroom.library.documents import Documents
     from stillroom.studies.studies import Studies
 
+IN_THE_CHAT = "Said in the chat"
 SEPARATORS = {"space": " ", "comma": ",", "dash": "-"}
 
 
@@ -38,24 +44,24 @@ class TableReplies:
         self,
         project: Project,
         questions: Questions,
-        lessons: Lessons,
+        catalogues: Catalogues,
         studies: Door[Studies],
         documents: Door[Documents],
     ) -> None:
         self._project = project
         self._questions = questions
-        self._lessons = lessons
+        self._catalogues = catalogues
         self._studies = studies
         self._documents = documents
 
     def attempt(self, asked: Asked) -> Attempt:
-        """A follow-up builds on the latest plan that was run or offered."""
+        """A follow-up builds on the latest query that was run or offered."""
         assert asked.table
-        last_plan = None
+        last_line = ""
         for reply in (message.reply for message in asked.earlier if message.reply):
-            offered = next((option.plan for option in reply.options), None)
-            last_plan = (reply.outcome.plan if reply.outcome else offered) or last_plan
-        return self._questions.ask(asked.text, last_plan, asked.table.name)
+            offered = next((option.line for option in reply.options), "")
+            last_line = (reply.outcome.line if reply.outcome else offered) or last_line
+        return self._questions.ask(asked.text, last_line, asked.table.name)
 
     def checked(self, written: Reply, attempt: Attempt) -> Reply:
         """A language model's reply, doubted if it is at odds with how the question was read."""
@@ -66,17 +72,17 @@ class TableReplies:
             written = written.changed(status="unsure", reading=f"{written.reading} {doubt}".strip())
         return written if written.status == "answered" else written.changed(options=attempt.reply.options)
 
-    def run_option(self, option: Option) -> Reply:
-        assert option.plan
-        return self._questions.run(option.plan, option.citations)
+    def run_line(self, line: str, shown: str, citations: list[Citation]) -> Reply:
+        return self._questions.reply_to(line, shown, citations)
 
     def run_study(self, study: AnyStudy) -> Reply:
         return self._studies().run(study)
 
     def study(self, intent: intents.Intent, asked: Asked) -> Reply | None:
         assert asked.table
+        tables = (self._questions.schema(asked.text), self._catalogues.current(), self._questions.versions())
         try:
-            study = study_for(intent, asked.text, asked.table.name, self._questions.source())
+            study = study_for(intent, asked.text, asked.table.name, *tables)
             return self.run_study(study) if study else None
         except BadInput as error:
             return Reply(status="unanswerable", text=str(error), engine="study")
@@ -101,21 +107,33 @@ class TableReplies:
         return Reply(status="unsure", text=text, options=[option], engine="router")
 
     def set_fiscal_year(self, intent: intents.SetFiscalYear, asked: Asked) -> Reply:
-        return self._learn(Lesson(kind="fiscal year", name="", value=str(intent.first_month)))
+        return _noted(self._catalogues.set_fiscal_start(intent.first_month, IN_THE_CHAT))
 
     def define(self, intent: intents.Define, asked: Asked) -> Reply | None:
-        lesson = self._questions.definition(intent.name, intent.formula)
-        return self._learn(lesson) if lesson else None
-
-    def _learn(self, lesson: Lesson) -> Reply:
-        lesson = self._lessons.teach(lesson.changed(origin="Said in the chat"))
-        return Reply(status="answered", text=f"Noted. {lesson_text(lesson)}", read=lesson.read, engine="lessons")
+        """ "Margin is profit over sales" or "revenue means net_amount", on the first table that suits."""
+        for table in self._catalogues.current().tables:
+            columns = [column.name for column in table.columns]
+            names = columns + [each.name for each in table.measures if not matching_name(intent.name, [each.name])]
+            formula = as_formula(intent.formula, names)
+            with suppress(BadInput):
+                checked = check_expression(formula, names)
+                if not checked.columns or checked.is_test or matching_name(intent.name, columns):
+                    continue
+                for meant in checked.columns:
+                    if checked.sql == f"({name_sql(meant)})":
+                        return _noted(self._catalogues.teach_word(table.name, intent.name, meant, IN_THE_CHAT))
+                return _noted(self._catalogues.teach_measure(table.name, intent.name, formula, IN_THE_CHAT))
+        return None
 
     def apply_limit(self, intent: intents.ApplyLimit, asked: Asked) -> Reply:
         def look_up(question: str) -> Reply:
             return self._documents().answer(question, asked.turn.documents)[0]
 
-        return against_a_limit(intent, asked.text, look_up, self._questions.source().schema)
+        return against_a_limit(intent, asked.text, look_up, self._questions.schema(asked.text))
+
+
+def _noted(lesson: Lesson) -> Reply:
+    return Reply(status="answered", text=f"Noted. {lesson_text(lesson)}", read=lesson.read, engine="lessons")
 
 
 def _field_value(field: str, said: str, columns: list[str]) -> Any:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from stillroom.chat import intents
 from stillroom.chat.routing import question_in
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Option, Reply
+from stillroom.core.chats import Reply
+from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.runs import Visit
 from stillroom.core.settings import Settings
@@ -64,8 +65,8 @@ class Handlers:
         reply = await self.by_intent[type(intent)](intent, asked)
         return reply or await self.reply(question_in(asked.text, asked.context), asked)
 
-    async def run_option(self, option: Option) -> Reply:
-        return await asyncio.to_thread(lambda: self._tables().run_option(option))
+    async def run_line(self, line: str, shown: str, citations: list[Citation]) -> Reply:
+        return await asyncio.to_thread(lambda: self._tables().run_line(line, shown, citations))
 
     async def run_study(self, study: AnyStudy) -> Reply:
         return await asyncio.to_thread(lambda: self._tables().run_study(study))
@@ -88,8 +89,7 @@ class Handlers:
         tables = await self._tables.opened()
         attempt = await asyncio.to_thread(tables.attempt, asked)
         reply = attempt.reply
-        proposes_a_formula = any(option.message for option in reply.options)
-        if reply.status == "answered" or proposes_a_formula:
+        if reply.status == "answered":
             return reply
         if asked.context.documents:
             quoted = await self._ask_documents(intents.AskDocuments(), asked)

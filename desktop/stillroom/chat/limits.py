@@ -6,12 +6,12 @@ from collections.abc import Callable
 from stillroom.chat.intents import ApplyLimit
 from stillroom.core.chats import Option, Reply, TracedStep
 from stillroom.core.english import SCALES
-from stillroom.core.plans import Condition, Plan, Term
+from stillroom.core.query import Item, Name, Query, Rows, Summary, call
+from stillroom.queries.printing import line_of
 from stillroom.core.wording import quoted
 from stillroom.documents.figures import amount_in
 from stillroom.questions.graph import build_graph
 from stillroom.questions.survey import Field, Schema
-from stillroom.questions.wording import said
 from stillroom.questions.words import vector
 
 FIGURE = re.compile(rf"[$£€]?\d[\d,]*(?:\.\d+)?(?: ?(?P<scale>{'|'.join(SCALES)})\b)?(?P<percent> ?%| percent)?")
@@ -51,7 +51,7 @@ def against_a_limit(asked: ApplyLimit, question: str, look_up: Callable[[str], R
 
     def appeal(number: int) -> float:
         each = graph.fields[number]
-        is_key = each.names[0][-1] in ("id", "no", "number", "code") or each.is_year or each.is_flag
+        is_key = each.role == "flag" or not each.is_a_quantity
         return (
             graph.links[:, number].max() / 7 + 2 * float(each.meaning @ kind) + 2 * (each.table in named) - 5 * is_key
         )
@@ -66,16 +66,12 @@ def against_a_limit(asked: ApplyLimit, question: str, look_up: Callable[[str], R
     options = []
     for each in likeliest[:1] + others:
         value = bound(each)
-        condition = Condition(
-            term=Term(table=each.table, column=each.column.name), test=">" if asked.is_over else "<", values=[value]
-        )
-        rows = Term(table=each.table, function="count" if asked.rows.lower().startswith("how many") else "")
-        options.append(
-            Option(
-                text=f"Rows of {quoted(each.table)} where {said(condition)}",
-                plan=Plan(select=[rows], where=[condition]),
-                citations=[citation],
-            )
-        )
+        condition = call(">" if asked.is_over else "<", Name(each.column.name, each.table), value)
+        query = Query("list", table=each.table, where=condition)
+        if asked.rows.lower().startswith("how many"):
+            query = Query("show", (Item(Summary("count", Rows(each.table))),), each.table, where=condition)
+        said = f"{each.column.name} is {'more' if asked.is_over else 'less'} than {value:.15g}"
+        text = f"Rows of {quoted(each.table)} where {said}"
+        options.append(Option(text=text, line=line_of(query), citations=[citation]))
     text = f"The limit seems to be {figure[0]}: “{citation.quote}” If that is the one, choose what to apply it to."
     return found.changed(status="unsure", text=text, marked=None, options=options, steps=steps)

@@ -18,10 +18,12 @@ from stillroom.core.studies import (
     PatternsStudy,
 )
 from stillroom.core.wording import find_name, quoted, words_of
-from stillroom.questions.measures import proposed_measure
+from stillroom.project.records import Version
+from stillroom.core.catalogue import Catalogue
+from stillroom.queries.suiting import main_date_of
+from stillroom.queries.printing import name_text
 from stillroom.questions.naming import Naming
 from stillroom.questions.periods import periods_in, year_period
-from stillroom.questions.source import QueryTables
 from stillroom.questions.survey import Field, Schema
 from stillroom.studies.roles import roles_in
 
@@ -40,20 +42,20 @@ NETWORK_TASKS: dict[NetworkTask, str] = {
 }
 
 
-def study_for(intent: intents.Intent, text: str, table: str, tables: QueryTables) -> AnyStudy | None:
+def study_for(intent: intents.Intent, text: str, table: str, schema: Schema, catalogue: Catalogue, versions: dict[str, Version]) -> AnyStudy | None:
     """None if the words name nothing to study. Raises BadInput where they ask for more than the study can take."""
     match intent:
         case intents.Forecast():
-            return _forecast(intent.words, tables.schema, table)
+            return _forecast(intent.words, schema, catalogue, table)
         case intents.FindDrivers():
-            return _drivers(intent.words, tables.schema, table)
+            return _drivers(intent.words, schema, table)
         case intents.FindMovers():
-            return _movers(intent, tables.schema, table)
+            return _movers(intent, schema, catalogue, table)
         case intents.FindPatterns():
-            columns = [find_name(name, tables.versions[table].names, "column") for name in intent.columns]
+            columns = [find_name(name, versions[table].names, "column") for name in intent.columns]
             return PatternsStudy(kind=intent.kind, table=table, columns=columns, count=intent.count)
         case intents.StudyNetwork():
-            return _network(text, intent.table, tables)
+            return _network(text, intent.table, versions[intent.table])
     return None
 
 
@@ -63,27 +65,35 @@ def _conditions(naming: Naming, *named: Field | None) -> list[str]:
     return [said for said in naming.conditions if not (stems_of(said) and stems_of(said) <= names)]
 
 
-def _forecast(words: str, schema: Schema, table: str) -> ForecastStudy | None:
-    if proposed_measure(Naming(words, schema, table).graph):
-        return None  # Its formula has to be confirmed first.
+def _time(naming: Naming, table: str, catalogue: Catalogue) -> str:
+    """The date that is named, or else the main one."""
+    named = naming.time(table)
+    return named.line if named else main_date_of(table, catalogue)
+
+
+def _forecast(words: str, schema: Schema, catalogue: Catalogue, table: str) -> ForecastStudy:
     rest = AHEAD.sub(" ", words) + "."
     naming = Naming(rest, schema, table)
-    value = naming.amount() if telling_words(rest) else _usual_amount(schema, table)
-    if not value:
+    value = naming.amount()
+    if telling_words(rest):
+        table, amount = (value.table, value.line) if value else (table, "")
+    else:
+        table, amount = _usual_amount(catalogue, table)
+    if not amount:
         raise BadInput("Say which column of numbers to forecast, or choose Analysis > Forecast.")
-    if not (time := naming.time(value.table)):
-        raise BadInput(f"{quoted(value.table)} has no column of dates.")
+    if not (time := _time(naming, table, catalogue)):
+        raise BadInput(f"{quoted(table)} has no column of dates.")
     each = BY.search(rest)
-    group = Naming(each[1], schema, table).group(schema.above(value.table)) if each else None
+    group = Naming(each[1], schema, table).group(schema.above(table)) if each else None
     if conditions := _conditions(naming, value, group):
         raise BadInput(
             f"A forecast takes no condition such as {quoted(conditions[0])}. Keep those rows first, or "
             "forecast by that column."
         )
     ahead, unit = _how_far(words)
-    how = "mean" if re.search(r"\b(?:average|mean)\b", words, re.IGNORECASE) else "sum"
+    how = "mean" if re.search(r"\b(?:average|mean)\b", words, re.IGNORECASE) else ""
     return ForecastStudy(
-        time=time.term, value=value.term, group=group.term if group else None, ahead=ahead, unit=unit, how=how
+        table=table, time=time, value=amount, group=group.line if group else "", ahead=ahead, unit=unit, how=how
     )
 
 
@@ -95,41 +105,42 @@ def _how_far(words: str) -> tuple[int, str]:
     return int(said) if said.isdecimal() else NUMBER_WORDS.get(said, 1), found["unit"].lower()
 
 
-def _usual_amount(schema: Schema, table: str) -> Field | None:
-    """The analyst's one measure, or the table's one amount."""
-    measures = [each for each in schema.fields.values() if each.formula]
-    amounts = measures or [f for f in schema.columns(table) if f.is_number and not (f.is_identifier or f.is_flag)]
-    return amounts[0] if len(amounts) == 1 else None
+def _usual_amount(catalogue: Catalogue, shown: str) -> tuple[str, str]:
+    """With its table: the analyst's one measure, or else the main amount of the table that is shown."""
+    taught = [(table.name, each.name) for table in catalogue.tables for each in table.measures if each.is_taught]
+    table, name = taught[0] if len(taught) == 1 else (shown, catalogue.table(shown).main_amount)
+    return table, name and name_text(name)
 
 
 def _drivers(words: str, schema: Schema, table: str) -> DriversStudy | None:
     naming = Naming(words, schema, table)
     value = naming.amount()
-    return DriversStudy(value=value.term) if value and not _conditions(naming, value) else None
+    return DriversStudy(table=value.table, value=value.line) if value and not _conditions(naming, value) else None
 
 
-def _movers(intent: intents.FindMovers, schema: Schema, table: str) -> MoversStudy | None:
+def _movers(intent: intents.FindMovers, schema: Schema, catalogue: Catalogue, table: str) -> MoversStudy | None:
     """With no amount named, it is the analyst's own measure, or else the number of rows."""
     who = Naming(intent.who, schema, table)
     what = Naming(intent.what or ".", schema, table)
 
     def appeal(each: Field) -> tuple[bool, bool, int]:
-        return bool(each.formula), any(other.is_date for other in schema.columns(each.table)), each.rows
+        return each.is_measure, any(other.is_date for other in schema.columns(each.table)), each.rows
 
-    usual = [each for each in schema.fields.values() if each.formula or not each.column.name]
+    usual = [each for each in schema.fields.values() if each.is_measure or not each.column.name]
     for value in filter(None, [what.amount()] if intent.what else sorted(usual, key=appeal, reverse=True)):
-        time = what.time(value.table)
+        time = _time(what, value.table, catalogue)
         group = who.group(schema.above(value.table))
         if time and group and not _conditions(who, group) and not _conditions(what, value):
-            return MoversStudy(value=value.term, time=time.term, group=group.term, falling=intent.falling)
+            amount = value.line if value.column.name else ""
+            return MoversStudy(table=value.table, value=amount, time=time, group=group.line, falling=intent.falling)
     return None
 
 
-def _network(text: str, table: str, tables: QueryTables) -> NetworkStudy:
+def _network(text: str, table: str, version: Version) -> NetworkStudy:
     task = next(task for task, words in NETWORK_TASKS.items() if re.search(words, text, re.IGNORECASE))
     account = ACCOUNT.search(text)
     since, until = _days_in(text.replace(account[0], " ") if account else text)
-    roles = roles_in(tables.versions[table])
+    roles = roles_in(version)
     return NetworkStudy(
         table=table, roles=roles, task=task, account=account[1] if account else "", since=since, until=until
     )

@@ -12,6 +12,8 @@ from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.outputs import check_output
 from stillroom.core.runs import Run
+from stillroom.core.wording import find_name
+from stillroom.tables.sql import name_sql
 from stillroom.core.studies import ForecastStudy
 from stillroom.modelling.framing import frame
 
@@ -108,11 +110,18 @@ def forecast(
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         dataset = workspace.dataset(table, having=value)
         check_output(out, workspace.tables.source_files())
-        when, what = (workspace.questions.column_term(dataset.name, name) for name in (time, value))
-        each = workspace.questions.column_term(dataset.name, group) if group else None
+        meaning = workspace.catalogues.current().table(dataset.name)
+        names = [each.name for each in meaning.columns] + [each.name for each in meaning.measures]
+        when, what = (find_name(name, names, "column") for name in (time, value))
         made = workspace.studies.forecast(
             ForecastStudy(
-                time=when, value=what, group=each, ahead=horizon, unit=period or "", how="mean" if average else "sum"
+                table=dataset.name,
+                time=name_sql(when),
+                value=name_sql(what),
+                group=name_sql(find_name(group, names, "column")) if group else "",
+                ahead=horizon,
+                unit=period or "",
+                how="mean" if average else "sum",
             ),
         )
         outcome = made.reply.outcome
@@ -123,7 +132,7 @@ def forecast(
             rows = workspace.questions.written(outcome)
         workspace.tables.export(rows, out, progress)
         if not workspace.project.is_read_only:
-            workspace.chats.record(workspace.chats.open().id, f"Forecast {what.column}", made.reply)
+            workspace.chats.record(workspace.chats.open().id, f"Forecast {what}", made.reply)
     if json:
         print_json({"method": made.method, "backtest": made.backtest})
     else:

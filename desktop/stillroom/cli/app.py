@@ -25,6 +25,7 @@ COMMANDS = {
     "show": Command("tables", "show", "Show a table's first rows, or all of them with --json; or a document's text."),
     "search": Command("tables", "search", "Find passages in the documents, best first."),
     "ask": Command("asking", "ask", "Ask in plain English."),
+    "query": Command("querying", "query", "Run one line of the query notation."),
     "analyze": Command("analysis", "analyze", "Build a prediction model in five stages."),
     "predict": Command("analysis", "predict", "Score new rows with the latest model."),
     "forecast": Command("analysis", "forecast", "Forecast a column, with 80% intervals."),

@@ -8,11 +8,11 @@ import typer
 from stillroom.chat.turns import Proposal, Turn, nobody_to_ask
 from stillroom.cli.gates import ask_permission
 from stillroom.cli.opening import opened, wait_for
+from stillroom.cli.replies import carry_on, print_reply, reply_as_json
 from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, print_table, say
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.events import Event, Replying
 
-ROWS_FOR_A_PERSON = 30
 
 
 def ask(
@@ -44,7 +44,7 @@ def ask(
                 for step in event.reply.steps[len(shown.steps) :]:
                     say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
             if not json:
-                _carry_on(shown.text, event.reply.text)
+                carry_on(shown.text, event.reply.text)
             shown = event.reply
 
     async def converse() -> None:
@@ -74,9 +74,9 @@ def ask(
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
             if json:
-                print_json(_as_json(reply))
+                print_json(reply_as_json(reply))
             else:
-                _print(reply, shown.text)
+                print_reply(reply, shown.text)
 
     settings: dict[str, Any] = {
         "mode": mode,
@@ -91,34 +91,3 @@ def ask(
         wait_for(workspace, converse)
 
 
-def _carry_on(printed: str, text: str) -> None:
-    say(text.removeprefix(printed) if text.startswith(printed) else f"\n{text}", end="")
-
-
-def _print(reply: Reply, printed: str) -> None:
-    _carry_on(printed, reply.text)
-    say()
-    if outcome := reply.outcome:
-        if outcome.columns:
-            print_table(outcome.columns, outcome.rows[:ROWS_FOR_A_PERSON])
-        more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" if outcome.count > ROWS_FOR_A_PERSON else ""
-        say("\n".join(filter(None, [outcome.text.strip(), more, outcome.code])))
-    if reply.reading:
-        say(reply.reading)
-    for citation in reply.citations:
-        say(f"  {citation.place}: “{citation.quote}”")
-    if outcome:
-        for address, title in outcome.addresses:
-            say(f"  {title}: {address}")
-    for number, option in enumerate(reply.options, 1):
-        say(f"  {number}. {option.text}")
-
-
-def _as_json(reply: Reply) -> dict[str, Any]:
-    outcome = reply.outcome or Outcome()
-    chart = reply.outcome and reply.outcome.chart
-    return (
-        reply.model_dump(mode="json", exclude={"outcome"})
-        | outcome.model_dump(mode="json", include={"columns", "rows", "count", "code"})
-        | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color", "facet"}) | chart.sources}
-    )

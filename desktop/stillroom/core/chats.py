@@ -5,7 +5,6 @@ from typing import Any, Literal
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.documents import Citation
-from stillroom.core.plans import Plan
 from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
 from stillroom.core.runs import Output
@@ -28,7 +27,6 @@ class Outcome(Record):
     read: Provenance = Provenance()
     conditions: str = ""
     """The filters and limits that the code applied. Their numbers may be quoted."""
-    plan: Plan | None = None
     line: str = ""
     """The query that gave it, in the notation."""
     formats: list[Format] = []
@@ -81,7 +79,6 @@ class Option(Record):
     """Something that the analyst can choose in place of a reply: another reading, a formula or a step."""
 
     text: str
-    plan: Plan | None = None
     line: str = ""
     """The query that it runs."""
     message: str = ""

@@ -1,10 +1,12 @@
-"""What a study was asked for. It is stored with the result, so that the study can be run again."""
+"""What a study was asked for. It is stored with the result, so that the study can be run again.
+
+An amount, a time and a group are expressions in the query notation, as seen from the study's table.
+"""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from stillroom.core.plans import Term
 from stillroom.core.record import Record
 
 UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
@@ -17,26 +19,30 @@ NetworkTask = Literal[
 
 class ForecastStudy(Record):
     kind: Literal["forecast"] = "forecast"
-    time: Term
-    value: Term
-    group: Term | None = None
+    table: str
+    time: str
+    value: str
+    group: str = ""
     ahead: int = USUAL_AHEAD
     unit: str = ""
     """With none, that of the rows."""
-    how: str = "sum"
+    how: str = ""
+    """Either "sum" or "mean". With neither, the amount's usual summary."""
 
 
 class DriversStudy(Record):
     kind: Literal["drivers"] = "drivers"
-    value: Term
+    table: str
+    value: str
 
 
 class MoversStudy(Record):
     kind: Literal["movers"] = "movers"
-    value: Term
-    """With no column, rows are counted."""
-    time: Term
-    group: Term
+    table: str
+    value: str
+    """With none, rows are counted."""
+    time: str
+    group: str
     falling: bool
 
 

@@ -1,17 +1,21 @@
 """Figures in a document's tables, and arithmetic on figures that are quoted."""
 
+from __future__ import annotations
+
 import ast
 import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from stillroom.core.documents import CELL_GAP, Citation
 from stillroom.core.english import YEAR, stem, stems_of, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import measured
-from stillroom.documents.index import Hit
+
+if TYPE_CHECKING:
+    from stillroom.documents.index import Hit
 
 AMOUNT = re.compile(r"(\(?)[-−]?[$£€]? ?(\(?)(\d[\d,]*(?:\.\d+)?)")
 UNITS = re.compile(r"in (thousands|millions|billions)", re.IGNORECASE)

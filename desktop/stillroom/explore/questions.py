@@ -1,11 +1,13 @@
-"""Questions about the project's tables, answered by a plan. These calls block."""
+"""Queries of the project's tables, and questions that are read as queries. These calls block."""
 
-import threading
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,193 +16,211 @@ from stillroom.core.chats import Option, Outcome, Reply
 from stillroom.core.disk import writing_scratch
 from stillroom.core.documents import Citation
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Plan, Term
-from stillroom.core.wording import find_name, quoted, unused_name
-from stillroom.data.lessons import Lessons
+from stillroom.core.query import Drawn, Query, Statement, Tested, query_of
+from stillroom.core.values import plain
+from stillroom.core.wording import named, quoted, unused_name
+from stillroom.data.catalogues import Catalogues
 from stillroom.data.tables import Tables
+from stillroom.explore.suggestions import suggestions
 from stillroom.project.project import Project
-from stillroom.project.records import Lesson, Version
-from stillroom.questions.answer import answer
-from stillroom.questions.asking import Attempt, ask_tables, suggestions
-from stillroom.questions.charting import OF_ROWS
-from stillroom.questions.compile import Query
-from stillroom.questions.measures import as_formula
-from stillroom.questions.source import QueryTables
-from stillroom.questions.survey import Field, Schema, find_links, survey_table
-from stillroom.tables.expressions import check_expression
-from stillroom.tables.keys import sample_keys
-from stillroom.tables.records import Column
-from stillroom.tables.sql import name_sql
+from stillroom.project.records import Version
+from stillroom.queries.answering import ENGINE, answer
+from stillroom.queries.behind import rows_behind
+from stillroom.queries.formats import format_of
+from stillroom.queries.parsing import WrongLine, parse
+from stillroom.queries.printing import line_of
+from stillroom.queries.reading import reading_of
+from stillroom.queries.resolving import resolve
+from stillroom.queries.running import Runner
+
+if TYPE_CHECKING:
+    from stillroom.questions.asking import Attempt, Guesses
+    from stillroom.questions.plans import Plan
+    from stillroom.questions.survey import Field, Schema
+
+MOST_OPTIONS = 3
+ROWS_COMPARED = 1000
+MOST_SHOWN_OF_A_LINE = 60
 
 
 class Questions:
-    def __init__(
-        self, project: Project, tables: Tables, lessons: Lessons, described: Callable[[Version], dict[str, str]]
-    ) -> None:
-        """`described` gives the descriptions of a version's columns."""
+    """The reader of English is imported when a question is asked, as a line needs none of it."""
+
+    def __init__(self, project: Project, tables: Tables, catalogues: Catalogues) -> None:
         self._project = project
         self._tables = tables
-        self._lessons = lessons
-        self._described = described
-        self._kept: dict[Any, Any] = {}
-        self._lock = threading.RLock()
+        self._catalogues = catalogues
+        self._surveys: dict[tuple[str, int], list[Field]] = {}
+        self._plans: dict[str, Plan] = {}
+        """By the line that each became."""
 
     def forget(self) -> None:
         """Drop the values that were kept in memory, after a removal."""
-        with self._lock:
-            self._kept = {}
+        self._surveys = {}
+        self._plans = {}
 
-    def _versions(self) -> dict[str, Version]:
-        versions = self._project.current_versions()
-        return {name: version for name, version in versions.items() if self._project.has_rows(version)}
+    # Running queries.
 
-    def source(self, earlier: Sequence[int] = ()) -> QueryTables:
-        """The tables as they are now, or as these `earlier` versions had them. Each version is surveyed once."""
-        with self._lock:
-            tables = self._tables
-            versions = self._versions()
-            for version in (self._project.versions[id] for id in earlier):
-                if not self._project.has_rows(version):
-                    raise BadInput("The rows that gave this answer were left out when the project was shared.")
-                versions[self._project.datasets[version.table].name] = version
-            used: dict[Any, Any] = {}
-            files = {name: tables.rows(version) for name, version in versions.items()}
+    def versions(self, earlier: Sequence[int] = ()) -> dict[str, Version]:
+        """The tables that have rows, as they are now or as these `earlier` versions had them."""
+        project = self._project
+        versions = {name: each for name, each in project.current_versions().items() if project.has_rows(each)}
+        for version in (project.versions[id] for id in earlier):
+            if not project.has_rows(version):
+                raise BadInput("The rows that gave this answer were left out when the project was shared.")
+            versions[project.datasets[version.table].name] = version
+        return versions
 
-            def kept(key: Any, make: Callable[..., Any], *arguments: Any) -> Any:
-                used[key] = self._kept[key] if key in self._kept else make(*arguments)
-                return used[key]
+    def runner(self, earlier: Sequence[int] = ()) -> Runner:
+        files = {name: self._tables.rows(version) for name, version in self.versions(earlier).items()}
+        catalogue = self._catalogues.current(earlier)
+        if len(catalogue.tables) != len(files):
+            tables = [table for table in catalogue.tables if table.name in files]
+            links = [link for link in catalogue.links if link.child in files and link.parent in files]
+            catalogue = catalogue.changed(tables=tables, links=links)
+        return Runner(self._tables.engine, catalogue, files)
 
-            fields, keys = list[Field](), list[Any]()
-            for name, version in versions.items():
-                given = (tables.engine, name, files[name], version.columns)
-                fields += self._taught(kept(("fields", name, version.id), survey_table, *given, version.rows), version)
-                keys += kept(("keys", name, version.id), sample_keys, *given) if len(versions) > 1 else []
-            links = kept(tuple(used), find_links, keys)
-            self._kept = used
-            fiscal = self._lessons.applying("fiscal year")
-        schema = Schema({each.place: each for each in fields}, links, first_month=int(fiscal[0].value) if fiscal else 1)
-        return QueryTables(tables.engine, schema, files, versions)
+    def run(self, asked: str | Statement, shown: str = "", citations: list[Citation] | None = None) -> Reply:
+        """Raises BadInput. `citations` are where its conditions come from.
 
-    def _taught(self, fields: list[Field], version: Version) -> list[Field]:
-        """With what the analyst and a data dictionary say of them."""
-        table = fields[0].table
-        lessons = [each for each in self._lessons.applying("measure", "synonym") if each.table == table]
-        described = self._described(version)
-        made = []
-        for each in fields:
-            aliases = [label] if (label := described.get(each.column.name)) else []
-            taught = [lesson.name for lesson in lessons if (lesson.kind, lesson.value) == ("synonym", each.column.name)]
-            made.append(replace(each, aliases=aliases, taught=taught) if aliases or taught else each)
-        for lesson in (lesson for lesson in lessons if lesson.kind == "measure" and lesson.name not in version.names):
-            with suppress(BadInput):
-                formula = check_expression(lesson.value, version.names).sql
-                made.append(
-                    Field(
-                        table,
-                        Column(name=lesson.name, type="number", low=-1e12, high=1e12),
-                        version.rows,
-                        len(made),
-                        formula=formula,
-                    )
-                )
-        return made
-
-    def ask(self, question: str, earlier: Plan | None = None, shown: str = "") -> Attempt:
-        source = self.source()
-        earlier = earlier if earlier and set(earlier.places) <= set(source.schema.fields) else None
-        attempt = ask_tables(question, source, earlier, shown)
-        return replace(attempt, reply=self._with_doubts(attempt.reply, source))
-
-    def run(self, plan: Plan, citations: list[Citation] | None = None) -> Reply:
-        """`citations` are where its conditions come from."""
-        source, cited = self.source_for(plan), citations or []
-        reply = self._with_doubts(answer(plan, source), source)
+        `shown` is the table to take where the line suits several. The outcome's line names its table.
+        """
+        runner = self.runner()
+        statement = resolve(parse(asked if isinstance(asked, str) else line_of(asked)), runner.catalogue, shown)
+        versions = self.versions()
+        reply = self._with_doubts(answer(statement, runner, versions), versions)
         assert reply.outcome
+        cited = citations or []
         documents = self._project.documents.ids_named({citation.document for citation in cited})
         read = reply.outcome.read.changed(documents=documents)
-        return reply.changed(citations=cited, read=read, outcome=reply.outcome.changed(citations=cited, read=read))
+        outcome = reply.outcome.changed(line=line_of(statement), citations=cited, read=read)
+        return reply.changed(citations=cited, read=read, outcome=outcome)
 
-    def source_for(self, plan: Plan, versions: Sequence[int] = ()) -> QueryTables:
-        """Raises BadInput if the tables lack something that the plan needs."""
-        source = self.source(versions)
-        for table, column in [*plan.places, *((table, "") for table in (*plan.tables, plan.absent) if table)]:
-            if (table, column) not in source.schema.fields:
-                raise BadInput(f"That reading needs {quoted(column or table)}, which is no longer there.")
-        return source
+    def reply_to(self, line: str, shown: str = "", citations: list[Citation] | None = None) -> Reply:
+        """Like `run`, but a line that cannot be run gets an unanswerable reply that says why."""
+        try:
+            return self.run(line, shown, citations)
+        except BadInput as error:
+            at = error.at if isinstance(error, WrongLine) else -1
+            rest = line[at : at + MOST_SHOWN_OF_A_LINE] if at >= 0 else ""
+            reading = f"The line goes wrong from {quoted(rest)}." if rest else ""
+            return Reply(status="unanswerable", text=str(error), reading=reading, engine=ENGINE)
 
-    def _with_doubts(self, reply: Reply, source: QueryTables) -> Reply:
+    def sql_of(self, line: str, files: dict[str, Path]) -> str:
+        """SQL that runs by itself, on these files of its tables."""
+        runner = self.runner()
+        query = query_of(resolve(parse(line), runner.catalogue))
+        return replace(runner, files=files).whole(runner.compiled(query))
+
+    def _with_doubts(self, reply: Reply, versions: dict[str, Version]) -> Reply:
         """With any doubt about how the columns that it read were read from their file."""
         if not reply.outcome:
             return reply
         columns = {table.version: table.columns or [] for table in reply.outcome.read.tables}
         doubts = [
             doubt.as_taken
-            for version in source.versions.values()
+            for version in versions.values()
             for doubt in self._project.sources[version.source].receipt.doubts
             if doubt.column in columns.get(version.id, [])
         ]
         return reply.changed(reading=" ".join([reply.reading, *doubts]))
 
-    def definition(self, name: str, words: str) -> Lesson | None:
-        """The lesson in "margin is profit over sales" or "revenue means net_amount", on the first table that suits."""
-        for table, version in self._versions().items():
-            text = as_formula(words, version.names)
-            try:
-                formula = check_expression(text, version.names)
-            except BadInput:
-                continue
-            if not formula.columns or formula.is_test or name.casefold() in map(str.casefold, version.names):
-                continue
-            for column in formula.columns:
-                if formula.sql == f"({name_sql(column)})":
-                    return Lesson(kind="synonym", table=table, name=name, value=column)
-            return Lesson(kind="measure", table=table, name=name, value=text)
-        return None
+    # Reading questions.
 
-    def column_term(self, table: str, name: str) -> Term:
-        """A column or measure, by a name that the analyst typed."""
-        names = [each.column.name for each in self.source().schema.columns(table)]
-        return Term(table=table, column=find_name(name, names, "column"))
+    def schema(self, text: str = "") -> Schema:
+        """What the words of this text can refer to. Each version is surveyed once."""
+        from stillroom.questions.schemas import schema_of
+        from stillroom.questions.survey import survey_table
+
+        tables = self._tables
+        surveys = {}
+        for name, version in self.versions().items():
+            surveys[name, version.id] = self._surveys.get((name, version.id)) or survey_table(
+                tables.engine, name, tables.rows(version), version.columns, version.rows
+            )
+        self._surveys = surveys
+        return schema_of({name: fields for (name, _), fields in surveys.items()}, self._catalogues.current(), text)
+
+    def plan_of(self, line: str) -> Plan | None:
+        """The plan that a line was made from, if that was since the project was opened."""
+        return self._plans.get(line)
+
+    def guesses(self, question: str, earlier_plan: Plan | None = None, shown: str = "") -> Guesses:
+        """The queries that a question may mean. None of them has been answered."""
+        from stillroom.questions.asking import guess
+
+        earlier_places = earlier_plan.places if earlier_plan else []
+        schema = self.schema(" ".join([question, *(column for _, column in earlier_places)]))
+        earlier = earlier_plan if set(earlier_places) <= set(schema.fields) else None
+        guesses = guess(question, schema, self.runner(), earlier, shown)
+        for (statement, _), plan in zip(guesses.readings, guesses.plans, strict=True):
+            self._plans[line_of(statement)] = plan
+        return guesses
+
+    def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
+        """An answer, the likeliest readings to choose from, or what the tables lack."""
+        from stillroom.questions.asking import Attempt
+
+        guesses = self.guesses(question, self.plan_of(earlier_line), shown)
+        return Attempt(self._reply_from(guesses), guesses.graph)
+
+    def _reply_from(self, guesses: Guesses) -> Reply:
+        if guesses.lacking:
+            words = quoted(" ".join(guesses.lacking))
+            tables = named(guesses.graph.schema.tables, 3)
+            text = f"I found no column or value for {words} in {tables}. If a column holds it, use that column’s name."
+            return Reply(status="unanswerable", text=text, engine=ENGINE)
+        statements = [statement for statement, _ in guesses.readings]
+        if guesses.is_sure:
+            return self.reply_to(line_of(statements[0]))
+        catalogue = self._catalogues.current()
+        options = [
+            Option(text=reading_of(statement, catalogue), line=line_of(statement))
+            for statement in statements[:MOST_OPTIONS]
+            if self._can_be_answered(statement)
+        ]
+        if not options:
+            return Reply(status="unsure", text="I could not read that as a question about the tables.", engine=ENGINE)
+        why = f" I could not place {named(guesses.unplaced)}." if guesses.unplaced else ""
+        text = f"I am not sure how to read that.{why} Did you mean {'one of these' if options[1:] else 'this'}?"
+        return Reply(status="unsure", text=text, options=options, engine=ENGINE)
+
+    def _can_be_answered(self, statement: Statement) -> bool:
+        """A reading has been compiled already. Whether a chart or a test suits its columns shows only by making it."""
+        if isinstance(statement, Query):
+            return True
+        with suppress(BadInput):
+            return bool(self.run(statement))
+        return False
 
     def suggestions(self, table: str) -> list[Option]:
-        schema = self.source().schema
-        return suggestions(schema, table) if table in schema.tables else []
+        return suggestions(table, self._catalogues.current()) if table in self.versions() else []
 
     def completions(self) -> list[str]:
-        fields = self.source().schema.fields.values()
-        return list(
-            dict.fromkeys(
-                [
-                    *(f.column.name or f.table for f in fields),
-                    *(v for f in fields for v in f.values[:2000] if len(v) < 50),
-                ]
-            )
-        )
+        fields = self.schema().fields.values()
+        names = [each.column.name or each.table for each in fields]
+        measures = [measure.name for table in self._catalogues.current().tables for measure in table.measures]
+        values = [value for each in fields for value in each.values[:2000] if len(value) < 50]
+        return list(dict.fromkeys([*names, *measures, *values]))
+
+    # What an answer was made from.
 
     def behind(self, answered: Outcome, row: list[Any] | None = None) -> Outcome:
         """The rows behind an answer, or behind one row of it, from the tables as they were when it was given."""
-        plan = answered.plan
-        assert plan
-        source = self.source_for(plan, answered.versions)
-        sql = Query(plan, source.schema).behind(None if plan.kind == "statistic" or plan.mark in OF_ROWS else row)
-        columns, rows, count = source.rows(sql)
-        return Outcome(code=sql, columns=columns, rows=rows, count=count)
+        runner = self.runner(answered.versions)
+        statement = resolve(parse(answered.line), runner.catalogue)
+        result = runner.run(rows_behind(query_of(statement), row if _shows_its_rows(statement) else None, runner.catalogue))
+        formats = [format_of(shown, runner.catalogue) for shown in result.shown]
+        return Outcome(code=result.sql, columns=result.titles, rows=result.rows, count=result.count, formats=formats)
 
     def written(self, outcome: Outcome) -> Path:
         """A result as Parquet: all of it, with the citation that it rests on."""
-        plan, names = outcome.plan, list[str]()
-        if (
-            plan
-            and plan.kind == "list"
-            and plan.mark not in OF_ROWS
-            and not plan.change
-            and all(self._project.has_rows(self._project.versions[id]) for id in outcome.versions)
-        ):
-            source = self.source_for(plan, outcome.versions)
-            columns = source.table(Query(plan, source.schema).sql()).columns
-        elif outcome.count > len(outcome.rows):
+        names: list[str] = []
+        has_rows = all(self._project.has_rows(self._project.versions[id]) for id in outcome.versions)
+        columns = self._whole_result(outcome) if outcome.line and has_rows else []
+        if not columns and outcome.count > len(outcome.rows):
             raise BadInput(f"Only the first {len(outcome.rows):,} rows of that result were kept. Ask again.")
-        else:
+        if not columns:
             columns = [_column([row[n] for row in outcome.rows]) for n in range(len(outcome.columns))]
         cited = [(name, text) for c in outcome.citations for name, text in (("source", c.place), ("quote", c.quote))]
         for name in (*outcome.columns, *(name for name, _ in cited)):
@@ -210,6 +230,30 @@ class Questions:
         with writing_scratch():
             pq.write_table(pa.table(columns, names=names), path)
         return path
+
+    def _whole_result(self, outcome: Outcome) -> list[pa.ChunkedArray]:
+        """Its columns with their types, or none if the line no longer gives the result that is shown."""
+        runner = self.runner(outcome.versions)
+        with suppress(BadInput):
+            statement = resolve(parse(outcome.line), runner.catalogue)
+            if _shows_its_rows(statement):
+                table = runner.table(query_of(statement))
+                is_alike = table.shape == (outcome.count, len(outcome.columns))
+                # A measure or the reporting date may have been changed since.
+                if is_alike and all(map(_are_alike, outcome.rows, table.slice(0, ROWS_COMPARED).to_pylist())):
+                    return list(table.columns)
+        return []
+
+
+def _are_alike(stored: list[Any], fresh: dict[str, Any]) -> bool:
+    pairs = zip(stored, map(plain, fresh.values()), strict=True)
+    return all(math.isclose(a, b) if isinstance(a, float) and isinstance(b, float) else a == b for a, b in pairs)
+
+
+def _shows_its_rows(statement: Statement) -> bool:
+    """The table of a test, and of a chart of single rows, is not the result of its query."""
+    draws_rows = isinstance(statement, Drawn) and statement.query.kind == "list"
+    return not (draws_rows or isinstance(statement, Tested))
 
 
 def _column(values: list[Any]) -> pa.Array:

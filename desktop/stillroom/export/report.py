@@ -141,9 +141,8 @@ def _answer(message: Message) -> Section:
     section = Section("", message.text)
     if outcome:
         section.charts = [outcome.chart] if outcome.chart else []
-        is_told = outcome.plan and (
-            outcome.plan.mark in ("point", "histogram") or (outcome.count < 2 and len(outcome.columns) < 4)
-        )
+        is_drawn = outcome.line.startswith(("chart point", "chart histogram"))
+        is_told = outcome.line and (is_drawn or (outcome.count < 2 and len(outcome.columns) < 4))
         section.table = Table(outcome.columns, outcome.rows, outcome.count) if outcome.rows and not is_told else None
     if reply:
         section.small = [*(chart.note for chart in section.charts if chart.note), *filter(None, [reply.reading])]

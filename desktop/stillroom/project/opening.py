@@ -9,7 +9,6 @@ from stillroom.core.outputs import writing_output
 from stillroom.project import checksums
 from stillroom.project.checksums import Row
 from stillroom.project.damage import KINDS, Damaged, NotWhole, describe
-from stillroom.project.migrations import migrate
 from stillroom.project.migrations.stored import Unconvertible
 from stillroom.project.schema import APPLICATION_ID, FIRST_WITH_CHECKSUMS, MIGRATIONS
 
@@ -40,6 +39,12 @@ def plain_connection(path: Path | None, mode: str = "rwc") -> sqlite3.Connection
     return connection
 
 
+def _migrate(connection: sqlite3.Connection, version: int) -> None:
+    from stillroom.project.migrations.upgrading import migrate  # Most files need none, and it is slow to import.
+
+    migrate(connection, version)
+
+
 def journal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-journal")
 
@@ -48,7 +53,7 @@ def make_project(path: Path) -> None:
     """The file appears with its tables in it, so neither a crash nor another process ever finds it empty."""
     try:
         with writing_output(path) as partial, closing(plain_connection(partial)) as connection:
-            migrate(connection, 0)
+            _migrate(connection, 0)
             journal_of(path).unlink(missing_ok=True)  # A deleted project's would be played back into this one.
     except sqlite3.Error as error:
         raise BadInput(f"{path} cannot be made: {error}.") from error
@@ -155,7 +160,7 @@ def _upgraded(connection: sqlite3.Connection, path: Path, version: int, writable
         try:
             copy.execute("PRAGMA cache_spill = ON")
             connection.backup(copy)
-            migrate(copy, version)
+            _migrate(copy, version)
         except BaseException:
             copy.close()
             raise
@@ -165,7 +170,7 @@ def _upgraded(connection: sqlite3.Connection, path: Path, version: int, writable
     with writing_output(backup) as partial:
         copy_to(connection, partial)
     try:
-        migrate(connection, version)
+        _migrate(connection, version)
     except Exception:
         if connection.execute("PRAGMA user_version").fetchone() == (version,):
             backup.unlink()  # The file itself is as it was.

@@ -1,11 +1,21 @@
 """The text that analysts typed into a project. No record says what it was made from, so it is searched for values."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from stillroom.core.chats import Message, Outcome
 from stillroom.core.studies import NetworkStudy
 from stillroom.project.project import Project
+
+IN_A_LINE = re.compile(
+    r"""\bas[ ](?P<title>"(?:[^"]|"")*"|\w+)
+    | "(?:[^"]|"")*"  # A name, which may hold quotation marks and digits.
+    | '(?P<text>(?:[^']|'')*)'
+    | \b(?:top|bottom|skip|limit)[ ]\d+
+    | (?<!\w)(?P<number>\d+(?:\.\d+)?)""",
+    re.VERBOSE,
+)
 
 
 @dataclass
@@ -35,16 +45,17 @@ def exchanges_in(messages: list[Message]) -> list[Exchange]:
 
 
 def repeats_a_mention(answer: Message | None, mentions: Callable[[str], bool]) -> bool:
-    """Whether a reply may repeat a hidden value of its question. Only a plan or a study shows that it does not."""
+    """Whether a reply may repeat a hidden value of its question. Only a query or a study shows that it does not."""
     outcome = answer and answer.reply and answer.reply.outcome
-    if not outcome or not (outcome.plan or outcome.study):
+    if not outcome or not (outcome.line or outcome.study):
         return True
     return any(map(mentions, _values_asked_for(outcome)))
 
 
 def _values_asked_for(outcome: Outcome) -> list[str]:
-    if outcome.plan:
-        return [str(value) for condition in outcome.plan.conditions for value in condition.values]
+    if outcome.line:
+        parts = IN_A_LINE.finditer(outcome.line)
+        return [part[part.lastgroup].replace("''", "'") for part in parts if part.lastgroup]
     return [outcome.study.account] if isinstance(outcome.study, NetworkStudy) else []
 
 

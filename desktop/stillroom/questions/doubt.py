@@ -9,11 +9,12 @@ import numpy as np
 
 from stillroom.core.english import FILLERS
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Plan
-from stillroom.questions.compile import Query
+from stillroom.questions.plans import Plan
+from stillroom.core.query import query_of
+from stillroom.queries.running import Runner
+from stillroom.questions.converting import statement_of, tables_joined
 from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY, Graph
 from stillroom.questions.parser import Candidate, Parse, about
-from stillroom.questions.source import QueryTables
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""
@@ -41,6 +42,8 @@ NAMED_SUMMARIES = {
 class Judgement:
     readings: list[Plan]
     """Those that differ in their result, likeliest first."""
+    chances: list[float]
+    """Of each reading. One that a rule put forward has that of the likeliest."""
     signs: dict[str, float]
     unaccounted: list[str]
     is_open: bool = False
@@ -60,21 +63,24 @@ class Judgement:
         return self.confidence >= SURE[kind] and not self.is_open
 
 
-def judge(parse: Parse, source: QueryTables) -> Judgement | None:
+def judge(parse: Parse, runner: Runner) -> Judgement | None:
     """None if no reading runs."""
+    schema = parse.graph.schema
     groups: dict[str, list[Candidate]] = {}
     empty: set[str] = set()
     for candidate in _reweighed(parse)[:COMPARED]:
         plan = candidate.plan
         with suppress(BadInput):
-            result = Query(plan, source.schema).sql()
-            if plan.kind != "statistic" and all(source.schema.fields[table, ""].rows <= SMALL for table in plan.tables):
-                _, rows, count = source.rows(result, 200)
+            query = query_of(statement_of(plan, schema, runner.catalogue))
+            result = repr(query)
+            if plan.kind != "statistic" and all(schema.fields[table, ""].rows <= SMALL for table in plan.tables):
+                found = runner.run(query, 200)
+                rows = found.rows
                 result = repr(
-                    (count, sorted(map(repr, rows)), plan.mark in ("point", "histogram", "box") and plan.mark)
+                    (found.count, sorted(map(repr, rows)), plan.mark in ("point", "histogram", "box") and plan.mark)
                 )
                 empty |= {result} if not rows or (rows[0] in ([None], [0]) and rows[0][0] is not False) else set()
-                if result in empty or (count == 1 and isinstance(rows[0][0], bool)):
+                if result in empty or (found.count == 1 and isinstance(rows[0][0], bool)):
                     result += plan.model_dump_json()
             groups.setdefault(result + plan.method, []).append(candidate)
     if not groups:
@@ -88,7 +94,7 @@ def judge(parse: Parse, source: QueryTables) -> Judgement | None:
         "odds": math.log(min(mass, 0.995) / (1 - min(mass, 0.995)) + 1e-3),
         "lead": mass / (mass + rival + 1e-9),
         "empty": any(ranked[0].startswith(result) for result in empty),
-        "tables": min(len(Query(best[0].plan, source.schema).tables) - 1, 3),
+        "tables": min(len(tables_joined(best[0].plan, schema)) - 1, 3),
         "follows": parse.graph.earlier is not None,
     }
     rivals = [group for group in rivals if sum(c.probability for c in group) > mass * WORTH_OFFERING]
@@ -100,7 +106,9 @@ def judge(parse: Parse, source: QueryTables) -> Judgement | None:
     is_open = (
         signs.pop("cut short") or signs["guessed"] or other_way or either or _compares_nothing(parse.graph, readings[0])
     )
-    return Judgement(readings, signs, unaccounted, bool(is_open))
+    masses = {group[0].plan.model_dump_json(): sum(each.probability for each in group) for group in (best, *rivals)}
+    chances = [masses.get(plan.model_dump_json(), mass) for plan in readings]
+    return Judgement(readings, chances, signs, unaccounted, bool(is_open))
 
 
 def _reweighed(parse: Parse) -> list[Candidate]:
@@ -129,7 +137,7 @@ def _reweighed(parse: Parse) -> list[Candidate]:
             t.function for t in plan.select
         )
         # In "top 5 customers", that table is joined, or has a column stand for it.
-        tables = Query(plan, graph.schema).tables
+        tables = tables_joined(plan, graph.schema)
         is_joined = [
             each.place in plan.places or (not each.column.name and each.table in tables) for each in graph.fields
         ]

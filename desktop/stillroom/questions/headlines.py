@@ -11,8 +11,8 @@ from itertools import product
 from typing import Any
 
 from stillroom.core.english import stem
-from stillroom.core.plans import Condition, Plan, Term
-from stillroom.questions.compile import Query
+from stillroom.questions.plans import Condition, Plan, Term
+from stillroom.questions.converting import tables_joined
 from stillroom.questions.graph import Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.roles import condition_of
@@ -50,7 +50,7 @@ class Around:
         schema = self.schema
         if words in PERIODS:
             return [each.term.changed(part=words) for each in self.dates[:1]]
-        columns = [f for f in _named(words, schema.around(self.table)) if not (f.is_amount or f.is_date or f.formula)]
+        columns = [f for f in _named(words, schema.around(self.table)) if not (f.is_amount or f.is_date or f.is_measure)]
         tables = _named(words, [schema.fields[table, ""] for table in schema.above(self.table)[1:]])
         own = [each for each in columns if each.table == self.table and each.column.type == "text"]
         return [each.term for each in own or [self._label(each.table) for each in tables] or columns]
@@ -110,7 +110,7 @@ def headline_readings(graph: Graph, likeliest: Plan | None) -> list[Plan]:
         for where in product(*map(around.conditions, mentions[:3]))
         if len(where) == len(mentions) and (not rest["change"] or (group and group[0].part))
     ]
-    is_measure = bool(graph.schema.fields[total.place].formula)
+    is_measure = graph.schema.fields[total.place].is_measure
     return [plan for plan in plans if is_measure or plan.tables[1:] or any(term.part for term in plan.group)]
 
 
@@ -119,7 +119,7 @@ def _narrowed(plan: Plan, mention: Mention, schema: Schema) -> list[Plan]:
     may_be_a_bound = mention.kind == "number" and any(schema.fields[c.term.place].is_number for c in plan.conditions)
     if plan.kind != "list" or plan.joiner != "and" or plan.absent or may_be_a_bound:
         return []
-    found = Around(schema, Query(plan, schema).root, plan.places).conditions(mention)
+    found = Around(schema, tables_joined(plan, schema)[0], plan.places).conditions(mention)
     found = [each for each in found if each.term.place in plan.places] or found
     return [plan.changed(where=[*(c for c in plan.where if c.term.place != new.term.place), new]) for new in found]
 
@@ -136,6 +136,6 @@ def _total(asked: re.Match[str], schema: Schema, likeliest: Plan | None) -> Term
     guessed = [t.function for t in (likeliest.terms if likeliest else []) if t.place == amount.place and t.function]
     function = function or next((each for each in guessed if each in FUNCTIONS.values()), None)
     # A ratio, such as a margin, means nothing added up.
-    if amount.formula and not asked["function"]:
-        function = "average" if "/" in amount.formula else "sum"
+    if amount.is_measure and not asked["function"]:
+        function = "average" if amount.is_ratio else "sum"
     return amount.term.changed(function=function) if function and amount.is_number else None

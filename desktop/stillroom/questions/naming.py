@@ -22,12 +22,11 @@ class Naming:
         return found if found and self._links.get(found, 0) >= least else None
 
     def amount(self) -> Field | None:
-        return self.best([f for f in self.graph.fields if (f.is_number or f.is_flag) and not f.is_identifier])
+        return self.best([f for f in self.graph.fields if f.is_a_quantity])
 
     def time(self, table: str) -> Field | None:
-        """The one that is named, or else the nearest."""
-        dates = [each for each in self._schema.around(table) if each.is_date]
-        return self.best(dates) or next(iter(dates), None)
+        """The date that is named."""
+        return self.best([each for each in self._schema.around(table) if each.is_date])
 
     def group(self, tables: list[str]) -> Field | None:
         """A column of labels. A table stands for the column that names its rows."""

@@ -12,9 +12,9 @@ import numpy as np
 
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import bundled
-from stillroom.core.plans import Plan
+from stillroom.questions.plans import Plan
 from stillroom.inference.encoders import open_session
-from stillroom.questions.compile import Query
+from stillroom.questions.converting import line_for
 from stillroom.questions.graph import Graph
 from stillroom.questions.roles import (
     COLUMN,
@@ -94,12 +94,12 @@ def parse(graph: Graph) -> Parse:
         roles = best | flips
         with suppress(BadInput):
             plan = plan_from(graph, roles)
-            sql = Query(plan, graph.schema).sql() + plan.method
+            line = line_for(plan.changed(mark="", stacked=False, change=False, threshold=None), graph.schema)
             made = [chance(key, roles[key]) for key in choices_made(graph, roles)]
-            if sql in found:
-                found[sql].probability += math.prod(made)
+            if line in found:
+                found[line].probability += math.prod(made)
             else:
-                found[sql] = Candidate(plan, roles, math.prod(made), min(made))
+                found[line] = Candidate(plan, roles, math.prod(made), min(made))
     candidates = sorted(found.values(), key=lambda candidate: -candidate.probability)
     return Parse(graph, candidates, chances["loose"][1 : graph.first_mention, 1], chance((0, "kind"), "lacking"))
 

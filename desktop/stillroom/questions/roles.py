@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
+from stillroom.questions.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
 from stillroom.questions.graph import MOSTLY, USES, WHOLLY, Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.periods import year_period
@@ -191,7 +191,7 @@ def _by_name(plan: Plan, graph: Graph) -> Plan:
     """For a named measure and the things of another table: it is added up, and the things go by their names."""
     schema = graph.schema
     amount = plan.order or next((term for term in plan.select if term.function), None)
-    if not amount or not schema.fields[amount.place].formula or plan.kind != "list":
+    if not amount or not schema.fields[amount.place].is_measure or plan.kind != "list":
         return plan
     if amount.function and any(
         term.place == amount.place and not term.function for term in (*plan.select, *plan.group)

@@ -1,4 +1,4 @@
-"""Checking a language model's result against what the question says, and against the plans that it could mean."""
+"""Checking a language model's result against what the question says, and against the queries that it could mean."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,7 +6,6 @@ from typing import Any
 
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Plan
 from stillroom.core.wording import named
 from stillroom.questions.asking import Attempt
 from stillroom.questions.graph import WHOLLY
@@ -17,20 +16,20 @@ def _cells(outcome: Outcome) -> list[set[Any]]:
     return [{round(cell, 4) if isinstance(cell, float) else cell for cell in row} for row in outcome.rows]
 
 
-def objection(outcome: Any, attempt: Attempt, run: Callable[[Plan], Reply]) -> str:
+def objection(outcome: Any, attempt: Attempt, run: Callable[[str], Reply]) -> str:
     """Nothing if the result passes."""
     graph = attempt.graph
     code = key_of(outcome.code)
     theirs = _cells(outcome)
     if not outcome.code or not outcome.versions:
         return ""
-    plans = [option.plan for option in attempt.reply.options if option.plan]
-    for plan in plans:
+    lines = [option.line for option in attempt.reply.options if option.line]
+    for line in lines:
         with suppress(BadInput):
-            ours = _cells(run(plan).outcome or Outcome())
+            ours = _cells(run(line).outcome or Outcome())
             if len(ours) == len(theirs) and all(a <= b or b <= a for a, b in zip(ours, theirs, strict=True)):
                 return ""
-    if plans or attempt.reply.status == "unanswerable":
+    if lines or attempt.reply.status == "unanswerable":
         return "Its result is not that of any reading that I found."
     values = [m.text for m in graph.mentions if (m.kind == "value" or m.text.isdigit()) and key_of(m.text) not in code]
     columns = [

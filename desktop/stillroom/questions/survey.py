@@ -8,13 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
+from stillroom.core.catalogue import Role
+from stillroom.project.migrations.plan_lines import Known
+from stillroom.queries.printing import name_text
 from stillroom.core.english import stem
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Term
+from stillroom.questions.plans import Term
 from stillroom.core.wording import quoted
 from stillroom.questions.words import key_of, name_words, vector
 from stillroom.tables.engine import Engine, scan
-from stillroom.tables.keys import Key, key_strength
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 from stillroom.tables.sql import name_sql
 
@@ -36,8 +38,11 @@ class Field:
     aliases: list[str] = field(default_factory=list)
     taught: list[str] = field(default_factory=list)
     """Names that the analyst gave it."""
-    formula: str = ""
-    """For a named measure, its SQL."""
+    role: Role | None = None
+    """As the catalogue has it."""
+    is_measure: bool = False
+    is_ratio: bool = False
+    """A measure that does not add up."""
     is_list: bool = False
     """Each cell holds several values, as in "[red, green]". Its `values` are then those items."""
 
@@ -48,6 +53,16 @@ class Field:
     @property
     def term(self) -> Term:
         return Term(table=self.table, column=self.column.name)
+
+    @property
+    def line(self) -> str:
+        """Its name in the query notation."""
+        return f"{name_text(self.table)}.{name_text(self.column.name)}"
+
+    @property
+    def is_a_quantity(self) -> bool:
+        """The catalogue has it as something to add up or average."""
+        return self.is_measure or self.role in ("amount", "level", "flag")
 
     @cached_property
     def names(self) -> list[list[str]]:
@@ -150,20 +165,7 @@ class Link:
 
     child: Place
     parent: Place
-    strength: float
     is_one_to_one: bool = False
-
-
-def find_links(keys: list[Key]) -> list[Link]:
-    links = []
-    for here in keys:
-        strengths = [(key_strength(here, key), key) for key in keys if key.is_unique and key.table != here.table]
-        strength, there = max(strengths, key=lambda pair: pair[0], default=(0, here))
-        if strength > 1.1:
-            links.append(
-                Link((here.table, here.column.name), (there.table, there.column.name), strength, here.is_unique)
-            )
-    return sorted(links, key=lambda link: -link.strength)
 
 
 @dataclass(eq=False)
@@ -177,6 +179,24 @@ class Schema:
     @cached_property
     def tables(self) -> list[str]:
         return [table for table, column in self.fields if not column]
+
+    @cached_property
+    def known(self) -> dict[Place, Known]:
+        return {
+            place: Known(
+                type=each.column.type,
+                low=each.column.low or 0,
+                high=each.column.high or 0,
+                has_gaps=bool(each.column.missing),
+                is_list=each.is_list,
+                is_flag=each.role == "flag",
+                yes=each.yes,
+                is_measure=each.is_measure,
+                is_ratio=each.is_ratio,
+            )
+            for place, each in self.fields.items()
+            if each.column.name
+        }
 
     def columns(self, table: str) -> list[Field]:
         return [each for each in self.fields.values() if each.table == table and each.column.name]

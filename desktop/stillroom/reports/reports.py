@@ -64,10 +64,10 @@ class Reports:
         for old in (item for item in items_of(project) if isinstance(item, Message) and item.reply):
             if (
                 (outcome := old.reply and old.reply.outcome)
-                and outcome.plan
+                and outcome.line
                 and not project.is_current(outcome.versions)
             ):
-                reply = self._questions().run(outcome.plan, outcome.citations)
+                reply = self._questions().run(outcome.line, citations=outcome.citations)
                 with project.transaction():
                     new = self._record(old.chat, title_of(project, old), reply)
                     self.change(new, pinned=old.pinned, title=old.title)
@@ -145,15 +145,11 @@ class Reports:
                     book.code(cell.code.replace(repr(TABLE_FILE), repr(name)), cell.outputs)
                 book.code("evaluation.figures", [])
             elif (
-                item.reply and (outcome := item.reply.outcome) and outcome.plan and project.is_current(outcome.versions)
+                item.reply and (outcome := item.reply.outcome) and outcome.line and project.is_current(outcome.versions)
             ):
-                source = self._questions().source()
-                source.files = {
+                files = {
                     project.datasets[project.versions[id].table].name: Path(beside(id)) for id in outcome.versions
                 }
-                source.schema.fields = {
-                    place: each for place, each in source.schema.fields.items() if place[0] in source.files
-                }
-                queries = (f"display(duckdb.sql({source.whole(sql)!r}).df())" for sql in outcome.code.split(";\n"))
-                book.code("\n".join(["import duckdb\n", *queries]), outputs_of(outcome))
+                sql = self._questions().sql_of(outcome.line, files)
+                book.code(f"import duckdb\n\ndisplay(duckdb.sql({sql!r}).df())", outputs_of(outcome))
         return book, data_files

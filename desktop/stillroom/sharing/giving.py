@@ -35,8 +35,8 @@ class OpenCopy:
     close: Callable[[], None]
 
     def repeat(self, asked: Outcome) -> Reply:
-        if asked.plan:
-            return self.questions().run(asked.plan, asked.citations)
+        if asked.line:
+            return self.questions().run(asked.line, citations=asked.citations)
         assert asked.study
         return self.studies().run(asked.study)
 

@@ -1,11 +1,14 @@
 """Putting conversations into a copy: each exchange as it is, worked out again on the copy's tables, or not at all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from stillroom.core.chats import Chat, Message, Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Condition, Plan
+from stillroom.core.query import Call, Expression, Has, Name, Statement, Summary, Value, children, query_of, with_children
+from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
+from stillroom.queries.parsing import parse
+from stillroom.queries.printing import line_of
 from stillroom.core.studies import NetworkStudy, makes_a_table
 from stillroom.core.wording import shortened
 from stillroom.project.project import Project
@@ -15,8 +18,9 @@ from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.taking_tables import TableTaker
 from stillroom.sharing.visibility import Visibility
 
+COMPARED_WITH_VALUES = (*COMPARISONS, *TEXT_TESTS, "in", "between", "during")
 Repeat = Callable[[Outcome], Reply]
-"""Works a plan or a study out again on the copy's tables."""
+"""Works a query or a study out again on the copy's tables."""
 
 
 @dataclass
@@ -98,15 +102,17 @@ class ChatTaker:
         )
         if repeats_a_mention(again.answer, self.mentions):
             return []
-        names_someone = (asked.plan, asked.study) != (outcome.plan, outcome.study)
+        names_someone = (asked.line, asked.study) != (outcome.line, outcome.study)
         return self._reworded(again) if names_someone or self.mentions(question.text) else again.messages
 
     def _on_pseudonyms(self, outcome: Outcome) -> Outcome:
         """What was asked, with each value of a pseudonymised column replaced. Raises BadInput if it cannot be."""
         versions = [self.project.versions[id] for id in outcome.versions]
         named = {self.project.datasets[version.table].name: version for version in versions}
-        if outcome.plan:
-            return Outcome(plan=self._plan_on_pseudonyms(outcome.plan, named), citations=outcome.citations)
+        if outcome.line:
+            asked = parse(outcome.line)
+            translated = self._query_on_pseudonyms(asked, named)
+            return Outcome(line=outcome.line if translated == asked else line_of(translated), citations=outcome.citations)
         study = outcome.study
         if not study or makes_a_table(study):
             raise BadInput("It cannot be worked out again.")
@@ -116,16 +122,32 @@ class ChatTaker:
                 study = study.changed(account=self.tables.pseudonyms.of(study.account))
         return Outcome(study=study)
 
-    def _plan_on_pseudonyms(self, plan: Plan, versions: dict[str, Version]) -> Plan:
-        def translated(condition: Condition) -> Condition:
-            term = condition.term
-            version = versions[term.table]
-            is_hidden = term.column in version.names and self.visibility.treatment(version, term.column)
-            if not is_hidden or not condition.values or term.function in ("count", "distinct"):
-                return condition
-            if condition.test not in ("=", "!=") or condition.until or term.part or term.function:
-                raise BadInput("A pseudonym can only be equal or not.")
-            return condition.changed(values=list(map(self.tables.pseudonyms.of, condition.values)))
+    def _query_on_pseudonyms(self, statement: Statement, versions: dict[str, Version]) -> Statement:
+        own = query_of(statement).table
 
-        parts = ("where", "having", "claim", "benchmark")
-        return plan.changed(**{part: list(map(translated, getattr(plan, part))) for part in parts})
+        def shows_a_hidden_column(node: Expression, table: str) -> bool:
+            if isinstance(node, Summary) and node.function in ("count", "distinct", "share"):
+                return False
+            if isinstance(node, Summary):
+                return node.of is not None and shows_a_hidden_column(node.of, table)
+            if not isinstance(node, Name):
+                return any(shows_a_hidden_column(child, table) for child in children(node))
+            holders = [versions[name] for name in (node.table or table, own) if name in versions]
+            version = next((each for each in holders if node.name in each.names), None)
+            return bool(version and self.visibility.treatment(version, node.name))
+
+        def translated(node: Expression, table: str) -> Expression:
+            if isinstance(node, Has):
+                table = node.table
+            is_a_test = isinstance(node, Call) and node.function in COMPARED_WITH_VALUES
+            if not is_a_test or not shows_a_hidden_column(node, table):
+                return with_children(node, lambda child: translated(child, table))
+            assert isinstance(node, Call)
+            column, *others = node.arguments
+            if node.function not in ("=", "!=", "in") or not isinstance(column, Name):
+                raise BadInput("A pseudonym can only be equal or not.")
+            pseudonym_of = self.tables.pseudonyms.of
+            values = [Value(pseudonym_of(each.value)) if isinstance(each, Value) else each for each in others]
+            return replace(node, arguments=(column, *values))
+
+        return with_children(statement, lambda node: translated(node, own))

@@ -10,14 +10,15 @@ from stillroom.analysis.series import FEWEST_PERIODS, UNITS, regular
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Condition, Plan
+from stillroom.core.query import Item, Query, Summary, all_of, call
+from stillroom.queries.kinds import is_a_flag, is_a_measure, kind_of
+from stillroom.queries.totals import adds_up
+from stillroom.studies.subject import Subject
 from stillroom.core.studies import MOST_AHEAD, ForecastStudy
 from stillroom.core.values import plain
-from stillroom.core.wording import counted, figure, listed, percent, quoted
+from stillroom.core.wording import counted, listed, percent, quoted
 from stillroom.explore.questions import Questions
-from stillroom.questions.compile import Query
-from stillroom.questions.provenance import read_by, smallest_group_of
-from stillroom.questions.source import QueryTables
+from stillroom.queries.provenance import smallest_group_of
 
 MOST_DRAWN = 6
 FINER = {"year": ("month", 12), "quarter": ("month", 3), "month": ("week", 4), "week": ("day", 7)}
@@ -30,35 +31,59 @@ class Made:
     backtest: dict[str, float]
 
 
-def _smallest_period(wanted: ForecastStudy, unit: str, source: QueryTables) -> int:
+def _history(subject: Subject, wanted: ForecastStudy) -> Query:
+    """The time, value and group of each row. A ratio is worked out for each period, as one total over another."""
+    time, value = subject.expression(wanted.time), subject.expression(wanted.value)
+    catalogue = subject.catalogue
+    if kind_of(time, catalogue) != "date" or not 1 <= wanted.ahead <= MOST_AHEAD:
+        raise BadInput(f"A forecast needs a column of dates, and looks from 1 to {MOST_AHEAD:,} periods ahead.")
+    if kind_of(value, catalogue) != "number" and not is_a_flag(value, catalogue):
+        raise BadInput(f"{quoted(subject.title(value))} does not hold numbers.")
+    groups = [subject.expression(wanted.group)] if wanted.group else []
+    where = all_of(*(call("present", each) for each in (call("day", time), *groups)))
+    if is_a_measure(value, catalogue) and not adds_up(value, catalogue):
+        period = time if wanted.unit in ("", "hour") else call(wanted.unit, time)
+        period = call("date", period) if wanted.unit == "year" else period
+        return Query("show", (Item(value),), wanted.table, (period, *groups), where)
+    return Query("list", tuple(map(Item, (time, *groups, call("*", value, 1)))), wanted.table, where=where)
+
+
+def _rows_of(subject: Subject, history: Query) -> pd.DataFrame:
+    time, *groups, value = subject.runner.table(history).columns
+    rows = pd.DataFrame({"time": time.cast("timestamp[us]").to_pandas(), "value": value.cast("double").to_pandas()})
+    return rows.assign(group=groups[0].cast("string").to_pandas() if groups else "").dropna()
+
+
+def _smallest_period(subject: Subject, wanted: ForecastStudy, unit: str) -> int:
     """The fewest people or things behind one point of the history that is drawn."""
     if unit == "hour":
         return 0
-    groups = [wanted.time.changed(part=unit), *filter(None, [wanted.group])]
-    plan = Plan(select=[wanted.value.changed(function="sum")], group=groups)
-    return smallest_group_of(Query(plan, source.schema), source)
+    groups = [subject.expression(wanted.group)] if wanted.group else []
+    by = (call(unit, subject.expression(wanted.time)), *groups)
+    total = Item(Summary("sum", subject.expression(wanted.value)))
+    result = subject.runner.run(Query("show", (total,), wanted.table, by))
+    return smallest_group_of(result, subject.runner, subject.versions)
 
 
 def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
-    terms = list(filter(None, [wanted.value, wanted.time, wanted.group]))
-    source = questions.source_for(Plan(select=terms))
-    if not source.schema.fields[wanted.time.place].is_date or not 1 <= wanted.ahead <= MOST_AHEAD:
-        raise BadInput(f"A forecast needs a column of dates, and looks from 1 to {MOST_AHEAD:,} periods ahead.")
-    plan = Plan(select=terms, where=[Condition(term=term, test="present") for term in terms])
-    query = Query(plan, source.schema)
-    group = f"CAST({query.value(wanted.group)} AS VARCHAR)" if wanted.group else "''"
-    parts = (
-        f"CAST({query.value(wanted.time)} AS TIMESTAMP) AS time, CAST({query.number(wanted.value)} AS DOUBLE) AS "
-        f'value, {group} AS "group"'
-    )
-    sql = "\n".join([f"SELECT {parts}", *query.rows_clause()])
-    history = source.table(sql).to_pandas()
+    subject = Subject(questions, wanted.table)
+    history = _rows_of(subject, _history(subject, wanted.changed(unit="")))
     span = (history["time"].max() - history["time"].min()) / pd.Timedelta(days=1) if len(history) else 0
     if wanted.unit in FINER and span < (FEWEST_PERIODS + 1) * UNITS[wanted.unit].days:
         # So few periods would teach nothing, so the same stretch is forecast in smaller ones.
         unit, times = FINER[wanted.unit]
         wanted = wanted.changed(unit=unit, ahead=min(wanted.ahead * times, MOST_AHEAD))
-    found = regular(history, wanted.unit, wanted.how)
+    amount = subject.expression(wanted.value)
+    how = wanted.how or ("sum" if adds_up(amount, subject.catalogue) else "mean")
+    query = _history(subject, wanted)
+    if query.kind == "show":
+        history, how = _rows_of(subject, query), "mean"
+    found = regular(history, wanted.unit, how)
+    compiled = subject.runner.compiled(query)
+    when = subject.title(subject.expression(wanted.time))
+
+    def figure(number: float) -> str:
+        return subject.shown(number, Summary("sum" if how == "sum" else "avg", amount) if query.kind == "list" else amount)
 
     def label(period: pd.Period) -> str:
         return str(plain(period.start_time.to_pydatetime() if found.unit == "hour" else period.start_time.date()))
@@ -81,7 +106,7 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
     weights = pd.DataFrame([each.weights for each in made.values()]).fillna(0).mean().nlargest(3)
     method = listed(f"{name} ({percent(weight)})" for name, weight in weights.items())
     backtest = {key: sum(getattr(each, key) for each in made.values()) / len(made) for key in ("error", "naive_error")}
-    first, what = rows[0], wanted.value.column
+    first, what = rows[0], subject.title(amount)
     is_a_total = any("total for each" in note for note in found.notes) and wanted.ahead > 1 and not wanted.group
     total = figure(sum(row[2] for row in rows))
     whole = f"The next {counted(wanted.ahead, found.unit)} should come to about {total}. " if is_a_total else ""
@@ -96,18 +121,18 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
     chart = Chart(
         mark="band",
         title=f"Forecast of {what}",
-        x=wanted.time.column,
+        x=when,
         y=what,
-        color=wanted.group.column if wanted.group else None,
+        color=subject.title(subject.expression(wanted.group)) if wanted.group else None,
         rows=drawn,
         note="The band is the 80% interval."
         + (f" It shows the {MOST_DRAWN} largest series." if len(made) > MOST_DRAWN else ""),
     )
-    read = read_by([query], source, _smallest_period(wanted, found.unit, source))
+    read = subject.read(compiled.columns, _smallest_period(subject, wanted, found.unit))
     skip = 0 if wanted.group else 1
     columns = ["group", "time", "forecast", "low", "high"][skip:]
     outcome = Outcome(
-        code=sql,
+        code=compiled.sql,
         columns=columns,
         rows=[row[skip:] for row in rows],
         count=len(rows),
@@ -116,7 +141,7 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
         study=wanted,
     )
     reading = (
-        f"The next {counted(wanted.ahead, found.unit)}, by {quoted(wanted.time.column)}. Its main methods: {method}."
+        f"The next {counted(wanted.ahead, found.unit)}, by {quoted(when)}. Its main methods: {method}."
     )
     reply = Reply(
         status="answered",

@@ -1,6 +1,6 @@
 """A table of transfers, as a network. These calls block."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pandas as pd
 import pyarrow as pa
@@ -9,13 +9,14 @@ from stillroom.analysis import networks
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Plan
 from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.query import Expression, Item, Name, Query, Value, all_of, call
 from stillroom.core.studies import NetworkStudy
 from stillroom.core.wording import counted, find_name, listed, measured, quoted
 from stillroom.data.imports import Imports
 from stillroom.explore.questions import Questions
-from stillroom.questions.source import QueryTables
+from stillroom.studies.subject import Subject
+from stillroom.queries.compiling import Compiled
 from stillroom.studies.patterns import outcome_of
 from stillroom.tables.records import TEMPORAL
 from stillroom.tables.sql import name_sql, text_sql
@@ -23,46 +24,42 @@ from stillroom.tables.sql import name_sql, text_sql
 TOP = 10
 
 
-def _transfers(source: QueryTables, asked: NetworkStudy) -> tuple[str, pd.DataFrame]:
-    version = source.versions[asked.table]
-    roles = {role: name_sql(find_name(name, version.names, "column")) for role, name in asked.roles.items() if name}
-    if not {"source", "destination", "time"} <= set(roles):
+def _transfers(subject: Subject, asked: NetworkStudy) -> tuple[str, pd.DataFrame]:
+    version = subject.version
+    names = {role: find_name(name, version.names, "column") for role, name in asked.roles.items() if name}
+    if not {"source", "destination", "time"} <= set(names):
         raise BadInput("A network needs a source, a destination and a time. Choose them in Analysis > Network.")
-    clock = version.column(asked.roles["time"])
-    scale = 1 if (clock.high or 0) > 1e11 else 1000  # A number is the seconds or milliseconds since 1970.
-    time = (
-        f"CAST({roles['time']} AS TIMESTAMP)"
-        if clock.type in TEMPORAL
-        else f"epoch_ms(CAST({roles['time']} * {scale} AS BIGINT))"
-    )
     try:
-        days = [
-            f"CAST({time} AS DATE) {test} {text_sql(date.fromisoformat(day).isoformat())}"
-            for test, day in ((">=", asked.since), ("<=", asked.until))
-            if day
-        ]
+        since, until = (date.fromisoformat(day) if day else None for day in (asked.since, asked.until))
     except ValueError as error:
         raise BadInput("Write a day as 2024-12-31.") from error
-    ends = [f"CAST({roles[role]} AS VARCHAR) AS {role}" for role in ("source", "destination")]
-    parts = [
-        *ends,
-        f"{time} AS time",
-        f"CAST({roles.get('amount', 1)} AS DOUBLE) AS amount",
-        f"{roles.get('asset', 1)} AS asset",
-    ]
-    tests = [f"{roles[role]} IS NOT NULL" for role in ("source", "destination")] + days
-    sql = f"SELECT {', '.join(parts)} FROM {name_sql(asked.table)} WHERE {' AND '.join(tests)}"
-    if (transfers := source.table(sql).to_pandas()).empty:
+    values: dict[str, Expression] = {role: Name(name, asked.table) for role, name in names.items()}
+    values = {"amount": Value(1), "asset": Value(1)} | values
+    for end in ("source", "destination"):
+        values[end] = call("formula", f"CAST({name_sql(names[end])} AS VARCHAR)")
+    tests = [call("present", values[end]) for end in ("source", "destination")]
+    clock = version.column(names["time"])
+    if clock.type not in TEMPORAL:
+        scale = 1 if (clock.high or 0) > 1e11 else 1000  # A number is the seconds or milliseconds since 1970.
+        values["time"] = call("*", values["time"], scale)
+    for sign, day in ((">=", since), ("<", until and until + timedelta(1))):
+        if day:
+            edge = day.isoformat() if clock.type in TEMPORAL else (day - date(1970, 1, 1)) // timedelta(milliseconds=1)
+            tests.append(call(sign, values["time"], edge))
+    items = tuple(Item(value, role) for role, value in values.items())
+    query = Query("list", items, asked.table, where=all_of(*tests))
+    if (transfers := subject.runner.table(query).to_pandas()).empty:
         raise BadInput("There is no transfer in that time.")
-    return sql, transfers
+    times = pd.to_datetime(transfers["time"], unit=None if clock.type in TEMPORAL else "ms")
+    return subject.runner.compiled(query).sql, transfers.assign(time=times, amount=transfers["amount"].astype(float))
 
 
 def study_network(questions: Questions, imports: Imports, asked: NetworkStudy) -> Reply:
-    source = questions.source_for(Plan(through=[asked.table]))
-    sql, transfers = _transfers(source, asked)
+    subject = Subject(questions, asked.table)
+    sql, transfers = _transfers(subject, asked)
     task = asked.task
     columns = [name for name in asked.roles.values() if name]
-    read = Provenance(tables=[TableRead(version=source.versions[asked.table].id, columns=columns)])
+    read = Provenance(tables=[TableRead(version=subject.version.id, columns=columns)])
     features = networks.account_features(transfers)
     by = task if task in features else "degree"
     top = features.nlargest(TOP, by).reset_index()

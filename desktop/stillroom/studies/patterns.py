@@ -8,7 +8,9 @@ from stillroom.analysis.patterns import describe_segment, find_segments, unusual
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Plan, Term
+from stillroom.studies.subject import Subject
+from stillroom.tables.records import NUMERIC, TEMPORAL
+from stillroom.core.wording import find_name
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.studies import PatternsStudy
 from stillroom.core.values import plain
@@ -32,25 +34,22 @@ def outcome_of(frame: pd.DataFrame, code: str, chart: Chart | None = None) -> Ou
 
 def _rows(questions: Questions, study: PatternsStudy) -> tuple[Version, pa.Table, pd.DataFrame]:
     """The whole table, and the columns to go by: those named, or all but identifiers, dates and free text."""
-    columns = study.columns
-    named = [Term(table=study.table, column=name) for name in columns]
-    source = questions.source_for(Plan(select=named, through=[study.table]))
-    version = source.versions[study.table]
-    fields = source.schema.columns(study.table)
+    subject = Subject(questions, study.table)
+    version = subject.version
     if version.rows * len(version.columns) > MOST_CELLS:
         raise BadInput(f"That takes up to {MOST_CELLS:,} cells. Draw a sample first.")
-    fields = [
-        f for f in fields if not f.formula and f.column.distinct != 1 and f.column.name in (columns or version.names)
-    ]
-    numbers = [f for f in fields if f.is_number and not f.is_flag and (columns or not f.is_identifier)]
-    others = [
-        f
-        for f in fields
-        if (f.is_flag or not (f.is_number or f.is_date))
-        and (f.column.distinct or f.rows) <= min(MOST_CATEGORIES, f.rows / 3)
-    ]
-    table = pq.read_table(source.files[study.table])
-    kinds = {f.column.name: float for f in numbers} | {f.column.name: "string" for f in others}
+    chosen = [find_name(name, version.names, "column") for name in study.columns]
+    columns = [each for each in subject.meaning.columns if each.distinct != 1 and (each.name in chosen or not chosen)]
+    kinds: dict[str, type | str] = {}
+    for each in columns:
+        is_a_label = each.role in ("identifier", "code") and not chosen
+        if each.type in NUMERIC and each.role != "flag" and not is_a_label:
+            kinds[each.name] = float
+    for each in columns:
+        has_few_values = (each.distinct or version.rows) <= min(MOST_CATEGORIES, version.rows / 3)
+        if has_few_values and (each.role == "flag" or each.type not in (*NUMERIC, *TEMPORAL)):
+            kinds[each.name] = "string"
+    table = pq.read_table(subject.runner.files[study.table])
     kinds = dict(list(kinds.items())[:MOST_COLUMNS])
     return version, table, table.select(list(kinds)).to_pandas().astype(kinds)
 

@@ -8,7 +8,8 @@ from stillroom.core.chats import Reply
 from stillroom.core.doors import Door
 from stillroom.core.studies import AnyStudy, DriversStudy, ForecastStudy, MoversStudy, NetworkStudy
 from stillroom.explore.questions import Questions
-from stillroom.studies.drivers import drivers_of, movers
+from stillroom.studies.drivers import drivers_of
+from stillroom.studies.movers import movers
 
 if TYPE_CHECKING:
     from stillroom.data.imports import Imports

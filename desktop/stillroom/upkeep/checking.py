@@ -85,11 +85,11 @@ class Checker:
 
     def _can_repeat(self, message: Message) -> bool:
         outcome = message.reply and message.reply.outcome
-        return bool(message.pinned and outcome and outcome.plan and self._project.is_current(outcome.versions))
+        return bool(message.pinned and outcome and outcome.line and self._project.is_current(outcome.versions))
 
     def _repeat_answer(self, message: Message) -> list[dict[str, Any]]:
-        assert message.reply and message.reply.outcome and message.reply.outcome.plan
+        assert message.reply and message.reply.outcome and message.reply.outcome.line
         then = message.reply.outcome
-        now = self._questions().run(message.reply.outcome.plan).outcome
+        now = self._questions().run(message.reply.outcome.line).outcome
         pairs = list(replay.unlike(then.rows, now and now.rows))[:MOST_DIFFERENCES]
         return [{"in": "A pinned answer", "figure": shortened(message.text), "before": a, "now": b} for a, b in pairs]

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Callable
 
-from stillroom.project.migrations import provenance, stage_facts
+from stillroom.project.migrations import plans, provenance, stage_facts
 
 # They run in this order, in one transaction, and on the empty tables of a new project too. Each has a module of its
 # own in this package, and uses `bodies` and `rewrite`. None may commit, or import a record class: those move on.
 CONVERSIONS: list[Callable[[sqlite3.Connection], None]] = [
     provenance.convert,
+    plans.convert,
     stage_facts.convert,
 ]

@@ -152,7 +152,11 @@ class _Writer:
         return not (term["part"] or term["other"]) and bool(about.yes or about.is_flag or about.type == "boolean")
 
     def _number(self, term: Body) -> str:
-        return self._flag(term, True) if self._is_yes_or_no(term) else self._value(term)
+        if self._is_yes_or_no(term):
+            return self._flag(term, True)
+        if self._about(term).type not in ("integer", "number") and not (term["part"] or term["other"]):
+            raise BadInput("That column does not hold numbers.")
+        return self._value(term)
 
     def _term(self, term: Body, only: str = "") -> str:
         """A row's value, or a summary of the rows that pass `only`."""

@@ -1,4 +1,4 @@
-"""A question about tables, as a typed plan."""
+"""A reading of a question, in the parts that the network chooses. It is run as a line of the query notation."""
 
 from typing import Literal
 

@@ -1,0 +1,41 @@
+"""A reply, for a person or as JSON."""
+
+from typing import Any
+
+from stillroom.cli.terminal import print_table, say
+from stillroom.core.chats import Outcome, Reply
+
+ROWS_FOR_A_PERSON = 30
+
+
+def carry_on(printed: str, text: str) -> None:
+    say(text.removeprefix(printed) if text.startswith(printed) else f"\n{text}", end="")
+
+
+def print_reply(reply: Reply, printed: str = "") -> None:
+    carry_on(printed, reply.text)
+    say()
+    if outcome := reply.outcome:
+        if outcome.columns:
+            print_table(outcome.columns, outcome.rows[:ROWS_FOR_A_PERSON])
+        more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" if outcome.count > ROWS_FOR_A_PERSON else ""
+        say("\n".join(filter(None, [outcome.text.strip(), more, outcome.line or outcome.code])))
+    if reply.reading:
+        say(reply.reading)
+    for citation in reply.citations:
+        say(f"  {citation.place}: “{citation.quote}”")
+    if outcome:
+        for address, title in outcome.addresses:
+            say(f"  {title}: {address}")
+    for number, option in enumerate(reply.options, 1):
+        say(f"  {number}. {option.text}")
+
+
+def reply_as_json(reply: Reply) -> dict[str, Any]:
+    outcome = reply.outcome or Outcome()
+    chart = reply.outcome and reply.outcome.chart
+    return (
+        reply.model_dump(mode="json", exclude={"outcome"})
+        | outcome.model_dump(mode="json", include={"columns", "rows", "count", "code", "line"})
+        | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color", "facet"}) | chart.sources}
+    )

@@ -1,0 +1,24 @@
+"""The steps from an earlier format to today's, in order."""
+
+import sqlite3
+
+from stillroom.project import checksums
+from stillroom.project.migrations import format_2
+from stillroom.project.schema import APPLICATION_ID, MIGRATIONS
+
+CONVERSIONS = {2: [*format_2.CONVERSIONS, checksums.record_all]}
+"""By the format that they lead to."""
+
+
+def migrate(connection: sqlite3.Connection, version: int) -> None:
+    """Run each step after format `version`. A step commits together with its version mark, or changes nothing."""
+    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        try:
+            connection.executescript(f"BEGIN IMMEDIATE; {script}")
+            for convert in CONVERSIONS.get(number, []):
+                convert(connection)
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.execute(f"PRAGMA user_version = {number}")
+            connection.commit()
+        finally:
+            connection.rollback()
