@@ -31,11 +31,12 @@ async def main(folder: Path) -> None:
     duckdb.sql(ROWS).write_parquet(str(folder / "orders.parquet"))
     workspace = Workspace(folder / "p.stillroom", create=True, settings=Settings(model="none"))
     workspace.add([folder / "orders.parquet"])
-    source, ours, theirs = workspace.questions.source(), [], []
+    files, ours, theirs = workspace.questions.runner().files, [], []
     for question in QUESTIONS:
         reply = await workspace.chats.send(workspace.chats.open().id, question)
+        sql = workspace.questions.sql_of(reply.outcome.line, files)
         start = time.perf_counter()
-        duckdb.sql(source.whole(reply.outcome.code)).fetchall()
+        duckdb.sql(sql).fetchall()
         ours.append(reply.seconds)
         theirs.append(time.perf_counter() - start)
         print(f"{question:<56}{ours[-1]:6.2f} s, DuckDB {theirs[-1]:.2f} s")

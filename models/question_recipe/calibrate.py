@@ -8,6 +8,7 @@ import json
 import random
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
 
@@ -18,14 +19,27 @@ from corpus import cases, databases, examples_of, is_held_back
 from generate import Example, generate
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import bundled
-from stillroom.questions.compile import Query
+from stillroom.core.query import query_of
+from stillroom.queries.running import Runner
+from stillroom.questions.converting import statement_of
 from stillroom.questions.doubt import judge
 from stillroom.questions.graph import build_graph
 from stillroom.questions.parser import parse
-from stillroom.questions.source import QueryTables
+from stillroom.questions.survey import Schema
 from stillroom.tables.engine import Engine
 
 MOST = {"spider": 800, "cosql": 500, "wtq": 150, "generated": 500}
+
+
+@dataclass
+class Source:
+    schema: Schema
+    runner: Runner
+
+    def rows(self, plan) -> list:
+        with suppress(BadInput):
+            return self.runner.run(query_of(statement_of(plan, self.schema, self.runner.catalogue))).rows
+        return []
 
 
 def spelled(value) -> str:
@@ -50,7 +64,9 @@ def agree(rows: list, answer) -> bool:
 def trials(data: Path, work: Path):
     found, chance, engine = databases(data, work), random.Random(0), Engine(work)
     sources = {
-        name: QueryTables(engine, schema, files) for name, (schema, files) in found.items() if is_held_back(name)
+        name: Source(schema, Runner(engine, catalogue, files))
+        for name, (schema, files, catalogue) in found.items()
+        if is_held_back(name)
     }
     for name in ("spider", "cosql", "wtq"):
         usable = [case for case in cases(data, name) if case["database"] in sources]
@@ -71,7 +87,7 @@ def trials(data: Path, work: Path):
                     "generated",
                     example,
                     source,
-                    source.rows(Query(example.plan, source.schema).sql())[1] if example.plan else "none",
+                    source.rows(example.plan) if example.plan else "none",
                 )
 
 
@@ -79,14 +95,11 @@ def main(data: Path, work: Path) -> None:
     names, signs, right, asked = [], [], [], []
     for name, example, source, answer in trials(data, work):
         asked.append(name)
-        if judged := judge(parse(build_graph(example.question, source.schema, example.earlier)), source):
+        if judged := judge(parse(build_graph(example.question, source.schema, example.earlier)), source.runner):
             plan = judged.readings[0]
             names.append(name)
             signs.append(judged.signs)
-            right.append(
-                agree(source.rows(Query(plan, source.schema).sql())[1], answer)
-                and plan.method == (example.plan or plan).method
-            )
+            right.append(agree(source.rows(plan), answer) and plan.method == (example.plan or plan).method)
     table, right, names = np.array([list(each.values()) for each in signs], float), np.array(right), np.array(names)
     fit = LogisticRegression(C=0.5, max_iter=1000).fit(table, right)
     confidence = fit.predict_proba(table)[:, 1]

@@ -4,15 +4,20 @@ import json
 import pickle
 import zlib
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
 from from_sql import Beyond, plan_of
 from generate import Example
+from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
-from stillroom.questions.survey import Schema, find_links, survey_table
+from stillroom.queries.inferring.evidence import Evidence
+from stillroom.queries.inferring.links import guess_links
+from stillroom.queries.inferring.tables import guess_table
+from stillroom.questions.schemas import schema_of
+from stillroom.questions.survey import Schema, survey_table
 from stillroom.tables.engine import Engine
-from stillroom.tables.keys import sample_keys
 from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.reader import read_sheet
 from stillroom.tables.records import ReadOptions
@@ -36,8 +41,8 @@ def is_held_back(database: str) -> bool:
     return zlib.crc32(database.encode()) % 8 == 0
 
 
-def databases(data: Path, work: Path) -> dict[str, tuple[Schema, dict[str, Path]]]:
-    """Each with its tables' Parquet files."""
+def databases(data: Path, work: Path) -> dict[str, tuple[Schema, dict[str, Path], Catalogue]]:
+    """Each with its catalogue and its tables' Parquet files."""
     if not (kept := work / "databases.pickle").exists():
         sources = {
             case["database"]: sorted((data / "spider" / "tables" / case["database"]).glob("*.csv"))
@@ -54,19 +59,26 @@ def databases(data: Path, work: Path) -> dict[str, tuple[Schema, dict[str, Path]
             )
         )
     found = pickle.loads(kept.read_bytes())
-    return {name: (Schema(fields, find_links(keys)), files) for name, (fields, keys, files) in found.items() if fields}
+    return {
+        name: (schema_of(surveys, catalogue, ""), files, catalogue)
+        for name, (surveys, catalogue, files) in found.items()
+        if surveys
+    }
 
 
 def _read(files: list[Path], folder: Path, engine: Engine):
-    fields, keys, rows = [], [], {}
+    surveys, evidence, rows = {}, {}, {}
     for file in files:
         with suppress(BadInput):
-            (folder / file.stem).mkdir(parents=True, exist_ok=True)
-            read = read_sheet(unpack(file, folder, ReadOptions())[0], folder / file.stem, Progress())
-            fields += survey_table(engine, file.stem, read.rows, read.columns, read.receipt.rows_kept)
-            keys += sample_keys(engine, file.stem, read.rows, read.columns) if len(files) > 1 else []
-            rows[file.stem] = read.rows
-    return {each.place: each for each in fields}, keys, rows
+            name = file.stem
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            read = read_sheet(unpack(file, folder, ReadOptions())[0], folder / name, Progress())
+            count = read.receipt.rows_kept
+            surveys[name] = survey_table(engine, name, read.rows, read.columns, count)
+            evidence[name] = Evidence(name, read.columns, count, engine, lambda path=read.rows: path, dict)
+            rows[name] = read.rows
+    tables = list(map(guess_table, evidence.values()))
+    return surveys, Catalogue(tables=tables, links=guess_links(tables, evidence), reporting_date=date.today()), rows
 
 
 def examples_of(case: dict, schema: Schema) -> list[Example]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from generate import Example
 from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Condition, Term
 from stillroom.questions.graph import USES, Graph, build_graph
+from stillroom.questions.plans import Condition, Term
 from stillroom.questions.roles import COLUMN, FEW, HEADS, OF_THE_WHOLE, Roles, choices_made, condition_of
 from stillroom.questions.words import key_of
 

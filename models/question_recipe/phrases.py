@@ -5,13 +5,13 @@ import re
 from datetime import date
 
 import lexicon
-from stillroom.core.english import FILLERS, NUMBER_WORDS
-from stillroom.questions.plans import Condition, Term
+from stillroom.core.english import FILLERS, MONTH_NUMBERS, NUMBER_WORDS
 from stillroom.questions.periods import periods_in, year_period
+from stillroom.questions.plans import Condition, Term
 from stillroom.questions.survey import Field, Schema
-from stillroom.questions.wording import MONTHS
 from tables import plural, singular, talk_of
 
+MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
 SPELLED = {value: word for word, value in NUMBER_WORDS.items()} | {1: "one"}
 COMPARED = {
     ">": "{more than|greater than|above|over|higher than|larger than|exceeding|>|bigger than|in excess of} #",

@@ -30,7 +30,7 @@ async def test_every_format_opens_whole(path, tmp_path, read_only):
     assert rows_of(workspace, workspace.dataset())[1:] == [[*row[:3], row[3] == "yes"] for row in make_fixture.ROWS]
     assert workspace.documents.index().search("revenue", 1)[0].passage.document == "accounts.pdf"
     (pinned,) = (message.reply.outcome for message in project.messages.all() if message.pinned)
-    assert workspace.questions.run(pinned.plan).outcome.rows == pinned.rows
+    assert workspace.questions.run(pinned.line).outcome.rows == pinned.rows
     scored = await workspace.predictions.score(project.models.all()[0], make_fixture.write_table(tmp_path / "new.csv"))
     frame = pd.read_parquet(scored.rows)
     assert ((frame.prediction == "yes") == frame.late).mean() > 0.8

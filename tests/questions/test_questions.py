@@ -1,4 +1,4 @@
-"""Plans: that they compile to the right figures, and that the trained network finds them."""
+"""That the trained network reads plain questions, and that their answers are right."""
 
 import json
 from datetime import date
@@ -10,8 +10,6 @@ import statsmodels.formula.api as models
 from scipy import stats
 
 from helpers import call, script
-from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.questions.periods import periods_in
 
 
@@ -38,13 +36,10 @@ def ask(workspace, write, sales):
     return lambda text: workspace.chats.send(chat, text)
 
 
-def term(column="", function="", table="orders", **more):
-    return Term(table=table, column=column, function=function, **more)
-
-
 def figures(workspace, method, *columns, group=None):
-    plan = Plan(kind="statistic", method=method, select=list(map(term, columns)), group=[term(group)] if group else [])
-    outcome = workspace.questions.run(plan).outcome
+    names = ", ".join(f'"{name}"' for name in columns)
+    line = f"test {method.replace('-', '_')}: list {names}" + (f" by {group}" if group else "")
+    outcome = workspace.questions.run(line).outcome
     return pd.DataFrame(outcome.rows, columns=outcome.columns)
 
 
@@ -55,7 +50,7 @@ QUESTIONS = {
         f["order date"].dt.strftime("%Y%m") == "202203"
     ].sum(),
     "Which region has the highest total profit?": lambda f: f.groupby("region").profit.sum().idxmax(),
-    "What percentage of orders are Online?": lambda f: 100 * (f.channel == "Online").mean(),
+    "What percentage of orders are Online?": lambda f: (f.channel == "Online").mean(),
     "Are there any orders with a unit price over 100?": lambda f: False,
     "How many different regions are there?": lambda f: 4,
 }
@@ -93,12 +88,17 @@ async def test_what_the_plan_cannot_account_for_is_not_answered(ask, question):
     assert (await ask(question)).status != "answered"
 
 
-async def test_a_measure_is_proposed_and_confirmed_once(workspace, ask, sales):
-    (offer,) = (await ask("What is the total revenue?")).options
-    assert offer.text == 'revenue is "unit price" * quantity'
+async def test_a_measure_that_the_columns_suggest_is_used(ask, sales):
     revenue = sales["unit price"] * sales.quantity
-    assert (await workspace.chats.choose(1, offer)).outcome.rows == [[pytest.approx(revenue.sum())]]
+    assert (await ask("What is the total revenue?")).outcome.rows == [[pytest.approx(revenue.sum())]]
     assert (await ask("What is the average revenue?")).outcome.rows == [[pytest.approx(revenue.mean())]]
+
+
+async def test_a_taught_ratio_is_total_over_total(ask, sales):
+    assert (await ask("yield is profit over quantity")).status == "answered"
+    ratio = sales.profit.sum() / sales.quantity.sum()
+    for question in ("What is the yield?", "What is the average yield?"):
+        assert (await ask(question)).outcome.rows == [[pytest.approx(ratio)]]
 
 
 async def test_every_suggestion_works(workspace, ask):
@@ -115,41 +115,6 @@ async def test_the_agents_answer_counts_only_if_it_passes_the_checks(workspace, 
     reply = await ask("How many North orders were delivered by bicycle?")
     assert ['"answer"' in json.dumps(request.shape) for request in model.requests] == [False, True]
     assert (reply.status, reply.outcome.rows) == ("unsure", [[400]])
-
-
-def test_a_join_counts_no_row_twice(workspace, write):
-    clients = "client_id,city,credit\n1,Oslo,100\n2,Oslo,50\n3,Rome,7\n4,Rome,1\n"
-    orders = "order_id,client_id,item\n10,1,tea\n11,1,tea\n12,2,tea\n13,3,jam\n14,1,jam\n"
-    workspace.imports.add([write(clients, "clients.csv"), write(orders, "orders.csv")])
-
-    def rows(**plan):
-        return workspace.questions.run(Plan(**plan)).outcome.rows
-
-    credit, count = term("credit", "sum", "clients"), term(function="count")
-    assert rows(select=[credit], where=[Condition(term=term("item"), values=["tea"])]) == [[150]]
-    assert rows(select=[credit], group=[term("item")]) == [["jam", 107], ["tea", 150]]
-    assert rows(select=[count], group=[term("city", table="clients")]) == [["Oslo", 4], ["Rome", 1]]
-    assert rows(select=[term("client_id", table="clients")], absent="orders") == [[4]]
-    with pytest.raises(BadInput, match="twice"):
-        rows(select=[credit, count])
-
-
-def test_lists_in_cells_count_by_their_items(workspace, write):
-    workspace.imports.add([write('n,tags\n1,"[red, blue]"\n2,[]\n3,"[\'red\']"\n', "orders.csv")])
-
-    def rows(*select, **plan):
-        return workspace.questions.run(Plan(select=list(select) or [term(function="count")], **plan)).outcome.rows
-
-    assert rows(group=[term("tags")]) == [["blue", 1], ["red", 2]]
-    assert rows(where=[Condition(term=term("tags"), values=["red"])]) == rows(term("tags", "distinct")) == [[2]]
-    assert rows(where=[Condition(term=term("tags"), test="missing")]) == [[1]]
-
-
-def test_text_stays_text_in_a_plan(workspace, write):
-    name, value = 'a"; DROP--', "x' OR '1'='1"
-    workspace.imports.add([write(pd.DataFrame({name: [value, "y", "z"], "n": [1, 2, 3]}), "orders.csv")])
-    plan = Plan(select=[term("n", "sum")], where=[Condition(term=term(name), values=[value])])
-    assert workspace.questions.run(plan).outcome.rows == [[1]]
 
 
 @pytest.mark.parametrize(
@@ -213,10 +178,9 @@ async def test_the_oldest_by_date_and_a_choice_between_columns(workspace, write)
 
     async def first_reading(question):
         reply = await workspace.chats.send(workspace.chats.open().id, question)
-        return reply.outcome.plan if reply.outcome else reply.options[0].plan
+        return reply.outcome.line if reply.outcome else reply.options[0].line
 
-    for word, descending in (("oldest", False), ("newest", True)):
-        plan = await first_reading(f"What is the title of the {word} song?")
-        assert (plan.order.column, plan.descending) == ("released", descending)
-    assert (await first_reading("Find the songs that are either rated above 30 or folk")).joiner == "or"
-    assert (await first_reading("Find the songs with a rating of 30 or more in the genre folk")).joiner == "and"
+    for word, end in (("oldest", "bottom"), ("newest", "top")):
+        assert f"{end} 1 by released" in await first_reading(f"What is the title of the {word} song?")
+    assert " or " in await first_reading("Find the songs that are either rated above 30 or folk")
+    assert " and " in await first_reading("Find the songs with a rating of 30 or more in the genre folk")

@@ -9,7 +9,6 @@ from helpers import analyse, rows_of
 from holding import holds
 from places import FORMAT_1
 from stillroom.core.errors import NeedsPassword
-from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import TableRead
 from stillroom.core.studies import ForecastStudy
@@ -20,8 +19,8 @@ from stillroom.tables import steps
 from stillroom.workspace import Workspace
 
 NAMES = [f"{first} {last}" for first in ("Orla", "Kafi", "Susi", "Temu") for last in ("Quenby", "Vantor", "Zepo")]
-NAME, TEAM, PAID, PAY = (Term(table="pay", column=name) for name in ("employee", "team", "paid", "pay"))
-TOTAL = PAY.changed(function="sum")
+TOTAL = "show sum(pay)"
+BY_TEAM = "show sum(pay) by team"
 PSEUDONYMS = {"pay": {"employee": "pseudonymise"}}
 
 
@@ -59,8 +58,8 @@ async def shared(tmp_path):
         await copy.close()
 
 
-def answer(workspace, text, chat=None, **plan):
-    return workspace.chats.record(workspace.chats.open(chat).id, text, workspace.questions.run(Plan(**plan)))
+def answer(workspace, text, line, chat=None):
+    return workspace.chats.record(workspace.chats.open(chat).id, text, workspace.questions.run(line))
 
 
 def questions_in(workspace):
@@ -69,16 +68,16 @@ def questions_in(workspace):
 
 async def test_a_reply_records_its_columns_with_measures_expanded_and_its_smallest_group(payroll):
     await payroll.chats.send(payroll.chats.open().id, "bonus is pay * 0.1")
-    read = answer(payroll, "?", select=[Term(table="pay", column="bonus", function="sum")], group=[TEAM]).read
+    read = answer(payroll, "?", "show bonus by team").read
     assert (read.tables, read.smallest_group) == ([TableRead(version=1, columns=["pay", "team"])], 3)
 
 
 async def test_without_rows_nothing_describes_fewer_than_five_people(payroll, shared):
-    answer(payroll, "All", select=[TOTAL])
-    answer(payroll, "Sales alone", select=[TOTAL], where=[Condition(term=TEAM, values=["Sales"])])
-    answer(payroll, "Legal has 72 rows, of three people", select=[TOTAL], group=[TEAM])
-    answer(payroll, "Highest", select=[PAY.changed(function="maximum")])
-    answer(payroll, "Share", kind="share", claim=[Condition(term=PAY, test=">", values=[5400])], select=[TOTAL])
+    answer(payroll, "All", TOTAL)
+    answer(payroll, "Sales alone", "show sum(pay) where team = 'Sales'")
+    answer(payroll, "Legal has 72 rows, of three people", BY_TEAM)
+    answer(payroll, "Highest", "show max(pay)")
+    answer(payroll, "Share", "show sum(pay if pay > 5400) / sum(pay)")
     copy = shared(payroll, rows=False)
     assert questions_in(copy) == ["All", "Sales alone"]
     pay = copy.project.versions[copy.dataset().version].column("pay")
@@ -88,20 +87,20 @@ async def test_without_rows_nothing_describes_fewer_than_five_people(payroll, sh
 
 async def test_people_are_counted_after_their_names_were_removed(payroll, shared):
     payroll.tables.add_step(payroll.dataset(), steps.Drop(columns=["employee"]))
-    answer(payroll, "All", select=[TOTAL])
-    answer(payroll, "Legal has 72 rows, of three people", select=[TOTAL], group=[TEAM])
+    answer(payroll, "All", TOTAL)
+    answer(payroll, "Legal has 72 rows, of three people", BY_TEAM)
     assert questions_in(shared(payroll, rows=False)) == ["All"]
 
 
 async def test_pseudonymising_keeps_what_did_not_read_the_column_and_runs_the_rest_again(payroll, shared):
     cleaning = steps.Replace(column="team", old="Legal", new="Law")
     payroll.tables.add_step(payroll.dataset(), cleaning)
-    kept = answer(payroll, "Pay by team", select=[TOTAL], group=[TEAM])
-    by_name = answer(payroll, "Pay by employee", "Review", select=[TOTAL], group=[NAME])
-    one = answer(payroll, "Pay of Orla Zepo", select=[TOTAL], where=[Condition(term=NAME, values=["Orla Zepo"])])
+    kept = answer(payroll, "Pay by team", BY_TEAM)
+    by_name = answer(payroll, "Pay by employee", "show sum(pay) by employee", "Review")
+    one = answer(payroll, "Pay of Orla Zepo", "show sum(pay) where employee = 'Orla Zepo'")
     payroll.reports.pin(by_name)
     for text, group in {"Forecast": None, "Forecast each": NAME}.items():
-        reply = payroll.studies.run(ForecastStudy(time=PAID, value=PAY, group=group, ahead=1))
+        reply = payroll.studies.run(ForecastStudy(table="pay", time="paid", value="pay", group=group, ahead=1))
         payroll.chats.record(payroll.chats.open().id, text, reply)
 
     copy = shared(payroll, columns=PSEUDONYMS)
@@ -182,7 +181,7 @@ async def test_a_passphrase(payroll, tmp_path):
 
 async def test_sharing_adds_nothing_to_the_index_of_past_work(payroll, tmp_path):
     payroll.settings = payroll.settings.changed(remember_projects=True)
-    answer(payroll, "What is all the pay together?", select=[TOTAL])
+    answer(payroll, "What is all the pay together?", TOTAL)
     payroll.remember()
     payroll.sharing.share(tmp_path / "copy", Sharing(), Progress())
     await payroll.remove(payroll.plan_removal(payroll.dataset()))
@@ -200,7 +199,7 @@ async def test_removing_a_lookup_whose_join_was_undone_leaves_the_main_table(pay
     (lookup,) = payroll.add([write("team,site\nSales,Zq7leeds\nLegal,Zq7york\n", "teams.csv")]).tables
     before = rows_of(payroll, payroll.dataset("pay"))
     joined = payroll.tables.add_step(payroll.dataset("pay"), steps.Join(other=lookup.version, keys=[("team", "team")]))
-    answer(payroll, "By site", select=[TOTAL], group=[Term(table="pay", column="site")])
+    answer(payroll, "By site", "show sum(pay) by site")
     await payroll.chats.send(payroll.chats.open().id, "bonus is pay * 0.1")
     assert payroll.plan_removal(lookup).names == ["pay", "teams"]
 
@@ -219,13 +218,13 @@ async def test_with_no_terminal_a_removal_takes_other_tables_only_with_yes(payro
 
 
 async def test_an_answer_keeps_to_the_version_that_gave_it(payroll, monkeypatch):
-    old = answer(payroll, "By team", select=[TOTAL], group=[TEAM]).reply.outcome
-    source = payroll.questions.source()
+    old = answer(payroll, "By team", BY_TEAM).reply.outcome
+    versions = payroll.questions.versions()
     payroll.tables.add_step(payroll.dataset(), steps.Filter(condition="pay < 4000"))
     assert payroll.questions.behind(old, ["Legal"]).count == 72
 
-    monkeypatch.setattr(payroll.questions, "source", lambda earlier=(): source)  # The step lands during the answer.
-    assert not payroll.project.is_current(payroll.questions.run(Plan(select=[TOTAL])).outcome.versions)
+    monkeypatch.setattr(payroll.questions, "versions", lambda earlier=(): versions)  # The step lands during the answer.
+    assert not payroll.project.is_current(payroll.questions.run(TOTAL).outcome.versions)
 
 
 async def test_confirming_an_older_formula_asks_its_own_question_again(workspace, write):

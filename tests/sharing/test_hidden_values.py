@@ -11,7 +11,6 @@ import pytest
 from helpers import analyse, rows_of
 from holding import all_held
 from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.core.progress import Progress
 from stillroom.project.integrity import faults_in
 from stillroom.sharing.choices import Sharing
@@ -104,19 +103,20 @@ class Office:
     def chat(self):
         return self.workspace.chats.open(self.random.choice([None, "Main", f"On {self.random.choice(self.names)}"])).id
 
-    def plan(self):
-        name = Term(table="staff", column="name")
-        someone = Condition(term=name, values=[self.random.choice(self.names)])
-        salary = Term(table="staff", column="salary")
-        plan = self.random.choice(
+    def query(self):
+        someone = self.random.choice(self.names).replace("'", "''")
+        line = self.random.choice(
             [
-                Plan(select=[Term(table="staff")], limit=5),
-                Plan(select=[Term(table="staff", function="count")], where=[someone]),
-                Plan(select=[salary.changed(function="maximum")], group=[name]),
-                Plan(select=[name], order=salary, descending=True, limit=1),
+                "list from staff limit 5",
+                f"show count() from staff where name = '{someone}'",
+                "show max(salary) from staff by name",
+                "list name from staff top 1 by salary",
+                f"show sum(salary if name in ('{someone}', 'Nobody')) from staff",
+                f"show count() from staff where name starts '{someone}'",
+                f'show count() as "{someone}" from staff',
             ]
         )
-        reply = self.workspace.questions.run(plan)
+        reply = self.workspace.questions.run(line)
         message = self.workspace.chats.record(self.chat(), reply.reading, reply)
         if self.random.random() < 0.4:
             self.workspace.imports.add_rows(
@@ -131,7 +131,7 @@ class Office:
 
     async def work(self, actions):
         for action in self.random.choices(
-            [self.step, self.undo, self.ask, self.plan, self.pin], [5, 1, 6, 3, 2], k=actions
+            [self.step, self.undo, self.ask, self.query, self.pin], [5, 1, 6, 3, 2], k=actions
         ):
             with suppress(BadInput):  # Such as a step that was added before.
                 await action() if action == self.ask else action()

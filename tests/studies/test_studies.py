@@ -205,8 +205,8 @@ async def test_a_name_in_two_tables_is_asked_about(workspace, write, ask):
     ]
     workspace.add([write(sales, "sales.csv"), *people])
     reply = await ask("Total cost by town")
-    assert reply.status == "unsure" and {option.plan.group[0].table for option in reply.options} == {
-        "buyers",
-        "sellers",
+    assert reply.status == "unsure" and {option.line.split(" by ")[1] for option in reply.options} == {
+        "buyers.town",
+        "sellers.town",
     }
     assert (await ask("Total cost by seller town")).outcome.rows == [["Bergen", 37.5], ["Moss", 37.5], ["Oslo", 75]]

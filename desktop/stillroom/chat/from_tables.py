@@ -26,9 +26,9 @@ from stillroom.questions.asking import Attempt
 from stillroom.questions.measures import as_formula
 from stillroom.questions.second_opinion import objection
 from stillroom.tables.expressions import check_expression
-from stillroom.tables.sql import name_sql
 from stillroom.tables.gist import column_gist
 from stillroom.tables.records import TYPE_NAMES
+from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import STEP_TYPES
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from stillroom.chat.intents import ApplyLimit
 from stillroom.core.chats import Option, Reply, TracedStep
 from stillroom.core.english import SCALES
 from stillroom.core.query import Item, Name, Query, Rows, Summary, call
-from stillroom.queries.printing import line_of
 from stillroom.core.wording import quoted
 from stillroom.documents.figures import amount_in
+from stillroom.queries.printing import line_of
 from stillroom.questions.graph import build_graph
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.words import vector

@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 
 from stillroom.chat import intents
+from stillroom.core.catalogue import Catalogue
 from stillroom.core.english import NUMBER_WORDS, stems_of, telling_words
 from stillroom.core.errors import BadInput
 from stillroom.core.studies import (
@@ -19,9 +20,8 @@ from stillroom.core.studies import (
 )
 from stillroom.core.wording import find_name, quoted, words_of
 from stillroom.project.records import Version
-from stillroom.core.catalogue import Catalogue
-from stillroom.queries.suiting import main_date_of
 from stillroom.queries.printing import name_text
+from stillroom.queries.suiting import main_date_of
 from stillroom.questions.naming import Naming
 from stillroom.questions.periods import periods_in, year_period
 from stillroom.questions.survey import Field, Schema
@@ -42,7 +42,9 @@ NETWORK_TASKS: dict[NetworkTask, str] = {
 }
 
 
-def study_for(intent: intents.Intent, text: str, table: str, schema: Schema, catalogue: Catalogue, versions: dict[str, Version]) -> AnyStudy | None:
+def study_for(
+    intent: intents.Intent, text: str, table: str, schema: Schema, catalogue: Catalogue, versions: dict[str, Version]
+) -> AnyStudy | None:
     """None if the words name nothing to study. Raises BadInput where they ask for more than the study can take."""
     match intent:
         case intents.Forecast():

@@ -12,10 +12,10 @@ from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.outputs import check_output
 from stillroom.core.runs import Run
-from stillroom.core.wording import find_name
-from stillroom.tables.sql import name_sql
 from stillroom.core.studies import ForecastStudy
+from stillroom.core.wording import find_name
 from stillroom.modelling.framing import frame
+from stillroom.tables.sql import name_sql
 
 
 def analyze(

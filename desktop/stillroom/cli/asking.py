@@ -9,10 +9,9 @@ from stillroom.chat.turns import Proposal, Turn, nobody_to_ask
 from stillroom.cli.gates import ask_permission
 from stillroom.cli.opening import opened, wait_for
 from stillroom.cli.replies import carry_on, print_reply, reply_as_json
-from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, print_table, say
-from stillroom.core.chats import Outcome, Reply
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, say
+from stillroom.core.chats import Reply
 from stillroom.core.events import Event, Replying
-
 
 
 def ask(
@@ -89,5 +88,3 @@ def ask(
             say(waiting, aside=True)
         workspace.project.events.listeners.append(stream)
         wait_for(workspace, converse)
-
-

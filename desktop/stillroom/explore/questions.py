@@ -209,7 +209,9 @@ class Questions:
         """The rows behind an answer, or behind one row of it, from the tables as they were when it was given."""
         runner = self.runner(answered.versions)
         statement = resolve(parse(answered.line), runner.catalogue)
-        result = runner.run(rows_behind(query_of(statement), row if _shows_its_rows(statement) else None, runner.catalogue))
+        result = runner.run(
+            rows_behind(query_of(statement), row if _shows_its_rows(statement) else None, runner.catalogue)
+        )
         formats = [format_of(shown, runner.catalogue) for shown in result.shown]
         return Outcome(code=result.sql, columns=result.titles, rows=result.rows, count=result.count, formats=formats)
 

@@ -16,8 +16,8 @@ from stillroom.project import checksums
 from stillroom.project.blobs import CHUNK_BYTES
 from stillroom.project.checksums import LAYOUTS, Row
 from stillroom.project.damage import describe
-from stillroom.project.migrations.upgrading import migrate
 from stillroom.project.migrations.stored import Unconvertible
+from stillroom.project.migrations.upgrading import migrate
 from stillroom.project.opening import plain_connection, refuse_empty, refuse_newer
 from stillroom.project.schema import APPLICATION_ID, FIRST_WITH_CHECKSUMS, MIGRATIONS
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from stillroom.core.english import FILLERS
 from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Plan
 from stillroom.core.query import query_of
 from stillroom.queries.running import Runner
 from stillroom.questions.converting import statement_of, tables_joined
 from stillroom.questions.graph import MOST_WORDS, MOSTLY, NEARLY, PARTLY, WHOLLY, Graph
 from stillroom.questions.parser import Candidate, Parse, about
+from stillroom.questions.plans import Plan
 
 COMPARED, SMALL = 4, 200_000
 """So many readings are run, on tables up to so many rows, to see whether they give the same result anyway."""

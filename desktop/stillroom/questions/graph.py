@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 
 from stillroom.core.english import FILLERS, stem
-from stillroom.questions.plans import Plan, Term
 from stillroom.questions.mentions import Mention, find_mentions
+from stillroom.questions.plans import Plan, Term
 from stillroom.questions.survey import Field, Schema
 from stillroom.questions.words import Word, vector, words_in
 

@@ -11,10 +11,10 @@ from itertools import product
 from typing import Any
 
 from stillroom.core.english import stem
-from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.questions.converting import tables_joined
 from stillroom.questions.graph import Graph
 from stillroom.questions.mentions import Mention
+from stillroom.questions.plans import Condition, Plan, Term
 from stillroom.questions.roles import condition_of
 from stillroom.questions.survey import Field, Place, Schema
 from stillroom.questions.words import key_of
@@ -50,7 +50,9 @@ class Around:
         schema = self.schema
         if words in PERIODS:
             return [each.term.changed(part=words) for each in self.dates[:1]]
-        columns = [f for f in _named(words, schema.around(self.table)) if not (f.is_amount or f.is_date or f.is_measure)]
+        columns = [
+            f for f in _named(words, schema.around(self.table)) if not (f.is_amount or f.is_date or f.is_measure)
+        ]
         tables = _named(words, [schema.fields[table, ""] for table in schema.above(self.table)[1:]])
         own = [each for each in columns if each.table == self.table and each.column.type == "text"]
         return [each.term for each in own or [self._label(each.table) for each in tables] or columns]

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from stillroom.core.english import FILLERS, MONTH_NUMBERS, NUMBER_WORDS, ORDINALS, SCALES, WEEKDAYS, stem
-from stillroom.questions.plans import Condition
 from stillroom.questions.periods import Period, periods_in
+from stillroom.questions.plans import Condition
 from stillroom.questions.survey import Field, Place, Schema
 from stillroom.questions.words import Word, key_of, vector
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from stillroom.core.errors import BadInput
 from stillroom.core.paths import bundled
-from stillroom.questions.plans import Plan
 from stillroom.inference.encoders import open_session
 from stillroom.questions.converting import line_for
 from stillroom.questions.graph import Graph
+from stillroom.questions.plans import Plan
 from stillroom.questions.roles import (
     COLUMN,
     HEADS,

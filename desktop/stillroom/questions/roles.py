@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any, get_args
 
 from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
 from stillroom.questions.graph import MOSTLY, USES, WHOLLY, Graph
 from stillroom.questions.mentions import Mention
 from stillroom.questions.periods import year_period
+from stillroom.questions.plans import Condition, Function, Kind, Method, Operator, Part, Plan, PlanMark, Term
 from stillroom.questions.survey import Field, Schema
 
 FUNCTIONS: tuple[Function, ...] = get_args(Function)

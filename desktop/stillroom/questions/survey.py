@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from stillroom.core.catalogue import Role
-from stillroom.project.migrations.plan_lines import Known
-from stillroom.queries.printing import name_text
 from stillroom.core.english import stem
 from stillroom.core.errors import BadInput
-from stillroom.questions.plans import Term
 from stillroom.core.wording import quoted
+from stillroom.project.migrations.plan_lines import Known
+from stillroom.queries.printing import name_text
+from stillroom.questions.plans import Term
 from stillroom.questions.words import key_of, name_words, vector
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column

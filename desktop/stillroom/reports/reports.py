@@ -147,9 +147,7 @@ class Reports:
             elif (
                 item.reply and (outcome := item.reply.outcome) and outcome.line and project.is_current(outcome.versions)
             ):
-                files = {
-                    project.datasets[project.versions[id].table].name: Path(beside(id)) for id in outcome.versions
-                }
+                files = {project.datasets[project.versions[id].table].name: Path(beside(id)) for id in outcome.versions}
                 sql = self._questions().sql_of(outcome.line, files)
                 book.code(f"import duckdb\n\ndisplay(duckdb.sql({sql!r}).df())", outputs_of(outcome))
         return book, data_files

@@ -5,15 +5,26 @@ from dataclasses import dataclass, field, replace
 
 from stillroom.core.chats import Chat, Message, Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Expression, Has, Name, Statement, Summary, Value, children, query_of, with_children
-from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
-from stillroom.queries.parsing import parse
-from stillroom.queries.printing import line_of
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Has,
+    Name,
+    Statement,
+    Summary,
+    Value,
+    children,
+    query_of,
+    with_children,
+)
 from stillroom.core.studies import NetworkStudy, makes_a_table
 from stillroom.core.wording import shortened
 from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.project.typed import Exchange, exchanges_in, repeats_a_mention
+from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
+from stillroom.queries.parsing import parse
+from stillroom.queries.printing import line_of
 from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.taking_tables import TableTaker
 from stillroom.sharing.visibility import Visibility
@@ -112,7 +123,9 @@ class ChatTaker:
         if outcome.line:
             asked = parse(outcome.line)
             translated = self._query_on_pseudonyms(asked, named)
-            return Outcome(line=outcome.line if translated == asked else line_of(translated), citations=outcome.citations)
+            return Outcome(
+                line=outcome.line if translated == asked else line_of(translated), citations=outcome.citations
+            )
         study = outcome.study
         if not study or makes_a_table(study):
             raise BadInput("It cannot be worked out again.")

@@ -104,7 +104,9 @@ def _strength(subject: Subject, value: Expression, column: Name, by: Expression)
     groups = [group for group in groups if group.size and group.key is not None]
     rows = sum(group.size for group in groups)
     fewest = max(FEWEST_IN_A_GROUP, min(rows / 200, 100))
-    large = [(_group_name(each.key, by), each.shown) for each in groups if each.size >= fewest and each.shown is not None]
+    large = [
+        (_group_name(each.key, by), each.shown) for each in groups if each.size >= fewest and each.shown is not None
+    ]
     if len(large) < 2:
         raise BadInput("It has too few groups.")
     mean = sum(group.size * group.average for group in groups) / rows
@@ -149,9 +151,13 @@ def drivers_of(questions: Questions, study: DriversStudy) -> Reply:
         whole = "it" if lines else f"the variation in {quoted(what)}"
         high, low = (f"{subject.shown(number, typical)} for {name}" for name, number in (each.highest, each.lowest))
         figure_name = what if typical == value else "average"
-        lines.append(f"{quoted(each.name)} explains {percent(each.share)} of {whole}: the {figure_name} is {high}, and {low}.")
+        lines.append(
+            f"{quoted(each.name)} explains {percent(each.share)} of {whole}: the {figure_name} is {high}, and {low}."
+        )
     bars = [[each.name, each.share] for each in found[:DRAWN] if each.share >= WORTH_TELLING / 10]
-    chart = Chart(mark="bar", title=f"What {what} goes with", x="Column", y="Variation explained", rows=bars, percent=True)
+    chart = Chart(
+        mark="bar", title=f"What {what} goes with", x="Column", y="Variation explained", rows=bars, percent=True
+    )
     outcome = Outcome(
         read=subject.read(column for each in found for column in each.compiled.columns),
         study=study,

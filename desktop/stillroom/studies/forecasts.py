@@ -11,14 +11,14 @@ from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Item, Query, Summary, all_of, call
-from stillroom.queries.kinds import is_a_flag, is_a_measure, kind_of
-from stillroom.queries.totals import adds_up
-from stillroom.studies.subject import Subject
 from stillroom.core.studies import MOST_AHEAD, ForecastStudy
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, listed, percent, quoted
 from stillroom.explore.questions import Questions
+from stillroom.queries.kinds import is_a_flag, is_a_measure, kind_of
 from stillroom.queries.provenance import smallest_group_of
+from stillroom.queries.totals import adds_up
+from stillroom.studies.subject import Subject
 
 MOST_DRAWN = 6
 FINER = {"year": ("month", 12), "quarter": ("month", 3), "month": ("week", 4), "week": ("day", 7)}
@@ -83,7 +83,9 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
     when = subject.title(subject.expression(wanted.time))
 
     def figure(number: float) -> str:
-        return subject.shown(number, Summary("sum" if how == "sum" else "avg", amount) if query.kind == "list" else amount)
+        return subject.shown(
+            number, Summary("sum" if how == "sum" else "avg", amount) if query.kind == "list" else amount
+        )
 
     def label(period: pd.Period) -> str:
         return str(plain(period.start_time.to_pydatetime() if found.unit == "hour" else period.start_time.date()))
@@ -140,9 +142,7 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
         read=read,
         study=wanted,
     )
-    reading = (
-        f"The next {counted(wanted.ahead, found.unit)}, by {quoted(when)}. Its main methods: {method}."
-    )
+    reading = f"The next {counted(wanted.ahead, found.unit)}, by {quoted(when)}. Its main methods: {method}."
     reply = Reply(
         status="answered",
         text=text,

@@ -51,7 +51,8 @@ def movers(questions: Questions, study: MoversStudy) -> Reply:
     who = subject.title(group)
     way = "fell" if study.falling else "rose"
     leading = listed(
-        f"{name} ({subject.shown(was, figure)} to {subject.shown(now, figure)})" for name, was, now, _ in result.rows[:3]
+        f"{name} ({subject.shown(was, figure)} to {subject.shown(now, figure)})"
+        for name, was, now, _ in result.rows[:3]
     )
     text = f"{quoted(what) if study.value else what.capitalize()} {way} for {result.count:,} of them"
     text += f", most for {leading}." if result.rows else "."

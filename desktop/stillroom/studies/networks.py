@@ -15,11 +15,10 @@ from stillroom.core.studies import NetworkStudy
 from stillroom.core.wording import counted, find_name, listed, measured, quoted
 from stillroom.data.imports import Imports
 from stillroom.explore.questions import Questions
-from stillroom.studies.subject import Subject
-from stillroom.queries.compiling import Compiled
 from stillroom.studies.patterns import outcome_of
+from stillroom.studies.subject import Subject
 from stillroom.tables.records import TEMPORAL
-from stillroom.tables.sql import name_sql, text_sql
+from stillroom.tables.sql import name_sql
 
 TOP = 10
 

@@ -8,17 +8,15 @@ from stillroom.analysis.patterns import describe_segment, find_segments, unusual
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.studies.subject import Subject
-from stillroom.tables.records import NUMERIC, TEMPORAL
-from stillroom.core.wording import find_name
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.studies import PatternsStudy
 from stillroom.core.values import plain
-from stillroom.core.wording import counted, named, percent, quoted, unused_name
+from stillroom.core.wording import counted, find_name, named, percent, quoted, unused_name
 from stillroom.data.imports import Imports
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
-from stillroom.tables.records import LINE
+from stillroom.studies.subject import Subject
+from stillroom.tables.records import LINE, NUMERIC, TEMPORAL
 
 MOST_CATEGORIES = 30
 MOST_COLUMNS = 200

@@ -7,8 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from stillroom.core.errors import BadInput
-from stillroom.core.catalogue import Catalogue
-from stillroom.core.query import Name
+from stillroom.core.plans import Term
 from stillroom.core.studies import (
     MOST_AHEAD,
     UNIT_NAMES,
@@ -20,8 +19,7 @@ from stillroom.core.studies import (
     NetworkStudy,
     PatternsStudy,
 )
-from stillroom.queries.printing import text_of
-from stillroom.queries.suiting import amounts_of, columns_around, main_date_of
+from stillroom.questions.survey import Field, Schema
 from stillroom.studies.roles import TASKS, roles_in
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
@@ -53,51 +51,46 @@ class StudyDialog(Dialog):
         )
 
 
-class NameChoice(Choice):
-    """Among the columns and measures of any table."""
+class TermChoice(Choice):
+    """Among columns of any table."""
 
-    def __init__(self, title: str, names: list[Name], none: str = "") -> None:
-        super().__init__(title, {})
+    def __init__(self, name: str, fields: list[Field], none: str = "") -> None:
+        super().__init__(name, {})
         self._none = none
-        self.among(names)
+        self.among(fields)
 
-    def among(self, names: list[Name], first: dict[str, str] | None = None) -> None:
-        """`first` are lines to offer ahead of the names, each with its label."""
-        several = len({each.table for each in names}) > 1
-        self.names = {text_of(each): each for each in names}
-        labels = {line: each.name + (f" ({each.table})" if several else "") for line, each in self.names.items()}
-        self.offer(({"": self._none} if self._none else {}) | (first or {}) | labels)
+    def among(self, fields: list[Field]) -> None:
+        several = len({each.table for each in fields}) > 1
+        names = {each.place: each.column.name + (f" ({each.table})" if several else "") for each in fields}
+        self.offer(({None: self._none} if self._none else {}) | names)
 
-    def chosen(self) -> Name:
-        return self.names[self.value()]
+    def term(self) -> Term:
+        return Term(table=self.value()[0], column=self.value()[1])
 
 
-def _amounts(catalogue: Catalogue, shown: str, dated: bool) -> list[Name]:
-    """The analyst's own measures come first, and then the shown table's amounts."""
-    tables = [table for table in catalogue.tables if not dated or main_date_of(table.name, catalogue)]
-    names = [name for table in tables for name in amounts_of(table.name, catalogue)]
-    if not names:
+def _amounts(schema: Schema, shown: str, dated: bool) -> list[Field]:
+    """The analyst's own measures come first, and then the shown table's columns."""
+    fields = [f for f in schema.fields.values() if (f.is_number or f.is_flag) and not f.is_identifier]
+    fields = [f for f in fields if not dated or any(each.is_date for each in schema.around(f.table))]
+    if not fields:
         raise BadInput(f"That needs a table with a column of numbers{' and one of dates' if dated else ''}.")
-    taught = [Name(each.name, table.name) for table in tables for each in table.measures if each.is_taught]
-    return sorted(names, key=lambda name: (name not in taught, name.table != shown))
+    return sorted(fields, key=lambda each: (not each.formula, each.table != shown))
 
 
 def _over_time(
-    session: Session, catalogue: Catalogue, title: str, no_group: str = ""
-) -> tuple[NameChoice, NameChoice, NameChoice]:
+    session: Session, schema: Schema, name: str, no_group: str = ""
+) -> tuple[TermChoice, TermChoice, TermChoice]:
     """An amount, and the dates and the groups that go with it."""
     assert session.dataset
-    value = NameChoice(title, _amounts(catalogue, session.dataset.name, dated=True))
-    time = NameChoice("Over", [])
-    group = NameChoice("For each", [], no_group)
+    value = TermChoice(name, _amounts(schema, session.dataset.name, dated=True))
+    time = TermChoice("Over", [])
+    group = TermChoice("For each", [], no_group)
 
     def follow() -> None:
-        table = value.chosen().table
-        around = columns_around(table, catalogue)
-        dates = [name for name, column in around.items() if column.type in TEMPORAL]
-        time.among(dates, first={main_date_of(table, catalogue): "The main date"})
-        labels = [name for name, column in around.items() if column.type == "text" or column.role == "identifier"]
-        group.among(sorted(labels or around, key=lambda name: (around[name].role != "name", around[name].role == "identifier")))
+        around = schema.around(value.term().table)
+        time.among([each for each in around if each.is_date])
+        labels = [each for each in around if each.column.type == "text" or each.is_identifier] or around
+        group.among(sorted(labels, key=lambda each: each is not schema.label(each.table) or each.is_identifier))
 
     value.currentIndexChanged.connect(follow)
     follow()
@@ -105,38 +98,35 @@ def _over_time(
 
 
 class DriversDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
         assert session.dataset
-        self.value = NameChoice("What goes with", _amounts(catalogue, session.dataset.name, dated=False))
+        self.value = TermChoice("What goes with", _amounts(schema, session.dataset.name, dated=False))
         super().__init__(session, parent, "Find Drivers", self.value)
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        value = self.value.chosen()
-        start_study(self.session, f"What drives {value.name}?", DriversStudy(table=value.table, value=text_of(value)))
+        value = self.value.term()
+        start_study(self.session, f"What drives {value.column}?", DriversStudy(value=value))
 
 
 class MoversDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
-        self.columns = _over_time(session, catalogue, "Total of")
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+        self.columns = _over_time(session, schema, "Total of")
         self._way = Choice("Show those", {True: "Falling", False: "Rising"})
         super().__init__(session, parent, "Who Is Falling or Rising", *self.columns, self._way)
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        value, time, group = self.columns
-        title = f"Which {group.chosen().name} is {self._way.currentText().lower()} in {value.chosen().name}?"
-        study = MoversStudy(
-            table=value.chosen().table, value=value.value(), time=time.value(), group=group.value(), falling=self._way.value()
-        )
-        start_study(self.session, title, study)
+        value, time, group = (each.term() for each in self.columns)
+        title = f"Which {group.column} is {self._way.currentText().lower()} in {value.column}?"
+        start_study(self.session, title, MoversStudy(value=value, time=time, group=group, falling=self._way.value()))
 
 
 class ForecastDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
-        self._columns = _over_time(session, catalogue, "Forecast", "(all rows together)")
+    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+        self._columns = _over_time(session, schema, "Forecast", "(all rows together)")
         self._unit = Choice("Period", {"": "As the rows are"} | {unit: unit.title() for unit in UNIT_NAMES})
-        self._how = Choice("Rows of one period", {"": "As the catalogue says", "sum": "Add them up", "mean": "Take their average"})
+        self._how = Choice("Rows of one period", {"sum": "Add them up", "mean": "Take their average"})
         self._ahead = having(
             QSpinBox(), accessibleName="Periods ahead", minimum=1, maximum=MOST_AHEAD, value=USUAL_AHEAD
         )
@@ -205,9 +195,9 @@ class Studies:
         study = PatternsStudy(kind="unusual rows" if unusual else "segments", table=dataset.name)
         start_study(self._session, f"Find {study.kind}", study)
 
-    def _open(self, dialog: Callable[[Session, QWidget, Catalogue], Dialog]) -> None:
+    def _open(self, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
         async def opening() -> None:
-            runner = await asyncio.to_thread(lambda: self._session.workspace.questions.runner())
-            dialog(self._session, self._parent, runner.catalogue).open()
+            source = await asyncio.to_thread(lambda: self._session.workspace.questions.source())
+            dialog(self._session, self._parent, source.schema).open()
 
         self._session.jobs.start(opening())
