@@ -166,7 +166,7 @@ def linked(chance: random.Random) -> Schema:
             for name in (table, *parents)
         ]
         fields += [rows, *keys, *(each for each in columns[: chance.randint(4, 8)] if each.names[0][-1] != "id")]
-        links += [Link(key.place, (parent, key.column.name), 2) for key, parent in zip(keys[1:], parents, strict=True)]
+        links += [Link(key.place, (parent, key.column.name)) for key, parent in zip(keys[1:], parents, strict=True)]
     return Schema({each.place: each for each in fields}, links, date(2026, 6, 15))
 
 

@@ -69,7 +69,7 @@ def prepare(data: Path, work: Path, generated: int) -> tuple[dict, list, list]:
     found, chance = databases(data, work), random.Random(0)
     schemas = [
         schema
-        for name, (schema, _) in found.items()
+        for name, (schema, *_) in found.items()
         if not is_held_back(name)
         for _ in range(1 if name.endswith(".csv") else 4)
     ]

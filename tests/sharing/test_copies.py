@@ -99,7 +99,7 @@ async def test_pseudonymising_keeps_what_did_not_read_the_column_and_runs_the_re
     by_name = answer(payroll, "Pay by employee", "show sum(pay) by employee", "Review")
     one = answer(payroll, "Pay of Orla Zepo", "show sum(pay) where employee = 'Orla Zepo'")
     payroll.reports.pin(by_name)
-    for text, group in {"Forecast": None, "Forecast each": NAME}.items():
+    for text, group in {"Forecast": "", "Forecast each": "employee"}.items():
         reply = payroll.studies.run(ForecastStudy(table="pay", time="paid", value="pay", group=group, ahead=1))
         payroll.chats.record(payroll.chats.open().id, text, reply)
 

@@ -72,8 +72,12 @@ class Questions:
         return versions
 
     def runner(self, earlier: Sequence[int] = ()) -> Runner:
-        files = {name: self._tables.rows(version) for name, version in self.versions(earlier).items()}
-        catalogue = self._catalogues.current(earlier)
+        return self.runner_on(self.versions(earlier))
+
+    def runner_on(self, versions: dict[str, Version]) -> Runner:
+        """It keeps to these versions, so what a result read is known even if a step lands meanwhile."""
+        files = {name: self._tables.rows(version) for name, version in versions.items()}
+        catalogue = self._catalogues.current([version.id for version in versions.values()])
         if len(catalogue.tables) != len(files):
             tables = [table for table in catalogue.tables if table.name in files]
             links = [link for link in catalogue.links if link.child in files and link.parent in files]
@@ -85,15 +89,15 @@ class Questions:
 
         `shown` is the table to take where the line suits several. The outcome's line names its table.
         """
-        runner = self.runner()
-        statement = resolve(parse(asked if isinstance(asked, str) else line_of(asked)), runner.catalogue, shown)
         versions = self.versions()
+        runner = self.runner_on(versions)
+        statement = resolve(parse(asked if isinstance(asked, str) else line_of(asked)), runner.catalogue, shown)
         reply = self._with_doubts(answer(statement, runner, versions), versions)
         assert reply.outcome
         cited = citations or []
         documents = self._project.documents.ids_named({citation.document for citation in cited})
         read = reply.outcome.read.changed(documents=documents)
-        outcome = reply.outcome.changed(line=line_of(statement), citations=cited, read=read)
+        outcome = reply.outcome.changed(citations=cited, read=read)
         return reply.changed(citations=cited, read=read, outcome=outcome)
 
     def reply_to(self, line: str, shown: str = "", citations: list[Citation] | None = None) -> Reply:

@@ -146,7 +146,7 @@ def drivers_of(questions: Questions, study: DriversStudy) -> Reply:
         raise BadInput(f"There is no column to compare {quoted(what)} with.")
     found = _without_echoes(found)
     typical = _typical(value, subject)
-    lines = []
+    lines: list[str] = []
     for each in (each for each in found[:3] if each.share >= WORTH_TELLING):
         whole = "it" if lines else f"the variation in {quoted(what)}"
         high, low = (f"{subject.shown(number, typical)} for {name}" for name, number in (each.highest, each.lowest))

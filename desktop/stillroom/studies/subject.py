@@ -22,7 +22,7 @@ class Subject:
             raise BadInput(f"That needs {quoted(table)}, which is no longer there.")
         self.table = table
         self.version = self.versions[table]
-        self.runner = questions.runner()
+        self.runner = questions.runner_on(self.versions)
         self.catalogue = self.runner.catalogue
         self.meaning = self.catalogue.table(table)
 

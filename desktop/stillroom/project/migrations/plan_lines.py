@@ -160,7 +160,7 @@ class _Writer:
 
     def _term(self, term: Body, only: str = "") -> str:
         """A row's value, or a summary of the rows that pass `only`."""
-        function = term["function"]
+        function: str = term["function"]
         if not function:
             return self._value(term)
 
