@@ -14,7 +14,8 @@ def test_a_wrong_line_names_its_place_and_the_batch_goes_on(tmp_path, write, cap
     assert run(["add", project, str(write(INVOICES, "invoices.csv"))]) == 0
     capsys.readouterr()
     lines = ["show sum(amont) by branch", "show sum(amount) by branch"]
-    monkeypatch.setattr("sys.stdin", io.StringIO("".join(json.dumps({"line": line}) + "\n" for line in lines)))
+    batch = "".join(json.dumps({"line": line}) + "\n" for line in lines)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(batch.encode())))
     assert run(["query", project, "-", "--json"]) == 0
     wrong, right = map(json.loads, capsys.readouterr().out.splitlines())
     assert wrong["status"] == "unanswerable" and "character 10" in wrong["text"] and "“amount”" in wrong["text"]
