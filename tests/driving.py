@@ -5,8 +5,9 @@ import asyncio
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QPushButton
 
+from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.widgets import Dialog
 
 
@@ -65,6 +66,31 @@ async def table_shown(window, rows=None):
 def say(window, text):
     QTest.keyClicks(window.panes.chat.entry, text)
     QTest.keyClick(window.panes.chat.entry, Qt.Key.Key_Return)
+
+
+async def reply_card(window, count):
+    """The last of so many finished replies, once its chips are there."""
+
+    def cards():
+        return [card for card in window.panes.chat.findChildren(ReplyCard) if card.results and card.isVisible()]
+
+    await until(lambda: len(cards()) == count and not window.jobs.busy)
+    card = cards()[-1]
+    if card.reply.outcome and card.reply.outcome.line:
+        await until(lambda: card.editor.chips)
+    return card
+
+
+def choose(inside, name, *titles):
+    """Opens a button's menu, and follows the titles through its submenus."""
+    buttons = {text: each for each in inside.findChildren(QPushButton) for text in (each.text(), each.accessibleName())}
+    assert name in buttons, list(buttons)
+    menu = buttons[name].menu()
+    for title in titles:
+        menu.aboutToShow.emit()
+        action = {action.text(): action for action in menu.actions()}[title]
+        menu = next((each for each in menu.findChildren(QMenu) if each.menuAction() is action), None)
+    action.trigger()
 
 
 async def next_gate(window):

@@ -5,13 +5,12 @@ import sys
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit, QPushButton
+from PySide6.QtWidgets import QCheckBox, QLabel, QLineEdit
 
 import papers
-from driving import command, confirm, dialog, drop, press, say, table_shown, texts, until
+from driving import choose, command, confirm, dialog, drop, press, reply_card, say, table_shown, texts, until
 from places import FORMAT_1, TESTS
 from stillroom.ui.analysis.framing import FramingDialog
-from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import RowsDialog
 from stillroom.ui.data.step_dialog import StepDialog
 from stillroom.ui.marking import NotesDialog
@@ -20,22 +19,6 @@ from stillroom.ui.project.routines import JobDialog, JobsDialog, LessonsDialog
 from stillroom.ui.project.sharing import BringDialog, ShareDialog
 from stillroom.ui.project.upkeep import HistoryDialog
 from stillroom.ui.widgets import Dialog
-
-
-async def reply_card(window, count):
-    def cards():
-        return [card for card in window.panes.chat.findChildren(ReplyCard) if card.results and card.isVisible()]
-
-    await until(lambda: len(cards()) == count and not window.jobs.busy)
-    return cards()[-1]
-
-
-def choose(card, chip, title):
-    (menu,) = (
-        button.menu() for button in card.findChildren(QPushButton) if chip in (button.text(), button.accessibleName())
-    )
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text() == title).trigger()
 
 
 def test_an_answer_is_changed_opened_kept_and_pinned(in_window, write, customers, tmp_path):

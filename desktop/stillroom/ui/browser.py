@@ -51,7 +51,7 @@ class Browser(QTreeWidget):
             self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
-        kind = tab.lower().replace("data", "table")
+        kind = "table" if tab in ("Data", "Catalogue") else tab.lower()
         session = self._session
         self._selected = (
             f"{kind} { {'table': session.dataset_id, 'document': session.document_id}.get(kind, session.run_id) }"

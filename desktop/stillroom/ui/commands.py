@@ -41,7 +41,9 @@ def _add_step(kind: type[BaseStep], window: Window) -> None:
 
 def _find(window: Window) -> None:
     panes = window.panes
-    if panes.document.isVisible() or not panes.session.dataset_id:
+    if panes.catalogue.search.isVisible():
+        panes.catalogue.search.setFocus()
+    elif panes.document.isVisible() or not panes.session.dataset_id:
         panes.show_tab("Document")
         panes.document.search.setFocus()
     else:
@@ -135,10 +137,11 @@ MENUS: Menus[Window] = {
     ],
     "&View": [
         Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),
-        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+2", _project),
-        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+3", _project),
-        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+4", _project),
-        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+5", _project),
+        Command("Catalo&gue", lambda w: w.panes.show_tab("Catalogue"), "Ctrl+2", _project),
+        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+3", _project),
+        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+4", _project),
+        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+5", _project),
+        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+6", _project),
         Command("Bro&wser", lambda w: w.panes.focus_browser(), "Ctrl+0", _project),
         Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),
         None,

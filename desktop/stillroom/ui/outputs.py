@@ -14,8 +14,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFont, QImage, QPixmap, QSyntaxHighlighter, QTextDocument
 from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, QWidget
 
+from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.doors import Door
+from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
 from stillroom.tables.export import defused
@@ -52,6 +54,7 @@ class Rows(QAbstractTableModel):
         super().__init__(parent)
         self.columns = columns
         self.rows = rows
+        self.formats: Sequence[Format] = ()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -59,12 +62,29 @@ class Rows(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.columns)
 
+    def text(self, row: int, column: int) -> str:
+        value = self.rows[row][column]
+        if self.formats and value is not None:
+            return written(value, self.formats[column])
+        return cell_text(value)
+
+    def _holds_figures(self, column: int) -> bool:
+        if not self.formats or self.formats[column].style == "plain":
+            return False
+        return any(type(cells[column]) in (int, float) for cells in self.rows[:30])
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return self.columns[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.TextAlignmentRole and self._holds_figures(section):
+            return RIGHT
+        return self.columns[section] if role == Role.DisplayRole else None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            return cell_text(self.rows[index.row()][index.column()]).replace("\n", " ")
+            return self.text(index.row(), index.column()).replace("\n", " ")
+        if role == Role.TextAlignmentRole and self._holds_figures(index.column()):
+            return RIGHT
         return tip(cell_text(self.rows[index.row()][index.column()])[:1000]) if role == Role.ToolTipRole else None
 
 
@@ -72,7 +92,12 @@ class SmallTable(QTableView):
     """With `most_rows`, it is just as tall as its rows; without, it fills the room that it is given."""
 
     def __init__(
-        self, name: str, columns: Sequence[str] = (), rows: Sequence[Sequence[Any]] = (), most_rows: int = 0
+        self,
+        name: str,
+        columns: Sequence[str] = (),
+        rows: Sequence[Sequence[Any]] = (),
+        most_rows: int = 0,
+        formats: Sequence[Format] = (),
     ) -> None:
         super().__init__(wordWrap=False)
         self.setAccessibleName(name)
@@ -87,6 +112,7 @@ class SmallTable(QTableView):
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
         self.content = Rows([], [], self)
+        self.content.formats = formats
         self.setModel(self.content)
         self.fill(columns, rows)
         if most_rows:
@@ -97,9 +123,9 @@ class SmallTable(QTableView):
         self.content.columns = columns
         self.content.rows = rows
         self.content.endResetModel()
-        first = [rows[number] for number in range(min(len(rows), 30))]
+        first = range(min(len(rows), 30))
         for number, name in enumerate(columns[:100]):
-            longest = max([name, *(cell_text(cells[number])[:60] for cells in first)], key=len)
+            longest = max([name, *(self.content.text(row, number)[:60] for row in first)], key=len)
             self.setColumnWidth(number, min(self.fontMetrics().horizontalAdvance(longest) + 30, 340))
 
     def fill_from(self, table: Any) -> None:
@@ -122,15 +148,19 @@ class Highlighter(QSyntaxHighlighter):
                     self.setFormat(start, len(value), theme.colour(ink))
 
 
+def code_font() -> QFont:
+    font = QFont(["Cascadia Mono", "Consolas", "Menlo", "DejaVu Sans Mono", "monospace"])
+    font.setPixelSize(12)
+    return font
+
+
 def code_box(code: str, language: str = "python", editable: bool = False) -> QPlainTextEdit:
     """Highlighted code. Long lines wrap, so that nothing which is to be approved hides beyond the edge."""
     box = QPlainTextEdit(readOnly=not editable, tabChangesFocus=True)
     box.setPlainText(code)
     box.setProperty("role", "code")
     box.setAccessibleName("Code")
-    font = QFont(["Cascadia Mono", "Consolas", "Menlo", "DejaVu Sans Mono", "monospace"])
-    font.setPixelSize(12)
-    box.setFont(font)
+    box.setFont(code_font())
     Highlighter(box.document(), language)
 
     def fit() -> None:
@@ -143,8 +173,12 @@ def code_box(code: str, language: str = "python", editable: bool = False) -> QPl
     return box
 
 
-def result_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], most_rows: int = 8) -> SmallTable:
-    """A small table whose fractions are rounded for reading."""
+def result_table(
+    columns: Sequence[str], rows: Sequence[Sequence[Any]], most_rows: int = 8, formats: Sequence[Format] = ()
+) -> SmallTable:
+    """A small table whose numbers are rounded for reading, in each column's format if it has one."""
+    if len(formats) == len(columns):
+        return SmallTable("Result", columns, rows, most_rows, formats)
     shown = [[measured(value) if isinstance(value, float) else value for value in cells] for cells in rows]
     return SmallTable("Result", columns, shown, most_rows)
 
@@ -168,13 +202,13 @@ def chart_card(chart: Chart) -> QWidget:
     return panel(column(chart_view(chart), margin=12), "card")
 
 
-def output_widget(output: Output) -> QWidget:
+def output_widget(output: Output, formats: Sequence[Format] = ()) -> QWidget:
     if output.chart:
         return chart_view(output.chart)
     if output.kind == "table":
         if not output.rows:
             return label("None found.", "muted")
-        table = result_table(output.columns, output.rows)
+        table = result_table(output.columns, output.rows, formats=formats)
         return panel(column(table, label(output.text, "small"), gap=4)) if output.text else table
     if output.kind == "picture":
         shown = QLabel()

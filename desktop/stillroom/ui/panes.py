@@ -12,6 +12,7 @@ from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.studies import Studies
 from stillroom.ui.analysis.view import AnalysisView
 from stillroom.ui.browser import Browser
+from stillroom.ui.catalogue.view import CatalogueView
 from stillroom.ui.chat.pane import ChatPane
 from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
@@ -23,6 +24,7 @@ from stillroom.ui.widgets import column, panel
 
 PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
     "Data": DataView,
+    "Catalogue": lambda session, _: CatalogueView(session),
     "Analysis": AnalysisView,
     "Model": ModelView,
     "Document": lambda session, _: DocumentView(session),
@@ -89,6 +91,10 @@ class Panes(QMainWindow):
     @property
     def data(self) -> DataView:
         return self._page("Data")
+
+    @property
+    def catalogue(self) -> CatalogueView:
+        return self._page("Catalogue")
 
     @property
     def analysis(self) -> AnalysisView:

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from stillroom.core.runs import Finding
+from stillroom.core.wording import shortened
 from stillroom.ui.theme import icon
 
 Item = QWidget | QLayout | None
@@ -106,6 +107,11 @@ def picture(name: str, size: int = 16) -> QLabel:
 def tip(text: str) -> str:
     """The text as HTML for a tooltip, which would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def menu_text(text: str) -> str:
+    """A menu would take an ampersand for the mark of a key, and a tab for the start of a shortcut."""
+    return shortened(" ".join(text.split())).replace("&", "&&")
 
 
 def button(
@@ -231,13 +237,16 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[]
     dialog.open()
 
 
-def ask_for_text(parent: QWidget, title: str, text: str, then: Callable[[str], Any], secret: bool = False) -> None:
+def ask_for_text(
+    parent: QWidget, title: str, text: str, then: Callable[[str], Any], secret: bool = False, about: str = ""
+) -> None:
     dialog = Dialog(parent, title, 460)
     entry = having(QLineEdit(text), accessibleName=title)
     entry.selectAll()
     entry.setEchoMode(QLineEdit.EchoMode.Password if secret else QLineEdit.EchoMode.Normal)
     dialog.lay_out(
         label(title, "title"),
+        *([label(about, "muted")] if about else []),
         entry,
         buttons=[None, button("Cancel", dialog.reject), button("OK", dialog.accept, "primary")],
     )

@@ -1,13 +1,13 @@
 """The dialogs for work with no target. The result goes to the chat."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
-from stillroom.core.plans import Term
+from stillroom.core.query import Name
 from stillroom.core.studies import (
     MOST_AHEAD,
     UNIT_NAMES,
@@ -19,11 +19,15 @@ from stillroom.core.studies import (
     NetworkStudy,
     PatternsStudy,
 )
-from stillroom.questions.survey import Field, Schema
+from stillroom.queries.parsing import parse_expression
+from stillroom.queries.printing import text_of
+from stillroom.queries.suiting import amounts_of, columns_around, main_date_of
 from stillroom.studies.roles import TASKS, roles_in
 from stillroom.tables.records import NUMERIC, TEMPORAL
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
+
+GROUP_ROLES = ("name", "category", "identifier", "code", "flag")
 
 
 def start_study(session: Session, title: str, study: AnyStudy) -> None:
@@ -51,101 +55,104 @@ class StudyDialog(Dialog):
         )
 
 
-class TermChoice(Choice):
-    """Among columns of any table."""
-
-    def __init__(self, name: str, fields: list[Field], none: str = "") -> None:
-        super().__init__(name, {})
-        self._none = none
-        self.among(fields)
-
-    def among(self, fields: list[Field]) -> None:
-        several = len({each.table for each in fields}) > 1
-        names = {each.place: each.column.name + (f" ({each.table})" if several else "") for each in fields}
-        self.offer(({None: self._none} if self._none else {}) | names)
-
-    def term(self) -> Term:
-        return Term(table=self.value()[0], column=self.value()[1])
-
-
-def _amounts(schema: Schema, shown: str, dated: bool) -> list[Field]:
-    """The analyst's own measures come first, and then the shown table's columns."""
-    fields = [f for f in schema.fields.values() if (f.is_number or f.is_flag) and not f.is_identifier]
-    fields = [f for f in fields if not dated or any(each.is_date for each in schema.around(f.table))]
-    if not fields:
+def _amounts(catalogue: Catalogue, shown: str, name: str, dated: bool) -> Choice:
+    """A choice among the amounts of every table, the shown table's first."""
+    tables = sorted((table.name for table in catalogue.tables), key=lambda table: table != shown)
+    suiting = [table for table in tables if not dated or main_date_of(table, catalogue)]
+    amounts = [amount for table in suiting for amount in amounts_of(table, catalogue)]
+    if not amounts:
         raise BadInput(f"That needs a table with a column of numbers{' and one of dates' if dated else ''}.")
-    return sorted(fields, key=lambda each: (not each.formula, each.table != shown))
+    return Choice(name, _titles(amounts))
 
 
-def _over_time(
-    session: Session, schema: Schema, name: str, no_group: str = ""
-) -> tuple[TermChoice, TermChoice, TermChoice]:
-    """An amount, and the dates and the groups that go with it."""
-    assert session.dataset
-    value = TermChoice(name, _amounts(schema, session.dataset.name, dated=True))
-    time = TermChoice("Over", [])
-    group = TermChoice("For each", [], no_group)
+def _titles(names: list[Name]) -> dict[Name, str]:
+    if len({name.table for name in names}) > 1:
+        return {name: f"{name.name} ({name.table})" for name in names}
+    return {name: name.name for name in names}
 
-    def follow() -> None:
-        around = schema.around(value.term().table)
-        time.among([each for each in around if each.is_date])
-        labels = [each for each in around if each.column.type == "text" or each.is_identifier] or around
-        group.among(sorted(labels, key=lambda each: each is not schema.label(each.table) or each.is_identifier))
 
-    value.currentIndexChanged.connect(follow)
-    follow()
-    return value, time, group
+class OverTime:
+    """An amount, and the dates and the groups that go with it. A date or a group is chosen as its line."""
+
+    def __init__(self, session: Session, catalogue: Catalogue, name: str, no_group: str = "") -> None:
+        assert session.dataset
+        self._catalogue = catalogue
+        self._no_group = {"": no_group} if no_group else {}
+        self.amount = _amounts(catalogue, session.dataset.name, name, dated=True)
+        self.time = Choice("Over", {})
+        self.group = Choice("For each", {})
+        self.controls = (self.amount, self.time, self.group)
+        self.amount.currentIndexChanged.connect(lambda: self._follow_the_amount())
+        self._follow_the_amount()
+
+    def _follow_the_amount(self) -> None:
+        catalogue = self._catalogue
+        table = self.amount.value().table
+        around = columns_around(table, catalogue)
+        main_date = main_date_of(table, catalogue)
+        dates = _lines([name for name, column in around.items() if column.role == "date"])
+        dates.setdefault(main_date, text_of(parse_expression(main_date), table))
+        self.time.offer(dates, main_date)
+        groups = [name for name, column in around.items() if column.role in GROUP_ROLES] or list(around)
+        groups.sort(key=lambda name: around[name].role not in ("name", "category"))
+        self.group.offer(self._no_group | _lines(groups))
+
+
+def _lines(names: list[Name]) -> dict[str, str]:
+    return {text_of(name): title for name, title in _titles(names).items()}
 
 
 class DriversDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
+    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
         assert session.dataset
-        self.value = TermChoice("What goes with", _amounts(schema, session.dataset.name, dated=False))
+        self.value = _amounts(catalogue, session.dataset.name, "What goes with", dated=False)
         super().__init__(session, parent, "Find Drivers", self.value)
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        value = self.value.term()
-        start_study(self.session, f"What drives {value.column}?", DriversStudy(value=value))
+        value = self.value.value()
+        start_study(self.session, f"What drives {value.name}?", DriversStudy(table=value.table, value=text_of(value)))
 
 
 class MoversDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
-        self.columns = _over_time(session, schema, "Total of")
+    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
+        self.chosen = OverTime(session, catalogue, "Total of")
         self._way = Choice("Show those", {True: "Falling", False: "Rising"})
-        super().__init__(session, parent, "Who Is Falling or Rising", *self.columns, self._way)
+        super().__init__(session, parent, "Who Is Falling or Rising", *self.chosen.controls, self._way)
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        value, time, group = (each.term() for each in self.columns)
-        title = f"Which {group.column} is {self._way.currentText().lower()} in {value.column}?"
-        start_study(self.session, title, MoversStudy(value=value, time=time, group=group, falling=self._way.value()))
+        value, time, group = (each.value() for each in self.chosen.controls)
+        title = f"Which {self.chosen.group.currentText()} is {self._way.currentText().lower()} in {value.name}?"
+        study = MoversStudy(table=value.table, value=text_of(value), time=time, group=group, falling=self._way.value())
+        start_study(self.session, title, study)
 
 
 class ForecastDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget, schema: Schema) -> None:
-        self._columns = _over_time(session, schema, "Forecast", "(all rows together)")
+    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
+        self.chosen = OverTime(session, catalogue, "Forecast", "(all rows together)")
         self._unit = Choice("Period", {"": "As the rows are"} | {unit: unit.title() for unit in UNIT_NAMES})
-        self._how = Choice("Rows of one period", {"sum": "Add them up", "mean": "Take their average"})
+        self._how = Choice(
+            "Rows of one period", {"": "Its usual summary", "sum": "Add them up", "mean": "Take their average"}
+        )
         self._ahead = having(
             QSpinBox(), accessibleName="Periods ahead", minimum=1, maximum=MOST_AHEAD, value=USUAL_AHEAD
         )
-        super().__init__(session, parent, "Forecast", *self._columns, self._unit, self._how, self._ahead)
+        super().__init__(session, parent, "Forecast", *self.chosen.controls, self._unit, self._how, self._ahead)
         self.accepted.connect(self._start)
 
     def _start(self) -> None:
-        amount, time, group = self._columns
-        value = amount.term()
-        each = group.term() if group.value() else None
+        value, time, group = (each.value() for each in self.chosen.controls)
         study = ForecastStudy(
-            time=time.term(),
-            value=value,
-            group=each,
+            table=value.table,
+            time=time,
+            value=text_of(value),
+            group=group,
             ahead=self._ahead.value(),
             unit=self._unit.value(),
             how=self._how.value(),
         )
-        start_study(self.session, f"Forecast {value.column}", study)
+        start_study(self.session, f"Forecast {value.name}", study)
 
 
 class NetworkDialog(StudyDialog):
@@ -195,9 +202,9 @@ class Studies:
         study = PatternsStudy(kind="unusual rows" if unusual else "segments", table=dataset.name)
         start_study(self._session, f"Find {study.kind}", study)
 
-    def _open(self, dialog: Callable[[Session, QWidget, Schema], Dialog]) -> None:
+    def _open(self, dialog: Callable[[Session, QWidget, Catalogue], Dialog]) -> None:
         async def opening() -> None:
-            source = await asyncio.to_thread(lambda: self._session.workspace.questions.source())
-            dialog(self._session, self._parent, source.schema).open()
+            catalogue = await self._session.feature(lambda workspace: workspace.catalogues.current())
+            dialog(self._session, self._parent, catalogue).open()
 
         self._session.jobs.start(opening())

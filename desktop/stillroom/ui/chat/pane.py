@@ -14,9 +14,9 @@ from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset
 from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
-from stillroom.ui.chat.entry import Entry
 from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import Results
+from stillroom.ui.completing import CompletingBox
 from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
@@ -39,7 +39,8 @@ class ChatPane(QWidget):
         self._follows = True
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
-        self.entry = Entry()
+        self.entry = CompletingBox("Message")
+        self.entry.setMaximumHeight(72)
         self._preparing = Latest(session.jobs, self)
         self._recalling = Latest(session.jobs, self)
         self.entry.submitted.connect(self.send)

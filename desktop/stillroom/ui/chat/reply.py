@@ -8,10 +8,11 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
-from stillroom.core.chats import NumberSource, Reply, TracedStep, outputs_of
+from stillroom.core.chats import NumberSource, Outcome, Reply, TracedStep, outputs_of
+from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import counted, shortened
-from stillroom.ui.chat.chips import Chips
+from stillroom.ui.chat.editor import QueryEditor
 from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import Flow, WordyButton
 from stillroom.ui.marking import marking_buttons
@@ -75,31 +76,22 @@ class ReplyCard(QFrame):
     def _result(self, results: Results) -> list[QWidget]:
         outcome = self.reply.outcome
         assert outcome
-        widgets, plan = list[QWidget](), outcome.plan
+        widgets: list[QWidget] = []
         for output in outputs_of(outcome):
-            if (
-                output.kind == "table"
-                and plan
-                and (outcome.count < 2 and plan.kind != "statistic" and len(outcome.columns) < 4)
-            ):
-                continue  # The sentence says it all.
-            is_folded = output.kind == "table" and outcome.chart and (plan or outcome.chart.mark in ("band", "network"))
-            widgets.append(
-                Fold("Table", partial(self._output, output, results)) if is_folded else self._output(output, results)
-            )
+            if output.kind != "table":
+                widgets.append(self._output(output, results))
+            elif outcome.chart and (outcome.line or outcome.chart.mark in ("band", "network")):
+                widgets.append(Fold("Table", partial(self._output, output, results)))
+            elif not _is_all_in_the_sentence(outcome):
+                widgets.append(self._output(output, results))
         widgets += [label(f"{title}\n{address}", "small") for address, title in outcome.addresses]
-        if plan:
-            self._chips = Chips(
-                plan,
-                outcome.chart.mark if outcome.chart else "",
-                results.session.project.current_versions,
-                results.change,
-            )
-            widgets.append(self._chips.widget())
+        if outcome.line:
+            self.editor = QueryEditor(results.session, results.message.chat, outcome)
+            widgets.append(self.editor)
         return widgets
 
     def _output(self, output: Output, results: Results) -> QWidget:
-        widget: Any = output_widget(output)
+        widget: Any = output_widget(output, self.reply.outcome.formats if self.reply.outcome else ())
         if output.chart:
             widget.picked.connect(results.show_rows_of_mark)
         for table in (table for table in (widget, *widget.findChildren(SmallTable)) if isinstance(table, SmallTable)):
@@ -155,16 +147,27 @@ class ReplyCard(QFrame):
         self._small.setVisible(bool(self._small.text()))
 
 
+def _is_all_in_the_sentence(outcome: Outcome) -> bool:
+    is_of_a_query = bool(outcome.line) and not outcome.line.startswith("test ")
+    return is_of_a_query and outcome.count < 2 and len(outcome.columns) < 4
+
+
+def _place_of_the_figure(text: str, outcome: Outcome) -> tuple[int, int] | None:
+    """Where the text states the figure of a result that has one row."""
+    if not (_is_all_in_the_sentence(outcome) and outcome.rows and outcome.formats):
+        return None
+    figure = written(outcome.rows[0][-1], outcome.formats[-1])
+    found = re.search(rf"(?<![\w.,]){re.escape(figure)}(?!\w|[.,]\d)", text)
+    return found.span() if found else None
+
+
 def _linked(reply: Reply) -> str:
     """All of the text is escaped, and the only markup is ours."""
     marks = [(link.start, link.end, f'<a href="{number}">', "</a>") for number, link in enumerate(reply.links)]
     if reply.marked:
         marks = [(*reply.marked, "<b>", "</b>")]
-    elif reply.outcome and reply.outcome.plan and reply.outcome.count == 1 and reply.outcome.plan.kind != "statistic":
-        marks = [
-            (*found.span(), '<a href="rows">', "</a>")
-            for found in list(re.finditer(r"-?\d[\d,]*(?:\.\d+)?%?", reply.text.split(" where ")[0]))[-1:]
-        ]
+    elif reply.outcome and (figure := _place_of_the_figure(reply.text, reply.outcome)):
+        marks = [(*figure, '<a href="rows">', "</a>")]
     parts = []
     done = 0
     text = reply.text
@@ -198,7 +201,7 @@ class SourceDialog(Dialog):
         else:
             add(page.box, label("Stillroom worked it out earlier:", "muted"), label(link.line))
         if outcome and outcome.columns:
-            self.table = result_table(outcome.columns, outcome.rows, most_rows=10)
+            self.table = result_table(outcome.columns, outcome.rows, 10, outcome.formats)
             add(page.box, self.table)
             if link.row is not None:
                 self.table.selectRow(link.row)

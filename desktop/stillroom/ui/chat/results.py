@@ -1,5 +1,6 @@
 """What can be done with a reply's result: see the rows behind it, change its reading, copy, keep or pin it."""
 
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from stillroom.core.chats import Message, Option, Outcome
-from stillroom.core.plans import Plan
+from stillroom.core.formatting import written
+from stillroom.core.query import query_of
 from stillroom.core.wording import counted, file_name, shortened
-from stillroom.questions.wording import reading_of, shown
+from stillroom.queries.parsing import parse
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.files import choose_to_save
@@ -48,28 +50,28 @@ class Results:
         else:
             self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
 
-    def change(self, plan: Plan) -> None:
-        self.choose(Option(text=reading_of(plan, plan.tables), plan=plan, citations=self._outcome.citations))
-
     def show_rows(self, row: list[Any] | None = None) -> None:
         async def opening() -> None:
             questions = await self.session.feature(lambda workspace: workspace.questions)
             rows = await self.session.jobs.on_thread(lambda _: questions.behind(self._outcome, row))
             RowsDialog(self._parent, rows).open()
 
-        if self._outcome.plan:
+        if self._outcome.line:
             self.session.jobs.start(opening(), "Finding the rows")
 
     def show_rows_of_mark(self, drawn: list[Any]) -> None:
-        """A chart's row has the result's measure, and its groups as they are shown."""
-        plan = self._outcome.plan
-        keys = [*plan.group, *filter(None, [plan.panel])] if plan else []
-        for row in self._outcome.rows:
-            if sorted(shown(cell, key) for cell, key in zip(row, keys, strict=False)) == sorted(
-                map(str, [drawn[0], *drawn[2:]])
-            ):
-                return self.show_rows(row)
-        return None
+        """A bar has its groups as they are written: in the query's order, or with a period put first."""
+        outcome = self._outcome
+        query = query_of(parse(outcome.line)) if outcome.line else None
+        if not query or query.kind != "show":
+            return
+        wanted = [drawn[0], *drawn[2:]]
+        formats = outcome.formats[: len(query.by)]
+        labelled = [(list(map(written, row, formats)), row) for row in outcome.rows if drawn[1] in row]
+        found = [row for labels, row in labelled if labels == wanted]
+        found += [row for labels, row in labelled if Counter(labels) == Counter(wanted)]
+        if found:
+            self.show_rows(found[0])
 
     def copy(self) -> None:
         outcome = self._outcome
@@ -99,7 +101,7 @@ class Results:
     def menu(self, parent: QWidget) -> QMenu:
         menu = QMenu(parent)
         menu.addAction("Copy", self.copy)
-        if self._outcome.plan:
+        if self._outcome.line:
             menu.addAction("Show the Rows Behind It", lambda: self.show_rows())
         if self._outcome.rows:
             menu.addAction("Save as a Table", self.keep)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Event, Removed, Saved
+from stillroom.data.catalogues import KINDS as CATALOGUE_KINDS
 from stillroom.data.lessons import lesson_text
 from stillroom.project.records import Job, Lesson
 from stillroom.ui.files import choose_folder
@@ -79,8 +80,8 @@ class ListDialog(Dialog):
 class LessonsDialog(ListDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         about = (
-            "Stillroom keeps what you correct. To teach it, say in the chat “margin is profit over sales” or "
-            "“our fiscal year starts in April”."
+            "Stillroom keeps what you correct, such as the order of dates or a column to leave out of a model. "
+            "Measures and other words are on the Catalogue tab."
         )
         super().__init__(session, parent, "Lessons", about, Lesson)
 
@@ -89,6 +90,9 @@ class LessonsDialog(ListDialog):
         cards = []
         for lesson in self.session.project.lessons.all():
             is_theirs = not lessons.is_accepted(lesson)
+            is_for_the_catalogue = lesson.kind in CATALOGUE_KINDS
+            if is_for_the_catalogue and not (is_theirs or lesson.retired):
+                continue
             if lesson.retired:
                 state = "Retired, as its column is gone."
             elif is_theirs:
@@ -96,7 +100,9 @@ class LessonsDialog(ListDialog):
             else:
                 state = ""
             actions: dict[str, Callable[[], Any]] = {"Accept": partial(lessons.accept, lesson)} if is_theirs else {}
-            actions |= {"Edit…": partial(self._edit, lesson), "Delete": partial(lessons.forget, lesson)}
+            if not is_for_the_catalogue:
+                actions["Edit…"] = partial(self._edit, lesson)
+            actions["Delete"] = partial(lessons.forget, lesson)
             origin = f"{lesson.origin}, for {lesson.table}" if lesson.table else lesson.origin
             cards.append((lesson_text(lesson), f"{origin}. {state}", actions))
         return cards
@@ -105,7 +111,7 @@ class LessonsDialog(ListDialog):
         teach = self.session.workspace.lessons.teach
         ask_for_text(
             self,
-            lesson.name or "The first month, from 1 to 12",
+            lesson.name,
             lesson.value,
             lambda text: self.attempt(teach, lesson.changed(value=text.strip(), retired=False)),
         )

@@ -1,0 +1,1 @@
+"""The Catalogue tab, which shows what the data means and takes corrections."""
