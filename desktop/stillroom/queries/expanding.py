@@ -72,7 +72,7 @@ class _Expander:
         if isinstance(node, Call) and node.function == "formula":
             return self._formula(node)
         if isinstance(node, Call) and node.function == "only":
-            return self.of_a_group(node)
+            return self._only(node)
         return with_children(node, self.of_a_row)
 
     def of_a_group(self, node: Expression) -> Expression:
@@ -85,13 +85,16 @@ class _Expander:
         if isinstance(node, Window):
             return self._window(node)
         if isinstance(node, Call) and node.function == "only":
-            figure = self.of_a_group(node.arguments[0])
-            if not any(isinstance(part, Summary) for part in walk(figure)):
-                raise WrongLine("“if” narrows a summary, as in sum(amount if late).", node.at)
-            return _narrowed(figure, self.of_a_row(node.arguments[1]))
+            return self._only(node)
         if isinstance(node, Call) and node.function == "formula":
             raise WrongLine("A formula has a value in each row. Group by it, or summarise it.", node.at)
         return with_children(node, self.of_a_group)
+
+    def _only(self, node: Call) -> Expression:
+        figure = self.of_a_group(node.arguments[0])
+        if not any(isinstance(part, Summary) for part in walk(figure)):
+            raise WrongLine("“if” narrows a summary, as in sum(amount if late).", node.at)
+        return _narrowed(figure, self.of_a_row(node.arguments[1]))
 
     def _summary(self, node: Summary) -> Expression:
         of_rows = with_children(replace(node, of=None, having=None), self.of_a_row)

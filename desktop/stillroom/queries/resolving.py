@@ -163,8 +163,9 @@ class _Resolver:
             raise WrongLine("Say what the inner figure is for, as in avg(sum(amount) per client).", node.at)
         arguments = [each for each in (node.of, node.using) if each is not None]
         self._check_arguments(node.function, SUMMARIES[node.function], arguments, node.at)
-        is_a_percent = isinstance(node.using, Value) and 0 <= float(node.using.value) <= 100
-        if node.function == "percentile" and not is_a_percent:
+        if node.function == "percentile" and not (
+            isinstance(node.using, Value) and 0 <= float(node.using.value) <= 100
+        ):
             raise WrongLine("A percentile is from 0 to 100.", node.at)
         if node.per and node.of is not None and node.of not in node.per:
             return replace(node, of=self._as_a_figure(node.of, node.per))

@@ -62,11 +62,11 @@ def _figures(query: Query) -> list[Item]:
 
 
 def _shorten_names(tree: Sql, context: Context) -> None:
-    """Where there is one table, a column needs its table's name only if a title could be taken for it."""
+    """Where nothing is joined, a column needs its table's name only if a title could be taken for it."""
     tables = {table for table, _ in context.read}
-    if len(tables) > 1:
-        return
     nodes = list(tree.walk())
+    if len(tables) > 1 or any(isinstance(node, exp.Join) for node in nodes):
+        return
     titles = {node.alias.casefold() for node in nodes if isinstance(node, exp.Alias)}
     for node in nodes:
         if isinstance(node, exp.Column) and node.table in tables and node.name.casefold() not in titles:
