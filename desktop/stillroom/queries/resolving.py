@@ -221,6 +221,8 @@ class _Resolver:
             first, second = node.arguments[-2:]
             if kind_of(first, self._catalogue) != kind_of(second, self._catalogue):
                 raise WrongLine(f"{self._said(first)} and {self._said(second)} are not of one kind.", node.at)
+        if function == "only" and kind_of(node, self._catalogue) == "condition":
+            raise WrongLine("“if” narrows a figure, and this is a yes or no. Join conditions with “and”.", node.at)
         if function == "formula" and not values:
             raise WrongLine("A formula is SQL in single quotes.", node.at)
         return node
