@@ -11,6 +11,7 @@ from stillroom.queries.telling import Row, Telling, are_level, how_many, is_a_nu
 MOST_NAMED = 5
 MOST_TIED = 3
 FEW_GROUPS = 4
+LABEL_ROLES = ("name", "identifier", "text", "category", "date")
 CUMULATIVE = ("running", "year_to_date")
 CHANGES = ("growth", "change", "year_growth", "year_change")
 
@@ -87,7 +88,7 @@ def _label_places(telling: Telling, figure: Expression) -> list[int]:
     keys = [node for node in (shown if query.kind == "list" else query.by) if node not in (figure, *query.ranking.per)]
     if query.kind == "list" and len(keys) > 2:
         roles = {node: column.role for node in keys if (column := column_of(node, telling.catalogue))}
-        keys = [node for role in ("name", "identifier") for node in keys if roles.get(node) == role][:1] or keys[:1]
+        keys = [node for role in LABEL_ROLES for node in keys if roles.get(node) == role][:1]
     return [shown.index(key) for key in keys]
 
 
@@ -174,7 +175,7 @@ def told_groups(telling: Telling) -> str:
     if not rows or (is_cumulative and not is_a_series):
         names = listed(telling.subject(figure)[0] for figure in figures)
         return f"The table has {names} for {how_many(result.count, telling.prose.group(query.by))}{telling.scope}."
-    aside = f" That is apart from {compared.with_values(blanks, MOST_TIED)}." if blanks else ""
+    aside = _blanks(compared, blanks)
     if len(rows) > 1 and not is_cumulative and len(compared.level_with(rows[0], rows)) == len(rows):
         every = f"all {len(rows):,} {telling.prose.groups(query.by)}" if len(rows) > 2 else compared.names(rows)
         subject, is_plural = telling.subject(figures[0])
@@ -183,6 +184,16 @@ def told_groups(telling: Telling) -> str:
     if is_a_series:
         return _series(compared, sorted(rows, key=lambda row: row[0]))
     return _highest_and_lowest(compared, sorted(rows, key=lambda row: -row[compared.place])) + aside
+
+
+def _blanks(compared: _Compared, rows: list[Row]) -> str:
+    """A group without a name is not called the highest or the lowest, but it is not passed over."""
+    if not rows:
+        return ""
+    if len(compared.labels) > 1:
+        return " Groups with a blank are in the table too."
+    key = compared.telling.prose.of(compared.telling.query.by[0])
+    return f" For those with no {key}, it is {compared.value(rows[0])}."
 
 
 def _groups_kept(telling: Telling) -> str:

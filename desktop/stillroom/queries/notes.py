@@ -90,7 +90,8 @@ def _empty_periods(result: Result, query: Query) -> Iterator[str]:
     follows_time = any(isinstance(node, Window) and node.function in OVER_TIME for node in walk(query))
     is_filled = len(query.by) == 1 and periods[0].function != "day"
     shows_a_zero = any(0 in row[len(query.by) :] for row in result.rows)
-    if follows_time or (is_filled and shows_a_zero):
+    shows_a_total = any(item.expression in totals for item in query.items)
+    if (follows_time and not shows_a_total) or ((follows_time or is_filled) and shows_a_zero):
         yield capitalised(f"{plural(periods[-1].function.replace('_', ' '))} with no rows count as 0.")
 
 

@@ -70,7 +70,10 @@ def _there_are(telling: Telling, number: int) -> str:
 def _figures(telling: Telling, evidence: Evidence) -> str:
     shown, row = telling.result.shown, telling.rows[0]
     if all(value is None for value in row):
-        return f"There is nothing to work out {listed(telling.subject(node)[0] for node in shown)} from{telling.scope}."
+        subjects = listed(telling.subject(node)[0] for node in shown)
+        if all(isinstance(node, Summary) for node in shown):
+            return f"There is no data for {subjects}{telling.scope}."
+        return capitalised(f"{subjects} cannot be worked out{telling.scope}: a part has no data, or it divides by 0.")
     if len(shown) > 1:
         statements = listed((_statement(telling, place) for place in range(len(shown))), len(shown))
         return capitalised(f"{telling.scope.strip()}, {statements}." if telling.scope else f"{statements}.")

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.core.query import Call, Expression, Name, Summary, Window
+from stillroom.core.query import Call, Expression, Name, Summary
 from stillroom.core.wording import counted, shortened
 from stillroom.queries.formats import formatted
-from stillroom.queries.kinds import is_a_period, kind_of
+from stillroom.queries.functions import ARITHMETIC
+from stillroom.queries.kinds import is_a_flag, is_a_period, kind_of
 from stillroom.queries.phrases import Prose, plural
 from stillroom.queries.running import Result
 
@@ -84,13 +85,16 @@ class Telling:
     def subject(self, node: Expression) -> tuple[str, bool]:
         """A figure as the subject of a sentence, and whether it takes a plural verb."""
         name = self.name(node)
-        bare = node.of if isinstance(node, Summary) and node.function == "sum" else node
-        if isinstance(bare, Name) and name == self.prose.of(bare):
-            is_an_amount = bare is not node
-            is_plural = name.endswith("s") and not name.endswith(("ss", "us")) and " per " not in name
-            return name if is_an_amount or is_plural else f"the {name}", is_plural
-        is_named = isinstance(node, Summary | Window | Name)
-        return f"the {name}" if is_named or isinstance(node, Call) else name, False
+        if isinstance(node, Call) and node.function in ARITHMETIC:
+            return name, False
+        is_a_usual_summary = isinstance(node, Summary) and node.function in ("sum", "avg", "median") and not node.per
+        head = node.of if isinstance(node, Summary) and is_a_usual_summary else node
+        if not isinstance(head, Name) or name != self.prose.of(node):
+            return f"the {name}", False
+        word = self.prose.of(head)
+        is_plural = word.endswith("s") and not word.endswith(("ss", "us")) and " per " not in word
+        is_an_amount = head != node and name.startswith(word)
+        return name if is_plural or is_an_amount else f"the {name}", is_plural
 
     def cell(self, row: Row, place: int) -> str:
         return shortened(formatted(row[place], self.result.shown[place], self.catalogue), LONGEST_VALUE)
@@ -103,6 +107,8 @@ class Telling:
         node, value = self.result.shown[place], row[place]
         if value is None:
             return f"(no {self.prose.of(node)})"
+        if is_a_flag(node, self.catalogue) and is_a_number(value):
+            return f"{self.prose.of(node)} “{'yes' if value > 0 else 'no'}”"
         is_a_part = isinstance(node, Call) and node.function not in ("bands", "bins", "day_number")
         is_a_test = kind_of(node, self.catalogue) == "condition"
         if not is_a_test and (
