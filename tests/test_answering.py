@@ -118,6 +118,7 @@ def resolved(line):
             "show running(sum(Sales)) by quarter(Day) where Day < '2025'",
             "The running total of sales before 1 Jan 2025 stood at $2,640 in Q4 2024.",
         ),
+        ("list Name, Sales from clients", "There are 26 order lines."),
         ("show mode(Region)", "East and West tie for the most order lines, at 13 each."),
         (
             "any where Sales > 500",
@@ -134,6 +135,7 @@ def test_the_sentence(shop, line, text):
 
 def test_a_tie_at_the_cut_is_named(shop):
     assert "a tie at $220 with Firm D" in shop.ask("show Sales by Client top 3").text
+    assert "a tie between Firm A and Firm B" in shop.ask("show Sales by Client top 2").text
 
 
 def test_a_cut_result_calls_no_group_the_highest(shop):
@@ -199,7 +201,8 @@ def test_the_reading_names_defaults_and_gaps(shop, line, said):
         ("show Late", 2),
         ("show sum(Sales if not Late)", 2),
         ("show sum(Sales * (Client = 'Firm C'))", 1),
-        ("show count(per Client having count() > 2)", 2),
+        ("show count(per OrderID having count() > 1)", 0),
+        ("show count(per Name having count(clients) > 0) from clients", 20),
         ("show max(Sales)", 0),
         ("show percentile(Sales, 100)", 0),
         ("show count() where Sales > avg(Sales)", 0),

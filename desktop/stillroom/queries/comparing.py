@@ -11,7 +11,7 @@ from stillroom.queries.telling import Row, Telling, are_level, how_many, is_a_nu
 MOST_NAMED = 5
 MOST_TIED = 3
 FEW_GROUPS = 4
-LABEL_ROLES = ("name", "identifier", "text", "category", "date")
+LABEL_ROLES = ("name", "identifier", "text", "date")
 CUMULATIVE = ("running", "year_to_date")
 CHANGES = ("growth", "change", "year_growth", "year_change")
 
@@ -78,7 +78,8 @@ def told_ranking(telling: Telling) -> str:
     else:
         some = how_many(last, _ranked_noun(telling, ranked.labels)).removeprefix("1 ")
         opening = f"the {'top' if ranking.highest else 'bottom'} {some} {by}"
-    return capitalised(f"{opening} {telling.be(len(rows) > 1)} {ranked.with_values(rows)}.{_tie_at_the_cut(ranked)}")
+    text = f"{opening} {telling.be(len(rows) > 1)} {ranked.with_values(rows)}."
+    return capitalised(text + (_tie_at_the_cut(ranked) or _tie_among(ranked, rows)))
 
 
 def _label_places(telling: Telling, figure: Expression) -> list[int]:
@@ -116,6 +117,14 @@ def _some_of(ranked: _Compared, rows: list[Row], tied: list[Row]) -> str:
     if len(tied) >= SPARE or len(rows) > MOST_NAMED:
         return f"{', '.join(map(ranked.label, rows[:MOST_TIED]))} and others"
     return ranked.names(rows, MOST_NAMED)
+
+
+def _tie_among(ranked: _Compared, rows: list[Row]) -> str:
+    """The first tie that one of the named rows is in."""
+    for row in rows[:MOST_NAMED] if ranked.labels else ():
+        if len(level := ranked.level_with(row, rows)) > 1:
+            return f" There is a tie between {ranked.names(level)}."
+    return ""
 
 
 def _tie_at_the_cut(ranked: _Compared) -> str:
@@ -201,6 +210,8 @@ def _groups_kept(telling: Telling) -> str:
     query, result = telling.query, telling.result
     keys = list(range(len(query.by)))
     some = how_many(result.count, telling.prose.group(query.by))
+    if len(keys) == 1 and any(row[0] is None for row in telling.rows):
+        some += ", counting the blank as one,"
     if query.limit == result.count:
         orders = [f"{telling.name(each.expression)}{' from the highest' * each.descending}" for each in query.sort]
         order = f", by {listed(orders)}," if orders else ""
@@ -209,6 +220,7 @@ def _groups_kept(telling: Telling) -> str:
         )
     else:
         text = f"There {telling.be(result.count > 1)} {some}{telling.kept}{telling.scope}"
+        text = text.removesuffix(",")
         if result.count > MOST_NAMED:
             return f"{text}."
         text += ": "

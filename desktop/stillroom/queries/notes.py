@@ -20,6 +20,8 @@ from stillroom.queries.running import Result
 from stillroom.queries.telling import how_many
 from stillroom.queries.titles import title_of
 
+KEEPING_BLANKS = ("!=", "not", "missing", "present", "coalesce")
+
 
 def notes_on(result: Result, evidence: Evidence) -> list[str]:
     catalogue = evidence.runner.catalogue
@@ -49,21 +51,24 @@ def _gaps(query: Query, catalogue: Catalogue) -> Iterator[tuple[str, Expression,
     """For each value that rows need: their table, the condition that one lacks it, and that in words."""
     summaries = summaries_of(query)
     grain = grain_of(summaries[0], query.table, catalogue) if summaries else query.table
-    needed: list[tuple[str, Expression]] = []
+    needed: list[tuple[str, Expression, Expression | None]] = []
     for summary in (node for node in walk(tuple(summaries)) if isinstance(node, Summary)):
         table = grain_of(summary, query.table, catalogue)
         values = [] if summary.per or summary.function in ("count", "distinct") else [summary.of, summary.using]
-        needed += [(table, value) for value in (*values, *summary.per) if value is not None]
-    needed += [(grain, key) for key in query.by if is_a_period(key) or kind_of(key, catalogue) == "date"]
+        needed += [(table, value, summary.only) for value in (*values, *summary.per) if value is not None]
+    needed += [(grain, key, None) for key in query.by if is_a_period(key) or kind_of(key, catalogue) == "date"]
     if ranking := query.ranking:
         ranked = [ranking.by] if query.kind == "list" and ranking.by else query.by
-        needed += [(grain, key) for key in ranked if key not in ranking.per]
-    for table, value in needed:
+        needed += [(grain, key, None) for key in ranked if key not in ranking.per]
+    for table, value, only in needed:
+        test = call("and", only, call("missing", value)) if only else call("missing", value)
+        if any(isinstance(node, Call) and node.function in KEEPING_BLANKS for node in walk(value)):
+            continue
         columns = [column for node in walk(value) if (column := column_of(node, catalogue))]
         if lacking := [quoted(column.name) for column in columns if column.missing]:
-            yield table, call("missing", value), f"with no {' or '.join(dict.fromkeys(lacking))}"
+            yield table, test, f"with no {' or '.join(dict.fromkeys(lacking))}"
         elif is_a_period(value) and columns and columns[0].has_no_end:
-            yield table, call("missing", value), f"whose {quoted(columns[0].name)} stands for no end"
+            yield table, test, f"whose {quoted(columns[0].name)} stands for no end"
 
 
 def _unmatched(query: Query, evidence: Evidence) -> Iterator[str]:

@@ -121,7 +121,8 @@ def _shows_one_row(node: Expression, things: list[Name]) -> bool:
     if node.function == "percentile":
         return not (isinstance(node.using, Value) and 25 <= float(node.using.value) <= 75)
     if node.per and node.having:
-        return node.of is not None or len(node.per) > 1 or node.per[0] not in things
+        # Five orders that are kept may all be one customer's, so the groups must be the only things there are.
+        return node.of is not None or len(node.per) > 1 or list(node.per) != things
     return bool(node.per) and node.function not in ("avg", "sum", "count")
 
 

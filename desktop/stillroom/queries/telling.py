@@ -9,6 +9,7 @@ from stillroom.core.wording import counted, shortened
 from stillroom.queries.formats import formatted
 from stillroom.queries.functions import ARITHMETIC
 from stillroom.queries.kinds import is_a_flag, is_a_period, kind_of
+from stillroom.queries.links import finest_of
 from stillroom.queries.phrases import Prose, plural
 from stillroom.queries.running import Result
 
@@ -46,7 +47,10 @@ class Telling:
         self.query = self.result.query
         self.rows = self.result.rows
         self.prose = Prose(self.catalogue)
-        self.row_noun = self.catalogue.table(self.query.table).row
+        # A list that shows a column of many matches has a row for each of them.
+        listed = [node.table for node in self.result.shown if isinstance(node, Name) and self.query.kind == "list"]
+        table = finest_of(self.catalogue, [self.query.table, *listed])
+        self.row_noun = self.catalogue.table(table).row if table else "row"
 
     @property
     def scope(self) -> str:
