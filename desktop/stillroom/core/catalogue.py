@@ -40,6 +40,8 @@ class ColumnMeaning(Record):
     yes_words: list[str] = []
     """For a flag, what the rows with a yes are called: "churned", "leavers"."""
     no_words: list[str] = []
+    pooled: str = ""
+    """For a rate that is one column over another: the measure that gives it for many rows, as total over total."""
     is_list: bool = False
     """Each cell holds several values, as in "[red, green]"."""
     has_no_end: bool = False
@@ -81,12 +83,17 @@ class TableMeaning(Record):
     row: str = "row"
     """What one row is, in the singular."""
     row_words: list[str] = []
+    """Other nouns that count its rows, in the singular."""
     rows: int = 0
+    key: str = ""
+    """The column that tells its rows apart, if it has one."""
     columns: list[ColumnMeaning]
     things: list[Thing] = []
     measures: list[Measure] = []
     main_date: str = ""
     """In the query notation: a column, or its parts as in `date("Yr Sold", "Mo Sold")`."""
+    last_day: date | None = None
+    """Of the main date that was guessed, leaving out what was then in the future."""
     main_amount: str = ""
     """The column or measure that "top" and "best" go by."""
 

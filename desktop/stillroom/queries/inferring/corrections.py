@@ -7,15 +7,15 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from stillroom.core.catalogue import Catalogue, ColumnMeaning, Link, Measure, TableMeaning, UsualSummary
+from stillroom.core.catalogue import Catalogue, ColumnMeaning, Link, Measure, TableMeaning
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import matching_name, named, quoted
 from stillroom.project.records import Lesson
+from stillroom.queries.inferring.columns import USUAL_SUMMARIES
 from stillroom.queries.inferring.formulas import taught_measure
 from stillroom.queries.kinds import kind_of
 from stillroom.queries.resolving import resolve_line
 
-USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
 CORRECTABLE = {
     TableMeaning: {"row", "row_words", "things", "main_date", "main_amount"},
     ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "missing", "distinct", "low", "high"},

@@ -1,7 +1,7 @@
 """What can be asked of one table's rows. Almost all of it is answered from a sample of bounded size."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from stillroom.tables.engine import Engine
 from stillroom.tables.records import Column
-from stillroom.tables.sql import name_sql, text_sql
+from stillroom.tables.sql import name_sql, names_sql, text_sql
 
 SAMPLED_ROWS = 24_000
 STRETCHES = 3
@@ -27,6 +27,7 @@ class Evidence:
     engine: Engine
     path: Callable[[], Path]
     read_units: Callable[[], dict[str, str]]
+    _held: dict[str, set[Any]] = field(default_factory=dict)
 
     @cached_property
     def units(self) -> dict[str, str]:
@@ -45,7 +46,11 @@ class Evidence:
             return pa.Table.from_batches([next(file.iter_batches(size, row_groups=[each])) for each in chosen])
 
     def profile(self, name: str) -> Column:
-        return next(column for column in self.columns if column.name == name)
+        return self._profiles[name]
+
+    @cached_property
+    def _profiles(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     def values(self, name: str) -> list[Any]:
         """Different values of the column: all of them if they are few, and otherwise some from all over the sample."""
@@ -70,19 +75,31 @@ class Evidence:
         profile = self.profile(name)
         if profile.distinct is not None:
             return profile.distinct == self.rows - profile.missing
-        values = self.sample.column(name)
-        return bool(pc.count_distinct(values).as_py() == len(values) - values.null_count)
+        return not self.repeats_in_sample(name)
 
-    def settles(self, key: str, other: str) -> bool:
+    def repeats_in_sample(self, name: str) -> int:
+        values = self.sample.column(name)
+        return int(len(values) - values.null_count - pc.count_distinct(values).as_py())
+
+    def combinations(self, names: list[str]) -> list[tuple[Any, ...]]:
+        """The different values that these columns have together, in the whole table."""
+        are_present = " AND ".join(f"{name_sql(name)} IS NOT NULL" for name in names)
+        return self.engine.rows(f"SELECT DISTINCT {names_sql(names)} FROM {self._file} WHERE {are_present}")
+
+    def settles(self, key: str, other: str, slips: float = 0.03) -> bool:
         """Whether rows that agree on `key` agree on `other`, but for a few slips."""
         pairs = pa.table([self.sample.column(key), self.sample.column(other)], names=["key", "other"]).drop_null()
         different = pairs.group_by(["key", "other"], use_threads=False).aggregate([]).num_rows
-        return bool(different and different <= 1.03 * pc.count_distinct(pairs.column("key")).as_py())
+        return bool(different and different <= (1 + slips) * pc.count_distinct(pairs.column("key")).as_py())
 
     def share_held(self, name: str, values: list[Any]) -> float:
         """The share of these different values that stand in the column, anywhere in the table."""
         if not values:
             return 0
+        if self.sample.num_rows == self.rows:
+            if name not in self._held:
+                self._held[name] = set(self.sample.column(name).to_pylist())
+            return len(self._held[name].intersection(values)) / len(values)
         column = name_sql(name)
         query = f"SELECT count(DISTINCT {column}) FROM {self._file} WHERE {column} IN (SELECT unnest(?))"
         with self.engine.cursor() as cursor:

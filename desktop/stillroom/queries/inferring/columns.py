@@ -1,0 +1,124 @@
+"""Guessing what one column means."""
+
+import re
+from datetime import UTC, datetime
+
+from stillroom.core.catalogue import ColumnMeaning, Role, UsualSummary
+from stillroom.core.identifiers import names_an_identifier
+from stillroom.queries.calendar import NO_END
+from stillroom.queries.inferring.evidence import Evidence
+from stillroom.queries.inferring.headings import Heading, heading_of
+from stillroom.queries.inferring.levels import ordered_levels
+from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, number_role
+from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms
+from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+
+USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
+MOST_LEVELS = 60
+YES = {"yes", "y", "true"}
+NO = {"no", "n", "false"}
+UNSURE = {"unknown", "na", "not applicable", "none"}
+IN_BRACKETS = re.compile(r"\[.*\]", re.DOTALL)
+CODE = re.compile(r"(?=.*\d)[\w./#-]+")
+
+
+def guess_column(column: Column, evidence: Evidence) -> ColumnMeaning:
+    heading = heading_of(column.name)
+    profile = column.model_dump(include={"name", "type", "missing", "distinct", "low", "high"})
+    meaning = ColumnMeaning(role="flag", words=_other_words(column.name, heading), **profile)
+    if column.type in NUMERIC:
+        role = number_role(column, evidence)
+        meaning = meaning.changed(role=role, format=number_format(column, role, evidence))
+    elif column.type in TEMPORAL:
+        no_end = datetime(NO_END.year, NO_END.month, NO_END.day, tzinfo=UTC).timestamp()
+        meaning = meaning.changed(role="date", has_no_end=(column.high or 0) >= no_end)
+    elif column.type == "text":
+        meaning = _as_text(meaning, heading, evidence)
+    if meaning.role == "flag":
+        said = words_for_flag(column.name)
+        meaning = meaning.changed(yes_words=said.yes, no_words=said.no)
+    return meaning.changed(summary=USUAL_SUMMARIES.get(meaning.role, ""))
+
+
+def words_for_flag(name: str) -> FlagWords:
+    words = [word for word in heading_of(name).said if word not in FLAG_WORDS] or [name]
+    phrase = " ".join(words)
+    without_subject = " ".join(word for word in words if word not in kind("people", "deals") and word != "status")
+    known = flag_words(phrase) or flag_words(without_subject)
+    if known:
+        return known
+    if len(phrase) < 3:
+        return FlagWords([], [], [f"{phrase} rate"], [])
+    return FlagWords([phrase], [f"{no} {phrase}" for no in ("not", "non", "no", "without")], [f"{phrase} rate"], [])
+
+
+def _other_words(name: str, heading: Heading) -> list[str]:
+    core = [word for word in heading.words if word not in ("total", "amount", "value", "name")]
+    found = synonyms("headings", heading.phrase) or synonyms("headings", " ".join(core))
+    words = [" ".join(heading.said), *(found or synonyms("nouns", " ".join(core)) * (heading.head != "total"))]
+    return [word for word in dict.fromkeys(words) if word and word != plain(name)]
+
+
+def _as_text(meaning: ColumnMeaning, heading: Heading, evidence: Evidence) -> ColumnMeaning:
+    values: list[str] = evidence.values(meaning.name)
+    are_all = len(values) == meaning.distinct and len(values) <= MOST_LEVELS
+    if are_all and (yes := _yes_among(values)):
+        return meaning.changed(role="flag", yes=yes)
+    if values and all(IN_BRACKETS.fullmatch(value) for value in values) and not ordered_levels(values[:MOST_LEVELS]):
+        return meaning.changed(role="category", is_list=True)
+    role = _text_role(meaning, heading, values, evidence)
+    if role != "category":
+        return meaning.changed(role=role)
+    levels = ordered_levels(values) if are_all else []
+    return meaning.changed(role=role, levels=levels, value_words=_value_words(heading, values))
+
+
+def _yes_among(values: list[str]) -> list[str]:
+    """The values that mean yes, if all the others say no or nothing, as "No internet service" does."""
+    yes = [value for value in values if plain(value) in YES]
+    others = [plain(value) for value in values if value not in yes]
+    are_no = all(value in NO | UNSURE or value.startswith("no ") for value in others)
+    return sorted(yes) if are_no else []
+
+
+def _text_role(column: ColumnMeaning, heading: Heading, values: list[str], evidence: Evidence) -> Role:
+    filled = evidence.rows - column.missing
+    is_varied = column.distinct is None or (column.distinct > 20 and column.distinct > filled / 2)
+    is_unique = filled > 1 and evidence.seems_unique(column.name)
+    words_in_a_value = sum(len(value.split()) for value in values) / max(len(values), 1)
+    if heading.has(*kind("code") - {"code"}) and (heading.head in kind("code") or heading.head == "number"):
+        return "code" if is_varied or is_unique or not heading.has("email", "phone", "mobile") else "category"
+    if names_an_identifier(heading.said, is_unique):
+        is_a_kind = heading.head == "code" and not heading.has(*kind("people", "things", "deals", "stock"))
+        return "category" if is_a_kind and not is_unique and not is_varied else "identifier"
+    if heading.head in ("name", "surname", "forename"):
+        return "category" if heading.has("day", "month", "weekday") else "name"
+    are_codes = bool(values) and all(CODE.fullmatch(value) for value in values)
+    if heading.head in kind("people", "things") and not ordered_levels(values[:MOST_LEVELS]):
+        lists_kinds = sum(heading.head in plain(value).split() and not re.search(r"\d", value) for value in values)
+        if lists_kinds <= len(values) / 2 and (heading.head in kind("people") or len(values) > 12 or is_unique):
+            return "name"
+    if are_codes and ((is_unique and filled >= 20) or heading.head in kind("deals", "events")):
+        return "identifier"
+    if heading.head == "title" and is_varied and words_in_a_value < 12:
+        return "name"
+    if words_in_a_value > 8 or (heading.head in kind("text") and is_varied):
+        return "text"
+    if is_varied and are_codes:
+        return "code"
+    return "name" if is_varied and is_unique and words_in_a_value <= 6 else "category"
+
+
+def _value_words(heading: Heading, values: list[str]) -> dict[str, list[str]]:
+    spelled = {plain(value) for value in values}
+    is_sex = heading.has("sex", "gender") or spelled == {"m", "f"}
+    found = {}
+    for value in values:
+        # A letter or two means something else in each column: M is also a size, and IT a country.
+        is_unsure = len(value) == 1 and not is_sex
+        if len(value) == 2 and value.lower() not in ("us", "uk"):
+            is_unsure = not heading.has("department", "team", "employment", "function")
+        words = [word for word in synonyms("values", value) if len(word) > 1 and plain(word) not in spelled]
+        if words and not is_unsure:
+            found[value] = words
+    return found

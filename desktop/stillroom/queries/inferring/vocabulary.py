@@ -1,0 +1,83 @@
+"""The business English in resources/words, read once."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from stillroom.core.paths import bundled
+
+
+@dataclass(frozen=True)
+class FlagWords:
+    yes: list[str]
+    no: list[str]
+    rate: list[str]
+    opposite: list[str]
+    two_ways: bool = False
+    """Its rate leaves undecided rows out, so a status with more than two values suggests none."""
+
+
+@cache
+def words_file(name: str) -> dict[str, Any]:
+    return tomllib.loads(bundled("words", f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def kind(*names: str) -> frozenset[str]:
+    """The words in these lists of headings.toml."""
+    return frozenset(word for name in names for word in words_file("headings")["kinds"][name].split())
+
+
+def listed(line: str) -> list[str]:
+    return [part.strip() for part in line.split(",") if part.strip()]
+
+
+def plain(value: str) -> str:
+    """A value in lower case, with single spaces in the place of its marks."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]", "", value.casefold())))
+
+
+def singular(word: str) -> str:
+    if word in ("movies", "cookies", "calories", "warehouses", "houses"):
+        return word[:-1]
+    if word.endswith("ies") and len(word) > 4 and word not in ("series", "species"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "xes", "ches", "shes", "tuses", "nuses", "puses")):
+        return word[:-2]
+    keeps_its_s = word.endswith(("ss", "us", "is", "ies", "ics")) or word in kind("money_amount", "rate", "level")
+    return word[:-1] if word.endswith("s") and len(word) > 3 and not keeps_its_s else word
+
+
+def _key(phrase: str) -> str:
+    return "".join(map(singular, plain(phrase).split()))
+
+
+@cache
+def _synonyms(group: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for line in words_file("synonyms")[group]:
+        same, _, pointing = line.partition(">")
+        for name in listed(same):
+            found.setdefault(_key(name), listed(same) + listed(pointing))
+    return found
+
+
+def synonyms(group: str, phrase: str) -> list[str]:
+    """Other names for a phrase, from the "headings", "nouns" or "values" of synonyms.toml."""
+    return [name for name in _synonyms(group).get(_key(phrase), []) if name != phrase.casefold()]
+
+
+@cache
+def _flags() -> dict[str, FlagWords]:
+    found = {}
+    for flag in words_file("flags")["flags"]:
+        yes, no, rate, opposite = (listed(flag.get(part, "")) for part in ("yes", "no", "rate", "opposite"))
+        for name in listed(flag["names"]):
+            found[_key(name)] = FlagWords(yes, no, rate, opposite, flag.get("two_ways", False))
+    return found
+
+
+def flag_words(phrase: str) -> FlagWords | None:
+    return _flags().get(_key(phrase))
