@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,6 +39,22 @@ def pandas(path: Path) -> Callable[[], object]:
     return work
 
 
+def catalogue(path: Path) -> None:
+    """Time one import, and then its catalogue's guesses alone."""
+    from stillroom.workspace import Workspace
+
+    workspace = Workspace(Path(tempfile.mkdtemp(dir=path.parent), "p.stillroom"), create=True)
+    started = time.perf_counter()
+    workspace.imports.add([path])
+    whole = time.perf_counter() - started
+    workspace.project.guesses.remove(*workspace.project.guesses.all())
+    started = time.perf_counter()
+    workspace.catalogues.current()
+    guessing = time.perf_counter() - started
+    workspace.close_files()
+    print(f"The catalogue takes {guessing:.2f} s, and adds {guessing / (whole - guessing):.1%} to the import.")
+
+
 def main(folder: Path) -> None:
     import numpy as np
 
@@ -49,6 +66,7 @@ def main(folder: Path) -> None:
         return
     large = report("10 million rows, Stillroom", stillroom, write_mixed(folder / "ten.csv", 10_000_000), times=3)
     print(f"Ten times the rows takes {large / ours:.1f} times as long.")
+    catalogue(folder / "ten.csv")
 
     values, names = np.random.default_rng(0).random((5000, 2000)), [f"c{number}" for number in range(10_001)]
     np.savetxt(folder / "wide.csv", values, "%.4f", ",", header=",".join(names[:2000]), comments="")

@@ -180,7 +180,7 @@ class Workspace:
     def _build_imports(self) -> Imports:
         from stillroom.data.imports import Imports
 
-        return Imports(self.project, self.tables, self.lessons)
+        return Imports(self.project, self.tables, self.lessons, self.catalogues)
 
     def _build_documents(self) -> Documents:
         from stillroom.library.documents import Documents

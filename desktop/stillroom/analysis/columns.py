@@ -1,6 +1,5 @@
 """What part each column can play in a model, judged without the target."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
+from stillroom.core.identifiers import names_an_identifier
 from stillroom.core.wording import words_of
 from stillroom.tables.records import LINE
 
-KEY_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "ref", "no", "nr", "number", "num"}
 ENTITY_WORDS = {"id", "patient", "subject", "customer", "client", "user", "person", "participant", "account", "site"}
 PERSONAL_WORDS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "nationality", "disability", "marital"}
 FEW_VALUES = 50
@@ -59,7 +58,7 @@ def _role(words: list[str], values: pd.Series, distinct: int, rows: int) -> str:
     if is_datetime64_any_dtype(values):
         return "date"
     unique = distinct > 0.95 * len(values) and distinct > 20
-    is_key = bool(words) and (words[-1] in KEY_WORDS or re.fullmatch(r"[a-z]{1,2}id", words[-1]) is not None)
+    is_key = names_an_identifier(words, unique)
     if is_numeric_dtype(values):
         numbers = values.to_numpy(float)
         counts_rows = unique and np.mean(np.abs(np.diff(numbers)) == 1) > 0.5

@@ -54,19 +54,24 @@ class Catalogues:
             return made
         versions = {name: project.versions[id] for name, id in ids.items()}
         guesses = self._guesses(versions, keep=ids == now)
-        links = corrections.corrected_links(
-            guesses.links, lessons, {name: present_names(version) for name, version in versions.items()}
-        )
+        names = {name: present_names(version) for name, version in versions.items()}
+        links = corrections.corrected_links(guesses.links, lessons, names)
         made = assembled(
             guesses.tables,
             [link for link in links if link in guesses.links or self._has_one_row_each(link, versions)],
             lessons,
-            {name: present_names(version) for name, version in versions.items()},
+            names,
             {name: self._described(version) for name, version in versions.items()},
         )
         with self._lock:
             self._made = dict(list(self._made.items())[-MOST_KEPT:])
             return self._made.setdefault(key, made)
+
+    def guess_ahead(self) -> None:
+        """Store the guesses for new tables now, so that the first question does not wait for them."""
+        # The tables are in the project by now. Whatever stops this is reported when the catalogue is needed.
+        with suppress(StillroomError):
+            self._guesses(self._project.current_versions(), keep=True)
 
     def forget(self) -> None:
         """Drop what is held in memory, after a removal."""

@@ -15,6 +15,7 @@ from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import Provenance
 from stillroom.core.wording import named, quoted
+from stillroom.data.catalogues import Catalogues
 from stillroom.data.lessons import Lessons
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
@@ -38,10 +39,11 @@ class Draft:
 
 
 class Imports:
-    def __init__(self, project: Project, tables: Tables, lessons: Lessons) -> None:
+    def __init__(self, project: Project, tables: Tables, lessons: Lessons, catalogues: Catalogues) -> None:
         self._project = project
         self._tables = tables
         self._lessons = lessons
+        self._catalogues = catalogues
 
     def add(
         self,
@@ -78,7 +80,7 @@ class Imports:
             if not found:
                 raise refusal
             with project.transaction():
-                return [
+                added = [
                     self._publish(
                         source,
                         Version(
@@ -97,6 +99,8 @@ class Imports:
             raise
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+        self._catalogues.guess_ahead()
+        return added
 
     def _as_taught(self, read: ReadTable, progress: Progress) -> ReadTable:
         """Read again, where the analyst has already said which way round the dates in a column of that name are."""

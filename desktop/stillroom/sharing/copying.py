@@ -53,6 +53,8 @@ class CopyBuilder:
         self._take_chats(progress)
         self._take_notes_and_history()
         self._add_cautions()
+        # Whoever opens the copy guesses from what it holds.
+        self._copy.guesses.remove(*self._copy.guesses.all())
         return self._manifest
 
     def _find_mentions(self) -> Mentions:

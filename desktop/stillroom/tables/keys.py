@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stillroom.core.english import stem
+from stillroom.core.identifiers import KEY_WORDS
 from stillroom.core.wording import words_of
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.records import Column
@@ -12,7 +13,7 @@ from stillroom.tables.sql import name_sql
 SAMPLED = 2000
 MOST_COLUMNS = 60
 WEAKEST_SUGGESTED = 0.85
-KEY_WORDS = {"id", "cod", "no", "num", "number", "key", "ref", "nam"}
+KEY_STEMS = {stem(word) for word in (*KEY_WORDS, "name")}
 
 
 @dataclass
@@ -49,20 +50,20 @@ def key_strength(here: Key, there: Key) -> float:
         {stem(w) for w in words_of(name)} for name in (here.column.name, there.column.name, there.table)
     )
     spelled, other = ("".join(words_of(key.column.name)) for key in (here, there))
-    names_table = bool(mine & table - KEY_WORDS) or any(len(word) > 2 and word in spelled for word in table)
-    leads = there.position == 0 or bool(theirs & KEY_WORDS)
-    if spelled == other and mine - KEY_WORDS:
+    names_table = bool(mine & table - KEY_STEMS) or any(len(word) > 2 and word in spelled for word in table)
+    leads = there.position == 0 or bool(theirs & KEY_STEMS)
+    if spelled == other and mine - KEY_STEMS:
         likeness = 1.0 if leads or names_table else 0.6
     elif names_table and leads:
         likeness = 0.9 if there.position == 0 else 0.6
     else:
-        likeness = 0.5 if (mine & theirs) - KEY_WORDS and leads else 0
+        likeness = 0.5 if (mine & theirs) - KEY_STEMS and leads else 0
     # Small whole numbers overlap by chance, so their names have to agree. A row number is no reference.
     is_counter = here.is_unique and here.position == 0
     if not likeness and there.position == 0 and not is_counter:
         if here.column.type == "text":
             likeness = 0.3
-        elif mine & (KEY_WORDS - {"number", "num"}):
+        elif mine & (KEY_STEMS - {"number", "num"}):
             likeness = 0.12
     strength = found + likeness
     if names_table:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 
 from stillroom.core.english import stem
+from stillroom.core.identifiers import ID_WORDS, NUMBER_WORDS
 from stillroom.core.wording import words_of
 from stillroom.tables.records import Column
 
-IDENTIFIER_WORDS = {"id", "identifier", "uuid", "guid", "ssn", "iban", "mrn", "passport", "username", "login"}
 NAME_WORDS = {"name", "surname", "forename", "firstname", "lastname", "fullname", "email", "mail", "phone", "mobile"}
-NUMBER_WORDS = {"no", "nr", "num", "number", "code", "key", "ref", "reference"}
 HOLDERS = {
     stem(word)
     for word in """account agent applicant author borrower buyer candidate cashier client clinician colleague company
@@ -38,7 +37,7 @@ def _names_things(column: Column, rows: int) -> bool:
     if column.type not in ("text", "integer"):
         return False
     words = words_of(column.name) or [""]
-    if words[-1] in IDENTIFIER_WORDS | NAME_WORDS:
+    if words[-1] in ID_WORDS | NAME_WORDS:
         return True
     if words[-1] in NUMBER_WORDS and len(words) > 1 and stem(words[-2]) in HOLDERS:
         return True

@@ -67,7 +67,7 @@ def _latest_day(tables: list[TableMeaning], guessed: list[TableMeaning]) -> date
             column = next(
                 (each for each in table.columns if table.main_date in (each.name, name_text(each.name))), None
             )
-            day = column and last_day_of(column)
+            day = last_day_of(column) if column else None
         is_a_bare_year = table.main_date.startswith("date(") and "," not in table.main_date
         if day:
             days.append((not is_a_bare_year, day))

@@ -96,7 +96,8 @@ def _text_role(column: ColumnMeaning, heading: Heading, values: list[str], evide
     are_codes = bool(values) and all(CODE.fullmatch(value) for value in values)
     if heading.head in kind("people", "things") and not ordered_levels(values[:MOST_LEVELS]):
         lists_kinds = sum(heading.head in plain(value).split() and not re.search(r"\d", value) for value in values)
-        if lists_kinds <= len(values) / 2 and (heading.head in kind("people") or len(values) > 12 or is_unique):
+        are_people = heading.head in kind("people") and not all(value.islower() for value in values)
+        if lists_kinds <= len(values) / 2 and (are_people or len(values) > 12 or is_unique):
             return "name"
     if are_codes and ((is_unique and filled >= 20) or heading.head in kind("deals", "events")):
         return "identifier"
@@ -104,6 +105,8 @@ def _text_role(column: ColumnMeaning, heading: Heading, values: list[str], evide
         return "name"
     if words_in_a_value > 8 or (heading.head in kind("text") and is_varied):
         return "text"
+    if heading.head in kind("category"):
+        return "category"
     if is_varied and are_codes:
         return "code"
     return "name" if is_varied and is_unique and words_in_a_value <= 6 else "category"

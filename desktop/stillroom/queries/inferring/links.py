@@ -75,9 +75,9 @@ def _keys(table: TableMeaning) -> list[ColumnMeaning]:
     own = next((thing for thing in table.things if thing.key == table.key), None)
     names = {table.key, own.label if own else ""}
     first = table.columns[0]
-    if first.distinct == table.rows and _may_refer(first):
-        if first.role != "date" or heading_of(table.name).has("calendar", "date"):
-            names.add(first.name)
+    may_be_a_key = first.role != "date" or heading_of(table.name).has("calendar", "date")
+    if first.distinct == table.rows and _may_refer(first) and may_be_a_key:
+        names.add(first.name)
     for column in table.columns:
         is_named = heading_of(column.name).noun in ("", *_nouns(table)) or column.type == "text"
         if column.role == "identifier" and is_named and column.distinct == table.rows:
@@ -110,9 +110,9 @@ def _likeness(child: TableMeaning, column: ColumnMeaning, parent: TableMeaning, 
         return RELATED if column.name == child.main_date.strip('"') else 0
     nouns = {*_nouns(parent), theirs.noun} - {""}
     if noun and not is_own and key.name in (parent.key, parent.columns[0].name):
-        if any(noun.endswith(_squeezed(each)) or ours.noun.startswith(f"{each} ") for each in nouns if len(each) > 2):
-            if column.role in ("identifier", "name") or column.type == "text" or ours.has("code"):
-                return WITH_A_QUALIFIER
+        is_a_reference = column.role in ("identifier", "name") or column.type == "text" or ours.has("code")
+        if is_a_reference and any(noun.endswith(_squeezed(each)) for each in nouns if len(each) > 2):
+            return WITH_A_QUALIFIER
         if any(_are_related(ours.noun, each) for each in nouns):
             return RELATED
     # Small whole numbers overlap by chance, and so do a few short words.

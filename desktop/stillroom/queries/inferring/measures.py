@@ -91,7 +91,7 @@ class _Suggester:
         return f"{name_text(owner.name)}.{name_text(column.name)}" if owner else name_text(column.name)
 
     def _total(self, column: ColumnMeaning | None) -> Total | None:
-        return column and Total(column.name, f"sum({self._name(column)})", _money(column))
+        return Total(column.name, f"sum({self._name(column)})", _money(column)) if column else None
 
     def _product(self, price: ColumnMeaning, quantity: ColumnMeaning) -> str:
         return f"{self._name(price)} * {self._name(quantity)}"

@@ -50,7 +50,7 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
     is_counted = heading.words[:1] in (("number",), ("n",), ("no",)) and not flag_words(heading.phrase)
     is_counted = (is_counted and len(heading.words) > 1) or heading.has("count", "quantity", "total")
     if heading.has("year") and not heading.is_plural("year") and low >= 1000 and high <= 2200 and not is_counted:
-        is_a_figure = heading.has("per") or heading.has(*kind("money_amount", "money_level") - {"sale", "purchase"})
+        is_a_figure = "per year" in heading.phrase or heading.has(*kind("money_amount", "money_level") - {"sale", "purchase"})
         return None if is_a_figure else "year"
     named = [word for word in heading.lead if word not in ("number", "no", "id")]
     for part in (*named[-1:], *named[:1]):
@@ -71,7 +71,11 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
         if is_said or (column.distinct == 2 and not is_a_count and not heading.has(*kind("rate"))):
             return "flag"
     if head in kind("people", "things", "deals") and not heading.is_plural(head) and not is_counted:
-        return None if head in kind(*MEASURE_KINDS) else "identifier"
+        if head in kind(*MEASURE_KINDS):
+            return None
+        return "identifier" if is_unique or high >= 100 else "category"
+    if heading.words[-1:] in (("to",), ("by",), ("via",)):
+        return "identifier"
     if not is_a_known_measure(heading) and not is_counted:
         if is_unique and evidence.rows >= 20 and high - low == evidence.rows - 1:
             return "identifier"
@@ -113,7 +117,7 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
     if telling[-1] in kind("amount", "money_amount") or heading.head in ("amount", "value"):
         return True
     if is_whole and heading.is_plural(heading.head):
-        return True
+        return not heading.head.endswith(("day", "year", "month"))
     # The last word says which, as in "revenue north" and "price north".
     known = [word for word in lead if word in kind(*MEASURE_KINDS)]
     if known:

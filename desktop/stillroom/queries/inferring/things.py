@@ -40,6 +40,7 @@ def own_key(columns: list[ColumnMeaning], evidence: Evidence) -> ColumnMeaning |
 def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, evidence: Evidence) -> list[Thing]:
     things: dict[str, Thing] = {}
     labels = set()
+    flags = _flag_names(columns)
     for column in sorted(columns, key=lambda column: (column is not key, column.role != "identifier")):
         heading = heading_of(column.name)
         is_named = column.role == "name" and not heading.has(*PARTS_OF_NAMES)
@@ -47,9 +48,9 @@ def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, eviden
         if column.name in labels or not (column is key or column.role == "identifier" or is_named or is_a_noun):
             continue
         name = heading.noun
-        if column is key and (name in ("", "row", "title", "index") or not _is_a_word(name, column)):
-            name = _last_noun(evidence.name) or name
-        if not name or name in things or name == "row":
+        if column is key and (name in ("", "row", "title", "index") or _only_counts_rows(column)):
+            name = _last_noun(evidence.name)
+        if not name or name in things or name in flags:
             continue
         label = _label(column, name, column is key, columns, evidence) if column.role != "name" else ""
         labels.add(label)
@@ -58,10 +59,16 @@ def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, eviden
     return list(things.values())
 
 
-def _is_a_word(name: str, column: ColumnMeaning) -> bool:
-    """A bare counter may be called anything, and initials such as "pid" say nothing."""
-    is_a_counter = column.role == "identifier" and name == heading_of(column.name).phrase and column.type != "text"
-    return len(name) > 3 and not is_a_counter if name not in kind("people", "things", "events") else True
+def _flag_names(columns: list[ColumnMeaning]) -> set[str]:
+    """A table may be named for what only some of its rows are, such as fraud."""
+    return {heading_of(column.name).head for column in columns if column.role == "flag"} - kind("people", "things")
+
+
+def _only_counts_rows(column: ColumnMeaning) -> bool:
+    """A counter such as "index" or "order" says nothing of what a row is, unless it is called an identifier."""
+    heading = heading_of(column.name)
+    is_a_counter = column.low in (0, 1) and column.type == "integer"
+    return is_a_counter and heading.noun == heading.phrase and heading.noun not in kind("people", "things")
 
 
 def _last_noun(table: str) -> str:
@@ -87,12 +94,14 @@ def _label(key: ColumnMeaning, noun: str, is_own: bool, columns: list[ColumnMean
     }
     for phrase in wanted:
         label = texts.get(phrase)
+        if not label:
+            continue
         # A job title is shared by many people, so it names none of them.
-        if label and (
-            label.distinct is None or label.distinct >= 0.6 * (key.distinct or evidence.rows) or phrase != "title"
-        ):
-            if is_own or evidence.settles(key.name, label.name):
-                return label.name
+        is_shared = label.distinct is not None and label.distinct < 0.9 * (key.distinct or evidence.rows)
+        if phrase == "title" and (is_shared or noun in kind("people")):
+            continue
+        if is_own or evidence.settles(key.name, label.name):
+            return label.name
     return ""
 
 
@@ -117,11 +126,17 @@ def guess_row(
         for heading, column in zip(headings, columns, strict=True)
         if column.role == "amount" and column.format.style != "money"
     }
+    taken |= _flag_names(columns)
     is_known = listed in kind("people", "things", "deals", "events") or heading_of(evidence.name).is_plural(listed)
     is_measured = listed in kind("level", "money_level")
     nouns = [own] if own and (own != listed or is_known or key is columns[0]) else []
     if (is_known and not is_measured) or listed.endswith(" line"):
-        nouns.append(listed)
+        nouns.insert(0, listed)
+    if "survey" in nouns:
+        nouns = ["respondent", *nouns]
+    counts = [column for column in columns if column.role == "amount" and column.format.style != "money"]
+    if counts and not things and any(each.type == "date" and each.distinct == evidence.rows for each in columns):
+        return "row", []  # Each row sums up a period.
     nouns = [noun for noun in dict.fromkeys(nouns) if noun not in taken]
     if not nouns and any(heading.head in ("age", "gender", "sex") and len(heading.words) == 1 for heading in headings):
         is_of_people = not repeating and not any(heading.has("count", "population") for heading in headings)

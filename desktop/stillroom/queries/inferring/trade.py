@@ -47,7 +47,7 @@ def unit_cost(columns: Columns) -> ColumnMeaning | None:
 def quantity_sold(columns: Columns) -> ColumnMeaning | None:
     sold = "quantity sold, unit sold, sold quantity, sale quantity, item sold, ticket sold"
     ordered = "quantity, order quantity, quantity ordered, ordered quantity, unit ordered, quantity purchased"
-    return column_called(columns, "amount", sold, ordered, "unit, piece, seat, ticket")
+    return column_called(columns, "amount", sold, ordered, "unit")
 
 
 def quantity_in_stock(columns: Columns) -> ColumnMeaning | None:

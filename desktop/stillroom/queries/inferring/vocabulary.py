@@ -21,7 +21,7 @@ class FlagWords:
 
 @cache
 def words_file(name: str) -> dict[str, Any]:
-    return tomllib.loads(bundled("words", f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads(bundled("resources", "words", f"{name}.toml").read_text("utf-8"))
 
 
 @cache

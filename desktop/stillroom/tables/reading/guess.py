@@ -6,6 +6,7 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
 from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, plain_values, without_marks
 from stillroom.tables.records import (
@@ -25,7 +26,6 @@ ENOUGH = 0.9
 """The share of a column's cells that must fit a type. The rest are listed in the receipt."""
 YEARS_AHEAD = 20
 BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
-CODE_WORDS = {"id", "code", "no", "ref", "zip", "postcode", "phone", "sku", "hash", "hex", "key"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "dob", "birthdate"}
 LIKELY_SERIALS = 7_306, 73_051  # 1920 to 2099.
 SHEET_ERROR = r"^#[A-Z/0_]+[!?]$"
