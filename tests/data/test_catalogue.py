@@ -81,7 +81,9 @@ async def test_links_need_both_headings_and_values(workspace, write):
         ("sales", "product_id", "products"),
         ("sales", "shipVia", "shippers"),
     }
-    assert [(each.name, each.key, each.label) for each in catalogue.table("products").things] == [("product", "id", "name")]
+    assert [(each.name, each.key, each.label) for each in catalogue.table("products").things] == [
+        ("product", "id", "name")
+    ]
     assert figure(workspace, "show revenue") == 40
     assert figure(workspace, "show profit") == 26
     workspace.catalogues.remove_link(next(link for link in catalogue.links if link.parent == "products"))

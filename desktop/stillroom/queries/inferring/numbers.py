@@ -50,7 +50,9 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
     is_counted = heading.words[:1] in (("number",), ("n",), ("no",)) and not flag_words(heading.phrase)
     is_counted = (is_counted and len(heading.words) > 1) or heading.has("count", "quantity", "total")
     if heading.has("year") and not heading.is_plural("year") and low >= 1000 and high <= 2200 and not is_counted:
-        is_a_figure = "per year" in heading.phrase or heading.has(*kind("money_amount", "money_level") - {"sale", "purchase"})
+        is_a_figure = "per year" in heading.phrase or heading.has(
+            *kind("money_amount", "money_level") - {"sale", "purchase"}
+        )
         return None if is_a_figure else "year"
     named = [word for word in heading.lead if word not in ("number", "no", "id")]
     for part in (*named[-1:], *named[:1]):
