@@ -69,7 +69,7 @@ async def test_follow_ups_edit_the_last_plan_and_gaps_are_counted(workspace, ask
     await ask("by region")
     reply, later = await ask("only 2023"), sales[sales["order date"].dt.year == 2023]
     assert dict(reply.outcome.rows) == pytest.approx(later.groupby("region").weight.mean().to_dict())
-    assert "from 2023-01-01 to 2023-12-31" in reply.reading and "may be incomplete" in reply.reading
+    assert "order date is in 2023" in reply.reading and "may be incomplete" in reply.reading
     assert (reply.outcome.chart.mark, (await ask("as a line")).outcome.chart.mark) == ("bar", "line")
     behind = workspace.questions.behind(reply.outcome, ["East", 0])
     assert behind.count == (later.region == "East").sum()

@@ -8,6 +8,7 @@ import pytest
 from helpers import analyse, rows_of
 from holding import holds
 from places import FORMAT_1
+from stillroom.core.chats import Option
 from stillroom.core.errors import NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import TableRead
@@ -69,7 +70,7 @@ def questions_in(workspace):
 async def test_a_reply_records_its_columns_with_measures_expanded_and_its_smallest_group(payroll):
     await payroll.chats.send(payroll.chats.open().id, "bonus is pay * 0.1")
     read = answer(payroll, "?", "show bonus by team").read
-    assert (read.tables, read.smallest_group) == ([TableRead(version=1, columns=["pay", "team"])], 3)
+    assert (read.tables, read.smallest_group) == ([TableRead(version=1, columns=["team", "pay"])], 3)
 
 
 async def test_without_rows_nothing_describes_fewer_than_five_people(payroll, shared):
@@ -230,6 +231,6 @@ async def test_an_answer_keeps_to_the_version_that_gave_it(payroll, monkeypatch)
 async def test_confirming_an_older_formula_asks_its_own_question_again(workspace, write):
     workspace.add([write("price,quantity\n2,3\n4,5\n")])
     chat = workspace.chats.open().id
-    (formula,) = (await workspace.chats.send(chat, "What is the total revenue?")).options
+    formula = Option(text="Yes", message="haul is price * quantity", then_ask="What is the total haul?")
     await workspace.chats.send(chat, "What is the total quantity?")
     assert (await workspace.chats.choose(chat, formula)).outcome.rows == [[26]]

@@ -8,6 +8,7 @@ import pytest
 from driving import command, dialog, drop, press, table_shown, texts, until
 from helpers import call, rows_of, script
 from stillroom.chat.turns import Turn
+from stillroom.core.query import Name
 from stillroom.ui.analysis.studies import DriversDialog, MoversDialog, NetworkDialog
 from stillroom.ui.chart import ChartView
 
@@ -167,7 +168,7 @@ def test_drivers_and_movers_from_the_menu(in_window, shop):
         await table_shown(window)
         command(window, "Find Drivers…")
         drivers = await dialog(window, DriversDialog)
-        drivers.value.choose(("sales", "price"))
+        drivers.value.choose(Name("price", "sales"))
         press(drivers, "Start")
         await until(lambda: "“item” explains 100%" in texts(window.panes.chat) and not window.jobs.busy)
         command(window, "Who Is Falling or Rising…")
