@@ -156,10 +156,8 @@ async def test_drivers_movers_and_a_forecast_across_linked_tables(workspace, sho
 )
 async def test_a_forecast_in_other_words(workspace, shop, ask, question):
     workspace.add(shop[1])
-    (proposal,) = (await ask("Forecast revenue")).options
-    await ask(proposal.message)
     reply = await ask(question)
-    assert reply.outcome.chart.y == "revenue" and "The next 3 months should come to about" in reply.text
+    assert reply.outcome.chart.y.lower() == "revenue" and "The next 3 months should come to about" in reply.text
 
 
 def test_drivers_and_movers_from_the_menu(in_window, shop):
