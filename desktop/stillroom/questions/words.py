@@ -58,3 +58,8 @@ def vector(*words: str) -> np.ndarray:
     for word in words:
         total += table[[token.id for token in pieces.tokenize("7" if word[:1].isdigit() else word)]].mean(axis=0)
     return total / (np.linalg.norm(total) or 1)
+
+
+def is_english(word: str) -> bool:
+    """Whether it is among the common words that the vectors know whole, or is the plural of one."""
+    return any(_table()[0].token_to_id(form) is not None for form in (word, word.removesuffix("s")))

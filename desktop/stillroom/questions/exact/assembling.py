@@ -1,0 +1,201 @@
+"""From a question's clauses to its query. Whatever does not fit a known shape of question is refused."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Drawn, Expression, Item, Query, Statement, Tested, all_of, walk
+from stillroom.queries.links import finest_of
+from stillroom.questions.exact import comparing, filtering, parts, ranking, shares
+from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
+from stillroom.questions.exact.knowing import is_a_quantity, role_of
+from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Order, Rank, Subject, Unreadable
+from stillroom.questions.exact.parts import Parts
+
+HARMLESS = ("listing", "also", "further", "instead", "each", "chart", "stacked", "who", "when")
+"""These ask for nothing by themselves."""
+
+
+def assembled(draft: Draft) -> Statement:
+    """Raises Unreadable."""
+    found = parts.gathered(draft)
+    statement = _of_rows(draft, found) or _summary(draft, found)
+    return finished(draft, statement, found)
+
+
+def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
+    stacked = bool(draft.operations("stacked"))
+    mark = draft.takes("bar", "line", "heatmap")
+    if isinstance(statement, Query) and (mark or stacked or found.has_panels):
+        if statement.kind != "show" or not statement.by:
+            raise Unreadable
+        statement = Drawn(mark.name if mark else "bar", statement, stacked, found.has_panels)  # type: ignore[arg-type]
+    draft.takes(*HARMLESS)
+    named_date = draft.takes("date")
+    if draft.clauses:
+        raise Unreadable
+    tables = [table for figure in found.figures for table in tables_in(figure)] + found.ranked_tables + [draft.table]
+    date = named_date.operand if named_date else draft.date_near(tables)
+    settled = draft.settled(statement, date)
+    if named_date and named_date.operand not in list(walk(settled)):
+        raise Unreadable
+    return settled
+
+
+def _of_rows(draft: Draft, found: Parts) -> Statement | None:
+    """A chart or a test that is made from the rows themselves."""
+    catalogue = draft.catalogue
+    numbers = [clause for clause in found.mentions if is_a_quantity(clause.value.expression, catalogue)]
+    columns = [clause.value.expression for clause in numbers]
+    if found.figures or draft.all(Rank, GroupCondition):
+        return None
+    are_levels = all(role_of(each, catalogue) == "level" for each in columns)
+    is_against = (
+        len(columns) == 2
+        and draft.operations("versus")
+        and (draft.operations("chart") or (are_levels and not found.keys))
+    )
+    if len(columns) == 2 and (test := draft.takes("correlation", "spearman")):
+        draft.takes("relationship", "versus")
+        is_drawn = draft.takes("point")
+        query = _listing(draft, found, numbers)
+        return Drawn("point", query, panels=found.has_panels) if is_drawn else Tested(test.name, query)  # type: ignore[arg-type]
+    if draft.operations("point") or (len(columns) == 2 and (draft.operations("relationship") or is_against)):
+        columns += [key for key in found.keys if is_a_quantity(key, catalogue)]
+        if len(columns) != 2 or draft.operations("bar", "line"):
+            raise Unreadable
+        is_y_first = bool(draft.takes("versus")) or len(numbers) == 1
+        draft.takes("point", "relationship", "distribution")
+        found.keys = [key for key in found.keys if key not in columns]
+        query = _listing(draft, found, numbers)
+        return Drawn(
+            "point",
+            replace(query, items=tuple(map(Item, columns[::-1] if is_y_first else columns))),
+            panels=found.has_panels,
+        )
+    if len(columns) == 1 and len(found.mentions) == 1 and not found.has_bands and not draft.operations("share"):
+        is_spread = draft.says("distribution", "distributed") and not draft.operations("bar", "line")
+        if draft.operations("histogram", "box") or is_spread:
+            mark = "box" if draft.takes("box") else "histogram"
+            draft.takes("histogram", "distribution")
+            return Drawn(mark, _listing(draft, found, numbers), panels=found.has_panels)  # type: ignore[arg-type]
+    return None
+
+
+def _listing(draft: Draft, found: Parts, numbers: list[parts.Clause]) -> Query:
+    others = [clause for clause in found.mentions if clause not in numbers]
+    keys = [*found.keys, *(clause.value.expression for clause in others)]
+    found.mentions = []
+    filtering.take_the_context(draft, found)
+    items = tuple(Item(clause.value.expression) for clause in numbers)
+    return Query("list", items, draft.table, tuple(keys), filtering.plain_where(draft, found))
+
+
+def _summary(draft: Draft, found: Parts) -> Query:
+    comparing.note_a_range_to_compare(draft, found)
+    if draft.asks_yes_or_no:
+        return filtering.yes_or_no(draft, found)
+    if draft.all(Rank):
+        query = ranking.ranked(draft, found)
+    elif draft.operations("share") and shares.has_a_part(draft):
+        query = shares.share_of_a_part(draft, found)
+    elif found.figures or _wants_figures(draft, found):
+        query = _figures(draft, found)
+    else:
+        query = _things(draft, found)
+    query = shares.as_shares(draft, query, found)
+    query = comparing.over_time(draft, query, found)
+    return ranking.in_order(draft, query)
+
+
+def _wants_figures(draft: Draft, found: Parts) -> bool:
+    """Whether columns and things that are only named stand for their usual figures."""
+    catalogue = draft.catalogue
+    has_groups = bool(found.keys) and not _is_only_for_each(draft, found)
+    if has_groups or draft.operations(*comparing.OVER_TIME, "share", "of_total", "distribution", "bar", "histogram"):
+        return True
+    amounts = [clause for clause in found.mentions if role_of(clause.value.expression, catalogue) == "amount"]
+    if comparing.has_sides(draft) and draft.operations("versus"):
+        return True
+    if not amounts or len(amounts) < len(found.mentions):
+        return False
+    if draft.operations("listing") or draft.all(Order):
+        return False
+    names_the_rows = any(not clause.value.noun.key for clause in found.subjects)
+    is_pluralised = any(
+        draft.is_plural(c) and not getattr(c.value.expression, "name", "s").lower().endswith("s") for c in amounts
+    )
+    return not (names_the_rows and is_pluralised)
+
+
+def _is_only_for_each(draft: Draft, found: Parts) -> bool:
+    """ "The name and city of each store" lists them."""
+    return (
+        found.each_row is not None
+        and all(
+            found.each_row.table in parts.tables_that_see(draft, clause.value.expression) for clause in found.mentions
+        )
+        and bool(found.mentions)
+        and len(found.keys) <= 2
+    )
+
+
+def _figures(draft: Draft, found: Parts) -> Query:
+    parts.make_figures(draft, found)
+    where, having = filtering.split_conditions(draft, found)
+    return Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
+
+
+def _things(draft: Draft, found: Parts) -> Query:
+    """Which things there are, or the values that they have."""
+    catalogue = draft.catalogue
+    if found.each_row:
+        found.subjects.insert(0, parts.Clause(Subject(found.each_row), 0, 1))
+        found.keys = []
+    named = [clause.value.expression for clause in found.mentions]
+    subject = found.subjects.pop(0) if found.subjects else None
+    if draft.operations("who") and not subject and not named and not draft.operations("when"):
+        subject = parts.Clause(Subject(parts.the_people(draft)), 0, 1)
+    if draft.takes("when") and not named and (subject is None or not subject.value.noun.key):
+        named = [THE_DATE]
+    if not subject and not named:
+        raise Unreadable
+    noun = draft.noun(subject.value.noun) if subject else None
+    naming = parts.naming_columns(
+        draft,
+        noun,
+        wanted=not named or bool(subject and subject.start < found.mentions[0].start if found.mentions else False),
+    )
+    keys: list[Expression] = list(dict.fromkeys([*naming, *named]))
+    is_distinct = bool(draft.takes("distinct"))
+    if noun and not noun.key:
+        draft.table = noun.table
+    elif not noun:
+        draft.table = finest_of(catalogue, tables_in(tuple(keys))) or draft.table
+    is_of_groups = (noun is not None and bool(noun.key)) or (
+        noun is None and not any(is_a_quantity(key, catalogue) for key in keys)
+    )
+    found.mentions = []
+    found.keys = keys if is_of_groups or draft.all(GroupCondition) else []
+    found.about = noun
+    where, having = filtering.split_conditions(draft, found, lifts=is_of_groups)
+    if having is not None or found.figures:
+        grouped = [key for key in keys if not is_a_quantity(key, catalogue) or (noun and not noun.key)]
+        grouped = list(
+            dict.fromkeys(
+                [
+                    *grouped,
+                    *([draft.key_of(noun)] if noun and not set(draft.keys_of(Subject(noun))) <= set(grouped) else []),
+                ]
+            )
+        )
+        figures = [as_a_figure(key, draft) for key in keys if key not in grouped] + filtering.figures_tested(
+            having, draft
+        )
+        return Query("show", tuple(map(Item, dict.fromkeys(figures))), draft.table, tuple(grouped), where, having)
+    if noun and noun.key and any(is_a_quantity(key, catalogue) for key in named):
+        raise Unreadable  # A total for each thing, or each of its rows, could be meant.
+    if not keys and where is None and not draft.operations("listing") and not draft.says("all"):
+        raise Unreadable
+    if len(named) == 1 and not subject and is_a_quantity(named[0], catalogue) and not draft.operations("listing"):
+        draft.expects_one_row = not draft.is_plural(found.last_mention) if found.last_mention else False
+    is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))
+    return Query("list", tuple(map(Item, keys)), draft.table, where=all_of(where), distinct=is_distinct)

@@ -1,0 +1,203 @@
+"""A follow-up is an edit of the last query: "only corporate", "make that cumulative", "and in 2016?"."""
+
+from dataclasses import replace
+
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Item,
+    Name,
+    Query,
+    Ranking,
+    Rows,
+    Statement,
+    Summary,
+    all_of,
+    conjuncts,
+    query_of,
+    walk,
+    with_query,
+)
+from stillroom.questions.exact import assembling, comparing, parts, ranking, shares
+from stillroom.questions.exact.draft import Draft, tables_in
+from stillroom.questions.exact.knowing import count_of, is_a_quantity
+from stillroom.questions.exact.meanings import THE_ROWS, Condition, Rank, Unreadable
+from stillroom.questions.exact.parts import Parts
+
+
+def edited(draft: Draft, last: Statement) -> Statement:
+    """Raises Unreadable."""
+    query = query_of(last)
+    found = parts.gathered(draft)
+    if not set(draft.tables_named()) <= {
+        *parts.tables_that_see(draft, Rows(query.table)),
+        query.table,
+    } and not draft.can_reach([query.table]):
+        raise Unreadable
+    draft.table = query.table
+    adds = bool(draft.takes("also"))
+    date = draft.date_near([*tables_in(query.items), query.table])
+    if draft.operations("share") and shares.has_a_part(draft):
+        part = shares.share_of_a_part(draft, found)
+        query = replace(part, by=part.by or query.by, where=all_of(query.where, part.where))
+    else:
+        query = _with_figures(draft, query, found, adds)
+        query = _with_conditions(draft, query, found, date)
+        query = _with_groups(draft, query, found, adds)
+        query = _with_a_ranking(draft, query, found)
+        query = shares.as_shares(draft, query, found)
+    found.figures = [item.expression for item in query.items]
+    query = ranking.in_order(draft, comparing.over_time(draft, query, found))
+    is_the_same_kind = query.kind == query_of(last).kind and not draft.operations("bar", "line", "heatmap")
+    statement = assembling.finished(draft, with_query(last, query) if is_the_same_kind else query, found)
+    if statement == last:
+        raise Unreadable
+    return statement
+
+
+def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query:
+    catalogue = draft.catalogue
+    shown = [item.expression for item in query.items]
+    for clause in draft.operations("summary"):  # "And the median?"
+        if len(shown) == 1 and (
+            (isinstance(shown[0], Summary) and shown[0].function not in ("count", "distinct", "share"))
+            or (query.kind == "list" and is_a_quantity(shown[0], catalogue))
+        ):
+            found.figure_clauses.append(
+                parts.Clause(
+                    parts.Figure(Summary(clause.value.unit, getattr(shown[0], "of", shown[0]))),
+                    clause.start,
+                    clause.end,
+                )
+            )
+            draft.take(clause)
+    if not (found.figure_clauses or found.mentions or draft.operations("label", "identifier")):
+        return query
+    are_labels = all(not is_a_quantity(each.value.expression, catalogue) for each in found.mentions)
+    if not found.figure_clauses and (query.kind == "list" or (are_labels and not query.by)):
+        return _listing(draft, query, found, adds)
+    if not found.figure_clauses and are_labels:
+        raise Unreadable
+    if query.ranking and (query.kind == "list" or (not adds and not draft.says("instead", "now", "same"))):
+        raise Unreadable  # It could be of the same few, or of others that lead in it.
+    keys, found.keys = found.keys, []
+    is_bare = (
+        not found.figure_clauses
+        and len(shown) == 1
+        and isinstance(shown[0], Summary)
+        and shown[0].function in ("avg", "median", "min", "max")
+    )
+    columns = [each.value.expression for each in found.mentions]
+    parts.make_figures(draft, found)
+    figures = (
+        [replace(shown[0], of=column) for column in columns]
+        if is_bare and isinstance(shown[0], Summary)
+        else found.figures
+    )
+    found.keys += keys
+    if figures == [count_of(THE_ROWS)]:
+        figures = [_those(query)]
+    kept = shown if adds and query.kind == "show" else []
+    changed = Query("show", tuple(map(Item, dict.fromkeys([*kept, *figures]))), query.table, where=query.where)
+    if query.kind != "show":
+        return changed
+    if not query.items or (query.having is not None and figures == [_those(query)]):
+        if len(query.by) != 1 or figures != [_those(query)]:
+            raise Unreadable
+        return replace(changed, items=(Item(Summary("count", per=query.by, having=query.having)),))
+    top = query.ranking if adds or not query.ranking else replace(query.ranking, by=figures[0])
+    return replace(changed, by=query.by, having=query.having, ranking=top, sort=query.sort if adds else ())
+
+
+def _those(query: Query) -> Expression:
+    """What "how many of those" counts."""
+    first = query.items[0].expression if query.items else None
+    if isinstance(first, Summary) and first.function in ("count", "distinct"):
+        return first
+    if query.kind == "list" and query.distinct and len(query.items) == 1:
+        return Summary("distinct", first)
+    return Summary("count", Rows(query.table))
+
+
+def _listing(draft: Draft, query: Query, found: Parts, adds: bool) -> Query:
+    columns = [*parts.naming_columns(draft, None, wanted=False), *(each.value.expression for each in found.mentions)]
+    found.mentions = []
+    kept = [item.expression for item in query.items] if query.kind == "list" and (adds or draft.says("each")) else []
+    items = tuple(map(Item, dict.fromkeys([*kept, *columns])))
+    is_distinct = bool(draft.takes("distinct"))
+    if query.kind == "list":
+        return replace(query, items=items, distinct=is_distinct)
+    return Query("list", items, query.table, where=query.where, distinct=is_distinct)
+
+
+def _with_conditions(draft: Draft, query: Query, found: Parts, date: Expression | None) -> Query:
+    """A new condition takes the place of one on the same column, unless it narrows "those"."""
+    if comparing.has_sides(draft):
+        found.figures = [item.expression for item in query.items]
+        comparing.sides_as_groups(draft, found)
+    clauses = draft.all(Condition)
+    draft.take(*clauses)
+    new = [draft.settled(Item(clause.value.test), date).expression for clause in clauses]
+    columns = {part for test in new for part in walk(test) if isinstance(part, Name)}
+    narrows = draft.says("those", "them", "these") and not draft.says("about")
+    kept = []
+    for old in conjuncts(query.where):
+        is_a_rival = not columns.isdisjoint(walk(old))
+        if is_a_rival and not narrows and any(_is_a_part_of_a_year(clause.value) for clause in clauses):
+            raise Unreadable  # "And March?" may be of the same year.
+        is_left_out = any(
+            isinstance(test, Call) and test.function == "not" and test.arguments[0] != old for test in new
+        )
+        if not is_a_rival or narrows or is_left_out:
+            kept.append(old)
+    if query.having is not None and not columns.isdisjoint(walk(query.having)):
+        raise Unreadable
+    if any(
+        part in columns for item in query.items for each in walk(item) for part in walk(getattr(each, "only", None))
+    ):
+        raise Unreadable
+    for clause in found.subjects:
+        if not draft.can_reach([draft.noun(clause.value.noun).table]) or not (clauses or found.figures):
+            raise Unreadable
+    found.subjects = []
+    return replace(query, where=all_of(*kept, *new))
+
+
+def _is_a_part_of_a_year(condition: Condition) -> bool:
+    return any(not (time.when.year or time.when.relative or time.when.period) for time in condition.times)
+
+
+def _with_groups(draft: Draft, query: Query, found: Parts, adds: bool) -> Query:
+    if not found.keys:
+        return query
+    if query.kind != "show" or (query.ranking and not draft.says("instead", "about")):
+        raise Unreadable
+    goes_further = (bool(draft.takes("further")) or adds) and not draft.says("instead")
+    kept = query.by if goes_further else ()
+    return replace(query, by=tuple(dict.fromkeys([*kept, *found.keys])), sort=())
+
+
+def _with_a_ranking(draft: Draft, query: Query, found: Parts) -> Query:
+    for clause in draft.all(Rank):
+        rank = clause.value
+        if (
+            rank.target is not None
+            or rank.by is not None
+            or rank.is_a_judgement
+            or not ((query.by and query.items) or query.ranking)
+        ):
+            raise Unreadable
+        draft.take(clause)
+        old = query.ranking or Ranking(1, by=query.items[0].expression)
+        by = parts.figure_of(found.by_figures.pop(), draft) if found.by_figures and query.kind == "show" else old.by
+        query = replace(
+            query,
+            ranking=replace(old, count=rank.count or old.count, highest=rank.highest, by=by, skip=rank.skip),
+            sort=(),
+        )
+    if found.by_figures:
+        if not query.ranking or query.kind != "show":
+            raise Unreadable
+        figure = parts.figure_of(found.by_figures.pop(), draft)
+        query = replace(query, items=(Item(figure),), ranking=replace(query.ranking, by=figure))
+    return query

@@ -1,0 +1,139 @@
+"""What the grammar asks of the catalogue."""
+
+from typing import Any
+
+from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure
+from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, walk
+from stillroom.queries.expanding import definition_of
+from stillroom.queries.functions import CYCLES, PERIODS
+from stillroom.queries.kinds import column_of, is_a_figure, kind_of
+from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, THE_ROWS, Figure, Mention, Subject, Target
+from stillroom.questions.spans.span import Flag, Noun, Number
+from stillroom.questions.spans.tokens import root_of, words_in
+from stillroom.questions.spans.vocabulary import cue
+
+DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
+OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
+LINKING = cue("linking")
+UNWANTED = {root_of(word) for word in cue("unwanted")}
+
+
+def column_in(node: Expression, catalogue: Catalogue) -> ColumnMeaning | None:
+    return column_of(node, catalogue) if isinstance(node, Name) and node.table else None
+
+
+def role_of(node: Expression, catalogue: Catalogue) -> str:
+    """A column's role; or for what is worked out, the role that it would have as a column."""
+    if column := column_in(node, catalogue):
+        return column.role
+    if node == THE_DATE:
+        return "date"
+    if isinstance(node, Call):
+        if node.function in (*PERIODS, *CYCLES):
+            return "period"
+        if node.function in ("bands", "items", "bins"):
+            return "category"
+        if node.function in ("*", "+", "-") and "amount" in (role_of(each, catalogue) for each in node.arguments):
+            return "amount"
+    return "level"
+
+
+def is_a_number(node: Expression, catalogue: Catalogue) -> bool:
+    column = column_in(node, catalogue)
+    if column:
+        return column.type in ("integer", "number")
+    return node != THE_DATE and role_of(node, catalogue) in ("amount", "level")
+
+
+def is_a_quantity(node: Expression, catalogue: Catalogue) -> bool:
+    """A number that is summarised, and not grouped by."""
+    return is_a_number(node, catalogue) and role_of(node, catalogue) in ("amount", "level")
+
+
+def is_a_date(node: Expression, catalogue: Catalogue) -> bool:
+    column = column_in(node, catalogue)
+    return node == THE_DATE or (column is not None and kind_of(node, catalogue) == "date")
+
+
+def count_of(noun: Noun) -> Summary:
+    return Summary("distinct", Name(noun.key, noun.table)) if noun.key else Summary("count", Rows(noun.table))
+
+
+def usual_figure(target: Target, catalogue: Catalogue) -> Expression | None:
+    """What stands for it beside groups: a thing is counted, an amount added up and a level averaged."""
+    if isinstance(target, Figure):
+        return target.expression
+    if isinstance(target, Subject):
+        return count_of(target.noun)
+    node = target.expression
+    if node == THE_AMOUNT:
+        return node
+    role = role_of(node, catalogue)
+    if role == "flag":
+        return None
+    if not is_a_quantity(node, catalogue):
+        return None
+    column = column_in(node, catalogue)
+    usual = column.summary if column else ""
+    return Summary(usual or ("sum" if role == "amount" else "avg"), node)
+
+
+def adds_up(figure: Expression, catalogue: Catalogue) -> bool:
+    if isinstance(figure, Name) and figure.table and is_a_figure(figure, catalogue):
+        return adds_up(definition_of(figure, catalogue), catalogue)
+    if isinstance(figure, Call) and figure.function in ("+", "-"):
+        return all(adds_up(each, catalogue) for each in figure.arguments)
+    return isinstance(figure, Summary) and figure.function in ("sum", "count", "distinct") and not figure.per
+
+
+def flag_test(flag: Flag) -> Expression:
+    return flag.column if flag.is_yes else call("not", flag.column)
+
+
+def number_for(number: Number, node: Expression, catalogue: Catalogue) -> float | None:
+    """As the column holds it: 20% is 0.2 in a column of fractions. None if it cannot be that column's."""
+    formats = [each.format.style for each in _described(node, catalogue)]
+    is_a_fraction = "fraction" in formats[:1] or (isinstance(node, Summary) and node.function == "share")
+    if number.unit != "%":
+        return None if is_a_fraction and number.value > 1 else number.value
+    column = column_in(node, catalogue)
+    if is_a_fraction or (column and "percent" not in formats and (column.high or 2) <= 1):
+        return round(number.value / 100, 12)
+    return number.value if "percent" in formats or column else None
+
+
+def _described(node: Expression, catalogue: Catalogue) -> list[Any]:
+    names = [part for part in walk(node) if isinstance(part, Name) and part.table]
+    tables = [(catalogue.table(name.table), name.name) for name in names]
+    return [table.column(name) or table.measure(name) for table, name in tables]
+
+
+def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
+    """The numbers and measures whose names, or other words, end in the first of these words that any does."""
+    for word in words:
+        found: list[Target] = []
+        for table in catalogue.tables:
+            described: list[ColumnMeaning | Measure] = [*table.columns, *table.measures]
+            for each in described:
+                name = Name(each.name, table.name)
+                ends = {root_of(part) for said in (each.name, *each.words) for part in words_in(said)[-1:]}
+                if root_of(word) in ends | {
+                    root_of(words_in(each.name)[0] if word == "age" and words_in(each.name) else "")
+                }:
+                    if table.measure(each.name):
+                        found.append(Figure(name))
+                    elif is_a_quantity(name, catalogue):
+                        found.append(Mention(name))
+        if found:
+            exact = [each for each in found if getattr(each.expression, "name", "").lower() == word]  # type: ignore[union-attr]
+            return exact or found
+    return []
+
+
+def is_unwanted(figure: Expression) -> bool:
+    names = [part.name if isinstance(part, Name) else getattr(part, "function", "") for part in walk(figure)]
+    return any(root_of(word) in UNWANTED for name in names for word in words_in(name))
+
+
+def is_the_rows(noun: Noun) -> bool:
+    return noun == THE_ROWS

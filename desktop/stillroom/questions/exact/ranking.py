@@ -1,0 +1,391 @@
+"""Questions about the highest and the lowest, and the order of an answer."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Expression, Item, Name, Query, Ranking, Sort, Summary
+from stillroom.queries.links import tables_above
+from stillroom.questions.exact import filtering, parts, shares
+from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, tables_in
+from stillroom.questions.exact.knowing import column_in, count_of, is_a_date, is_a_quantity, is_unwanted, role_of
+from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
+    THE_DATE,
+    THE_ROWS,
+    THE_TRAFFIC,
+    Condition,
+    Figure,
+    Mention,
+    Order,
+    Rank,
+    Subject,
+    Target,
+    Unreadable,
+)
+from stillroom.questions.exact.parts import Parts
+
+USUAL_TOP = 10
+
+
+def ranked(draft: Draft, found: Parts) -> Query:
+    clauses = draft.all(Rank)
+    draft.take(*clauses)
+    if _are_extremes(draft, found, clauses):
+        return _extremes(draft, found, clauses)
+    clause = _one_rank(draft, clauses)
+    rank = clause.value
+    measure, subjects = _what_by_what(draft, found, clause)
+    found.ranked_tables = tables_in(measure) or [draft.facts_table()]
+    so_many = draft.takes("how_many")
+    if so_many and rank.count:
+        raise Unreadable
+    count = rank.count or (int(so_many.size) if so_many else 0) or _usual_count(draft, clause, subjects)
+    highest = rank.highest
+    if rank.is_a_judgement and is_unwanted(parts.figure_of(measure, draft)):
+        highest = not highest
+    ranking = Ranking(count, highest, per=tuple(found.keys), skip=rank.skip)
+    if _ranks_rows(draft, measure, subjects):
+        return _top_rows(draft, found, ranking, measure, subjects)
+    return _top_groups(draft, found, ranking, measure, subjects)
+
+
+def _one_rank(draft: Draft, clauses: list[Clause]) -> Clause:
+    """ "Top 5 states with the highest sales" says one thing twice."""
+    if len(clauses) == 1:
+        return clauses[0]
+    first, second = clauses[0].value, clauses[-1].value
+    is_general = draft.words(clauses[0])[0] == "top"
+    if (
+        len(clauses) > 2
+        or (first.highest != second.highest and not is_general)
+        or first.by
+        or second.count
+        or (first.is_a_judgement and not first.highest == second.highest)
+    ):
+        raise Unreadable
+    by = second.by or second.target
+    if second.by and second.target:
+        if first.target:
+            raise Unreadable
+        first = replace(first, target=second.target)
+    return Clause(
+        replace(first, highest=second.highest, by=by, is_a_judgement=second.is_a_judgement),
+        clauses[0].start,
+        clauses[0].end,
+    )
+
+
+def _is_a_measure(target: Target | None, draft: Draft) -> bool:
+    if isinstance(target, Mention):
+        return target.expression in (THE_AMOUNT, THE_TRAFFIC) or is_a_quantity(target.expression, draft.catalogue)
+    return isinstance(target, Figure)
+
+
+def _are_extremes(draft: Draft, found: Parts, clauses: list[Clause]) -> bool:
+    """ "The highest price" is a figure, where nothing is asked that has it."""
+    ranks = [clause.value for clause in clauses]
+    named = [each for rank in ranks for each in (rank.by, rank.target) if each]
+    labels = [each for each in found.mentions if not is_a_quantity(each.value.expression, draft.catalogue)]
+    are_values = all(isinstance(each, Mention) and each.expression not in (THE_AMOUNT, THE_TRAFFIC) for each in named)
+    are_values = are_values and all(_is_a_measure(each, draft) or _is_a_time(each, draft) for each in named)
+    if not are_values or labels or found.by_figures or any(rank.count or rank.is_a_judgement for rank in ranks):
+        return False
+    if draft.operations("who", "label", "identifier", "how_many"):
+        return False
+    is_by_time = all(_is_a_time(each, draft) for each in named) and bool(named)
+    if draft.operations("when") and not is_by_time:
+        return False
+    asked_first = [each for each in found.subjects if each.start < clauses[0].start]
+    if is_by_time and not draft.operations("when") and not any(isinstance(rank.target, Mention) for rank in ranks):
+        return False
+    asks_for_others = any(each.start < clauses[0].start for each in found.mentions) and not found.keys
+    is_of_periods = any(
+        key
+        for key in found.keys
+        if role_of(key, draft.catalogue) == "period"
+        and key not in found.each_keys
+        and draft.says("monthly", "daily", "weekly", "quarterly", "yearly", "annual")
+    )
+    return not (asked_first and not draft.operations("when")) and not asks_for_others and not is_of_periods
+
+
+def _is_a_time(target: Target, draft: Draft) -> bool:
+    return isinstance(target, Mention) and (
+        is_a_date(target.expression, draft.catalogue) or role_of(target.expression, draft.catalogue) == "year"
+    )
+
+
+def _extremes(draft: Draft, found: Parts, clauses: list[Clause]) -> Query:
+    shared = [each.value.target.expression for each in clauses if each.value.target]
+    shared += [each.value.expression for each in found.mentions]
+    shared += [
+        figure.of
+        for figure in found.figures
+        if isinstance(figure, Summary) and figure.function not in ("count", "distinct")
+    ]
+    for clause in clauses:
+        rank = clause.value
+        own = rank.target or rank.by
+        if own is None and not shared:
+            raise Unreadable
+        node = own.expression if own else shared[0]
+        if rank.target and rank.by and rank.by != rank.target and rank.by != Mention(THE_DATE):
+            raise Unreadable
+        if rank.by == Mention(THE_DATE) and rank.target and not _is_a_time(rank.target, draft):
+            raise Unreadable
+        found.mentions = [each for each in found.mentions if each.value.expression != node]
+        found.figure_clauses.append(
+            Clause(Figure(Summary("max" if rank.highest else "min", node)), clause.start, clause.end)
+        )
+        draft.table = draft.table if found.figures else next(iter(tables_in(node)), draft.table)
+    draft.takes("when")
+    parts.make_figures(draft, found)
+    where, having = filtering.split_conditions(draft, found)
+    return Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
+
+
+def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, list[Clause]]:
+    """What to rank by, and the things and labels that are ranked."""
+    rank = clause.value
+    catalogue = draft.catalogue
+    numbers = [each for each in found.mentions if is_a_quantity(each.value.expression, catalogue)]
+    subjects = sorted(
+        [*found.subjects, *(each for each in found.mentions if each not in numbers)], key=lambda each: each.start
+    )
+    found.subjects, found.mentions = [], numbers
+    measure = rank.by
+    is_a_stand_in = measure in (Mention(THE_TRAFFIC), Figure(count_of(THE_ROWS), THE_ROWS))
+    is_most = draft.words(clause)[0] in ("most", "fewest", "least") or bool(
+        {"most", "fewest", "least"} & set(draft.words(clause)[:2])
+    )
+    asks_who = bool(draft.operations("who", "when"))
+    if rank.target is not None:
+        if _is_a_measure(rank.target, draft) and (measure is None or measure == rank.target):
+            measure = rank.target
+        elif measure is None and is_most and (subjects or asks_who):
+            measure = rank.target if isinstance(rank.target, Subject) or draft.is_plural(clause) else None
+            if measure is None:
+                raise Unreadable
+        else:
+            subjects.append(Clause(rank.target, clause.start, clause.end))
+    if measure is None or is_a_stand_in or measure == Mention(THE_AMOUNT):
+        measure = _measure_named_apart(draft, found, subjects, measure, is_most)
+    elif found.by_figures:
+        if [parts.figure_of(each, draft) for each in found.by_figures] != [parts.figure_of(measure, draft)]:
+            raise Unreadable
+        found.by_figures = []
+    if measure is None and draft.operations("share"):
+        measure = Figure(count_of(THE_ROWS), THE_ROWS)
+    if measure is None and is_most and [each for each in draft.all(Condition) if each.start == clause.end]:
+        measure = Figure(count_of(THE_ROWS), THE_ROWS)  # "The most cancellations".
+    if measure is None:
+        if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
+            raise Unreadable
+        measure = Mention(THE_AMOUNT)
+    return measure, subjects or _subjects_implied(draft, found, measure)
+
+
+def _measure_named_apart(
+    draft: Draft, found: Parts, subjects: list[Clause], default: Target | None, is_most: bool
+) -> Target | None:
+    if found.by_figures:
+        if len(found.by_figures) > 1:
+            raise Unreadable
+        return found.by_figures.pop()
+    if len(found.figures) == 1:
+        found.figure_clauses = []
+        return Figure(found.figures.pop())
+    if len(found.mentions) == 1 and not found.figures and default != Figure(count_of(THE_ROWS), THE_ROWS):
+        return found.mentions.pop().value
+    if found.mentions and not subjects and default == Figure(count_of(THE_ROWS), THE_ROWS):
+        subjects.append(found.mentions.pop(0))  # "The most common age".
+    nouns = [each for each in subjects[1:] if isinstance(each.value, Subject)]
+    if nouns and (is_most or default is not None) and default != Mention(THE_AMOUNT) and not found.figures:
+        subjects.remove(nouns[-1])  # "Which customer orders most".
+        return nouns[-1].value
+    return default
+
+
+def _subjects_implied(draft: Draft, found: Parts, measure: Target) -> list[Clause]:
+    if draft.operations("who"):
+        return [Clause(Subject(parts.the_people(draft)), 0, 1)]
+    if draft.operations("label", "identifier"):
+        return [Clause(Subject(THE_ROWS), 0, 1)]
+    is_of_groups = isinstance(measure, Figure) or any(role_of(key, draft.catalogue) == "period" for key in found.keys)
+    if found.keys and is_of_groups and not found.each_keys:
+        subjects = [Clause(Mention(key), 0, 1) for key in found.keys]
+        found.keys = []
+        return subjects
+    if (
+        isinstance(measure, Mention)
+        and is_a_quantity(measure.expression, draft.catalogue)
+        and not draft.operations("when")
+    ):
+        return []
+    raise Unreadable
+
+
+def _usual_count(draft: Draft, clause: Clause, subjects: list[Clause]) -> int:
+    is_plural = any(draft.is_plural(each) for each in subjects[:1] if each.end > 1 or each.start)
+    says_several = draft.words(clause)[0] in ("top", "bottom") or any(each.start == clause.start for each in subjects)
+    return USUAL_TOP if is_plural and says_several else 1
+
+
+def _ranks_rows(draft: Draft, measure: Target, subjects: list[Clause]) -> bool:
+    """Whether each thing that is ranked is one row, with its own value."""
+    catalogue = draft.catalogue
+    if not isinstance(measure, Mention) or measure.expression == THE_TRAFFIC:
+        return False
+    nouns = [draft.noun(each.value.noun) for each in subjects if isinstance(each.value, Subject)]
+    node = draft.main_amount() if measure.expression == THE_AMOUNT else measure.expression
+    if node == THE_DATE:
+        return True
+    if not is_a_quantity(node, catalogue) and not _is_a_time(measure, draft):
+        return False
+    if isinstance(node, Name) and column_in(node, catalogue) is None:
+        return bool(nouns) and not nouns[-1].key and nouns[-1].table == node.table
+    if nouns:
+        return any(not noun.key and set(tables_in(node)) <= set(tables_above(catalogue, noun.table)) for noun in nouns)
+    labels = [column_in(each.value.expression, catalogue) for each in subjects]
+    rows = catalogue.table(next(iter(tables_in(node)), draft.table)).rows
+    return not subjects or any(label is not None and label.distinct in (rows, None) for label in labels)
+
+
+def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, subjects: list[Clause]) -> Query:
+    assert isinstance(measure, Mention)
+    if found.figures:
+        raise Unreadable
+    nouns = [draft.noun(each.value.noun) for each in subjects if isinstance(each.value, Subject)]
+    own = next(
+        (
+            noun
+            for noun in nouns
+            if not noun.key
+            and draft.table in (noun.table, draft.table)
+            and set(tables_in(measure)) <= set(tables_above(draft.catalogue, noun.table))
+        ),
+        None,
+    )
+    if measure.expression == THE_DATE:
+        dated = [noun for noun in nouns if not noun.key and draft.catalogue.table(noun.table).main_date]
+        own = dated[-1] if dated else None
+        if (nouns and not own) or (not nouns and not found.mentions and not subjects):
+            raise Unreadable
+    draft.table = own.table if own else next(iter(tables_in(measure)), draft.table)
+    found.ranked_tables = [draft.table]
+    named = [
+        each.value.expression
+        for each in sorted([*subjects, *found.mentions], key=lambda each: each.start)
+        if isinstance(each.value, Mention)
+    ]
+    others = [key for noun in nouns if noun != own for key in draft.keys_of(Subject(noun))]
+    naming = parts.naming_columns(draft, own, wanted=not others) if own or not others else []
+    draft.takes("label") if others else None
+    dates = [THE_DATE] if draft.takes("when") else []
+    shown = list(dict.fromkeys([*others, *dates, *named, *naming]))
+    found.mentions = []
+    where = filtering.plain_where(draft, found)
+    by = measure.expression
+    items = () if own and not shown else tuple(map(Item, shown or [by]))
+    return Query(
+        "list", items, draft.table, where=where, ranking=replace(ranking, by=by), distinct=bool(draft.takes("distinct"))
+    )
+
+
+def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, subjects: list[Clause]) -> Query:
+    catalogue = draft.catalogue
+    if isinstance(measure, Mention) and (_is_a_time(measure, draft)):
+        raise Unreadable
+    figure = parts.figure_of(measure, draft)
+    draft.table = next(
+        iter(tables_in(figure)), draft.facts_table() if isinstance(subjects[0].value, Subject) else draft.table
+    )
+    keys: list[Expression] = []
+    for place, each in enumerate(subjects):
+        is_the_rows = (
+            isinstance(each.value, Subject)
+            and draft.noun(each.value.noun).table == draft.table
+            and not each.value.noun.key
+        )
+        is_a_context = isinstance(each.value, Subject) and place > 0 and draft.is_plural(each)
+        if (is_the_rows and len(subjects) > 1) or is_a_context:
+            found.subjects.append(each)
+        elif is_the_rows and isinstance(figure, Summary) and figure.function in ("count", "distinct"):
+            label = draft.noun(each.value.noun).columns
+            if not label or role_of(label[0], catalogue) != "name":
+                raise Unreadable
+            keys.append(label[0])
+        else:
+            keys += draft.keys_of(each.value)
+    if not keys or set(keys) & set(ranking.per):
+        raise Unreadable
+    if (
+        isinstance(measure, Mention)
+        and role_of(measure.expression, catalogue) == "level"
+        and measure.expression not in (THE_AMOUNT, THE_TRAFFIC)
+    ):
+        draft.may_mean_one_row = measure.expression
+    if any(
+        each.start < subjects[0].start and not isinstance(each.value.expression, Name) for each in found.figure_clauses
+    ) and found.figures != [figure]:
+        raise Unreadable
+    others = [*found.figures, *(as_a_figure(each.value.expression, draft) for each in found.mentions)]
+    found.mentions = []
+    found.keys = [*ranking.per, *dict.fromkeys(keys)]
+    found.figures = list(dict.fromkeys([figure, *others]))
+    found.about = None
+    if draft.operations("share") and shares.has_a_part(draft):
+        found.figure_clauses = [Clause(Figure(figure), 0, 1)]
+        query = shares.share_of_a_part(draft, found)
+        figure = query.items[0].expression
+    else:
+        where, having = filtering.split_conditions(draft, found)
+        query = Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
+    if any(role_of(key, catalogue) in ("name", "category") for key in keys):
+        draft.takes("label")
+    if any(role_of(key, catalogue) == "identifier" for key in keys):
+        draft.takes("identifier")
+    return replace(query, ranking=replace(ranking, by=figure))
+
+
+def in_order(draft: Draft, query: Query) -> Query:
+    for clause in draft.all(Order):
+        draft.take(clause)
+        order: Order = clause.value
+        if query.ranking:
+            if order.descending not in (None, query.ranking.highest) or order.is_alphabetical:
+                raise Unreadable
+            if order.target and _sorted_by(draft, query, order) != query.ranking.by:
+                raise Unreadable
+            continue
+        if query.sort and order.target is None and order.descending is not None:
+            query = replace(query, sort=(replace(query.sort[-1], descending=order.descending),))
+            continue
+        by = _sorted_by(draft, query, order)
+        is_a_figure = query.kind == "show" and by not in query.by
+        descending = is_a_figure if order.descending is None else order.descending
+        query = replace(query, sort=(*query.sort, Sort(by, descending)))
+    return query
+
+
+def _sorted_by(draft: Draft, query: Query, order: Order) -> Expression:
+    target = order.target
+    shown = [item.expression for item in query.items]
+    if target is None:
+        if order.is_alphabetical:
+            return (query.by or shown)[0]
+        numbers = (
+            shown if query.kind == "show" else [each for each in shown if is_a_quantity(each, draft.catalogue)] or shown
+        )
+        if not numbers or (len(numbers) > 1 and query.kind == "list"):
+            raise Unreadable
+        return numbers[0]
+    if query.kind == "list":
+        if not isinstance(target, Mention):
+            raise Unreadable
+        return target.expression
+    if not isinstance(target, Figure) and (keys := draft.keys_of(target))[0] in query.by:
+        return keys[0]
+    same_column = [
+        each for each in shown if isinstance(target, Mention) and getattr(each, "of", None) == target.expression
+    ]
+    return same_column[0] if same_column else parts.figure_of(target, draft)

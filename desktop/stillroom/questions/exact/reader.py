@@ -1,0 +1,155 @@
+"""The exact reader: every way to cover a question with clauses, and the queries that they come to, likeliest first."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.errors import BadInput
+from stillroom.core.query import Item, Query, Statement
+from stillroom.queries.resolving import resolve
+from stillroom.questions.exact import rules  # noqa: F401  Importing them fills the grammar.
+from stillroom.questions.exact.assembling import assembled
+from stillroom.questions.exact.chart import Chart, Phrase
+from stillroom.questions.exact.draft import Draft
+from stillroom.questions.exact.follow_ups import edited
+from stillroom.questions.exact.grammar import GRAMMAR
+from stillroom.questions.exact.meanings import Condition, Figure, Mention, Operation, Rank, Subject, Unreadable
+from stillroom.questions.spans.finding import GLUE, Spanned
+from stillroom.questions.spans.vocabulary import cue
+
+CLAUSE = 1.0
+UNPLACED = 8.0
+"""What it costs to leave out a word that is not talk. Such a reading can only be offered."""
+MOST_TRIED = 250
+WORTH_KEEPING = 1.5
+"""Readings that cost this much more than the best are not looked for."""
+LONGEST_QUESTION = 120
+POINTING_BACK = {"those", "them", "these", "that", "it", "their", "they", "its", "this"}
+OPENINGS = cue("openings")
+
+
+@dataclass
+class Reading:
+    statement: Statement
+    cost: float
+    unplaced: list[int] = field(default_factory=list)
+    """The tokens that it leaves out."""
+    notes: list[str] = field(default_factory=list)
+    follows_up: bool = False
+    expects_one_row: bool = False
+
+
+@dataclass(frozen=True)
+class _Step:
+    end: int
+    cost: float
+    phrase: Phrase | None = None
+    is_unplaced: bool = False
+
+
+def read_exactly(
+    question: Spanned, catalogue: Catalogue, shown: str = "", last: Statement | None = None
+) -> list[Reading]:
+    if not 0 < len(question.tokens) <= LONGEST_QUESTION:
+        return []
+    found: dict[Statement, Reading] = {}
+    steps = _steps(question, Chart(GRAMMAR, question, catalogue))
+    for tried, (cost, phrases, unplaced) in enumerate(_coverings(steps, len(question.tokens))):
+        best = min((reading.cost for reading in found.values()), default=cost)
+        if tried == MOST_TRIED or cost > best + WORTH_KEEPING:
+            break
+        for reading in _readings(phrases, question, catalogue, shown, last):
+            reading = replace(reading, cost=reading.cost + cost, unplaced=unplaced)
+            if reading.statement not in found or reading.cost < found[reading.statement].cost:
+                found[reading.statement] = reading
+    return sorted(found.values(), key=lambda reading: reading.cost)
+
+
+def _steps(question: Spanned, chart: Chart) -> list[list[_Step]]:
+    """From each token: a clause, talk, or leaving the token out."""
+    steps = [[_Step(place + 1, UNPLACED, is_unplaced=True)] for place in range(len(question.tokens))]
+    for span in question.talk:
+        steps[span.start].append(_Step(span.end, span.cost))
+    for span in question.spans:
+        if span.kind in ("and", "again", "which"):
+            steps[span.start].append(_Step(span.end, 2 * GLUE))
+    for end, phrases in chart.ending.items():
+        for phrase in phrases.get("Clause", ()):
+            steps[phrase.start].append(_Step(end, CLAUSE + phrase.cost, phrase))
+    return steps
+
+
+def _coverings(steps: list[list[_Step]], length: int) -> Iterator[tuple[float, list[Phrase], list[int]]]:
+    """Each different row of clauses that reaches the end, cheapest first."""
+    rest = [0.0] * (length + 1)
+    for place in reversed(range(length)):
+        rest[place] = min(step.cost + rest[step.end] for step in steps[place])
+    numbers = count()
+    waiting: list[tuple[float, int, float, int, tuple[Phrase, ...], tuple[int, ...]]] = [(rest[0], 0, 0, 0, (), ())]
+    seen: set[tuple[int, tuple[int, ...]]] = set()
+    while waiting and len(seen) < 40 * MOST_TRIED:
+        _, _, cost, place, phrases, unplaced = heapq.heappop(waiting)
+        state = (place, tuple(map(id, phrases)))
+        if state in seen:
+            continue
+        seen.add(state)
+        if place == length:
+            yield cost, list(phrases), list(unplaced)
+            continue
+        for step in steps[place]:
+            more = (*phrases, step.phrase) if step.phrase else phrases
+            left_out = (*unplaced, place) if step.is_unplaced else unplaced
+            heapq.heappush(
+                waiting, (cost + step.cost + rest[step.end], -next(numbers), cost + step.cost, step.end, more, left_out)
+            )
+
+
+def _readings(
+    phrases: list[Phrase], question: Spanned, catalogue: Catalogue, shown: str, last: Statement | None
+) -> Iterator[Reading]:
+    follows_up = last is not None and _leans_on_the_last(phrases, question)
+    draft = Draft.of(phrases, question, catalogue, shown)
+    try:
+        statement = edited(draft, last) if last and follows_up else assembled(draft)
+        notes = [span.note for phrase in phrases for span in phrase.spans if span.note]
+        reading = Reading(resolve(statement, catalogue), draft.cost, [], notes, follows_up, draft.expects_one_row)
+        yield reading
+        if draft.may_mean_one_row and isinstance(statement, Query) and statement.ranking and statement.having is None:
+            ranking = replace(statement.ranking, by=draft.may_mean_one_row)
+            rows = Query(
+                "list", tuple(map(Item, statement.by)), statement.table, where=statement.where, ranking=ranking
+            )
+            yield replace(reading, statement=resolve(rows, catalogue), cost=reading.cost + GLUE)
+    except (Unreadable, BadInput):
+        return
+
+
+def _leans_on_the_last(phrases: list[Phrase], question: Spanned) -> bool:
+    """It opens as a follow-up does, points back, or asks for nothing of its own."""
+    words = question.words(0, len(question.tokens))
+    values = [phrase.value for phrase in phrases]
+    heads = [
+        value for value in values if isinstance(value, Figure | Mention | Subject) or getattr(value, "target", None)
+    ]
+    has_a_subject = any(
+        isinstance(value, Subject) or (getattr(value, "counted", None) and value.counted.table) for value in values
+    )
+    in_a_clause = {place for phrase in phrases for place in range(phrase.start, phrase.end)}
+    pointers = {word for place, word in enumerate(words) if word in POINTING_BACK and place not in in_a_clause}
+    if len(heads) > 1 or has_a_subject:  # It has its own for "that" and "their" to point to.
+        pointers &= {"those", "these", "them"}
+    opens_so = any(words[: len(opening.split())] == opening.split() for opening in OPENINGS)
+    is_whole = len(heads) > 1 or (
+        has_a_subject
+        and any(isinstance(value, Condition | Rank) for value in values)
+        and words[0] in ("now", "ok", "okay")
+    )
+    edits = any(isinstance(value, Operation) and value.name in ("instead", "also") for value in values)
+    return (
+        not heads
+        or bool(pointers)
+        or edits
+        or (opens_so and not (is_whole and words[0] in ("now", "ok", "okay", "and")))
+    )

@@ -1,0 +1,5 @@
+"""The rules of the grammar. Each module adds its own as it is imported."""
+
+from stillroom.questions.exact.rules import bounds, clauses, conditions, figures, nouns, periods, totals
+
+__all__ = ["bounds", "clauses", "conditions", "figures", "nouns", "periods", "totals"]

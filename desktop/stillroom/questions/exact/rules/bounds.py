@@ -1,0 +1,235 @@
+"""Rules for conditions on a number."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Call, Expression, Name, Summary, all_of, call
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import (
+    DURATIONS,
+    LINKING,
+    OF_TIME,
+    column_in,
+    is_a_date,
+    is_a_number,
+    is_a_quantity,
+    named_with,
+    number_for,
+    role_of,
+)
+from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
+    THE_DATE,
+    Bound,
+    Condition,
+    Figure,
+    Mention,
+)
+from stillroom.questions.spans.span import Number
+
+SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": "=", "unequal": "!="}
+COMPARING = "|".join(SIGNS)
+AGE_WORDS = {"older", "younger"}
+
+
+@rule("Bound", f"{COMPARING} NUMBER")
+def _compared(match: Match, number: Number) -> Bound | None:
+    if not set(match.gap(1)) <= {"a", "the", "of"}:
+        return None
+    return Bound(((SIGNS[match.parts[0].kind], number),), bool(AGE_WORDS & set(match.words(0))))
+
+
+@rule("Bound", "NUMBER ~or_more|or_less")
+def _or_beyond(match: Match, number: Number) -> Bound:
+    sign = ">=" if match.parts[1].kind == "or_more" else "<="
+    return Bound(((sign, number),), bool(AGE_WORDS & set(match.words(1))))
+
+
+@rule("Bound", "between NUMBER and|to NUMBER", "from? NUMBER ~to ~NUMBER")
+def _range(match: Match, low: Number, high: Number) -> Bound | None:
+    return Bound(((">=", replace(low, unit=low.unit or high.unit)), ("<=", high))) if low.value < high.value else None
+
+
+@rule("Bound", "from? NUMBER ~to ~less NUMBER")
+def _open_range(match: Match, low: Number, high: Number) -> Bound | None:
+    return Bound(((">=", low), ("<", high))) if low.value < high.value else None
+
+
+@rule("Bound", "Bound and|'but' Bound", cost=0.1)
+def _two_bounds(match: Match, low: Bound, high: Bound) -> Bound | None:
+    if len(low.tests + high.tests) != 2 or (low.tests[0][0][0], high.tests[0][0][0]) != (">", "<"):
+        return None
+    return replace(low, tests=low.tests + high.tests) if low.tests[0][1].value < high.tests[0][1].value else None
+
+
+@rule("Bound", "negative|positive")
+def _sign(match: Match) -> Bound:
+    return Bound((("<" if match.parts[0].kind == "negative" else ">", Number(0)),))
+
+
+@rule("Bound", "Bound ~UNIT")
+def _with_a_unit(match: Match, bound: Bound, unit: str) -> Bound | None:
+    return None if bound.unit else replace(bound, unit=unit)
+
+
+@rule("Bound", "Bound ~age", "age ~Bound")
+def _of_age(match: Match, bound: Bound) -> Bound:
+    return replace(bound, is_an_age=True)
+
+
+@rule("Exact", "NUMBER")
+def _exactly(match: Match, number: Number) -> Bound:
+    return Bound((("=", number),))
+
+
+def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
+    meaning = column_in(node, match.catalogue)
+    if bound.unit:
+        is_a_duration = isinstance(node, Call) and node.function in DURATIONS
+        held = (
+            node.function
+            if isinstance(node, Call)
+            else f"{meaning.format.unit} {meaning.name}".lower()
+            if meaning
+            else ""
+        )
+        if is_a_duration and isinstance(node, Call):
+            node = replace(node, function=f"{bound.unit}s")
+        elif bound.unit not in held and (not meaning or meaning.format.unit):
+            return None
+    if bound.is_an_age and not (meaning and "age" in meaning.name.lower()):
+        return None
+    tests = []
+    for sign, number in bound.tests:
+        value = number_for(number, node, match.catalogue)
+        if value is None:
+            return None
+        tests.append(call(sign, node, value))
+    return all_of(*tests)
+
+
+def _is_comparable(node: Expression, match: Match) -> bool:
+    is_a_part = isinstance(node, Call) and node.function in ("hour", "day_number")
+    return is_a_number(node, match.catalogue) or is_a_part
+
+
+@rule("Condition", "Attribute Bound")
+def _attribute_within(match: Match, node: Expression, bound: Bound) -> Condition | None:
+    test = bounded(node, bound, match) if _is_comparable(node, match) else None
+    return Condition(test) if test else None
+
+
+@rule("Modifier", "Bound Attribute", cost=0.1)
+def _within_attribute(match: Match, bound: Bound, node: Expression) -> Condition | None:
+    return _attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None
+
+
+@rule("Condition", "Attribute Exact", cost=0.3)
+def _attribute_is(match: Match, node: Expression, exact: Bound) -> Condition | None:
+    if not set(match.gap(1)) <= LINKING - {"in", "to"}:
+        return None
+    return _attribute_within(match, node, exact) if _could_be(node, exact, match) else None
+
+
+@rule("Modifier", "Exact ~Attribute", cost=0.5)
+def _is_attribute(match: Match, exact: Bound, node: Expression) -> Condition | None:
+    """ "3 bedroom", "5 star"."""
+    is_counted = role_of(node, match.catalogue) != "period" and _could_be(node, exact, match)
+    return _attribute_within(match, node, exact) if is_counted else None
+
+
+def _could_be(node: Expression, exact: Bound, match: Match) -> bool:
+    meaning = column_in(node, match.catalogue)
+    value = number_for(exact.tests[0][1], node, match.catalogue)
+    if not meaning or meaning.low is None or meaning.high is None or value is None:
+        return True
+    return meaning.low <= value <= meaning.high or value < 1000
+
+
+@rule("Condition", "Attribute NUMBER or|and|',' NUMBER", cost=0.2)
+def _one_of_two_numbers(match: Match, node: Expression, first: Number, second: Number) -> Condition | None:
+    if not _is_comparable(node, match) or first.unit or second.unit or not set(match.gap(1)) <= LINKING:
+        return None
+    return Condition(call("in", node, first.value, second.value), is_a_choice=match.parts[2].kind != "or")
+
+
+@rule("Modifier", "Bound", cost=0.9)
+def _bound_alone(match: Match, bound: Bound) -> Condition | None:
+    """Of an age, of a number that is held in the unit that is named, or of the main amount if it is money."""
+    catalogue = match.catalogue
+    numbers = [number for _, number in bound.tests]
+    if all(number.unit == "money" for number in numbers) or all(
+        number.value >= 1000 and number.value % 100 == 0 for number in numbers
+    ):
+        return (
+            None
+            if bound.unit
+            else Condition(all_of(*(call(sign, THE_AMOUNT, n.value) for sign, n in bound.tests)) or THE_AMOUNT)
+        )
+    could_be_an_age = all(not number.unit and 15 <= number.value <= 100 for number in numbers)
+    if bound.is_an_age or (could_be_an_age and bound.unit in ("", "year")):
+        match.cost -= 0.6 if bound.is_an_age else 0
+        found = named_with(("age",), catalogue)
+        bound = replace(bound, unit="")
+    else:
+        found = [
+            Mention(Name(column.name, table.name))
+            for table in catalogue.tables
+            for column in table.columns
+            if bound.unit and bound.unit in column.format.unit
+        ]
+    return (
+        _attribute_within(match, found[0].expression, bound)
+        if len(found) == 1 and isinstance(found[0], Mention)
+        else None
+    )
+
+
+@rule("Condition", "Bound from|between COLUMN to|and COLUMN")
+def _time_between(match: Match, bound: Bound, first: Name, second: Name) -> Condition | None:
+    if f"{bound.unit}s" not in DURATIONS or not all(is_a_date(each, match.catalogue) for each in (first, second)):
+        return None
+    return _attribute_within(match, call("days", first, second), bound)
+
+
+@rule("Condition", "Bound to COLUMN", cost=0.3)
+def _time_until(match: Match, bound: Bound, column: Name) -> Condition | None:
+    if f"{bound.unit}s" not in DURATIONS or not is_a_date(column, match.catalogue):
+        return None
+    return _attribute_within(match, call("days", THE_DATE, column), bound)
+
+
+@rule("Condition", "Attribute more|less|at_least|at_most|equals|before|after Attribute")
+def _two_attributes(match: Match, first: Expression, second: Expression) -> Condition | None:
+    kind = match.parts[1].kind
+    tests = is_a_date if kind in OF_TIME else is_a_quantity
+    if (
+        first == second
+        or match.words(1) == ["top"]
+        or not (tests(first, match.catalogue) and tests(second, match.catalogue))
+    ):
+        return None
+    match.cost += 0.6 if match.words(1) == ["over"] else 0
+    return Condition(call((SIGNS | OF_TIME)[kind], first, second))
+
+
+@rule("Condition", "Attribute more|less SUMMARY Attribute?")
+def _against_its_summary(match: Match, node: Expression, summary: str, other: Expression | None) -> Condition | None:
+    if other not in (None, node) or summary not in ("avg", "median") or not is_a_quantity(node, match.catalogue):
+        return None
+    return Condition(call(SIGNS[match.parts[1].kind], node, Summary(summary, node)))
+
+
+@rule("Modifier", "more|less ~SUMMARY Attribute")
+def _above_average(match: Match, summary: str, node: Expression) -> Condition | None:
+    if summary not in ("avg", "median") or not is_a_quantity(node, match.catalogue):
+        return None
+    return Condition(call(SIGNS[match.parts[0].kind], node, Summary(summary, node)))
+
+
+@rule("Modifier", "loss|gain")
+def _profitable(match: Match) -> Condition | None:
+    found = named_with(("profit",), match.catalogue)
+    if len(found) != 1 or not isinstance(found[0], Mention | Figure):
+        return None
+    return Condition(call("<" if match.parts[0].kind == "loss" else ">", found[0].expression, 0))

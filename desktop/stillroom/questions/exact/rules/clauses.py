@@ -1,0 +1,276 @@
+"""Rules for the clauses that a question is a row of, in any order."""
+
+from dataclasses import replace
+from typing import Any
+
+from stillroom.core.query import Expression, Name, call
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import count_of, is_a_date, named_with, usual_figure
+from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
+    THE_DATE,
+    THE_ROWS,
+    THE_TRAFFIC,
+    Figure,
+    Groups,
+    Mention,
+    Operation,
+    Order,
+    Rank,
+    Subject,
+    Target,
+)
+from stillroom.questions.spans.span import Number
+from stillroom.questions.spans.vocabulary import Superlative
+
+MARKS = ("bar", "line", "point", "histogram", "box", "heatmap")
+OF_THE_ANSWER = (
+    *MARKS, "chart", "stacked", "distribution", "correlation", "relationship", "spearman", "running", "growth",
+    "change", "difference", "yoy", "mom", "qoq", "wow", "over_time", "share", "of_total", "versus", "distinct",
+    "how_much", "label", "identifier", "repeat",
+)  # fmt: skip
+OF_THE_ASKING = ("who", "when", "listing", "also", "further", "instead", "each")
+
+
+@rule("Clause", "Target|Condition|GroupCondition|Without|Groups|Rank|Order|Operation|Bands")
+def _clause(match: Match, value: Any) -> Any:
+    return value
+
+
+@rule("Operation", "|".join(OF_THE_ANSWER), cost=-0.2)
+@rule("Operation", "|".join(OF_THE_ASKING), cost=-1)
+def _operation(match: Match) -> Operation:
+    return Operation(match.parts[0].kind)
+
+
+@rule("Operation", "SUMMARY", cost=0.3)
+def _summary_apart(match: Match, summary: str) -> Operation:
+    """It is for a column that is named elsewhere: "min and max price", "how long did it take on average"."""
+    return Operation("summary", unit=summary)
+
+
+@rule("Operation", "ORDINAL ~percentile?", cost=0.3)
+def _percentile_apart(match: Match, percent: int) -> Operation | None:
+    has_the_word = any(span.kind == "percentile" for span in match.question.spans)
+    return Operation("summary", percent, "percentile") if has_the_word else None
+
+
+@rule("Operation", "weighted Attribute", cost=0.2)
+def _weight_apart(match: Match, weight: Expression) -> Operation:
+    return Operation("weighted", operand=weight)
+
+
+@rule(
+    "Operation",
+    "rolling? NUMBER UNIT ~moving",
+    "rolling NUMBER UNIT ~'average'|'avg'|'mean'",
+    "moving 'over'? NUMBER UNIT",
+)
+def _moving(match: Match, count: Number, unit: str) -> Operation | None:
+    return Operation("moving", count.value, unit) if count.is_a_count else None
+
+
+@rule("Operation", "by|'use'|'using'|'on' COLUMN", cost=0.2)
+def _by_which_date(match: Match, column: Name) -> Operation | None:
+    """ "Going by the order date" says which date a period is of."""
+    has_a_time = any(
+        span.kind in ("WHEN", "EVERY") or (span.kind == "UNIT" and span.value != "day") for span in match.question.spans
+    )
+    return Operation("date", operand=column) if has_a_time and is_a_date(column, match.catalogue) else None
+
+
+@rule("Operation", "COLUMN", cost=0.3)
+def _by_which_event(match: Match, column: Name) -> Operation | None:
+    """ "Hired per year"."""
+    is_a_verb = match.words(0)[-1].endswith("ed") or not {"date", "time", "at", "on"} & set(match.words(0))
+    return _by_which_date(match, column) if is_a_verb else None
+
+
+# Groups.
+
+
+@rule("Targets", "Target")
+def _one(match: Match, target: Target) -> tuple[Target, ...]:
+    return (target,)
+
+
+@rule("Targets", "Targets and|','|'/'|'then' Target", "Targets ',' ~and Target", cost=0.4)
+def _several(match: Match, targets: tuple[Target, ...], target: Target) -> tuple[Target, ...] | None:
+    is_alike = (usual_figure(target, match.catalogue) is None) == (usual_figure(targets[0], match.catalogue) is None)
+    is_a_figure = any(isinstance(each, Figure) for each in (*targets, target))
+    has_a_thing = any(isinstance(each, Subject) for each in (*targets, target))
+    return (*targets, target) if (is_alike or has_a_thing) and not is_a_figure and target not in targets else None
+
+
+@rule("Groups", "by|each|per|colour|panel Targets")
+def _groups(match: Match, targets: tuple[Target, ...]) -> Groups | None:
+    if match.words(0) == ["a"] or not set(match.gap(1)) <= {
+        "the",
+        "their",
+        "its",
+        "our",
+        "of",
+        "a",
+        "all",
+        "which",
+        "what",
+    }:
+        return None
+    word: Any = match.parts[0].kind
+    match.cost += 0.5 if match.words(0) in (["across"], ["/"]) else 0
+    return Groups(targets, word)
+
+
+@rule("Groups", "Target ~'wise'|'breakdown'|'split'|'mix'", cost=0.3)
+def _wise(match: Match, target: Target) -> Groups | None:
+    return Groups((target,)) if isinstance(target, Mention) and usual_figure(target, match.catalogue) is None else None
+
+
+@rule("Groups", "EVERY", cost=0.1)
+def _every(match: Match, unit: str) -> Groups:
+    return Groups((Mention(call(unit, THE_DATE)),), "every")
+
+
+# Rankings.
+
+
+@rule("Extreme", "highest|lowest")
+def _extreme(match: Match) -> Rank:
+    return Rank(match.parts[0].kind == "highest")
+
+
+@rule("Extreme", "best|worst")
+def _judgement(match: Match) -> Rank:
+    return Rank(match.parts[0].kind == "best", is_a_judgement=True)
+
+
+@rule("Extreme", "commonest|rarest")
+def _commonest(match: Match) -> Rank:
+    return Rank(match.parts[0].kind == "commonest", by=Figure(count_of(THE_ROWS), THE_ROWS))
+
+
+@rule("Extreme", "busiest|quietest")
+def _busiest(match: Match) -> Rank:
+    return Rank(match.parts[0].kind == "busiest", by=Mention(THE_TRAFFIC))
+
+
+@rule("Extreme", "first|latest", cost=0.5)
+def _by_time(match: Match) -> Rank:
+    return Rank(match.parts[0].kind == "latest", by=Mention(THE_DATE))
+
+
+def _superlative(place: int) -> Any:
+    def action(match: Match, superlative: Superlative) -> Rank | None:
+        found = named_with(superlative.of, match.catalogue)
+        return Rank(superlative.highest, by=found[place]) if place < len(found) else None
+
+    return action
+
+
+for _place in range(3):  # One reading for each column that it could be of.
+    rule("Extreme", "SUPERLATIVE")(_superlative(_place))
+
+
+@rule("Extreme", "'top'|'bottom' ~NUMBER? ~Extreme")
+def _doubled(match: Match, count: Number | None, rank: Rank) -> Rank | None:
+    """ "Top 3 cheapest"."""
+    if rank.count or (count and not count.is_a_count) or (match.words(0) == ["bottom"] and rank.highest):
+        return None
+    return replace(rank, count=int(count.value) if count else None)
+
+
+@rule("Extreme", "Extreme ~NUMBER")
+def _count_after(match: Match, rank: Rank, count: Number) -> Rank | None:
+    is_a_year = 1800 < count.value < 2101
+    return replace(rank, count=int(count.value)) if count.is_a_count and not rank.count and not is_a_year else None
+
+
+@rule("Extreme", "NUMBER ~Extreme")
+def _count_before(match: Match, count: Number, rank: Rank) -> Rank | None:
+    return _count_after(match, rank, count)
+
+
+@rule("Extreme", "ORDINAL ~Extreme")
+def _nth(match: Match, nth: int, rank: Rank) -> Rank | None:
+    return replace(rank, count=1, skip=nth - 1) if nth > 1 and not rank.count else None
+
+
+@rule("Rank", "Extreme", cost=0.3)
+def _rank_alone(match: Match, rank: Rank) -> Rank:
+    return rank
+
+
+@rule("Rank", "Extreme 'single'? Target")
+def _rank_of(match: Match, rank: Rank, target: Target) -> Rank | None:
+    gap = set(match.gap(len(match.parts) - 1))
+    if not gap <= {
+        "of",
+        "the",
+        "in",
+        "on",
+        "value",
+        "values",
+        "amount",
+        "overall",
+        "selling",
+        "performing",
+        "our",
+        "for",
+        "recorded",
+    }:
+        return None
+    return replace(rank, target=target)
+
+
+@rule("Operation", "NUMBER", cost=0.2)
+def _so_many(match: Match, count: Number) -> Operation | None:
+    """ "Which 3 states have the most…" """
+    following = [span for span in match.question.spans if span.start == match.parts[0].end]
+    is_before_a_name = any(span.kind in ("NOUN", "COLUMN", "UNIT") for span in following)
+    return Operation("how_many", count.value) if count.is_a_count and count.value <= 1000 and is_before_a_name else None
+
+
+@rule("Rank", "Extreme ~'money'", cost=0.3)
+def _most_money(match: Match, rank: Rank) -> Rank:
+    return replace(rank, target=Mention(THE_AMOUNT))
+
+
+# Sorting.
+
+
+@rule("Direction", "descending|ascending|alphabetical")
+def _direction(match: Match) -> Order:
+    kind = match.parts[0].kind
+    return Order(kind == "descending", is_alphabetical=kind == "alphabetical")
+
+
+@rule("Order", "sort? from? Direction")
+def _in_an_order(match: Match, order: Order) -> Order:
+    return order
+
+
+@rule("Order", "sort", cost=0.2)
+def _sorted(match: Match) -> Order:
+    return Order(True if match.words(0)[0].startswith("rank") else None)
+
+
+@rule("Order", "sort by? Target ','? from? Direction?")
+def _sorted_by(match: Match, target: Target, order: Order | None) -> Order | None:
+    if match.words(0)[-1] not in ("by", "of") and match.parts[1].kind != "by":
+        return None
+    return replace(order or Order(True if match.words(0)[0].startswith("rank") else None), target=target)
+
+
+@rule("Order", "sort? Direction by|'of' Target")
+def _in_order_of(match: Match, order: Order, target: Target) -> Order:
+    return replace(order, target=target)
+
+
+@rule("Order", "by Target Direction", cost=0.6)
+def _by_in_an_order(match: Match, target: Target, order: Order) -> Order | None:
+    return (
+        replace(order, target=target)
+        if not isinstance(target, Subject) and usual_figure(target, match.catalogue)
+        else None
+    )

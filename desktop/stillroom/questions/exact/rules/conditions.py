@@ -1,0 +1,203 @@
+"""Rules for conditions on a value, and for conditions together."""
+
+from stillroom.core.query import Call, Expression, Name, call
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import (
+    LINKING,
+    column_in,
+    flag_test,
+    is_a_date,
+    is_a_number,
+    is_a_quantity,
+    role_of,
+)
+from stillroom.questions.exact.meanings import (
+    Condition,
+)
+from stillroom.questions.spans.span import Flag, Noun, Number, Values
+
+# Values.
+
+
+@rule("Values", "VALUE")
+def _values(match: Match, values: Values) -> Values:
+    return values
+
+
+@rule("Values", "Values or|and|','|'/' VALUE", "Values ',' ~or|and VALUE")
+def _more_values(match: Match, first: Values, second: Values) -> Values | None:
+    return Values(first.column, first.values + second.values) if first.column == second.column else None
+
+
+def _is_among(values: Values, match: Match) -> Condition:
+    meaning = column_in(values.column, match.catalogue)
+    words = match.question.words(match.parts[0].start, match.parts[-1].end)
+    is_a_choice = len(values.values) > 1 and "or" not in words and bool({"and", ","} & set(words))
+    if meaning and meaning.is_list:
+        tests = [call("includes", values.column, value) for value in values.values]
+        return Condition(tests[0] if len(tests) == 1 else call("or", *tests))
+    return Condition(
+        call("=" if len(values.values) == 1 else "in", values.column, *values.values), is_a_choice=is_a_choice
+    )
+
+
+@rule("Modifier", "Values")
+def _value_alone(match: Match, values: Values) -> Condition:
+    return _is_among(values, match)
+
+
+@rule("Condition", "Attribute equals? Values|WEAK_VALUE")
+def _column_then_value(match: Match, column: Expression, values: Values) -> Condition | None:
+    return (
+        _is_among(values, match)
+        if column == values.column and set(match.gap(len(match.parts) - 1)) <= LINKING
+        else None
+    )
+
+
+@rule("Modifier", "Values|WEAK_VALUE Attribute")
+def _value_then_column(match: Match, values: Values, column: Expression) -> Condition | None:
+    return (
+        _is_among(values, match)
+        if column == values.column and set(match.gap(1)) <= {"as", "their", "the", "for"}
+        else None
+    )
+
+
+@rule("Condition", "Attribute not|unequal Values|WEAK_VALUE")
+def _column_is_not(match: Match, column: Expression, values: Values) -> Condition | None:
+    return Condition(call("not", _is_among(values, match).test)) if column == values.column else None
+
+
+@rule("Condition", "NOUN Values|WEAK_VALUE", cost=0.1)
+def _named_thing(match: Match, noun: Noun, values: Values) -> Condition | None:
+    """ "Customer C-17"."""
+    names_it = values.column in noun.columns or (
+        values.column.table == noun.table
+        and not noun.key
+        and role_of(values.column, match.catalogue) in ("identifier", "name")
+    )
+    return _is_among(values, match) if names_it and set(match.gap(1)) <= LINKING - {"in", "of"} else None
+
+
+@rule("Condition", "Values ~NOUN", cost=0.1)
+def _thing_named(match: Match, values: Values, noun: Noun) -> Condition | None:
+    """ "The Leeds store"."""
+    is_one = not match.words(1)[-1].endswith("s")
+    return _named_thing(match, noun, values) if is_one else None
+
+
+@rule("Condition", "NOUN '#'|'number'|'no'|identifier? ~NUMBER", cost=0.6)
+def _numbered_thing(match: Match, noun: Noun, number: Number) -> Condition | None:
+    table = match.catalogue.table(noun.table)
+    keys = [noun.key] if noun.key else [thing.key for thing in table.things if noun.label in (thing.label, thing.key)]
+    meaning = table.column(keys[0]) if keys else None
+    if not meaning or meaning.type != "integer" or not number.is_a_count or match.words(0)[-1].endswith("s"):
+        return None
+    is_known = (meaning.low or 0) <= number.value <= (meaning.high or 0)
+    return Condition(call("=", Name(meaning.name, table.name), number.value)) if is_known else None
+
+
+@rule("Condition", "COLUMN contains|starts|ends TEXT")
+def _holds_text(match: Match, column: Name, text: str) -> Condition | None:
+    return (
+        None if is_a_number(column, match.catalogue) else Condition(call(match.parts[1].kind, column, text.strip("%")))
+    )
+
+
+@rule("Condition", "TEXT 'in' COLUMN", cost=0.8)
+def _text_inside(match: Match, text: str, column: Name) -> Condition | None:
+    return Condition(call("contains", column, text)) if role_of(column, match.catalogue) in ("name", "text") else None
+
+
+# Yes or no, and gaps.
+
+
+@rule("Modifier", "FLAG")
+def _flag(match: Match, flag: Flag) -> Condition:
+    return Condition(flag_test(flag))
+
+
+@rule("Modifier", "COLUMN", cost=0.25)
+def _flag_by_its_name(match: Match, column: Name) -> Condition | None:
+    return Condition(column) if role_of(column, match.catalogue) == "flag" else None
+
+
+@rule("Condition", "COLUMN equals? 'yes'|'true'|'no'|'false'|'y'|'n'")
+def _flag_with_its_answer(match: Match, column: Name) -> Condition | None:
+    if role_of(column, match.catalogue) != "flag" or not set(match.gap(len(match.parts) - 1)) <= LINKING:
+        return None
+    return Condition(flag_test(Flag(column, match.words(-1)[0] in ("yes", "true", "y"))))
+
+
+def _has_some(column: Name, match: Match) -> Expression | None:
+    """ "With a pool", "that shipped": a number above nothing, or a value where rows may lack one."""
+    meaning = column_in(column, match.catalogue)
+    if not meaning or meaning.role == "flag":
+        return None
+    if is_a_quantity(column, match.catalogue):
+        return call(">", column, 0) if meaning.low == 0 else None
+    return call("present", column) if meaning.missing else None
+
+
+@rule("Condition", "'with'|'have'|'has'|'had'|'having'|'got' ~'a'|'an'|'any'|'some'? ~COLUMN", cost=0.9)
+def _with_some(match: Match, column: Name) -> Condition | None:
+    test = _has_some(column, match)
+    return Condition(test) if test else None
+
+
+@rule("Condition", "not COLUMN", cost=0.4)
+def _with_none(match: Match, column: Name) -> Condition | None:
+    test = _has_some(column, match)
+    if not test or match.words(0)[-1] not in ("no", "not", "without", "never"):
+        return None
+    return Condition(call("not", test))
+
+
+@rule("Modifier", "COLUMN", cost=0.9)
+def _has_happened(match: Match, column: Name) -> Condition | None:
+    """ "Shipped", of a date that some rows lack."""
+    is_an_event = is_a_date(column, match.catalogue) and match.words(0)[-1].endswith("ed")
+    test = _has_some(column, match) if is_an_event else None
+    return Condition(test) if test else None
+
+
+@rule("Condition", "COLUMN not? missing", "not? missing COLUMN")
+def _missing(match: Match, column: Name) -> Condition:
+    is_negated = any(part.kind == "not" for part in match.parts)
+    return Condition(call("present" if is_negated else "missing", column))
+
+
+# Conditions together.
+
+
+@rule("Condition", "Modifier")
+def _condition(match: Match, condition: Condition) -> Condition:
+    return condition
+
+
+@rule("Modifier", "not Modifier")
+@rule("Condition", "not Condition", cost=0.05)
+def _negated(match: Match, condition: Condition) -> Condition | None:
+    return None if match.parts[1].carried else Condition(call("not", condition.test))
+
+
+@rule("Condition", "not Noun Condition", cost=0.3)
+def _leaving_out(match: Match, noun: Noun, condition: Condition) -> Condition | None:
+    """ "Excluding orders from Leeds"."""
+    leaves_out = match.words(0)[0] not in ("no", "not", "never", "without", "non") or len(match.words(0)) > 1
+    return Condition(call("not", condition.test)) if leaves_out and not match.parts[1].carried else None
+
+
+@rule("Condition", "Condition ','? or Condition", cost=0.3)
+def _either(match: Match, first: Condition, second: Condition) -> Condition | None:
+    if any(part.carried for part in match.parts) or (first.times and second.times):
+        return None
+    if isinstance(first.test, Call) and first.test.function == "not":
+        match.cost += 0.5  # "Not A or B" mostly means neither.
+    return Condition(call("or", *_alternatives(first.test), *_alternatives(second.test)))
+
+
+def _alternatives(test: Expression) -> tuple[Expression, ...]:
+    return test.arguments if isinstance(test, Call) and test.function == "or" else (test,)

@@ -1,0 +1,171 @@
+"""Rules for what a question talks about: things (Noun), and values that each row has (Attribute)."""
+
+from dataclasses import replace
+from typing import Any
+
+from stillroom.core.query import Call, Expression, Name, call
+from stillroom.queries.links import tables_above
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_number, is_a_quantity, role_of
+from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
+from stillroom.questions.spans.span import Noun
+
+SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+INSIDE_A_NAME = {"of", "the", "our", "a", "an", "s", "for", "their", "each", "all", "on", "its"}
+
+
+@rule("Noun", "NOUN")
+@rule("Attribute", "COLUMN")
+@rule("Attribute", "Duration")
+def _itself(match: Match, value: Any) -> Any:
+    return value
+
+
+@rule("Noun", "rows", cost=0.3)
+@rule("Noun", "everyone", cost=0.6)
+def _the_rows(match: Match) -> Noun:
+    return THE_ROWS
+
+
+@rule("Noun", "Noun ~rows", "distinct Noun", "Noun ~'accounts'|'base'", cost=0.1)
+def _same_noun(match: Match, noun: Noun) -> Noun | None:
+    return None if noun.key and match.parts[-1].kind == "rows" else noun
+
+
+@rule("Noun", "Modifier ~Noun", carries=True, cost=0.2)
+@rule("Attribute", "Modifier ~Attribute", carries=True, cost=0.2)
+@rule("Figure", "Modifier ~Figure", carries=True, cost=0.25)
+def _modified(match: Match, condition: Condition, head: Any) -> Any:
+    return head
+
+
+def _belongs(attribute: Expression, noun: Noun, match: Match) -> bool:
+    if not isinstance(attribute, Name) or not noun.table:
+        return False
+    if attribute.table == noun.table:
+        return True
+    match.cost += 0.5
+    return attribute.table in tables_above(match.catalogue, noun.table)
+
+
+@rule("Attribute", "NOUN ~COLUMN", "NOUN ~'s' ~COLUMN", cost=0.3)
+def _of_a_noun(match: Match, noun: Noun, column: Name) -> Name | None:
+    """ "Supplier country". A name belongs only to the thing that it names."""
+    if role_of(column, match.catalogue) in ("name", "identifier") and noun.key and column not in noun.columns:
+        return None
+    if noun.key and is_a_quantity(column, match.catalogue):
+        return None  # "Order value" is of whole orders.
+    return column if _belongs(column, noun, match) else None
+
+
+@rule("Attribute", "NOUN label", cost=0.2)
+def _label(match: Match, noun: Noun) -> Name | None:
+    is_a_name = bool(noun.label) and role_of(noun.columns[0], match.catalogue) != "identifier"
+    return noun.columns[0] if is_a_name and set(match.gap(1)) <= {"s"} else None
+
+
+@rule("Attribute", "COLUMN ~kind_of", "kind_of ~'of' COLUMN", cost=0.3)
+def _kind(match: Match, column: Name) -> Name | None:
+    """ "Contract type" is the column Contract."""
+    meaning = column_in(column, match.catalogue)
+    is_a_code = meaning is not None and meaning.type == "integer" and (meaning.distinct or 99) < 20
+    return column if role_of(column, match.catalogue) in ("category", "code", "flag") or is_a_code else None
+
+
+@rule("Attribute", "UNIT", cost=0.1)
+def _period(match: Match, unit: str) -> Expression | None:
+    return None if unit in ("minute", "second") else call(unit, THE_DATE)
+
+
+@rule("Attribute", "COLUMN ~UNIT", cost=0.2)
+def _period_after(match: Match, column: Name, unit: str) -> Expression | None:
+    return _period_of(match, unit, column)
+
+
+@rule("Attribute", "UNIT COLUMN", cost=0.2)
+def _period_before(match: Match, unit: str, column: Name) -> Expression | None:
+    is_inside = set(match.gap(1)) <= {*INSIDE_A_NAME, "they", "were", "was", "it"}
+    return _period_of(match, unit, column) if is_inside else None
+
+
+def _period_of(match: Match, unit: str, column: Name) -> Expression | None:
+    if not is_a_date(column, match.catalogue) or unit in ("minute", "second"):
+        return None
+    return None if "date" in match.words(0) + match.words(1) and unit == "day" else call(unit, column)
+
+
+@rule("Duration", "UNIT from|between COLUMN to|and COLUMN")
+def _between_two_dates(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
+    if first == second or not (is_a_date(first, match.catalogue) and is_a_date(second, match.catalogue)):
+        return None
+    if match.parts[1].kind == "between" and _mean_of(first, match) > _mean_of(second, match):
+        first, second = second, first
+    return call(f"{unit}s", first, second) if unit in (*SECONDS_IN, "month", "year") else None
+
+
+def _mean_of(column: Name, match: Match) -> float:
+    meaning = column_in(column, match.catalogue)
+    return (meaning.low or 0) + (meaning.high or 0) if meaning else 0
+
+
+@rule("Duration", "UNIT to COLUMN", cost=0.3)
+def _until_a_date(match: Match, unit: str, column: Name) -> Expression | None:
+    """ "Days to ship" start at the main date."""
+    is_the_main_date = column.name == match.catalogue.table(column.table).main_date.strip('"')
+    if not is_a_date(column, match.catalogue) or is_the_main_date or unit not in (*SECONDS_IN, "month", "year"):
+        return None
+    return call(f"{unit}s", THE_DATE, column)
+
+
+@rule("Attribute", "length COLUMN", "COLUMN ~length", cost=0.4)
+def _length(match: Match, column: Name) -> Expression | None:
+    meaning = column_in(column, match.catalogue)
+    return call("length", column) if meaning and meaning.role in ("text", "name") else None
+
+
+@rule("Attribute", "COLUMN times COLUMN", cost=0.2)
+def _product(match: Match, first: Name, second: Name) -> Expression | None:
+    are_numbers = is_a_number(first, match.catalogue) and is_a_number(second, match.catalogue)
+    return call("*", first, second) if are_numbers else None
+
+
+@rule("Attribute", "COLUMN minus|plus COLUMN", cost=0.3)
+def _sum_of_two(match: Match, first: Name, second: Name) -> Expression | None:
+    if (
+        not (is_a_quantity(first, match.catalogue) and is_a_quantity(second, match.catalogue))
+        or first.table != second.table
+    ):
+        return None
+    return call("-" if match.parts[1].kind == "minus" else "+", first, second)
+
+
+@rule("Attribute", "Attribute ~'in' ~UNIT", "Attribute '(' ~'in'? ~UNIT ~')'", "Attribute ',' ~'in' ~UNIT")
+def _in_a_unit(match: Match, attribute: Expression, unit: str) -> Expression | None:
+    """In the unit that it has, or converted to another unit of time."""
+    if isinstance(attribute, Call) and attribute.function.removesuffix("s") in SECONDS_IN and unit in SECONDS_IN:
+        return replace(attribute, function=f"{unit}s") if attribute.function.endswith("s") else None
+    meaning = column_in(attribute, match.catalogue)
+    if not meaning or not is_a_quantity(attribute, match.catalogue):
+        return None
+    held = meaning.format.unit.removesuffix("s")
+    if held == unit or (not held and unit in meaning.name.lower()):
+        return attribute
+    if held in SECONDS_IN and unit in SECONDS_IN and SECONDS_IN[held] < SECONDS_IN[unit]:
+        return call("/", attribute, SECONDS_IN[unit] // SECONDS_IN[held])
+    return None
+
+
+@rule("Target", "Noun")
+def _subject(match: Match, noun: Noun) -> Subject:
+    return Subject(noun)
+
+
+@rule("Target", "Attribute")
+def _mention(match: Match, attribute: Expression) -> Mention:
+    return Mention(attribute)
+
+
+@rule("Target", "Figure")
+def _figure(match: Match, figure: Figure) -> Figure:
+    return figure

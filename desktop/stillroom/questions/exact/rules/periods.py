@@ -1,0 +1,160 @@
+"""Rules for conditions on a time."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Call, Expression, Name, Value, call
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import (
+    OF_TIME,
+    is_a_date,
+    role_of,
+)
+from stillroom.questions.exact.meanings import (
+    THE_DATE,
+    Condition,
+    Time,
+)
+from stillroom.questions.exact.times import from_one_to_another, in_the_latest_year, merged, period_of, test_of
+from stillroom.questions.spans.span import Number, When
+
+
+@rule("When", "WHEN")
+def _when(match: Match, when: When) -> When:
+    return when
+
+
+@rule("When", "When ~'of'|','|'in'|'-'? ~When")
+def _parts_of_a_time(match: Match, first: When, second: When) -> When | None:
+    return merged(first, second)
+
+
+@rule("When", "When ~'of'|'in'? ~When", cost=0.1)
+def _of_a_relative_year(match: Match, part: When, year: When) -> When | None:
+    """ "March last year"."""
+    if not isinstance(year.relative, Call) or year.relative.arguments != (Value("year"),):
+        return None
+    period = period_of(year, match.catalogue)
+    return merged(part, When(year=period.first.year)) if period else None
+
+
+@rule("Day", "ORDINAL")
+@rule("Day", "NUMBER")
+def _day(match: Match, number: Number | int) -> int | None:
+    day = number if isinstance(number, int) else int(number.value) if number.is_a_count else 0
+    return day if 1 <= day <= 31 else None
+
+
+@rule("When", "Day ~'of'? ~WHEN")
+def _day_then_month(match: Match, day: int, month: When) -> When | None:
+    return replace(month, day=day) if month == When(month=month.month) and month.month else None
+
+
+@rule("When", "WHEN ~'the'? ~Day")
+def _month_then_day(match: Match, month: When, day: int) -> When | None:
+    return _day_then_month(match, day, month)
+
+
+@rule("When", "UNIT ~'of'? ~When", cost=0.1)
+def _named_period(match: Match, unit: str, when: When) -> When | None:
+    """ "The year 2020", "the month of March"."""
+    finest = next((part for part in ("day", "week", "month", "quarter", "year") if getattr(when, part)), "")
+    return when if unit == finest and not match.words(0)[-1].endswith("s") else None
+
+
+@rule("When", "from? When ~to When", "between When and When")
+def _stretch(match: Match, first: When, last: When) -> When | None:
+    return from_one_to_another(first, last, match.catalogue)
+
+
+@rule("When", "from? Day ~to ~When", "between Day and When")
+def _stretch_of_days(match: Match, day: int, last: When) -> When | None:
+    return from_one_to_another(When(day=day), last, match.catalogue) if last.day else None
+
+
+@rule("Times", "When")
+def _in(match: Match, when: When) -> tuple[Time, ...]:
+    return (Time(when),)
+
+
+@rule("Times", "When", cost=0.05)
+def _in_the_latest(match: Match, when: When) -> tuple[Time, ...] | None:
+    """With no year, it may be the latest such time or all of them. Where that matters, the analyst is asked."""
+    lacks_a_year = not (when.year or when.relative or when.period)
+    return (Time(in_the_latest_year(when, match.catalogue)),) if lacks_a_year else None
+
+
+@rule("Times", "before|after|since|until When", "from When ~or_more|'on'|'to'? ~'now'|'present'|'today'|'date'")
+def _from_or_until(match: Match, when: When) -> tuple[Time, ...]:
+    if not (when.year or when.relative or when.period):
+        when = in_the_latest_year(when, match.catalogue)
+    return (Time(when, OF_TIME[match.parts[0].kind]),)
+
+
+@rule("Times", "from? When ~or_more|or_less", "since|from? When ~'to' 'now'|'present'|'today'")
+def _onwards(match: Match, when: When) -> tuple[Time, ...] | None:
+    return (Time(when, "<=" if match.parts[-1].kind == "or_less" else ">="),) if when.year else None
+
+
+@rule("Times", "Times or|and|',' When", "Times ',' ~or|and When")
+def _more_times(match: Match, times: tuple[Time, ...], when: When) -> tuple[Time, ...] | None:
+    if any(time.sign != "=" for time in times) or (times[-1].when.year and not when.year and not when.relative):
+        return None
+    if not times[-1].when.year and when == When(year=when.year):
+        return None
+    dated = [replace(time, when=replace(time.when, year=time.when.year or when.year)) for time in times]
+    return (*(times if times[0].when.relative else dated), Time(when))
+
+
+def _on(date: Expression, times: tuple[Time, ...], match: Match) -> Condition | None:
+    times = tuple(replace(time, date=date) for time in times)
+    tests = [test for time in times if (test := test_of(time, match.catalogue))]
+    if len(tests) < len(times):
+        return None
+    words = match.question.words(match.parts[0].start, match.parts[-1].end)
+    return Condition(tests[0] if len(tests) == 1 else call("or", *tests), times, len(tests) > 1 and "or" not in words)
+
+
+@rule("Modifier", "Times")
+def _at_a_time(match: Match, times: tuple[Time, ...]) -> Condition | None:
+    return _on(THE_DATE, times, match)
+
+
+@rule("Condition", "COLUMN equals? Times")
+def _date_at_a_time(match: Match, column: Name, times: tuple[Time, ...]) -> Condition | None:
+    if is_a_date(column, match.catalogue):
+        return _on(column, times, match)
+    years = _on(THE_DATE, times, match) if role_of(column, match.catalogue) == "year" else None
+    test = years and in_a_year_column(years.test, column)
+    return Condition(test, is_a_choice=years.is_a_choice) if years and test else None
+
+
+def in_a_year_column(test: Expression, column: Name) -> Expression | None:
+    """The test on a column of years, if it asks for nothing finer."""
+    if test == call("year", THE_DATE):
+        return column
+    if not isinstance(test, Call):
+        return None if test == THE_DATE else test
+    arguments = [in_a_year_column(argument, column) for argument in test.arguments]
+    return None if None in arguments else replace(test, arguments=tuple(filter(None, arguments)))
+
+
+@rule("Weekdays", "WEEKDAYS")
+def _weekdays(match: Match, days: tuple[int, ...]) -> tuple[int, ...]:
+    return days
+
+
+@rule("Weekdays", "Weekdays or|and|',' WEEKDAYS")
+def _more_weekdays(match: Match, first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...] | None:
+    return first + second if len(first + second) < 7 else None
+
+
+@rule("Modifier", "Weekdays", cost=0.4)
+def _on_weekdays(match: Match, days: tuple[int, ...]) -> Condition:
+    return Condition(call("=" if len(days) == 1 else "in", call("weekday", THE_DATE), *days))
+
+
+@rule("Modifier", "before|after|since? HOUR ~'hour'?")
+def _at_an_hour(match: Match, hour: int) -> Condition:
+    sign = {"before": "<", "after": ">=", "since": ">="}.get(match.parts[0].kind, "=")
+    return Condition(call(sign, call("hour", THE_DATE), hour))

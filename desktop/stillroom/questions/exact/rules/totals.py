@@ -1,0 +1,160 @@
+"""Rules for conditions on whole groups, and for bands."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Call, Expression, Name, Summary, Value, call
+from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.grammar import rule
+from stillroom.questions.exact.knowing import (
+    column_in,
+    count_of,
+    is_a_number,
+    is_a_quantity,
+    role_of,
+    usual_figure,
+)
+from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
+    THE_ROWS,
+    Bands,
+    Bound,
+    Condition,
+    Figure,
+    GroupCondition,
+    Without,
+)
+from stillroom.questions.exact.rules.bounds import SIGNS, bounded
+from stillroom.questions.spans.span import Noun, Number
+
+
+@rule("GroupCondition", "Figure Bound")
+def _figure_within(match: Match, figure: Figure, bound: Bound) -> GroupCondition | None:
+    test = None if bound.unit else bounded(figure.expression, bound, match)
+    return GroupCondition(test) if test else None
+
+
+@rule("GroupCondition", "Bound Figure", cost=0.1)
+def _within_figure(match: Match, bound: Bound, figure: Figure) -> GroupCondition | None:
+    return _figure_within(match, figure, bound) if set(match.gap(1)) <= {"in", "of", "worth"} else None
+
+
+@rule("GroupCondition", "Condition SUMMARY", cost=0.2)
+def _in_total(match: Match, condition: Condition, summary: str) -> GroupCondition | None:
+    """ "Spent over 500 in total"."""
+    test = condition.test
+    if not isinstance(test, Call) or len(test.arguments) != 2 or not isinstance(test.arguments[1], Value):
+        return None
+    node = test.arguments[0]
+    if match.words(1)[0] not in ("in", "on", "altogether", "total") or not (
+        node == THE_AMOUNT or is_a_quantity(node, match.catalogue)
+    ):
+        return None
+    return GroupCondition(replace(test, arguments=(Summary(summary, node), test.arguments[1])))
+
+
+@rule("GroupCondition", "Bound ~Noun")
+@rule("GroupCondition", "Exact ~Noun", cost=1.2)
+def _so_many(match: Match, bound: Bound, noun: Noun) -> GroupCondition | None:
+    return _figure_within(match, Figure(count_of(noun)), bound)
+
+
+@rule("GroupCondition", "Bound distinct? Attribute", cost=0.3)
+def _so_many_values(match: Match, bound: Bound, node: Expression) -> GroupCondition | None:
+    if role_of(node, match.catalogue) not in ("category", "name", "identifier", "code", "period") or match.gap(1):
+        return None
+    return _figure_within(match, Figure(Summary("distinct", node)), bound)
+
+
+@rule("GroupCondition", "multiple ~Noun")
+def _several(match: Match, noun: Noun) -> GroupCondition:
+    return GroupCondition(call(">", count_of(noun), 1))
+
+
+@rule("GroupCondition", "NOUN repeat|once")
+def _how_often(match: Match, noun: Noun) -> GroupCondition | None:
+    """ "Ordered more than once"."""
+    if not match.words(0)[-1].endswith("ed"):
+        return None
+    return GroupCondition(call(">" if match.parts[1].kind == "repeat" else "=", count_of(noun), 1))
+
+
+@rule("GroupCondition", "NOUN Bound ~'times'")
+def _so_many_times(match: Match, noun: Noun, bound: Bound) -> GroupCondition | None:
+    return _so_many(match, bound, noun) if match.words(0)[-1].endswith("ed") else None
+
+
+@rule("GroupCondition", "Bound ~'times'", cost=0.7)
+def _rows_so_many_times(match: Match, bound: Bound) -> GroupCondition | None:
+    return _so_many(match, bound, THE_ROWS)
+
+
+@rule("GroupCondition", "Figure more|less Figure", cost=0.3)
+def _two_figures(match: Match, first: Figure, second: Figure) -> GroupCondition | None:
+    if first == second or match.words(1)[-1] in ("over", "top") or any(part.carried for part in match.parts):
+        return None
+    return GroupCondition(call(SIGNS[match.parts[1].kind], first.expression, second.expression))
+
+
+@rule("Without", "not Noun", cost=0.2)
+def _without(match: Match, noun: Noun) -> Without | None:
+    return Without(noun) if noun.table and match.words(0) in (["no"], ["not"], ["never"], ["without"]) else None
+
+
+# Bands.
+
+
+def _band_of(bound: Bound) -> tuple[float | None, float | None] | None:
+    """The least that it holds, and the least that is above it. Whole numbers are taken to count in ones."""
+    low = high = None
+    for sign, number in bound.tests:
+        if sign in (">", ">="):
+            low = number.value + (sign == ">")
+        elif sign in ("<", "<="):
+            high = number.value + (sign == "<=")
+        else:
+            return None
+    return low, high
+
+
+@rule("Band", "Bound")
+def _band(match: Match, bound: Bound) -> tuple[float | None, float | None] | None:
+    return _band_of(bound)
+
+
+@rule("Band", "before NUMBER")
+def _band_before(match: Match, number: Number) -> tuple[float | None, float | None]:
+    return None, number.value
+
+
+@rule("Edges", "Band")
+def _first_band(match: Match, band: tuple[float | None, float | None]) -> tuple[float, ...] | None:
+    return None if band[1] is None else (band[1],)
+
+
+@rule("Edges", "Edges ','|and|'/'|';'|versus|or Band", "Edges ',' ~and|or Band")
+def _next_band(
+    match: Match, edges: tuple[float, ...], band: tuple[float | None, float | None]
+) -> tuple[float, ...] | None:
+    low, high = band
+    if low is None or edges[-1] - low not in (0, 1, -1):
+        return None
+    return (*edges[:-1], min(low, edges[-1]), float("inf") if high is None else high)
+
+
+@rule("Bands", "Edges")
+def _bands(match: Match, edges: tuple[float, ...]) -> Bands | None:
+    return Bands(edges[:-1]) if len(edges) > 1 else None
+
+
+@rule("Bands", "by|each|per? Attribute|MEASURE bands? Bands", "by|each|per? bands 'of' Attribute Bands")
+def _bands_of(match: Match, node: Expression, bands: Bands) -> Bands | None:
+    if bands.of or not (
+        is_a_number(node, match.catalogue)
+        or (
+            usual_figure(Figure(node), match.catalogue)
+            and isinstance(node, Name)
+            and not column_in(node, match.catalogue)
+        )
+    ):
+        return None
+    return replace(bands, of=node)

@@ -1,0 +1,103 @@
+"""Percentages: of the rows that meet a condition, or of the total for each group."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Expression, Item, Query, Rows, Summary, Window, all_of, call
+from stillroom.questions.exact import filtering, parts
+from stillroom.questions.exact.draft import Clause, Draft, narrowed
+from stillroom.questions.exact.knowing import adds_up, count_of, is_a_quantity
+from stillroom.questions.exact.meanings import THE_ROWS, Condition, GroupCondition, Unreadable
+from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.vocabulary import cue
+
+MAIN_VERBS = cue("main_verbs")
+RELATIVE = {"who", "that", "which", "where"}
+
+
+def has_a_part(draft: Draft) -> bool:
+    if draft.operations("growth", "change", "yoy", "difference"):
+        return False
+    return bool(draft.all(GroupCondition)) or bool(_part(draft))
+
+
+def _part(draft: Draft) -> list[Clause]:
+    """The conditions that pick the part. The others say what it is a part of."""
+    share = draft.operations("share")[0]
+    conditions = [each for each in draft.all(Condition) if each.start >= share.end or each.end == share.start]
+    if any(draft.question.words(max(c.start - 1, 0), c.start) in (["among"], ["amongst"]) for c in conditions):
+        conditions = [
+            c
+            for c in conditions
+            if not draft.says("among", "amongst")
+            or c.start < draft.words().index("among" if draft.says("among") else "amongst")
+        ]
+    values = [each for each in conditions if not each.value.times]
+    if not values:
+        words = draft.words()
+        after_a_verb = [each for each in conditions if MAIN_VERBS & set(words[share.end : each.start])]
+        return after_a_verb[-1:]
+    standing_apart = [each for each in values if each.owner is None]
+    values = standing_apart or values
+    if len(values) == 1:
+        return values
+    words = draft.words()
+    verbs = [n for n in range(share.end, len(words)) if words[n] in MAIN_VERBS and words[n - 1] not in RELATIVE]
+    after = [each for each in values if verbs and each.start >= verbs[0]]
+    if after:
+        return after
+    raise Unreadable
+
+
+def share_of_a_part(draft: Draft, found: Parts) -> Query:
+    catalogue = draft.catalogue
+    on_groups = draft.all(GroupCondition)
+    part = [] if on_groups else _part(draft)
+    draft.take(*part)
+    draft.takes("share", "of_total")
+    has_an_amount = found.figures or any(is_a_quantity(each.value.expression, catalogue) for each in found.mentions)
+    if not has_an_amount and not found.subjects:
+        found.subjects.append(Clause(parts.Subject(THE_ROWS), 0, 1))
+    parts.make_figures(draft, found)
+    if len(found.figures) != 1 or not adds_up(found.figures[0], catalogue):
+        raise Unreadable
+    whole = found.figures[0]
+    test = all_of(*(clause.value.test for clause in part))
+    if on_groups:
+        if not found.about or len(on_groups) > 1 or draft.all(Condition):
+            raise Unreadable
+        draft.take(*on_groups)
+        key = draft.key_of(draft.noun(found.about))
+        share: Expression = call("/", Summary("count", per=(key,), having=on_groups[0].value.test), whole)
+    elif found.about and found.about.key and any(getattr(each.value.test, "function", "") == "not" for each in part):
+        raise Unreadable
+    else:
+        share = _share(whole, test, draft)
+    found.figures = [share]
+    found.about = None
+    where, having = filtering.split_conditions(draft, found)
+    return Query("show", (Item(share),), draft.table, tuple(found.keys), where, having)
+
+
+def _share(whole: Expression, test: Expression | None, draft: Draft) -> Expression:
+    is_of_the_rows = whole in (count_of(THE_ROWS), Summary("count", Rows(draft.table)))
+    if is_of_the_rows and set(parts.tables_in(test)) <= {draft.table}:
+        return Summary("share", test)
+    return call("/", narrowed(whole, test), whole)
+
+
+def as_shares(draft: Draft, query: Query, found: Parts) -> Query:
+    """Each group's figure as a part of the total, or of its own outer group's."""
+    if not draft.operations("share", "of_total") or draft.operations("growth", "change", "yoy", "difference", "mom"):
+        return query
+    if (
+        query.kind != "show"
+        or not query.by
+        or not all(adds_up(item.expression, draft.catalogue) for item in query.items)
+    ):
+        raise Unreadable
+    draft.takes("share", "of_total", "distribution")
+    within = tuple(key for key in query.by if key in found.each_keys) if len(query.by) > 1 else ()
+    if len(query.by) > 1 and len(within) in (0, len(query.by)):
+        raise Unreadable  # It could be of the whole, or of either group.
+    shares = tuple(Item(Window("percent_of_total", item.expression, within=within)) for item in query.items)
+    return replace(query, items=(*shares, *query.items))

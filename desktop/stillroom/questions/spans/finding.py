@@ -1,0 +1,197 @@
+"""All that the words of a question could stand for. Nothing is chosen here."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from stillroom.core.query import Name
+from stillroom.core.wording import quoted
+from stillroom.questions.spans.lexicon import HEAD_ALONE, Lexicon
+from stillroom.questions.spans.numbers import number_spans, time_spans
+from stillroom.questions.spans.span import Span, Values
+from stillroom.questions.spans.spelling import corrected
+from stillroom.questions.spans.tokens import Token, bare, root_of, tokens_of
+from stillroom.questions.spans.vocabulary import vocabulary
+
+LONGEST_NAME = 12
+OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG")
+MISSPELLED = 0.5
+GLUE, TALK, TALK_THAT_NAMES = 0.1, 0.6, 2.2
+"""What it costs to pass over a word. One that also names something in the tables is seldom just talk."""
+SURE_NAME = 0.65
+SENTENCE_ENDS = (".", "?", "!", ";")
+QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
+ASIDE = re.compile(
+    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|planning|preparing|prepping|"
+    r"working on|trying|curious|worried|doing a|putting together)\b",
+    re.IGNORECASE,
+)
+NARROWING = {"not", "by", "each", "more", "less", "highest", "lowest", "count", "how_much", "which", "SUMMARY", "share"}
+
+
+@dataclass
+class Spanned:
+    """A question, with its spans."""
+
+    text: str
+    tokens: list[Token]
+    spans: list[Span]
+    asides: list[range] = field(default_factory=list)
+    """The tokens of sentences that ask nothing, such as why the analyst wants to know."""
+
+    @cached_property
+    def talk(self) -> list[Span]:
+        """The runs of words that may be passed over, each with what that costs."""
+        naming = {
+            place
+            for span in self.spans
+            if span.kind in OF_THE_DATA and span.cost <= SURE_NAME
+            for place in range(span.start, span.end)
+        }
+        found = [Span(aside.start, aside.stop, "talk", "aside") for aside in self.asides]
+        found += [
+            Span(n, n + 1, "talk", "mark") for n, token in enumerate(self.tokens) if token.word in ".?!;:,()[]-&$"
+        ]
+        for span in (span for span in self.spans if span.kind == "talk"):
+            names_something = span.value != "glue" and not naming.isdisjoint(range(span.start, span.end))
+            is_a_bidding = span.value == "asking" and span.start == 0
+            cost = GLUE if span.value == "glue" or is_a_bidding else TALK_THAT_NAMES if names_something else TALK
+            found.append(replace(span, cost=span.cost + cost))
+        return found
+
+    def words(self, start: int, end: int) -> list[str]:
+        return [token.word for token in self.tokens[start:end]]
+
+    def said(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+
+def spans_in(text: str, lexicon: Lexicon) -> Spanned:
+    tokens = tokens_of(text)
+    spans = _all_spans(text, tokens, lexicon)
+    covered = {place for span in spans for place in range(span.start, span.end)}
+    respelled = {
+        place: word
+        for place, token in enumerate(tokens)
+        if place not in covered and (word := corrected(token, lexicon.words, is_first=place == 0))
+    }
+    if respelled:
+        again = [replace(token, word=respelled.get(place, token.word)) for place, token in enumerate(tokens)]
+        for span in _all_spans(text, again, lexicon):
+            if places := [place for place in respelled if span.start <= place < span.end]:
+                note = f"{quoted(tokens[places[0]].text)} is taken as {quoted(respelled[places[0]])}."
+                spans.append(replace(span, cost=span.cost + MISSPELLED, note=note if span.kind in OF_THE_DATA else ""))
+        tokens = again
+    spans += _guessed_values(tokens, spans, lexicon)
+    return Spanned(text, tokens, spans, _asides(text, tokens, spans))
+
+
+def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
+    spans = [
+        *number_spans(tokens),
+        *time_spans(text, tokens, lexicon.catalogue.reporting_date),
+        *_quotations(text, tokens),
+    ]
+    words = [token.word for token in tokens]
+    roots = ["" if token.is_a_mark and token.word not in "%#" else root_of(token.word) for token in tokens]
+    for start in range(len(tokens)):
+        for end in range(start + 1, min(start + LONGEST_NAME, len(tokens)) + 1):
+            phrase = vocabulary().phrases.get(tuple(words[start:end]), [])
+            spans += [Span(start, end, kind, value) for kind, value in phrase]
+            if roots[start] and (roots[end - 1] or words[end - 1] in "+)"):
+                spans += _of_the_data(tokens, start, end, "".join(roots[start:end]), lexicon)
+    cheapest: dict[tuple[object, ...], Span] = {}
+    for span in sorted(spans, key=lambda span: span.cost):
+        cheapest.setdefault((span.start, span.end, span.kind, span.value), span)
+    return list(cheapest.values())
+
+
+def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
+    run = tokens[start:end]
+    words = [token.word for token in run]
+    said = bare("".join(words))
+    entries = [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said or key), [])]
+    entries += [("VALUE", Values(name, tuple(values)), 0) for name, values in lexicon.by_value.get(said, {}).items()]
+    is_everyday = all(
+        word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words
+    )
+    crosses_a_comma = "," in words
+    for kind, value, cost in entries:
+        if isinstance(value, Values):
+            if crosses_a_comma and "," not in value.values[0]:
+                continue
+            is_as_written = "".join(token.text for token in run) in value.values and run[0].text.isupper()
+            is_a_plain_number = not any(token.is_a_word for token in run) and len(run) == 1
+            if ((is_everyday or len(said) < 3) and not (is_as_written and len(said) > 1)) or (
+                is_a_plain_number and len(said) < 5
+            ):
+                # It is a value only where its column is named beside it.
+                yield Span(start, end, "WEAK_VALUE", value, cost)
+                continue
+        elif crosses_a_comma or (is_everyday and cost > 0):
+            continue
+        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon))
+
+
+def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:
+    """Where a table has dates, "month" is a month of those, and not a column that repeats in every year."""
+    if kind != "COLUMN" or not isinstance(value, Name):
+        return 0
+    units = [unit for kind, unit in vocabulary().phrases.get(tuple(words), []) if kind == "UNIT"]
+    table = lexicon.catalogue.table(value.table)
+    column = table.column(value.name)
+    is_a_period = bool(units) and units[0] in ("year", "quarter", "month", "week", "day")
+    return 0.8 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
+
+
+def _quotations(text: str, tokens: list[Token]) -> Iterator[Span]:
+    for found in QUOTED.finditer(text):
+        inside = [place for place, token in enumerate(tokens) if found.start() < token.start < found.end()]
+        if inside:
+            yield Span(inside[0], inside[-1] + 1, "TEXT", next(filter(None, found.groups())))
+
+
+def _guessed_values(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> list[Span]:
+    """For a word that is nothing else: the one value that starts with it, or the one name that has it."""
+    covered = {place for span in spans for place in range(span.start, span.end)}
+    found = []
+    for place, token in enumerate(tokens):
+        if place in covered or not token.is_a_word or len(token.word) < 3:
+            continue
+        starting = {
+            value
+            for key, entries in lexicon.by_key.items()
+            if len(token.word) > 3 and key.startswith(token.word)
+            for kind, value, cost in entries
+            if kind == "VALUE" and cost < HEAD_ALONE
+        }
+        holders = list(starting) or (
+            lexicon.by_part_of_a_name.get(bare(token.word), []) if token.text.istitle() else []
+        )
+        if len(holders) == 1 and isinstance(holders[0], Values):
+            note = f"{quoted(token.text)} is taken as {quoted(holders[0].values[0])}."
+            found.append(Span(place, place + 1, "VALUE", holders[0], HEAD_ALONE, note))
+    return found
+
+
+def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
+    """A sentence about the analyst's own situation, which names no value, number or time and narrows nothing."""
+    sentences, start = [], 0
+    for place, token in enumerate(tokens):
+        is_a_dash = token.word in ("-", ":") and text[token.end : token.end + 1] == " "
+        if token.word in SENTENCE_ENDS or is_a_dash or place == len(tokens) - 1:
+            sentences.append(range(start, place + 1))
+            start = place + 1
+    asides = []
+    for sentence in sentences if len(sentences) > 1 else []:
+        inside = [span for span in spans if span.start in sentence and span.cost <= SURE_NAME]
+        says_something = any(span.kind in {"VALUE", "FLAG", "NUMBER", "WHEN", "TEXT", *NARROWING} for span in inside)
+        is_a_question = tokens[sentence[-1]].word == "?" or "only" in (tokens[place].word for place in sentence)
+        if (
+            not says_something
+            and not is_a_question
+            and ASIDE.search(text[tokens[sentence[0]].start : tokens[sentence[-1]].end])
+        ):
+            asides.append(sentence)
+    return asides if len(asides) < len(sentences) else []

@@ -1,0 +1,158 @@
+"""The words of one project: what its columns, measures, things and values are called."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
+from stillroom.core.query import Name
+from stillroom.questions.spans.span import Flag, Noun, Values
+from stillroom.questions.spans.tokens import bare, key_of, root_of, words_in
+from stillroom.questions.spans.vocabulary import vocabulary
+
+Entry = tuple[str, object, float]
+"""A kind of span, its value and its cost."""
+ValuesOf = Callable[[str, str], list[str]]
+"""The different values of a table's column of text, or as many as are worth looking through."""
+
+OTHER_WORD, SHORTENED, HEAD_ALONE, PART = 0.2, 0.5, 1.0, 1.4
+FEW_VALUES = 80
+MOST_NAMES = 3000
+"""A value is also found by one of its words, in columns of up to so many values."""
+
+
+class Lexicon:
+    def __init__(self, catalogue: Catalogue, values_of: ValuesOf) -> None:
+        self.catalogue = catalogue
+        self._values_of = values_of
+        self.by_key: dict[str, list[Entry]] = defaultdict(list)
+        self.by_value: dict[str, dict[Name, list[str]]] = defaultdict(dict)
+        self.words: set[str] = set()
+        """Those that a misspelled word may have meant."""
+        for table in catalogue.tables:
+            self._add_table(table)
+
+    def _add(self, words: list[str], kind: str, value: object, cost: float) -> None:
+        if not words:
+            return
+        self.words.update(words)
+        for key in {key_of(words), root_of("".join(words))}:
+            entries = self.by_key[key]
+            known = [entry for entry in entries if entry[:2] == (kind, value)]
+            if not known or cost < known[0][2]:
+                entries[:] = [*(entry for entry in entries if entry not in known), (kind, value, cost)]
+
+    def _add_table(self, table: TableMeaning) -> None:
+        rows = rows_of(table)
+        self._add(words_in(table.name), "NOUN", rows, OTHER_WORD if table.things and rows.key == "" else 0)
+        self._add(words_in(table.row), "NOUN", rows, 0)
+        for word in table.row_words:
+            self._add(words_in(word), "NOUN", rows, SHORTENED)
+        links = {link.column: link.parent for link in self.catalogue.links if link.child == table.name}
+        for thing in table.things:
+            noun = rows if _is_the_row(table, thing.key) else Noun(table.name, thing.key, thing.label)
+            if thing.key in links:  # The table that it refers to knows it better.
+                noun = rows_of(self.catalogue.table(links[thing.key]))
+            self._add(words_in(thing.name), "NOUN", noun, 0)
+            for word in thing.words:
+                self._add(words_in(word), "NOUN", noun, SHORTENED)
+        for measure in table.measures:
+            name = Name(measure.name, table.name)
+            self._add(words_in(measure.name), "MEASURE", name, 0 if measure.is_taught else 0.1)
+            for word in measure.words:
+                self._add(words_in(word), "MEASURE", name, 2 * OTHER_WORD)
+        keys = {thing.key for thing in table.things} | {thing.label for thing in table.things} | set(links)
+        for column in table.columns:
+            self._add_column(table, column, is_a_things=column.name in keys)
+
+    def _add_column(self, table: TableMeaning, column: ColumnMeaning, is_a_things: bool) -> None:
+        name = Name(column.name, table.name)
+        for words, cost in _names_of(column.name):
+            # "Customers" are the things, and only "customer name" is the column.
+            self._add(words, "COLUMN", name, cost + (SHORTENED if is_a_things and cost >= SHORTENED else 0))
+        for word in column.words:
+            self._add(words_in(word), "COLUMN", name, 2 * OTHER_WORD)
+        if 0 < len(described := words_in(column.description)) <= 6:
+            self._add(described, "COLUMN", name, OTHER_WORD)
+        for is_yes, names in {True: column.yes_words, False: column.no_words}.items():
+            for word in names:
+                self._add(words_in(word), "FLAG", Flag(name, is_yes), OTHER_WORD)
+        for value, others in column.value_words.items():
+            for word in others:
+                self._add(words_in(word), "VALUE", Values(name, (value,)), 2 * OTHER_WORD)
+        if column.type == "text":
+            self._add_values(name, column)
+
+    def _add_values(self, name: Name, column: ColumnMeaning) -> None:
+        values = self._values_of(name.table, name.name)
+        for value in values:
+            self.by_value[bare(value)].setdefault(name, []).append(value)
+        if len(values) > FEW_VALUES or column.role == "flag":
+            return
+        holders: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for value in values:
+            words = words_in(value)
+            self._add(words, "VALUE", Values(name, tuple(self.by_value[bare(value)][name])), OTHER_WORD)
+            for part in _parts_of(words) if len(words) <= 5 else ():
+                holders[part].append(value)
+        for part, held in holders.items():
+            # A word that several values share is a guess about all of them, and so too far-fetched to state.
+            if len(held) == 1 and len("".join(part)) > 2 and not set(part) <= vocabulary().words:
+                self._add(list(part), "VALUE", Values(name, tuple(held)), HEAD_ALONE + OTHER_WORD)
+
+    @cached_property
+    def by_part_of_a_name(self) -> dict[str, list[Values]]:
+        """Values of longer columns by one of their words, such as a surname."""
+        found: dict[str, list[Values]] = defaultdict(list)
+        for columns in self.by_value.values():
+            for name, values in columns.items():
+                column = self.catalogue.table(name.table).column(name.name)
+                if column and column.role == "name" and (column.distinct or MOST_NAMES) < MOST_NAMES:
+                    for word in set(values[0].lower().split()):
+                        found[bare(word)].append(Values(name, tuple(values)))
+        return found
+
+
+def _is_the_row(table: TableMeaning, key: str) -> bool:
+    column = table.column(key)
+    return (
+        column is not None
+        and (column.distinct is None or column.distinct == table.rows)
+        and column.distinct == table.rows
+    )
+
+
+def rows_of(table: TableMeaning) -> Noun:
+    """With the column that a person knows one of them by, if there is one."""
+    for thing in table.things:
+        if _is_the_row(table, thing.key) or thing.name == table.row:
+            return Noun(table.name, "", thing.label or thing.key)
+    names = [column.name for column in table.columns if column.role == "name"]
+    return Noun(table.name, "", names[0] if len(names) == 1 else "")
+
+
+def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
+    """A column's name, spelled out, turned round, and shortened."""
+    known = vocabulary()
+    written = words_in(name)
+    spelled_out = [part for word in written for part in known.abbreviations.get(word, word).split()]
+    for words, cost in ((written, 0.0), (spelled_out, 0.1)):
+        yield words, cost
+        if len(words) < 2:
+            continue
+        yield [words[-1], "of", *words[:-1]], cost + OTHER_WORD
+        if len(words) == 2:
+            yield words[::-1], cost + SHORTENED
+        telling = [word for word in words if word not in known.general]
+        yield telling, cost + SHORTENED
+        for part in _parts_of(words):
+            if not set(part) <= known.glue and not (len(part) == 1 and len(part[0]) < 3):
+                ends_alike = part[-1] == words[-1] or (bool(telling) and part[-1] == telling[-1])
+                keeps_all = set(telling) <= set(part)
+                yield list(part), cost + (SHORTENED if keeps_all and telling else HEAD_ALONE if ends_alike else PART)
+
+
+def _parts_of(words: list[str]) -> Iterator[tuple[str, ...]]:
+    for size in range(1, min(len(words), 5)):
+        for start in range(len(words) - size + 1):
+            yield tuple(words[start : start + size])

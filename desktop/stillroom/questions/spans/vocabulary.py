@@ -1,0 +1,64 @@
+"""The words that mean the same whatever the tables hold. They are kept as data, in resources/words."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from stillroom.core.paths import bundled
+from stillroom.questions.spans.tokens import tokens_of
+
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Superlative:
+    of: tuple[str, ...]
+    """Words that the name of its column may hold, the likeliest first."""
+    highest: bool
+
+
+@dataclass
+class Vocabulary:
+    phrases: dict[Words, list[tuple[str, object]]]
+    """For each phrase, the kinds of span that it can be, with their values."""
+    glue: frozenset[str]
+    general: frozenset[str]
+    abbreviations: dict[str, str]
+    words: frozenset[str]
+
+
+def _phrases(listing: str) -> list[Words]:
+    return [tuple(token.word for token in tokens_of(phrase)) for phrase in listing.split(",") if phrase.strip()]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    data = tomllib.loads(bundled("resources", "words", "operators.toml").read_text("utf-8"))
+    phrases: dict[Words, list[tuple[str, object]]] = defaultdict(list)
+    for section, kind in {"talk": "talk", "summaries": "SUMMARY", "units": "UNIT", "every": "EVERY"}.items():
+        for value, listing in data[section].items():
+            for phrase in dict.fromkeys(_phrases(listing)):
+                phrases[phrase].append((kind, value))
+    for tag, listing in data["operators"].items():
+        for phrase in dict.fromkeys(_phrases(listing)):
+            phrases[phrase].append((tag, tag))
+    for listing, about in data["superlatives"].items():
+        for phrase in _phrases(listing):
+            phrases[phrase].append(
+                ("SUPERLATIVE", Superlative(tuple(word for (word,) in _phrases(about["of"])), about["highest"]))
+            )
+    return Vocabulary(
+        dict(phrases),
+        frozenset(phrase[0] for phrase in _phrases(data["talk"]["glue"]) if len(phrase) == 1),
+        frozenset(word for (word,) in _phrases(data["names"]["general"])),
+        data["abbreviations"],
+        frozenset(word for phrase in phrases for word in phrase),
+    )
+
+
+@cache
+def cue(name: str) -> frozenset[str]:
+    """One of the lists in cues.toml."""
+    listing = tomllib.loads(bundled("resources", "words", "cues.toml").read_text("utf-8"))[name]
+    return frozenset(phrase.replace("_", " ") for phrase in listing.split())
