@@ -61,6 +61,9 @@ async def tables(window: Window) -> None:
         command(window, "New Chat")
         await ask(question)
         await take(window.panes.chat, name)
+    command(window, "Catalogue")
+    await until(lambda: window.panes.catalogue.correcting)
+    await take(window.panes.tabs, "catalogue")
     window.panes.session.show_table(1)
 
 

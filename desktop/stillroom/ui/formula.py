@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from stillroom.core.catalogue import Catalogue
@@ -16,6 +16,7 @@ from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, tip
 
 MOST_LINES = 8
+PADDING = 14
 CLOSED_QUOTES = re.compile(r"""'[^']*'|"[^"]*"|(?P<open>['"].*)""", re.DOTALL)
 NOT_CALLED = {*RESERVED, "during", "only", "missing", "present"} - {"distinct"}
 CALLS = [f"{name}(" for name in (*SUMMARIES, *WINDOWS, *FUNCTIONS) if name.isidentifier() and name not in NOT_CALLED]
@@ -34,12 +35,18 @@ class LineBox(CompletingBox):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setPlainText(line)
         self.document().setDocumentMargin(2)
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.textChanged.connect(self._fit)
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._fit()
 
     def _fit(self) -> None:
-        lines = min(max(int(self.document().size().height()), 1), MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 16)
+        document = self.document()
+        blocks = map(document.findBlockByNumber, range(min(document.blockCount(), MOST_LINES)))
+        height = sum(self.blockBoundingRect(block).height() for block in blocks)
+        self.setFixedHeight(int(min(height, MOST_LINES * self.fontMetrics().lineSpacing())) + PADDING)
 
     def started_name(self, before: str) -> str:
         """A name in double quotes may have spaces. A value in single quotes is not completed."""
