@@ -1,5 +1,6 @@
 """Chips, the formula bar and the Catalogue tab, in the real window."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
@@ -7,6 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from driving import choose, command, dialog, drop, press, reply_card, table_shown, texts, until
+from stillroom.core.query import Name
+from stillroom.ui.analysis.studies import DriversDialog, ForecastDialog, MoversDialog
 from stillroom.ui.catalogue.dialogs import LinkDialog, MeasureDialog, ThingDialog, ValuesDialog
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.project.routines import LessonsDialog
@@ -230,5 +233,26 @@ def test_a_link_is_added_and_removed(in_window, write):
         await until(lambda: tab.correcting.table.name == "sites")
         open_cell(links, "orders", "")
         await until(lambda: not tab.correcting.catalogue.links)
+
+    in_window(scenario)
+
+
+def test_the_study_dialogs_offer_the_catalogues_amounts_dates_and_groups(in_window, write):
+    async def scenario(window):
+        months = pd.date_range("2022-01-01", periods=30, freq="MS")
+        sales = pd.DataFrame({"Sold On": months.repeat(2), "Shop": ["Leeds", "York"] * 30})
+        sales["Sales"] = np.where(sales.Shop == "York", 900 - 12 * sales.index, 500 + sales.index % 7)
+        drop(window, write(sales, "orders.csv"))
+        await table_shown(window)
+        command(window, "Who Is Falling or Rising…")
+        press(await dialog(window, MoversDialog), "Start")
+        assert "York" in (await reply_card(window, 1)).reply.text
+        command(window, "Forecast…")
+        forecast = await dialog(window, ForecastDialog)
+        assert [each.currentText() for each in forecast.chosen.controls] == ["Sales", "Sold On", "(all rows together)"]
+        press(forecast, "Start")
+        assert (await reply_card(window, 2)).reply.outcome.chart.mark == "band"
+        command(window, "Find Drivers…")
+        assert (await dialog(window, DriversDialog)).value.value() == Name("Sales", "orders")
 
     in_window(scenario)

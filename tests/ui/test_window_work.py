@@ -26,7 +26,7 @@ def test_an_answer_is_changed_opened_kept_and_pinned(in_window, write, customers
         drop(window, write(customers))
         await table_shown(window)
         chat = window.panes.chat
-        await until(lambda: "Average fee by plan" in texts(chat))
+        await until(lambda: "How many rows for each" in texts(chat))
         QTest.keyClicks(chat.entry, "What is the average ten")
         QTest.keyClick(chat.entry, Qt.Key.Key_Tab)
         assert chat.entry.toPlainText() == "What is the average tenure "

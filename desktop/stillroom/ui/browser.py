@@ -22,6 +22,7 @@ class Browser(QTreeWidget):
         super().__init__()
         self._session = session
         self._selected = f"table {session.dataset_id}"
+        self._tab_for_tables = "Data"
         self.setAccessibleName("Project contents")
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -51,6 +52,7 @@ class Browser(QTreeWidget):
             self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
+        self._tab_for_tables = "Catalogue" if tab == "Catalogue" else "Data"
         kind = "table" if tab in ("Data", "Catalogue") else tab.lower()
         session = self._session
         self._selected = (
@@ -111,7 +113,7 @@ class Browser(QTreeWidget):
     def _open(self, item: QTreeWidgetItem) -> None:
         kind, _, id = (item.data(0, TARGET) or "").partition(" ")
         if kind == "table":
-            self._session.show_table(int(id))
+            self._session.show_table(int(id), self._tab_for_tables)
         elif kind == "document":
             self._session.show_document(int(id))
         elif kind == "chat":

@@ -64,10 +64,10 @@ class Session(QObject):
     def run(self) -> Run | None:
         return self.project.runs[self.run_id] if self.run_id else None
 
-    def show_table(self, id: int) -> None:
+    def show_table(self, id: int, tab: str = "Data") -> None:
         self.dataset_id = id
         self.table_chosen.emit()
-        self.tab_wanted.emit("Data")
+        self.tab_wanted.emit(tab)
 
     def show_chat(self, id: int) -> None:
         self.chat_id = id

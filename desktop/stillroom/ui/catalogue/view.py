@@ -127,8 +127,7 @@ class CatalogueView(QStackedWidget):
         return any(dataset.name == table for dataset in self._session.project.datasets.all())
 
     def _choose_table(self) -> None:
-        self._session.dataset_id = self.tables.value()
-        self._session.table_chosen.emit()
+        self._session.show_table(self.tables.value(), "Catalogue")
 
     def _show(self, name: str, catalogue: Catalogue, waiting: int) -> None:
         session = self._session
