@@ -203,6 +203,8 @@ class Catalogues:
 
     def _correct(self, table: str, name: str, fields: dict[str, Any]) -> None:
         with self._project.transaction():
+            if "words" in fields:  # These take the place of the words that were taught one by one.
+                self._forget(lambda lesson: (lesson.kind, lesson.table, lesson.value) == ("synonym", table, name))
             # A role goes first, as it sets the summary.
             for field in sorted(fields, key=lambda field: field != "role"):
                 value = json.dumps({field: to_jsonable_python(fields[field])}, ensure_ascii=False)
