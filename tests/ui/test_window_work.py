@@ -31,7 +31,7 @@ def test_an_answer_is_changed_opened_kept_and_pinned(in_window, write, customers
         QTest.keyClick(chat.entry, Qt.Key.Key_Tab)
         assert chat.entry.toPlainText() == "What is the average tenure "
         say(window, "by plan?")
-        choose(await reply_card(window, 1), "average tenure", "Total tenure")
+        choose(await reply_card(window, 1), "average tenure", "Total")
         card = await reply_card(window, 2)
         assert dict(card.reply.outcome.rows) == customers.groupby("plan").tenure.sum().to_dict()
 
