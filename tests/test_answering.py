@@ -104,7 +104,7 @@ def resolved(line):
         ("show Sales where Day = '2024-Q2'", "Sales were $360 in Q2 2024, level with Q1 2024."),
         ("show avg(Sales) where year(Day) = 2024", "Average sales were $120 in 2024."),
         ("show distinct(OrderID) where Region = 'West'", "There are 13 orders for West."),
-        ("show margin", "The margin is 11.3%."),
+        ("show margin", "Margin is 11.3%."),
         ("show Late", "The late rate is 7.7% (2 of 26 order lines)."),
         ("show Profit by Region", "West has the highest profit ($169), and East has the lowest ($156)."),
         ("show Sales by Region", "It is a tie: sales are $1,440 for East and West."),

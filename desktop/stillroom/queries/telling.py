@@ -97,8 +97,8 @@ class Telling:
             return f"the {name}", False
         word = self.prose.of(head)
         is_plural = word.endswith("s") and not word.endswith(("ss", "us")) and " per " not in word
-        is_an_amount = head != node and name.startswith(word)
-        return name if is_plural or is_an_amount else f"the {name}", is_plural
+        stands_alone = name.startswith(word)
+        return name if is_plural or stands_alone else f"the {name}", is_plural
 
     def cell(self, row: Row, place: int) -> str:
         return shortened(formatted(row[place], self.result.shown[place], self.catalogue), LONGEST_VALUE)
