@@ -184,7 +184,7 @@ async def test_terse_questions_across_tables_and_time(workspace, shop, ask):
     by_month = revenue.groupby(sales["day"].dt.to_period("M")).sum()
     monthly = await ask("Monthly revenue")
     assert [row[1] for row in monthly.outcome.rows] == by_month.tolist()
-    assert f"{by_month.idxmax().strftime('%b %Y')} (" in monthly.text
+    assert f"{by_month.max():,} in {by_month.idxmax().strftime('%b %Y')}" in monthly.text
     assert (await ask("Top 1 client by revenue in 2023")).outcome.rows[0][1] == (
         revenue[sales["day"] < "2024"].groupby(sales["client_id"]).sum().max()
     )

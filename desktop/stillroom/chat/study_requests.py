@@ -108,9 +108,13 @@ def _how_far(words: str) -> tuple[int, str]:
 
 
 def _usual_amount(catalogue: Catalogue, shown: str) -> tuple[str, str]:
-    """With its table: the analyst's one measure, or else the main amount of the table that is shown."""
+    """With its table: the analyst's one measure, or else the main amount of a dated table, first the one shown."""
     taught = [(table.name, each.name) for table in catalogue.tables for each in table.measures if each.is_taught]
-    table, name = taught[0] if len(taught) == 1 else (shown, catalogue.table(shown).main_amount)
+    tables = sorted(catalogue.tables, key=lambda table: (table.name != shown, -table.rows))
+    usual = [
+        (each.name, each.main_amount) for each in tables if each.main_amount and main_date_of(each.name, catalogue)
+    ]
+    table, name = taught[0] if len(taught) == 1 else next(iter(usual), (shown, ""))
     return table, name and name_text(name)
 
 

@@ -244,8 +244,8 @@ class _Writer:
         against = condition["against"]
         text = self._term(against, self._tests(self._plan["benchmark"]))
         is_of_other_rows = against["function"] and (self._keys or self._plan["where"])
-        # Beside a group's figure, a summary would be of that group. Inside another, it is of the whole table.
-        return f"max({text})" if condition["term"]["function"] and is_of_other_rows else text
+        # Beside a group's figure, a summary would be of that group. As a row's value, it is of the whole table.
+        return f"max({text} * 1)" if condition["term"]["function"] and is_of_other_rows else text
 
     def _during(self, left: str, condition: Body) -> str:
         test = condition["test"]
