@@ -17,6 +17,7 @@ from stillroom.questions.exact.follow_ups import edited
 from stillroom.questions.exact.grammar import GRAMMAR
 from stillroom.questions.exact.meanings import Condition, Figure, Mention, Operation, Rank, Subject, Unreadable
 from stillroom.questions.spans.finding import GLUE, Spanned
+from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.vocabulary import cue
 
 CLAUSE = 1.0
@@ -39,6 +40,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     follows_up: bool = False
     expects_one_row: bool = False
+    spans: list[Span] = field(default_factory=list)
+    """Those that it was made from."""
 
 
 @dataclass(frozen=True)
@@ -113,8 +116,10 @@ def _readings(
     draft = Draft.of(phrases, question, catalogue, shown)
     try:
         statement = edited(draft, last) if last and follows_up else assembled(draft)
-        notes = [span.note for phrase in phrases for span in phrase.spans if span.note]
-        reading = Reading(resolve(statement, catalogue), draft.cost, [], notes, follows_up, draft.expects_one_row)
+        spans = [span for phrase in phrases for span in phrase.spans]
+        notes = [span.note for span in spans if span.note]
+        resolved = resolve(statement, catalogue)
+        reading = Reading(resolved, draft.cost, [], notes, follows_up, draft.expects_one_row, spans)
         yield reading
         if draft.may_mean_one_row and isinstance(statement, Query) and statement.ranking and statement.having is None:
             ranking = replace(statement.ranking, by=draft.may_mean_one_row)

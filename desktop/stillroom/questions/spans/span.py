@@ -19,6 +19,8 @@ class Span:
     """How far-fetched it is. An exact name costs nothing."""
     note: str = ""
     """What the reading has to say if it is used, such as a spelling that was corrected."""
+    is_a_guess: bool = False
+    """A reading that rests on it is not stated until the analyst agrees."""
 
 
 @dataclass(frozen=True)
