@@ -162,3 +162,9 @@ async def test_removing_a_table_removes_its_guesses(workspace, write):
     await workspace.remove(workspace.plan_removal(workspace.dataset("staff")))
     assert [table.name for table in workspace.catalogues.current().tables] == ["lines"]
     assert b"Zebra" not in workspace.project.path.read_bytes()
+
+
+async def test_a_discount_of_unknown_size_gives_gross_revenue_only(workspace, write):
+    table = add(workspace, write, sales="price,qty,discount_applied\n100,2,yes\n10,3,no\n").tables[0]
+    assert table.measure("revenue") is None
+    assert figure(workspace, 'show "gross revenue"') == 230

@@ -145,6 +145,8 @@ class Lessons:
         tables = {dataset.id: dataset for dataset in project.datasets.all()}
         if lesson.kind in ("exclusion", "dates"):
             return lesson.name in self._columns(lesson.table)
+        if lesson.kind == "synonym" and not any(read.columns is not None for read in lesson.read.tables):
+            return lesson.value in self._columns(lesson.table)  # It has no record of the columns that it names.
         for read in lesson.read.tables:
             dataset = tables.get(project.versions[read.version].table)
             if not dataset or not set(read.columns or ()) <= set(present_names(project.current(dataset))):

@@ -82,6 +82,9 @@ def _keys(table: TableMeaning) -> list[ColumnMeaning]:
         is_named = heading_of(column.name).noun in ("", *_nouns(table)) or column.type == "text"
         if column.role == "identifier" and is_named and column.distinct == table.rows:
             names.add(column.name)
+        is_its_name = heading_of(column.name).noun[:4] == noun_of_table(table.name)[:4]
+        if column.type == "text" and is_its_name and column.distinct == table.rows:
+            names.add(column.name)
     return [column for column in table.columns if column.name in names]
 
 

@@ -57,7 +57,7 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
     named = [word for word in heading.lead if word not in ("number", "no", "id")]
     for part in (*named[-1:], *named[:1]):
         stands_alone = len(named) == 1 or part == named[-1] or named[-1].endswith(("ed", "sold", "built"))
-        is_a_part = part in CALENDAR_PARTS and not heading.is_plural(part) and not heading.has("per")
+        is_a_part = part in CALENDAR_PARTS and not heading.is_plural(part) and not heading.has("per", "last", "this")
         if is_a_part and stands_alone and not is_counted and low >= 0 and (part != "day" or high > 1):
             return "category" if high <= CALENDAR_PARTS[part] else "code"
     if names_an_identifier(heading.said, is_unique):
@@ -110,7 +110,7 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
         return not heading.has(*kind("timed"))
     if heading.head == "day" and heading.has("sick", "absence", "absent", "leave", "vacation", "worked"):
         return True
-    if heading.has(*kind("stock")) and heading.head == "level":
+    if lead[-2:] in (("stock", "level"), ("inventory", "level")):
         return True
     # A word such as "value" says less than the one before it: a salary amount is a salary.
     telling = [word for word in lead if word not in ("value", "amount")] or list(lead)
@@ -164,7 +164,7 @@ def number_format(column: Column, role: Role, evidence: Evidence) -> Format:
     is_money = heading.head in kind("money_amount", "money_level") or heading.phrase == "line total"
     if heading.head in ("total", "value", "forecast", "target", "each"):
         is_money = heading.has(*kind("money_amount", "money_level", "deals", "things", "people", "stock"))
-    return Format(style="money" if is_money and not heading.has("number", "count") else "number")
+    return Format(style="money" if is_money and not heading.has("number", "count", "life") else "number")
 
 
 def _is_a_rate_of_rows(heading: Heading) -> bool:

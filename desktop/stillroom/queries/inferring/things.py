@@ -52,6 +52,8 @@ def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, eviden
             name = _last_noun(evidence.name)
         if not name or name in things or name in flags:
             continue
+        if name.split()[-1] == "line" and not evidence.seems_unique(column.name):
+            continue  # Each order numbers its lines from 1.
         label = _label(column, name, column is key, columns, evidence) if column.role != "name" else ""
         labels.add(label)
         words = synonyms("nouns", name) or synonyms("nouns", name.split()[-1]) * (column is key)
@@ -84,7 +86,7 @@ def _last_noun(table: str) -> str:
 def _label(key: ColumnMeaning, noun: str, is_own: bool, columns: list[ColumnMeaning], evidence: Evidence) -> str:
     wanted = [f"{noun} name", f"name of {noun}", noun, f"{noun} title", f"{noun} full name"]
     if is_own and noun not in kind("deals"):
-        wanted += OWN_LABELS
+        wanted += [*OWN_LABELS, *(f"{other} name" for other in synonyms("nouns", noun))]
     if noun not in kind("deals", "events"):
         wanted += [f"{noun} description", *(["description"] if noun in ("stock", "sku", "product", "item") else [])]
     texts = {
@@ -126,7 +128,7 @@ def guess_row(
         for heading, column in zip(headings, columns, strict=True)
         if column.role == "amount" and column.format.style != "money"
     }
-    taken |= _flag_names(columns)
+    taken = (taken - {own}) | _flag_names(columns)
     is_known = listed in kind("people", "things", "deals", "events") or heading_of(evidence.name).is_plural(listed)
     is_measured = listed in kind("level", "money_level")
     nouns = [own] if own and (own != listed or is_known or key is columns[0]) else []

@@ -82,7 +82,7 @@ def discounts(columns: Columns) -> list[ColumnMeaning]:
     found = []
     for column in columns:
         heading = heading_of(column.name)
-        is_a_size = column.role in ("amount", "level") or heading.head == "discount"
+        is_a_size = column.role in ("amount", "level", "flag") or heading.head == "discount"
         if is_a_size and (heading.has("discount", "markdown", "rebate") or heading.phrase == "percent off"):
             found.append(column)
     return found
