@@ -195,6 +195,24 @@ def test_any_name_or_value_stays_text(text, tmp_path):
         assert runner.run(resolved).rows == rows
 
 
+@pytest.mark.parametrize(
+    "days",
+    [
+        ["2021-01-29", "2021-01-30", "2021-01-31", "2021-02-01"],
+        ["2021-01-22", "2021-01-29", "2021-02-05", "2021-02-12"],
+        ["2021-01-01", "2021-02-01", "2021-03-01", "2021-04-01"],
+        ["2021-01-31", "2021-02-28", "2021-03-31", "2021-04-30"],
+        ["2021-03-31", "2021-06-30", "2021-09-30", "2021-12-31"],
+        ["2018-07-01", "2019-07-01", "2020-07-01", "2021-07-01"],
+    ],
+)
+def test_a_date_column_is_filled_in_at_its_own_pace(days, tmp_path):
+    held = [date.fromisoformat(days[number]) for number in (0, 1, 3)]
+    runner = runner_on({"Stock": {"day": held, "amount": [5, 7, 4]}}, tmp_path, [])
+    changes = [[day, change] for day, change in zip(days, [None, 2, -7, 4], strict=True)]
+    assert rows_of("show change(sum(amount)) by day", runner) == changes
+
+
 def test_a_simple_query_has_simple_sql(runner):
     query = resolve(parse("show sum(amount) as billed by branch where fee > 1 top 2"), runner.catalogue)
     assert runner.compiled(query).sql.upper().count("SELECT") == 1

@@ -13,6 +13,8 @@ from stillroom.queries.sql import Sql, filled
 YEARS = ("year", "fiscal_year", "iso_year")
 COARSEST_FIRST = (*YEARS, "quarter", "fiscal_quarter", "month", "week", "day")
 PARTS_OF_A_YEAR = ("quarter_number", "month_number", "week_number")
+RHYTHMS = ("isodow(:a)", "day(:a)", "date_diff('day', :a, last_day(:a))", "month(:a) % 3", "month(:a)")
+"""Weekly, monthly, quarterly or yearly dates all have some of these in common."""
 MOST_STEPS = 5000
 """Whole numbers that are spread wider than this are not periods."""
 
@@ -94,6 +96,8 @@ class Calendar:
             return None
         tests = [operators.value(test, "condition") for test in conjuncts(self._where) if _is_on_days(test, source)]
         tests.append(filled(":a BETWEEN :b AND :c", place(operators.value(time)), first, last))
+        if column and column.type == "date":
+            tests += [_keeps_to(rhythm, groups, key) for rhythm in RHYTHMS]
         every_step = exp.Select(expressions=[sql.named(sql.function("unnest", steps), "step")])
         select = sql.select_from(sql.subquery(every_step, "steps"), *map(operators.value, self.along))
         return select.where(sql.all_of(tests), copy=False)
@@ -120,6 +124,13 @@ class Calendar:
                 return filled("generate_series(:a, :b)", first, last)
             return None
         return filled(f"CAST(generate_series(:a, :b, INTERVAL 1 {unit}) AS DATE[])", first, last)
+
+
+def _keeps_to(rhythm: str, groups: str, key: Sql) -> Sql:
+    """Where the dates are all Fridays, or all the first of a month, so are those that are filled in."""
+    of_a_group = filled(rhythm, key)
+    test = filled("count(DISTINCT :a) > 1 OR min(:a) = :b", of_a_group, filled(rhythm, sql.column("step")))
+    return exp.Subquery(this=sql.select_from(sql.table(groups), test))
 
 
 def _is_on_days(test: Expression, source: Expression) -> bool:
