@@ -1,14 +1,16 @@
 """An earlier year's rows stand in for this year's: their dates are moved on wherever the query names the calendar."""
 
+import re
 from collections.abc import Iterator
 
-from stillroom.core.query import Call, Expression, Name, Summary, call, with_children
+from stillroom.core.query import Call, Expression, Name, Summary, Value, call, with_children
 from stillroom.queries.compiling.context import Context, Grouping, reads_only
-from stillroom.queries.functions import CYCLES
+from stillroom.queries.functions import COMPARISONS, CYCLES
 from stillroom.queries.kinds import is_a_year_column, kind_of
 from stillroom.queries.parsing import WrongLine
 
 WEEKS_OF_A_YEAR = 52
+WHOLE_MONTHS = re.compile(r"(?P<year>\d{4})(?P<rest>-Q\d|-\d\d)?")
 CONNECTIVES = ("and", "or", "not")
 UNMOVED = (*CYCLES, "missing", "present")
 """A Friday stays a Friday."""
@@ -44,6 +46,8 @@ class YearBefore:
     def _with_moved(self, node: Expression, day: Expression) -> Expression:
         if isinstance(node, Call) and node.function in UNMOVED:
             return node
+        if isinstance(node, Call) and (quicker := self._without_moving_each_date(node, day)):
+            return quicker
         if node != day:
             return with_children(node, lambda child: self._with_moved(child, day))
         if is_a_year_column(day, self._catalogue):
@@ -51,6 +55,22 @@ class YearBefore:
         if "week" in self._units:
             return call("weeks_on", day, WEEKS_OF_A_YEAR * self._years)
         return call("same_day_years_on" if "day" in self._units else "years_on", day, self._years)
+
+    def _without_moving_each_date(self, node: Call, day: Expression) -> Expression | None:
+        """The same in a quicker form, where it goes by whole months or longer."""
+        if node.arguments[:1] != (day,) or self._units & {"week", "day"}:
+            return None
+        if node.function in ("year", "fiscal_year"):
+            return call("+", node, self._years)
+        if node.function not in (*COMPARISONS, "in", "between") or kind_of(day, self._catalogue) != "date":
+            return None
+        earlier = []
+        for argument in node.arguments[1:]:
+            written = WHOLE_MONTHS.fullmatch(str(argument.value)) if isinstance(argument, Value) else None
+            if not written or int(written["year"]) <= self._years:
+                return None
+            earlier.append(f"{int(written['year']) - self._years:04}{written['rest'] or ''}")
+        return call(node.function, day, *earlier)
 
     def _dates_in(self, node: Expression) -> Iterator[Expression]:
         if isinstance(node, Call) and node.function != "date":
