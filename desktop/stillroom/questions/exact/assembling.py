@@ -1,11 +1,13 @@
 """From a question's clauses to its query. Whatever does not fit a known shape of question is refused."""
 
-from stillroom.core.query import Drawn, Expression, Item, Query, Statement, all_of, walk
+from stillroom.core.query import Drawn, Expression, Item, Name, Query, Statement, all_of, walk
+from stillroom.queries.expanding import definition_of
+from stillroom.queries.kinds import is_a_measure
 from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.knowing import is_a_quantity, role_of
-from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Order, Rank, Subject, Unreadable
+from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
 from stillroom.questions.exact.parts import Parts
 
 HARMLESS = ("listing", "also", "further", "instead", "each", "chart", "stacked", "who", "when")
@@ -28,6 +30,8 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         statement = Drawn(mark.name if mark else "bar", statement, stacked, found.has_panels)  # type: ignore[arg-type]
     draft.takes(*HARMLESS)
     named_date = draft.takes("date")
+    qualifiers = draft.operations("net_of", "gross_of")
+    draft.take(*qualifiers)
     if draft.clauses:
         raise Unreadable
     tables = [table for figure in found.figures for table in tables_in(figure)] + found.ranked_tables + [draft.table]
@@ -35,7 +39,20 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     settled = draft.settled(statement, date)
     if named_date and named_date.operand not in list(walk(settled)):
         raise Unreadable
+    for qualifier in qualifiers:
+        _check_how_it_is_worked_out(qualifier.value, settled, draft)
     return settled
+
+
+def _check_how_it_is_worked_out(qualifier: Operation, statement: Statement, draft: Draft) -> None:
+    """Only a measure's formula shows that a figure is net of a column, or leaves it out."""
+    catalogue = draft.catalogue
+    names = [node for node in walk(statement) if isinstance(node, Name) and node.table]
+    formulas = [definition_of(name, catalogue) for name in names if is_a_measure(name, catalogue)]
+    are_levels = all(role_of(name, catalogue) != "amount" for name in names if not is_a_measure(name, catalogue))
+    is_used = qualifier.operand in list(walk(tuple(formulas)))
+    if is_used != (qualifier.name == "net_of") or not (formulas or are_levels):
+        raise Unreadable
 
 
 def _summary(draft: Draft, found: Parts) -> Query:

@@ -152,7 +152,7 @@ def over_time(draft: Draft, query: Query, found: Parts) -> Query:
         return _running(draft, query)
     if moving := draft.takes("moving"):
         query = by_time(draft, query, moving.unit)
-        if _time_key(draft, query) != call(moving.unit, next(iter(_time_key(draft, query).arguments), THE_DATE)):  # type: ignore[union-attr]
+        if getattr(_time_key(draft, query), "function", "") != moving.unit:
             raise Unreadable
         return _looking_back(draft, _wrapped(query, "moving", int(moving.size), draft))
     return _changes(draft, query) if draft.operations("growth", "change", "yoy", *AGAINST_THE_LAST) else query

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from stillroom.core.query import Expression, Name, Rows, Summary, Value, call
 from stillroom.queries.links import tables_above
@@ -268,6 +269,8 @@ def make_figures(draft: Draft, found: Parts) -> None:
             placed.append((clause.start, as_a_figure(node, draft)))
         elif node not in found.keys:
             labels.append(clause)
+    numbers = [clause for clause in found.mentions if is_a_quantity(clause.value.expression, catalogue)]
+    _check_that_they_are_joined(draft, [*found.figure_clauses, *numbers])
     found.mentions = []
     found.figures = list(dict.fromkeys(figure for _, figure in sorted(placed, key=lambda pair: pair[0])))
     found.figures += [figure_of(target, draft) for target in found.by_figures]
@@ -288,21 +291,17 @@ def make_figures(draft: Draft, found: Parts) -> None:
 
 
 def _may_be_a_group(draft: Draft, clause: Clause) -> bool:
-    """A label that is named beside a figure groups it, unless it is only said what the rows have one of."""
-    before = draft.question.words(max(clause.start - 2, 0), clause.start)
+    """A label that is named beside a figure groups it, if it is asked for and not just spoken of."""
     node = clause.value.expression
-    is_a_time = role_of(node, draft.catalogue) == "period" or is_a_date(node, draft.catalogue)
-    if role_of(node, draft.catalogue) == "flag" and not draft.operations("distribution", "versus"):
+    role = role_of(node, draft.catalogue)
+    if role == "flag" and not draft.operations("distribution", "versus"):
         return False
-    return not (is_a_time and not draft.says("which", "what")) and not {
-        "a",
-        "an",
-        "any",
-        "one",
-        "that",
-        "this",
-        "same",
-    } & set(before[-1:])
+    if (role == "period" or is_a_date(node, draft.catalogue)) and not draft.says("which", "what", "chart", "plot"):
+        return False
+    if draft.words(clause)[-1].endswith("ed") and not getattr(node, "name", "").lower().endswith("ed"):
+        return False
+    before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]
+    return not before or before[-1] in cue("joining") | cue("leading")
 
 
 def _take_names(draft: Draft, found: Parts) -> None:
@@ -366,3 +365,13 @@ def tables_that_see(draft: Draft, node: Expression) -> list[str]:
     """The tables of which each row has one value of this."""
     needed = set(tables_in(node))
     return [table.name for table in draft.catalogue.tables if needed <= set(tables_above(draft.catalogue, table.name))]
+
+
+def _check_that_they_are_joined(draft: Draft, figures: list[Clause]) -> None:
+    """Two figures are both asked for only if a word joins them. "How many houses have a pool" asks for one."""
+    for first, second in pairwise(sorted(figures, key=lambda clause: clause.start)):
+        between = set(draft.question.words(first.end, second.start))
+        has_an_article = between & {"with"} and between & {"a", "an"}
+        is_joined = not between.isdisjoint(cue("joining")) and not has_an_article
+        if first.start != second.start and first.value != second.value and not is_joined:
+            raise Unreadable

@@ -181,6 +181,11 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
             raise Unreadable
         measure = Mention(THE_AMOUNT)
+    are_times = all(
+        role_of(getattr(each.value, "expression", THE_AMOUNT), catalogue) in ("date", "period") for each in subjects
+    )
+    if subjects and are_times and draft.operations("who"):
+        raise Unreadable
     return measure, subjects or _subjects_implied(draft, found, measure)
 
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
-from stillroom.questions.spans.lexicon import HEAD_ALONE, Lexicon
+from stillroom.questions.spans.lexicon import HEAD_ALONE, PART, Lexicon
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.span import Span, Values
 from stillroom.questions.spans.spelling import corrected
-from stillroom.questions.spans.tokens import Token, bare, root_of, tokens_of
+from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, tokens_of
 from stillroom.questions.spans.vocabulary import vocabulary
 
 LONGEST_NAME = 12
@@ -23,7 +23,7 @@ SURE_NAME = 0.65
 SENTENCE_ENDS = (".", "?", "!", ";")
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
 ASIDE = re.compile(
-    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|planning|preparing|prepping|"
+    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|is asking|planning|preparing|prepping|"
     r"working on|trying|curious|worried|doing a|putting together)\b",
     re.IGNORECASE,
 )
@@ -104,14 +104,24 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
     cheapest: dict[tuple[object, ...], Span] = {}
     for span in sorted(spans, key=lambda span: span.cost):
         cheapest.setdefault((span.start, span.end, span.kind, span.value), span)
-    return list(cheapest.values())
+    return _without_the_far_fetched(list(cheapest.values()))
+
+
+def _without_the_far_fetched(spans: list[Span]) -> list[Span]:
+    """A word that surely names one thing is not also a scrap of another's name."""
+    sure = {(span.start, span.end) for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME}
+    scraps = [span for span in spans if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE]
+    return [span for span in spans if (span.start, span.end) not in sure or span not in scraps]
 
 
 def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
     run = tokens[start:end]
     words = [token.word for token in run]
     said = bare("".join(words))
-    entries = [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said or key), [])]
+    plain = [token.word for token in run if not token.is_a_mark or token.word in "%#"]
+    entries = [*lexicon.by_form.get(form_of(plain), []), *lexicon.by_form.get(form_of([said]), [])]
+    if not all(word in vocabulary().glue or word == "not" for word in words):
+        entries += [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said or key), [])]
     entries += [("VALUE", Values(name, tuple(values)), 0) for name, values in lexicon.by_value.get(said, {}).items()]
     is_everyday = all(
         word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words
@@ -122,6 +132,9 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
             if crosses_a_comma and "," not in value.values[0]:
                 continue
             is_as_written = "".join(token.text for token in run) in value.values and run[0].text.isupper()
+            is_as_written = is_as_written or (
+                words == ["may"] and start > 0 and tokens[start - 1].word in ("in", "of", "for")
+            )
             is_a_plain_number = not any(token.is_a_word for token in run) and len(run) == 1
             if ((is_everyday or len(said) < 3) and not (is_as_written and len(said) > 1)) or (
                 is_a_plain_number and len(said) < 5
@@ -131,7 +144,8 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
                 continue
         elif crosses_a_comma or (is_everyday and cost > 0):
             continue
-        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon))
+        is_a_guess = kind == "COLUMN" and cost >= PART
+        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
 
 
 def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:
@@ -161,7 +175,7 @@ def _guessed_values(tokens: list[Token], spans: list[Span], lexicon: Lexicon) ->
             continue
         starting = {
             value
-            for key, entries in lexicon.by_key.items()
+            for key, entries in lexicon.by_form.items()
             if len(token.word) > 3 and key.startswith(token.word)
             for kind, value, cost in entries
             if kind == "VALUE" and cost < HEAD_ALONE

@@ -7,7 +7,7 @@ from functools import cached_property
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
 from stillroom.questions.spans.span import Flag, Noun, Values
-from stillroom.questions.spans.tokens import bare, key_of, root_of, words_in
+from stillroom.questions.spans.tokens import bare, form_of, key_of, root_of, words_in
 from stillroom.questions.spans.vocabulary import vocabulary
 
 Entry = tuple[str, object, float]
@@ -16,6 +16,7 @@ ValuesOf = Callable[[str, str], list[str]]
 """The different values of a table's column of text, or as many as are worth looking through."""
 
 OTHER_WORD, SHORTENED, HEAD_ALONE, PART = 0.2, 0.5, 1.0, 1.4
+INFLECTED = 0.45
 FEW_VALUES = 80
 MOST_NAMES = 3000
 """A value is also found by one of its words, in columns of up to so many values."""
@@ -26,6 +27,8 @@ class Lexicon:
         self.catalogue = catalogue
         self._values_of = values_of
         self.by_key: dict[str, list[Entry]] = defaultdict(list)
+        """By the roots of their words, so that "shipped" finds "ship"."""
+        self.by_form: dict[str, list[Entry]] = defaultdict(list)
         self.by_value: dict[str, dict[Name, list[str]]] = defaultdict(dict)
         self.words: set[str] = set()
         """Those that a misspelled word may have meant."""
@@ -36,11 +39,11 @@ class Lexicon:
         if not words:
             return
         self.words.update(words)
-        for key in {key_of(words), root_of("".join(words))}:
-            entries = self.by_key[key]
-            known = [entry for entry in entries if entry[:2] == (kind, value)]
-            if not known or cost < known[0][2]:
-                entries[:] = [*(entry for entry in entries if entry not in known), (kind, value, cost)]
+        for form in {form_of(words), form_of(["".join(words)])}:
+            _keep_the_cheapest(self.by_form[form], (kind, value, cost))
+        if cost < HEAD_ALONE:
+            for key in {key_of(words), root_of("".join(words))}:
+                _keep_the_cheapest(self.by_key[key], (kind, value, cost + INFLECTED))
 
     def _add_table(self, table: TableMeaning) -> None:
         rows = rows_of(table)
@@ -67,7 +70,11 @@ class Lexicon:
 
     def _add_column(self, table: TableMeaning, column: ColumnMeaning, is_a_things: bool) -> None:
         name = Name(column.name, table.name)
+        first_words = [words_in(other.name)[:1] for other in table.columns if other is not column]
         for words, cost in _names_of(column.name):
+            # "Sale" names none of Sale Type, Sale Price and Sale Condition, though "loan" may name a loan's amount.
+            if cost >= SHORTENED and words in first_words and column.role not in ("amount", "level"):
+                cost = PART
             # "Customers" are the things, and only "customer name" is the column.
             self._add(words, "COLUMN", name, cost + (SHORTENED if is_a_things and cost >= SHORTENED else 0))
         for word in column.words:
@@ -115,11 +122,7 @@ class Lexicon:
 
 def _is_the_row(table: TableMeaning, key: str) -> bool:
     column = table.column(key)
-    return (
-        column is not None
-        and (column.distinct is None or column.distinct == table.rows)
-        and column.distinct == table.rows
-    )
+    return column is not None and column.distinct == table.rows
 
 
 def rows_of(table: TableMeaning) -> Noun:
@@ -156,3 +159,9 @@ def _parts_of(words: list[str]) -> Iterator[tuple[str, ...]]:
     for size in range(1, min(len(words), 5)):
         for start in range(len(words) - size + 1):
             yield tuple(words[start : start + size])
+
+
+def _keep_the_cheapest(entries: list[Entry], new: Entry) -> None:
+    known = [entry for entry in entries if entry[:2] == new[:2]]
+    if not known or new[2] < known[0][2]:
+        entries[:] = [*(entry for entry in entries if entry not in known), new]

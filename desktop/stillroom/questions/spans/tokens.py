@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from stillroom.core.english import stem
+from stillroom.queries.inferring.vocabulary import singular
 
 LETTERS = r"[^\W\d_]"
 TOKEN = re.compile(
@@ -80,3 +81,8 @@ def root_of(word: str) -> str:
 
 def key_of(words: list[str]) -> str:
     return "".join(map(root_of, words))
+
+
+def form_of(words: list[str]) -> str:
+    """The same for a singular and its plural, and for nothing else."""
+    return "".join(bare(singular(word)) or word for word in words).replace("our", "or").replace("iz", "is")

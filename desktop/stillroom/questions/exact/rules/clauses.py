@@ -6,7 +6,7 @@ from typing import Any
 from stillroom.core.query import Expression, Name, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import count_of, is_a_date, named_with, usual_figure
+from stillroom.questions.exact.knowing import count_of, is_a_date, is_a_quantity, named_with, usual_figure
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
@@ -30,7 +30,7 @@ OF_THE_ANSWER = (
     "change", "difference", "yoy", "mom", "qoq", "wow", "over_time", "share", "of_total", "versus", "distinct",
     "how_much", "label", "identifier", "repeat",
 )  # fmt: skip
-OF_THE_ASKING = ("who", "when", "listing", "also", "further", "instead", "each")
+OF_THE_ASKING = ("who", "when", "listing", "also", "further", "instead")
 
 
 @rule("Clause", "Target|Condition|GroupCondition|Without|Groups|Rank|Order|Operation|Bands")
@@ -274,3 +274,25 @@ def _by_in_an_order(match: Match, target: Target, order: Order) -> Order | None:
         if not isinstance(target, Subject) and usual_figure(target, match.catalogue)
         else None
     )
+
+
+@rule("Operation", "each", cost=-0.8)
+def _each_alone(match: Match) -> Operation | None:
+    """ "How many in each?" Before a name, it asks for groups."""
+    following = [span for span in match.question.spans if span.start == match.parts[0].end]
+    return None if any(span.kind in ("NOUN", "COLUMN", "UNIT") for span in following) else Operation("each")
+
+
+@rule("Operation", "COLUMN", cost=-0.4)
+def _what_all_rows_did(match: Match, column: Name) -> Operation | None:
+    """ "Orders placed" are all of them."""
+    table = match.catalogue.table(column.table)
+    meaning = table.column(column.name)
+    is_the_main_date = meaning is not None and not meaning.missing and table.main_date.strip('"') == column.name
+    return Operation("each") if is_the_main_date and match.words(0)[-1].endswith("ed") else None
+
+
+@rule("Operation", "net_of|gross_of COLUMN", cost=-0.2)
+def _net_or_gross(match: Match, column: Name) -> Operation | None:
+    """ "After discounts" and "not counting freight" say how a figure is worked out."""
+    return Operation(match.parts[0].kind, operand=column) if is_a_quantity(column, match.catalogue) else None

@@ -201,3 +201,9 @@ def _either(match: Match, first: Condition, second: Condition) -> Condition | No
 
 def _alternatives(test: Expression) -> tuple[Expression, ...]:
     return test.arguments if isinstance(test, Call) and test.function == "or" else (test,)
+
+
+@rule("Condition", "'by' ~Values", cost=0.1)
+def _by_means_of(match: Match, values: Values) -> Condition | None:
+    """ "Paid by card". Several values after "by" may be groups."""
+    return _is_among(values, match) if len(values.values) == 1 or "or" in match.words(1) else None
