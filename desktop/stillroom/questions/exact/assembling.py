@@ -1,8 +1,8 @@
 """From a question's clauses to its query. Whatever does not fit a known shape of question is refused."""
 
-from stillroom.core.query import Drawn, Expression, Item, Name, Query, Statement, all_of, walk
+from stillroom.core.query import Call, Drawn, Expression, Item, Name, Query, Statement, all_of, query_of, walk
 from stillroom.queries.expanding import definition_of
-from stillroom.queries.kinds import is_a_measure
+from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
@@ -38,6 +38,10 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     date = named_date.operand if named_date else draft.date_near(tables)
     settled = draft.settled(statement, date)
     if named_date and named_date.operand not in list(walk(settled)):
+        raise Unreadable
+    query = query_of(settled)
+    periods = [key.arguments[0] for key in query.by if isinstance(key, Call) and is_a_period(key)]
+    if not set(periods).isdisjoint(query.by) or (query.having is not None and not query.by):
         raise Unreadable
     for qualifier in qualifiers:
         _check_how_it_is_worked_out(qualifier.value, settled, draft)
@@ -85,6 +89,8 @@ def _wants_figures(draft: Draft, found: Parts) -> bool:
         return False
     if draft.operations("listing") or draft.all(Order):
         return False
+    if any(draft.question.words(0, clause.start)[-1:] in (["which"], ["what"]) for clause in found.subjects):
+        return False
     names_the_rows = any(not clause.value.noun.key for clause in found.subjects)
     is_pluralised = any(
         draft.is_plural(c) and not getattr(c.value.expression, "name", "s").lower().endswith("s") for c in amounts
@@ -116,6 +122,8 @@ def _things(draft: Draft, found: Parts) -> Query:
     if found.each_row:
         found.subjects.insert(0, parts.Clause(Subject(found.each_row), 0, 1))
         found.keys = []
+    if not all(parts.is_asked_for(draft, clause) for clause in found.mentions):
+        raise Unreadable
     named = [clause.value.expression for clause in found.mentions]
     subject = found.subjects.pop(0) if found.subjects else None
     if draft.operations("who") and not subject and not named and not draft.operations("when"):

@@ -40,6 +40,15 @@ class Match:
     def words(self, part: int) -> list[str]:
         return self.question.words(self.parts[part].start, self.parts[part].end)
 
+    def before(self, count: int = 1) -> list[str]:
+        """The words in front of the first part."""
+        start = self.parts[0].start
+        return self.question.words(max(start - count, 0), start)
+
+    def after(self, count: int = 1) -> list[str]:
+        end = self.parts[-1].end
+        return self.question.words(end, end + count)
+
     def gap(self, before: int) -> list[str]:
         """The words that were passed over in front of a part."""
         return self.question.words(self.parts[before - 1].end, self.parts[before].start)

@@ -36,6 +36,8 @@ def edited(draft: Draft, last: Statement) -> Statement:
         raise Unreadable
     draft.table = query.table
     adds = bool(draft.takes("also"))
+    if adds and draft.all(Rank):
+        raise Unreadable
     date = draft.date_near([*tables_in(query.items), query.table])
     if draft.operations("share") and shares.has_a_part(draft):
         part = shares.share_of_a_part(draft, found)
@@ -150,6 +152,8 @@ def _with_conditions(draft: Draft, query: Query, found: Parts, date: Expression 
         )
         if not is_a_rival or narrows or is_left_out:
             kept.append(old)
+        else:
+            draft.cost -= 0.5  # A value of a column that was tested already is the likelier.
     if query.having is not None and not columns.isdisjoint(walk(query.having)):
         raise Unreadable
     if any(

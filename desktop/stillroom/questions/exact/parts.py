@@ -22,6 +22,7 @@ from stillroom.questions.exact.meanings import (
     THE_DATE,
     THE_ROWS,
     Bands,
+    Condition,
     Figure,
     Groups,
     Mention,
@@ -89,6 +90,13 @@ def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None
     if not draft.can_reach(draft.tables_named()):
         raise Unreadable
     draft.cost += 0.45 * max(len(draft.tables_named()) - 1, 0)
+    # A value that several tables hold is likeliest of the thing that was named just before it.
+    nouns = [(clause.end, clause.value.counted) for clause in figures if clause.value.counted]
+    nouns += [(clause.end, clause.value.noun) for clause in found.subjects]
+    for condition in draft.all(Condition):
+        earlier = sorted((each for each in nouns if each[0] <= condition.start), key=lambda each: each[0])
+        if earlier and earlier[-1][1].table and set(tables_in(condition.value)) - {earlier[-1][1].table}:
+            draft.cost += 0.4
 
 
 def _spread_summaries(draft: Draft, found: Parts) -> None:
@@ -298,6 +306,12 @@ def _may_be_a_group(draft: Draft, clause: Clause) -> bool:
         return False
     if (role == "period" or is_a_date(node, draft.catalogue)) and not draft.says("which", "what", "chart", "plot"):
         return False
+    return is_asked_for(draft, clause)
+
+
+def is_asked_for(draft: Draft, clause: Clause) -> bool:
+    """By the word before it, and its not being a verb."""
+    node = clause.value.expression
     if draft.words(clause)[-1].endswith("ed") and not getattr(node, "name", "").lower().endswith("ed"):
         return False
     before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]

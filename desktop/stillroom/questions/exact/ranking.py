@@ -230,8 +230,9 @@ def _subjects_implied(draft: Draft, found: Parts, measure: Target) -> list[Claus
 
 
 def _usual_count(draft: Draft, clause: Clause, subjects: list[Clause]) -> int:
-    is_plural = any(draft.is_plural(each) for each in subjects[:1] if each.end > 1 or each.start)
-    says_several = draft.words(clause)[0] in ("top", "bottom") or any(each.start == clause.start for each in subjects)
+    own = [each for each in subjects if each.start == clause.start]
+    is_plural = any(draft.is_plural(each) for each in (own or subjects)[:1] if each.end > 1 or each.start)
+    says_several = draft.words(clause)[0] in ("top", "bottom") or bool(own)
     return USUAL_TOP if is_plural and says_several else 1
 
 
@@ -328,7 +329,8 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
         and role_of(measure.expression, catalogue) == "level"
         and measure.expression not in (THE_AMOUNT, THE_TRAFFIC)
     ):
-        draft.may_mean_one_row = measure.expression
+        is_averaged = draft.says("average", "avg", "mean")
+        draft.may_mean_one_row = None if is_averaged else measure.expression
     if any(
         each.start < subjects[0].start and not isinstance(each.value.expression, Name) for each in found.figure_clauses
     ) and found.figures != [figure]:

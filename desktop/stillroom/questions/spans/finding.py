@@ -54,6 +54,8 @@ class Spanned:
             Span(n, n + 1, "talk", "mark") for n, token in enumerate(self.tokens) if token.word in ".?!;:,()[]-&$"
         ]
         for span in (span for span in self.spans if span.kind == "talk"):
+            if span.start == 0 and self.tokens[0].word in ("who", "when"):
+                continue  # It says what kind of answer is wanted.
             names_something = span.value != "glue" and not naming.isdisjoint(range(span.start, span.end))
             is_a_bidding = span.value == "asking" and span.start == 0
             cost = GLUE if span.value == "glue" or is_a_bidding else TALK_THAT_NAMES if names_something else TALK

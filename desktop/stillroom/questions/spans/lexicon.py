@@ -41,7 +41,7 @@ class Lexicon:
         self.words.update(words)
         for form in {form_of(words), form_of(["".join(words)])}:
             _keep_the_cheapest(self.by_form[form], (kind, value, cost))
-        if cost < HEAD_ALONE:
+        if cost < HEAD_ALONE and (kind != "VALUE" or len("".join(words)) > 4):
             for key in {key_of(words), root_of("".join(words))}:
                 _keep_the_cheapest(self.by_key[key], (kind, value, cost + INFLECTED))
 
@@ -74,6 +74,8 @@ class Lexicon:
         for words, cost in _names_of(column.name):
             # "Sale" names none of Sale Type, Sale Price and Sale Condition, though "loan" may name a loan's amount.
             if cost >= SHORTENED and words in first_words and column.role not in ("amount", "level"):
+                cost = PART
+            if cost >= HEAD_ALONE and column.role == "flag":
                 cost = PART
             # "Customers" are the things, and only "customer name" is the column.
             self._add(words, "COLUMN", name, cost + (SHORTENED if is_a_things and cost >= SHORTENED else 0))

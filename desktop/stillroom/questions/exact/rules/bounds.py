@@ -34,7 +34,8 @@ AGE_WORDS = {"older", "younger"}
 
 @rule("Bound", f"{COMPARING} NUMBER")
 def _compared(match: Match, number: Number) -> Bound | None:
-    if not set(match.gap(1)) <= {"a", "the", "of"}:
+    is_a_ranking = match.words(0) == ["top"] and match.before() not in (["ever"], ["we"], ["to"], ["not"])
+    if is_a_ranking or not set(match.gap(1)) <= {"a", "the", "of"}:
         return None
     return Bound(((SIGNS[match.parts[0].kind], number),), bool(AGE_WORDS & set(match.words(0))))
 
@@ -157,6 +158,8 @@ def _one_of_two_numbers(match: Match, node: Expression, first: Number, second: N
 def _bound_alone(match: Match, bound: Bound) -> Condition | None:
     """Of an age, of a number that is held in the unit that is named, or of the main amount if it is money."""
     catalogue = match.catalogue
+    if bound.unit and match.before() == ["in"]:
+        return None  # "Not ordered in over 90 days" counts back from today.
     numbers = [number for _, number in bound.tests]
     if all(number.unit == "money" for number in numbers) or all(
         number.value >= 1000 and number.value % 100 == 0 for number in numbers
@@ -230,6 +233,6 @@ def _above_average(match: Match, summary: str, node: Expression) -> Condition | 
 @rule("Modifier", "loss|gain")
 def _profitable(match: Match) -> Condition | None:
     found = named_with(("profit",), match.catalogue)
-    if len(found) != 1 or not isinstance(found[0], Mention | Figure):
+    if match.before() in (["most"], ["least"]) or len(found) != 1 or not isinstance(found[0], Mention | Figure):
         return None
     return Condition(call("<" if match.parts[0].kind == "loss" else ">", found[0].expression, 0))

@@ -296,3 +296,8 @@ def _what_all_rows_did(match: Match, column: Name) -> Operation | None:
 def _net_or_gross(match: Match, column: Name) -> Operation | None:
     """ "After discounts" and "not counting freight" say how a figure is worked out."""
     return Operation(match.parts[0].kind, operand=column) if is_a_quantity(column, match.catalogue) else None
+
+
+@rule("Operation", "'by' ~label", cost=-0.5)
+def _by_name(match: Match) -> Operation:
+    return Operation("label")

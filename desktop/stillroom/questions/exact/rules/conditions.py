@@ -207,3 +207,13 @@ def _alternatives(test: Expression) -> tuple[Expression, ...]:
 def _by_means_of(match: Match, values: Values) -> Condition | None:
     """ "Paid by card". Several values after "by" may be groups."""
     return _is_among(values, match) if len(values.values) == 1 or "or" in match.words(1) else None
+
+
+@rule("Condition", "'out' ~'of' ~COLUMN", "'zero' ~COLUMN")
+def _run_out(match: Match, column: Name) -> Condition | None:
+    return Condition(call("=", column, 0)) if is_a_quantity(column, match.catalogue) else None
+
+
+@rule("Modifier", "at_least ~'one'|'1' ~Modifier")
+def _at_least_one(match: Match, condition: Condition) -> Condition:
+    return condition

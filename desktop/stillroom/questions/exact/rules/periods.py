@@ -117,7 +117,7 @@ def _on(date: Expression, times: tuple[Time, ...], match: Match) -> Condition | 
 
 @rule("Modifier", "Times")
 def _at_a_time(match: Match, times: tuple[Time, ...]) -> Condition | None:
-    return _on(THE_DATE, times, match)
+    return None if match.before(2) in (["as", "of"], ["as", "at"]) else _on(THE_DATE, times, match)
 
 
 @rule("Condition", "COLUMN equals? Times")
