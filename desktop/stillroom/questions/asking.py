@@ -85,7 +85,7 @@ def _converted(guesses: Guesses, plans: list[Plan], chances: list[float], runner
             statement = statement_of(plan, guesses.graph.schema, runner.catalogue)
             runner.compiled(query_of(statement))
             if statement not in (known for known, _ in guesses.readings):
-                guesses.readings.append((statement, chance))
+                guesses.readings.append((statement, float(chance)))
                 guesses.plans.append(plan)
     guesses.is_sure = guesses.is_sure and guesses.plans[:1] == plans[:1]
     return guesses

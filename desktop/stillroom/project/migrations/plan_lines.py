@@ -336,6 +336,8 @@ class _Writer:
         terms = [term | {"function": ""} for term in self._plan["select"] if term["column"]]
         if not terms:
             raise BadInput("That needs a column.")
+        if self._plan["mark"] == "histogram":  # It makes its own bands.
+            terms = [term | {"part": ""} if term["part"] == "bands" else term for term in terms]
         where = _joined("and", self._where(), self._keys_are_present())
         return self._query(f"list {', '.join(map(self._value, terms))}", where, self._by())
 
