@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from stillroom.chat.agents import Agents
     from stillroom.chat.chats import Chats
     from stillroom.chat.from_documents import DocumentReplies
+    from stillroom.chat.from_records import RecordReplies
     from stillroom.chat.from_tables import TableReplies
     from stillroom.data.catalogues import Catalogues
     from stillroom.data.imports import Imports
@@ -221,15 +222,23 @@ class Workspace:
         from stillroom.chat.chats import Chats
         from stillroom.chat.handlers import Handlers
 
-        from_tables = Door(self._build_table_replies)
-        from_documents = Door(self._build_document_replies)
-        handlers = Handlers(self._current_settings, self.providers, from_tables, from_documents, self._agents)
+        replies = (
+            Door(self._build_table_replies),
+            Door(self._build_record_replies),
+            Door(self._build_document_replies),
+        )
+        handlers = Handlers(self._current_settings, self.providers, *replies, self._agents)
         return Chats(self.project, self._current_settings, self.providers, handlers, self._analyses)
 
     def _build_table_replies(self) -> TableReplies:
         from stillroom.chat.from_tables import TableReplies
 
         return TableReplies(self.project, self.questions, self.catalogues, self._studies, self._documents)
+
+    def _build_record_replies(self) -> RecordReplies:
+        from stillroom.chat.from_records import RecordReplies
+
+        return RecordReplies(self.project, self.questions, self.catalogues)
 
     def _build_document_replies(self) -> DocumentReplies:
         from stillroom.chat.from_documents import DocumentReplies

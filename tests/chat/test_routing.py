@@ -18,6 +18,7 @@ ROUTES = [
     ("Total fee by network", TABLES, to.AskTables()),
     ("What’s in this table?", TABLES, to.Overview()),
     ("Summarise the data", BOTH, to.Overview()),
+    ("What columns are there?", BOTH, to.AboutProject("columns")),
     ("Predict churned", TABLES, to.BuildModel()),
     ("Could you build a churn model?", TABLES, to.BuildModel()),
     ("Predict churned", Context(), to.BuildModel()),
@@ -72,6 +73,6 @@ async def test_a_word_of_a_columns_name_is_no_condition(workspace):
     """ "Monthly" is also a value of `contract`."""
     workspace.add([SAMPLE_TABLE])
     reply = await workspace.chats.send(workspace.chats.open().id, "Forecast monthly fee for the next 3 months")
-    assert (reply.status, reply.outcome.study.value.column, reply.outcome.count) == ("answered", "monthly_fee", 3)
+    assert (reply.status, reply.outcome.study.value, reply.outcome.count) == ("answered", "customers.monthly_fee", 3)
     refused = await workspace.chats.send(workspace.chats.open().id, "Forecast monthly fee in the North")
     assert refused.status == "unanswerable" and "North" in refused.text

@@ -149,6 +149,7 @@ class Chats:
             tables={dataset.name: version.names for dataset, version in tables},
             networks=[dataset.name for dataset, version in tables if is_a_network(version)],
             documents={document.name: document.pages for document in self._project.documents.all()},
+            has_a_model=bool(self._project.models.ids()),
             chosen_documents=turn.documents or [],
             last_document_question=replies[-1].asked if replies else "",
             mode=turn.mode,

@@ -10,13 +10,12 @@ from stillroom.chat.limits import against_a_limit
 from stillroom.chat.routing import names_in, unquoted
 from stillroom.chat.study_requests import study_for
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Option, Outcome, Reply, StepRequest
+from stillroom.core.chats import Option, Reply, StepRequest
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
-from stillroom.core.provenance import Provenance
 from stillroom.core.studies import AnyStudy
-from stillroom.core.wording import counted, matching_name, quoted
+from stillroom.core.wording import matching_name, quoted
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.lessons import lesson_text
 from stillroom.explore.questions import Questions
@@ -26,8 +25,6 @@ from stillroom.questions.asking import Attempt
 from stillroom.questions.measures import as_formula
 from stillroom.questions.second_opinion import objection
 from stillroom.tables.expressions import check_expression
-from stillroom.tables.gist import column_gist
-from stillroom.tables.records import TYPE_NAMES
 from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import STEP_TYPES
 
@@ -86,15 +83,6 @@ class TableReplies:
             return self.run_study(study) if study else None
         except BadInput as error:
             return Reply(status="unanswerable", text=str(error), engine="study")
-
-    def overview(self, intent: intents.Overview, asked: Asked) -> Reply:
-        assert asked.table
-        version = self._project.current(asked.table)
-        rows = [[each.name, TYPE_NAMES[each.type], column_gist(each, version.rows)] for each in version.columns]
-        read = Provenance.of_whole([version.id])
-        text = f"{quoted(asked.table.name)} has {counted(version.rows, 'row')} and {counted(len(rows), 'column')}."
-        outcome = Outcome(columns=["Column", "Type", "Values"], rows=rows, count=len(rows), read=read)
-        return Reply(status="answered", text=text, outcome=outcome, read=read, engine="profile")
 
     def offer_step(self, intent: intents.PrepareTable, asked: Asked) -> Reply:
         """The step, with the fields that the words fill. Its dialog previews and applies it."""

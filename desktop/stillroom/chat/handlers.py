@@ -21,6 +21,7 @@ from stillroom.inference.providers import Providers
 if TYPE_CHECKING:
     from stillroom.chat.agents import Agents
     from stillroom.chat.from_documents import DocumentReplies
+    from stillroom.chat.from_records import RecordReplies
     from stillroom.chat.from_tables import TableReplies
     from stillroom.chat.turns import Show
 
@@ -34,12 +35,14 @@ class Handlers:
         settings: Callable[[], Settings],
         providers: Providers,
         tables: Door[TableReplies],
+        records: Door[RecordReplies],
         documents: Door[DocumentReplies],
         agents: Door[Agents],
     ) -> None:
         self._settings = settings
         self._providers = providers
         self._tables = tables
+        self._records = records
         self._documents = documents
         self._agents = agents
         self.by_intent: dict[type, Handler] = {
@@ -49,7 +52,8 @@ class Handlers:
             intents.BuildModel: self._refuse_a_model,
             intents.SearchWeb: self._search_web,
             intents.Summarise: self._summarise,
-            intents.Overview: self._on_tables(lambda tables: tables.overview),
+            intents.Overview: self._overview,
+            intents.AboutProject: self._about_the_project,
             intents.PrepareTable: self._on_tables(lambda tables: tables.offer_step),
             intents.SetFiscalYear: self._on_tables(lambda tables: tables.set_fiscal_year),
             intents.Define: self._on_tables(lambda tables: tables.define),
@@ -83,6 +87,19 @@ class Handlers:
             return await asyncio.to_thread(lambda: choose(self._tables())(intent, asked))
 
         return handle
+
+    async def _overview(self, intent: intents.Overview, asked: Asked) -> Reply:
+        return await asyncio.to_thread(lambda: self._records().overview(intent, asked))
+
+    async def _about_the_project(self, intent: intents.AboutProject, asked: Asked) -> Reply | None:
+        """A document's definition of a word goes before the catalogue's guess."""
+        records = await self._records.opened()
+        may_be_in_a_document = intent.topic == "meaning" and asked.context.documents
+        if may_be_in_a_document and not await asyncio.to_thread(records.is_defined, intent.name):
+            quoted = await self._ask_documents(intents.AskDocuments(), asked)
+            if quoted.status == "answered":
+                return quoted
+        return await asyncio.to_thread(records.reply, intent, asked)
 
     async def _ask_tables(self, intent: intents.AskTables, asked: Asked) -> Reply:
         """What the tables cannot answer goes on to the documents, and then to the language model."""

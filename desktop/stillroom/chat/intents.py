@@ -9,6 +9,24 @@ class Overview:
     """What is in the table?"""
 
 
+Topic = Literal[
+    "contents", "tables", "table count", "documents", "document count", "models",
+    "columns", "column count", "measures", "size", "row", "dates", "links", "meaning",
+    "accuracy", "target",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class AboutProject:
+    """A question that the project's records answer, such as which columns there are."""
+
+    topic: Topic
+    tables: list[str] = field(default_factory=list)
+    """Those that it names."""
+    name: str = ""
+    """Of a column, a measure or a model, as it was said."""
+
+
 @dataclass(frozen=True)
 class BuildModel:
     pass
@@ -103,5 +121,5 @@ Question = AskTables | AskDocuments | AskAgent
 Intent = (
     Question
     | (Overview | BuildModel | SearchWeb | Summarise | PrepareTable | SetFiscalYear | Define | ApplyLimit)
-    | (Forecast | FindDrivers | FindMovers | FindPatterns | StudyNetwork)
+    | (AboutProject | Forecast | FindDrivers | FindMovers | FindPatterns | StudyNetwork)
 )

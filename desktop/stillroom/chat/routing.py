@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from stillroom.chat import intents, phrasing
+from stillroom.chat import intents, phrasing, topics
 from stillroom.chat.intents import Intent
 from stillroom.core.english import MONTH_NUMBERS, NUMBER_WORDS, stems_of
 from stillroom.core.wording import matching_name
@@ -26,6 +26,8 @@ class Context:
     """The tables that hold transfers between accounts."""
     documents: dict[str, int] = field(default_factory=dict)
     """The pages of each."""
+    has_a_model: bool = False
+    """For prediction."""
     chosen_documents: list[str] = field(default_factory=list)
     last_document_question: str = ""
     mode: Mode = "ask"
@@ -43,7 +45,7 @@ def route(text: str, context: Context) -> Intent:
         return intents.BuildModel()
     if context.wants_the_agent:
         return intents.AskAgent()
-    return request or _hint(text, context) or question_in(text, context)
+    return request or _about_the_project(text, context) or _hint(text, context) or question_in(text, context)
 
 
 def requests_in(text: str, context: Context) -> list[Intent]:
@@ -136,6 +138,18 @@ def _fiscal_year(text: str, context: Context) -> Intent | None:
 Reader = Callable[[str, Context], Intent | None]
 REQUESTS: list[Reader] = [_model, _web_search, _summary]
 REQUESTS_ON_TABLES: list[Reader] = [_overview, _forecast, _drivers, _movers, _patterns, _step, _fiscal_year]
+
+
+def _about_the_project(text: str, context: Context) -> Intent | None:
+    """Not if the tables or the documents may be what is asked about."""
+    about = next(topics.topics_in(text, context.tables), None)
+    if not about or about.topic in ("documents", "document count"):
+        return about
+    if context.chosen_documents or (context.last_document_question and about.topic in ("dates", "meaning")):
+        return None
+    if about.topic in ("models", "accuracy", "target") and not context.has_a_model:
+        return None if context.documents or topics.is_of_the_data(text, "model", context.tables) else about
+    return about
 
 
 def _hint(text: str, context: Context) -> Intent | None:

@@ -27,13 +27,17 @@ def result_of(framing: Framing, figures: Figures) -> Result:
 
 
 def score_finding(framing: Framing, figures: Figures) -> Finding:
+    text = score_in_words(framing, result_of(framing, figures))
+    return Finding(text=text, tone="good" if has_learned(framing, figures) else "warning")
+
+
+def score_in_words(framing: Framing, result: Result) -> str:
     measure = MEASURES[framing.measure]
-    low, high = figures.interval
-    return Finding(
-        text=f"{measure.name} ({measure.meaning}) is {measure.shown(figures.score)} on {figures.rows:,} test "
+    low, high = result.interval
+    return (
+        f"{measure.name} ({measure.meaning}) is {measure.shown(result.score)} on {result.test_rows:,} test "
         f"rows, with a 95% interval from {measure.shown(low)} to {measure.shown(high)}. "
-        f"A naive guess gives {measure.shown(figures.baseline)}.",
-        tone="good" if has_learned(framing, figures) else "warning",
+        f"A naive guess gives {measure.shown(result.baseline)}."
     )
 
 
