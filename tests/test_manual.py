@@ -173,7 +173,7 @@ READINGS = {
     "What is the median": "The median fee",
     "What share": "churned rate",
     "Average fee": "average fee for each plan and region",
-    "How many customers": "distribution of age",
+    "How many customers": "histogram of age",
     "Which product": "the top 1 by total profit",
     "Who are": "the top 5 by age",
     "List the orders": "orders in “orders” where price is more than the average price",
