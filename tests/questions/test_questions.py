@@ -65,7 +65,7 @@ async def test_plain_questions_are_answered_with_no_language_model(workspace, as
 
 async def test_follow_ups_edit_the_last_plan_and_gaps_are_counted(workspace, ask, sales):
     reply = await ask("What is the average weight?")
-    assert f"Left out: {sales.weight.isna().sum()} rows" in reply.reading
+    assert f"Left out: {sales.weight.isna().sum()} orders" in reply.reading
     await ask("by region")
     reply, later = await ask("only 2023"), sales[sales["order date"].dt.year == 2023]
     assert dict(reply.outcome.rows) == pytest.approx(later.groupby("region").weight.mean().to_dict())

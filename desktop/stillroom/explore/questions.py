@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from stillroom.core.documents import Citation
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Drawn, Query, Statement, Tested, query_of
 from stillroom.core.values import plain
-from stillroom.core.wording import named, quoted, unused_name
+from stillroom.core.wording import quoted, unused_name
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.tables import Tables
 from stillroom.explore.suggestions import suggestions
@@ -29,16 +30,15 @@ from stillroom.queries.behind import rows_behind
 from stillroom.queries.formats import format_of
 from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
-from stillroom.queries.reading import reading_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
 
 if TYPE_CHECKING:
-    from stillroom.questions.asking import Attempt, Guesses
-    from stillroom.questions.plans import Plan
-    from stillroom.questions.survey import Field, Schema
+    from stillroom.explore.readers import Readers
+    from stillroom.questions.asking import Attempt, Understanding
+    from stillroom.questions.spans.lexicon import Lexicon
+    from stillroom.questions.survey import Schema
 
-MOST_OPTIONS = 3
 ROWS_COMPARED = 1000
 MOST_SHOWN_OF_A_LINE = 60
 
@@ -50,14 +50,10 @@ class Questions:
         self._project = project
         self._tables = tables
         self._catalogues = catalogues
-        self._surveys: dict[tuple[str, int], list[Field]] = {}
-        self._plans: dict[str, Plan] = {}
-        """By the line that each became."""
 
     def forget(self) -> None:
         """Drop the values that were kept in memory, after a removal."""
-        self._surveys = {}
-        self._plans = {}
+        vars(self).pop("_readers", None)
 
     # Running queries.
 
@@ -131,66 +127,43 @@ class Questions:
 
     # Reading questions.
 
+    @cached_property
+    def _readers(self) -> Readers:
+        from stillroom.explore.readers import Readers
+
+        return Readers(self._tables, self._catalogues)
+
     def schema(self, text: str = "") -> Schema:
-        """What the words of this text can refer to. Each version is surveyed once."""
-        from stillroom.questions.schemas import schema_of
-        from stillroom.questions.survey import survey_table
+        """What the words of this text can refer to."""
+        return self._readers.schema(self.versions(), text)
 
-        tables = self._tables
-        surveys = {}
-        for name, version in self.versions().items():
-            surveys[name, version.id] = self._surveys.get((name, version.id)) or survey_table(
-                tables.engine, name, tables.rows(version), version.columns, version.rows
-            )
-        self._surveys = surveys
-        return schema_of({name: fields for (name, _), fields in surveys.items()}, self._catalogues.current(), text)
+    def lexicon(self) -> Lexicon:
+        """The words of the tables as they are now."""
+        versions = self.versions()
+        return self._readers.lexicon(self.runner_on(versions), versions)
 
-    def plan_of(self, line: str) -> Plan | None:
-        """The plan that a line was made from, if that was since the project was opened."""
-        return self._plans.get(line)
-
-    def guesses(self, question: str, earlier_plan: Plan | None = None, shown: str = "") -> Guesses:
+    def understand(self, question: str, earlier_line: str = "", shown: str = "") -> Understanding:
         """The queries that a question may mean. None of them has been answered."""
-        from stillroom.questions.asking import guess
-
-        earlier_places = earlier_plan.places if earlier_plan else []
-        schema = self.schema(" ".join([question, *(column for _, column in earlier_places)]))
-        earlier = earlier_plan if set(earlier_places) <= set(schema.fields) else None
-        guesses = guess(question, schema, self.runner(), earlier, shown)
-        for (statement, _), plan in zip(guesses.readings, guesses.plans, strict=True):
-            self._plans[line_of(statement)] = plan
-        return guesses
+        versions = self.versions()
+        return self._readers.understand(question, self.runner_on(versions), versions, earlier_line, shown)
 
     def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
         """An answer, the likeliest readings to choose from, or what the tables lack."""
+        from stillroom.explore.doubts import doubtful_reply
         from stillroom.questions.asking import Attempt
 
-        guesses = self.guesses(question, self.plan_of(earlier_line), shown)
-        return Attempt(self._reply_from(guesses), guesses.graph)
-
-    def _reply_from(self, guesses: Guesses) -> Reply:
-        if guesses.lacking:
-            words = quoted(" ".join(guesses.lacking))
-            tables = named(guesses.graph.schema.tables, 3)
-            text = f"I found no column or value for {words} in {tables}. If a column holds it, use that column’s name."
-            return Reply(status="unanswerable", text=text, engine=ENGINE)
-        statements = [statement for statement, _ in guesses.readings]
-        if guesses.is_sure:
-            return self.reply_to(line_of(statements[0]))
-        catalogue = self._catalogues.current()
-        options = [
-            Option(text=reading_of(statement, catalogue), line=line_of(statement))
-            for statement in statements[:MOST_OPTIONS]
-            if self._can_be_answered(statement)
-        ]
-        if not options:
-            return Reply(status="unsure", text="I could not read that as a question about the tables.", engine=ENGINE)
-        why = f" I could not place {named(guesses.unplaced)}." if guesses.unplaced else ""
-        text = f"I am not sure how to read that.{why} Did you mean {'one of these' if options[1:] else 'this'}?"
-        return Reply(status="unsure", text=text, options=options, engine=ENGINE)
+        understood = self.understand(question, earlier_line, shown)
+        if understood.is_sure:
+            reading = understood.readings[0]
+            reply = self.reply_to(line_of(reading.statement))
+            reply = reply.changed(reading=" ".join([reply.reading, *dict.fromkeys(reading.notes)]).strip())
+        else:
+            readings = [reading for reading in understood.readings if self._can_be_answered(reading.statement)]
+            reply = doubtful_reply(understood.question, readings, self._catalogues.current(), understood.lacking)
+        return Attempt(reply, understood.question)
 
     def _can_be_answered(self, statement: Statement) -> bool:
-        """A reading has been compiled already. Whether a chart or a test suits its columns shows only by making it."""
+        """A reading's query has been run. Whether a chart or a test suits its columns shows only by making it."""
         if isinstance(statement, Query):
             return True
         with suppress(BadInput):

@@ -1,7 +1,9 @@
 """From English to queries, with no language model.
 
-`survey` describes the tables. `mentions` finds values, numbers and dates in a question, and `graph` links its words to
-columns. A small network gives each word, column and mention its role (`parser`), `roles` makes a plan of those, and
-`doubt` says how far to trust it. `headlines` reads the tersest questions without the network. `converting` turns a
-plan into a query, and `asking` gives a question's likeliest queries.
+`spans` finds all that a question's words could stand for, and `exact` reads them by a grammar. `asking` decides whether
+a reading is stated as the answer, or offered.
+
+Where the grammar has no whole reading, a small network guesses (`guessing`). For it, `survey` describes the tables,
+`mentions` finds values, and `graph` links words to columns. `parser` gives each its role, `roles` makes a plan of
+those, `doubt` says how far to trust it, and `converting` turns it into a query.
 """

@@ -8,7 +8,6 @@ from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import named
 from stillroom.questions.asking import Attempt
-from stillroom.questions.graph import WHOLLY
 from stillroom.questions.words import key_of
 
 
@@ -18,7 +17,7 @@ def _cells(outcome: Outcome) -> list[set[Any]]:
 
 def objection(outcome: Any, attempt: Attempt, run: Callable[[str], Reply]) -> str:
     """Nothing if the result passes."""
-    graph = attempt.graph
+    question = attempt.question
     code = key_of(outcome.code)
     theirs = _cells(outcome)
     if not outcome.code or not outcome.versions:
@@ -31,10 +30,6 @@ def objection(outcome: Any, attempt: Attempt, run: Callable[[str], Reply]) -> st
                 return ""
     if lines or attempt.reply.status == "unanswerable":
         return "Its result is not that of any reading that I found."
-    values = [m.text for m in graph.mentions if (m.kind == "value" or m.text.isdigit()) and key_of(m.text) not in code]
-    columns = [
-        f.column.name
-        for n, f in enumerate(graph.fields)
-        if graph.links[:, n].max() == WHOLLY and key_of(f.column.name) not in code
-    ]
-    return f"Its code does not use {named(values + columns)}." if values or columns else ""
+    exact = [span for span in question.spans if span.kind in ("VALUE", "COLUMN", "NUMBER") and span.cost == 0]
+    unused = dict.fromkeys(said for span in exact if key_of(said := question.said(span.start, span.end)) not in code)
+    return f"Its code does not use {named(unused)}." if unused else ""
