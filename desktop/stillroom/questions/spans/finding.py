@@ -8,6 +8,7 @@ from functools import cached_property
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import HEAD_ALONE, PART, Lexicon
+from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.span import Span, Values
 from stillroom.questions.spans.spelling import corrected
@@ -86,6 +87,11 @@ def spans_in(text: str, lexicon: Lexicon) -> Spanned:
                 spans.append(replace(span, cost=span.cost + MISSPELLED, note=note if span.kind in OF_THE_DATA else ""))
         tokens = again
     spans += _guessed_values(tokens, spans, lexicon)
+    if phrases := phrases_to_link(tokens, spans):
+        # Imported here, so that a question whose words are all known does not wait for the encoder.
+        from stillroom.questions.spans.linking.linker import linked_spans
+
+        spans += linked_spans(text, tokens, spans, phrases, lexicon)
     return Spanned(text, tokens, spans, _asides(text, tokens, spans))
 
 

@@ -1,0 +1,39 @@
+"""Vectors for phrases and candidates, from the encoder that the weights were trained on."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from stillroom.inference.catalogue import find_entry
+from stillroom.inference.word_states import WordEncoder, word_encoder
+from stillroom.questions.spans.linking.candidates import Candidate
+
+ENCODER = "all-minilm-l6"
+
+
+def has_an_encoder() -> bool:
+    return find_entry(ENCODER).installed
+
+
+@lru_cache(maxsize=1)
+def encoder() -> WordEncoder:
+    return word_encoder(find_entry(ENCODER).path)
+
+
+@lru_cache(maxsize=8192)
+def vector_of(text: str) -> np.ndarray:
+    """It is kept by its text, so a change to the catalogue encodes only what is new."""
+    return encoder().states(text).whole()
+
+
+class EncodedCandidates:
+    def __init__(self, candidates: list[Candidate]) -> None:
+        self.candidates = candidates
+        self.names = np.array([vector_of(candidate.wordings[0]) for candidate in candidates])
+        self.settings = np.array([vector_of(candidate.setting) for candidate in candidates])
+        self._wordings = np.array([vector_of(text) for candidate in candidates for text in candidate.wordings])
+        self._starts = np.cumsum([0, *(len(candidate.wordings) for candidate in candidates[:-1])])
+
+    def likeness(self, vector: np.ndarray) -> np.ndarray:
+        """For each candidate, the cosine of its nearest wording."""
+        return np.maximum.reduceat(self._wordings @ vector, self._starts)
