@@ -1,16 +1,29 @@
 """From a question's clauses to its query. Whatever does not fit a known shape of question is refused."""
 
-from stillroom.core.query import Call, Drawn, Expression, Item, Name, Query, Statement, all_of, query_of, walk
+from stillroom.core.query import (
+    Call,
+    Drawn,
+    Expression,
+    Item,
+    Name,
+    Query,
+    Statement,
+    all_of,
+    conjuncts,
+    query_of,
+    walk,
+)
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
-from stillroom.questions.exact.knowing import is_a_quantity, role_of
+from stillroom.questions.exact.knowing import is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
 from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.vocabulary import spelled_out
 
-HARMLESS = ("listing", "also", "further", "instead", "each", "chart", "stacked", "who", "when")
+HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who", "when")
 """These ask for nothing by themselves."""
 
 
@@ -35,7 +48,7 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     if draft.clauses:
         raise Unreadable
     tables = [table for figure in found.figures for table in tables_in(figure)] + found.ranked_tables + [draft.table]
-    date = named_date.operand if named_date else draft.date_near(tables)
+    date = named_date.operand if named_date else _date_of_an_event(statement, draft) or draft.date_near(tables)
     settled = draft.settled(statement, date)
     if named_date and named_date.operand not in list(walk(settled)):
         raise Unreadable
@@ -55,12 +68,16 @@ def _check_how_it_is_worked_out(qualifier: Operation, statement: Statement, draf
     formulas = [definition_of(name, catalogue) for name in names if is_a_measure(name, catalogue)]
     are_levels = all(role_of(name, catalogue) != "amount" for name in names if not is_a_measure(name, catalogue))
     is_used = qualifier.operand in list(walk(tuple(formulas)))
-    if is_used != (qualifier.name == "net_of") or not (formulas or are_levels):
+    words = {word for name in names for word in spelled_out(name.name)}
+    is_apart = not draft.says("before", "gross") and words.isdisjoint({"total", "gross", "grand", "incl"})
+    if is_used != (qualifier.name == "net_of") or not (formulas or are_levels or is_apart):
         raise Unreadable
 
 
 def _summary(draft: Draft, found: Parts) -> Query:
     comparing.note_a_range_to_compare(draft, found)
+    if draft.operations("than"):
+        return comparing.one_than_the_other(draft, found, _figures)
     if draft.asks_yes_or_no:
         return filtering.yes_or_no(draft, found)
     if draft.all(Rank):
@@ -173,3 +190,17 @@ def _things(draft: Draft, found: Parts) -> Query:
         draft.expects_one_row = not draft.is_plural(found.last_mention) if found.last_mention else False
     is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))
     return Query("list", tuple(map(Item, keys)), draft.table, where=all_of(where), distinct=is_distinct)
+
+
+def _date_of_an_event(statement: Statement, draft: Draft) -> Expression | None:
+    """The "leavers in 2025" left then, whenever they were hired."""
+    query = query_of(statement)
+    kept = [*conjuncts(query.where), *(getattr(node, "only", None) for node in walk(query))]
+    tested = [
+        part.arguments[0]
+        for test in kept
+        for part in conjuncts(test)
+        if isinstance(part, Call) and part.function == "present"
+    ]
+    dates = list(dict.fromkeys(node for node in tested if is_a_date(node, draft.catalogue)))
+    return dates[0] if len(dates) == 1 else None

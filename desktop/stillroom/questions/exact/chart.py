@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.questions.spans.finding import Spanned
+from stillroom.questions.spans.finding import TALK_THAT_NAMES, Spanned
 from stillroom.questions.spans.span import Span
 
 KEPT_OF_A_KIND = 6
@@ -128,7 +128,7 @@ class Chart:
             gaps[place] = {place: 0}
             for span in self._question.talk:
                 parts_phrases = span.value in ("mark", "aside") and self._question.tokens[span.start].word not in "(-:"
-                if span.end == place and not parts_phrases:
+                if span.end == place and not parts_phrases and span.cost < TALK_THAT_NAMES:
                     for start, cost in gaps[span.start].items():
                         if place - start <= LONGEST_GAP and cost + span.cost < gaps[place].get(start, 99):
                             gaps[place][start] = cost + span.cost

@@ -1,5 +1,6 @@
 """Setting figures side by side or against each other: two values, two periods, or each period and the one before."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from stillroom.core.query import (
@@ -19,7 +20,7 @@ from stillroom.queries.calendar import period_around
 from stillroom.queries.kinds import is_a_period
 from stillroom.questions.exact.draft import Clause, Draft, narrowed
 from stillroom.questions.exact.knowing import adds_up, column_in, is_a_date, role_of
-from stillroom.questions.exact.meanings import THE_DATE, Condition, Time, Unreadable
+from stillroom.questions.exact.meanings import THE_DATE, Condition, Rank, Time, Unreadable
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.exact.times import period_of, test_of
 
@@ -260,3 +261,32 @@ def _looking_back(draft: Draft, query: Query) -> Query:
 
     rest = [test for test in conjuncts(query.where) if test not in on_the_date]
     return replace(query, where=all_of(*rest), having=all_of(query.having, *map(on_the_key, on_the_date)))
+
+
+def one_than_the_other(draft: Draft, found: Parts, figures_of: Callable[[Draft, Parts], Query]) -> Query:
+    """ "How many more in 2025 than in 2024?", "Did we sell more…?" and "Which regions sold less…?"."""
+    than = draft.operations("than")[0]
+    clauses = side_clauses(draft)
+    comparative = draft.takes("comparative")
+    if len(clauses) != 2 or not clauses[0].end <= than.start <= clauses[1].start or draft.all(Rank):
+        raise Unreadable
+    draft.take(than, *clauses)
+    is_relative = bool(draft.takes("share"))
+    asked = [each for each in found.subjects if draft.question.words(0, each.start)[-1:] in (["which"], ["what"])]
+    for clause in asked:
+        found.subjects.remove(clause)
+        found.keys += draft.keys_of(clause.value)
+    query = figures_of(draft, found)
+    if len(query.items) != 1:
+        raise Unreadable
+    first, second = (narrowed(query.items[0].expression, clause.value.test) for clause in clauses)
+    if comparative and query.by and not is_relative:
+        return replace(query, items=(Item(first), Item(second)), having=call(comparative.unit, first, second))
+    if comparative and draft.asks_yes_or_no and not is_relative:
+        return replace(query, items=(Item(call(comparative.unit, first, second)),))
+    if comparative or not draft.says("how"):
+        raise Unreadable
+    gap = call("-", second, first) if draft.says("fewer", "less", "lower") else call("-", first, second)
+    return replace(
+        query, items=(Item(call("/", gap, second) if is_relative else gap, "difference"), Item(first), Item(second))
+    )

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure
+from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure, TableMeaning
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, walk
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import CYCLES, PERIODS
+from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.kinds import column_of, is_a_figure, kind_of
 from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, THE_ROWS, Figure, Mention, Subject, Target
 from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.tokens import root_of, words_in
-from stillroom.questions.spans.vocabulary import cue
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
 OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
@@ -87,6 +88,8 @@ def adds_up(figure: Expression, catalogue: Catalogue) -> bool:
 
 
 def flag_test(flag: Flag) -> Expression:
+    if flag.is_by_presence:
+        return call("present" if flag.is_yes else "missing", flag.column)
     return flag.column if flag.is_yes else call("not", flag.column)
 
 
@@ -131,9 +134,22 @@ def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
 
 
 def is_unwanted(figure: Expression) -> bool:
-    names = [part.name if isinstance(part, Name) else getattr(part, "function", "") for part in walk(figure)]
-    return any(root_of(word) in UNWANTED for name in names for word in words_in(name))
+    names = [str(getattr(part, field, "")) for part in walk(figure) for field in ("name", "function", "value")]
+    return any(root_of(word) in UNWANTED for name in names for word in spelled_out(name))
 
 
 def is_the_rows(noun: Noun) -> bool:
     return noun == THE_ROWS
+
+
+def unit_of(column: ColumnMeaning) -> str:
+    """The unit of time that a number is held in, by its format or its name."""
+    words = [*spelled_out(column.name), column.format.unit]
+    units = [unit for unit in DURATIONS if unit in words]
+    return units[0].removesuffix("s") if units and column.type in ("integer", "number") else ""
+
+
+def quantity_of(table: TableMeaning) -> Name | None:
+    """The column that says how many units a row is for."""
+    column = quantity_sold(table.columns)
+    return Name(column.name, table.name) if column else None

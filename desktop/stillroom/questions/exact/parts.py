@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from stillroom.core.query import Expression, Name, Rows, Summary, Value, call
+from stillroom.core.query import Expression, Name, Rows, Summary, Value, call, walk
+from stillroom.queries.expanding import definition_of
+from stillroom.queries.kinds import is_a_measure
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.draft import Clause as Clause
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
@@ -15,6 +17,7 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    quantity_of,
     role_of,
 )
 from stillroom.questions.exact.meanings import (
@@ -26,6 +29,7 @@ from stillroom.questions.exact.meanings import (
     Figure,
     Groups,
     Mention,
+    Order,
     Rank,
     Subject,
     Target,
@@ -34,7 +38,7 @@ from stillroom.questions.exact.meanings import (
 from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Noun
 from stillroom.questions.spans.tokens import root_of
-from stillroom.questions.spans.vocabulary import cue
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 from stillroom.tables.things import HOLDERS
 
 FEW_NUMBERS = 31
@@ -73,12 +77,32 @@ def gathered(draft: Draft) -> Parts:
     found.last_mention = found.mentions[-1] if found.mentions else None
     found.figure_clauses = figures
     found.about = next((clause.value.counted for clause in figures if clause.value.counted), None)
+    _count_units(draft, found)
     _spread_summaries(draft, found)
     _take_bands(draft, found)
     for clause in draft.all(Groups):
         _take_groups(draft, found, clause)
+    _group_what_is_ordered(draft, found)
     found.figures = list(dict.fromkeys(clause.value.expression for clause in found.figure_clauses))
     return found
+
+
+def _group_what_is_ordered(draft: Draft, found: Parts) -> None:
+    """ "Customers by revenue" is the revenue of each, highest first."""
+    named = [*found.subjects, *found.mentions]
+    if len(found.by_figures) != 1 or len(named) != 1 or found.figure_clauses or draft.all(Rank):
+        return
+    target = named[0].value
+    if isinstance(target, Subject) and draft.noun(target.noun).table == draft.table and not target.noun.key:
+        figure_tables = tables_in(found.by_figures[0])
+        if not figure_tables or figure_tables[0] == draft.table:
+            return
+    if isinstance(target, Mention) and is_a_quantity(target.expression, draft.catalogue):
+        return
+    found.keys += draft.keys_of(target)
+    figure = figure_of(found.by_figures.pop(), draft)
+    draft.table = next(iter(tables_in(figure)), draft.table)
+    found.figure_clauses, found.subjects, found.mentions = [Clause(Figure(figure), 0, 1)], [], []
 
 
 def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None:
@@ -216,7 +240,10 @@ def _take_bands(draft: Draft, found: Parts) -> None:
 def _take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
     groups = clause.value
     draft.take(clause)
+    if groups.word == "every" and _is_a_word_of_the_figure(draft, found, clause):
+        return
     ranks_without_a_figure = [c for c in draft.all(Rank) if not _has_its_figure(c.value, draft)]
+    ranks_without_a_figure += [c for c in draft.all(Order) if c.value.target is None and not found.figure_clauses]
     for target in groups.targets:
         is_numeric = isinstance(target, Mention) and is_a_quantity(target.expression, draft.catalogue)
         is_counted = isinstance(target, Subject) and draft.is_plural(clause) and bool(ranks_without_a_figure)
@@ -231,6 +258,17 @@ def _take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
         ):
             found.by_figures.append(target)
             continue
+        if (
+            isinstance(target, Subject)
+            and groups.word == "per"
+            and draft.noun(target.noun).table == draft.table
+            and not target.noun.key
+        ):
+            if not found.figure_clauses or any(
+                getattr(c.value.expression, "function", "") not in ("avg", "median") for c in found.figure_clauses
+            ):
+                raise Unreadable
+            continue  # An average is of rows already.
         keys = draft.keys_of(target)
         if is_numeric and not _is_few(target, draft) and not draft.operations("point", "relationship", "correlation"):
             keys = [_in_bins(keys[0], draft)]
@@ -284,7 +322,7 @@ def make_figures(draft: Draft, found: Parts) -> None:
     found.figures += [figure_of(target, draft) for target in found.by_figures]
     found.by_figures = []
     for clause in labels:
-        if found.figures and not _may_be_a_group(draft, clause):
+        if not (_may_be_a_group(draft, clause) if found.figures or found.subjects else is_asked_for(draft, clause)):
             raise Unreadable
         found.keys += [key for key in draft.keys_of(clause.value) if key not in found.keys]
         draft.cost += 0.3
@@ -389,3 +427,26 @@ def _check_that_they_are_joined(draft: Draft, figures: list[Clause]) -> None:
         is_joined = not between.isdisjoint(cue("joining")) and not has_an_article
         if first.start != second.start and first.value != second.value and not is_joined:
             raise Unreadable
+
+
+def _is_a_word_of_the_figure(draft: Draft, found: Parts, clause: Clause) -> bool:
+    """An "annual payroll" is a total of annual salaries, and not one for each year."""
+    catalogue = draft.catalogue
+    following = [each for each in (*found.figure_clauses, *found.mentions) if each.start == clause.end]
+    names = [
+        node for each in following for node in walk(each.value.expression) if isinstance(node, Name) and node.table
+    ]
+    formulas = tuple(definition_of(name, catalogue) for name in names if is_a_measure(name, catalogue))
+    names += [node for node in walk(formulas) if isinstance(node, Name)]
+    return any(draft.words(clause)[0] in spelled_out(name.name) for name in names)
+
+
+def _count_units(draft: Draft, found: Parts) -> None:
+    """ "How many kettles did we sell" are units, where a row may be for several."""
+    counts = [clause for clause in found.figure_clauses if clause.value.counted == THE_ROWS]
+    quantity = quantity_of(draft.catalogue.table(draft.facts_table()))
+    if not counts or not quantity or not draft.says(*cue("selling")) or draft.says("times", "often", "rows", "lines"):
+        return
+    counts[0].value = Figure(Summary("sum", quantity))
+    draft.table = quantity.table
+    found.about = None

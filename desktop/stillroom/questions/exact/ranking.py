@@ -43,6 +43,8 @@ def ranked(draft: Draft, found: Parts) -> Query:
     if rank.is_a_judgement and is_unwanted(parts.figure_of(measure, draft)):
         highest = not highest
     ranking = Ranking(count, highest, per=tuple(found.keys), skip=rank.skip)
+    if any(is_a_quantity(key, draft.catalogue) and key not in found.each_keys for key in found.keys):
+        raise Unreadable
     if _ranks_rows(draft, measure, subjects):
         return _top_rows(draft, found, ranking, measure, subjects)
     return _top_groups(draft, found, ranking, measure, subjects)
@@ -166,14 +168,14 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
             if measure is None:
                 raise Unreadable
         else:
-            subjects.append(Clause(rank.target, clause.start, clause.end))
+            subjects = sorted([*subjects, Clause(rank.target, clause.start, clause.end)], key=lambda each: each.start)
     if measure is None or is_a_stand_in or measure == Mention(THE_AMOUNT):
         measure = _measure_named_apart(draft, found, subjects, measure, is_most)
     elif found.by_figures:
         if [parts.figure_of(each, draft) for each in found.by_figures] != [parts.figure_of(measure, draft)]:
             raise Unreadable
         found.by_figures = []
-    if measure is None and draft.operations("share"):
+    if measure is None and draft.operations("share") and shares.has_a_part(draft):
         measure = Figure(count_of(THE_ROWS), THE_ROWS)
     if measure is None and is_most and [each for each in draft.all(Condition) if each.start == clause.end]:
         measure = Figure(count_of(THE_ROWS), THE_ROWS)  # "The most cancellations".
@@ -181,11 +183,6 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
             raise Unreadable
         measure = Mention(THE_AMOUNT)
-    are_times = all(
-        role_of(getattr(each.value, "expression", THE_AMOUNT), catalogue) in ("date", "period") for each in subjects
-    )
-    if subjects and are_times and draft.operations("who"):
-        raise Unreadable
     return measure, subjects or _subjects_implied(draft, found, measure)
 
 
@@ -312,7 +309,17 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
             and draft.noun(each.value.noun).table == draft.table
             and not each.value.noun.key
         )
-        is_a_context = isinstance(each.value, Subject) and place > 0 and draft.is_plural(each)
+        is_joined = place > 0 and bool(
+            {"and", ",", "/"} & set(draft.question.words(subjects[place - 1].end, each.start))
+        )
+        is_a_context = isinstance(each.value, Subject) and place > 0 and (draft.is_plural(each) or not is_joined)
+        if (
+            isinstance(each.value, Mention)
+            and place > 0
+            and each.start != subjects[place - 1].end
+            and not parts.is_asked_for(draft, each)
+        ):
+            raise Unreadable
         if (is_the_rows and len(subjects) > 1) or is_a_context:
             found.subjects.append(each)
         elif is_the_rows and isinstance(figure, Summary) and figure.function in ("count", "distinct"):
@@ -322,7 +329,8 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
             keys.append(label[0])
         else:
             keys += draft.keys_of(each.value)
-    if not keys or set(keys) & set(ranking.per):
+    is_nobody = bool(draft.operations("who")) and all(role_of(key, catalogue) in ("date", "period") for key in keys)
+    if not keys or is_nobody or set(keys) & set(ranking.per):
         raise Unreadable
     if (
         isinstance(measure, Mention)

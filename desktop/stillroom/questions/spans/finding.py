@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice, product
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
-from stillroom.questions.spans.lexicon import HEAD_ALONE, PART, Lexicon
+from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.numbers import number_spans, time_spans
-from stillroom.questions.spans.span import Span, Values
-from stillroom.questions.spans.spelling import corrected
+from stillroom.questions.spans.span import Flag, Span, Values
+from stillroom.questions.spans.spelling import corrected, shortened
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, tokens_of
 from stillroom.questions.spans.vocabulary import vocabulary
+from stillroom.questions.words import is_english
 
 LONGEST_NAME = 12
-OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG")
+LONGEST_HEADING = 4
+OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG", "RATE")
 MISSPELLED = 0.5
 GLUE, TALK, TALK_THAT_NAMES = 0.1, 0.6, 2.2
 """What it costs to pass over a word. One that also names something in the tables is seldom just talk."""
@@ -50,6 +53,7 @@ class Spanned:
             if span.kind in OF_THE_DATA and span.cost <= SURE_NAME
             for place in range(span.start, span.end)
         }
+        narrowing = {(s.start, s.end) for s in self.spans if s.kind in ("VALUE", "FLAG") and s.cost <= SURE_NAME}
         found = [Span(aside.start, aside.stop, "talk", "aside") for aside in self.asides]
         found += [
             Span(n, n + 1, "talk", "mark") for n, token in enumerate(self.tokens) if token.word in ".?!;:,()[]-&$"
@@ -57,6 +61,8 @@ class Spanned:
         for span in (span for span in self.spans if span.kind == "talk"):
             if span.start == 0 and self.tokens[0].word in ("who", "when"):
                 continue  # It says what kind of answer is wanted.
+            if span.value != "glue" and span.start > 0 and (span.start, span.end) in narrowing:
+                continue
             names_something = span.value != "glue" and not naming.isdisjoint(range(span.start, span.end))
             is_a_bidding = span.value == "asking" and span.start == 0
             cost = GLUE if span.value == "glue" or is_a_bidding else TALK_THAT_NAMES if names_something else TALK
@@ -73,6 +79,9 @@ class Spanned:
 def spans_in(text: str, lexicon: Lexicon) -> Spanned:
     tokens = tokens_of(text)
     spans = _all_spans(text, tokens, lexicon)
+    spans = _without_the_far_fetched(
+        tokens, [*spans, *_abbreviated(tokens, spans, lexicon), *_negated(tokens, spans, lexicon)]
+    )
     covered = {place for span in spans for place in range(span.start, span.end)}
     respelled = {
         place: word
@@ -112,14 +121,23 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
     cheapest: dict[tuple[object, ...], Span] = {}
     for span in sorted(spans, key=lambda span: span.cost):
         cheapest.setdefault((span.start, span.end, span.kind, span.value), span)
-    return _without_the_far_fetched(list(cheapest.values()))
+    return _without_the_far_fetched(tokens, list(cheapest.values()))
 
 
-def _without_the_far_fetched(spans: list[Span]) -> list[Span]:
+def _without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span]:
     """A word that surely names one thing is not also a scrap of another's name."""
     sure = {(span.start, span.end) for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME}
     scraps = [span for span in spans if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE]
-    return [span for span in spans if (span.start, span.end) not in sure or span not in scraps]
+    kept = [span for span in spans if (span.start, span.end) not in sure or span not in scraps]
+    # "Sales" are an amount before they are rows, where they could be either.
+    amounts = {(s.start, s.end) for s in kept if s.kind in ("COLUMN", "MEASURE") and s.cost <= SURE_NAME}
+    is_money = {place for place, token in enumerate(tokens) if token.word == "sales"}
+    return [
+        replace(span, cost=0.95)
+        if span.kind == "NOUN" and (span.start, span.end) in amounts and span.start in is_money
+        else span
+        for span in kept
+    ]
 
 
 def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
@@ -217,3 +235,32 @@ def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
         ):
             asides.append(sentence)
     return asides if len(asides) < len(sentences) else []
+
+
+def _abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
+    """Columns whose headings shorten the question's words. One word alone has to be no word of its own."""
+    headings = lexicon.heading_words
+    forms = [[token.word, *(() if token.word in headings else shortened(token, headings))] for token in tokens]
+    known = {(span.start, span.end, span.value) for span in spans if span.kind == "COLUMN"}
+    for start in range(len(tokens)):
+        for end in range(start + 1, min(start + LONGEST_HEADING, len(tokens)) + 1):
+            for words in islice(product(*forms[start:end]), 1, None):
+                if len(words) == 1 and is_english(words[0]):
+                    continue
+                for kind, value, cost in lexicon.by_form.get(form_of(list(words)), []):
+                    if kind == "COLUMN" and (start, end, value) not in known:
+                        yield Span(
+                            start, end, kind, value, cost + OTHER_WORD, is_a_guess=cost >= PART and len(words) > 1
+                        )
+
+
+def _negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
+    """ "Unassigned" rows have no assignee, and "unverified" ones no yes under Verified."""
+    covered = {span.start for span in spans if span.kind in OF_THE_DATA}
+    for place, token in enumerate(tokens):
+        if place in covered or not token.word.startswith(("un", "non")) or not token.word.endswith("ed"):
+            continue
+        for kind, name, _ in lexicon.by_key.get(root_of(re.sub("^(un|non)", "", token.word)), []):
+            column = lexicon.catalogue.table(name.table).column(name.name) if isinstance(name, Name) else None
+            if column and isinstance(name, Name) and kind == "COLUMN" and (column.role == "flag" or column.missing):
+                yield Span(place, place + 1, "FLAG", Flag(name, False, column.role != "flag"), OTHER_WORD)

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
+from stillroom.queries.inferring.vocabulary import listed, words_file
 from stillroom.questions.spans.span import Flag, Noun, Values
 from stillroom.questions.spans.tokens import bare, form_of, key_of, root_of, words_in
-from stillroom.questions.spans.vocabulary import vocabulary
+from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 Entry = tuple[str, object, float]
 """A kind of span, its value and its cost."""
@@ -30,10 +31,14 @@ class Lexicon:
         """By the roots of their words, so that "shipped" finds "ship"."""
         self.by_form: dict[str, list[Entry]] = defaultdict(list)
         self.by_value: dict[str, dict[Name, list[str]]] = defaultdict(dict)
+        self.heading_words: set[str] = set()
         self.words: set[str] = set()
         """Those that a misspelled word may have meant."""
         for table in catalogue.tables:
             self._add_table(table)
+        for kind, value, cost in list(self.by_form.get("active", [])):
+            for phrase in cue("current") if kind in ("FLAG", "VALUE") else ():
+                self._add(phrase.split(), kind, value, cost + OTHER_WORD)
 
     def _add(self, words: list[str], kind: str, value: object, cost: float) -> None:
         if not words:
@@ -51,12 +56,17 @@ class Lexicon:
         self._add(words_in(table.row), "NOUN", rows, 0)
         for word in table.row_words:
             self._add(words_in(word), "NOUN", rows, SHORTENED)
+        # Rows with a hire date are "hires".
+        for event in set(words_in(table.main_date)) & cue("beginnings") if not rows.key else ():
+            for word in (event, *(cue("joiners") if event in ("hire", "join", "joining") else ())):
+                self._add(f"{word}s".split(), "NOUN", rows, SHORTENED + 0.1)
         links = {link.column: link.parent for link in self.catalogue.links if link.child == table.name}
         for thing in table.things:
             noun = rows if _is_the_row(table, thing.key) else Noun(table.name, thing.key, thing.label)
             if thing.key in links:  # The table that it refers to knows it better.
                 noun = rows_of(self.catalogue.table(links[thing.key]))
             self._add(words_in(thing.name), "NOUN", noun, 0)
+            self._add(words_in(thing.name)[1:], "NOUN", noun, 1.5 * OTHER_WORD)
             for word in thing.words:
                 self._add(words_in(word), "NOUN", noun, SHORTENED)
         for measure in table.measures:
@@ -67,6 +77,37 @@ class Lexicon:
         keys = {thing.key for thing in table.things} | {thing.label for thing in table.things} | set(links)
         for column in table.columns:
             self._add_column(table, column, is_a_things=column.name in keys)
+            self.heading_words.update(words_in(column.name))
+        self._add_main_amount(table)
+        self._add_events(table)
+
+    def _add_main_amount(self, table: TableMeaning) -> None:
+        amount = table.column(table.main_amount) or table.measure(table.main_amount)
+        is_the_largest = all(table.rows >= other.rows or not other.main_amount for other in self.catalogue.tables)
+        if not amount or not is_the_largest or getattr(amount, "role", "amount") != "amount":
+            return
+        if amount.format.style != "money" and "revenue" not in amount.words:
+            return
+        kind = "COLUMN" if table.column(amount.name) else "MEASURE"
+        for phrase in cue("main_amount"):
+            for row in (table.row, *table.row_words):
+                self._add(words_in(phrase.replace("*", row)), kind, Name(amount.name, table.name), 3 * OTHER_WORD)
+
+    def _add_events(self, table: TableMeaning) -> None:
+        """ "Leavers" are those with a date of leaving, unless a flag or a status says so."""
+        dates = [column for column in table.columns if column.role == "date" and column.missing]
+        for event in words_file("events").values():
+            named = [column for column in dates if not set(listed(event["headings"])).isdisjoint(words_in(column.name))]
+            if len(named) != 1:
+                continue
+            name = Name(named[0].name, table.name)
+            for is_yes, phrases in {True: event["yes"], False: event["no"]}.items():
+                for words in map(words_in, listed(phrases)):
+                    if not any(kind in ("FLAG", "VALUE") for kind, _, _ in self.by_form.get(form_of(words), [])):
+                        self._add(words, "FLAG", Flag(name, is_yes, is_by_presence=True), OTHER_WORD)
+            for words in map(words_in, listed(event.get("rate", ""))):
+                if form_of(words) not in self.by_form:
+                    self._add(words, "RATE", Flag(name, is_by_presence=True), OTHER_WORD)
 
     def _add_column(self, table: TableMeaning, column: ColumnMeaning, is_a_things: bool) -> None:
         name = Name(column.name, table.name)
@@ -140,12 +181,12 @@ def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
     """A column's name, spelled out, turned round, and shortened."""
     known = vocabulary()
     written = words_in(name)
-    spelled_out = [part for word in written for part in known.abbreviations.get(word, word).split()]
-    for words, cost in ((written, 0.0), (spelled_out, 0.1)):
+    for words, cost in ((written, 0.0), (spelled_out(name), 0.1)):
         yield words, cost
         if len(words) < 2:
             continue
-        yield [words[-1], "of", *words[:-1]], cost + OTHER_WORD
+        if words[-1] not in ("no", "number", "num"):  # The "number of loans" is no loan's number.
+            yield [words[-1], "of", *words[:-1]], cost + OTHER_WORD
         if len(words) == 2:
             yield words[::-1], cost + SHORTENED
         telling = [word for word in words if word not in known.general]

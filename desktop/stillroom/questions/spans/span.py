@@ -51,6 +51,8 @@ class Flag:
 
     column: Name
     is_yes: bool = True
+    is_by_presence: bool = False
+    """The column holds no yes or no. Having any value, such as a date of leaving, is its yes."""
 
 
 @dataclass(frozen=True)

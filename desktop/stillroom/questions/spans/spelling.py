@@ -1,5 +1,6 @@
 """Correcting a slip of the keyboard. A real word is never taken for another, nor one name for another."""
 
+import re
 from collections.abc import Iterable
 
 from stillroom.questions.spans.tokens import Token
@@ -40,3 +41,13 @@ def _slips(first: str, second: str) -> int:
             row.append(cost)
         rows.append(row)
     return rows[-1][-1]
+
+
+def shortened(token: Token, heading_words: Iterable[str]) -> list[str]:
+    """The words of headings that are short for it, as "outst" is for "outstanding" and "mths" for "months"."""
+    word = token.word
+    if not token.is_a_word or word in vocabulary().glue:
+        return []
+    consonants = word[0] + re.sub("[aeiou]", "", word[1:])
+    candidates = [short for short in heading_words if SHORTEST - 1 <= len(short) < len(word) - 1]
+    return [short for short in candidates if word.startswith(short) or consonants.startswith(short)]

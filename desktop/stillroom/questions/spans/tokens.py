@@ -76,6 +76,7 @@ def bare(text: str) -> str:
 def root_of(word: str) -> str:
     """`shipped`, `shipping` and `ship` give the same, and so do both spellings of `colour`."""
     root = stem(bare(word) or word).replace("our", "or").replace("iz", "is")
+    root = root.removesuffix("e") if word.removesuffix("s").endswith("ee") and len(word) > 6 else root
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1].isalpha() else root
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from stillroom.core.paths import bundled
-from stillroom.questions.spans.tokens import tokens_of
+from stillroom.questions.spans.tokens import tokens_of, words_in
 
 Words = tuple[str, ...]
 
@@ -62,3 +62,8 @@ def cue(name: str) -> frozenset[str]:
     """One of the lists in cues.toml."""
     listing = tomllib.loads(bundled("resources", "words", "cues.toml").read_text("utf-8"))[name]
     return frozenset(phrase.replace("_", " ") for phrase in listing.split())
+
+
+def spelled_out(name: str) -> list[str]:
+    """A name's words, with the usual abbreviations written in full."""
+    return [part for word in words_in(name) for part in vocabulary().abbreviations.get(word, word).split()]

@@ -16,6 +16,7 @@ from stillroom.questions.exact.knowing import (
     named_with,
     number_for,
     role_of,
+    unit_of,
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
@@ -26,6 +27,7 @@ from stillroom.questions.exact.meanings import (
     Mention,
 )
 from stillroom.questions.spans.span import Number
+from stillroom.questions.spans.vocabulary import spelled_out
 
 SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": "=", "unequal": "!="}
 COMPARING = "|".join(SIGNS)
@@ -179,7 +181,7 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
             Mention(Name(column.name, table.name))
             for table in catalogue.tables
             for column in table.columns
-            if bound.unit and bound.unit in column.format.unit
+            if bound.unit and bound.unit == unit_of(column)
         ]
     return (
         _attribute_within(match, found[0].expression, bound)
@@ -236,3 +238,23 @@ def _profitable(match: Match) -> Condition | None:
     if match.before() in (["most"], ["least"]) or len(found) != 1 or not isinstance(found[0], Mention | Figure):
         return None
     return Condition(call("<" if match.parts[0].kind == "loss" else ">", found[0].expression, 0))
+
+
+@rule("Modifier", "Exact ~UNIT", cost=0.5)
+def _so_long(match: Match, exact: Bound, unit: str) -> Condition | None:
+    """ "60 month loans"."""
+    following = [span.kind for span in match.question.spans if span.start == match.parts[-1].end]
+    return _bound_alone(match, replace(exact, unit=unit)) if "NOUN" in following else None
+
+
+@rule("Condition", "Bound per ~UNIT", cost=0.3)
+def _so_much_a_period(match: Match, bound: Bound, unit: str) -> Condition | None:
+    """ "Over $100 a month" is of the monthly amount."""
+    words = {"month": {"monthly", "mrr"}, "year": {"annual", "yearly", "arr"}}.get(unit, {f"{unit}ly"})
+    found = [
+        Name(column.name, table.name)
+        for table in match.catalogue.tables
+        for column in table.columns
+        if column.role in ("amount", "level") and words.intersection(spelled_out(column.name))
+    ]
+    return _attribute_within(match, found[0], bound) if len(found) == 1 else None

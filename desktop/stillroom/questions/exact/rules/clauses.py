@@ -12,6 +12,7 @@ from stillroom.questions.exact.meanings import (
     THE_DATE,
     THE_ROWS,
     THE_TRAFFIC,
+    Condition,
     Figure,
     Groups,
     Mention,
@@ -21,7 +22,7 @@ from stillroom.questions.exact.meanings import (
     Subject,
     Target,
 )
-from stillroom.questions.spans.span import Number
+from stillroom.questions.spans.span import Noun, Number
 from stillroom.questions.spans.vocabulary import Superlative
 
 MARKS = ("bar", "line", "point", "histogram", "box", "heatmap")
@@ -98,6 +99,8 @@ def _one(match: Match, target: Target) -> tuple[Target, ...]:
 @rule("Targets", "Targets and|','|'/'|'then' Target", "Targets ',' ~and Target", cost=0.4)
 def _several(match: Match, targets: tuple[Target, ...], target: Target) -> tuple[Target, ...] | None:
     is_alike = (usual_figure(target, match.catalogue) is None) == (usual_figure(targets[0], match.catalogue) is None)
+    if match.parts[-1].carried:
+        return None  # "By category, delivered orders only".
     is_a_figure = any(isinstance(each, Figure) for each in (*targets, target))
     has_a_thing = any(isinstance(each, Subject) for each in (*targets, target))
     return (*targets, target) if (is_alike or has_a_thing) and not is_a_figure and target not in targets else None
@@ -136,7 +139,9 @@ def _every(match: Match, unit: str) -> Groups:
 
 
 @rule("Extreme", "highest|lowest")
-def _extreme(match: Match) -> Rank:
+def _extreme(match: Match) -> Rank | None:
+    if match.before() == ["at"] and match.words(0) in (["least"], ["most"]):
+        return None
     return Rank(match.parts[0].kind == "highest")
 
 
@@ -301,3 +306,30 @@ def _net_or_gross(match: Match, column: Name) -> Operation | None:
 @rule("Operation", "'by' ~label", cost=-0.5)
 def _by_name(match: Match) -> Operation:
     return Operation("label")
+
+
+@rule("Operation", "'over'|'on'|'than'", cost=-0.2)
+def _against_a_time(match: Match) -> Operation | None:
+    """ "2025 over 2024"."""
+    spans = [span for span in match.question.spans if span.kind == "WHEN"]
+    is_between = match.parts[0].start in (span.end for span in spans) and match.parts[0].end in (
+        span.start for span in spans
+    )
+    return Operation("versus") if is_between and match.words(0) != ["than"] else None
+
+
+@rule("Operation", "'than'", cost=-0.2)
+def _than(match: Match) -> Operation:
+    return Operation("than")
+
+
+@rule("Operation", "greater|smaller", cost=-0.2)
+def _comparative(match: Match) -> Operation:
+    return Operation("comparative", unit=">" if match.parts[0].kind == "greater" else "<")
+
+
+@rule("Operation", "Modifier ~Noun? ~'included'", "'including'|'include'|'incl'|'counting' Modifier ~Noun?", cost=-0.9)
+def _left_in(match: Match, condition: Condition, noun: Noun | None) -> Operation | None:
+    """ "Leavers included" asks that none be left out."""
+    is_denied = match.before() in (["not"], ["only"], ["just"]) or match.after() == ["only"]
+    return None if is_denied or condition.times else Operation("left_in")

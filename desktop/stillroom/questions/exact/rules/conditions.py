@@ -15,6 +15,7 @@ from stillroom.questions.exact.knowing import (
 from stillroom.questions.exact.meanings import (
     Condition,
 )
+from stillroom.questions.spans.finding import OF_THE_DATA, SURE_NAME
 from stillroom.questions.spans.span import Flag, Noun, Number, Values
 
 # Values.
@@ -136,12 +137,16 @@ def _has_some(column: Name, match: Match) -> Expression | None:
     meaning = column_in(column, match.catalogue)
     if not meaning or meaning.role == "flag":
         return None
-    if is_a_quantity(column, match.catalogue):
-        return call(">", column, 0) if meaning.low == 0 else None
+    if is_a_quantity(column, match.catalogue) and meaning.low == 0:
+        return call(">", column, 0)
     return call("present", column) if meaning.missing else None
 
 
-@rule("Condition", "'with'|'have'|'has'|'had'|'having'|'got' ~'a'|'an'|'any'|'some'? ~COLUMN", cost=0.9)
+@rule(
+    "Condition",
+    "'with'|'have'|'has'|'had'|'having'|'got'|'use'|'used'|'using' ~'a'|'an'|'any'|'some'? ~COLUMN",
+    cost=0.9,
+)
 def _with_some(match: Match, column: Name) -> Condition | None:
     test = _has_some(column, match)
     return Condition(test) if test else None
@@ -209,7 +214,7 @@ def _by_means_of(match: Match, values: Values) -> Condition | None:
     return _is_among(values, match) if len(values.values) == 1 or "or" in match.words(1) else None
 
 
-@rule("Condition", "'out' ~'of' ~COLUMN", "'zero' ~COLUMN")
+@rule("Condition", "'out' ~'of' ~COLUMN", "'zero' ~COLUMN", cost=-0.5)
 def _run_out(match: Match, column: Name) -> Condition | None:
     return Condition(call("=", column, 0)) if is_a_quantity(column, match.catalogue) else None
 
@@ -217,3 +222,19 @@ def _run_out(match: Match, column: Name) -> Condition | None:
 @rule("Modifier", "at_least ~'one'|'1' ~Modifier")
 def _at_least_one(match: Match, condition: Condition) -> Condition:
     return condition
+
+
+@rule("WEAK_VALUE", "WEAK_VALUE or|and|','|'/' WEAK_VALUE|VALUE", "Values or|and|','|'/' WEAK_VALUE")
+def _more_weak_values(match: Match, first: Values, second: Values) -> Values | None:
+    return _more_values(match, first, second)
+
+
+@rule("Condition", "Values ~kind_of|party", cost=0.7)
+def _value_and_its_kind(match: Match, values: Values) -> Condition | None:
+    """ "The garden range". Where they are counted, they would have to be known."""
+    is_counted = not {"many", "number", "count", "per"}.isdisjoint(match.before(4))
+    is_known = any(
+        span.start == match.parts[1].start and span.kind in OF_THE_DATA and span.cost <= SURE_NAME
+        for span in match.question.spans
+    )
+    return None if is_known or (is_counted and match.words(1)[0].endswith("s")) else _is_among(values, match)

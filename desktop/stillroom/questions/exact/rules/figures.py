@@ -7,6 +7,7 @@ from stillroom.questions.exact.knowing import (
     adds_up,
     column_in,
     count_of,
+    flag_test,
     is_a_date,
     is_a_number,
     is_a_quantity,
@@ -14,7 +15,7 @@ from stillroom.questions.exact.knowing import (
     usual_figure,
 )
 from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Target
-from stillroom.questions.spans.span import Noun, Number
+from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.vocabulary import cue
 
 AFTER_A_SUMMARY = cue("after_a_summary")
@@ -287,6 +288,8 @@ def _difference(match: Match, first: Figure | Expression, second: Figure | Expre
 
 @rule("Figure", "Modifier ~rate", "rate 'of' Modifier", cost=0.4)
 def _rate(match: Match, condition: Condition) -> Figure | None:
+    if match.parts[0].kind == "rate" and match.words(0) != ["rate"]:
+        return None  # "What % of directors" starts with the whole.
     return None if condition.times else Figure(Summary("share", condition.test))
 
 
@@ -314,3 +317,15 @@ def _weighted_by(match: Match, figure: Figure, weight: Expression) -> Figure | N
     if not isinstance(average, Summary) or average.function != "avg" or average.per or average.of is None:
         return None
     return _weighted(average.of, weight, match)
+
+
+@rule("Figure", "RATE")
+def _rate_of_an_event(match: Match, flag: Flag) -> Figure:
+    return Figure(Summary("share", flag_test(flag)))
+
+
+@rule("Figure", "Total per Noun", cost=0.2)
+def _for_each_row(match: Match, total: Expression, noun: Noun) -> Figure | None:
+    """ "Revenue per booking", where each row is one, is an average. Nobody wants it for every booking."""
+    is_a_row = not noun.key and noun.table == getattr(getattr(total, "of", total), "table", "")
+    return _for_each("avg", total, noun, match) if is_a_row and match.words(1) != ["a"] else None

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from stillroom.core.query import Call, Expression, Name, call
+from stillroom.core.query import Call, Expression, Name, Value, call, walk
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_number, is_a_quantity, role_of
+from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_number, is_a_quantity, role_of, unit_of
 from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
+from stillroom.questions.spans.finding import OF_THE_DATA
 from stillroom.questions.spans.span import Noun
 
 SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
@@ -52,6 +53,8 @@ def _belongs(attribute: Expression, noun: Noun, match: Match) -> bool:
 @rule("Attribute", "NOUN ~COLUMN", "NOUN ~'s' ~COLUMN", cost=0.3)
 def _of_a_noun(match: Match, noun: Noun, column: Name) -> Name | None:
     """ "Supplier country". A name belongs only to the thing that it names."""
+    if is_a_date(column, match.catalogue) and match.words(-1)[-1].endswith("ed"):
+        return None
     if role_of(column, match.catalogue) in ("name", "identifier") and noun.key and column not in noun.columns:
         return None
     if noun.key and is_a_quantity(column, match.catalogue):
@@ -148,7 +151,7 @@ def _in_a_unit(match: Match, attribute: Expression, unit: str) -> Expression | N
     meaning = column_in(attribute, match.catalogue)
     if not meaning or not is_a_quantity(attribute, match.catalogue):
         return None
-    held = meaning.format.unit.removesuffix("s")
+    held = unit_of(meaning)
     if held == unit or (not held and unit in meaning.name.lower()):
         return attribute
     if held in SECONDS_IN and unit in SECONDS_IN and SECONDS_IN[held] < SECONDS_IN[unit]:
@@ -169,3 +172,37 @@ def _mention(match: Match, attribute: Expression) -> Mention:
 @rule("Target", "Figure")
 def _figure(match: Match, figure: Figure) -> Figure:
     return figure
+
+
+@rule("Noun", "Modifier", carries=True, cost=0.5)
+def _those_that_are(match: Match, condition: Condition) -> Noun | None:
+    """ "Leavers" and "directors" are rows."""
+    word = match.words(0)[-1]
+    is_a_name = any(span.kind in ("VALUE", "FLAG") for span in match.parts[0].spans)
+    values = [str(node.value).lower() for node in walk(condition.test) if isinstance(node, Value)]
+    is_a_plural = (
+        word.endswith(("s", "men"))
+        and not word.endswith(("ss", "us"))
+        and not any(each.endswith(word) for each in values)
+    )
+    return THE_ROWS if is_a_name and is_a_plural else None
+
+
+@rule("Noun", "'new' ~Noun", cost=0.4)
+def _new_rows(match: Match, noun: Noun) -> Noun | None:
+    """Each row is new on its main date. A thing with many rows is new only on its first."""
+    is_dated = bool(noun.table) and not noun.key and bool(match.catalogue.table(noun.table).main_date)
+    is_a_value = any(span.start == match.parts[0].start and span.kind in OF_THE_DATA for span in match.question.spans)
+    has_a_time = any(span.kind in ("WHEN", "UNIT", "EVERY") for span in match.question.spans)
+    return noun if is_dated and has_a_time and not is_a_value else None
+
+
+@rule("Attribute", "COLUMN ~'time'|'times'|'duration'|'length'", cost=0.1)
+def _time_taken(match: Match, column: Name) -> Name | None:
+    meaning = column_in(column, match.catalogue)
+    return column if meaning and unit_of(meaning) else None
+
+
+@rule("Attribute", "COLUMN ~'score'|'rating'|'level'|'size'", cost=0.4)
+def _measured(match: Match, column: Name) -> Name | None:
+    return column if is_a_quantity(column, match.catalogue) else None
