@@ -13,7 +13,7 @@ from stillroom.core.wording import counted, quoted
 from stillroom.project.opening import backups_of
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Version, source_owners
-from stillroom.project.typed import exchanges_in, repeats_a_mention
+from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention
 
 BLANK = "(Removed)"
 
@@ -66,7 +66,7 @@ class Removal:
         found = []
         for exchange in exchanges_in(self.project.messages.all()):
             is_copy = any(self._holds_a_copy(message.read) or message.run in runs for message in exchange.messages)
-            if is_copy:
+            if is_copy or asks_for_a_mention(exchange.answer, self.mentions):
                 found += exchange.messages
             elif exchange.question and self.mentions(exchange.question.text):
                 found += exchange.messages if repeats_a_mention(exchange.answer, self.mentions) else [exchange.question]

@@ -52,6 +52,12 @@ def repeats_a_mention(answer: Message | None, mentions: Callable[[str], bool]) -
     return any(map(mentions, _values_asked_for(outcome)))
 
 
+def asks_for_a_mention(answer: Message | None, mentions: Callable[[str], bool]) -> bool:
+    """Whether its query or study holds a hidden value, as a column's title may while the question does not."""
+    outcome = answer and answer.reply and answer.reply.outcome
+    return any(map(mentions, _values_asked_for(outcome))) if outcome else False
+
+
 def _values_asked_for(outcome: Outcome) -> list[str]:
     if outcome.line:
         parts = IN_A_LINE.finditer(outcome.line)

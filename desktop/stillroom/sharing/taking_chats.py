@@ -21,7 +21,7 @@ from stillroom.core.studies import NetworkStudy, makes_a_table
 from stillroom.core.wording import shortened
 from stillroom.project.project import Project
 from stillroom.project.records import Version
-from stillroom.project.typed import Exchange, exchanges_in, repeats_a_mention
+from stillroom.project.typed import Exchange, asks_for_a_mention, exchanges_in, repeats_a_mention
 from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
@@ -81,7 +81,8 @@ class ChatTaker:
             return [answer] if answer.run in self.whole_runs else []
         why = next(filter(None, (self.visibility.objection(message.read) for message in exchange.messages)), "")
         is_mentioned = question is not None and self.mentions(question.text)
-        if not why and is_mentioned and repeats_a_mention(answer, self.mentions):
+        may_repeat_it = is_mentioned and repeats_a_mention(answer, self.mentions)
+        if not why and (may_repeat_it or asks_for_a_mention(answer, self.mentions)):
             why = "it names a value that stays behind"
         if not why:
             self.tally.as_they_are += 1
