@@ -118,7 +118,8 @@ class Office:
         )
         reply = self.workspace.questions.run(line)
         message = self.workspace.chats.record(self.chat(), reply.reading, reply)
-        if self.random.random() < 0.4:
+        # A column that the analyst names keeps its name in every copy.
+        if self.random.random() < 0.4 and " as " not in line:
             self.workspace.imports.add_rows(
                 self.workspace.questions.written(reply.outcome), "kept", Progress(), message.read
             )

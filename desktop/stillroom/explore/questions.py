@@ -17,7 +17,7 @@ from stillroom.core.chats import Option, Outcome, Reply
 from stillroom.core.disk import writing_scratch
 from stillroom.core.documents import Citation
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Drawn, Query, Statement, Tested, query_of
+from stillroom.core.query import Call, Drawn, Expression, Query, Statement, Summary, Tested, Value, query_of, walk
 from stillroom.core.values import plain
 from stillroom.core.wording import quoted, unused_name
 from stillroom.data.catalogues import Catalogues
@@ -27,7 +27,9 @@ from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.queries.answering import ENGINE, answer
 from stillroom.queries.behind import rows_behind
+from stillroom.queries.compiling import shown_by
 from stillroom.queries.formats import format_of
+from stillroom.queries.functions import FUNCTIONS
 from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
@@ -192,8 +194,11 @@ class Questions:
         formats = [format_of(shown, runner.catalogue) for shown in result.shown]
         return Outcome(code=result.sql, columns=result.titles, rows=result.rows, count=result.count, formats=formats)
 
-    def written(self, outcome: Outcome) -> Path:
-        """A result as Parquet: all of it, with the citation that it rests on."""
+    def written(self, outcome: Outcome, full_titles: bool = False) -> Path:
+        """A result as Parquet: all of it, with the citation that it rests on.
+
+        A table's column names go into every shared copy, so only `full_titles` quote the values of a condition.
+        """
         names: list[str] = []
         has_rows = all(self._project.has_rows(self._project.versions[id]) for id in outcome.versions)
         columns = self._whole_result(outcome) if outcome.line and has_rows else []
@@ -202,7 +207,8 @@ class Questions:
         if not columns:
             columns = [_column([row[n] for row in outcome.rows]) for n in range(len(outcome.columns))]
         cited = [(name, text) for c in outcome.citations for name, text in (("source", c.place), ("quote", c.quote))]
-        for name in (*outcome.columns, *(name for name, _ in cited)):
+        titles = outcome.columns if full_titles or not outcome.line else _without_values(outcome)
+        for name in (*titles, *(name for name, _ in cited)):
             names.append(unused_name(name, names))
         path = self._tables.new_folder() / "result.parquet"
         columns += [pa.repeat(text, len(columns[0])) for _, text in cited]
@@ -222,6 +228,25 @@ class Questions:
                 if is_alike and all(map(_are_alike, outcome.rows, table.slice(0, ROWS_COMPARED).to_pylist())):
                     return list(table.columns)
         return []
+
+
+def _without_values(outcome: Outcome) -> list[str]:
+    """Its titles, with a plain one for each column that tests for a value and that the analyst did not name."""
+    statement = parse(outcome.line)
+    items = shown_by(query_of(statement))
+    tests_a_value = [not item.title and any(map(_tests_a_value, walk(item.expression))) for item in items]
+    if not any(tests_a_value):
+        return outcome.columns
+    if not _shows_its_rows(statement) or len(items) != len(outcome.columns):
+        return ["column"] * len(outcome.columns)
+    plain_titles = [item.expression.function if isinstance(item.expression, Summary) else "value" for item in items]
+    choices = zip(plain_titles, outcome.columns, tests_a_value, strict=True)
+    return [plain_title if is_telling else title for plain_title, title, is_telling in choices]
+
+
+def _tests_a_value(node: Expression) -> bool:
+    is_a_test = isinstance(node, Call) and (FUNCTIONS[node.function].gives == "condition" or node.function == "formula")
+    return is_a_test and any(isinstance(part, Value) for part in walk(node))
 
 
 def _are_alike(stored: list[Any], fresh: dict[str, Any]) -> bool:

@@ -27,7 +27,7 @@ def _sheets(project: Project, questions: Callable[[], Questions], items: list[It
         if isinstance(item, Model):
             yield from _model_sheets(project, item)
         elif item.reply and (outcome := item.reply.outcome) and outcome.rows:
-            table = pq.read_table(questions().written(outcome))
+            table = pq.read_table(questions().written(outcome, full_titles=True))
             rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
             yield title_of(project, item), table.column_names, rows
 

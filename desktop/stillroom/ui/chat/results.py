@@ -93,7 +93,9 @@ class Results:
         workspace, jobs = self.session.workspace, self.session.jobs
         jobs.start(
             jobs.on_thread(
-                lambda progress: workspace.tables.export(workspace.questions.written(self._outcome), path, progress)
+                lambda progress: workspace.tables.export(
+                    workspace.questions.written(self._outcome, full_titles=True), path, progress
+                )
             ),
             f"Saving {path.name}",
         )
