@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.chat import intents
 from stillroom.chat.handlers import Handlers
+from stillroom.chat.picking import picked, turns_down
 from stillroom.chat.routing import Context, route
 from stillroom.chat.transcript import NEW_CHAT, store_question, store_reply
 from stillroom.chat.turns import Asked, Proposal, Show, Turn
@@ -30,9 +31,13 @@ from stillroom.project.records import Dataset, Version
 from stillroom.studies.roles import is_a_network
 
 if TYPE_CHECKING:
+    from stillroom.explore.typing import Preview
     from stillroom.modelling.analyses import Analyses
 
 MOST_CHARACTERS = 20_000
+LONGEST_PREVIEWED = 500
+SAY_IT_OTHERWISE = "Then ask again with the name of a column, or say what a word means, as in “takings means Sales”."
+IN_THE_WINDOW = "A step is previewed and applied in the window. Press its button there."
 LEANED_ON = 4
 """A follow-up may lean on so many earlier messages."""
 
@@ -88,6 +93,11 @@ class Chats:
             raise BadInput(f"A message needs from 1 to {MOST_CHARACTERS:,} characters.")
         turn = turn or Turn()
         earlier = self._project.messages.latest(chat, LEANED_ON)
+        offered = _offered(earlier)
+        if option := picked(text, offered):
+            return await self.choose(chat, option)
+        if turns_down(text, offered):
+            return self._say(chat, text, Reply(status="unsure", text=SAY_IT_OTHERWISE, engine="router"))
         tables = self._tables_likeliest_first(text, turn.shown)
         context = self._context(tables, turn, earlier)
         table = tables[0][0] if tables else None
@@ -102,14 +112,26 @@ class Chats:
 
     async def choose(self, chat: int, option: Option) -> Reply | Proposal:
         """Take up a reading, a suggestion or a formula. After a formula, the question that needed it is asked again."""
-        if option.line:
-            return await self._generate(
-                chat, option.text, lambda _: self._handlers.run_line(option.line, "", option.citations)
-            )
+        if option.line or option.teaches:
+            earlier = self._project.messages.latest(chat, LEANED_ON)
+            text = option.then_ask or option.text
+            return await self._generate(chat, text, lambda _: self._handlers.take_up(option, earlier))
         if option.step:
-            raise BadInput("A step is previewed and applied in the window.")
+            refusal = Reply(status="unsure", text=IN_THE_WINDOW, options=[option], engine="router")
+            return self._say(chat, option.text, refusal)
         reply = await self.send(chat, option.message)
         return await self.send(chat, option.then_ask) if option.then_ask else reply
+
+    def preview(self, chat: int, text: str, turn: Turn) -> Preview | None:
+        """How a message would be read, if it is a question for the tables. It blocks, and stores nothing."""
+        earlier = self._project.messages.latest(chat, LEANED_ON)
+        offered = _offered(earlier)
+        if not 0 < len(text.strip()) <= LONGEST_PREVIEWED or picked(text, offered) or turns_down(text, offered):
+            return None
+        tables = self._tables_likeliest_first(text, turn.shown)
+        if not isinstance(route(text, self._context(tables, turn, earlier)), intents.AskTables):
+            return None
+        return self._handlers.preview(text, earlier, tables[0][0].name)
 
     async def run_line(self, chat: int, line: str, shown: str = "", citations: list[Citation] | None = None) -> Reply:
         """Run a line of the query notation. A wrong one gets an unanswerable reply that says where it is wrong."""
@@ -128,6 +150,10 @@ class Chats:
         self._check_idle(chat)
         with self._project.transaction():
             return store_reply(self._project, store_question(self._project, chat, text), reply)
+
+    def _say(self, chat: int, text: str, reply: Reply) -> Reply:
+        self.record(chat, text, reply)
+        return reply
 
     def _tables_likeliest_first(self, text: str, shown: Dataset | None) -> list[tuple[Dataset, Version]]:
         """Those with rows. One is likelier if the text names its columns or itself, if it shows, and if it is new."""
@@ -192,6 +218,10 @@ class Chats:
     def _check_idle(self, chat: int) -> None:
         if chat in self._replying:
             raise Busy("This chat is still replying. Wait for it, or press Stop.")
+
+
+def _offered(earlier: list[Message]) -> list[Option]:
+    return earlier[-1].reply.options if earlier and earlier[-1].reply else []
 
 
 def _cut_short(reply: Reply, error: BaseException) -> Reply:

@@ -10,7 +10,7 @@ from stillroom.chat.limits import against_a_limit
 from stillroom.chat.routing import names_in, unquoted
 from stillroom.chat.study_requests import study_for
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Option, Reply, StepRequest
+from stillroom.core.chats import Message, Option, Reply, StepRequest
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
@@ -19,6 +19,7 @@ from stillroom.core.wording import matching_name, quoted
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.lessons import lesson_text
 from stillroom.explore.questions import Questions
+from stillroom.explore.senses import sense_text
 from stillroom.project.project import Project
 from stillroom.project.records import Lesson
 from stillroom.questions.asking import Attempt
@@ -29,6 +30,7 @@ from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import STEP_TYPES
 
 if TYPE_CHECKING:
+    from stillroom.explore.typing import Preview
     from stillroom.library.documents import Documents
     from stillroom.studies.studies import Studies
 
@@ -52,13 +54,27 @@ class TableReplies:
         self._documents = documents
 
     def attempt(self, asked: Asked) -> Attempt:
-        """A follow-up builds on the latest query that was run or offered."""
         assert asked.table
-        last_line = ""
-        for reply in (message.reply for message in asked.earlier if message.reply):
-            offered = next((option.line for option in reply.options), "")
-            last_line = (reply.outcome.line if reply.outcome else offered) or last_line
-        return self._questions.ask(asked.text, last_line, asked.table.name)
+        return self._questions.ask(asked.text, _last_line(asked.earlier), asked.table.name)
+
+    def preview(self, text: str, earlier: list[Message], shown: str) -> Preview:
+        return self._questions.preview(text, _last_line(earlier), shown)
+
+    def take_up(self, option: Option, earlier: list[Message]) -> Reply:
+        """Keep in the catalogue what the option says of the analyst's words, and answer the question."""
+        notes = []
+        for sense in option.teaches:
+            with suppress(BadInput):  # The answer stands though the word cannot be kept.
+                self._catalogues.teach_sense(sense, IN_THE_CHAT)
+                notes.append(f"From now on, {quoted(sense.word)} means {sense_text(sense)}.")
+        if option.line:
+            reply = self.run_line(option.line, "", option.citations)
+        else:
+            shown = option.teaches[0].table
+            reply = self._questions.ask(option.then_ask, _last_line(earlier, with_offers=False), shown).reply
+        if notes:
+            notes.append("You can change that on the Catalogue tab.")
+        return reply.changed(reading=" ".join([reply.reading, *notes]).strip())
 
     def checked(self, written: Reply, attempt: Attempt) -> Reply:
         """A language model's reply, doubted if it is at odds with how the question was read."""
@@ -118,6 +134,15 @@ class TableReplies:
             return self._documents().answer(question, asked.turn.documents)[0]
 
         return against_a_limit(intent, asked.text, look_up, self._questions.schema(asked.text))
+
+
+def _last_line(earlier: list[Message], with_offers: bool = True) -> str:
+    """A follow-up builds on the latest query that was run or offered."""
+    last_line = ""
+    for reply in (message.reply for message in earlier if message.reply):
+        offered = next((option.line for option in reply.options if with_offers), "")
+        last_line = (reply.outcome.line if reply.outcome else offered) or last_line
+    return last_line
 
 
 def _noted(lesson: Lesson) -> Reply:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.chat import intents
 from stillroom.chat.routing import question_in
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Reply
+from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.runs import Visit
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from stillroom.chat.from_records import RecordReplies
     from stillroom.chat.from_tables import TableReplies
     from stillroom.chat.turns import Show
+    from stillroom.explore.typing import Preview
 
 Handler = Callable[[Any, Asked], Awaitable[Reply | None]]
 """It gives None where the request does not suit the data. The message is then taken as a question."""
@@ -72,6 +73,13 @@ class Handlers:
     async def run_line(self, line: str, shown: str, citations: list[Citation]) -> Reply:
         return await asyncio.to_thread(lambda: self._tables().run_line(line, shown, citations))
 
+    async def take_up(self, option: Option, earlier: list[Message]) -> Reply:
+        return await asyncio.to_thread(lambda: self._tables().take_up(option, earlier))
+
+    def preview(self, text: str, earlier: list[Message], shown: str) -> Preview:
+        """It blocks."""
+        return self._tables().preview(text, earlier, shown)
+
     async def run_study(self, study: AnyStudy) -> Reply:
         return await asyncio.to_thread(lambda: self._tables().run_study(study))
 
@@ -110,7 +118,7 @@ class Handlers:
             return reply
         if asked.context.documents:
             quoted = await self._ask_documents(intents.AskDocuments(), asked)
-            is_the_better_guess = quoted.status == "unsure" and not reply.options
+            is_the_better_guess = quoted.status == "unsure" and (reply.status == "unanswerable" or not reply.options)
             if quoted.status == "answered" or is_the_better_guess:
                 return quoted
         if self._providers.get():

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from stillroom.chat.turns import Proposal, Turn, nobody_to_ask
+from stillroom.chat.turns import Turn, nobody_to_ask
 from stillroom.cli.gates import ask_permission
 from stillroom.cli.opening import opened, wait_for
 from stillroom.cli.replies import carry_on, print_reply, reply_as_json
@@ -62,13 +62,7 @@ def ask(
             shown = Reply(status="unsure", text="")
             text = str(line["question"])
             id = workspace.chats.open(chat if line.get("chat") is None else str(line["chat"])).id
-            offered = next((m.reply.options for m in workspace.project.messages.of(id)[-1:] if m.reply), [])
-            chosen = {str(number): option for number, option in enumerate(offered, 1)}.get(text.strip())
-            reply: Reply | Proposal
-            if chosen:
-                reply = await workspace.chats.choose(id, chosen)
-            else:
-                reply = await workspace.chats.send(id, text, turn)
+            reply = await workspace.chats.send(id, text, turn)
             if not isinstance(reply, Reply):
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")

@@ -29,6 +29,8 @@ def print_reply(reply: Reply, printed: str = "") -> None:
             say(f"  {title}: {address}")
     for number, option in enumerate(reply.options, 1):
         say(f"  {number}. {option.text}")
+        if option.reading:
+            say(f"     {option.reading}")
 
 
 def reply_as_json(reply: Reply) -> dict[str, Any]:

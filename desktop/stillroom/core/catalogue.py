@@ -30,6 +30,8 @@ class ColumnMeaning(Record):
     format: Format = Format()
     words: list[str] = []
     """Other names for it."""
+    taught_words: list[str] = []
+    """Those of them that the analyst gave for it. They count as much as its own name."""
     description: str = ""
     levels: list[str] = []
     """Its values in their order, where that is not the alphabet's."""
@@ -125,3 +127,14 @@ class Catalogue(Record):
 
     def table(self, name: str) -> TableMeaning:
         return next(table for table in self.tables if table.name == name)
+
+
+class Sense(Record):
+    """What one of the analyst's words stands for."""
+
+    word: str
+    kind: Literal["name", "row", "thing", "value", "yes", "no"]
+    table: str
+    name: str = ""
+    """Of the column, the measure or the thing."""
+    value: str = ""

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from stillroom.core.catalogue import Format
+from stillroom.core.catalogue import Format, Sense
 from stillroom.core.chart import Chart
 from stillroom.core.documents import Citation
 from stillroom.core.provenance import Provenance
@@ -81,11 +81,21 @@ class Option(Record):
     text: str
     line: str = ""
     """The query that it runs."""
+    reading: str = ""
+    """The line in words, where `text` is only the answer to a short question."""
+    teaches: list[Sense] = []
     message: str = ""
     then_ask: str = ""
-    """The question that is asked again once `message` has taught a formula."""
+    """The question that is answered once `message` or `teaches` has been learned."""
     step: StepRequest | None = None
     citations: list[Citation] = []
+
+
+class Marked(Record):
+    """A text, and where some of its parts start and end."""
+
+    text: str
+    places: list[tuple[int, int]]
 
 
 class Reply(Record):
@@ -98,6 +108,8 @@ class Reply(Record):
     marked: tuple[int, int] | None = None
     """The part of the text that is the answer."""
     options: list[Option] = []
+    unplaced: Marked | None = None
+    """The question, with the words that no reading placed."""
     asked: str = ""
     """The question about documents that it answers, made whole if it was a follow-up."""
     plan: list[Subtask] = []

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from stillroom.core.catalogue import Catalogue, Link, Measure, TableMeaning
+from stillroom.core.catalogue import Catalogue, ColumnMeaning, Link, Measure, Sense, TableMeaning
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.wording import find_name, matching_name, quoted
 from stillroom.data.lessons import Lessons, present_names
@@ -115,8 +115,7 @@ class Catalogues:
     def correct_column(self, table: str, column: str, **fields: Any) -> None:
         """Set fields of its `ColumnMeaning`. A new role brings that role's usual summary."""
         meaning = self._table(table)
-        found = meaning.column(find_name(column, [each.name for each in meaning.columns], "column"))
-        assert found
+        found = self._column(meaning, column)
         corrections.with_fields(found, fields)
         self._correct(meaning.name, found.name, fields)
 
@@ -151,6 +150,33 @@ class Catalogues:
             raise BadInput(f"Give another word for {quoted(meant)}.")
         lesson = Lesson(kind="synonym", table=meaning.name, name=word.strip(), value=meant, origin=origin)
         return self._lessons.teach(lesson, measures)
+
+    def teach_sense(self, sense: Sense, origin: str) -> None:
+        """Add a word to those of a column, a measure, a table's rows, a thing, a value, a yes or a no."""
+        table = self._table(sense.table)
+
+        def with_it(words: list[str]) -> list[str]:
+            return list(dict.fromkeys([*words, sense.word]))
+
+        if sense.kind == "name":
+            self.teach_word(table.name, sense.word, sense.name, origin)
+        elif sense.kind == "row":
+            self._correct(table.name, "", {"row_words": with_it(table.row_words)}, origin)
+        elif sense.kind == "thing":
+            name = find_name(sense.name, [thing.name for thing in table.things], "thing")
+            things = [each.changed(words=with_it(each.words)) if each.name == name else each for each in table.things]
+            self._correct(table.name, "", {"things": things}, origin)
+        else:
+            column = self._column(table, sense.name)
+            fields: dict[str, Any]
+            if sense.kind == "value":
+                words = with_it(column.value_words.get(sense.value, []))
+                fields = {"value_words": column.value_words | {sense.value: words}}
+            elif sense.kind == "yes":
+                fields = {"yes_words": with_it(column.yes_words)}
+            else:
+                fields = {"no_words": with_it(column.no_words)}
+            self._correct(table.name, column.name, fields, origin)
 
     def forget_measure(self, table: str, name: str) -> None:
         """Delete a taught measure, or turn down a suggested one."""
@@ -189,6 +215,10 @@ class Catalogues:
         catalogue = self.current()
         return catalogue.table(find_name(name, [table.name for table in catalogue.tables], "table"))
 
+    def _column(self, table: TableMeaning, name: str) -> ColumnMeaning:
+        columns = {column.name: column for column in table.columns}
+        return columns[find_name(name, list(columns), "column")]
+
     def _measure(self, table: str, name: str) -> Measure:
         measures = {measure.name: measure for measure in self._table(table).measures}
         return measures[find_name(name, list(measures), "measure")]
@@ -201,14 +231,14 @@ class Catalogues:
             if found and found not in seen and (measure := table.measure(found)):
                 self._check_not_circular(table, name, measure.line, [*seen, found])
 
-    def _correct(self, table: str, name: str, fields: dict[str, Any]) -> None:
+    def _correct(self, table: str, name: str, fields: dict[str, Any], origin: str = ON_THE_TAB) -> None:
         with self._project.transaction():
             if "words" in fields:  # These take the place of the words that were taught one by one.
                 self._forget(lambda lesson: (lesson.kind, lesson.table, lesson.value) == ("synonym", table, name))
             # A role goes first, as it sets the summary.
             for field in sorted(fields, key=lambda field: field != "role"):
                 value = json.dumps({field: to_jsonable_python(fields[field])}, ensure_ascii=False)
-                self._lessons.teach(Lesson(kind="meaning", table=table, name=name, value=value, origin=ON_THE_TAB))
+                self._lessons.teach(Lesson(kind="meaning", table=table, name=name, value=value, origin=origin))
 
     def _teach_link(self, link: Link, holds: bool) -> None:
         value = json.dumps({"parent": link.parent, "key": link.key, "holds": holds}, ensure_ascii=False)

@@ -1,25 +1,192 @@
-"""The reply to a question that cannot be answered as it stands."""
+"""The reply to a question that cannot be answered as it stands: one short question, with choices."""
 
-from stillroom.core.catalogue import Catalogue
-from stillroom.core.chats import Option, Reply
-from stillroom.core.wording import named, quoted
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from stillroom.core.catalogue import Catalogue, Sense
+from stillroom.core.chats import Marked, Option, Reply
+from stillroom.core.query import Statement
+from stillroom.core.wording import listed, named, quoted
+from stillroom.explore.senses import possible_spans, sense_of, sense_text
+from stillroom.explore.unplaced import places_of, unplaced_in
 from stillroom.queries.answering import ENGINE
+from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import line_of
 from stillroom.queries.reading import reading_of
-from stillroom.questions.exact.reader import Reading
-from stillroom.questions.spans.finding import Spanned
+from stillroom.questions.exact.reader import Reading, read_exactly
+from stillroom.questions.spans.finding import OF_THE_DATA, Spanned
+from stillroom.questions.spans.lexicon import OTHER_WORD
+from stillroom.questions.spans.span import Span
+
+from stillroom.questions.asking import MARGIN, Understanding
+
+MOST_CHOICES = 4
+MOST_TRIED = 8
+LONGEST_NAME = 3
 
 
-def doubtful_reply(question: Spanned, readings: list[Reading], catalogue: Catalogue, lacking: list[str]) -> Reply:
-    """`readings` are the likeliest first, and each of them runs. The tables seem to hold nothing for `lacking`."""
-    if lacking:
-        words, tables = quoted(" ".join(lacking)), named([table.name for table in catalogue.tables], 3)
-        text = f"I found no column or value for {words} in {tables}. If a column holds it, use that column’s name."
-        return Reply(status="unanswerable", text=text, engine=ENGINE)
-    if not readings:
-        return Reply(status="unsure", text="I could not read that as a question about the tables.", engine=ENGINE)
-    options = [Option(text=reading_of(each.statement, catalogue), line=line_of(each.statement)) for each in readings]
-    unplaced = [question.tokens[place].text for place in readings[0].unplaced]
-    why = f" I could not place {named(unplaced)}." if unplaced else ""
-    text = f"I am not sure how to read that.{why} Did you mean {'one of these' if options[1:] else 'this'}?"
+@dataclass(frozen=True)
+class Doubts:
+    understood: Understanding
+    catalogue: Catalogue
+    shown: str
+    last: Statement | None
+    """What a follow-up builds on."""
+    can_be_answered: Callable[[Statement], bool]
+    """Nothing is offered that fails this."""
+
+    @property
+    def _question(self) -> Spanned:
+        return self.understood.question
+
+    def reply(self) -> Reply:
+        readings = [each for each in self.understood.readings if self.can_be_answered(each.statement)]
+        best = readings[0] if readings else None
+        unplaced = unplaced_in(self._question, best)
+        if unplaced or self.understood.lacking:
+            reply = self._about_unplaced_words(unplaced, readings)
+        elif best and (guesses := [span for span in best.spans if span.is_a_guess]):
+            reply = self._about_guesses(guesses, readings)
+        else:
+            reply = self._about_one_phrase(readings) or self._about_the_whole(readings)
+        if not unplaced:
+            return reply
+        return reply.changed(unplaced=Marked(text=self._question.text, places=places_of(self._question, unplaced)))
+
+    def _about_guesses(self, guesses: list[Span], readings: list[Reading]) -> Reply:
+        senses = [sense for span in guesses if (sense := sense_of(span, self._question, self.catalogue))]
+        if len(senses) < len(guesses):
+            return self._about_the_whole(readings)
+        meant = listed(sense_text(sense) for sense in senses)
+        rivals = [each for each in readings[1:] if set(guesses) <= set(each.spans)]
+        options = [self._choice("Yes", readings[0], senses, _stands_out(readings[0], rivals))]
+        if len(guesses) == 1:
+            others = self._meanings(range(guesses[0].start, guesses[0].end))
+            options += [each.changed(text=f"No: {each.text}") for each in others if each.teaches != senses]
+        return _asking(f"By {named(map(self._said, guesses))}, do you mean {meant}?", options[:MOST_CHOICES])
+
+    def _about_one_phrase(self, readings: list[Reading]) -> Reply | None:
+        """For readings that differ only in what one phrase stands for."""
+        if not readings:
+            return None
+        best = readings[0]
+        rivals = [(reading, pair) for reading in readings[1:] if (pair := _only_difference(best, reading))]
+        if not rivals or rivals[0][0] is not readings[1]:
+            return None
+        phrase = rivals[0][1][0]
+        spans = [(best, phrase), *((reading, theirs) for reading, (ours, theirs) in rivals if ours == phrase)]
+        senses = [sense for _, span in spans if (sense := sense_of(span, self._question, self.catalogue))]
+        if len(senses) < len(spans):
+            return None
+        # A value, or a name in full, means one column in this question and another in the next.
+        is_worth_keeping = all(
+            sense.kind == "name" and span.cost > OTHER_WORD for sense, (_, span) in zip(senses, spans, strict=True)
+        )
+        options = [
+            self._choice(_title(sense, senses), reading, [sense] if is_worth_keeping else [])
+            for sense, (reading, _) in zip(senses, spans, strict=True)
+        ]
+        return _asking(f"Which do you mean by {quoted(self._said(phrase))}?", options)
+
+    def _about_unplaced_words(self, unplaced: list[range], readings: list[Reading]) -> Reply:
+        words = named(self._question.said(run.start, run.stop) for run in unplaced)
+        meanings = self._meanings(unplaced[0]) if len(unplaced) == 1 else []
+        if self.understood.lacking:
+            words = words or quoted(" ".join(self.understood.lacking))
+            tables = named([table.name for table in self.catalogue.tables], 3)
+            then = f"Do you mean {_these(meanings)}?" if meanings else "If a column holds it, use that column’s name."
+            text = f"I found no column or value for {words} in {tables}. {then}"
+            return Reply(status="unanswerable", text=text, options=meanings, engine=ENGINE)
+        lines = [option.line for option in meanings]
+        nearest = [self._whole(reading) for reading in readings if line_of(reading.statement) not in lines]
+        if len(meanings) == 1 and not nearest:
+            meant = sense_text(meanings[0].teaches[0])
+            return _asking(f"By {words}, do you mean {meant}?", [meanings[0].changed(text="Yes")])
+        if meanings:
+            if nearest and readings[0].unplaced and nearest[0] == self._whole(readings[0]):
+                meanings.append(self._choice(f"Leave {words} out", readings[0], []))
+            else:
+                meanings += nearest[:1]
+            return _asking(f"What do you mean by {words}?", meanings)
+        if nearest:
+            return _asking(f"I could not place {words}. Did you mean {_these(nearest)}?", nearest)
+        return _asking(f"I could not place {words}. Try the name of a column or a value.", [])
+
+    def _about_the_whole(self, readings: list[Reading]) -> Reply:
+        if not readings:
+            return _asking("I could not read that as a question about the tables.", [])
+        options = [self._whole(reading) for reading in readings]
+        return _asking("Which of these do you mean?" if options[1:] else "Do you mean this?", options)
+
+    def _meanings(self, words: range) -> list[Option]:
+        """The things that these words could name so that the whole question is read."""
+        question = self._question
+        if len(words) > LONGEST_NAME or not all(question.tokens[place].is_a_word for place in words):
+            return []
+        there = [span for span in question.spans if (span.start, span.end) == (words.start, words.stop)]
+        guessed = sorted((span for span in there if span.is_a_guess), key=lambda span: span.cost)
+        possible = [replace(span, cost=0, note="", is_a_guess=False) for span in guessed]
+        possible += possible_spans(question, words, self.catalogue, self.shown)
+        found: dict[Statement, tuple[Sense, list[Reading]]] = {}
+        for span in list(dict.fromkeys(possible))[:MOST_TRIED]:
+            sense = sense_of(span, question, self.catalogue)
+            readings = self._read_with(span)
+            if sense and readings and readings[0].statement not in found and self.can_be_answered(readings[0].statement):
+                found[readings[0].statement] = (sense, readings)
+            if len(found) == MOST_CHOICES:
+                break
+        senses = [sense for sense, _ in found.values()]
+        options = []
+        for sense, (best, *rivals) in found.values():
+            is_settled = _stands_out(best, rivals) and not any(span.is_a_guess for span in best.spans)
+            options.append(self._choice(_title(sense, senses), best, [sense], is_settled))
+        return options
+
+    def _read_with(self, span: Span) -> list[Reading]:
+        """The question's readings if the words of this span meant that, or none if the best is not whole."""
+        question = self._question
+        others = [each for each in question.spans if each.end <= span.start or each.start >= span.end]
+        readings = read_exactly(replace(question, spans=[*others, span]), self.catalogue, self.shown, self.last)
+        return readings if readings and span in readings[0].spans and not readings[0].unplaced else []
+
+    def _said(self, span: Span) -> str:
+        return self._question.said(span.start, span.end)
+
+    def _whole(self, reading: Reading) -> Option:
+        return Option(text=reading_of(reading.statement, self.catalogue), line=line_of(reading.statement))
+
+    def _choice(self, title: str, reading: Reading, senses: list[Sense], is_settled: bool = True) -> Option:
+        """Where the senses leave another doubt, the choice has no line, and the question is read again."""
+        if not is_settled:
+            return Option(text=title, teaches=senses, then_ask=self._question.text)
+        whole = self._whole(reading)
+        return whole.changed(text=title, reading=whole.text, teaches=senses, then_ask=self._question.text)
+
+
+def _stands_out(best: Reading, rivals: list[Reading]) -> bool:
+    return all(rival.cost >= best.cost + MARGIN for rival in rivals)
+
+
+def _title(sense: Sense, among: list[Sense]) -> str:
+    name_the_table = any(other.table != sense.table for other in among)
+    if sense.kind == "name" and not name_the_table:
+        return sense.name
+    return capitalised(sense_text(sense, name_the_table))
+
+
+def _asking(text: str, options: list[Option]) -> Reply:
     return Reply(status="unsure", text=text, options=options, engine=ENGINE)
+
+
+def _these(options: list[Option]) -> str:
+    return "one of these" if options[1:] else "this"
+
+
+def _only_difference(one: Reading, other: Reading) -> tuple[Span, Span] | None:
+    """The two spans, if the readings take just one phrase for different things of the tables."""
+    ours = [span for span in one.spans if span.kind in OF_THE_DATA and span not in other.spans]
+    theirs = [span for span in other.spans if span.kind in OF_THE_DATA and span not in one.spans]
+    if len(ours) == len(theirs) == 1 and (ours[0].start, ours[0].end) == (theirs[0].start, theirs[0].end):
+        return ours[0], theirs[0]
+    return None

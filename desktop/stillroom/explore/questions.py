@@ -37,6 +37,7 @@ from stillroom.queries.running import Runner
 
 if TYPE_CHECKING:
     from stillroom.explore.readers import Readers
+    from stillroom.explore.typing import Preview
     from stillroom.questions.asking import Attempt, Understanding
     from stillroom.questions.spans.lexicon import Lexicon
     from stillroom.questions.survey import Schema
@@ -151,7 +152,8 @@ class Questions:
 
     def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
         """An answer, the likeliest readings to choose from, or what the tables lack."""
-        from stillroom.explore.doubts import doubtful_reply
+        from stillroom.explore.doubts import Doubts
+        from stillroom.explore.readers import last_query
         from stillroom.questions.asking import Attempt
 
         understood = self.understand(question, earlier_line, shown)
@@ -160,27 +162,36 @@ class Questions:
             reply = self.reply_to(line_of(reading.statement))
             reply = reply.changed(reading=" ".join([reply.reading, *dict.fromkeys(reading.notes)]).strip())
         else:
-            readings = [reading for reading in understood.readings if self._can_be_answered(reading.statement)]
-            reply = doubtful_reply(understood.question, readings, self._catalogues.current(), understood.lacking)
+            catalogue = self.runner().catalogue
+            last = last_query(earlier_line, catalogue)
+            reply = Doubts(understood, catalogue, shown, last, self._can_be_answered).reply()
         return Attempt(reply, understood.question)
 
     def _can_be_answered(self, statement: Statement) -> bool:
-        """A reading's query has been run. Whether a chart or a test suits its columns shows only by making it."""
-        if isinstance(statement, Query):
-            return True
+        """Whether a chart or a test suits its columns shows only by making it."""
         with suppress(BadInput):
-            return bool(self.run(statement))
+            if isinstance(statement, Query):
+                self.runner().run(statement, 1)
+            else:
+                self.run(statement)
+            return True
         return False
 
     def suggestions(self, table: str) -> list[Option]:
         return suggestions(table, self._catalogues.current()) if table in self.versions() else []
 
     def completions(self) -> list[str]:
-        fields = self.schema().fields.values()
-        names = [each.column.name or each.table for each in fields]
-        measures = [measure.name for table in self._catalogues.current().tables for measure in table.measures]
-        values = [value for each in fields for value in each.values[:2000] if len(value) < 50]
-        return list(dict.fromkeys([*names, *measures, *values]))
+        from stillroom.explore.typing import completions_of
+
+        return completions_of(self.lexicon())
+
+    def preview(self, text: str, earlier_line: str = "", shown: str = "") -> Preview:
+        """How a question that is being typed would be read."""
+        from stillroom.explore.readers import last_query
+        from stillroom.explore.typing import preview_of
+
+        lexicon = self.lexicon()
+        return preview_of(text, lexicon, shown, last_query(earlier_line, lexicon.catalogue))
 
     # What an answer was made from.
 

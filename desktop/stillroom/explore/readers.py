@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Statement
 from stillroom.data.catalogues import Catalogues
@@ -32,6 +33,13 @@ LONGEST_VALUE = 150
 ROWS_LOOKED_THROUGH = 2_000_000
 
 
+def last_query(line: str, catalogue: Catalogue) -> Statement | None:
+    """What a follow-up builds on."""
+    with suppress(BadInput):  # The tables may have changed since.
+        return resolve(parse(line), catalogue) if line else None
+    return None
+
+
 class Readers:
     """The network is imported only when the exact reader needs it."""
 
@@ -52,9 +60,7 @@ class Readers:
         self, text: str, runner: Runner, versions: dict[str, Version], earlier_line: str, shown: str
     ) -> Understanding:
         question = spans_in(text, self.lexicon(runner, versions))
-        last: Statement | None = None
-        with suppress(BadInput):  # The tables may have changed since.
-            last = resolve(parse(earlier_line), runner.catalogue) if earlier_line else None
+        last = last_query(earlier_line, runner.catalogue)
         return understand(
             question, runner, shown, last, lambda: self._guesses(text, runner, versions, earlier_line, shown)
         )

@@ -3,8 +3,10 @@
 import re
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QCompleter, QPlainTextEdit
+from PySide6.QtGui import QKeyEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
+
+from stillroom.ui.theme import theme
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -34,6 +36,24 @@ class CompletingBox(QPlainTextEdit):
     def written(self, name: str) -> str:
         """The text that a completion puts in."""
         return f"{name} "
+
+    def mark(self, places: list[tuple[int, int]]) -> None:
+        """Mark these parts of the text as wrong, and no others."""
+        text = self.toPlainText()
+        look = QTextCharFormat()
+        look.setBackground(theme.colour("warning_soft"))
+        look.setForeground(theme.colour("warning"))
+        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+        marks = []
+        for start, end in places:
+            cursor = QTextCursor(self.document())
+            cursor.setPosition(qt_length(text[:start]))
+            cursor.setPosition(qt_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor = cursor
+            mark.format = look
+            marks.append(mark)
+        self.setExtraSelections(marks)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = self.completer.popup()

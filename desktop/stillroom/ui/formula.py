@@ -3,8 +3,8 @@
 import re
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.queries.functions import FUNCTIONS, SUMMARIES, WINDOWS
@@ -12,7 +12,6 @@ from stillroom.queries.parsing import RESERVED, TOKEN, WrongLine
 from stillroom.queries.printing import name_text
 from stillroom.ui.completing import CompletingBox, qt_length
 from stillroom.ui.outputs import code_font
-from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, tip
 
 MOST_LINES = 8
@@ -103,20 +102,13 @@ class FormulaBar(QWidget):
             return
         token = TOKEN.match(line, error.at)
         start = min(error.at, len(line.rstrip()) - 1)
+        end = token.end() if token else len(line)
         cursor = self.box.textCursor()
-        cursor.setPosition(qt_length(line[: token.end() if token else len(line)]))
+        cursor.setPosition(qt_length(line[:end]))
         self.box.setTextCursor(cursor)
-        cursor.setPosition(qt_length(line[: max(start, 0)]), QTextCursor.MoveMode.KeepAnchor)
-        look = QTextCharFormat()
-        look.setBackground(theme.colour("warning_soft"))
-        look.setForeground(theme.colour("warning"))
-        look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-        mark = QTextEdit.ExtraSelection()
-        mark.cursor = cursor
-        mark.format = look
-        self.box.setExtraSelections([mark])
+        self.box.mark([(max(start, 0), end)])
 
     def _forget_the_problem(self) -> None:
         self.problem.hide()
         self.box.setAccessibleDescription("")
-        self.box.setExtraSelections([])
+        self.box.mark([])

@@ -16,9 +16,10 @@ from stillroom.queries.inferring.formulas import taught_measure
 from stillroom.queries.kinds import kind_of
 from stillroom.queries.resolving import resolve_line
 
+PROFILED = ("missing", "distinct", "low", "high")
 CORRECTABLE = {
     TableMeaning: {"row", "row_words", "things", "main_date", "main_amount"},
-    ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "missing", "distinct", "low", "high"},
+    ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "taught_words", *PROFILED},
     Measure: {"format", "words", "is_hidden"},
 }
 Meaning = TypeVar("Meaning", TableMeaning, ColumnMeaning, Measure)
@@ -57,6 +58,8 @@ def corrected(meaning: Meaning, lessons: Sequence[Lesson], names: Names) -> Mean
     synonyms = {each.name: names.get(each.value, each.value) for each in lessons if each.kind == "synonym"}
     taken = {lesson.name.casefold() for lesson in lessons if lesson.kind in ("synonym", "measure")}
     taught = [word for word, meant in synonyms.items() if meant == meaning.name]
+    if isinstance(meaning, ColumnMeaning):
+        meaning = meaning.changed(taught_words=taught)
     return meaning.changed(words=taught + [word for word in meaning.words if word.casefold() not in taken])
 
 

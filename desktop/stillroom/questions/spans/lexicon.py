@@ -121,7 +121,7 @@ class Lexicon:
             # "Customers" are the things, and only "customer name" is the column.
             self._add(words, "COLUMN", name, cost + (SHORTENED if is_a_things and cost >= SHORTENED else 0))
         for word in column.words:
-            self._add(words_in(word), "COLUMN", name, 2 * OTHER_WORD)
+            self._add(words_in(word), "COLUMN", name, 0 if word in column.taught_words else 2 * OTHER_WORD)
         if 0 < len(described := words_in(column.description)) <= 6:
             self._add(described, "COLUMN", name, OTHER_WORD)
         for is_yes, names in {True: column.yes_words, False: column.no_words}.items():

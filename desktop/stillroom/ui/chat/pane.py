@@ -1,6 +1,10 @@
 """The chat dock."""
 
+from __future__ import annotations
+
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QWidget
@@ -11,12 +15,12 @@ from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.events import Event, Replying, Saved
 from stillroom.core.measures import FEWEST_ROWS
 from stillroom.modelling.framing import suggest_target
-from stillroom.project.records import Dataset
+from stillroom.project.records import Dataset, Lesson
 from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
+from stillroom.ui.chat.entry import MessageBox, ReadingLine
 from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import Results
-from stillroom.ui.completing import CompletingBox
 from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
@@ -24,6 +28,11 @@ from stillroom.ui.permission import ask_permission
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, confirm, label, panel, row
 
+if TYPE_CHECKING:
+    from stillroom.explore.typing import Preview
+
+PAUSE = 0.25
+"""In seconds."""
 KEPT_IN_VIEW = 16
 """Qt lays every message out again for each new one, so older ones wait behind a button."""
 BUILT_AT_ONCE = 6
@@ -39,8 +48,10 @@ class ChatPane(QWidget):
         self._follows = True
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
-        self.entry = CompletingBox("Message")
-        self.entry.setMaximumHeight(72)
+        self.entry = MessageBox()
+        self.reading = ReadingLine()
+        self._previewing = Latest(session.jobs, self)
+        self.entry.textChanged.connect(self._preview)
         self._preparing = Latest(session.jobs, self)
         self._recalling = Latest(session.jobs, self)
         self.entry.submitted.connect(self.send)
@@ -57,8 +68,12 @@ class ChatPane(QWidget):
         self.plan = button("Plan", role="quiet", symbol="steps", hint="Split the question into steps first")
         self.plan.setCheckable(True)
         controls = row(self.ask, self.auto, self.plan, None, button("Send", self.send, "primary"), gap=4)
-        self.setLayout(column(row(label("Chat", "strong"), new), self.page, self.entry, controls, margin=12))
+        typing = column(self.entry, self.reading, controls, gap=4)
+        self.setLayout(column(row(label("Chat", "strong"), new), self.page, typing, margin=12))
+        for choice in (self.auto, self.plan):
+            choice.toggled.connect(self._preview)
         session.chat_chosen.connect(self._load)
+        session.chat_chosen.connect(self._preview)
         session.table_chosen.connect(self._suggest)
         session.document_chosen.connect(self._suggest)
         session.happened.connect(self._on_event)
@@ -98,17 +113,40 @@ class ChatPane(QWidget):
             self.entry.setPlainText(text)
         self._session.jobs.failed.emit(error)
 
-    async def _send(self, text: str) -> None:
-        session = self._session
+    def _turn(self) -> Turn:
         mode: Mode = "auto" if self.auto.isChecked() else "ask"
-        turn = Turn(
+        return Turn(
             mode,
-            session.dataset,
+            self._session.dataset,
             partial(ask_permission, self),
             plan=self.plan.isChecked(),
-            documents=sorted(session.ticked) or None,
+            documents=sorted(self._session.ticked) or None,
         )
-        outcome = await session.workspace.chats.send(session.chat(), text, turn)
+
+    def _preview(self) -> None:
+        """Say how the text would be read, once the typing pauses."""
+        session = self._session
+        text = self.entry.toPlainText()
+        chat = session.chat_id
+        turn = self._turn()
+
+        def show(preview: Preview | None) -> None:
+            if preview and self.entry.is_completing():  # The last word is not finished, so it is not yet wrong.
+                preview = replace(preview, unplaced=[place for place in preview.unplaced if place[1] < len(text)])
+            self.entry.mark(preview.unplaced if preview else [])
+            self.reading.show_preview(text, preview)
+
+        if text.strip():
+            self._previewing.request(
+                lambda _: session.workspace.chats.preview(chat, text, turn), show, lambda _: show(None), delay=PAUSE
+            )
+        else:
+            self._previewing.cancel()
+            show(None)
+
+    async def _send(self, text: str) -> None:
+        session = self._session
+        outcome = await session.workspace.chats.send(session.chat(), text, self._turn())
         if not isinstance(outcome, Reply):
             self._runs.propose(outcome.dataset, outcome.target, outcome.goal)
         elif len(session.project.messages.latest(chat := session.chat_id, 3)) == 2:  # Later ones lean on the chat.
@@ -168,7 +206,7 @@ class ChatPane(QWidget):
 
         def offer(found: tuple[list[Option], list[str]]) -> None:
             suggestions, names = found
-            self.entry.names.setStringList(names)
+            self.entry.complete_from(names)
             if not self._last_shown:
                 for option in suggestions:
                     add(self.page.box, WordyButton(option.text, partial(self._take, option)))
@@ -201,6 +239,9 @@ class ChatPane(QWidget):
                 self._streaming = ReplyCard(event.reply)
                 add(self.page.box, self._streaming)
             self._streaming.show_so_far(event.reply)
+        elif isinstance(event, Saved) and isinstance(event.record, Lesson):
+            self._suggest()
+            self._preview()
         elif isinstance(event, Saved) and isinstance(event.record, Dataset):
             for card in self.page.findChildren(ReplyCard):
                 card.check_date()

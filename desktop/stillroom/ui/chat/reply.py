@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
 
-from stillroom.core.chats import NumberSource, Outcome, Reply, TracedStep, outputs_of
+from stillroom.core.chats import Marked, NumberSource, Outcome, Reply, TracedStep, outputs_of
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import counted, shortened
@@ -17,6 +17,7 @@ from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import Flow, WordyButton
 from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
+from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column, label, notice, panel, picture, row
 
 SYMBOLS = {"done": "good", "failed": "warning", "refused": "outdated"}
@@ -61,7 +62,11 @@ class ReplyCard(QFrame):
                     )
                 ),
             )
-        add(box, *(WordyButton(option.text, partial(results.choose, option)) for option in reply.options))
+        if reply.unplaced:
+            box.insertWidget(1, MarkedQuestion(reply.unplaced))
+        for option in reply.options:
+            reading = [label(option.reading, "small")] if option.reading else []
+            add(box, WordyButton(option.text, partial(results.choose, option), *reading))
         self._outdated = column()
         add(box, self._outdated)
         self.check_date()
@@ -147,6 +152,23 @@ class ReplyCard(QFrame):
         self._small.setVisible(bool(self._small.text()))
 
 
+class MarkedQuestion(QLabel):
+    """A question, with the words marked that were not placed. All of its text is escaped."""
+
+    def __init__(self, marked: Marked) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setProperty("role", "muted")
+        self.setMinimumWidth(40)
+        self._marked = marked
+        self._draw()
+        theme.changed.connect(self._draw)
+
+    def _draw(self) -> None:
+        colours = theme.colours
+        opening = f'<u style="color: {colours["warning"]}; background: {colours["warning_soft"]}">'
+        self.setText(_with_marks(self._marked.text, [(*place, opening, "</u>") for place in self._marked.places]))
+
+
 def _is_all_in_the_sentence(outcome: Outcome) -> bool:
     is_of_a_query = bool(outcome.line) and not outcome.line.startswith("test ")
     return is_of_a_query and outcome.count < 2 and len(outcome.columns) < 4
@@ -162,15 +184,18 @@ def _place_of_the_figure(text: str, outcome: Outcome) -> tuple[int, int] | None:
 
 
 def _linked(reply: Reply) -> str:
-    """All of the text is escaped, and the only markup is ours."""
     marks = [(link.start, link.end, f'<a href="{number}">', "</a>") for number, link in enumerate(reply.links)]
     if reply.marked:
         marks = [(*reply.marked, "<b>", "</b>")]
     elif reply.outcome and (figure := _place_of_the_figure(reply.text, reply.outcome)):
         marks = [(*figure, '<a href="rows">', "</a>")]
+    return _with_marks(reply.text, marks)
+
+
+def _with_marks(text: str, marks: list[tuple[int, int, str, str]]) -> str:
+    """All of the text is escaped, and the only markup is ours."""
     parts = []
     done = 0
-    text = reply.text
     for start, end, opening, closing in marks:
         parts += [html.escape(text[done:start]), opening, html.escape(text[start:end]), closing]
         done = end

@@ -1,0 +1,84 @@
+"""The box in which a message is typed, and the line under it that says how the message would be read."""
+
+import re
+from bisect import bisect_left
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from stillroom.core.wording import named
+from stillroom.ui.completing import CompletingBox
+from stillroom.ui.widgets import tip
+
+if TYPE_CHECKING:
+    from stillroom.explore.typing import Preview
+
+LONGEST_PHRASE = 6
+"""In words."""
+LINES = 2
+
+
+class MessageBox(CompletingBox):
+    """It completes whole phrases, such as "Order Date" from "order d"."""
+
+    def __init__(self) -> None:
+        super().__init__("Message")
+        self.setFixedHeight(60)
+        self._sorted: list[str] = []
+
+    def complete_from(self, phrases: list[str]) -> None:
+        self.names.setStringList(phrases)
+        self._sorted = sorted(phrase.lower() for phrase in phrases)
+
+    def started_name(self, before: str) -> str:
+        """The longest run of the last words that starts a phrase."""
+        starts = [word.start() for word in re.finditer(r"\w+", before)][-LONGEST_PHRASE:]
+        for start in starts:
+            typed = before[start:].lower()
+            place = bisect_left(self._sorted, typed)
+            if place < len(self._sorted) and self._sorted[place].startswith(typed):
+                return before[start:]
+        return ""
+
+    def is_completing(self) -> bool:
+        popup = self.completer.popup()
+        return popup is not None and popup.isVisible()
+
+
+class ReadingLine(QLabel):
+    """Its height is fixed, so that the box does not move while the analyst types."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop)
+        self.setProperty("role", "small")
+        self.setAccessibleName("How the question is read")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.ensurePolished()
+        self.setFixedHeight(LINES * self.fontMetrics().lineSpacing() + 2)
+        self.whole = ""
+
+    def show_preview(self, text: str, preview: "Preview | None") -> None:
+        parts = []
+        if preview and preview.unplaced:
+            parts.append(f"Not placed: {named(text[start:end] for start, end in preview.unplaced)}.")
+        if preview and preview.reading:
+            parts.append(f"Nearest: {preview.reading}" if preview.unplaced else preview.reading)
+        self.whole = " ".join(parts)
+        self.setToolTip(tip(self.whole) if self.whole else "")
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        words = self.whole.split(" ")
+        self.setText(self.whole)
+        while len(words) > 1 and self._height_of(self.text()) > self.height():
+            words.pop()
+            self.setText(" ".join(words) + "…")
+
+    def _height_of(self, text: str) -> int:
+        return self.fontMetrics().boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, text).height()
