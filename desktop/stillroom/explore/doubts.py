@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from stillroom.core.catalogue import Catalogue, Sense
 from stillroom.core.chats import Marked, Option, Reply
+from stillroom.core.english import FILLERS
 from stillroom.core.query import Statement
 from stillroom.core.wording import listed, named, quoted
 from stillroom.explore.senses import possible_spans, sense_of, sense_text
@@ -14,12 +14,11 @@ from stillroom.queries.answering import ENGINE
 from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import line_of
 from stillroom.queries.reading import reading_of
+from stillroom.questions.asking import MARGIN, Understanding
 from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.spans.finding import OF_THE_DATA, Spanned
 from stillroom.questions.spans.lexicon import OTHER_WORD
 from stillroom.questions.spans.span import Span
-
-from stillroom.questions.asking import MARGIN, Understanding
 
 MOST_CHOICES = 4
 MOST_TRIED = 8
@@ -104,10 +103,10 @@ class Doubts:
             meant = sense_text(meanings[0].teaches[0])
             return _asking(f"By {words}, do you mean {meant}?", [meanings[0].changed(text="Yes")])
         if meanings:
-            if nearest and readings[0].unplaced and nearest[0] == self._whole(readings[0]):
-                meanings.append(self._choice(f"Leave {words} out", readings[0], []))
-            else:
-                meanings += nearest[:1]
+            for reading in (reading for reading in readings if line_of(reading.statement) not in lines):
+                if reading.unplaced == list(unplaced[0]):
+                    meanings.append(self._choice(f"Leave {words} out", reading, []))
+                    break
             return _asking(f"What do you mean by {words}?", meanings)
         if nearest:
             return _asking(f"I could not place {words}. Did you mean {_these(nearest)}?", nearest)
@@ -122,7 +121,8 @@ class Doubts:
     def _meanings(self, words: range) -> list[Option]:
         """The things that these words could name so that the whole question is read."""
         question = self._question
-        if len(words) > LONGEST_NAME or not all(question.tokens[place].is_a_word for place in words):
+        said = question.words(words.start, words.stop)
+        if len(said) > LONGEST_NAME or not all(word.isalpha() and word not in FILLERS for word in said):
             return []
         there = [span for span in question.spans if (span.start, span.end) == (words.start, words.stop)]
         guessed = sorted((span for span in there if span.is_a_guess), key=lambda span: span.cost)
@@ -132,7 +132,12 @@ class Doubts:
         for span in list(dict.fromkeys(possible))[:MOST_TRIED]:
             sense = sense_of(span, question, self.catalogue)
             readings = self._read_with(span)
-            if sense and readings and readings[0].statement not in found and self.can_be_answered(readings[0].statement):
+            if (
+                sense
+                and readings
+                and readings[0].statement not in found
+                and self.can_be_answered(readings[0].statement)
+            ):
                 found[readings[0].statement] = (sense, readings)
             if len(found) == MOST_CHOICES:
                 break
