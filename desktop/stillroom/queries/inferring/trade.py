@@ -59,7 +59,11 @@ def quantity_in_stock(columns: Columns) -> ColumnMeaning | None:
 
 
 def stated_revenue(columns: Columns) -> ColumnMeaning | None:
-    return column_called(columns, "amount", "net revenue, net sale", "revenue, sale revenue", "sale, turnover")
+    if found := column_called(columns, "amount", "net revenue, net sale", "revenue, sale revenue", "sale, turnover"):
+        return found
+    # A lone "room revenue" is all the revenue that the table knows.
+    named = [column for column in columns if column.role == "amount" and heading_of(column.name).head == "revenue"]
+    return named[0] if len(named) == 1 else None
 
 
 def stated_total(columns: Columns) -> ColumnMeaning | None:

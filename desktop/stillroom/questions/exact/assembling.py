@@ -23,7 +23,7 @@ from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operati
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.vocabulary import spelled_out
 
-HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who", "when")
+HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who")
 """These ask for nothing by themselves."""
 
 
@@ -108,6 +108,8 @@ def _wants_figures(draft: Draft, found: Parts) -> bool:
         return False
     if any(draft.question.words(0, clause.start)[-1:] in (["which"], ["what"]) for clause in found.subjects):
         return False
+    if draft.says("much"):
+        return True
     names_the_rows = any(not clause.value.noun.key for clause in found.subjects)
     is_pluralised = any(
         draft.is_plural(c) and not getattr(c.value.expression, "name", "s").lower().endswith("s") for c in amounts
@@ -136,6 +138,15 @@ def _figures(draft: Draft, found: Parts) -> Query:
 def _things(draft: Draft, found: Parts) -> Query:
     """Which things there are, or the values that they have."""
     catalogue = draft.catalogue
+    if draft.words()[0] == "how" or (
+        draft.words()[0] == "what"
+        and draft.words()[1:2] in (["did"], ["have"], ["has"])
+        and parts.speaks_of_money(draft)
+    ):
+        raise Unreadable
+    orders = draft.all(Order)
+    if orders and any(clause.start >= orders[0].end > 3 for clause in found.mentions):
+        raise Unreadable  # It may be a second key to sort by.
     if found.each_row:
         found.subjects.insert(0, parts.Clause(Subject(found.each_row), 0, 1))
         found.keys = []
@@ -188,6 +199,18 @@ def _things(draft: Draft, found: Parts) -> Query:
         raise Unreadable
     if len(named) == 1 and not subject and is_a_quantity(named[0], catalogue) and not draft.operations("listing"):
         draft.expects_one_row = not draft.is_plural(found.last_mention) if found.last_mention else False
+    tested = [test.arguments[0] for test in conjuncts(where) if isinstance(test, Call) and test.function == "="]
+    if keys and set(keys) <= set(tested):
+        raise Unreadable  # It would only say again what was said.
+    is_of_sets = draft.says("both", "never", "only", "but") and any(
+        getattr(test, "function", "") in ("in", "not") for test in conjuncts(where)
+    )
+    if (is_of_sets and is_of_groups) or (
+        draft.says("both") and any(getattr(test, "function", "") == "in" for test in conjuncts(where))
+    ):
+        raise Unreadable  # Having some such row is not the same as having only such rows.
+    if noun and not noun.key and not named and draft.says("information", "details", "info", "everything"):
+        keys = []
     is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))
     return Query("list", tuple(map(Item, keys)), draft.table, where=all_of(where), distinct=is_distinct)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -36,6 +36,8 @@ class Match:
     parts: list[Phrase]
     cost: float = 0
     """A rule adds to it where its result is less likely."""
+    confirms: bool = False
+    """A rule sets it where the parts bear each other out, so that none of them is a guess any more."""
 
     def words(self, part: int) -> list[str]:
         return self.question.words(self.parts[part].start, self.parts[part].end)
@@ -164,7 +166,7 @@ class Chart:
                     value,
                     sum(part.cost for part in parts) + gap_cost + rule.cost + match.cost,
                     (parts[0], *carried) if rule.carries else carried,
-                    tuple(span for part in parts for span in part.spans),
+                    tuple(_confirmed(span) if match.confirms else span for part in parts for span in part.spans),
                 )
 
     def _matches(self, symbols: tuple[str, ...], place: int, phrase: Phrase) -> Iterator[tuple[list[Phrase], float]]:
@@ -177,3 +179,7 @@ class Chart:
             for before in self.ending[end].get(wanted, ()):
                 for parts, earlier_cost in self._matches(symbols, place - 1, before):
                     yield [*parts, phrase], earlier_cost + cost
+
+
+def _confirmed(span: Span) -> Span:
+    return replace(span, is_a_guess=False)

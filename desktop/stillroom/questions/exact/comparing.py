@@ -73,7 +73,7 @@ def sides_as_groups(draft: Draft, found: Parts) -> None:
     tested = _tested_by(clauses[0].value)
     assert tested is not None
     if not is_compared:
-        is_one_figure = draft.says("combined", "together", "altogether") or (
+        is_one_figure = draft.says("combined", "together", "altogether", "sum") or (
             draft.says("total", "many", "much") and not draft.says("each", "respectively")
         )
         if not found.figures or is_one_figure or found.ranked_tables:
@@ -172,7 +172,7 @@ def _one_against_the_other(draft: Draft, query: Query, sides: list[Expression]) 
     now, before = (narrowed(figure, side) for side in sides)
     change = call("-", call("/", now, before), 1) if is_relative else call("-", now, before)
     items = (Item(change, "growth" if is_relative else "difference"), Item(now), Item(before))
-    return _ranked_by_the_first(replace(query, items=items), figure)
+    return _ranked_by_the_first(replace(query, items=items[:1] if query.ranking else items), figure)
 
 
 def _ranked_by_the_first(query: Query, old: Expression) -> Query:

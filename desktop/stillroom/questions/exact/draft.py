@@ -53,6 +53,8 @@ class Draft:
     cost: float = 0
     """Of the guesses that were made to put the clauses together."""
     table: str = ""
+    rank_at: int = 0
+    """Where the clause that ranks starts."""
     expects_one_row: bool = False
     """The reading fits the question only if its result turns out to be one row."""
     may_mean_one_row: Expression | None = None

@@ -42,6 +42,9 @@ def plain_where(draft: Draft, found: Parts) -> Expression | None:
     if comparing.has_sides(draft):
         comparing.sides_as_groups(draft, found)
     clauses = draft.all(Condition)
+    against_a_figure = [each for each in clauses if any(isinstance(part, Summary) for part in walk(each.value.test))]
+    if against_a_figure and clauses[-1] is not against_a_figure[-1]:
+        raise Unreadable  # What follows "above the average" may narrow the average, or the rows.
     draft.take(*clauses)
     return all_of(*(clause.value.test for clause in clauses), *take_the_context(draft, found))
 
@@ -57,6 +60,9 @@ def take_the_context(draft: Draft, found: Parts) -> list[Expression]:
             raise Unreadable
         draft.cost += 0.15
         if noun.table not in above and noun.table not in tested and not found.keys:
+            before = [word for word in draft.question.words(0, clause.start) if word not in ("a", "an", "any", "some")]
+            if before[-1:] not in (["with"], ["have"], ["has"], ["had"], ["placed"], ["made"], ["who"]):
+                raise Unreadable
             tests.append(Has(noun.table))
     found.subjects = []
     return tests
@@ -140,6 +146,8 @@ def _with_rows_of(test: Expression, draft: Draft, about: Noun | None) -> Express
     """Where no table is named, the rows that are counted are those that the thing has."""
     if Rows("") in walk(test) and about and not about.key and not _has_rows_below(draft, about):
         raise Unreadable
+    if about and not about.key and about.table == draft.table:
+        return _swapped(test, Rows(""), Rows(draft.facts_table()))
     return test
 
 
@@ -161,7 +169,8 @@ def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
         is_a_measure = isinstance(node, Name) and bool(node.table) and column_in(node, draft.catalogue) is None
         is_its_own = about is not None and not about.key and about.table in tables_in(node)
         is_one_each = about is None and _are_rows_named(draft)
-        if (is_a_measure or role_of(node, draft.catalogue) == "amount") and not is_its_own and not is_one_each:
+        adds_up = role_of(node, draft.catalogue) == "amount" and draft.date_near(tables_in(node)) is not None
+        if (is_a_measure or adds_up) and not is_its_own and not is_one_each:
             figure = as_a_figure(node, draft)
             lifted.append(with_children(test, lambda part, old=tested[0], new=figure: _swapped(part, old, new)))  # type: ignore[misc]
             draft.take(clause)

@@ -10,7 +10,7 @@ from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.kinds import column_of, is_a_figure, kind_of
 from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, THE_ROWS, Figure, Mention, Subject, Target
 from stillroom.questions.spans.span import Flag, Noun, Number
-from stillroom.questions.spans.tokens import root_of, words_in
+from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
@@ -135,6 +135,7 @@ def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
 
 def is_unwanted(figure: Expression) -> bool:
     names = [str(getattr(part, field, "")) for part in walk(figure) for field in ("name", "function", "value")]
+    names = [name for name in names if "ontime" not in bare(name)]
     return any(root_of(word) in UNWANTED for name in names for word in spelled_out(name))
 
 

@@ -114,6 +114,16 @@ def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None
     if not draft.can_reach(draft.tables_named()):
         raise Unreadable
     draft.cost += 0.45 * max(len(draft.tables_named()) - 1, 0)
+    for mention in found.mentions:  # "The name and budget of departments" are the departments' own.
+        owner = next((each for each in found.subjects if each.start > mention.end), None)
+        link = draft.question.words(mention.end, owner.start) if owner else []
+        if (
+            owner
+            and owner.value.noun.table
+            and {"of", "for"} & set(link[-3:])
+            and owner.value.noun.table not in tables_in(mention.value)
+        ):
+            draft.cost += 0.8
     # A value that several tables hold is likeliest of the thing that was named just before it.
     nouns = [(clause.end, clause.value.counted) for clause in figures if clause.value.counted]
     nouns += [(clause.end, clause.value.noun) for clause in found.subjects]
@@ -187,7 +197,7 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
         if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
             draft.take(clause)
-        elif not figures and summary in ("sum", "avg", "median") and _speaks_of_money(draft):
+        elif not figures and summary in ("sum", "avg", "median") and speaks_of_money(draft):
             draft.take(clause)
             draft.takes("how_much")
             found.figure_clauses.append(Clause(Figure(Summary(summary, THE_AMOUNT)), clause.start, clause.end))
@@ -195,14 +205,14 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         is_a_quantity(c.value.expression, draft.catalogue) for c in found.mentions
     )
     for clause in draft.operations("how_much"):
-        if has_no_figure and not draft.all(Rank) and _speaks_of_money(draft):
+        if has_no_figure and not draft.all(Rank) and speaks_of_money(draft):
             found.figure_clauses.append(Clause(Figure(as_a_figure(THE_AMOUNT, draft)), clause.start, clause.end))
         draft.take(clause)
     if weight := draft.takes("weighted"):
         _weigh(found, weight.operand)
 
 
-def _speaks_of_money(draft: Draft) -> bool:
+def speaks_of_money(draft: Draft) -> bool:
     """ "How much did we sell" is of the main amount, if that is money."""
     table = draft.catalogue.table(draft.facts_table())
     amount = table.column(table.main_amount) or table.measure(table.main_amount)
@@ -353,6 +363,8 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
     if draft.words(clause)[-1].endswith("ed") and not getattr(node, "name", "").lower().endswith("ed"):
         return False
     before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]
+    if before[-1:] == ["of"]:
+        return len(before) == 1 or before[-2] in cue("wholes")
     return not before or before[-1] in cue("joining") | cue("leading")
 
 

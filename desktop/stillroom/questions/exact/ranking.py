@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from stillroom.core.query import Expression, Item, Name, Query, Ranking, Sort, Summary
+from stillroom.core.query import Expression, Item, Name, Query, Ranking, Sort, Summary, call
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact import filtering, parts, shares
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, tables_in
@@ -33,6 +33,7 @@ def ranked(draft: Draft, found: Parts) -> Query:
         return _extremes(draft, found, clauses)
     clause = _one_rank(draft, clauses)
     rank = clause.value
+    draft.rank_at = clause.start
     measure, subjects = _what_by_what(draft, found, clause)
     found.ranked_tables = tables_in(measure) or [draft.facts_table()]
     so_many = draft.takes("how_many")
@@ -175,6 +176,8 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         if [parts.figure_of(each, draft) for each in found.by_figures] != [parts.figure_of(measure, draft)]:
             raise Unreadable
         found.by_figures = []
+    if measure is None and is_most and parts.speaks_of_money(draft):
+        measure = Mention(THE_AMOUNT)
     if measure is None and draft.operations("share") and shares.has_a_part(draft):
         measure = Figure(count_of(THE_ROWS), THE_ROWS)
     if measure is None and is_most and [each for each in draft.all(Condition) if each.start == clause.end]:
@@ -208,6 +211,9 @@ def _measure_named_apart(
 
 
 def _subjects_implied(draft: Draft, found: Parts, measure: Target) -> list[Clause]:
+    if draft.operations("when") and draft.says("date") and isinstance(measure, Figure):
+        draft.takes("when")
+        return [Clause(Mention(call("day", THE_DATE)), 0, 1)]
     if draft.operations("who"):
         return [Clause(Subject(parts.the_people(draft)), 0, 1)]
     if draft.operations("label", "identifier"):
@@ -230,6 +236,8 @@ def _usual_count(draft: Draft, clause: Clause, subjects: list[Clause]) -> int:
     own = [each for each in subjects if each.start == clause.start]
     is_plural = any(draft.is_plural(each) for each in (own or subjects)[:1] if each.end > 1 or each.start)
     says_several = draft.words(clause)[0] in ("top", "bottom") or bool(own)
+    if {"is", "was", "has", "s"} & set(draft.words()[:3]):
+        return 1
     return USUAL_TOP if is_plural and says_several else 1
 
 
@@ -257,6 +265,10 @@ def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, sub
     assert isinstance(measure, Mention)
     if found.figures:
         raise Unreadable
+    # "The 3 lowest prices among…" asks for the prices.
+    ranks_values = (
+        bool(subjects) and all(each.start > draft.rank_at for each in subjects) and measure.expression != THE_DATE
+    )
     nouns = [draft.noun(each.value.noun) for each in subjects if isinstance(each.value, Subject)]
     own = next(
         (
@@ -288,6 +300,8 @@ def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, sub
     found.mentions = []
     where = filtering.plain_where(draft, found)
     by = measure.expression
+    if ranks_values:
+        shown = [*shown, by]
     items = () if own and not shown else tuple(map(Item, shown or [by]))
     return Query(
         "list", items, draft.table, where=where, ranking=replace(ranking, by=by), distinct=bool(draft.takes("distinct"))

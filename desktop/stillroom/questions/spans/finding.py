@@ -8,13 +8,13 @@ from itertools import islice, product
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
-from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, Lexicon
+from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.span import Flag, Span, Values
 from stillroom.questions.spans.spelling import corrected, shortened
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, tokens_of
-from stillroom.questions.spans.vocabulary import vocabulary
+from stillroom.questions.spans.vocabulary import cue, vocabulary
 from stillroom.questions.words import is_english
 
 LONGEST_NAME = 12
@@ -27,7 +27,7 @@ SURE_NAME = 0.65
 SENTENCE_ENDS = (".", "?", "!", ";")
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
 ASIDE = re.compile(
-    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|is asking|planning|preparing|prepping|"
+    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|planning|preparing|prepping|"
     r"working on|trying|curious|worried|doing a|putting together)\b",
     re.IGNORECASE,
 )
@@ -59,8 +59,10 @@ class Spanned:
             Span(n, n + 1, "talk", "mark") for n, token in enumerate(self.tokens) if token.word in ".?!;:,()[]-&$"
         ]
         for span in (span for span in self.spans if span.kind == "talk"):
-            if span.start == 0 and self.tokens[0].word in ("who", "when"):
+            if span.start == 0 and self.tokens[0].word in ("who", "when", "where"):
                 continue  # It says what kind of answer is wanted.
+            if self._is_a_code(span):
+                continue
             if span.value != "glue" and span.start > 0 and (span.start, span.end) in narrowing:
                 continue
             names_something = span.value != "glue" and not naming.isdisjoint(range(span.start, span.end))
@@ -68,6 +70,12 @@ class Spanned:
             cost = GLUE if span.value == "glue" or is_a_bidding else TALK_THAT_NAMES if names_something else TALK
             found.append(replace(span, cost=span.cost + cost))
         return found
+
+    def _is_a_code(self, span: Span) -> bool:
+        """ "US" and "IT" are no small talk, unless all is in capitals."""
+        text = self.tokens[span.start].text
+        is_a_letter = len(text) == 1 and (text == "I" or span.start == 0 or self.tokens[span.start - 1].is_a_mark)
+        return span.value == "glue" and text.isupper() and not is_a_letter and not self.text.isupper()
 
     def words(self, start: int, end: int) -> list[str]:
         return [token.word for token in self.tokens[start:end]]
@@ -145,9 +153,12 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
     words = [token.word for token in run]
     said = bare("".join(words))
     plain = [token.word for token in run if not token.is_a_mark or token.word in "%#"]
-    entries = [*lexicon.by_form.get(form_of(plain), []), *lexicon.by_form.get(form_of([said]), [])]
+    entries = list(lexicon.by_form.get(form_of(plain), []))
+    if words[-1] == "%":
+        said += "%"
+    entries += lexicon.by_form.get(form_of([said]), []) if words[-1] != "%" else []
     if not all(word in vocabulary().glue or word == "not" for word in words):
-        entries += [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said or key), [])]
+        entries += [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said) if said.isalnum() else key, [])]
     entries += [("VALUE", Values(name, tuple(values)), 0) for name, values in lexicon.by_value.get(said, {}).items()]
     is_everyday = all(
         word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words
@@ -157,7 +168,15 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
         if isinstance(value, Values):
             if crosses_a_comma and "," not in value.values[0]:
                 continue
-            is_as_written = "".join(token.text for token in run) in value.values and run[0].text.isupper()
+            is_as_written = run[0].text.isupper() and (cost > 0 or "".join(token.text for token in run) in value.values)
+            if (
+                len(said) == 3
+                and cost > 0
+                and not is_as_written
+                and not run[0].text.istitle()
+                and said not in cue("short_names")
+            ):
+                continue  # A code of three letters may be a word too.
             is_as_written = is_as_written or (
                 words == ["may"] and start > 0 and tokens[start - 1].word in ("in", "of", "for")
             )
@@ -170,7 +189,12 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
                 continue
         elif crosses_a_comma or (is_everyday and cost > 0):
             continue
-        is_a_guess = kind == "COLUMN" and cost >= PART
+        is_an_operator = any(
+            tag not in ("talk", "party", "kind_of", "UNIT") for tag, _ in vocabulary().phrases.get(tuple(words), [])
+        )
+        if is_an_operator and cost >= SHORTENED and words[0] not in cue("also_names"):
+            continue
+        is_a_guess = cost >= PART
         yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
 
 

@@ -111,6 +111,7 @@ class Lexicon:
 
     def _add_column(self, table: TableMeaning, column: ColumnMeaning, is_a_things: bool) -> None:
         name = Name(column.name, table.name)
+        is_a_link = any((link.child, link.column) == (table.name, column.name) for link in self.catalogue.links)
         first_words = [words_in(other.name)[:1] for other in table.columns if other is not column]
         for words, cost in _names_of(column.name):
             # "Sale" names none of Sale Type, Sale Price and Sale Condition, though "loan" may name a loan's amount.
@@ -119,7 +120,10 @@ class Lexicon:
             if cost >= HEAD_ALONE and column.role == "flag":
                 cost = PART
             # "Customers" are the things, and only "customer name" is the column.
-            self._add(words, "COLUMN", name, cost + (SHORTENED if is_a_things and cost >= SHORTENED else 0))
+            is_the_things = is_a_link or (is_a_things and cost >= SHORTENED)
+            self._add(words, "COLUMN", name, cost + (SHORTENED if is_the_things else 0))
+        for words in _names_by_kind(column):
+            self._add(words, "COLUMN", name, SHORTENED + 0.1)
         for word in column.words:
             self._add(words_in(word), "COLUMN", name, 0 if word in column.taught_words else 2 * OTHER_WORD)
         if 0 < len(described := words_in(column.description)) <= 6:
@@ -146,9 +150,12 @@ class Lexicon:
             for part in _parts_of(words) if len(words) <= 5 else ():
                 holders[part].append(value)
         for part, held in holders.items():
+            is_its_start = tuple(words_in(held[0])[: len(part)]) == part and not part[-1].endswith("ed")
             # A word that several values share is a guess about all of them, and so too far-fetched to state.
             if len(held) == 1 and len("".join(part)) > 2 and not set(part) <= vocabulary().words:
-                self._add(list(part), "VALUE", Values(name, tuple(held)), HEAD_ALONE + OTHER_WORD)
+                self._add(
+                    list(part), "VALUE", Values(name, tuple(held)), HEAD_ALONE + OTHER_WORD if is_its_start else PART
+                )
 
     @cached_property
     def by_part_of_a_name(self) -> dict[str, list[Values]]:
@@ -208,3 +215,19 @@ def _keep_the_cheapest(entries: list[Entry], new: Entry) -> None:
     known = [entry for entry in entries if entry[:2] == new[:2]]
     if not known or new[2] < known[0][2]:
         entries[:] = [*(entry for entry in entries if entry not in known), new]
+
+
+def _names_by_kind(column: ColumnMeaning) -> Iterator[list[str]]:
+    """A number goes by its unit, a duration is a length, and a nightly rate is a price per night."""
+    words = spelled_out(column.name)
+    if column.role not in ("amount", "level"):
+        return
+    yield from ([word] for word in words if word in cue("units"))
+    if "duration" in words or "length" in words:
+        yield from (["length"], ["duration"])
+    is_a_price = column.role == "level" and column.format.style == "money" and words[-1] in ("rate", "price", "fee")
+    heads = ("rate", "price", "cost") if is_a_price else words[-1:]
+    yield from ([head] for head in heads if is_a_price and head != "cost")
+    if len(words) == 2 and words[0].endswith("ly"):
+        unit = "day" if words[0] == "daily" else words[0].removesuffix("ly")
+        yield from ([head, "per", unit] for head in heads)

@@ -30,7 +30,8 @@ TIMES = [
         rf"quarter (?P<quarter>[1-4])|{NTH} quarter",
         rf"h(?P<half>[12])|{NTH} (?P<halved>half)",
         r"(?:iso )?(?:week|wk|w) ?(?:number |no\.? ?)?(?P<week>\d\d?)",
-        r"(?P<fiscal>fy|fiscal(?: year)?|financial year) ?['’]?(?:(?:\d\d)?\d\d[/-])?(?:(?P<year>\d{4})|(?P<short>\d\d))",
+        r"(?P<fiscal>fy|fiscal(?: year)?|financial year) ?['’]?"
+        r"(?:(?:\d\d)?\d\d[/-])?(?:(?P<year>\d{4})|(?P<short>\d\d))",
         r"(?P<from_year>(?:19|20)\d\d)[/-](?P<to_year>\d\d)",
         r"(?P<decade>(?:19|20)\d0)['’]?s",
         rf"(?P<which>last|past|previous|prior|this|current|trailing|most recent) (?:{COUNT} )?{UNIT}",

@@ -26,6 +26,7 @@ from stillroom.questions.exact.meanings import (
     Figure,
     Mention,
 )
+from stillroom.questions.spans.numbers import YEARS
 from stillroom.questions.spans.span import Number
 from stillroom.questions.spans.vocabulary import spelled_out
 
@@ -137,7 +138,8 @@ def _attribute_is(match: Match, node: Expression, exact: Bound) -> Condition | N
 @rule("Modifier", "Exact ~Attribute", cost=0.5)
 def _is_attribute(match: Match, exact: Bound, node: Expression) -> Condition | None:
     """ "3 bedroom", "5 star"."""
-    is_counted = role_of(node, match.catalogue) != "period" and _could_be(node, exact, match)
+    is_a_year = exact.tests[0][1].value in YEARS
+    is_counted = not is_a_year and role_of(node, match.catalogue) != "period" and _could_be(node, exact, match)
     return _attribute_within(match, node, exact) if is_counted else None
 
 
@@ -258,3 +260,15 @@ def _so_much_a_period(match: Match, bound: Bound, unit: str) -> Condition | None
         if column.role in ("amount", "level") and words.intersection(spelled_out(column.name))
     ]
     return _attribute_within(match, found[0], bound) if len(found) == 1 else None
+
+
+@rule("Modifier", "NUMBER ~Attribute ~or_more|or_less")
+def _so_many_or_more(match: Match, number: Number, node: Expression) -> Condition | None:
+    """ "7 nights or more"."""
+    bound = Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),))
+    return _attribute_within(match, node, bound)
+
+
+@rule("Bound", "NUMBER ~UNIT ~or_more|or_less")
+def _so_long_or_more(match: Match, number: Number, unit: str) -> Bound:
+    return Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),), unit=unit)

@@ -99,7 +99,7 @@ def _one(match: Match, target: Target) -> tuple[Target, ...]:
 @rule("Targets", "Targets and|','|'/'|'then' Target", "Targets ',' ~and Target", cost=0.4)
 def _several(match: Match, targets: tuple[Target, ...], target: Target) -> tuple[Target, ...] | None:
     is_alike = (usual_figure(target, match.catalogue) is None) == (usual_figure(targets[0], match.catalogue) is None)
-    if match.parts[-1].carried:
+    if match.parts[-1].carried or not set(match.gap(len(match.parts) - 1)) <= {"the", "their", "then", "its"}:
         return None  # "By category, delivered orders only".
     is_a_figure = any(isinstance(each, Figure) for each in (*targets, target))
     has_a_thing = any(isinstance(each, Subject) for each in (*targets, target))
@@ -119,6 +119,8 @@ def _groups(match: Match, targets: tuple[Target, ...]) -> Groups | None:
         "which",
         "what",
     }:
+        return None
+    if match.words(0) == ["across"] and "all" in match.gap(1):
         return None
     word: Any = match.parts[0].kind
     match.cost += 0.5 if match.words(0) in (["across"], ["/"]) else 0
@@ -333,3 +335,14 @@ def _left_in(match: Match, condition: Condition, noun: Noun | None) -> Operation
     """ "Leavers included" asks that none be left out."""
     is_denied = match.before() in (["not"], ["only"], ["just"]) or match.after() == ["only"]
     return None if is_denied or condition.times else Operation("left_in")
+
+
+@rule("Direction", "Extreme ~'first'")
+def _extreme_first(match: Match, rank: Rank) -> Order | None:
+    return Order(rank.highest) if match.before() in ([","], ["-"], ["("]) and not rank.is_a_judgement else None
+
+
+@rule("Rank", "ORDINAL ~'in'|'by'|'on'|'for' Target", cost=0.2)
+def _placed(match: Match, nth: int, target: Target) -> Rank | None:
+    """ "Second in sales"."""
+    return Rank(count=1, skip=nth - 1, by=target) if nth > 1 and usual_figure(target, match.catalogue) else None

@@ -50,6 +50,7 @@ def _value_alone(match: Match, values: Values) -> Condition:
 
 @rule("Condition", "Attribute equals? Values|WEAK_VALUE")
 def _column_then_value(match: Match, column: Expression, values: Values) -> Condition | None:
+    match.confirms = True
     return (
         _is_among(values, match)
         if column == values.column and set(match.gap(len(match.parts) - 1)) <= LINKING
@@ -59,6 +60,7 @@ def _column_then_value(match: Match, column: Expression, values: Values) -> Cond
 
 @rule("Modifier", "Values|WEAK_VALUE Attribute")
 def _value_then_column(match: Match, values: Values, column: Expression) -> Condition | None:
+    match.confirms = True
     return (
         _is_among(values, match)
         if column == values.column and set(match.gap(1)) <= {"as", "their", "the", "for"}
@@ -238,3 +240,9 @@ def _value_and_its_kind(match: Match, values: Values) -> Condition | None:
         for span in match.question.spans
     )
     return None if is_known or (is_counted and match.words(1)[0].endswith("s")) else _is_among(values, match)
+
+
+@rule("Condition", "COLUMN on|off")
+def _switched(match: Match, column: Name) -> Condition | None:
+    is_a_flag = role_of(column, match.catalogue) == "flag"
+    return Condition(flag_test(Flag(column, match.parts[1].kind == "on"))) if is_a_flag else None

@@ -152,18 +152,19 @@ def _count_of_what_follows(match: Match) -> Figure | None:
 def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
     """So many units are their total, and so many countries are the different ones."""
     role = role_of(node, match.catalogue)
+    is_a_total = "total" in match.question.words(0, len(match.question.tokens))
     counts_first = match.parts[0].kind == "count"
     meaning = column_in(node, match.catalogue)
     if counts_first and not set(match.gap(1)) <= {"of", "the", "our", "all", "total"}:
         return None
-    if role == "amount" and meaning and meaning.format.style == "money" and "amount" not in match.words(0):
+    if role == "amount" and meaning and meaning.format.style == "money" and "sales" in match.words(1):
         match.cost += 0.3  # "How many sales" counts them.
         return (
             Figure(count_of(Noun(node.table)), Noun(node.table))
             if isinstance(node, Name) and len(match.catalogue.table(node.table).things) < 2
             else None
         )
-    if role == "amount":
+    if role == "amount" or (role == "level" and counts_first and is_a_total and meaning and meaning.type == "integer"):
         return Figure(Summary("sum", node))
     if counts_first and role in ("category", "name", "identifier", "code", "period", "date", "year", "text"):
         match.cost += 0 if match.words(1)[-1].endswith("s") else 0.8
@@ -186,6 +187,8 @@ def _different_values(match: Match, node: Expression) -> Figure:
 
 @rule("Figure", "how_much Attribute|Measure")
 def _how_much(match: Match, node: Expression) -> Figure | None:
+    if match.words(0)[0] == "what" or not set(match.gap(1)) <= {"of", "in", "the", "our", "total"}:
+        return None
     if column_in(node, match.catalogue) is None:
         return Figure(node) if isinstance(node, Name) else None
     return Figure(Summary("sum", node)) if role_of(node, match.catalogue) == "amount" else None

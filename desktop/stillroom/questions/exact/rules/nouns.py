@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from stillroom.core.query import Call, Expression, Name, Value, call, walk
+from stillroom.queries.inferring.vocabulary import singular
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
@@ -53,7 +54,8 @@ def _belongs(attribute: Expression, noun: Noun, match: Match) -> bool:
 @rule("Attribute", "NOUN ~COLUMN", "NOUN ~'s' ~COLUMN", cost=0.3)
 def _of_a_noun(match: Match, noun: Noun, column: Name) -> Name | None:
     """ "Supplier country". A name belongs only to the thing that it names."""
-    if is_a_date(column, match.catalogue) and match.words(-1)[-1].endswith("ed"):
+    is_a_plural = len(match.parts) == 2 and singular(match.words(0)[-1]) != match.words(0)[-1] != "sales"
+    if is_a_plural or match.words(-1)[-1].endswith("ed"):
         return None
     if role_of(column, match.catalogue) in ("name", "identifier") and noun.key and column not in noun.columns:
         return None
@@ -133,7 +135,7 @@ def _product(match: Match, first: Name, second: Name) -> Expression | None:
     return call("*", first, second) if are_numbers else None
 
 
-@rule("Attribute", "COLUMN minus|plus COLUMN", cost=0.3)
+@rule("Attribute", "COLUMN minus|plus COLUMN", cost=0.9)
 def _sum_of_two(match: Match, first: Name, second: Name) -> Expression | None:
     if (
         not (is_a_quantity(first, match.catalogue) and is_a_quantity(second, match.catalogue))

@@ -15,15 +15,18 @@ from stillroom.questions.exact.knowing import (
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
+    THE_DATE,
     THE_ROWS,
     Bands,
     Bound,
     Condition,
     Figure,
     GroupCondition,
+    Time,
     Without,
 )
 from stillroom.questions.exact.rules.bounds import SIGNS, bounded
+from stillroom.questions.exact.times import test_of
 from stillroom.questions.spans.span import Noun, Number
 
 
@@ -158,3 +161,18 @@ def _bands_of(match: Match, node: Expression, bands: Bands) -> Bands | None:
     ):
         return None
     return replace(bands, of=node)
+
+
+@rule("GroupCondition", "NUMBER ~Noun ~or_more|or_less")
+def _so_many_or_more(match: Match, number: Number, noun: Noun) -> GroupCondition | None:
+    return _so_many(match, Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),)), noun)
+
+
+@rule("GroupCondition", "first|latest ~NOUN Times", cost=0.1)
+def _first_at_a_time(match: Match, noun: Noun, times: tuple[Time, ...]) -> GroupCondition | None:
+    """ "Their first order in 2024"."""
+    if len(times) > 1 or match.before() not in (["their"], ["whose"]):
+        return None
+    day = Summary("min" if match.parts[0].kind == "first" else "max", THE_DATE)
+    test = test_of(replace(times[0], date=day), match.catalogue)
+    return GroupCondition(test) if test else None
