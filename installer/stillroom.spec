@@ -53,6 +53,7 @@ hidden += [name for name in sys.stdlib_module_names if name not in UNUSED and fi
 hidden = [name for name in hidden if name not in UNUSED] + collect_submodules("encodings")
 
 data = [(ROOT / name, f"stillroom/{name}") for name in ("resources", "docs", "models/questions", "models/downloads")]
+data += [(ROOT / "models" / "linker", "stillroom/models/linker")]
 data += [(ROOT / "models" / "catalogue.json", "stillroom/models"), (ROOT / "LICENSE", ".")]
 for package in ("rapidocr", "chardet", "docx", "nbformat", "ipykernel"):
     data += collect_data_files(package, excludes=["**/tests"])

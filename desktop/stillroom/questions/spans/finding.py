@@ -84,7 +84,8 @@ class Spanned:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
 
-def spans_in(text: str, lexicon: Lexicon) -> Spanned:
+def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
+    """Without `link`, the learned reader is not asked about unknown words."""
     tokens = tokens_of(text)
     spans = _all_spans(text, tokens, lexicon)
     spans = _without_the_far_fetched(
@@ -104,7 +105,7 @@ def spans_in(text: str, lexicon: Lexicon) -> Spanned:
                 spans.append(replace(span, cost=span.cost + MISSPELLED, note=note if span.kind in OF_THE_DATA else ""))
         tokens = again
     spans += _guessed_values(tokens, spans, lexicon)
-    if phrases := phrases_to_link(tokens, spans):
+    if link and (phrases := phrases_to_link(tokens, spans)):
         # Imported here, so that a question whose words are all known does not wait for the encoder.
         from stillroom.questions.spans.linking.linker import linked_spans
 

@@ -11,7 +11,8 @@ from stillroom.questions.spans.span import Flag, Noun, Values
 from stillroom.questions.spans.tokens import key_of, words_in
 from stillroom.questions.spans.vocabulary import vocabulary
 
-SORTS = ("rows", "thing", "main amount", "amount", "level", "date", "category", "value", "yes", "no")
+SORTS = ("rows", "periods", "thing", "main count", "count", "money", "level", "date", "category", "value", "yes", "no")
+"""The rows of a dated table with no key are periods, and what it counts is likelier to be meant than they are."""
 FEW_VALUES = 25
 """A column of more values holds names, for which there are no other words."""
 MOST_VALUES = 400
@@ -54,13 +55,15 @@ def _of_a_table(table: TableMeaning, lexicon: Lexicon) -> Iterator[Candidate]:
     gist = ", ".join(map(_plainly, names))
     rows = rows_of(table)
     row = table.name if table.row == "row" else table.row
-    yield Candidate("NOUN", rows, "rows", _wordings(row, [table.name, *table.row_words]), gist, f"rows of {table.name}")
+    sort = "periods" if table.main_date and not table.key and not table.things else "rows"
+    wordings = _wordings(row, [table.name, *table.row_words])
+    yield Candidate("NOUN", rows, sort, wordings, gist, f"the rows of {table.name}")
     for thing in table.things:
         entries = lexicon.by_key.get(key_of(words_in(thing.name)), [])
         if (noun := Noun(table.name, thing.key, thing.label)) in [value for _, value, _ in entries]:
             yield Candidate("NOUN", noun, "thing", _wordings(thing.name, thing.words), gist, thing.name)
     for measure in table.measures:
-        sort = "main amount" if measure.name == table.main_amount else "amount"
+        sort = "money" if measure.format.style == "money" else "level"
         wordings = _wordings(measure.name, measure.words)
         yield Candidate("MEASURE", Name(measure.name, table.name), sort, wordings, gist, measure.name)
     of_things = {name for thing in table.things for name in (thing.key, thing.label)}
@@ -77,9 +80,11 @@ def _of_a_column(table: TableMeaning, column: ColumnMeaning, gist: str) -> Itera
         yield Candidate("FLAG", Flag(name, True), "yes", yes, yes[0], f"a yes in {column.name}")
         yield Candidate("FLAG", Flag(name, False), "no", no, yes[0], f"a no in {column.name}")
         return
-    sort = {"amount": "amount", "level": "level", "date": "date", "year": "date"}.get(column.role, "category")
-    if column.name == table.main_amount:
-        sort = "main amount"
+    sort = {"amount": "count", "level": "level", "date": "date", "year": "date"}.get(column.role, "category")
+    if column.format.style == "money":
+        sort = "money"
+    elif column.name == table.main_amount:
+        sort = "main count"
     yield Candidate(
         "COLUMN", name, sort, _wordings(column.name, [column.description, *column.words]), gist, column.name
     )

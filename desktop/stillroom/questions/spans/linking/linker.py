@@ -4,13 +4,16 @@ from weakref import WeakKeyDictionary
 
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import Lexicon
-from stillroom.questions.spans.linking.candidates import candidates_of
-from stillroom.questions.spans.linking.vectors import EncodedCandidates, has_an_encoder, vector_of
+from stillroom.questions.spans.linking.candidates import Candidate, candidates_of
+from stillroom.questions.spans.linking.scoring import chances, trained_weights
+from stillroom.questions.spans.linking.signs import NEGATING, Question, signs_of
+from stillroom.questions.spans.linking.vectors import EncodedCandidates, has_an_encoder
 from stillroom.questions.spans.span import Span
-from stillroom.questions.spans.tokens import Token
+from stillroom.questions.spans.tokens import Token, root_of
 
-PLAUSIBLE = 0.55
 COST = 1.0
+"""Of a certain link. The chance that it is wrong is added."""
+MOST_GUESSES = 2
 
 _encoded: WeakKeyDictionary[Lexicon, EncodedCandidates] = WeakKeyDictionary()
 
@@ -23,14 +26,32 @@ def linked_spans(
         if not lexicon.catalogue.tables or not has_an_encoder():
             return []
         _encoded[lexicon] = EncodedCandidates(candidates_of(lexicon))
-    encoded = _encoded[lexicon]
+    question = Question(text, tokens, spans)
+    return [span for phrase in phrases for span in _links(phrase, question, _encoded[lexicon])]
+
+
+def _links(phrase: range, question: Question, encoded: EncodedCandidates) -> list[Span]:
+    weights = trained_weights()
+    likely = chances(signs_of(phrase, question, encoded), weights)
     found = []
-    for phrase in phrases:
-        said = text[tokens[phrase.start].start : tokens[phrase[-1]].end]
-        likeness = encoded.likeness(vector_of(said))
-        if likeness.max() >= PLAUSIBLE:
-            best = encoded.candidates[likeness.argmax()]
-            note = f"{quoted(said)} is taken as {best.said}."
-            cost = COST + 1 - float(likeness.max())
-            found.append(Span(phrase.start, phrase.stop, best.kind, best.value, cost, note, is_a_guess=True))
+    for place in (-likely).argsort()[:MOST_GUESSES]:
+        candidate, chance = encoded.candidates[place], float(likely[place])
+        if chance >= weights["plausible"]:
+            sure = weights["sure_of_a_noun" if candidate.kind == "NOUN" else "sure"]
+            is_sure = chance >= sure and may_be_sure(phrase, question, candidate)
+            note = f"{quoted(question.said(phrase))} is taken as {candidate.said}."
+            cost = COST + 1 - chance
+            found.append(Span(phrase.start, phrase.stop, candidate.kind, candidate.value, cost, note, not is_sure))
     return found
+
+
+def may_be_sure(phrase: range, question: Question, candidate: Candidate) -> bool:
+    """Whether the link is of a kind that the encoder can be trusted on.
+
+    It puts "inactive" beside "active". It also goes by one word of a phrase, so that the other may be lost.
+    """
+    if len(phrase) > 1:
+        return False
+    word = question.tokens[phrase.start].word
+    opposites = {root_of(word.removeprefix(prefix)) for prefix in NEGATING if word.startswith(prefix)}
+    return candidate.sort == "no" or opposites.isdisjoint(map(root_of, candidate.wordings[0].split()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from stillroom.inference.catalogue import find_entry
 from stillroom.inference.word_states import WordEncoder, word_encoder
-from stillroom.questions.spans.linking.candidates import Candidate
+from stillroom.questions.spans.linking.candidates import SORTS, Candidate
 
 ENCODER = "all-minilm-l6"
 
@@ -31,6 +31,9 @@ class EncodedCandidates:
         self.candidates = candidates
         self.names = np.array([vector_of(candidate.wordings[0]) for candidate in candidates])
         self.settings = np.array([vector_of(candidate.setting) for candidate in candidates])
+        together = self.names + self.settings
+        self.in_settings = together / np.linalg.norm(together, axis=1, keepdims=True)
+        self.sorts = np.array([[candidate.sort == sort for sort in SORTS] for candidate in candidates])
         self._wordings = np.array([vector_of(text) for candidate in candidates for text in candidate.wordings])
         self._starts = np.cumsum([0, *(len(candidate.wordings) for candidate in candidates[:-1])])
 
