@@ -145,6 +145,8 @@ class Tested:
     method: TestMethod
     query: Query
     threshold: float | None = None
+    decimals: int | None = None
+    """What its table's figures are rounded to, but for p-values."""
 
 
 Statement = Query | Drawn | Tested

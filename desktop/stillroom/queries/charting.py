@@ -8,6 +8,7 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart, Mark
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Drawn, Expression, Name, Summary, Window, children
+from stillroom.core.wording import listed
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of, formatted
 from stillroom.queries.kinds import column_of, kind_of
@@ -54,7 +55,14 @@ def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = No
         return value if key == x and is_on_an_axis else formatted(value, key, catalogue)
 
     rows = [[name(row, x), row[place], *(name(row, key) for key in (color, facet) if key)] for row in found]
-    rows = [row for row in rows if row[0] is not None]
+    figures = _side_by_side(result, catalogue) if drawn and len(query.by) == 1 else [figure]
+    if len(figures) > 1:
+        rows = [
+            [name(row, x), row[result.shown.index(each)], title_of(each, catalogue)]
+            for row in result.rows
+            for each in figures
+        ]
+    rows = [row for row in rows if row[0] is not None and is_a_number(row[1])]
     if mark == "bar" and not is_ordered and not _has_an_order(x, catalogue):
         totals: Counter[Any] = Counter()
         for row in rows:
@@ -70,6 +78,10 @@ def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = No
     is_cut = result.count > len(result.rows)
     note = f"It is drawn from the first {len(result.rows):,} of {result.count:,} groups." if is_cut else ""
     chart = chart_with(mark, f"{prose.of(figure)} by {prose.of(x)}", channels, rows, catalogue, note)
+    if len(figures) > 1:
+        title = capitalised(f"{listed(map(prose.of, figures))} by {prose.of(x)}")
+        alike = len({format_of(each, catalogue) for each in figures}) == 1
+        chart = chart.changed(title=title, y="Value", color="Figure", formats=chart.formats if alike else {})
     return chart.changed(stacked=bool(drawn and drawn.stacked))
 
 
@@ -79,6 +91,12 @@ def _drawn_figure(result: Result, catalogue: Catalogue) -> Expression | None:
     figures = [query.ranking.by] if query.ranking and query.ranking.by else []
     figures += result.shown[len(query.by) :]
     return next((each for each in figures if each in result.shown and kind_of(each, catalogue) == "number"), None)
+
+
+def _side_by_side(result: Result, catalogue: Catalogue) -> list[Expression]:
+    """The figures that can share an axis. Percentages and other numbers cannot."""
+    figures = [each for each in result.shown[len(result.query.by) :] if kind_of(each, catalogue) == "number"]
+    return figures if len({format_of(each, catalogue).style == "fraction" for each in figures}) == 1 else []
 
 
 def _is_a_quantity(key: Expression, catalogue: Catalogue) -> bool:

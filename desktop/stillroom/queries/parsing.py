@@ -171,8 +171,10 @@ class _Parser:
             return Drawn(mark, self._query(), stacked, panels, width)
         if self._takes("test"):
             method: Any = self._needs(*get_args(TestMethod))
-            threshold = self._setting()
-            return Tested(method, self._query(), threshold)
+            threshold = self._number() if self._next.kind == "number" else None
+            decimals = int(self._number()) if self._takes("round") else None
+            self._needs(":")
+            return Tested(method, self._query(), threshold, decimals)
         return self._query()
 
     def _setting(self) -> float | None:

@@ -30,7 +30,8 @@ def line_of(statement: Statement, name_the_table: bool = True) -> str:
         options = ["stacked" if statement.stacked else "", "panels" if statement.panels else "", _text(statement.width)]
         return f"{_spaced('chart', statement.mark, *options)}: {line_of(statement.query, name_the_table)}"
     if isinstance(statement, Tested):
-        opening = _spaced("test", statement.method, _text(statement.threshold))
+        rounding = "" if statement.decimals is None else f"round {statement.decimals}"
+        opening = _spaced("test", statement.method, _text(statement.threshold), rounding)
         return f"{opening}: {line_of(statement.query, name_the_table)}"
     return _Printer(statement.table).query(statement, name_the_table)
 

@@ -109,6 +109,8 @@ def _clauses(query: Query, phrases: Phrases) -> Iterator[str]:
 def _settings(statement: Statement, phrases: Phrases) -> Iterator[str]:
     if isinstance(statement, Tested) and statement.threshold is not None:
         yield f"with a threshold of {statement.threshold:g}"
+    if isinstance(statement, Tested) and statement.decimals is not None:
+        yield f"to {statement.decimals} decimals"
     if isinstance(statement, Drawn) and statement.width:
         yield f"in bars {statement.width:g} wide"
     if isinstance(statement, Drawn) and statement.panels and statement.query.by:

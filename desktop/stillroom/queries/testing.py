@@ -33,7 +33,7 @@ def run_test(tested: Tested, runner: Runner) -> tuple[str, Outcome, list[tuple[s
         raise BadInput("No row has all the values that this needs.")
     table = [labels | row for labels, result in results for row in result.rows]
     columns = list(dict.fromkeys(name for row in table for name in row))
-    cells = [[plain(row.get(name)) for name in columns] for row in table]
+    cells = [[_cell(row.get(name), name, tested.decimals) for name in columns] for row in table]
     texts = [result.text for _, result in results]
     if test.query.by and tested.method not in (*OF_GROUPS, "regression"):
         texts = [f"For {list(labels.values())[-1]}: {result.text}" for labels, result in results]
@@ -41,6 +41,13 @@ def run_test(tested: Tested, runner: Runner) -> tuple[str, Outcome, list[tuple[s
     if test.too_small:
         text += f" Too few rows to say: {named(dict.fromkeys(test.too_small))}."
     return text, Outcome(code=";\n".join(test.code), columns=columns, rows=cells, count=len(cells)), test.read
+
+
+def _cell(value: Any, column: str, decimals: int | None) -> Any:
+    """A small p-value would be rounded to nothing, so it stays as it is."""
+    value = plain(value)
+    is_rounded = decimals is not None and isinstance(value, float) and column != "p-value"
+    return round(value, decimals) if is_rounded else value
 
 
 class _Test:

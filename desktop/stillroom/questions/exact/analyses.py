@@ -1,59 +1,266 @@
-"""Charts and statistical tests that are made from the rows themselves."""
+"""Statistical tests: which one a question's clauses ask for, and of which columns."""
 
 from dataclasses import replace
+from itertools import pairwise
 
-from stillroom.core.query import Drawn, Item, Query, Statement, Tested
-from stillroom.questions.exact import filtering, parts
-from stillroom.questions.exact.draft import Draft
-from stillroom.questions.exact.knowing import is_a_quantity, role_of
-from stillroom.questions.exact.meanings import GroupCondition, Rank, Unreadable
+from stillroom.core.query import (
+    Expression,
+    Item,
+    Name,
+    Query,
+    Statement,
+    Summary,
+    Tested,
+    TestMethod,
+    call,
+    query_of,
+    with_query,
+)
+from stillroom.queries.formats import format_of
+from stillroom.queries.kinds import kind_of
+from stillroom.questions.exact import filtering
+from stillroom.questions.exact.draft import Clause, Draft
+from stillroom.questions.exact.knowing import column_in, is_a_number, is_a_quantity, role_of
+from stillroom.questions.exact.meanings import THE_ROWS, Figure, Groups, Mention, Subject, Unreadable
 from stillroom.questions.exact.parts import Parts
 
+OF_GROUPS: tuple[TestMethod, ...] = ("t_test", "anova", "ranks")
+LINKED = ("relationship", "association", "effect")
+DESCRIBED = ("avg", "median", "deviation", "min", "max")
+JOINING = {"and", ",", "&", "with", "vs", "versus", "against", "to", "on", "affect", "affects", "of", "from"}
+MOST_GROUPS = 60
+MOST_FOR_SHAPIRO = 5000
 
-def of_rows(draft: Draft, found: Parts) -> Statement | None:
-    """A chart or a test that is made from the rows themselves."""
-    catalogue = draft.catalogue
-    numbers = [clause for clause in found.mentions if is_a_quantity(clause.value.expression, catalogue)]
-    columns = [clause.value.expression for clause in numbers]
-    if found.figures or draft.all(Rank, GroupCondition):
+
+def tested(draft: Draft) -> Tested | None:
+    """None where no test is asked for. Raises Unreadable."""
+    asks_a_test = draft.operations(
+        *OF_GROUPS, "chi_square", "normality", "outliers", "regression", "logistic", "significant", "describe",
+        "quartiles", "iqr", "correlation", "spearman",
+    )  # fmt: skip
+    asks_whether = draft.asks_yes_or_no and draft.operations(*LINKED, "differ")
+    if not (asks_a_test or asks_whether or draft.operations("association")) or draft.operations("point"):
         return None
-    are_levels = all(role_of(each, catalogue) == "level" for each in columns)
-    is_against = (
-        len(columns) == 2
-        and draft.operations("versus")
-        and (draft.operations("chart") or (are_levels and not found.keys))
-    )
-    if len(columns) == 2 and (test := draft.takes("correlation", "spearman")):
-        draft.takes("relationship", "versus")
-        is_drawn = draft.takes("point")
-        query = _listing(draft, found, numbers)
-        return Drawn("point", query, panels=found.has_panels) if is_drawn else Tested(test.name, query)  # type: ignore[arg-type]
-    if draft.operations("point") or (len(columns) == 2 and (draft.operations("relationship") or is_against)):
-        columns += [key for key in found.keys if is_a_quantity(key, catalogue)]
-        if len(columns) != 2 or draft.operations("bar", "line"):
+    draft.choose_table()
+    if not draft.can_reach(draft.tables_named()):
+        raise Unreadable
+    draft.takes("between")
+    if draft.operations("outliers"):
+        return _outliers(draft)
+    if draft.operations("normality"):
+        return _normality(draft)
+    if draft.operations("describe", "quartiles", "iqr"):
+        return _summary(draft)
+    draft.takes("significant")
+    if draft.operations("regression", "logistic"):
+        return _regression(draft)
+    if draft.operations("correlation", "spearman", "chi_square", *LINKED) and not draft.operations(*OF_GROUPS):
+        return _link(draft)
+    return _difference(draft)
+
+
+def _outliers(draft: Draft) -> Tested:
+    """The reply counts them and gives their limits. It does not say which rows they are."""
+    draft.takes("outliers")
+    draft.takes("distribution")
+    by_z, by_quartiles = draft.takes("z_scores"), draft.takes("iqr")
+    if (by_z and by_quartiles) or draft.operations("listing", "who") or draft.says("which"):
+        raise Unreadable
+    draft.take(*(clause for clause in draft.all(Figure) if clause.value.counted == THE_ROWS))
+    threshold = draft.takes("threshold")
+    return Tested("z_scores" if by_z else "outliers", _of_numbers(draft), threshold.size if threshold else None)
+
+
+def _normality(draft: Draft) -> Tested:
+    draft.takes("normality", "distribution", "significant")
+    if "shapiro" in draft.question.text.lower() and draft.catalogue.table(draft.table).rows > MOST_FOR_SHAPIRO:
+        raise Unreadable  # Another test would be run.
+    _take_summaries(draft, ("skewness", "kurtosis"))
+    return Tested("normality", _of_numbers(draft))
+
+
+def _summary(draft: Draft) -> Tested:
+    draft.takes("describe", "quartiles", "iqr", "distribution")
+    _take_summaries(draft, DESCRIBED)
+    return Tested("summary", _of_numbers(draft))
+
+
+def _take_summaries(draft: Draft, given: tuple[str, ...]) -> None:
+    """Those that the test gives, or is a test of. Each leaves its column behind."""
+    draft.take(*(clause for clause in draft.operations("summary") if clause.value.unit in given))
+    for clause in draft.all(Figure):
+        figure = clause.value.expression
+        if isinstance(figure, Summary) and figure.of and figure in (Summary(each, figure.of) for each in given):
+            clause.value = Mention(figure.of)
+
+
+def _of_numbers(draft: Draft) -> Query:
+    """For a test of each column by itself."""
+    numbers = [clause for clause in _mentions(draft) if is_a_quantity(clause.value.expression, draft.catalogue)]
+    if not numbers:
+        raise Unreadable
+    return _listing(draft, _joined(draft, numbers), _take_groups(draft))
+
+
+def _link(draft: Draft) -> Tested:
+    """A correlation of numbers, a chi-square test of labels, or a number's difference between a label's groups."""
+    catalogue = draft.catalogue
+    named = draft.takes("chi_square") or draft.takes("spearman") or draft.takes("correlation")
+    if named and named.name == "spearman" and draft.says("pearson"):
+        raise Unreadable
+    draft.takes("correlation", "versus", *LINKED)
+    columns = _joined(draft, _mentions(draft))
+    groups = _take_groups(draft)
+    if len(columns) == 1 and len(groups) == 1 and named and named.name == "chi_square":
+        columns, groups = columns + groups, []
+    numbers = [node for node in columns if is_a_quantity(node, catalogue)]
+    labels = [node for node in columns if node not in numbers and _makes_groups(node, draft)]
+    can_be_numbers = all(is_a_number(node, catalogue) or role_of(node, catalogue) == "flag" for node in columns)
+    if len(columns) < 2 or (len(columns) > 2 and not named):
+        raise Unreadable
+    if named and named.name == "chi_square":
+        if len(columns) != 2 or not all(_makes_groups(node, draft) for node in columns):
             raise Unreadable
-        is_y_first = bool(draft.takes("versus")) or len(numbers) == 1
-        draft.takes("point", "relationship", "distribution")
-        found.keys = [key for key in found.keys if key not in columns]
-        query = _listing(draft, found, numbers)
-        return Drawn(
-            "point",
-            replace(query, items=tuple(map(Item, columns[::-1] if is_y_first else columns))),
-            panels=found.has_panels,
-        )
-    if len(columns) == 1 and len(found.mentions) == 1 and not found.has_bands and not draft.operations("share"):
-        is_spread = draft.says("distribution", "distributed") and not draft.operations("bar", "line")
-        if draft.operations("histogram", "box") or is_spread:
-            mark = "box" if draft.takes("box") else "histogram"
-            draft.takes("histogram", "distribution")
-            return Drawn(mark, _listing(draft, found, numbers), panels=found.has_panels)  # type: ignore[arg-type]
-    return None
+        return Tested("chi_square", _listing(draft, columns, groups))
+    if len(numbers) == len(columns) or (named and can_be_numbers):
+        method: TestMethod = "spearman" if named and named.name == "spearman" else "correlation"
+        return Tested(method, _listing(draft, columns, groups))
+    if named or groups:
+        raise Unreadable
+    if len(labels) == 2:
+        return Tested("chi_square", _listing(draft, labels, []))
+    if not labels or not numbers:
+        raise Unreadable
+    return Tested("compare", _listing(draft, numbers, labels))
 
 
-def _listing(draft: Draft, found: Parts, numbers: list[parts.Clause]) -> Query:
-    others = [clause for clause in found.mentions if clause not in numbers]
-    keys = [*found.keys, *(clause.value.expression for clause in others)]
-    found.mentions = []
-    filtering.take_the_context(draft, found)
-    items = tuple(Item(clause.value.expression) for clause in numbers)
-    return Query("list", items, draft.table, tuple(keys), filtering.plain_where(draft, found))
+def _difference(draft: Draft) -> Tested:
+    """Of a number between groups. For a yes or no, that is a chi-square test."""
+    catalogue = draft.catalogue
+    methods = [method for method in OF_GROUPS if draft.takes(method)]
+    is_asked = draft.takes("difference", "differ", "versus", "distinct", *LINKED) or draft.says("significantly")
+    if len(methods) > 1 or not (methods or is_asked or draft.says("different")):
+        raise Unreadable
+    _take_summaries(draft, ("avg", "median") if methods == ["ranks"] else ("avg", "share"))
+    draft.take(*draft.operations("distribution") if methods == ["ranks"] else ())
+    groups = _take_groups(draft)
+    mentions = _mentions(draft)
+    values = [clause for clause in mentions if is_a_quantity(clause.value.expression, catalogue)] or mentions[:1]
+    labels = [clause for clause in mentions if clause not in values]
+    draft.take(*labels)
+    groups += [clause.value.expression for clause in labels if clause.value.expression not in groups]
+    query = _listing(draft, _joined(draft, values), groups)
+    if len(query.by) != 1 or not values or not _makes_groups(query.by[0], draft):
+        raise Unreadable
+    first = query.items[0].expression
+    if is_a_quantity(first, catalogue):
+        return Tested(methods[0] if methods else "compare", query)
+    if methods or role_of(first, catalogue) != "flag":
+        raise Unreadable
+    return Tested("chi_square", replace(query, items=(Item(first), Item(query.by[0])), by=()))
+
+
+def _regression(draft: Draft) -> Tested:
+    """The outcome is called so, is the first of "Y on X", or is the last of "the effect of X on Y"."""
+    is_logistic = bool(draft.takes("logistic"))
+    draft.takes("regression", "predictor", "versus", "relationship")
+    is_an_effect = bool(draft.takes("effect"))
+    mentions = _mentions(draft)
+    draft.take(*mentions)
+    inputs = list(dict.fromkeys(clause.value.expression for clause in mentions))
+    gaps = [set(draft.question.words(first.end, second.start)) for first, second in pairwise(mentions)]
+    if named := draft.takes("outcome"):
+        outcome = named.operand
+    elif gaps and is_an_effect and "on" in gaps[-1]:
+        outcome = inputs.pop()
+    elif gaps and not is_an_effect and gaps[0] & {"on", "against", "vs", "versus"}:
+        outcome = inputs.pop(0)
+    else:
+        raise Unreadable
+    if outcome is None or not inputs or outcome in inputs:
+        raise Unreadable
+    roles = [role_of(node, draft.catalogue) for node in (outcome, *inputs)]
+    is_linear = draft.says("linear", "ols", "squares")
+    is_of_a_flag = roles[0] == "flag"
+    if not set(roles) <= {"amount", "level", "flag", "year"} or (is_linear if is_of_a_flag else is_logistic):
+        raise Unreadable
+    query = _listing(draft, inputs, [])
+    if query.by:
+        raise Unreadable
+    return Tested("regression", replace(query, by=(outcome,)))
+
+
+def _mentions(draft: Draft) -> list[Clause]:
+    return sorted(draft.all(Mention), key=lambda clause: clause.start)
+
+
+def _joined(draft: Draft, mentions: list[Clause]) -> list[Expression]:
+    """Their columns. One that is named apart from the rest is there for some other reason."""
+    columns = [clause.value.expression for clause in mentions[:1]]
+    for first, second in pairwise(mentions):
+        if second.value.expression in columns:
+            continue
+        between = draft.question.words(first.end, second.start)
+        is_a_verb = len(mentions) == 2 and bool({"depend", "influence", "impact"} & set(between))
+        if (JOINING.isdisjoint(between) and not is_a_verb) or {"for", "among", "across"} & set(between):
+            raise Unreadable
+        if len(columns) > 1 and {"and", ",", "&"}.isdisjoint(between):
+            raise Unreadable
+        columns.append(second.value.expression)
+    draft.take(*mentions)
+    return columns
+
+
+def _makes_groups(node: Expression, draft: Draft) -> bool:
+    column = column_in(node, draft.catalogue)
+    if column is None:
+        return role_of(node, draft.catalogue) == "period"
+    return column.role != "date" and (column.distinct or MOST_GROUPS + 1) <= MOST_GROUPS
+
+
+def _take_groups(draft: Draft) -> list[Expression]:
+    """Not "monthly" or "per day", which would make it a test of totals."""
+    keys: list[Expression] = []
+    for clause in draft.all(Groups):
+        for target in clause.value.targets:
+            if not isinstance(target, Mention) or not _makes_groups(target.expression, draft):
+                raise Unreadable
+            if role_of(target.expression, draft.catalogue) == "period" and clause.value.word in ("every", "per"):
+                raise Unreadable
+            keys.append(target.expression)
+        draft.take(clause)
+    return list(dict.fromkeys(keys))
+
+
+def _listing(draft: Draft, columns: list[Expression], groups: list[Expression]) -> Query:
+    """Of the rows themselves, so not of things that each have several. Values that are set side by side are groups."""
+    subjects = draft.all(Subject)
+    if any(clause.value.noun.key for clause in subjects):
+        raise Unreadable
+    draft.take(*subjects)
+    found = Parts(figures=list(columns), keys=list(groups), subjects=subjects)
+    where = filtering.plain_where(draft, found)
+    if len(found.keys) > 1 or set(found.keys) & set(columns):
+        raise Unreadable
+    return Query("list", tuple(map(Item, columns)), draft.table, tuple(found.keys), where)
+
+
+def rounded(draft: Draft, statement: Statement) -> Statement:
+    """With its figures to as many decimals as a remark asks for. A share has them as a percentage."""
+    asked = [span.value for span in draft.question.spans if span.kind == "DECIMALS"]
+    query = query_of(statement)
+    if not asked:
+        return statement
+    if isinstance(statement, Tested):
+        return replace(statement, decimals=max(asked))
+
+    def to_decimals(node: Expression) -> Expression:
+        is_whole = isinstance(node, Summary) and node.function in ("count", "distinct")
+        column = column_in(node, draft.catalogue) if isinstance(node, Name) else None
+        if is_whole or kind_of(node, draft.catalogue) != "number" or (column and column.type != "number"):
+            return node
+        is_a_share = format_of(node, draft.catalogue).style == "fraction"
+        return call("round", node, max(asked) + (2 if is_a_share else 0))
+
+    items = tuple(replace(item, expression=to_decimals(item.expression)) for item in query.items)
+    return with_query(statement, replace(query, items=items))

@@ -16,7 +16,7 @@ from stillroom.core.query import (
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
-from stillroom.questions.exact import analyses, comparing, filtering, parts, ranking, shares
+from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.knowing import is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
@@ -29,9 +29,10 @@ HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart",
 
 def assembled(draft: Draft) -> Statement:
     """Raises Unreadable."""
+    if of_rows := analyses.tested(draft) or drawing.of_rows(draft):
+        return finished(draft, of_rows, Parts())
     found = parts.gathered(draft)
-    statement = analyses.of_rows(draft, found) or _summary(draft, found)
-    return finished(draft, statement, found)
+    return finished(draft, _summary(draft, found), found)
 
 
 def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
@@ -58,7 +59,7 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         raise Unreadable
     for qualifier in qualifiers:
         _check_how_it_is_worked_out(qualifier.value, settled, draft)
-    return settled
+    return analyses.rounded(draft, settled)
 
 
 def _check_how_it_is_worked_out(qualifier: Operation, statement: Statement, draft: Draft) -> None:

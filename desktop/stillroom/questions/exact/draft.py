@@ -84,7 +84,7 @@ class Draft:
         return found[0].value if found else None
 
     def words(self, clause: Clause | None = None) -> list[str]:
-        return self.question.words(clause.start, clause.end) if clause else [t.word for t in self.question.tokens]
+        return self.question.words(clause.start, clause.end) if clause else list(self.question.asked.values())
 
     def says(self, *words: str) -> bool:
         return not set(words).isdisjoint(self.words())

@@ -84,6 +84,9 @@ def gathered(draft: Draft) -> Parts:
         _take_groups(draft, found, clause)
     _group_what_is_ordered(draft, found)
     found.figures = list(dict.fromkeys(clause.value.expression for clause in found.figure_clauses))
+    is_asked_twice = len({clause.value for clause in figures}) < len(figures)
+    if is_asked_twice and draft.all(Condition) and draft.says("all", "overall", "everyone"):
+        raise Unreadable  # Once of some rows, and once of all.
     return found
 
 
@@ -172,7 +175,9 @@ def _spread_summaries(draft: Draft, found: Parts) -> None:
             and following[0].value.expression.function not in ("count", "distinct", "share")
             and _are_joined(draft, clause, following[0])
         ):
-            made = [replace(following[0].value.expression, function=summary.unit, using=using)]
+            first = following[0].value.expression
+            alike = [c.value.expression for c in following if replace(c.value.expression, of=first.of) == first]
+            made = [replace(each, function=summary.unit, using=using) for each in alike]
         else:
             continue
         if summary.unit == "sum" and any(role_of(each.of or each, catalogue) != "amount" for each in made):

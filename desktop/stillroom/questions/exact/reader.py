@@ -7,7 +7,7 @@ from itertools import count
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Item, Query, Statement
+from stillroom.core.query import Item, Query, Statement, query_of, with_query
 from stillroom.queries.resolving import resolve
 from stillroom.questions.exact import rules  # noqa: F401  Importing them fills the grammar.
 from stillroom.questions.exact.assembling import assembled
@@ -55,7 +55,7 @@ class _Step:
 def read_exactly(
     question: Spanned, catalogue: Catalogue, shown: str = "", last: Statement | None = None
 ) -> list[Reading]:
-    if not 0 < len(question.tokens) <= LONGEST_QUESTION:
+    if not 0 < len(question.asked) <= LONGEST_QUESTION:
         return []
     found: dict[Statement, Reading] = {}
     steps = _steps(question, Chart(GRAMMAR, question, catalogue))
@@ -65,9 +65,16 @@ def read_exactly(
             break
         for reading in _readings(phrases, question, catalogue, shown, last):
             reading = replace(reading, cost=reading.cost + cost, unplaced=unplaced)
-            if reading.statement not in found or reading.cost < found[reading.statement].cost:
-                found[reading.statement] = reading
+            asked = _in_any_order(reading.statement)
+            if asked not in found or reading.cost < found[asked].cost:
+                found[asked] = reading
     return sorted(found.values(), key=lambda reading: reading.cost)
+
+
+def _in_any_order(statement: Statement) -> Statement:
+    """Readings that differ only in the order of their groups are one."""
+    query = query_of(statement)
+    return with_query(statement, replace(query, by=tuple(sorted(query.by, key=repr))))
 
 
 def _steps(question: Spanned, chart: Chart) -> list[list[_Step]]:
@@ -142,7 +149,7 @@ def _leans_on_the_last(phrases: list[Phrase], question: Spanned) -> bool:
         isinstance(value, Subject) or (getattr(value, "counted", None) and value.counted.table) for value in values
     )
     in_a_clause = {place for phrase in phrases for place in range(phrase.start, phrase.end)}
-    pointers = {word for place, word in enumerate(words) if word in POINTING_BACK and place not in in_a_clause}
+    pointers = {word for place, word in question.asked.items() if word in POINTING_BACK and place not in in_a_clause}
     if len(heads) > 1 or has_a_subject:  # It has its own for "that" and "their" to point to.
         pointers &= {"those", "these", "them"}
     opens_so = any(words[: len(opening.split())] == opening.split() for opening in OPENINGS)

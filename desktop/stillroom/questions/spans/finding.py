@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice, pairwise, product
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.numbers import number_spans, time_spans
+from stillroom.questions.spans.remarks import with_remarks
 from stillroom.questions.spans.span import Flag, Span, Values
 from stillroom.questions.spans.spelling import corrected, shortened
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, tokens_of
@@ -77,6 +78,12 @@ class Spanned:
         is_a_letter = len(text) == 1 and (text == "I" or span.start == 0 or self.tokens[span.start - 1].is_a_mark)
         return span.value == "glue" and text.isupper() and not is_a_letter and not self.text.isupper()
 
+    @cached_property
+    def asked(self) -> dict[int, str]:
+        """The words that stand in no aside, by their places."""
+        aside = {place for places in self.asides for place in places}
+        return {place: token.word for place, token in enumerate(self.tokens) if place not in aside}
+
     def words(self, start: int, end: int) -> list[str]:
         return [token.word for token in self.tokens[start:end]]
 
@@ -104,13 +111,16 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
                 note = f"{quoted(tokens[places[0]].text)} is taken as {quoted(respelled[places[0]])}."
                 spans.append(replace(span, cost=span.cost + MISSPELLED, note=note if span.kind in OF_THE_DATA else ""))
         tokens = again
-    spans += _guessed_values(tokens, spans, lexicon)
-    if link and (phrases := phrases_to_link(tokens, spans)):
+    remarked = with_remarks(text, tokens, spans, lexicon.catalogue)
+    spans = remarked.spans
+    remarks = [Span(aside.start, aside.stop, "talk", "aside") for aside in remarked.asides]
+    spans += _guessed_values(tokens, spans + remarks, lexicon)
+    if link and (phrases := phrases_to_link(tokens, spans + remarks)):
         # Imported here, so that a question whose words are all known does not wait for the encoder.
         from stillroom.questions.spans.linking.linker import linked_spans
 
         spans += linked_spans(text, tokens, spans, phrases, lexicon)
-    return Spanned(text, tokens, spans, _asides(text, tokens, spans))
+    return Spanned(text, tokens, spans, [*remarked.asides, *_asides(text, tokens, spans)])
 
 
 def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
@@ -267,6 +277,12 @@ def _abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> It
     headings = lexicon.heading_words
     forms = [[token.word, *(() if token.word in headings else shortened(token, headings))] for token in tokens]
     known = {(span.start, span.end, span.value) for span in spans if span.kind == "COLUMN"}
+    for start, (first, second) in enumerate(pairwise(tokens)):  # `Pclass`, `fname`: an initial, and a whole word.
+        joined = first.word[0] + second.word
+        if first.word not in vocabulary().words and len(second.word) > 3 and not is_english(joined):
+            for kind, value, cost in lexicon.by_form.get(form_of([joined]), []):
+                if kind == "COLUMN" and cost == 0:
+                    yield Span(start, start + 2, kind, value, 2 * OTHER_WORD)
     for start in range(len(tokens)):
         for end in range(start + 1, min(start + LONGEST_HEADING, len(tokens)) + 1):
             for words in islice(product(*forms[start:end]), 1, None):

@@ -26,6 +26,8 @@ class Vocabulary:
     general: frozenset[str]
     abbreviations: dict[str, str]
     words: frozenset[str]
+    sides: dict[str, frozenset[str]]
+    """The words for the upper side of a threshold, the lower, and both."""
 
 
 def _phrases(listing: str) -> list[Words]:
@@ -36,6 +38,10 @@ def _phrases(listing: str) -> list[Words]:
 def vocabulary() -> Vocabulary:
     data = tomllib.loads(bundled("resources", "words", "operators.toml").read_text("utf-8"))
     phrases: dict[Words, list[tuple[str, object]]] = defaultdict(list)
+    analyses = tomllib.loads(bundled("resources", "words", "analyses.toml").read_text("utf-8"))
+    for section in ("talk", "summaries", "operators"):
+        for value, listing in analyses[section].items():
+            data[section][value] = f"{data[section].get(value, '')}, {listing}"
     for section, kind in {"talk": "talk", "summaries": "SUMMARY", "units": "UNIT", "every": "EVERY"}.items():
         for value, listing in data[section].items():
             for phrase in dict.fromkeys(_phrases(listing)):
@@ -48,12 +54,20 @@ def vocabulary() -> Vocabulary:
             phrases[phrase].append(
                 ("SUPERLATIVE", Superlative(tuple(word for (word,) in _phrases(about["of"])), about["highest"]))
             )
+    words = frozenset(word for phrase in phrases for word in phrase)
+    for section, kind in {"talk_on": "TALK_ON", "remarks": "REMARK"}.items():
+        for topic, listing in analyses[section].items():
+            for phrase in dict.fromkeys(_phrases(listing)):
+                phrases[phrase].append((kind, topic))
+    for unit, decimals in analyses["nearest"].items():
+        phrases[("nearest", *unit.split())].append(("NEAREST", decimals))
     return Vocabulary(
         dict(phrases),
         frozenset(phrase[0] for phrase in _phrases(data["talk"]["glue"]) if len(phrase) == 1),
         frozenset(word for (word,) in _phrases(data["names"]["general"])),
         data["abbreviations"],
-        frozenset(word for phrase in phrases for word in phrase),
+        words,
+        {side: frozenset(word for (word,) in _phrases(listing)) for side, listing in analyses["sides"].items()},
     )
 
 

@@ -211,6 +211,8 @@ def _each_thing(match: Match, noun: Noun) -> Expression | Noun:
 
 @rule("Each", "per UNIT", "each ~UNIT")
 def _each_period(match: Match, unit: str) -> Expression | None:
+    if match.words(0)[0] in ("in", "for", "by", "within"):
+        return None  # "The average in each year" has a row for each.
     return call(unit, THE_DATE) if unit in ("day", "week", "month", "quarter", "year") else None
 
 

@@ -1,0 +1,359 @@
+"""Whether one sentence or clause is only a remark on the request, and what following it takes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from stillroom.core.catalogue import Catalogue, ColumnMeaning
+from stillroom.core.query import Name
+from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.tokens import Token
+from stillroom.questions.spans.vocabulary import vocabulary
+
+TESTS = {
+    "correlation", "spearman", "significant", "t_test", "anova", "ranks", "chi_square", "normality", "outliers",
+    "regression", "logistic",
+}  # fmt: skip
+METHODS = {*TESTS, "z_scores", "iqr"}
+OF_PAIRS = TESTS - {"normality", "outliers"}
+"""These use only the rows that have all their columns."""
+NAMES = ("COLUMN", "MEASURE", "NOUN")
+NARROWING = ("VALUE", "FLAG", "WHEN")
+GROUPING = ("by", "each", "per")
+MARKS = set(".?!;:,()[]-_")
+SURE, LIKELY = 0.25, 1.3
+"""The most that a span may cost, to count as written out, and as said at all."""
+LEVELS = {(0.05, ""), (5, "%"), (95, "%"), (0.95, "")}
+"""The level of significance that every verdict goes by, in each way of saying it."""
+USUAL_THRESHOLDS = {"z_scores": 3, "iqr": 1.5}
+OF_SIGNIFICANCE = {"p", "pvalue", "alpha", "α", "level", "significance", "confidence"}
+OF_AN_EFFECT = {"r", "rho", "coefficient", "correlation", "skewness", "kurtosis"}
+ADDING = {"also", "too", "additionally", "overall", "well", "then"}
+RESTRICTING = {"only", "just", "where", "who", "whose", "when"}
+POINTING = {"these", "either", "both", "relevant", "this", "those", "two", "pair", "pairs"}
+MOST_DECIMALS = 12
+
+
+class _NoRemark(Exception):
+    """The passage says something that is not followed."""
+
+
+@dataclass
+class Remark:
+    places: range
+    kept: list[Span] = field(default_factory=list)
+    """What it adds to the request: a method, a THRESHOLD, or a number of DECIMALS."""
+    ruled_out: list[Span] = field(default_factory=list)
+    """Other columns that the request's words could have meant, where the remark names the one."""
+    is_of_a_population: bool = False
+
+
+@dataclass
+class Request:
+    """What has been asked so far."""
+
+    spans: list[Span]
+    topics: set[str]
+
+    def values(self, *kinds: str) -> set[object]:
+        return _values(self.spans, kinds)
+
+    def has(self, span: Span) -> bool:
+        return span.value in self.values(span.kind)
+
+    @property
+    def is_of_values(self) -> bool:
+        """It asks for a summary or a test of columns, and not for rows."""
+        return bool(self.values("SUMMARY", "describe", *METHODS))
+
+
+@dataclass
+class Passage:
+    places: range
+    tokens: list[Token]
+    all_spans: list[Span]
+    is_a_sentence: bool
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return [span for span in self.all_spans if span.start in self.places and span.end <= self.places.stop]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [self.tokens[place].word for place in self.places]
+
+    def on(self, *topics: str) -> list[Span]:
+        return [span for span in self.spans if span.kind == "REMARK" and span.value in topics]
+
+    def of_kind(self, *kinds: str) -> list[Span]:
+        return [span for span in self.spans if span.kind in kinds and span.cost <= LIKELY]
+
+    def says(self, words: set[str] | frozenset[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
+
+def _values(spans: list[Span], kinds: tuple[str, ...]) -> set[object]:
+    return {span.value for span in spans if span.kind in kinds and span.cost <= LIKELY}
+
+
+def _places(spans: list[Span]) -> set[int]:
+    return {place for span in spans for place in range(span.start, span.end)}
+
+
+def _is_inside(span: Span, others: list[Span]) -> bool:
+    """Whether its words are part of a longer phrase."""
+    return any(o.start <= span.start and span.end <= o.end and o.end - o.start > span.end - span.start for o in others)
+
+
+def _longest(spans: list[Span]) -> list[Span]:
+    return [span for span in spans if not _is_inside(span, spans)]
+
+
+def remark_in(passage: Passage, request: Request, catalogue: Catalogue) -> Remark | None:
+    try:
+        return _Judging(passage, request, catalogue).remark()
+    except _NoRemark:
+        return None
+
+
+class _Judging:
+    """Accounts for the passage's words, a kind at a time."""
+
+    def __init__(self, passage: Passage, request: Request, catalogue: Catalogue) -> None:
+        self._passage = passage
+        self._request = request
+        self._catalogue = catalogue
+        self._remark = Remark(passage.places)
+        self._phrases: list[Span] = []
+        """Those that ask nothing, or are followed."""
+        self._repeats = _longest([span for span in passage.of_kind(*NAMES, *NARROWING) if request.has(span)])
+
+    def remark(self) -> Remark:
+        passage = self._passage
+        is_on_gaps = self._follow_gaps()
+        if not is_on_gaps:
+            self._follow_methods()
+        self._follow_rounding()
+        self._follow_the_deviation()
+        self._follow_leaving_as_it_is()
+        self._follow_converting()
+        self._check_the_tools()
+        is_on_something = bool(self._phrases or passage.on("tools"))
+        if not (is_on_something or (passage.is_a_sentence and self._request.is_of_values)):
+            raise _NoRemark
+        self._phrases += passage.on("tools", "general") + passage.of_kind("talk")
+        self._phrases += [span for span in passage.of_kind("SUMMARY", "distribution") if self._request.has(span)]
+        self._follow_groups()
+        if not is_on_gaps:
+            self._follow_numbers()
+        rows = [span for span in passage.of_kind("NOUN") if not span.value.key and len(self._catalogue.tables) == 1]
+        accounted = _places([*self._phrases, *self._repeats, *rows])
+        if any(place not in accounted and passage.tokens[place].word not in MARKS for place in passage.places):
+            raise _NoRemark
+        self._check_that_it_asks_nothing_new(is_on_gaps)
+        self._rule_out_other_columns()
+        return self._remark
+
+    def _columns(self, spans: list[Span]) -> dict[Name, ColumnMeaning]:
+        names = [span.value for span in _longest(spans) if span.kind == "COLUMN" and span.cost <= LIKELY]
+        return {name: column for name in names if (column := self._catalogue.table(name.table).column(name.name))}
+
+    def _follow_methods(self) -> None:
+        """A method that the request lacks is kept for the reader."""
+        passage, request = self._passage, self._request
+        if "test" not in request.topics:
+            return
+        if not passage.is_a_sentence and not request.values(*TESTS, "relationship", "difference", "differ", "versus"):
+            return  # It is the request itself.
+        topics = request.topics & {"correlation", "normality", "outliers"}
+        if request.topics - {"test", "outliers", "chart"}:
+            topics.add("verdict")
+        methods = _longest(passage.of_kind(*METHODS))
+        words = passage.on(*topics)
+        if passage.is_a_sentence or methods or passage.says(OF_SIGNIFICANCE | {"threshold"}):
+            self._phrases += methods + words
+        for span in methods:
+            is_given = span.kind == "significant" and request.values(*TESTS)  # Each test gives its p-value.
+            if not (request.has(span) or is_given or span.kind in {each.kind for each in self._remark.kept}):
+                self._remark.kept.append(span)
+
+    def _follow_gaps(self) -> bool:
+        """Skipping blanks is what is done anyway, so long as it takes no row from another column's figure."""
+        passage, request = self._passage, self._request
+        if not (passage.on("filled") or (passage.on("skipping") and passage.on("blanks"))):
+            return False
+        named = self._columns(self._repeats)
+        asked = self._columns(request.spans)
+        numbers = {name for name, column in asked.items() if column.role in ("amount", "level")}
+        if not request.is_of_values or (request.values("count", "share") and not request.values(*TESTS)):
+            raise _NoRemark
+        if named and not request.values(*OF_PAIRS) and not numbers <= set(named):
+            raise _NoRemark
+        if not named and passage.of_kind("rows", "NOUN") and not passage.says(POINTING):
+            tables = [self._catalogue.table(name.table) for name in asked]
+            others = [c for table in tables for c in table.columns if Name(c.name, table.name) not in asked]
+            if any(column.missing for column in others):
+                raise _NoRemark
+        self._phrases += passage.on("filled", "skipping", "blanks", "gaps")
+        self._phrases += [span for span in passage.of_kind(*METHODS - {"outliers"}) if request.has(span)]
+        return True
+
+    def _follow_rounding(self) -> None:
+        passage = self._passage
+        found = []
+        for places in _longest(passage.on("places")):
+            before = [span for span in passage.of_kind("NUMBER", "ORDINAL") if span.end == places.start]
+            for span in before[:1]:
+                count = span.value if span.kind == "ORDINAL" else span.value.value
+                if isinstance(count, int) and 0 <= count <= MOST_DECIMALS:
+                    found.append(Span(span.start, places.end, "DECIMALS", count))
+        found += passage.of_kind("NEAREST")
+        if found:
+            self._phrases += found + passage.on("rounding")
+            self._remark.kept += [Span(span.start, span.end, "DECIMALS", span.value) for span in found]
+
+    def _follow_the_deviation(self) -> None:
+        """NumPy's own is that of a population, and pandas' that of a sample."""
+        passage = self._passage
+        if not self._request.values("SUMMARY") & {"deviation", "variance"}:
+            return
+        population, sample = passage.on("population"), passage.on("sample")
+        population = [span for span in population if span.start not in _places(self._repeats)]
+        if population and sample:
+            raise _NoRemark
+        is_numpy = passage.says({"numpy", "np"}) and not passage.says({"pandas", "pd"})
+        self._remark.is_of_a_population = bool(population) or (is_numpy and not sample)
+        self._phrases += population + sample
+
+    def _follow_leaving_as_it_is(self) -> None:
+        refraining, cleaning = self._passage.on("refraining"), self._passage.on("cleaning")
+        if refraining and cleaning and refraining[0].end == cleaning[0].start:
+            self._phrases += refraining[:1] + cleaning
+            self._remark.kept = [span for span in self._remark.kept if span.start not in _places(cleaning)]
+
+    def _follow_converting(self) -> None:
+        """A column that was read as numbers needs no converting to them."""
+        passage = self._passage
+        if not passage.on("converting"):
+            return
+        wanted = ("integer",) if passage.on("integers") and not passage.says({"float"}) else ("integer", "number")
+        columns = self._columns(self._repeats)
+        is_to_numbers = passage.on("integers") or passage.says({"float", "numeric", "numerical", "numbers"})
+        if columns and is_to_numbers and all(column.type in wanted for column in columns.values()):
+            self._phrases += passage.on("converting", "types", "integers")
+
+    def _check_the_tools(self) -> None:
+        passage, request = self._passage, self._request
+        is_a_shape = request.values("SUMMARY") & {"skewness", "kurtosis"} and "normality" not in request.topics
+        if is_a_shape and passage.says({"scipy"}):
+            raise _NoRemark  # SciPy makes no allowance for the size of a sample, and the summaries do.
+        follows_a_thing = any(span.end == passage.places.start for span in request.spans if span.kind in NAMES[2:])
+        if follows_a_thing and not self._phrases and len(passage.on("tools")) == 1:
+            raise _NoRemark  # "Developers using Python".
+
+    def _follow_groups(self) -> None:
+        """Groups may be said again. "By" before anything else says how, as in "by a built-in function"."""
+        passage, request = self._passage, self._request
+        names = passage.of_kind(*NAMES)
+        for word in _longest(passage.of_kind(*GROUPING)):
+            is_before_a_name = any(name.start == word.end for name in names)
+            if passage.words[word.start - passage.places.start] == "a" or _is_inside(word, self._phrases):
+                continue
+            if is_before_a_name and not any(span.kind in GROUPING[:2] for span in request.spans):
+                raise _NoRemark
+            if word.kind == "each" and request.values("each", "by"):
+                self._phrases += [word, *passage.of_kind("kind_of")]
+
+    def _follow_numbers(self) -> None:
+        passage = self._passage
+        taken = _places([*self._phrases, *self._repeats])
+        numbers = [span for span in _longest(passage.of_kind("NUMBER")) if span.end - 1 not in taken]
+        if not numbers:
+            return
+        if "outliers" in self._request.topics and not passage.says(OF_SIGNIFICANCE):
+            self._follow_a_threshold(numbers)
+        elif "test" not in self._request.topics or not all(map(self._is_of_a_verdict, numbers)):
+            raise _NoRemark
+        self._phrases += numbers
+
+    def _is_of_a_verdict(self, number: Span) -> bool:
+        """The level that is used anyway, or the size from which an effect is to be called strong."""
+        passage = self._passage
+        before = passage.words[: number.start - passage.places.start]
+        terms = [word for word in before if word in OF_SIGNIFICANCE | OF_AN_EFFECT]
+        if terms and terms[-1] in OF_AN_EFFECT and passage.is_a_sentence:
+            return abs(number.value.value) <= 3 and passage.says({"if", "consider", "considered", "indicates"})
+        is_the_level = (number.value.value, number.value.unit) in LEVELS
+        return is_the_level and passage.says(OF_SIGNIFICANCE)
+
+    def _follow_a_threshold(self, numbers: list[Span]) -> None:
+        """Outliers are looked for on both sides, and as far out on each."""
+        passage, request = self._passage, self._request
+        methods = _values(passage.spans, tuple(USUAL_THRESHOLDS))
+        if not methods and passage.says({"threshold", "cutoff"}):
+            methods = _values(passage.all_spans, tuple(USUAL_THRESHOLDS))
+        sizes = {abs(span.value.value) for span in numbers} | request.values("THRESHOLD")
+        sides = vocabulary().sides
+        is_one_sided = passage.says(sides["upper"]) != passage.says(sides["lower"]) and not passage.says(sides["both"])
+        if len(methods) != 1 or len(sizes) != 1 or is_one_sided or any(span.value.unit for span in numbers):
+            raise _NoRemark
+        size = sizes.pop()
+        if not size:
+            raise _NoRemark
+        if size != USUAL_THRESHOLDS[str(methods.pop())] and not request.values("THRESHOLD"):
+            self._remark.kept.append(Span(numbers[0].start, numbers[0].end, "THRESHOLD", size))
+
+    def _check_that_it_asks_nothing_new(self, is_on_gaps: bool) -> None:
+        """Words that were all said before can still make another request."""
+        passage, request = self._passage, self._request
+        phrases = [*self._phrases, *self._repeats]
+        narrowing = [span for span in passage.of_kind(*NARROWING) if not _is_inside(span, phrases)]
+        names = _places([span for span in self._repeats if span.kind in NAMES])
+        quartiles = _places(passage.on("outliers")) if "outliers" in request.topics else set()
+        narrowing = [span for span in narrowing if span.kind != "WHEN" or span.start not in quartiles]
+        narrowing = [span for span in narrowing if span.cost <= SURE and span.start not in names]
+        asked = {
+            span.value
+            for span in _longest([span for span in request.spans if span.kind in (*NAMES, *NARROWING)])
+            if span.kind in NARROWING and span.cost <= LIKELY
+        }
+        if narrowing and {span.value for span in narrowing} != asked:
+            raise _NoRemark
+        if self._repeats and passage.says(RESTRICTING) and not is_on_gaps and "outliers" not in request.topics:
+            raise _NoRemark
+        flags = [name for name, column in self._columns(self._repeats).items() if column.role == "flag"]
+        if flags and passage.says({"that", "which"}) and not passage.of_kind(*METHODS):
+            raise _NoRemark
+        summaries = _values(passage.spans, ("SUMMARY",))
+        if not (summaries or _values(passage.spans, tuple(TESTS - {"significant"}))):
+            return
+        is_of_a_part = bool(asked or request.values("more", "less", "by", "each"))
+        is_another_question = passage.words[-1] == "?" and passage.words[0] != "if" and passage.is_a_sentence
+        if is_of_a_part and (is_another_question or passage.says(ADDING | {"whole", "entire"})):
+            raise _NoRemark
+        if asked and not narrowing and passage.says({"all"}):
+            raise _NoRemark
+        columns = self._columns(self._repeats)
+        numbers = [name for name, each in self._columns(request.spans).items() if each.role in ("amount", "level")]
+        could_pair_anew = len(request.values("SUMMARY")) > 1 and len(numbers) > 1 and summaries and columns
+        if could_pair_anew and not self._pairs(passage.spans) <= self._pairs(request.spans):
+            raise _NoRemark
+
+    @staticmethod
+    def _pairs(spans: list[Span]) -> set[tuple[object, object]]:
+        """Each summary with the next column."""
+        columns = sorted((span for span in spans if span.kind == "COLUMN"), key=lambda span: (span.start, span.cost))
+        return {
+            (summary.value, next((column.value for column in columns if column.start >= summary.end), None))
+            for summary in spans
+            if summary.kind == "SUMMARY"
+        }
+
+    def _rule_out_other_columns(self) -> None:
+        named = {span.value for span in self._repeats if span.kind == "COLUMN" and span.cost <= SURE}
+        columns = [span for span in self._request.spans if span.kind == "COLUMN"]
+        meant = {(span.start, span.end): span.cost for span in columns if span.value in named}
+        for span in columns:
+            if (span.start, span.end) in meant and span.value not in named:
+                if span.cost <= SURE < meant[span.start, span.end]:
+                    raise _NoRemark  # The request and the remark each write out another column.
+                self._remark.ruled_out.append(span)

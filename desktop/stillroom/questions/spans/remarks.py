@@ -1,0 +1,80 @@
+"""Remarks on method or form: "use pandas", "ignore missing values", "round to two decimals", "with a threshold of 2.5".
+
+A sentence or clause is a remark if each of its words asks nothing of the data, repeats the request, or is followed.
+Anything else is left as it is, so that a reading has to place it.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.questions.spans.passages import clauses_of, sentences_of
+from stillroom.questions.spans.remarking import METHODS, TESTS, Passage, Remark, Request, remark_in
+from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.tokens import Token
+
+CHARTS = {"chart", "bar", "line", "point", "histogram", "box", "heatmap"}
+TOPICS = {
+    "chart": CHARTS,
+    "test": TESTS,
+    "correlation": {"correlation", "spearman"},
+    "normality": {"normality"},
+    "outliers": {"outliers"},
+    "regression": {"regression", "logistic"},
+    "link": {"relationship", "association", "effect", "differ"},
+    "difference": {"significant", "t_test", "anova", "ranks"},
+}
+"""The tags that bring each topic up."""
+OF_A_POPULATION = {"deviation": "population_deviation", "variance": "population_variance"}
+
+
+@dataclass
+class Remarked:
+    spans: list[Span]
+    """Without those that the remarks account for, and changed as the remarks say."""
+    asides: list[range] = field(default_factory=list)
+    """The tokens that ask nothing more."""
+
+
+def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: Catalogue) -> Remarked:
+    kinds = {span.kind for span in spans if not span.cost}
+    topics = {topic for topic, tags in TOPICS.items() if tags & kinds}
+    talk = [replace(span, kind="talk") for span in spans if span.kind == "TALK_ON" and span.value in topics]
+    spans = [span for span in spans if span.kind != "TALK_ON"] + talk
+    found = Remarked(spans)
+    asked: set[int] = set()
+    remarked: set[int] = set()
+    for sentence in sentences_of(text, tokens, spans):
+        is_a_list_number = not asked and len(sentence) == 2 and tokens[sentence.start].word.isdecimal()
+        if is_a_list_number:
+            _follow(Remark(sentence), found)
+            continue
+        candidates = [sentence] if asked else []
+        asked |= set(sentence)
+        for places in (*candidates, *clauses_of(sentence, tokens, spans)):
+            if not remarked.isdisjoint(places):
+                continue
+            request = Request(
+                [span for span in found.spans if span.start in asked and span.start not in places], topics
+            )
+            passage = Passage(places, tokens, found.spans, is_a_sentence=places == sentence)
+            if remark := remark_in(passage, request, catalogue):
+                _follow(remark, found)
+                remarked |= set(places)
+    found.spans = [span for span in found.spans if span.kind != "REMARK"]
+    return found
+
+
+def _follow(remark: Remark, found: Remarked) -> None:
+    spans = [span for span in found.spans if span.start not in remark.places and span not in remark.ruled_out]
+    if remark.is_of_a_population:
+        spans = [
+            replace(span, value=OF_A_POPULATION.get(span.value, span.value)) if span.kind == "SUMMARY" else span
+            for span in spans
+        ]
+    found.spans = spans + remark.kept
+    start = remark.places.start
+    for span in sorted(remark.kept, key=lambda span: span.start):
+        if span.kind in (*METHODS, "THRESHOLD"):
+            found.asides += [range(start, span.start)] if start < span.start else []
+            start = span.end
+    found.asides += [range(start, remark.places.stop)] if start < remark.places.stop else []

@@ -1,0 +1,217 @@
+"""The exact reader on requests for statistics and charts, and on remarks about method."""
+
+import csv
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from stillroom.queries.answering import answer
+from stillroom.queries.parsing import parse
+from stillroom.queries.printing import line_of
+from stillroom.queries.running import Runner
+from stillroom.questions.exact.reader import read_exactly
+from stillroom.questions.spans.finding import spans_in
+from stillroom.questions.spans.lexicon import Lexicon
+from stillroom.workspace import Workspace
+
+ROWS = 120
+random = np.random.default_rng(7)
+HEIGHTS = random.normal(40, 6, ROWS).round(2)
+PLANTS = {
+    "height": HEIGHTS,
+    "width": (HEIGHTS / 2 + random.normal(0, 2, ROWS)).round(2),
+    "price": random.lognormal(2, 0.6, ROWS).round(2),
+    "moisture": [None if row % 10 == 0 else round(20 + row / 7, 2) for row in range(ROWS)],
+    "soil": ["Clay", "Loam", "Sand"] * (ROWS // 3),
+    "nursery": ["Kew", "Wisley"] * (ROWS // 2),
+    "flowered": random.choice(["Yes", "No"], ROWS),
+    "sale date": [f"2023-{row % 12 + 1:02}-{row % 27 + 1:02}" for row in range(ROWS)],
+    "sales": random.integers(100, 9000, ROWS) / 4,
+    "profit": random.integers(10, 900, ROWS) / 4,
+}
+
+
+class Garden:
+    def __init__(self, workspace):
+        self.catalogue = workspace.catalogues.current()
+        self.versions = workspace.project.current_versions()
+        files = {name: workspace.tables.rows(version) for name, version in self.versions.items()}
+        self.runner = Runner(workspace.tables.engine, self.catalogue, files)
+        self.lexicon = Lexicon(self.catalogue, lambda table, column: sorted(set(map(str, PLANTS[column]))))
+
+    def whole_readings(self, question):
+        """The best, with any rival that is about as likely."""
+        readings = read_exactly(spans_in(question, self.lexicon), self.catalogue)
+        return [each.statement for each in readings if not each.unplaced and each.cost < readings[0].cost + 0.35]
+
+    def lines(self, question):
+        return [line_of(each).replace(" from plants", "") for each in self.whole_readings(question)]
+
+    def outcome(self, question):
+        (statement,) = self.whole_readings(question)
+        return answer(statement, self.runner, self.versions).outcome
+
+    def figures(self, question):
+        outcome = self.outcome(question)
+        return dict(zip(outcome.columns, outcome.rows[0], strict=True))
+
+
+@pytest.fixture(scope="module")
+def garden(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("garden")
+    with (folder / "plants.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([list(PLANTS), *zip(*PLANTS.values(), strict=True)])
+    workspace = Workspace(folder / "garden.stillroom", create=True)
+    workspace.add([folder / "plants.csv"])
+    yield Garden(workspace)
+    workspace.close_files()
+
+
+CORRELATION = "test correlation: list height, width"
+TESTS = {
+    "summary statistics for height and price": "test summary: list height, price",
+    "describe height by soil": "test summary: list height by soil",
+    "mean, standard deviation and quartiles of height": "test summary: list height",
+    "mean and median of height and width": "show avg(height), avg(width), median(height), median(width)",
+    "What is the interquartile range of price?": "show percentile(price, 75) - percentile(price, 25)",
+    "correlation between height and width": CORRELATION,
+    "Is height correlated with width?": CORRELATION,
+    "Is there a relationship between height and width?": CORRELATION,
+    "correlation of height and width for each soil": f"{CORRELATION} by soil",
+    "correlation between height and width for plants that flowered": f"{CORRELATION} where flowered",
+    "correlation between height, width and price": f"{CORRELATION}, price",
+    "Spearman's rank correlation of height and price": "test spearman: list height, price",
+    "Is there a significant difference in height between Clay and Sand?":
+        "test compare: list height by soil where soil in ('Clay', 'Sand')",
+    "Does height differ by soil?": "test compare: list height by soil",
+    "Is the average price significantly different across nurseries?": "test compare: list price by nursery",
+    "Does soil affect height?": "test compare: list height by soil",
+    "run a t-test on height by nursery": "test t_test: list height by nursery",
+    "Use a t-test to compare the mean height of Clay vs Loam":
+        "test t_test: list height by soil where soil = 'Clay' or soil = 'Loam'",
+    "one-way ANOVA of price across soils": "test anova: list price by soil",
+    "Kruskal-Wallis test of price by soil": "test ranks: list price by soil",
+    "chi-square test of soil and nursery": "test chi_square: list soil, nursery",
+    "Is soil independent of nursery?": "test chi_square: list soil, nursery",
+    "is height normally distributed": "test normality: list height",
+    "Does price follow a normal distribution for each soil?": "test normality: list price by soil",
+    "any outliers in price": "test outliers: list price",
+    "How many outliers are there in price using the IQR method?": "test outliers: list price",
+    "outliers in price using 3 times the IQR": "test outliers 3: list price",
+    "Find outliers in price with a z-score threshold of 2.5": "test z_scores 2.5: list price",
+    "outliers in price more than 2 standard deviations from the mean": "test z_scores 2: list price",
+    "regress price on height and width": "test regression: list height, width by price",
+    "Fit a linear regression to predict price from height": "test regression: list height by price",
+    "logistic regression of flowered on height": "test regression: list height by flowered",
+}  # fmt: skip
+REMARKS = {
+    "What is the mean height? Use pandas' mean function.": "show avg(height)",
+    "Calculate the mean height using Python": "show avg(height)",
+    "mean moisture, ignoring missing values": "show avg(moisture)",
+    "What is the mean moisture? Ignore the rows where moisture is null.": "show avg(moisture)",
+    "Average height, rounded to two decimals": "show round(avg(height), 2)",
+    "Find the median price. Round your answer to the nearest tenth.": "show round(median(price), 1)",
+    "Find the standard deviation of height. Use the population standard deviation.":
+        "show population_deviation(height)",
+    "Find the standard deviation of height. Use numpy.": "show population_deviation(height)",
+    "Is height correlated with width? A p-value under 0.05 is significant.": CORRELATION,
+    "Is height correlated with width? Use Spearman's method.": "test spearman: list height, width",
+    "Is height normally distributed? Use the Shapiro-Wilk test with a significance level of 0.05.":
+        "test normality: list height",
+    "Are there outliers in price? Any value with a Z-score above 2 or below -2 is an outlier.":
+        "test z_scores 2: list price",
+    "Are there outliers in price? Values below Q1 - 1.5*IQR or above Q3 + 1.5*IQR are outliers.":
+        "test outliers: list price",
+    "What is the mean height? " + "Use the built-in functions of the pandas library. " * 20: "show avg(height)",
+}  # fmt: skip
+CHARTS = {
+    "height vs width": "chart point: list width, height",
+    "plot sales against profit coloured by soil": "chart point: list profit, sales by soil",
+    "scatter plot with width on the y axis and height on the x axis": "chart point: list height, width",
+    "scatterplot x=sales y=profit": "chart point: list sales, profit",
+    "scatter of height and width for each plant, colouring the points by soil":
+        "chart point: list height, width by soil",
+    "scatter of price by height, one chart for each nursery": "chart point panels: list height, price by nursery",
+    "histogram of height": "chart histogram: list height",
+    "count of plants by height": "chart histogram: list height",
+    "histogram of height in bins of 5": "chart histogram 5: list height",
+    "box plot of price by soil": "chart box: list price by soil",
+    "bar chart showing average price vs. soil": "chart bar: show avg(price) by soil",
+    "bar chart of total sales by soil, and stack the bars by nursery":
+        "chart bar stacked: show sum(sales) by soil, nursery",
+    "heatmap of average height by soil and nursery": "chart heatmap: show avg(height) by soil, nursery",
+    "line chart of monthly sales with a line for each soil": 'chart line: show sum(sales) by month("sale date"), soil',
+    "plot sales and profit by soil": "chart bar: show sum(sales), sum(profit) by soil",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("question", "line"), (TESTS | REMARKS | CHARTS).items(), ids=lambda text: text[:60])
+def test_a_request_has_one_whole_reading(garden, question, line):
+    assert garden.lines(question) == [line]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the mean moisture? Fill missing values with the mean.",
+        "What is the mean moisture? Use the median for missing values.",
+        "What is the mean price? Drop outliers first.",
+        "What is the mean price? Remove outliers and missing values.",
+        "What is the mean price? Drop rows with missing values.",
+        "Is height correlated with width? Use Kendall's tau.",
+        "Is height correlated with width? Use a significance level of 0.01.",
+        "Is height correlated with width? Use a one-tailed test.",
+        "Is height correlated with width? Take logs first.",
+        "Run a paired t-test on height by nursery",
+        "Is height normally distributed? Use the Kolmogorov-Smirnov test.",
+        "Are there outliers in price? Values above 100 or below -100 are outliers.",
+        "Are there outliers in price? Use a z-score above 2 or below -3.",
+        "Are there outliers in price? Use the modified z-score.",
+        "outliers in monthly sales",
+        "Which plants are outliers in price?",
+        "regression between height and width",
+        "histogram of height with 20 bins",
+    ],
+)
+def test_what_is_not_followed_has_no_whole_reading(garden, question):
+    assert garden.lines(question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "without_the_second"),
+    [
+        ("What is the mean height? Use only Clay.", "show avg(height)"),
+        ("What is the mean height? Ignore rows where moisture is missing.", "show avg(height)"),
+        ("Mean height for Clay. What is the mean height of all plants?", "show avg(height) where soil = 'Clay'"),
+        ("Mean height and max price. Give the mean price.", "show avg(height), max(price)"),
+        ("Correlate height and width. Calculate the correlation by soil.", CORRELATION),
+    ],
+)
+def test_a_second_sentence_that_asks_for_something_is_no_remark(garden, question, without_the_second):
+    assert without_the_second not in garden.lines(question)
+
+
+def test_followed_remarks_give_the_right_figures(garden):
+    prices = PLANTS["price"]
+    deviation = garden.outcome("Standard deviation of price. Use ddof=0. Round to 3 decimal places.")
+    outliers = garden.figures("Any outliers in price? Use z-scores with a threshold of 2.")
+    correlation = garden.figures("Correlate height and price. Round to 2 decimals.")
+    r, p = stats.pearsonr(HEIGHTS, prices)
+
+    assert deviation.rows == [[round(prices.std(), 3)]]
+    assert outliers["outliers"] == np.sum(np.abs(stats.zscore(prices)) > 2)
+    assert (correlation["correlation"], correlation["p-value"]) == (round(r, 2), pytest.approx(p))
+
+
+def test_a_chart_of_two_figures_draws_both(garden):
+    chart = garden.outcome("bar chart of sales and profit by nursery").chart
+    kew = sorted(row[1] for row in chart.rows if row[0] == "Kew")
+
+    assert kew == [PLANTS["profit"][::2].sum(), PLANTS["sales"][::2].sum()]
+
+
+def test_the_line_of_a_rounded_test_is_read_back():
+    line = "test z_scores 2.5 round 2: list price"
+
+    assert line_of(parse(line)) == line
