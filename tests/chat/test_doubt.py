@@ -46,7 +46,7 @@ async def test_an_unknown_name_is_asked_about_once(workspace, say):
     assert [doubt.unplaced.text[start:end] for start, end in doubt.unplaced.places] == ["zorb"]
     assert doubt.options[0].text == "Sales"
     answer = await say("top shops by zorb", "sales")
-    assert answer.outcome.rows == [["York", 600], ["Leeds", 405]] and "“zorb” means “Sales”" in answer.reading
+    assert answer.outcome.rows == [["York", 600], ["Leeds", 405]] and "“zorb” means “Sales”" in answer.noted
     assert (await say("total zorb")).outcome.rows == [[1005]]
     workspace.catalogues.correct_column("orders", "Sales", words=[])
     assert (await say("total zorb")).status != "answered"

@@ -30,13 +30,13 @@ def test_a_question_is_read_and_completed_as_it_is_typed(in_window, write):
             QTest.keyClicks(chat.entry, typed)
             QTest.keyClick(chat.entry, Qt.Key.Key_Tab)
         assert chat.entry.toPlainText() == "total Packing Cost in North Leeds "
-        await until(lambda: "North Leeds" in chat.reading.whole)
-        assert chat.reading.whole.startswith("The total Packing Cost") and marked_in(chat.entry) == []
+        await until(lambda: "North Leeds" in chat.entry.reading.whole)
+        assert chat.entry.reading.whole.startswith("The total Packing Cost") and marked_in(chat.entry) == []
         QTest.keyClicks(chat.entry, "zorb")
         await until(lambda: marked_in(chat.entry) == ["zorb"])
-        assert chat.reading.text().startswith("Not placed: “zorb”.")
+        assert chat.entry.reading.text().startswith("Not placed: “zorb”.")
         chat.entry.clear()
-        assert (chat.reading.text(), window.panes.session.project.messages.all()) == ("", [])
+        assert (chat.entry.reading.text(), window.panes.session.project.messages.all()) == ("", [])
 
     in_window(scenario)
 

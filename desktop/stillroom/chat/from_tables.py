@@ -74,7 +74,7 @@ class TableReplies:
             reply = self._questions.ask(option.then_ask, _last_line(earlier, with_offers=False), shown).reply
         if notes:
             notes.append("You can change that on the Catalogue tab.")
-        return reply.changed(reading=" ".join([reply.reading, *notes]).strip())
+        return reply.changed(noted=" ".join(notes))
 
     def checked(self, written: Reply, attempt: Attempt) -> Reply:
         """A language model's reply, doubted if it is at odds with how the question was read."""

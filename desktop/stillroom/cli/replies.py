@@ -22,6 +22,8 @@ def print_reply(reply: Reply, printed: str = "") -> None:
         say("\n".join(filter(None, [outcome.text.strip(), more, outcome.line or outcome.code])))
     if reply.reading:
         say(reply.reading)
+    if reply.noted:
+        say(reply.noted)
     for citation in reply.citations:
         say(f"  {citation.place}: “{citation.quote}”")
     if outcome:

@@ -108,6 +108,8 @@ class Reply(Record):
     marked: tuple[int, int] | None = None
     """The part of the text that is the answer."""
     options: list[Option] = []
+    noted: str = ""
+    """What was kept in the catalogue from the choice that led to it."""
     unplaced: Marked | None = None
     """The question, with the words that no reading placed."""
     asked: str = ""

@@ -1,4 +1,4 @@
-"""The box in which a message is typed, and the line under it that says how the message would be read."""
+"""The box in which a message is typed, with a line at its foot that says how the message would be read."""
 
 import re
 from bisect import bisect_left
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel, QWidget
 
 from stillroom.core.wording import named
 from stillroom.ui.completing import CompletingBox
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LONGEST_PHRASE = 6
 """In words."""
 LINES = 2
+ROOM_TO_TYPE = 58
 
 
 class MessageBox(CompletingBox):
@@ -25,8 +26,18 @@ class MessageBox(CompletingBox):
 
     def __init__(self) -> None:
         super().__init__("Message")
-        self.setFixedHeight(60)
         self._sorted: list[str] = []
+        self.reading = ReadingLine(self)
+        self.setViewportMargins(0, 0, 0, self.reading.height())
+        self.setFixedHeight(ROOM_TO_TYPE + self.reading.height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        text = self.viewport().geometry()
+        margin = int(self.document().documentMargin())
+        self.reading.setGeometry(
+            text.left() + margin, text.bottom() + 1, text.width() - 2 * margin, self.reading.height()
+        )
 
     def complete_from(self, phrases: list[str]) -> None:
         self.names.setStringList(phrases)
@@ -50,11 +61,10 @@ class MessageBox(CompletingBox):
 class ReadingLine(QLabel):
     """Its height is fixed, so that the box does not move while the analyst types."""
 
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignTop)
+    def __init__(self, box: QWidget) -> None:
+        super().__init__(box, textFormat=Qt.TextFormat.PlainText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignBottom)
         self.setProperty("role", "small")
         self.setAccessibleName("How the question is read")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.ensurePolished()
         self.setFixedHeight(LINES * self.fontMetrics().lineSpacing() + 2)
         self.whole = ""

@@ -18,7 +18,7 @@ from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset, Lesson
 from stillroom.routines.memories import Memory
 from stillroom.ui.analysis.runs import Runs
-from stillroom.ui.chat.entry import MessageBox, ReadingLine
+from stillroom.ui.chat.entry import MessageBox
 from stillroom.ui.chat.reply import ReplyCard
 from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import WordyButton
@@ -49,7 +49,6 @@ class ChatPane(QWidget):
         self.page = Page(gap=10, margin=0)
         self.page.verticalScrollBar().rangeChanged.connect(self._to_the_end)
         self.entry = MessageBox()
-        self.reading = ReadingLine()
         self._previewing = Latest(session.jobs, self)
         self.entry.textChanged.connect(self._preview)
         self._preparing = Latest(session.jobs, self)
@@ -68,8 +67,7 @@ class ChatPane(QWidget):
         self.plan = button("Plan", role="quiet", symbol="steps", hint="Split the question into steps first")
         self.plan.setCheckable(True)
         controls = row(self.ask, self.auto, self.plan, None, button("Send", self.send, "primary"), gap=4)
-        typing = column(self.entry, self.reading, controls, gap=4)
-        self.setLayout(column(row(label("Chat", "strong"), new), self.page, typing, margin=12))
+        self.setLayout(column(row(label("Chat", "strong"), new), self.page, self.entry, controls, margin=12))
         for choice in (self.auto, self.plan):
             choice.toggled.connect(self._preview)
         session.chat_chosen.connect(self._load)
@@ -134,7 +132,7 @@ class ChatPane(QWidget):
             if preview and self.entry.is_completing():  # The last word is not finished, so it is not yet wrong.
                 preview = replace(preview, unplaced=[place for place in preview.unplaced if place[1] < len(text)])
             self.entry.mark(preview.unplaced if preview else [])
-            self.reading.show_preview(text, preview)
+            self.entry.reading.show_preview(text, preview)
 
         if text.strip():
             self._previewing.request(

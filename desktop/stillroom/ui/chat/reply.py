@@ -62,6 +62,8 @@ class ReplyCard(QFrame):
                     )
                 ),
             )
+        if reply.noted:
+            box.insertLayout(2, row(picture("good"), label(reply.noted, "small"), gap=6))
         if reply.unplaced:
             box.insertWidget(1, MarkedQuestion(reply.unplaced))
         for option in reply.options:
