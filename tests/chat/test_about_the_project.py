@@ -48,6 +48,7 @@ OF_THE_DATA = [
     "how are sales related to profit?",
     "how many clients are there?",
     "what is the sales mean?",
+    "What is the mean of the Sales column?",
     "show sales in a table",
     "list the clients in orders",
     "what dates does Acme cover",

@@ -69,9 +69,10 @@ class RecordReplies:
         rows = self._profile(name)
         return _answer(self._size_of(name), self._whole([name]), ["Column", "Type", "Values"], rows)
 
-    def is_defined(self, name: str) -> bool:
-        """Whether it has a formula or a description, and not just a guessed role."""
-        return any(isinstance(each, Measure) or each.description for _, each in self._called(name))
+    def is_only_guessed(self, name: str) -> bool:
+        """Whether it is the name of a column that has no description."""
+        found = [each for _, each in self._called(name)]
+        return bool(found) and not any(isinstance(each, Measure) or each.description for each in found)
 
     # What the project holds.
 

@@ -103,7 +103,7 @@ class Handlers:
         """A document's definition of a word goes before the catalogue's guess."""
         records = await self._records.opened()
         may_be_in_a_document = intent.topic == "meaning" and asked.context.documents
-        if may_be_in_a_document and not await asyncio.to_thread(records.is_defined, intent.name):
+        if may_be_in_a_document and await asyncio.to_thread(records.is_only_guessed, intent.name):
             quoted = await self._ask_documents(intents.AskDocuments(), asked)
             if quoted.status == "answered":
                 return quoted

@@ -160,8 +160,16 @@ def topics_in(text: str, tables: dict[str, list[str]]) -> Iterator[AboutProject]
         for found in filter(None, (pattern.fullmatch(text) for pattern in patterns)):
             said = {part: words.strip("\"'“” ") for part, words in found.groupdict().items() if words}
             named = [_table_named(said[part], list(tables)) for part in ("table", "other") if part in said]
+            if "name" in said and not _may_be_a_name(said["name"], tables):
+                continue
             if all(named) and not is_of_the_data(text, SUBJECTS.get(topic, ""), tables):
                 yield AboutProject(topic, named, said.get("name") or said.get("model", ""))
+
+
+def _may_be_a_name(said: str, tables: dict[str, list[str]]) -> bool:
+    """In "what is the mean of the Sales column", "mean of the Sales" is no name."""
+    is_a_column = any(matching_name(said, columns) for columns in tables.values())
+    return is_a_column or {"the", "in", "that"}.isdisjoint(words_of(said))
 
 
 def _table_named(said: str, names: list[str]) -> str:

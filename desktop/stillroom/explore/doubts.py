@@ -92,7 +92,7 @@ class Doubts:
         words = named(self._question.said(run.start, run.stop) for run in unplaced)
         meanings = self._meanings(unplaced[0]) if len(unplaced) == 1 else []
         if self.understood.lacking:
-            words = words or quoted(" ".join(self.understood.lacking))
+            words = words if meanings else quoted(" ".join(self.understood.lacking))
             tables = named([table.name for table in self.catalogue.tables], 3)
             then = f"Do you mean {_these(meanings)}?" if meanings else "If a column holds it, use that column’s name."
             text = f"I found no column or value for {words} in {tables}. {then}"
@@ -177,6 +177,8 @@ def _title(sense: Sense, among: list[Sense]) -> str:
     name_the_table = any(other.table != sense.table for other in among)
     if sense.kind == "name" and not name_the_table:
         return sense.name
+    if sense.kind == "thing" and not name_the_table:
+        return capitalised(sense.name)
     return capitalised(sense_text(sense, name_the_table))
 
 

@@ -46,7 +46,7 @@ def sense_text(sense: Sense, name_the_table: bool = False) -> str:
     texts = {
         "name": f"{name}{place}",
         "row": f"a row of {quoted(sense.table)}",
-        "thing": f"{sense.name}{place}",
+        "thing": f"{name}{place}",
         "value": f"{quoted(sense.value)} in {name}{place}",
         "yes": f"a yes in {name}{place}",
         "no": f"a no in {name}{place}",
