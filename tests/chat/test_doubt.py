@@ -79,13 +79,30 @@ async def test_two_doubts_are_two_questions(say):
     assert (await say("total zorb for Leeds", "“Leeds” in “Shop”")).outcome.rows == [[405]]
 
 
-async def test_a_guess_is_confirmed(workspace, say):
+def reply_with_guesses(workspace, text, columns):
+    """`columns` holds the guess for each token's place."""
     lexicon = workspace.questions.lexicon()
-    question = spans_in("total zorb", lexicon)
-    guess = Span(1, 2, "COLUMN", Name("Sales", "orders"), 1, is_a_guess=True)
-    question = replace(question, spans=[*(span for span in question.spans if not span.is_a_guess), guess])
+    question = spans_in(text, lexicon)
+    spans = [span for span in question.spans if span.start not in columns]
+    spans += [Span(n, n + 1, "COLUMN", Name(name, "orders"), 1, is_a_guess=True) for n, name in columns.items()]
+    question = replace(question, spans=spans)
     understood = Understanding(question, read_exactly(question, lexicon.catalogue)[:1])
-    reply = Doubts(understood, lexicon.catalogue, "", None, lambda _: True).reply()
+    return Doubts(understood, lexicon.catalogue, "", None, lambda _: True).reply()
+
+
+async def test_guesses_are_asked_about_one_at_a_time(workspace, say):
+    reply = reply_with_guesses(workspace, "total zorb by blick", {1: "Sales", 3: "Shop"})
+    assert (reply.text, reply.options[0].line) == ("By “zorb”, do you mean “Sales”?", "")
+
+
+async def test_an_everyday_operator_is_never_made_a_name(workspace, say):
+    reply = reply_with_guesses(workspace, "total spread", {1: "Sales"})
+    assert (await workspace.chats.choose(workspace.chats.open().id, reply.options[0])).outcome.rows == [[1005]]
+    assert workspace.project.lessons.all() == []
+
+
+async def test_a_guess_is_confirmed(workspace, say):
+    reply = reply_with_guesses(workspace, "total zorb", {1: "Sales"})
     assert reply.text == "By “zorb”, do you mean “Sales”?"
     chat = workspace.chats.open().id
     workspace.chats.record(chat, "total zorb", reply)

@@ -102,7 +102,7 @@ class Handlers:
     async def _about_the_project(self, intent: intents.AboutProject, asked: Asked) -> Reply | None:
         """A document's definition of a word goes before the catalogue's guess."""
         records = await self._records.opened()
-        may_be_in_a_document = intent.topic == "meaning" and asked.context.documents
+        may_be_in_a_document = intent.topic == "meaning" and bool(asked.context.documents)
         if may_be_in_a_document and await asyncio.to_thread(records.is_only_guessed, intent.name):
             quoted = await self._ask_documents(intents.AskDocuments(), asked)
             if quoted.status == "answered":

@@ -74,6 +74,7 @@ class Measure(Record):
     """A summary in the query notation, such as `sum(Profit) / sum(Sales)`."""
     format: Format = Format()
     words: list[str] = []
+    taught_words: list[str] = []
     is_taught: bool = False
     """The analyst gave it. The others were suggested by the columns."""
     is_hidden: bool = False

@@ -7,9 +7,9 @@ from stillroom.core.catalogue import Catalogue, Sense
 from stillroom.core.chats import Marked, Option, Reply
 from stillroom.core.english import FILLERS
 from stillroom.core.query import Statement
-from stillroom.core.wording import listed, named, quoted
+from stillroom.core.wording import named, quoted
 from stillroom.explore.senses import possible_spans, sense_of, sense_text
-from stillroom.explore.unplaced import places_of, unplaced_in
+from stillroom.explore.unplaced import places_of, unknown_in, unplaced_in
 from stillroom.queries.answering import ENGINE
 from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import line_of
@@ -19,6 +19,8 @@ from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.spans.finding import OF_THE_DATA, Spanned
 from stillroom.questions.spans.lexicon import OTHER_WORD
 from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.tokens import words_in
+from stillroom.questions.spans.vocabulary import vocabulary
 
 MOST_CHOICES = 4
 MOST_TRIED = 8
@@ -39,31 +41,44 @@ class Doubts:
     def _question(self) -> Spanned:
         return self.understood.question
 
+    @property
+    def _lacking(self) -> str:
+        """The words for which the tables seem to hold nothing, unless each of them has some meaning."""
+        unknown = {self._question.tokens[place].text.casefold() for place in unknown_in(self._question)}
+        lacking = self.understood.lacking
+        return " ".join(lacking) if any(word.casefold() in unknown for word in lacking) else ""
+
     def reply(self) -> Reply:
         readings = [each for each in self.understood.readings if self.can_be_answered(each.statement)]
         best = readings[0] if readings else None
         unplaced = unplaced_in(self._question, best)
-        if unplaced or self.understood.lacking:
+        if unplaced or self._lacking:
             reply = self._about_unplaced_words(unplaced, readings)
         elif best and (guesses := [span for span in best.spans if span.is_a_guess]):
-            reply = self._about_guesses(guesses, readings)
+            reply = self._about_a_guess(guesses[0], readings)
         else:
             reply = self._about_one_phrase(readings) or self._about_the_whole(readings)
         if not unplaced:
             return reply
         return reply.changed(unplaced=Marked(text=self._question.text, places=places_of(self._question, unplaced)))
 
-    def _about_guesses(self, guesses: list[Span], readings: list[Reading]) -> Reply:
-        senses = [sense for span in guesses if (sense := sense_of(span, self._question, self.catalogue))]
-        if len(senses) < len(guesses):
+    def _about_a_guess(self, guess: Span, readings: list[Reading]) -> Reply:
+        """Any other guess of the best reading is asked about next."""
+        best = readings[0]
+        sense = sense_of(guess, self._question, self.catalogue)
+        if not sense:
             return self._about_the_whole(readings)
-        meant = listed(sense_text(sense) for sense in senses)
-        rivals = [each for each in readings[1:] if set(guesses) <= set(each.spans)]
-        options = [self._choice("Yes", readings[0], senses, _stands_out(readings[0], rivals))]
-        if len(guesses) == 1:
-            others = self._meanings(range(guesses[0].start, guesses[0].end))
-            options += [each.changed(text=f"No: {each.text}") for each in others if each.teaches != senses]
-        return _asking(f"By {named(map(self._said, guesses))}, do you mean {meant}?", options[:MOST_CHOICES])
+        rivals = [each for each in readings[1:] if guess in each.spans]
+        is_settled = _stands_out(best, rivals) and sum(span.is_a_guess for span in best.spans) == 1
+        agreed = self._choice("Yes", best, [sense], is_settled)
+        others = [each for each in self._meanings(range(guess.start, guess.end)) if not _are_alike(each, agreed)]
+        others = others[: MOST_CHOICES - 1]
+        said = quoted(self._said(guess))
+        # In "how many homes", a row is likelier than a column with a similar name.
+        if sense.kind == "name" and any(each.kind == "row" for option in others[:1] for each in option.teaches):
+            return _asking(f"What do you mean by {said}?", [others[0], agreed.changed(text=sense.name), *others[1:]])
+        options = [agreed, *(each.changed(text=f"No: {each.text}") for each in others)]
+        return _asking(f"By {said}, do you mean {sense_text(sense)}?", options)
 
     def _about_one_phrase(self, readings: list[Reading]) -> Reply | None:
         """For readings that differ only in what one phrase stands for."""
@@ -89,10 +104,12 @@ class Doubts:
         return _asking(f"Which do you mean by {quoted(self._said(phrase))}?", options)
 
     def _about_unplaced_words(self, unplaced: list[range], readings: list[Reading]) -> Reply:
-        words = named(self._question.said(run.start, run.stop) for run in unplaced)
-        meanings = self._meanings(unplaced[0]) if len(unplaced) == 1 else []
-        if self.understood.lacking:
-            words = words if meanings else quoted(" ".join(self.understood.lacking))
+        said = [self._question.said(run.start, run.stop) for run in unplaced]
+        words = named(said)
+        may_be_a_name = len(unplaced) == 1 and not _is_an_operator(said[0])
+        meanings = self._meanings(unplaced[0]) if may_be_a_name else []
+        if self._lacking:
+            words = words if meanings else quoted(self._lacking)
             tables = named([table.name for table in self.catalogue.tables], 3)
             then = f"Do you mean {_these(meanings)}?" if meanings else "If a column holds it, use that column’s name."
             text = f"I found no column or value for {words} in {tables}. {then}"
@@ -126,8 +143,10 @@ class Doubts:
             return []
         there = [span for span in question.spans if (span.start, span.end) == (words.start, words.stop)]
         guessed = sorted((span for span in there if span.is_a_guess), key=lambda span: span.cost)
-        possible = [replace(span, cost=0, note="", is_a_guess=False) for span in guessed]
-        possible += possible_spans(question, words, self.catalogue, self.shown)
+        guessed = [replace(span, cost=0, note="", is_a_guess=False) for span in guessed]
+        by_place = possible_spans(question, words, self.catalogue, self.shown)
+        rows = [span for span in by_place[:1] if span.kind == "NOUN" and not span.value.key]
+        possible = [*rows, *guessed, *by_place]
         found: dict[Statement, tuple[Sense, list[Reading]]] = {}
         for span in list(dict.fromkeys(possible))[:MOST_TRIED]:
             sense = sense_of(span, question, self.catalogue)
@@ -163,10 +182,16 @@ class Doubts:
 
     def _choice(self, title: str, reading: Reading, senses: list[Sense], is_settled: bool = True) -> Option:
         """Where the senses leave another doubt, the choice has no line, and the question is read again."""
-        if not is_settled:
+        # To make "above" or "first" a name would spoil other questions.
+        senses = [sense for sense in senses if not _is_an_operator(sense.word)]
+        if senses and not is_settled:
             return Option(text=title, teaches=senses, then_ask=self._question.text)
         whole = self._whole(reading)
         return whole.changed(text=title, reading=whole.text, teaches=senses, then_ask=self._question.text)
+
+
+def _is_an_operator(word: str) -> bool:
+    return any(kind not in ("talk", "UNIT") for kind, _ in vocabulary().phrases.get(tuple(words_in(word)), []))
 
 
 def _stands_out(best: Reading, rivals: list[Reading]) -> bool:
@@ -184,6 +209,10 @@ def _title(sense: Sense, among: list[Sense]) -> str:
 
 def _asking(text: str, options: list[Option]) -> Reply:
     return Reply(status="unsure", text=text, options=options, engine=ENGINE)
+
+
+def _are_alike(one: Option, other: Option) -> bool:
+    return one.teaches == other.teaches if one.teaches else one.line == other.line
 
 
 def _these(options: list[Option]) -> str:

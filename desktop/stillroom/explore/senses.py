@@ -1,6 +1,5 @@
 """What a span means in the catalogue's terms, and the likeliest meanings of a word that no reader could place."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -10,11 +9,16 @@ from stillroom.core.wording import quoted
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.lexicon import rows_of
+from stillroom.questions.spans.linking.vectors import has_an_encoder, vector_of
 from stillroom.questions.spans.span import Flag, Noun, Span, Values
+from stillroom.questions.spans.tokens import words_in
 
 ARTICLES = {"the", "our", "my", "all", "a", "an", "their", "its"}
 RANKING = {"highest", "lowest", "best", "worst", "sort"}
 SUMMARISING = {"SUMMARY", "how_much", "running", "moving", "EVERY", "more", "less"}
+BY_CHANCE = 0.35
+"""Words that are less alike than this say nothing of each other."""
+MAIN_AMOUNT = 0.2
 MOST_TABLES = 2
 MOST_OF_A_SORT = 4
 
@@ -54,17 +58,21 @@ def sense_text(sense: Sense, name_the_table: bool = False) -> str:
     return texts[sense.kind]
 
 
-def possible_spans(question: Spanned, words: range, catalogue: Catalogue, shown: str) -> Iterator[Span]:
+def possible_spans(question: Spanned, words: range, catalogue: Catalogue, shown: str) -> list[Span]:
     """What these words may name, going by where they stand. There is nothing where no name would stand."""
     named = [span for span in question.spans if span.cost <= SURE_NAME and not span.is_a_guess]
-    taken = [span.value for span in named]
+    # In "total rides", a column that is also called "total" has not been named yet.
+    operators = {span.start for span in named if not _is_of_a_table(span)}
+    taken = [span.value for span in named if span.start not in operators]
     said = question.said(words.start, words.stop).lower()
+    found = []
     for sort in _sorts(question, words, named, catalogue):
         for table in _tables(named, catalogue, shown):
             spans = [span for span in _spans_of(sort, table) if span.value not in taken or sort == "rows"]
-            spans.sort(key=lambda span: not _looks_like(said, span))
-            for span in spans[:MOST_OF_A_SORT]:
-                yield replace(span, start=words.start, end=words.stop)
+            if len(spans) > 1:
+                spans.sort(key=lambda span: -_likeliness(said, span, table))
+            found += [replace(span, start=words.start, end=words.stop) for span in spans[:MOST_OF_A_SORT]]
+    return found
 
 
 def _sorts(question: Spanned, words: range, named: list[Span], catalogue: Catalogue) -> list[str]:
@@ -81,7 +89,9 @@ def _sorts(question: Spanned, words: range, named: list[Span], catalogue: Catalo
     ranks = any(span.kind in RANKING for span in named)
     has_a_figure = any(_is_a_figure(span, catalogue) for span in named)
     if "count" in before:
-        return ["flags"] if "NOUN" in after else ["rows", "things", "yeses"]
+        return ["flags"] if "NOUN" in after else ["rows", "counts", "things", "yeses"]
+    if "SUPERLATIVE" in before:
+        return ["rows", "things"]
     if before & {"by", "each", "per", "sort"}:
         return ["figures"] if ranks and not has_a_figure else ["groups", "things"]
     if before & SUMMARISING:
@@ -125,9 +135,14 @@ def _spans_of(sort: str, table: TableMeaning) -> list[Span]:
     if sort == "rows":
         return [Span(0, 0, "NOUN", rows_of(table))]
     if sort == "things":
-        things = [thing for thing in table.things if thing.name != table.row and thing.key != table.key]
+        things = [thing for thing in table.things if thing.key != table.key and thing.name != table.row]
+        things = [thing for thing in things if thing.key not in _unique_columns(table)]
         things.sort(key=lambda thing: not thing.label)  # Those with names are asked about more.
         return [Span(0, 0, "NOUN", Noun(table.name, thing.key, thing.label)) for thing in things]
+    if sort == "counts":
+        main = table.column(table.main_amount)
+        is_a_count = main and main.type == "integer" and main.role == "amount" and main.format.style != "money"
+        return [Span(0, 0, "COLUMN", Name(table.main_amount, table.name))] if is_a_count else []
     if sort == "yeses":
         return [Span(0, 0, "FLAG", Flag(name)) for name in columns("flag")]
     if sort == "flags":
@@ -136,9 +151,20 @@ def _spans_of(sort: str, table: TableMeaning) -> list[Span]:
         return [Span(0, 0, "COLUMN", name) for name in columns("category")]
     figures = [Span(0, 0, "COLUMN", name) for name in columns("amount", "level")]
     figures += [Span(0, 0, "MEASURE", Name(measure.name, table.name)) for measure in table.measures]
-    return sorted(figures, key=lambda span: span.value.name != table.main_amount)
+    return figures
 
 
-def _looks_like(said: str, span: Span) -> bool:
-    name = span.value.column.name if isinstance(span.value, Flag) else getattr(span.value, "name", "")
-    return SequenceMatcher(None, said, name.lower()).ratio() > 0.6
+def _unique_columns(table: TableMeaning) -> list[str]:
+    return [column.name for column in table.columns if column.distinct == table.rows]
+
+
+def _likeliness(said: str, span: Span, table: TableMeaning) -> float:
+    """By meaning where the encoder is installed, and otherwise by spelling."""
+    meant = span.value.column if isinstance(span.value, Flag) else span.value
+    name = meant.key if isinstance(meant, Noun) else meant.name
+    wording = " ".join(words_in(name)) or name
+    if has_an_encoder():
+        likeness = float(vector_of(said) @ vector_of(wording))
+    else:
+        likeness = SequenceMatcher(None, said, wording).ratio()
+    return max(likeness, BY_CHANCE) + (MAIN_AMOUNT if name == table.main_amount else 0)

@@ -11,8 +11,7 @@ SAYING_SOMETHING = (*OF_THE_DATA, "NUMBER", "WHEN", "TEXT", "not")
 
 def unplaced_in(question: Spanned, reading: Reading | None) -> list[range]:
     """Runs of tokens. Where the reading does not say, they are those that could stand for nothing."""
-    known = _covered([*question.spans, *question.talk])
-    unknown = [place for place, token in enumerate(question.tokens) if place not in known and not token.is_a_mark]
+    unknown = unknown_in(question)
     if not reading or not (reading.spans or reading.unplaced):
         return _runs(unknown)
     # In "total takings by", the first and last words are left out only because of the one between them.
@@ -23,6 +22,12 @@ def unplaced_in(question: Spanned, reading: Reading | None) -> list[range]:
         has_a_cause = any(place in unknown for place in run)
         places += [place for place in run if not (has_a_cause and place in operators)]
     return _runs(places)
+
+
+def unknown_in(question: Spanned) -> list[int]:
+    """The tokens that could stand for nothing."""
+    known = _covered([*question.spans, *question.talk])
+    return [place for place, token in enumerate(question.tokens) if place not in known and not token.is_a_mark]
 
 
 def _covered(spans: Iterable[Span]) -> set[int]:

@@ -58,9 +58,8 @@ def corrected(meaning: Meaning, lessons: Sequence[Lesson], names: Names) -> Mean
     synonyms = {each.name: names.get(each.value, each.value) for each in lessons if each.kind == "synonym"}
     taken = {lesson.name.casefold() for lesson in lessons if lesson.kind in ("synonym", "measure")}
     taught = [word for word, meant in synonyms.items() if meant == meaning.name]
-    if isinstance(meaning, ColumnMeaning):
-        meaning = meaning.changed(taught_words=taught)
-    return meaning.changed(words=taught + [word for word in meaning.words if word.casefold() not in taken])
+    others = [word for word in meaning.words if word.casefold() not in taken]
+    return meaning.changed(words=taught + others, taught_words=taught)
 
 
 def corrected_links(links: list[Link], lessons: Sequence[Lesson], names: dict[str, Names]) -> list[Link]:

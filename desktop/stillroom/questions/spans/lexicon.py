@@ -73,7 +73,7 @@ class Lexicon:
             name = Name(measure.name, table.name)
             self._add(words_in(measure.name), "MEASURE", name, 0 if measure.is_taught else 0.1)
             for word in measure.words:
-                self._add(words_in(word), "MEASURE", name, 2 * OTHER_WORD)
+                self._add(words_in(word), "MEASURE", name, 0 if word in measure.taught_words else 2 * OTHER_WORD)
         keys = {thing.key for thing in table.things} | {thing.label for thing in table.things} | set(links)
         for column in table.columns:
             self._add_column(table, column, is_a_things=column.name in keys)
