@@ -13,6 +13,8 @@ from stillroom.questions.spans.span import Span
 KEPT_OF_A_KIND = 6
 MOST_PHRASES = 6000
 LONGEST_GAP = 5
+GUESS = 1.0
+"""What it adds to a span's cost that it is a guess."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +114,8 @@ class Chart:
         self._gaps = self._find_gaps()
         self._count = 0
         leaves = [
-            Phrase(span.start, span.end, span.kind, span.value, span.cost, spans=(span,)) for span in question.spans
+            Phrase(span.start, span.end, span.kind, span.value, span.cost + GUESS * span.is_a_guess, spans=(span,))
+            for span in question.spans
         ]
         leaves += [Phrase(n, n + 1, f"'{token.word}'", None, 0) for n, token in enumerate(question.tokens)]
         for end in range(1, len(question.tokens) + 1):
@@ -130,7 +133,7 @@ class Chart:
             gaps[place] = {place: 0}
             for span in self._question.talk:
                 parts_phrases = span.value in ("mark", "aside") and self._question.tokens[span.start].word not in "(-:"
-                if span.end == place and not parts_phrases and span.cost < TALK_THAT_NAMES:
+                if span.end == place and not parts_phrases and (span.cost < TALK_THAT_NAMES or span.value == "verbs"):
                     for start, cost in gaps[span.start].items():
                         if place - start <= LONGEST_GAP and cost + span.cost < gaps[place].get(start, 99):
                             gaps[place][start] = cost + span.cost

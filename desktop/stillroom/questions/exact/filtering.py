@@ -45,8 +45,9 @@ def plain_where(draft: Draft, found: Parts) -> Expression | None:
     against_a_figure = [each for each in clauses if any(isinstance(part, Summary) for part in walk(each.value.test))]
     if against_a_figure and clauses[-1] is not against_a_figure[-1]:
         raise Unreadable  # What follows "above the average" may narrow the average, or the rows.
+    context = take_the_context(draft, found)
     draft.take(*clauses)
-    return all_of(*(clause.value.test for clause in clauses), *take_the_context(draft, found))
+    return all_of(*(clause.value.test for clause in clauses), *context)
 
 
 def take_the_context(draft: Draft, found: Parts) -> list[Expression]:

@@ -1,5 +1,7 @@
 """What the grammar asks of the catalogue."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure, TableMeaning
@@ -13,6 +15,7 @@ from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 
+SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
 OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
 LINKING = cue("linking")
@@ -154,3 +157,26 @@ def quantity_of(table: TableMeaning) -> Name | None:
     """The column that says how many units a row is for."""
     column = quantity_sold(table.columns)
     return Name(column.name, table.name) if column else None
+
+
+def in_a_unit(attribute: Expression, unit: str, catalogue: Catalogue) -> Expression | None:
+    """In the unit that it has, or converted to another unit of time."""
+    if isinstance(attribute, Call) and attribute.function.removesuffix("s") in SECONDS_IN and unit in SECONDS_IN:
+        return replace(attribute, function=f"{unit}s") if attribute.function.endswith("s") else None
+    meaning = column_in(attribute, catalogue)
+    if not meaning or not is_a_quantity(attribute, catalogue):
+        return None
+    held = unit_of(meaning)
+    if held == unit or (not held and unit in meaning.name.lower()):
+        return attribute
+    if held in SECONDS_IN and unit in SECONDS_IN and SECONDS_IN[held] < SECONDS_IN[unit]:
+        return call("/", attribute, SECONDS_IN[unit] // SECONDS_IN[held])
+    return None
+
+
+def held_in(units: Collection[str], catalogue: Catalogue) -> Name | None:
+    """The one column that holds a length of time in any of these units."""
+    found = [
+        Name(each.name, table.name) for table in catalogue.tables for each in table.columns if unit_of(each) in units
+    ]
+    return found[0] if len(found) == 1 else None

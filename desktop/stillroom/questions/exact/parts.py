@@ -14,6 +14,7 @@ from stillroom.questions.exact.knowing import (
     adds_up,
     column_in,
     count_of,
+    in_a_unit,
     is_a_date,
     is_a_number,
     is_a_quantity,
@@ -37,7 +38,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Noun
-from stillroom.questions.spans.tokens import root_of
+from stillroom.questions.spans.tokens import root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 from stillroom.tables.things import HOLDERS
 
@@ -169,6 +170,7 @@ def _spread_summaries(draft: Draft, found: Parts) -> None:
             c for c in found.figure_clauses if c.start >= clause.end and isinstance(c.value.expression, Summary)
         ]
         if numbers:
+            _check_that_they_are_joined(draft, numbers)
             made = [Summary(summary.unit, each.value.expression, using) for each in numbers]
         elif (
             following
@@ -213,6 +215,8 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         if has_no_figure and not draft.all(Rank) and speaks_of_money(draft):
             found.figure_clauses.append(Clause(Figure(as_a_figure(THE_AMOUNT, draft)), clause.start, clause.end))
         draft.take(clause)
+    for clause in draft.operations("unit"):
+        _convert(draft, found, clause)
     if weight := draft.takes("weighted"):
         _weigh(found, weight.operand)
 
@@ -222,7 +226,12 @@ def speaks_of_money(draft: Draft) -> bool:
     table = draft.catalogue.table(draft.facts_table())
     amount = table.column(table.main_amount) or table.measure(table.main_amount)
     verbs = cue("money")
-    return amount is not None and amount.format.style == "money" and draft.says(*verbs)
+    others = [
+        each for each in table.columns if each is not amount and each.role == "amount" and each.format.style == "money"
+    ]
+    said = {root_of(word) for word in draft.words()}
+    names_another = any(root_of(word) in said for each in others for word in words_in(each.name)[:1])
+    return amount is not None and amount.format.style == "money" and not names_another and draft.says(*verbs)
 
 
 def _weigh(found: Parts, weight: Expression | None) -> None:
@@ -284,6 +293,8 @@ def _take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
             ):
                 raise Unreadable
             continue  # An average is of rows already.
+        if target == Subject(THE_ROWS) and found.figure_clauses:
+            raise Unreadable
         keys = draft.keys_of(target)
         if is_numeric and not _is_few(target, draft) and not draft.operations("point", "relationship", "correlation"):
             keys = [_in_bins(keys[0], draft)]
@@ -337,7 +348,12 @@ def make_figures(draft: Draft, found: Parts) -> None:
     found.figures += [figure_of(target, draft) for target in found.by_figures]
     found.by_figures = []
     for clause in labels:
-        if not (_may_be_a_group(draft, clause) if found.figures or found.subjects else is_asked_for(draft, clause)):
+        is_a_flag = role_of(clause.value.expression, catalogue) == "flag" and bool(found.keys)
+        if not (
+            _may_be_a_group(draft, clause)
+            if found.figures or found.subjects or is_a_flag
+            else is_asked_for(draft, clause)
+        ):
             raise Unreadable
         found.keys += [key for key in draft.keys_of(clause.value) if key not in found.keys]
         draft.cost += 0.3
@@ -462,8 +478,26 @@ def _count_units(draft: Draft, found: Parts) -> None:
     """ "How many kettles did we sell" are units, where a row may be for several."""
     counts = [clause for clause in found.figure_clauses if clause.value.counted == THE_ROWS]
     quantity = quantity_of(draft.catalogue.table(draft.facts_table()))
-    if not counts or not quantity or not draft.says(*cue("selling")) or draft.says("times", "often", "rows", "lines"):
+    is_of_a_kind = any(each.owner in counts or each.start == counts[0].end for each in draft.all(Condition) if counts)
+    if (
+        not is_of_a_kind
+        or not quantity
+        or not draft.says(*cue("selling"))
+        or draft.says("times", "often", "rows", "lines")
+    ):
         return
     counts[0].value = Figure(Summary("sum", quantity))
     draft.table = quantity.table
     found.about = None
+
+
+def _convert(draft: Draft, found: Parts, clause: Clause) -> None:
+    """ "…, in hours", said apart from the figure that it is for."""
+    if len(found.figure_clauses) != 1:
+        return
+    figure = found.figure_clauses[0].value.expression
+    if not isinstance(figure, Summary) or not figure.of or figure.per:
+        return
+    if converted := in_a_unit(figure.of, clause.value.unit, draft.catalogue):
+        found.figure_clauses[0].value = Figure(replace(figure, of=converted))
+        draft.take(clause)

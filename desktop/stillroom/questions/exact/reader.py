@@ -158,6 +158,7 @@ def _leans_on_the_last(phrases: list[Phrase], question: Spanned) -> bool:
         and any(isinstance(value, Condition | Rank) for value in values)
         and words[0] in ("now", "ok", "okay")
     )
+    is_whole = is_whole and not {"only", "just", "for"} & set(words[:3])
     edits = any(isinstance(value, Operation) and value.name in ("instead", "also") for value in values)
     return (
         not heads

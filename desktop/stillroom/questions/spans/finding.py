@@ -8,7 +8,8 @@ from itertools import islice, pairwise, product
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
-from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Lexicon
+from stillroom.queries.inferring.vocabulary import singular
+from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.remarks import with_remarks
@@ -145,18 +146,31 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
 
 def _without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span]:
     """A word that surely names one thing is not also a scrap of another's name."""
-    sure = {(span.start, span.end) for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME}
-    scraps = [span for span in spans if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE]
-    kept = [span for span in spans if (span.start, span.end) not in sure or span not in scraps]
-    # "Sales" are an amount before they are rows, where they could be either.
-    amounts = {(s.start, s.end) for s in kept if s.kind in ("COLUMN", "MEASURE") and s.cost <= SURE_NAME}
-    is_money = {place for place, token in enumerate(tokens) if token.word == "sales"}
-    return [
-        replace(span, cost=0.95)
-        if span.kind == "NOUN" and (span.start, span.end) in amounts and span.start in is_money
-        else span
-        for span in kept
-    ]
+    sure = [span for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
+    named = {(span.start, span.end) for span in sure}
+    nouns = {(span.start, span.end) for span in sure if span.kind == "NOUN" and span.cost == 0}
+    amounts = {(span.start, span.end) for span in sure if span.kind in ("COLUMN", "MEASURE")}
+    columns = {(span.start, span.end) for span in spans if span.kind == "COLUMN" and span.cost <= HEAD_ALONE + 0.1}
+    kept = []
+    for span in spans:
+        place = (span.start, span.end)
+        is_a_sum = singular(tokens[span.start].word) in cue("sums")
+        if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE and place in named:
+            continue
+        if (
+            span.kind == "COLUMN"
+            and span.cost >= SHORTENED
+            and place in nouns
+            and not is_a_sum
+            and not tokens[span.start].word.endswith("ed")
+        ):
+            continue
+        if span.kind == "rows" and place in columns:
+            continue
+        if span.kind == "NOUN" and is_a_sum and place in amounts:
+            span = replace(span, cost=_cost_as_rows(tokens, span.start))
+        kept.append(span)
+    return kept
 
 
 def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
@@ -205,7 +219,7 @@ def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: L
         )
         if is_an_operator and cost >= SHORTENED and words[0] not in cue("also_names"):
             continue
-        is_a_guess = cost >= PART
+        is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
         yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
 
 
@@ -305,3 +319,20 @@ def _negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterat
             column = lexicon.catalogue.table(name.table).column(name.name) if isinstance(name, Name) else None
             if column and isinstance(name, Name) and kind == "COLUMN" and (column.role == "flag" or column.missing):
                 yield Span(place, place + 1, "FLAG", Flag(name, False, column.role != "flag"), OTHER_WORD)
+
+
+def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexicon: Lexicon) -> bool:
+    """Of a word that is only a part of a name. It is plain enough where it fits one column alone."""
+    if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
+        return True
+    column = lexicon.catalogue.table(value.table).column(value.name)
+    # "Houses" are not the values of House Style.
+    return column is None or (column.role not in ("amount", "level", "flag") and singular(word) != word)
+
+
+def _cost_as_rows(tokens: list[Token], place: int) -> float:
+    """ "Expenses" are an amount before they are rows, but "12 expenses" are rows, and "most expenses" may be either."""
+    word, before = tokens[place].word, tokens[place - 1].word if place else ""
+    if not word.endswith("s") or (before.isdecimal() and int(before) < 100):
+        return 0
+    return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05

@@ -1,14 +1,15 @@
 """The words of one project: what its columns, measures, things and values are called."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
-from stillroom.queries.inferring.vocabulary import listed, words_file
+from stillroom.queries.inferring.vocabulary import kind as words_of_kind
+from stillroom.queries.inferring.vocabulary import listed, synonyms, words_file
 from stillroom.questions.spans.span import Flag, Noun, Values
-from stillroom.questions.spans.tokens import bare, form_of, key_of, root_of, words_in
+from stillroom.questions.spans.tokens import IRREGULAR, bare, form_of, key_of, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 Entry = tuple[str, object, float]
@@ -46,8 +47,9 @@ class Lexicon:
         self.words.update(words)
         for form in {form_of(words), form_of(["".join(words)])}:
             _keep_the_cheapest(self.by_form[form], (kind, value, cost))
-        if cost < HEAD_ALONE and (kind != "VALUE" or len("".join(words)) > 4):
-            for key in {key_of(words), root_of("".join(words))}:
+        is_a_verb = len(words) == 1 and (words[0] in IRREGULAR or words[0].endswith("ed"))
+        if (cost < HEAD_ALONE and (kind != "VALUE" or len("".join(words)) > 4)) or (is_a_verb and cost < PART):
+            for key in {key_of(words), key_of(words if kind == "VALUE" else ["".join(words)])}:
                 _keep_the_cheapest(self.by_key[key], (kind, value, cost + INFLECTED))
 
     def _add_table(self, table: TableMeaning) -> None:
@@ -60,6 +62,8 @@ class Lexicon:
         for event in set(words_in(table.main_date)) & cue("beginnings") if not rows.key else ():
             for word in (event, *(cue("joiners") if event in ("hire", "join", "joining") else ())):
                 self._add(f"{word}s".split(), "NOUN", rows, SHORTENED + 0.1)
+        for word in _likely_row_words(table):
+            self._add(words_in(word), "NOUN", rows, SHORTENED + 0.1)
         links = {link.column: link.parent for link in self.catalogue.links if link.child == table.name}
         for thing in table.things:
             noun = rows if _is_the_row(table, thing.key) else Noun(table.name, thing.key, thing.label)
@@ -89,6 +93,11 @@ class Lexicon:
         if amount.format.style != "money" and "revenue" not in amount.words:
             return
         kind = "COLUMN" if table.column(amount.name) else "MEASURE"
+        name = Name(amount.name, table.name)
+        if table.row in cue("sums"):
+            self._add([f"{table.row}s"], kind, name, OTHER_WORD)
+        for word in ("amount", "value", "dollars"):
+            self._add([word], kind, name, HEAD_ALONE - OTHER_WORD)
         for phrase in cue("main_amount"):
             for row in (table.row, *table.row_words):
                 self._add(words_in(phrase.replace("*", row)), kind, Name(amount.name, table.name), 3 * OTHER_WORD)
@@ -150,7 +159,12 @@ class Lexicon:
             for part in _parts_of(words) if len(words) <= 5 else ():
                 holders[part].append(value)
         for part, held in holders.items():
-            is_its_start = tuple(words_in(held[0])[: len(part)]) == part and not part[-1].endswith("ed")
+            whole = words_in(held[0])
+            is_its_start = tuple(whole[: len(part)]) == part and not part[-1].endswith("ed")
+            # "Won" is all that tells Closed Won from Closed Lost.
+            is_its_start |= (
+                all(len(holders[word,]) > 1 for word in whole if word not in part) if len(whole) <= 5 else False
+            )
             # A word that several values share is a guess about all of them, and so too far-fetched to state.
             if len(held) == 1 and len("".join(part)) > 2 and not set(part) <= vocabulary().words:
                 self._add(
@@ -188,7 +202,8 @@ def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
     """A column's name, spelled out, turned round, and shortened."""
     known = vocabulary()
     written = words_in(name)
-    for words, cost in ((written, 0.0), (spelled_out(name), 0.1)):
+    in_units = ["units" if word == "quantity" else word for word in spelled_out(name)]
+    for words, cost in ((written, 0.0), (spelled_out(name), 0.1), (in_units, 0.1)):
         yield words, cost
         if len(words) < 2:
             continue
@@ -231,3 +246,16 @@ def _names_by_kind(column: ColumnMeaning) -> Iterator[list[str]]:
     if len(words) == 2 and words[0].endswith("ly"):
         unit = "day" if words[0] == "daily" else words[0].removesuffix("ly")
         yield from ([head, "per", unit] for head in heads)
+
+
+def _likely_row_words(table: TableMeaning) -> Collection[str]:
+    """People go by many names, and the rows of a table about "housing" are houses."""
+    if table.row == "person":
+        return cue("people")
+    roots = {root_of(word) for word in words_in(table.name)} if table.row == "row" else set()
+    nouns = [noun for noun in words_of_kind("things", "deals") if root_of(noun) in roots and not table.column(noun)]
+    has_counts = any(
+        column.role == "amount" and column.name == table.main_amount and column.format.style != "money"
+        for column in table.columns
+    )
+    return [] if has_counts else [word for noun in nouns for word in (noun, *synonyms("nouns", noun))]

@@ -25,6 +25,16 @@ RUN_TOGETHER = {
     "im": "i",
     "ive": "i",
 }
+IRREGULAR = {
+    "won": "win",
+    "lost": "lose",
+    "paid": "pay",
+    "payout": "pay",
+    "sold": "sell",
+    "spent": "spend",
+    "built": "build",
+}
+DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{4})ments?$")
 QUOTES = "\"'“”‘’`"
 
 
@@ -74,9 +84,10 @@ def bare(text: str) -> str:
 
 
 def root_of(word: str) -> str:
-    """`shipped`, `shipping` and `ship` give the same, and so do both spellings of `colour`."""
-    root = stem(bare(word) or word).replace("our", "or").replace("iz", "is")
-    root = root.removesuffix("e") if word.removesuffix("s").endswith("ee") and len(word) > 6 else root
+    """`shipped`, `shipment` and `ship` give the same, and so do `won` and `win`, and both spellings of `colour`."""
+    plain = bare(word) or word
+    plain = DERIVED.sub("", IRREGULAR.get(plain, plain))
+    root = stem(plain).replace("our", "or").replace("iz", "is")
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1].isalpha() else root
 
 
@@ -86,4 +97,9 @@ def key_of(words: list[str]) -> str:
 
 def form_of(words: list[str]) -> str:
     """The same for a singular and its plural, and for nothing else."""
-    return "".join(bare(singular(word)) or word for word in words).replace("our", "or").replace("iz", "is")
+    return (
+        "".join(bare(singular(word)) or word for word in words)
+        .replace("our", "or")
+        .replace("iz", "is")
+        .replace("llm", "lm")
+    )

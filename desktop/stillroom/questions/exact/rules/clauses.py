@@ -6,7 +6,7 @@ from typing import Any
 from stillroom.core.query import Expression, Name, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import count_of, is_a_date, is_a_quantity, named_with, usual_figure
+from stillroom.questions.exact.knowing import count_of, is_a_date, is_a_quantity, named_with, role_of, usual_figure
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
@@ -120,7 +120,8 @@ def _groups(match: Match, targets: tuple[Target, ...]) -> Groups | None:
         "what",
     }:
         return None
-    if match.words(0) == ["across"] and "all" in match.gap(1):
+    is_of_all = match.words(0) == ["across"] and "all" in match.gap(1)
+    if is_of_all or (isinstance(targets[0], Subject) and _is_a_doer(match)):
         return None
     word: Any = match.parts[0].kind
     match.cost += 0.5 if match.words(0) in (["across"], ["/"]) else 0
@@ -346,3 +347,36 @@ def _extreme_first(match: Match, rank: Rank) -> Order | None:
 def _placed(match: Match, nth: int, target: Target) -> Rank | None:
     """ "Second in sales"."""
     return Rank(count=1, skip=nth - 1, by=target) if nth > 1 and usual_figure(target, match.catalogue) else None
+
+
+@rule("Operation", "'in' ~UNIT", cost=-0.3)
+def _unit_apart(match: Match, unit: str) -> Operation | None:
+    return Operation("unit", unit=unit) if match.words(1)[0].endswith("s") else None
+
+
+@rule("Operation", "'all'|'any' ~COLUMN", cost=-0.6)
+def _of_every_kind(match: Match, column: Name) -> Operation | None:
+    """ "…, all statuses" asks that none be left out."""
+    is_an_aside = match.before() in ([","], ["("], ["across"], ["over"])
+    return Operation("left_in") if is_an_aside and role_of(column, match.catalogue) == "category" else None
+
+
+def _is_a_doer(match: Match) -> bool:
+    """ "Orders placed by customers in Leeds" asks for no groups."""
+    verb = "".join(match.before())
+    is_a_plural = match.words(-1)[-1].endswith("s")
+    return (
+        match.words(0) == ["by"]
+        and is_a_plural
+        and (verb in ("were", "are", "was", "made", "taught") or verb.endswith("ed"))
+    )
+
+
+@rule("Clause", "'by' Noun")
+def _doer(match: Match, noun: Noun) -> Subject | None:
+    return Subject(noun) if _is_a_doer(match) else None
+
+
+@rule("Clause", "'by' ~Modifier")
+def _doers_of_a_kind(match: Match, condition: Condition) -> Condition | None:
+    return condition if _is_a_doer(match) else None

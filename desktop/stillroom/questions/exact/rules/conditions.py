@@ -173,6 +173,9 @@ def _has_happened(match: Match, column: Name) -> Condition | None:
 @rule("Condition", "COLUMN not? missing", "not? missing COLUMN")
 def _missing(match: Match, column: Name) -> Condition:
     is_negated = any(part.kind == "not" for part in match.parts)
+    meaning = column_in(column, match.catalogue)
+    if meaning and meaning.role == "flag" and not meaning.missing:
+        return Condition(flag_test(Flag(column, is_negated)))  # "Missing a receipt".
     return Condition(call("present" if is_negated else "missing", column))
 
 
@@ -180,8 +183,12 @@ def _missing(match: Match, column: Name) -> Condition:
 
 
 @rule("Condition", "Modifier")
-def _condition(match: Match, condition: Condition) -> Condition:
-    return condition
+def _condition(match: Match, condition: Condition) -> Condition | None:
+    is_before_a_name = any(
+        span.start == match.parts[0].end and span.kind in OF_THE_DATA for span in match.question.spans
+    )
+    is_what_is_asked = match.before() == ["which"] and match.parts[0].start == 1 and not is_before_a_name
+    return None if is_what_is_asked else condition
 
 
 @rule("Modifier", "not Modifier")

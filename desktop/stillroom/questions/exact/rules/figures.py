@@ -1,6 +1,7 @@
 """Rules for figures: summaries, counts, rates and ratios."""
 
 from stillroom.core.query import Expression, Name, Summary, Value, call
+from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -155,9 +156,18 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
     is_a_total = "total" in match.question.words(0, len(match.question.tokens))
     counts_first = match.parts[0].kind == "count"
     meaning = column_in(node, match.catalogue)
+    if match.words(int(counts_first))[-1].endswith("ed") and role != "amount":
+        return None
     if counts_first and not set(match.gap(1)) <= {"of", "the", "our", "all", "total"}:
         return None
-    if role == "amount" and meaning and meaning.format.style == "money" and "sales" in match.words(1):
+    if (
+        role == "amount"
+        and meaning
+        and meaning.format.style == "money"
+        and singular(match.words(int(counts_first))[-1]) in cue("sums")
+    ):
+        if "amount" in match.words(0):
+            return Figure(Summary("sum", node))
         match.cost += 0.3  # "How many sales" counts them.
         return (
             Figure(count_of(Noun(node.table)), Noun(node.table))
@@ -334,3 +344,12 @@ def _for_each_row(match: Match, total: Expression, noun: Noun) -> Figure | None:
     """ "Revenue per booking", where each row is one, is an average. Nobody wants it for every booking."""
     is_a_row = not noun.key and noun.table == getattr(getattr(total, "of", total), "table", "")
     return _for_each("avg", total, noun, match) if is_a_row and match.words(1) != ["a"] else None
+
+
+@rule("Figure", "count Noun 'does'|'do'|'did' ~'a'|'an'|'each'|'the' ~'average'|'typical'? ~Noun", cost=-0.3)
+def _average_count(match: Match, counted: Noun, each: Noun) -> Figure | None:
+    """ "How many lines does an order have?" """
+    is_averaged = match.words(3) != ["each"] and bool(
+        {"average", "typically", "typical", "avg"} & set(match.question.words(0, len(match.question.tokens)))
+    )
+    return _for_each("avg", count_of(counted), each, match) if is_averaged else None

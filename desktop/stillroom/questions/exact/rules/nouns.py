@@ -3,17 +3,26 @@
 from dataclasses import replace
 from typing import Any
 
-from stillroom.core.query import Call, Expression, Name, Value, call, walk
+from stillroom.core.query import Expression, Name, Value, call, walk
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_number, is_a_quantity, role_of, unit_of
+from stillroom.questions.exact.knowing import (
+    SECONDS_IN,
+    column_in,
+    held_in,
+    in_a_unit,
+    is_a_date,
+    is_a_number,
+    is_a_quantity,
+    role_of,
+    unit_of,
+)
 from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
 from stillroom.questions.spans.finding import OF_THE_DATA
 from stillroom.questions.spans.span import Noun
 
-SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 INSIDE_A_NAME = {"of", "the", "our", "a", "an", "s", "for", "their", "each", "all", "on", "its"}
 
 
@@ -147,18 +156,7 @@ def _sum_of_two(match: Match, first: Name, second: Name) -> Expression | None:
 
 @rule("Attribute", "Attribute ~'in' ~UNIT", "Attribute '(' ~'in'? ~UNIT ~')'", "Attribute ',' ~'in' ~UNIT")
 def _in_a_unit(match: Match, attribute: Expression, unit: str) -> Expression | None:
-    """In the unit that it has, or converted to another unit of time."""
-    if isinstance(attribute, Call) and attribute.function.removesuffix("s") in SECONDS_IN and unit in SECONDS_IN:
-        return replace(attribute, function=f"{unit}s") if attribute.function.endswith("s") else None
-    meaning = column_in(attribute, match.catalogue)
-    if not meaning or not is_a_quantity(attribute, match.catalogue):
-        return None
-    held = unit_of(meaning)
-    if held == unit or (not held and unit in meaning.name.lower()):
-        return attribute
-    if held in SECONDS_IN and unit in SECONDS_IN and SECONDS_IN[held] < SECONDS_IN[unit]:
-        return call("/", attribute, SECONDS_IN[unit] // SECONDS_IN[held])
-    return None
+    return in_a_unit(attribute, unit, match.catalogue)
 
 
 @rule("Target", "Noun")
@@ -208,3 +206,21 @@ def _time_taken(match: Match, column: Name) -> Name | None:
 @rule("Attribute", "COLUMN ~'score'|'rating'|'level'|'size'", cost=0.4)
 def _measured(match: Match, column: Name) -> Name | None:
     return column if is_a_quantity(column, match.catalogue) else None
+
+
+@rule("Attribute", "how_long", cost=0.5)
+def _how_long(match: Match) -> Name | None:
+    column = held_in((*SECONDS_IN, "month"), match.catalogue)
+    names_it = any(span.kind == "COLUMN" and span.value == column for span in match.question.spans)
+    return None if names_it else column
+
+
+@rule("Attribute", "how_long Attribute|Duration", cost=0.1)
+def _how_long_of(match: Match, node: Expression) -> Expression | None:
+    meaning = column_in(node, match.catalogue)
+    return node if meaning and unit_of(meaning) else None
+
+
+@rule("Duration", "count ~UNIT from|between COLUMN to|and COLUMN")
+def _how_many_between(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
+    return _between_two_dates(replace(match, parts=match.parts[1:]), unit, first, second)

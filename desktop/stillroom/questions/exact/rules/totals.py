@@ -176,3 +176,15 @@ def _first_at_a_time(match: Match, noun: Noun, times: tuple[Time, ...]) -> Group
     day = Summary("min" if match.parts[0].kind == "first" else "max", THE_DATE)
     test = test_of(replace(times[0], date=day), match.catalogue)
     return GroupCondition(test) if test else None
+
+
+@rule("GroupCondition", "SUMMARY ~Modifier", cost=-0.3)
+def _averaging(match: Match, summary: str, condition: Condition) -> GroupCondition | None:
+    """ "Averaging over 20 minutes"."""
+    test = condition.test
+    is_a_bound = (
+        isinstance(test, Call) and test.function in ("<", ">", "<=", ">=") and isinstance(test.arguments[1], Value)
+    )
+    if not is_a_bound or not isinstance(test, Call) or not match.words(0)[0].endswith(("ing", "ed")):
+        return None
+    return GroupCondition(replace(test, arguments=(Summary(summary, test.arguments[0]), test.arguments[1])))
