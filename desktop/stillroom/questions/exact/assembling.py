@@ -18,6 +18,7 @@ from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
+from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
 from stillroom.questions.exact.parts import Parts
@@ -31,7 +32,7 @@ def assembled(draft: Draft) -> Statement:
     """Raises Unreadable."""
     if of_rows := analyses.tested(draft) or drawing.of_rows(draft):
         return finished(draft, of_rows, Parts())
-    found = parts.gathered(draft)
+    found = gathered(draft)
     return finished(draft, _summary(draft, found), found)
 
 

@@ -20,6 +20,7 @@ from stillroom.core.query import (
 )
 from stillroom.questions.exact import assembling, comparing, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, tables_in
+from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import count_of, is_a_quantity
 from stillroom.questions.exact.meanings import THE_ROWS, Condition, Rank, Unreadable
 from stillroom.questions.exact.parts import Parts
@@ -28,7 +29,7 @@ from stillroom.questions.exact.parts import Parts
 def edited(draft: Draft, last: Statement) -> Statement:
     """Raises Unreadable."""
     query = query_of(last)
-    found = parts.gathered(draft)
+    found = gathered(draft)
     if not set(draft.tables_named()) <= {
         *parts.tables_that_see(draft, Rows(query.table)),
         query.table,

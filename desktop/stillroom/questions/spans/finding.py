@@ -4,28 +4,24 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, pairwise, product
 
-from stillroom.core.query import Name
 from stillroom.core.wording import quoted
-from stillroom.queries.inferring.vocabulary import singular
-from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
+from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
+from stillroom.questions.spans.naming import abbreviated, guessed_values, negated, of_the_data, without_the_far_fetched
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.remarks import with_remarks
-from stillroom.questions.spans.span import Flag, Span, Values
-from stillroom.questions.spans.spelling import corrected, shortened
-from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, tokens_of
-from stillroom.questions.spans.vocabulary import cue, vocabulary
-from stillroom.questions.words import is_english
+from stillroom.questions.spans.span import OF_THE_DATA as OF_THE_DATA
+from stillroom.questions.spans.span import SURE_NAME as SURE_NAME
+from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.spelling import corrected
+from stillroom.questions.spans.tokens import Token, root_of, tokens_of
+from stillroom.questions.spans.vocabulary import vocabulary
 
 LONGEST_NAME = 12
-LONGEST_HEADING = 4
-OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG", "RATE")
 MISSPELLED = 0.5
 GLUE, TALK, TALK_THAT_NAMES = 0.1, 0.6, 2.2
 """What it costs to pass over a word. One that also names something in the tables is seldom just talk."""
-SURE_NAME = 0.65
 SENTENCE_ENDS = (".", "?", "!", ";")
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
 ASIDE = re.compile(
@@ -74,10 +70,11 @@ class Spanned:
         return found
 
     def _is_a_code(self, span: Span) -> bool:
-        """ "US" and "IT" are no small talk, unless all is in capitals."""
+        """ "US", "IT" and "in May" are no small talk, unless all is in capitals."""
         text = self.tokens[span.start].text
         is_a_letter = len(text) == 1 and (text == "I" or span.start == 0 or self.tokens[span.start - 1].is_a_mark)
-        return span.value == "glue" and text.isupper() and not is_a_letter and not self.text.isupper()
+        is_the_month = text.lower() == "may" and span.start > 0 and self.tokens[span.start - 1].word not in ("i", "we")
+        return is_the_month or (span.value == "glue" and text.isupper() and not is_a_letter and not self.text.isupper())
 
     @cached_property
     def asked(self) -> dict[int, str]:
@@ -96,8 +93,8 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
     """Without `link`, the learned reader is not asked about unknown words."""
     tokens = tokens_of(text)
     spans = _all_spans(text, tokens, lexicon)
-    spans = _without_the_far_fetched(
-        tokens, [*spans, *_abbreviated(tokens, spans, lexicon), *_negated(tokens, spans, lexicon)]
+    spans = without_the_far_fetched(
+        tokens, [*spans, *abbreviated(tokens, spans, lexicon), *negated(tokens, spans, lexicon)]
     )
     covered = {place for span in spans for place in range(span.start, span.end)}
     respelled = {
@@ -115,7 +112,7 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
     remarked = with_remarks(text, tokens, spans, lexicon.catalogue)
     spans = remarked.spans
     remarks = [Span(aside.start, aside.stop, "talk", "aside") for aside in remarked.asides]
-    spans += _guessed_values(tokens, spans + remarks, lexicon)
+    spans += guessed_values(tokens, spans + remarks, lexicon)
     if link and (phrases := phrases_to_link(tokens, spans + remarks)):
         # Imported here, so that a question whose words are all known does not wait for the encoder.
         from stillroom.questions.spans.linking.linker import linked_spans
@@ -137,101 +134,11 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
             phrase = vocabulary().phrases.get(tuple(words[start:end]), [])
             spans += [Span(start, end, kind, value) for kind, value in phrase]
             if roots[start] and (roots[end - 1] or words[end - 1] in "+)"):
-                spans += _of_the_data(tokens, start, end, "".join(roots[start:end]), lexicon)
+                spans += of_the_data(tokens, start, end, "".join(roots[start:end]), lexicon)
     cheapest: dict[tuple[object, ...], Span] = {}
     for span in sorted(spans, key=lambda span: span.cost):
         cheapest.setdefault((span.start, span.end, span.kind, span.value), span)
-    return _without_the_far_fetched(tokens, list(cheapest.values()))
-
-
-def _without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span]:
-    """A word that surely names one thing is not also a scrap of another's name."""
-    sure = [span for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
-    named = {(span.start, span.end) for span in sure}
-    nouns = {(span.start, span.end) for span in sure if span.kind == "NOUN" and span.cost == 0}
-    amounts = {(span.start, span.end) for span in sure if span.kind in ("COLUMN", "MEASURE")}
-    columns = {(span.start, span.end) for span in spans if span.kind == "COLUMN" and span.cost <= HEAD_ALONE + 0.1}
-    kept = []
-    for span in spans:
-        place = (span.start, span.end)
-        is_a_sum = singular(tokens[span.start].word) in cue("sums")
-        if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE and place in named:
-            continue
-        if (
-            span.kind == "COLUMN"
-            and span.cost >= SHORTENED
-            and place in nouns
-            and not is_a_sum
-            and not tokens[span.start].word.endswith("ed")
-        ):
-            continue
-        if span.kind == "rows" and place in columns:
-            continue
-        if span.kind == "NOUN" and is_a_sum and place in amounts:
-            span = replace(span, cost=_cost_as_rows(tokens, span.start))
-        kept.append(span)
-    return kept
-
-
-def _of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
-    run = tokens[start:end]
-    words = [token.word for token in run]
-    said = bare("".join(words))
-    plain = [token.word for token in run if not token.is_a_mark or token.word in "%#"]
-    entries = list(lexicon.by_form.get(form_of(plain), []))
-    if words[-1] == "%":
-        said += "%"
-    entries += lexicon.by_form.get(form_of([said]), []) if words[-1] != "%" else []
-    if not all(word in vocabulary().glue or word == "not" for word in words):
-        entries += [*lexicon.by_key.get(key, []), *lexicon.by_key.get(root_of(said) if said.isalnum() else key, [])]
-    entries += [("VALUE", Values(name, tuple(values)), 0) for name, values in lexicon.by_value.get(said, {}).items()]
-    is_everyday = all(
-        word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words
-    )
-    crosses_a_comma = "," in words
-    for kind, value, cost in entries:
-        if isinstance(value, Values):
-            if crosses_a_comma and "," not in value.values[0]:
-                continue
-            is_as_written = run[0].text.isupper() and (cost > 0 or "".join(token.text for token in run) in value.values)
-            if (
-                len(said) == 3
-                and cost > 0
-                and not is_as_written
-                and not run[0].text.istitle()
-                and said not in cue("short_names")
-            ):
-                continue  # A code of three letters may be a word too.
-            is_as_written = is_as_written or (
-                words == ["may"] and start > 0 and tokens[start - 1].word in ("in", "of", "for")
-            )
-            is_a_plain_number = not any(token.is_a_word for token in run) and len(run) == 1
-            if ((is_everyday or len(said) < 3) and not (is_as_written and len(said) > 1)) or (
-                is_a_plain_number and len(said) < 5
-            ):
-                # It is a value only where its column is named beside it.
-                yield Span(start, end, "WEAK_VALUE", value, cost)
-                continue
-        elif crosses_a_comma or (is_everyday and cost > 0):
-            continue
-        is_an_operator = any(
-            tag not in ("talk", "party", "kind_of", "UNIT") for tag, _ in vocabulary().phrases.get(tuple(words), [])
-        )
-        if is_an_operator and cost >= SHORTENED and words[0] not in cue("also_names"):
-            continue
-        is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
-        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
-
-
-def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:
-    """Where a table has dates, "month" is a month of those, and not a column that repeats in every year."""
-    if kind != "COLUMN" or not isinstance(value, Name):
-        return 0
-    units = [unit for kind, unit in vocabulary().phrases.get(tuple(words), []) if kind == "UNIT"]
-    table = lexicon.catalogue.table(value.table)
-    column = table.column(value.name)
-    is_a_period = bool(units) and units[0] in ("year", "quarter", "month", "week", "day")
-    return 0.8 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
+    return without_the_far_fetched(tokens, list(cheapest.values()))
 
 
 def _quotations(text: str, tokens: list[Token]) -> Iterator[Span]:
@@ -239,29 +146,6 @@ def _quotations(text: str, tokens: list[Token]) -> Iterator[Span]:
         inside = [place for place, token in enumerate(tokens) if found.start() < token.start < found.end()]
         if inside:
             yield Span(inside[0], inside[-1] + 1, "TEXT", next(filter(None, found.groups())))
-
-
-def _guessed_values(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> list[Span]:
-    """For a word that is nothing else: the one value that starts with it, or the one name that has it."""
-    covered = {place for span in spans for place in range(span.start, span.end)}
-    found = []
-    for place, token in enumerate(tokens):
-        if place in covered or not token.is_a_word or len(token.word) < 3:
-            continue
-        starting = {
-            value
-            for key, entries in lexicon.by_form.items()
-            if len(token.word) > 3 and key.startswith(token.word)
-            for kind, value, cost in entries
-            if kind == "VALUE" and cost < HEAD_ALONE
-        }
-        holders = list(starting) or (
-            lexicon.by_part_of_a_name.get(bare(token.word), []) if token.text.istitle() else []
-        )
-        if len(holders) == 1 and isinstance(holders[0], Values):
-            note = f"{quoted(token.text)} is taken as {quoted(holders[0].values[0])}."
-            found.append(Span(place, place + 1, "VALUE", holders[0], HEAD_ALONE, note))
-    return found
 
 
 def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
@@ -284,55 +168,3 @@ def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
         ):
             asides.append(sentence)
     return asides if len(asides) < len(sentences) else []
-
-
-def _abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
-    """Columns whose headings shorten the question's words. One word alone has to be no word of its own."""
-    headings = lexicon.heading_words
-    forms = [[token.word, *(() if token.word in headings else shortened(token, headings))] for token in tokens]
-    known = {(span.start, span.end, span.value) for span in spans if span.kind == "COLUMN"}
-    for start, (first, second) in enumerate(pairwise(tokens)):  # `Pclass`, `fname`: an initial, and a whole word.
-        joined = first.word[0] + second.word
-        if first.word not in vocabulary().words and len(second.word) > 3 and not is_english(joined):
-            for kind, value, cost in lexicon.by_form.get(form_of([joined]), []):
-                if kind == "COLUMN" and cost == 0:
-                    yield Span(start, start + 2, kind, value, 2 * OTHER_WORD)
-    for start in range(len(tokens)):
-        for end in range(start + 1, min(start + LONGEST_HEADING, len(tokens)) + 1):
-            for words in islice(product(*forms[start:end]), 1, None):
-                if len(words) == 1 and is_english(words[0]):
-                    continue
-                for kind, value, cost in lexicon.by_form.get(form_of(list(words)), []):
-                    if kind == "COLUMN" and (start, end, value) not in known:
-                        yield Span(
-                            start, end, kind, value, cost + OTHER_WORD, is_a_guess=cost >= PART and len(words) > 1
-                        )
-
-
-def _negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
-    """ "Unassigned" rows have no assignee, and "unverified" ones no yes under Verified."""
-    covered = {span.start for span in spans if span.kind in OF_THE_DATA}
-    for place, token in enumerate(tokens):
-        if place in covered or not token.word.startswith(("un", "non")) or not token.word.endswith("ed"):
-            continue
-        for kind, name, _ in lexicon.by_key.get(root_of(re.sub("^(un|non)", "", token.word)), []):
-            column = lexicon.catalogue.table(name.table).column(name.name) if isinstance(name, Name) else None
-            if column and isinstance(name, Name) and kind == "COLUMN" and (column.role == "flag" or column.missing):
-                yield Span(place, place + 1, "FLAG", Flag(name, False, column.role != "flag"), OTHER_WORD)
-
-
-def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexicon: Lexicon) -> bool:
-    """Of a word that is only a part of a name. It is plain enough where it fits one column alone."""
-    if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
-        return True
-    column = lexicon.catalogue.table(value.table).column(value.name)
-    # "Houses" are not the values of House Style.
-    return column is None or (column.role not in ("amount", "level", "flag") and singular(word) != word)
-
-
-def _cost_as_rows(tokens: list[Token], place: int) -> float:
-    """ "Expenses" are an amount before they are rows, but "12 expenses" are rows, and "most expenses" may be either."""
-    word, before = tokens[place].word, tokens[place - 1].word if place else ""
-    if not word.endswith("s") or (before.isdecimal() and int(before) < 100):
-        return 0
-    return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05

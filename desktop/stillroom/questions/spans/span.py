@@ -6,6 +6,10 @@ from typing import Any
 from stillroom.core.query import Expression, Name
 from stillroom.queries.calendar import Period
 
+OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG", "RATE")
+SURE_NAME = 0.65
+"""A span that costs no more than this surely names what it stands for."""
+
 
 @dataclass(frozen=True, slots=True)
 class Span:

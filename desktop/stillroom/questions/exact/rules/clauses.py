@@ -46,9 +46,10 @@ def _operation(match: Match) -> Operation:
 
 
 @rule("Operation", "SUMMARY", cost=0.3)
-def _summary_apart(match: Match, summary: str) -> Operation:
+def _summary_apart(match: Match, summary: str) -> Operation | None:
     """It is for a column that is named elsewhere: "min and max price", "how long did it take on average"."""
-    return Operation("summary", unit=summary)
+    following = {span.kind for span in match.question.spans if span.start == match.parts[0].end}
+    return None if following & {"more", "less", "at_least", "at_most"} else Operation("summary", unit=summary)
 
 
 @rule("Operation", "ORDINAL ~percentile?", cost=0.3)

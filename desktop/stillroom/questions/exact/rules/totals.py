@@ -178,13 +178,18 @@ def _first_at_a_time(match: Match, noun: Noun, times: tuple[Time, ...]) -> Group
     return GroupCondition(test) if test else None
 
 
-@rule("GroupCondition", "SUMMARY ~Modifier", cost=-0.3)
-def _averaging(match: Match, summary: str, condition: Condition) -> GroupCondition | None:
+@rule("GroupCondition", "SUMMARY ~Modifier ~'per'|'a'? ~NOUN?", cost=-0.3)
+def _averaging(match: Match, summary: str, condition: Condition, row: Noun | None) -> GroupCondition | None:
     """ "Averaging over 20 minutes"."""
     test = condition.test
     is_a_bound = (
         isinstance(test, Call) and test.function in ("<", ">", "<=", ">=") and isinstance(test.arguments[1], Value)
     )
-    if not is_a_bound or not isinstance(test, Call) or not match.words(0)[0].endswith(("ing", "ed")):
+    if (
+        not is_a_bound
+        or not isinstance(test, Call)
+        or (row and row.key)
+        or not match.words(0)[0].endswith(("ing", "ed"))
+    ):
         return None
     return GroupCondition(replace(test, arguments=(Summary(summary, test.arguments[0]), test.arguments[1])))

@@ -1,0 +1,127 @@
+"""What follows "by", "per" and "each": groups, or the figure to rank by."""
+
+import math
+
+from stillroom.core.query import Expression, Name, call, walk
+from stillroom.queries.expanding import definition_of
+from stillroom.queries.kinds import is_a_measure
+from stillroom.questions.exact.draft import Clause, Draft
+from stillroom.questions.exact.knowing import (
+    column_in,
+    is_a_number,
+    is_a_quantity,
+)
+from stillroom.questions.exact.meanings import (
+    THE_ROWS,
+    Bands,
+    Figure,
+    Mention,
+    Order,
+    Rank,
+    Subject,
+    Target,
+    Unreadable,
+)
+from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.vocabulary import spelled_out
+
+FEW_NUMBERS = 31
+"""A number with more values than this is ranked by, and not grouped by."""
+
+
+def take_bands(draft: Draft, found: Parts) -> None:
+    for clause in draft.all(Bands):
+        bands = clause.value
+        of = bands.of
+        if of is None:
+            named = [
+                c for c in found.mentions if is_a_number(c.value.expression, draft.catalogue) and c.end <= clause.start
+            ]
+            if not named:
+                raise Unreadable
+            of = named[-1].value.expression
+            found.mentions.remove(named[-1])
+        found.keys.append(call("bands", of, *bands.edges))
+        found.has_bands = True
+        draft.take(clause)
+
+
+def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
+    groups = clause.value
+    draft.take(clause)
+    if groups.word == "every" and _is_a_word_of_the_figure(draft, found, clause):
+        return
+    ranks_without_a_figure = [c for c in draft.all(Rank) if not _has_its_figure(c.value, draft)]
+    ranks_without_a_figure += [c for c in draft.all(Order) if c.value.target is None and not found.figure_clauses]
+    for target in groups.targets:
+        is_numeric = isinstance(target, Mention) and is_a_quantity(target.expression, draft.catalogue)
+        is_counted = isinstance(target, Subject) and draft.is_plural(clause) and bool(ranks_without_a_figure)
+        has_a_figure = bool(found.figure_clauses) or any(
+            is_a_quantity(c.value.expression, draft.catalogue) for c in found.mentions
+        )
+        is_ranked_by = bool(ranks_without_a_figure) or not (has_a_figure or _is_few(target, draft))
+        if groups.word == "by" and (
+            isinstance(target, Figure)
+            or is_counted
+            or (is_numeric and is_ranked_by and not (found.subjects and not draft.all(Rank) and _are_rows(found)))
+        ):
+            found.by_figures.append(target)
+            continue
+        if (
+            isinstance(target, Subject)
+            and groups.word == "per"
+            and draft.noun(target.noun).table == draft.table
+            and not target.noun.key
+        ):
+            if not found.figure_clauses or any(
+                getattr(c.value.expression, "function", "") not in ("avg", "median") for c in found.figure_clauses
+            ):
+                raise Unreadable
+            continue  # An average is of rows already.
+        if target == Subject(THE_ROWS) and found.figure_clauses:
+            raise Unreadable
+        keys = draft.keys_of(target)
+        if is_numeric and not _is_few(target, draft) and not draft.operations("point", "relationship", "correlation"):
+            keys = [_in_bins(keys[0], draft)]
+        if isinstance(target, Subject) and not target.noun.key and groups.word == "each":
+            found.each_row = draft.noun(target.noun)
+        found.keys += [key for key in keys if key not in found.keys]
+        found.each_keys += keys if groups.word in ("each", "per") else []
+        found.has_panels |= groups.word == "panel"
+
+
+def _is_a_word_of_the_figure(draft: Draft, found: Parts, clause: Clause) -> bool:
+    """An "annual payroll" is a total of annual salaries, and not one for each year."""
+    catalogue = draft.catalogue
+    following = [each for each in (*found.figure_clauses, *found.mentions) if each.start == clause.end]
+    names = [
+        node for each in following for node in walk(each.value.expression) if isinstance(node, Name) and node.table
+    ]
+    formulas = tuple(definition_of(name, catalogue) for name in names if is_a_measure(name, catalogue))
+    names += [node for node in walk(formulas) if isinstance(node, Name)]
+    return any(draft.words(clause)[0] in spelled_out(name.name) for name in names)
+
+
+def _are_rows(found: Parts) -> bool:
+    return all(not clause.value.noun.key for clause in found.subjects) and not found.mentions
+
+
+def _has_its_figure(rank: Rank, draft: Draft) -> bool:
+    if rank.by and not (isinstance(rank.by, Mention) and not getattr(rank.by.expression, "table", "x")):
+        return True
+    return isinstance(rank.target, Figure) or (
+        isinstance(rank.target, Mention) and is_a_quantity(rank.target.expression, draft.catalogue)
+    )
+
+
+def _is_few(target: Target, draft: Draft) -> bool:
+    column = column_in(target.expression, draft.catalogue) if isinstance(target, Mention) else None
+    return column is not None and (column.distinct or FEW_NUMBERS + 1) <= FEW_NUMBERS
+
+
+def _in_bins(node: Expression, draft: Draft) -> Expression:
+    """Each value has its own group, unless the answer is to be drawn."""
+    column = column_in(node, draft.catalogue)
+    if column and column.type == "integer" and (column.distinct or math.inf) <= 100:
+        return node
+    raise Unreadable

@@ -1,0 +1,146 @@
+"""Summaries, units and weights that are said apart from the column that they are for."""
+
+from dataclasses import replace
+
+from stillroom.core.query import Expression, Summary, Value, call
+from stillroom.questions.exact.draft import Clause, Draft, as_a_figure
+from stillroom.questions.exact.knowing import (
+    adds_up,
+    in_a_unit,
+    is_a_quantity,
+    quantity_of,
+    role_of,
+)
+from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
+    THE_ROWS,
+    Condition,
+    Figure,
+    Rank,
+    Unreadable,
+)
+from stillroom.questions.exact.parts import Parts, check_that_they_are_joined, speaks_of_money
+from stillroom.questions.spans.vocabulary import cue
+
+
+def spread_summaries(draft: Draft, found: Parts) -> None:
+    """ "Min, max and average price" shares one column, and "average age and pay" one summary."""
+    catalogue = draft.catalogue
+    for clause in list(found.mentions):
+        before = [
+            each
+            for each in found.figure_clauses
+            if draft.question.words(each.end, clause.start) in (["and"], [","], [",", "and"])
+        ]
+        shared = before[0].value.expression if before else None
+        node = clause.value.expression
+        if (
+            isinstance(shared, Summary)
+            and shared.function not in ("count", "distinct", "share")
+            and not shared.per
+            and is_a_quantity(node, catalogue)
+        ):
+            is_usual = shared.function == "sum" and role_of(node, catalogue) != "amount"
+            found.mentions.remove(clause)
+            found.figure_clauses.append(
+                Clause(
+                    Figure(as_a_figure(node, draft) if is_usual else replace(shared, of=node)), clause.start, clause.end
+                )
+            )
+    apart = draft.operations("summary")
+    for clause in apart:
+        summary = clause.value
+        using = Value(int(summary.size)) if summary.unit == "percentile" else None
+        numbers = [c for c in found.mentions if is_a_quantity(c.value.expression, catalogue)]
+        following = [
+            c for c in found.figure_clauses if c.start >= clause.end and isinstance(c.value.expression, Summary)
+        ]
+        if numbers:
+            check_that_they_are_joined(draft, numbers)
+            made = [Summary(summary.unit, each.value.expression, using) for each in numbers]
+        elif (
+            following
+            and following[0].value.expression.function not in ("count", "distinct", "share")
+            and _are_joined(draft, clause, following[0])
+        ):
+            first = following[0].value.expression
+            alike = [c.value.expression for c in following if replace(c.value.expression, of=first.of) == first]
+            made = [replace(each, function=summary.unit, using=using) for each in alike]
+        else:
+            continue
+        if summary.unit == "sum" and any(role_of(each.of or each, catalogue) != "amount" for each in made):
+            raise Unreadable
+        found.figure_clauses += [Clause(Figure(each), clause.start, clause.end) for each in made]
+        draft.take(clause)
+    if len(draft.operations("summary")) < len(apart):
+        found.mentions = [c for c in found.mentions if not is_a_quantity(c.value.expression, catalogue)]
+    _summarise_what_is_left(draft, found)
+    found.figure_clauses.sort(key=lambda clause: clause.start)
+
+
+def _are_joined(draft: Draft, first: Clause, second: Clause) -> bool:
+    return bool({",", "and", "/"} & set(draft.question.words(first.end, second.start)))
+
+
+def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
+    """A summary with no column of its own: "in total" of a count, or the average of what something sold for."""
+    for clause in draft.operations("summary"):
+        summary = clause.value.unit
+        figures = [each.value.expression for each in found.figure_clauses]
+        is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
+        if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
+            draft.take(clause)
+        elif not figures and summary in ("sum", "avg", "median") and speaks_of_money(draft):
+            draft.take(clause)
+            draft.takes("how_much")
+            found.figure_clauses.append(Clause(Figure(Summary(summary, THE_AMOUNT)), clause.start, clause.end))
+    has_no_figure = not found.figure_clauses and not any(
+        is_a_quantity(c.value.expression, draft.catalogue) for c in found.mentions
+    )
+    for clause in draft.operations("how_much"):
+        if has_no_figure and not draft.all(Rank) and speaks_of_money(draft):
+            found.figure_clauses.append(Clause(Figure(as_a_figure(THE_AMOUNT, draft)), clause.start, clause.end))
+        draft.take(clause)
+    for clause in draft.operations("unit"):
+        _convert(draft, found, clause)
+    if weight := draft.takes("weighted"):
+        _weigh(found, weight.operand)
+
+
+def _weigh(found: Parts, weight: Expression | None) -> None:
+    averages = [c for c in found.figure_clauses if getattr(c.value.expression, "function", "") == "avg"]
+    if len(averages) != 1 or weight is None or averages[0].value.expression.per:
+        raise Unreadable
+    value = averages[0].value.expression.of
+    averages[0].value = Figure(
+        call("/", Summary("sum", call("*", value, weight)), Summary("sum", weight, only=call("present", value)))
+    )
+
+
+def _convert(draft: Draft, found: Parts, clause: Clause) -> None:
+    """ "…, in hours", said apart from the figure that it is for."""
+    if len(found.figure_clauses) != 1:
+        return
+    figure = found.figure_clauses[0].value.expression
+    if not isinstance(figure, Summary) or not figure.of or figure.per:
+        return
+    if converted := in_a_unit(figure.of, clause.value.unit, draft.catalogue):
+        found.figure_clauses[0].value = Figure(replace(figure, of=converted))
+        draft.take(clause)
+
+
+def count_units(draft: Draft, found: Parts) -> None:
+    """ "How many kettles did we sell" are units, where a row may be for several."""
+    counts = [clause for clause in found.figure_clauses if clause.value.counted == THE_ROWS]
+    quantity = quantity_of(draft.catalogue.table(draft.facts_table()))
+    is_of_a_kind = any(each.owner in counts or each.start == counts[0].end for each in draft.all(Condition) if counts)
+    if (
+        not is_of_a_kind
+        or not quantity
+        or not draft.says(*cue("selling"))
+        or draft.says("times", "often", "rows", "lines")
+    ):
+        return
+    counts[0].value = Figure(Summary("sum", quantity))
+    draft.table = quantity.table
+    found.about = None

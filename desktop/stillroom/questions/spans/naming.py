@@ -1,0 +1,196 @@
+"""What the words of a question may name in the tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice, pairwise, product
+
+from stillroom.core.query import Name
+from stillroom.core.wording import quoted
+from stillroom.queries.inferring.vocabulary import singular
+from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
+from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Span, Values
+from stillroom.questions.spans.spelling import shortened
+from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, words_in
+from stillroom.questions.spans.vocabulary import cue, vocabulary
+from stillroom.questions.words import is_english
+
+LONGEST_HEADING = 4
+
+
+def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
+    """What this run of words may name in the tables. `key` is their roots."""
+    words = [token.word for token in tokens[start:end]]
+    entries = _entries_for(tokens[start:end], key, lexicon)
+    tags = {tag for tag, _ in vocabulary().phrases.get(tuple(words), [])}
+    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT"}) and words[0] not in cue("also_names")
+    for kind, value, cost in entries:
+        if isinstance(value, Values):
+            if not _may_be_the_value(tokens[start:end], value, cost):
+                continue
+            if _needs_its_column(tokens, start, end, value, cost):
+                yield Span(start, end, "WEAK_VALUE", value, cost)
+                continue
+        elif "," in words or (_are_everyday(words) and cost > 0):
+            continue
+        if is_an_operator and cost >= SHORTENED:
+            continue
+        is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
+        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
+
+
+def _entries_for(run: list[Token], key: str, lexicon: Lexicon) -> list[Entry]:
+    words = [token.word for token in run]
+    said = bare("".join(words))
+    plain = [token.word for token in run if not token.is_a_mark or token.word in "%#"]
+    entries = list(lexicon.by_form.get(form_of(plain), []))
+    if not all(word in vocabulary().glue or word == "not" for word in words):
+        entries += lexicon.by_key.get(key, [])
+    if words[-1] != "%":  # As one word: "sub category" is "subcategory".
+        entries += lexicon.by_form.get(form_of([said]), [])
+        entries += lexicon.by_key.get(root_of(said), []) if len(words) > 1 and not _are_everyday(words[-1:]) else []
+    entries += [("VALUE", Values(name, tuple(values)), 0) for name, values in lexicon.by_value.get(said, {}).items()]
+    return entries
+
+
+def _are_everyday(words: list[str]) -> bool:
+    return all(word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words)
+
+
+def _may_be_the_value(run: list[Token], value: Values, cost: float) -> bool:
+    words = [token.word for token in run]
+    if "," in words and "," not in value.values[0]:
+        return False
+    # "Spa in" is not Spain.
+    is_split = len(words) > 1 and len(words_in(value.values[0])) == 1 and cost <= OTHER_WORD
+    return not (is_split and (_are_everyday(words[:1]) or _are_everyday(words[-1:])))
+
+
+def _needs_its_column(tokens: list[Token], start: int, end: int, value: Values, cost: float) -> bool:
+    """A letter, a small number or an everyday word is a value only where its column is named beside it."""
+    run = tokens[start:end]
+    words = [token.word for token in run]
+    length = len(bare("".join(words)))
+    if len(run) == 1 and not run[0].is_a_word and length < 5:
+        return True
+    is_as_written = run[0].text.isupper() and (cost > 0 or "".join(token.text for token in run) in value.values)
+    is_the_month = words == ["may"] and start > 0 and tokens[start - 1].word in ("in", "of", "for")
+    return (_are_everyday(words) or length < 3) and not ((is_as_written and length > 1) or is_the_month)
+
+
+def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexicon: Lexicon) -> bool:
+    """Of a word that is only a part of a name. It is plain enough where it fits one column alone."""
+    if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
+        return True
+    column = lexicon.catalogue.table(value.table).column(value.name)
+    # "Houses" are not the values of House Style.
+    return column is None or (column.role not in ("amount", "level", "flag") and singular(word) != word)
+
+
+def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:
+    """Where a table has dates, "month" is a month of those, and not a column that repeats in every year."""
+    if kind != "COLUMN" or not isinstance(value, Name):
+        return 0
+    units = [unit for kind, unit in vocabulary().phrases.get(tuple(words), []) if kind == "UNIT"]
+    table = lexicon.catalogue.table(value.table)
+    column = table.column(value.name)
+    is_a_period = bool(units) and units[0] in ("year", "quarter", "month", "week", "day")
+    return 0.8 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
+
+
+def abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
+    """Columns whose headings shorten the question's words. One word alone has to be no word of its own."""
+    headings = lexicon.heading_words
+    forms = [[token.word, *(() if token.word in headings else shortened(token, headings))] for token in tokens]
+    known = {(span.start, span.end, span.value) for span in spans if span.kind == "COLUMN"}
+    for start, (first, second) in enumerate(pairwise(tokens)):  # `Pclass`, `fname`: an initial, and a whole word.
+        joined = first.word[0] + second.word
+        if first.word not in vocabulary().words and len(second.word) > 3 and not is_english(joined):
+            for kind, value, cost in lexicon.by_form.get(form_of([joined]), []):
+                if kind == "COLUMN" and cost == 0:
+                    yield Span(start, start + 2, kind, value, 2 * OTHER_WORD)
+    for start in range(len(tokens)):
+        for end in range(start + 1, min(start + LONGEST_HEADING, len(tokens)) + 1):
+            for words in islice(product(*forms[start:end]), 1, None):
+                if len(words) == 1 and is_english(words[0]):
+                    continue
+                for kind, value, cost in lexicon.by_form.get(form_of(list(words)), []):
+                    if kind == "COLUMN" and (start, end, value) not in known:
+                        yield Span(
+                            start, end, kind, value, cost + OTHER_WORD, is_a_guess=cost >= PART and len(words) > 1
+                        )
+
+
+def negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
+    """ "Unassigned" rows have no assignee, and "unverified" ones no yes under Verified."""
+    covered = {span.start for span in spans if span.kind in OF_THE_DATA}
+    for place, token in enumerate(tokens):
+        if place in covered or not token.word.startswith(("un", "non")) or not token.word.endswith("ed"):
+            continue
+        for kind, name, _ in lexicon.by_key.get(root_of(re.sub("^(un|non)", "", token.word)), []):
+            column = lexicon.catalogue.table(name.table).column(name.name) if isinstance(name, Name) else None
+            if column and isinstance(name, Name) and kind == "COLUMN" and (column.role == "flag" or column.missing):
+                yield Span(place, place + 1, "FLAG", Flag(name, False, column.role != "flag"), OTHER_WORD)
+
+
+def guessed_values(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> list[Span]:
+    """For a word that is nothing else: the one value that starts with it, or the one name that has it."""
+    covered = {place for span in spans for place in range(span.start, span.end)}
+    found = []
+    for place, token in enumerate(tokens):
+        if place in covered or not token.is_a_word or len(token.word) < 3:
+            continue
+        starting = {
+            value
+            for key, entries in lexicon.by_form.items()
+            if len(token.word) > 3 and key.startswith(token.word)
+            for kind, value, cost in entries
+            if kind == "VALUE" and cost < HEAD_ALONE
+        }
+        holders = list(starting) or (
+            lexicon.by_part_of_a_name.get(bare(token.word), []) if token.text.istitle() else []
+        )
+        if len(holders) == 1 and isinstance(holders[0], Values):
+            note = f"{quoted(token.text)} is taken as {quoted(holders[0].values[0])}."
+            found.append(Span(place, place + 1, "VALUE", holders[0], HEAD_ALONE, note))
+    return found
+
+
+def without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span]:
+    """A word that surely names one thing is not also a scrap of another's name."""
+    sure = [span for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
+    named = {(span.start, span.end) for span in sure}
+    nouns = {(span.start, span.end) for span in sure if span.kind == "NOUN" and span.cost == 0}
+    amounts = {(span.start, span.end) for span in sure if span.kind in ("COLUMN", "MEASURE")}
+    columns = {(span.start, span.end) for span in spans if span.kind == "COLUMN" and span.cost <= HEAD_ALONE + 0.1}
+    best = {(span.start, span.end) for span in sure if span.kind == "COLUMN" and span.cost < SHORTENED}
+    kept = []
+    for span in spans:
+        place = (span.start, span.end)
+        is_a_sum = singular(tokens[span.start].word) in cue("sums")
+        if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE and place in named:
+            continue
+        if (
+            span.kind == "COLUMN"
+            and span.cost >= SHORTENED
+            and place in nouns
+            and not is_a_sum
+            and not tokens[span.start].word.endswith("ed")
+        ):
+            continue
+        if span.kind == "COLUMN" and span.cost >= SHORTENED and place in best and is_a_sum:
+            continue
+        if span.kind == "rows" and place in columns:
+            continue
+        if span.kind == "NOUN" and is_a_sum and place in amounts:
+            span = replace(span, cost=_cost_as_rows(tokens, span.start))
+        kept.append(span)
+    return kept
+
+
+def _cost_as_rows(tokens: list[Token], place: int) -> float:
+    """ "Expenses" are an amount before they are rows, but "12 expenses" are rows, and "most expenses" may be either."""
+    word, before = tokens[place].word, tokens[place - 1].word if place else ""
+    if not word.endswith("s") or (before.isdecimal() and int(before) < 100):
+        return 0
+    return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05
