@@ -42,7 +42,7 @@ class Garden:
 
     def whole_readings(self, question):
         """The best, with any rival that is about as likely."""
-        readings = read_exactly(spans_in(question, self.lexicon), self.catalogue)
+        readings = read_exactly(spans_in(question, self.lexicon, link=False), self.catalogue)
         return [each.statement for each in readings if not each.unplaced and each.cost < readings[0].cost + 0.35]
 
     def lines(self, question):
