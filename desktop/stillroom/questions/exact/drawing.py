@@ -3,6 +3,7 @@
 from stillroom.core.query import ChartMark, Drawn, Expression, Item, Query, Rows, Summary
 from stillroom.questions.exact import comparing, filtering
 from stillroom.questions.exact.draft import Clause, Draft
+from stillroom.questions.exact.groups import FEW_NUMBERS
 from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import (
     Bands,
@@ -17,7 +18,7 @@ from stillroom.questions.exact.meanings import (
     Target,
     Unreadable,
 )
-from stillroom.questions.exact.parts import FEW_NUMBERS, Parts
+from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.tokens import words_in
 
 OF_SUMMARIES = ("bar", "line", "heatmap", "stacked")
