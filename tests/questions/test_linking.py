@@ -89,6 +89,12 @@ def test_what_the_table_does_not_hold_is_never_stated(lexicon, text):
     assert best.unplaced or any(span.is_a_guess for span in best.spans)
 
 
+def test_a_yes_that_may_cover_more_than_the_word_is_only_offered():
+    lexicon = lexicon_of(VALUES, ColumnMeaning(name="loan", type="boolean", role="flag"))
+    offered = links("how many auctions have a mortgage", lexicon)
+    assert (offered[0].value, offered[0].is_a_guess) == (Flag(Name("loan", "auctions")), True)
+
+
 def test_an_unrelated_word_is_not_even_offered(lexicon):
     assert links("average humidity by goods", lexicon) == []
 

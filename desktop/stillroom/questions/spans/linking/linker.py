@@ -48,10 +48,11 @@ def _links(phrase: range, question: Question, encoded: EncodedCandidates) -> lis
 def may_be_sure(phrase: range, question: Question, candidate: Candidate) -> bool:
     """Whether the link is of a kind that the encoder can be trusted on.
 
-    It puts "inactive" beside "active". It also goes by one word of a phrase, so that the other may be lost.
+    It goes by one word of a phrase, so that the other may be lost. It puts "inactive" beside "active", and so mixes
+    up a yes and a no. Nor can it tell that a yes covers more than the word does, as any loan does a mortgage.
     """
-    if len(phrase) > 1:
+    if len(phrase) > 1 or candidate.kind == "FLAG":
         return False
     word = question.tokens[phrase.start].word
     opposites = {root_of(word.removeprefix(prefix)) for prefix in NEGATING if word.startswith(prefix)}
-    return candidate.sort == "no" or opposites.isdisjoint(map(root_of, candidate.wordings[0].split()))
+    return opposites.isdisjoint(map(root_of, candidate.wordings[0].split()))
