@@ -9,7 +9,6 @@ from stillroom.core.wording import quoted
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.lexicon import rows_of
-from stillroom.questions.spans.linking.vectors import has_an_encoder, vector_of
 from stillroom.questions.spans.span import Flag, Noun, Span, Values
 from stillroom.questions.spans.tokens import words_in
 
@@ -160,6 +159,8 @@ def _unique_columns(table: TableMeaning) -> list[str]:
 
 def _likeliness(said: str, span: Span, table: TableMeaning) -> float:
     """By meaning where the encoder is installed, and otherwise by spelling."""
+    from stillroom.questions.spans.linking.vectors import has_an_encoder, vector_of  # It needs onnxruntime.
+
     meant = span.value.column if isinstance(span.value, Flag) else span.value
     name = meant.key if isinstance(meant, Noun) else meant.name
     wording = " ".join(words_in(name)) or name

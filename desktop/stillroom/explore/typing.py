@@ -1,5 +1,6 @@
 """Help with a question while it is being typed. No query is run."""
 
+import sys
 from dataclasses import dataclass, field
 
 from stillroom.core.query import Statement
@@ -9,6 +10,7 @@ from stillroom.questions.exact.reader import read_exactly
 from stillroom.questions.spans.finding import spans_in
 from stillroom.questions.spans.lexicon import Lexicon
 
+LINKER = "stillroom.questions.spans.linking.linker"
 MOST_VALUES = 20_000
 LONGEST_VALUE = 50
 
@@ -21,7 +23,8 @@ class Preview:
 
 
 def preview_of(text: str, lexicon: Lexicon, shown: str, last: Statement | None) -> Preview:
-    question = spans_in(text, lexicon)
+    # Loading the encoder stops every thread for most of a second, so that is left to a question that is sent.
+    question = spans_in(text, lexicon, link=LINKER in sys.modules)
     best = next(iter(read_exactly(question, lexicon.catalogue, shown, last)), None)
     reading = reading_of(best.statement, lexicon.catalogue) if best else ""
     return Preview(reading, places_of(question, unplaced_in(question, best)))
