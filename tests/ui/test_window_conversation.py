@@ -25,7 +25,7 @@ def test_a_question_is_read_and_completed_as_it_is_typed(in_window, write):
         drop(window, write(ORDERS, "orders.csv"))
         await table_shown(window)
         chat = window.panes.chat
-        await until(chat.entry.names.rowCount)
+        await until(lambda: chat.entry.phrases)
         for typed in ("total packing c", "in north l"):
             QTest.keyClicks(chat.entry, typed)
             QTest.keyClick(chat.entry, Qt.Key.Key_Tab)

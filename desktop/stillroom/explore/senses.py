@@ -17,7 +17,8 @@ RANKING = {"highest", "lowest", "best", "worst", "sort"}
 SUMMARISING = {"SUMMARY", "how_much", "running", "moving", "EVERY", "more", "less"}
 BY_CHANCE = 0.35
 """Words that are less alike than this say nothing of each other."""
-MAIN_AMOUNT = 0.2
+MAIN_AMOUNT, MONEY = 0.2, 0.25
+"""These are asked about more than other columns."""
 MOST_TABLES = 2
 MOST_OF_A_SORT = 4
 
@@ -168,4 +169,6 @@ def _likeliness(said: str, span: Span, table: TableMeaning) -> float:
         likeness = float(vector_of(said) @ vector_of(wording))
     else:
         likeness = SequenceMatcher(None, said, wording).ratio()
-    return max(likeness, BY_CHANCE) + (MAIN_AMOUNT if name == table.main_amount else 0)
+    column = table.column(name)
+    is_money = column is not None and column.format.style == "money"
+    return max(likeness, BY_CHANCE) + MAIN_AMOUNT * (name == table.main_amount) + MONEY * is_money

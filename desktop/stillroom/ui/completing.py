@@ -33,6 +33,9 @@ class CompletingBox(QPlainTextEdit):
         """The end of the text before the cursor that a completion replaces."""
         return re.split(r"[^\w]", before)[-1]
 
+    def prepare_for(self, typed: str) -> None:
+        """Called before the names that start with `typed` are offered."""
+
     def written(self, name: str) -> str:
         """The text that a completion puts in."""
         return f"{name} "
@@ -84,6 +87,7 @@ class CompletingBox(QPlainTextEdit):
     def _offer(self) -> None:
         popup = self.completer.popup()
         typed = self._started().removeprefix('"')
+        self.prepare_for(typed)
         self.completer.setCompletionPrefix(typed)
         if len(typed) >= self.fewest_letters and self.completer.currentCompletion().lower() not in ("", typed.lower()):
             place = self.cursorRect()

@@ -1,7 +1,8 @@
 """The box in which a message is typed, with a line at its foot that says how the message would be read."""
 
 import re
-from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 LONGEST_PHRASE = 6
 """In words."""
+MOST_OFFERED = 20
 LINES = 2
 ROOM_TO_TYPE = 58
 
@@ -26,7 +28,8 @@ class MessageBox(CompletingBox):
 
     def __init__(self) -> None:
         super().__init__("Message")
-        self._sorted: list[str] = []
+        self.phrases: dict[str, str] = {}
+        """By their lower case."""
         self.reading = ReadingLine(self)
         self.setViewportMargins(0, 0, 0, self.reading.height())
         self.setFixedHeight(ROOM_TO_TYPE + self.reading.height())
@@ -40,18 +43,20 @@ class MessageBox(CompletingBox):
         )
 
     def complete_from(self, phrases: list[str]) -> None:
-        self.names.setStringList(phrases)
-        self._sorted = sorted(phrase.lower() for phrase in phrases)
+        self.phrases = {phrase.lower(): phrase for phrase in phrases}
+
+    def _starting_with(self, typed: str) -> Iterator[str]:
+        typed = typed.lower()
+        return (phrase for lower, phrase in self.phrases.items() if lower.startswith(typed))
 
     def started_name(self, before: str) -> str:
         """The longest run of the last words that starts a phrase."""
         starts = [word.start() for word in re.finditer(r"\w+", before)][-LONGEST_PHRASE:]
-        for start in starts:
-            typed = before[start:].lower()
-            place = bisect_left(self._sorted, typed)
-            if place < len(self._sorted) and self._sorted[place].startswith(typed):
-                return before[start:]
-        return ""
+        return next((before[start:] for start in starts if any(self._starting_with(before[start:]))), "")
+
+    def prepare_for(self, typed: str) -> None:
+        """Qt would lay out every match, and there may be thousands."""
+        self.names.setStringList(list(islice(self._starting_with(typed), MOST_OFFERED)))
 
     def is_completing(self) -> bool:
         popup = self.completer.popup()
