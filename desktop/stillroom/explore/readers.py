@@ -41,8 +41,6 @@ def last_query(line: str, catalogue: Catalogue) -> Statement | None:
 
 
 class Readers:
-    """The network is imported only when the exact reader needs it."""
-
     def __init__(self, tables: Tables, catalogues: Catalogues) -> None:
         self._tables = tables
         self._catalogues = catalogues
@@ -61,9 +59,13 @@ class Readers:
     ) -> Understanding:
         question = spans_in(text, self.lexicon(runner, versions))
         last = last_query(earlier_line, runner.catalogue)
-        return understand(
-            question, runner, shown, last, lambda: self._guesses(text, runner, versions, earlier_line, shown)
-        )
+        guesses = self._guesses(text, runner, versions, earlier_line, shown)
+        understood = understand(question, runner, shown, last, guesses)
+        # The network builds a follow-up on its own plan, also where the exact reader's line was the one shown.
+        if guesses.plans:
+            for reading in understood.readings:
+                self._plans.setdefault(line_of(reading.statement), guesses.plans[0])
+        return understood
 
     def lexicon(self, runner: Runner, versions: dict[str, Version]) -> Lexicon:
         """It is made again only when the catalogue or a table has changed."""
@@ -82,16 +84,20 @@ class Readers:
 
             def values_of(table: str, column: str) -> list[str]:
                 if (ids[table], column) not in self._values:
-                    self._values[ids[table], column] = self._commonest(versions[table], column, most)
+                    meaning = catalogue.table(table).column(column)
+                    is_list = meaning is not None and meaning.is_list
+                    self._values[ids[table], column] = self._commonest(versions[table], column, is_list, most)
                 return self._values[ids[table], column]
 
             self._lexicon, self._version_ids = Lexicon(catalogue, values_of), ids
             return self._lexicon
 
-    def _commonest(self, version: Version, column: str, most: int) -> list[str]:
-        cells = f"SELECT {name_sql(column)} AS cell FROM {scan(self._tables.rows(version))} LIMIT {ROWS_LOOKED_THROUGH}"
+    def _commonest(self, version: Version, column: str, is_list: bool, most: int) -> list[str]:
+        """The values of a column of lists are their items."""
+        cell = f"unnest(TRY_CAST({name_sql(column)} AS TEXT[]))" if is_list else name_sql(column)
+        cells = f"SELECT {cell} AS cell FROM {scan(self._tables.rows(version))} LIMIT {ROWS_LOOKED_THROUGH}"
         values = self._tables.engine.rows(
-            f"SELECT cell FROM ({cells}) WHERE length(cell) <= {LONGEST_VALUE} "
+            f"SELECT cell FROM ({cells}) WHERE length(cell) BETWEEN 1 AND {LONGEST_VALUE} "
             f"GROUP BY cell ORDER BY count(*) DESC, cell LIMIT {most}"
         )
         return [value for (value,) in values]

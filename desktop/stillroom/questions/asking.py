@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.query import Name, Statement
+from stillroom.core.query import Name, Statement, query_of, with_query
 from stillroom.core.wording import named, quoted
 from stillroom.queries.running import Runner
+from stillroom.questions.check.checking import Made, check
+from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.licences import unsettled
 from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.span import Values
@@ -20,6 +25,10 @@ if TYPE_CHECKING:
 
 MARGIN = 0.35
 """A reading that costs less than this more than the best is its rival."""
+MARGIN_ALONE = 0.8
+"""The same, for a reading that the network does not share."""
+TO_OBJECT, TO_ANSWER_SECONDED, TO_ANSWER = 0.3, 0.5, 0.8
+"""How confident the network has to be. A reading is seconded where the exact reader comes near to the same."""
 MOST_READINGS = 3
 MOST_TRIED = 8
 MOST_HINTS = 6
@@ -54,40 +63,126 @@ class Attempt:
 
 
 def understand(
-    question: Spanned, runner: Runner, shown: str, last: Statement | None, ask_network: Callable[[], Guesses]
+    question: Spanned, runner: Runner, shown: str, last: Statement | None, guesses: Guesses
 ) -> Understanding:
-    """The exact reader goes first. The network is asked only where that has no whole reading."""
+    """Read it exactly, and weigh that against the network's `guesses`."""
     trials = Trials(runner)
-    exact = read_exactly(question, runner.catalogue, shown, last)
-    exact = [reading for reading in exact[:MOST_TRIED] if trials.compiles(reading.statement)]
-    if exact and not exact[0].unplaced:
-        if _stands_alone(exact, trials):
-            return Understanding(question, exact[:1], is_sure=True)
-        return Understanding(question, _different(exact, trials))
-    guesses = ask_network()
-    guessed = [Reading(statement, 0) for statement in guesses.statements]
-    if guesses.is_sure:
-        return Understanding(question, guessed[:1], is_sure=True)
-    return Understanding(question, _different([*exact[:1], *guessed, *exact[1:]], trials), lacking=guesses.lacking)
+    exact = read_exactly(question, runner.catalogue, shown, last)[:MOST_TRIED]
+    exact = [reading for reading in exact if trials.compiles(reading.statement)]
+    return Weighing(question, runner.catalogue, last, exact, guesses, trials).understanding()
 
 
-def _stands_alone(readings: list[Reading], trials: Trials) -> bool:
-    """The best rests on no guess, and no rival gives another result."""
-    best = readings[0]
-    if any(span.is_a_guess for span in best.spans):
-        return False
-    if best.expects_one_row and trials.count(best.statement) > 1:
-        return False
-    rivals = [reading for reading in readings[1:] if reading.cost < best.cost + MARGIN]
-    return all(trials.agree(best.statement, rival.statement) for rival in rivals if trials.runs(rival.statement))
+@dataclass
+class Weighing:
+    """The two readers' readings of one question. The exact reader's goes first, and the network's stands behind it."""
 
+    question: Spanned
+    catalogue: Catalogue
+    last: Statement | None
+    exact: list[Reading]
+    guesses: Guesses
+    trials: Trials
 
-def _different(readings: list[Reading], trials: Trials) -> list[Reading]:
-    """The first few that run and differ in their results."""
-    kept: list[Reading] = []
-    for reading in readings:
-        if len(kept) == MOST_READINGS:
-            break
-        if trials.runs(reading.statement) and not any(trials.agree(each.statement, reading.statement) for each in kept):
-            kept.append(reading)
-    return kept
+    def understanding(self) -> Understanding:
+        if stated := self._exact_answer() or self._guessed_answer():
+            return Understanding(self.question, [stated], is_sure=True)
+        guessed = [reading for reading, _ in self._guessed]
+        if self._is_whole:
+            # A whole reading is offered with its rivals, so that the one word in doubt can be asked about.
+            close, objections = self._within(MARGIN), self._objections()
+            passing = [reading for reading in guessed if not reading.unplaced]
+            likeliest = objections if self.guesses.confidence >= TO_ANSWER and not close[1:] else []
+            others = [*objections, *self._other_way_up(), *passing, *self.exact]
+            return Understanding(self.question, self._different([*likeliest, *close, *others]))
+        nearest = sorted([*self.exact[:1], *guessed[:1]], key=lambda reading: len(reading.unplaced))
+        offered = self._different([*nearest, *guessed, *self.exact])
+        return Understanding(self.question, offered, lacking=self.guesses.lacking)
+
+    @property
+    def _is_whole(self) -> bool:
+        return bool(self.exact) and not self.exact[0].unplaced
+
+    @cached_property
+    def _guessed(self) -> list[tuple[Reading, bool]]:
+        """The network's readings, each with whether it passes the check."""
+        checked = []
+        for statement in self.guesses.statements[:MOST_READINGS]:
+            found = check(statement, self.question, self.catalogue, self.last)
+            checked.append((Reading(statement, 0, found.unplaced, found.notes), found.passes))
+        return checked
+
+    def _exact_answer(self) -> Reading | None:
+        """The best exact reading, if it is whole, rests on no guess, and has no rival with another result."""
+        if not self._is_whole:
+            return None
+        best = self.exact[0]
+        if any(span.is_a_guess for span in best.spans) or not self.trials.runs(best.statement):
+            return None
+        if best.expects_one_row and self.trials.count(best.statement) > 1:
+            return None
+        is_seconded = bool(self._guessed) and self._are_alike(best, self._guessed[0][0])
+        rivals = self._within(MARGIN if is_seconded else MARGIN_ALONE)[1:]
+        if not all(self._are_alike(best, rival) for rival in rivals if self.trials.runs(rival.statement)):
+            return None
+        found = check(best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced))
+        return best if found.passes and (is_seconded or not self._objections()) else None
+
+    def _objections(self) -> list[Reading]:
+        """The network's first reading, if it is good enough to put the exact reader's in doubt."""
+        if not self._guessed:
+            return []
+        reading, passes = self._guessed[0]
+        ours, theirs = query_of(self.exact[0].statement), query_of(reading.statement)
+        has_lost_a_condition = ours.where and not (theirs.where or theirs.having)
+        only_lists = ours.kind == "show" and theirs.kind == "list" and not (theirs.where or theirs.ranking)
+        if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists:
+            return []
+        # Plain lists are what the network reads best, so there it need not pass the check to be heard.
+        return [reading] if passes or ours.kind == "list" else []
+
+    def _guessed_answer(self) -> Reading | None:
+        """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""
+        if not self._guessed:
+            return None
+        reading, passes = self._guessed[0]
+        if not passes or not self.trials.runs(reading.statement):
+            return None
+        choices = self._within(MARGIN_ALONE) if self._is_whole else self.exact[:MOST_READINGS]
+        is_seconded = any(self._are_alike(reading, each) for each in choices)
+        if self._is_whole and (not is_seconded or self._a_word_has_two_columns()):
+            return None
+        needed = TO_ANSWER_SECONDED if is_seconded and not self._is_whole else TO_ANSWER
+        return reading if self.guesses.confidence >= needed else None
+
+    def _a_word_has_two_columns(self) -> bool:
+        """Which price of a table "price" means is for the analyst to say, however sure the network is."""
+        meanings = defaultdict(set)
+        for span in (span for reading in self._within(MARGIN) for span in reading.spans):
+            if span.kind in ("COLUMN", "MEASURE"):
+                meanings[span.start, span.end, span.value.table].add(span.value)
+        return any(len(names) > 1 for names in meanings.values())
+
+    def _other_way_up(self) -> list[Reading]:
+        """The best exact reading with its ranking turned round, where nothing says which end is the better."""
+        best = self.exact[0]
+        query = query_of(best.statement)
+        if not query.ranking or not unsettled(Contents(best.statement, self.catalogue), best.spans):
+            return []
+        turned = replace(query, ranking=replace(query.ranking, highest=not query.ranking.highest))
+        return [replace(best, statement=with_query(best.statement, turned))]
+
+    def _within(self, margin: float) -> list[Reading]:
+        return [reading for reading in self.exact if reading.cost < self.exact[0].cost + margin]
+
+    def _are_alike(self, one: Reading, other: Reading) -> bool:
+        return self.trials.come_to_the_same(one.statement, other.statement)
+
+    def _different(self, readings: list[Reading]) -> list[Reading]:
+        """The first few that run and differ in their results."""
+        kept: list[Reading] = []
+        for reading in readings:
+            if len(kept) == MOST_READINGS:
+                break
+            if self.trials.runs(reading.statement) and not any(self._are_alike(each, reading) for each in kept):
+                kept.append(reading)
+        return kept

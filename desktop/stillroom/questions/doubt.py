@@ -24,8 +24,6 @@ MORE_IS_BETTER = {"rating", "score", "stars", "points", "sales", "revenue", "pro
 PERIODS = {"year", "quarter", "month", "week"}
 BOUNDS = {"more", "less", "fewer", "above", "below", "over", "under", "higher", "lower", "equal", "later", "earlier"}
 DENIALS = {"not", "no", "non", "never", "without", "except", "excluding"}
-SURE = {"overview": 0.37, "follow-up": 0.72, "figure": 0.6}
-"""The confidence that an answer needs. A chart names its columns, so a misreading shows. In a follow-up, one hides."""
 NAMED_SUMMARIES = {
     "average": "average",
     "mean": "average",
@@ -54,13 +52,6 @@ class Judgement:
         weights = about()["doubt"]
         odds = weights[""] + sum(weights[name] * value for name, value in self.signs.items())
         return 1 / (1 + math.exp(-odds))
-
-    @property
-    def is_sure(self) -> bool:
-        plan = self.readings[0]
-        is_overview = plan.mark or (plan.group and not (plan.conditions or plan.limit or self.signs["tables"]))
-        kind = "follow-up" if self.signs["follows"] else "overview" if is_overview else "figure"
-        return self.confidence >= SURE[kind] and not self.is_open
 
 
 def judge(parse: Parse, runner: Runner) -> Judgement | None:
@@ -258,9 +249,9 @@ def _accounted(parse: Parse, candidate: Candidate) -> tuple[dict[str, float], li
         "loose": float(parse.looseness[free].max(initial=0)),
         "ignored values": min(len(ignored) + len(denied), 2),
         "ignored numbers": min(len(numbers), 2),
-        "unnamed": min(sum(evidence[place] < NEARLY for place in shown), 2),
-        "guessed": any(evidence[place] < 2 and place in shown for place in numbers_used),
-        "half named": min(sum(NEARLY <= evidence[place] < WHOLLY for place in shown), 2),
+        "unnamed": min(sum(evidence.get(place, 0) < NEARLY for place in shown), 2),
+        "guessed": any(evidence.get(place, 0) < 2 and place in shown for place in numbers_used),
+        "half named": min(sum(NEARLY <= evidence.get(place, 0) < WHOLLY for place in shown), 2),
         "not held": min(sum(m.kind in ("text", "value") and m.fit(each) == "type" for m, each in tested), 2),
         "alike": any(m.kind == "alike" for m, _ in tested),
         "conditions": min(len(plan.conditions), 4),

@@ -23,8 +23,7 @@ class Guesses:
     plans: list[Plan] = field(default_factory=list)
     """What each was made from. A follow-up builds on it."""
     confidence: float = 0
-    """In the first."""
-    is_sure: bool = False
+    """In the first. It is 0 where the question leaves something open."""
     lacking: list[str] = field(default_factory=list)
     """Words for which the tables seem to hold nothing."""
 
@@ -51,5 +50,5 @@ def guess(question: str, schema: Schema, runner: Runner, earlier: Plan | None = 
                 guesses.statements.append(statement)
                 guesses.plans.append(plan)
     if guesses.plans[:1] == judged.readings[:1] and not judged.is_open:
-        guesses.confidence, guesses.is_sure = judged.confidence, judged.is_sure
+        guesses.confidence = judged.confidence
     return guesses

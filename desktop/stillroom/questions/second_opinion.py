@@ -8,20 +8,21 @@ from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import named
 from stillroom.questions.asking import Attempt
-from stillroom.questions.words import key_of
+from stillroom.questions.spans.finding import Spanned
+from stillroom.questions.spans.tokens import bare
 
 
 def _cells(outcome: Outcome) -> list[set[Any]]:
     return [{round(cell, 4) if isinstance(cell, float) else cell for cell in row} for row in outcome.rows]
 
 
-def objection(outcome: Any, attempt: Attempt, run: Callable[[str], Reply]) -> str:
-    """Nothing if the result passes."""
-    question = attempt.question
-    code = key_of(outcome.code)
-    theirs = _cells(outcome)
+def objection(outcome: Outcome, attempt: Attempt, run: Callable[[str], Reply]) -> str:
+    """Nothing if the result passes. Its code is no query, so it is held to the question by the words that it uses."""
     if not outcome.code or not outcome.versions:
         return ""
+    if unused := _unused(attempt.question, outcome.code, ("VALUE",)):
+        return f"Its code does not use {named(unused)}."
+    theirs = _cells(outcome)
     lines = [option.line for option in attempt.reply.options if option.line]
     for line in lines:
         with suppress(BadInput):
@@ -30,6 +31,19 @@ def objection(outcome: Any, attempt: Attempt, run: Callable[[str], Reply]) -> st
                 return ""
     if lines or attempt.reply.status == "unanswerable":
         return "Its result is not that of any reading that I found."
-    exact = [span for span in question.spans if span.kind in ("VALUE", "COLUMN", "NUMBER") and span.cost == 0]
-    unused = dict.fromkeys(said for span in exact if key_of(said := question.said(span.start, span.end)) not in code)
+    unused = _unused(attempt.question, outcome.code, ("COLUMN", "NUMBER"))
     return f"Its code does not use {named(unused)}." if unused else ""
+
+
+def _unused(question: Spanned, code: str, kinds: tuple[str, ...]) -> list[str]:
+    """The words that can only be one of these kinds of span, and are not in the code."""
+    others = [span for span in question.spans if span.kind not in kinds and span.kind != "WHEN"]
+    unused = []
+    for span in question.spans:
+        may_be_another = any(other.start <= span.start and span.end <= other.end for other in others)
+        if span.kind in kinds and span.cost == 0 and not may_be_another:
+            said = question.said(span.start, span.end)
+            meant = f"{span.value.value:.15g}" if span.kind == "NUMBER" else getattr(span.value, "name", said)
+            if bare(said) not in bare(code) and bare(meant) not in bare(code):
+                unused.append(said)
+    return list(dict.fromkeys(unused))

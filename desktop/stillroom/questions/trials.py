@@ -3,10 +3,11 @@
 from typing import Any
 
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Drawn, Statement, Tested, query_of
+from stillroom.core.query import Call, Drawn, Expression, Statement, Tested, query_of, with_children
 from stillroom.queries.running import Result, Runner
 
 ROWS_COMPARED = 500
+SPARE_COLUMNS = 2
 
 
 class Trials:
@@ -24,8 +25,8 @@ class Trials:
         return True
 
     def result(self, statement: Statement) -> Result | None:
-        """Of its query, or None if that does not run."""
-        query = query_of(statement)
+        """Of its query before any rounding, or None if that does not run."""
+        query = with_children(query_of(statement), _unrounded)
         if query not in self._results:
             try:
                 self._results[query] = self._runner.run(query, ROWS_COMPARED)
@@ -40,12 +41,26 @@ class Trials:
         result = self.result(statement)
         return result.count if result else 0
 
-    def agree(self, one: Statement, other: Statement) -> bool:
-        """They have the same form and the same rows."""
+    def come_to_the_same(self, one: Statement, other: Statement) -> bool:
+        """They have one form and the same columns of values, in any order. One may show a few columns more."""
         first, second = self.result(one), self.result(other)
-        if not first or not second or _form(one) != _form(other) or first.count != second.count:
+        if not first or not second or first.count != second.count:
             return False
-        return _cells(first) == _cells(second)
+        forms = {_form(one), _form(other)}
+        if len(forms) > 1 and forms not in ({"", "bar"}, {"", "line"}):  # A plain summary is drawn as one of those.
+            return False
+        if abs(len(first.titles) - len(second.titles)) > SPARE_COLUMNS:
+            return False
+        ours, theirs = _columns(first), _columns(second)
+        return ours <= theirs or theirs <= ours
+
+
+def _unrounded(node: Expression) -> Expression:
+    return node.arguments[0] if isinstance(node, Call) and node.function == "round" else node
+
+
+def _columns(result: Result) -> set[tuple[str, ...]]:
+    return {tuple(sorted(map(repr, column))) for column in zip(*_cells(result), strict=True)}
 
 
 def _form(statement: Statement) -> str:
@@ -56,4 +71,4 @@ def _form(statement: Statement) -> str:
 
 def _cells(result: Result) -> list[list[Any]]:
     """Totals that were added in another order differ in their last digits."""
-    return [[float(f"{cell:.10g}") if isinstance(cell, float) else cell for cell in row] for row in result.rows]
+    return [[float(f"{cell:.12g}") if isinstance(cell, int | float) else cell for cell in row] for row in result.rows]

@@ -1,0 +1,125 @@
+"""The one check that every reader's query has to pass before it is stated as an answer."""
+
+from dataclasses import dataclass
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.query import Name, Statement
+from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.fitting import fitting
+from stillroom.questions.check.leeway import Leeway
+from stillroom.questions.check.licences import unlicensed, unsettled
+from stillroom.questions.spans.finding import OF_THE_DATA, SURE_NAME, TALK_THAT_NAMES, Spanned
+from stillroom.questions.spans.lexicon import OTHER_WORD
+from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.tokens import root_of, words_in
+
+POINTERS = ("those", "these", "she", "he", "her", "his", "him")
+
+
+@dataclass
+class Made:
+    spans: list[Span]
+    """Those that the reader used."""
+    unplaced: list[int]
+    """The tokens that it left out. It took all others for talk."""
+
+
+@dataclass
+class Findings:
+    unplaced: list[int]
+    """The tokens that nothing in the query accounts for."""
+    unlicensed: list[Name | str]
+    """The columns, and other parts in words, that nothing asked for."""
+    notes: list[str]
+    """What its reading has to say, such as a spelling that was corrected."""
+
+    @property
+    def passes(self) -> bool:
+        return not self.unplaced and not self.unlicensed
+
+
+def check(
+    statement: Statement,
+    question: Spanned,
+    catalogue: Catalogue,
+    last: Statement | None = None,
+    made: Made | None = None,
+) -> Findings:
+    """Hold a resolved query to its question. `last` is the query that a follow-up builds on.
+
+    A reader that works from spans says how the query was `made`. For any other, the spans that fit it are found here.
+    """
+    contents = Contents(statement, catalogue)
+    spans = _best_fitting(question, contents)
+    placed = _places_of([*spans, *(span for span in question.talk if span.cost < TALK_THAT_NAMES)])
+    everywhere = set(range(len(question.tokens)))
+    if made:
+        placed |= everywhere - set(made.unplaced) - _names_taken(made, contents)
+    if last and not _keeps_to(last, contents):
+        placed -= _pointing_back(question, spans)
+    excused = Leeway(question, contents, spans).spans_for(sorted(everywhere - placed))
+    unplaced = sorted(everywhere - placed - _places_of(excused))
+    if made:  # A grammar adds no part but from a span, the last turn or the catalogue.
+        return Findings(unplaced, unsettled(contents, made.spans), [])
+    spans += excused
+    notes = list(dict.fromkeys(span.note for span in spans if span.note))
+    return Findings(unplaced, unlicensed(contents, spans, Contents(last, catalogue) if last else None), notes)
+
+
+def _names_taken(made: Made, contents: Contents) -> set[int]:
+    """The places of the names that the reader took in. Only the query itself shows that they reached it."""
+    if any(contents.column(name) is None for name in contents.names):
+        return set()  # They may be inside a measure, as the discount is in "revenue after discounts".
+    return _places_of([span for span in made.spans if span.kind in ("COLUMN", "NOUN", "VALUE", "FLAG")])
+
+
+def _keeps_to(last: Statement, contents: Contents) -> bool:
+    """Whether the query keeps what the last one picked out, or has a condition of its own in its place."""
+    earlier = Contents(last, contents.catalogue)
+    tested = {column for test in contents.tests for column in test.columns}
+    keeps_conditions = all(not tested.isdisjoint(test.columns) for test in earlier.tests if test.sign != "present")
+    return keeps_conditions and (not earlier.query.ranking or bool(contents.query.ranking or contents.tests))
+
+
+def _pointing_back(question: Spanned, spans: list[Span]) -> set[int]:
+    """The places of words such as "those", and "that" in "that song"."""
+    nouns = {span.start for span in spans if span.kind in ("NOUN", "COLUMN")}
+    ends = {span.end for span in spans if span.kind in OF_THE_DATA}
+    return {
+        place
+        for place, token in enumerate(question.tokens)
+        if token.word in POINTERS or (token.word in ("that", "this") and place + 1 in nouns and place not in ends)
+    }
+
+
+def _places_of(spans: list[Span]) -> set[int]:
+    return {place for span in spans for place in range(span.start, span.end)}
+
+
+def _best_fitting(question: Spanned, contents: Contents) -> list[Span]:
+    """Without those that are only a far-fetched reading of words which plainly name something else."""
+    fit = fitting([span for span in question.spans if not span.is_a_guess or _is_spelled_so(span, question)], contents)
+    plain = [span for span in question.spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
+    passed_over = [span for span in plain if not any(_stands_in_for(each, span) for each in fit)]
+    return [
+        span for span in fit if not any(other.start <= span.start and span.end <= other.end for other in passed_over)
+    ]
+
+
+def _is_spelled_so(guess: Span, question: Spanned) -> bool:
+    """Its words are in the name of its column, and could be no other's."""
+    there = [span for span in question.spans if (span.start, span.end) == (guess.start, guess.end)]
+    if guess.kind != "COLUMN" or sum(span.kind in OF_THE_DATA for span in there) > 1:
+        return False
+    return set(map(root_of, question.words(guess.start, guess.end))) <= set(map(root_of, words_in(guess.value.name)))
+
+
+def _stands_in_for(span: Span, plain: Span) -> bool:
+    """It takes in all of the other's words, and is not much less likely."""
+    if span.start > plain.start or span.end < plain.end:
+        return False
+    if span.end - span.start > plain.end - plain.start:
+        return True
+    # "Orders" are not the order date, however the query uses that.
+    is_a_scrap = plain.kind == "NOUN" and span.kind == "COLUMN" and span.cost > plain.cost + OTHER_WORD
+    return span.cost <= plain.cost + SURE_NAME and not is_a_scrap

@@ -1,0 +1,121 @@
+"""That the check passes a query which says what its question asks, and names what is wrong with one which does not."""
+
+import pandas as pd
+import pytest
+
+from stillroom.queries.parsing import parse
+from stillroom.queries.printing import line_of
+from stillroom.queries.resolving import resolve
+from stillroom.questions.asking import understand
+from stillroom.questions.check.checking import check
+from stillroom.questions.guessing import Guesses
+from stillroom.questions.spans.finding import spans_in
+
+ROWS = 60
+
+
+@pytest.fixture
+def questions(workspace, write):
+    frame = pd.DataFrame(
+        {
+            "order id": [f"A-{n // 2}" for n in range(ROWS)],
+            "order date": pd.date_range("2022-01-01", periods=ROWS, freq="12D"),
+            "region": ["North", "South", "East"] * (ROWS // 3),
+            "product": ["Lamp", "Desk", "Chair", "Shelf"] * (ROWS // 4),
+            "sales": [10.5 * n for n in range(ROWS)],
+            "weight": [1.5 + n % 7 for n in range(ROWS)],
+        }
+    )
+    workspace.add([write(frame, "sales.csv")])
+    return workspace.questions
+
+
+def query(questions, line):
+    return resolve(parse(line), questions.lexicon().catalogue) if line else None
+
+
+def faults(questions, text, line, last=""):
+    """The words that are left out, and the parts that nothing asked for."""
+    lexicon = questions.lexicon()
+    question = spans_in(text, lexicon)
+    found = check(query(questions, line), question, lexicon.catalogue, query(questions, last))
+    words = [question.tokens[place].text for place in found.unplaced]
+    return words + [getattr(part, "name", part) for part in found.unlicensed]
+
+
+FAITHFUL = {
+    "total sales by region in 2023": 'show sum(sales) by region where year("order date") = 2023',
+    "average weight outside the North": "show avg(weight) where region != 'North'",
+    "top 2 products by sales": "show sum(sales) by product top 2",
+    "how many orders have a weight above 3?": 'show distinct("order id") where weight > 3',
+    "Wonderful! Which products require a weight heavier than 3?": "list distinct product where weight > 3",
+    "monthly sales in March 2022": """show sum(sales) by month("order date") where "order date" = '2022-03'""",
+}
+UNFAITHFUL = [
+    ("total sales by region in 2023", "show sum(sales) by region", "2023"),
+    ("total sales in 2023", 'show sum(sales) where year("order date") = 2022', "2023"),
+    ("total sales in the North", "show sum(sales) where region = 'South'", "North"),
+    ("total sales not in the North", "show sum(sales) where region = 'North'", "not"),
+    ("total sales in the North", "show sum(sales) where region != 'North'", "a condition on region"),
+    ("total sales", "show sum(sales) where region = 'North'", "region"),
+    ("total sales by region", "show sum(sales) by region, product", "product"),
+    (
+        "total sales in 2023",
+        """show sum(sales) by month("order date") where "order date" = '2023'""",
+        "a group for each period",
+    ),
+    ("the region with the worst average weight", "show avg(weight) by region bottom 1", "which end of weight is best"),
+    ("median weight", "show avg(weight)", "median"),
+    ("the region with the lowest sales", "show sum(sales) by region top 1", "lowest"),
+    ("top 2 products by sales", "show sum(sales) by product top 3", "2"),
+    ("top 2 products by sales in each region", "show sum(sales) by region, product top 2", "each"),
+    ("sales with a weight above 3", "show sum(sales) where weight < 3", "above"),
+    ("how many orders in 2023", 'show count() where year("order date") = 2023', "orders"),
+    ("how many orders were returned", 'show distinct("order id")', "returned"),
+    ("how many rented products", "show distinct(product)", "rented"),
+    ("how many refunds", "show count()", "refunds"),
+    ("total sales tax", "show sum(sales)", "tax"),
+    ("average salary", "show avg(weight)", "weight"),
+]
+
+
+def test_a_faithful_query_passes(questions):
+    assert {text: faults(questions, text, line) for text, line in FAITHFUL.items()} == {text: [] for text in FAITHFUL}
+
+
+def test_the_fault_of_an_unfaithful_query_is_named(questions):
+    assert [case for case in UNFAITHFUL if case[2] not in faults(questions, *case[:2])] == []
+
+
+def test_the_last_turn_licenses_its_parts_and_is_kept_to_when_pointed_at(questions):
+    last, text = "show sum(sales) where region = 'North'", "the average weight of those"
+    assert faults(questions, text, "show avg(weight) where region = 'North'", last) == []
+    assert faults(questions, text, "show avg(weight)", last) == ["those"]
+
+
+def understood(questions, text, guessed, confidence):
+    guesses = Guesses([query(questions, guessed)], confidence=confidence)
+    return understand(spans_in(text, questions.lexicon()), questions.runner(), "", None, guesses)
+
+
+def test_the_network_answers_only_behind_the_check(questions):
+    text, line = "Which products require a weight above 3?", "list distinct product where weight > 3"
+    passed = understood(questions, text, line, 0.95)
+    assert passed.is_sure and passed.readings[0].statement == query(questions, line)
+    assert not understood(questions, text, line, 0.2).is_sure
+    assert not understood(questions, "Which damaged products have a weight above 3?", line, 0.99).is_sure
+
+
+def test_a_sound_disagreement_is_a_reason_to_ask(questions):
+    text, exact, other = "weight by region", "show avg(weight) by region", "show sum(weight) by region"
+    both = {query(questions, exact), query(questions, other)}
+    (stated,) = understood(questions, text, "show sum(sales) by region", 0.95).readings
+    (rival,) = both - {stated.statement}
+    asked = understood(questions, text, line_of(rival), 0.95)
+    assert not asked.is_sure and both <= {reading.statement for reading in asked.readings}
+
+
+def test_both_ends_are_offered_where_neither_is_plainly_the_worst(questions):
+    asked = questions.understand("Which region has the worst average weight?")
+    assert not asked.is_sure
+    assert {reading.statement.ranking.highest for reading in asked.readings[:2]} == {True, False}
