@@ -56,6 +56,7 @@ def _main_column(table: TableMeaning) -> str:
     def appeal(column: ColumnMeaning) -> tuple[bool, bool, bool]:
         heading = heading_of(column.name)
         is_a_side = heading.has("tax", "discount", "fee", "tip", "freight", "shipping", "budget", "forecast", "target")
+        is_a_side = is_a_side or heading.has("surcharge", "damage", "refund", "penalty")
         return not is_a_side, column.format.style == "money", heading.has("total", "amount", "count")
 
     amounts = [column for column in table.columns if column.role == "amount"]

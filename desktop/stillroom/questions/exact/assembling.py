@@ -19,7 +19,7 @@ from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.gathering import gathered
-from stillroom.questions.exact.knowing import is_a_date, is_a_quantity, role_of
+from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.vocabulary import spelled_out
@@ -58,6 +58,9 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     periods = [key.arguments[0] for key in query.by if isinstance(key, Call) and is_a_period(key)]
     if not set(periods).isdisjoint(query.by) or (query.having is not None and not query.by):
         raise Unreadable
+    shown = [column_in(node, draft.catalogue) for node in (*query.by, *(item.expression for item in query.items))]
+    if draft.words()[0] == "who" and shown and not any(each and each.role in ("name", "category") for each in shown):
+        raise Unreadable
     for qualifier in qualifiers:
         _check_how_it_is_worked_out(qualifier.value, settled, draft)
     return analyses.rounded(draft, settled)
@@ -80,7 +83,7 @@ def _summary(draft: Draft, found: Parts) -> Query:
     comparing.note_a_range_to_compare(draft, found)
     if draft.operations("than"):
         return comparing.one_than_the_other(draft, found, _figures)
-    if draft.asks_yes_or_no:
+    if draft.asks_yes_or_no and not draft.operations("growth", "change"):
         return filtering.yes_or_no(draft, found)
     if draft.all(Rank):
         query = ranking.ranked(draft, found)
@@ -146,6 +149,8 @@ def _things(draft: Draft, found: Parts) -> Query:
         and parts.speaks_of_money(draft)
     ):
         raise Unreadable
+    if draft.says("split", "breakdown"):
+        raise Unreadable
     orders = draft.all(Order)
     if orders and any(clause.start >= orders[0].end > 3 for clause in found.mentions):
         raise Unreadable  # It may be a second key to sort by.
@@ -157,7 +162,9 @@ def _things(draft: Draft, found: Parts) -> Query:
     named = [clause.value.expression for clause in found.mentions]
     subject = found.subjects.pop(0) if found.subjects else None
     if draft.operations("who") and not subject and not named and not draft.operations("when"):
-        subject = parts.Clause(Subject(parts.the_people(draft)), 0, 1)
+        people = parts.the_people(draft)
+        subject = parts.Clause(people, 0, 1) if isinstance(people, Subject) else None
+        named = [] if subject else draft.keys_of(people)
     if draft.takes("when") and not named and (subject is None or not subject.value.noun.key):
         named = [THE_DATE]
     if not subject and not named:
@@ -213,19 +220,20 @@ def _things(draft: Draft, found: Parts) -> Query:
         raise Unreadable  # Having some such row is not the same as having only such rows.
     if noun and not noun.key and not named and draft.says("information", "details", "info", "everything"):
         keys = []
+    is_distinct = is_distinct or (draft.words()[0] == "which" and len(keys) == 1)
     is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))
     return Query("list", tuple(map(Item, keys)), draft.table, where=all_of(where), distinct=is_distinct)
 
 
 def _date_of_an_event(statement: Statement, draft: Draft) -> Expression | None:
-    """The "leavers in 2025" left then, whenever they were hired."""
+    """The "leavers in 2025" left then, whenever they were hired. So too where a status says who left."""
     query = query_of(statement)
     kept = [*conjuncts(query.where), *(getattr(node, "only", None) for node in walk(query))]
-    tested = [
-        part.arguments[0]
-        for test in kept
-        for part in conjuncts(test)
-        if isinstance(part, Call) and part.function == "present"
-    ]
-    dates = list(dict.fromkeys(node for node in tested if is_a_date(node, draft.catalogue)))
-    return dates[0] if len(dates) == 1 else None
+    tests = [part for test in kept for part in conjuncts(test)]
+    dates = [test.arguments[0] for test in tests if isinstance(test, Call) and test.function == "present"]
+    tested = {test.arguments[0] if isinstance(test, Call) and test.function == "=" else test for test in tests}
+    spans = draft.question.spans
+    said = {span.start for span in spans if span.kind in ("VALUE", "FLAG") and span.value.column in tested}
+    dates += [span.value for span in spans if span.kind == "EVENT" and span.start in said]
+    found = {node for node in dates if is_a_date(node, draft.catalogue)}
+    return found.pop() if len(found) == 1 else None

@@ -136,7 +136,7 @@ def note_a_range_to_compare(draft: Draft, found: Parts) -> None:
 
 def over_time(draft: Draft, query: Query, found: Parts) -> Query:
     """With its figures as running totals, moving averages or changes, if that was asked."""
-    if len(query.items) > 1:
+    if len(query.items) > 1 or (query.by and draft.says("compare", "comparing", "comparison")):
         draft.takes("versus")
     if not draft.operations(*OVER_TIME):
         return query

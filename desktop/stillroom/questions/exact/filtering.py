@@ -39,6 +39,9 @@ DENYING = {"not", "never", "no", "without"}
 
 def plain_where(draft: Draft, found: Parts) -> Expression | None:
     """Every condition, on the rows."""
+    shared = {figure.of for figure in found.figures if isinstance(figure, Summary) and figure.function == "share"}
+    if any(clause.value.test in shared for clause in draft.all(Condition)):
+        raise Unreadable  # It would be all of them.
     if comparing.has_sides(draft):
         comparing.sides_as_groups(draft, found)
     clauses = draft.all(Condition)
@@ -145,7 +148,7 @@ def _is_grouped_by(noun: Noun, found: Parts) -> bool:
 
 def _with_rows_of(test: Expression, draft: Draft, about: Noun | None) -> Expression:
     """Where no table is named, the rows that are counted are those that the thing has."""
-    if Rows("") in walk(test) and about and not about.key and not _has_rows_below(draft, about):
+    if about and not about.key and not _has_rows_below(draft, about):
         raise Unreadable
     if about and not about.key and about.table == draft.table:
         return _swapped(test, Rows(""), Rows(draft.facts_table()))
@@ -190,7 +193,7 @@ def _lacking(draft: Draft, about: Noun, group_tests: list[Expression]) -> list[E
     """ "With no orders in 2024": the conditions that follow say which rows there are none of."""
     tests: list[Expression] = []
     for clause in draft.all(Without):
-        other = clause.value.noun
+        other = clause.value.noun if clause.value.noun.table else Noun(draft.facts_table())
         above = tables_above(draft.catalogue, about.table)
         following = [
             each

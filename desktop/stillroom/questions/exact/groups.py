@@ -55,7 +55,11 @@ def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
     ranks_without_a_figure += [c for c in draft.all(Order) if c.value.target is None and not found.figure_clauses]
     for target in groups.targets:
         is_numeric = isinstance(target, Mention) and is_a_quantity(target.expression, draft.catalogue)
-        is_counted = isinstance(target, Subject) and draft.is_plural(clause) and bool(ranks_without_a_figure)
+        is_counted = (
+            isinstance(target, Subject)
+            and (draft.is_plural(clause) or draft.says("headcount"))
+            and bool(ranks_without_a_figure)
+        )
         has_a_figure = bool(found.figure_clauses) or any(
             is_a_quantity(c.value.expression, draft.catalogue) for c in found.mentions
         )

@@ -9,8 +9,9 @@ from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, wa
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import CYCLES, PERIODS
 from stillroom.queries.inferring.trade import quantity_sold
+from stillroom.queries.inferring.vocabulary import kind, singular
 from stillroom.queries.kinds import column_of, is_a_figure, kind_of
-from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, THE_ROWS, Figure, Mention, Subject, Target
+from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, Figure, Mention, Subject, Target
 from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
@@ -117,22 +118,15 @@ def _described(node: Expression, catalogue: Catalogue) -> list[Any]:
 def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
     """The numbers and measures whose names, or other words, end in the first of these words that any does."""
     for word in words:
-        found: list[Target] = []
+        found: dict[Name, Target] = {}
         for table in catalogue.tables:
-            described: list[ColumnMeaning | Measure] = [*table.columns, *table.measures]
-            for each in described:
-                name = Name(each.name, table.name)
-                ends = {root_of(part) for said in (each.name, *each.words) for part in words_in(said)[-1:]}
-                if root_of(word) in ends | {
-                    root_of(words_in(each.name)[0] if word == "age" and words_in(each.name) else "")
-                }:
-                    if table.measure(each.name):
-                        found.append(Figure(name))
-                    elif is_a_quantity(name, catalogue):
-                        found.append(Mention(name))
+            for measure in (each for each in table.measures if _ends_in(word, each)):
+                found[Name(measure.name, table.name)] = Figure(Name(measure.name, table.name))
+            for column in (each for each in table.columns if _ends_in(word, each)):
+                if is_a_quantity(name := Name(column.name, table.name), catalogue):
+                    found[name] = Mention(name)
         if found:
-            exact = [each for each in found if getattr(each.expression, "name", "").lower() == word]  # type: ignore[union-attr]
-            return exact or found
+            return [target for name, target in found.items() if name.name.lower() == word] or list(found.values())
     return []
 
 
@@ -140,10 +134,6 @@ def is_unwanted(figure: Expression) -> bool:
     names = [str(getattr(part, field, "")) for part in walk(figure) for field in ("name", "function", "value")]
     names = [name for name in names if "ontime" not in bare(name)]
     return any(root_of(word) in UNWANTED for name in names for word in spelled_out(name))
-
-
-def is_the_rows(noun: Noun) -> bool:
-    return noun == THE_ROWS
 
 
 def unit_of(column: ColumnMeaning) -> str:
@@ -180,3 +170,15 @@ def held_in(units: Collection[str], catalogue: Catalogue) -> Name | None:
         Name(each.name, table.name) for table in catalogue.tables for each in table.columns if unit_of(each) in units
     ]
     return found[0] if len(found) == 1 else None
+
+
+def names_people(column: ColumnMeaning) -> bool:
+    words = [singular(word) for word in spelled_out(column.name) if word not in ("name", "full")]
+    is_a_person = not words or words[-1] in kind("people") or words[-1] in cue("doers")
+    return column.type == "text" and column.role in ("name", "category") and is_a_person
+
+
+def _ends_in(word: str, meaning: ColumnMeaning | Measure) -> bool:
+    """An age may also start its name, as in "age at entry"."""
+    ends = {singular(part) for said in (meaning.name, *meaning.words) for part in words_in(said)[-1:]}
+    return singular(word) in ends or (word == "age" and words_in(meaning.name)[:1] == ["age"])

@@ -11,12 +11,14 @@ from stillroom.questions.exact.knowing import (
     count_of,
     is_a_date,
     is_a_quantity,
+    names_people,
     role_of,
 )
 from stillroom.questions.exact.meanings import (
     THE_DATE,
     THE_ROWS,
     Figure,
+    Mention,
     Subject,
     Target,
     Unreadable,
@@ -24,8 +26,7 @@ from stillroom.questions.exact.meanings import (
 from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Noun
 from stillroom.questions.spans.tokens import root_of, words_in
-from stillroom.questions.spans.vocabulary import cue
-from stillroom.tables.things import HOLDERS
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 
 @dataclass
@@ -61,7 +62,10 @@ def speaks_of_money(draft: Draft) -> bool:
     ]
     said = {root_of(word) for word in draft.words()}
     names_another = any(root_of(word) in said for each in others for word in words_in(each.name)[:1])
-    return amount is not None and amount.format.style == "money" and not names_another and draft.says(*verbs)
+    if amount is None or amount.format.style != "money" or names_another:
+        return False
+    is_the_whole = not {"revenue", "amount", "total"}.isdisjoint([*spelled_out(amount.name), *amount.words])
+    return (is_the_whole or not others) and draft.says(*verbs)
 
 
 def make_figures(draft: Draft, found: Parts) -> None:
@@ -77,15 +81,17 @@ def make_figures(draft: Draft, found: Parts) -> None:
             labels.append(clause)
     numbers = [clause for clause in found.mentions if is_a_quantity(clause.value.expression, catalogue)]
     check_that_they_are_joined(draft, [*found.figure_clauses, *numbers])
+    if any(draft.question.words(0, clause.start)[-1:] in (["a"], ["an"], ["any"]) for clause in numbers):
+        raise Unreadable  # "With a discount" asks for no total.
     found.mentions = []
     found.figures = list(dict.fromkeys(figure for _, figure in sorted(placed, key=lambda pair: pair[0])))
     found.figures += [figure_of(target, draft) for target in found.by_figures]
     found.by_figures = []
     for clause in labels:
-        is_a_flag = role_of(clause.value.expression, catalogue) == "flag" and bool(found.keys)
+        is_spoken_of = role_of(clause.value.expression, catalogue) in ("flag", "date") and bool(found.keys)
         if not (
             _may_be_a_group(draft, clause)
-            if found.figures or found.subjects or is_a_flag
+            if found.figures or found.subjects or is_spoken_of
             else is_asked_for(draft, clause)
         ):
             raise Unreadable
@@ -93,7 +99,10 @@ def make_figures(draft: Draft, found: Parts) -> None:
         draft.cost += 0.3
     if not found.figures:
         subject = found.subjects.pop(0) if found.subjects else None
-        if subject is None and not (labels or draft.operations("distribution", "share", "of_total", "versus", "bar")):
+        is_a_split = draft.says("split", "breakdown", "mix")
+        if subject is None and not (
+            is_a_split or labels or draft.operations("distribution", "share", "of_total", "versus", "bar")
+        ):
             raise Unreadable
         found.about = subject.value.noun if subject else THE_ROWS
         found.figures = [count_of(found.about)]
@@ -164,20 +173,17 @@ def naming_columns(draft: Draft, noun: Noun | None, wanted: bool) -> list[Expres
     return draft.keys_of(Subject(noun))
 
 
-def the_people(draft: Draft) -> Noun:
-    """Whom "who" asks for: the one kind of person that the tables know, or the table's own rows."""
-    people = {
-        rows_of(table) if thing.name == table.row else Noun(table.name, thing.key, thing.label)
-        for table in draft.catalogue.tables
-        for thing in table.things
-        if root_of(thing.name.split()[-1]) in map(root_of, HOLDERS) and len(draft.catalogue.tables) == 1
-    }
-    if len(people) == 1:
-        return people.pop()
-    rows = rows_of(draft.catalogue.table(draft.table))
-    if people or not rows.label or role_of(rows.columns[0], draft.catalogue) != "name":
+def the_people(draft: Draft) -> Target:
+    """Whom "who" asks for: the one kind of person that the table knows, or its own rows."""
+    table = draft.catalogue.table(draft.table)
+    rows = rows_of(table)
+    named = [column.name for column in table.columns if names_people(column)]
+    if rows.label in named or (not named and rows.label and role_of(rows.columns[0], draft.catalogue) == "name"):
+        return Subject(rows)
+    if len(named) != 1:
         raise Unreadable
-    return rows
+    things = [thing for thing in table.things if named[0] in (thing.key, thing.label)]
+    return Subject(Noun(table.name, things[0].key, things[0].label)) if things else Mention(Name(named[0], table.name))
 
 
 def tables_that_see(draft: Draft, node: Expression) -> list[str]:

@@ -186,6 +186,14 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
             raise Unreadable
         measure = Mention(THE_AMOUNT)
+    are_rows = all(isinstance(each.value, Subject) and not each.value.noun.key for each in subjects)
+    if (
+        subjects
+        and are_rows
+        and draft.words()[0] == "who"
+        and (people := parts.the_people(draft)) not in [each.value for each in subjects]
+    ):
+        subjects.insert(0, Clause(people, 0, 1))  # "Who handled the biggest claim?"
     return measure, subjects or _subjects_implied(draft, found, measure)
 
 
@@ -204,7 +212,12 @@ def _measure_named_apart(
     if found.mentions and not subjects and default == Figure(count_of(THE_ROWS), THE_ROWS):
         subjects.append(found.mentions.pop(0))  # "The most common age".
     nouns = [each for each in subjects[1:] if isinstance(each.value, Subject)]
-    if nouns and (is_most or default is not None) and default != Mention(THE_AMOUNT) and not found.figures:
+    if (
+        nouns
+        and (is_most or default is not None or draft.operations("growth", "change"))
+        and default != Mention(THE_AMOUNT)
+        and not found.figures
+    ):
         subjects.remove(nouns[-1])  # "Which customer orders most".
         return nouns[-1].value
     return default
@@ -215,7 +228,7 @@ def _subjects_implied(draft: Draft, found: Parts, measure: Target) -> list[Claus
         draft.takes("when")
         return [Clause(Mention(call("day", THE_DATE)), 0, 1)]
     if draft.operations("who"):
-        return [Clause(Subject(parts.the_people(draft)), 0, 1)]
+        return [Clause(parts.the_people(draft), 0, 1)]
     if draft.operations("label", "identifier"):
         return [Clause(Subject(THE_ROWS), 0, 1)]
     is_of_groups = isinstance(measure, Figure) or any(role_of(key, draft.catalogue) == "period" for key in found.keys)
@@ -254,6 +267,13 @@ def _ranks_rows(draft: Draft, measure: Target, subjects: list[Clause]) -> bool:
         return False
     if isinstance(node, Name) and column_in(node, catalogue) is None:
         return bool(nouns) and not nouns[-1].key and nouns[-1].table == node.table
+    if draft.says("single", "individual") and column_in(node, catalogue):
+        return True
+    if any(
+        isinstance(each.value, Subject) and draft.is_plural(each) and each.start != draft.rank_at
+        for each in subjects[1:]
+    ):
+        return False  # "Which adjuster closes claims fastest" is about many of them.
     if nouns:
         return any(not noun.key and set(tables_in(node)) <= set(tables_above(catalogue, noun.table)) for noun in nouns)
     labels = [column_in(each.value.expression, catalogue) for each in subjects]
@@ -351,7 +371,7 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
         and role_of(measure.expression, catalogue) == "level"
         and measure.expression not in (THE_AMOUNT, THE_TRAFFIC)
     ):
-        is_averaged = draft.says("average", "avg", "mean")
+        is_averaged = draft.says("average", "avg", "mean", "best", "worst", "rated", "fastest", "quickest", "slowest")
         draft.may_mean_one_row = None if is_averaged else measure.expression
     if any(
         each.start < subjects[0].start and not isinstance(each.value.expression, Name) for each in found.figure_clauses

@@ -94,7 +94,7 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
     tokens = tokens_of(text)
     spans = _all_spans(text, tokens, lexicon)
     spans = without_the_far_fetched(
-        tokens, [*spans, *abbreviated(tokens, spans, lexicon), *negated(tokens, spans, lexicon)]
+        tokens, [*spans, *abbreviated(tokens, spans, lexicon), *negated(tokens, spans, lexicon)], lexicon
     )
     covered = {place for span in spans for place in range(span.start, span.end)}
     respelled = {
@@ -138,7 +138,7 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
     cheapest: dict[tuple[object, ...], Span] = {}
     for span in sorted(spans, key=lambda span: span.cost):
         cheapest.setdefault((span.start, span.end, span.kind, span.value), span)
-    return without_the_far_fetched(tokens, list(cheapest.values()))
+    return without_the_far_fetched(tokens, list(cheapest.values()), lexicon)
 
 
 def _quotations(text: str, tokens: list[Token]) -> Iterator[Span]:

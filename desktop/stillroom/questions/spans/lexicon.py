@@ -110,12 +110,14 @@ class Lexicon:
             if len(named) != 1:
                 continue
             name = Name(named[0].name, table.name)
+            for words in map(words_in, listed(event["yes"])):
+                self._add(words, "EVENT", name, 0)
             for is_yes, phrases in {True: event["yes"], False: event["no"]}.items():
                 for words in map(words_in, listed(phrases)):
                     if not any(kind in ("FLAG", "VALUE") for kind, _, _ in self.by_form.get(form_of(words), [])):
                         self._add(words, "FLAG", Flag(name, is_yes, is_by_presence=True), OTHER_WORD)
             for words in map(words_in, listed(event.get("rate", ""))):
-                if form_of(words) not in self.by_form:
+                if all(entry[0] == "EVENT" for entry in self.by_form.get(form_of(words), [])):
                     self._add(words, "RATE", Flag(name, is_by_presence=True), OTHER_WORD)
 
     def _add_column(self, table: TableMeaning, column: ColumnMeaning, is_a_things: bool) -> None:

@@ -8,7 +8,7 @@ from itertools import islice, pairwise, product
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
 from stillroom.queries.inferring.vocabulary import singular
-from stillroom.questions.spans.lexicon import HEAD_ALONE, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
+from stillroom.questions.spans.lexicon import HEAD_ALONE, INFLECTED, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
 from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Span, Values
 from stillroom.questions.spans.spelling import shortened
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, words_in
@@ -26,7 +26,7 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
     is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT"}) and words[0] not in cue("also_names")
     for kind, value, cost in entries:
         if isinstance(value, Values):
-            if not _may_be_the_value(tokens[start:end], value, cost):
+            if not _may_be_the_value(tokens[start:end], value):
                 continue
             if _needs_its_column(tokens, start, end, value, cost):
                 yield Span(start, end, "WEAK_VALUE", value, cost)
@@ -57,12 +57,12 @@ def _are_everyday(words: list[str]) -> bool:
     return all(word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words)
 
 
-def _may_be_the_value(run: list[Token], value: Values, cost: float) -> bool:
+def _may_be_the_value(run: list[Token], value: Values) -> bool:
     words = [token.word for token in run]
     if "," in words and "," not in value.values[0]:
         return False
     # "Spa in" is not Spain.
-    is_split = len(words) > 1 and len(words_in(value.values[0])) == 1 and cost <= OTHER_WORD
+    is_split = len(words) > 1 and len(words_in(value.values[0])) == 1
     return not (is_split and (_are_everyday(words[:1]) or _are_everyday(words[-1:])))
 
 
@@ -156,7 +156,7 @@ def guessed_values(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> 
     return found
 
 
-def without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span]:
+def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> list[Span]:
     """A word that surely names one thing is not also a scrap of another's name."""
     sure = [span for span in spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
     named = {(span.start, span.end) for span in sure}
@@ -164,6 +164,7 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span
     amounts = {(span.start, span.end) for span in sure if span.kind in ("COLUMN", "MEASURE")}
     columns = {(span.start, span.end) for span in spans if span.kind == "COLUMN" and span.cost <= HEAD_ALONE + 0.1}
     best = {(span.start, span.end) for span in sure if span.kind == "COLUMN" and span.cost < SHORTENED}
+    numbers = {(span.start, span.end) for span in sure if span.kind == "COLUMN" and _is_an_amount(span.value, lexicon)}
     kept = []
     for span in spans:
         place = (span.start, span.end)
@@ -180,6 +181,13 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span]) -> list[Span
             continue
         if span.kind == "COLUMN" and span.cost >= SHORTENED and place in best and is_a_sum:
             continue
+        if (
+            span.kind == "NOUN"
+            and span.cost >= INFLECTED
+            and place in numbers
+            and tokens[span.start].word.endswith("ed")
+        ):
+            continue  # What was "claimed" is an amount.
         if span.kind == "rows" and place in columns:
             continue
         if span.kind == "NOUN" and is_a_sum and place in amounts:
@@ -194,3 +202,8 @@ def _cost_as_rows(tokens: list[Token], place: int) -> float:
     if not word.endswith("s") or (before.isdecimal() and int(before) < 100):
         return 0
     return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05
+
+
+def _is_an_amount(name: Name, lexicon: Lexicon) -> bool:
+    column = lexicon.catalogue.table(name.table).column(name.name)
+    return column is not None and column.role == "amount"

@@ -106,7 +106,7 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     tests = []
     for sign, number in bound.tests:
         value = number_for(number, node, match.catalogue)
-        if value is None:
+        if value is None or (meaning and meaning.role == "year" and value not in YEARS):
             return None
         tests.append(call(sign, node, value))
     return all_of(*tests)

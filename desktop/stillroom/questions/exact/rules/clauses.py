@@ -6,7 +6,16 @@ from typing import Any
 from stillroom.core.query import Expression, Name, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import count_of, is_a_date, is_a_quantity, named_with, role_of, usual_figure
+from stillroom.questions.exact.knowing import (
+    column_in,
+    count_of,
+    is_a_date,
+    is_a_quantity,
+    named_with,
+    role_of,
+    unit_of,
+    usual_figure,
+)
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
@@ -22,7 +31,7 @@ from stillroom.questions.exact.meanings import (
     Subject,
     Target,
 )
-from stillroom.questions.spans.span import Noun, Number
+from stillroom.questions.spans.span import SURE_NAME, Noun, Number
 from stillroom.questions.spans.vocabulary import Superlative
 
 MARKS = ("bar", "line", "point", "histogram", "box", "heatmap")
@@ -297,8 +306,14 @@ def _what_all_rows_did(match: Match, column: Name) -> Operation | None:
     """ "Orders placed" are all of them."""
     table = match.catalogue.table(column.table)
     meaning = table.column(column.name)
-    is_the_main_date = meaning is not None and not meaning.missing and table.main_date.strip('"') == column.name
-    return Operation("each") if is_the_main_date and match.words(0)[-1].endswith("ed") else None
+    is_of_all = meaning is not None and meaning.role == "date" and not meaning.missing
+    is_the_main_date = table.main_date.strip('"') == column.name
+    has_a_time = any(span.kind in ("WHEN", "EVERY", "UNIT") for span in match.question.spans)
+    return (
+        Operation("each")
+        if is_of_all and (is_the_main_date or not has_a_time) and match.words(0)[-1].endswith("ed")
+        else None
+    )
 
 
 @rule("Operation", "net_of|gross_of COLUMN", cost=-0.2)
@@ -381,3 +396,29 @@ def _doer(match: Match, noun: Noun) -> Subject | None:
 @rule("Clause", "'by' ~Modifier")
 def _doers_of_a_kind(match: Match, condition: Condition) -> Condition | None:
     return condition if _is_a_doer(match) else None
+
+
+@rule("Operation", "'how'", cost=-0.7)
+def _how(match: Match) -> Operation | None:
+    """ "How did sales change?" """
+    kinds = {span.kind for span in match.question.spans}
+    is_of_a_change = bool(kinds & {"change", "growth", "versus", "over_time", "yoy", "distribution", "further"})
+    return Operation("each") if is_of_a_change and match.after()[:1] not in (["many"], ["much"], ["long"]) else None
+
+
+@rule("Operation", "how_long", cost=-0.6)
+def _how_long_apart(match: Match) -> Operation | None:
+    """The length of time is named further on."""
+    columns = [
+        column_in(span.value, match.catalogue)
+        for span in match.question.spans
+        if span.kind == "COLUMN" and span.cost <= SURE_NAME
+    ]
+    return Operation("each") if any(column and unit_of(column) for column in columns) else None
+
+
+@rule("Groups", "between ~COLUMN|NOUN")
+def _between_groups(match: Match, named: Name | Noun) -> Groups | None:
+    """ "Compare fees between plans"."""
+    is_a_plural = match.words(1)[-1].endswith("s") and match.after() != ["and"]
+    return Groups((Subject(named) if isinstance(named, Noun) else Mention(named),)) if is_a_plural else None

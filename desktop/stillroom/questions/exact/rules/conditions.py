@@ -194,7 +194,12 @@ def _condition(match: Match, condition: Condition) -> Condition | None:
 @rule("Modifier", "not Modifier")
 @rule("Condition", "not Condition", cost=0.05)
 def _negated(match: Match, condition: Condition) -> Condition | None:
-    return None if match.parts[1].carried else Condition(call("not", condition.test))
+    goes_on = match.after() in (["and"], ["or"], [","]) and any(
+        span.start == match.parts[1].end + 1 and span.kind in ("VALUE", "FLAG") for span in match.question.spans
+    )
+    if match.parts[1].carried or (goes_on and match.words(0)[0] not in ("no", "not", "non", "never")):
+        return None  # "Excluding A and B" leaves out both.
+    return Condition(call("not", condition.test))
 
 
 @rule("Condition", "not Noun Condition", cost=0.3)
@@ -223,7 +228,7 @@ def _by_means_of(match: Match, values: Values) -> Condition | None:
     return _is_among(values, match) if len(values.values) == 1 or "or" in match.words(1) else None
 
 
-@rule("Condition", "'out' ~'of' ~COLUMN", "'zero' ~COLUMN", cost=-0.5)
+@rule("Condition", "'out' ~'of' ~COLUMN", "'zero'|'nothing' ~COLUMN", cost=-0.5)
 def _run_out(match: Match, column: Name) -> Condition | None:
     return Condition(call("=", column, 0)) if is_a_quantity(column, match.catalogue) else None
 
@@ -253,3 +258,9 @@ def _value_and_its_kind(match: Match, values: Values) -> Condition | None:
 def _switched(match: Match, column: Name) -> Condition | None:
     is_a_flag = role_of(column, match.catalogue) == "flag"
     return Condition(flag_test(Flag(column, match.parts[1].kind == "on"))) if is_a_flag else None
+
+
+@rule("Condition", "not Modifier and|or|',' Modifier", cost=0.3)
+def _neither(match: Match, first: Condition, second: Condition) -> Condition | None:
+    leaves_out = match.words(0)[0] not in ("no", "not", "non", "never")
+    return Condition(call("not", call("or", first.test, second.test))) if leaves_out else None

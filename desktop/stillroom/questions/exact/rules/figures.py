@@ -156,7 +156,8 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
     is_a_total = "total" in match.question.words(0, len(match.question.tokens))
     counts_first = match.parts[0].kind == "count"
     meaning = column_in(node, match.catalogue)
-    if match.words(int(counts_first))[-1].endswith("ed") and role != "amount":
+    said = match.words(int(counts_first))[-1]
+    if (said.endswith("ed") and role != "amount") or (role == "date" and said not in ("dates", "days")):
         return None
     if counts_first and not set(match.gap(1)) <= {"of", "the", "our", "all", "total"}:
         return None
@@ -288,7 +289,12 @@ def _ratio(match: Match, top: Expression, bottom: Expression) -> Figure | None:
 @rule("Figure", "SUMMARY? Total per Attribute", cost=0.1)
 def _per_amount(match: Match, summary: str | None, top: Expression, node: Expression) -> Figure | None:
     """ "Signups per visit" divides one total by the other."""
-    if role_of(node, match.catalogue) != "amount" or summary not in (None, "avg") or match.words(-2) == ["a"]:
+    is_a_unit = match.words(-1)[0] in cue("units") and is_a_quantity(node, match.catalogue)
+    if (
+        (role_of(node, match.catalogue) != "amount" and not is_a_unit)
+        or summary not in (None, "avg")
+        or match.words(-2) == ["a"]
+    ):
         return None
     return Figure(call("/", top, Summary("sum", node)))
 

@@ -1,5 +1,6 @@
 """Rules for what a question talks about: things (Noun), and values that each row has (Attribute)."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -224,3 +225,26 @@ def _how_long_of(match: Match, node: Expression) -> Expression | None:
 @rule("Duration", "count ~UNIT from|between COLUMN to|and COLUMN")
 def _how_many_between(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
     return _between_two_dates(replace(match, parts=match.parts[1:]), unit, first, second)
+
+
+@rule("Attribute", "COLUMN ~bands", cost=0.1)
+def _in_bands(match: Match, column: Name) -> Expression | None:
+    """ "Age band", with no edges given."""
+    meaning = column_in(column, match.catalogue)
+    has_edges = sum(span.kind == "NUMBER" for span in match.question.spans) > 2
+    if not meaning or not is_a_quantity(column, match.catalogue) or has_edges or match.words(1) == ["range"]:
+        return None
+    spread = (meaning.high or 0) - (meaning.low or 0)
+    return call("bins", column, 10 ** round(math.log10(spread / 6))) if spread > 0 else None
+
+
+@rule("Attribute", "COLUMN ~'spend'|'spending'|'cost'|'costs'|'amount'|'value'|'income'|'revenue'", cost=0.2)
+def _of_money(match: Match, column: Name) -> Name | None:
+    """ "Freight spend"."""
+    meaning = column_in(column, match.catalogue)
+    is_money = meaning is not None and meaning.role == "amount" and meaning.format.style == "money"
+    is_another = any(
+        span.start == match.parts[1].start and span.kind in OF_THE_DATA and span.cost < 0.5
+        for span in match.question.spans
+    )
+    return column if is_money and not is_another else None

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from stillroom.core.query import Call, Expression, Name, Summary, Value, call
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -64,6 +65,8 @@ def _so_many(match: Match, bound: Bound, noun: Noun) -> GroupCondition | None:
 @rule("GroupCondition", "Bound distinct? Attribute", cost=0.3)
 def _so_many_values(match: Match, bound: Bound, node: Expression) -> GroupCondition | None:
     if role_of(node, match.catalogue) not in ("category", "name", "identifier", "code", "period") or match.gap(1):
+        return None
+    if role_of(node, match.catalogue) == "period" and len(match.parts) == 2:
         return None
     return _figure_within(match, Figure(Summary("distinct", node)), bound)
 
@@ -193,3 +196,24 @@ def _averaging(match: Match, summary: str, condition: Condition, row: Noun | Non
     ):
         return None
     return GroupCondition(replace(test, arguments=(Summary(summary, test.arguments[0]), test.arguments[1])))
+
+
+@rule("Without", "not 'sold'|'bought'|'purchased'|'used'|'booked'|'sell'|'buy'", cost=0.4)
+def _never_used(match: Match) -> Without:
+    return Without(THE_ROWS)
+
+
+@rule("Repeating", "repeat")
+def _repeating(match: Match) -> GroupCondition | None:
+    """A repeat customer has more than one order, booking or the like."""
+    tables = match.catalogue.tables
+    deals = [Noun(table.name) for table in tables if table.row in kind("deals")]
+    deals = deals or [
+        Noun(table.name, thing.key) for table in tables for thing in table.things if thing.name in kind("deals")
+    ]
+    return GroupCondition(call(">", count_of(deals[0]), 1)) if len(deals) == 1 and len(match.words(0)) == 1 else None
+
+
+@rule("Noun", "Repeating ~NOUN", carries=True)
+def _repeat_things(match: Match, condition: GroupCondition, noun: Noun) -> Noun:
+    return noun
