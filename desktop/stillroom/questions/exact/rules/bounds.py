@@ -32,6 +32,8 @@ from stillroom.questions.spans.vocabulary import spelled_out
 
 SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": "=", "unequal": "!="}
 COMPARING = "|".join(SIGNS)
+FAR_BEYOND = 100
+"""A number so many times a column's highest is about something else."""
 AGE_WORDS = {"older", "younger"}
 
 
@@ -107,6 +109,13 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     for sign, number in bound.tests:
         value = number_for(number, node, match.catalogue)
         if value is None or (meaning and meaning.role == "year" and value not in YEARS):
+            return None
+        if (
+            meaning
+            and meaning.role != "amount"
+            and meaning.high
+            and abs(value) > FAR_BEYOND * max(abs(meaning.high), 1)
+        ):
             return None
         tests.append(call(sign, node, value))
     return all_of(*tests)
