@@ -9,6 +9,7 @@ from scipy import stats
 from stillroom.queries.answering import answer
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
+from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
 from stillroom.questions.exact.reader import read_exactly
 from stillroom.questions.spans.finding import spans_in
@@ -116,6 +117,7 @@ REMARKS = {
         "show population_deviation(height)",
     "Find the standard deviation of height. Use numpy.": "show population_deviation(height)",
     "Is height correlated with width? A p-value under 0.05 is significant.": CORRELATION,
+    "Is height correlated with width? Use an alpha of 0.01.": "test correlation 0.01: list height, width",
     "Is height correlated with width? Use Spearman's method.": "test spearman: list height, width",
     "Is height normally distributed? Use the Shapiro-Wilk test with a significance level of 0.05.":
         "test normality: list height",
@@ -133,6 +135,8 @@ CHARTS = {
     "scatter of height and width for each plant, colouring the points by soil":
         "chart point: list height, width by soil",
     "scatter of price by height, one chart for each nursery": "chart point panels: list height, price by nursery",
+    "frequency of sales": "chart histogram: list sales",
+    "x axis sales, y axis profit, colour soil": "chart point: list sales, profit by soil",
     "histogram of height": "chart histogram: list height",
     "count of plants by height": "chart histogram: list height",
     "histogram of height in bins of 5": "chart histogram 5: list height",
@@ -160,7 +164,7 @@ def test_a_request_has_one_whole_reading(garden, question, line):
         "What is the mean price? Remove outliers and missing values.",
         "What is the mean price? Drop rows with missing values.",
         "Is height correlated with width? Use Kendall's tau.",
-        "Is height correlated with width? Use a significance level of 0.01.",
+        "Is height correlated with width? Give a 99% confidence interval.",
         "Is height correlated with width? Use a one-tailed test.",
         "Is height correlated with width? Take logs first.",
         "Run a paired t-test on height by nursery",
@@ -185,6 +189,8 @@ def test_what_is_not_followed_has_no_whole_reading(garden, question):
         ("What is the mean height? Ignore rows where moisture is missing.", "show avg(height)"),
         ("Mean height for Clay. What is the mean height of all plants?", "show avg(height) where soil = 'Clay'"),
         ("Mean height and max price. Give the mean price.", "show avg(height), max(price)"),
+        ("Correlate height and width. Calculate the correlation for positive width.", CORRELATION),
+        ("Correlate height and width. Calculate the correlation if height is above width.", CORRELATION),
         ("Correlate height and width. Calculate the correlation by soil.", CORRELATION),
     ],
 )
@@ -202,6 +208,25 @@ def test_followed_remarks_give_the_right_figures(garden):
     assert deviation.rows == [[round(prices.std(), 3)]]
     assert outliers["outliers"] == np.sum(np.abs(stats.zscore(prices)) > 2)
     assert (correlation["correlation"], correlation["p-value"]) == (round(r, 2), pytest.approx(p))
+
+
+def test_skewness_is_that_of_the_library_that_is_named(garden):
+    prices = PLANTS["price"]
+    by_scipy = garden.outcome("Find the skewness and kurtosis of price. Use SciPy.").rows[0]
+    by_pandas = garden.outcome("Find the skewness of price. Use pandas.").rows[0]
+    of_a_part = parse("show population_skewness(price if nursery = 'Kew') from plants")
+
+    assert by_scipy == pytest.approx([stats.skew(prices), stats.kurtosis(prices)])
+    assert by_pandas == pytest.approx([stats.skew(prices, bias=False)])
+    assert garden.runner.run(resolve(of_a_part, garden.catalogue)).rows[0] == pytest.approx([stats.skew(prices[::2])])
+
+
+def test_a_verdict_goes_by_the_level_that_is_asked_for(garden):
+    (strict,) = garden.whole_readings(
+        "Is price normally distributed? Use a significance level of 0.000000000000000001."
+    )
+
+    assert "is consistent with a normal" in answer(strict, garden.runner, garden.versions).text
 
 
 def test_a_chart_of_two_figures_draws_both(garden):

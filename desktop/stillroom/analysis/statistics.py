@@ -46,7 +46,7 @@ def summary(name: str, values: np.ndarray) -> Result:
     return Result(text, [figures | {"interquartile range": upper - lower}])
 
 
-def correlation(names: list[str], x: np.ndarray, y: np.ndarray, by_rank: bool = False) -> Result:
+def correlation(names: list[str], x: np.ndarray, y: np.ndarray, by_rank: bool = False, level: float = LEVEL) -> Result:
     _check(x, y)
     if by_rank:
         r, p = stats.spearmanr(x, y)
@@ -58,7 +58,7 @@ def correlation(names: list[str], x: np.ndarray, y: np.ndarray, by_rank: bool = 
     low, high = np.tanh(np.arctanh(np.clip(r, -1 + 1e-15, 1 - 1e-15)) + np.array([-error, error]))
     strength = ("very weakly", "weakly", "moderately", "strongly")[int(np.digitize(abs(r), (0.1, 0.3, 0.6)))]
     direction = "rise together" if r > 0 else "move in opposite directions"
-    how = f"{strength} {direction}" if p < LEVEL else "show no clear link"
+    how = f"{strength} {direction}" if p < level else "show no clear link"
     text = (
         f"{listed(map(quoted, names))} {how}: {'Spearman' if by_rank else 'Pearson'} correlation {r:.3f}, with a "
         f"95% interval from {low:.2f} to {high:.2f} ({_p(p)})."
@@ -66,14 +66,14 @@ def correlation(names: list[str], x: np.ndarray, y: np.ndarray, by_rank: bool = 
     return Result(text, [{"correlation": r, "low": low, "high": high, "p-value": p, "rows": len(x)}])
 
 
-def normality(name: str, values: np.ndarray) -> Result:
+def normality(name: str, values: np.ndarray, level: float = LEVEL) -> Result:
     """Shapiro and Wilk's p-value is not reliable for more than 5,000 values."""
     _check(values)
     test, (statistic, p) = (
         ("Shapiro-Wilk", stats.shapiro(values)) if len(values) <= 5000 else ("D’Agostino", stats.normaltest(values))
     )
     shape = {"skewness": stats.skew(values), "kurtosis": stats.kurtosis(values)}
-    verdict = "is not normally distributed" if p < LEVEL else "is consistent with a normal distribution"
+    verdict = "is not normally distributed" if p < level else "is consistent with a normal distribution"
     text = f"{quoted(name)} {verdict} ({test} test, {_p(p)}; skewness {shape['skewness']:.2f})."
     return Result(text, [{"statistic": statistic, "p-value": p, **shape, "rows": len(values)}])
 
@@ -103,7 +103,7 @@ def outliers(name: str, values: np.ndarray, by_z: bool = False, reach: float | N
     )
 
 
-def difference(name: str, groups: Groups, method: str = "compare") -> Result:
+def difference(name: str, groups: Groups, method: str = "compare", level: float = LEVEL) -> Result:
     """`compare` takes a test of ranks where a group is small and far from normal, or very skewed."""
     if not 2 <= len(groups) <= MOST_GROUPS or (method == "t-test" and len(groups) > 2):
         raise BadInput(
@@ -130,7 +130,7 @@ def difference(name: str, groups: Groups, method: str = "compare") -> Result:
         test, figures, effect = _two(samples, method)
     else:
         test, figures, effect = _several(samples, method)
-    verdict = "differs" if figures["p-value"] < LEVEL else "shows no clear difference"
+    verdict = "differs" if figures["p-value"] < level else "shows no clear difference"
     text = (
         f"{quoted(name)} {verdict} between the groups ({test}, {_p(figures['p-value'])}). Its {middle} is "
         f"{measured(centres[top])} for {top} and {measured(centres[bottom])} for {bottom}. {effect}"
@@ -210,7 +210,7 @@ def _share_interval(chi_square: float, freedom: int, effect: Any) -> list[float]
     return [float(effect(end)) for end in ends]
 
 
-def association(names: list[str], a: np.ndarray, b: np.ndarray) -> Result:
+def association(names: list[str], a: np.ndarray, b: np.ndarray, level: float = LEVEL) -> Result:
     if not all(2 <= len(set(values.tolist())) <= MOST_GROUPS for values in (a, b)):
         raise BadInput(f"A chi-square test needs two columns with from 2 to {MOST_GROUPS} different values each.")
     table = stats.contingency.crosstab(a, b).count
@@ -225,7 +225,7 @@ def association(names: list[str], a: np.ndarray, b: np.ndarray) -> Result:
     scale = len(a) * (min(table.shape) - 1)
     low, high = _share_interval(v**2 * scale, found.dof, lambda nc: min(np.sqrt(nc / scale), 1))
     text = (
-        f"{listed(map(quoted, names))} {'are associated' if p < LEVEL else 'show no clear association'} ({test}, "
+        f"{listed(map(quoted, names))} {'are associated' if p < level else 'show no clear association'} ({test}, "
         f"{_p(p)}). Cramér’s V is {v:.2f} (95% interval {low:.2f} to {high:.2f}), a {_size(v, (0.1, 0.3, 0.5))} "
         "effect."
     )

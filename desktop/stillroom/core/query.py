@@ -145,6 +145,7 @@ class Tested:
     method: TestMethod
     query: Query
     threshold: float | None = None
+    """How far out an outlier lies, or the p-value under which a verdict calls a result clear."""
     decimals: int | None = None
     """What its table's figures are rounded to, but for p-values."""
 

@@ -11,7 +11,17 @@ from stillroom.queries.kinds import column_of, is_a_flag, kind_of
 NUMBER = Format()
 FRACTION = Format(style="fraction")
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
-WITHOUT_A_UNIT = ("count", "distinct", "variance", "population_variance", "skewness", "kurtosis", "correlation")
+WITHOUT_A_UNIT = (
+    "count",
+    "distinct",
+    "variance",
+    "population_variance",
+    "skewness",
+    "kurtosis",
+    "population_skewness",
+    "population_kurtosis",
+    "correlation",
+)
 
 
 def formatted(value: Any, expression: Expression, catalogue: Catalogue) -> str:

@@ -116,6 +116,10 @@ SUMMARIES: dict[str, Function] = {
     "variance": Function(("number",), "number", "var_samp(:a)"),
     "population_variance": Function(("number",), "number", "var_pop(:a)"),
     "skewness": Function(("number",), "number", "skewness(:a)"),
+    "population_skewness": Function(
+        ("number",), "number", "skewness(:a) * (count(:a) - 2) / sqrt(count(:a)) / sqrt(greatest(count(:a) - 1, 1))"
+    ),
+    "population_kurtosis": Function(("number",), "number", "kurtosis_pop(:a)"),
     "kurtosis": Function(("number",), "number", "kurtosis(:a)"),
     "correlation": Function(("number", "number"), "number", "corr(:a, :b)"),
     "first": Function(("any", "any"), "any", "arg_min(:a, :b)"),

@@ -27,6 +27,8 @@ SUMMARY_NAMES = {
     "variance": "variance of {}",
     "population_variance": "population variance of {}",
     "skewness": "skewness of {}",
+    "population_skewness": "population skewness of {}",
+    "population_kurtosis": "population kurtosis of {}",
     "kurtosis": "kurtosis of {}",
     "correlation": "correlation of {} and {}",
     "first": "first {} by {}",

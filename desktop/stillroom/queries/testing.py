@@ -55,6 +55,7 @@ class _Test:
         self._tested = tested
         self._runner = runner
         self._method = tested.method
+        self._level = tested.threshold or statistics.LEVEL
         self.query = tested.query
         self.code: list[str] = []
         self.read: list[tuple[str, str]] = []
@@ -93,7 +94,7 @@ class _Test:
         groups = self._groups(arrays.pop())
         if self._method in OF_GROUPS:
             samples = {name: arrays[0][rows] for name, rows in groups.items()}
-            return [(labels, statistics.difference(names[0], samples, self._method.replace("_", "-")))]
+            return [(labels, statistics.difference(names[0], samples, self._method.replace("_", "-"), self._level))]
         found = []
         for name, rows in groups.items():
             try:
@@ -130,9 +131,11 @@ class _Test:
     def _of_one_group(self, names: list[str], arrays: list[Any]) -> statistics.Result:
         method = self._method
         if method in ("correlation", "spearman"):
-            return statistics.correlation(names, arrays[0], arrays[1], method == "spearman")
+            return statistics.correlation(names, arrays[0], arrays[1], method == "spearman", self._level)
         if method == "chi_square":
-            return statistics.association(names, *arrays)
+            return statistics.association(names, arrays[0], arrays[1], self._level)
         if method in ("outliers", "z_scores"):
             return statistics.outliers(names[0], arrays[0], method == "z_scores", self._tested.threshold)
-        return (statistics.normality if method == "normality" else statistics.summary)(names[0], arrays[0])
+        if method == "normality":
+            return statistics.normality(names[0], arrays[0], self._level)
+        return statistics.summary(names[0], arrays[0])

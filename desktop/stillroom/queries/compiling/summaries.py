@@ -188,7 +188,9 @@ def _grouped(select: Sql, keys: list[Sql]) -> Sql:
 def _aggregate(summary: Summary, inputs: Inputs) -> Sql:
     of, using, only = inputs
     figure = filled("count(*)") if of is None else filled(SUMMARIES[summary.function].sql, of, using)
-    if only is not None:
+    if only is not None and summary.function == "population_skewness":  # It is made of several aggregates.
+        figure = filled(SUMMARIES[summary.function].sql, filled("CASE WHEN :a THEN :b END", only, of))
+    elif only is not None:
         figure = exp.Filter(this=figure, expression=exp.Where(this=only))
     is_part_of_a_total = summary.function == "sum" and (summary.only or summary.having)
     return filled("coalesce(:a, 0)", figure) if is_part_of_a_total else figure

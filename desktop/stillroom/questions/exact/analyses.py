@@ -34,6 +34,8 @@ MOST_FOR_SHAPIRO = 5000
 
 def tested(draft: Draft) -> Tested | None:
     """None where no test is asked for. Raises Unreadable."""
+    if draft.all(Figure) and not draft.operations("quartiles", "iqr"):
+        draft.takes("describe")  # The summaries that are wanted are named.
     asks_a_test = draft.operations(
         *OF_GROUPS, "chi_square", "normality", "outliers", "regression", "logistic", "significant", "describe",
         "quartiles", "iqr", "correlation", "spearman",
@@ -47,13 +49,18 @@ def tested(draft: Draft) -> Tested | None:
     draft.takes("between")
     if draft.operations("outliers"):
         return _outliers(draft)
-    if draft.operations("normality"):
-        return _normality(draft)
     if draft.operations("describe", "quartiles", "iqr"):
         return _summary(draft)
     draft.takes("significant")
     if draft.operations("regression", "logistic"):
         return _regression(draft)
+    level = draft.takes("threshold")
+    return replace(_with_a_verdict(draft), threshold=level.size if level else None)
+
+
+def _with_a_verdict(draft: Draft) -> Tested:
+    if draft.operations("normality"):
+        return _normality(draft)
     if draft.operations("correlation", "spearman", "chi_square", *LINKED) and not draft.operations(*OF_GROUPS):
         return _link(draft)
     return _difference(draft)
@@ -72,7 +79,7 @@ def _outliers(draft: Draft) -> Tested:
 
 
 def _normality(draft: Draft) -> Tested:
-    draft.takes("normality", "distribution", "significant")
+    draft.takes("normality", "distribution")
     if "shapiro" in draft.question.text.lower() and draft.catalogue.table(draft.table).rows > MOST_FOR_SHAPIRO:
         raise Unreadable  # Another test would be run.
     _take_summaries(draft, ("skewness", "kurtosis"))

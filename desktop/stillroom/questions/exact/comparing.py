@@ -195,6 +195,7 @@ def by_time(draft: Draft, query: Query, unit: str) -> Query:
     years = ((column.high or 0) - (column.low or 0)) / SECONDS_IN_A_YEAR if column else 1
     is_narrowed = THE_DATE in walk(query.where)
     usual = "year" if date is None or (years > YEARS_SHOWN_BY_MONTH and not is_narrowed) else "month"
+    usual = "year" if "the years" in " ".join(draft.words()) else usual
     return replace(query, by=(*query.by, call(unit or usual, THE_DATE)))
 
 

@@ -28,6 +28,8 @@ DRAWING = (*OF_SUMMARIES, "chart", "point", "histogram", "box")
 def of_rows(draft: Draft) -> Drawn | None:
     """Points, a histogram or boxes, if one is asked for. Otherwise it readies the clauses for a chart of a summary."""
     axes = _take_axes(draft)
+    if axes and not draft.operations(*DRAWING):
+        draft.clauses.append(Clause(Operation("chart"), 0, 1))
     for clause in draft.operations("stacked_by"):
         draft.clauses.append(Clause(Operation("stacked"), clause.start, clause.end))
         clause.value = Groups((Mention(clause.value.operand),), "colour")
@@ -119,9 +121,12 @@ def _is_a_histogram(draft: Draft, number: Expression, is_counted: bool) -> bool:
         column = column_in(number, draft.catalogue)
         has_fractions = column is not None and column.type == "number"
         is_to_be_binned = has_fractions or draft.operations("chart") or draft.says("binned", "bucketed")
-        return is_grouped_by and bool(is_to_be_binned) and _has_many_values(number, draft)
+        is_against = bool(draft.operations("versus")) and not comparing.has_sides(draft)
+        return is_against or (is_grouped_by and bool(is_to_be_binned) and _has_many_values(number, draft))
     is_named_alone = any(clause.value.expression == number for clause in draft.all(Mention))
-    return is_named_alone and draft.says("distribution", "distributed")
+    is_shared_out = role_of(number, draft.catalogue) == "amount" and draft.says("across", "among")
+    is_spread = draft.says("distribution", "distributions", "distributed", "frequency")
+    return is_named_alone and is_spread and not is_shared_out
 
 
 def _are_points(draft: Draft, numbers: list[Expression]) -> bool:
@@ -218,7 +223,8 @@ def _make_groups_of_labels(draft: Draft) -> None:
     targets = _targets(draft)
     figures = [target for target in targets if isinstance(target, Figure) or _is_a_number(target, draft)]
     is_drawn = bool(draft.operations(*DRAWING))
-    is_against = len(figures) == 1 and bool(draft.operations("versus")) and not comparing.has_sides(draft)
+    is_related = bool(draft.all(Figure) and draft.operations("relationship"))
+    is_against = len(figures) == 1 and bool(draft.operations("versus") or is_related) and not comparing.has_sides(draft)
     if is_drawn or is_against:
         draft.takes("between")
     if draft.all(Rank):
@@ -235,7 +241,7 @@ def _make_groups_of_labels(draft: Draft) -> None:
         clause.value = Groups((clause.value,))
         draft.cost += 0.3
     if is_against and draft.all(Groups):
-        draft.takes("versus")
+        draft.takes("versus", "relationship")
     has_a_choice = any(clause.value.is_a_choice for clause in draft.all(Condition))
     if is_drawn and has_a_choice and not draft.says("combined", "together", "altogether"):
         draft.clauses.append(Clause(Operation("versus"), 0, 1))  # Each of the values is drawn apart.

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.query import Name
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token
-from stillroom.questions.spans.vocabulary import vocabulary
+from stillroom.questions.spans.vocabulary import cue, vocabulary
 
 TESTS = {
     "correlation", "spearman", "significant", "t_test", "anova", "ranks", "chi_square", "normality", "outliers",
@@ -19,17 +20,18 @@ OF_PAIRS = TESTS - {"normality", "outliers"}
 NAMES = ("COLUMN", "MEASURE", "NOUN")
 NARROWING = ("VALUE", "FLAG", "WHEN")
 GROUPING = ("by", "each", "per")
-MARKS = set(".?!;:,()[]-_")
+MARKS = set(".?!;:,()[]{}-_")
 SURE, LIKELY = 0.25, 1.3
 """The most that a span may cost, to count as written out, and as said at all."""
-LEVELS = {(0.05, ""), (5, "%"), (95, "%"), (0.95, "")}
-"""The level of significance that every verdict goes by, in each way of saying it."""
+USUAL_LEVEL, HIGHEST_LEVEL = 0.05, 0.2
 USUAL_THRESHOLDS = {"z_scores": 3, "iqr": 1.5}
 OF_SIGNIFICANCE = {"p", "pvalue", "alpha", "α", "level", "significance", "confidence"}
 OF_AN_EFFECT = {"r", "rho", "coefficient", "correlation", "skewness", "kurtosis"}
 ADDING = {"also", "too", "additionally", "overall", "well", "then"}
 RESTRICTING = {"only", "just", "where", "who", "whose", "when"}
 POINTING = {"these", "either", "both", "relevant", "this", "those", "two", "pair", "pairs"}
+JUDGING = {"if", "consider", "considered", "indicates", "indicate", "suggests", "means", "implies"}
+LARGEST_EFFECT = 3
 MOST_DECIMALS = 12
 
 
@@ -44,7 +46,8 @@ class Remark:
     """What it adds to the request: a method, a THRESHOLD, or a number of DECIMALS."""
     ruled_out: list[Span] = field(default_factory=list)
     """Other columns that the request's words could have meant, where the remark names the one."""
-    is_of_a_population: bool = False
+    of_a_population: set[str] = field(default_factory=set)
+    """The summaries that are to make no allowance for the rows being a sample."""
 
 
 @dataclass
@@ -54,11 +57,12 @@ class Request:
     spans: list[Span]
     topics: set[str]
 
-    def values(self, *kinds: str) -> set[object]:
+    def values(self, *kinds: str) -> set[Any]:
         return _values(self.spans, kinds)
 
     def has(self, span: Span) -> bool:
-        return span.value in self.values(span.kind)
+        values = self.values(span.kind)
+        return span.value in values or (span.kind == "SUMMARY" and f"population_{span.value}" in values)
 
     @property
     def is_of_values(self) -> bool:
@@ -93,6 +97,10 @@ class Passage:
 
 def _values(spans: list[Span], kinds: tuple[str, ...]) -> set[object]:
     return {span.value for span in spans if span.kind in kinds and span.cost <= LIKELY}
+
+
+def _is_a_shape(summary: object) -> bool:
+    return str(summary).endswith(("skewness", "kurtosis"))
 
 
 def _places(spans: list[Span]) -> set[int]:
@@ -134,6 +142,7 @@ class _Judging:
             self._follow_methods()
         self._follow_rounding()
         self._follow_the_deviation()
+        self._follow_the_shape()
         self._follow_leaving_as_it_is()
         self._follow_converting()
         self._check_the_tools()
@@ -165,7 +174,7 @@ class _Judging:
         if not passage.is_a_sentence and not request.values(*TESTS, "relationship", "difference", "differ", "versus"):
             return  # It is the request itself.
         topics = request.topics & {"correlation", "normality", "outliers"}
-        if request.topics - {"test", "outliers", "chart"}:
+        if request.topics & {"correlation", "normality", "regression", "difference"} or request.values("chi_square"):
             topics.add("verdict")
         methods = _longest(passage.of_kind(*METHODS))
         words = passage.on(*topics)
@@ -179,7 +188,8 @@ class _Judging:
     def _follow_gaps(self) -> bool:
         """Skipping blanks is what is done anyway, so long as it takes no row from another column's figure."""
         passage, request = self._passage, self._request
-        if not (passage.on("filled") or (passage.on("skipping") and passage.on("blanks"))):
+        blanks = [span for span in passage.on("blanks") if not _is_inside(span, passage.on("verdict"))]
+        if not (passage.on("filled") or (passage.on("skipping") and blanks)):
             return False
         named = self._columns(self._repeats)
         asked = self._columns(request.spans)
@@ -221,13 +231,28 @@ class _Judging:
         if population and sample:
             raise _NoRemark
         is_numpy = passage.says({"numpy", "np"}) and not passage.says({"pandas", "pd"})
-        self._remark.is_of_a_population = bool(population) or (is_numpy and not sample)
+        if population or (is_numpy and not sample):
+            self._remark.of_a_population |= {"deviation", "variance"}
         self._phrases += population + sample
+
+    def _follow_the_shape(self) -> None:
+        """SciPy's skewness and kurtosis are those of a population, and so are those that a test of normality gives."""
+        passage, request = self._passage, self._request
+        if not (self._is_of_a_shape and passage.is_a_sentence):
+            return
+        self._phrases += passage.on("shape", "verdict")
+        if passage.says({"scipy", "sci"}) and not passage.says({"pandas"}) and "normality" not in request.topics:
+            self._remark.of_a_population |= {"skewness", "kurtosis"}
+
+    @property
+    def _is_of_a_shape(self) -> bool:
+        return "normality" in self._request.topics or any(map(_is_a_shape, self._request.values("SUMMARY")))
 
     def _follow_leaving_as_it_is(self) -> None:
         refraining, cleaning = self._passage.on("refraining"), self._passage.on("cleaning")
-        if refraining and cleaning and refraining[0].end == cleaning[0].start:
-            self._phrases += refraining[:1] + cleaning
+        starts = {span.start for span in cleaning}
+        if refraining := [span for span in refraining if span.end in starts]:
+            self._phrases += refraining + [span for span in cleaning if span.start >= refraining[0].end]
             self._remark.kept = [span for span in self._remark.kept if span.start not in _places(cleaning)]
 
     def _follow_converting(self) -> None:
@@ -243,9 +268,6 @@ class _Judging:
 
     def _check_the_tools(self) -> None:
         passage, request = self._passage, self._request
-        is_a_shape = request.values("SUMMARY") & {"skewness", "kurtosis"} and "normality" not in request.topics
-        if is_a_shape and passage.says({"scipy"}):
-            raise _NoRemark  # SciPy makes no allowance for the size of a sample, and the summaries do.
         follows_a_thing = any(span.end == passage.places.start for span in request.spans if span.kind in NAMES[2:])
         if follows_a_thing and not self._phrases and len(passage.on("tools")) == 1:
             raise _NoRemark  # "Developers using Python".
@@ -271,19 +293,32 @@ class _Judging:
             return
         if "outliers" in self._request.topics and not passage.says(OF_SIGNIFICANCE):
             self._follow_a_threshold(numbers)
-        elif "test" not in self._request.topics or not all(map(self._is_of_a_verdict, numbers)):
+        elif "test" not in self._request.topics and not self._is_of_a_shape:
             raise _NoRemark
+        elif levels := [number for number in numbers if not self._is_of_an_effect(number)]:
+            self._follow_a_level(levels)
         self._phrases += numbers
 
-    def _is_of_a_verdict(self, number: Span) -> bool:
-        """The level that is used anyway, or the size from which an effect is to be called strong."""
+    def _is_of_an_effect(self, number: Span) -> bool:
+        """The size from which an effect is to be called strong. The reply gives the size itself."""
         passage = self._passage
         before = passage.words[: number.start - passage.places.start]
         terms = [word for word in before if word in OF_SIGNIFICANCE | OF_AN_EFFECT]
-        if terms and terms[-1] in OF_AN_EFFECT and passage.is_a_sentence:
-            return abs(number.value.value) <= 3 and passage.says({"if", "consider", "considered", "indicates"})
-        is_the_level = (number.value.value, number.value.unit) in LEVELS
-        return is_the_level and passage.says(OF_SIGNIFICANCE)
+        is_a_verdict = passage.is_a_sentence and passage.says(JUDGING)
+        return bool(terms) and terms[-1] in OF_AN_EFFECT and is_a_verdict and abs(number.value.value) <= LARGEST_EFFECT
+
+    def _follow_a_level(self, numbers: list[Span]) -> None:
+        """Of significance. Every interval is one of 95%, so another level of confidence is not followed."""
+        passage, request = self._passage, self._request
+        shares = {span.value.value / (100 if span.value.unit == "%" else 1) for span in numbers}
+        levels = {USUAL_LEVEL if share == 1 - USUAL_LEVEL else share for share in shares} | request.values("THRESHOLD")
+        level = levels.pop()
+        if levels or not 0 < level <= HIGHEST_LEVEL or not passage.says(OF_SIGNIFICANCE):
+            raise _NoRemark
+        if level != USUAL_LEVEL and not request.values("THRESHOLD"):
+            if "outliers" in request.topics:
+                raise _NoRemark
+            self._remark.kept.append(Span(numbers[0].start, numbers[0].end, "THRESHOLD", level))
 
     def _follow_a_threshold(self, numbers: list[Span]) -> None:
         """Outliers are looked for on both sides, and as far out on each."""
@@ -308,8 +343,8 @@ class _Judging:
         phrases = [*self._phrases, *self._repeats]
         narrowing = [span for span in passage.of_kind(*NARROWING) if not _is_inside(span, phrases)]
         names = _places([span for span in self._repeats if span.kind in NAMES])
-        quartiles = _places(passage.on("outliers")) if "outliers" in request.topics else set()
-        narrowing = [span for span in narrowing if span.kind != "WHEN" or span.start not in quartiles]
+        plain = _places(self._phrases)  # "Q1" is a quartile here, and "may" a verb.
+        narrowing = [span for span in narrowing if span.kind != "WHEN" or span.start not in plain]
         narrowing = [span for span in narrowing if span.cost <= SURE and span.start not in names]
         asked = {
             span.value
@@ -322,6 +357,8 @@ class _Judging:
             raise _NoRemark
         flags = [name for name, column in self._columns(self._repeats).items() if column.role == "flag"]
         if flags and passage.says({"that", "which"}) and not passage.of_kind(*METHODS):
+            raise _NoRemark
+        if not is_on_gaps and any(map(self._is_tested, self._repeats)):
             raise _NoRemark
         summaries = _values(passage.spans, ("SUMMARY",))
         if not (summaries or _values(passage.spans, tuple(TESTS - {"significant"}))):
@@ -337,6 +374,13 @@ class _Judging:
         could_pair_anew = len(request.values("SUMMARY")) > 1 and len(numbers) > 1 and summaries and columns
         if could_pair_anew and not self._pairs(passage.spans) <= self._pairs(request.spans):
             raise _NoRemark
+
+    def _is_tested(self, name: Span) -> bool:
+        """As in "for positive prices", or "price is above cost"."""
+        words = [self._passage.tokens[place].word for place in range(name.end, self._passage.places.stop)]
+        following = [word for word in words if word not in ("is", "are", "was", "value", "values", "column", "that")]
+        before = self._passage.tokens[name.start - 1].word
+        return name.kind == "COLUMN" and (before in cue("qualifying") or bool(cue("testing") & set(following[:1])))
 
     @staticmethod
     def _pairs(spans: list[Span]) -> set[tuple[object, object]]:

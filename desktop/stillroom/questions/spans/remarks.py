@@ -14,17 +14,18 @@ from stillroom.questions.spans.tokens import Token
 
 CHARTS = {"chart", "bar", "line", "point", "histogram", "box", "heatmap"}
 TOPICS = {
-    "chart": CHARTS,
+    "chart": {*CHARTS, "colouring"},
     "test": TESTS,
     "correlation": {"correlation", "spearman"},
     "normality": {"normality"},
     "outliers": {"outliers"},
     "regression": {"regression", "logistic"},
     "link": {"relationship", "association", "effect", "differ"},
+    "spread": {"distribution", "over_time", "change"},
+    "figures": {"SUMMARY"},
     "difference": {"significant", "t_test", "anova", "ranks"},
 }
 """The tags that bring each topic up."""
-OF_A_POPULATION = {"deviation": "population_deviation", "variance": "population_variance"}
 
 
 @dataclass
@@ -44,7 +45,9 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
     asked: set[int] = set()
     remarked: set[int] = set()
     for sentence in sentences_of(text, tokens, spans):
-        is_a_list_number = not asked and len(sentence) == 2 and tokens[sentence.start].word.isdecimal()
+        words = [tokens[place].word for place in sentence]
+        is_a_list_number = words[1:] == ["."] and len(words[0]) == 1 and words[0].isdecimal()
+        is_a_list_number = is_a_list_number and sentence.stop < len(tokens)
         if is_a_list_number:
             _follow(Remark(sentence), found)
             continue
@@ -66,11 +69,9 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
 
 def _follow(remark: Remark, found: Remarked) -> None:
     spans = [span for span in found.spans if span.start not in remark.places and span not in remark.ruled_out]
-    if remark.is_of_a_population:
-        spans = [
-            replace(span, value=OF_A_POPULATION.get(span.value, span.value)) if span.kind == "SUMMARY" else span
-            for span in spans
-        ]
+    for place, span in enumerate(spans):
+        if span.kind == "SUMMARY" and span.value in remark.of_a_population:
+            spans[place] = replace(span, value=f"population_{span.value}")
     found.spans = spans + remark.kept
     start = remark.places.start
     for span in sorted(remark.kept, key=lambda span: span.start):

@@ -34,7 +34,11 @@ def _test(match: Match) -> Operation:
 @rule("Operation", "between|than", cost=-0.8)
 def _between(match: Match) -> Operation | None:
     """It only introduces what a test or a chart sets side by side."""
-    return Operation("between") if _has(match, *OF_TESTS, *CHARTS, "correlation", "spearman", "relationship") else None
+    return (
+        Operation("between")
+        if _has(match, *OF_TESTS, *CHARTS, "correlation", "spearman", "relationship", "versus")
+        else None
+    )
 
 
 @rule("Operation", "'normal'")
@@ -85,7 +89,27 @@ def _has_a_span_at(match: Match, *kinds: str) -> bool:
     return any(span.kind in kinds and span.start == match.parts[0].start for span in match.question.spans)
 
 
+@rule("Figure", "range ~'of' Attribute", cost=0.2)
+def _range(match: Match, node: Expression) -> Figure | None:
+    """Not "the spread", which could be any measure of it."""
+    if match.words(0) != ["range"] or not is_a_quantity(node, match.catalogue):
+        return None
+    return Figure(call("-", Summary("max", node), Summary("min", node)))
+
+
+@rule("Attribute", "Attribute ~'(' ~COLUMN ~')'")
+def _named_twice(match: Match, node: Expression, column: Expression) -> Expression | None:
+    return node if node == column else None
+
+
 # Charts.
+
+
+@rule("Groups", "'of'|'for' Target", cost=1)
+def _of_a_plural(match: Match, target: Target) -> Groups | None:
+    """ "The sales of the regions over time"."""
+    is_drawn = _has(match, *CHARTS, "over_time")
+    return _across(match, target) if is_drawn else None
 
 
 @rule("Groups", "'of' 'different'|'various' Target", cost=0.7)
@@ -99,7 +123,7 @@ def _across(match: Match, target: Target) -> Groups | None:
     return Groups((target,)) if _is_a_label(target, match) or is_a_thing else None
 
 
-@rule("Groups", "'over' each? Target", cost=0.2)
+@rule("Groups", "'over'|'along' each? Target", cost=0.2)
 def _over_a_time(match: Match, target: Target) -> Groups | None:
     if not isinstance(target, Mention) or set(match.gap(1)) - {"the"}:
         return None
@@ -125,12 +149,13 @@ def _painted(match: Match, noun: Noun | None = None) -> bool | None:
 
 
 @rule("Groups", "distinct? colouring Painted? by|each|'='? Target", "Target 'as'|'in'|'for' colouring", cost=0.1)
+@rule("Groups", "colouring Target 'by'|'with'|'using' distinct? colouring", cost=0.1)
 def _coloured(match: Match, *values: Target) -> Groups | None:
     target = values[-1]
     return Groups((target,), "colour") if _is_a_label(target, match) else None
 
 
-@rule("Operation", "stacking Painted by Target", "stacking ~'on' Target")
+@rule("Operation", "stacking Painted by Target", "stacking ~'on' Target", "Target 'as' stacking")
 def _stacked(match: Match, *values: Target) -> Operation | None:
     target = values[-1]
     return Operation("stacked_by", operand=target.expression) if isinstance(target, Mention) else None
@@ -152,8 +177,11 @@ def _on_an_axis(match: Match, target: Target) -> Operation | None:
     is_axis_first = match.parts[0].kind in ("x_axis", "y_axis")
     axis = match.parts[0 if is_axis_first else -1]
     gap = set(match.gap(1))
-    fits = gap <= {"is", "as", "the", ":", "-", "shows"} if is_axis_first else bool(gap & {"on", "in", "as", "along"})
-    if isinstance(target, Subject) or not fits or not _has(match, *CHARTS):
+    fits = (
+        gap <= {"is", "as", "the", ":", "-", "shows"} if is_axis_first else bool(gap & {"on", "in", "as", "along", "("})
+    )
+    is_drawn = _has(match, *CHARTS) or (_has(match, "x_axis") and _has(match, "y_axis"))
+    if isinstance(target, Subject) or not fits or not is_drawn:
         return None
     return Operation(axis.kind, unit="figure" if isinstance(target, Figure) else "", operand=target.expression)
 

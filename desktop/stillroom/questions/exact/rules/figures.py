@@ -155,6 +155,8 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
     role = role_of(node, match.catalogue)
     is_a_total = "total" in match.question.words(0, len(match.question.tokens))
     counts_first = match.parts[0].kind == "count"
+    if match.words(0)[0].startswith("frequenc"):
+        return None  # It asks how often each value occurs.
     meaning = column_in(node, match.catalogue)
     said = match.words(int(counts_first))[-1]
     if (said.endswith("ed") and role != "amount") or (role == "date" and said not in ("dates", "days")):
@@ -222,7 +224,7 @@ def _each_thing(match: Match, noun: Noun) -> Expression | Noun:
 
 @rule("Each", "per UNIT", "each ~UNIT")
 def _each_period(match: Match, unit: str) -> Expression | None:
-    if match.words(0)[0] in ("in", "for", "by", "within"):
+    if {*match.before(), match.words(0)[0]} & {"in", "for", "by", "within"}:
         return None  # "The average in each year" has a row for each.
     return call(unit, THE_DATE) if unit in ("day", "week", "month", "quarter", "year") else None
 
