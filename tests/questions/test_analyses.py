@@ -75,6 +75,7 @@ TESTS = {
     "describe height by soil": "test summary: list height by soil",
     "mean, standard deviation and quartiles of height": "test summary: list height",
     "mean and median of height and width": "show avg(height), avg(width), median(height), median(width)",
+    "range and median of price": "show max(price) - min(price), median(price)",
     "What is the interquartile range of price?": "show percentile(price, 75) - percentile(price, 25)",
     "correlation between height and width": CORRELATION,
     "Is height correlated with width?": CORRELATION,

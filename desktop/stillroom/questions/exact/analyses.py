@@ -34,8 +34,7 @@ MOST_FOR_SHAPIRO = 5000
 
 def tested(draft: Draft) -> Tested | None:
     """None where no test is asked for. Raises Unreadable."""
-    if draft.all(Figure) and not draft.operations("quartiles", "iqr"):
-        draft.takes("describe")  # The summaries that are wanted are named.
+    _settle_the_summaries(draft)
     asks_a_test = draft.operations(
         *OF_GROUPS, "chi_square", "normality", "outliers", "regression", "logistic", "significant", "describe",
         "quartiles", "iqr", "correlation", "spearman",
@@ -56,6 +55,20 @@ def tested(draft: Draft) -> Tested | None:
         return _regression(draft)
     level = draft.takes("threshold")
     return replace(_with_a_verdict(draft), threshold=level.size if level else None)
+
+
+def _settle_the_summaries(draft: Draft) -> None:
+    """Where the summaries that are wanted are named, there is no need of them all. A range shares their column."""
+    figures = [clause.value.expression for clause in draft.all(Figure)]
+    if (figures or draft.operations("summary")) and not draft.operations("quartiles", "iqr"):
+        draft.takes("describe")
+    columns = {figure.of for figure in figures if isinstance(figure, Summary) and figure.function in DESCRIBED}
+    columns |= {clause.value.expression for clause in draft.all(Mention)}
+    for clause in draft.operations("range"):
+        if len(columns) != 1:
+            raise Unreadable
+        (column,) = columns
+        clause.value = Figure(call("-", Summary("max", column), Summary("min", column)))
 
 
 def _with_a_verdict(draft: Draft) -> Tested:

@@ -29,7 +29,8 @@ def of_rows(draft: Draft) -> Drawn | None:
     """Points, a histogram or boxes, if one is asked for. Otherwise it readies the clauses for a chart of a summary."""
     axes = _take_axes(draft)
     if axes and not draft.operations(*DRAWING):
-        draft.clauses.append(Clause(Operation("chart"), 0, 1))
+        are_points = len(_numbers(draft)) == 2 and set(axes.values()) == set(_numbers(draft))
+        draft.clauses.append(Clause(Operation("point" if are_points else "chart"), 0, 1))
     for clause in draft.operations("stacked_by"):
         draft.clauses.append(Clause(Operation("stacked"), clause.start, clause.end))
         clause.value = Groups((Mention(clause.value.operand),), "colour")
@@ -178,7 +179,9 @@ def _x_then_y(draft: Draft, numbers: list[Expression], axes: dict[str, Expressio
         is_y_first = axes.get("y_axis") == numbers[0] or axes.get("x_axis") == numbers[1]
     else:
         is_named_alone = Mention(numbers[1]) in [clause.value for clause in draft.all(Mention)]
-        is_y_first = draft.says("vs", "versus", "v", "against", "change", "changes", "vary") or not is_named_alone
+        is_y_first = (
+            draft.says("vs", "versus", "v", "against", "over", "change", "changes", "vary") or not is_named_alone
+        )
     return numbers[::-1] if is_y_first else numbers
 
 

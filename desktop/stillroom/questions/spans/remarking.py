@@ -1,28 +1,30 @@
 """Whether one sentence or clause is only a remark on the request, and what following it takes."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.query import Name
+from stillroom.questions.spans.passages import (
+    LIKELY,
+    METHODS,
+    SURE,
+    TESTS,
+    Passage,
+    Request,
+    is_inside,
+    longest,
+    places_of,
+    values_of,
+)
 from stillroom.questions.spans.span import Span
-from stillroom.questions.spans.tokens import Token
 from stillroom.questions.spans.vocabulary import cue, vocabulary
 
-TESTS = {
-    "correlation", "spearman", "significant", "t_test", "anova", "ranks", "chi_square", "normality", "outliers",
-    "regression", "logistic",
-}  # fmt: skip
-METHODS = {*TESTS, "z_scores", "iqr"}
 OF_PAIRS = TESTS - {"normality", "outliers"}
 """These use only the rows that have all their columns."""
 NAMES = ("COLUMN", "MEASURE", "NOUN")
 NARROWING = ("VALUE", "FLAG", "WHEN")
 GROUPING = ("by", "each", "per")
 MARKS = set(".?!;:,()[]{}-_")
-SURE, LIKELY = 0.25, 1.3
-"""The most that a span may cost, to count as written out, and as said at all."""
 USUAL_LEVEL, HIGHEST_LEVEL = 0.05, 0.2
 USUAL_THRESHOLDS = {"z_scores": 3, "iqr": 1.5}
 OF_SIGNIFICANCE = {"p", "pvalue", "alpha", "α", "level", "significance", "confidence"}
@@ -50,70 +52,8 @@ class Remark:
     """The summaries that are to make no allowance for the rows being a sample."""
 
 
-@dataclass
-class Request:
-    """What has been asked so far."""
-
-    spans: list[Span]
-    topics: set[str]
-
-    def values(self, *kinds: str) -> set[Any]:
-        return _values(self.spans, kinds)
-
-    def has(self, span: Span) -> bool:
-        values = self.values(span.kind)
-        return span.value in values or (span.kind == "SUMMARY" and f"population_{span.value}" in values)
-
-    @property
-    def is_of_values(self) -> bool:
-        """It asks for a summary or a test of columns, and not for rows."""
-        return bool(self.values("SUMMARY", "describe", *METHODS))
-
-
-@dataclass
-class Passage:
-    places: range
-    tokens: list[Token]
-    all_spans: list[Span]
-    is_a_sentence: bool
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        return [span for span in self.all_spans if span.start in self.places and span.end <= self.places.stop]
-
-    @cached_property
-    def words(self) -> list[str]:
-        return [self.tokens[place].word for place in self.places]
-
-    def on(self, *topics: str) -> list[Span]:
-        return [span for span in self.spans if span.kind == "REMARK" and span.value in topics]
-
-    def of_kind(self, *kinds: str) -> list[Span]:
-        return [span for span in self.spans if span.kind in kinds and span.cost <= LIKELY]
-
-    def says(self, words: set[str] | frozenset[str]) -> bool:
-        return not words.isdisjoint(self.words)
-
-
-def _values(spans: list[Span], kinds: tuple[str, ...]) -> set[object]:
-    return {span.value for span in spans if span.kind in kinds and span.cost <= LIKELY}
-
-
 def _is_a_shape(summary: object) -> bool:
     return str(summary).endswith(("skewness", "kurtosis"))
-
-
-def _places(spans: list[Span]) -> set[int]:
-    return {place for span in spans for place in range(span.start, span.end)}
-
-
-def _is_inside(span: Span, others: list[Span]) -> bool:
-    """Whether its words are part of a longer phrase."""
-    return any(o.start <= span.start and span.end <= o.end and o.end - o.start > span.end - span.start for o in others)
-
-
-def _longest(spans: list[Span]) -> list[Span]:
-    return [span for span in spans if not _is_inside(span, spans)]
 
 
 def remark_in(passage: Passage, request: Request, catalogue: Catalogue) -> Remark | None:
@@ -133,7 +73,7 @@ class _Judging:
         self._remark = Remark(passage.places)
         self._phrases: list[Span] = []
         """Those that ask nothing, or are followed."""
-        self._repeats = _longest([span for span in passage.of_kind(*NAMES, *NARROWING) if request.has(span)])
+        self._repeats = longest([span for span in passage.of_kind(*NAMES, *NARROWING) if request.has(span)])
 
     def remark(self) -> Remark:
         passage = self._passage
@@ -155,7 +95,7 @@ class _Judging:
         if not is_on_gaps:
             self._follow_numbers()
         rows = [span for span in passage.of_kind("NOUN") if not span.value.key and len(self._catalogue.tables) == 1]
-        accounted = _places([*self._phrases, *self._repeats, *rows])
+        accounted = places_of([*self._phrases, *self._repeats, *rows])
         if any(place not in accounted and passage.tokens[place].word not in MARKS for place in passage.places):
             raise _NoRemark
         self._check_that_it_asks_nothing_new(is_on_gaps)
@@ -163,7 +103,7 @@ class _Judging:
         return self._remark
 
     def _columns(self, spans: list[Span]) -> dict[Name, ColumnMeaning]:
-        names = [span.value for span in _longest(spans) if span.kind == "COLUMN" and span.cost <= LIKELY]
+        names = [span.value for span in longest(spans) if span.kind == "COLUMN" and span.cost <= LIKELY]
         return {name: column for name in names if (column := self._catalogue.table(name.table).column(name.name))}
 
     def _follow_methods(self) -> None:
@@ -176,7 +116,7 @@ class _Judging:
         topics = request.topics & {"correlation", "normality", "outliers"}
         if request.topics & {"correlation", "normality", "regression", "difference"} or request.values("chi_square"):
             topics.add("verdict")
-        methods = _longest(passage.of_kind(*METHODS))
+        methods = longest(passage.of_kind(*METHODS))
         words = passage.on(*topics)
         if passage.is_a_sentence or methods or passage.says(OF_SIGNIFICANCE | {"threshold"}):
             self._phrases += methods + words
@@ -188,7 +128,7 @@ class _Judging:
     def _follow_gaps(self) -> bool:
         """Skipping blanks is what is done anyway, so long as it takes no row from another column's figure."""
         passage, request = self._passage, self._request
-        blanks = [span for span in passage.on("blanks") if not _is_inside(span, passage.on("verdict"))]
+        blanks = [span for span in passage.on("blanks") if not is_inside(span, passage.on("verdict"))]
         if not (passage.on("filled") or (passage.on("skipping") and blanks)):
             return False
         named = self._columns(self._repeats)
@@ -210,7 +150,7 @@ class _Judging:
     def _follow_rounding(self) -> None:
         passage = self._passage
         found = []
-        for places in _longest(passage.on("places")):
+        for places in longest(passage.on("places")):
             before = [span for span in passage.of_kind("NUMBER", "ORDINAL") if span.end == places.start]
             for span in before[:1]:
                 count = span.value if span.kind == "ORDINAL" else span.value.value
@@ -227,7 +167,7 @@ class _Judging:
         if not self._request.values("SUMMARY") & {"deviation", "variance"}:
             return
         population, sample = passage.on("population"), passage.on("sample")
-        population = [span for span in population if span.start not in _places(self._repeats)]
+        population = [span for span in population if span.start not in places_of(self._repeats)]
         if population and sample:
             raise _NoRemark
         is_numpy = passage.says({"numpy", "np"}) and not passage.says({"pandas", "pd"})
@@ -253,7 +193,7 @@ class _Judging:
         starts = {span.start for span in cleaning}
         if refraining := [span for span in refraining if span.end in starts]:
             self._phrases += refraining + [span for span in cleaning if span.start >= refraining[0].end]
-            self._remark.kept = [span for span in self._remark.kept if span.start not in _places(cleaning)]
+            self._remark.kept = [span for span in self._remark.kept if span.start not in places_of(cleaning)]
 
     def _follow_converting(self) -> None:
         """A column that was read as numbers needs no converting to them."""
@@ -276,9 +216,9 @@ class _Judging:
         """Groups may be said again. "By" before anything else says how, as in "by a built-in function"."""
         passage, request = self._passage, self._request
         names = passage.of_kind(*NAMES)
-        for word in _longest(passage.of_kind(*GROUPING)):
+        for word in longest(passage.of_kind(*GROUPING)):
             is_before_a_name = any(name.start == word.end for name in names)
-            if passage.words[word.start - passage.places.start] == "a" or _is_inside(word, self._phrases):
+            if passage.words[word.start - passage.places.start] == "a" or is_inside(word, self._phrases):
                 continue
             if is_before_a_name and not any(span.kind in GROUPING[:2] for span in request.spans):
                 raise _NoRemark
@@ -287,8 +227,8 @@ class _Judging:
 
     def _follow_numbers(self) -> None:
         passage = self._passage
-        taken = _places([*self._phrases, *self._repeats])
-        numbers = [span for span in _longest(passage.of_kind("NUMBER")) if span.end - 1 not in taken]
+        taken = places_of([*self._phrases, *self._repeats])
+        numbers = [span for span in longest(passage.of_kind("NUMBER")) if span.end - 1 not in taken]
         if not numbers:
             return
         if "outliers" in self._request.topics and not passage.says(OF_SIGNIFICANCE):
@@ -323,9 +263,9 @@ class _Judging:
     def _follow_a_threshold(self, numbers: list[Span]) -> None:
         """Outliers are looked for on both sides, and as far out on each."""
         passage, request = self._passage, self._request
-        methods = _values(passage.spans, tuple(USUAL_THRESHOLDS))
+        methods = values_of(passage.spans, tuple(USUAL_THRESHOLDS))
         if not methods and passage.says({"threshold", "cutoff"}):
-            methods = _values(passage.all_spans, tuple(USUAL_THRESHOLDS))
+            methods = values_of(passage.all_spans, tuple(USUAL_THRESHOLDS))
         sizes = {abs(span.value.value) for span in numbers} | request.values("THRESHOLD")
         sides = vocabulary().sides
         is_one_sided = passage.says(sides["upper"]) != passage.says(sides["lower"]) and not passage.says(sides["both"])
@@ -341,27 +281,29 @@ class _Judging:
         """Words that were all said before can still make another request."""
         passage, request = self._passage, self._request
         phrases = [*self._phrases, *self._repeats]
-        narrowing = [span for span in passage.of_kind(*NARROWING) if not _is_inside(span, phrases)]
-        names = _places([span for span in self._repeats if span.kind in NAMES])
-        plain = _places(self._phrases)  # "Q1" is a quartile here, and "may" a verb.
+        narrowing = [span for span in passage.of_kind(*NARROWING) if not is_inside(span, phrases)]
+        names = places_of([span for span in self._repeats if span.kind in NAMES])
+        plain = places_of(self._phrases)  # "Q1" is a quartile here, and "may" a verb.
         narrowing = [span for span in narrowing if span.kind != "WHEN" or span.start not in plain]
         narrowing = [span for span in narrowing if span.cost <= SURE and span.start not in names]
         asked = {
             span.value
-            for span in _longest([span for span in request.spans if span.kind in (*NAMES, *NARROWING)])
+            for span in longest([span for span in request.spans if span.kind in (*NAMES, *NARROWING)])
             if span.kind in NARROWING and span.cost <= LIKELY
         }
-        if narrowing and {span.value for span in narrowing} != asked:
+        is_denied = bool(request.values("not") or passage.of_kind("not"))
+        if narrowing and (is_denied or {span.value for span in narrowing} != asked):
             raise _NoRemark
-        if self._repeats and passage.says(RESTRICTING) and not is_on_gaps and "outliers" not in request.topics:
+        may_restrict = is_on_gaps or bool(narrowing) or "outliers" in request.topics
+        if self._repeats and passage.says(RESTRICTING) and not may_restrict:
             raise _NoRemark
         flags = [name for name, column in self._columns(self._repeats).items() if column.role == "flag"]
         if flags and passage.says({"that", "which"}) and not passage.of_kind(*METHODS):
             raise _NoRemark
         if not is_on_gaps and any(map(self._is_tested, self._repeats)):
             raise _NoRemark
-        summaries = _values(passage.spans, ("SUMMARY",))
-        if not (summaries or _values(passage.spans, tuple(TESTS - {"significant"}))):
+        summaries = values_of(passage.spans, ("SUMMARY",))
+        if not (summaries or values_of(passage.spans, tuple(TESTS - {"significant"}))):
             return
         is_of_a_part = bool(asked or request.values("more", "less", "by", "each"))
         is_another_question = passage.words[-1] == "?" and passage.words[0] != "if" and passage.is_a_sentence

@@ -7,8 +7,8 @@ Anything else is left as it is, so that a reading has to place it.
 from dataclasses import dataclass, field, replace
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.questions.spans.passages import clauses_of, sentences_of
-from stillroom.questions.spans.remarking import METHODS, TESTS, Passage, Remark, Request, remark_in
+from stillroom.questions.spans.passages import METHODS, TESTS, Passage, Request, clauses_of, sentences_of
+from stillroom.questions.spans.remarking import Remark, remark_in
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token
 

@@ -47,6 +47,19 @@ def _normal(match: Match) -> Operation | None:
     return Operation("normality") if _has(match, "distribution", "normality") else None
 
 
+@rule("Operation", "'skewed'")
+def _skewed(match: Match) -> Operation | None:
+    """The test of normality gives the skewness."""
+    return None if _has(match, "SUMMARY") else Operation("normality")
+
+
+@rule("Operation", "'range'", cost=0.4)
+def _range_apart(match: Match) -> Operation | None:
+    """It is of the column of the summaries beside it: "the mean and range of age"."""
+    after = match.question.words(match.parts[0].end, match.parts[0].end + 1)
+    return Operation("range") if {"and", ","} & {*match.before(), *after} else None
+
+
 @rule("Operation", "THRESHOLD")
 def _threshold(match: Match, size: float) -> Operation:
     return Operation("threshold", size)
@@ -130,6 +143,11 @@ def _over_a_time(match: Match, target: Target) -> Groups | None:
     node = target.expression
     is_a_time = is_a_date(node, match.catalogue) or role_of(node, match.catalogue) in ("year", "period")
     return Groups((target,)) if is_a_time else None
+
+
+@rule("Operation", "'over'")
+def _over_an_axis(match: Match) -> Operation | None:
+    return Operation("versus") if _has(match, "point") else None
 
 
 @rule("Groups", "by ~each Targets")

@@ -171,7 +171,9 @@ def _has_happened(match: Match, column: Name) -> Condition | None:
 
 
 @rule("Condition", "COLUMN not? missing", "not? missing COLUMN")
-def _missing(match: Match, column: Name) -> Condition:
+def _missing(match: Match, column: Name) -> Condition | None:
+    if match.words(-1) in (["value"], ["values"]) and "value" not in column.name.lower():
+        return None  # "Missing values" names no column.
     is_negated = any(part.kind == "not" for part in match.parts)
     meaning = column_in(column, match.catalogue)
     if meaning and meaning.role == "flag" and not meaning.missing:
