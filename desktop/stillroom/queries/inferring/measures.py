@@ -187,6 +187,8 @@ class _Suggester:
         words = synonyms("headings", "revenue")
         if price and quantity and (line := self._net_line(price, quantity)):
             return self._add("revenue", line, _money(price), words)
+        if price and not quantity and self._table.row == "sale" and not trade.discounts(columns):
+            return self._add("revenue", f"sum({name_text(price.name)})", _money(price), words)
         return None
 
     def _net_line(self, price: ColumnMeaning, quantity: ColumnMeaning) -> str:

@@ -63,7 +63,8 @@ def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, eviden
 
 def _flag_names(columns: list[ColumnMeaning]) -> set[str]:
     """A table may be named for what only some of its rows are, such as fraud."""
-    return {heading_of(column.name).head for column in columns if column.role == "flag"} - kind("people", "things")
+    flags = [heading_of(column.name) for column in columns if column.role == "flag"]
+    return {heading.head for heading in flags if len(heading.words) <= 2} - kind("people", "things")
 
 
 def _only_counts_rows(column: ColumnMeaning) -> bool:

@@ -56,7 +56,9 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         raise Unreadable
     query = query_of(settled)
     periods = [key.arguments[0] for key in query.by if isinstance(key, Call) and is_a_period(key)]
-    if not set(periods).isdisjoint(query.by) or (query.having is not None and not query.by):
+    flags = [test.arguments[0] for test in conjuncts(query.where) if isinstance(test, Call) and test.function == "not"]
+    flags = [node for node in (*flags, *conjuncts(query.where)) if isinstance(node, Name)]
+    if not {*periods, *flags}.isdisjoint(query.by) or (query.having is not None and not query.by):
         raise Unreadable
     shown = [column_in(node, draft.catalogue) for node in (*query.by, *(item.expression for item in query.items))]
     if draft.words()[0] == "who" and shown and not any(each and each.role in ("name", "category") for each in shown):
@@ -115,7 +117,7 @@ def _wants_figures(draft: Draft, found: Parts) -> bool:
         return False
     if draft.says("much"):
         return True
-    names_the_rows = any(not clause.value.noun.key for clause in found.subjects)
+    names_the_rows = any(not c.value.noun.key and draft.noun(c.value.noun).table == draft.table for c in found.subjects)
     is_pluralised = any(
         draft.is_plural(c) and not getattr(c.value.expression, "name", "s").lower().endswith("s") for c in amounts
     )

@@ -97,7 +97,7 @@ class Draft:
     def asks_yes_or_no(self) -> bool:
         aside = {place for sentence in self.question.asides for place in sentence}
         words = [token.word for place, token in enumerate(self.question.tokens) if place not in aside]
-        is_a_request = words[1:2] == ["you"] or self.says("which", "what", "how")
+        is_a_request = words[1:2] == ["you"] or self.says("which", "what", "how", "list")
         return bool(words) and (words[0] in YES_OR_NO or words[0] == "any") and not is_a_request
 
     def tables_named(self) -> list[str]:

@@ -49,7 +49,7 @@ def take_bands(draft: Draft, found: Parts) -> None:
 def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
     groups = clause.value
     draft.take(clause)
-    if groups.word == "every" and _is_a_word_of_the_figure(draft, found, clause):
+    if groups.word in ("every", "per") and _is_a_word_of_the_figure(draft, found, clause):
         return
     ranks_without_a_figure = [c for c in draft.all(Rank) if not _has_its_figure(c.value, draft)]
     ranks_without_a_figure += [c for c in draft.all(Order) if c.value.target is None and not found.figure_clauses]
@@ -97,13 +97,15 @@ def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
 def _is_a_word_of_the_figure(draft: Draft, found: Parts, clause: Clause) -> bool:
     """An "annual payroll" is a total of annual salaries, and not one for each year."""
     catalogue = draft.catalogue
-    following = [each for each in (*found.figure_clauses, *found.mentions) if each.start == clause.end]
+    said = draft.words(clause)[-1]
+    is_per = clause.value.word == "per"
+    following = [each for each in (*found.figure_clauses, *found.mentions) if is_per or each.start == clause.end]
     names = [
         node for each in following for node in walk(each.value.expression) if isinstance(node, Name) and node.table
     ]
     formulas = tuple(definition_of(name, catalogue) for name in names if is_a_measure(name, catalogue))
     names += [node for node in walk(formulas) if isinstance(node, Name)]
-    return any(draft.words(clause)[0] in spelled_out(name.name) for name in names)
+    return any((f"{said}ly" if is_per else said) in spelled_out(name.name) for name in names)
 
 
 def _are_rows(found: Parts) -> bool:

@@ -1,5 +1,6 @@
 """Questions about the highest and the lowest, and the order of an answer."""
 
+import math
 from dataclasses import replace
 
 from stillroom.core.query import Expression, Item, Name, Query, Ranking, Sort, Summary, call
@@ -56,6 +57,8 @@ def _one_rank(draft: Draft, clauses: list[Clause]) -> Clause:
     if len(clauses) == 1:
         return clauses[0]
     first, second = clauses[0].value, clauses[-1].value
+    if len(clauses) == 2 and second == Rank(count=second.count) and second.count and not first.count:
+        return Clause(replace(first, count=second.count), clauses[0].start, clauses[0].end)  # "Who owes most? Top 5."
     is_general = draft.words(clauses[0])[0] == "top"
     if (
         len(clauses) > 2
@@ -330,7 +333,7 @@ def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, sub
 
 def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, subjects: list[Clause]) -> Query:
     catalogue = draft.catalogue
-    if isinstance(measure, Mention) and (_is_a_time(measure, draft)):
+    if not subjects or (isinstance(measure, Mention) and _is_a_time(measure, draft)):
         raise Unreadable
     figure = parts.figure_of(measure, draft)
     draft.table = next(
@@ -358,7 +361,12 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
             found.subjects.append(each)
         elif is_the_rows and isinstance(figure, Summary) and figure.function in ("count", "distinct"):
             label = draft.noun(each.value.noun).columns
-            if not label or role_of(label[0], catalogue) != "name":
+            names = column_in(label[0], catalogue) if label else None
+            if (
+                not names
+                or names.role != "name"
+                or (names.distinct or math.inf) > catalogue.table(draft.table).rows / 2
+            ):
                 raise Unreadable
             keys.append(label[0])
         else:

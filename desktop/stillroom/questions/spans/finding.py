@@ -29,6 +29,12 @@ ASIDE = re.compile(
     r"working on|trying|curious|worried|doing a|putting together)\b",
     re.IGNORECASE,
 )
+ASKER = re.compile(
+    r"(?!which|what|who|how)(?:(?:the|my|our) )?[a-z]+ (?:wants?|needs?|(?:is|are) asking)"
+    r"(?= (?:to|the|a|what|how|for) )",
+    re.IGNORECASE,
+)
+"""Says who wants to know, as in "the auditors want"."""
 NARROWING = {"not", "by", "each", "more", "less", "highest", "lowest", "count", "how_much", "which", "SUMMARY", "share"}
 
 
@@ -52,6 +58,7 @@ class Spanned:
             for place in range(span.start, span.end)
         }
         narrowing = {(s.start, s.end) for s in self.spans if s.kind in ("VALUE", "FLAG") and s.cost <= SURE_NAME}
+        after_nouns = {span.end for span in self.spans if span.kind == "NOUN"}
         found = [Span(aside.start, aside.stop, "talk", "aside") for aside in self.asides]
         found += [
             Span(n, n + 1, "talk", "mark") for n, token in enumerate(self.tokens) if token.word in ".?!;:,()[]-&$"
@@ -59,7 +66,10 @@ class Spanned:
         for span in (span for span in self.spans if span.kind == "talk"):
             if span.start == 0 and self.tokens[0].word in ("who", "when", "where"):
                 continue  # It says what kind of answer is wanted.
-            if self._is_a_code(span):
+            is_a_things_worth = (
+                self.tokens[span.start].word in ("value", "amount", "size") and span.start in after_nouns
+            )
+            if self._is_a_code(span) or is_a_things_worth:
                 continue
             if span.value != "glue" and span.start > 0 and (span.start, span.end) in narrowing:
                 continue
@@ -167,4 +177,7 @@ def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
             and ASIDE.search(text[tokens[sentence[0]].start : tokens[sentence[-1]].end])
         ):
             asides.append(sentence)
-    return asides if len(asides) < len(sentences) else []
+    asides = asides if len(asides) < len(sentences) else []
+    if not asides and (asker := ASKER.match(text)):
+        asides = [range(sum(token.end <= asker.end() for token in tokens))]
+    return asides

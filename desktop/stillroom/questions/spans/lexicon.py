@@ -6,6 +6,7 @@ from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
+from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.inferring.vocabulary import kind as words_of_kind
 from stillroom.queries.inferring.vocabulary import listed, synonyms, words_file
 from stillroom.questions.spans.span import Flag, Noun, Values
@@ -94,13 +95,19 @@ class Lexicon:
             return
         kind = "COLUMN" if table.column(amount.name) else "MEASURE"
         name = Name(amount.name, table.name)
+        above = [self.catalogue.table(link.parent).row for link in self.catalogue.links if link.child == table.name]
+        if table.row in ("invoice", "bill"):
+            self._add(["billings"], kind, name, OTHER_WORD)
         if table.row in cue("sums"):
             self._add([f"{table.row}s"], kind, name, OTHER_WORD)
         for word in ("amount", "value", "dollars"):
             self._add([word], kind, name, HEAD_ALONE - OTHER_WORD)
         for phrase in cue("main_amount"):
-            for row in (table.row, *table.row_words):
+            for row in (table.row, *table.row_words, *(each for each in above if each in words_of_kind("deals"))):
                 self._add(words_in(phrase.replace("*", row)), kind, Name(amount.name, table.name), 3 * OTHER_WORD)
+
+    def _is_a_sum_of_money(self, words: list[str]) -> bool:
+        return " ".join(words) in cue("owing") and form_of(words) in self.by_form
 
     def _add_events(self, table: TableMeaning) -> None:
         """ "Leavers" are those with a date of leaving, unless a flag or a status says so."""
@@ -114,7 +121,9 @@ class Lexicon:
                 self._add(words, "EVENT", name, 0)
             for is_yes, phrases in {True: event["yes"], False: event["no"]}.items():
                 for words in map(words_in, listed(phrases)):
-                    if not any(kind in ("FLAG", "VALUE") for kind, _, _ in self.by_form.get(form_of(words), [])):
+                    if not any(
+                        kind in ("FLAG", "VALUE") for kind, _, _ in self.by_form.get(form_of(words), [])
+                    ) and not self._is_a_sum_of_money(words):
                         self._add(words, "FLAG", Flag(name, is_yes, is_by_presence=True), OTHER_WORD)
             for words in map(words_in, listed(event.get("rate", ""))):
                 if all(entry[0] == "EVENT" for entry in self.by_form.get(form_of(words), [])):
@@ -240,6 +249,8 @@ def _names_by_kind(column: ColumnMeaning) -> Iterator[list[str]]:
     if column.role not in ("amount", "level"):
         return
     yield from ([word] for word in words if word in cue("units"))
+    if column.format.style == "money" and not {"balance", "due", "outstanding", "owed"}.isdisjoint(words):
+        yield from (phrase.split() for phrase in cue("owing"))
     if "duration" in words or "length" in words:
         yield from (["length"], ["duration"])
     is_a_price = column.role == "level" and column.format.style == "money" and words[-1] in ("rate", "price", "fee")
@@ -254,6 +265,9 @@ def _likely_row_words(table: TableMeaning) -> Collection[str]:
     """People go by many names, and the rows of a table about "housing" are houses."""
     if table.row == "person":
         return cue("people")
+    if table.row == "sale" and not quantity_sold(table.columns):
+        goods = cue("goods").intersection(words_in(table.name))
+        return [*goods, *(word for noun in goods for word in synonyms("nouns", noun)), *(["unit"] if goods else [])]
     roots = {root_of(word) for word in words_in(table.name)} if table.row == "row" else set()
     nouns = [noun for noun in words_of_kind("things", "deals") if root_of(noun) in roots and not table.column(noun)]
     has_counts = any(

@@ -80,6 +80,8 @@ def _needs_its_column(tokens: list[Token], start: int, end: int, value: Values, 
 
 def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexicon: Lexicon) -> bool:
     """Of a word that is only a part of a name. It is plain enough where it fits one column alone."""
+    if word == "names":
+        return False
     if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
         return True
     column = lexicon.catalogue.table(value.table).column(value.name)
@@ -164,11 +166,21 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
     amounts = {(span.start, span.end) for span in sure if span.kind in ("COLUMN", "MEASURE")}
     columns = {(span.start, span.end) for span in spans if span.kind == "COLUMN" and span.cost <= HEAD_ALONE + 0.1}
     best = {(span.start, span.end) for span in sure if span.kind == "COLUMN" and span.cost < SHORTENED}
-    numbers = {(span.start, span.end) for span in sure if span.kind == "COLUMN" and _is_an_amount(span.value, lexicon)}
+    numbers = {
+        (span.start, span.end) for span in sure if span.kind == "COLUMN" and _role_of(span.value, lexicon) == "amount"
+    }
     kept = []
     for span in spans:
         place = (span.start, span.end)
         is_a_sum = singular(tokens[span.start].word) in cue("sums")
+        if (
+            span.kind == "COLUMN"
+            and span.start
+            and tokens[span.start - 1].word in ("from", "to")
+            and _role_of(span.value, lexicon) == "date"
+        ):
+            kept.append(span)  # "From order to shipment".
+            continue
         if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE and place in named:
             continue
         if (
@@ -204,6 +216,6 @@ def _cost_as_rows(tokens: list[Token], place: int) -> float:
     return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05
 
 
-def _is_an_amount(name: Name, lexicon: Lexicon) -> bool:
+def _role_of(name: Name, lexicon: Lexicon) -> str:
     column = lexicon.catalogue.table(name.table).column(name.name)
-    return column is not None and column.role == "amount"
+    return column.role if column else ""

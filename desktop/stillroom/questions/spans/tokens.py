@@ -33,6 +33,7 @@ IRREGULAR = {
     "sold": "sell",
     "spent": "spend",
     "built": "build",
+    "receipt": "receive",
 }
 DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{5}e)ly$|(?<=[a-z]{4})ments?$")
 QUOTES = "\"'“”‘’`"
@@ -98,7 +99,7 @@ def key_of(words: list[str]) -> str:
 def form_of(words: list[str]) -> str:
     """The same for a singular and its plural, and for nothing else."""
     return (
-        "".join(bare(singular(word)) or word for word in words)
+        "".join(bare(singular(re.sub("(?<=.)people$", "person", word))) or word for word in words)
         .replace("our", "or")
         .replace("iz", "is")
         .replace("llm", "lm")

@@ -9,6 +9,7 @@ from stillroom.questions.exact.knowing import (
     DURATIONS,
     LINKING,
     OF_TIME,
+    SECONDS_IN,
     column_in,
     is_a_date,
     is_a_number,
@@ -90,19 +91,14 @@ def _exactly(match: Match, number: Number) -> Bound:
 
 def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     meaning = column_in(node, match.catalogue)
-    if bound.unit:
-        is_a_duration = isinstance(node, Call) and node.function in DURATIONS
-        held = (
-            node.function
-            if isinstance(node, Call)
-            else f"{meaning.format.unit} {meaning.name}".lower()
-            if meaning
-            else ""
-        )
-        if is_a_duration and isinstance(node, Call):
-            node = replace(node, function=f"{bound.unit}s")
-        elif bound.unit not in held and (not meaning or meaning.format.unit):
-            return None
+    held = unit_of(meaning) if meaning else ""
+    if bound.unit and isinstance(node, Call) and node.function in DURATIONS:
+        node = replace(node, function=f"{bound.unit}s")
+    elif bound.unit in SECONDS_IN and held in SECONDS_IN and held != bound.unit:
+        scale = SECONDS_IN[bound.unit] / SECONDS_IN[held]
+        bound = replace(bound, tests=tuple((sign, Number(number.value * scale)) for sign, number in bound.tests))
+    elif bound.unit and bound.unit != held and (not meaning or held or meaning.format.unit):
+        return None
     if bound.is_an_age and not (meaning and "age" in meaning.name.lower()):
         return None
     tests = []
@@ -212,6 +208,9 @@ def _time_between(match: Match, bound: Bound, first: Name, second: Name) -> Cond
 def _time_until(match: Match, bound: Bound, column: Name) -> Condition | None:
     if f"{bound.unit}s" not in DURATIONS or not is_a_date(column, match.catalogue):
         return None
+    meaning = column_in(column, match.catalogue)
+    if bound.unit == "day" and meaning and meaning.type == "datetime":  # Two days are 48 hours, and not two midnights.
+        bound = Bound(tuple((sign, Number(24 * number.value)) for sign, number in bound.tests), unit="hour")
     return _attribute_within(match, call("days", THE_DATE, column), bound)
 
 

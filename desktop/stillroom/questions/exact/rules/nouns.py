@@ -17,12 +17,14 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    named_with,
     role_of,
     unit_of,
 )
 from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
 from stillroom.questions.spans.finding import OF_THE_DATA
 from stillroom.questions.spans.span import Noun
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 INSIDE_A_NAME = {"of", "the", "our", "a", "an", "s", "for", "their", "each", "all", "on", "its"}
 
@@ -42,7 +44,8 @@ def _the_rows(match: Match) -> Noun:
 
 @rule("Noun", "Noun ~rows", "distinct Noun", "Noun ~'accounts'|'base'", cost=0.1)
 def _same_noun(match: Match, noun: Noun) -> Noun | None:
-    return None if noun.key and match.parts[-1].kind == "rows" else noun
+    is_another = any(span.kind == "NOUN" and span.start == match.parts[-1].start for span in match.question.spans)
+    return None if match.parts[-1].kind == "rows" and (noun.key or is_another) else noun
 
 
 @rule("Noun", "Modifier ~Noun", carries=True, cost=0.2)
@@ -248,3 +251,46 @@ def _of_money(match: Match, column: Name) -> Name | None:
         for span in match.question.spans
     )
     return column if is_money and not is_another else None
+
+
+@rule("Attribute", "'how' ~COLUMN")
+def _how_much_of(match: Match, column: Name) -> Name | None:
+    """ "How old", "how far"."""
+    return column if is_a_quantity(column, match.catalogue) else None
+
+
+@rule("Duration", "count ~UNIT", "how_long", cost=0.4)
+def _time_stayed(match: Match, unit: str | None = None) -> Expression | None:
+    """From joining to leaving; or else, for an average, the one column that is held in that unit."""
+    words = set(match.question.words(0, len(match.question.tokens)))
+    ends = {span.value for span in match.question.spans if span.kind == "EVENT"}
+    if len(ends) == 1 and not words.isdisjoint(cue("staying")) and (unit or "day") in (*SECONDS_IN, "month", "year"):
+        main_date = match.catalogue.table(next(iter(ends)).table).main_date.strip('"')
+        return call(f"{unit or 'day'}s", Name(main_date, next(iter(ends)).table), ends.pop())
+    names_a_column = any(
+        span.kind == "COLUMN" and span.cost == 0 and is_a_quantity(span.value, match.catalogue)
+        for span in match.question.spans
+    )
+    return held_in((unit,), match.catalogue) if unit and "average" in words and not names_a_column else None
+
+
+@rule("Attribute", "'rated'|'scored'|'rating'", cost=0.6)
+def _rating(match: Match) -> Expression | None:
+    found = named_with(("rating", "satisfaction", "score"), match.catalogue)
+    return found[0].expression if len(found) == 1 and isinstance(found[0], Mention) else None
+
+
+@rule("Attribute", "NOUN ~UNIT", cost=0.3)
+def _period_of_a_noun(match: Match, noun: Noun, unit: str) -> Expression | None:
+    """ "Order year"."""
+    table = match.catalogue.table(noun.table)
+    date = table.column(table.main_date.strip('"'))
+    is_its_own = date is not None and singular(match.words(0)[-1]) in spelled_out(date.name)
+    return _period_of(match, unit, Name(date.name, table.name)) if date and is_its_own else None
+
+
+@rule("Noun", "NOUN ~NOUN")
+def _kind_of_noun(match: Match, first: Noun, second: Noun) -> Noun | None:
+    """ "Order lines" and "customer orders" are the second."""
+    is_below = first.table != second.table and first.table in tables_above(match.catalogue, second.table)
+    return second if is_below and not second.key and not match.words(0)[-1].endswith("s") else None

@@ -33,6 +33,9 @@ from stillroom.questions.spans.span import Noun, Number
 
 @rule("GroupCondition", "Figure Bound")
 def _figure_within(match: Match, figure: Figure, bound: Bound) -> GroupCondition | None:
+    is_a_count = getattr(figure.expression, "function", "") in ("count", "distinct")
+    if is_a_count and any(number.unit for _, number in bound.tests):
+        return None
     test = None if bound.unit else bounded(figure.expression, bound, match)
     return GroupCondition(test) if test else None
 
