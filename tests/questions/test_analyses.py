@@ -74,6 +74,7 @@ TESTS = {
     "summary statistics for height and price": "test summary: list height, price",
     "describe height by soil": "test summary: list height by soil",
     "mean, standard deviation and quartiles of height": "test summary: list height",
+    "average sales in each month": 'show avg(sales) by month("sale date")',
     "mean and median of height and width": "show avg(height), avg(width), median(height), median(width)",
     "range and median of price": "show max(price) - min(price), median(price)",
     "What is the interquartile range of price?": "show percentile(price, 75) - percentile(price, 25)",

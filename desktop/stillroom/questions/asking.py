@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.query import Name, Statement, query_of, with_query
+from stillroom.core.query import Call, Drawn, Name, Statement, query_of, with_query
 from stillroom.core.wording import named, quoted
 from stillroom.queries.running import Runner
 from stillroom.questions.check.checking import Made, check
@@ -137,6 +137,8 @@ class Weighing:
         only_lists = ours.kind == "show" and theirs.kind == "list" and not (theirs.where or theirs.ranking)
         if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists:
             return []
+        if _is_another_view(self.exact[0].statement, reading.statement):
+            return []
         # Plain lists are what the network reads best, so there it need not pass the check to be heard.
         return [reading] if passes or ours.kind == "list" else []
 
@@ -186,3 +188,12 @@ class Weighing:
             if self.trials.runs(reading.statement) and not any(self._are_alike(each, reading) for each in kept):
                 kept.append(reading)
         return kept
+
+
+def _is_another_view(exact: Statement, guessed: Statement) -> bool:
+    """The network sums a date up by month unasked, and tests the two columns that the exact reader draws as points."""
+    ours, theirs = query_of(exact), query_of(guessed)
+    keys = {key.arguments[0] if isinstance(key, Call) and key.function == "month" else key for key in theirs.by}
+    is_of_the_same = (set(ours.items), set(ours.by), ours.where) == (set(theirs.items), keys, theirs.where)
+    are_points = isinstance(exact, Drawn) and exact.mark == "point"
+    return is_of_the_same and ours.ranking == theirs.ranking and (are_points or keys != set(theirs.by))
