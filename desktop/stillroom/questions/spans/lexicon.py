@@ -104,7 +104,9 @@ class Lexicon:
             self._add([word], kind, name, HEAD_ALONE - OTHER_WORD)
         for phrase in cue("main_amount"):
             for row in (table.row, *table.row_words, *(each for each in above if each in words_of_kind("deals"))):
-                self._add(words_in(phrase.replace("*", row)), kind, Name(amount.name, table.name), 3 * OTHER_WORD)
+                words = words_in(phrase.replace("*", row))
+                if all(cost >= HEAD_ALONE for _, _, cost in self.by_form.get(form_of(words), [])):
+                    self._add(words, kind, name, 3 * OTHER_WORD)
 
     def _is_a_sum_of_money(self, words: list[str]) -> bool:
         return " ".join(words) in cue("owing") and form_of(words) in self.by_form

@@ -181,7 +181,7 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
         ):
             kept.append(span)  # "From order to shipment".
             continue
-        if span.kind in OF_THE_DATA and span.cost >= HEAD_ALONE and place in named:
+        if span.kind in OF_THE_DATA and span.kind != "NOUN" and span.cost >= HEAD_ALONE and place in named:
             continue
         if (
             span.kind == "COLUMN"
@@ -213,7 +213,7 @@ def _cost_as_rows(tokens: list[Token], place: int) -> float:
     word, before = tokens[place].word, tokens[place - 1].word if place else ""
     if not word.endswith("s") or (before.isdecimal() and int(before) < 100):
         return 0
-    return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE - 0.05
+    return OTHER_WORD if word != "sales" and before in ("of", "most", "fewest") else HEAD_ALONE + OTHER_WORD
 
 
 def _role_of(name: Name, lexicon: Lexicon) -> str:
