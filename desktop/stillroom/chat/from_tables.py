@@ -71,7 +71,7 @@ class TableReplies:
             reply = self.run_line(option.line, "", option.citations)
         else:
             shown = option.teaches[0].table
-            reply = self._questions.ask(option.then_ask, _last_line(earlier, with_offers=False), shown).reply
+            reply = self._questions.ask(option.then_ask, _last_line(earlier, past_doubts=True), shown).reply
         if notes:
             notes.append("You can change that on the Catalogue tab.")
         return reply.changed(noted=" ".join(notes))
@@ -136,12 +136,14 @@ class TableReplies:
         return against_a_limit(intent, asked.text, look_up, self._questions.schema(asked.text))
 
 
-def _last_line(earlier: list[Message], with_offers: bool = True) -> str:
-    """A follow-up builds on the latest query that was run or offered."""
+def _last_line(earlier: list[Message], past_doubts: bool = False) -> str:
+    """A follow-up builds on the latest answer's query. After a question that got none, there is nothing to build on."""
     last_line = ""
     for reply in (message.reply for message in earlier if message.reply):
-        offered = next((option.line for option in reply.options if with_offers), "")
-        last_line = (reply.outcome.line if reply.outcome else offered) or last_line
+        if reply.outcome and reply.outcome.line:
+            last_line = reply.outcome.line
+        elif reply.status != "answered" and not past_doubts:
+            last_line = ""
     return last_line
 
 

@@ -11,6 +11,7 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
 from stillroom.core.query import Call, Drawn, Name, Statement, query_of, with_query
 from stillroom.core.wording import named, quoted
+from stillroom.queries.links import tables_above
 from stillroom.queries.running import Runner
 from stillroom.questions.check.checking import Made, check
 from stillroom.questions.check.contents import Contents
@@ -84,7 +85,8 @@ class Weighing:
     trials: Trials
 
     def understanding(self) -> Understanding:
-        if stated := self._exact_answer() or self._guessed_answer():
+        lacks_its_start = self.last is None and self.question.is_a_follow_up
+        if not lacks_its_start and (stated := self._exact_answer() or self._guessed_answer()):
             return Understanding(self.question, [stated], is_sure=True)
         guessed = [reading for reading, _ in self._guessed]
         if self._is_whole:
@@ -124,7 +126,9 @@ class Weighing:
         rivals = self._within(MARGIN if is_seconded else MARGIN_ALONE)[1:]
         if not all(self._are_alike(best, rival) for rival in rivals if self.trials.runs(rival.statement)):
             return None
-        found = check(best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced))
+        found = check(
+            best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced, best.idle)
+        )
         return best if found.passes and (is_seconded or not self._objections()) else None
 
     def _objections(self) -> list[Reading]:
@@ -135,12 +139,22 @@ class Weighing:
         ours, theirs = query_of(self.exact[0].statement), query_of(reading.statement)
         has_lost_a_condition = ours.where and not (theirs.where or theirs.having)
         only_lists = ours.kind == "show" and theirs.kind == "list" and not (theirs.where or theirs.ranking)
-        if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists:
+        if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists or self._is_beyond_the_network():
             return []
         if _is_another_view(self.exact[0].statement, reading.statement):
             return []
         # Plain lists are what the network reads best, so there it need not pass the check to be heard.
         return [reading] if passes or ours.kind == "list" else []
+
+    def _is_beyond_the_network(self) -> bool:
+        """Whether the exact reading is of plain names, and leans on the catalogue, which the network lacks."""
+        best = self.exact[0]
+        query = query_of(best.statement)
+        is_plain = all(span.cost <= SURE_NAME for span in best.spans)
+        has_a_measure = any(span.kind in ("MEASURE", "RATE") for span in best.spans)
+        table = self.catalogue.table(query.table)
+        is_of_dealings = any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table.name))
+        return is_plain and (has_a_measure or (is_of_dealings and (query.kind == "show" or query.ranking is not None)))
 
     def _guessed_answer(self) -> Reading | None:
         """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""

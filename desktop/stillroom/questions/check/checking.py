@@ -1,6 +1,6 @@
 """The one check that every reader's query has to pass before it is stated as an answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Name, Statement
@@ -22,6 +22,8 @@ class Made:
     """Those that the reader used."""
     unplaced: list[int]
     """The tokens that it left out. It took all others for talk."""
+    idle: list[Span] = field(default_factory=list)
+    """Names that it read as asking for no part, as in "leavers included" and "orders placed"."""
 
 
 @dataclass
@@ -54,7 +56,7 @@ def check(
     placed = _places_of([*spans, *(span for span in question.talk if span.cost < TALK_THAT_NAMES)])
     everywhere = set(range(len(question.tokens)))
     if made:
-        placed |= everywhere - set(made.unplaced) - _names_taken(made, contents)
+        placed |= everywhere - set(made.unplaced) - (_names_taken(made, contents) - _places_of(made.idle))
     if last and not _keeps_to(last, contents):
         placed -= _pointing_back(question, spans)
     excused = Leeway(question, contents, spans).spans_for(sorted(everywhere - placed))

@@ -164,6 +164,8 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         {"most", "fewest", "least"} & set(draft.words(clause)[:2])
     )
     asks_who = bool(draft.operations("who", "when"))
+    if is_most and isinstance(rank.target, Subject) and measure is None and not (subjects or asks_who):
+        raise Unreadable
     if rank.target is not None:
         if _is_a_measure(rank.target, draft) and (measure is None or measure == rank.target):
             measure = rank.target
@@ -371,6 +373,10 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
             keys.append(label[0])
         else:
             keys += draft.keys_of(each.value)
+    own = [column_in(key, catalogue) for key in keys if tables_in(key) == [draft.table]]
+    is_one_each = any(each and (each.distinct or math.inf) > 0.8 * catalogue.table(draft.table).rows for each in own)
+    if is_one_each and getattr(figure, "function", "") == "count" and catalogue.table(draft.table).rows > 50:
+        raise Unreadable  # Each would count as one.
     is_nobody = bool(draft.operations("who")) and all(role_of(key, catalogue) in ("date", "period") for key in keys)
     if not keys or is_nobody or set(keys) & set(ranking.per):
         raise Unreadable

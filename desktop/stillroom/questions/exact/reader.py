@@ -42,6 +42,8 @@ class Reading:
     expects_one_row: bool = False
     spans: list[Span] = field(default_factory=list)
     """Those that it was made from."""
+    idle: list[Span] = field(default_factory=list)
+    """Those of them that name something, and yet ask for no part of the query."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,9 @@ def _readings(
         spans = [span for phrase in phrases for span in phrase.spans]
         notes = [span.note for span in spans if span.note]
         resolved = resolve(statement, catalogue)
-        reading = Reading(resolved, draft.cost, [], notes, follows_up, draft.expects_one_row, spans)
+        reading = Reading(
+            resolved, draft.cost, [], notes, follows_up, draft.expects_one_row, spans, _idle(phrases, question)
+        )
         yield reading
         if draft.may_mean_one_row and isinstance(statement, Query) and statement.ranking and statement.having is None:
             ranking = replace(statement.ranking, by=draft.may_mean_one_row)
@@ -166,3 +170,18 @@ def _leans_on_the_last(phrases: list[Phrase], question: Spanned) -> bool:
         or edits
         or (opens_so and not (is_whole and words[0] in ("now", "ok", "okay", "and")))
     )
+
+
+def _idle(phrases: list[Phrase], question: Spanned) -> list[Span]:
+    """What is said to be left in or out, and a thing's name that serves as a verb, as "ordered" does."""
+    idle = [
+        span
+        for phrase in phrases
+        for span in phrase.spans
+        if getattr(phrase.value, "name", "") in ("each", "left_in", "gross_of")
+    ]
+    nouns = [span for phrase in phrases for span in phrase.spans if span.kind == "NOUN"]
+    idle += [span for span in nouns if question.tokens[span.end - 1].word.endswith("ed")]
+    # The "order" of "order lines", and the patients that are only spoken of, say whose rows they are.
+    idle += [span for span in nouns if any(other.start == span.end for other in nouns)]
+    return idle

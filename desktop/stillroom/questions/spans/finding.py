@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import Lexicon
@@ -16,7 +17,7 @@ from stillroom.questions.spans.span import SURE_NAME as SURE_NAME
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.spelling import corrected
 from stillroom.questions.spans.tokens import Token, root_of, tokens_of
-from stillroom.questions.spans.vocabulary import vocabulary
+from stillroom.questions.spans.vocabulary import cue, vocabulary
 
 LONGEST_NAME = 12
 MISSPELLED = 0.5
@@ -78,6 +79,20 @@ class Spanned:
             cost = GLUE if span.value == "glue" or is_a_bidding else TALK_THAT_NAMES if names_something else TALK
             found.append(replace(span, cost=span.cost + cost))
         return found
+
+    @property
+    def is_a_follow_up(self) -> bool:
+        """It makes no sense without an earlier question."""
+        words = [token.word for token in self.tokens]
+        opens_so = any(words[: len(opening.split())] == opening.split() for opening in cue("follow_ups"))
+        edits = any(
+            pair in pairwise(words) for pair in (("of", "those"), ("of", "them"), ("split", "that"), ("break", "that"))
+        )
+        return (
+            opens_so
+            or "instead" in words[-1:]
+            or (edits and not any(span.kind == "NOUN" and span.start < 3 for span in self.spans) and len(words) < 12)
+        )
 
     def _is_a_code(self, span: Span) -> bool:
         """ "US", "IT" and "in May" are no small talk, unless all is in capitals."""

@@ -131,6 +131,8 @@ def _mean_of(column: Name, match: Match) -> float:
 def _until_a_date(match: Match, unit: str, column: Name) -> Expression | None:
     """ "Days to ship" start at the main date."""
     is_the_main_date = column.name == match.catalogue.table(column.table).main_date.strip('"')
+    if match.before() and match.before()[0].isdecimal():
+        return None  # "Over 2 days to resolve" has its own rule.
     if not is_a_date(column, match.catalogue) or is_the_main_date or unit not in (*SECONDS_IN, "month", "year"):
         return None
     return call(f"{unit}s", THE_DATE, column)
