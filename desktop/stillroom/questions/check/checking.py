@@ -13,6 +13,8 @@ from stillroom.questions.spans.lexicon import OTHER_WORD
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import root_of, words_in
 
+CALCULATIONS = ("weighted", "running", "moving", "growth")
+"""Where a query does not carry one out, its words are no column's and no group's: "weighted by weight"."""
 POINTERS = ("those", "these", "she", "he", "her", "his", "him")
 
 
@@ -72,7 +74,9 @@ def _names_taken(made: Made, contents: Contents) -> set[int]:
     """The places of the names that the reader took in. Only the query itself shows that they reached it."""
     if any(contents.column(name) is None for name in contents.names):
         return set()  # They may be inside a measure, as the discount is in "revenue after discounts".
-    return _places_of([span for span in made.spans if span.kind in ("COLUMN", "NOUN", "VALUE", "FLAG")])
+    return _places_of(
+        [span for span in made.spans if span.kind in ("COLUMN", "NOUN", "VALUE", "FLAG", "label", "identifier")]
+    )
 
 
 def _keeps_to(last: Statement, contents: Contents) -> bool:
@@ -103,9 +107,16 @@ def _best_fitting(question: Spanned, contents: Contents) -> list[Span]:
     fit = fitting([span for span in question.spans if not span.is_a_guess or _is_spelled_so(span, question)], contents)
     plain = [span for span in question.spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
     passed_over = [span for span in plain if not any(_stands_in_for(each, span) for each in fit)]
+    passed_over += [span for span in question.spans if span.kind in CALCULATIONS and not _is_held(span, fit)]
     return [
         span for span in fit if not any(other.start <= span.start and span.end <= other.end for other in passed_over)
     ]
+
+
+def _is_held(calculation: Span, fit: list[Span]) -> bool:
+    """The query carries it out, or its words are in the exact name of something else that the query holds."""
+    around = [span for span in fit if span.start <= calculation.start and calculation.end <= span.end]
+    return any(span.cost == 0 for span in around)
 
 
 def _is_spelled_so(guess: Span, question: Spanned) -> bool:

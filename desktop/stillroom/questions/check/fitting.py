@@ -7,6 +7,7 @@ from stillroom.core.query import Name, Rows, Value, walk
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.operators import carried_out
 from stillroom.questions.exact.times import period_of
+from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Flag, Noun, Number, Span, Values, When
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import Superlative
@@ -19,7 +20,14 @@ OF_A_COLUMN = ("kind_of", "label", "identifier", "party")
 
 def fitting(spans: list[Span], contents: Contents) -> list[Span]:
     operators = carried_out(contents)
-    return [span for span in spans if span.kind in operators or _fits(span, contents)]
+    fit = [span for span in spans if span.kind in operators or _fits(span, contents)]
+    # "Name" and "type" help to name a column only right after another word of it, as in "region name".
+    ends = {span.end for span in fit if span.kind in ("COLUMN", "NOUN", "VALUE", "TEXT")}
+    starts = {span.start for span in fit if span.kind in ("COLUMN", "VALUE", "TEXT", "NUMBER")}
+    beside = [
+        span for span in spans if span.kind in OF_A_COLUMN and (span.start in ends or {span.end, span.end + 1} & starts)
+    ]
+    return fit + beside
 
 
 def _fits(span: Span, contents: Contents) -> bool:
@@ -54,7 +62,20 @@ def _fits(span: Span, contents: Contents) -> bool:
             return _summarises(value, contents)
         case "SUPERLATIVE":
             return bool(ranked_by(value, contents))
-    return span.kind in OF_A_COLUMN and bool(contents.names)
+        case "label":
+            return _shows_one_of(("name", "text"), contents)
+        case "identifier":
+            return _shows_one_of(("identifier", "code"), contents)
+    return False
+
+
+def _shows_one_of(roles: tuple[str, ...], contents: Contents) -> bool:
+    labels = (
+        {name for table in contents.catalogue.tables for name in rows_of(table).columns} if "name" in roles else set()
+    )
+    return any(
+        name in labels or ((column := contents.column(name)) and column.role in roles) for name in contents.names
+    )
 
 
 def _is_about(noun: Noun, contents: Contents) -> bool:

@@ -15,6 +15,8 @@ from stillroom.questions.spans.vocabulary import vocabulary
 
 SHORTEST_SHARED = 4
 """Two words that start with so many of the same letters, and most of the shorter one's, are forms of one word."""
+ENDINGS_OF_A_VALUE = ("", "i", "ian", "ese", "s", "ing", "ed")
+"""A value that is merely like the word, as Marlo is like Marla, is another value."""
 BEFORE_A_NOUN = {
     "the",
     "these",
@@ -125,8 +127,9 @@ class Leeway:
         found = []
         for test in self.contents.tests:
             for value in (value for value in test.values if isinstance(value, str) and test.columns):
-                if bare(value) == token.word or (_are_akin(token.word, bare(value)) and self._is_unknown(place)):
-                    found.append(Span(place, place + 1, "VALUE", Values(test.columns[0], (value,))))
+                if token.word in (bare(value) + ending for ending in ENDINGS_OF_A_VALUE):
+                    note = "" if token.word == bare(value) else f"{quoted(token.text)} is taken as {quoted(value)}."
+                    found.append(Span(place, place + 1, "VALUE", Values(test.columns[0], (value,)), note=note))
         if found or self._names_another(place) or not self._is_unknown(place):
             return found
         for name in self.contents.names:

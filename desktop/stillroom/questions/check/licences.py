@@ -45,6 +45,9 @@ def unlicensed(contents: Contents, spans: list[Span], last: Contents | None) -> 
             parts.append(f"the {summary.function}")
     if _is_by_period(contents) and not (_asks_for_periods(spans, contents) or (last and _is_by_period(last))):
         parts.append("a group for each period")
+    if "per" in kinds:  # "Signups per visit" divides. It makes no group of each count.
+        amounts = _with_role("amount", contents)
+        parts += [f"a group for each {name.name}" for name in amounts if name in contents.query.by]
     is_a_plain_sort = "sort" in kinds and not contents.query.ranking and contents.ends == {"lowest"}
     for end in contents.ends - (last.ends if last else set()):
         if kinds.isdisjoint(OF_AN_END[end]) and not is_a_plain_sort and summaries.isdisjoint({"range", "mode"}):
