@@ -44,6 +44,7 @@ def faults(questions, text, line, last=""):
 
 
 FAITHFUL = {
+    "average weight by region": "show avg(weight) by region",
     "total sales by region in 2023": 'show sum(sales) by region where year("order date") = 2023',
     "average weight outside the North": "show avg(weight) where region != 'North'",
     "top 2 products by sales": "show sum(sales) by product top 2",

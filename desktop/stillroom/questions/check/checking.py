@@ -114,8 +114,8 @@ def _best_fitting(question: Spanned, contents: Contents) -> list[Span]:
 
 
 def _is_held(calculation: Span, fit: list[Span]) -> bool:
-    """The query carries it out, or its words are in the exact name of something else that the query holds."""
-    around = [span for span in fit if span.start <= calculation.start and calculation.end <= span.end]
+    """The query carries it out, or it starts with the exact name of something that the query holds."""
+    around = [span for span in fit if span.start <= calculation.start < span.end]
     return any(span.cost == 0 for span in around)
 
 
