@@ -112,6 +112,8 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
         return True
     if lead[-2:] in (("stock", "level"), ("inventory", "level")):
         return True
+    if lead[-2:] in (("fare", "amount"), ("rent", "amount")):
+        return True  # These are charged on each row, and a salary is not.
     # A word such as "value" says less than the one before it: a salary amount is a salary.
     telling = [word for word in lead if word not in ("value", "amount")] or list(lead)
     if telling[-1] in kind("level", "money_level") or heading.has("satisfaction", "score", "rating", "life"):

@@ -142,10 +142,11 @@ class Draft:
         nearest = [each for table in tables for each in tables_above(self.catalogue, table)[:1]]
         nearest += [each for table in tables for each in tables_above(self.catalogue, table)[1:]]
         facts = tables_above(self.catalogue, self.facts_table())
-        for table in (*nearest, *facts):
-            if main_date := self.catalogue.table(table).main_date:
-                return resolve_line(main_date, self.catalogue, table)
-        return None
+        dates = [(self.catalogue.table(table).main_date, table) for table in (*nearest, *facts)]
+        found = [resolve_line(line, self.catalogue, table) for line, table in dates if line]
+        # A lone year, such as that of building, says less about when things happened than a date does.
+        whole = [date for date in found if not (isinstance(date, Call) and len(date.arguments) == 1)]
+        return next(iter(whole or found), None)
 
     def keys_of(self, target: Target) -> list[Expression]:
         """What tells its groups apart, and names them."""

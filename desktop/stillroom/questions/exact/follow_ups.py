@@ -78,6 +78,8 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
         return query
     are_labels = all(not is_a_quantity(each.value.expression, catalogue) for each in found.mentions)
     if not found.figure_clauses and (query.kind == "list" or (are_labels and not query.by)):
+        if query.kind != "list" and draft.says("about") and not draft.says("their", "its"):
+            raise Unreadable  # "What about agency candidates?" asks for the same figure.
         return _listing(draft, query, found, adds)
     if not found.figure_clauses and are_labels:
         raise Unreadable

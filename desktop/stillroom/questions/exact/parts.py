@@ -104,6 +104,8 @@ def make_figures(draft: Draft, found: Parts) -> None:
             is_a_split or labels or draft.operations("distribution", "share", "of_total", "versus", "bar")
         ):
             raise Unreadable
+        if subject is None and draft.says("amount", "value", "money", "much"):
+            raise Unreadable
         found.about = subject.value.noun if subject else THE_ROWS
         found.figures = [count_of(found.about)]
     draft.takes("distribution", "histogram")

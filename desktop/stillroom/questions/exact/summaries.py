@@ -98,6 +98,9 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         is_a_quantity(c.value.expression, draft.catalogue) for c in found.mentions
     )
     for clause in draft.operations("how_much"):
+        levels = [each for each in found.mentions if role_of(each.value.expression, draft.catalogue) == "level"]
+        if levels and draft.says("collect", "collected", "raise", "raised", "total"):
+            raise Unreadable  # A price or a rent that is asked is not what came in.
         if has_no_figure and not draft.all(Rank) and speaks_of_money(draft):
             found.figure_clauses.append(Clause(Figure(as_a_figure(THE_AMOUNT, draft)), clause.start, clause.end))
         draft.take(clause)

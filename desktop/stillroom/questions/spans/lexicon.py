@@ -96,6 +96,11 @@ class Lexicon:
         kind = "COLUMN" if table.column(amount.name) else "MEASURE"
         name = Name(amount.name, table.name)
         above = [self.catalogue.table(link.parent).row for link in self.catalogue.links if link.child == table.name]
+        if table.row in cue("sums"):  # The "rent collected" in a table of rent payments.
+            for word in words_in(table.name)[:-1]:
+                for verb in ("collected", "paid", "received", "income"):
+                    self._add([word, verb], kind, name, OTHER_WORD)
+                self._add([word], kind, name, SHORTENED)
         if table.row in ("invoice", "bill"):
             self._add(["billings"], kind, name, OTHER_WORD)
         if table.row in cue("sums"):
@@ -224,7 +229,7 @@ def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
             yield [words[-1], "of", *words[:-1]], cost + OTHER_WORD
         if len(words) == 2:
             yield words[::-1], cost + SHORTENED
-        telling = [word for word in words if word not in known.general]
+        telling = [word for word in words if word not in known.general or (word == "in" and words[-1] == "date")]
         yield telling, cost + SHORTENED
         for part in _parts_of(words):
             if not set(part) <= known.glue and not (len(part) == 1 and len(part[0]) < 3):

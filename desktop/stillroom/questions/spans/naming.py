@@ -35,6 +35,8 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
             continue
         if is_an_operator and cost >= SHORTENED:
             continue
+        if isinstance(value, Values):
+            cost += _against_its_direction(tokens, start, value)
         is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
         yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
 
@@ -219,3 +221,10 @@ def _cost_as_rows(tokens: list[Token], place: int) -> float:
 def _role_of(name: Name, lexicon: Lexicon) -> str:
     column = lexicon.catalogue.table(name.table).column(name.name)
     return column.role if column else ""
+
+
+def _against_its_direction(tokens: list[Token], start: int, value: Values) -> float:
+    """ "From Leeds" is no destination, and "to Leeds" no origin."""
+    before = [token.word for token in tokens[:start] if token.word != "the"][-1:]
+    opposite = "destinations" if before in (["from"], ["of"]) else "origins" if before in (["to"], ["into"]) else ""
+    return HEAD_ALONE if opposite and not cue(opposite).isdisjoint(words_in(value.column.name)) else 0

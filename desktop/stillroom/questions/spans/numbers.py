@@ -45,6 +45,11 @@ def number_spans(tokens: list[Token]) -> Iterator[Span]:
     for place, token in enumerate(tokens):
         if token.word in ORDINALS:
             yield Span(place, place + 1, "ORDINAL", ORDINALS[token.word])
+        if token.word in ("a", "an") and words[place + 1] in ("minute", "hour", "day", "week", "month", "year"):
+            if words[place - 1] == "half":
+                yield Span(place - 1, place + 1, "NUMBER", Number(0.5))
+            elif words[place - 1] in ("than", "over", "under", "within", "least"):
+                yield Span(place, place + 1, "NUMBER", Number(1))
         if token.word == "twice":
             yield Span(place, place + 1, "NUMBER", Number(2))
         value = _plain_number(token.word)

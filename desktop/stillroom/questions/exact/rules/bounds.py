@@ -190,6 +190,8 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
             for column in table.columns
             if bound.unit and bound.unit == unit_of(column)
         ]
+        if not found and bound.unit in SECONDS_IN and "took" in match.before(2):
+            found = [each for each in named_with(("duration",), catalogue) if isinstance(each, Mention)]
     return (
         _attribute_within(match, found[0].expression, bound)
         if len(found) == 1 and isinstance(found[0], Mention)

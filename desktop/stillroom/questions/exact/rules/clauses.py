@@ -422,3 +422,10 @@ def _between_groups(match: Match, named: Name | Noun) -> Groups | None:
     """ "Compare fees between plans"."""
     is_a_plural = match.words(1)[-1].endswith("s") and match.after() != ["and"]
     return Groups((Subject(named) if isinstance(named, Noun) else Mention(named),)) if is_a_plural else None
+
+
+@rule("Groups", "Modifier ~versus|or ~'not'|'no'|'non'")
+def _with_and_without(match: Match, condition: Condition) -> Groups | None:
+    """ "Prebooked vs not"."""
+    is_all = not match.after() or match.question.tokens[match.parts[-1].end].is_a_mark
+    return Groups((Mention(condition.test),)) if is_all and isinstance(condition.test, Name) else None

@@ -295,4 +295,6 @@ def _period_of_a_noun(match: Match, noun: Noun, unit: str) -> Expression | None:
 def _kind_of_noun(match: Match, first: Noun, second: Noun) -> Noun | None:
     """ "Order lines" and "customer orders" are the second."""
     is_below = first.table != second.table and first.table in tables_above(match.catalogue, second.table)
+    if first == second:
+        return second
     return second if is_below and not second.key and not match.words(0)[-1].endswith("s") else None

@@ -166,3 +166,10 @@ def _the_year_before(match: Match) -> When | None:
     years = {span.value.year for span in match.question.spans if span.kind == "WHEN" and span.value.year}
     is_compared = "than" in match.before(3)
     return When(year=years.pop() - 1) if len(years) == 1 and is_compared else None
+
+
+@rule("Modifier", "between HOUR and HOUR", "from? HOUR ~to ~HOUR")
+def _between_hours(match: Match, first: int, last: int) -> Condition:
+    """From 10pm to 5am passes midnight."""
+    hour = call("hour", THE_DATE)
+    return Condition(call("and" if first < last else "or", call(">=", hour, first), call("<", hour, last)))

@@ -220,3 +220,14 @@ def _repeating(match: Match) -> GroupCondition | None:
 @rule("Noun", "Repeating ~NOUN", carries=True)
 def _repeat_things(match: Match, condition: GroupCondition, noun: Noun) -> Noun:
     return noun
+
+
+@rule("GroupCondition", "once|repeat", cost=0.6)
+def _rows_how_often(match: Match) -> GroupCondition | None:
+    """ "Gave only once"."""
+    is_a_count = match.words(0)[-1] in ("once", "times") and match.before() not in (["at"], ["order"], ["each"])
+    return (
+        GroupCondition(call(">" if match.parts[0].kind == "repeat" else "=", count_of(THE_ROWS), 1))
+        if is_a_count and "each" not in match.before(3)
+        else None
+    )
