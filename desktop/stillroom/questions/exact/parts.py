@@ -128,6 +128,10 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
     node = clause.value.expression
     if draft.words(clause)[-1].endswith("ed") and not getattr(node, "name", "").lower().endswith("ed"):
         return False
+    column = column_in(node, draft.catalogue)
+    is_cut_short = column is not None and len(draft.words(clause)) < len(words_in(column.name))
+    if column and column.role == "date" and is_cut_short and not draft.says("date", "dates", "time", "times"):
+        return False  # The "work" is not the work date.
     before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]
     if before[-1:] == ["of"]:
         return len(before) == 1 or before[-2] in cue("wholes")

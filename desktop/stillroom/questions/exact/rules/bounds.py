@@ -130,6 +130,8 @@ def _attribute_within(match: Match, node: Expression, bound: Bound) -> Condition
 
 @rule("Modifier", "Bound Attribute", cost=0.1)
 def _within_attribute(match: Match, bound: Bound, node: Expression) -> Condition | None:
+    if role_of(node, match.catalogue) == "period":
+        return None  # "Over half an hour" is no hour of the day.
     return _attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None
 
 
