@@ -21,6 +21,7 @@ from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
+from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.vocabulary import spelled_out
 
@@ -97,7 +98,7 @@ def _summary(draft: Draft, found: Parts) -> Query:
         query = _things(draft, found)
     query = shares.as_shares(draft, query, found)
     query = comparing.over_time(draft, query, found)
-    return ranking.in_order(draft, query)
+    return in_order(draft, query)
 
 
 def _wants_figures(draft: Draft, found: Parts) -> bool:

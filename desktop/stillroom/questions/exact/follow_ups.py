@@ -18,11 +18,12 @@ from stillroom.core.query import (
     walk,
     with_query,
 )
-from stillroom.questions.exact import assembling, comparing, parts, ranking, shares
+from stillroom.questions.exact import assembling, comparing, parts, shares
 from stillroom.questions.exact.draft import Draft, tables_in
 from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import count_of, is_a_quantity
 from stillroom.questions.exact.meanings import THE_ROWS, Condition, Rank, Unreadable
+from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
 
 
@@ -50,7 +51,7 @@ def edited(draft: Draft, last: Statement) -> Statement:
         query = _with_a_ranking(draft, query, found)
         query = shares.as_shares(draft, query, found)
     found.figures = [item.expression for item in query.items]
-    query = ranking.in_order(draft, comparing.over_time(draft, query, found))
+    query = in_order(draft, comparing.over_time(draft, query, found))
     is_the_same_kind = query.kind == query_of(last).kind and not draft.operations("bar", "line", "heatmap")
     statement = assembling.finished(draft, with_query(last, query) if is_the_same_kind else query, found)
     if statement == last:

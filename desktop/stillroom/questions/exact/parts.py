@@ -8,6 +8,7 @@ from stillroom.queries.links import tables_above
 from stillroom.questions.exact.draft import Clause as Clause
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.knowing import (
+    column_in,
     count_of,
     is_a_date,
     is_a_quantity,
