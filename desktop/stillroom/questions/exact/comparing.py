@@ -210,7 +210,13 @@ def _wrapped(query: Query, function: str, size: int | None, draft: Draft) -> Que
 def _running(draft: Draft, query: Query) -> Query:
     if query.having is not None:
         raise Unreadable
-    return _wrapped(by_time(draft, query, ""), "running", None, draft)
+    passing = draft.takes("passing")
+    running = _wrapped(by_time(draft, query, "day" if passing else ""), "running", None, draft)
+    if not passing:
+        return running
+    if len(running.by) > 1 or not draft.takes("when"):
+        raise Unreadable
+    return replace(running, having=call(passing.unit, running.items[0].expression, passing.size), limit=1)
 
 
 def _changes(draft: Draft, query: Query) -> Query:

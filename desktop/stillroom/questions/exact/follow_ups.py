@@ -13,6 +13,7 @@ from stillroom.core.query import (
     Statement,
     Summary,
     all_of,
+    call,
     conjuncts,
     query_of,
     walk,
@@ -40,6 +41,8 @@ def edited(draft: Draft, last: Statement) -> Statement:
     adds = bool(draft.takes("also"))
     if adds and draft.all(Rank):
         raise Unreadable
+    if draft.takes("without"):
+        return with_query(last, _turned_round(query, draft))
     date = draft.date_near([*tables_in(query.items), query.table])
     if draft.operations("share") and shares.has_a_part(draft):
         part = shares.share_of_a_part(draft, found)
@@ -209,3 +212,13 @@ def _with_a_ranking(draft: Draft, query: Query, found: Parts) -> Query:
         figure = parts.figure_of(found.by_figures.pop(), draft)
         query = replace(query, items=(Item(figure),), ranking=replace(query.ranking, by=figure))
     return query
+
+
+def _turned_round(query: Query, draft: Draft) -> Query:
+    """ "And without?" asks the same of the rows that fail its one yes or no."""
+    flags = [test for test in conjuncts(query.where) if isinstance(test, Name)]
+    if len(flags) != 1 or draft.clauses:
+        raise Unreadable
+    return replace(
+        query, where=all_of(*(call("not", test) if test in flags else test for test in conjuncts(query.where)))
+    )

@@ -124,7 +124,7 @@ class Lexicon:
             if len(named) != 1:
                 continue
             name = Name(named[0].name, table.name)
-            for words in map(words_in, listed(event["yes"])):
+            for words in map(words_in, listed(f"{event['yes']}, {event.get('name', '')}")):
                 self._add(words, "EVENT", name, 0)
             for is_yes, phrases in {True: event["yes"], False: event["no"]}.items():
                 for words in map(words_in, listed(phrases)):
@@ -142,7 +142,7 @@ class Lexicon:
         first_words = [words_in(other.name)[:1] for other in table.columns if other is not column]
         for words, cost in _names_of(column.name):
             # "Sale" names none of Sale Type, Sale Price and Sale Condition, though "loan" may name a loan's amount.
-            if cost >= SHORTENED and words in first_words and column.role not in ("amount", "level"):
+            if cost >= SHORTENED and words in first_words and column.role not in ("amount", "level", "date"):
                 cost = PART
             if cost >= HEAD_ALONE and column.role == "flag":
                 cost = PART
@@ -277,6 +277,9 @@ def _likely_row_words(table: TableMeaning) -> Collection[str]:
         return [*goods, *(word for noun in goods for word in synonyms("nouns", noun)), *(["unit"] if goods else [])]
     roots = {root_of(word) for word in words_in(table.name)} if table.row == "row" else set()
     nouns = [noun for noun in words_of_kind("things", "deals") if root_of(noun) in roots and not table.column(noun)]
+    # A price that is named for a deal, such as SalePrice, says what each row is.
+    deals = words_of_kind("deals").intersection(words_in(table.main_amount)[:-1]) if table.row == "row" else ()
+    nouns += deals
     has_counts = any(
         column.role == "amount" and column.name == table.main_amount and column.format.style != "money"
         for column in table.columns

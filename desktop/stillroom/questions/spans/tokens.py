@@ -32,7 +32,6 @@ IRREGULAR = {
     "payout": "pay",
     "sold": "sell",
     "spent": "spend",
-    "built": "build",
     "receipt": "receive",
 }
 DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{5}e)ly$|(?<=[a-z]{4})ments?$")

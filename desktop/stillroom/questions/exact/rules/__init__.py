@@ -1,5 +1,15 @@
 """The rules of the grammar. Each module adds its own as it is imported."""
 
-from stillroom.questions.exact.rules import analyses, bounds, clauses, conditions, figures, nouns, periods, totals
+from stillroom.questions.exact.rules import (
+    analyses,
+    bounds,
+    clauses,
+    conditions,
+    figures,
+    nouns,
+    periods,
+    ranks,
+    totals,
+)
 
-__all__ = ["analyses", "bounds", "clauses", "conditions", "figures", "nouns", "periods", "totals"]
+__all__ = ["analyses", "bounds", "clauses", "conditions", "figures", "nouns", "periods", "ranks", "totals"]

@@ -158,7 +158,7 @@ def _could_be(node: Expression, exact: Bound, match: Match) -> bool:
     return meaning.low <= value <= meaning.high or value < 1000
 
 
-@rule("Condition", "Attribute NUMBER or|and|',' NUMBER", cost=0.2)
+@rule("Condition", "Attribute NUMBER or|and|',' NUMBER", cost=0.1)
 def _one_of_two_numbers(match: Match, node: Expression, first: Number, second: Number) -> Condition | None:
     if not _is_comparable(node, match) or first.unit or second.unit or not set(match.gap(1)) <= LINKING:
         return None

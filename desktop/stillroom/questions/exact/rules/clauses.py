@@ -1,6 +1,5 @@
 """Rules for the clauses that a question is a row of, in any order."""
 
-from dataclasses import replace
 from typing import Any
 
 from stillroom.core.query import Expression, Name, call
@@ -8,31 +7,23 @@ from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     column_in,
-    count_of,
     is_a_date,
     is_a_quantity,
-    named_with,
     role_of,
     unit_of,
     usual_figure,
 )
 from stillroom.questions.exact.meanings import (
-    THE_AMOUNT,
     THE_DATE,
-    THE_ROWS,
-    THE_TRAFFIC,
     Condition,
     Figure,
     Groups,
     Mention,
     Operation,
-    Order,
-    Rank,
     Subject,
     Target,
 )
 from stillroom.questions.spans.span import SURE_NAME, Noun, Number
-from stillroom.questions.spans.vocabulary import Superlative
 
 MARKS = ("bar", "line", "point", "histogram", "box", "heatmap")
 OF_THE_ANSWER = (
@@ -148,152 +139,6 @@ def _every(match: Match, unit: str) -> Groups:
     return Groups((Mention(call(unit, THE_DATE)),), "every")
 
 
-# Rankings.
-
-
-@rule("Extreme", "highest|lowest")
-def _extreme(match: Match) -> Rank | None:
-    if match.before() == ["at"] and match.words(0) in (["least"], ["most"]):
-        return None
-    return Rank(match.parts[0].kind == "highest")
-
-
-@rule("Extreme", "best|worst")
-def _judgement(match: Match) -> Rank:
-    return Rank(match.parts[0].kind == "best", is_a_judgement=True)
-
-
-@rule("Extreme", "commonest|rarest")
-def _commonest(match: Match) -> Rank:
-    return Rank(match.parts[0].kind == "commonest", by=Figure(count_of(THE_ROWS), THE_ROWS))
-
-
-@rule("Extreme", "busiest|quietest")
-def _busiest(match: Match) -> Rank:
-    return Rank(match.parts[0].kind == "busiest", by=Mention(THE_TRAFFIC))
-
-
-@rule("Extreme", "first|latest", cost=0.5)
-def _by_time(match: Match) -> Rank:
-    return Rank(match.parts[0].kind == "latest", by=Mention(THE_DATE))
-
-
-def _superlative(place: int) -> Any:
-    def action(match: Match, superlative: Superlative) -> Rank | None:
-        found = named_with(superlative.of, match.catalogue)
-        return Rank(superlative.highest, by=found[place]) if place < len(found) else None
-
-    return action
-
-
-for _place in range(3):  # One reading for each column that it could be of.
-    rule("Extreme", "SUPERLATIVE")(_superlative(_place))
-
-
-@rule("Extreme", "'top'|'bottom' ~NUMBER? ~Extreme")
-def _doubled(match: Match, count: Number | None, rank: Rank) -> Rank | None:
-    """ "Top 3 cheapest"."""
-    if rank.count or (count and not count.is_a_count) or (match.words(0) == ["bottom"] and rank.highest):
-        return None
-    return replace(rank, count=int(count.value) if count else None)
-
-
-@rule("Extreme", "Extreme ~NUMBER")
-def _count_after(match: Match, rank: Rank, count: Number) -> Rank | None:
-    is_a_year = 1800 < count.value < 2101
-    return replace(rank, count=int(count.value)) if count.is_a_count and not rank.count and not is_a_year else None
-
-
-@rule("Extreme", "NUMBER ~Extreme")
-def _count_before(match: Match, count: Number, rank: Rank) -> Rank | None:
-    return _count_after(match, rank, count)
-
-
-@rule("Extreme", "ORDINAL ~Extreme")
-def _nth(match: Match, nth: int, rank: Rank) -> Rank | None:
-    return replace(rank, count=1, skip=nth - 1) if nth > 1 and not rank.count else None
-
-
-@rule("Rank", "Extreme", cost=0.3)
-def _rank_alone(match: Match, rank: Rank) -> Rank:
-    return rank
-
-
-@rule("Rank", "Extreme 'single'? Target")
-def _rank_of(match: Match, rank: Rank, target: Target) -> Rank | None:
-    gap = set(match.gap(len(match.parts) - 1))
-    if not gap <= {
-        "of",
-        "the",
-        "in",
-        "on",
-        "value",
-        "values",
-        "amount",
-        "overall",
-        "selling",
-        "performing",
-        "our",
-        "for",
-        "recorded",
-    }:
-        return None
-    return replace(rank, target=target)
-
-
-@rule("Operation", "NUMBER", cost=0.2)
-def _so_many(match: Match, count: Number) -> Operation | None:
-    """ "Which 3 states have the most…" """
-    following = [span for span in match.question.spans if span.start == match.parts[0].end]
-    is_before_a_name = any(span.kind in ("NOUN", "COLUMN", "UNIT") for span in following)
-    return Operation("how_many", count.value) if count.is_a_count and count.value <= 1000 and is_before_a_name else None
-
-
-@rule("Rank", "Extreme ~'money'", cost=0.3)
-def _most_money(match: Match, rank: Rank) -> Rank:
-    return replace(rank, target=Mention(THE_AMOUNT))
-
-
-# Sorting.
-
-
-@rule("Direction", "descending|ascending|alphabetical")
-def _direction(match: Match) -> Order:
-    kind = match.parts[0].kind
-    return Order(kind == "descending", is_alphabetical=kind == "alphabetical")
-
-
-@rule("Order", "sort? from? Direction")
-def _in_an_order(match: Match, order: Order) -> Order:
-    return order
-
-
-@rule("Order", "sort", cost=0.2)
-def _sorted(match: Match) -> Order:
-    return Order(True if match.words(0)[0].startswith("rank") else None)
-
-
-@rule("Order", "sort by? Target ','? from? Direction?")
-def _sorted_by(match: Match, target: Target, order: Order | None) -> Order | None:
-    if match.words(0)[-1] not in ("by", "of") and match.parts[1].kind != "by":
-        return None
-    return replace(order or Order(True if match.words(0)[0].startswith("rank") else None), target=target)
-
-
-@rule("Order", "sort? Direction by|'of' Target")
-def _in_order_of(match: Match, order: Order, target: Target) -> Order:
-    return replace(order, target=target)
-
-
-@rule("Order", "by Target Direction", cost=0.6)
-def _by_in_an_order(match: Match, target: Target, order: Order) -> Order | None:
-    return (
-        replace(order, target=target)
-        if not isinstance(target, Subject) and usual_figure(target, match.catalogue)
-        else None
-    )
-
-
 @rule("Operation", "each", cost=-0.8)
 def _each_alone(match: Match) -> Operation | None:
     """ "How many in each?" Before a name, it asks for groups."""
@@ -352,17 +197,6 @@ def _left_in(match: Match, condition: Condition, noun: Noun | None) -> Operation
     """ "Leavers included" asks that none be left out."""
     is_denied = match.before() in (["not"], ["only"], ["just"]) or match.after() == ["only"]
     return None if is_denied or condition.times else Operation("left_in")
-
-
-@rule("Direction", "Extreme ~'first'")
-def _extreme_first(match: Match, rank: Rank) -> Order | None:
-    return Order(rank.highest) if match.before() in ([","], ["-"], ["("]) and not rank.is_a_judgement else None
-
-
-@rule("Rank", "ORDINAL ~'in'|'by'|'on'|'for' Target", cost=0.2)
-def _placed(match: Match, nth: int, target: Target) -> Rank | None:
-    """ "Second in sales"."""
-    return Rank(count=1, skip=nth - 1, by=target) if nth > 1 and usual_figure(target, match.catalogue) else None
 
 
 @rule("Operation", "'in' ~UNIT", cost=-0.3)
@@ -429,3 +263,16 @@ def _with_and_without(match: Match, condition: Condition) -> Groups | None:
     """ "Prebooked vs not"."""
     is_all = not match.after() or match.question.tokens[match.parts[-1].end].is_a_mark
     return Groups((Mention(condition.test),)) if is_all and isinstance(condition.test, Name) else None
+
+
+@rule("Operation", "'first'? more|at_least|'hit'|'reach'|'reached' NUMBER", cost=-0.5)
+def _passing(match: Match, number: Number) -> Operation | None:
+    """ "When did the running total pass 500k?" """
+    kinds = {span.kind for span in match.question.spans}
+    sign = ">" if match.parts[-2].kind == "more" else ">="
+    return Operation("passing", number.value, sign) if {"running", "when"} <= kinds else None
+
+
+@rule("Operation", "'without'")
+def _without_it(match: Match) -> Operation | None:
+    return Operation("without") if len(match.question.tokens) <= 5 and match.after() in ([], ["?"]) else None

@@ -150,6 +150,7 @@ def _has_some(column: Name, match: Match) -> Expression | None:
     cost=0.9,
 )
 def _with_some(match: Match, column: Name) -> Condition | None:
+    match.confirms = not any(span.note for span in match.parts[-1].spans)
     test = _has_some(column, match)
     return Condition(test) if test else None
 

@@ -113,7 +113,7 @@ def _period_of(match: Match, unit: str, column: Name) -> Expression | None:
     return None if "date" in match.words(0) + match.words(1) and unit == "day" else call(unit, column)
 
 
-@rule("Duration", "UNIT from|between COLUMN to|and COLUMN")
+@rule("Duration", "UNIT from|between Moment to|and Moment")
 def _between_two_dates(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
     if first == second or not (is_a_date(first, match.catalogue) and is_a_date(second, match.catalogue)):
         return None
@@ -227,7 +227,7 @@ def _how_long_of(match: Match, node: Expression) -> Expression | None:
     return node if meaning and unit_of(meaning) else None
 
 
-@rule("Duration", "count ~UNIT from|between COLUMN to|and COLUMN")
+@rule("Duration", "count ~UNIT from|between Moment to|and Moment")
 def _how_many_between(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
     return _between_two_dates(replace(match, parts=match.parts[1:]), unit, first, second)
 
@@ -298,3 +298,9 @@ def _kind_of_noun(match: Match, first: Noun, second: Noun) -> Noun | None:
     if first == second:
         return second
     return second if is_below and not second.key and not match.words(0)[-1].endswith("s") else None
+
+
+@rule("Moment", "COLUMN")
+@rule("Moment", "EVENT", cost=0.2)
+def _moment(match: Match, column: Name) -> Name | None:
+    return column if is_a_date(column, match.catalogue) else None
