@@ -18,8 +18,8 @@ from stillroom.core.errors import BadInput
 from stillroom.project import checksums
 from stillroom.project.damage import Damaged, NotWhole
 from stillroom.project.integrity import faults_in, recover
-from stillroom.project.migrations import CONVERSIONS
 from stillroom.project.migrations.stored import bodies, rewrite
+from stillroom.project.migrations.upgrading import CONVERSIONS
 from stillroom.project.project import Project
 from stillroom.tables.steps import Drop
 from stillroom.workspace import Workspace
