@@ -138,7 +138,8 @@ class Weighing:
         reading, passes = self._guessed[0]
         ours, theirs = query_of(self.exact[0].statement), query_of(reading.statement)
         has_lost_a_condition = ours.where and not (theirs.where or theirs.having)
-        only_lists = ours.kind == "show" and theirs.kind == "list" and not (theirs.where or theirs.ranking)
+        is_a_plain_list = isinstance(reading.statement, Query) and theirs.kind == "list"
+        only_lists = ours.kind == "show" and is_a_plain_list and not (theirs.where or theirs.ranking)
         if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists or self._is_beyond_the_network():
             return []
         if _is_another_view(self.exact[0].statement, reading.statement):
