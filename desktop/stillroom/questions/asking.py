@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.query import Call, Drawn, Name, Statement, query_of, with_query
+from stillroom.core.query import Call, Drawn, Name, Query, Statement, query_of, with_query
 from stillroom.core.wording import named, quoted
 from stillroom.queries.links import tables_above
 from stillroom.queries.running import Runner
