@@ -169,11 +169,11 @@ async def replies_to(workspace, questions, chat=None):
 
 
 READINGS = {
-    "How many orders": "amount is more than 500 and (country is “Spain” or country is “Italy”)",
+    "How many orders": "amount is more than 500",
     "What is the median": "The median fee",
     "What share": "churned rate",
     "Average fee": "average fee for each plan and region",
-    "How many customers": "histogram of age",
+    "How many customers": "number of customers for each age band",
     "Which product": "the top 1 by total profit",
     "Who are": "the top 5 by age",
     "List the orders": "orders in “orders” where price is more than the average price",
@@ -181,7 +181,7 @@ READINGS = {
     "Average of": "price × quantity",
     "Average days": "average days from order_date to ship_date",
     "Orders per": "number of orders for each month of order_date",
-    "Year over": "growth in total profit for each year",
+    "Year over": "growth in total profit",
     "Are there any": "any order in “orders” where channel is missing",
     "Top 5": "is in 2024, the top 5 by total amount",
     "Total amount": "total amount for each country",

@@ -67,9 +67,9 @@ def test_an_everyday_word_finds_its_meaning(lexicon, text, meaning):
 
 def test_a_word_for_the_rows_is_a_noun():
     levels = [ColumnMeaning(name=name, type="number", role="level") for name in ("bedrooms", "floor area", "rent")]
-    table = TableMeaning(name="housing", rows=500, columns=levels)
+    table = TableMeaning(name="rentals_export", rows=500, columns=levels)
     lexicon = Lexicon(Catalogue(tables=[table], reporting_date=date(2024, 1, 1)), lambda *_: [])
-    assert links("how many homes are there", lexicon)[0].value == Noun("housing")
+    assert links("how many homes are there", lexicon)[0].value == Noun("rentals_export")
 
 
 @pytest.mark.parametrize(

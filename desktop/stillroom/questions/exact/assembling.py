@@ -221,7 +221,16 @@ def _things(draft: Draft, found: Parts) -> Query:
         draft.says("both") and any(getattr(test, "function", "") == "in" for test in conjuncts(where))
     ):
         raise Unreadable  # Having some such row is not the same as having only such rows.
-    if noun and not noun.key and not named and draft.says("information", "details", "info", "everything"):
+    # A list of order numbers tells an analyst little.
+    is_a_bare_number = all(role_of(key, catalogue) == "identifier" for key in keys) and not draft.says(
+        "which", "id", "ids", "number", "numbers"
+    )
+    if (
+        noun
+        and not noun.key
+        and not named
+        and (draft.says("information", "details", "info", "everything") or is_a_bare_number)
+    ):
         keys = []
     is_distinct = is_distinct or (draft.words()[0] == "which" and len(keys) == 1)
     is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))

@@ -222,6 +222,8 @@ def _running(draft: Draft, query: Query) -> Query:
 def _changes(draft: Draft, query: Query) -> Query:
     """Each figure stays, with its change beside it."""
     is_relative = bool(draft.takes("growth")) or bool(draft.takes("share")) or not draft.operations("change")
+    if draft.operations("yoy", *AGAINST_THE_LAST) and not draft.says("absolute", "dollars", "much", "many"):
+        is_relative = True
     draft.takes("change", "versus")
     against_the_last = draft.takes(*AGAINST_THE_LAST)
     is_yearly = bool(draft.takes("yoy"))

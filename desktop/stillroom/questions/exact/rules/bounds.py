@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from stillroom.core.query import Call, Expression, Name, Summary, all_of, call
+from stillroom.queries.inferring.vocabulary import kind, singular
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -11,6 +12,7 @@ from stillroom.questions.exact.knowing import (
     OF_TIME,
     SECONDS_IN,
     column_in,
+    held_in,
     is_a_date,
     is_a_number,
     is_a_quantity,
@@ -29,7 +31,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.spans.numbers import YEARS
 from stillroom.questions.spans.span import Number
-from stillroom.questions.spans.vocabulary import spelled_out
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": "=", "unequal": "!="}
 COMPARING = "|".join(SIGNS)
@@ -167,38 +169,27 @@ def _one_of_two_numbers(match: Match, node: Expression, first: Number, second: N
 
 @rule("Modifier", "Bound", cost=0.9)
 def _bound_alone(match: Match, bound: Bound) -> Condition | None:
-    """Of an age, of a number that is held in the unit that is named, or of the main amount if it is money."""
+    """Of an age, of a number that is held in the unit that is named, or of the main amount."""
     catalogue = match.catalogue
     if bound.unit and match.before() == ["in"]:
         return None  # "Not ordered in over 90 days" counts back from today.
     numbers = [number for _, number in bound.tests]
-    if all(number.unit == "money" for number in numbers) or all(
-        number.value >= 1000 and number.value % 100 == 0 for number in numbers
-    ):
-        return (
-            None
-            if bound.unit
-            else Condition(all_of(*(call(sign, THE_AMOUNT, n.value) for sign, n in bound.tests)) or THE_AMOUNT)
-        )
     could_be_an_age = all(not number.unit and 15 <= number.value <= 100 for number in numbers)
     if bound.is_an_age or (could_be_an_age and bound.unit in ("", "year")):
         match.cost -= 0.6 if bound.is_an_age else 0
         found = named_with(("age",), catalogue)
-        bound = replace(bound, unit="")
-    else:
-        found = [
-            Mention(Name(column.name, table.name))
-            for table in catalogue.tables
-            for column in table.columns
-            if bound.unit and bound.unit == unit_of(column)
-        ]
-        if not found and bound.unit in SECONDS_IN and "took" in match.before(2):
-            found = [each for each in named_with(("duration",), catalogue) if isinstance(each, Mention)]
-    return (
-        _attribute_within(match, found[0].expression, bound)
-        if len(found) == 1 and isinstance(found[0], Mention)
-        else None
-    )
+        if len(found) == 1 and isinstance(found[0], Mention):
+            return _attribute_within(match, found[0].expression, replace(bound, unit=""))
+    if bound.unit:
+        column = held_in((bound.unit,), catalogue)
+        if not column and "took" in match.before(2):
+            column = held_in(SECONDS_IN, catalogue)
+        return _attribute_within(match, column, bound) if column else None
+    is_of_a_deal = singular("".join(match.before())) in kind("deals") | cue("sums")
+    are_sums = all(number.unit == "money" or (number.value >= 1000 and number.value % 100 == 0) for number in numbers)
+    if bound.is_an_age or not (are_sums or (is_of_a_deal and not any(number.unit for number in numbers))):
+        return None
+    return Condition(all_of(*(call(sign, THE_AMOUNT, number.value) for sign, number in bound.tests)) or THE_AMOUNT)
 
 
 @rule("Condition", "Bound from|between COLUMN to|and COLUMN")
@@ -220,8 +211,8 @@ def _time_until(match: Match, bound: Bound, column: Name) -> Condition | None:
 
 @rule("Condition", "Attribute more|less|at_least|at_most|equals|before|after Attribute")
 def _two_attributes(match: Match, first: Expression, second: Expression) -> Condition | None:
-    kind = match.parts[1].kind
-    tests = is_a_date if kind in OF_TIME else is_a_quantity
+    sign = match.parts[1].kind
+    tests = is_a_date if sign in OF_TIME else is_a_quantity
     if (
         first == second
         or match.words(1) == ["top"]
@@ -229,7 +220,7 @@ def _two_attributes(match: Match, first: Expression, second: Expression) -> Cond
     ):
         return None
     match.cost += 0.6 if match.words(1) == ["over"] else 0
-    return Condition(call((SIGNS | OF_TIME)[kind], first, second))
+    return Condition(call((SIGNS | OF_TIME)[sign], first, second))
 
 
 @rule("Condition", "Attribute more|less SUMMARY Attribute?")

@@ -240,7 +240,11 @@ def _in_bands(match: Match, column: Name) -> Expression | None:
     if not meaning or not is_a_quantity(column, match.catalogue) or has_edges or match.words(1) == ["range"]:
         return None
     spread = (meaning.high or 0) - (meaning.low or 0)
-    return call("bins", column, 10 ** round(math.log10(spread / 6))) if spread > 0 else None
+    if spread <= 0:
+        return None
+    width = 10 ** round(math.log10(spread / 6))
+    steps = range(math.floor((meaning.low or 0) / width) + 1, math.floor((meaning.high or 0) / width) + 1)
+    return call("bands", column, *(round(step * width, 9) for step in steps))
 
 
 @rule("Attribute", "COLUMN ~'spend'|'spending'|'cost'|'costs'|'amount'|'value'|'income'|'revenue'", cost=0.2)
