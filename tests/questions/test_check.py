@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from stillroom.queries.parsing import parse
-from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
 from stillroom.questions.asking import understand
 from stillroom.questions.check.checking import check
@@ -111,13 +110,13 @@ def test_the_network_answers_only_behind_the_check(questions):
     assert not understood(questions, "Which damaged products have a weight above 3?", line, 0.99).is_sure
 
 
-def test_a_sound_disagreement_is_a_reason_to_ask(questions):
-    text, exact, other = "weight by region", "show avg(weight) by region", "show sum(weight) by region"
-    both = {query(questions, exact), query(questions, other)}
-    (stated,) = understood(questions, text, "show sum(sales) by region", 0.95).readings
-    (rival,) = both - {stated.statement}
-    asked = understood(questions, text, line_of(rival), 0.95)
-    assert not asked.is_sure and both <= {reading.statement for reading in asked.readings}
+def test_a_confident_disagreement_is_a_reason_to_ask(questions):
+    text, other = "list the regions with a weight above 7", "list region where weight > 7"
+    alone = understood(questions, text, other, 0.1)
+    asked = understood(questions, text, other, 0.95)
+    assert alone.is_sure and not asked.is_sure
+    offered = {reading.statement for reading in asked.readings}
+    assert {alone.readings[0].statement, query(questions, other)} <= offered
 
 
 def test_both_ends_are_offered_where_neither_is_plainly_the_worst(questions):
