@@ -153,6 +153,8 @@ def test_a_question_gets_its_answer(readers, table, question):
         "sales after tax",
         "how many customers had not ordered in over 90 days",
         "where is Ada Moss",
+        "how many customers attended",
+        "how many orders did the top customer have",
     ],
 )
 def test_what_the_table_cannot_say_is_not_read(readers, question):

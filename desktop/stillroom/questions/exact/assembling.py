@@ -20,10 +20,20 @@ from stillroom.questions.exact import analyses, comparing, drawing, filtering, p
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_quantity, role_of
-from stillroom.questions.exact.meanings import THE_DATE, GroupCondition, Operation, Order, Rank, Subject, Unreadable
+from stillroom.questions.exact.meanings import (
+    THE_DATE,
+    Condition,
+    GroupCondition,
+    Operation,
+    Order,
+    Rank,
+    Subject,
+    Unreadable,
+    Without,
+)
 from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
-from stillroom.questions.spans.vocabulary import spelled_out
+from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who")
 """These ask for nothing by themselves."""
@@ -138,9 +148,30 @@ def _is_only_for_each(draft: Draft, found: Parts) -> bool:
 
 
 def _figures(draft: Draft, found: Parts) -> Query:
+    _check_that_no_verb_picks_some(draft, found)
     parts.make_figures(draft, found)
     where, having = filtering.split_conditions(draft, found)
     return Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
+
+
+def _check_that_no_verb_picks_some(draft: Draft, found: Parts) -> None:
+    """ "How many members attended?" is not all of them, though "attended" is mostly mere talk."""
+    if len(found.figure_clauses) != 1 or not found.figure_clauses[0].value.counted or found.subjects:
+        return
+    end = found.figure_clauses[0].end
+    if any(not clause.value.times for clause in draft.all(Condition) if clause.start >= end) or draft.all(
+        GroupCondition, Without
+    ):
+        return
+    rest = [
+        place
+        for place, word in enumerate(draft.words())
+        if place >= end and word not in ("have", "has", "were", "are", "been", "got")
+    ]
+    verbs = [span for span in draft.question.talk if rest and span.start == rest[0] and span.value == "verbs"]
+    is_named = any(span.kind in ("COLUMN", "NOUN") and span.start == rest[0] for span in draft.question.spans if rest)
+    if verbs and not is_named and draft.words()[rest[0]] not in cue("own_doings") | vocabulary().glue:
+        raise Unreadable
 
 
 def _things(draft: Draft, found: Parts) -> Query:

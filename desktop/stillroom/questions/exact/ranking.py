@@ -189,6 +189,9 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
     if measure is None:
         if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
             raise Unreadable
+        amount = column_in(draft.main_amount(), catalogue)
+        if amount and amount.format.style != "money" and not draft.says("top"):
+            raise Unreadable
         measure = Mention(THE_AMOUNT)
     are_rows = all(isinstance(each.value, Subject) and not each.value.noun.key for each in subjects)
     if (
@@ -209,6 +212,14 @@ def _measure_named_apart(
             raise Unreadable
         return found.by_figures.pop()
     if len(found.figures) == 1:
+        link = draft.question.words(found.figure_clauses[0].end, draft.rank_at) if found.figure_clauses else []
+        if {"for", "did", "does", "do", "of"} & set(link) and draft.words()[draft.rank_at] in (
+            "top",
+            "best",
+            "biggest",
+            "largest",
+        ):
+            raise Unreadable  # "The top customer" is not the top one in what is then asked about it.
         found.figure_clauses = []
         return Figure(found.figures.pop())
     if len(found.mentions) == 1 and not found.figures and default != Figure(count_of(THE_ROWS), THE_ROWS):
@@ -218,7 +229,7 @@ def _measure_named_apart(
     nouns = [each for each in subjects[1:] if isinstance(each.value, Subject)]
     if (
         nouns
-        and (is_most or default is not None or draft.operations("growth", "change"))
+        and (is_most or default is not None or draft.says("for") or draft.operations("growth", "change"))
         and default != Mention(THE_AMOUNT)
         and not found.figures
     ):

@@ -173,6 +173,8 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
     catalogue = match.catalogue
     if bound.unit and match.before() == ["in"]:
         return None  # "Not ordered in over 90 days" counts back from today.
+    if any(span.start == match.parts[-1].end and span.kind == "UNIT" for span in match.question.spans):
+        return None
     numbers = [number for _, number in bound.tests]
     could_be_an_age = all(not number.unit and 15 <= number.value <= 100 for number in numbers)
     if bound.is_an_age or (could_be_an_age and bound.unit in ("", "year")):

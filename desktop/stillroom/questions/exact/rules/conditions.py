@@ -228,6 +228,11 @@ def _alternatives(test: Expression) -> tuple[Expression, ...]:
 @rule("Condition", "'by' ~Values", cost=0.1)
 def _by_means_of(match: Match, values: Values) -> Condition | None:
     """ "Paid by card". Several values after "by" may be groups."""
+    if any(
+        span.start == match.parts[1].start and span.kind in ("COLUMN", "NOUN") and span.cost == 0
+        for span in match.question.spans
+    ):
+        return None
     return _is_among(values, match) if len(values.values) == 1 or "or" in match.words(1) else None
 
 

@@ -1,5 +1,7 @@
 """Rules for figures: summaries, counts, rates and ratios."""
 
+from dataclasses import replace
+
 from stillroom.core.query import Expression, Name, Summary, Value, call
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.exact.chart import Match
@@ -132,7 +134,8 @@ def _count_last(match: Match, noun: Noun) -> Figure | None:
 @rule("Figure", "SUMMARY ~Noun", "Noun ~SUMMARY", cost=0.4)
 def _total_things(match: Match, first: str | Noun, second: str | Noun) -> Figure | None:
     summary, noun = (first, second) if isinstance(second, Noun) else (second, first)
-    return Figure(count_of(noun), noun) if summary == "sum" and isinstance(noun, Noun) else None
+    is_a_verb = match.words(1)[-1].endswith("ed")
+    return Figure(count_of(noun), noun) if summary == "sum" and not is_a_verb and isinstance(noun, Noun) else None
 
 
 @rule("Figure", "count", cost=0.7)
@@ -361,3 +364,11 @@ def _average_count(match: Match, counted: Noun, each: Noun) -> Figure | None:
         {"average", "typically", "typical", "avg"} & set(match.question.words(0, len(match.question.tokens)))
     )
     return _for_each("avg", count_of(counted), each, match) if is_averaged else None
+
+
+@rule("Figure", "Modifier ~Total 'as' share 'of' Total")
+def _part_of_its_whole(match: Match, condition: Condition, part: Expression, whole: Expression) -> Figure | None:
+    """ "Billable hours as a share of all hours"."""
+    if part != whole or not isinstance(part, Summary) or any(each.carried for each in match.parts):
+        return None
+    return Figure(call("/", replace(part, only=condition.test), whole))

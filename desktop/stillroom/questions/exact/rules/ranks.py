@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from stillroom.core.query import Summary
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     count_of,
+    flag_test,
     named_with,
     usual_figure,
 )
@@ -23,7 +25,7 @@ from stillroom.questions.exact.meanings import (
     Subject,
     Target,
 )
-from stillroom.questions.spans.span import Number
+from stillroom.questions.spans.span import Flag, Number
 from stillroom.questions.spans.vocabulary import Superlative
 
 
@@ -176,3 +178,10 @@ def _by_in_an_order(match: Match, target: Target, order: Order) -> Order | None:
         if not isinstance(target, Subject) and usual_figure(target, match.catalogue)
         else None
     )
+
+
+@rule("Rank", "Extreme ~FLAG", cost=0.5)
+def _by_a_rate(match: Match, rank: Rank, flag: Flag) -> Rank | None:
+    """ "The highest churn" is a rate, where "the most leavers" are a count."""
+    is_a_rate = match.words(0)[0] in ("highest", "lowest", "worst") and not match.words(1)[-1].endswith(("s", "ed"))
+    return replace(rank, by=Figure(Summary("share", flag_test(flag)))) if is_a_rate and not rank.by else None

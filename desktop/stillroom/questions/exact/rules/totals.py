@@ -62,6 +62,8 @@ def _in_total(match: Match, condition: Condition, summary: str) -> GroupConditio
 @rule("GroupCondition", "Bound ~Noun")
 @rule("GroupCondition", "Exact ~Noun", cost=1.2)
 def _so_many(match: Match, bound: Bound, noun: Noun) -> GroupCondition | None:
+    if match.before() in (["top"], ["bottom"], ["the"]):
+        return None
     return _figure_within(match, Figure(count_of(noun)), bound)
 
 
