@@ -99,7 +99,7 @@ def test_the_last_turn_licenses_its_parts_and_is_kept_to_when_pointed_at(questio
 
 def understood(questions, text, guessed, confidence):
     guesses = Guesses([query(questions, guessed)], confidence=confidence)
-    return understand(spans_in(text, questions.lexicon()), questions.runner(), "", None, guesses)
+    return understand(spans_in(text, questions.lexicon()), questions.runner(), "", None, lambda: guesses)
 
 
 def test_the_network_answers_only_behind_the_check(questions):

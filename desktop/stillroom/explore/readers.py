@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from stillroom.core.catalogue import Catalogue
@@ -59,12 +60,12 @@ class Readers:
     ) -> Understanding:
         question = spans_in(text, self.lexicon(runner, versions))
         last = last_query(earlier_line, runner.catalogue)
-        guesses = self._guesses(text, runner, versions, earlier_line, shown)
-        understood = understand(question, runner, shown, last, guesses)
+        guess = cache(lambda: self._guesses(text, runner, versions, earlier_line, shown))
+        understood = understand(question, runner, shown, last, guess)
         # The network builds a follow-up on its own plan, also where the exact reader's line was the one shown.
-        if guesses.plans:
+        if guess.cache_info().currsize and guess().plans:
             for reading in understood.readings:
-                self._plans.setdefault(line_of(reading.statement), guesses.plans[0])
+                self._plans.setdefault(line_of(reading.statement), guess().plans[0])
         return understood
 
     def lexicon(self, runner: Runner, versions: dict[str, Version]) -> Lexicon:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -64,13 +65,13 @@ class Attempt:
 
 
 def understand(
-    question: Spanned, runner: Runner, shown: str, last: Statement | None, guesses: Guesses
+    question: Spanned, runner: Runner, shown: str, last: Statement | None, guess: Callable[[], Guesses]
 ) -> Understanding:
-    """Read it exactly, and weigh that against the network's `guesses`."""
+    """Read it exactly, and weigh that against what the network may `guess`."""
     trials = Trials(runner)
     exact = read_exactly(question, runner.catalogue, shown, last)[:MOST_TRIED]
     exact = [reading for reading in exact if trials.compiles(reading.statement)]
-    return Weighing(question, runner.catalogue, last, exact, guesses, trials).understanding()
+    return Weighing(question, runner.catalogue, last, exact, guess, trials).understanding()
 
 
 @dataclass
@@ -81,8 +82,13 @@ class Weighing:
     catalogue: Catalogue
     last: Statement | None
     exact: list[Reading]
-    guesses: Guesses
+    guess: Callable[[], Guesses]
     trials: Trials
+
+    @cached_property
+    def guesses(self) -> Guesses:
+        """The network takes as long as all the rest, so it is asked only where it could change the outcome."""
+        return self.guess()
 
     def understanding(self) -> Understanding:
         lacks_its_start = self.last is None and self.question.is_a_follow_up
@@ -122,14 +128,18 @@ class Weighing:
             return None
         if best.expects_one_row and self.trials.count(best.statement) > 1:
             return None
-        is_seconded = bool(self._guessed) and self._are_alike(best, self._guessed[0][0])
-        rivals = self._within(MARGIN if is_seconded else MARGIN_ALONE)[1:]
-        if not all(self._are_alike(best, rival) for rival in rivals if self.trials.runs(rival.statement)):
+        made = Made(best.spans, best.unplaced, best.idle)
+        if not check(best.statement, self.question, self.catalogue, self.last, made).passes:
             return None
-        found = check(
-            best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced, best.idle)
-        )
-        return best if found.passes and (is_seconded or not self._objections()) else None
+        if self._is_beyond_the_network() and not self._has_a_rival(MARGIN_ALONE):
+            return best
+        if self._guessed and self._are_alike(best, self._guessed[0][0]):
+            return None if self._has_a_rival(MARGIN) else best
+        return None if self._has_a_rival(MARGIN_ALONE) or self._objections() else best
+
+    def _has_a_rival(self, margin: float) -> bool:
+        rivals = [rival for rival in self._within(margin)[1:] if self.trials.runs(rival.statement)]
+        return not all(self._are_alike(self.exact[0], rival) for rival in rivals)
 
     def _objections(self) -> list[Reading]:
         """The network's first reading, if it is good enough to put the exact reader's in doubt."""

@@ -210,6 +210,8 @@ def _wrapped(query: Query, function: str, size: int | None, draft: Draft) -> Que
 def _running(draft: Draft, query: Query) -> Query:
     if query.having is not None:
         raise Unreadable
+    if len(query.by) > 1 and _time_key(draft, query) is None:
+        raise Unreadable  # It could run along either group, or mean no more than a total.
     passing = draft.takes("passing")
     running = _wrapped(by_time(draft, query, "day" if passing else ""), "running", None, draft)
     if not passing:

@@ -282,7 +282,8 @@ def _ranks_rows(draft: Draft, measure: Target, subjects: list[Clause]) -> bool:
         return False
     if isinstance(node, Name) and column_in(node, catalogue) is None:
         return bool(nouns) and not nouns[-1].key and nouns[-1].table == node.table
-    if draft.says("single", "individual") and column_in(node, catalogue):
+    is_of_periods = any(role_of(getattr(each.value, "expression", node), catalogue) == "period" for each in subjects)
+    if draft.says("single", "individual") and column_in(node, catalogue) and not is_of_periods:
         return True
     if any(
         isinstance(each.value, Subject) and draft.is_plural(each) and each.start != draft.rank_at

@@ -184,4 +184,11 @@ def _idle(phrases: list[Phrase], question: Spanned) -> list[Span]:
     idle += [span for span in nouns if question.tokens[span.end - 1].word.endswith("ed")]
     # The "order" of "order lines", and the patients that are only spoken of, say whose rows they are.
     idle += [span for span in nouns if any(other.start == span.end for other in nouns)]
+    # A count of rows holds no name of theirs.
+    idle += [
+        span
+        for phrase in phrases
+        for span in phrase.spans
+        if span in nouns and getattr(phrase.value, "counted", None) == span.value
+    ]
     return idle

@@ -90,6 +90,7 @@ class Spanned:
         )
         return (
             opens_so
+            or "their" in words[:3]
             or "instead" in words[-1:]
             or (edits and not any(span.kind == "NOUN" and span.start < 3 for span in self.spans) and len(words) < 12)
         )

@@ -73,7 +73,7 @@ def _needs_its_column(tokens: list[Token], start: int, end: int, value: Values, 
     run = tokens[start:end]
     words = [token.word for token in run]
     length = len(bare("".join(words)))
-    if len(run) == 1 and not run[0].is_a_word and length < 5:
+    if words == ["table"] or (len(run) == 1 and not run[0].is_a_word and length < 5):
         return True
     is_as_written = run[0].text.isupper() and (cost > 0 or "".join(token.text for token in run) in value.values)
     is_the_month = words == ["may"] and start > 0 and tokens[start - 1].word in ("in", "of", "for")

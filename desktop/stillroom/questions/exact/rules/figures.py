@@ -140,6 +140,13 @@ def _total_things(match: Match, first: str | Noun, second: str | Noun) -> Figure
 
 @rule("Figure", "count", cost=0.7)
 def _count_alone(match: Match) -> Figure | None:
+    if (
+        any(
+            span.start == match.parts[0].end and span.kind == "NOUN" and span.cost == 0 for span in match.question.spans
+        )
+        and match.words(0)[0] == "how"
+    ):
+        return None
     return None if match.words(0)[-1] == "of" or match.words(0) == ["volume"] else Figure(count_of(THE_ROWS), THE_ROWS)
 
 
@@ -184,6 +191,15 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
         return Figure(Summary("sum", node))
     if counts_first and role in ("category", "name", "identifier", "code", "period", "date", "year", "text"):
         match.cost += 0 if match.words(1)[-1].endswith("s") else 0.8
+        table = match.catalogue.table(node.table) if isinstance(node, Name) and meaning else None
+        if (
+            table
+            and meaning
+            and role == "name"
+            and (meaning.distinct or table.rows) > 0.95 * table.rows
+            and len(table.things) < 2
+        ):
+            return Figure(count_of(Noun(table.name)), Noun(table.name))  # Two films with one title are still two.
         return Figure(Summary("distinct", node))
     return None
 
