@@ -64,7 +64,12 @@ def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
     for name in (node for node in walk(ranking.by or contents.query.items[:1]) if isinstance(node, Name)):
         column = contents.column(name)
         is_main = contents.catalogue.table(name.table).main_amount == name.name and column and column.role == "amount"
-        if column and column.role != "flag" and not is_main and known.isdisjoint(map(root_of, words_in(name.name))):
+        if (
+            column
+            and column.role != "flag"
+            and not is_main
+            and known.isdisjoint(root_of(word) for word in words_in(name.name) if word != "rate")
+        ):
             return [f"which end of {name.name} is best"]
     return []
 

@@ -187,7 +187,8 @@ def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
         inside = [span for span in spans if span.start in sentence and span.cost <= SURE_NAME]
         says_something = any(span.kind in {"VALUE", "FLAG", "NUMBER", "WHEN", "TEXT", *NARROWING} for span in inside)
         is_a_question = tokens[sentence[-1]].word == "?" or "only" in (tokens[place].word for place in sentence)
-        if (
+        is_on_form = [tokens[place].word for place in sentence[:2]] in (["answer", "with"], ["answer", "true"])
+        if (is_on_form and not any(span.kind in ("VALUE", "FLAG", "WHEN") for span in inside)) or (
             not says_something
             and not is_a_question
             and ASIDE.search(text[tokens[sentence[0]].start : tokens[sentence[-1]].end])
