@@ -117,6 +117,7 @@ ANSWERS = {
     "sales growth from 2023 to 2024": IN_2024["Sales"].sum() / IN_2023["Sales"].sum() - 1,
     "how many more orders in 2024 than in 2023": IN_2024["Order ID"].nunique() - IN_2023["Order ID"].nunique(),
     "how many customers spent over 20k": (_by(SALES, "Customer Name", "Sales") > 20_000).sum(),
+    "unique customers in Peru": SALES[SALES["Country"] == "Peru"]["Customer Name"].nunique(),
     "average revenue per customer": _by(SALES, "Customer Name", "Sales").mean(),
     "sales by product // only 2023 // what about profit": _by(IN_2023, "Product", "Profit"),
     "sales by region // as a % of the total": _by(SALES, "Region", "Sales") / SALES["Sales"].sum(),

@@ -246,6 +246,8 @@ def _of_some_rows(draft: Draft, about: Noun) -> list[Expression]:
             tests.append(call("=", Summary("count", rows, only=clause.value.test.arguments[0]), 0))
         elif apart := (_each_apart(draft, clause) if is_all_of_them else []):
             tests += [call(">", Summary("count", rows, only=part), 0) for part in apart]
+        elif denied and clause.value.times and clause.start > denied[-1].start:
+            continue  # "No estimates in 2025" is about that year alone.
         elif denied or (
             has_sides and not clause.value.is_a_choice and clause in comparing.side_clauses(draft, clauses)
         ):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
+from stillroom.queries.inferring.things import noun_of_table
 from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.inferring.vocabulary import kind as words_of_kind
 from stillroom.queries.inferring.vocabulary import listed, synonyms, words_file
@@ -84,7 +85,19 @@ class Lexicon:
             self._add_column(table, column, is_a_things=column.name in keys)
             self.heading_words.update(words_in(column.name))
         self._add_main_amount(table)
+        self._add_goods(table)
         self._add_events(table)
+
+    def _add_goods(self, table: TableMeaning) -> None:
+        """In ticket sales with a quantity and a ticket tier, "tickets" are that quantity."""
+        quantity = quantity_sold(table.columns)
+        qualifiers = {words[0] for column in table.columns if len(words := words_in(column.name)) > 1}
+        known = {thing.name for thing in table.things} | words_of_kind("things", "people", "deals")
+        if not quantity or table.row != "sale":
+            return
+        for word in qualifiers.intersection(words_in(table.name)[:-1]) - known:
+            for words in ([word], [word, "sold"]):
+                self._add(words, "COLUMN", Name(quantity.name, table.name), OTHER_WORD)
 
     def _add_main_amount(self, table: TableMeaning) -> None:
         amount = table.column(table.main_amount) or table.measure(table.main_amount)
@@ -96,11 +109,13 @@ class Lexicon:
         kind = "COLUMN" if table.column(amount.name) else "MEASURE"
         name = Name(amount.name, table.name)
         above = [self.catalogue.table(link.parent).row for link in self.catalogue.links if link.child == table.name]
-        if table.row in cue("sums"):  # The "rent collected" in a table of rent payments.
+        if table.row in cue("sums") - {"sale"}:  # The "rent collected" in a table of rent payments.
             for word in words_in(table.name)[:-1]:
                 for verb in ("collected", "paid", "received", "income"):
                     self._add([word, verb], kind, name, OTHER_WORD)
                 self._add([word], kind, name, SHORTENED)
+        if table.row in cue("takings") and "revenue" not in self.by_form:
+            self._add(["revenue"], kind, name, SHORTENED)
         if table.row in ("invoice", "bill"):
             self._add(["billings"], kind, name, OTHER_WORD)
         if table.row in cue("sums"):
@@ -228,6 +243,7 @@ def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
         if words[-1] not in ("no", "number", "num"):  # The "number of loans" is no loan's number.
             yield [words[-1], "of", *words[:-1]], cost + OTHER_WORD
         if len(words) == 2:
+            yield [words[1], "for", words[0]], cost + OTHER_WORD
             yield words[::-1], cost + SHORTENED
         telling = [word for word in words if word not in known.general or (word == "in" and words[-1] == "date")]
         yield telling, cost + SHORTENED
@@ -272,6 +288,8 @@ def _likely_row_words(table: TableMeaning) -> Collection[str]:
     """People go by many names, and the rows of a table about "housing" are houses."""
     if table.row == "person":
         return cue("people")
+    if whole_name := synonyms("nouns", noun_of_table(table.name)) if " " in noun_of_table(table.name) else []:
+        return whole_name
     if table.row == "sale" and not quantity_sold(table.columns):
         goods = cue("goods").intersection(words_in(table.name))
         return [*goods, *(word for noun in goods for word in synonyms("nouns", noun)), *(["unit"] if goods else [])]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, product
+from typing import Any
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
@@ -12,7 +13,7 @@ from stillroom.questions.spans.lexicon import HEAD_ALONE, INFLECTED, OTHER_WORD,
 from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Span, Values
 from stillroom.questions.spans.spelling import shortened
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, words_in
-from stillroom.questions.spans.vocabulary import cue, vocabulary
+from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 from stillroom.questions.words import is_english
 
 LONGEST_HEADING = 4
@@ -37,8 +38,14 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
             continue
         if isinstance(value, Values):
             cost += _against_its_direction(tokens, start, value)
+        if kind == "COLUMN" and cost >= SHORTENED and _counts_what_it_describes(words, value, lexicon):
+            yield Span(start, end, kind, value, PART, "", is_a_guess=True)
+            continue
+        if kind == "VALUE" and _is_the_main_event(tokens, start, entries, lexicon):
+            continue
         is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
-        yield Span(start, end, kind, value, cost + _against_a_period(words, kind, value, lexicon), "", is_a_guess)
+        cost += _against_a_period(words, kind, value, lexicon)
+        yield Span(start, end, kind, value, cost, _as_taught(words, value, lexicon), is_a_guess)
 
 
 def _entries_for(run: list[Token], key: str, lexicon: Lexicon) -> list[Entry]:
@@ -228,3 +235,28 @@ def _against_its_direction(tokens: list[Token], start: int, value: Values) -> fl
     before = [token.word for token in tokens[:start] if token.word != "the"][-1:]
     opposite = "destinations" if before in (["from"], ["of"]) else "origins" if before in (["to"], ["into"]) else ""
     return HEAD_ALONE if opposite and not cue(opposite).isdisjoint(words_in(value.column.name)) else 0
+
+
+def _counts_what_it_describes(words: list[str], name: Any, lexicon: Lexicon) -> bool:
+    """ "Jobs" are not the values of Job Type, nor "tickets" those of Ticket Revenue. "Defects" are a Defect Count."""
+    heading = spelled_out(name.name)
+    is_its_plural = len(words) == 1 and words[0] != heading[0] and singular(words[0]) == heading[0]
+    if not is_its_plural or len(heading) < 2:
+        return False
+    if _role_of(name, lexicon) in ("amount", "level"):
+        return heading[-1] not in vocabulary().general | {"quantity", "paid"}
+    return heading[-1] in ("type", "status", "category", "class", "code")
+
+
+def _is_the_main_event(tokens: list[Token], start: int, entries: list[Entry], lexicon: Lexicon) -> bool:
+    """The jobs that "we open" are those with a date of opening, and not those that are still open."""
+    main_dates = {Name(table.main_date.strip('"'), table.name) for table in lexicon.catalogue.tables}
+    return start > 0 and tokens[start - 1].word == "we" and any(value in main_dates for _, value, _ in entries)
+
+
+def _as_taught(words: list[str], value: object, lexicon: Lexicon) -> str:
+    """The reading says where it goes by a word that the analyst taught."""
+    column = lexicon.catalogue.table(value.table).column(value.name) if isinstance(value, Name) else None
+    if not column or form_of(words) not in (form_of(words_in(word)) for word in column.taught_words):
+        return ""
+    return f"{quoted(' '.join(words))} is {quoted(column.name)}, as you said."

@@ -34,7 +34,7 @@ IRREGULAR = {
     "spent": "spend",
     "receipt": "receive",
 }
-DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{5}e)ly$|(?<=[a-z]{4})ments?$")
+DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{5}e)ly$|(?<=[a-z]{4})(?:ment|al)s?$")
 QUOTES = "\"'“”‘’`"
 
 

@@ -224,7 +224,14 @@ def _is_a_doer(match: Match) -> bool:
 
 @rule("Clause", "'by' Noun")
 def _doer(match: Match, noun: Noun) -> Subject | None:
-    return Subject(noun) if _is_a_doer(match) else None
+    is_described = match.words(1)[-1].endswith("s") and match.after() in (
+        ["under"],
+        ["over"],
+        ["who"],
+        ["aged"],
+        ["with"],
+    )
+    return Subject(noun) if _is_a_doer(match) or is_described else None
 
 
 @rule("Clause", "'by' ~Modifier")

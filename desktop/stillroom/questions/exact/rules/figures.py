@@ -122,7 +122,6 @@ def _count_first(match: Match, *values: object) -> Figure | None:
 
 
 @rule("Figure", "Noun ~count", cost=0.1)
-@rule("Figure", "distinct ~Noun", cost=0.9)
 def _count_last(match: Match, noun: Noun) -> Figure | None:
     return (
         None
@@ -388,3 +387,10 @@ def _part_of_its_whole(match: Match, condition: Condition, part: Expression, who
     if part != whole or not isinstance(part, Summary) or any(each.carried for each in match.parts):
         return None
     return Figure(call("/", replace(part, only=condition.test), whole))
+
+
+@rule("Figure", "distinct ~Noun")
+def _so_many_different(match: Match, noun: Noun) -> Figure:
+    """ "Unique buyers", with nothing before it, asks how many."""
+    match.cost += 0.9 if match.before() else -0.9
+    return Figure(count_of(noun), noun)
