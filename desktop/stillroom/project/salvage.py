@@ -52,7 +52,8 @@ def salvage(path: Path, out: Path) -> Losses:
         )
         new.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         new.execute(f"PRAGMA user_version = {version}")
-        for table in LAYOUTS:
+        of_its_format = {name for (name,) in new.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        for table in filter(of_its_format.__contains__, LAYOUTS):
             _TableCopy(damaged, new, table, version, losses).run(readable)
         if version >= FIRST_WITH_CHECKSUMS:
             checksums.record_all(new)

@@ -1,6 +1,7 @@
 """The steps from an earlier format to today's, in order."""
 
 import sqlite3
+from contextlib import suppress
 
 from stillroom.project import checksums
 from stillroom.project.migrations import format_2
@@ -22,3 +23,7 @@ def migrate(connection: sqlite3.Connection, version: int) -> None:
             connection.commit()
         finally:
             connection.rollback()
+    if 0 < version < len(MIGRATIONS):
+        # New tables are described at the file's end, where a cut would lose them all. This moves them to its start.
+        with suppress(sqlite3.OperationalError):  # With no room for that, the file is whole as it is.
+            connection.execute("VACUUM")
