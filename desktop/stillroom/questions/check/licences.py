@@ -58,7 +58,11 @@ def unlicensed(contents: Contents, spans: list[Span], last: Contents | None) -> 
 def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
     """The worst score is the lowest, and the worst death rate the highest. Of a weight, one cannot tell."""
     ranking = contents.query.ranking
-    if not ranking or not any(span.kind in ("best", "worst") for span in spans):
+    if not ranking:
+        return []
+    if isinstance(ranking.by, Name) and words_in(ranking.by.name)[-1:] in (["rank"], ["ranking"]):
+        return [f"which end of {ranking.by.name} is the top"]
+    if not any(span.kind in ("best", "worst") for span in spans):
         return []
     known = harmless("wanted") | set(map(root_of, cue("unwanted")))
     for name in (node for node in walk(ranking.by or contents.query.items[:1]) if isinstance(node, Name)):

@@ -8,6 +8,7 @@ from stillroom.core.query import (
     Name,
     Query,
     Statement,
+    Summary,
     all_of,
     conjuncts,
     query_of,
@@ -74,6 +75,10 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     shown = [column_in(node, draft.catalogue) for node in (*query.by, *(item.expression for item in query.items))]
     if draft.words()[0] == "who" and shown and not any(each and each.role in ("name", "category") for each in shown):
         raise Unreadable
+    counts_values = any(isinstance(node, Summary) and node.function == "distinct" for node in walk(query.items))
+    is_a_list = draft.says("names", "list") or draft.says("alphabetical", "alphabetically")
+    if counts_values and is_a_list and not draft.says(*cue("counting")):
+        raise Unreadable  # The values were asked for, and not how many there are.
     for qualifier in qualifiers:
         _check_how_it_is_worked_out(qualifier.value, settled, draft)
     return analyses.rounded(draft, settled)

@@ -140,9 +140,7 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
 
 
 def _take_names(draft: Draft, found: Parts) -> None:
-    """ "With their names" asks for nothing more where the groups are named already."""
-    if any(role_of(key, draft.catalogue) in ("name", "category") for key in found.keys):
-        draft.takes("label")
+    take_the_label(draft, found.keys)
     if any(getattr(figure, "function", "") in ("distinct", "count") for figure in found.figures):
         draft.takes("distinct")
 
@@ -207,3 +205,13 @@ def check_that_they_are_joined(draft: Draft, figures: list[Clause]) -> None:
         is_joined = not between.isdisjoint(cue("joining")) and not has_an_article
         if first.start != second.start and first.value != second.value and not is_joined:
             raise Unreadable
+
+
+def take_the_label(draft: Draft, keys: list[Expression]) -> None:
+    """ "With their names" asks for nothing more where the groups are named already. "Name and address" does."""
+    roles = [role_of(key, draft.catalogue) for key in keys]
+    is_one_of_several = any(
+        draft.question.words(each.end, each.end + 1) in (["and"], [","]) for each in draft.operations("label")
+    )
+    if "name" in roles or ("category" in roles and not is_one_of_several):
+        draft.takes("label")

@@ -414,8 +414,7 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
     else:
         where, having = filtering.split_conditions(draft, found)
         query = Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
-    if any(role_of(key, catalogue) in ("name", "category") for key in keys):
-        draft.takes("label")
+    parts.take_the_label(draft, keys)
     if any(role_of(key, catalogue) == "identifier" for key in keys):
         draft.takes("identifier")
     return replace(query, ranking=replace(ranking, by=figure))
