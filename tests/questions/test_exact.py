@@ -183,3 +183,13 @@ def test_no_order_of_words_crashes_the_reader(readers):
     statements = [readers["sales"].read("sales by region", " ".join(random.choice(words, 5))) for _ in range(150)]
     statements += [readers["sales"].read(" ".join(random.choice(words, 5))) for _ in range(300)]
     assert any(statements)
+
+
+def test_a_time_is_of_what_was_done_and_not_of_when_the_doer_joined(workspace, write):
+    joined = pd.to_datetime(["2020-01-05", "2024-02-01", "2024-03-01", "2021-06-01"])
+    customers = pd.DataFrame({"customer_id": [1, 2, 3, 4], "customer_name": list("WXYZ"), "join_date": joined})
+    sold = pd.to_datetime(["2024-05-01", "2023-05-01", "2025-01-01", "2025-02-01", "2025-03-01"])
+    sales = pd.DataFrame({"sale_id": range(5), "customer_id": [1, 1, 2, 3, 4], "sale_date": sold, "amount": 9.5})
+    workspace.add([write(customers, "customers.csv"), write(sales, "sales.csv")])
+    assert workspace.questions.ask("how many customers bought in 2024").reply.outcome.rows == [[1]]
+    assert workspace.questions.ask("how many customers joined in 2024").reply.outcome.rows == [[2]]

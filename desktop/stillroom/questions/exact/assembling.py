@@ -188,7 +188,13 @@ def _things(draft: Draft, found: Parts) -> Query:
         and parts.speaks_of_money(draft)
     ):
         raise Unreadable
-    if draft.says("split", "breakdown"):
+    if draft.says("split", "breakdown") or draft.words()[:2] == ["what", "did"]:
+        raise Unreadable
+    if (
+        draft.says("worth")
+        and all(is_a_quantity(clause.value.expression, catalogue) for clause in found.mentions)
+        and len(found.mentions) > 1
+    ):
         raise Unreadable
     orders = draft.all(Order)
     if orders and any(clause.start >= orders[0].end > 3 for clause in found.mentions):

@@ -53,6 +53,8 @@ class Draft:
     cost: float = 0
     """Of the guesses that were made to put the clauses together."""
     table: str = ""
+    is_of_dealings: bool = False
+    """It speaks of what the table's things did, which is in another table."""
     rank_at: int = 0
     """Where the clause that ranks starts."""
     expects_one_row: bool = False
@@ -142,6 +144,8 @@ class Draft:
         nearest = [each for table in tables for each in tables_above(self.catalogue, table)[:1]]
         nearest += [each for table in tables for each in tables_above(self.catalogue, table)[1:]]
         facts = tables_above(self.catalogue, self.facts_table())
+        if self.is_of_dealings and tables[:1] == [self.table]:
+            nearest = [*facts, *nearest]  # Customers who bought in 2025 need not have joined then.
         dates = [(self.catalogue.table(table).main_date, table) for table in (*nearest, *facts)]
         found = [resolve_line(line, self.catalogue, table) for line, table in dates if line]
         # A lone year, such as that of building, says less about when things happened than a date does.

@@ -265,7 +265,7 @@ def _of_rows_below(draft: Draft, about: Noun) -> list[Expression]:
     clauses = draft.all(Condition)
     for clause in clauses:
         tables = tables_in(clause.value)
-        if THE_DATE in walk(clause.value.test) and not draft.catalogue.table(about.table).main_date:
+        if THE_DATE in walk(clause.value.test):
             tables = tables_in(draft.date_near([about.table]))
         if set(tables) <= above:
             continue

@@ -1,5 +1,6 @@
 """Sorting the clauses of a question into its figures, its groups and the things that it is about."""
 
+from stillroom.queries.links import tables_above
 from stillroom.questions.exact.draft import Clause, Draft, tables_in
 from stillroom.questions.exact.groups import take_bands, take_groups
 from stillroom.questions.exact.knowing import (
@@ -16,6 +17,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.exact.parts import Parts, figure_of
 from stillroom.questions.exact.summaries import count_units, spread_summaries
+from stillroom.questions.spans.vocabulary import cue
 
 
 def gathered(draft: Draft) -> Parts:
@@ -48,6 +50,8 @@ def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None
     draft.choose_table(*of_figures, *of_the_rest)
     if not draft.can_reach(draft.tables_named()):
         raise Unreadable
+    looks_below = not set(draft.tables_named()) <= set(tables_above(catalogue, draft.table))
+    draft.is_of_dealings = looks_below or draft.says(*cue("selling"))
     draft.cost += 0.45 * max(len(draft.tables_named()) - 1, 0)
     for mention in found.mentions:  # "The name and budget of departments" are the departments' own.
         owner = next((each for each in found.subjects if each.start > mention.end), None)

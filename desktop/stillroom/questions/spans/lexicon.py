@@ -288,6 +288,8 @@ def _likely_row_words(table: TableMeaning) -> Collection[str]:
     """People go by many names, and the rows of a table about "housing" are houses."""
     if table.row == "person":
         return cue("people")
+    if in_full := [word for word in words_in(table.name) if word != table.row and word.startswith(table.row)]:
+        return in_full  # The key ABS_REF in a table of absences.
     if whole_name := synonyms("nouns", noun_of_table(table.name)) if " " in noun_of_table(table.name) else []:
         return whole_name
     if table.row == "sale" and not quantity_sold(table.columns):

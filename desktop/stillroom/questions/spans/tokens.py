@@ -26,6 +26,7 @@ RUN_TOGETHER = {
     "ive": "i",
 }
 IRREGULAR = {
+    "timers": "time",
     "won": "win",
     "lost": "lose",
     "paid": "pay",

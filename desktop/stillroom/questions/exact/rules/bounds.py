@@ -132,6 +132,9 @@ def _attribute_within(match: Match, node: Expression, bound: Bound) -> Condition
 
 @rule("Modifier", "Bound Attribute", cost=0.1)
 def _within_attribute(match: Match, bound: Bound, node: Expression) -> Condition | None:
+    follows_a_noun = any(span.kind == "NOUN" and span.end == match.parts[0].start for span in match.question.spans)
+    if follows_a_noun and match.words(1)[0] in cue("money") and not any(number.unit for _, number in bound.tests):
+        return None  # "Customers under 30 spend".
     if role_of(node, match.catalogue) == "period":
         return None  # "Over half an hour" is no hour of the day.
     return _attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None

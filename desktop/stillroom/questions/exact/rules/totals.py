@@ -28,13 +28,15 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.exact.rules.bounds import SIGNS, bounded
 from stillroom.questions.exact.times import test_of
+from stillroom.questions.spans.numbers import YEARS
 from stillroom.questions.spans.span import Noun, Number
 
 
 @rule("GroupCondition", "Figure Bound")
 def _figure_within(match: Match, figure: Figure, bound: Bound) -> GroupCondition | None:
     is_a_count = getattr(figure.expression, "function", "") in ("count", "distinct")
-    if is_a_count and any(number.unit for _, number in bound.tests):
+    are_years = len(bound.tests) == 2 and all(number.value in YEARS for _, number in bound.tests)
+    if are_years or (is_a_count and any(number.unit for _, number in bound.tests)):
         return None
     test = None if bound.unit else bounded(figure.expression, bound, match)
     return GroupCondition(test) if test else None
