@@ -189,17 +189,16 @@ async def test_terse_questions_across_tables_and_time(workspace, shop, ask):
         revenue[sales["day"] < "2024"].groupby(sales["client_id"]).sum().max()
     )
     assert (await ask("What was revenue for Birch?")).outcome.rows == [[revenue[sales["client_id"] == 12].sum()]]
-    assert (await ask("Year over year change in revenue")).outcome.rows[1][2] == by_month[12:].sum() - by_month[
-        :12
-    ].sum()
+    growth = by_month[12:].sum() / by_month[:12].sum() - 1
+    assert (await ask("Year over year change in revenue")).outcome.rows[1][1] == pytest.approx(growth)
     assert (await ask("Monthly revenue before refunds")).status != "answered"
 
 
 async def test_a_name_in_two_tables_is_asked_about(workspace, write, ask):
-    towns = {"town": ["Oslo", "Bergen", "Oslo", "Moss"] * 5}
+    towns = {"buyer": ["Moss", "Bergen", "Oslo", "Moss"] * 5, "seller": ["Oslo", "Bergen", "Oslo", "Moss"] * 5}
     sales = pd.DataFrame({"buyer_id": [*range(101, 121)] * 3, "seller_id": [*range(501, 521)] * 3, "cost": 2.5})
     people = [
-        write(pd.DataFrame({f"{who}_id": sales[f"{who}_id"][:20]} | towns), f"{who}s.csv")
+        write(pd.DataFrame({f"{who}_id": sales[f"{who}_id"][:20], "town": towns[who]}), f"{who}s.csv")
         for who in ("buyer", "seller")
     ]
     workspace.add([write(sales, "sales.csv"), *people])

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MARGIN = 0.35
 """A reading that costs less than this more than the best is its rival."""
+TIE = 0.01
 MARGIN_ALONE = 0.8
 """The same, for a reading that the network does not share."""
 TO_OBJECT, TO_ANSWER_SECONDED, TO_ANSWER = 0.3, 0.5, 0.8
@@ -187,6 +188,10 @@ class Weighing:
         for span in (span for reading in self._within(MARGIN) for span in reading.spans):
             if span.kind in ("COLUMN", "MEASURE"):
                 meanings[span.start, span.end, span.value.table].add(span.value)
+        # So too is whose "town" it is, where nothing at all tells two tables apart.
+        for span in (span for reading in self._within(TIE) for span in reading.spans):
+            if span.kind == "COLUMN" and span.cost == 0:
+                meanings[span.start, span.end, ""].add(span.value)
         return any(len(names) > 1 for names in meanings.values())
 
     def _other_way_up(self) -> list[Reading]:

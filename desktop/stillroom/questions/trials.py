@@ -1,5 +1,6 @@
 """Trying readings out, to see whether they run and whether they come to the same. These calls block."""
 
+from itertools import islice, product
 from typing import Any
 
 from stillroom.core.errors import BadInput
@@ -7,6 +8,7 @@ from stillroom.core.query import Call, Drawn, Expression, Statement, Tested, que
 from stillroom.queries.running import Result, Runner
 
 ROWS_COMPARED = 500
+MOST_PAIRINGS = 20
 SPARE_COLUMNS = 2
 
 
@@ -42,7 +44,7 @@ class Trials:
         return result.count if result else 0
 
     def come_to_the_same(self, one: Statement, other: Statement) -> bool:
-        """They have one form and the same columns of values, in any order. One may show a few columns more."""
+        """They have one form and the same rows, in any order. One may show a few columns more."""
         first, second = self.result(one), self.result(other)
         if not first or not second or first.count != second.count:
             return False
@@ -51,16 +53,15 @@ class Trials:
             return False
         if abs(len(first.titles) - len(second.titles)) > SPARE_COLUMNS:
             return False
-        ours, theirs = _columns(first), _columns(second)
-        return ours <= theirs or theirs <= ours
+        return _is_within(first, second) or _is_within(second, first)
 
 
 def _unrounded(node: Expression) -> Expression:
     return node.arguments[0] if isinstance(node, Call) and node.function == "round" else node
 
 
-def _columns(result: Result) -> set[tuple[str, ...]]:
-    return {tuple(sorted(map(repr, column))) for column in zip(*_cells(result), strict=True)}
+def _columns(result: Result) -> list[tuple[str, ...]]:
+    return [tuple(map(repr, column)) for column in zip(*_cells(result), strict=True)]
 
 
 def _form(statement: Statement) -> str:
@@ -72,3 +73,12 @@ def _form(statement: Statement) -> str:
 def _cells(result: Result) -> list[list[Any]]:
     """Totals that were added in another order differ in their last digits."""
     return [[float(f"{cell:.12g}") if isinstance(cell, int | float) else cell for cell in row] for row in result.rows]
+
+
+def _is_within(narrow: Result, wide: Result) -> bool:
+    """Whether some of one's columns, side by side, have the rows of the other."""
+    wanted, held = _columns(narrow), _columns(wide)
+    in_order = {column: sorted(column) for column in (*wanted, *held)}
+    matches = [[column for column in held if in_order[column] == in_order[each]] for each in wanted]
+    rows = sorted(zip(*wanted, strict=True))
+    return any(sorted(zip(*chosen, strict=True)) == rows for chosen in islice(product(*matches), MOST_PAIRINGS))

@@ -108,7 +108,7 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
         return not heading.has("year")
     if heading.head in ("hour", "minute") or lead[0] in ("hour", "minute"):
         return not heading.has(*kind("timed"))
-    if heading.head == "day" and heading.has("sick", "absence", "absent", "leave", "vacation", "worked", "lost"):
+    if heading.has("day") and heading.has("sick", "absence", "absent", "leave", "vacation", "worked", "lost"):
         return True
     if lead[-2:] in (("stock", "level"), ("inventory", "level")):
         return True

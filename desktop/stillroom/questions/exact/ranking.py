@@ -22,6 +22,7 @@ from stillroom.questions.exact.meanings import (
     Unreadable,
 )
 from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.vocabulary import spelled_out
 
 USUAL_TOP = 10
 
@@ -165,6 +166,9 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
     asks_who = bool(draft.operations("who", "when"))
     if is_most and isinstance(rank.target, Subject) and measure is None and not (subjects or asks_who):
         raise Unreadable
+    is_a_level = isinstance(rank.target, Mention) and role_of(rank.target.expression, catalogue) == "level"
+    if is_most and is_a_level and draft.is_plural(clause) and not _is_named_in_the_plural(rank.target):
+        raise Unreadable  # "The most offers" are not the highest offer.
     if rank.target is not None:
         if _is_a_measure(rank.target, draft) and (measure is None or measure == rank.target):
             measure = rank.target
@@ -418,3 +422,8 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
     if any(role_of(key, catalogue) == "identifier" for key in keys):
         draft.takes("identifier")
     return replace(query, ranking=replace(ranking, by=figure))
+
+
+def _is_named_in_the_plural(target: Target | None) -> bool:
+    name = target.expression if isinstance(target, Mention) else None
+    return not isinstance(name, Name) or any(word.endswith("s") for word in spelled_out(name.name))

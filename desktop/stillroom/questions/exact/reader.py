@@ -85,7 +85,7 @@ def _steps(question: Spanned, chart: Chart) -> list[list[_Step]]:
     for span in question.talk:
         steps[span.start].append(_Step(span.end, span.cost))
     for span in question.spans:
-        if span.kind in ("and", "again", "which"):
+        if span.kind in ("and", "again", "which") and not question.is_a_code(span):
             steps[span.start].append(_Step(span.end, 2 * GLUE))
     for end, phrases in chart.ending.items():
         for phrase in phrases.get("Clause", ()):

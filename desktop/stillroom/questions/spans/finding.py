@@ -70,7 +70,7 @@ class Spanned:
             is_a_things_worth = (
                 self.tokens[span.start].word in ("value", "amount", "size") and span.start in after_nouns
             )
-            if self._is_a_code(span) or is_a_things_worth:
+            if self.is_a_code(span) or is_a_things_worth:
                 continue
             if span.value != "glue" and span.start > 0 and (span.start, span.end) in narrowing:
                 continue
@@ -90,17 +90,19 @@ class Spanned:
         )
         return (
             opens_so
-            or "their" in words[:3]
+            or ("their" in words[:3] and words[0] in ("what", "and", "their"))
             or "instead" in words[-1:]
             or (edits and not any(span.kind == "NOUN" and span.start < 3 for span in self.spans) and len(words) < 12)
         )
 
-    def _is_a_code(self, span: Span) -> bool:
+    def is_a_code(self, span: Span) -> bool:
         """ "US", "IT" and "in May" are no small talk, unless all is in capitals."""
         text = self.tokens[span.start].text
         is_a_letter = len(text) == 1 and (text == "I" or span.start == 0 or self.tokens[span.start - 1].is_a_mark)
         is_the_month = text.lower() == "may" and span.start > 0 and self.tokens[span.start - 1].word not in ("i", "we")
-        return is_the_month or (span.value == "glue" and text.isupper() and not is_a_letter and not self.text.isupper())
+        return is_the_month or (
+            span.value in ("glue", "again") and text.isupper() and not is_a_letter and not self.text.isupper()
+        )
 
     @cached_property
     def asked(self) -> dict[int, str]:

@@ -94,7 +94,9 @@ class OverTime:
         dates.setdefault(main_date, text_of(parse_expression(main_date), table))
         self.time.offer(dates, main_date)
         groups = [name for name, column in around.items() if column.role in GROUP_ROLES] or list(around)
-        groups.sort(key=lambda name: around[name].role not in ("name", "category"))
+        # "Who" is first of all a thing with a name, such as a client.
+        labels = {Name(thing.label, each.name) for each in catalogue.tables for thing in each.things}
+        groups.sort(key=lambda name: (name not in labels, around[name].role not in ("name", "category")))
         self.group.offer(self._no_group | _lines(groups))
 
 
