@@ -163,10 +163,11 @@ class Weighing:
         best = self.exact[0]
         query = query_of(best.statement)
         is_plain = all(span.cost <= SURE_NAME for span in best.spans)
-        has_a_measure = any(span.kind in ("MEASURE", "RATE") for span in best.spans)
+        is_new_to_it = any(span.kind in ("MEASURE", "RATE") for span in best.spans)
+        is_new_to_it |= any(isinstance(key, Call) and key.function == "bands" for key in query.by)
         table = self.catalogue.table(query.table)
         is_of_dealings = any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table.name))
-        return is_plain and (has_a_measure or (is_of_dealings and (query.kind == "show" or query.ranking is not None)))
+        return is_plain and (is_new_to_it or (is_of_dealings and (query.kind == "show" or query.ranking is not None)))
 
     def _guessed_answer(self) -> Reading | None:
         """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""
