@@ -1,5 +1,7 @@
 """Chips, the formula bar and the Catalogue tab, in the real window."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -162,6 +164,29 @@ def test_corrections_on_the_tab_reach_the_answers(in_window, write):
         assert card.reply.outcome.rows == [[30000]]
         command(window, "Lessons…")
         assert "There are none yet." in texts(await dialog(window, LessonsDialog))
+
+    in_window(scenario)
+
+
+def test_of_two_quick_corrections_the_later_one_stands(in_window, write):
+    async def scenario(window):
+        drop(window, write(ORDERS, "orders.csv"))
+        await table_shown(window)
+        tab = await catalogue_tab(window)
+        later_is_made = threading.Event()
+
+        def slow(catalogues):
+            later_is_made.wait(0.5)  # It lets the later one overtake it, if that can.
+            catalogues.correct_column("orders", "Cost", words=["earlier"])
+
+        def quick(catalogues):
+            catalogues.correct_column("orders", "Cost", words=["later"])
+            later_is_made.set()
+
+        tab.correcting.make(slow)
+        tab.correcting.make(quick)
+        await until(lambda: not window.jobs.busy)
+        assert window.panes.session.workspace.catalogues.current().table("orders").column("Cost").words == ["later"]
 
     in_window(scenario)
 

@@ -24,6 +24,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._tasks: dict[asyncio.Task[Any], str] = {}
         self._threads: dict[asyncio.Future[Any], Progress] = {}
+        self._turn = asyncio.Lock()
         self._reported.connect(self._show)
 
     @property
@@ -51,6 +52,11 @@ class Jobs(QObject):
             return await asyncio.shield(future)
         finally:
             progress.stopped.set()
+
+    async def in_turn(self, change: Callable[[Progress], T]) -> T:
+        """Like `on_thread`, but after the changes that were asked for earlier, so that the last one stands."""
+        async with self._turn:
+            return await self.on_thread(change)
 
     def _forget_thread(self, future: "asyncio.Future[Any]") -> None:
         del self._threads[future]

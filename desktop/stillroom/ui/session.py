@@ -88,7 +88,7 @@ class Session(QObject):
         """Run work that makes or changes a table, and then show that table."""
 
         async def then_show() -> None:
-            self.show_table((await self.jobs.on_thread(work)).id)
+            self.show_table((await self.jobs.in_turn(work)).id)
 
         return self.jobs.start(then_show(), title)
 

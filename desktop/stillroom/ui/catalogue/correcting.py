@@ -31,7 +31,7 @@ class Correcting:
     """Shows why a change was not made."""
 
     async def made(self, change: Change) -> None:
-        await self.session.jobs.on_thread(lambda _: change(self.session.workspace.catalogues))
+        await self.session.jobs.in_turn(lambda _: change(self.session.workspace.catalogues))
 
     def make(self, change: Change) -> None:
         self.refused("")
