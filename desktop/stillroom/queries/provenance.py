@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Protocol
 
+import numpy as np
+
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.query import (
     Call,
     Expression,
     Has,
-    Item,
     Name,
     Query,
     Rows,
@@ -26,8 +27,8 @@ from stillroom.core.query import (
 from stillroom.queries.behind import grain_of, summaries_of
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import OF_ONE_ROW
+from stillroom.queries.headcounts import Headcounts, headcounts
 from stillroom.queries.kinds import is_a_flag, kind_of
-from stillroom.queries.links import tables_above
 from stillroom.queries.running import Result, Runner
 from stillroom.tables.records import Column
 from stillroom.tables.things import thing_columns
@@ -49,8 +50,6 @@ class TableVersion(Protocol):
 
 Versions = Mapping[str, TableVersion]
 """The version that each table's file holds."""
-Size = tuple[Summary, ...]
-"""A count of rows, and then of each kind of thing in those rows."""
 
 
 def read_by(read: Iterable[tuple[str, str]], versions: Versions, smallest_group: int = 0) -> Provenance:
@@ -80,19 +79,15 @@ def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int
     if any(_shows_one_row(node, things) for node in walk(query)):
         return 0
     summaries = summaries_of(query) or [Summary("count", Rows(query.table))]
-    sizes = [size for summary in summaries for size in _sizes(summary, query.table, things, catalogue)]
-    counts = list(dict.fromkeys(count for size in sizes for count in size))
-    counting = Query("show", tuple(map(Item, counts)), query.table, query.by, query.where)
+    counts = list(dict.fromkeys(count for each in summaries for count in _sizes(each, query.table, catalogue)))
     if is_large(result.read, versions):
         if not _first_rows_prove(query, summaries, tables, catalogue, versions):
             return 0
-        return _smallest_shown(result, replace(runner, first_rows=FIRST_ROWS).run(counting))
-    columns = dict(zip(counts, runner.table(counting).columns[len(query.by) :], strict=True))
-    found = []
-    for size in sizes:
-        groups = zip(*(columns[count].to_pylist() for count in size), strict=True)
-        found += [min(group) for group in groups if group[0]]  # A period or a side with no rows describes nobody.
-    return min(found, default=0)
+        return _smallest_shown(result, headcounts(query, counts, things, replace(runner, first_rows=FIRST_ROWS)))
+    found = headcounts(query, counts, things, runner)
+    # A period or a side with no rows describes nobody.
+    sizes = [found.fewest[count][found.rows[count] > 0] for count in counts]
+    return min((int(each.min()) for each in sizes if len(each)), default=0)
 
 
 def _things_in(table: str, catalogue: Catalogue, versions: Versions) -> list[str]:
@@ -126,15 +121,15 @@ def _shows_one_row(node: Expression, things: list[Name]) -> bool:
     return bool(node.per) and node.function not in ("avg", "sum", "count")
 
 
-def _sizes(summary: Summary, own_table: str, things: list[Name], catalogue: Catalogue) -> Iterator[Size]:
+def _sizes(summary: Summary, own_table: str, catalogue: Catalogue) -> Iterator[Summary]:
     """The groups that a summary describes: the rows that it takes, and each side of each condition in it."""
     if summary.per:
         if summary.having:
-            yield (summary,)
-            yield (replace(summary, having=call("not", summary.having)),)
+            yield summary
+            yield replace(summary, having=call("not", summary.having))
         taken = all_of(summary.only, *(call("present", key) for key in summary.per))
         for inner in summaries_of((summary.of, summary.having)) or [Summary("count", Rows(own_table))]:
-            yield from _sizes(replace(inner, only=all_of(inner.only, taken)), own_table, things, catalogue)
+            yield from _sizes(replace(inner, only=all_of(inner.only, taken)), own_table, catalogue)
         return
     grain = grain_of(summary, own_table, catalogue)
     values = [each for each in (summary.of, summary.using) if each is not None and not isinstance(each, Rows)]
@@ -144,26 +139,14 @@ def _sizes(summary: Summary, own_table: str, things: list[Name], catalogue: Cata
         sides.append(all_of(call("not", summary.only), filled))
     for condition in (condition for value in values for condition in _conditions_in(value, catalogue)):
         sides += [all_of(sides[0], condition), all_of(sides[0], call("not", condition))]
-    counted = [
-        _in_rows_of(grain, thing, catalogue) for thing in things if thing.table in tables_above(catalogue, grain)
-    ]
     for side in sides:
-        rows = Summary("count", Rows(grain), only=side, years_back=summary.years_back)
-        yield rows, *(replace(rows, function="distinct", of=thing) for thing in counted)
+        yield Summary("count", Rows(grain), only=side, years_back=summary.years_back)
 
 
 def _conditions_in(node: Expression, catalogue: Catalogue) -> list[Expression]:
     if is_a_flag(node, catalogue) or (kind_of(node, catalogue) == "condition" and not isinstance(node, Value)):
         return [node]
     return [condition for child in children(node) for condition in _conditions_in(child, catalogue)]
-
-
-def _in_rows_of(grain: str, thing: Name, catalogue: Catalogue) -> Expression:
-    """Counted in their own table, customers who have no order would be among those that the orders describe."""
-    if thing.table == grain:
-        return thing
-    own_column = Name(catalogue.table(grain).columns[0].name, grain)
-    return call("choose", call("present", own_column), thing, thing)
 
 
 def _first_rows_prove(
@@ -180,9 +163,7 @@ def _first_rows_prove(
     return len(cut) == 1 and cut == {grain_of(summary, query.table, catalogue) for summary in summaries}
 
 
-def _smallest_shown(result: Result, counts: Result) -> int:
+def _smallest_shown(result: Result, counts: Headcounts) -> int:
     keys = len(result.query.by)
-    smallest: dict[tuple[Any, ...], int] = {
-        tuple(row[:keys]): min(count or 0 for count in row[keys:]) for row in counts.rows
-    }
+    smallest = dict(zip(counts.groups(), np.min(list(counts.fewest.values()), axis=0).tolist(), strict=True))
     return min((smallest.get(tuple(row[:keys]), 0) for row in result.rows + result.tied), default=0)
