@@ -1,8 +1,12 @@
 """The `stillroom` command: a named command runs in the terminal, and anything else opens the window."""
 
+import atexit
+import os
 import runpy
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from stillroom.core.children import AS_CHILD
 from stillroom.core.garbage import collect_garbage_seldom
@@ -11,6 +15,8 @@ from stillroom.ui import has_display
 
 def main() -> None:
     collect_garbage_seldom()
+    # Pydantic would read the records of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     arguments = sys.argv[1:]
     if arguments[:1] == [AS_CHILD]:
         sys.argv = arguments[1:]
@@ -18,15 +24,31 @@ def main() -> None:
         return
     # A first word that names no file is taken for a command, so that a misspelled one gets an error.
     if arguments and not _is_file(arguments[0]):
-        from stillroom.cli.app import run
-
-        sys.exit(run(arguments))
+        _run_command(arguments)
     if not has_display():
         print("There is no display to open the window on. For the commands, see: stillroom --help", file=sys.stderr)
         sys.exit(2)
     from stillroom.ui.app import run_window
 
     sys.exit(run_window([Path(argument) for argument in arguments]))
+
+
+def _run_command(arguments: list[str]) -> NoReturn:
+    """Run it, and leave without taking each library apart, which would make the analyst wait for nothing."""
+    code: int | None = None
+
+    @atexit.register  # It is registered before the libraries' own, so it runs after them.
+    def leave() -> None:
+        with suppress(OSError, ValueError, AttributeError):  # Python itself reports a stream that fails.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            if code is not None:
+                os._exit(code)
+
+    from stillroom.cli.app import run
+
+    code = run(arguments)
+    sys.exit(code)
 
 
 def _is_file(word: str) -> bool:

@@ -6,9 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from stillroom.chat import intents
-from stillroom.chat.limits import against_a_limit
 from stillroom.chat.routing import names_in, unquoted
-from stillroom.chat.study_requests import study_for
 from stillroom.chat.turns import Asked
 from stillroom.core.chats import Message, Option, Reply, StepRequest
 from stillroom.core.documents import Citation
@@ -39,6 +37,8 @@ SEPARATORS = {"space": " ", "comma": ",", "dash": "-"}
 
 
 class TableReplies:
+    """Studies and limits match words by their vectors, so their modules are imported only when one is asked for."""
+
     def __init__(
         self,
         project: Project,
@@ -92,6 +92,8 @@ class TableReplies:
         return self._studies().run(study)
 
     def study(self, intent: intents.Intent, asked: Asked) -> Reply | None:
+        from stillroom.chat.study_requests import study_for
+
         assert asked.table
         tables = (self._questions.schema(asked.text), self._catalogues.current(), self._questions.versions())
         try:
@@ -130,6 +132,8 @@ class TableReplies:
         return None
 
     def apply_limit(self, intent: intents.ApplyLimit, asked: Asked) -> Reply:
+        from stillroom.chat.limits import against_a_limit
+
         def look_up(question: str) -> Reply:
             return self._documents().answer(question, asked.turn.documents)[0]
 

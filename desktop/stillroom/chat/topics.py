@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from stillroom.chat.intents import AboutProject, Topic
 from stillroom.core.english import stem
@@ -130,10 +131,25 @@ FORMS: dict[Topic, list[str]] = {
         r"(?:what(?: is|'s)|explain) the (?P<name>.+?) (?:column|field|measure)(?: for| about)?",
     ],
 }
-PATTERNS = {
-    topic: [re.compile(rf"{OPENING}(?:{form})(?:,? please)?[\s.?!]*", re.IGNORECASE) for form in forms]
-    for topic, forms in FORMS.items()
+CLUES: dict[Topic, str] = {
+    "contents": "data|files|project|workspace|here|loaded|added|ask",
+    "tables": "table|data ?sets|sheets",
+    "table count": "tables|data ?sets",
+    "documents": "documents|docs|pdfs",
+    "document count": "documents|docs",
+    "models": "models",
+    "columns": "column|field|variable|headers|headings|schema|structure",
+    "column count": "column|field|variable|headers|headings",
+    "measures": "measures|metrics|kpis",
+    "size": "columns|data|table|file|sheet",
+    "row": "row|record",
+    "dates": "date|period|range|span|frame|far back|data|table",
+    "links": "link|relat|connect|join|fit",
+    "accuracy": "model|classifier|predictions",
+    "target": "model|classifier",
+    "meaning": "mean|stand for|represent|refer to|defin|formula|calculate|compute|work|derived|column|field|measure",
 }
+"""Every form of a topic holds one of these. The forms are slow to compile, and most messages need none of them."""
 SUBJECTS: dict[Topic, str] = {
     "contents": "file project workspace",
     "tables": "table dataset sheet",
@@ -156,14 +172,21 @@ def topics_in(text: str, tables: dict[str, list[str]]) -> Iterator[AboutProject]
     """What the message may ask about the project. `tables` holds the columns of each."""
     if len(text) > LONGEST:
         return
-    for topic, patterns in PATTERNS.items():
-        for found in filter(None, (pattern.fullmatch(text) for pattern in patterns)):
+    for topic in FORMS:
+        if not re.search(CLUES[topic], text.lower()):
+            continue
+        for found in filter(None, (pattern.fullmatch(text) for pattern in _patterns(topic))):
             said = {part: words.strip("\"'“” ") for part, words in found.groupdict().items() if words}
             named = [_table_named(said[part], list(tables)) for part in ("table", "other") if part in said]
             if "name" in said and not _may_be_a_name(said["name"], tables):
                 continue
             if all(named) and not is_of_the_data(text, SUBJECTS.get(topic, ""), tables):
                 yield AboutProject(topic, named, said.get("name") or said.get("model", ""))
+
+
+@cache
+def _patterns(topic: Topic) -> list[re.Pattern[str]]:
+    return [re.compile(rf"{OPENING}(?:{form})(?:,? please)?[\s.?!]*", re.IGNORECASE) for form in FORMS[topic]]
 
 
 def _may_be_a_name(said: str, tables: dict[str, list[str]]) -> bool:

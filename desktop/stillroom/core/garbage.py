@@ -10,12 +10,12 @@ A_LIBRARY = 20
 
 
 def collect_garbage_seldom() -> None:
-    """What is alive after a library has loaded is never searched again. That happens only so many times."""
+    """What is alive after a library has loaded is never searched. That happens only so many times."""
     modules = 0
 
     def set_libraries_aside(phase: str, _: Any) -> None:
         nonlocal modules
-        if phase == "stop" and len(sys.modules) > modules + A_LIBRARY:
+        if phase == "start" and len(sys.modules) > modules + A_LIBRARY:
             modules = len(sys.modules)
             gc.freeze()
 

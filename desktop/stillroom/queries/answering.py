@@ -39,7 +39,7 @@ def answer(statement: Statement, runner: Runner, versions: Versions) -> Reply:
     notes: list[str] = []
     if isinstance(statement, Tested):
         text, outcome = _test(statement, runner, versions)
-    elif isinstance(statement, Drawn) and statement.mark in OF_ROWS:
+    elif isinstance(statement, Drawn) and statement.mark in OF_ROWS and statement.query.kind == "list":
         text, outcome = _plot(statement, runner, versions)
     else:
         text, outcome, notes = _query(statement, Evidence(runner, versions))

@@ -60,7 +60,7 @@ def headcounts(query: Query, counts: list[Summary], things: list[Name], runner: 
     counting = Query("show", tuple(map(Item, (*query.by, *figures))), query.table, query.by, query.where)
     columns = runner.engine.table(runner.whole(_compiled(counting, runner.catalogue))).columns
     found = dict(zip(figures, columns[len(query.by) :], strict=True))
-    rows = {count: found[count].fill_null(0).to_numpy() for count in counts}
+    rows = {count: _numbers(found[count].combine_chunks(), 0) for count in counts}
     fewest = dict(rows)
     for table in dict.fromkeys(table for _, table in positions):
         members = {count: _members(found[positions[count, table]]) for count in counts if (count, table) in positions}
@@ -84,8 +84,8 @@ def _compiled(query: Query, catalogue: Catalogue) -> Compiled:
 def _members(positions: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
     """For each row that is in a group, the number of that group and the row's position."""
     lists = positions.combine_chunks()
-    groups = np.repeat(np.arange(len(lists)), pc.list_value_length(lists).fill_null(0).to_numpy())
-    places = lists.flatten().fill_null(-1).to_numpy()
+    groups = np.repeat(np.arange(len(lists)), _numbers(pc.list_value_length(lists), 0))
+    places = _numbers(lists.flatten(), -1)
     # A row that refers to nothing has no position in the linked table.
     return groups[places >= 0], places[places >= 0]
 
@@ -102,10 +102,10 @@ def _coded(names: list[str], table: str, runner: Runner) -> Iterator[np.ndarray]
 def _codes_of(engine: Engine, select: str) -> list[np.ndarray]:
     """They are kept for the next answer, as a table's file never changes and the codes hold none of its values."""
     positions, *columns = engine.table(select).columns
-    places = positions.to_numpy()
+    places = _numbers(positions.combine_chunks(), -1)
     codes = np.full((len(columns), places.max(initial=0) + 1), -1, np.int32)
     for number, column in enumerate(columns):
-        codes[number, places] = column.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+        codes[number, places] = _numbers(column.combine_chunks().dictionary_encode().indices, -1)
     return list(codes)
 
 
@@ -115,3 +115,13 @@ def _different(groups: np.ndarray, codes: np.ndarray, group_count: int) -> np.nd
     pairs = np.sort((groups * width + codes)[codes >= 0])
     is_new = np.diff(pairs, prepend=-1) != 0
     return np.bincount(pairs[is_new] // width, minlength=group_count)
+
+
+def _numbers(array: pa.Array, blank: int) -> np.ndarray:
+    """Arrow's own `fill_null` and `to_numpy` import pandas, which takes longer than all the rest of an answer."""
+    filled = np.from_dlpack(array.drop_null().cast(pa.int64()))
+    if not array.null_count:
+        return filled
+    numbers = np.full(len(array), blank)
+    numbers[np.from_dlpack(array.is_valid().cast(pa.uint8())).astype(bool)] = filled
+    return numbers

@@ -3,10 +3,12 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from stillroom.core.paths import bundled
+
+WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,10 @@ def listed(line: str) -> list[str]:
 
 def plain(value: str) -> str:
     """A value in lower case, with single spaces in the place of its marks."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"['’]", "", value.casefold())))
+    return " ".join(WORD.findall(value.casefold().replace("'", "").replace("’", "")))
 
 
+@lru_cache(50_000)
 def singular(word: str) -> str:
     if word in ("movies", "cookies", "calories", "warehouses", "houses"):
         return word[:-1]
@@ -59,8 +62,10 @@ def _synonyms(group: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for line in words_file("synonyms")[group]:
         same, _, pointing = line.partition(">")
-        for name in listed(same):
-            found.setdefault(_key(name), listed(same) + listed(pointing))
+        names = listed(same)
+        others = names + listed(pointing)
+        for name in names:
+            found.setdefault(_key(name), others)
     return found
 
 

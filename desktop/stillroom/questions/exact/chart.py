@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.questions.spans.finding import TALK_THAT_NAMES, Spanned
@@ -58,16 +57,32 @@ class Match:
         return self.question.words(self.parts[before - 1].end, self.parts[before].start)
 
 
+class Place(NamedTuple):
+    """One word of a pattern."""
+
+    symbols: tuple[str, ...]
+    """The kinds of phrase that may stand there. One in quotes is that word."""
+    follows_directly: bool
+    is_optional: bool
+    is_an_argument: bool
+
+
+Filling = list[Phrase | None]
+"""The phrase in each place of a pattern, or None where it is left out."""
+
+
 @dataclass(frozen=True)
 class Rule:
     kind: str
-    symbols: tuple[str, ...]
-    """A symbol that starts with ~ follows the one before it directly. One in quotes is that word."""
-    slots: tuple[int | None, ...]
-    """For each argument of the action, the part that gives it. It is None for a part that was left out."""
+    places: tuple[Place, ...]
     action: Callable[..., Any]
     cost: float
     carries: bool
+
+    def choices_in(self, filling: Filling) -> list[int]:
+        """Which symbol of each place was taken. Leaving a place out is its last choice."""
+        pairs = zip(self.places, filling, strict=True)
+        return [place.symbols.index(part.kind) if part else len(place.symbols) for place, part in pairs]
 
 
 @dataclass
@@ -77,32 +92,29 @@ class Grammar:
     def rule(self, kind: str, *patterns: str, cost: float = 0, carries: bool = False) -> Callable[[Any], Any]:
         """The action is given the match, and the value of each symbol that has a capital. It returns None to refuse.
 
-        In a pattern, `a|b` is either and `a?` may be left out. With `carries`, the first part is a condition that is
-        carried along.
+        In a pattern, `a|b` is either, `a?` may be left out and `~a` follows the part before it directly. With
+        `carries`, the first part is a condition that is carried along.
         """
 
         def register(action: Callable[..., Any]) -> Callable[..., Any]:
             for pattern in patterns:
-                for symbols, slots in _expansions(pattern):
-                    self.by_last_symbol[symbols[-1].lstrip("~")].append(
-                        Rule(kind, symbols, slots, action, cost, carries)
-                    )
+                rule = Rule(kind, tuple(map(_place, pattern.split())), action, cost, carries)
+                for symbol in {each for number in _last_places(rule.places) for each in rule.places[number].symbols}:
+                    self.by_last_symbol[symbol].append(rule)
             return action
 
         return register
 
 
-def _expansions(pattern: str) -> Iterator[tuple[tuple[str, ...], tuple[int | None, ...]]]:
-    places = pattern.split()
-    choices = []
-    for place in places:
-        prefix = "~" if place.startswith("~") else ""
-        options = [prefix + option for option in place.lstrip("~").rstrip("?").split("|")]
-        choices.append([*options, ""] if place.endswith("?") else options)
-    for chosen in product(*choices):
-        positions = [sum(map(bool, chosen[:n])) if symbol else None for n, symbol in enumerate(chosen)]
-        slots = [position for position, place in zip(positions, places, strict=True) if place.lstrip("~")[0].isupper()]
-        yield tuple(filter(None, chosen)), tuple(slots)
+def _place(word: str) -> Place:
+    symbols = word.lstrip("~").rstrip("?")
+    return Place(tuple(symbols.split("|")), word.startswith("~"), word.endswith("?"), symbols[0].isupper())
+
+
+def _last_places(places: tuple[Place, ...]) -> range:
+    """Those that a match may end in, as all after them are optional."""
+    last_needed = max((number for number, place in enumerate(places) if not place.is_optional), default=0)
+    return range(last_needed, len(places))
 
 
 class Chart:
@@ -156,9 +168,11 @@ class Chart:
 
     def _completed_by(self, last: Phrase) -> Iterator[Phrase]:
         for rule in self._grammar.by_last_symbol.get(last.kind, ()):
-            for parts, gap_cost in self._matches(rule.symbols, len(rule.symbols) - 1, last):
+            for filling, gap_cost in self._matches(rule, last):
+                parts = [part for part in filling if part]
+                given = [part for place, part in zip(rule.places, filling, strict=True) if place.is_an_argument]
                 match = Match(self._question, self._catalogue, parts)
-                value = rule.action(match, *(None if slot is None else parts[slot].value for slot in rule.slots))
+                value = rule.action(match, *(part.value if part else None for part in given))
                 if value is None:
                     continue
                 carried = tuple(each for part in parts for each in part.carried)
@@ -172,16 +186,31 @@ class Chart:
                     tuple(_confirmed(span) if match.confirms else span for part in parts for span in part.spans),
                 )
 
-    def _matches(self, symbols: tuple[str, ...], place: int, phrase: Phrase) -> Iterator[tuple[list[Phrase], float]]:
-        if place == 0:
-            yield [phrase], 0
+    def _matches(self, rule: Rule, last: Phrase) -> list[tuple[Filling, float]]:
+        """The ways to fill a rule's places, with the cost of the talk in them. A place's first symbols come first."""
+        matches: list[tuple[Filling, float]] = []
+        for number in _last_places(rule.places):
+            if last.kind in rule.places[number].symbols:
+                left_out = [None] * (len(rule.places) - number - 1)
+                earlier = self._before(rule.places[:number], last.start, rule.places[number].follows_directly)
+                matches += [([*filling, last, *left_out], cost) for filling, cost in earlier]
+        return sorted(matches, key=lambda match: rule.choices_in(match[0])) if len(matches) > 1 else matches
+
+    def _before(self, places: tuple[Place, ...], start: int, directly: bool) -> Iterator[tuple[Filling, float]]:
+        """The ways to fill these places in front of a phrase that begins at `start`."""
+        if not places:
+            yield [], 0
             return
-        wanted = symbols[place - 1].lstrip("~")
-        gaps = {phrase.start: 0.0} if symbols[place].startswith("~") else self._gaps[phrase.start]
+        earlier, place = places[:-1], places[-1]
+        gaps = {start: 0.0} if directly else self._gaps[start]
         for end, cost in gaps.items():
-            for before in self.ending[end].get(wanted, ()):
-                for parts, earlier_cost in self._matches(symbols, place - 1, before):
-                    yield [*parts, phrase], earlier_cost + cost
+            for symbol in place.symbols:
+                for phrase in self.ending[end].get(symbol, ()):
+                    for filling, earlier_cost in self._before(earlier, phrase.start, place.follows_directly):
+                        yield [*filling, phrase], earlier_cost + cost
+        if place.is_optional:
+            for filling, cost in self._before(earlier, start, directly):
+                yield [*filling, None], cost
 
 
 def _confirmed(span: Span) -> Span:
