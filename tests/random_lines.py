@@ -27,7 +27,9 @@ class Lines:
         self._pick = self._random.choice
 
     def line(self):
-        return self._pick([self._grouped, self._grouped, self._over_time, self._year_before, self._list])()
+        return self._pick(
+            [self._grouped, self._grouped, self._over_time, self._year_before, self._list, self._across]
+        )()
 
     def _maybe(self, text, chance=0.35):
         return text if self._random.random() < chance else ""
@@ -80,6 +82,19 @@ class Lines:
     def _grouped(self):
         keys = self._some(KEYS, [0, 1, 1, 2, 2])
         return self._show([self._figure(keys) for _ in range(self._pick([1, 2]))], keys)
+
+    def _across(self):
+        per = self._pick(["client", "branch", "Country", "item", "day(day)"])
+        others = self._some(["method", "late", "size"], [0, 0, 1])
+        figure, by = self._pick(SUMMARIES), ", ".join([*others, per])
+        usual = f"{self._pick(['avg', 'median', 'max'])}({figure} per {per})"
+        where = self._maybe(f" where {self._condition(1)}")
+        lines = [
+            f"show {figure} from Invoice{where} by {by} having {figure} - {usual} > 0.001",
+            f"show {figure} / {usual} from Invoice{where} by {by}",
+            f"show count(per {per} having {figure} - {usual} < -0.001) from Invoice{where}",
+        ]
+        return self._pick(lines)
 
     def _over_time(self):
         time = self._pick([*PERIODS, "month_number(day)", "size"])

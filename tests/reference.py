@@ -280,7 +280,15 @@ class Reference:
             return self.summary(node, keys, tests, group)
         if isinstance(node, Window):
             return self.window(node, keys, tests, group)
-        return applied(node, lambda part: self.figure(part, keys, tests, group))
+
+        def operand(part):
+            is_across = name_of(part) in ("avg", "median", "max") and part.per and set(part.per) <= set(keys)
+            if not is_across or all(isinstance(each, Value) or each is part for each in node.arguments):
+                return self.figure(part, keys, tests, group)
+            others = {key: value for key, value in zip(keys, group, strict=True) if key not in part.per}
+            return self.nested(part, tuple(others), tests, tuple(others.values()))
+
+        return applied(node, operand)
 
     def window(self, node, keys, tests, group):
         name = node.function

@@ -49,8 +49,8 @@ CATALOGUE = Catalogue(
             columns=[
                 column("OrderID", "integer", "identifier"),
                 column("Day", "date", "date", low=seconds(2023, 1, 2), high=seconds(2025, 2, 2)),
-                column("Region", "text", "category"),
-                column("Client", "text", "name"),
+                column("Region", "text", "category", distinct=2),
+                column("Client", "text", "name", distinct=12),
                 column("Sales", "number", "amount", summary="sum", format=DOLLARS),
                 column("Profit", "number", "amount", summary="sum", format=DOLLARS),
                 column("Discount", "number", "level", summary="avg", format=FRACTION, missing=2),
@@ -274,3 +274,19 @@ def test_the_rows_behind_a_group_are_those_that_it_counted(shop, key):
     for row in shop.runner.run(query).rows:
         assert shop.runner.run(rows_behind(query, row, CATALOGUE)).count == row[1]
     assert shop.runner.run(rows_behind(query, None, CATALOGUE)).count == 20
+
+
+def test_a_value_that_no_row_has_is_named_with_the_nearest(shop):
+    assert "No row has “Wset” in “Region”. Did you mean “West”?" in shop.ask("show Sales where Region = 'Wset'").reading
+    assert "No row has" not in shop.ask("show Sales where Region = 'West'").reading
+
+
+def test_an_answer_that_may_be_shared_suggests_no_value(shop):
+    reply = shop.ask("show Sales where Client != 'Frim A'")
+    assert reply.read.smallest_group and "No row has “Frim A”" in reply.reading and "Firm A" not in reply.reading
+
+
+def test_the_reading_says_which_groups_an_average_is_taken_across(shop):
+    reply = shop.ask("show Sales by Region, Client having Sales > avg(Sales per Client)")
+    assert [row[1] for row in reply.outcome.rows] == ["Firm A", "Firm B"]
+    assert "is taken across all clients of the same Region." in reply.reading.replace("Clients", "clients")

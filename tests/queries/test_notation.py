@@ -80,6 +80,14 @@ ANSWERS = {
     "show running(count()) by until top 1": [["2021-08-01", 2]],
     "show change(count()) by day(start) where hour(start) = 9 having day(start) = '2021-01-03'": [["2021-01-03", 1]],
     "show count(per client having count() > 1) by method": [["Card", 1], ["Cash", 0]],
+    "show sum(amount) by client having sum(amount) > avg(sum(amount) per client)": [["a", 160]],
+    "show median(sum(amount) per client) by client having sum(amount) < median(sum(amount) per client)": [["b", 35]],
+    "show sum(amount) - avg(sum(amount) per client) by branch, client where branch = 'Hull'": [
+        ["Hull", "a", 12.5],
+        ["Hull", "c", -12.5],
+    ],
+    "show count(per client having sum(amount) < avg(sum(amount) per client))": [[2]],
+    "show avg(sum(amount) per client) by client": [["a", 160], ["b", 5], ["c", 35]],
     "show count(Client) where Invoice.branch != 'Hull'": [[2]],
     "show count(Line) by items(tags)": [["x", 1], ["y", 2]],
     "show sum(Quantity) where items(tags) in ('x', 'y')": [[3]],
@@ -94,7 +102,6 @@ ANSWERS = {
 WRONG_LINES = {
     "show sum(amuont)": ("amuont", "Did you mean “amount”?"),
     "show sum(branch)": ("branch", "is text"),
-    "show count() where branch = 'Leds'": ("branch", "No row has “Leds” in “branch”. Did you mean “Leeds”?"),
     "show count() by client where sum(amount) > 9": ("sum", "having"),
     "show avg(sum(amount))": ("avg", "per client"),
     "show sum(amount within branch) by branch, plan": ("sum", "a value in each row"),
@@ -135,7 +142,7 @@ def runner(tmp_path_factory):
 
 
 def rows_of(line, runner):
-    return runner.run(resolve(parse(line), runner.catalogue, values_of=runner.values_of)).rows
+    return runner.run(resolve(parse(line), runner.catalogue)).rows
 
 
 def test_the_examples_in_the_manual_give_their_answers(runner):
@@ -171,10 +178,6 @@ def test_a_wrong_line_points_at_its_fault(line, runner):
 def test_a_line_that_nests_too_deep_is_wrong(expression):
     with pytest.raises(WrongLine, match="deep"):
         parse(f"show {expression}")
-
-
-def test_a_value_takes_the_letter_case_of_its_column(runner):
-    assert rows_of("show count() where branch in ('LEEDS', 'hull')", runner) == [[4]]
 
 
 @pytest.mark.parametrize("text", AWKWARD)

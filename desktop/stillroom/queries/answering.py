@@ -67,7 +67,7 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
         chart=chart,
         read=read.changed(smallest_group=0) if chart and chart.mark in OF_ROWS else read,
     )
-    return text, outcome, notes_on(result, evidence)
+    return text, outcome, notes_on(result, evidence, may_quote=read.smallest_group == 0)
 
 
 def _spread(result: Result, evidence: Evidence) -> Chart | None:

@@ -21,7 +21,6 @@ from stillroom.core.query import (
 from stillroom.queries.functions import AGAINST_LAST_YEAR
 from stillroom.queries.kinds import is_a_period
 
-MARKS_OF_ROWS = ("point", "histogram", "box")
 WINDOWS_OF_ANY_GROUPS = ("percent_of_total", "rank")
 WINDOWS_OF_NO_GROUPS = (*AGAINST_LAST_YEAR, "year_to_date")
 
@@ -73,7 +72,7 @@ def remove_group(statement: Statement, group: Expression) -> Statement:
         return changed
     if changed.panels and query_of(statement).by[-1] == group:
         changed = replace(changed, panels=False)
-    if changed.mark in MARKS_OF_ROWS:
+    if changed.query.kind == "list":
         return changed
     drawn = len(changed.query.by) - changed.panels
     if drawn == 0:

@@ -20,6 +20,7 @@ from stillroom.core.query import (
     with_children,
 )
 from stillroom.core.wording import quoted
+from stillroom.queries.across import taken_across
 from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES
 from stillroom.queries.kinds import function_of, is_a_measure, is_a_time, kind_of
 from stillroom.queries.parsing import WrongLine
@@ -28,6 +29,7 @@ from stillroom.tables.expressions import check_expression
 
 
 def expanded(query: Query, catalogue: Catalogue) -> Query:
+    query = taken_across(query, catalogue)
     expander = _Expander(catalogue, query)
     if query.kind == "list":
         return with_children(query, expander.of_a_row)

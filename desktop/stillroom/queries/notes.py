@@ -5,8 +5,22 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.formatting import day_text
-from stillroom.core.query import Call, Expression, Item, Name, Query, Rows, Summary, Window, call, conjuncts, walk
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Item,
+    Name,
+    Query,
+    Rows,
+    Summary,
+    Value,
+    Window,
+    call,
+    conjuncts,
+    walk,
+)
 from stillroom.core.wording import quoted
+from stillroom.queries.across import ACROSS, taken_across
 from stillroom.queries.behind import grain_of, summaries_of
 from stillroom.queries.calendar import Period
 from stillroom.queries.evidence import Evidence
@@ -14,8 +28,9 @@ from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import OVER_TIME, ZERO_FOR_NO_ROWS
 from stillroom.queries.kinds import column_of, is_a_period, kind_of
 from stillroom.queries.links import hops_to
+from stillroom.queries.parsing import suggestion
 from stillroom.queries.periods import days_covered, ends_early, kept_by, period_name, period_of, starts_late
-from stillroom.queries.phrases import capitalised, plural
+from stillroom.queries.phrases import Phrases, capitalised, plural
 from stillroom.queries.running import Result
 from stillroom.queries.telling import how_many
 from stillroom.queries.titles import title_of
@@ -23,13 +38,40 @@ from stillroom.queries.titles import title_of
 KEEPING_BLANKS = ("!=", "not", "missing", "present", "coalesce")
 
 
-def notes_on(result: Result, evidence: Evidence) -> list[str]:
+def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
+    """Only an answer that is never shared without its rows `may_quote` a value that it does not show."""
     catalogue = evidence.runner.catalogue
     query = expanded(result.query, catalogue)
-    notes = [*_left_out(query, evidence), *_empty_periods(result, query), *_incomplete(result, catalogue)]
+    notes = [*_absent_values(result.query, evidence, may_quote), *_across(result.query, catalogue)]
+    notes += [*_left_out(query, evidence), *_empty_periods(result, query), *_incomplete(result, catalogue)]
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))
+
+
+def _absent_values(query: Query, evidence: Evidence, may_quote: bool) -> Iterator[str]:
+    """A value that no row has may be misspelled. It is no error, as next month's file may have it."""
+    runner = evidence.runner
+    for test in walk(query) if evidence.is_cheap else ():
+        if not isinstance(test, Call) or test.function not in ("=", "!=", "in"):
+            continue
+        name, *others = test.arguments
+        written = [str(each.value) for each in others if isinstance(each, Value)]
+        if not written or not isinstance(name, Name) or kind_of(name, runner.catalogue) != "text":
+            continue
+        values = runner.values_of(name.table, name.name)
+        for text in written:
+            if values is not None and text not in values:
+                hint = suggestion(text, values) if may_quote else ""
+                yield f"No row has {quoted(text)} in {quoted(name.name)}.{hint}"
+
+
+def _across(query: Query, catalogue: Catalogue) -> Iterator[str]:
+    phrases = Phrases(catalogue)
+    for node in walk(taken_across(query, catalogue)):
+        if isinstance(node, Window) and node.function == ACROSS and isinstance(node.of, Summary):
+            same = f" of the same {phrases.group(node.within)}" if node.within else ""
+            yield f"The {phrases.of(node.of)} is taken across all {phrases.groups(node.of.per)}{same}."
 
 
 def _left_out(query: Query, evidence: Evidence) -> Iterator[str]:

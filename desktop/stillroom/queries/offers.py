@@ -31,6 +31,7 @@ from stillroom.queries.functions import COMPARISONS, CYCLES, PERIODS, ZERO_FOR_N
 from stillroom.queries.kinds import KINDS, column_of, is_a_figure, is_a_period, kind_of
 from stillroom.queries.parsing import WrongLine, parse_expression
 from stillroom.queries.phrases import Phrases
+from stillroom.queries.plotting import OF_ROWS
 from stillroom.queries.suiting import columns_around
 from stillroom.queries.titles import title_of
 
@@ -149,7 +150,7 @@ class Offers:
     def _has_room_for_a_group(self) -> bool:
         statement = self._statement
         if isinstance(statement, Drawn):
-            room = 1 if statement.mark in editing.MARKS_OF_ROWS else 2
+            room = 1 if self._query.kind == "list" else 2
             return len(self._query.by) - statement.panels < room
         return self._query.kind == "show" and len(self._query.by) < MOST_GROUPS
 
@@ -344,7 +345,7 @@ class Offers:
         marks: list[ChartMark]
         if drawn_as == "point":
             marks = ["point"]
-        elif drawn_as in editing.MARKS_OF_ROWS:
+        elif drawn_as in OF_ROWS:
             marks = ["histogram", "box"]
         else:
             marks = ["bar", "line", "heatmap"] if has_two_groups else ["bar", "line"]

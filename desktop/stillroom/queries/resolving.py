@@ -1,6 +1,5 @@
 """Tying a parsed line to the catalogue: each name gets its table, and each part is checked to suit its place."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -38,22 +37,13 @@ KIND_NAMES = {"number": "a number", "text": "text", "date": "a date", "condition
 YES_AND_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 
 
-ValuesOf = Callable[[str, str], Sequence[str] | None]
-"""Every value of a table's text column, or None if they are not all known."""
-
-
-def resolve(
-    statement: Statement, catalogue: Catalogue, shown: str = "", values_of: ValuesOf | None = None
-) -> Statement:
-    """`shown` is the table to take where the line would suit several. Raises WrongLine.
-
-    With `values_of`, a text value takes its column's letter case, and one that no row has is wrong.
-    """
+def resolve(statement: Statement, catalogue: Catalogue, shown: str = "") -> Statement:
+    """`shown` is the table to take where the line would suit several. Raises WrongLine."""
     query = query_of(statement)
     if not catalogue.tables:
         raise WrongLine("There is no table yet. Add one first.")
     table = _table_named(query.table, catalogue) if query.table else _own_table(query, catalogue, shown)
-    resolver = _Resolver(catalogue, table, values_of)
+    resolver = _Resolver(catalogue, table)
     query = replace(with_children(query, resolver.resolved), table=table)
     for condition in (query.where, query.having):
         resolver.check_kind(condition, "condition")
@@ -109,9 +99,8 @@ def _own_table(query: Query, catalogue: Catalogue, shown: str) -> str:
 
 
 class _Resolver:
-    def __init__(self, catalogue: Catalogue, table: str, values_of: ValuesOf | None = None) -> None:
+    def __init__(self, catalogue: Catalogue, table: str) -> None:
         self._catalogue = catalogue
-        self._values_of = values_of
         self._table = table
 
     def resolved(self, node: Expression) -> Expression:
@@ -120,7 +109,7 @@ class _Resolver:
                 return self._name(node)
             case Has():
                 table = _table_named(node.table, self._catalogue, node.at)
-                inner = _Resolver(self._catalogue, table, self._values_of)
+                inner = _Resolver(self._catalogue, table)
                 has = replace(with_children(node, inner.resolved), table=table)
                 self.check_kind(has.where, "condition")
                 return has
@@ -261,29 +250,13 @@ class _Resolver:
         """The right side, with a written value made to suit the left."""
         kind = kind_of(left, self._catalogue)
         if isinstance(right, Value) and (suited := self._suited(right.value, left, kind, test.function)) is not None:
-            right = Value(suited)
-            return self._held_value(left, right, test) if kind == "text" else right
+            return Value(suited)
         kinds = {kind, kind_of(right, self._catalogue)}
         if len(kinds) > 1 and kinds != {"number", "condition"}:
             hint = " Write a date as '2024-12-31', '2024-12' or '2024-Q4'." if kind == "date" else ""
             problem = f"{self._said(left)} is {KIND_NAMES[kind]}, so it cannot be compared with {self._said(right)}."
             raise WrongLine(problem + hint, test.at)
-        return self._held_value(left, right, test) if kind == "text" else right
-
-    def _held_value(self, column: Expression, written: Expression, test: Call) -> Expression:
-        """The value as the column has it."""
-        is_a_match = test.function in ("=", "!=", "in") and isinstance(written, Value)
-        if not self._values_of or not is_a_match or not isinstance(column, Name):
-            return written
-        values = self._values_of(column.table, column.name)
-        text = str(getattr(written, "value", ""))
-        if values is None or text in values:
-            return written
-        alike = [value for value in values if value.casefold() == text.casefold()]
-        if len(alike) == 1:
-            return Value(alike[0])
-        hint = f" Did you mean {named(alike)}?" if alike else suggestion(text, list(values))
-        raise WrongLine(f"No row has {quoted(text)} in {quoted(column.name)}.{hint}", test.at)
+        return right
 
     def _suited(self, value: str | float, left: Expression, kind: Kind, test: str) -> str | float | None:
         text = str(value)

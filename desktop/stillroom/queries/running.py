@@ -71,7 +71,7 @@ class Runner:
         return result
 
     def values_of(self, table: str, column: str) -> list[str] | None:
-        """For `resolve`: every value of a text column, or None if it has too many."""
+        """Every value of a text column, or None if it has too many."""
         values = f"SELECT DISTINCT {name_sql(column)} FROM read_parquet({text_sql(self.files[table])})"
         meaning = self.catalogue.table(table).column(column)
         if meaning is None or meaning.distinct is None or meaning.distinct > MOST_ROWS:

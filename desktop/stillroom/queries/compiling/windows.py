@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from stillroom.core.query import Call, Expression, Summary, Value, Window, call, walk
 from stillroom.core.wording import quoted
 from stillroom.queries import sql
+from stillroom.queries.across import ACROSS
 from stillroom.queries.compiling.context import Context, is_items
 from stillroom.queries.functions import ADDITIVE
 from stillroom.queries.kinds import kind_of
@@ -18,7 +19,7 @@ AGAINST_THE_ONE_BEFORE = {"previous": "(:b)", "change": ":a - :b", "growth": "(:
 def needs_its_own_total(context: Context, node: Window, keys: tuple[Expression, ...]) -> bool:
     """The groups' figures do not add up to the whole: a customer of two branches is one customer."""
     if node.function != "percent_of_total":
-        return False
+        return node.function == ACROSS
     figure = node.of
     if not isinstance(figure, Summary) or figure.function not in ADDITIVE or figure.per:
         return True
@@ -36,7 +37,9 @@ class Windows:
     """What a running total goes by where no group has an order, and whether that is descending."""
 
     def value(self, node: Window, total: Sql | None) -> Sql:
-        """`total` is the whole that a percentage is of, where the groups do not add up to it."""
+        """`total` is a figure across the groups, or the whole of a percentage where the groups do not add up to it."""
+        if node.function == ACROSS and total is not None:
+            return total
         figure = self.operators.value(node.of, "number")
         within = [self.operators.value(key) for key in node.within]
         if node.function == "rank":
