@@ -49,6 +49,9 @@ FAITHFUL = {
     "top 2 products by sales": "show sum(sales) by product top 2",
     "how many orders have a weight above 3?": 'show distinct("order id") where weight > 3',
     "Wonderful! Which products require a weight heavier than 3?": "list distinct product where weight > 3",
+    "order the regions by total sales, highest first": "show sum(sales) by region sort sum(sales) desc",
+    "products that contain the word 'Lam'": "list distinct product where product contains 'Lam'",
+    "orders, total sales and average weight by region": 'show distinct("order id"), sum(sales), avg(weight) by region',
     "monthly sales in March 2022": """show sum(sales) by month("order date") where "order date" = '2022-03'""",
 }
 UNFAITHFUL = [
@@ -79,6 +82,13 @@ UNFAITHFUL = [
     ("how many rented products", "show distinct(product)", "rented"),
     ("how many refunds", "show count()", "refunds"),
     ("total sales tax", "show sum(sales)", "tax"),
+    ("orders, total sales and average weight by region", "show sum(sales), avg(weight) by region", "orders"),
+    (
+        "regions with a weight above 5 and a weight below 2",
+        "list region where weight > 5 and weight < 2",
+        "two conditions on weight that no row can meet",
+    ),
+    ("total sales where the region is not 1", "show sum(sales) where region != '1'", "a condition on region"),
     ("average salary", "show avg(weight)", "weight"),
 ]
 
@@ -111,7 +121,7 @@ def test_the_network_answers_only_behind_the_check(questions):
 
 
 def test_a_confident_disagreement_is_a_reason_to_ask(questions):
-    text, other = "list the regions with a weight above 7", "list region where weight > 7"
+    text, other = "list the regions with a weight above 7", "list region, weight where weight > 7"
     alone = understood(questions, text, other, 0.1)
     asked = understood(questions, text, other, 0.95)
     assert alone.is_sure and not asked.is_sure
@@ -123,3 +133,50 @@ def test_both_ends_are_offered_where_neither_is_plainly_the_worst(questions):
     asked = questions.understand("Which region has the worst average weight?")
     assert not asked.is_sure
     assert {reading.statement.ranking.highest for reading in asked.readings[:2]} == {True, False}
+
+
+def test_the_network_is_not_heard_where_it_loses_a_condition_or_ranks_rows_for_groups(questions):
+    for text, guessed in {
+        "list the regions with a weight above 7 for Lamp": "list region, product where weight > 7",
+        "list the regions with a weight above 7": "list region where weight > 7",
+        "top 2 regions by weight": "list region, weight top 2 by weight",
+    }.items():
+        heard = understood(questions, text, guessed, 0.95)
+        assert heard.is_sure == understood(questions, text, guessed, 0).is_sure
+        assert heard.readings[0].statement != query(questions, guessed)
+
+
+@pytest.fixture
+def clubs(workspace, write):
+    members = pd.DataFrame(
+        {
+            "member_id": range(1, 13),
+            "name": [f"Member {letter}" for letter in "ABCDEFGHIJKL"],
+            "fee_type": ["Full", "Junior"] * 6,
+            "home_town": ["Leeds", "York", "Hull"] * 4,
+            "date_joined": pd.date_range("2021-01-01", periods=12, freq="40D"),
+            "date_renewed": pd.date_range("2023-01-01", periods=12, freq="40D"),
+        }
+    )
+    teams = pd.DataFrame({"team_id": [1, 2, 3], "team_name": ["Reds", "Blues", "Greens"]})
+    places = pd.DataFrame({"member_id": [1, 2, 2, 3, 5], "team_id": [1, 1, 2, 3, 3]})
+    workspace.add([write(members, "members.csv"), write(teams, "teams.csv"), write(places, "squad_places.csv")])
+    return workspace.questions
+
+
+def test_words_that_a_name_or_a_link_accounts_for(clubs):
+    faithful = {
+        "how many different types of member are there": "show distinct(fee_type) from members",
+        "names of members with no team": "list name from members where not has(squad_places)",
+        "where is the home town of Member A": "list home_town from members where name = 'Member A'",
+    }
+    assert {text: faults(clubs, text, line) for text, line in faithful.items()} == {text: [] for text in faithful}
+    assert faults(clubs, "how many teams", "show count() from squad_places") != []
+
+
+def test_a_date_is_not_taken_by_default_where_another_is_spoken_of(clubs):
+    text = "how many members joining in 2023"
+    assert "the choice of date_renewed" in faults(
+        clubs, text, "show count() from members where year(date_renewed) = 2023"
+    )
+    assert faults(clubs, text, "show count() from members where year(date_joined) = 2023") == []

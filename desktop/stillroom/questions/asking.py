@@ -14,10 +14,11 @@ from stillroom.core.query import Call, Drawn, Name, Query, Statement, query_of, 
 from stillroom.core.wording import named, quoted
 from stillroom.queries.links import tables_above
 from stillroom.queries.running import Runner
-from stillroom.questions.check.checking import Made, check
+from stillroom.questions.check.checking import Findings, Made, check
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.licences import unsettled
 from stillroom.questions.exact.reader import Reading, read_exactly
+from stillroom.questions.pointers import lacks_its_start
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.span import Values
 from stillroom.questions.trials import Trials
@@ -92,8 +93,9 @@ class Weighing:
         return self.guess()
 
     def understanding(self) -> Understanding:
-        lacks_its_start = self.last is None and self.question.is_a_follow_up
-        if not lacks_its_start and (stated := self._exact_answer() or self._guessed_answer()):
+        stands = self.last is not None or not lacks_its_start(self.question)
+        stated = (self._exact_answer() or self._guessed_answer()) if stands else None
+        if stated and not self._is_suspiciously_empty(stated):
             return Understanding(self.question, [stated], is_sure=True)
         guessed = [reading for reading, _ in self._guessed]
         if self._is_whole:
@@ -112,25 +114,45 @@ class Weighing:
         return bool(self.exact) and not self.exact[0].unplaced
 
     @cached_property
-    def _guessed(self) -> list[tuple[Reading, bool]]:
-        """The network's readings, each with whether it passes the check."""
+    def _guessed(self) -> list[tuple[Reading, Findings]]:
+        """The network's readings, each with what the check finds."""
         checked = []
         for statement in self.guesses.statements[:MOST_READINGS]:
             found = check(statement, self.question, self.catalogue, self.last)
-            checked.append((Reading(statement, 0, found.unplaced, found.notes), found.passes))
+            checked.append((Reading(statement, 0, found.unplaced, found.notes), found))
         return checked
+
+    @cached_property
+    def _findings(self) -> Findings:
+        """Of the best exact reading."""
+        best = self.exact[0]
+        return check(
+            best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced, best.idle)
+        )
+
+    def _is_suspiciously_empty(self, reading: Reading) -> bool:
+        """No row is left by a time that was tried on one of several dates, which no word chose."""
+        if not self.trials.is_blank(reading.statement):
+            return False
+        contents = Contents(reading.statement, self.catalogue)
+        tested = [column for test in contents.tests for column in test.columns if not test.is_negated]
+        named = {span.value for span in self.question.spans if span.kind == "COLUMN" and span.cost <= SURE_NAME}
+        for name in tested:
+            columns = [Name(column.name, name.table) for column in self.catalogue.table(name.table).columns]
+            if contents.is_a_time(name) and name not in named and sum(map(contents.is_a_time, columns)) > 1:
+                return True
+        return False
 
     def _exact_answer(self) -> Reading | None:
         """The best exact reading, if it is whole, rests on no guess, and has no rival with another result."""
         if not self._is_whole:
             return None
         best = self.exact[0]
-        if any(span.is_a_guess for span in best.spans) or not self.trials.runs(best.statement):
+        if _rests_on_a_guess(best) or not self.trials.runs(best.statement):
             return None
         if best.expects_one_row and self.trials.count(best.statement) > 1:
             return None
-        made = Made(best.spans, best.unplaced, best.idle)
-        if not check(best.statement, self.question, self.catalogue, self.last, made).passes:
+        if not self._findings.passes:
             return None
         if self._is_beyond_the_network() and not self._has_a_rival(MARGIN_ALONE):
             return best
@@ -146,17 +168,17 @@ class Weighing:
         """The network's first reading, if it is good enough to put the exact reader's in doubt."""
         if not self._guessed:
             return []
-        reading, passes = self._guessed[0]
-        ours, theirs = query_of(self.exact[0].statement), query_of(reading.statement)
-        has_lost_a_condition = ours.where and not (theirs.where or theirs.having)
-        is_a_plain_list = isinstance(reading.statement, Query) and theirs.kind == "list"
-        only_lists = ours.kind == "show" and is_a_plain_list and not (theirs.where or theirs.ranking)
-        if self.guesses.confidence < TO_OBJECT or has_lost_a_condition or only_lists or self._is_beyond_the_network():
+        reading, found = self._guessed[0]
+        best = self.exact[0].statement
+        if self.guesses.confidence < TO_OBJECT or self._is_beyond_the_network():
             return []
-        if _is_another_view(self.exact[0].statement, reading.statement):
+        if _says_less(reading.statement, best, self.catalogue) or _is_another_view(best, reading.statement):
             return []
-        # Plain lists are what the network reads best, so there it need not pass the check to be heard.
-        return [reading] if passes or ours.kind == "list" else []
+        # Lists are what the network reads best, so there it may leave a word out and still be heard.
+        ours, theirs = query_of(best), query_of(reading.statement)
+        is_a_list = ours.kind == "list" and (theirs.kind == "list" or not ours.ranking)
+        is_a_list = is_a_list and not self.exact[0].follows_up
+        return [reading] if found.passes or (is_a_list and not found.unlicensed) else []
 
     def _is_beyond_the_network(self) -> bool:
         """Whether the exact reading is of plain names, and leans on the catalogue, which the network lacks."""
@@ -173,15 +195,22 @@ class Weighing:
         """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""
         if not self._guessed:
             return None
-        reading, passes = self._guessed[0]
-        if not passes or not self.trials.runs(reading.statement):
+        reading, found = self._guessed[0]
+        if not found.passes or not self.trials.runs(reading.statement):
             return None
         choices = self._within(MARGIN_ALONE) if self._is_whole else self.exact[:MOST_READINGS]
         is_seconded = any(self._are_alike(reading, each) for each in choices)
-        if self._is_whole and (not is_seconded or self._a_word_has_two_columns()):
+        is_contested = self._is_whole and not self._findings.unplaced
+        if is_contested and (not is_seconded or self._a_word_has_two_columns()):
             return None
-        needed = TO_ANSWER_SECONDED if is_seconded and not self._is_whole else TO_ANSWER
-        return reading if self.guesses.confidence >= needed else None
+        if is_contested and _says_less(reading.statement, self.exact[0].statement, self.catalogue):
+            return None
+        is_the_best = is_seconded and self._are_alike(reading, self.exact[0])
+        needed = TO_ANSWER_SECONDED if is_the_best or (is_seconded and not self._is_whole) else TO_ANSWER
+        if self.guesses.confidence < needed:
+            return None
+        is_sound = is_the_best and self._is_whole and self._findings.passes and not _rests_on_a_guess(self.exact[0])
+        return self.exact[0] if is_sound else reading
 
     def _a_word_has_two_columns(self) -> bool:
         """Which price of a table "price" means is for the analyst to say, however sure the network is."""
@@ -219,6 +248,34 @@ class Weighing:
             if self.trials.runs(reading.statement) and not any(self._are_alike(each, reading) for each in kept):
                 kept.append(reading)
         return kept
+
+
+def _rests_on_a_guess(reading: Reading) -> bool:
+    return any(span.is_a_guess for span in reading.spans)
+
+
+def _says_less(guessed: Statement, exact: Statement, catalogue: Catalogue) -> bool:
+    """Whether the network's reading differs in one of the ways in which it is mostly the one at fault."""
+    ours, theirs = query_of(exact), query_of(guessed)
+    if not isinstance(exact, Query):
+        return True  # It knows few charts and tests.
+    has_lost_a_condition = _tested_in(guessed, catalogue) < _tested_in(exact, catalogue)
+    if ours.kind == "show" and isinstance(guessed, Query) and theirs.kind == "list":
+        ranks_rows_for_groups = bool(ours.by) and (
+            bool(ours.sort) or (ours.ranking is not None and ours.ranking.count > 1)
+        )
+        return has_lost_a_condition or ranks_rows_for_groups or not (theirs.where or theirs.ranking)
+    shows_whole_rows = theirs.kind == "list" and len(theirs.items) == len(catalogue.table(theirs.table).columns)
+    has_the_same_rows = (ours.kind, ours.where, ours.ranking) == (theirs.kind, theirs.where, theirs.ranking)
+    only_repeats = ours.distinct and not theirs.distinct and set(ours.items) == set(theirs.items)
+    return has_lost_a_condition or (
+        has_the_same_rows and (only_repeats or (shows_whole_rows and ours.items != theirs.items))
+    )
+
+
+def _tested_in(statement: Statement, catalogue: Catalogue) -> set[Name]:
+    tests = Contents(statement, catalogue).tests
+    return {column for test in tests if test.sign != "present" for column in test.columns}
 
 
 def _is_another_view(exact: Statement, guessed: Statement) -> bool:

@@ -43,6 +43,10 @@ class Trials:
         result = self.result(statement)
         return result.count if result else 0
 
+    def is_blank(self, statement: Statement) -> bool:
+        result = self.result(statement)
+        return result is None or all(cell is None for row in result.rows for cell in row)
+
     def come_to_the_same(self, one: Statement, other: Statement) -> bool:
         """They have one form and the same rows, in any order. One may show a few columns more."""
         first, second = self.result(one), self.result(other)

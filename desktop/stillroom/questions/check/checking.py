@@ -7,7 +7,9 @@ from stillroom.core.query import Name, Statement
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.fitting import fitting
 from stillroom.questions.check.leeway import Leeway
-from stillroom.questions.check.licences import unlicensed, unsettled
+from stillroom.questions.check.licences import doubtful_dates, unlicensed, unsettled
+from stillroom.questions.check.listed import left_out
+from stillroom.questions.pointers import edits_the_last, pointing_back
 from stillroom.questions.spans.finding import OF_THE_DATA, SURE_NAME, TALK_THAT_NAMES, Spanned
 from stillroom.questions.spans.lexicon import OTHER_WORD
 from stillroom.questions.spans.span import Span
@@ -15,7 +17,6 @@ from stillroom.questions.spans.tokens import root_of, words_in
 
 CALCULATIONS = ("weighted", "running", "moving", "growth")
 """Where a query does not carry one out, its words are no column's and no group's: "weighted by weight"."""
-POINTERS = ("those", "these", "she", "he", "her", "his", "him")
 
 
 @dataclass
@@ -58,16 +59,20 @@ def check(
     placed = _places_of([*spans, *(span for span in question.talk if span.cost < TALK_THAT_NAMES)])
     everywhere = set(range(len(question.tokens)))
     if made:
-        placed |= everywhere - set(made.unplaced) - (_names_taken(made, contents) - _places_of(made.idle))
-    if last and not _keeps_to(last, contents):
-        placed -= _pointing_back(question, spans)
+        placed |= everywhere - set(made.unplaced) - (_names_taken(made, contents) - _idle_in(made))
     excused = Leeway(question, contents, spans).spans_for(sorted(everywhere - placed))
-    unplaced = sorted(everywhere - placed - _places_of(excused))
+    earlier = Contents(last, catalogue) if last else None
+    dropped = left_out(question, contents) | (_not_kept_to(earlier, question, contents) if earlier else set())
+    unplaced = sorted((everywhere - placed - _places_of(excused)) | dropped)
+    dates = doubtful_dates(question, contents, made.spans if made else spans, earlier)
     if made:  # A grammar adds no part but from a span, the last turn or the catalogue.
-        return Findings(unplaced, unsettled(contents, made.spans), [])
+        return Findings(unplaced, unsettled(contents, made.spans) + dates, _notes_of(excused))
     spans += excused
-    notes = list(dict.fromkeys(span.note for span in spans if span.note))
-    return Findings(unplaced, unlicensed(contents, spans, Contents(last, catalogue) if last else None), notes)
+    return Findings(unplaced, unlicensed(contents, spans, earlier) + dates, _notes_of(spans))
+
+
+def _notes_of(spans: list[Span]) -> list[str]:
+    return list(dict.fromkeys(span.note for span in spans if span.note))
 
 
 def _names_taken(made: Made, contents: Contents) -> set[int]:
@@ -79,23 +84,30 @@ def _names_taken(made: Made, contents: Contents) -> set[int]:
     )
 
 
-def _keeps_to(last: Statement, contents: Contents) -> bool:
+def _idle_in(made: Made) -> set[int]:
+    """A verb asks for nothing in "orders placed", but in "the total invoiced" it is what is to be added up."""
+    summaries = {span.end for span in made.spans if span.kind == "SUMMARY"}
+    counts = {span.start for span in made.spans if span.kind == "count"}
+    is_summed = [span for span in made.idle if span.start in summaries and any(span.end < each for each in counts)]
+    return _places_of(made.idle) - _places_of(is_summed)
+
+
+def _not_kept_to(earlier: Contents, question: Spanned, contents: Contents) -> set[int]:
+    """The places of words such as "those", if the query forgets what they point to."""
+    pointers = pointing_back(question)
+    if not _picks_the_same(earlier, contents):
+        return pointers
+    keeps_its_figures = all(item.expression in contents.nodes for item in earlier.query.items)
+    return set() if keeps_its_figures else {place for place in pointers if edits_the_last(question, place)}
+
+
+def _picks_the_same(earlier: Contents, contents: Contents) -> bool:
     """Whether the query keeps what the last one picked out, or has a condition of its own in its place."""
-    earlier = Contents(last, contents.catalogue)
     tested = {column for test in contents.tests for column in test.columns}
-    keeps_conditions = all(not tested.isdisjoint(test.columns) for test in earlier.tests if test.sign != "present")
-    return keeps_conditions and (not earlier.query.ranking or bool(contents.query.ranking or contents.tests))
-
-
-def _pointing_back(question: Spanned, spans: list[Span]) -> set[int]:
-    """The places of words such as "those", and "that" in "that song"."""
-    nouns = {span.start for span in spans if span.kind in ("NOUN", "COLUMN")}
-    ends = {span.end for span in spans if span.kind in OF_THE_DATA}
-    return {
-        place
-        for place, token in enumerate(question.tokens)
-        if token.word in POINTERS or (token.word in ("that", "this") and place + 1 in nouns and place not in ends)
-    }
+    tests = [test for test in earlier.tests if test.sign != "present"]
+    keeps_conditions = all(not tested.isdisjoint(test.columns) for test in tests if test.columns)
+    keeps_groups = earlier.query.having is None or earlier.query.having in contents.nodes or bool(contents.query.having)
+    return keeps_conditions and keeps_groups and (not earlier.query.ranking or bool(contents.query.ranking))
 
 
 def _places_of(spans: list[Span]) -> set[int]:

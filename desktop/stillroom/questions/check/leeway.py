@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cache
 
-from stillroom.core.query import Drawn, Name, Rows
+from stillroom.core.catalogue import TableMeaning
+from stillroom.core.query import Drawn, Has, Name, Rows
 from stillroom.core.wording import quoted
 from stillroom.queries.inferring.vocabulary import kind, words_file
 from stillroom.questions.check.contents import Contents
@@ -33,6 +34,8 @@ BEFORE_A_NOUN = {
     "among",
     "for",
 }
+OF_MANY_NAMES = ("kind_of", "party")
+"""Such words as "type", "code" and "office"."""
 OF_AN_END = ("highest", "lowest", "SUPERLATIVE", "commonest", "first", "latest")
 
 
@@ -82,13 +85,24 @@ class Leeway:
         if word == "least":
             return before == "at" and after in ("a", "an", "one")
         if word in ("every", "each"):  # "Is every price above 3?" asks for a share of 1.
-            return "share" in self.contents.functions and not self.contents.query.by
+            is_unique = {"distinct", "count", "="} <= self.contents.functions
+            return (is_unique or "share" in self.contents.functions) and not self.contents.query.by
         if word in ("number", "many", "how") and self._counts_with_a_column(place):
             return True
         if word == "how":  # "How old"
             return self._held_at(place + 1, "COLUMN")
         if word == "year" and (before == "what" or self._held_at(place + 1, "NUMBER", "WHEN")):
             return any(map(self.contents.is_a_time, self.contents.names))
+        if word == "order":  # "Order the branches by size"
+            return before in ("", ".", "and") and bool(self.contents.query.sort)
+        if word == "where":  # "Where is the head office of"
+            return place == 0 and after in ("is", "are") and self._asks_for_a_place()
+        if word == "year" and self._held_at(place - 1, "COLUMN"):  # "Founded year"
+            return any(span.end == place and self._is_a_year(span) for span in self.spans)
+        if root_of(word) in harmless("before_a_text") and self._held_at(place + 1, "TEXT"):
+            return True
+        if self._is_across_a_link(place):
+            return True
         if self._names_another(place):
             return False
         if root_of(word) in harmless("after_a_name") and self._held_at(place - 1, "COLUMN"):
@@ -98,6 +112,25 @@ class Leeway:
     @property
     def _is_drawn(self) -> bool:
         return isinstance(self.contents.statement, Drawn) or bool(self.contents.query.by)
+
+    def _asks_for_a_place(self) -> bool:
+        shown = [item.expression for item in self.contents.query.items]
+        words = [root_of(word) for name in shown if isinstance(name, Name) for word in words_in(name.name)]
+        return not harmless("places").isdisjoint(words)
+
+    def _is_a_year(self, span: Span) -> bool:
+        column = self.contents.column(span.value) if span.kind == "COLUMN" else None
+        return column is not None and (column.role == "year" or span.value.name.lower().endswith("ed"))
+
+    def _is_across_a_link(self, place: int) -> bool:
+        """Each enrolment has its course, so "students with no course" and "course enrolments" need no more of it."""
+        nouns = [span for span in self.question.spans if span.start <= place < span.end and span.kind == "NOUN"]
+        tables = {span.value.table for span in nouns if not span.value.key} - {self.contents.query.table}
+        children = {link.child for link in self.contents.catalogue.links if link.parent in tables}
+        if any(isinstance(node, Has) and node.table in children for node in self.contents.nodes):
+            return True
+        after = root_of(self._word(place + 1))
+        return any(after in map(root_of, words_in(table)) for table in children & self.contents.tables)
 
     def _names_something_soon(self, place: int) -> bool:
         return self._held_at(place + (self._word(place) in ("the", "a", "an")), "NOUN", "VALUE", "TEXT")
@@ -130,19 +163,27 @@ class Leeway:
                 if token.word in (bare(value) + ending for ending in ENDINGS_OF_A_VALUE):
                     note = "" if token.word == bare(value) else f"{quoted(token.text)} is taken as {quoted(value)}."
                     found.append(Span(place, place + 1, "VALUE", Values(test.columns[0], (value,)), note=note))
-        if found or self._names_another(place) or not self._is_unknown(place):
+        is_general = not self._is_unknown(place)
+        if found or self._names_another(place) or not self._is_unknown(place, OF_MANY_NAMES):
             return found
         for name in self.contents.names:
-            if any(_are_akin(token.word, word) for word in words_in(name.name)):
+            if _is_in(token.word, name.name) and not (is_general and self._could_be_another(token.word, name)):
                 found.append(Span(place, place + 1, "COLUMN", name))
-        if any(_are_akin(token.word, word) for table in self.contents.tables for word in words_in(table)):
+        if any(_is_in(token.word, table) for table in self.contents.tables):
             found.append(Span(place, place + 1, "talk", "table"))
         return found
 
-    def _is_unknown(self, place: int) -> bool:
+    def _could_be_another(self, word: str, name: Name) -> bool:
+        """ "Type" names a column if it is the only type of its table, or if other words have named it already."""
+        is_named = any(name in (span.value, *getattr(span.value, "columns", ())) for span in self.spans)
+        is_tested = any(name in test.columns for test in self.contents.tests)
+        columns = self.contents.catalogue.table(name.table).columns
+        return not (is_named or is_tested) and sum(_is_in(word, column.name) for column in columns) > 1
+
+    def _is_unknown(self, place: int, or_else: tuple[str, ...] = ()) -> bool:
         """It is a word, and no operator, number or time."""
-        others = [span for span in self.question.spans if span.start <= place < span.end]
-        return self.question.tokens[place].is_a_word and all(span.kind in (*OF_THE_DATA, "talk") for span in others)
+        kinds = {span.kind for span in self.question.spans if span.start <= place < span.end}
+        return self.question.tokens[place].is_a_word and kinds <= {*OF_THE_DATA, "talk", *or_else}
 
     def _as_harmless(self, place: int) -> list[Span]:
         word = self._word(place)
@@ -164,7 +205,7 @@ class Leeway:
             return True
         table = self.contents.catalogue.table(self.contents.query.table)
         unused = [column for column in table.columns if Name(column.name, table.name) not in self.contents.names]
-        return any(_are_akin(self._word(place), word) for column in unused for word in words_in(column.name))
+        return any(_is_in(self._word(place), column.name) for column in unused)
 
     def _narrows_a_noun(self, place: int) -> bool:
         """As "rented" does in "how many rented flats"."""
@@ -180,20 +221,30 @@ class Leeway:
             may_be_the_rows = table.row == "person" and root_of(word) in map(root_of, kind("people"))
         else:
             may_be_the_rows = table.row not in kind("things", "deals", "events") and not table.row.endswith(" line")
-        # Where the main amount is itself a count, "how many rides" asks for its total.
-        main = table.column(table.main_amount)
-        counts_rows = any(isinstance(node, Rows) for node in self.contents.nodes)
-        if counts_rows and main and main.type == "integer" and main.format.style != "money":
+        if any(isinstance(node, Rows) for node in self.contents.nodes) and _may_hold_totals(table):
             return False
         is_named = any(span.kind == "NOUN" and span.value.table == table.name for span in self.spans)
         follows_an_article = self._word(place - 1) in BEFORE_A_NOUN or self._held_at(
             place - 1, "VALUE", "FLAG", *OF_AN_END
         )
-        ends_its_phrase = not after.isalpha() or after in vocabulary().words
+        ends_its_phrase = not after.isalpha() or after in vocabulary().words or root_of(after) in harmless("verbs")
         return may_be_the_rows and not is_named and follows_an_article and ends_its_phrase and not word.endswith("ed")
 
 
-def _are_akin(one: str, other: str) -> bool:
+def _may_hold_totals(table: TableMeaning) -> bool:
+    """Where a row is a month of a city, or the main amount is a count, "how many rides" asks for a total."""
+    main, roles = table.column(table.main_amount), {column.role for column in table.columns}
+    if not main or not roles.isdisjoint({"name", "text"}):
+        return False
+    has_single_things = "identifier" in roles or table.row in kind("people")
+    return not has_single_things or (main.type == "integer" and main.format.style != "money")
+
+
+def _is_in(word: str, name: str) -> bool:
+    return any(are_akin(word, each) for each in words_in(name))
+
+
+def are_akin(one: str, other: str) -> bool:
     one, other = root_of(one), root_of(other)
     shared = max(SHORTEST_SHARED, min(len(one), len(other)) - 1)
-    return len(one) >= shared and one[:shared] == other[:shared]
+    return one == other or (len(one) >= shared and one[:shared] == other[:shared])

@@ -1,12 +1,14 @@
 """The parts of a query that nothing asked for."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from stillroom.core.query import Call, Name, Summary, walk
+from stillroom.core.query import Call, Name, Summary, conjuncts, walk
 from stillroom.queries.functions import PERIODS
 from stillroom.questions.check.contents import Contents, Test
 from stillroom.questions.check.fitting import ranked_by
-from stillroom.questions.check.leeway import harmless
+from stillroom.questions.check.leeway import are_akin, harmless
+from stillroom.questions.spans.finding import Spanned
 from stillroom.questions.spans.lexicon import SHORTENED, rows_of
 from stillroom.questions.spans.span import Flag, Noun, Span, Values
 from stillroom.questions.spans.tokens import root_of, words_in
@@ -57,6 +59,8 @@ def unlicensed(contents: Contents, spans: list[Span], last: Contents | None) -> 
 
 def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
     """The worst score is the lowest, and the worst death rate the highest. Of a weight, one cannot tell."""
+    if name := _bounded_to_nothing(contents):
+        return [f"two conditions on {name.name} that no row can meet"]
     ranking = contents.query.ranking
     if not ranking:
         return []
@@ -76,6 +80,42 @@ def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
         ):
             return [f"which end of {name.name} is best"]
     return []
+
+
+def _bounded_to_nothing(contents: Contents) -> Name | None:
+    """ "Sellers with a price above 10 and a price below 5" speaks of two rows of each."""
+    tests = [test for test in contents.tests if test.node in conjuncts(contents.query.where) and len(test.values) == 1]
+    for low, high in product(tests, tests):
+        (least,), (most,) = low.values, high.values
+        is_a_range = low.sign in (">", ">=") and high.sign in ("<", "<=") and low.columns == high.columns
+        if is_a_range and low.columns and not isinstance(least, str) and not isinstance(most, str) and least > most:
+            return low.columns[0]
+    return None
+
+
+def doubtful_dates(question: Spanned, contents: Contents, spans: list[Span], last: Contents | None) -> list[Name | str]:
+    """A date that was taken by default, where the question speaks of another: "new listings" are by the date listed."""
+    named = {span.value for span in spans if span.kind == "COLUMN"} | set(last.names if last else [])
+    named |= {name for test in contents.tests if test.sign in ("missing", "present") for name in test.columns}
+    for name in (name for name in contents.names if _is_a_date(name, contents) and name not in named):
+        columns = [Name(column.name, name.table) for column in contents.catalogue.table(name.table).columns]
+        others = [each for each in columns if each != name and _is_a_date(each, contents)]
+        if not _is_spoken_of(name, question, spans) and any(_is_spoken_of(each, question, spans) for each in others):
+            return [f"the choice of {name.name}"]
+    return []
+
+
+def _is_a_date(name: Name, contents: Contents) -> bool:
+    column = contents.column(name)
+    return column is not None and column.type in ("date", "datetime")
+
+
+def _is_spoken_of(date: Name, question: Spanned, spans: list[Span]) -> bool:
+    """The words of another column's name, as "ship" is in "ship mode", do not speak of it."""
+    others = [span for span in spans if span.kind in ("COLUMN", "MEASURE", "RATE") and span.value != date]
+    taken = {place for span in others for place in range(span.start, span.end)}
+    own = [word for word in words_in(date.name) if root_of(word) not in harmless("of_any_date")]
+    return any(are_akin(said, word) for place, said in question.asked.items() if place not in taken for word in own)
 
 
 def _is_by_period(contents: Contents) -> bool:
@@ -114,8 +154,14 @@ def _named_by(spans: list[Span], contents: Contents) -> Iterator[Name]:
             yield from _with_role("name", contents)
         elif span.kind == "identifier":
             yield from _with_role("identifier", contents)
+        elif span.kind in ("highest", "lowest") and contents.query.ranking:  # "The highest mountain"
+            yield from (name for name in contents.names if not harmless("heights").isdisjoint(_roots_of(name)))
         elif span.kind == "age":
             yield from (name for name in contents.names if "age" in words_in(name.name))
+
+
+def _roots_of(name: Name) -> list[str]:
+    return [root_of(word) for word in words_in(name.name)]
 
 
 def _with_role(role: str, contents: Contents) -> list[Name]:
@@ -136,6 +182,10 @@ def _by_default(contents: Contents) -> Iterator[Name]:
 def _is_asked_for(test: Test, spans: list[Span], contents: Contents) -> bool:
     kinds = {span.kind for span in spans}
     is_of_a_flag = any((column := contents.column(name)) and column.role == "flag" for name in test.columns)
+    if test.is_negated and test.sign == "missing" and "missing" not in kinds:
+        return False  # One "never" does not ask for two negations.
+    if test.sign == "!=" and _is_of_no_value(test, spans, contents):
+        return False
     if test.is_negated and kinds.isdisjoint({"not", "unequal"}):
         says_no = any(isinstance(span.value, Flag) and not span.value.is_yes for span in spans)
         return says_no or (test.sign == "flag" and not kinds.isdisjoint({"VALUE", "WEAK_VALUE", "NUMBER"}))
@@ -145,6 +195,12 @@ def _is_asked_for(test: Test, spans: list[Span], contents: Contents) -> bool:
     if is_of_a_flag or set(test.values) <= {0, 1}:
         return True
     return not kinds.isdisjoint(OF_A_VALUE)
+
+
+def _is_of_no_value(test: Test, spans: list[Span], contents: Contents) -> bool:
+    """Leaving out a text that the column does not hold would leave out nothing."""
+    is_of_text = any((column := contents.column(name)) and column.type == "text" for name in test.columns)
+    return is_of_text and any(test.values) and not any(isinstance(span.value, Values | Flag) for span in spans)
 
 
 def _is_usual(summary: Summary, contents: Contents) -> bool:

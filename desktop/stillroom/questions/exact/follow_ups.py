@@ -20,12 +20,14 @@ from stillroom.core.query import (
     with_query,
 )
 from stillroom.questions.exact import assembling, comparing, parts, shares
-from stillroom.questions.exact.draft import Draft, tables_in
+from stillroom.questions.exact.draft import Clause, Draft, tables_in
 from stillroom.questions.exact.gathering import gathered
 from stillroom.questions.exact.knowing import count_of, is_a_quantity
-from stillroom.questions.exact.meanings import THE_ROWS, Condition, Rank, Unreadable
+from stillroom.questions.exact.meanings import THE_AMOUNT, THE_ROWS, Condition, Mention, Rank, Unreadable
 from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
+from stillroom.questions.pointers import DEMONSTRATIVES, edits_the_last, pointing_back
+from stillroom.questions.spans.span import Noun
 
 
 def edited(draft: Draft, last: Statement) -> Statement:
@@ -38,6 +40,7 @@ def edited(draft: Draft, last: Statement) -> Statement:
     } and not draft.can_reach([query.table]):
         raise Unreadable
     draft.table = query.table
+    _drop_what_is_pointed_at(draft, query, found)
     adds = bool(draft.takes("also"))
     if adds and draft.all(Rank):
         raise Unreadable
@@ -48,7 +51,7 @@ def edited(draft: Draft, last: Statement) -> Statement:
         part = shares.share_of_a_part(draft, found)
         query = replace(part, by=part.by or query.by, where=all_of(query.where, part.where))
     else:
-        query = _with_figures(draft, query, found, adds)
+        query = _of_the_ranked(draft, query, found) or _with_figures(draft, query, found, adds)
         query = _with_conditions(draft, query, found, date)
         query = _with_groups(draft, query, found, adds)
         query = _with_a_ranking(draft, query, found)
@@ -62,16 +65,75 @@ def edited(draft: Draft, last: Statement) -> Statement:
     return statement
 
 
+def _drop_what_is_pointed_at(draft: Draft, query: Query, found: Parts) -> None:
+    """ "That state" and "those customers" only say again what the last answer was of."""
+    starts = {
+        place + 1 for place in pointing_back(draft.question) if draft.question.tokens[place].word in DEMONSTRATIVES
+    }
+    shown = {*query.by, *(item.expression for item in query.items)}
+
+    def was_shown(noun: Noun) -> bool:
+        return not shown.isdisjoint(noun.columns) or (not noun.key and noun.table == query.table)
+
+    if len([*found.mentions, *found.subjects, *found.figure_clauses, *draft.operations("label", "identifier")]) > 1:
+        found.mentions = [c for c in found.mentions if c.start not in starts or c.value.expression not in shown]
+        found.subjects = [c for c in found.subjects if c.start not in starts or not was_shown(c.value.noun)]
+
+
+def _of_the_ranked(draft: Draft, query: Query, found: Parts) -> Query | None:
+    """ "Their profit" is of the few that were ranked, and still by what ranked them."""
+    is_pointed_at = any(not edits_the_last(draft.question, place) for place in pointing_back(draft.question))
+    if not (query.ranking and is_pointed_at and (found.figure_clauses or found.mentions)) or draft.operations(
+        "instead"
+    ):
+        return None
+    if found.keys or found.subjects or draft.all(Condition, Rank):
+        raise Unreadable  # They would change which are ranked.
+    if query.kind == "list":
+        figures = [clause.value.expression for clause in found.figure_clauses]
+        totals = [each.of for each in figures if isinstance(each, Summary) and each.function == "sum" and not each.only]
+        if figures and (query.ranking.count > 1 or len(totals) < len(figures)):
+            raise Unreadable
+        found.mentions += [Clause(Mention(column), 0, 1) for column in totals if column]
+        found.figure_clauses = []
+        return _listing(draft, query, found, adds=query.ranking.count > 1)
+    if query.ranking.count > 1 and draft.says("total", "combined", "altogether", "together", "average", "many"):
+        raise Unreadable  # One figure for them all, or one for each, could be meant.
+    labels = [each for each in found.mentions if not is_a_quantity(each.value.expression, draft.catalogue)]
+    found.mentions = [each for each in found.mentions if each not in labels]
+    if found.figure_clauses or found.mentions:
+        parts.make_figures(draft, found)
+    ranking = replace(query.ranking, by=query.ranking.by or query.items[0].expression)
+    items = tuple(map(Item, found.figures)) or query.items
+    return replace(query, items=items, by=_with_labels(draft, query, labels), ranking=ranking, sort=())
+
+
+def _with_labels(draft: Draft, query: Query, labels: list[Clause]) -> tuple[Expression, ...]:
+    """The groups with more said of each. A column that might split a group would change the answer."""
+    one_each = [
+        table.name
+        for table in draft.catalogue.tables
+        if any(Name(column.name, table.name) in query.by and column.distinct == table.rows for column in table.columns)
+    ]
+    columns = [each.value.expression for each in labels]
+    if any(set(one_each).isdisjoint(parts.tables_that_see(draft, column)) for column in columns):
+        raise Unreadable
+    return tuple(dict.fromkeys([*query.by, *columns]))
+
+
 def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query:
     catalogue = draft.catalogue
     shown = [item.expression for item in query.items]
+    if _asks_for_the_whole(draft, query, found):
+        draft.takes("summary")
+        return replace(query, by=(), sort=())
     for clause in draft.operations("summary"):  # "And the median?"
         if len(shown) == 1 and (
             (isinstance(shown[0], Summary) and shown[0].function not in ("count", "distinct", "share"))
             or (query.kind == "list" and is_a_quantity(shown[0], catalogue))
         ):
             found.figure_clauses.append(
-                parts.Clause(
+                Clause(
                     parts.Figure(Summary(clause.value.unit, getattr(shown[0], "of", shown[0]))),
                     clause.start,
                     clause.end,
@@ -85,6 +147,9 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
         if query.kind != "list" and draft.says("about") and not draft.says("their", "its"):
             raise Unreadable  # "What about agency candidates?" asks for the same figure.
         return _listing(draft, query, found, adds)
+    if not found.figure_clauses and are_labels and query.having is not None and pointing_back(draft.question):
+        labels, found.mentions = found.mentions, []
+        return replace(query, by=_with_labels(draft, query, labels))
     if not found.figure_clauses and are_labels:
         raise Unreadable
     if query.ranking and (query.kind == "list" or (not adds and not draft.says("instead", "now", "same"))):
@@ -118,6 +183,14 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
     return replace(changed, by=query.by, having=query.having, ranking=top, sort=query.sort if adds else ())
 
 
+def _asks_for_the_whole(draft: Draft, query: Query, found: Parts) -> bool:
+    """ "And the total?", after a sum or a count for each group."""
+    says_total = [clause.value.unit for clause in draft.operations("summary")] == ["sum"]
+    adds_up = all(getattr(item.expression, "function", "") in ("sum", "count") for item in query.items)
+    has_all_groups = bool(query.by) and not query.ranking and query.having is None
+    return says_total and adds_up and has_all_groups and not (found.figure_clauses or found.mentions or found.keys)
+
+
 def _those(query: Query) -> Expression:
     """What "how many of those" counts."""
     first = query.items[0].expression if query.items else None
@@ -144,6 +217,7 @@ def _with_conditions(draft: Draft, query: Query, found: Parts, date: Expression 
     if comparing.has_sides(draft):
         found.figures = [item.expression for item in query.items]
         comparing.sides_as_groups(draft, found)
+    query = _with_bounds_on_groups(draft, query)
     clauses = draft.all(Condition)
     draft.take(*clauses)
     new = [draft.settled(Item(clause.value.test), date).expression for clause in clauses]
@@ -172,6 +246,24 @@ def _with_conditions(draft: Draft, query: Query, found: Parts, date: Expression 
             raise Unreadable
     found.subjects = []
     return replace(query, where=all_of(*kept, *new))
+
+
+def _with_bounds_on_groups(draft: Draft, query: Query) -> Query:
+    """After a figure for each group, "only those above 100" is of that figure, and not of single rows."""
+    figures = [item.expression for item in query.items]
+    for clause in draft.all(Condition) if query.by else []:
+        test = clause.value.test
+        if not isinstance(test, Call) or test.function not in (">", "<", ">=", "<=", "between"):
+            continue
+        is_bare = test.arguments[0] == THE_AMOUNT
+        bounded = [each for each in figures if is_bare or test.arguments[0] == getattr(each, "of", None)]
+        if not bounded or clause.value.times:
+            continue
+        if len(bounded) > 1 or query.having is not None or not (is_bare or draft.says("those", "ones")):
+            raise Unreadable
+        draft.take(clause)
+        query = replace(query, having=replace(test, arguments=(bounded[0], *test.arguments[1:])))
+    return query
 
 
 def _is_a_part_of_a_year(condition: Condition) -> bool:
