@@ -4,8 +4,10 @@ import csv
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
+from stillroom.charts.marks import MARKS, Panel
 from stillroom.queries.answering import answer
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
@@ -106,6 +108,12 @@ TESTS = {
     "outliers in price more than 2 standard deviations from the mean": "test z_scores 2: list price",
     "regress price on height and width": "test regression: list height, width by price",
     "Fit a linear regression to predict price from height": "test regression: list height by price",
+    "test whether height differs between soils": "test compare: list height by soil",
+    "does height have anything to do with width?": CORRELATION,
+    "Does height predict width?": CORRELATION,
+    "are there any anomalies in price": "test outliers: list price",
+    "Plot a histogram of height and give its mean and median": "test summary: list height",
+    "average price for each of the three soils": "show avg(price) by soil",
     "logistic regression of flowered on height": "test regression: list height by flowered",
 }  # fmt: skip
 REMARKS = {
@@ -127,6 +135,20 @@ REMARKS = {
         "test z_scores 2: list price",
     "Are there outliers in price? Values below Q1 - 1.5*IQR or above Q3 + 1.5*IQR are outliers.":
         "test outliers: list price",
+    "What is the mean height? Values should not be rounded or changed in any way.": "show avg(height)",
+    "What is the mean height? No other library should be used.": "show avg(height)",
+    "What is the mean height? Assume that the data is clean and has no outliers.": "show avg(height)",
+    "What is the mean height? The mean is the sum of all values divided by their count.": "show avg(height)",
+    "Find the skewness of price. Skewness is a measure of how lopsided things are.": "show skewness(price)",
+    "Correlate height and width. A correlation between -0.3 and 0.3 is weak.": CORRELATION,
+    "Does height differ by nursery? Use a t-test assuming unequal variances.": "test t_test: list height by nursery",
+    "Create a new column called area by multiplying height and width. Then find the mean area by soil.":
+        "show avg(height * width) by soil",
+    "Add a column 'cost' by subtracting profit from sales, and find its median": "show median(sales - profit)",
+    'Create a feature "shape". It is the ratio of height to width. Is the new feature correlated with price?':
+        "test correlation: list height / width, price",
+    "Define a column named girth as height + width + 1, which represents how bulky it looks. Find the max girth.":
+        "show max(height + width + 1)",
     "What is the mean height? " + "Use the built-in functions of the pandas library. " * 20: "show avg(height)",
 }  # fmt: skip
 CHARTS = {
@@ -142,6 +164,19 @@ CHARTS = {
     "histogram of height": "chart histogram: list height",
     "count of plants by height": "chart histogram: list height",
     "histogram of height in bins of 5": "chart histogram 5: list height",
+    "histogram of height with 20 bins": "chart histogram bins 20: list height",
+    "histogram for soil": "show count() by soil",
+    "plot the correlation of height and width": "chart point: list height, width",
+    "how does price vary with height": "chart point: list height, price",
+    "sales on x, profit on y, colour by soil": "chart point: list sales, profit by soil",
+    "scatter of price vs height with a line of best fit": "chart point trend: list height, price",
+    "plot height against width for each soil in separate panels": "chart point panels: list width, height by soil",
+    "scatter of total sales vs total profit by soil": "chart point: show sum(profit), sum(sales) by soil",
+    "pie chart of sales by soil": "chart bar: show sum(sales) by soil",
+    "violin plot of price by soil": "chart box: list price by soil",
+    "plot the average price each month": 'show avg(price) by month("sale date")',
+    "bar chart of the number of each soil, order the bars from smallest to largest":
+        "chart bar: show count() by soil sort count()",
     "box plot of price by soil": "chart box: list price by soil",
     "bar chart showing average price vs. soil": "chart bar: show avg(price) by soil",
     "bar chart of total sales by soil, and stack the bars by nursery":
@@ -177,7 +212,16 @@ def test_a_request_has_one_whole_reading(garden, question, line):
         "outliers in monthly sales",
         "Which plants are outliers in price?",
         "regression between height and width",
-        "histogram of height with 20 bins",
+        "histogram of height with 20 bins of 5",
+        "What is the mean price? Assume missing values are zero.",
+        "Find the standard deviation of height. Do not use numpy.",
+        "What is the mean price? Do not ignore missing values.",
+        "average price by soil, excluding outliers",
+        "average price for each of the four soils",
+        "Create a column called area by multiplying height and width, for Clay only. Find the mean area.",
+        "Create a column called area as height times width plus price. Find the mean area.",
+        "Create a column called gap as the absolute difference between height and width. Find the mean gap.",
+        "Create a column called gap as height minus width. The gap is width minus height. Find the mean gap.",
     ],
 )
 def test_what_is_not_followed_has_no_whole_reading(garden, question):
@@ -187,6 +231,7 @@ def test_what_is_not_followed_has_no_whole_reading(garden, question):
 @pytest.mark.parametrize(
     ("question", "without_the_second"),
     [
+        ("What is the mean price? The mean is a measure that is weighted by width.", "show avg(price)"),
         ("What is the mean height? Use only Clay.", "show avg(height)"),
         ("What is the mean height? Ignore rows where moisture is missing.", "show avg(height)"),
         ("Mean height for Clay. What is the mean height of all plants?", "show avg(height) where soil = 'Clay'"),
@@ -238,7 +283,57 @@ def test_a_chart_of_two_figures_draws_both(garden):
     assert kew == [PLANTS["profit"][::2].sum(), PLANTS["sales"][::2].sum()]
 
 
-def test_the_line_of_a_rounded_test_is_read_back():
-    line = "test z_scores 2.5 round 2: list price"
+def test_a_histogram_has_as_many_bins_as_were_asked_for(garden):
+    chart = garden.outcome("histogram of height with 5 bins").chart
 
+    assert [row[1] for row in chart.rows] == np.histogram(HEIGHTS, 5)[0].tolist()
+
+
+def test_a_point_stands_for_each_group(garden):
+    chart = garden.outcome("scatter of total sales vs total profit by nursery").chart
+
+    assert [PLANTS["profit"][::2].sum(), PLANTS["sales"][::2].sum(), "Kew"] in chart.rows
+
+
+def test_a_trend_is_the_line_of_least_squares(garden):
+    chart = garden.outcome("scatter of width vs height with a trend line").chart
+    axes = Figure().add_subplot()
+    MARKS["point"](Panel(axes, chart, {"text": "black"}, {"blue": chart.rows}, []))
+    (line,) = axes.lines
+
+    assert np.polyfit(*line.get_data(), 1) == pytest.approx(np.polyfit(HEIGHTS, PLANTS["width"], 1))
+
+
+def test_outliers_are_left_out_by_the_rule_that_is_named(garden):
+    prices = PLANTS["price"]
+    lower, upper = np.quantile(prices, [0.25, 0.75])
+    by_quartiles = garden.outcome("average price excluding outliers")
+    by_z = garden.outcome("Find the average price without outliers. Use z-scores with a threshold of 2.")
+
+    assert by_quartiles.rows[0] == pytest.approx([prices[prices <= upper + 1.5 * (upper - lower)].mean()])
+    assert by_z.rows[0] == pytest.approx([prices[np.abs(stats.zscore(prices)) <= 2].mean()])
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("pie chart of sales by soil", "“pie chart” is drawn as bars."),
+        ("Add a column called area, height times width. What is the mean area?", "is not added to the table."),
+    ],
+)
+def test_a_reading_says_what_it_does_otherwise(garden, question, note):
+    best, *_ = read_exactly(spans_in(question, garden.lexicon, link=False), garden.catalogue)
+
+    assert best.notes[0].endswith(note)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "test z_scores 2.5 round 2: list price",
+        "chart histogram panels bins 12: list price by soil",
+        "chart point trend: list height, price",
+    ],
+)
+def test_a_line_with_settings_is_read_back(line):
     assert line_of(parse(line)) == line

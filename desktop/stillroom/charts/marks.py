@@ -14,6 +14,7 @@ from stillroom.core.chart import Chart, Mark
 from stillroom.core.formatting import written
 from stillroom.core.wording import figure, percent, shortened
 
+FEW_POINTS = 60
 Colours = dict[str, str]
 Rows = list[list[Any]]
 
@@ -122,7 +123,13 @@ def _line(panel: Panel) -> None:
 
 def _point(panel: Panel) -> None:
     for ink, rows in panel.series.items():
-        panel.axes.scatter([row[0] for row in rows], [row[1] for row in rows], s=12, alpha=0.5, color=ink, linewidths=0)
+        x, y = [row[0] for row in rows], [row[1] for row in rows]
+        size, opacity = (40, 0.9) if len(panel.chart.rows) <= FEW_POINTS else (12, 0.5)
+        panel.axes.scatter(x, y, s=size, alpha=opacity, color=ink, linewidths=0)
+        if panel.chart.trend and len(set(x)) > 1 and np.isfinite([x, y]).all():
+            ends = np.array([min(x), max(x)])
+            line_ink = ink if panel.chart.color else panel.colours["text"]
+            panel.axes.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=line_ink, linewidth=1.5)
     panel.axes.grid()
 
 

@@ -25,6 +25,8 @@ class Chart(Record):
     rows: list[list[str | float | int]]
     percent: bool = False
     stacked: bool = False
+    trend: bool = False
+    """The points of each colour get a straight line, by least squares."""
     reference: float | Literal["diagonal"] | None = None
     reference_label: str = ""
     sources: dict[str, str | None] = {}

@@ -136,6 +136,10 @@ class Drawn:
     """Its last group has a panel for each value."""
     width: float | None = None
     """Of a histogram's bars."""
+    bins: int | None = None
+    """How many bars a histogram has, where no width is given."""
+    trend: bool = False
+    """A straight line is fitted through its points."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart, Mark
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Drawn, Expression, Name, Summary, Window, children
+from stillroom.core.query import Call, Drawn, Expression, Name, Query, Rows, Summary, Window, children
 from stillroom.core.wording import listed
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of, formatted
@@ -21,6 +21,8 @@ MOST_NAMES = 30
 MOST_COLOURS = 12
 MOST_PANELS = 8
 MOST_RIVALS = 8
+FEW_BARS = 10
+"""Rows that are counted by a whole number with more values than this make a histogram."""
 Channels = dict[str, Expression | None]
 """What each of x, y, color and facet shows."""
 
@@ -33,6 +35,10 @@ def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = No
         if drawn:
             raise BadInput("That chart needs a figure by one to three groups, as in: show sum(amount) by branch.")
         return None
+    if drawn and drawn.mark in ("histogram", "box"):
+        raise BadInput("That chart needs a list of one column of numbers, as in: list fee.")
+    if drawn and drawn.mark == "point":
+        return _points_of_groups(result, catalogue).changed(trend=drawn.trend)
     ranking = query.ranking
     if ranking and ranking.count == 1 and not (ranking.skip or ranking.per) and evidence.is_cheap:
         result = evidence.run(
@@ -48,7 +54,9 @@ def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = No
     color = others[0] if others else None
     is_ordered = bool(ranking or query.sort)
     mark: Mark = drawn.mark if drawn else "line" if is_a_time(x, catalogue) and not is_ordered else "bar"
-    is_on_an_axis = mark == "line" and (is_a_time(x, catalogue) or _is_a_quantity(x, catalogue))
+    if not drawn and len(found) > FEW_BARS and not is_ordered and _counts_along_a_number(query, catalogue):
+        mark = "histogram"
+    is_on_an_axis = mark in ("line", "histogram") and (is_a_time(x, catalogue) or _is_a_quantity(x, catalogue))
 
     def name(row: list[Any], key: Expression) -> Any:
         value = row[query.by.index(key)]
@@ -75,14 +83,48 @@ def chart_of_result(result: Result, evidence: Evidence, drawn: Drawn | None = No
         rows = [[row[0], row[2], row[1], *row[3:]] for row in rows]
         channels |= {"y": color, "color": figure}
     prose = Prose(catalogue)
-    is_cut = result.count > len(result.rows)
-    note = f"It is drawn from the first {len(result.rows):,} of {result.count:,} groups." if is_cut else ""
-    chart = chart_with(mark, f"{prose.of(figure)} by {prose.of(x)}", channels, rows, catalogue, note)
+    chart = chart_with(mark, f"{prose.of(figure)} by {prose.of(x)}", channels, rows, catalogue, _note_on_a_cut(result))
     if len(figures) > 1:
         title = capitalised(f"{listed(map(prose.of, figures))} by {prose.of(x)}")
         alike = len({format_of(each, catalogue) for each in figures}) == 1
         chart = chart.changed(title=title, y="Value", color="Figure", formats=chart.formats if alike else {})
     return chart.changed(stacked=bool(drawn and drawn.stacked))
+
+
+def _points_of_groups(result: Result, catalogue: Catalogue) -> Chart:
+    """The last group is their colour, if it has few enough values."""
+    keys = result.query.by
+    figures = result.shown[len(keys) :]
+    if len(figures) != 2 or any(kind_of(each, catalogue) != "number" for each in figures):
+        raise BadInput("That chart needs two figures, as in: show sum(hours), sum(fee) by client.")
+    found = [row for row in result.rows if all(map(is_a_number, row[len(keys) :]))]
+    names = [formatted(row[len(keys) - 1], keys[-1], catalogue) for row in found]
+    color = keys[-1] if len(set(names)) <= MOST_COLOURS else None
+    rows = [[*row[len(keys) :], *([name] if color else [])] for row, name in zip(found, names, strict=True)]
+    prose = Prose(catalogue)
+    title = f"{prose.of(figures[1])} against {prose.of(figures[0])}, for each {prose.of(keys[0])}"
+    channels: Channels = {"x": figures[0], "y": figures[1], "color": color, "facet": None}
+    return chart_with("point", title, channels, rows, catalogue, _note_on_a_cut(result))
+
+
+def _note_on_a_cut(result: Result) -> str:
+    is_cut = result.count > len(result.rows)
+    return f"It is drawn from the first {len(result.rows):,} of {result.count:,} groups." if is_cut else ""
+
+
+def _is_a_count(node: Expression, catalogue: Catalogue) -> bool:
+    """Of rows, or of the things that they belong to."""
+    if not isinstance(node, Summary) or node.function not in ("count", "distinct"):
+        return False
+    if isinstance(node.of, Name):
+        return node.function == "distinct" and any(t.key == node.of.name for t in catalogue.table(node.of.table).things)
+    return isinstance(node.of, Rows)
+
+
+def _counts_along_a_number(query: Query, catalogue: Catalogue) -> bool:
+    column = column_of(query.by[0], catalogue)
+    is_a_quantity = column is not None and column.type == "integer" and column.role in ("amount", "level")
+    return is_a_quantity and len(query.by) == 1 and all(_is_a_count(i.expression, catalogue) for i in query.items)
 
 
 def _drawn_figure(result: Result, catalogue: Catalogue) -> Expression | None:
@@ -109,13 +151,15 @@ def _has_an_order(key: Expression, catalogue: Catalogue) -> bool:
     return isinstance(key, Call) and key.function != "items"
 
 
-def source_of(node: Expression | None) -> str | None:
-    """The column or measure that a channel comes from. A count of rows has none."""
-    if node is None or isinstance(node, Name):
-        return node.name if node else None
+def _source_of(node: Expression | None, catalogue: Catalogue) -> str | None:
+    """The column or measure that a channel comes from. A count has none."""
+    if node is None or _is_a_count(node, catalogue):
+        return None
+    if isinstance(node, Name):
+        return node.name
     if isinstance(node, Summary | Window):
-        return source_of(node.of)
-    return next((source for child in children(node) if (source := source_of(child))), None)
+        return _source_of(node.of, catalogue)
+    return next((source for child in children(node) if (source := _source_of(child, catalogue))), None)
 
 
 def chart_with(
@@ -152,7 +196,7 @@ def chart_with(
         color=names["color"],
         facet=names["facet"],
         rows=rows,
-        sources={channel: source_of(node) for channel, node in channels.items()},
+        sources={channel: _source_of(node, catalogue) for channel, node in channels.items()},
         formats=formats,
         percent=formats[numbers[-1]].style == "fraction",
         note=note.strip(),

@@ -167,8 +167,10 @@ class _Parser:
         if self._takes("chart"):
             mark: Any = self._needs(*get_args(ChartMark))
             stacked, panels = bool(self._takes("stacked")), bool(self._takes("panels"))
+            trend = bool(self._takes("trend"))
+            bins = int(self._number()) if self._takes("bins") else None
             width = self._setting()
-            return Drawn(mark, self._query(), stacked, panels, width)
+            return Drawn(mark, self._query(), stacked, panels, width, bins, trend)
         if self._takes("test"):
             method: Any = self._needs(*get_args(TestMethod))
             threshold = self._number() if self._next.kind == "number" else None

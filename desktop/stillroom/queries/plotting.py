@@ -18,7 +18,7 @@ from stillroom.queries.running import Runner
 OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
 MOST_POINTS = 4000
-BINS = 30
+BINS, MOST_BINS = 30, 500
 QUANTILES = {"5%": 0.05, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95}
 
 
@@ -80,7 +80,7 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
     elif drawn.mark == "histogram":
         finite = f"{source} WHERE isfinite(v0)"
         low, high, is_whole = found(f"SELECT min(v0), max(v0), bool_and(v0 = round(v0)) {finite}")[0]
-        start, width = _bins(low, high, is_whole, drawn.width)
+        start, width = _bins(low or 0, high or 0, bool(is_whole), drawn)
         middle = f"{start!r} + (floor((v0 - ({start!r})) / {width!r}) + 0.5) * {width!r}"
         shown = [f"{middle} AS middle", "count(*) AS rows", *groups]
         sql = f"SELECT {', '.join(shown)} {finite} GROUP BY ALL ORDER BY ALL"
@@ -97,15 +97,18 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         for place, key in zip(places, query.by, strict=True):
             row[place] = formatted(row[place], key, catalogue)
     chart = chart_with(drawn.mark, title, channels, [row for row in rows if None not in row], catalogue, note)
+    chart = chart.changed(trend=drawn.trend)
     titles = [chart.x or "name", *QUANTILES] if drawn.mark == "box" else [chart.x, chart.y]
     return Plot(chart, titles + [title for title in (chart.color, chart.facet) if title], sql, listed.columns)
 
 
-def _bins(low: float | None, high: float | None, is_whole: bool | None, asked: float | None) -> tuple[float, float]:
+def _bins(low: float, high: float, is_whole: bool, drawn: Drawn) -> tuple[float, float]:
     """Where the first bar starts, and how wide each is. Whole numbers stand in the middle of their bars."""
-    if asked:
-        return 0, asked
-    width = ((high or 0) - (low or 0)) / BINS or 1
-    if is_whole:
-        return (low or 0) - 0.5, int(width) + 1
-    return low or 0, width * 1.000001
+    if drawn.width:
+        return 0, drawn.width
+    if drawn.bins is not None and not 1 <= drawn.bins <= MOST_BINS:
+        raise BadInput(f"A histogram has from 1 to {MOST_BINS} bins.")
+    width = (high - low) / (drawn.bins or BINS) or 1
+    if is_whole and not drawn.bins:
+        return low - 0.5, int(width) + 1
+    return low, width * 1.000001

@@ -27,7 +27,9 @@ TIGHTEST = 7
 def line_of(statement: Statement, name_the_table: bool = True) -> str:
     """Where there is only one table, the line need not name it."""
     if isinstance(statement, Drawn):
-        options = ["stacked" if statement.stacked else "", "panels" if statement.panels else "", _text(statement.width)]
+        options = ["stacked" if statement.stacked else "", "panels" if statement.panels else ""]
+        options += ["trend" if statement.trend else ""]
+        options += ["" if statement.bins is None else f"bins {statement.bins}", _text(statement.width)]
         return f"{_spaced('chart', statement.mark, *options)}: {line_of(statement.query, name_the_table)}"
     if isinstance(statement, Tested):
         rounding = "" if statement.decimals is None else f"round {statement.decimals}"

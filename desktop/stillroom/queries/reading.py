@@ -113,6 +113,10 @@ def _settings(statement: Statement, phrases: Phrases) -> Iterator[str]:
         yield f"to {statement.decimals} decimals"
     if isinstance(statement, Drawn) and statement.width:
         yield f"in bars {statement.width:g} wide"
+    elif isinstance(statement, Drawn) and statement.bins:
+        yield f"in {statement.bins} bins"
+    if isinstance(statement, Drawn) and statement.trend and statement.mark == "point":
+        yield "with a straight line fitted to the points that are drawn"
     if isinstance(statement, Drawn) and statement.panels and statement.query.by:
         yield f"with a panel for each {phrases.of(statement.query.by[-1])}"
 

@@ -12,8 +12,10 @@ from stillroom.core.query import (
     Summary,
     Tested,
     TestMethod,
+    Value,
     call,
     query_of,
+    walk,
     with_query,
 )
 from stillroom.queries.formats import format_of
@@ -21,8 +23,18 @@ from stillroom.queries.kinds import kind_of
 from stillroom.questions.exact import filtering
 from stillroom.questions.exact.draft import Clause, Draft
 from stillroom.questions.exact.knowing import column_in, is_a_number, is_a_quantity, role_of
-from stillroom.questions.exact.meanings import THE_ROWS, Figure, Groups, Mention, Subject, Unreadable
+from stillroom.questions.exact.meanings import (
+    THE_ROWS,
+    Condition,
+    Figure,
+    Groups,
+    Mention,
+    Operation,
+    Subject,
+    Unreadable,
+)
 from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.remarking import USUAL_THRESHOLDS
 
 OF_GROUPS: tuple[TestMethod, ...] = ("t_test", "anova", "ranks")
 LINKED = ("relationship", "association", "effect")
@@ -34,6 +46,7 @@ MOST_FOR_SHAPIRO = 5000
 
 def tested(draft: Draft) -> Tested | None:
     """None where no test is asked for. Raises Unreadable."""
+    _leave_outliers_out(draft)
     _settle_the_summaries(draft)
     asks_a_test = draft.operations(
         *OF_GROUPS, "chi_square", "normality", "outliers", "regression", "logistic", "significant", "describe",
@@ -41,6 +54,8 @@ def tested(draft: Draft) -> Tested | None:
     )  # fmt: skip
     asks_whether = draft.asks_yes_or_no and draft.operations(*LINKED, "differ")
     if not (asks_a_test or asks_whether or draft.operations("association")) or draft.operations("point"):
+        return None
+    if _is_a_chart_of_a_link(draft):
         return None
     draft.choose_table()
     if not draft.can_reach(draft.tables_named()):
@@ -57,10 +72,43 @@ def tested(draft: Draft) -> Tested | None:
     return replace(_with_a_verdict(draft), threshold=level.size if level else None)
 
 
+def _is_a_chart_of_a_link(draft: Draft) -> bool:
+    """ "Plot the correlation of price and weight" asks to see the points."""
+    is_of_a_pair = len({clause.value for clause in draft.all(Mention)}) == 2
+    return is_of_a_pair and bool(draft.operations("chart") and draft.operations("correlation", "relationship"))
+
+
+def _leave_outliers_out(draft: Draft) -> None:
+    """ "The average price without outliers". With groups or conditions, the limits could be each one's own."""
+    for clause in draft.operations("without_outliers"):
+        named = [each.value.expression for each in draft.all(Figure, Mention)]
+        columns = {node for node in walk(tuple(named)) if isinstance(node, Name)}
+        by_z, by_quartiles = draft.takes("z_scores"), draft.takes("iqr")
+        if len(columns) != 1 or draft.all(Groups, Condition) or draft.operations("outliers") or (by_z and by_quartiles):
+            raise Unreadable
+        (column,) = columns
+        if not is_a_quantity(column, draft.catalogue):
+            raise Unreadable
+        threshold = draft.takes("threshold")
+        reach = threshold.size if threshold else USUAL_THRESHOLDS["z_scores" if by_z else "iqr"]
+        low, high = (Summary("avg", column),) * 2 if by_z else (quartile(column, False), quartile(column, True))
+        margin = call("*", Value(reach), Summary("population_deviation", column) if by_z else call("-", high, low))
+        within = call("and", call(">=", column, call("-", low, margin)), call("<=", column, call("+", high, margin)))
+        clause.value = Condition(within)
+
+
+def quartile(node: Expression, is_upper: bool) -> Summary:
+    return Summary("percentile", node, Value(75 if is_upper else 25))
+
+
 def _settle_the_summaries(draft: Draft) -> None:
     """Where the summaries that are wanted are named, there is no need of them all. A range shares their column."""
     figures = [clause.value.expression for clause in draft.all(Figure)]
-    if (figures or draft.operations("summary")) and not draft.operations("quartiles", "iqr"):
+    are_named = any(getattr(each, "function", "") in DESCRIBED for each in figures) or draft.operations("summary")
+    is_of_a_number = not draft.all(Groups) and not any(clause.value.counted for clause in draft.all(Figure))
+    if are_named and is_of_a_number and draft.operations("histogram") and not draft.operations("normality"):
+        draft.operations("histogram")[0].value = Operation("describe")  # A summary is drawn as a histogram.
+    elif (figures or draft.operations("summary")) and not draft.operations("quartiles", "iqr"):
         draft.takes("describe")
     columns = {figure.of for figure in figures if isinstance(figure, Summary) and figure.function in DESCRIBED}
     columns |= {clause.value.expression for clause in draft.all(Mention)}
@@ -92,7 +140,7 @@ def _outliers(draft: Draft) -> Tested:
 
 
 def _normality(draft: Draft) -> Tested:
-    draft.takes("normality", "distribution")
+    draft.takes("normality", "distribution", "histogram")
     if "shapiro" in draft.question.text.lower() and draft.catalogue.table(draft.table).rows > MOST_FOR_SHAPIRO:
         raise Unreadable  # Another test would be run.
     _take_summaries(draft, ("skewness", "kurtosis"))
@@ -221,7 +269,7 @@ def _joined(draft: Draft, mentions: list[Clause]) -> list[Expression]:
         if second.value.expression in columns:
             continue
         between = draft.question.words(first.end, second.start)
-        is_a_verb = len(mentions) == 2 and bool({"depend", "influence", "impact"} & set(between))
+        is_a_verb = len(mentions) == 2 and bool({"depend", "influence", "impact", "predict", "predicts"} & set(between))
         if (JOINING.isdisjoint(between) and not is_a_verb) or {"for", "among", "across"} & set(between):
             raise Unreadable
         if len(columns) > 1 and {"and", ",", "&"}.isdisjoint(between):

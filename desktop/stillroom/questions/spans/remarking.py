@@ -18,23 +18,29 @@ from stillroom.questions.spans.passages import (
 )
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.vocabulary import cue, vocabulary
+from stillroom.questions.spans.wording import words_for
 
 OF_PAIRS = TESTS - {"normality", "outliers"}
 """These use only the rows that have all their columns."""
-NAMES = ("COLUMN", "MEASURE", "NOUN")
+OF_GROUPS = {"t_test", "anova", "ranks", "chi_square"}
+"""Each has a list of its own words."""
+NAMES = ("COLUMN", "MEASURE", "NOUN", "DEFINED")
 NARROWING = ("VALUE", "FLAG", "WHEN")
 GROUPING = ("by", "each", "per")
 MARKS = set(".?!;:,()[]{}-_")
 USUAL_LEVEL, HIGHEST_LEVEL = 0.05, 0.2
+USUAL_FORMULAS = {"avg": ("adding", "dividing"), "median": ("middle",), "deviation": ("rooting",)}
+"""For a summary, the topics of the words that an account of it has."""
 USUAL_THRESHOLDS = {"z_scores": 3, "iqr": 1.5}
 OF_SIGNIFICANCE = {"p", "pvalue", "alpha", "α", "level", "significance", "confidence"}
 OF_AN_EFFECT = {"r", "rho", "coefficient", "correlation", "skewness", "kurtosis"}
 ADDING = {"also", "too", "additionally", "overall", "well", "then"}
 RESTRICTING = {"only", "just", "where", "who", "whose", "when"}
 POINTING = {"these", "either", "both", "relevant", "this", "those", "two", "pair", "pairs"}
-JUDGING = {"if", "consider", "considered", "indicates", "indicate", "suggests", "means", "implies"}
 LARGEST_EFFECT = 3
 MOST_DECIMALS = 12
+LONGEST_BRACKET = 4
+"""In tokens: what may stand between a method and its gloss, as "(r)," does."""
 
 
 class _NoRemark(Exception):
@@ -85,6 +91,9 @@ class _Judging:
         self._follow_the_shape()
         self._follow_leaving_as_it_is()
         self._follow_converting()
+        self._follow_a_gloss()
+        self._follow_the_usual_formula()
+        self._follow_an_assumption()
         self._check_the_tools()
         is_on_something = bool(self._phrases or passage.on("tools"))
         if not (is_on_something or (passage.is_a_sentence and self._request.is_of_values)):
@@ -117,6 +126,7 @@ class _Judging:
         if request.topics & {"correlation", "normality", "regression", "difference"} or request.values("chi_square"):
             topics.add("verdict")
         methods = longest(passage.of_kind(*METHODS))
+        topics |= (request.values(*METHODS) | {span.kind for span in methods}) & OF_GROUPS
         words = passage.on(*topics)
         if passage.is_a_sentence or methods or passage.says(OF_SIGNIFICANCE | {"threshold"}):
             self._phrases += methods + words
@@ -129,6 +139,8 @@ class _Judging:
         """Skipping blanks is what is done anyway, so long as it takes no row from another column's figure."""
         passage, request = self._passage, self._request
         blanks = [span for span in passage.on("blanks") if not is_inside(span, passage.on("verdict"))]
+        if passage.on("assuming") and not passage.on("skipping"):
+            return False
         if not (passage.on("filled") or (passage.on("skipping") and blanks)):
             return False
         named = self._columns(self._repeats)
@@ -189,11 +201,55 @@ class _Judging:
         return "normality" in self._request.topics or any(map(_is_a_shape, self._request.values("SUMMARY")))
 
     def _follow_leaving_as_it_is(self) -> None:
-        refraining, cleaning = self._passage.on("refraining"), self._passage.on("cleaning")
-        starts = {span.start for span in cleaning}
-        if refraining := [span for span in refraining if span.end in starts]:
+        """No value is ever cleaned or changed for an answer, and no other tool is used."""
+        passage = self._passage
+        cleaning = passage.on("cleaning")
+        # "Do not use NumPy" would otherwise be taken to ask for its kind of deviation.
+        names_a_rule = passage.says({"numpy", "np", "scipy"}) and not passage.says({"pandas"})
+        forbidden = cleaning + (passage.on("tools") if passage.is_a_sentence and not names_a_rule else [])
+        plain = places_of(passage.on("general") + passage.of_kind("talk")) if passage.is_a_sentence else set()
+        refraining = [
+            span
+            for span in passage.on("refraining")
+            if any(span.end <= each.start and set(range(span.end, each.start)) <= plain for each in forbidden)
+        ]
+        if refraining:
             self._phrases += refraining + [span for span in cleaning if span.start >= refraining[0].end]
             self._remark.kept = [span for span in self._remark.kept if span.start not in places_of(cleaning)]
+
+    def _follow_a_gloss(self) -> None:
+        """ "Skewness, a measure of how lopsided the values are," only says what the method is."""
+        passage = self._passage
+        methods = [span for span in passage.of_kind("SUMMARY", *METHODS) if self._request.has(span)]
+        for opening in passage.on("glossing"):
+            ends = [place for place in passage.places if place > opening.end and passage.tokens[place].word in ",;)"]
+            places = range(opening.start, min([*ends, passage.places.stop]))
+            gloss = Passage(places, passage.tokens, passage.all_spans, is_a_sentence=False)
+            news = gloss.of_kind(*NAMES, *NARROWING, *METHODS, "SUMMARY", "weighted")
+            news = [span for span in longest(news) if span.cost <= SURE and not self._request.has(span)]
+            is_after_it = any(0 <= opening.start - method.end <= LONGEST_BRACKET for method in methods)
+            has_a_number = any(word[0].isdecimal() for word in gloss.words)
+            if is_after_it and not (news or has_a_number or gloss.says(words_for("narrowing"))):
+                self._phrases.append(Span(places.start, places.stop, "talk", "aside"))
+
+    def _follow_the_usual_formula(self) -> None:
+        """A sentence that spells out how a mean, a median or a deviation is worked out anyway."""
+        passage = self._passage
+        if not passage.is_a_sentence or len(self._columns(self._repeats)) > 1:
+            return
+        if any(span.kind == "NOUN" and span.value.key for span in self._repeats):
+            return  # A total that is divided by the number of customers is another figure.
+        for summary in self._request.values("SUMMARY") & set(USUAL_FORMULAS):
+            steps = [passage.on(step) for step in USUAL_FORMULAS[summary]]
+            if all(steps):
+                self._phrases += [span for step in steps for span in step] + passage.on(f"of_the_{summary}")
+
+    def _follow_an_assumption(self) -> None:
+        """That the data is sound. Nothing is done about it either way."""
+        passage = self._passage
+        if passage.on("assuming") and passage.on("sound") and self._request.is_of_values:
+            self._phrases += passage.on("assuming", "sound")
+            self._remark.kept = [span for span in self._remark.kept if span.start not in places_of(passage.on("sound"))]
 
     def _follow_converting(self) -> None:
         """A column that was read as numbers needs no converting to them."""
@@ -208,7 +264,7 @@ class _Judging:
 
     def _check_the_tools(self) -> None:
         passage, request = self._passage, self._request
-        follows_a_thing = any(span.end == passage.places.start for span in request.spans if span.kind in NAMES[2:])
+        follows_a_thing = any(span.end == passage.places.start for span in request.spans if span.kind == "NOUN")
         if follows_a_thing and not self._phrases and len(passage.on("tools")) == 1:
             raise _NoRemark  # "Developers using Python".
 
@@ -223,7 +279,7 @@ class _Judging:
             if is_before_a_name and not any(span.kind in GROUPING[:2] for span in request.spans):
                 raise _NoRemark
             if word.kind == "each" and request.values("each", "by"):
-                self._phrases += [word, *passage.of_kind("kind_of")]
+                self._phrases += [word, *passage.of_kind("kind_of"), *passage.on("apart")]
 
     def _follow_numbers(self) -> None:
         passage = self._passage
@@ -244,7 +300,7 @@ class _Judging:
         passage = self._passage
         before = passage.words[: number.start - passage.places.start]
         terms = [word for word in before if word in OF_SIGNIFICANCE | OF_AN_EFFECT]
-        is_a_verdict = passage.is_a_sentence and passage.says(JUDGING)
+        is_a_verdict = passage.is_a_sentence and passage.says(words_for("judging"))
         return bool(terms) and terms[-1] in OF_AN_EFFECT and is_a_verdict and abs(number.value.value) <= LARGEST_EFFECT
 
     def _follow_a_level(self, numbers: list[Span]) -> None:

@@ -7,20 +7,30 @@ Anything else is left as it is, so that a reading has to place it.
 from dataclasses import dataclass, field, replace
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.questions.spans.passages import METHODS, TESTS, Passage, Request, clauses_of, sentences_of
+from stillroom.core.wording import quoted
+from stillroom.questions.spans.definitions import with_a_definition
+from stillroom.questions.spans.loose_names import with_loose_names
+from stillroom.questions.spans.passages import METHODS, TESTS, Passage, Request, clauses_of, places_of, sentences_of
 from stillroom.questions.spans.remarking import Remark, remark_in
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token
 
 CHARTS = {"chart", "bar", "line", "point", "histogram", "box", "heatmap"}
+DRAWN_INSTEAD = {
+    "pie": ("bar", "bars"),
+    "area": ("line", "a line"),
+    "density": ("histogram", "a histogram"),
+    "violin": ("box", "boxes"),
+}
+"""For each kind of chart that cannot be drawn, the mark that shows the same figures, and its name."""
 TOPICS = {
-    "chart": {*CHARTS, "colouring"},
+    "chart": {*CHARTS, "colouring", "panels", "x_axis", "y_axis"},
     "test": TESTS,
     "correlation": {"correlation", "spearman"},
     "normality": {"normality"},
     "outliers": {"outliers"},
     "regression": {"regression", "logistic"},
-    "link": {"relationship", "association", "effect", "differ"},
+    "link": {"correlation", "relationship", "association", "effect", "differ"},
     "spread": {"distribution", "over_time", "change"},
     "figures": {"SUMMARY"},
     "difference": {"significant", "t_test", "anova", "ranks"},
@@ -37,14 +47,20 @@ class Remarked:
 
 
 def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: Catalogue) -> Remarked:
+    spans = with_loose_names(tokens, spans, catalogue)
+    defined = with_a_definition(text, tokens, [_as_it_is_drawn(span, tokens) for span in spans], catalogue)
+    defining = [Span(aside.start, aside.stop, "talk", "aside") for aside in defined.asides]
+    spans = defined.spans + defining
     kinds = {span.kind for span in spans if not span.cost}
     topics = {topic for topic, tags in TOPICS.items() if tags & kinds}
     talk = [replace(span, kind="talk") for span in spans if span.kind == "TALK_ON" and span.value in topics]
     spans = [span for span in spans if span.kind != "TALK_ON"] + talk
-    found = Remarked(spans)
+    found = Remarked(spans, defined.asides)
     asked: set[int] = set()
     remarked: set[int] = set()
     for sentence in sentences_of(text, tokens, spans):
+        if set(sentence) <= places_of(defining):
+            continue
         words = [tokens[place].word for place in sentence]
         is_a_list_number = words[1:] == ["."] and len(words[0]) == 1 and words[0].isdecimal()
         is_a_list_number = is_a_list_number and sentence.stop < len(tokens)
@@ -63,8 +79,16 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
             if remark := remark_in(passage, request, catalogue):
                 _follow(remark, found)
                 remarked |= set(places)
-    found.spans = [span for span in found.spans if span.kind != "REMARK"]
+    found.spans = [span for span in found.spans if span.kind != "REMARK" and span not in defining]
     return found
+
+
+def _as_it_is_drawn(span: Span, tokens: list[Token]) -> Span:
+    if span.kind not in DRAWN_INSTEAD:
+        return span
+    mark, name = DRAWN_INSTEAD[span.kind]
+    said = " ".join(token.word for token in tokens[span.start : span.end])
+    return replace(span, kind=mark, value=mark, note=f"{quoted(said)} is drawn as {name}.")
 
 
 def _follow(remark: Remark, found: Remarked) -> None:

@@ -3,6 +3,7 @@
 from stillroom.questions.exact.rules import (
     analyses,
     bounds,
+    charts,
     clauses,
     conditions,
     figures,
@@ -12,4 +13,4 @@ from stillroom.questions.exact.rules import (
     totals,
 )
 
-__all__ = ["analyses", "bounds", "clauses", "conditions", "figures", "nouns", "periods", "ranks", "totals"]
+__all__ = ["analyses", "bounds", "charts", "clauses", "conditions", "figures", "nouns", "periods", "ranks", "totals"]

@@ -1,12 +1,13 @@
-"""Rules for the clauses of statistical tests and of charts."""
+"""Rules for the clauses of statistical tests."""
 
-from stillroom.core.query import Expression, Summary, Value, call
+from stillroom.core.query import Expression, Summary, call
+from stillroom.questions.exact.analyses import quartile
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import is_a_date, is_a_quantity, role_of
-from stillroom.questions.exact.meanings import Figure, Groups, Mention, Operation, Subject, Target
+from stillroom.questions.exact.knowing import is_a_quantity
+from stillroom.questions.exact.meanings import Figure, Operation, Subject
 from stillroom.questions.spans.remarks import CHARTS
-from stillroom.questions.spans.span import Noun, Number
+from stillroom.questions.spans.span import Noun
 
 OF_TESTS = (
     "t_test", "anova", "ranks", "chi_square", "normality", "outliers", "z_scores", "iqr", "quartiles", "describe",
@@ -14,15 +15,9 @@ OF_TESTS = (
 )  # fmt: skip
 
 
-def _has(match: Match, *kinds: str) -> bool:
+def has(match: Match, *kinds: str) -> bool:
+    """Whether the question has such a span anywhere."""
     return any(span.kind in kinds for span in match.question.spans)
-
-
-def _is_a_label(target: Target, match: Match) -> bool:
-    return isinstance(target, Mention) and not is_a_quantity(target.expression, match.catalogue)
-
-
-# Tests.
 
 
 @rule("Operation", "|".join(OF_TESTS), cost=-0.2)
@@ -36,7 +31,7 @@ def _between(match: Match) -> Operation | None:
     """It only introduces what a test or a chart sets side by side."""
     return (
         Operation("between")
-        if _has(match, *OF_TESTS, *CHARTS, "correlation", "spearman", "relationship", "versus")
+        if has(match, *OF_TESTS, *CHARTS, "correlation", "spearman", "relationship", "versus")
         else None
     )
 
@@ -44,13 +39,16 @@ def _between(match: Match) -> Operation | None:
 @rule("Operation", "'normal'")
 def _normal(match: Match) -> Operation | None:
     """ "Is the distribution of age normal?" """
-    return Operation("normality") if _has(match, "distribution", "normality") else None
+    return Operation("normality") if has(match, "distribution", "normality") else None
 
 
 @rule("Operation", "'skewed'")
 def _skewed(match: Match) -> Operation | None:
-    """The test of normality gives the skewness."""
-    return None if _has(match, "SUMMARY") else Operation("normality")
+    """The test of normality gives the skewness, unless that is asked for by name."""
+    summaries = {str(span.value) for span in match.question.spans if span.kind == "SUMMARY"}
+    if not summaries:
+        return Operation("normality")
+    return Operation("each") if all(summary.endswith("skewness") for summary in summaries) else None
 
 
 @rule("Operation", "'range'", cost=0.4)
@@ -68,27 +66,23 @@ def _threshold(match: Match, size: float) -> Operation:
 @rule("Operation", "predicting Attribute", "Attribute outcome", "outcome Attribute")
 def _outcome(match: Match, node: Expression) -> Operation | None:
     is_named_after = match.parts[0].kind == "outcome"
-    if not _has(match, "regression", "logistic") or (is_named_after and "with" in match.gap(1)):
+    if not has(match, "regression", "logistic") or (is_named_after and "with" in match.gap(1)):
         return None
     return Operation("outcome", operand=node)
-
-
-def _quartile(node: Expression, is_upper: bool) -> Summary:
-    return Summary("percentile", node, Value(75 if is_upper else 25))
 
 
 @rule("Figure", "lower_quartile|upper_quartile Attribute")
 def _one_quartile(match: Match, node: Expression) -> Figure | None:
     if "of" not in match.gap(1) or not is_a_quantity(node, match.catalogue):
         return None
-    return Figure(_quartile(node, match.parts[0].kind == "upper_quartile"))
+    return Figure(quartile(node, match.parts[0].kind == "upper_quartile"))
 
 
 @rule("Figure", "iqr Attribute", cost=0.2)
 def _interquartile_range(match: Match, node: Expression) -> Figure | None:
-    if _has(match, "outliers") or not is_a_quantity(node, match.catalogue):
+    if has(match, "outliers") or not is_a_quantity(node, match.catalogue):
         return None
-    return Figure(call("-", _quartile(node, True), _quartile(node, False)))
+    return Figure(call("-", quartile(node, True), quartile(node, False)))
 
 
 @rule("Target", "'paid'|'earned'|'spent' ~'by' Noun", cost=0.1)
@@ -115,108 +109,23 @@ def _named_twice(match: Match, node: Expression, column: Expression) -> Expressi
     return node if node == column else None
 
 
-# Charts.
+@rule("Operation", "without_outliers", cost=-0.2)
+def _without_outliers(match: Match) -> Operation:
+    return Operation("without_outliers")
 
 
-@rule("Groups", "'of'|'for' Target", cost=1)
-def _of_a_plural(match: Match, target: Target) -> Groups | None:
-    """ "The sales of the regions over time"."""
-    is_drawn = _has(match, *CHARTS, "over_time")
-    return _across(match, target) if is_drawn else None
+@rule("Operation", "'test' ~'whether'|'if'", cost=-1.3)
+def _test_whether(match: Match) -> Operation:
+    """It is cheaper than talk, so that the plain averages are no rival."""
+    return Operation("significant")
 
 
-@rule("Groups", "'of' 'different'|'various' Target", cost=0.7)
-@rule("Groups", "'across'|'among' distinct? Target", "'in'|'for'|'by' distinct Target", cost=0.1)
-def _across(match: Match, target: Target) -> Groups | None:
-    """ "Across regions", "in different years"."""
-    is_a_thing = isinstance(target, Subject) and bool(target.noun.key) and len(match.parts) == 3
-    is_plural = match.words(-1)[-1].endswith("s")
-    if match.parts[-1].carried or "all" in match.gap(1) or not is_plural:
-        return None
-    return Groups((target,)) if _is_a_label(target, match) or is_a_thing else None
+@rule("Attribute", "DEFINED")
+def _defined(match: Match, formula: Expression) -> Expression:
+    return formula
 
 
-@rule("Groups", "'over'|'along' each? Target", cost=0.2)
-def _over_a_time(match: Match, target: Target) -> Groups | None:
-    if not isinstance(target, Mention) or set(match.gap(1)) - {"the"}:
-        return None
-    node = target.expression
-    is_a_time = is_a_date(node, match.catalogue) or role_of(node, match.catalogue) in ("year", "period")
-    return Groups((target,)) if is_a_time else None
-
-
-@rule("Operation", "'over'")
-def _over_an_axis(match: Match) -> Operation | None:
-    return Operation("versus") if _has(match, "point") else None
-
-
-@rule("Groups", "by ~each Targets")
-def _by_each(match: Match, targets: tuple[Target, ...]) -> Groups:
-    return Groups(targets)
-
-
-@rule("Groups", "'divided' ~'by' Target", cost=0.3)
-def _divided_by(match: Match, target: Target) -> Groups | None:
-    return Groups((target,)) if _is_a_label(target, match) else None
-
-
-@rule("Painted", "each? Noun", "bar|'lines'|'line'|'it'|'them'", "each ~'point'|'dot'")
-def _painted(match: Match, noun: Noun | None = None) -> bool | None:
-    """What is coloured or stacked."""
-    return True if noun is None or not noun.key else None
-
-
-@rule("Groups", "distinct? colouring Painted? by|each|'='? Target", "Target 'as'|'in'|'for' colouring", cost=0.1)
-@rule("Groups", "colouring Target 'by'|'with'|'using' distinct? colouring", cost=0.1)
-def _coloured(match: Match, *values: Target) -> Groups | None:
-    target = values[-1]
-    return Groups((target,), "colour") if _is_a_label(target, match) else None
-
-
-@rule("Operation", "stacking Painted by Target", "stacking ~'on' Target", "Target 'as' stacking")
-def _stacked(match: Match, *values: Target) -> Operation | None:
-    target = values[-1]
-    return Operation("stacked_by", operand=target.expression) if isinstance(target, Mention) else None
-
-
-@rule("Groups", "distinct? 'line'|'lines' each|per Target", cost=0.1)
-def _a_line_each(match: Match, target: Target) -> Groups | None:
-    return Groups((target,), "colour") if _has(match, *CHARTS) and _is_a_label(target, match) else None
-
-
-@rule("Groups", "'one'|distinct chart|panels each|per|by Target", "panels each|per|by|'='? Target")
-def _a_panel_each(match: Match, target: Target) -> Groups | None:
-    return Groups((target,), "panel") if _is_a_label(target, match) else None
-
-
-@rule("Operation", "Target x_axis|y_axis", cost=0.1)
-@rule("Operation", "x_axis|y_axis '='? Target")
-def _on_an_axis(match: Match, target: Target) -> Operation | None:
-    is_axis_first = match.parts[0].kind in ("x_axis", "y_axis")
-    axis = match.parts[0 if is_axis_first else -1]
-    gap = set(match.gap(1))
-    fits = (
-        gap <= {"is", "as", "the", ":", "-", "shows"} if is_axis_first else bool(gap & {"on", "in", "as", "along", "("})
-    )
-    is_drawn = _has(match, *CHARTS) or (_has(match, "x_axis") and _has(match, "y_axis"))
-    if isinstance(target, Subject) or not fits or not is_drawn:
-        return None
-    return Operation(axis.kind, unit="figure" if isinstance(target, Figure) else "", operand=target.expression)
-
-
-@rule("Width", "NUMBER ~UNIT? ~'wide'? ~bins", "bins 'width'|'size'? NUMBER ~UNIT?")
-def _width(match: Match, size: Number, unit: str | None) -> Operation | None:
-    """Not "20 bins", which says how many there are."""
-    is_a_count = match.parts[0].kind == "NUMBER" and len(match.parts) == 2 and not size.unit
-    return None if is_a_count or size.value <= 0 or size.unit == "%" else Operation("width", size.value, unit or "")
-
-
-@rule("Operation", "Width")
-def _in_bins_of(match: Match, width: Operation) -> Operation:
-    return width
-
-
-@rule("Attribute", "binned ~COLUMN", cost=0.1)
-def _binned(match: Match, column: Expression) -> Expression | None:
-    """It is drawn in bins anyway, where it is counted by."""
-    return column if _has(match, "count", "histogram") and is_a_quantity(column, match.catalogue) else None
+@rule("Operation", "'predict'|'predicts'")
+def _does_it_predict(match: Match) -> Operation | None:
+    """ "Does height predict price?" """
+    return Operation("effect") if match.question.words(0, 1) in (["do"], ["does"]) else None
