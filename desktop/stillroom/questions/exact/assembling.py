@@ -1,5 +1,8 @@
 """From a question's clauses to its query. Whatever does not fit a known shape of question is refused."""
 
+from dataclasses import replace
+
+from stillroom.core.catalogue import ColumnMeaning
 from stillroom.core.query import (
     Call,
     Drawn,
@@ -10,19 +13,24 @@ from stillroom.core.query import (
     Statement,
     Summary,
     all_of,
+    call,
     conjuncts,
     query_of,
     walk,
+    with_query,
 )
 from stillroom.queries.expanding import definition_of
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
 from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
+from stillroom.questions.exact.events import date_of_an_event, with_weeks_as_dated
 from stillroom.questions.exact.gathering import gathered
-from stillroom.questions.exact.knowing import column_in, is_a_date, is_a_quantity, role_of
+from stillroom.questions.exact.knowing import column_in, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import (
     THE_DATE,
+    THE_DAY,
     Condition,
     GroupCondition,
     Operation,
@@ -57,12 +65,16 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         statement = Drawn(mark.name if mark else "bar", statement, stacked, found.has_panels)  # type: ignore[arg-type]
     draft.takes(*HARMLESS)
     named_date = draft.takes("date")
+    if THE_DAY in walk(statement) and (as_of := draft.takes("as_of")) and as_of.operand:
+        draft.today = as_of.operand
+        query = query_of(statement)
+        statement = with_query(statement, replace(query, where=all_of(query.where, call("<=", THE_DATE, draft.today))))
     qualifiers = draft.operations("net_of", "gross_of")
     draft.take(*qualifiers)
     if draft.clauses:
         raise Unreadable
     tables = [table for figure in found.figures for table in tables_in(figure)] + found.ranked_tables + [draft.table]
-    date = named_date.operand if named_date else _date_of_an_event(statement, draft) or draft.date_near(tables)
+    date = named_date.operand if named_date else date_of_an_event(statement, draft) or draft.date_near(tables)
     settled = draft.settled(statement, date)
     if named_date and named_date.operand not in list(walk(settled)):
         raise Unreadable
@@ -73,7 +85,7 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     if not {*periods, *flags}.isdisjoint(query.by) or (query.having is not None and not query.by):
         raise Unreadable
     shown = [column_in(node, draft.catalogue) for node in (*query.by, *(item.expression for item in query.items))]
-    if draft.words()[0] == "who" and shown and not any(each and each.role in ("name", "category") for each in shown):
+    if draft.words()[0] == "who" and shown and not any(each and _tells_who(each, draft) for each in shown):
         raise Unreadable
     counts_values = any(isinstance(node, Summary) and node.function == "distinct" for node in walk(query.items))
     is_a_list = draft.says("names", "list") or draft.says("alphabetical", "alphabetically")
@@ -81,7 +93,12 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         raise Unreadable  # The values were asked for, and not how many there are.
     for qualifier in qualifiers:
         _check_how_it_is_worked_out(qualifier.value, settled, draft)
-    return analyses.rounded(draft, settled)
+    return analyses.rounded(draft, with_weeks_as_dated(settled))
+
+
+def _tells_who(column: ColumnMeaning, draft: Draft) -> bool:
+    things = [thing for table in draft.catalogue.tables for thing in table.things if thing.key == column.name]
+    return column.role in ("name", "category") or any(thing.name in kind("people") for thing in things)
 
 
 def _check_how_it_is_worked_out(qualifier: Operation, statement: Statement, draft: Draft) -> None:
@@ -99,12 +116,14 @@ def _check_how_it_is_worked_out(qualifier: Operation, statement: Statement, draf
 
 def _summary(draft: Draft, found: Parts) -> Query:
     comparing.note_a_range_to_compare(draft, found)
+    if draft.operations("likely"):
+        return shares.more_likely(draft, found)
     if draft.operations("than"):
         return comparing.one_than_the_other(draft, found, _figures)
     if draft.asks_yes_or_no and not draft.operations("growth", "change"):
         return filtering.yes_or_no(draft, found)
     if draft.all(Rank):
-        query = ranking.ranked(draft, found)
+        query = shares.of_the_top(draft, ranking.ranked(draft, found))
     elif draft.operations("share") and shares.has_a_part(draft):
         query = shares.share_of_a_part(draft, found)
     elif found.figures or _wants_figures(draft, found):
@@ -277,17 +296,3 @@ def _things(draft: Draft, found: Parts) -> Query:
     is_distinct = is_distinct or (draft.words()[0] == "which" and len(keys) == 1)
     is_distinct = is_distinct or (is_of_groups and bool(keys) and not draft.all(Order))
     return Query("list", tuple(map(Item, keys)), draft.table, where=all_of(where), distinct=is_distinct)
-
-
-def _date_of_an_event(statement: Statement, draft: Draft) -> Expression | None:
-    """The "leavers in 2025" left then, whenever they were hired. So too where a status says who left."""
-    query = query_of(statement)
-    kept = [*conjuncts(query.where), *(getattr(node, "only", None) for node in walk(query))]
-    tests = [part for test in kept for part in conjuncts(test)]
-    dates = [test.arguments[0] for test in tests if isinstance(test, Call) and test.function == "present"]
-    tested = {test.arguments[0] if isinstance(test, Call) and test.function == "=" else test for test in tests}
-    spans = draft.question.spans
-    said = {span.start for span in spans if span.kind in ("VALUE", "FLAG") and span.value.column in tested}
-    dates += [span.value for span in spans if span.kind == "EVENT" and span.start in said]
-    found = {node for node in dates if is_a_date(node, draft.catalogue)}
-    return found.pop() if len(found) == 1 else None

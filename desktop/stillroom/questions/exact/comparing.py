@@ -71,7 +71,8 @@ def sides_as_groups(draft: Draft, found: Parts) -> None:
         return _keep_for_a_comparison(draft, found, clauses)
     is_compared = bool(draft.takes("versus")) or len(clauses) > 1
     tested = _tested_by(clauses[0].value)
-    assert tested is not None
+    if tested is None:
+        raise Unreadable
     if not is_compared:
         is_one_figure = draft.says("combined", "together", "altogether", "sum") or (
             draft.says("total", "many", "much") and not draft.says("each", "respectively")
@@ -99,6 +100,9 @@ def _unit_of(times: list[Time], draft: Draft) -> Expression:
             period and period == period_around(period.first, unit, draft.catalogue.fiscal_start) for period in periods
         ):
             return call(unit, times[0].date)
+    years = [period.first.year for period in periods if period and period.first.year == period.last.year]
+    if len(set(years)) == len(periods):  # Such as the first halves of two years.
+        return call("year", times[0].date)
     raise Unreadable
 
 

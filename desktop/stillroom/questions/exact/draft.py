@@ -13,6 +13,7 @@ from stillroom.questions.exact.knowing import column_in, count_of, role_of
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
+    THE_DAY,
     THE_TRAFFIC,
     Bands,
     Condition,
@@ -59,6 +60,9 @@ class Draft:
     """Where the clause that ranks starts."""
     expects_one_row: bool = False
     """The reading fits the question only if its result turns out to be one row."""
+    doubts: list[tuple[Expression, Expression]] = field(default_factory=list)
+    """Parts of the query, each with another that could as well be meant."""
+    today: Expression = field(default_factory=lambda: call("reporting_date"))
     may_mean_one_row: Expression | None = None
     """A level that groups are ranked by. Their average could be meant, or the one highest row."""
 
@@ -192,6 +196,8 @@ class Draft:
                 if date is None:
                     raise Unreadable
                 return date
+            if node == THE_DAY:
+                return self.today
             if node == THE_AMOUNT:
                 return self.main_amount()
             if node == THE_TRAFFIC:
@@ -264,3 +270,8 @@ def narrowed(figure: Expression, test: Expression | None) -> Expression:
     if isinstance(figure, Summary) and figure.only is None:
         return replace(figure, only=test)
     return call("only", figure, test)
+
+
+def swapped(whole: T, old: Expression, new: Expression) -> T:
+    """With one expression in place of another, wherever it stands inside."""
+    return with_children(whole, lambda node: new if node == old else swapped(node, old, new))

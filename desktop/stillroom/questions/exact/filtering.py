@@ -20,7 +20,7 @@ from stillroom.core.query import (
 from stillroom.queries.kinds import is_a_figure
 from stillroom.queries.links import finest_of, tables_above
 from stillroom.questions.exact import comparing
-from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, narrowed, tables_in
+from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, narrowed, swapped, tables_in
 from stillroom.questions.exact.knowing import column_in, role_of
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
@@ -89,9 +89,14 @@ def _asks_for_each(draft: Draft, clause: Clause, noun: Noun, found: Parts) -> bo
     is_averaged = any(
         getattr(each, "function", "") in ("avg", "median") and role_of(each.of or each, draft.catalogue) == "amount"
         for each in found.figures
-        if isinstance(each, Summary) and not each.per
+        if isinstance(each, Summary) and not each.per and (_is_money(each.of, draft) or not draft.is_plural(clause))
     )
     return (is_asked_for and is_first) or (is_averaged and bool(noun.key))
+
+
+def _is_money(node: Expression | None, draft: Draft) -> bool:
+    column = column_in(node, draft.catalogue) if node else None
+    return column is None or column.format.style == "money"
 
 
 def split_conditions(draft: Draft, found: Parts, lifts: bool = False) -> tuple[Expression | None, Expression | None]:
@@ -111,7 +116,8 @@ def split_conditions(draft: Draft, found: Parts, lifts: bool = False) -> tuple[E
             if inside and isinstance(test, Call)
             else test
         )
-    if lifts or is_a_group:
+    counts_values = about is None and _values_counted(found) is not None and not draft.says("any", "single", "least")
+    if lifts or is_a_group or counts_values:
         group_tests += _lifted(draft, about)
     row_tests = _lacking(draft, about, group_tests) if about else []
     if about and about.key:
@@ -122,9 +128,17 @@ def split_conditions(draft: Draft, found: Parts, lifts: bool = False) -> tuple[E
     if having is not None and about and not _is_grouped_by(about, found):
         row_tests += _for_each_thing(draft, found, about, having)
         having = None
+    elif having is not None and (counted := _values_counted(found)):
+        found.figures, having = [Summary("count", per=(counted,), having=having)], None
     elif having is not None and not found.keys and not draft.operations("running"):
         raise Unreadable
     return all_of(plain_where(draft, found), *row_tests), having
+
+
+def _values_counted(found: Parts) -> Expression | None:
+    """The days of "on how many days", or the regions of "how many regions"."""
+    figure = found.figures[0] if len(found.figures) == 1 and not found.keys else None
+    return figure.of if isinstance(figure, Summary) and figure.function == "distinct" else None
 
 
 def _the_things(draft: Draft, found: Parts) -> Noun | None:
@@ -151,7 +165,7 @@ def _with_rows_of(test: Expression, draft: Draft, about: Noun | None) -> Express
     if about and not about.key and not _has_rows_below(draft, about):
         raise Unreadable
     if about and not about.key and about.table == draft.table:
-        return _swapped(test, Rows(""), Rows(draft.facts_table()))
+        return swapped(test, Rows(""), Rows(draft.facts_table()))
     return test
 
 
@@ -176,17 +190,13 @@ def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
         adds_up = role_of(node, draft.catalogue) == "amount" and draft.date_near(tables_in(node)) is not None
         if (is_a_measure or adds_up) and not is_its_own and not is_one_each:
             figure = as_a_figure(node, draft)
-            lifted.append(with_children(test, lambda part, old=tested[0], new=figure: _swapped(part, old, new)))  # type: ignore[misc]
+            lifted.append(swapped(test, tested[0], figure))
             draft.take(clause)
     return lifted
 
 
 def _are_rows_named(draft: Draft) -> bool:
     return draft.says("a", "any", "single") and draft.says("row", "record", "entry", "line", "single")
-
-
-def _swapped(node: Expression, old: Expression, new: Expression) -> Expression:
-    return new if node == old else with_children(node, lambda part: _swapped(part, old, new))
 
 
 def _lacking(draft: Draft, about: Noun, group_tests: list[Expression]) -> list[Expression]:

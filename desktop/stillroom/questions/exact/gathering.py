@@ -1,12 +1,16 @@
 """Sorting the clauses of a question into its figures, its groups and the things that it is about."""
 
 from stillroom.queries.links import tables_above
+from stillroom.questions.exact.definitions import take_the_term
 from stillroom.questions.exact.draft import Clause, Draft, tables_in
+from stillroom.questions.exact.elapsed import take_the_time_elapsed
 from stillroom.questions.exact.groups import take_bands, take_groups
 from stillroom.questions.exact.knowing import (
+    count_of,
     is_a_quantity,
 )
 from stillroom.questions.exact.meanings import (
+    Bands,
     Condition,
     Figure,
     Groups,
@@ -16,25 +20,31 @@ from stillroom.questions.exact.meanings import (
     Unreadable,
 )
 from stillroom.questions.exact.parts import Parts, figure_of
-from stillroom.questions.exact.summaries import count_units, spread_summaries
+from stillroom.questions.exact.summaries import count_units, doubt_what_is_counted, for_each_period, spread_summaries
 from stillroom.questions.spans.vocabulary import cue
 
 
 def gathered(draft: Draft) -> Parts:
     found = Parts()
+    take_the_term(draft)
+    take_the_time_elapsed(draft)
     figures = draft.all(Figure)
     found.mentions, found.subjects = draft.all(Mention), draft.all(Subject)
     _choose_the_table(draft, figures, found)
     draft.take(*figures, *found.mentions, *found.subjects)
     found.last_mention = found.mentions[-1] if found.mentions else None
     found.figure_clauses = figures
+    _count_what_came_before(draft, found)
     found.about = next((clause.value.counted for clause in figures if clause.value.counted), None)
     count_units(draft, found)
     spread_summaries(draft, found)
     take_bands(draft, found)
     for clause in draft.all(Groups):
         take_groups(draft, found, clause)
+    _count_what_is_listed(draft, found)
     _group_what_is_ordered(draft, found)
+    for_each_period(draft, found)
+    doubt_what_is_counted(draft, found)
     found.figures = list(dict.fromkeys(clause.value.expression for clause in found.figure_clauses))
     is_asked_twice = len({clause.value for clause in figures}) < len(figures)
     if is_asked_twice and draft.all(Condition) and draft.says("all", "overall", "everyone"):
@@ -70,6 +80,31 @@ def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None
         earlier = sorted((each for each in nouns if each[0] <= condition.start), key=lambda each: each[0])
         if earlier and earlier[-1][1].table and set(tables_in(condition.value)) - {earlier[-1][1].table}:
             draft.cost += 0.4
+
+
+def _count_what_came_before(draft: Draft, found: Parts) -> None:
+    """ "Of the customers in Leeds, how many…" counts customers."""
+    for count in found.figure_clauses:
+        earlier = [each for each in found.subjects if each.end <= count.start and draft.is_plural(each)]
+        if draft.words(count) == ["how", "many"] and earlier and not draft.all(Groups, Bands):
+            found.subjects.remove(earlier[0])
+            count.value = Figure(count_of(earlier[0].value.noun), earlier[0].value.noun)
+
+
+def _count_what_is_listed(draft: Draft, found: Parts) -> None:
+    """ "Bookings, revenue and rating per hotel" asks how many bookings."""
+    numbers = [each for each in found.mentions if is_a_quantity(each.value.expression, draft.catalogue)]
+    for clause in list(found.subjects) if found.keys and not draft.all(Rank) else ():
+        noun = clause.value.noun
+        between = [
+            draft.question.words(min(clause.end, each.end), max(clause.start, each.start))
+            for each in (*found.figure_clauses, *numbers)
+        ]
+        is_listed = any(words in (["and"], [","], [",", "and"]) for words in between)
+        if is_listed and draft.is_plural(clause) and set(noun.columns).isdisjoint(found.keys):
+            found.subjects.remove(clause)
+            found.figure_clauses.append(Clause(Figure(count_of(noun)), clause.start, clause.end))
+    found.figure_clauses.sort(key=lambda clause: clause.start)
 
 
 def _group_what_is_ordered(draft: Draft, found: Parts) -> None:

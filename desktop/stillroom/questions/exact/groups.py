@@ -2,7 +2,7 @@
 
 import math
 
-from stillroom.core.query import Expression, Name, call, walk
+from stillroom.core.query import Expression, Name, Summary, call, walk
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure
 from stillroom.questions.exact.draft import Clause, Draft
@@ -10,8 +10,10 @@ from stillroom.questions.exact.knowing import (
     column_in,
     is_a_number,
     is_a_quantity,
+    role_of,
 )
 from stillroom.questions.exact.meanings import (
+    THE_AMOUNT,
     THE_ROWS,
     Bands,
     Figure,
@@ -41,9 +43,27 @@ def take_bands(draft: Draft, found: Parts) -> None:
                 raise Unreadable
             of = named[-1].value.expression
             found.mentions.remove(named[-1])
-        found.keys.append(call("bands", of, *bands.edges))
+        found.keys.append(call("bands", _of_whole_things(of, draft, found), *_edges(bands.edges, of, draft)))
         found.has_bands = True
         draft.take(clause)
+
+
+def _edges(edges: tuple[float, ...], of: Expression, draft: Draft) -> list[float]:
+    """After "up to 500", the next band starts at 501 only in whole numbers."""
+    column = column_in(draft.main_amount() if of == THE_AMOUNT else of, draft.catalogue)
+    said = {span.value.value for span in draft.question.spans if span.kind == "NUMBER"}
+    if column and column.type == "integer":
+        return list(edges)
+    return [edge if edge in said else edge - 1 for edge in edges]
+
+
+def _of_whole_things(of: Expression, draft: Draft, found: Parts) -> Expression:
+    """Orders are put in bands by the total of their lines."""
+    nouns = [found.about, *(clause.value.noun for clause in found.subjects)]
+    things = {noun for noun in nouns if noun and noun.key}
+    if len(things) != 1 or not (of == THE_AMOUNT or role_of(of, draft.catalogue) == "amount"):
+        return of
+    return Summary("sum", of, within=(draft.key_of(things.pop()),))
 
 
 def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:

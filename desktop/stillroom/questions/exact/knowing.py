@@ -182,3 +182,22 @@ def _ends_in(word: str, meaning: ColumnMeaning | Measure) -> bool:
     """An age may also start its name, as in "age at entry"."""
     ends = {singular(part) for said in (meaning.name, *meaning.words) for part in words_in(said)[-1:]}
     return singular(word) in ends or (word == "age" and words_in(meaning.name)[:1] == ["age"])
+
+
+def deals_in(catalogue: Catalogue) -> list[Noun]:
+    """The orders, bookings or the like: tables of them, or else the things that lines belong to."""
+    tables = catalogue.tables
+    deals = [Noun(table.name) for table in tables if table.row in kind("deals")]
+    things = [Noun(table.name, thing.key) for table in tables for thing in table.things if thing.name in kind("deals")]
+    return deals or things
+
+
+def typical_time(date: Name, catalogue: Catalogue) -> float:
+    """For telling which of two dates comes first."""
+    column = column_in(date, catalogue)
+    return (column.low or 0) + (column.high or 0) if column else 0
+
+
+def names_a_doer(words: list[str], column: Name, catalogue: Catalogue) -> bool:
+    """An "earner" is one who has the earnings, and not the number itself."""
+    return is_a_quantity(column, catalogue) and singular(words[-1]) in cue("agents") - set(words_in(column.name))

@@ -12,6 +12,8 @@ THE_ROWS = Noun("")
 """Stands for the rows of that table."""
 THE_AMOUNT = Name("the amount")
 """Stands for what that table's rows are best by."""
+THE_DAY = Name("the day")
+"""Stands for the day that is counted back from: the reporting date, unless the question says "as of"."""
 THE_TRAFFIC = Name("the traffic")
 """Stands for what makes a time busy: the table's own count of things that happened, or else its rows."""
 

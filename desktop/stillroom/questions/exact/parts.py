@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from stillroom.core.query import Expression, Name, Rows, Summary
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.draft import Clause as Clause
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
@@ -105,7 +106,7 @@ def make_figures(draft: Draft, found: Parts) -> None:
             is_a_split or labels or draft.operations("distribution", "share", "of_total", "versus", "bar")
         ):
             raise Unreadable
-        if subject is None and draft.says("amount", "value", "money", "much"):
+        if subject is None and draft.says(*cue("of_money")):
             raise Unreadable
         found.about = subject.value.noun if subject else THE_ROWS
         found.figures = [count_of(found.about)]
@@ -183,6 +184,8 @@ def the_people(draft: Draft) -> Target:
     table = draft.catalogue.table(draft.table)
     rows = rows_of(table)
     named = [column.name for column in table.columns if names_people(column)]
+    if not named and table.row in kind("people") and rows.label:
+        return Subject(rows)
     if rows.label in named or (not named and rows.label and role_of(rows.columns[0], draft.catalogue) == "name"):
         return Subject(rows)
     if len(named) != 1:

@@ -12,7 +12,8 @@ from stillroom.queries.resolving import resolve
 from stillroom.questions.exact import rules  # noqa: F401  Importing them fills the grammar.
 from stillroom.questions.exact.assembling import assembled
 from stillroom.questions.exact.chart import Chart, Phrase
-from stillroom.questions.exact.draft import Draft
+from stillroom.questions.exact.definitions import terms_in
+from stillroom.questions.exact.draft import Draft, swapped
 from stillroom.questions.exact.follow_ups import edited
 from stillroom.questions.exact.grammar import GRAMMAR
 from stillroom.questions.exact.meanings import Condition, Figure, Mention, Operation, Rank, Subject, Unreadable
@@ -87,6 +88,8 @@ def _steps(question: Spanned, chart: Chart) -> list[list[_Step]]:
     for span in question.spans:
         if span.kind in ("and", "again", "which") and not question.is_a_code(span):
             steps[span.start].append(_Step(span.end, 2 * GLUE))
+    for term in terms_in(question):
+        steps[term.start].append(_Step(term.end, CLAUSE + term.cost, term))
     for end, phrases in chart.ending.items():
         for phrase in phrases.get("Clause", ()):
             steps[phrase.start].append(_Step(end, CLAUSE + phrase.cost, phrase))
@@ -132,6 +135,10 @@ def _readings(
             resolved, draft.cost, [], notes, follows_up, draft.expects_one_row, spans, _idle(phrases, question)
         )
         yield reading
+        for meant, other in draft.doubts:
+            yield replace(
+                reading, statement=resolve(swapped(statement, meant, other), catalogue), cost=reading.cost + GLUE
+            )
         if draft.may_mean_one_row and isinstance(statement, Query) and statement.ranking and statement.having is None:
             ranking = replace(statement.ranking, by=draft.may_mean_one_row)
             rows = Query(

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from stillroom.core.query import Expression, Item, Query, Rows, Summary, Window, all_of, call
 from stillroom.questions.exact import filtering, parts
-from stillroom.questions.exact.draft import Clause, Draft, narrowed
+from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, narrowed
 from stillroom.questions.exact.knowing import adds_up, count_of, is_a_quantity
-from stillroom.questions.exact.meanings import THE_ROWS, Condition, GroupCondition, Unreadable
+from stillroom.questions.exact.meanings import THE_AMOUNT, THE_ROWS, Condition, Figure, GroupCondition, Unreadable
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.vocabulary import cue
 
@@ -59,7 +59,11 @@ def share_of_a_part(draft: Draft, found: Parts) -> Query:
     draft.take(*part)
     draft.takes("share", "of_total")
     has_an_amount = found.figures or any(is_a_quantity(each.value.expression, catalogue) for each in found.mentions)
-    if not has_an_amount and not found.subjects:
+    if not has_an_amount and draft.says(*cue("of_money")):
+        if not parts.speaks_of_money(draft) or found.subjects:
+            raise Unreadable
+        found.figure_clauses = [Clause(Figure(as_a_figure(THE_AMOUNT, draft)), 0, 1)]
+    elif not has_an_amount and not found.subjects:
         found.subjects.append(Clause(parts.Subject(THE_ROWS), 0, 1))
     parts.make_figures(draft, found)
     if len(found.figures) != 1 or not adds_up(found.figures[0], catalogue):
@@ -105,3 +109,40 @@ def as_shares(draft: Draft, query: Query, found: Parts) -> Query:
         raise Unreadable  # It could be of the whole, or of either group.
     shares = tuple(Item(Window("percent_of_total", item.expression, within=within)) for item in query.items)
     return replace(query, items=(*shares, *query.items))
+
+
+def of_the_top(draft: Draft, query: Query) -> Query:
+    """ "What share of sales comes from the top 10 customers?" is one figure for them all."""
+    asked = draft.operations("share")
+    ranking = query.ranking
+    if not asked or asked[0].end > draft.rank_at or not ranking or ranking.count == 1:
+        return query
+    between = draft.question.words(asked[0].end, draft.rank_at)
+    if draft.says("each") or not {"from", "do", "does", "did", "to", "by"}.intersection(between):
+        return query
+    whole = ranking.by
+    is_plain = query.kind == "show" and len(query.items) == 1 and not (ranking.per or ranking.skip or query.having)
+    if not is_plain or whole is None or not ranking.highest or not adds_up(whole, draft.catalogue):
+        raise Unreadable
+    draft.takes("share", "of_total")
+    top = Summary("sum", whole, per=query.by, having=call("<=", Window("rank", whole), ranking.count))
+    return Query("show", (Item(call("/", top, whole), "share"),), query.table, where=query.where)
+
+
+def more_likely(draft: Draft, found: Parts) -> Query:
+    """ "Are remote staff more likely to leave than the rest?" sets one rate against the other."""
+    likely = draft.operations("likely")[0]
+    conditions = draft.all(Condition)
+    than = next(iter(draft.operations("than")), None)
+    group = [each for each in conditions if each.end <= likely.start]
+    others = [each for each in conditions if than and each.start >= than.end]
+    outcome = [each for each in conditions if each not in (*group, *others)]
+    if not draft.asks_yes_or_no or found.figures or found.mentions or found.keys or bool(than) != bool(others):
+        raise Unreadable
+    if len(group) != 1 or len(outcome) != 1 or len(others) > 1 or any(each.value.noun.key for each in found.subjects):
+        raise Unreadable
+    draft.take(likely, *conditions)
+    draft.takes("than", "than_the_rest")
+    sides = [group[0].value.test, others[0].value.test if others else call("not", group[0].value.test)]
+    first, second = (Summary("share", outcome[0].value.test, only=side) for side in sides)
+    return Query("show", (Item(call(likely.value.unit, first, second)),), draft.table)

@@ -1,11 +1,14 @@
 """Summaries, units and weights that are said apart from the column that they are for."""
 
 from dataclasses import replace
+from typing import TypeGuard
 
 from stillroom.core.query import Expression, Summary, Value, call
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure
 from stillroom.questions.exact.knowing import (
     adds_up,
+    count_of,
+    deals_in,
     in_a_unit,
     is_a_quantity,
     quantity_of,
@@ -13,6 +16,7 @@ from stillroom.questions.exact.knowing import (
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
+    THE_DATE,
     THE_ROWS,
     Condition,
     Figure,
@@ -20,6 +24,7 @@ from stillroom.questions.exact.meanings import (
     Unreadable,
 )
 from stillroom.questions.exact.parts import Parts, check_that_they_are_joined, speaks_of_money
+from stillroom.questions.spans.span import Noun
 from stillroom.questions.spans.vocabulary import cue
 
 
@@ -87,6 +92,9 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
     for clause in draft.operations("summary"):
         summary = clause.value.unit
         figures = [each.value.expression for each in found.figure_clauses]
+        tests = [each.value.test for each in draft.all(Condition) if each.start == clause.end and not each.owner]
+        if figures and any(getattr(test, "function", "") in ("<", ">", "<=", ">=") for test in tests):
+            raise Unreadable  # "Total spend over 500" is a condition on the total.
         is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
         if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
             draft.take(clause)
@@ -147,3 +155,39 @@ def count_units(draft: Draft, found: Parts) -> None:
     counts[0].value = Figure(Summary("sum", quantity))
     draft.table = quantity.table
     found.about = None
+
+
+def for_each_period(draft: Draft, found: Parts) -> None:
+    """ "In an average week", and "on average, how many a year"."""
+    periods = draft.operations("period")
+    if len(periods) != 1:
+        return
+    summaries = [each for each in draft.operations("summary") if each.value.unit in ("avg", "median")]
+    amounts = [each for each in found.mentions if role_of(each.value.expression, draft.catalogue) == "amount"]
+    totals = [each.value.expression for each in found.figure_clauses]
+    totals += [as_a_figure(each.value.expression, draft) for each in amounts]
+    totals = [replace(each, function="sum") if _is_an_average_amount(each, draft) else each for each in totals]
+    is_averaged = periods[0].value.size or summaries or draft.says("average", "avg")
+    if len(totals) != 1 or not adds_up(totals[0], draft.catalogue) or not is_averaged:
+        return
+    summary = summaries[0].value.unit if summaries else "avg"
+    figure = Summary(summary, totals[0], per=(call(periods[0].value.unit, THE_DATE),))
+    draft.take(*periods, *summaries)
+    found.mentions = [each for each in found.mentions if each not in amounts]
+    found.figure_clauses = [Clause(Figure(figure), periods[0].start, periods[0].end)]
+    found.about = None
+
+
+def _is_an_average_amount(figure: Expression, draft: Draft) -> TypeGuard[Summary]:
+    if not isinstance(figure, Summary) or figure.function != "avg" or figure.per or figure.of is None:
+        return False
+    return figure.of == THE_AMOUNT or role_of(figure.of, draft.catalogue) == "amount"
+
+
+def doubt_what_is_counted(draft: Draft, found: Parts) -> None:
+    """Where rows are lines, a count that does not say of what may be of the lines, or of whole orders."""
+    table = draft.catalogue.table(draft.table)
+    deals = [deal for deal in deals_in(draft.catalogue) if deal.key and deal.table == table.name]
+    is_of_the_rows = any(clause.value.counted == THE_ROWS for clause in found.figure_clauses)
+    if len(deals) == 1 and is_of_the_rows and not draft.says("rows", "lines", "records", "entries"):
+        draft.doubts.append((count_of(Noun(table.name)), count_of(deals[0])))

@@ -7,9 +7,11 @@ from functools import cached_property
 from itertools import pairwise
 
 from stillroom.core.wording import quoted
+from stillroom.questions.spans.abbreviations import abbreviated
+from stillroom.questions.spans.asides import asides_in
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
-from stillroom.questions.spans.naming import abbreviated, guessed_values, negated, of_the_data, without_the_far_fetched
+from stillroom.questions.spans.naming import guessed_values, negated, of_the_data, without_the_far_fetched
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.remarks import with_remarks
 from stillroom.questions.spans.span import OF_THE_DATA as OF_THE_DATA
@@ -23,20 +25,8 @@ LONGEST_NAME = 12
 MISSPELLED = 0.5
 GLUE, TALK, TALK_THAT_NAMES = 0.1, 0.6, 2.2
 """What it costs to pass over a word. One that also names something in the tables is seldom just talk."""
-SENTENCE_ENDS = (".", "?", "!", ";")
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
-ASIDE = re.compile(
-    r"\b(?:i|my|me|we're|we are|need|needs|wants?|asking|asked|boss|meeting|deck|thanks|planning|preparing|prepping|"
-    r"working on|trying|curious|worried|doing a|putting together)\b",
-    re.IGNORECASE,
-)
-ASKER = re.compile(
-    r"(?!which|what|who|how)(?:(?:the|my|our) )?[a-z]+ (?:wants?|needs?|(?:is|are) asking)"
-    r"(?= (?:to|the|a|what|how|for) )",
-    re.IGNORECASE,
-)
-"""Says who wants to know, as in "the auditors want"."""
-NARROWING = {"not", "by", "each", "more", "less", "highest", "lowest", "count", "how_much", "which", "SUMMARY", "share"}
+LOOKED_FOR = re.compile(r"(?<=with )(\w+)(?= in (?:the|its|their) (?:\w+ )?(?:name|title|description))", re.IGNORECASE)
 
 
 @dataclass
@@ -146,7 +136,7 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
         from stillroom.questions.spans.linking.linker import linked_spans
 
         spans += linked_spans(text, tokens, spans, phrases, lexicon)
-    return Spanned(text, tokens, spans, [*remarked.asides, *_asides(text, tokens, spans)])
+    return Spanned(text, tokens, spans, [*remarked.asides, *asides_in(text, tokens, spans)])
 
 
 def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
@@ -170,33 +160,7 @@ def _all_spans(text: str, tokens: list[Token], lexicon: Lexicon) -> list[Span]:
 
 
 def _quotations(text: str, tokens: list[Token]) -> Iterator[Span]:
-    for found in QUOTED.finditer(text):
-        inside = [place for place, token in enumerate(tokens) if found.start() < token.start < found.end()]
+    for found in (*QUOTED.finditer(text), *LOOKED_FOR.finditer(text)):
+        inside = [place for place, token in enumerate(tokens) if found.start() <= token.start < found.end()]
         if inside:
             yield Span(inside[0], inside[-1] + 1, "TEXT", next(filter(None, found.groups())))
-
-
-def _asides(text: str, tokens: list[Token], spans: list[Span]) -> list[range]:
-    """A sentence about the analyst's own situation, which names no value, number or time and narrows nothing."""
-    sentences, start = [], 0
-    for place, token in enumerate(tokens):
-        is_a_dash = token.word in ("-", ":") and text[token.end : token.end + 1] == " "
-        if token.word in SENTENCE_ENDS or is_a_dash or place == len(tokens) - 1:
-            sentences.append(range(start, place + 1))
-            start = place + 1
-    asides = []
-    for sentence in sentences if len(sentences) > 1 else []:
-        inside = [span for span in spans if span.start in sentence and span.cost <= SURE_NAME]
-        says_something = any(span.kind in {"VALUE", "FLAG", "NUMBER", "WHEN", "TEXT", *NARROWING} for span in inside)
-        is_a_question = tokens[sentence[-1]].word == "?" or "only" in (tokens[place].word for place in sentence)
-        is_on_form = [tokens[place].word for place in sentence[:2]] in (["answer", "with"], ["answer", "true"])
-        if (is_on_form and not any(span.kind in ("VALUE", "FLAG", "WHEN") for span in inside)) or (
-            not says_something
-            and not is_a_question
-            and ASIDE.search(text[tokens[sentence[0]].start : tokens[sentence[-1]].end])
-        ):
-            asides.append(sentence)
-    asides = asides if len(asides) < len(sentences) else []
-    if not asides and (asker := ASKER.match(text)):
-        asides = [range(sum(token.end <= asker.end() for token in tokens))]
-    return asides

@@ -22,6 +22,7 @@ ValuesOf = Callable[[str, str], list[str]]
 OTHER_WORD, SHORTENED, HEAD_ALONE, PART = 0.2, 0.5, 1.0, 1.4
 INFLECTED = 0.45
 FEW_VALUES = 80
+FEW_CODES, LONGEST_CODE = 20, 5
 MOST_NAMES = 3000
 """A value is also found by one of its words, in columns of up to so many values."""
 
@@ -34,11 +35,15 @@ class Lexicon:
         """By the roots of their words, so that "shipped" finds "ship"."""
         self.by_form: dict[str, list[Entry]] = defaultdict(list)
         self.by_value: dict[str, dict[Name, list[str]]] = defaultdict(dict)
+        self.by_initials: dict[str, list[Name]] = defaultdict(list)
+        self.by_code: dict[str, list[Values]] = defaultdict(list)
+        """Values that are a few capitals, and so may be short for a word."""
         self.heading_words: set[str] = set()
         self.words: set[str] = set()
         """Those that a misspelled word may have meant."""
         for table in catalogue.tables:
             self._add_table(table)
+        self._add_who_spends_and_what_sells()
         for kind, value, cost in list(self.by_form.get("active", [])):
             for phrase in cue("current") if kind in ("FLAG", "VALUE") else ():
                 self._add(phrase.split(), kind, value, cost + OTHER_WORD)
@@ -125,8 +130,25 @@ class Lexicon:
         for phrase in cue("main_amount"):
             for row in (table.row, *table.row_words, *(each for each in above if each in words_of_kind("deals"))):
                 words = words_in(phrase.replace("*", row))
-                if all(cost >= HEAD_ALONE for _, _, cost in self.by_form.get(form_of(words), [])):
+                if not self._names_another_figure(words, name):
                     self._add(words, kind, name, 3 * OTHER_WORD)
+
+    def _names_another_figure(self, words: list[str], main_amount: Name) -> bool:
+        """Beside Ad Spend, "spend" is not the revenue. Spend Category is no figure, and does not stand in its way."""
+        for kind, value, cost in self.by_form.get(form_of(words), []) + self.by_key.get(key_of(words), []):
+            column = self.catalogue.table(value.table).column(value.name) if isinstance(value, Name) else None
+            if column and value != main_amount and column.format.style == "money":
+                return True
+            if cost < HEAD_ALONE and not (column and column.type == "text") and value != main_amount:
+                return kind != "VALUE" or cost < INFLECTED
+        return False
+
+    def _add_who_spends_and_what_sells(self) -> None:
+        for word, plain_word in {"spender": "customer", "seller": "product"}.items():
+            is_taken = any(cost <= SHORTENED for _, _, cost in self.by_form.get(word, []))
+            for kind, value, cost in [] if is_taken else list(self.by_form.get(plain_word, [])):
+                if kind in ("NOUN", "COLUMN") and cost <= SHORTENED:
+                    self._add([word], kind, value, cost + OTHER_WORD)
 
     def _is_a_sum_of_money(self, words: list[str]) -> bool:
         return " ".join(words) in cue("owing") and form_of(words) in self.by_form
@@ -164,6 +186,8 @@ class Lexicon:
             # "Customers" are the things, and only "customer name" is the column.
             is_the_things = is_a_link or (is_a_things and cost >= SHORTENED)
             self._add(words, "COLUMN", name, cost + (SHORTENED if is_the_things else 0))
+        if len(heading := words_in(column.name)) > 2:
+            self.by_initials["".join(word[0] for word in heading)].append(name)
         for words in _names_by_kind(column):
             self._add(words, "COLUMN", name, SHORTENED + 0.1)
         for word in column.words:
@@ -189,6 +213,8 @@ class Lexicon:
         for value in values:
             words = words_in(value)
             self._add(words, "VALUE", Values(name, tuple(self.by_value[bare(value)][name])), OTHER_WORD)
+            if value.isalpha() and value.isupper() and len(value) <= LONGEST_CODE and len(values) <= FEW_CODES:
+                self.by_code[value.lower()].append(Values(name, (value,)))
             for part in _parts_of(words) if len(words) <= 5 else ():
                 holders[part].append(value)
         for part, held in holders.items():

@@ -3,20 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise, product
 from typing import Any
 
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.spans.lexicon import HEAD_ALONE, INFLECTED, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
-from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Span, Values
-from stillroom.questions.spans.spelling import shortened
+from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Noun, Span, Values
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
-from stillroom.questions.words import is_english
 
-LONGEST_HEADING = 4
+NEAR = 4
 
 
 def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
@@ -24,7 +21,7 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
     words = [token.word for token in tokens[start:end]]
     entries = _entries_for(tokens[start:end], key, lexicon)
     tags = {tag for tag, _ in vocabulary().phrases.get(tuple(words), [])}
-    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT"}) and words[0] not in cue("also_names")
+    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT", "bands"}) and words[0] not in cue("also_names")
     for kind, value, cost in entries:
         if isinstance(value, Values):
             if not _may_be_the_value(tokens[start:end], value):
@@ -35,6 +32,8 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
         elif "," in words or (_are_everyday(words) and cost > 0):
             continue
         if is_an_operator and cost >= SHORTENED:
+            continue
+        if kind == "COLUMN" and _is_rather_the_rows(words, value, cost, entries, lexicon):
             continue
         if isinstance(value, Values):
             cost += _against_its_direction(tokens, start, value)
@@ -62,6 +61,19 @@ def _entries_for(run: list[Token], key: str, lexicon: Lexicon) -> list[Entry]:
     return entries
 
 
+def _is_rather_the_rows(words: list[str], name: Any, cost: float, entries: list[Entry], lexicon: Lexicon) -> bool:
+    """ "Flights" are not the column Flight, nor "staff" their names."""
+    nouns = [
+        (noun, noun_cost) for kind, noun, noun_cost in entries if isinstance(noun, Noun) and noun.table == name.table
+    ]
+    role = _role_of(name, lexicon)
+    if cost > OTHER_WORD and role == "name":
+        return any(name in noun.columns and noun_cost <= SURE_NAME for noun, noun_cost in nouns)
+    is_made_plural = singular(words[-1]) != words[-1] and words[-1] not in words_in(name.name)
+    is_a_number = role in ("level", "identifier", "code") and singular(words[-1]) not in cue("sums")
+    return is_made_plural and is_a_number and any(not noun.key and noun_cost == 0 for noun, noun_cost in nouns)
+
+
 def _are_everyday(words: list[str]) -> bool:
     return all(word in vocabulary().glue or word in ("no", "yes", "not", "and", "or", "by", "per") for word in words)
 
@@ -72,6 +84,7 @@ def _may_be_the_value(run: list[Token], value: Values) -> bool:
         return False
     # "Spa in" is not Spain.
     is_split = len(words) > 1 and len(words_in(value.values[0])) == 1
+    is_split = is_split and root_of("".join(words)) == root_of(value.values[0])
     return not (is_split and (_are_everyday(words[:1]) or _are_everyday(words[-1:])))
 
 
@@ -106,30 +119,7 @@ def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexic
     table = lexicon.catalogue.table(value.table)
     column = table.column(value.name)
     is_a_period = bool(units) and units[0] in ("year", "quarter", "month", "week", "day")
-    return 0.8 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
-
-
-def abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
-    """Columns whose headings shorten the question's words. One word alone has to be no word of its own."""
-    headings = lexicon.heading_words
-    forms = [[token.word, *(() if token.word in headings else shortened(token, headings))] for token in tokens]
-    known = {(span.start, span.end, span.value) for span in spans if span.kind == "COLUMN"}
-    for start, (first, second) in enumerate(pairwise(tokens)):  # `Pclass`, `fname`: an initial, and a whole word.
-        joined = first.word[0] + second.word
-        if first.word not in vocabulary().words and len(second.word) > 3 and not is_english(joined):
-            for kind, value, cost in lexicon.by_form.get(form_of([joined]), []):
-                if kind == "COLUMN" and cost == 0:
-                    yield Span(start, start + 2, kind, value, 2 * OTHER_WORD)
-    for start in range(len(tokens)):
-        for end in range(start + 1, min(start + LONGEST_HEADING, len(tokens)) + 1):
-            for words in islice(product(*forms[start:end]), 1, None):
-                if len(words) == 1 and is_english(words[0]):
-                    continue
-                for kind, value, cost in lexicon.by_form.get(form_of(list(words)), []):
-                    if kind == "COLUMN" and (start, end, value) not in known:
-                        yield Span(
-                            start, end, kind, value, cost + OTHER_WORD, is_a_guess=cost >= PART and len(words) > 1
-                        )
+    return 1.0 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
 
 
 def negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
@@ -178,9 +168,15 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
     numbers = {
         (span.start, span.end) for span in sure if span.kind == "COLUMN" and _role_of(span.value, lexicon) == "amount"
     }
+    wholes = [span for span in sure if span.kind in ("COLUMN", "MEASURE") and span.cost < OTHER_WORD]
     kept = []
     for span in spans:
         place = (span.start, span.end)
+        if span.kind in OF_THE_DATA and span.cost > OTHER_WORD and any(_is_inside(span, whole) for whole in wholes):
+            continue  # The "segment" of "market segment" is no other column.
+        if span.kind == "COLUMN" and _is_followed_by_its_value(span, spans):
+            kept.append(span)  # "The pickup is at the airport".
+            continue
         is_a_sum = singular(tokens[span.start].word) in cue("sums")
         if (
             span.kind == "COLUMN"
@@ -215,6 +211,15 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
             span = replace(span, cost=_cost_as_rows(tokens, span.start))
         kept.append(span)
     return kept
+
+
+def _is_inside(span: Span, whole: Span) -> bool:
+    return whole.start <= span.start and span.end <= whole.end and span.end - span.start < whole.end - whole.start
+
+
+def _is_followed_by_its_value(column: Span, spans: list[Span]) -> bool:
+    near = range(column.end, column.end + NEAR)
+    return any(span.kind == "VALUE" and span.start in near and span.value.column == column.value for span in spans)
 
 
 def _cost_as_rows(tokens: list[Token], place: int) -> float:

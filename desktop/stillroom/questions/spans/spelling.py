@@ -1,4 +1,4 @@
-"""Correcting a slip of the keyboard. A real word is never taken for another, nor one name for another."""
+"""Correcting a slip of the keyboard. One name is never taken for another, and a real word hardly ever."""
 
 import re
 from collections.abc import Iterable
@@ -16,8 +16,11 @@ def corrected(token: Token, names: Iterable[str], is_first: bool) -> str:
     """The one word of the tables or the vocabulary that it is nearest to, if there is one."""
     word = token.word
     is_a_name = token.text.istitle() and not is_first and len(word) < 7
-    if not token.is_a_word or len(word) < SHORTEST or is_a_name or is_english(word):
+    if not token.is_a_word or len(word) < SHORTEST or is_a_name:
         return ""
+    if is_english(word):  # Only a long word with one vowel wrong, as "stationary" is for "stationery".
+        alike = [name for name in names if len(word) > LONG and _differs_in_a_vowel(word, name)]
+        return alike[0] if len(alike) == 1 else ""
     most = 2 if len(word) >= LONG else 1
     for known in (names, vocabulary().words):
         forms = {form for each in known if each[0] == word[0] for form in (each, f"{each}s")}
@@ -43,11 +46,5 @@ def _slips(first: str, second: str) -> int:
     return rows[-1][-1]
 
 
-def shortened(token: Token, heading_words: Iterable[str]) -> list[str]:
-    """The words of headings that are short for it, as "outst" is for "outstanding" and "mths" for "months"."""
-    word = token.word
-    if not token.is_a_word or word in vocabulary().glue:
-        return []
-    consonants = word[0] + re.sub("[aeiou]", "", word[1:])
-    candidates = [short for short in heading_words if SHORTEST - 1 <= len(short) < len(word) - 1]
-    return [short for short in candidates if word.startswith(short) or consonants.startswith(short)]
+def _differs_in_a_vowel(word: str, name: str) -> bool:
+    return re.sub("[aeiou]", "a", word) == re.sub("[aeiou]", "a", name) and _slips(word, name) == 1

@@ -66,7 +66,9 @@ def tokens_of(text: str) -> list[Token]:
         word = found[0].lower()
         if word in QUOTES or (word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha()):
             continue
-        if end - 2 in negations:
+        if word == "nt" and start in negations:
+            tokens.append(Token("not", text[start:end], start, end))
+        elif end - 2 in negations:
             tokens += [Token(word[:-2], text[start : end - 2], start, end - 2), Token("not", "nt", end - 2, end)]
         else:
             word = "not" if word in ("n't", "n’t") else RUN_TOGETHER.get(word, word)

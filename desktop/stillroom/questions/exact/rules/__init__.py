@@ -2,15 +2,34 @@
 
 from stillroom.questions.exact.rules import (
     analyses,
+    bands,
     bounds,
     charts,
     clauses,
     conditions,
+    elapsed,
     figures,
+    glosses,
     nouns,
     periods,
     ranks,
+    ratios,
     totals,
 )
 
-__all__ = ["analyses", "bounds", "charts", "clauses", "conditions", "figures", "nouns", "periods", "ranks", "totals"]
+__all__ = [
+    "analyses",
+    "bands",
+    "bounds",
+    "charts",
+    "clauses",
+    "conditions",
+    "elapsed",
+    "figures",
+    "glosses",
+    "nouns",
+    "periods",
+    "ranks",
+    "ratios",
+    "totals",
+]

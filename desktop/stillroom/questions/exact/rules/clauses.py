@@ -79,6 +79,8 @@ def _by_which_date(match: Match, column: Name) -> Operation | None:
     has_a_time = any(
         span.kind in ("WHEN", "EVERY") or (span.kind == "UNIT" and span.value != "day") for span in match.question.spans
     )
+    is_set_apart = match.before() in ([","], ["("], ["going"]) and match.parts[0].kind != "COLUMN"
+    match.cost -= 0.8 if is_set_apart else 0
     return Operation("date", operand=column) if has_a_time and is_a_date(column, match.catalogue) else None
 
 
@@ -152,6 +154,8 @@ def _what_all_rows_did(match: Match, column: Name) -> Operation | None:
     table = match.catalogue.table(column.table)
     meaning = table.column(column.name)
     is_of_all = meaning is not None and meaning.role == "date" and not meaning.missing
+    if match.before(2) in (["who", "have"], ["that", "have"]) and match.after() in ([], [","], ["?"]):
+        return None  # "Customers who have ordered" are not all of them.
     is_the_main_date = table.main_date.strip('"') == column.name
     has_a_time = any(span.kind in ("WHEN", "EVERY", "UNIT") for span in match.question.spans)
     return (

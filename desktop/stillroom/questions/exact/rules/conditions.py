@@ -10,6 +10,7 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    names_people,
     role_of,
 )
 from stillroom.questions.exact.meanings import (
@@ -114,6 +115,18 @@ def _text_inside(match: Match, text: str, column: Name) -> Condition | None:
     return Condition(call("contains", column, text)) if role_of(column, match.catalogue) in ("name", "text") else None
 
 
+@rule("Condition", "TEXT 'in' label|'description'", cost=0.5)
+def _word_in_the_name(match: Match, word: str) -> Condition | None:
+    """ "Anything with mug in the name" is of the one column of names that are not people's."""
+    names = [
+        Name(column.name, table.name)
+        for table in match.catalogue.tables
+        for column in table.columns
+        if column.role in ("name", "text") and not names_people(column)
+    ]
+    return Condition(call("contains", names[0], word)) if len(names) == 1 else None
+
+
 # Yes or no, and gaps.
 
 
@@ -153,6 +166,18 @@ def _with_some(match: Match, column: Name) -> Condition | None:
     match.confirms = not any(span.note for span in match.parts[-1].spans)
     test = _has_some(column, match)
     return Condition(test) if test else None
+
+
+@rule("Condition", "'with'|'have'|'has'|'had'|'having' ~'a'|'an'|'any'? ~COLUMN ~or ~COLUMN", cost=0.9)
+def _with_either(match: Match, first: Name, second: Name) -> Condition | None:
+    tests = [test for column in (first, second) if (test := _has_some(column, match))]
+    return Condition(call("or", *tests)) if len(tests) == 2 and first != second else None
+
+
+@rule("Condition", "not NOUN", cost=0.2)
+def _with_no_such_thing(match: Match, noun: Noun) -> Condition | None:
+    """ "Invoices with no order", where their order number may be blank."""
+    return _with_none(match, Name(noun.key, noun.table)) if noun.key else None
 
 
 @rule("Condition", "not COLUMN", cost=0.4)

@@ -1,8 +1,7 @@
-"""Rules for figures: summaries, counts, rates and ratios."""
+"""Rules for figures: summaries and counts."""
 
-from dataclasses import replace
-
-from stillroom.core.query import Expression, Name, Summary, Value, call
+from stillroom.core.query import Call, Expression, Name, Summary, Value, call
+from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
@@ -10,15 +9,13 @@ from stillroom.questions.exact.knowing import (
     adds_up,
     column_in,
     count_of,
-    flag_test,
     is_a_date,
     is_a_number,
     is_a_quantity,
     role_of,
-    usual_figure,
 )
-from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Target
-from stillroom.questions.spans.span import Flag, Noun, Number
+from stillroom.questions.exact.meanings import THE_ROWS, Condition, Figure
+from stillroom.questions.spans.span import Noun, Number
 from stillroom.questions.spans.vocabulary import cue
 
 AFTER_A_SUMMARY = cue("after_a_summary")
@@ -66,7 +63,37 @@ def _summary_of_a_measure(match: Match, summary: str, measure: Name) -> Figure |
     """The average of a margin is the margin. That of revenue is the average row's."""
     if summary == "sum" or (summary == "avg" and not adds_up(measure, match.catalogue)):
         return Figure(measure)
-    return Figure(Summary(summary, measure)) if adds_up(measure, match.catalogue) else None
+    if adds_up(measure, match.catalogue):
+        return Figure(Summary(summary, measure))
+    return _of_each_thing(summary, measure, match)
+
+
+def _of_each_thing(summary: str, measure: Name, match: Match, using: Value | None = None) -> Figure | None:
+    """Order value is a total over the number of orders, so its median is that of each order's total."""
+    formula = definition_of(measure, match.catalogue)
+    if not isinstance(formula, Call) or formula.function != "/":
+        return None
+    total, things = formula.arguments
+    if not isinstance(things, Summary) or things.function != "distinct" or things.of is None:
+        return None
+    return Figure(Summary(summary, total, using, per=(things.of,)))
+
+
+@rule("Figure", "MEASURE ~'%'|'percent'|'percentage'|'pct'|'rate'|'ratio'", cost=0.05)
+def _measure_in_percent(match: Match, measure: Name) -> Figure | None:
+    """ "Margin %"."""
+    meaning = match.catalogue.table(measure.table).measure(measure.name)
+    return Figure(measure) if meaning and meaning.format.style == "fraction" else None
+
+
+@rule("Figure", "SUMMARY ~NOUN", cost=0.2)
+def _amount_of_what_was_done(match: Match, summary: str, noun: Noun) -> Figure | None:
+    """ "Total invoiced" is the amount of the invoices."""
+    table = match.catalogue.table(noun.table)
+    amount = table.column(table.main_amount)
+    if not match.words(1)[-1].endswith("ed") or noun.key or not amount or amount.format.style != "money":
+        return None
+    return summarised(summary, Name(amount.name, table.name), match)
 
 
 @rule("Measure", "MEASURE")
@@ -100,7 +127,7 @@ def _range(match: Match, node: Expression) -> Figure | None:
 @rule("Figure", "ORDINAL ~percentile Attribute|Measure")
 def _percentile(match: Match, percent: int, node: Expression) -> Figure | None:
     if column_in(node, match.catalogue) is None and isinstance(node, Name) and not adds_up(node, match.catalogue):
-        return None
+        return _of_each_thing("percentile", node, match, Value(percent))
     return Figure(Summary("percentile", node, Value(percent))) if is_a_number(node, match.catalogue) else None
 
 
@@ -223,174 +250,3 @@ def _how_much(match: Match, node: Expression) -> Figure | None:
     if column_in(node, match.catalogue) is None:
         return Figure(node) if isinstance(node, Name) else None
     return Figure(Summary("sum", node)) if role_of(node, match.catalogue) == "amount" else None
-
-
-# Figures of figures.
-
-
-@rule("Total", "Target")
-def _total(match: Match, target: Target) -> Expression | None:
-    """What adds up over the rows of a day, or of a customer."""
-    figure = usual_figure(target, match.catalogue)
-    return figure if figure and adds_up(figure, match.catalogue) else None
-
-
-@rule("Each", "per Noun")
-def _each_thing(match: Match, noun: Noun) -> Expression | Noun:
-    return noun
-
-
-@rule("Each", "per UNIT", "each ~UNIT")
-def _each_period(match: Match, unit: str) -> Expression | None:
-    if {*match.before(), match.words(0)[0]} & {"in", "for", "by", "within"}:
-        return None  # "The average in each year" has a row for each.
-    return call(unit, THE_DATE) if unit in ("day", "week", "month", "quarter", "year") else None
-
-
-def _for_each(summary: str, total: Expression, each: Expression | Noun, match: Match) -> Figure | None:
-    if summary not in ("avg", "median", "min", "max"):
-        return None
-    if not isinstance(each, Noun):
-        return Figure(Summary(summary, total, per=(each,)))
-    if not each.table:
-        return None
-    things = match.catalogue.table(each.table).things
-    key = each.key or next((thing.key for thing in things if each.label in (thing.label, thing.key)), "")
-    owner = getattr(getattr(total, "of", total), "table", "")
-    if not each.key and owner == each.table:  # Each row is one.
-        if isinstance(total, Summary) and total.function != "sum":
-            return None
-        return Figure(Summary(summary, total.of if isinstance(total, Summary) else total))
-    return Figure(Summary(summary, total, per=(Name(key, each.table),))) if key else None
-
-
-@rule("Figure", "SUMMARY Total Each")
-def _average_for_each(match: Match, summary: str, total: Expression, each: Expression | Noun) -> Figure | None:
-    match.cost += 1.2 if summary in ("min", "max") and isinstance(each, Noun) else 0
-    return _for_each(summary, total, each, match)
-
-
-@rule("Figure", "Total Each SUMMARY", cost=0.1)
-def _for_each_on_average(match: Match, total: Expression, each: Expression | Noun, summary: str) -> Figure | None:
-    return _for_each(summary, total, each, match) if summary == "avg" else None
-
-
-@rule("Figure", "SUMMARY Attribute per Noun", cost=0.1)
-def _average_row(match: Match, summary: str, node: Expression, noun: Noun) -> Figure | None:
-    """ "Average salary per employee", where each row is one."""
-    is_each_row = not noun.key and getattr(node, "table", "") in (noun.table or getattr(node, "table", ""),)
-    return summarised(summary, node, match) if is_each_row and summary in ("avg", "median") else None
-
-
-@rule("Figure", "SUMMARY EVERY Total", "SUMMARY ~'of' EVERY Total")
-def _average_period(match: Match, summary: str, unit: str, total: Expression) -> Figure | None:
-    return None if unit == "hour" else _for_each(summary, total, call(unit, THE_DATE), match)
-
-
-@rule("Figure", "EVERY ~SUMMARY Total", cost=0.4)
-def _daily_average(match: Match, unit: str, summary: str, total: Expression) -> Figure | None:
-    return _average_period(match, summary, unit, total) if unit == "day" and summary == "avg" else None
-
-
-@rule("Figure", "SUMMARY NOUN ~Total", cost=0.4)
-def _average_things_total(match: Match, summary: str, noun: Noun, total: Expression) -> Figure | None:
-    """ "Average order revenue"."""
-    return _for_each(summary, total, noun, match) if noun.key and getattr(total, "function", "sum") == "sum" else None
-
-
-@rule("Figure", "Total divided Total", "ratio Total to|divided Total", "Total to Total ~ratio")
-@rule("Figure", "Total 'as' share 'of' Total")
-def _ratio(match: Match, top: Expression, bottom: Expression) -> Figure | None:
-    if top == bottom or any(part.carried for part in match.parts):
-        return None
-    return Figure(call("/", top, bottom))
-
-
-@rule("Figure", "SUMMARY? Total per Attribute", cost=0.1)
-def _per_amount(match: Match, summary: str | None, top: Expression, node: Expression) -> Figure | None:
-    """ "Signups per visit" divides one total by the other."""
-    is_a_unit = match.words(-1)[0] in cue("units") and is_a_quantity(node, match.catalogue)
-    if (
-        (role_of(node, match.catalogue) != "amount" and not is_a_unit)
-        or summary not in (None, "avg")
-        or match.words(-2) == ["a"]
-    ):
-        return None
-    return Figure(call("/", top, Summary("sum", node)))
-
-
-@rule("Figure", "Figure minus|plus Figure", "Total minus|plus Total", cost=0.35)
-def _difference(match: Match, first: Figure | Expression, second: Figure | Expression) -> Figure | None:
-    parts = [each.expression if isinstance(each, Figure) else each for each in (first, second)]
-    if parts[0] == parts[1] or any(part.carried for part in match.parts):
-        return None
-    return Figure(call("-" if match.parts[1].kind == "minus" else "+", *parts))
-
-
-@rule("Figure", "Modifier ~rate", "rate 'of' Modifier", cost=0.4)
-def _rate(match: Match, condition: Condition) -> Figure | None:
-    if match.parts[0].kind == "rate" and match.words(0) != ["rate"]:
-        return None  # "What % of directors" starts with the whole.
-    return None if condition.times else Figure(Summary("share", condition.test))
-
-
-def _weighted(value: Expression, weight: Expression, match: Match) -> Figure | None:
-    if value == weight or not (is_a_number(value, match.catalogue) and is_a_number(weight, match.catalogue)):
-        return None
-    return Figure(
-        call("/", Summary("sum", call("*", value, weight)), Summary("sum", weight, only=call("present", value)))
-    )
-
-
-@rule("Figure", "Attribute ~weighted SUMMARY? Attribute")
-def _weight_first(match: Match, weight: Expression, summary: str | None, value: Expression) -> Figure | None:
-    return _weighted(value, weight, match) if summary in (None, "avg") and match.words(1) == ["weighted"] else None
-
-
-@rule("Figure", "weighted ~SUMMARY Attribute 'by'|'using'|'with'|weighted Attribute")
-def _weight_last(match: Match, summary: str, value: Expression, weight: Expression) -> Figure | None:
-    return _weighted(value, weight, match) if summary == "avg" else None
-
-
-@rule("Figure", "Figure ','? weighted Attribute")
-def _weighted_by(match: Match, figure: Figure, weight: Expression) -> Figure | None:
-    average = figure.expression
-    if not isinstance(average, Summary) or average.function != "avg" or average.per or average.of is None:
-        return None
-    return _weighted(average.of, weight, match)
-
-
-@rule("Figure", "RATE")
-def _rate_of_an_event(match: Match, flag: Flag) -> Figure:
-    return Figure(Summary("share", flag_test(flag)))
-
-
-@rule("Figure", "Total per Noun", cost=0.2)
-def _for_each_row(match: Match, total: Expression, noun: Noun) -> Figure | None:
-    """ "Revenue per booking", where each row is one, is an average. Nobody wants it for every booking."""
-    is_a_row = not noun.key and noun.table == getattr(getattr(total, "of", total), "table", "")
-    return _for_each("avg", total, noun, match) if is_a_row and match.words(1) != ["a"] else None
-
-
-@rule("Figure", "count Noun 'does'|'do'|'did' ~'a'|'an'|'each'|'the' ~'average'|'typical'? ~Noun", cost=-0.3)
-def _average_count(match: Match, counted: Noun, each: Noun) -> Figure | None:
-    """ "How many lines does an order have?" """
-    is_averaged = match.words(3) != ["each"] and bool(
-        {"average", "typically", "typical", "avg"} & set(match.question.words(0, len(match.question.tokens)))
-    )
-    return _for_each("avg", count_of(counted), each, match) if is_averaged else None
-
-
-@rule("Figure", "Modifier ~Total 'as' share 'of' Total")
-def _part_of_its_whole(match: Match, condition: Condition, part: Expression, whole: Expression) -> Figure | None:
-    """ "Billable hours as a share of all hours"."""
-    if part != whole or not isinstance(part, Summary) or any(each.carried for each in match.parts):
-        return None
-    return Figure(call("/", replace(part, only=condition.test), whole))
-
-
-@rule("Figure", "distinct ~Noun")
-def _so_many_different(match: Match, noun: Noun) -> Figure:
-    """ "Unique buyers", with nothing before it, asks how many."""
-    match.cost += 0.9 if match.before() else -0.9
-    return Figure(count_of(noun), noun)

@@ -18,22 +18,28 @@ from stillroom.questions.exact.knowing import (
     is_a_number,
     is_a_quantity,
     named_with,
+    names_a_doer,
     role_of,
+    typical_time,
     unit_of,
 )
 from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
 from stillroom.questions.spans.finding import OF_THE_DATA
-from stillroom.questions.spans.span import Noun
-from stillroom.questions.spans.vocabulary import cue, spelled_out
+from stillroom.questions.spans.span import SURE_NAME, Noun
+from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 INSIDE_A_NAME = {"of", "the", "our", "a", "an", "s", "for", "their", "each", "all", "on", "its"}
 
 
 @rule("Noun", "NOUN")
-@rule("Attribute", "COLUMN")
 @rule("Attribute", "Duration")
 def _itself(match: Match, value: Any) -> Any:
     return value
+
+
+@rule("Attribute", "COLUMN")
+def _column(match: Match, column: Name) -> Name | None:
+    return None if names_a_doer(match.words(0), column, match.catalogue) else column
 
 
 @rule("Noun", "rows", cost=0.3)
@@ -117,14 +123,11 @@ def _period_of(match: Match, unit: str, column: Name) -> Expression | None:
 def _between_two_dates(match: Match, unit: str, first: Name, second: Name) -> Expression | None:
     if first == second or not (is_a_date(first, match.catalogue) and is_a_date(second, match.catalogue)):
         return None
-    if match.parts[1].kind == "between" and _mean_of(first, match) > _mean_of(second, match):
+    if match.parts[1].kind == "between" and typical_time(first, match.catalogue) > typical_time(
+        second, match.catalogue
+    ):
         first, second = second, first
     return call(f"{unit}s", first, second) if unit in (*SECONDS_IN, "month", "year") else None
-
-
-def _mean_of(column: Name, match: Match) -> float:
-    meaning = column_in(column, match.catalogue)
-    return (meaning.low or 0) + (meaning.high or 0) if meaning else 0
 
 
 @rule("Duration", "UNIT to COLUMN", cost=0.3)
@@ -148,6 +151,17 @@ def _length(match: Match, column: Name) -> Expression | None:
 def _product(match: Match, first: Name, second: Name) -> Expression | None:
     are_numbers = is_a_number(first, match.catalogue) and is_a_number(second, match.catalogue)
     return call("*", first, second) if are_numbers else None
+
+
+@rule("Added", "COLUMN plus COLUMN", "Added plus COLUMN")
+def _added(match: Match, first: Expression, second: Name) -> Expression | None:
+    are_quantities = is_a_quantity(first, match.catalogue) and is_a_quantity(second, match.catalogue)
+    return call("+", first, second) if are_quantities and second not in walk(first) else None
+
+
+@rule("Attribute", "Added plus COLUMN", cost=0.3)
+def _sum_of_several(match: Match, first: Expression, second: Name) -> Expression | None:
+    return _added(match, first, second)
 
 
 @rule("Attribute", "COLUMN minus|plus COLUMN", cost=0.9)
@@ -209,9 +223,16 @@ def _time_taken(match: Match, column: Name) -> Name | None:
     return column if meaning and unit_of(meaning) else None
 
 
-@rule("Attribute", "COLUMN ~'score'|'rating'|'level'|'size'", cost=0.4)
+@rule(
+    "Attribute",
+    "COLUMN ~'score'|'scores'|'rating'|'level'|'levels'|'size'|'speed'|'speeds'|'reading'|'readings'",
+    cost=0.4,
+)
 def _measured(match: Match, column: Name) -> Name | None:
-    return column if is_a_quantity(column, match.catalogue) else None
+    """The "credit score" is not the Credit Limit."""
+    heading = [word for word in spelled_out(column.name) if word not in vocabulary().general]
+    is_whole = len(match.words(0)) >= len(heading) or match.parts[0].cost <= SURE_NAME
+    return column if is_whole and is_a_quantity(column, match.catalogue) else None
 
 
 @rule("Attribute", "how_long", cost=0.5)

@@ -85,10 +85,39 @@ def _in_the_latest(match: Match, when: When) -> tuple[Time, ...] | None:
 
 
 @rule("Times", "before|after|since|until When", "from When ~or_more|'on'|'to'? ~'now'|'present'|'today'|'date'")
-def _from_or_until(match: Match, when: When) -> tuple[Time, ...]:
+def _from_or_until(match: Match, when: When) -> tuple[Time, ...] | None:
+    if _runs_through_a_year(match, when):
+        return None
     if not (when.year or when.relative or when.period):
         when = in_the_latest_year(when, match.catalogue)
     return (Time(when, OF_TIME[match.parts[0].kind]),)
+
+
+@rule("Times", "throughout When")
+def _throughout(match: Match, when: When) -> tuple[Time, ...] | None:
+    return (Time(when),) if match.words(0)[0] not in ("through", "thru") or _runs_through_a_year(match, when) else None
+
+
+def _runs_through_a_year(match: Match, when: When) -> bool:
+    """A running total "through 2024" starts with that year."""
+    is_running = any(span.kind == "running" for span in match.question.spans)
+    return is_running and match.words(0)[0] in ("through", "thru") and when == When(year=when.year)
+
+
+@rule("Modifier", "WHEN", cost=0.1)
+def _of_a_vintage(match: Match, when: When) -> Condition | None:
+    """A "2020 Civic" may be of that model year, and not one that was sold then."""
+    years = [
+        Name(column.name, table.name)
+        for table in match.catalogue.tables
+        for column in table.columns
+        if column.role == "year" and column.name not in table.main_date and table.main_date
+    ]
+    describes = any(span.kind == "VALUE" and span.start == match.parts[0].end for span in match.question.spans)
+    if len(years) != 1 or not describes or when != When(year=when.year) or match.before() in (["in"], ["during"]):
+        return None
+    match.cost -= 1 if match.before() in (["a"], ["an"]) else 0
+    return Condition(call("=", years[0], when.year))
 
 
 @rule("Times", "from? When ~or_more|or_less", "since|from? When ~'to' 'now'|'present'|'today'")

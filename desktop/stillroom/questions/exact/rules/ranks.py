@@ -3,13 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from stillroom.core.query import Summary
+from stillroom.core.query import Name, Summary
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     count_of,
     flag_test,
     named_with,
+    names_a_doer,
     usual_figure,
 )
 from stillroom.questions.exact.meanings import (
@@ -25,8 +27,10 @@ from stillroom.questions.exact.meanings import (
     Subject,
     Target,
 )
+from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Flag, Number
-from stillroom.questions.spans.vocabulary import Superlative
+from stillroom.questions.spans.tokens import words_in
+from stillroom.questions.spans.vocabulary import Superlative, cue
 
 
 @rule("Extreme", "highest|lowest")
@@ -54,6 +58,14 @@ def _busiest(match: Match) -> Rank:
 @rule("Extreme", "first|latest", cost=0.5)
 def _by_time(match: Match) -> Rank:
     return Rank(match.parts[0].kind == "latest", by=Mention(THE_DATE))
+
+
+@rule("Extreme", "most_senior")
+def _most_senior(match: Match) -> Rank | None:
+    """With no column of tenure, the one who joined first."""
+    dates = [words_in(table.main_date) for table in match.catalogue.tables]
+    has_joined = any(not cue("beginnings").isdisjoint(words) for words in dates)
+    return Rank(False, by=Mention(THE_DATE)) if has_joined and not named_with(("tenure",), match.catalogue) else None
 
 
 def _superlative(place: int) -> Any:
@@ -185,3 +197,12 @@ def _by_a_rate(match: Match, rank: Rank, flag: Flag) -> Rank | None:
     """ "The highest churn" is a rate, where "the most leavers" are a count."""
     is_a_rate = match.words(0)[0] in ("highest", "lowest", "worst") and not match.words(1)[-1].endswith(("s", "ed"))
     return replace(rank, by=Figure(Summary("share", flag_test(flag)))) if is_a_rate and not rank.by else None
+
+
+@rule("Rank", "Extreme ~COLUMN", cost=0.2)
+def _greatest_doer(match: Match, rank: Rank, column: Name) -> Rank | None:
+    """ "The highest earners", where each row is a person."""
+    is_a_person = match.catalogue.table(column.table).row in kind("people")
+    if rank.by or not is_a_person or not names_a_doer(match.words(1), column, match.catalogue):
+        return None
+    return replace(rank, by=Mention(column), target=Subject(rows_of(match.catalogue.table(column.table))))

@@ -1,35 +1,33 @@
-"""Rules for conditions on whole groups, and for bands."""
+"""Rules for conditions on whole groups."""
 
 from dataclasses import replace
 
-from stillroom.core.query import Call, Expression, Name, Summary, Value, call
-from stillroom.queries.inferring.vocabulary import kind
+from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
-    column_in,
     count_of,
-    is_a_number,
+    deals_in,
     is_a_quantity,
     role_of,
-    usual_figure,
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
+    THE_DAY,
     THE_ROWS,
-    Bands,
     Bound,
     Condition,
     Figure,
     GroupCondition,
+    Operation,
     Time,
     Without,
 )
 from stillroom.questions.exact.rules.bounds import SIGNS, bounded
-from stillroom.questions.exact.times import test_of
+from stillroom.questions.exact.times import period_of, test_of
 from stillroom.questions.spans.numbers import YEARS
-from stillroom.questions.spans.span import Noun, Number
+from stillroom.questions.spans.span import Noun, Number, When
 
 
 @rule("GroupCondition", "Figure Bound")
@@ -98,7 +96,7 @@ def _so_many_times(match: Match, noun: Noun, bound: Bound) -> GroupCondition | N
 
 @rule("GroupCondition", "Bound ~'times'", cost=0.7)
 def _rows_so_many_times(match: Match, bound: Bound) -> GroupCondition | None:
-    return _so_many(match, bound, THE_ROWS)
+    return _so_many(match, bound, _occasions(match))
 
 
 @rule("GroupCondition", "Figure more|less Figure", cost=0.3)
@@ -113,72 +111,12 @@ def _without(match: Match, noun: Noun) -> Without | None:
     return Without(noun) if noun.table and match.words(0) in (["no"], ["not"], ["never"], ["without"]) else None
 
 
-# Bands.
-
-
-def _band_of(bound: Bound) -> tuple[float | None, float | None] | None:
-    """The least that it holds, and the least that is above it. Whole numbers are taken to count in ones."""
-    low = high = None
-    for sign, number in bound.tests:
-        if sign in (">", ">="):
-            low = number.value + (sign == ">")
-        elif sign in ("<", "<="):
-            high = number.value + (sign == "<=")
-        else:
-            return None
-    return low, high
-
-
-@rule("Band", "Bound")
-def _band(match: Match, bound: Bound) -> tuple[float | None, float | None] | None:
-    return _band_of(bound)
-
-
-@rule("Band", "before NUMBER")
-def _band_before(match: Match, number: Number) -> tuple[float | None, float | None]:
-    return None, number.value
-
-
-@rule("Edges", "Band")
-def _first_band(match: Match, band: tuple[float | None, float | None]) -> tuple[float, ...] | None:
-    return None if band[1] is None else (band[1],)
-
-
-@rule("Edges", "Edges ','|and|'/'|';'|versus|or Band", "Edges ',' ~and|or Band")
-def _next_band(
-    match: Match, edges: tuple[float, ...], band: tuple[float | None, float | None]
-) -> tuple[float, ...] | None:
-    low, high = band
-    if low is None or edges[-1] - low not in (0, 1, -1):
-        return None
-    return (*edges[:-1], min(low, edges[-1]), float("inf") if high is None else high)
-
-
-@rule("Bands", "Edges")
-def _bands(match: Match, edges: tuple[float, ...]) -> Bands | None:
-    return Bands(edges[:-1]) if len(edges) > 1 else None
-
-
-@rule("Bands", "by|each|per? Attribute|MEASURE bands? Bands", "by|each|per? bands 'of' Attribute Bands")
-def _bands_of(match: Match, node: Expression, bands: Bands) -> Bands | None:
-    if bands.of or not (
-        is_a_number(node, match.catalogue)
-        or (
-            usual_figure(Figure(node), match.catalogue)
-            and isinstance(node, Name)
-            and not column_in(node, match.catalogue)
-        )
-    ):
-        return None
-    return replace(bands, of=node)
-
-
 @rule("GroupCondition", "NUMBER ~Noun ~or_more|or_less")
 def _so_many_or_more(match: Match, number: Number, noun: Noun) -> GroupCondition | None:
     return _so_many(match, Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),)), noun)
 
 
-@rule("GroupCondition", "first|latest ~NOUN Times", cost=0.1)
+@rule("GroupCondition", "first|latest ~'ever'? ~NOUN Times", cost=0.1)
 def _first_at_a_time(match: Match, noun: Noun, times: tuple[Time, ...]) -> GroupCondition | None:
     """ "Their first order in 2024"."""
     if len(times) > 1 or match.before() not in (["their"], ["whose"]):
@@ -213,12 +151,47 @@ def _never_used(match: Match) -> Without:
 @rule("Repeating", "repeat")
 def _repeating(match: Match) -> GroupCondition | None:
     """A repeat customer has more than one order, booking or the like."""
-    tables = match.catalogue.tables
-    deals = [Noun(table.name) for table in tables if table.row in kind("deals")]
-    deals = deals or [
-        Noun(table.name, thing.key) for table in tables for thing in table.things if thing.name in kind("deals")
-    ]
+    deals = deals_in(match.catalogue)
     return GroupCondition(call(">", count_of(deals[0]), 1)) if len(deals) == 1 and len(match.words(0)) == 1 else None
+
+
+def _occasions(match: Match) -> Noun:
+    """What "times" counts. An order of three lines is one time."""
+    deals = deals_in(match.catalogue)
+    return deals[0] if len(deals) == 1 and deals[0].key else THE_ROWS
+
+
+@rule("GroupCondition", "back 'for' ~'a'|'another' ~'second'? ~Noun", "back ~'again'?", cost=0.3)
+def _came_back(match: Match, noun: Noun | None = None) -> GroupCondition | None:
+    """With no time named, those who came back did so more than once."""
+    deals = [noun] if noun else deals_in(match.catalogue)
+    has_a_time = any(span.kind == "WHEN" for span in match.question.spans)
+    return GroupCondition(call(">", count_of(deals[0]), 1)) if len(deals) == 1 and not has_a_time else None
+
+
+@rule("Condition", "back Times")
+def _came_back_then(match: Match, times: tuple[Time, ...]) -> Condition | None:
+    test = test_of(times[0], match.catalogue) if len(times) == 1 else None
+    return Condition(test, times) if test else None
+
+
+@rule("GroupCondition", "not NOUN|COLUMN|dealing 'in'|'for' Bound")
+def _lapsed(match: Match, *values: object) -> GroupCondition | None:
+    """ "Has not ordered in over 90 days" counts back from the reporting date, or from the day that is named."""
+    bound = values[-1]
+    assert isinstance(bound, Bound)
+    if bound.unit not in ("day", "month", "year") or not match.words(1)[-1].endswith(("ed", "t")):
+        return None
+    if len(bound.tests) != 1 or bound.tests[0][0] not in (">", ">="):
+        return None
+    sign, number = bound.tests[0]
+    return GroupCondition(call(sign, call(f"{bound.unit}s", Summary("max", THE_DATE), THE_DAY), number.value))
+
+
+@rule("Operation", "as_of When")
+def _as_of(match: Match, when: When) -> Operation | None:
+    period = period_of(when, match.catalogue)
+    return Operation("as_of", operand=Value(period.last.isoformat())) if period else None
 
 
 @rule("Noun", "Repeating ~NOUN", carries=True)
@@ -231,7 +204,7 @@ def _rows_how_often(match: Match) -> GroupCondition | None:
     """ "Gave only once"."""
     is_a_count = match.words(0)[-1] in ("once", "times") and match.before() not in (["at"], ["order"], ["each"])
     return (
-        GroupCondition(call(">" if match.parts[0].kind == "repeat" else "=", count_of(THE_ROWS), 1))
+        GroupCondition(call(">" if match.parts[0].kind == "repeat" else "=", count_of(_occasions(match)), 1))
         if is_a_count and "each" not in match.before(3)
         else None
     )
