@@ -32,6 +32,7 @@ from stillroom.questions.exact.meanings import (
 from stillroom.questions.spans.finding import Spanned
 from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Noun
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 YES_OR_NO = {"is", "are", "was", "were", "do", "does", "did", "has", "have", "had"}
 
@@ -136,7 +137,9 @@ class Draft:
     def traffic(self) -> Expression:
         amount = self.catalogue.table(self.facts_table()).main_amount and self.main_amount()
         column = column_in(amount, self.catalogue) if amount else None
-        if column and column.type == "integer" and column.format.style != "money" and isinstance(amount, Name):
+        is_a_count = column is not None and column.type == "integer" and column.format.style != "money"
+        if column and is_a_count and not column.format.unit and cue("lengths").isdisjoint(spelled_out(column.name)):
+            assert amount
             return Summary("sum", amount)
         table = self.catalogue.table(self.facts_table())
         if len([thing for thing in table.things if thing.name != table.row]) > 1 and table.row.endswith("line"):

@@ -10,10 +10,12 @@ from stillroom.core.query import (
     query_of,
     walk,
 )
+from stillroom.queries.kinds import is_a_period
 from stillroom.questions.exact.draft import Draft, swapped
 from stillroom.questions.exact.knowing import is_a_date
+from stillroom.questions.exact.meanings import THE_DATE
 from stillroom.questions.spans.tokens import root_of, words_in
-from stillroom.questions.spans.vocabulary import spelled_out
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 
 def date_of_an_event(statement: Statement, draft: Draft) -> Expression | None:
@@ -27,6 +29,9 @@ def date_of_an_event(statement: Statement, draft: Draft) -> Expression | None:
     said = {span.start for span in spans if span.kind in ("VALUE", "FLAG") and span.value.column in tested}
     dates += [span.value for span in spans if span.kind == "EVENT" and span.start in said]
     dates += _dates_named_like(tests, draft)
+    if not dates and not draft.says(*cue("own_doings")):  # "By arrival month, 2024" is of arrivals in that year.
+        dates = [key.arguments[0] for key in query.by if isinstance(key, Call) and is_a_period(key)]
+        dates = [date for date in dates if date != THE_DATE]
     found = {node for node in dates if is_a_date(node, draft.catalogue)}
     return found.pop() if len(found) == 1 else None
 

@@ -180,7 +180,7 @@ def names_people(column: ColumnMeaning) -> bool:
 
 def _ends_in(word: str, meaning: ColumnMeaning | Measure) -> bool:
     """An age may also start its name, as in "age at entry"."""
-    ends = {singular(part) for said in (meaning.name, *meaning.words) for part in words_in(said)[-1:]}
+    ends = {singular(part) for said in (meaning.name, *meaning.words) for part in _before_per(said)[-1:]}
     return singular(word) in ends or (word == "age" and words_in(meaning.name)[:1] == ["age"])
 
 
@@ -201,3 +201,9 @@ def typical_time(date: Name, catalogue: Catalogue) -> float:
 def names_a_doer(words: list[str], column: Name, catalogue: Catalogue) -> bool:
     """An "earner" is one who has the earnings, and not the number itself."""
     return is_a_quantity(column, catalogue) and singular(words[-1]) in cue("agents") - set(words_in(column.name))
+
+
+def _before_per(name: str) -> list[str]:
+    """A Price Per Night is a price."""
+    words = words_in(name)
+    return words[: words.index("per")] if "per" in words else words

@@ -132,7 +132,10 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
         return False
     column = column_in(node, draft.catalogue)
     is_cut_short = column is not None and len(draft.words(clause)) < len(words_in(column.name))
-    if column and column.role == "date" and is_cut_short and not draft.says("date", "dates", "time", "times"):
+    is_called_so = draft.says("date", "dates", "time", "times") and not draft.question.words(0, clause.start)[-1:] == [
+        "to"
+    ]
+    if column and column.role == "date" and is_cut_short and not is_called_so:
         return False  # The "work" is not the work date.
     before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]
     if before[-1:] == ["of"]:

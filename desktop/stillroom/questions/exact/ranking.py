@@ -194,7 +194,7 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         if is_most or not draft.says("top", "best", "worst", "biggest", "largest", "smallest", "bottom", "leading"):
             raise Unreadable
         amount = column_in(draft.main_amount(), catalogue)
-        if amount and amount.format.style != "money" and not draft.says("top"):
+        if amount and amount.format.style != "money" and not draft.says("top", "spender", "spenders"):
             raise Unreadable
         measure = Mention(THE_AMOUNT)
     are_rows = all(isinstance(each.value, Subject) and not each.value.noun.key for each in subjects)

@@ -7,6 +7,7 @@ from stillroom.core.query import Expression, Summary, Value, call
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure
 from stillroom.questions.exact.knowing import (
     adds_up,
+    column_in,
     count_of,
     deals_in,
     in_a_unit,
@@ -20,6 +21,7 @@ from stillroom.questions.exact.meanings import (
     THE_ROWS,
     Condition,
     Figure,
+    Mention,
     Rank,
     Unreadable,
 )
@@ -96,6 +98,10 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         if figures and any(getattr(test, "function", "") in ("<", ">", "<=", ">=") for test in tests):
             raise Unreadable  # "Total spend over 500" is a condition on the total.
         is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
+        ranked_by = [each.value.by.expression for each in draft.all(Rank) if isinstance(each.value.by, Mention)]
+        is_said_twice |= summary == "avg" and any(
+            column_in(each, draft.catalogue) and role_of(each, draft.catalogue) == "level" for each in ranked_by
+        )
         if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
             draft.take(clause)
         elif not figures and summary in ("sum", "avg", "median") and speaks_of_money(draft):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, product
 
 from stillroom.core.wording import quoted
+from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.spans.lexicon import OTHER_WORD, PART, SHORTENED, Lexicon
 from stillroom.questions.spans.span import OF_THE_DATA, Span
 from stillroom.questions.spans.tokens import Token, form_of
@@ -19,6 +20,7 @@ def abbreviated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Ite
     named = {place for span in spans if span.kind in OF_THE_DATA for place in range(span.start, span.end)}
     yield from _with_an_initial(tokens, lexicon)
     yield from _shortened_headings(tokens, spans, lexicon)
+    yield from _shortened_nouns(tokens, named, lexicon)
     yield from _acronyms(tokens, named, lexicon)
     yield from _shortened_values(tokens, spans, lexicon)
 
@@ -66,6 +68,16 @@ def _short_for(token: Token, candidates: Iterable[str]) -> list[str]:
     starts = (word, consonants, re.sub(r"(.)\1", r"\1", consonants))
     shorter = [short for short in candidates if SHORTEST <= len(short) < len(word) - 1]
     return [short for short in shorter if any(start.startswith(short) for start in starts)]
+
+
+def _shortened_nouns(tokens: list[Token], named: set[int], lexicon: Lexicon) -> Iterator[Span]:
+    """ "Opps" are opportunities."""
+    for place, token in enumerate(tokens):
+        known = vocabulary().abbreviations if place not in named else {}
+        in_full = known.get(token.word) or known.get(singular(token.word))
+        for kind, noun, cost in lexicon.by_form.get(form_of([in_full]), []) if in_full else ():
+            if kind == "NOUN":
+                yield Span(place, place + 1, kind, noun, cost + OTHER_WORD)
 
 
 def _acronyms(tokens: list[Token], named: set[int], lexicon: Lexicon) -> Iterator[Span]:

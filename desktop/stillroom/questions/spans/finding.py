@@ -60,7 +60,7 @@ class Spanned:
             is_a_things_worth = (
                 self.tokens[span.start].word in ("value", "amount", "size") and span.start in after_nouns
             )
-            if self.is_a_code(span) or is_a_things_worth:
+            if self.is_a_code(span) or is_a_things_worth or self._is_no_verb(span):
                 continue
             if span.value != "glue" and span.start > 0 and (span.start, span.end) in narrowing:
                 continue
@@ -84,6 +84,15 @@ class Spanned:
             or "instead" in words[-1:]
             or (edits and not any(span.kind == "NOUN" and span.start < 3 for span in self.spans) and len(words) < 12)
         )
+
+    def _is_no_verb(self, span: Span) -> bool:
+        """With nobody to do it, "spend" or "score" is a noun, and so is not passed over."""
+        may_be_a_noun = (
+            span.value == "verbs" and span.end - span.start == 1 and self.tokens[span.start].word in cue("nouns_too")
+        )
+        before = self.words(0, span.start)
+        follows_a_plural = bool(before) and (before[-1].endswith("s") or before[-1] in ("people", "staff"))
+        return may_be_a_noun and not follows_a_plural and cue("before_a_verb").isdisjoint(before)
 
     def is_a_code(self, span: Span) -> bool:
         """ "US", "IT" and "in May" are no small talk, unless all is in capitals."""

@@ -135,7 +135,9 @@ class Lexicon:
 
     def _names_another_figure(self, words: list[str], main_amount: Name) -> bool:
         """Beside Ad Spend, "spend" is not the revenue. Spend Category is no figure, and does not stand in its way."""
-        for kind, value, cost in self.by_form.get(form_of(words), []) + self.by_key.get(key_of(words), []):
+        if len(words) == 1 and words[0] in ("spending", "spent"):
+            words = ["spend"]
+        for kind, value, cost in self.by_form.get(form_of(words), []):
             column = self.catalogue.table(value.table).column(value.name) if isinstance(value, Name) else None
             if column and value != main_amount and column.format.style == "money":
                 return True
@@ -146,6 +148,7 @@ class Lexicon:
     def _add_who_spends_and_what_sells(self) -> None:
         for word, plain_word in {"spender": "customer", "seller": "product"}.items():
             is_taken = any(cost <= SHORTENED for _, _, cost in self.by_form.get(word, []))
+            is_taken |= word.removesuffix("er") in self.heading_words and len(self.catalogue.tables) == 1
             for kind, value, cost in [] if is_taken else list(self.by_form.get(plain_word, [])):
                 if kind in ("NOUN", "COLUMN") and cost <= SHORTENED:
                     self._add([word], kind, value, cost + OTHER_WORD)
@@ -224,8 +227,15 @@ class Lexicon:
             is_its_start |= (
                 all(len(holders[word,]) > 1 for word in whole if word not in part) if len(whole) <= 5 else False
             )
-            # A word that several values share is a guess about all of them, and so too far-fetched to state.
-            if len(held) == 1 and len("".join(part)) > 2 and not set(part) <= vocabulary().words:
+            # A word that several values share is too far-fetched, but for a state such as the "closed" of two stages.
+            is_a_state = not {"status", "stage"}.isdisjoint(words_in(column.name))
+            is_a_group = is_a_state and all(tuple(words_in(value)[: len(part)]) == part for value in held)
+            is_everyday = part in vocabulary().phrases if is_a_state else set(part) <= vocabulary().words
+            if (
+                (len(held) == 1 or (is_a_group and len(held) < len(values)))
+                and len("".join(part)) > 2
+                and not is_everyday
+            ):
                 self._add(
                     list(part), "VALUE", Values(name, tuple(held)), HEAD_ALONE + OTHER_WORD if is_its_start else PART
                 )

@@ -21,7 +21,9 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
     words = [token.word for token in tokens[start:end]]
     entries = _entries_for(tokens[start:end], key, lexicon)
     tags = {tag for tag, _ in vocabulary().phrases.get(tuple(words), [])}
-    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT", "bands"}) and words[0] not in cue("also_names")
+    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT", "bands", "REMARK", "TALK_ON"}) and words[
+        0
+    ] not in cue("also_names")
     for kind, value, cost in entries:
         if isinstance(value, Values):
             if not _may_be_the_value(tokens[start:end], value):
@@ -82,6 +84,8 @@ def _may_be_the_value(run: list[Token], value: Values) -> bool:
     words = [token.word for token in run]
     if "," in words and "," not in value.values[0]:
         return False
+    if words[-1].endswith("ed") and value.values[0].lower().endswith("ing"):
+        return False  # What was "billed" is not about Billing.
     # "Spa in" is not Spain.
     is_split = len(words) > 1 and len(words_in(value.values[0])) == 1
     is_split = is_split and root_of("".join(words)) == root_of(value.values[0])
@@ -174,6 +178,8 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
         place = (span.start, span.end)
         if span.kind in OF_THE_DATA and span.cost > OTHER_WORD and any(_is_inside(span, whole) for whole in wholes):
             continue  # The "segment" of "market segment" is no other column.
+        if span.kind == "COLUMN" and span.cost > OTHER_WORD and any(_is_its_name(span, whole) for whole in wholes):
+            continue
         if span.kind == "COLUMN" and _is_followed_by_its_value(span, spans):
             kept.append(span)  # "The pickup is at the airport".
             continue
@@ -215,6 +221,15 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
 
 def _is_inside(span: Span, whole: Span) -> bool:
     return whole.start <= span.start and span.end <= whole.end and span.end - span.start < whole.end - whole.start
+
+
+def _is_its_name(span: Span, whole: Span) -> bool:
+    """The words are the very name of another column of the same table."""
+    return (span.start, span.end, span.value.table) == (
+        whole.start,
+        whole.end,
+        whole.value.table,
+    ) and whole.kind == "COLUMN"
 
 
 def _is_followed_by_its_value(column: Span, spans: list[Span]) -> bool:

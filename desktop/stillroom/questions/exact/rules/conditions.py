@@ -122,8 +122,11 @@ def _word_in_the_name(match: Match, word: str) -> Condition | None:
         Name(column.name, table.name)
         for table in match.catalogue.tables
         for column in table.columns
-        if column.role in ("name", "text") and not names_people(column)
+        if column.type == "text" and not names_people(column)
+        if column.role in ("name", "text") or any(thing.label == column.name for thing in table.things)
     ]
+    labels = [Name(thing.label, table.name) for table in match.catalogue.tables for thing in table.things]
+    names = [name for name in names if name in labels] or names
     return Condition(call("contains", names[0], word)) if len(names) == 1 else None
 
 

@@ -89,6 +89,7 @@ def _label(match: Match, noun: Noun) -> Name | None:
     return noun.columns[0] if is_a_name and set(match.gap(1)) <= {"s"} else None
 
 
+@rule("Attribute", "COLUMN ~'plan'|'tier'|'line'|'range'|'style'|'brand'", cost=0.5)
 @rule("Attribute", "COLUMN ~kind_of", "kind_of ~'of' COLUMN", cost=0.3)
 def _kind(match: Match, column: Name) -> Name | None:
     """ "Contract type" is the column Contract."""

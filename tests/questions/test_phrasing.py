@@ -1,0 +1,113 @@
+"""Questions that define their terms, speak of time elapsed, or shorten their words. Pandas works out the answers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def _orders():
+    random = np.random.default_rng(5)
+    order = np.sort(random.integers(0, 250, 600))
+    placed = pd.Timestamp("2023-01-01") + pd.to_timedelta(random.integers(0, 730, 250), "D")
+    shipped = placed + pd.to_timedelta(random.integers(1, 12, 250), "D")
+    return pd.DataFrame(
+        {
+            "Order ID": [f"SO-{n}" for n in order],
+            "Order Date": placed[order],
+            "Ship Date": shipped[order],
+            "Customer Name": np.array([f"Client {chr(65 + n % 26)}{n}" for n in random.integers(0, 90, 250)])[order],
+            "Region": random.choice(["North", "South", "West"], 250)[order],
+            "Product Name": random.choice(["Blue Mug", "Red Mug", "Lamp", "Rug"], 600),
+            "Sales": random.uniform(5, 900, 600).round(2),
+            "Profit": random.uniform(-50, 200, 600).round(2),
+        }
+    )
+
+
+def _members():
+    random = np.random.default_rng(6)
+    return pd.DataFrame(
+        {
+            "member_id": range(1000, 1300),
+            "CARD_TIER": random.choice(["PLAT", "SLVR", "GOLD"], 300),
+            "ACQ_CHNL": random.choice(["Web", "Shop"], 300),
+            "debt_to_income": random.uniform(0, 3, 300).round(2),
+            "credit_limit": random.integers(1000, 9000, 300),
+            "balance": random.uniform(0, 5000, 300).round(2),
+            "children": random.integers(0, 3, 300),
+            "pets": random.integers(0, 2, 300) * 2,
+            "autopay": random.choice(["Yes", "No"], 300),
+            "churned": random.choice(["Yes", "No"], 300),
+        }
+    )
+
+
+ORDERS, MEMBERS = _orders(), _members()
+DAY, YEAR = ORDERS["Order Date"], ORDERS["Order Date"].dt.year
+BY_CUSTOMER = ORDERS.groupby("Customer Name")
+ORDER_VALUES = ORDERS.groupby("Order ID")["Sales"].sum()
+YEARS_OF_CUSTOMERS = YEAR.groupby(ORDERS["Customer Name"]).agg(set)
+NORTH = ORDERS[ORDERS["Region"] == "North"]
+CHURN = (MEMBERS["churned"] == "Yes").groupby(MEMBERS["autopay"]).mean()
+
+ON_ORDERS = {
+    "yield (total profit over total sales) in the North": NORTH["Profit"].sum() / NORTH["Sales"].sum(),
+    "How long does it take us to ship on average, in days?": (ORDERS["Ship Date"] - DAY).dt.days.mean(),
+    "How many days between the first and the latest order in the North?": np.ptp(NORTH["Order Date"]).days,
+    "what share of sales comes from the top 5 customers": BY_CUSTOMER["Sales"].sum().nlargest(5).sum()
+    / ORDERS["Sales"].sum(),
+    "how many customers bought more than once": (BY_CUSTOMER["Order ID"].nunique() > 1).sum(),
+    "of the customers who bought in 2023, how many came back in 2024": ({2023, 2024} == YEARS_OF_CUSTOMERS).sum(),
+    "As of 31 Dec 2024, how many customers hadn't ordered in more than 180 days?": (
+        (pd.Timestamp("2024-12-31") - BY_CUSTOMER["Order Date"].max()).dt.days > 180
+    ).sum(),
+    "On how many days did total sales go over 2,000?": (ORDERS.groupby(DAY)["Sales"].sum() > 2000).sum(),
+    "sales in an average month": ORDERS.groupby(DAY.dt.to_period("M"))["Sales"].sum().mean(),
+    "median order value": ORDER_VALUES.median(),
+    "total sales of anything with mug in the name": ORDERS[ORDERS["Product Name"].str.contains("Mug")]["Sales"].sum(),
+    "Thinking of a sale. What is our margin %?": ORDERS["Profit"].sum() / ORDERS["Sales"].sum(),
+}
+ON_MEMBERS = {
+    "average DTI of platinum members": MEMBERS[MEMBERS["CARD_TIER"] == "PLAT"]["debt_to_income"].mean(),
+    "how many members have children or pets": (MEMBERS["children"] + MEMBERS["pets"] > 0).sum(),
+    "Are members on autopay more likely to churn than those who are not?": CHURN["Yes"] > CHURN["No"],
+}
+
+
+@pytest.fixture
+def ask(workspace, write):
+    def asking(table, name):
+        workspace.add([write(table, f"{name}.csv")])
+        return lambda question: workspace.questions.ask(question).reply
+
+    return asking
+
+
+def _figures(asked, questions):
+    replies = {question: asked(question) for question in questions}
+    return {question: reply.outcome.rows[0][0] if reply.outcome else reply.text for question, reply in replies.items()}
+
+
+def test_questions_on_order_lines_get_their_answers(ask):
+    assert _figures(ask(ORDERS, "order_lines"), ON_ORDERS) == pytest.approx(ON_ORDERS)
+
+
+def test_questions_on_shortened_headings_get_their_answers(ask):
+    assert _figures(ask(MEMBERS, "members"), ON_MEMBERS) == pytest.approx(ON_MEMBERS)
+
+
+def test_a_thing_in_a_list_of_figures_is_counted(ask):
+    rows = ask(MEMBERS, "members")("members and average balance by channel").outcome.rows
+    assert {row[0]: row[1] for row in rows} == MEMBERS["ACQ_CHNL"].value_counts().to_dict()
+
+
+def test_orders_are_put_in_bands_by_their_totals(ask):
+    rows = ask(ORDERS, "order_lines")("number of orders by size: under 500, 500 to 2,000, over 2,000").outcome.rows
+    wanted = pd.cut(ORDER_VALUES, [0, 500, 2000, np.inf], right=False).value_counts(sort=False)
+    assert [row[1] for row in rows] == list(wanted)
+
+
+def test_a_word_that_may_name_a_figure_is_not_passed_over(ask):
+    asked = ask(MEMBERS, "members")
+    for question in ("average credit score", "how many members are over their limit", "balance and spend by channel"):
+        assert asked(question).status != "answered", question
