@@ -152,7 +152,6 @@ def test_a_question_gets_its_answer(readers, table, question):
         "sales in Norway",
         "how much did they spend in the spa in 2024",
         "sales after tax",
-        "how many customers had not ordered in over 90 days",
         "where is Ada Moss",
         "how many customers attended",
         "how many orders did the top customer have",

@@ -1,6 +1,7 @@
 """Which conditions are on rows and which on groups, and what it means that a thing has or lacks some rows."""
 
 from dataclasses import replace
+from itertools import product
 
 from stillroom.core.query import (
     Call,
@@ -14,6 +15,7 @@ from stillroom.core.query import (
     Value,
     all_of,
     call,
+    conjuncts,
     walk,
     with_children,
 )
@@ -48,9 +50,25 @@ def plain_where(draft: Draft, found: Parts) -> Expression | None:
     against_a_figure = [each for each in clauses if any(isinstance(part, Summary) for part in walk(each.value.test))]
     if against_a_figure and clauses[-1] is not against_a_figure[-1]:
         raise Unreadable  # What follows "above the average" may narrow the average, or the rows.
+    if _exclude_each_other([part for clause in clauses for part in conjuncts(clause.value.test)]):
+        raise Unreadable
     context = take_the_context(draft, found)
     draft.take(*clauses)
     return all_of(*(clause.value.test for clause in clauses), *context)
+
+
+def _exclude_each_other(tests: list[Expression]) -> bool:
+    """No row is both over 10 and under 5, so something else is meant."""
+    bounds = [
+        (test.arguments[0], test.function[0], float(test.arguments[1].value))
+        for test in tests
+        if isinstance(test, Call) and test.function in ("<", ">", "<=", ">=") and isinstance(test.arguments[1], Value)
+        if not isinstance(test.arguments[1].value, str)
+    ]
+    return any(
+        (node, sign, other_sign) == (other, ">", "<") and low > high
+        for (node, sign, low), (other, other_sign, high) in product(bounds, bounds)
+    )
 
 
 def take_the_context(draft: Draft, found: Parts) -> list[Expression]:
@@ -174,6 +192,10 @@ def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
     lifted = []
     for clause in draft.all(Condition):
         test = clause.value.test
+        if about and about.key and (against := _against_the_average_thing(test, about, draft)):
+            lifted.append(against)
+            draft.take(clause)
+            continue
         tested = [
             part.arguments[0]
             for part in (test.arguments if getattr(test, "function", "") == "and" else [test])
@@ -193,6 +215,17 @@ def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
             lifted.append(swapped(test, tested[0], figure))
             draft.take(clause)
     return lifted
+
+
+def _against_the_average_thing(test: Expression, about: Noun, draft: Draft) -> Expression | None:
+    """ "Customers with sales above average" have more in all than the average customer."""
+    if not isinstance(test, Call) or test.function not in ("<", ">"):
+        return None
+    amount, average = test.arguments
+    if not isinstance(average, Summary) or average.of != amount or role_of(amount, draft.catalogue) != "amount":
+        return None
+    total = Summary("sum", amount)
+    return call(test.function, total, Summary(average.function, total, per=(draft.key_of(about),)))
 
 
 def _are_rows_named(draft: Draft) -> bool:

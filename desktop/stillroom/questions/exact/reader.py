@@ -17,6 +17,7 @@ from stillroom.questions.exact.draft import Draft, swapped
 from stillroom.questions.exact.follow_ups import edited
 from stillroom.questions.exact.grammar import GRAMMAR
 from stillroom.questions.exact.meanings import Condition, Figure, Mention, Operation, Rank, Subject, Unreadable
+from stillroom.questions.pointers import pointing_back
 from stillroom.questions.spans.finding import GLUE, Spanned
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.vocabulary import cue
@@ -174,6 +175,7 @@ def _leans_on_the_last(phrases: list[Phrase], question: Spanned) -> bool:
     return (
         not heads
         or bool(pointers)
+        or bool(pointing_back(question))
         or edits
         or (opens_so and not (is_whole and words[0] in ("now", "ok", "okay", "and")))
     )

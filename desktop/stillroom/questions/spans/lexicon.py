@@ -315,7 +315,7 @@ def _names_by_kind(column: ColumnMeaning) -> Iterator[list[str]]:
     is_a_price = column.role == "level" and column.format.style == "money" and words[-1] in ("rate", "price", "fee")
     heads = ("rate", "price", "cost") if is_a_price else words[-1:]
     yield from ([head] for head in heads if is_a_price and head != "cost")
-    if len(words) == 2 and words[0].endswith("ly"):
+    if len(words) == 2 and words[0].endswith("ly") and words[0] != "ly":
         unit = "day" if words[0] == "daily" else words[0].removesuffix("ly")
         yield from ([head, "per", unit] for head in heads)
 

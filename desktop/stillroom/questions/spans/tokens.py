@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stillroom.core.english import stem
 from stillroom.queries.inferring.vocabulary import singular
@@ -36,6 +37,7 @@ IRREGULAR = {
     "receipt": "receive",
 }
 DERIVED = re.compile(r"(?<=[a-z]{5})(?:ees?|ions?)$|(?<=[a-z]{5}e)ly$|(?<=[a-z]{4})(?:ment|al)s?$")
+REMEMBERED = 20_000
 QUOTES = "\"'“”‘’`"
 
 
@@ -86,6 +88,7 @@ def bare(text: str) -> str:
     return re.sub(r"[\W_]", "", folded if folded.isascii() else unicodedata.normalize("NFKD", folded))
 
 
+@lru_cache(REMEMBERED)
 def root_of(word: str) -> str:
     """`shipped`, `shipment` and `ship` give the same, and so do `won` and `win`, and both spellings of `colour`."""
     plain = bare(word) or word

@@ -1,5 +1,6 @@
 """The words that mean the same whatever the tables hold. They are kept as data, in resources/words."""
 
+import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from stillroom.core.paths import bundled
 from stillroom.questions.spans.tokens import tokens_of, words_in
 
 Words = tuple[str, ...]
+PLAIN = re.compile(r"[a-z ]+")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,12 @@ class Vocabulary:
 
 
 def _phrases(listing: str) -> list[Words]:
-    return [tuple(token.word for token in tokens_of(phrase)) for phrase in listing.split(",") if phrase.strip()]
+    return [_words_of(phrase.strip()) for phrase in listing.split(",") if phrase.strip()]
+
+
+def _words_of(phrase: str) -> Words:
+    """Most phrases are plain words, and splitting them is far quicker than finding tokens."""
+    return tuple(phrase.split()) if PLAIN.fullmatch(phrase) else tuple(token.word for token in tokens_of(phrase))
 
 
 @cache
@@ -74,8 +81,12 @@ def vocabulary() -> Vocabulary:
 @cache
 def cue(name: str) -> frozenset[str]:
     """One of the lists in cues.toml."""
-    listing = tomllib.loads(bundled("resources", "words", "cues.toml").read_text("utf-8"))[name]
-    return frozenset(phrase.replace("_", " ") for phrase in listing.split())
+    return frozenset(phrase.replace("_", " ") for phrase in _cues()[name].split())
+
+
+@cache
+def _cues() -> dict[str, str]:
+    return tomllib.loads(bundled("resources", "words", "cues.toml").read_text("utf-8"))
 
 
 def spelled_out(name: str) -> list[str]:

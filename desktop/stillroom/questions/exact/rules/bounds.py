@@ -37,6 +37,7 @@ SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": 
 COMPARING = "|".join(SIGNS)
 FAR_BEYOND = 100
 """A number so many times a column's highest is about something else."""
+FEW_GRADES = 10
 AGE_WORDS = {"older", "younger"}
 
 
@@ -280,3 +281,12 @@ def _so_many_or_more(match: Match, number: Number, node: Expression) -> Conditio
 @rule("Bound", "NUMBER ~UNIT ~or_more|or_less")
 def _so_long_or_more(match: Match, number: Number, unit: str) -> Bound:
     return Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),), unit=unit)
+
+
+@rule("Modifier", "ORDINAL ~COLUMN", cost=0.2)
+def _nth_of_a_few(match: Match, nth: int, column: Name) -> Condition | None:
+    """ "In first class"."""
+    meaning = column_in(column, match.catalogue)
+    if not meaning or meaning.type != "integer" or (meaning.distinct or FEW_GRADES + 1) > FEW_GRADES:
+        return None
+    return Condition(call("=", column, nth)) if (meaning.low or 0) <= nth <= (meaning.high or 0) else None

@@ -218,7 +218,7 @@ def _of_every_kind(match: Match, column: Name) -> Operation | None:
 def _is_a_doer(match: Match) -> bool:
     """ "Orders placed by customers in Leeds" asks for no groups."""
     verb = "".join(match.before())
-    is_a_plural = match.words(-1)[-1].endswith("s")
+    is_a_plural = match.words(-1)[-1].endswith(("s", "one", "body"))
     return (
         match.words(0) == ["by"]
         and is_a_plural

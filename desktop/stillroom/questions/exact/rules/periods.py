@@ -84,7 +84,11 @@ def _in_the_latest(match: Match, when: When) -> tuple[Time, ...] | None:
     return (Time(in_the_latest_year(when, match.catalogue)),) if lacks_a_year else None
 
 
-@rule("Times", "before|after|since|until When", "from When ~or_more|'on'|'to'? ~'now'|'present'|'today'|'date'")
+@rule(
+    "Times",
+    "before|after|since|until When",
+    "from|since When ~or_more|'on'|'to'? ~'the'? ~'now'|'present'|'today'|'date'",
+)
 def _from_or_until(match: Match, when: When) -> tuple[Time, ...] | None:
     if _runs_through_a_year(match, when):
         return None
@@ -153,6 +157,7 @@ def _at_a_time(match: Match, times: tuple[Time, ...]) -> Condition | None:
 def _date_at_a_time(match: Match, column: Name, times: tuple[Time, ...]) -> Condition | None:
     if is_a_date(column, match.catalogue):
         return _on(column, times, match)
+    match.cost -= 0.3 if role_of(column, match.catalogue) == "year" else 0
     years = _on(THE_DATE, times, match) if role_of(column, match.catalogue) == "year" else None
     test = years and in_a_year_column(years.test, column)
     return Condition(test, is_a_choice=years.is_a_choice) if years and test else None
