@@ -199,7 +199,7 @@ def typical_time(date: Name, catalogue: Catalogue) -> float:
 
 
 def names_a_doer(words: list[str], column: Name, catalogue: Catalogue) -> bool:
-    """An "earner" is one who has the earnings, and not the number itself."""
+    """A "spender" is one who has the spend, and not the number itself."""
     return is_a_quantity(column, catalogue) and singular(words[-1]) in cue("agents") - set(words_in(column.name))
 
 

@@ -85,6 +85,9 @@ def make_figures(draft: Draft, found: Parts) -> None:
     check_that_they_are_joined(draft, [*found.figure_clauses, *numbers])
     if any(draft.question.words(0, clause.start)[-1:] in (["a"], ["an"], ["any"]) for clause in numbers):
         raise Unreadable  # "With a discount" asks for no total.
+    said = {tuple(draft.words(clause)) for clause in numbers}
+    if len({clause.value for clause in numbers}) < len(said) and found.keys:
+        raise Unreadable  # Two words for one column ask for two figures, so one of them means something else.
     found.mentions = []
     found.figures = list(dict.fromkeys(figure for _, figure in sorted(placed, key=lambda pair: pair[0])))
     found.figures += [figure_of(target, draft) for target in found.by_figures]
@@ -132,9 +135,7 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
         return False
     column = column_in(node, draft.catalogue)
     is_cut_short = column is not None and len(draft.words(clause)) < len(words_in(column.name))
-    is_called_so = draft.says("date", "dates", "time", "times") and not draft.question.words(0, clause.start)[-1:] == [
-        "to"
-    ]
+    is_called_so = draft.says("date", "dates", "time", "times") and draft.question.words(0, clause.start)[-1:] != ["to"]
     if column and column.role == "date" and is_cut_short and not is_called_so:
         return False  # The "work" is not the work date.
     before = [word for word in draft.question.words(0, clause.start) if word not in cue("articles")]

@@ -127,7 +127,8 @@ class Lexicon:
             self._add([f"{table.row}s"], kind, name, OTHER_WORD)
         for word in ("amount", "value", "dollars"):
             self._add([word], kind, name, HEAD_ALONE - OTHER_WORD)
-        for phrase in cue("main_amount"):
+        is_held = not cue("holdings").isdisjoint(spelled_out(amount.name))
+        for phrase in (each for each in cue("main_amount") if not (is_held and each.startswith("spen"))):
             for row in (table.row, *table.row_words, *(each for each in above if each in words_of_kind("deals"))):
                 words = words_in(phrase.replace("*", row))
                 if not self._names_another_figure(words, name):

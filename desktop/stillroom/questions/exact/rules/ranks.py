@@ -201,8 +201,17 @@ def _by_a_rate(match: Match, rank: Rank, flag: Flag) -> Rank | None:
 
 @rule("Rank", "Extreme ~COLUMN", cost=0.2)
 def _greatest_doer(match: Match, rank: Rank, column: Name) -> Rank | None:
-    """ "The highest earners", where each row is a person."""
+    """ "The biggest spenders", where each row is a person."""
     is_a_person = match.catalogue.table(column.table).row in kind("people")
     if rank.by or not is_a_person or not names_a_doer(match.words(1), column, match.catalogue):
         return None
     return replace(rank, by=Mention(column), target=Subject(rows_of(match.catalogue.table(column.table))))
+
+
+@rule("Rank", "Extreme ~earners")
+def _greatest_earner(match: Match, rank: Rank) -> Rank | None:
+    pay = named_with(("salary", "pay", "wage", "income", "earnings"), match.catalogue)
+    column = pay[0].expression if len(pay) == 1 and isinstance(pay[0], Mention) else None
+    if rank.by or not isinstance(column, Name):
+        return None
+    return replace(rank, by=pay[0], target=Subject(rows_of(match.catalogue.table(column.table))))
