@@ -50,6 +50,7 @@ FAITHFUL = {
     "how many orders have a weight above 3?": 'show distinct("order id") where weight > 3',
     "Wonderful! Which products require a weight heavier than 3?": "list distinct product where weight > 3",
     "order the regions by total sales, highest first": "show sum(sales) by region sort sum(sales) desc",
+    "the regions in descending alphabetical order": "list distinct region sort region desc",
     "products that contain the word 'Lam'": "list distinct product where product contains 'Lam'",
     "orders, total sales and average weight by region": 'show distinct("order id"), sum(sales), avg(weight) by region',
     "monthly sales in March 2022": """show sum(sales) by month("order date") where "order date" = '2022-03'""",
@@ -89,6 +90,7 @@ UNFAITHFUL = [
         "two conditions on weight that no row can meet",
     ),
     ("total sales where the region is not 1", "show sum(sales) where region != '1'", "a condition on region"),
+    ("which order has the lowest weight", "list weight bottom 1 by weight", "order"),
     ("average salary", "show avg(weight)", "weight"),
 ]
 
@@ -180,3 +182,36 @@ def test_a_date_is_not_taken_by_default_where_another_is_spoken_of(clubs):
         clubs, text, "show count() from members where year(date_renewed) = 2023"
     )
     assert faults(clubs, text, "show count() from members where year(date_joined) = 2023") == []
+
+
+@pytest.fixture
+def pupils(workspace, write):
+    frame = pd.DataFrame(
+        {
+            "pupil_id": range(1, 13),
+            "first_name": [f"Ann{letter}" for letter in "abcdefghijkl"],
+            "last_name": [f"Lee{letter}" for letter in "abcdefghijkl"],
+            "tutor_id": [7, 8, 9] * 4,
+            "home_state": ["Ohio", "Utah"] * 6,
+            "school_kind": ["State", "Private", "Private"] * 4,
+        }
+    )
+    workspace.add([write(frame, "pupils.csv")])
+    return workspace.questions
+
+
+def test_a_name_that_is_asked_for_is_shown_in_full(pupils):
+    assert faults(pupils, "first and last names of the pupils", "list first_name, last_name") == []
+    assert "full" in faults(pupils, "full names of the pupils", "list last_name")
+    assert "names" in faults(pupils, "ids and names of the pupils", "list pupil_id")
+
+
+def test_a_count_of_rows_does_not_bound_a_code(pupils):
+    assert "a bound on tutor_id" in faults(pupils, "tutors with at least 2 pupils", "list tutor_id where tutor_id >= 2")
+
+
+def test_the_network_is_heard_where_a_value_may_be_a_word_of_a_heading(pupils):
+    guessed = "show count() where home_state = 'Ohio'"
+    assert understood(pupils, "how many Private pupils in Ohio", guessed, 0.9).is_sure
+    heard = understood(pupils, "how many state pupils in Ohio", guessed, 0.9)
+    assert not heard.is_sure

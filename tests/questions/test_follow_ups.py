@@ -35,12 +35,14 @@ def stated(questions, last, text):
 EDITS = [
     (LEADER, "what is its profit", "show sum(profit) by region top 1 by sum(sales)"),
     ('list "order id" top 1 by sales', "what is its profit", "list profit top 1 by sales"),
+    ('list "order id" top 1 by profit', "what about the lowest profit", 'list "order id" bottom 1 by profit'),
     ("show sum(sales) by region", "what is the total", "show sum(sales)"),
     ("show sum(sales) by region", "only those above 4000", "show sum(sales) by region having sum(sales) > 4000"),
 ]
 NOT_STATED = [
     (LEADER, "which products are they in"),
     (LEADER, "break that down by product"),
+    ("list product where region = 'North'", "and A-1?"),
     ("", "what was its profit"),
     ("", "ok now only the North"),
 ]

@@ -21,6 +21,7 @@ from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.pointers import lacks_its_start
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.span import Values
+from stillroom.questions.spans.tokens import root_of, words_in
 from stillroom.questions.trials import Trials
 
 if TYPE_CHECKING:
@@ -154,7 +155,7 @@ class Weighing:
             return None
         if not self._findings.passes:
             return None
-        if self._is_beyond_the_network() and not self._has_a_rival(MARGIN_ALONE):
+        if self._is_beyond_the_network() and not (self._has_a_rival(MARGIN_ALONE) or self._values_like_names):
             return best
         if self._guessed and self._are_alike(best, self._guessed[0][0]):
             return None if self._has_a_rival(MARGIN) else best
@@ -170,7 +171,11 @@ class Weighing:
             return []
         reading, found = self._guessed[0]
         best = self.exact[0].statement
-        if self.guesses.confidence < TO_OBJECT or self._is_beyond_the_network():
+        if self.guesses.confidence < TO_OBJECT:
+            return []
+        if self.guesses.confidence >= TO_ANSWER_SECONDED and self._has_a_doubtful_value(reading.statement):
+            return [reading]
+        if self._is_beyond_the_network():
             return []
         if _says_less(reading.statement, best, self.catalogue) or _is_another_view(best, reading.statement):
             return []
@@ -179,6 +184,23 @@ class Weighing:
         is_a_list = ours.kind == "list" and (theirs.kind == "list" or not ours.ranking)
         is_a_list = is_a_list and not self.exact[0].follows_up
         return [reading] if found.passes or (is_a_list and not found.unlicensed) else []
+
+    @cached_property
+    def _values_like_names(self) -> set[Name]:
+        """The columns that the exact reading tests for a value which is also a word of the tables' headings."""
+        columns = [column for table in self.catalogue.tables for column in table.columns if column.role != "date"]
+        names = [*(table.name for table in self.catalogue.tables), *(column.name for column in columns)]
+        headings = {root_of(word) for name in names for word in words_in(name)}
+        values = [span for span in self.exact[0].spans if span.kind == "VALUE"]
+        return {
+            span.value.column
+            for span in values
+            if (last := self.question.tokens[span.end - 1]).text.islower() and root_of(last.word) in headings
+        }
+
+    def _has_a_doubtful_value(self, guessed: Statement) -> bool:
+        """As "state" is in "the state of birth", where a department is called State and the network tests for none."""
+        return not self._values_like_names <= _tested_in(guessed, self.catalogue)
 
     def _is_beyond_the_network(self) -> bool:
         """Whether the exact reading is of plain names, and leans on the catalogue, which the network lacks."""

@@ -17,6 +17,7 @@ from stillroom.questions.spans.tokens import root_of, words_in
 
 CALCULATIONS = ("weighted", "running", "moving", "growth")
 """Where a query does not carry one out, its words are no column's and no group's: "weighted by weight"."""
+SHOWN_BY_THE_QUERY = ("COLUMN", "NOUN", "VALUE", "FLAG", "label", "identifier", "descending")
 
 
 @dataclass
@@ -79,9 +80,7 @@ def _names_taken(made: Made, contents: Contents) -> set[int]:
     """The places of the names that the reader took in. Only the query itself shows that they reached it."""
     if any(contents.column(name) is None for name in contents.names):
         return set()  # They may be inside a measure, as the discount is in "revenue after discounts".
-    return _places_of(
-        [span for span in made.spans if span.kind in ("COLUMN", "NOUN", "VALUE", "FLAG", "label", "identifier")]
-    )
+    return _places_of([span for span in made.spans if span.kind in SHOWN_BY_THE_QUERY])
 
 
 def _idle_in(made: Made) -> set[int]:
@@ -95,9 +94,12 @@ def _idle_in(made: Made) -> set[int]:
 def _not_kept_to(earlier: Contents, question: Spanned, contents: Contents) -> set[int]:
     """The places of words such as "those", if the query forgets what they point to."""
     pointers = pointing_back(question)
+    keeps_its_figures = all(item.expression in contents.nodes for item in earlier.query.items)
+    has_other_rows = earlier.query.where != contents.query.where and earlier.query.items == contents.query.items
+    if has_other_rows and earlier.query.by and (adding := {n for n, word in question.asked.items() if word == "add"}):
+        return adding  # It would show the new figure in place of the old one.
     if not _picks_the_same(earlier, contents):
         return pointers
-    keeps_its_figures = all(item.expression in contents.nodes for item in earlier.query.items)
     return set() if keeps_its_figures else {place for place in pointers if edits_the_last(question, place)}
 
 
@@ -106,8 +108,12 @@ def _picks_the_same(earlier: Contents, contents: Contents) -> bool:
     tested = {column for test in contents.tests for column in test.columns}
     tests = [test for test in earlier.tests if test.sign != "present"]
     keeps_conditions = all(not tested.isdisjoint(test.columns) for test in tests if test.columns)
-    keeps_groups = earlier.query.having is None or earlier.query.having in contents.nodes or bool(contents.query.having)
+    keeps_groups = _picks_groups(contents) or not _picks_groups(earlier)
     return keeps_conditions and keeps_groups and (not earlier.query.ranking or bool(contents.query.ranking))
+
+
+def _picks_groups(contents: Contents) -> bool:
+    return contents.query.having is not None or any(summary.having is not None for summary in contents.summaries)
 
 
 def _places_of(spans: list[Span]) -> set[int]:

@@ -140,6 +140,16 @@ class Contents:
         column = self.column(name)
         return column is not None and (column.role in ("date", "year") or column.type in ("date", "datetime"))
 
+    def is_in_words(self, name: Name) -> bool:
+        column = self.column(name)
+        return column is not None and column.type == "text"
+
+    @cached_property
+    def shown(self) -> list[Name]:
+        """The columns whose own values are in the result."""
+        keys = [*self.query.by, *(item.expression for item in self.query.items)]
+        return [node for key in keys if not isinstance(key, Summary) for node in walk(key) if isinstance(node, Name)]
+
     def linked_to(self, name: Name) -> set[Name]:
         """It, and the columns that a link makes the same as it."""
         pairs = [{Name(link.column, link.child), Name(link.key, link.parent)} for link in self.catalogue.links]

@@ -73,6 +73,9 @@ def _shows_one_of(roles: tuple[str, ...], contents: Contents) -> bool:
     labels = (
         {name for table in contents.catalogue.tables for name in rows_of(table).columns} if "name" in roles else set()
     )
+    labels = {name for name in labels if contents.is_in_words(name)}
+    if "name" in roles and any("name" in name.name.lower() for name in contents.names):
+        return True
     return any(
         name in labels or ((column := contents.column(name)) and column.role in roles) for name in contents.names
     )

@@ -93,13 +93,17 @@ class Leeway:
             return self._held_at(place + 1, "COLUMN")
         if word == "year" and (before == "what" or self._held_at(place + 1, "NUMBER", "WHEN")):
             return any(map(self.contents.is_a_time, self.contents.names))
+        if word == "first" and self.question.words(place + 1, place + 3) == ["and", "last"]:
+            return sum(map(is_half_a_name, self.contents.shown)) > 1
+        if word == "part":  # "Who is part of the sales team"
+            return after == "of" and before in ("is", "are", "a", "were", "was") and bool(self.contents.tests)
         if word == "order":  # "Order the branches by size"
             return before in ("", ".", "and") and bool(self.contents.query.sort)
         if word == "where":  # "Where is the head office of"
             return place == 0 and after in ("is", "are") and self._asks_for_a_place()
         if word == "year" and self._held_at(place - 1, "COLUMN"):  # "Founded year"
             return any(span.end == place and self._is_a_year(span) for span in self.spans)
-        if root_of(word) in harmless("before_a_text") and self._held_at(place + 1, "TEXT"):
+        if root_of(word) in harmless("before_a_text") and self._held_at(place + 1, "TEXT", "NUMBER"):
             return True
         if self._is_across_a_link(place):
             return True
@@ -238,6 +242,11 @@ def _may_hold_totals(table: TableMeaning) -> bool:
         return False
     has_single_things = "identifier" in roles or table.row in kind("people")
     return not has_single_things or (main.type == "integer" and main.format.style != "money")
+
+
+def is_half_a_name(column: Name) -> bool:
+    letters = "".join(words_in(column.name))
+    return letters.endswith(tuple(words_file("harmless")["halves_of_a_name"].split()))
 
 
 def _is_in(word: str, name: str) -> bool:

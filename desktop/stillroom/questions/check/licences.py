@@ -59,6 +59,8 @@ def unlicensed(contents: Contents, spans: list[Span], last: Contents | None) -> 
 
 def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
     """The worst score is the lowest, and the worst death rate the highest. Of a weight, one cannot tell."""
+    if name := _takes_a_count_for_a_value(contents, spans):
+        return [f"a bound on {name.name}"]
     if name := _bounded_to_nothing(contents):
         return [f"two conditions on {name.name} that no row can meet"]
     ranking = contents.query.ranking
@@ -80,6 +82,18 @@ def unsettled(contents: Contents, spans: list[Span]) -> list[Name | str]:
         ):
             return [f"which end of {name.name} is best"]
     return []
+
+
+def _takes_a_count_for_a_value(contents: Contents, spans: list[Span]) -> Name | None:
+    """ "Tutors with at least 2 pupils" does not bound the tutor's number."""
+    nouns = {span.start for span in spans if span.kind == "NOUN" and not span.value.key}
+    counts = {span.value.value for span in spans if span.kind == "NUMBER" and span.end in nouns}
+    for test in (test for test in contents.tests if test.sign in (">", ">=", "<", "<=") and counts & set(test.values)):
+        tested = test.node.arguments[0] if isinstance(test.node, Call) else None
+        column = contents.column(tested) if isinstance(tested, Name) else None
+        if column and column.role in ("identifier", "code", "category"):
+            return test.columns[0]
+    return None
 
 
 def _bounded_to_nothing(contents: Contents) -> Name | None:

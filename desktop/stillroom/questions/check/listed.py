@@ -1,11 +1,10 @@
 """The things that a question asks for side by side, as in "the name and address of". Each has to be shown."""
 
-from stillroom.core.query import Name, Rows, walk
+from stillroom.core.query import Query, Rows
 from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.leeway import is_half_a_name
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
-from stillroom.questions.spans.lexicon import rows_of
 from stillroom.questions.spans.span import Span
-from stillroom.questions.spans.tokens import root_of, words_in
 
 JOINING = ("and", ",")
 BEFORE_THE_FIRST = ("", "me", "is", "are", "show", "list", "find", "give", "return", "get")
@@ -22,7 +21,7 @@ def left_out(question: Spanned, contents: Contents) -> set[int]:
             around = [each for each in question.spans if each.start <= span.start and span.end <= each.end]
             if not any(_is_held(each, question, contents) for each in around):
                 places.update(range(span.start, span.end))
-    return places
+    return places | _names_of_the_rows(question, contents) | _halves_of_a_name(question, contents)
 
 
 def _is_an_item(span: Span, question: Spanned) -> bool:
@@ -31,7 +30,7 @@ def _is_an_item(span: Span, question: Spanned) -> bool:
     if after in JOINING:
         return before in (*JOINING, *BEFORE_THE_FIRST)
     is_inside_a_name = any(each.start < span.end < each.end and each.kind in NAMES for each in question.spans)
-    return before == "and" and after == "of" and span.kind == "COLUMN" and not is_inside_a_name
+    return before == "and" and after in ("of", "for") and span.kind in ("COLUMN", "label") and not is_inside_a_name
 
 
 def _is_held(span: Span, question: Spanned, contents: Contents) -> bool:
@@ -39,7 +38,7 @@ def _is_held(span: Span, question: Spanned, contents: Contents) -> bool:
         is_a_measure = any(contents.column(name) is None for name in contents.names)
         return is_a_measure or not contents.linked_to(span.value).isdisjoint(contents.names)
     if span.kind == "label":
-        return _shows_a_name(contents, root_of(question.tokens[span.start].word))
+        return _shows_a_name(question, contents)
     if span.kind != "NOUN":
         return span.kind in ("VALUE", "FLAG", "RATE", "TEXT") and span.cost <= SURE_NAME
     noun = span.value
@@ -48,11 +47,39 @@ def _is_held(span: Span, question: Spanned, contents: Contents) -> bool:
     return is_named or is_counted or (not noun.key and contents.query.kind == "list" and noun.table in contents.tables)
 
 
-def _shows_a_name(contents: Contents, word: str) -> bool:
-    labels = {name for table in contents.catalogue.tables for name in rows_of(table).columns}
-    labels |= {Name(thing.label or thing.key, t.name) for t in contents.catalogue.tables for thing in t.things}
-    for name in (node for node in walk((contents.query.items, contents.query.by)) if isinstance(node, Name)):
-        column = contents.column(name)
-        if name in labels or word in map(root_of, words_in(name.name)) or (column and column.role == "name"):
-            return True
-    return False
+def _shows_a_name(question: Spanned, contents: Contents) -> bool:
+    """Most words can serve as a name, but not a number, nor a column that was asked for besides."""
+    labels = {span.start for span in question.spans if span.kind == "label"}
+    nouns = {span.start for span in question.spans if span.kind == "NOUN"}
+    besides = {span.value for span in question.spans if span.kind == "COLUMN" and span.start not in labels | nouns}
+    in_words = [name for name in contents.shown if contents.is_in_words(name)]
+    return any(name not in besides or "name" in name.name.lower() for name in in_words)
+
+
+def _names_of_the_rows(question: Spanned, contents: Contents) -> set[int]:
+    """ "Which county" and "the name of" are not answered by figures alone."""
+    if contents.query.kind == "any" or not isinstance(contents.statement, Query):
+        return set()
+    columns = [contents.column(name) for name in contents.shown]
+    if contents.query.by or any(column and column.role not in ("amount", "level") for column in columns):
+        return set()
+    words = question.words(0, len(question.tokens))
+    is_a_choice = bool(contents.query.ranking) or bool(contents.functions & {"min", "max"})
+    nouns = {span.start for span in question.spans if span.kind == "NOUN" and span.cost <= SURE_NAME}
+    labels = {span.start for span in question.spans if span.kind == "label"}
+    which = {place for place in nouns if words[place - 1 : place] == ["which"] and place <= 1}
+    labels = {place for place in labels if words[place - 1 : place] == ["the"] or place + 2 >= len(words)}
+    return (which | labels) & set(question.asked) if is_a_choice else set()
+
+
+def _halves_of_a_name(question: Spanned, contents: Contents) -> set[int]:
+    """Where first and last names are held apart, a full name is both."""
+    if sum(map(is_half_a_name, contents.shown)) != 1:
+        return set()
+    words = question.words(0, len(question.tokens))
+    return {
+        place
+        for place, word in enumerate(words)
+        if (word == "full" and words[place + 1 : place + 2] in (["name"], ["names"]))
+        or words[place : place + 3] == ["first", "and", "last"]
+    }

@@ -85,7 +85,7 @@ def carried_out(contents: Contents) -> set[str]:
     if "not" in contents.functions or _says_none(contents):
         listings.append("not")
     if query.sort or query.ranking:
-        listings.append("sort by")
+        listings.append("sort by alphabetical")
     if query.ranking or query.distinct:
         listings.append("distinct")
     if query.limit:

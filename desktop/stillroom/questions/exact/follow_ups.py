@@ -41,6 +41,7 @@ def edited(draft: Draft, last: Statement) -> Statement:
         raise Unreadable
     draft.table = query.table
     _drop_what_is_pointed_at(draft, query, found)
+    _drop_what_it_is_ranked_by(draft, query, found)
     adds = bool(draft.takes("also"))
     if adds and draft.all(Rank):
         raise Unreadable
@@ -78,6 +79,15 @@ def _drop_what_is_pointed_at(draft: Draft, query: Query, found: Parts) -> None:
     if len([*found.mentions, *found.subjects, *found.figure_clauses, *draft.operations("label", "identifier")]) > 1:
         found.mentions = [c for c in found.mentions if c.start not in starts or c.value.expression not in shown]
         found.subjects = [c for c in found.subjects if c.start not in starts or not was_shown(c.value.noun)]
+
+
+def _drop_what_it_is_ranked_by(draft: Draft, query: Query, found: Parts) -> None:
+    """ "And the lowest price?" asks for the same of the other end, and not for the price alone."""
+    for clause in draft.all(Rank) if query.ranking else []:
+        ranked_by = Mention(query.ranking.by) if query.ranking and query.ranking.by else None
+        if ranked_by and clause.value.target == ranked_by:
+            clause.value = replace(clause.value, target=None)
+        found.mentions = [each for each in found.mentions if each.value != ranked_by]
 
 
 def _of_the_ranked(draft: Draft, query: Query, found: Parts) -> Query | None:
@@ -235,6 +245,8 @@ def _with_conditions(draft: Draft, query: Query, found: Parts, date: Expression 
             kept.append(old)
         else:
             draft.cost -= 0.5  # A value of a column that was tested already is the likelier.
+    if kept and not narrows and any(_picks_one_row(test, draft) for test in new):
+        raise Unreadable  # The earlier conditions would most likely leave that row out.
     if query.having is not None and not columns.isdisjoint(walk(query.having)):
         raise Unreadable
     if any(
@@ -264,6 +276,14 @@ def _with_bounds_on_groups(draft: Draft, query: Query) -> Query:
         draft.take(clause)
         query = replace(query, having=replace(test, arguments=(bounded[0], *test.arguments[1:])))
     return query
+
+
+def _picks_one_row(test: Expression, draft: Draft) -> bool:
+    name = test.arguments[0] if isinstance(test, Call) and test.function == "=" else None
+    if not isinstance(name, Name) or name.table != draft.table:
+        return False
+    table = draft.catalogue.table(name.table)
+    return getattr(table.column(name.name), "distinct", None) == table.rows
 
 
 def _is_a_part_of_a_year(condition: Condition) -> bool:
