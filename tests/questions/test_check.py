@@ -173,6 +173,7 @@ def test_words_that_a_name_or_a_link_accounts_for(clubs):
         "where is the home town of Member A": "list home_town from members where name = 'Member A'",
     }
     assert {text: faults(clubs, text, line) for text, line in faithful.items()} == {text: [] for text in faithful}
+    assert "index" in faults(clubs, "the home index of Member A", "list home_town from members where name = 'Member A'")
     assert faults(clubs, "how many teams", "show count() from squad_places") != []
 
 

@@ -34,6 +34,7 @@ def stated(questions, last, text):
 
 EDITS = [
     (LEADER, "what is its profit", "show sum(profit) by region top 1 by sum(sales)"),
+    (LEADER, "what is the profit of that region", "show sum(profit) by region top 1 by sum(sales)"),
     ('list "order id" top 1 by sales', "what is its profit", "list profit top 1 by sales"),
     ('list "order id" top 1 by profit', "what about the lowest profit", 'list "order id" bottom 1 by profit'),
     ("show sum(sales) by region", "what is the total", "show sum(sales)"),

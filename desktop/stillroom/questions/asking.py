@@ -34,6 +34,7 @@ MARGIN_ALONE = 0.8
 """The same, for a reading that the network does not share."""
 TO_OBJECT, TO_ANSWER_SECONDED, TO_ANSWER = 0.3, 0.5, 0.8
 """How confident the network has to be. A reading is seconded where the exact reader comes near to the same."""
+NEW_TO_THE_NETWORK = ("bands", "days", "hours", "minutes", "percent_of_total", "running", "moving")
 MOST_READINGS = 3
 MOST_TRIED = 8
 MOST_HINTS = 6
@@ -208,7 +209,9 @@ class Weighing:
         query = query_of(best.statement)
         is_plain = all(span.cost <= SURE_NAME for span in best.spans)
         is_new_to_it = any(span.kind in ("MEASURE", "RATE") for span in best.spans)
-        is_new_to_it |= any(isinstance(key, Call) and key.function == "bands" for key in query.by)
+        contents = Contents(best.statement, self.catalogue)
+        is_new_to_it |= not contents.functions.isdisjoint(NEW_TO_THE_NETWORK)
+        is_new_to_it |= any(summary.within for summary in contents.summaries)
         table = self.catalogue.table(query.table)
         is_of_dealings = any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table.name))
         return is_plain and (is_new_to_it or (is_of_dealings and (query.kind == "show" or query.ranking is not None)))
@@ -240,6 +243,8 @@ class Weighing:
         for span in (span for reading in self._within(MARGIN) for span in reading.spans):
             if span.kind in ("COLUMN", "MEASURE"):
                 meanings[span.start, span.end, span.value.table].add(span.value)
+            elif span.kind == "VALUE":
+                meanings[span.start, span.end, span.value.column.table].add(span.value.column)
         # So too is whose "town" it is, where nothing at all tells two tables apart.
         for span in (span for reading in self._within(TIE) for span in reading.spans):
             if span.kind == "COLUMN" and span.cost == 0:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from stillroom.core.catalogue import TableMeaning
 from stillroom.core.query import Drawn, Has, Name, Rows
@@ -109,13 +110,23 @@ class Leeway:
             return True
         if self._names_another(place):
             return False
-        if root_of(word) in harmless("after_a_name") and self._held_at(place - 1, "COLUMN"):
+        if root_of(word) in harmless("after_a_name") and self._ends_a_heading(place):
             return True
         return root_of(word) in harmless("drawing") and self._is_drawn
 
     @property
     def _is_drawn(self) -> bool:
         return isinstance(self.contents.statement, Drawn) or bool(self.contents.query.by)
+
+    def _ends_a_heading(self, end: int) -> bool:
+        """A "credit score" is not the credit limit, whose heading goes on with another word."""
+        headings = [words_in(span.value.name) for span in self.spans if span.kind == "COLUMN" and span.end == end]
+        said = {root_of(token.word) for token in self.question.tokens} | harmless("after_a_name")
+        before = root_of(self._word(end - 1))
+        return any(
+            all(root_of(after) in said for word, after in pairwise(words) if root_of(word) == before)
+            for words in headings
+        )
 
     def _asks_for_a_place(self) -> bool:
         shown = [item.expression for item in self.contents.query.items]
