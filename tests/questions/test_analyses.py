@@ -136,6 +136,8 @@ REMARKS = {
     "Are there outliers in price? Values below Q1 - 1.5*IQR or above Q3 + 1.5*IQR are outliers.":
         "test outliers: list price",
     "What is the mean height? Values should not be rounded or changed in any way.": "show avg(height)",
+    "What is the mean height? Use pandas, without removing any rows.": "show avg(height)",
+    "What is the mean moisture? Ignore any missing or non-numeric values.": "show avg(moisture)",
     "What is the mean height? No other library should be used.": "show avg(height)",
     "What is the mean height? Assume that the data is clean and has no outliers.": "show avg(height)",
     "What is the mean height? The mean is the sum of all values divided by their count.": "show avg(height)",
@@ -165,6 +167,10 @@ CHARTS = {
     "count of plants by height": "chart histogram: list height",
     "histogram of height in bins of 5": "chart histogram 5: list height",
     "histogram of height with 20 bins": "chart histogram bins 20: list height",
+    "avg price soil nursery": "show avg(price) by soil, nursery",
+    "line sales month": 'chart line: show sum(sales) by month("sale date")',
+    "chart the breakdown of plants into soils": "show count() by soil",
+    "plot how height is spread out": "chart histogram: list height",
     "histogram for soil": "show count() by soil",
     "plot the correlation of height and width": "chart point: list height, width",
     "how does price vary with height": "chart point: list height, price",
@@ -216,6 +222,7 @@ def test_a_request_has_one_whole_reading(garden, question, line):
         "What is the mean price? Assume missing values are zero.",
         "Find the standard deviation of height. Do not use numpy.",
         "What is the mean price? Do not ignore missing values.",
+        "What is the mean moisture? Do not drop any missing values.",
         "average price by soil, excluding outliers",
         "average price for each of the four soils",
         "Create a column called area by multiplying height and width, for Clay only. Find the mean area.",
@@ -281,6 +288,30 @@ def test_a_chart_of_two_figures_draws_both(garden):
     kew = sorted(row[1] for row in chart.rows if row[0] == "Kew")
 
     assert kew == [PLANTS["profit"][::2].sum(), PLANTS["sales"][::2].sum()]
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("average weight", {"weight": "Weight (kg)"}),
+        ("count by grade", {"grade": "Sgrade"}),
+        ("unit prc", {"unit prc": "Unit Price"}),
+        ("for each sgrade (1, 2 and 3)", {"sgrade": "Sgrade", "sgrade (1, 2 and 3": "Sgrade"}),
+        ("for each sgrade (1 and 3)", {"sgrade": "Sgrade"}),
+    ],
+)
+def test_a_column_may_be_named_loosely(tmp_path, question, said):
+    rows = [f"{row * 1.5},{row % 3 + 1},{row * 2.25}" for row in range(30)]
+    (tmp_path / "crates.csv").write_text("\n".join(["Weight (kg),Sgrade,Unit Price", *rows]))
+    workspace = Workspace(tmp_path / "crates.stillroom", create=True)
+    workspace.add([tmp_path / "crates.csv"])
+    read = spans_in(question, Lexicon(workspace.catalogues.current(), lambda table, column: []), link=False)
+    workspace.close_files()
+    columns = [span for span in read.spans if span.kind == "COLUMN" and span.cost <= 1]
+    found = {read.said(span.start, span.end): span.value.name for span in columns}
+
+    assert said.items() <= found.items()
+    assert not any("(1 and" in words for words in found)
 
 
 def test_a_histogram_has_as_many_bins_as_were_asked_for(garden):

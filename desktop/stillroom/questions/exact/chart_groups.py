@@ -1,6 +1,7 @@
 """What a summary is drawn by, where the request does not say "by"."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from stillroom.core.query import Summary
 from stillroom.queries.charting import FEW_BARS
@@ -52,7 +53,7 @@ def settle_the_groups(draft: Draft) -> None:
         return
     if draft.all(Groups) and len(figures) == 1:
         draft.takes("differ", "effect")  # "How does pay vary by grade?"
-    if not (is_drawn or is_against):
+    if not (is_drawn or is_against or _is_in_keywords(draft)):
         return
     if figures:
         _group_by_the_labels(draft, with_flags=is_against)
@@ -89,6 +90,17 @@ def _sort_by_what_is_counted(draft: Draft) -> None:
     for clause in draft.all(Order):
         if len(counts) == 1 and getattr(clause.value.target, "counted", None) == THE_ROWS:
             clause.value = replace(clause.value, target=counts[0])
+
+
+def _is_in_keywords(draft: Draft) -> bool:
+    """ "Average price soil nursery": one total or average, and then nothing but categories."""
+    labels = draft.clauses[1:]
+    if not labels or labels != draft.all(Mention) or not isinstance(draft.clauses[0].value, Figure):
+        return False
+    figure = draft.clauses[0]
+    are_categories = all(role_of(each.value.expression, draft.catalogue) == "category" for each in labels)
+    has_no_other_word = all(set(draft.question.words(a.end, b.start)) <= {","} for a, b in pairwise(draft.clauses))
+    return are_categories and has_no_other_word and getattr(figure.value.expression, "function", "") in ("sum", "avg")
 
 
 def _figures_in(draft: Draft) -> list[Target]:

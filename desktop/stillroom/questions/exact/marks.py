@@ -60,7 +60,8 @@ def _is_counted_along(draft: Draft, number: Expression) -> bool:
     if draft.operations("bar", "chart", "distribution") and is_the_only_column:
         return True
     column = column_in(number, draft.catalogue)
-    is_to_be_binned = (column is not None and column.type == "number") or draft.says(*words_for("binning"))
+    is_fine_grained = column is not None and (column.type == "number" or (column.distinct or 0) > MOST_WHOLE_GROUPS)
+    is_to_be_binned = is_fine_grained or draft.says(*words_for("binning"))
     return Mention(number) in keys_in(draft) and is_to_be_binned
 
 

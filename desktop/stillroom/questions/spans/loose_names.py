@@ -7,12 +7,13 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Name
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.passages import LIKELY, places_of
-from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.span import OF_THE_DATA, Span
 from stillroom.questions.spans.tokens import Token, words_in
 from stillroom.questions.spans.wording import words_for
 from stillroom.questions.words import is_english
 
-LOOSE = 0.4
+LOOSE, PARTLY = 0.4, 1.0
+SHORTEST_STEM = 5
 MOST_LISTED = 20
 
 
@@ -21,6 +22,7 @@ def with_loose_names(tokens: list[Token], spans: list[Span], catalogue: Catalogu
     loose = [
         *_nearly_written(tokens, spans, catalogue),
         *_without_their_units(tokens, catalogue),
+        *_without_an_initial(tokens, spans, catalogue),
         *_with_all_their_values(tokens, spans, catalogue),
     ]
     for span in loose:
@@ -58,6 +60,18 @@ def _without_their_units(tokens: list[Token], catalogue: Catalogue) -> Iterator[
             for start in range(len(words)) if heading else ():
                 if words[start : start + len(heading)] == heading:
                     yield Span(start, start + len(heading), "COLUMN", Name(column.name, table.name), LOOSE)
+
+
+def _without_an_initial(tokens: list[Token], spans: list[Span], catalogue: Catalogue) -> Iterator[Span]:
+    """ "Grade" for the heading "Sgrade", where the word names nothing else."""
+    named = places_of([span for span in spans if span.kind in OF_THE_DATA])
+    places = [n for n, token in enumerate(tokens) if n not in named and len(token.word) >= SHORTEST_STEM]
+    for table in catalogue.tables:
+        for column in table.columns:
+            heading = column.name.lower()
+            for place in places:
+                if tokens[place].word == heading[1:] and heading.isalpha() and not is_english(heading):
+                    yield Span(place, place + 1, "COLUMN", Name(column.name, table.name), PARTLY)
 
 
 def _is_short_for(short: str, whole: str) -> bool:

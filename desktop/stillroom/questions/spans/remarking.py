@@ -89,7 +89,7 @@ class _Judging:
         self._follow_rounding()
         self._follow_the_deviation()
         self._follow_the_shape()
-        self._follow_leaving_as_it_is()
+        self._follow_leaving_as_it_is(is_on_gaps)
         self._follow_converting()
         self._follow_a_gloss()
         self._follow_the_usual_formula()
@@ -200,10 +200,10 @@ class _Judging:
     def _is_of_a_shape(self) -> bool:
         return "normality" in self._request.topics or any(map(_is_a_shape, self._request.values("SUMMARY")))
 
-    def _follow_leaving_as_it_is(self) -> None:
+    def _follow_leaving_as_it_is(self, is_on_gaps: bool) -> None:
         """No value is ever cleaned or changed for an answer, and no other tool is used."""
         passage = self._passage
-        cleaning = passage.on("cleaning")
+        cleaning = passage.on("cleaning") + ([] if is_on_gaps else passage.on("dropping"))  # Blanks are dropped.
         # "Do not use NumPy" would otherwise be taken to ask for its kind of deviation.
         names_a_rule = passage.says({"numpy", "np", "scipy"}) and not passage.says({"pandas"})
         forbidden = cleaning + (passage.on("tools") if passage.is_a_sentence and not names_a_rule else [])

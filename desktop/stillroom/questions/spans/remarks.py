@@ -58,9 +58,11 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
     found = Remarked(spans, defined.asides)
     asked: set[int] = set()
     remarked: set[int] = set()
-    for sentence in sentences_of(text, tokens, spans):
-        if set(sentence) <= places_of(defining):
+    for whole in sentences_of(text, tokens, spans):
+        left = [place for place in whole if place not in places_of(defining)]
+        if not left:
             continue
+        sentence = range(left[0], whole.stop)
         words = [tokens[place].word for place in sentence]
         is_a_list_number = words[1:] == ["."] and len(words[0]) == 1 and words[0].isdecimal()
         is_a_list_number = is_a_list_number and sentence.stop < len(tokens)

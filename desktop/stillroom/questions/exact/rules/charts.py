@@ -260,3 +260,19 @@ def _gross_takings(match: Match, column: Name) -> Name | None:
         span.kind in OF_THE_DATA and span.start == start and not span.is_a_guess for span in match.question.spans
     )
     return column if match.words(0)[-1] in ("gross", "net") and not is_another else None
+
+
+@rule("Operation", "'line'", cost=0.2)
+def _line_alone(match: Match) -> Operation | None:
+    """It opens or ends a request in keywords, "line sales month", and names nothing in the tables."""
+    place = match.parts[0].start
+    is_a_name = any(span.kind in OF_THE_DATA and span.start <= place < span.end for span in match.question.spans)
+    is_at_an_end = not match.before() or (not match.after() and match.before() not in (["per"], ["each"], ["by"]))
+    return Operation("line") if is_at_an_end and not is_a_name and has(match, "UNIT", "EVERY", "over_time") else None
+
+
+@rule("Groups", "'into' Target", cost=0.1)
+def _into(match: Match, target: Target) -> Groups | None:
+    """ "The breakdown of deals into stages"."""
+    is_a_thing = isinstance(target, Subject) and bool(target.noun.key)
+    return Groups((target,)) if has(match, "distribution") and (is_a_thing or _is_a_label(target, match)) else None
