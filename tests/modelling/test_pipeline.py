@@ -75,7 +75,8 @@ async def test_many_classes_with_a_rare_one_duplicates_and_awkward_names(workspa
     )
     frame.loc[0, "kind {0}"] = 9
     (dataset,) = workspace.imports.add([write(pd.concat([frame, frame[5:15]]))])
-    run = await analyse(workspace, dataset, "kind {0}")
+    # A slow computer would spend a short budget on one model, cut short, which is right less often.
+    run = await analyse(workspace, dataset, "kind {0}", seconds=3600)
     assert (run.status, run.framing.problem) == ("done", "multiclass"), run.message
     assert {"preprocessing:copies", "preprocessing:rare"} <= {
         d.key for d in workspace.project.standing_visits(run.id)[0].decisions
