@@ -19,6 +19,7 @@ if __name__ == "__main__":
         ["commands"],
         ["importing"],
         ["questions"],
+        ["wide"],
         ["queries"],
         ["modelling"],
         ["documents", given.pdf, "200"],

@@ -88,10 +88,13 @@ class Shelf(Generic[R]):
         records = []
         for id, body in self._database.sound_rows(self.table, "body", where, *values):
             try:
-                records.append(self._kind.model_validate_json(body).changed(id=id))
+                records.append(self._parsed(id, body))
             except ValidationError as error:
                 raise self._database.damage(self.row(id)) from error
         return records
+
+    def _parsed(self, id: int, body: str) -> R:
+        return self._kind.model_validate_json(body).changed(id=id)
 
     def row(self, id: int) -> Row:
         """Where the record is stored."""
@@ -103,14 +106,32 @@ class Shelf(Generic[R]):
         return record
 
 
+class KeptShelf(Shelf[R]):
+    """For large records that each answer reads many times. One is parsed again only when its stored text differs."""
+
+    def __init__(self, project: "Project", table: str, kind: type[R]) -> None:
+        super().__init__(project, table, kind)
+        self._kept: dict[int, tuple[str, R]] = {}
+
+    def remove(self, *records: R) -> None:
+        super().remove(*records)
+        self._kept = {}
+
+    def _parsed(self, id: int, body: str) -> R:
+        kept = self._kept.get(id)
+        if not kept or kept[0] != body:
+            kept = self._kept[id] = body, super()._parsed(id, body)
+        return kept[1]
+
+
 class Project:
     def __init__(self, path: Path, create: bool = False, read_only: bool = False, wait_seconds: float = 0) -> None:
         self.database = Database(path, create, read_only, wait_seconds)
         self.transaction = self.database.transaction
         self.events = Events()
         self.blobs = Blobs(self.database)
-        self.sources = Shelf(self, "sources", Source)
-        self.versions = Shelf(self, "versions", Version)
+        self.sources = KeptShelf(self, "sources", Source)
+        self.versions = KeptShelf(self, "versions", Version)
         self.datasets = Shelf(self, "datasets", Dataset)
         self.chats = Shelf(self, "chats", Chat)
         self.messages = Shelf(self, "messages", Message, owner="chat")

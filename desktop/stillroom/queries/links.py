@@ -1,6 +1,8 @@
 """The ways from one table to another."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stillroom.core.catalogue import Catalogue, Link
 from stillroom.core.wording import quoted
@@ -18,13 +20,19 @@ class Hop:
         return self.to == self.link.child and not self.link.is_one_to_one
 
 
-def ways_from(catalogue: Catalogue, table: str) -> dict[str, list[Hop]]:
+def ways_from(catalogue: Catalogue, table: str) -> Mapping[str, list[Hop]]:
     """To each table that can be reached: by as few hops that repeat rows as can be, and then by the fewest hops."""
+    return _ways(tuple(catalogue.links), table)
+
+
+@lru_cache(512)
+def _ways(links: tuple[Link, ...], table: str) -> Mapping[str, list[Hop]]:
+    """They are kept, as reading one question asks for them hundreds of times."""
     ways: dict[str, list[Hop]] = {table: []}
     while True:
         onward = [
             [*ways[here], Hop(link, there)]
-            for link in catalogue.links
+            for link in links
             for here, there in ((link.child, link.parent), (link.parent, link.child))
             if here in ways and there not in ways
         ]
