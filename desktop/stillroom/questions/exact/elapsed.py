@@ -2,8 +2,9 @@
 
 from stillroom.core.query import Call, Expression, Name, Summary, call
 from stillroom.questions.exact.draft import Clause, Draft
-from stillroom.questions.exact.knowing import column_in, is_a_date, typical_time
+from stillroom.questions.exact.knowing import column_in, is_a_date, typical_time, unit_of
 from stillroom.questions.exact.meanings import THE_DATE, Condition, Figure, Mention, Rank, Subject, Unreadable
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 
 def take_the_time_elapsed(draft: Draft) -> None:
@@ -39,6 +40,8 @@ def _ends(draft: Draft) -> tuple[Name, Name]:
     moments = draft.operations("moment")
     draft.take(*moments)
     dates = list(dict.fromkeys(clause.value.operand for clause in moments)) or _dates_compared(draft)
+    if not dates:
+        dates = _start_and_end(draft)
     if len(dates) == 1:
         table = draft.catalogue.table(dates[0].table)
         others = [
@@ -66,3 +69,14 @@ def _dates_compared(draft: Draft) -> list[Name]:
             if len(dates) == 2 and all(is_a_date(each, draft.catalogue) for each in dates):
                 return dates if test.function == "<" else dates[::-1]
     return []
+
+
+def _start_and_end(draft: Draft) -> list[Name]:
+    """With no date named, the one on which the rows were over, in the table that the question speaks of."""
+    named = [each.value.noun.table for each in draft.all(Subject)] or draft.tables_named()
+    tables = [table for table in draft.catalogue.tables if table.name in named[:1] or len(draft.catalogue.tables) == 1]
+    if not tables or any(unit_of(column) for column in tables[0].columns):
+        return []  # A column holds a length of time, and may be what is meant.
+    dates = [Name(column.name, tables[0].name) for column in tables[0].columns if column.role == "date"]
+    ends = [date for date in dates if not cue("endings").isdisjoint(spelled_out(date.name))]
+    return ends if len(ends) == 1 else []

@@ -7,15 +7,18 @@ from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure
 from stillroom.questions.exact.draft import Clause, Draft
 from stillroom.questions.exact.knowing import (
+    AGES,
     column_in,
     is_a_number,
     is_a_quantity,
+    named_with,
     role_of,
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_ROWS,
     Bands,
+    Condition,
     Figure,
     Mention,
     Order,
@@ -39,13 +42,24 @@ def take_bands(draft: Draft, found: Parts) -> None:
             named = [
                 c for c in found.mentions if is_a_number(c.value.expression, draft.catalogue) and c.end <= clause.start
             ]
-            if not named:
-                raise Unreadable
-            of = named[-1].value.expression
-            found.mentions.remove(named[-1])
+            of = named[-1].value.expression if named else _what_the_edges_are_of(bands, clause, draft)
+            found.mentions = [each for each in found.mentions if each not in named[-1:]]
         found.keys.append(call("bands", _of_whole_things(of, draft, found), *_edges(bands.edges, of, draft)))
         found.has_bands = True
+        if getattr(column_in(of, draft.catalogue), "missing", 0):  # Only the bands that were named are asked for.
+            draft.clauses.append(Clause(Condition(call("present", of)), clause.start, clause.start))
         draft.take(clause)
+
+
+def _what_the_edges_are_of(bands: Bands, clause: Clause, draft: Draft) -> Expression:
+    """With no column named: sums of money are of the main amount, and numbers such as 30 and 45 are ages."""
+    spans = [span for span in draft.question.spans if span.kind == "NUMBER" and clause.start <= span.start < clause.end]
+    if any(span.value.unit == "money" for span in spans):
+        return THE_AMOUNT
+    ages = named_with(("age",), draft.catalogue)
+    if len(ages) != 1 or not isinstance(ages[0], Mention) or not all(edge in AGES for edge in bands.edges):
+        raise Unreadable
+    return ages[0].expression
 
 
 def _edges(edges: tuple[float, ...], of: Expression, draft: Draft) -> list[float]:

@@ -18,6 +18,7 @@ from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
+AGES = range(15, 101)
 OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
 LINKING = cue("linking")
 UNWANTED = {root_of(word) for word in cue("unwanted")}
@@ -207,3 +208,16 @@ def _before_per(name: str) -> list[str]:
     """A Price Per Night is a price."""
     words = words_in(name)
     return words[: words.index("per")] if "per" in words else words
+
+
+def is_an_unjudged_rate(figure: Expression, catalogue: Catalogue) -> bool:
+    """Of most things that happen to some rows, one cannot tell whether more is better."""
+    is_a_measure = isinstance(figure, Name) and bool(figure.table) and is_a_figure(figure, catalogue)
+    formula = definition_of(figure, catalogue) if isinstance(figure, Name) and is_a_measure else figure
+    words = [word for part in walk((figure, formula)) for word in _words_of(part)]
+    is_a_rate = isinstance(formula, Summary) and formula.function == "share"
+    return is_a_rate and {root_of(word) for word in cue("wanted")}.isdisjoint(map(root_of, words))
+
+
+def _words_of(part: Expression) -> list[str]:
+    return spelled_out(str(getattr(part, "name", None) or getattr(part, "value", "")))

@@ -192,6 +192,10 @@ def the_people(draft: Draft) -> Target:
         return Subject(rows)
     if rows.label in named or (not named and rows.label and role_of(rows.columns[0], draft.catalogue) == "name"):
         return Subject(rows)
+    parents = [draft.catalogue.table(link.parent) for link in draft.catalogue.links if link.child == table.name]
+    people = [each for each in parents if each.row in kind("people") | cue("doers")]
+    if not named and len(people) == 1:
+        return Subject(rows_of(people[0]))
     if len(named) != 1:
         raise Unreadable
     things = [thing for thing in table.things if named[0] in (thing.key, thing.label)]

@@ -7,7 +7,15 @@ from stillroom.core.query import Expression, Item, Name, Query, Ranking, Summary
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact import filtering, parts, shares
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, tables_in
-from stillroom.questions.exact.knowing import column_in, count_of, is_a_date, is_a_quantity, is_unwanted, role_of
+from stillroom.questions.exact.knowing import (
+    column_in,
+    count_of,
+    is_a_date,
+    is_a_quantity,
+    is_an_unjudged_rate,
+    is_unwanted,
+    role_of,
+)
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
@@ -44,6 +52,8 @@ def ranked(draft: Draft, found: Parts) -> Query:
     highest = rank.highest
     if rank.is_a_judgement and is_unwanted(parts.figure_of(measure, draft)):
         highest = not highest
+    elif rank.is_a_judgement and is_an_unjudged_rate(parts.figure_of(measure, draft), draft.catalogue):
+        raise Unreadable
     ranking = Ranking(count, highest, per=tuple(found.keys), skip=rank.skip)
     if any(is_a_quantity(key, draft.catalogue) and key not in found.each_keys for key in found.keys):
         raise Unreadable

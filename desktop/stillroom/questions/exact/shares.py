@@ -103,6 +103,14 @@ def as_shares(draft: Draft, query: Query, found: Parts) -> Query:
         or not all(adds_up(item.expression, draft.catalogue) for item in query.items)
     ):
         raise Unreadable
+    asked = draft.operations("share")
+    if (
+        asked
+        and {"we", "they"}.intersection(draft.words()[asked[0].end :])
+        and found.each_keys
+        and draft.words()[0] == "for"
+    ):
+        raise Unreadable  # "For each payer, what share of the charges do we collect?" is no share of the total.
     draft.takes("share", "of_total", "distribution")
     within = tuple(key for key in query.by if key in found.each_keys) if len(query.by) > 1 else ()
     if len(query.by) > 1 and len(within) in (0, len(query.by)):
@@ -135,6 +143,8 @@ def more_likely(draft: Draft, found: Parts) -> Query:
     conditions = draft.all(Condition)
     than = next(iter(draft.operations("than")), None)
     group = [each for each in conditions if each.end <= likely.start]
+    if len(group) == 2 and group[-1].end == likely.start:  # "Do they churn less?"
+        group.pop()
     others = [each for each in conditions if than and each.start >= than.end]
     outcome = [each for each in conditions if each not in (*group, *others)]
     if not draft.asks_yes_or_no or found.figures or found.mentions or found.keys or bool(than) != bool(others):

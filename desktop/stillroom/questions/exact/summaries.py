@@ -46,6 +46,7 @@ def spread_summaries(draft: Draft, found: Parts) -> None:
             and shared.function not in ("count", "distinct", "share")
             and not shared.per
             and is_a_quantity(node, catalogue)
+            and draft.words(clause)[0] != "total"
         ):
             is_usual = shared.function == "sum" and role_of(node, catalogue) != "amount"
             found.mentions.remove(clause)

@@ -121,7 +121,9 @@ class Lexicon:
                 self._add([word], kind, name, SHORTENED)
         if table.row in cue("takings") and "revenue" not in self.by_form:
             self._add(["revenue"], kind, name, SHORTENED)
-        if table.row in ("invoice", "bill"):
+        for word in {"sales", "revenue"}.intersection(spelled_out(amount.name)):
+            self._add([word], kind, name, 2 * OTHER_WORD)
+        if table.row in ("invoice", "bill") or "billed" in words_in(amount.name):
             self._add(["billings"], kind, name, OTHER_WORD)
         if table.row in cue("sums"):
             self._add([f"{table.row}s"], kind, name, OTHER_WORD)

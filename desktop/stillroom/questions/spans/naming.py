@@ -28,7 +28,9 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
         if isinstance(value, Values):
             if not _may_be_the_value(tokens[start:end], value):
                 continue
-            if _needs_its_column(tokens, start, end, value, cost):
+            is_a_noun = any(isinstance(each, Noun) and not each.key and at == 0 for _, each, at in entries) and cost > 0
+            is_a_noun |= "everyone" in tags and tokens[start].text.islower()
+            if is_a_noun or _needs_its_column(tokens, start, end, value, cost):
                 yield Span(start, end, "WEAK_VALUE", value, cost)
                 continue
         elif "," in words or (_are_everyday(words) and cost > 0):
@@ -69,11 +71,23 @@ def _is_rather_the_rows(words: list[str], name: Any, cost: float, entries: list[
         (noun, noun_cost) for kind, noun, noun_cost in entries if isinstance(noun, Noun) and noun.table == name.table
     ]
     role = _role_of(name, lexicon)
-    if cost > OTHER_WORD and role == "name":
-        return any(name in noun.columns and noun_cost <= SURE_NAME for noun, noun_cost in nouns)
+    if (
+        cost > OTHER_WORD
+        and role in ("name", "identifier", "code", "category")
+        and _is_a_thing_too(name, entries, lexicon)
+    ):
+        return True
     is_made_plural = singular(words[-1]) != words[-1] and words[-1] not in words_in(name.name)
     is_a_number = role in ("level", "identifier", "code") and singular(words[-1]) not in cue("sums")
     return is_made_plural and is_a_number and any(not noun.key and noun_cost == 0 for noun, noun_cost in nouns)
+
+
+def _is_a_thing_too(name: Name, entries: list[Entry], lexicon: Lexicon) -> bool:
+    """The same words name the thing that this column tells apart, or refers to."""
+    parents = {link.parent for link in lexicon.catalogue.links if Name(link.column, link.child) == name}
+    keys = {Name(table.key, table.name): table.name for table in lexicon.catalogue.tables}
+    nouns = [noun for _, noun, cost in entries if isinstance(noun, Noun) and cost <= SURE_NAME]
+    return any(name in noun.columns or (not noun.key and noun.table in {*parents, keys.get(name)}) for noun in nouns)
 
 
 def _are_everyday(words: list[str]) -> bool:

@@ -12,7 +12,7 @@ LETTERS = r"[^\W\d_]"
 TOKEN = re.compile(
     r"\d{4}-\d\d?-\d\d?(?:[ T]\d\d?:\d\d(?::\d\d)?)?|\d\d?:\d\d"
     r"|\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<!\w)\.\d+"
-    rf"|n['’]t\b|{LETTERS}+?(?:(?<=[a-z])(?=[A-Z][a-z]|ID\b)|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?=n['’]t\b)|(?!{LETTERS}))"
+    rf"|n['’]t\b|{LETTERS}+?(?:(?<=[a-z])(?=[A-Z][a-z]|[A-Z]{{2}})|(?<=[A-Z])(?=[A-Z][a-z]{{2}})|(?=n['’]t\b)|(?!{LETTERS}))"
     r"|[<>!=]=|<>|[^\s_]"
 )
 WHOLE_WORDS = re.compile(r"\b(?:YoY|MoM|QoQ|WoW)\b")

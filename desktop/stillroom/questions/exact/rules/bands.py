@@ -37,7 +37,7 @@ def _band_of(bound: Bound) -> Band | None:
     return low, high
 
 
-@rule("Band", "Bound")
+@rule("Band", "Bound ~'s'?")
 def _band(match: Match, bound: Bound) -> Band | None:
     return _band_of(bound)
 
@@ -61,7 +61,9 @@ def _band_before(match: Match, number: Number) -> Band:
 
 @rule("Edges", "Band")
 def _first_band(match: Match, band: Band) -> tuple[float, ...] | None:
-    return None if band[1] is None else (band[1],)
+    earlier = [span for span in match.question.spans if span.kind == "NUMBER" and span.end <= match.parts[0].start]
+    has_one_before = any(span.value.value == band[0] for span in earlier)  # The list would start in its middle.
+    return None if band[1] is None or has_one_before else (band[1],)
 
 
 @rule("Edges", "Edges ','|and|'/'|';'|versus|or Band", "Edges ',' ~and|or Band")

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from stillroom.core.catalogue import ColumnMeaning
 from stillroom.core.query import Call, Expression, Name, Summary, all_of, call
 from stillroom.queries.inferring.vocabulary import kind, singular
+from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
+    AGES,
     DURATIONS,
     LINKING,
     OF_TIME,
@@ -27,6 +30,7 @@ from stillroom.questions.exact.meanings import (
     Bound,
     Condition,
     Figure,
+    GroupCondition,
     Mention,
 )
 from stillroom.questions.spans.numbers import YEARS
@@ -100,7 +104,7 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     elif bound.unit in SECONDS_IN and held in SECONDS_IN and held != bound.unit:
         scale = SECONDS_IN[bound.unit] / SECONDS_IN[held]
         bound = replace(bound, tests=tuple((sign, Number(number.value * scale)) for sign, number in bound.tests))
-    elif bound.unit and bound.unit != held and (not meaning or held or meaning.format.unit):
+    elif bound.unit and bound.unit != held and not _may_be_in(bound.unit, meaning):
         return None
     if bound.is_an_age and not (meaning and "age" in meaning.name.lower()):
         return None
@@ -120,6 +124,13 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     return all_of(*tests)
 
 
+def _may_be_in(unit: str, meaning: ColumnMeaning | None) -> bool:
+    """A number whose heading gives no unit may be a length of time, unless it is money or an age."""
+    if not meaning or unit_of(meaning) or meaning.format.unit or meaning.format.style == "money":
+        return False
+    return unit == "year" or "age" not in spelled_out(meaning.name)
+
+
 def _is_comparable(node: Expression, match: Match) -> bool:
     is_a_part = isinstance(node, Call) and node.function in ("hour", "day_number")
     return is_a_number(node, match.catalogue) or is_a_part
@@ -128,6 +139,9 @@ def _is_comparable(node: Expression, match: Match) -> bool:
 @rule("Condition", "Attribute Bound")
 def _attribute_within(match: Match, node: Expression, bound: Bound) -> Condition | None:
     test = bounded(node, bound, match) if _is_comparable(node, match) else None
+    # A "driver under 25" is one whose Driver Age is.
+    is_an_age = isinstance(node, Name) and spelled_out(node.name)[1:] == ["age"]
+    match.confirms |= is_an_age and all(number.value in AGES and not number.unit for _, number in bound.tests)
     return Condition(test) if test else None
 
 
@@ -225,8 +239,62 @@ def _two_attributes(match: Match, first: Expression, second: Expression) -> Cond
         or not (tests(first, match.catalogue) and tests(second, match.catalogue))
     ):
         return None
+    if _is_a_total_against_its_owner(first, second, match):
+        return None
     match.cost += 0.6 if match.words(1) == ["over"] else 0
     return Condition(call((SIGNS | OF_TIME)[sign], first, second))
+
+
+def _is_a_total_against_its_owner(first: Expression, second: Expression, match: Match) -> bool:
+    if not isinstance(first, Name) or not isinstance(second, Name) or first.table == second.table:
+        return False
+    is_below = bool(first.table) and second.table in tables_above(match.catalogue, first.table)
+    return is_below and role_of(first, match.catalogue) == "amount"
+
+
+@rule("GroupCondition", "Attribute more|less|at_least|at_most Attribute")
+def _total_against_its_owner(match: Match, first: Expression, second: Expression) -> GroupCondition | None:
+    """What was billed on a project's lines is held against its budget in all."""
+    if not _is_a_total_against_its_owner(first, second, match) or not is_a_quantity(second, match.catalogue):
+        return None
+    return GroupCondition(call(SIGNS[match.parts[1].kind], Summary("sum", first), Summary("max", second)))
+
+
+@rule("Condition", "more|less|at_most|at_least ~'their'|'its'|'the'? ~COLUMN", cost=0.5)
+def _against_its_threshold(match: Match, threshold: Name) -> Condition | None:
+    """ "Below their reorder level" is said of the stock."""
+    pairs = [pair.split(":") for pair in cue("ceilings")]
+    wanted = {word for heading, word in pairs if heading in spelled_out(threshold.name)}
+    columns = [Name(each.name, threshold.table) for each in match.catalogue.table(threshold.table).columns]
+    held = [each for each in columns if is_a_quantity(each, match.catalogue) and wanted & set(spelled_out(each.name))]
+    is_named = any(span.value in held for span in match.question.spans if span.kind == "COLUMN")
+    if len(held) != 1 or is_named:
+        return None
+    match.confirms = True
+    return Condition(call(SIGNS[match.parts[0].kind], held[0], threshold))
+
+
+@rule("Condition", "Bound ~after|before COLUMN", cost=0.2)
+def _time_from_a_date(match: Match, bound: Bound, column: Name) -> Condition | None:
+    """ "Over 30 days after the loss date" is said of the main date."""
+    main_date = match.catalogue.table(column.table).main_date.strip('"')
+    if f"{bound.unit}s" not in DURATIONS or not is_a_date(column, match.catalogue) or column.name == main_date:
+        return None
+    ends = (column, THE_DATE) if match.parts[1].kind == "after" else (THE_DATE, column)
+    match.cost += 0.9 * any(
+        span.kind == "COLUMN" and span.value != column and span.cost <= 1 and is_a_date(span.value, match.catalogue)
+        for span in match.question.spans
+    )
+    return _attribute_within(match, call("days", *ends), bound)
+
+
+@rule("Condition", "Moment Bound ~after|before COLUMN")
+def _time_from_another_date(match: Match, date: Name, bound: Bound, other: Name) -> Condition | None:
+    if f"{bound.unit}s" not in DURATIONS or not is_a_date(other, match.catalogue) or date == other:
+        return None
+    return _attribute_within(
+        match, call("days", *((other, date) if match.parts[2].kind == "after" else (date, other))), bound
+    )
 
 
 @rule("Condition", "Attribute more|less SUMMARY Attribute?")

@@ -124,7 +124,7 @@ def _groups(match: Match, targets: tuple[Target, ...]) -> Groups | None:
     }:
         return None
     is_of_all = match.words(0) == ["across"] and "all" in match.gap(1)
-    if is_of_all or (isinstance(targets[0], Subject) and _is_a_doer(match)):
+    if is_of_all or match.before() == ["going"] or (isinstance(targets[0], Subject) and _is_a_doer(match)):
         return None
     word: Any = match.parts[0].kind
     match.cost += 0.5 if match.words(0) in (["across"], ["/"]) else 0
@@ -269,7 +269,7 @@ def _between_groups(match: Match, named: Name | Noun) -> Groups | None:
     return Groups((Subject(named) if isinstance(named, Noun) else Mention(named),)) if is_a_plural else None
 
 
-@rule("Groups", "Modifier ~versus|or ~'not'|'no'|'non'")
+@rule("Groups", "Modifier ~versus|or ~'not'|'no'|'non'|the_rest")
 def _with_and_without(match: Match, condition: Condition) -> Groups | None:
     """ "Prebooked vs not"."""
     is_all = not match.after() or match.question.tokens[match.parts[-1].end].is_a_mark

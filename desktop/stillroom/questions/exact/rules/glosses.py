@@ -56,8 +56,11 @@ def _all_together(match: Match, target: Target) -> Operation:
     return Operation("left_in")
 
 
-@rule("Operation", "greater|smaller ~likely", cost=-0.3)
-def _more_likely(match: Match) -> Operation:
+@rule("Operation", "greater|smaller ~likely|'often'?", cost=-0.1)
+def _more_likely(match: Match) -> Operation | None:
+    follows_an_event = any(span.kind == "FLAG" and span.end == match.parts[0].start for span in match.question.spans)
+    if match.parts[-1].kind != "likely" and not follows_an_event:
+        return None
     return Operation("likely", unit=">" if match.parts[0].kind == "greater" else "<")
 
 

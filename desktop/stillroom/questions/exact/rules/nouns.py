@@ -240,7 +240,8 @@ def _measured(match: Match, column: Name) -> Name | None:
 def _how_long(match: Match) -> Name | None:
     column = held_in((*SECONDS_IN, "month"), match.catalogue)
     names_it = any(span.kind == "COLUMN" and span.value == column for span in match.question.spans)
-    return None if names_it else column
+    tables = {span.value.table for span in match.question.spans if span.kind == "NOUN" and span.cost == 0}
+    return None if names_it or (column and tables and column.table not in tables) else column
 
 
 @rule("Attribute", "how_long Attribute|Duration", cost=0.1)
@@ -330,3 +331,12 @@ def _kind_of_noun(match: Match, first: Noun, second: Noun) -> Noun | None:
 @rule("Moment", "EVENT", cost=0.2)
 def _moment(match: Match, column: Name) -> Name | None:
     return column if is_a_date(column, match.catalogue) else None
+
+
+@rule("Attribute", "UNIT ~COLUMN", cost=0.3)
+def _in_another_unit(match: Match, unit: str, column: Name) -> Expression | None:
+    """ "Hours watched", of Minutes Watched."""
+    meaning = column_in(column, match.catalogue)
+    match.confirms = True
+    is_another = meaning is not None and unit_of(meaning) not in ("", unit) and match.words(0)[-1].endswith("s")
+    return in_a_unit(column, unit, match.catalogue) if is_another else None

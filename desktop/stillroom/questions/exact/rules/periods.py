@@ -24,7 +24,7 @@ def _when(match: Match, when: When) -> When:
     return when
 
 
-@rule("When", "When ~'of'|','|'in'|'-'? ~When")
+@rule("When", "When ~'of'|','|'in'|'-'|'('? ~When")
 def _parts_of_a_time(match: Match, first: When, second: When) -> When | None:
     return merged(first, second)
 
@@ -207,3 +207,14 @@ def _between_hours(match: Match, first: int, last: int) -> Condition:
     """From 10pm to 5am passes midnight."""
     hour = call("hour", THE_DATE)
     return Condition(call("and" if first < last else "or", call(">=", hour, first), call("<", hour, last)))
+
+
+@rule("When", "'last' ~WHEN", cost=0.1)
+def _last_such_month(match: Match, when: When) -> When | None:
+    """ "Last December". A year that is named as well goes first."""
+    if when != When(month=when.month):
+        return None
+    if any(span.kind == "WHEN" and span.value.year for span in match.question.spans):
+        return when
+    today = match.catalogue.reporting_date
+    return None if when.month == today.month else When(year=today.year - (when.month > today.month), month=when.month)

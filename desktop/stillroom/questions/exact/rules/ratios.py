@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from stillroom.core.query import Expression, Name, Summary, call
+from stillroom.core.query import Call, Expression, Name, Summary, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -26,7 +26,8 @@ from stillroom.questions.spans.vocabulary import cue
 def _total(match: Match, target: Target) -> Expression | None:
     """What adds up over the rows of a day, or of a customer."""
     figure = usual_figure(target, match.catalogue)
-    return figure if figure and adds_up(figure, match.catalogue) else None
+    counts_periods = isinstance(figure, Summary) and figure.function == "distinct" and isinstance(figure.of, Call)
+    return figure if figure and adds_up(figure, match.catalogue) and not counts_periods else None
 
 
 @rule("Each", "per Noun")

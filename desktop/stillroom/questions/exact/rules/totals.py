@@ -208,3 +208,9 @@ def _rows_how_often(match: Match) -> GroupCondition | None:
         if is_a_count and "each" not in match.before(3)
         else None
     )
+
+
+@rule("GroupCondition", "first_time Times")
+def _for_the_first_time(match: Match, times: tuple[Time, ...]) -> GroupCondition | None:
+    test = test_of(replace(times[0], date=Summary("min", THE_DATE)), match.catalogue) if len(times) == 1 else None
+    return GroupCondition(test) if test else None
