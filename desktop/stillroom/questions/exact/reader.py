@@ -42,6 +42,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     follows_up: bool = False
     expects_one_row: bool = False
+    has_doubts: bool = False
+    """The words leave open which of it and a rival is meant, so that only the analyst can choose."""
     spans: list[Span] = field(default_factory=list)
     """Those that it was made from."""
     idle: list[Span] = field(default_factory=list)
@@ -133,7 +135,15 @@ def _readings(
         notes = [span.note for span in spans if span.note]
         resolved = resolve(statement, catalogue)
         reading = Reading(
-            resolved, draft.cost, [], notes, follows_up, draft.expects_one_row, spans, _idle(phrases, question)
+            resolved,
+            draft.cost,
+            [],
+            notes,
+            follows_up,
+            draft.expects_one_row,
+            bool(draft.doubts),
+            spans,
+            _idle(phrases, question),
         )
         yield reading
         for meant, other in draft.doubts:

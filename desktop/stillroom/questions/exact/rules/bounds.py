@@ -42,6 +42,8 @@ COMPARING = "|".join(SIGNS)
 FAR_BEYOND = 100
 """A number so many times a column's highest is about something else."""
 FEW_GRADES = 10
+SMALLEST_SUM = 10
+"""A smaller number a month, with no currency, is how often."""
 AGE_WORDS = {"older", "younger"}
 
 
@@ -336,7 +338,8 @@ def _so_much_a_period(match: Match, bound: Bound, unit: str) -> Condition | None
         for column in table.columns
         if column.role in ("amount", "level") and words.intersection(spelled_out(column.name))
     ]
-    return _attribute_within(match, found[0], bound) if len(found) == 1 else None
+    is_a_count = any(number.unit != "money" and number.value < SMALLEST_SUM for _, number in bound.tests)
+    return _attribute_within(match, found[0], bound) if len(found) == 1 and not is_a_count else None
 
 
 @rule("Modifier", "NUMBER ~Attribute ~or_more|or_less")
@@ -357,4 +360,6 @@ def _nth_of_a_few(match: Match, nth: int, column: Name) -> Condition | None:
     meaning = column_in(column, match.catalogue)
     if not meaning or meaning.type != "integer" or (meaning.distinct or FEW_GRADES + 1) > FEW_GRADES:
         return None
+    if meaning.role == "amount" or unit_of(meaning):
+        return None  # "The first day" is no number of days.
     return Condition(call("=", column, nth)) if (meaning.low or 0) <= nth <= (meaning.high or 0) else None
