@@ -138,6 +138,10 @@ REMARKS = {
     "What is the mean height? Values should not be rounded or changed in any way.": "show avg(height)",
     "What is the mean height? Use pandas, without removing any rows.": "show avg(height)",
     "What is the mean moisture? Ignore any missing or non-numeric values.": "show avg(moisture)",
+    "Is price skewed? Calculate its skewness. Use SciPy.": "show population_skewness(price)",
+    "Find outliers in price. Get a z-score for each value by subtracting the mean and dividing by the std.":
+        "test z_scores: list price",
+    "average moisture, replacing missing values with 0": "show avg(coalesce(moisture, 0))",
     "What is the mean height? No other library should be used.": "show avg(height)",
     "What is the mean height? Assume that the data is clean and has no outliers.": "show avg(height)",
     "What is the mean height? The mean is the sum of all values divided by their count.": "show avg(height)",
@@ -201,7 +205,9 @@ def test_a_request_has_one_whole_reading(garden, question, line):
 @pytest.mark.parametrize(
     "question",
     [
-        "What is the mean moisture? Fill missing values with the mean.",
+        "What is the mean moisture by soil? Fill missing values with the mean.",
+        "What is the mean moisture? Fill missing values with the mean height.",
+        "Mean moisture and height. Fill missing values with the median.",
         "What is the mean moisture? Use the median for missing values.",
         "What is the mean price? Drop outliers first.",
         "What is the mean price? Remove outliers and missing values.",
@@ -239,6 +245,7 @@ def test_what_is_not_followed_has_no_whole_reading(garden, question):
     ("question", "without_the_second"),
     [
         ("What is the mean price? The mean is a measure that is weighted by width.", "show avg(price)"),
+        ("Correlate height and width. For the correlation, width should be between 1 and 2.", CORRELATION),
         ("What is the mean height? Use only Clay.", "show avg(height)"),
         ("What is the mean height? Ignore rows where moisture is missing.", "show avg(height)"),
         ("Mean height for Clay. What is the mean height of all plants?", "show avg(height) where soil = 'Clay'"),
@@ -312,6 +319,14 @@ def test_a_column_may_be_named_loosely(tmp_path, question, said):
 
     assert said.items() <= found.items()
     assert not any("(1 and" in words for words in found)
+
+
+def test_blanks_are_filled_as_asked(garden):
+    known = [value for value in PLANTS["moisture"] if value is not None]
+    filled = known + [np.median(known)] * (ROWS - len(known))
+    outcome = garden.outcome("Fill the missing moisture with the median. Find the standard deviation of moisture.")
+
+    assert outcome.rows[0] == pytest.approx([np.std(filled, ddof=1)])
 
 
 def test_a_histogram_has_as_many_bins_as_were_asked_for(garden):

@@ -12,20 +12,18 @@ from stillroom.core.query import (
     Summary,
     Tested,
     TestMethod,
-    Value,
     call,
     query_of,
-    walk,
     with_query,
 )
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import kind_of
 from stillroom.questions.exact import filtering
+from stillroom.questions.exact.cleaning import clean_as_asked
 from stillroom.questions.exact.draft import Clause, Draft
 from stillroom.questions.exact.knowing import column_in, is_a_number, is_a_quantity, role_of
 from stillroom.questions.exact.meanings import (
     THE_ROWS,
-    Condition,
     Figure,
     Groups,
     Mention,
@@ -34,7 +32,6 @@ from stillroom.questions.exact.meanings import (
     Unreadable,
 )
 from stillroom.questions.exact.parts import Parts
-from stillroom.questions.spans.remarking import USUAL_THRESHOLDS
 
 OF_GROUPS: tuple[TestMethod, ...] = ("t_test", "anova", "ranks")
 LINKED = ("relationship", "association", "effect")
@@ -44,10 +41,12 @@ MOST_GROUPS = 60
 MOST_FOR_SHAPIRO = 5000
 
 
-def tested(draft: Draft) -> Tested | None:
+def tested(draft: Draft) -> Tested | Query | None:
     """None where no test is asked for. Raises Unreadable."""
-    _leave_outliers_out(draft)
+    clean_as_asked(draft)
     _settle_the_summaries(draft)
+    if draft.takes("skewed"):
+        return _shape(draft)
     asks_a_test = draft.operations(
         *OF_GROUPS, "chi_square", "normality", "outliers", "regression", "logistic", "significant", "describe",
         "quartiles", "iqr", "correlation", "spearman",
@@ -78,29 +77,6 @@ def _is_a_chart_of_a_link(draft: Draft) -> bool:
     return is_of_a_pair and bool(draft.operations("chart") and draft.operations("correlation", "relationship"))
 
 
-def _leave_outliers_out(draft: Draft) -> None:
-    """ "The average price without outliers". With groups or conditions, the limits could be each one's own."""
-    for clause in draft.operations("without_outliers"):
-        named = [each.value.expression for each in draft.all(Figure, Mention)]
-        columns = {node for node in walk(tuple(named)) if isinstance(node, Name)}
-        by_z, by_quartiles = draft.takes("z_scores"), draft.takes("iqr")
-        if len(columns) != 1 or draft.all(Groups, Condition) or draft.operations("outliers") or (by_z and by_quartiles):
-            raise Unreadable
-        (column,) = columns
-        if not is_a_quantity(column, draft.catalogue):
-            raise Unreadable
-        threshold = draft.takes("threshold")
-        reach = threshold.size if threshold else USUAL_THRESHOLDS["z_scores" if by_z else "iqr"]
-        low, high = (Summary("avg", column),) * 2 if by_z else (quartile(column, False), quartile(column, True))
-        margin = call("*", Value(reach), Summary("population_deviation", column) if by_z else call("-", high, low))
-        within = call("and", call(">=", column, call("-", low, margin)), call("<=", column, call("+", high, margin)))
-        clause.value = Condition(within)
-
-
-def quartile(node: Expression, is_upper: bool) -> Summary:
-    return Summary("percentile", node, Value(75 if is_upper else 25))
-
-
 def _settle_the_summaries(draft: Draft) -> None:
     """Where the summaries that are wanted are named, there is no need of them all. A range shares their column."""
     figures = [clause.value.expression for clause in draft.all(Figure)]
@@ -117,6 +93,20 @@ def _settle_the_summaries(draft: Draft) -> None:
             raise Unreadable
         (column,) = columns
         clause.value = Figure(call("-", Summary("max", column), Summary("min", column)))
+
+
+def _shape(draft: Draft) -> Query:
+    """ "Is price skewed? Give its skewness." The figure is the answer."""
+    functions = [clause.value.unit for clause in draft.operations("summary")]
+    functions += [getattr(clause.value.expression, "function", "") for clause in draft.all(Figure)]
+    if not functions or not all(function.endswith(("skewness", "kurtosis")) for function in functions):
+        raise Unreadable
+    draft.choose_table()
+    draft.takes("distribution")
+    _take_summaries(draft, tuple(functions))
+    query = _of_numbers(draft)
+    figures = [Summary(function, item.expression) for item in query.items for function in dict.fromkeys(functions)]
+    return replace(query, kind="show", items=tuple(map(Item, figures)))
 
 
 def _with_a_verdict(draft: Draft) -> Tested:

@@ -160,7 +160,8 @@ def _is_all_of(part: Passage, spans: list[Span]) -> bool:
 
 def _only_announces(part: Passage) -> bool:
     """ "Create a column called area", where another sentence has the formula."""
-    return bool(part.on("creating")) and _is_all_of(part, _idle_in(part))
+    is_of_the_column = bool(part.on("creating", "the_new_column") or part.of_kind("DEFINED"))
+    return is_of_the_column and not part.of_kind("describe", "chart") and _is_all_of(part, _idle_in(part))
 
 
 def _uses_among(spans: list[Span]) -> list[Span]:

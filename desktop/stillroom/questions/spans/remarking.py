@@ -376,7 +376,7 @@ class _Judging:
     def _is_tested(self, name: Span) -> bool:
         """As in "for positive prices", or "price is above cost"."""
         words = [self._passage.tokens[place].word for place in range(name.end, self._passage.places.stop)]
-        following = [word for word in words if word not in ("is", "are", "was", "value", "values", "column", "that")]
+        following = [word for word in words if word not in words_for("before_a_test")]
         before = self._passage.tokens[name.start - 1].word
         return name.kind == "COLUMN" and (before in cue("qualifying") or bool(cue("testing") & set(following[:1])))
 

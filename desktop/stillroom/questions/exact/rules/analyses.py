@@ -1,13 +1,13 @@
 """Rules for the clauses of statistical tests."""
 
-from stillroom.core.query import Expression, Summary, call
-from stillroom.questions.exact.analyses import quartile
+from stillroom.core.query import Expression, Name, Summary, call
 from stillroom.questions.exact.chart import Match
+from stillroom.questions.exact.cleaning import quartile
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import is_a_quantity
 from stillroom.questions.exact.meanings import Figure, Operation, Subject
 from stillroom.questions.spans.remarks import CHARTS
-from stillroom.questions.spans.span import Noun
+from stillroom.questions.spans.span import Noun, Number
 
 OF_TESTS = (
     "t_test", "anova", "ranks", "chi_square", "normality", "outliers", "z_scores", "iqr", "quartiles", "describe",
@@ -45,10 +45,7 @@ def _normal(match: Match) -> Operation | None:
 @rule("Operation", "'skewed'")
 def _skewed(match: Match) -> Operation | None:
     """The test of normality gives the skewness, unless that is asked for by name."""
-    summaries = {str(span.value) for span in match.question.spans if span.kind == "SUMMARY"}
-    if not summaries:
-        return Operation("normality")
-    return Operation("each") if all(summary.endswith("skewness") for summary in summaries) else None
+    return Operation("skewed" if has(match, "SUMMARY") else "normality")
 
 
 @rule("Operation", "'range'", cost=0.4)
@@ -118,6 +115,17 @@ def _without_outliers(match: Match) -> Operation:
 def _test_whether(match: Match) -> Operation:
     """It is cheaper than talk, so that the plain averages are no rival."""
     return Operation("significant")
+
+
+@rule("Operation", "filling missing COLUMN? 'with'|'by'|'using'|'as' SUMMARY|NUMBER COLUMN?", cost=-0.2)
+def _filled(match: Match, column: Name | None, filling: str | Number, source: Name | None) -> Operation | None:
+    """ "Fill the missing ages with the median age"."""
+    is_of_the_source = match.parts[-1].kind != "COLUMN" or set(match.gap(len(match.parts) - 1)) <= {"of", "the"}
+    if (column and source and column != source) or not is_of_the_source:
+        return None
+    if isinstance(filling, Number):
+        return None if filling.unit or source else Operation("filled", filling.value, operand=column)
+    return Operation("filled", unit=filling, operand=column or source) if filling in ("avg", "median") else None
 
 
 @rule("Attribute", "DEFINED")
