@@ -68,6 +68,15 @@ ON_ORDERS = {
     "Thinking of a sale. What is our margin %?": ORDERS["Profit"].sum() / ORDERS["Sales"].sum(),
 }
 ON_MEMBERS = {
+    "how many members are over their limit": (MEMBERS["balance"] > MEMBERS["credit_limit"]).sum(),
+    "Do all members have a balance under 6,000?": True,
+    "Do all platinum members have children?": False,
+    "Do most members have a credit limit over 2,000?": True,
+    "Is the highest balance over 5,000?": False,
+    "Is the member with the highest balance on autopay?": MEMBERS.loc[MEMBERS["balance"].idxmax(), "autopay"] == "Yes",
+    f"Is {MEMBERS['CARD_TIER'].value_counts().idxmax()} the most common card tier?": True,
+    f"Is {MEMBERS['CARD_TIER'].value_counts().idxmin()} the most common card tier?": False,
+    "Are there more than 2 distinct card tiers?": True,
     "average DTI of platinum members": MEMBERS[MEMBERS["CARD_TIER"] == "PLAT"]["debt_to_income"].mean(),
     "how many members have children or pets": (MEMBERS["children"] + MEMBERS["pets"] > 0).sum(),
     "Are members on autopay more likely to churn than those who are not?": CHURN["Yes"] > CHURN["No"],
@@ -109,5 +118,5 @@ def test_orders_are_put_in_bands_by_their_totals(ask):
 
 def test_a_word_that_may_name_a_figure_is_not_passed_over(ask):
     asked = ask(MEMBERS, "members")
-    for question in ("how many members are over their limit", "balance and spend by channel"):
+    for question in ("balance and spend by channel", "average balance and cost by channel"):
         assert asked(question).status != "answered", question

@@ -23,7 +23,7 @@ from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.kinds import is_a_measure, is_a_period
 from stillroom.queries.links import finest_of
-from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares
+from stillroom.questions.exact import analyses, comparing, drawing, filtering, parts, ranking, shares, verdicts
 from stillroom.questions.exact.draft import Draft, as_a_figure, tables_in
 from stillroom.questions.exact.events import date_of_an_event, with_weeks_as_dated
 from stillroom.questions.exact.gathering import gathered
@@ -87,6 +87,10 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     shown = [column_in(node, draft.catalogue) for node in (*query.by, *(item.expression for item in query.items))]
     if draft.words()[0] == "who" and shown and not any(each and _tells_who(each, draft) for each in shown):
         raise Unreadable
+    if any(
+        isinstance(node, Summary) and node.function == "distinct" and node.of in query.by for node in walk(query.items)
+    ):
+        raise Unreadable  # Each group would count as one.
     counts_values = any(isinstance(node, Summary) and node.function == "distinct" for node in walk(query.items))
     is_a_list = draft.says("names", "list") or draft.says("alphabetical", "alphabetically")
     if counts_values and is_a_list and not draft.says(*cue("counting")):
@@ -121,7 +125,7 @@ def _summary(draft: Draft, found: Parts) -> Query:
     if draft.operations("than"):
         return comparing.one_than_the_other(draft, found, _figures)
     if draft.asks_yes_or_no and not draft.operations("growth", "change"):
-        return filtering.yes_or_no(draft, found)
+        return verdicts.yes_or_no(draft, found)
     if draft.all(Rank):
         query = shares.of_the_top(draft, ranking.ranked(draft, found))
     elif draft.operations("share") and shares.has_a_part(draft):

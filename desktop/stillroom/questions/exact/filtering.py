@@ -9,7 +9,6 @@ from stillroom.core.query import (
     Has,
     Item,
     Name,
-    Query,
     Rows,
     Summary,
     Value,
@@ -29,7 +28,6 @@ from stillroom.questions.exact.meanings import (
     THE_DATE,
     Condition,
     GroupCondition,
-    Rank,
     Unreadable,
     Without,
 )
@@ -136,7 +134,7 @@ def split_conditions(draft: Draft, found: Parts, lifts: bool = False) -> tuple[E
         )
     counts_values = about is None and _values_counted(found) is not None and not draft.says("any", "single", "least")
     if lifts or is_a_group or counts_values:
-        group_tests += _lifted(draft, about)
+        group_tests += lifted(draft, about)
     row_tests = _lacking(draft, about, group_tests) if about else []
     if about and about.key:
         group_tests += _of_some_rows(draft, about)
@@ -187,13 +185,13 @@ def _with_rows_of(test: Expression, draft: Draft, about: Noun | None) -> Express
     return test
 
 
-def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
+def lifted(draft: Draft, about: Noun | None) -> list[Expression]:
     """ "Customers with sales over 500" have that in all, and not in one row."""
-    lifted = []
+    found = []
     for clause in draft.all(Condition):
         test = clause.value.test
         if about and about.key and (against := _against_the_average_thing(test, about, draft)):
-            lifted.append(against)
+            found.append(against)
             draft.take(clause)
             continue
         tested = [
@@ -212,9 +210,9 @@ def _lifted(draft: Draft, about: Noun | None) -> list[Expression]:
         adds_up = role_of(node, draft.catalogue) == "amount" and draft.date_near(tables_in(node)) is not None
         if (is_a_measure or adds_up) and not is_its_own and not is_one_each:
             figure = as_a_figure(node, draft)
-            lifted.append(swapped(test, tested[0], figure))
+            found.append(swapped(test, tested[0], figure))
             draft.take(clause)
-    return lifted
+    return found
 
 
 def _against_the_average_thing(test: Expression, about: Noun, draft: Draft) -> Expression | None:
@@ -356,34 +354,3 @@ def figures_tested(having: Expression | None, draft: Draft) -> list[Expression]:
     """The figure that a single test is of, to show beside each group."""
     tested = having.arguments[0] if isinstance(having, Call) and having.function in ("<", ">", "<=", ">=") else None
     return [tested] if tested is not None and getattr(tested, "only", None) is None else []
-
-
-def yes_or_no(draft: Draft, found: Parts) -> Query:
-    """Whether there is such a row, or whether a figure passes a test."""
-    if found.keys or draft.all(Rank):
-        raise Unreadable
-    is_of_a_row = bool(found.subjects) or draft.says("any", "there", "ever", "anyone", "anybody")
-    tests = [clause.value.test for clause in draft.all(GroupCondition)]
-    if is_of_a_row and (
-        tests or (any(clause.value.noun.key for clause in found.subjects) and _lifted(replace(draft), None))
-    ):
-        found.about = draft.noun(found.subjects.pop(0).value.noun) if found.subjects else None
-        if not found.about or not draft.says("any", "there", "a", "an"):
-            raise Unreadable
-        found.keys = [draft.key_of(found.about)]
-        where, having = split_conditions(draft, found, lifts=True)
-        return Query("any", table=draft.table, by=tuple(found.keys), where=where, having=having)
-    draft.take(*draft.all(GroupCondition))
-    tests += [] if is_of_a_row else _lifted(draft, None)
-    if found.figures or found.mentions or draft.says("all", "every", "only") or comparing.has_sides(draft):
-        raise Unreadable
-    if draft.says("or") and not any(
-        getattr(c.value.test, "function", "") in ("or", "in") for c in draft.all(Condition)
-    ):
-        raise Unreadable
-    where = plain_where(draft, found)
-    if tests:
-        return Query("show", (Item(all_of(*tests) or tests[0]),), draft.table, where=where)
-    if where is None:
-        raise Unreadable
-    return Query("any", table=draft.table, where=where)

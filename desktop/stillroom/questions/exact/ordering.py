@@ -38,7 +38,7 @@ def _sorted_by(draft: Draft, query: Query, order: Order) -> Expression:
     target = order.target
     shown = [item.expression for item in query.items]
     if target is None:
-        if order.is_alphabetical:
+        if order.is_alphabetical and (query.by or shown):
             return (query.by or shown)[0]
         numbers = (
             shown if query.kind == "show" else [each for each in shown if is_a_quantity(each, draft.catalogue)] or shown

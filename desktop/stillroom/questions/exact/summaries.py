@@ -196,5 +196,10 @@ def doubt_what_is_counted(draft: Draft, found: Parts) -> None:
     table = draft.catalogue.table(draft.table)
     deals = [deal for deal in deals_in(draft.catalogue) if deal.key and deal.table == table.name]
     is_of_the_rows = any(clause.value.counted == THE_ROWS for clause in found.figure_clauses)
-    if len(deals) == 1 and is_of_the_rows and not draft.says("rows", "lines", "records", "entries"):
+    if (
+        len(deals) == 1
+        and is_of_the_rows
+        and draft.says("many")
+        and not draft.says("rows", "lines", "records", "entries")
+    ):
         draft.doubts.append((count_of(Noun(table.name)), count_of(deals[0])))

@@ -11,7 +11,13 @@ from stillroom.questions.spans.abbreviations import abbreviated
 from stillroom.questions.spans.asides import asides_in
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking.phrases import phrases_to_link
-from stillroom.questions.spans.naming import guessed_values, negated, of_the_data, without_the_far_fetched
+from stillroom.questions.spans.naming import (
+    guessed_values,
+    negated,
+    of_the_data,
+    sharing_a_head,
+    without_the_far_fetched,
+)
 from stillroom.questions.spans.numbers import number_spans, time_spans
 from stillroom.questions.spans.remarks import with_remarks
 from stillroom.questions.spans.span import OF_THE_DATA as OF_THE_DATA
@@ -121,7 +127,14 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
     tokens = tokens_of(text)
     spans = _all_spans(text, tokens, lexicon)
     spans = without_the_far_fetched(
-        tokens, [*spans, *abbreviated(tokens, spans, lexicon), *negated(tokens, spans, lexicon)], lexicon
+        tokens,
+        [
+            *spans,
+            *abbreviated(tokens, spans, lexicon),
+            *negated(tokens, spans, lexicon),
+            *sharing_a_head(tokens, spans, lexicon),
+        ],
+        lexicon,
     )
     covered = {place for span in spans for place in range(span.start, span.end)}
     respelled = {

@@ -21,9 +21,9 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
     words = [token.word for token in tokens[start:end]]
     entries = _entries_for(tokens[start:end], key, lexicon)
     tags = {tag for tag, _ in vocabulary().phrases.get(tuple(words), [])}
-    is_an_operator = bool(tags - {"talk", "party", "kind_of", "UNIT", "bands", "REMARK", "TALK_ON"}) and words[
-        0
-    ] not in cue("also_names")
+    is_an_operator = bool(
+        tags - {"talk", "party", "kind_of", "UNIT", "bands", "REMARK", "TALK_ON", "UNIT_OF_MEASURE"}
+    ) and words[0] not in cue("also_names")
     for kind, value, cost in entries:
         if isinstance(value, Values):
             if not _may_be_the_value(tokens[start:end], value):
@@ -138,6 +138,16 @@ def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexic
     column = table.column(value.name)
     is_a_period = bool(units) and units[0] in ("year", "quarter", "month", "week", "day")
     return 1.0 if is_a_period and table.main_date and column and column.role not in ("year", "amount", "level") else 0
+
+
+def sharing_a_head(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:
+    """In "first and last name" and "start and end dates", the first word is a heading with the last."""
+    for whole in [span for span in spans if span.kind == "COLUMN" and span.end - span.start > 1 and span.start > 1]:
+        if whole.cost <= OTHER_WORD and tokens[whole.start - 1].word in ("and", ",", "&"):
+            place = whole.start - 2
+            for kind, name, cost in lexicon.by_form.get(form_of([tokens[place].word, tokens[whole.end - 1].word]), []):
+                if kind == "COLUMN" and cost <= OTHER_WORD and name != whole.value:
+                    yield Span(place, place + 1, kind, name, cost)
 
 
 def negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:

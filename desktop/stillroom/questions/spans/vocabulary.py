@@ -53,6 +53,9 @@ def vocabulary() -> Vocabulary:
         for value, listing in data[section].items():
             for phrase in dict.fromkeys(_phrases(listing)):
                 phrases[phrase].append((kind, value))
+    for unit, listing in data["measures"].items():
+        for phrase in _phrases(listing):
+            phrases[phrase].append(("UNIT_OF_MEASURE", unit))
     for tag, listing in data["operators"].items():
         for phrase in dict.fromkeys(_phrases(listing)):
             phrases[phrase].append((tag, tag))

@@ -3,6 +3,7 @@
 from stillroom.questions.exact.rules import (
     analyses,
     bands,
+    between,
     bounds,
     charts,
     clauses,
@@ -15,11 +16,13 @@ from stillroom.questions.exact.rules import (
     ranks,
     ratios,
     totals,
+    units,
 )
 
 __all__ = [
     "analyses",
     "bands",
+    "between",
     "bounds",
     "charts",
     "clauses",
@@ -32,4 +35,5 @@ __all__ = [
     "ranks",
     "ratios",
     "totals",
+    "units",
 ]

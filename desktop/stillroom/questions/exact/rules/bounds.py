@@ -3,22 +3,18 @@
 from dataclasses import replace
 
 from stillroom.core.catalogue import ColumnMeaning
-from stillroom.core.query import Call, Expression, Name, Summary, all_of, call
+from stillroom.core.query import Call, Expression, Name, all_of, call
 from stillroom.queries.inferring.vocabulary import kind, singular
-from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     AGES,
     DURATIONS,
     LINKING,
-    OF_TIME,
     SECONDS_IN,
     column_in,
     held_in,
-    is_a_date,
     is_a_number,
-    is_a_quantity,
     named_with,
     number_for,
     role_of,
@@ -26,11 +22,9 @@ from stillroom.questions.exact.knowing import (
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
-    THE_DATE,
     Bound,
     Condition,
     Figure,
-    GroupCondition,
     Mention,
 )
 from stillroom.questions.spans.numbers import YEARS
@@ -139,7 +133,7 @@ def _is_comparable(node: Expression, match: Match) -> bool:
 
 
 @rule("Condition", "Attribute Bound")
-def _attribute_within(match: Match, node: Expression, bound: Bound) -> Condition | None:
+def attribute_within(match: Match, node: Expression, bound: Bound) -> Condition | None:
     test = bounded(node, bound, match) if _is_comparable(node, match) else None
     # A "driver under 25" is one whose Driver Age is.
     is_an_age = isinstance(node, Name) and spelled_out(node.name)[1:] == ["age"]
@@ -154,14 +148,14 @@ def _within_attribute(match: Match, bound: Bound, node: Expression) -> Condition
         return None  # "Customers under 30 spend".
     if role_of(node, match.catalogue) == "period":
         return None  # "Over half an hour" is no hour of the day.
-    return _attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None
+    return attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None
 
 
 @rule("Condition", "Attribute Exact", cost=0.3)
 def _attribute_is(match: Match, node: Expression, exact: Bound) -> Condition | None:
     if not set(match.gap(1)) <= LINKING - {"in", "to"}:
         return None
-    return _attribute_within(match, node, exact) if _could_be(node, exact, match) else None
+    return attribute_within(match, node, exact) if _could_be(node, exact, match) else None
 
 
 @rule("Modifier", "Exact ~Attribute", cost=0.5)
@@ -169,7 +163,7 @@ def _is_attribute(match: Match, exact: Bound, node: Expression) -> Condition | N
     """ "3 bedroom", "5 star"."""
     is_a_year = exact.tests[0][1].value in YEARS
     is_counted = not is_a_year and role_of(node, match.catalogue) != "period" and _could_be(node, exact, match)
-    return _attribute_within(match, node, exact) if is_counted else None
+    return attribute_within(match, node, exact) if is_counted else None
 
 
 def _could_be(node: Expression, exact: Bound, match: Match) -> bool:
@@ -201,116 +195,17 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
         match.cost -= 0.6 if bound.is_an_age else 0
         found = named_with(("age",), catalogue)
         if len(found) == 1 and isinstance(found[0], Mention):
-            return _attribute_within(match, found[0].expression, replace(bound, unit=""))
+            return attribute_within(match, found[0].expression, replace(bound, unit=""))
     if bound.unit:
         column = held_in((bound.unit,), catalogue)
         if not column and "took" in match.before(2):
             column = held_in(SECONDS_IN, catalogue)
-        return _attribute_within(match, column, bound) if column else None
+        return attribute_within(match, column, bound) if column else None
     is_of_a_deal = singular("".join(match.before())) in kind("deals") | cue("sums")
     are_sums = all(number.unit == "money" or (number.value >= 1000 and number.value % 100 == 0) for number in numbers)
     if bound.is_an_age or not (are_sums or (is_of_a_deal and not any(number.unit for number in numbers))):
         return None
     return Condition(all_of(*(call(sign, THE_AMOUNT, number.value) for sign, number in bound.tests)) or THE_AMOUNT)
-
-
-@rule("Condition", "Bound from|between COLUMN to|and COLUMN")
-def _time_between(match: Match, bound: Bound, first: Name, second: Name) -> Condition | None:
-    if f"{bound.unit}s" not in DURATIONS or not all(is_a_date(each, match.catalogue) for each in (first, second)):
-        return None
-    return _attribute_within(match, call("days", first, second), bound)
-
-
-@rule("Condition", "Bound to COLUMN", cost=0.3)
-def _time_until(match: Match, bound: Bound, column: Name) -> Condition | None:
-    if f"{bound.unit}s" not in DURATIONS or not is_a_date(column, match.catalogue):
-        return None
-    meaning = column_in(column, match.catalogue)
-    if bound.unit == "day" and meaning and meaning.type == "datetime":  # Two days are 48 hours, and not two midnights.
-        bound = Bound(tuple((sign, Number(24 * number.value)) for sign, number in bound.tests), unit="hour")
-    return _attribute_within(match, call("days", THE_DATE, column), bound)
-
-
-@rule("Condition", "Attribute more|less|at_least|at_most|equals|before|after Attribute")
-def _two_attributes(match: Match, first: Expression, second: Expression) -> Condition | None:
-    sign = match.parts[1].kind
-    tests = is_a_date if sign in OF_TIME else is_a_quantity
-    if (
-        first == second
-        or match.words(1) == ["top"]
-        or not (tests(first, match.catalogue) and tests(second, match.catalogue))
-    ):
-        return None
-    if _is_a_total_against_its_owner(first, second, match):
-        return None
-    match.cost += 0.6 if match.words(1) == ["over"] else 0
-    return Condition(call((SIGNS | OF_TIME)[sign], first, second))
-
-
-def _is_a_total_against_its_owner(first: Expression, second: Expression, match: Match) -> bool:
-    if not isinstance(first, Name) or not isinstance(second, Name) or first.table == second.table:
-        return False
-    is_below = bool(first.table) and second.table in tables_above(match.catalogue, first.table)
-    return is_below and role_of(first, match.catalogue) == "amount"
-
-
-@rule("GroupCondition", "Attribute more|less|at_least|at_most Attribute")
-def _total_against_its_owner(match: Match, first: Expression, second: Expression) -> GroupCondition | None:
-    """What was billed on a project's lines is held against its budget in all."""
-    if not _is_a_total_against_its_owner(first, second, match) or not is_a_quantity(second, match.catalogue):
-        return None
-    return GroupCondition(call(SIGNS[match.parts[1].kind], Summary("sum", first), Summary("max", second)))
-
-
-@rule("Condition", "more|less|at_most|at_least ~'their'|'its'|'the'? ~COLUMN", cost=0.5)
-def _against_its_threshold(match: Match, threshold: Name) -> Condition | None:
-    """ "Below their reorder level" is said of the stock."""
-    pairs = [pair.split(":") for pair in cue("ceilings")]
-    wanted = {word for heading, word in pairs if heading in spelled_out(threshold.name)}
-    columns = [Name(each.name, threshold.table) for each in match.catalogue.table(threshold.table).columns]
-    held = [each for each in columns if is_a_quantity(each, match.catalogue) and wanted & set(spelled_out(each.name))]
-    is_named = any(span.value in held for span in match.question.spans if span.kind == "COLUMN")
-    if len(held) != 1 or is_named:
-        return None
-    match.confirms = True
-    return Condition(call(SIGNS[match.parts[0].kind], held[0], threshold))
-
-
-@rule("Condition", "Bound ~after|before COLUMN", cost=0.2)
-def _time_from_a_date(match: Match, bound: Bound, column: Name) -> Condition | None:
-    """ "Over 30 days after the loss date" is said of the main date."""
-    main_date = match.catalogue.table(column.table).main_date.strip('"')
-    if f"{bound.unit}s" not in DURATIONS or not is_a_date(column, match.catalogue) or column.name == main_date:
-        return None
-    ends = (column, THE_DATE) if match.parts[1].kind == "after" else (THE_DATE, column)
-    match.cost += 0.9 * any(
-        span.kind == "COLUMN" and span.value != column and span.cost <= 1 and is_a_date(span.value, match.catalogue)
-        for span in match.question.spans
-    )
-    return _attribute_within(match, call("days", *ends), bound)
-
-
-@rule("Condition", "Moment Bound ~after|before COLUMN")
-def _time_from_another_date(match: Match, date: Name, bound: Bound, other: Name) -> Condition | None:
-    if f"{bound.unit}s" not in DURATIONS or not is_a_date(other, match.catalogue) or date == other:
-        return None
-    return _attribute_within(
-        match, call("days", *((other, date) if match.parts[2].kind == "after" else (date, other))), bound
-    )
-
-
-@rule("Condition", "Attribute more|less SUMMARY Attribute?")
-def _against_its_summary(match: Match, node: Expression, summary: str, other: Expression | None) -> Condition | None:
-    if other not in (None, node) or summary not in ("avg", "median") or not is_a_quantity(node, match.catalogue):
-        return None
-    return Condition(call(SIGNS[match.parts[1].kind], node, Summary(summary, node)))
-
-
-@rule("Modifier", "more|less ~SUMMARY Attribute")
-def _above_average(match: Match, summary: str, node: Expression) -> Condition | None:
-    if summary not in ("avg", "median") or not is_a_quantity(node, match.catalogue):
-        return None
-    return Condition(call(SIGNS[match.parts[0].kind], node, Summary(summary, node)))
 
 
 @rule("Modifier", "loss|gain")
@@ -339,14 +234,14 @@ def _so_much_a_period(match: Match, bound: Bound, unit: str) -> Condition | None
         if column.role in ("amount", "level") and words.intersection(spelled_out(column.name))
     ]
     is_a_count = any(number.unit != "money" and number.value < SMALLEST_SUM for _, number in bound.tests)
-    return _attribute_within(match, found[0], bound) if len(found) == 1 and not is_a_count else None
+    return attribute_within(match, found[0], bound) if len(found) == 1 and not is_a_count else None
 
 
 @rule("Modifier", "NUMBER ~Attribute ~or_more|or_less")
 def _so_many_or_more(match: Match, number: Number, node: Expression) -> Condition | None:
     """ "7 nights or more"."""
     bound = Bound(((">=" if match.parts[2].kind == "or_more" else "<=", number),))
-    return _attribute_within(match, node, bound)
+    return attribute_within(match, node, bound)
 
 
 @rule("Bound", "NUMBER ~UNIT ~or_more|or_less")

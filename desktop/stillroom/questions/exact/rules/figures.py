@@ -1,6 +1,6 @@
 """Rules for figures: summaries and counts."""
 
-from stillroom.core.query import Call, Expression, Name, Summary, Value, call
+from stillroom.core.query import Call, Expression, Name, Rows, Summary, Value, call
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.exact.chart import Match
@@ -9,13 +9,14 @@ from stillroom.questions.exact.knowing import (
     adds_up,
     column_in,
     count_of,
+    flag_test,
     is_a_date,
     is_a_number,
     is_a_quantity,
     role_of,
 )
 from stillroom.questions.exact.meanings import THE_ROWS, Condition, Figure
-from stillroom.questions.spans.span import Noun, Number
+from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.vocabulary import cue
 
 AFTER_A_SUMMARY = cue("after_a_summary")
@@ -139,6 +140,11 @@ def _short_percentile(match: Match, percent: Number, node: Expression) -> Figure
 # Counts.
 
 
+@rule("count", "'count' ~'the'? ~count")
+def _count_the_number_of(match: Match) -> str | None:
+    return "count" if match.words(-1)[-1] == "of" else None
+
+
 @rule("Figure", "count Noun", "SUMMARY? count 'of'? distinct Noun")
 def _count_first(match: Match, *values: object) -> Figure | None:
     *summary, noun = values
@@ -162,6 +168,17 @@ def _total_things(match: Match, first: str | Noun, second: str | Noun) -> Figure
     summary, noun = (first, second) if isinstance(second, Noun) else (second, first)
     is_a_verb = match.words(1)[-1].endswith("ed")
     return Figure(count_of(noun), noun) if summary == "sum" and not is_a_verb and isinstance(noun, Noun) else None
+
+
+@rule("Figure", "count ~FLAG", cost=0.4)
+def _count_of_a_yes(match: Match, flag: Flag) -> Figure | None:
+    """ "The number of survivors"."""
+    is_a_plural = (
+        match.words(1)[-1].endswith("s")
+        and match.words(0)[-1] == "of"
+        and match.before() in (["highest"], ["lowest"], ["by"])
+    )
+    return Figure(Summary("count", Rows(flag.column.table), only=flag_test(flag))) if is_a_plural else None
 
 
 @rule("Figure", "count", cost=0.7)

@@ -68,3 +68,9 @@ def _more_likely(match: Match) -> Operation | None:
 def _than_the_rest(match: Match) -> Operation | None:
     is_last = all(token.is_a_mark or token.word == "do" for token in match.question.tokens[match.parts[-1].end :])
     return Operation("than_the_rest") if is_last else None
+
+
+@rule("Operation", "majority", cost=-0.5)
+def _the_majority(match: Match) -> Operation | None:
+    """ "Do most of them…?"."""
+    return Operation("majority") if match.parts[0].start == 1 else None

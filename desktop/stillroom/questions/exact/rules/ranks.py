@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from stillroom.core.query import Name, Summary
-from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -156,6 +155,11 @@ def _direction(match: Match) -> Order:
     return Order(kind == "descending", is_alphabetical=kind == "alphabetical")
 
 
+@rule("Direction", "descending|ascending ~alphabetical", "'reverse'|'reversed' ~alphabetical", cost=-0.1)
+def _alphabetical_direction(match: Match) -> Order:
+    return Order(match.parts[0].kind != "ascending", is_alphabetical=True)
+
+
 @rule("Direction", "Extreme ~'first'")
 def _extreme_first(match: Match, rank: Rank) -> Order | None:
     return Order(rank.highest) if match.before() in ([","], ["-"], ["("]) and not rank.is_a_judgement else None
@@ -201,9 +205,13 @@ def _by_a_rate(match: Match, rank: Rank, flag: Flag) -> Rank | None:
 
 @rule("Rank", "Extreme ~COLUMN", cost=0.2)
 def _greatest_doer(match: Match, rank: Rank, column: Name) -> Rank | None:
-    """ "The biggest spenders", where each row is a person."""
-    is_a_person = match.catalogue.table(column.table).row in kind("people")
-    if rank.by or not is_a_person or not names_a_doer(match.words(1), column, match.catalogue):
+    """ "The biggest spenders", where each row is one of them."""
+    match.confirms = True
+    if (
+        rank.by
+        or match.catalogue.table(column.table).main_date
+        or not names_a_doer(match.words(1), column, match.catalogue)
+    ):
         return None
     return replace(rank, by=Mention(column), target=Subject(rows_of(match.catalogue.table(column.table))))
 
