@@ -42,6 +42,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
+from stillroom.questions.spans.span import Noun
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who")
@@ -145,6 +146,9 @@ def _wants_figures(draft: Draft, found: Parts) -> bool:
     has_groups = bool(found.keys) and not _is_only_for_each(draft, found)
     if has_groups or draft.operations(*comparing.OVER_TIME, "share", "of_total", "distribution", "bar", "histogram"):
         return True
+    are_averages = [draft.words(clause)[0] in ("average", "avg", "mean") for clause in found.mentions]
+    if are_averages and all(are_averages) and not found.subjects and not draft.operations("listing"):
+        return True  # The "average humidity" of a month, where a column holds that of each day.
     amounts = [clause for clause in found.mentions if role_of(clause.value.expression, catalogue) == "amount"]
     if comparing.has_sides(draft) and draft.operations("versus"):
         return True
@@ -255,6 +259,8 @@ def _things(draft: Draft, found: Parts) -> Query:
     found.mentions = []
     found.keys = keys if is_of_groups or draft.all(GroupCondition) else []
     found.about = noun
+    if noun is None and is_of_groups and len(keys) == 1 and isinstance(keys[0], Name) and draft.says("never"):
+        found.about = Noun(keys[0].table, keys[0].name)  # A city that never had snow has no such row.
     where, having = filtering.split_conditions(draft, found, lifts=is_of_groups)
     if having is not None or found.figures:
         grouped = [key for key in keys if not is_a_quantity(key, catalogue) or (noun and not noun.key)]

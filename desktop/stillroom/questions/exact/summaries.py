@@ -55,6 +55,7 @@ def spread_summaries(draft: Draft, found: Parts) -> None:
                     Figure(as_a_figure(node, draft) if is_usual else replace(shared, of=node)), clause.start, clause.end
                 )
             )
+    _average_what_is_ranked(draft)
     apart = draft.operations("summary")
     for clause in apart:
         summary = clause.value
@@ -86,6 +87,21 @@ def spread_summaries(draft: Draft, found: Parts) -> None:
     found.figure_clauses.sort(key=lambda clause: clause.start)
 
 
+def _average_what_is_ranked(draft: Draft) -> None:
+    """ "Which has the most fibre on average?" and "which is the cheapest on average?"."""
+    ranks = draft.all(Rank)
+    averages = [each for each in draft.operations("summary") if each.value.unit == "avg"]
+    if len(ranks) != 1 or not averages or averages[0].start < ranks[0].end:
+        return
+    rank: Rank = ranks[0].value
+    named = rank.by or rank.target
+    column = named.expression if isinstance(named, Mention) else None
+    if column and column_in(column, draft.catalogue) and is_a_quantity(column, draft.catalogue):
+        average = Figure(Summary("avg", column))
+        ranks[0].value = replace(rank, by=average) if rank.by else replace(rank, target=average)
+        draft.take(*averages)
+
+
 def _are_joined(draft: Draft, first: Clause, second: Clause) -> bool:
     return bool({",", "and", "/"} & set(draft.question.words(first.end, second.start)))
 
@@ -99,10 +115,6 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         if figures and any(getattr(test, "function", "") in ("<", ">", "<=", ">=") for test in tests):
             raise Unreadable  # "Total spend over 500" is a condition on the total.
         is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
-        ranked_by = [each.value.by.expression for each in draft.all(Rank) if isinstance(each.value.by, Mention)]
-        is_said_twice |= summary == "avg" and any(
-            column_in(each, draft.catalogue) and role_of(each, draft.catalogue) == "level" for each in ranked_by
-        )
         if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
             draft.take(clause)
         elif not figures and summary in ("sum", "avg", "median") and speaks_of_money(draft):

@@ -16,6 +16,7 @@ from stillroom.questions.spans.naming import (
     negated,
     of_the_data,
     sharing_a_head,
+    superlatives,
     without_the_far_fetched,
 )
 from stillroom.questions.spans.numbers import number_spans, time_spans
@@ -32,7 +33,10 @@ MISSPELLED = 0.5
 GLUE, TALK, TALK_THAT_NAMES = 0.1, 0.6, 2.2
 """What it costs to pass over a word. One that also names something in the tables is seldom just talk."""
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'([^']+)'|“([^”]+)”|‘([^’]+)’)(?!\w)""")
-LOOKED_FOR = re.compile(r"(?<=with )(\w+)(?= in (?:the|its|their) (?:\w+ )?(?:name|title|description))", re.IGNORECASE)
+LOOKED_FOR = re.compile(
+    r"(?:(?<=with )|(?<=have )|(?<=has )|(?<=word ))(\w+)(?= in (?:the|its|their) (?:\w+ )?(?:name|title|description))",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -136,6 +140,7 @@ def spans_in(text: str, lexicon: Lexicon, link: bool = True) -> Spanned:
         ],
         lexicon,
     )
+    spans += superlatives(tokens, lexicon)
     covered = {place for span in spans for place in range(span.start, span.end)}
     respelled = {
         place: word

@@ -11,7 +11,7 @@ from stillroom.queries.inferring.vocabulary import singular
 from stillroom.questions.spans.lexicon import HEAD_ALONE, INFLECTED, OTHER_WORD, PART, SHORTENED, Entry, Lexicon
 from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Flag, Noun, Span, Values
 from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, words_in
-from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
+from stillroom.questions.spans.vocabulary import Superlative, cue, spelled_out, vocabulary
 
 NEAR = 4
 
@@ -148,6 +148,15 @@ def sharing_a_head(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> 
             for kind, name, cost in lexicon.by_form.get(form_of([tokens[place].word, tokens[whole.end - 1].word]), []):
                 if kind == "COLUMN" and cost <= OTHER_WORD and name != whole.value:
                     yield Span(place, place + 1, kind, name, cost)
+
+
+def superlatives(tokens: list[Token], lexicon: Lexicon) -> Iterator[Span]:
+    """The "windiest" has the most wind, and the "sunniest" the most sun."""
+    for place, token in enumerate(tokens):
+        if token.word.endswith("iest") and token.word not in vocabulary().words:
+            start = token.word.removesuffix("iest")
+            for word in lexicon.heading_words.intersection([start, start[:-1], f"{start}e"]):
+                yield Span(place, place + 1, "SUPERLATIVE", Superlative((word,), highest=True))
 
 
 def negated(tokens: list[Token], spans: list[Span], lexicon: Lexicon) -> Iterator[Span]:

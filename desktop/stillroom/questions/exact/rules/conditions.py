@@ -115,7 +115,7 @@ def _text_inside(match: Match, text: str, column: Name) -> Condition | None:
     return Condition(call("contains", column, text)) if role_of(column, match.catalogue) in ("name", "text") else None
 
 
-@rule("Condition", "TEXT 'in' label|'description'", cost=0.5)
+@rule("Condition", "contains? TEXT 'in' label|'description'", cost=0.5)
 def _word_in_the_name(match: Match, word: str) -> Condition | None:
     """ "Anything with mug in the name" is of the one column of names that are not people's."""
     names = [
@@ -127,6 +127,7 @@ def _word_in_the_name(match: Match, word: str) -> Condition | None:
     ]
     labels = [Name(thing.label, table.name) for table in match.catalogue.tables for thing in table.things]
     names = [name for name in names if name in labels] or names
+    match.cost -= 0.5
     return Condition(call("contains", names[0], word)) if len(names) == 1 else None
 
 

@@ -256,8 +256,9 @@ def _number_that_is_held(match: Match, column: Name) -> Name | None:
 
 
 @rule("Figure", "count distinct Attribute", "distinct ~count Attribute")
-def _different_values(match: Match, node: Expression) -> Figure:
-    return Figure(Summary("distinct", node))
+def _different_values(match: Match, node: Expression) -> Figure | None:
+    """ "Different numbers of seats" are the values themselves."""
+    return None if "numbers" in match.words(1) else Figure(Summary("distinct", node))
 
 
 @rule("Figure", "how_much Attribute|Measure")

@@ -226,7 +226,7 @@ def _time_taken(match: Match, column: Name) -> Name | None:
 
 @rule(
     "Attribute",
-    "COLUMN ~'score'|'scores'|'rating'|'level'|'levels'|'size'|'speed'|'speeds'|'reading'|'readings'",
+    "COLUMN ~'score'|'scores'|'rating'|'level'|'levels'|'size'|'speed'|'speeds'|'reading'|'readings'|'counts'",
     cost=0.4,
 )
 def _measured(match: Match, column: Name) -> Name | None:

@@ -1,5 +1,6 @@
 """Rules for numbers that come with a unit of measure, such as kilograms."""
 
+from stillroom.core.catalogue import ColumnMeaning
 from stillroom.core.query import Expression, Name
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
@@ -18,7 +19,27 @@ from stillroom.questions.spans.vocabulary import vocabulary
 
 @rule("Condition", "Attribute Bound ~UNIT_OF_MEASURE", cost=-0.05)
 def _within_in_its_unit(match: Match, node: Expression, bound: Bound, unit: str) -> Condition | None:
-    return attribute_within(match, node, bound) if _is_held_in(unit, node, match) else None
+    fits = _is_held_in(unit, node, match) or _may_be_held_in_it(bound, node, match)
+    return attribute_within(match, node, bound) if fits else None
+
+
+@rule("Modifier", "Bound ~UNIT_OF_MEASURE 'of' Attribute")
+def _so_much_of(match: Match, bound: Bound, unit: str, node: Expression) -> Condition | None:
+    """ "Over 30 grams of protein"."""
+    return _within_in_its_unit(match, node, bound, unit)
+
+
+def _may_be_held_in_it(bound: Bound, node: Expression, match: Match) -> bool:
+    """Its heading names no unit, and its values are of that size."""
+    meaning = column_in(node, match.catalogue)
+    if not meaning or meaning.low is None or meaning.high is None or meaning.format.unit or _units_of(meaning):
+        return False
+    return all(meaning.low <= number.value <= meaning.high for _, number in bound.tests)
+
+
+def _units_of(meaning: ColumnMeaning) -> set[object]:
+    spans = [span for word in words_in(meaning.name) for span in vocabulary().phrases.get((word,), [])]
+    return {unit for kind, unit in spans if kind == "UNIT_OF_MEASURE"}
 
 
 @rule("Modifier", "Bound ~UNIT_OF_MEASURE", cost=0.5)
@@ -36,6 +57,4 @@ def _in_its_unit(match: Match, column: Name, unit: str) -> Name | None:
 
 def _is_held_in(unit: str, node: Expression, match: Match) -> bool:
     meaning = column_in(node, match.catalogue)
-    if not meaning or not is_a_quantity(node, match.catalogue):
-        return False
-    return any(("UNIT_OF_MEASURE", unit) in vocabulary().phrases.get((word,), []) for word in words_in(meaning.name))
+    return meaning is not None and is_a_quantity(node, match.catalogue) and unit in _units_of(meaning)
