@@ -10,7 +10,16 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.definitions import with_a_definition
 from stillroom.questions.spans.loose_names import with_loose_names
-from stillroom.questions.spans.passages import METHODS, TESTS, Passage, Request, clauses_of, places_of, sentences_of
+from stillroom.questions.spans.passages import (
+    METHODS,
+    SURE,
+    TESTS,
+    Passage,
+    Request,
+    clauses_of,
+    places_of,
+    sentences_of,
+)
 from stillroom.questions.spans.remarking import Remark, remark_in
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token
@@ -24,7 +33,7 @@ DRAWN_INSTEAD = {
 }
 """For each kind of chart that cannot be drawn, the mark that shows the same figures, and its name."""
 TOPICS = {
-    "chart": {*CHARTS, "colouring", "panels", "x_axis", "y_axis"},
+    "chart": {*CHARTS, "colouring", "panels"},
     "test": TESTS,
     "correlation": {"correlation", "spearman"},
     "normality": {"normality"},
@@ -51,10 +60,8 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
     defined = with_a_definition(text, tokens, [_as_it_is_drawn(span, tokens) for span in spans], catalogue)
     defining = [Span(aside.start, aside.stop, "talk", "aside") for aside in defined.asides]
     spans = defined.spans + defining
-    kinds = {span.kind for span in spans if not span.cost}
-    topics = {topic for topic, tags in TOPICS.items() if tags & kinds}
-    talk = [replace(span, kind="talk") for span in spans if span.kind == "TALK_ON" and span.value in topics]
-    spans = [span for span in spans if span.kind != "TALK_ON"] + talk
+    topics = _topics_of(spans)
+    spans = [span for span in spans if span.kind != "TALK_ON"] + _talk_on(topics, spans)
     found = Remarked(spans, defined.asides)
     asked: set[int] = set()
     remarked: set[int] = set()
@@ -83,6 +90,23 @@ def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: C
                 remarked |= set(places)
     found.spans = [span for span in found.spans if span.kind != "REMARK" and span not in defining]
     return found
+
+
+def _topics_of(spans: list[Span]) -> set[str]:
+    """A column called Colour brings up no chart, and one axis alone does not either."""
+    names = places_of([span for span in spans if span.kind == "COLUMN" and span.cost <= SURE])
+    kinds = {span.kind for span in spans if not span.cost and not (span.kind == "colouring" and span.start in names)}
+    topics = {topic for topic, tags in TOPICS.items() if tags & kinds}
+    return topics | {"chart"} if {"x_axis", "y_axis"} <= kinds else topics
+
+
+def _talk_on(topics: set[str], spans: list[Span]) -> list[Span]:
+    charts = {span.start for span in spans if span.kind in CHARTS}
+    return [
+        replace(span, kind="talk")
+        for span in spans
+        if span.kind == "TALK_ON" and (span.value in topics or (span.value == "of_a_chart" and span.end in charts))
+    ]
 
 
 def _as_it_is_drawn(span: Span, tokens: list[Token]) -> Span:
