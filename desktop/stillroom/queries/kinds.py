@@ -12,6 +12,8 @@ KINDS: dict[str, Kind] = {
     "datetime": "date",
     "text": "text",
 }
+TIME_OF_DAY = "time of day"
+"""The unit of a column of text such as 14:05 or 2:05 pm."""
 
 
 def column_of(node: Expression | None, catalogue: Catalogue) -> ColumnMeaning | None:
@@ -26,6 +28,12 @@ def is_a_flag(node: Expression, catalogue: Catalogue) -> bool:
     """A yes or no column serves as a condition, and as 1 or 0."""
     column = column_of(node, catalogue)
     return column is not None and (column.role == "flag" or column.type == "boolean")
+
+
+def is_the_hour_of_a_clock(node: Call, catalogue: Catalogue) -> bool:
+    """Whether it is `hour` of a column that holds a time of day alone."""
+    column = column_of(node.arguments[0], catalogue) if node.function == "hour" and len(node.arguments) == 1 else None
+    return column is not None and column.type == "text" and column.format.unit == TIME_OF_DAY
 
 
 def function_of(node: Expression) -> str:

@@ -13,7 +13,7 @@ from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.queries import sql
 from stillroom.queries.calendar import NO_END, Period, relative_period, spelled_period
 from stillroom.queries.functions import COMPARISONS, COMPILED_FUNCTIONS, OF_ONE_ROW, Kind
-from stillroom.queries.kinds import column_of, function_of, kind_of
+from stillroom.queries.kinds import column_of, function_of, is_the_hour_of_a_clock, kind_of
 from stillroom.queries.sql import Sql, filled, literal
 
 ITEMS = "list_distinct(list_filter(coalesce(TRY_CAST(:a AS TEXT[]), []), item -> item <> ''))"
@@ -25,6 +25,9 @@ SIGNS = {
     ">": ":a > :b",
     ">=": ":a >= :b",
 }
+HOUR_OF_A_CLOCK = """hour(coalesce(
+    TRY_CAST(CASE WHEN :a NOT ILIKE '%m' THEN :a END AS TIME),
+    CAST(try_strptime(regexp_replace(upper(:a), ':.*?([AP]M)', ' \\1'), '%I %p') AS TIME)))"""
 MONTH_NAMES = [name for name in MONTH_NUMBERS if len(name) == 3]
 
 
@@ -67,6 +70,8 @@ class Operators:
             return self._comparison(name, *arguments)
         if name in ("in", "between", "during"):
             return self._membership(node)
+        if is_the_hour_of_a_clock(node, self._catalogue):
+            return filled(HOUR_OF_A_CLOCK, self.value(arguments[0]))
         if name == "formula":
             return self._formula(node)
         values = [self.value(each, function.takes[min(n, len(function.takes) - 1)]) for n, each in enumerate(arguments)]

@@ -28,7 +28,15 @@ from stillroom.core.query import (
 from stillroom.core.wording import counted, matching_name, named, quoted
 from stillroom.queries.calendar import UNITS, spelled_period
 from stillroom.queries.functions import COMPARISONS, FUNCTIONS, RELATIVE_PERIODS, SUMMARIES, Function, Kind
-from stillroom.queries.kinds import column_of, function_of, is_a_figure, is_a_flag, is_a_measure, kind_of
+from stillroom.queries.kinds import (
+    column_of,
+    function_of,
+    is_a_figure,
+    is_a_flag,
+    is_a_measure,
+    is_the_hour_of_a_clock,
+    kind_of,
+)
 from stillroom.queries.links import tables_above, ways_from
 from stillroom.queries.parsing import WrongLine, parse_expression, suggestion
 from stillroom.queries.printing import text_of
@@ -190,6 +198,8 @@ class _Resolver:
         function = node.function
         if function in (*COMPARISONS, "in", "between"):
             return self._comparison(node)
+        if is_the_hour_of_a_clock(node, self._catalogue):
+            return node
         if function in ("days", "months", "years", "hours", "minutes", "seconds"):
             for argument in node.arguments:
                 if not self._is_a_written_date(argument):

@@ -3,14 +3,16 @@
 import re
 from datetime import UTC, datetime
 
-from stillroom.core.catalogue import ColumnMeaning, Role, UsualSummary
+from stillroom.core.catalogue import ColumnMeaning, Format, Role, UsualSummary
 from stillroom.core.identifiers import names_an_identifier
 from stillroom.queries.calendar import NO_END
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import Heading, heading_of
 from stillroom.queries.inferring.levels import ordered_levels
 from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, number_role
-from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms
+from stillroom.queries.inferring.values import value_words
+from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms, words_file
+from stillroom.queries.kinds import TIME_OF_DAY
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 
 USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
@@ -19,6 +21,7 @@ YES = {"yes", "y", "true"}
 NO = {"no", "n", "false"}
 UNSURE = {"unknown", "na", "not applicable", "none"}
 IN_BRACKETS = re.compile(r"\[.*\]", re.DOTALL)
+CLOCK = re.compile(r"(?P<hour>[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)? ?(?P<half>[ap]m)?", re.IGNORECASE)
 CODE = re.compile(r"(?=.*\d)[\w./#-]+")
 
 
@@ -55,7 +58,12 @@ def words_for_flag(name: str) -> FlagWords:
 def _other_words(name: str, heading: Heading) -> list[str]:
     core = [word for word in heading.words if word not in ("total", "amount", "value", "name")]
     found = synonyms("headings", heading.phrase) or synonyms("headings", " ".join(core))
-    words = [" ".join(heading.said), *(found or synonyms("nouns", " ".join(core)) * (heading.head != "total"))]
+    is_one_person = " ".join(core) in kind("people") and not heading.is_plural(core[0])
+    if (is_one_person or not found) and heading.head != "total":
+        # "Staff" are the employees themselves, and only "staff name" is the column of their names.
+        found = [f"{noun} name" if heading.head == "name" else noun for noun in synonyms("nouns", " ".join(core))]
+    without_currency = [word for word in heading.said if word not in words_file("headings")["currencies"]]
+    words = [" ".join(heading.said), " ".join(without_currency), *found]
     return [word for word in dict.fromkeys(words) if word and word != plain(name)]
 
 
@@ -66,11 +74,23 @@ def _as_text(meaning: ColumnMeaning, heading: Heading, evidence: Evidence) -> Co
         return meaning.changed(role="flag", yes=yes)
     if values and all(IN_BRACKETS.fullmatch(value) for value in values) and not ordered_levels(values[:MOST_LEVELS]):
         return meaning.changed(role="category", is_list=True)
+    if _are_times_of_day(heading, values):
+        return meaning.changed(role="category", format=Format(unit=TIME_OF_DAY))
     role = _text_role(meaning, heading, values, evidence)
     if role != "category":
         return meaning.changed(role=role)
     levels = ordered_levels(values) if are_all else []
-    return meaning.changed(role=role, levels=levels, value_words=_value_words(heading, values))
+    return meaning.changed(role=role, levels=levels, value_words=value_words(heading, values))
+
+
+def _are_times_of_day(heading: Heading, values: list[str]) -> bool:
+    """Lengths of time are written in the same way, so the heading and the hours have to speak of a clock."""
+    times = [CLOCK.fullmatch(value) for value in values]
+    is_a_length = heading.has(*kind("lengths_of_time"))
+    if not all(times) or is_a_length or not heading.has("time", "hour", "start", "end", "at", "in", "out", "slot"):
+        return False
+    hours = [int(time["hour"]) for time in times if time]
+    return any(time["half"] for time in times if time) or sum(hour >= 6 for hour in hours) > len(hours) / 2
 
 
 def _yes_among(values: list[str]) -> list[str]:
@@ -89,10 +109,11 @@ def _text_role(column: ColumnMeaning, heading: Heading, values: list[str], evide
     if heading.has(*kind("code") - {"code"}) and (heading.head in kind("code") or heading.head == "number"):
         return "code" if is_varied or is_unique or not heading.has("email", "phone", "mobile") else "category"
     if names_an_identifier(heading.said, is_unique):
-        is_a_kind = heading.head == "code" and not heading.has(*kind("people", "things", "deals", "stock"))
+        is_of_a_thing = heading.has(*kind("people", "things", "deals", "stock")) and not heading.has("type", "status")
+        is_a_kind = heading.head == "code" and not is_of_a_thing
         return "category" if is_a_kind and not is_unique and not is_varied else "identifier"
     if heading.head in ("name", "surname", "forename"):
-        return "category" if heading.has("day", "month", "weekday") else "name"
+        return "category" if heading.has("day", "month", "weekday", "stage", "status", "priority") else "name"
     are_codes = bool(values) and all(CODE.fullmatch(value) for value in values)
     if heading.head in kind("people", "things") and not ordered_levels(values[:MOST_LEVELS]):
         lists_kinds = sum(heading.head in plain(value).split() and not re.search(r"\d", value) for value in values)
@@ -110,18 +131,3 @@ def _text_role(column: ColumnMeaning, heading: Heading, values: list[str], evide
     if is_varied and are_codes:
         return "code"
     return "name" if is_varied and is_unique and words_in_a_value <= 6 else "category"
-
-
-def _value_words(heading: Heading, values: list[str]) -> dict[str, list[str]]:
-    spelled = {plain(value) for value in values}
-    is_sex = heading.has("sex", "gender") or spelled == {"m", "f"}
-    found = {}
-    for value in values:
-        # A letter or two means something else in each column: M is also a size, and IT a country.
-        is_unsure = len(value) == 1 and not is_sex
-        if len(value) == 2 and value.lower() not in ("us", "uk"):
-            is_unsure = not heading.has("department", "team", "employment", "function")
-        words = [word for word in synonyms("values", value) if len(word) > 1 and plain(word) not in spelled]
-        if words and not is_unsure:
-            found[value] = words
-    return found

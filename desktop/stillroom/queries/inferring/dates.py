@@ -1,6 +1,7 @@
 """Guessing a table's main date, which may be held as a year, a month and a day."""
 
 import calendar
+import re
 from datetime import date, timedelta
 
 from stillroom.core.catalogue import ColumnMeaning
@@ -18,11 +19,18 @@ def guess_main_date(columns: list[ColumnMeaning], row: str, evidence: Evidence) 
     dated = [column for column in dated if not heading_of(column.name).has("birth", "born", "birthday")]
     subjects = {*row.split(), *heading_of(evidence.name).words}
 
-    def appeal(column: ColumnMeaning) -> tuple[bool, bool, bool, bool]:
+    subjects |= {word for word in kind("later_dates") if row.startswith(re.sub("p?ed$", "", word))}  # Shipments ship.
+    if row in ("opportunity", "deal"):  # What was won in a year goes by when it closed.
+        subjects |= {"close", "closed"}
+
+    def appeal(column: ColumnMeaning) -> tuple[bool, ...]:
         heading = heading_of(column.name)
         is_named = heading.phrase in ("date", "day", "year") or heading.has(*subjects)
         is_later = heading.has(*kind("later_dates") - subjects)
-        return not is_later, column.missing <= evidence.rows / 5, is_named, heading.has(*kind("first_dates"))
+        is_planned = heading.has(*kind("planned_dates"))
+        is_first = heading.has(*kind("first_dates"))
+        is_mostly_filled = column.missing <= evidence.rows / 5
+        return not is_planned, not is_later, is_mostly_filled, is_named, is_first, column.missing <= evidence.rows / 100
 
     if dates := [column for column in dated if column.role == "date"]:
         main = max(dates, key=appeal)

@@ -12,6 +12,7 @@ PREPOSITIONS |= {"incl", "excl", "including", "excluding", "ex", "inc"}
 SIGNS = {"%": " percent ", "#": " number ", "$": " usd ", "£": " gbp ", "€": " eur ", "/": " per "}
 WHOLE_WORDS = {"android", "covid", "discount", "overtime", "lifetime", "country", "county", "timestamp", "weekday"}
 WHOLE_WORDS |= {"username", "notes", "island", "percentile", "payment", "separate", "corporate", "operate", "holiday"}
+WHOLE_WORDS |= {"household", "threshold", "freehold", "leasehold", "withhold"}
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,24 @@ class Heading:
 def heading_of(name: str) -> Heading:
     lists = words_file("headings")
     text = "".join(SIGNS.get(letter, letter) for letter in name)
+    text = re.sub(r"\bApr\b", "April", text)  # APR is a rate of interest.
     text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])", " ", text)
     parts = [part for word in re.findall(r"[^\W_]+", text.casefold()) for part in _cut_up(word)]
     said = [word for part in parts for word in lists["abbreviations"].get(part, part).split()]
+    said = _with_pairs_read(said)
     if len(said) > 1 and parts[-1] == "min" and {"duration", "time", "length", "wait", "delay"} & set(said):
         said[-1] = "minutes"
     return Heading(tuple(said), tuple(singular(word) for word in said if word not in lists["currencies"]))
+
+
+def _with_pairs_read(words: list[str]) -> list[str]:
+    read: list[str] = []
+    for word in words:
+        if read and (meant := words_file("headings")["pairs"].get(f"{read[-1]} {word}")):
+            read[-1:] = meant.split()
+        else:
+            read.append(word)
+    return read
 
 
 @cache

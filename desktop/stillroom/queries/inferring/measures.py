@@ -2,25 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Format, Measure, TableMeaning
 from stillroom.core.wording import matching_name
 from stillroom.queries.inferring import trade
 from stillroom.queries.inferring.columns import words_for_flag
 from stillroom.queries.inferring.headings import heading_of
-from stillroom.queries.inferring.vocabulary import kind, synonyms
+from stillroom.queries.inferring.vocabulary import kind, listed, plain, synonyms, words_file
 from stillroom.queries.printing import name_text
 
 FRACTION = Format(style="fraction")
-RATIOS = [
-    ("click through rate", "click", "impression", FRACTION, ["ctr", "click rate"]),
-    ("conversion rate", "conversion, signup, sign up", "visit, session, visitor, click", FRACTION, ["cvr"]),
-    ("bounce rate", "bounce", "session, visit", FRACTION, []),
-    ("cost per click", "spend, ad spend, cost", "click", Format(style="money"), ["cpc"]),
-    ("cost per conversion", "spend, ad spend, cost", "conversion", Format(style="money"), ["cpa"]),
-    ("return on ad spend", "revenue", "ad spend, spend", Format(), ["roas"]),
-]
-"""Each has its name, the headings above and below the line, its format and its other names."""
+SIDE_AMOUNTS = ("tax", "discount", "freight", "shipping", "limit")
+"""These are never what a table is about."""
+LESSER_AMOUNTS = ("fee", "tip", "budget", "forecast", "target", "surcharge", "damage", "refund", "penalty")
+PLAIN_AMOUNT = {"amount", "total", "value", "original", "gross", "net"}
 
 
 @dataclass
@@ -37,32 +33,65 @@ def with_suggestions(table: TableMeaning, catalogue: Catalogue) -> TableMeaning:
     suggester = _Suggester(table, catalogue)
     main_amount = suggester.suggest_trade()
     suggester.suggest_rates()
+    main_amount = main_amount or _main_column(table)
     names = {name.casefold() for name in (*(each.name for each in table.columns), *suggester.measures)}
+    names |= {plain(column.name) for column in table.columns}
+    alone = _named_by_their_last_word(table)
     columns = []
     for column in table.columns:
-        words = column.words
-        if column.name == main_amount and suggester.is_revenue:
-            words = [*words, "revenue", *synonyms("headings", "revenue")]
+        words = [*column.words, *alone.get(column.name, [])]
+        if column.name == main_amount:
+            words += suggester.words_of_main_amount(column)
         taken = names | suggester.claimed_words(besides=column.name)
         columns.append(column.changed(words=[word for word in dict.fromkeys(words) if word not in taken]))
     measures = [
         measure.changed(words=[word for word in measure.words if word not in names])
         for measure in suggester.measures.values()
     ]
-    return table.changed(columns=columns, measures=measures, main_amount=main_amount or _main_column(table))
+    return table.changed(columns=columns, measures=measures, main_amount=main_amount)
+
+
+def _named_by_their_last_word(table: TableMeaning) -> dict[str, list[str]]:
+    """A table's only kind of tier is "the tier"."""
+    found = {}
+    for word in kind("enough_alone"):
+        holders = [column for column in table.columns if heading_of(column.name).has(word)]
+        if len(holders) == 1 and heading_of(holders[0].name).head == word and holders[0].role != "flag":
+            found[holders[0].name] = [word, "reason"] if word == "purpose" else [word]
+    return found
 
 
 def _main_column(table: TableMeaning) -> str:
-    def appeal(column: ColumnMeaning) -> tuple[bool, bool, bool]:
+    """It is empty where the rows themselves are what is ranked, as flights are, and not the miles that they flew."""
+
+    def appeal(column: ColumnMeaning) -> tuple[bool, ...]:
         heading = heading_of(column.name)
-        is_a_side = heading.has("tax", "discount", "fee", "tip", "freight", "shipping", "budget", "forecast", "target")
-        is_a_side = is_a_side or heading.has("surcharge", "damage", "refund", "penalty")
-        return not is_a_side, column.format.style == "money", heading.has("total", "amount", "count")
+        is_money = column.format.style == "money"
+        is_the_rows_own = is_money and column.role == "amount" and _is_plain_amount(column, table.row)
+        return (
+            not heading.has(*LESSER_AMOUNTS),
+            is_money,
+            is_the_rows_own,
+            heading.has("total", "amount", "count", "point"),
+        )
+
+    def may_be_it(column: ColumnMeaning) -> bool:
+        heading = heading_of(column.name)
+        if heading.has(*set(SIDE_AMOUNTS) - set(heading_of(table.name).words)):
+            return False
+        is_a_detail = table.row in kind("events") and not heading.has("quantity", "unit", "amount", "total", "hour")
+        return column.format.style == "money" or not is_a_detail
 
     amounts = [column for column in table.columns if column.role == "amount"]
     prices = [column for column in table.columns if column.role == "level" and column.format.style == "money"]
-    best = max(amounts + prices, key=appeal, default=None)
+    best = max(filter(may_be_it, amounts + prices), key=appeal, default=None)
     return best.name if best else ""
+
+
+def _is_plain_amount(column: ColumnMeaning, row: str) -> bool:
+    """Such as "amount", or "loan amount" in a table of loans."""
+    heading = heading_of(column.name)
+    return set(heading.words) <= PLAIN_AMOUNT | set(row.split())
 
 
 class _Suggester:
@@ -73,7 +102,18 @@ class _Suggester:
         self._parents = [catalogue.table(name) for name in dict.fromkeys(link.parent for link in self._links)]
         self._revenue_column = ""
         self.measures = {measure.name: measure for measure in table.measures}
-        self.is_revenue = False
+
+    def words_of_main_amount(self, column: ColumnMeaning) -> list[str]:
+        table = self._table
+        is_plain = column.role == "amount" and _is_plain_amount(column, table.row)
+        words = listed(words_file("synonyms")["amounts"].get(table.row, "")) if is_plain else []
+        if column.name == self._revenue_column:
+            return [*words, "revenue", *synonyms("headings", "revenue")]
+        if is_plain and self._lists_bills_to_pay():
+            return [*words, "spend", *synonyms("headings", "spend")]
+        is_charged = heading_of(column.name).has("fare", "billed", "billing", "invoiced") and column.role == "amount"
+        is_earned = is_charged and column.format.style == "money" and not self._lists_bills_to_pay()
+        return [*words, "revenue"] if is_earned else words
 
     def claimed_words(self, besides: str) -> set[str]:
         claimed = {word for measure in self.measures.values() for word in measure.words}
@@ -149,6 +189,13 @@ class _Suggester:
         is_sold = any(each.has("customer", "client", "user") for each in names)
         return names[0].has("purchase", "purchasing", "procurement", "po") and is_from_suppliers and not is_sold
 
+    def _lists_bills_to_pay(self) -> bool:
+        """Their total is what was spent, and no revenue."""
+        names = [heading_of(name) for name in (self._table.name, *(column.name for column in self._columns))]
+        is_sold = any(each.has("customer", "client", "user", "revenue", "sale") for each in names)
+        is_from_suppliers = any(each.has("supplier", "vendor", "payee", "payable") for each in names)
+        return self._table.row.split()[0] in ("invoice", "bill", "payment") and is_from_suppliers and not is_sold
+
     def _suggest_stock_value(
         self, stock: ColumnMeaning, cost: ColumnMeaning | None, price: ColumnMeaning | None
     ) -> str:
@@ -157,6 +204,7 @@ class _Suggester:
         if not (worth := cost or price):
             return ""
         words = ["inventory value", "value of stock", "stock worth"]
+        words += [f"{name} at cost" for name in ("stock value", "stock", "inventory", *words[:2]) if cost]
         return self._add("stock value", f"sum({self._product(worth, stock)})", _money(worth), words).name
 
     def _revenue(self, price: ColumnMeaning | None, quantity: ColumnMeaning | None) -> Total | None:
@@ -181,8 +229,7 @@ class _Suggester:
         if not stated and is_sold and not is_the_orders and not (can_be_worked_out and has_extras):
             stated = total
         if stated:
-            self.is_revenue = True
-            self._revenue_column = stated.name
+            self._revenue_column = "" if self._lists_bills_to_pay() else stated.name
             return self._total(stated)
         words = synonyms("headings", "revenue")
         if price and quantity and (line := self._net_line(price, quantity)):
@@ -213,7 +260,7 @@ class _Suggester:
     def _suggest_order_value(self, revenue: Total) -> None:
         table = self._table
         deals = [thing for thing in table.things if thing.name.split()[-1] in kind("deals")]
-        if table.row in kind("deals"):
+        if table.row in kind("deals") and not (table.row == "sale" and any(each.name == "order" for each in deals)):
             noun, count = table.row, "count()"
         elif deals:
             deal = next((each for each in deals if table.row == f"{each.name} line"), deals[0])
@@ -233,13 +280,23 @@ class _Suggester:
                 self._add(said.rate[0], line, FRACTION, said.rate[1:])
                 if said.opposite:
                     self._add(said.opposite[0], f"1 - {line}", FRACTION, said.opposite[1:])
-        for name, above, below, format, words in RATIOS:
-            top = trade.column_called(self._columns, "amount", above)
-            bottom = trade.column_called(self._columns, "amount", below)
-            is_stated = any(heading_of(column.name).phrase in (name, *words) for column in self._columns)
-            if top and bottom and not is_stated:
-                shown = _money(top) if format.style == "money" else format
-                self._add(name, f"sum({self._name(top)}) / sum({self._name(bottom)})", shown, words)
+        for name, ratio in words_file("ratios").items():
+            self._suggest_ratio(name, ratio)
+
+    def _suggest_ratio(self, name: str, ratio: dict[str, Any]) -> None:
+        top = trade.column_called(self._columns, "amount", *ratio["above"])
+        if not top:
+            return
+        # A limit is averaged, and yet the balances are set against its total.
+        bottom = trade.column_called(self._columns, ratio.get("role_below", "amount"), *ratio["below"])
+        words = listed(ratio.get("words", ""))
+        is_stated = any(
+            heading_of(column.name).phrase.removesuffix(" percent") in (name, *words) for column in self._columns
+        )
+        if bottom and bottom is not top and not is_stated:
+            line = f"sum({self._name(top)}) / sum({self._name(bottom)})"
+            shown = _money(top) if ratio["style"] == "money" else Format(style=ratio["style"])
+            self._add(name, f"{line} * {ratio['times']}" if "times" in ratio else line, shown, words)
 
 
 def _money(column: ColumnMeaning | None) -> Format:

@@ -25,13 +25,20 @@ def number_role(column: Column, evidence: Evidence) -> Role:
     if heading.head in kind("code") and not heading.is_plural(heading.head) and not heading.has("number", "count"):
         is_a_medium = heading.head in ("mobile", "phone", "email", "website") and (column.high or 0) < 1e6
         return "level" if is_a_medium else "code"
-    if unit == "%" or heading.has(*kind("rate")):
+    if unit == "%" or heading.has(*kind("rate")) or _is_a_ratio(heading):
         return "level"
     if heading.head == "discount":
         return (
             "amount" if number_format(column, "level", evidence).style == "money" or heading.has("total") else "level"
         )
     return "amount" if _adds_up(heading, is_whole, _currency(heading, unit) != "") else "level"
+
+
+def _is_a_ratio(heading: Heading) -> bool:
+    """Such as "debt to income", but not "sales to date"."""
+    before, _, after = heading.phrase.partition(" to ")
+    sums = kind("money_amount", "money_level") | {"value"}
+    return before.split(" ")[-1] in sums and after.split(" ")[0] in sums
 
 
 def is_a_known_measure(heading: Heading) -> bool:
@@ -62,10 +69,17 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
             return "category" if high <= CALENDAR_PARTS[part] else "code"
     if names_an_identifier(heading.said, is_unique):
         is_a_code = heading.has(*kind("code") - {"code"}) or (heading.has("code") and not _is_of_a_thing(heading))
+        is_a_code = is_a_code and head != "id"
         return "code" if is_a_code and not is_unique else "identifier"
     if heading.has("date", "timestamp") and low > 100_000:
         return "code"
-    if head in kind("category") and not heading.is_plural(head) and not is_counted:
+    if heading.said == ("minute",) and low >= 0 and high < 60:
+        return "category"
+    if (
+        (head in kind("category") or head.endswith(("class", "type")))
+        and not heading.is_plural(head)
+        and not is_counted
+    ):
         return "category"
     if low >= 0 and high <= 1 and column.distinct:
         is_said = heading.has(*FLAG_WORDS) or flag_words(heading.phrase)
@@ -76,10 +90,15 @@ def _role_without_size(column: Column, heading: Heading, evidence: Evidence) -> 
         if head in kind(*MEASURE_KINDS):
             return None
         return "identifier" if is_unique or high >= 100 else "category"
+    if heading.said == (head,) and heading_of(evidence.name).is_plural(head) and head not in kind(*MEASURE_KINDS):
+        return "code"  # The number of a flight, in a table of flights.
+    counts_the_rows = is_unique and evidence.rows >= 20 and high - low == evidence.rows - 1
+    if counts_the_rows and low in (0, 1) and column is evidence.columns[0] and head not in kind(*MEASURE_KINDS):
+        return "identifier"
     if heading.words[-1:] in (("to",), ("by",), ("via",)):
         return "identifier"
     if not is_a_known_measure(heading) and not is_counted:
-        if is_unique and evidence.rows >= 20 and high - low == evidence.rows - 1:
+        if counts_the_rows:
             return "identifier"
         if low >= 1900 and high <= 2100 and column.type == "integer" and not _currency(heading, ""):
             return "year"
@@ -116,7 +135,9 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
         return True  # These are charged on each row, and a salary is not.
     # A word such as "value" says less than the one before it: a salary amount is a salary.
     telling = [word for word in lead if word not in ("value", "amount")] or list(lead)
-    if telling[-1] in kind("level", "money_level") or heading.has("satisfaction", "score", "rating", "life"):
+    if telling[-1] in kind("level", "money_level") or heading.has(
+        "satisfaction", "score", "rating", "life", "odometer"
+    ):
         return False
     if telling[-1] in kind("amount", "money_amount") or heading.head in ("amount", "value"):
         return True
@@ -150,6 +171,8 @@ def number_format(column: Column, role: Role, evidence: Evidence) -> Format:
         return Format(style="money", unit=currency)
     if unit:
         return Format(unit=unit)
+    if _is_a_ratio(heading):
+        return Format()
     if heading.has("percent", "percentage"):
         return Format(style="fraction" if largest <= 1 else "percent")
     if heading.has("discount") and heading.head in ("discount", "rate", "applied"):
@@ -170,9 +193,19 @@ def number_format(column: Column, role: Role, evidence: Evidence) -> Format:
 
 
 def _is_a_rate_of_rows(heading: Heading) -> bool:
-    return heading.has("tax", "vat", "interest", "growth", "apr", "apy", "ctr", "occupancy") or (
-        heading.head == "rate" and bool(flag_words(" ".join(heading.lead[:-1])))
-    )
+    return heading.has(
+        "tax",
+        "vat",
+        "interest",
+        "growth",
+        "apr",
+        "apy",
+        "ctr",
+        "occupancy",
+        "probability",
+        "utilization",
+        "utilisation",
+    ) or (heading.head == "rate" and bool(flag_words(" ".join(heading.lead[:-1]))))
 
 
 def _discount_format(column: Column, heading: Heading, evidence: Evidence) -> Format:

@@ -1,5 +1,7 @@
 """Guessing what one table means, from its own headings and rows."""
 
+from dataclasses import replace
+
 from stillroom.core.catalogue import ColumnMeaning, Format, Measure, TableMeaning
 from stillroom.core.query import Name, Summary, call
 from stillroom.queries.inferring import arithmetic
@@ -8,7 +10,8 @@ from stillroom.queries.inferring.dates import guess_main_date
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import heading_of
 from stillroom.queries.inferring.things import guess_row, guess_things, own_key
-from stillroom.queries.inferring.vocabulary import flag_words
+from stillroom.queries.inferring.values import outcomes
+from stillroom.queries.inferring.vocabulary import flag_words, kind
 from stillroom.queries.printing import text_of
 
 MOST_STATUSES = 10
@@ -16,15 +19,16 @@ MOST_STATUSES = 10
 
 def guess_table(evidence: Evidence) -> TableMeaning:
     columns = [guess_column(column, evidence) for column in evidence.columns]
-    amounts = arithmetic.parts_of_totals(columns, evidence)
-    columns = [each.changed(role="amount", summary="sum") if each.name in amounts else each for each in columns]
+    columns = _as_amounts(columns, arithmetic.parts_of_totals(columns, evidence))
     columns = _as_levels(columns, arithmetic.costs_of_one_unit(columns, evidence))
     key = own_key(columns, evidence)
     things = guess_things(columns, key, evidence)
     row, row_words = guess_row(columns, key, things, evidence)
     main_date, last_day = guess_main_date(columns, row, evidence)
-    if main_date and not key:
+    if row in ("transaction", "entry") or (main_date and not key and row not in kind("holdings")):
         columns = _as_levels(columns, _standing_figures(columns))
+    if row in kind("events", "deals"):
+        columns = _as_amounts(columns, {each.name for each in columns if _is_a_fare(each)})
     if deal := next((thing for thing in things if row == f"{thing.name} line"), None):
         columns = _as_levels(columns, _repeated_on_lines(columns, deal.key, evidence))
     pooled = arithmetic.pooled_rates(columns, evidence)
@@ -41,6 +45,15 @@ def guess_table(evidence: Evidence) -> TableMeaning:
         main_date=main_date,
         last_day=last_day,
     )
+
+
+def _is_a_fare(column: ColumnMeaning) -> bool:
+    """Where each row is a trip, its fare was taken once."""
+    return column.role == "level" and heading_of(column.name).phrase == "fare"
+
+
+def _as_amounts(columns: list[ColumnMeaning], names: set[str]) -> list[ColumnMeaning]:
+    return [each.changed(role="amount", summary="sum") if each.name in names else each for each in columns]
 
 
 def _as_levels(columns: list[ColumnMeaning], names: set[str]) -> list[ColumnMeaning]:
@@ -76,11 +89,21 @@ def _status_rates(columns: list[ColumnMeaning], evidence: Evidence) -> list[Meas
     for column in columns:
         if column.role != "category" or column.type != "text" or not 2 <= (column.distinct or 0) <= MOST_STATUSES:
             continue
-        for value in evidence.values(column.name):
+        if not heading_of(column.name).has("status", "outcome", "result", "stage", "state", "flag", "disposition"):
+            continue
+        values = evidence.values(column.name)
+        for value in values:
             said = flag_words(value)
-            is_a_status = heading_of(column.name).has("status", "outcome", "result", "stage", "state", "flag")
-            if said and is_a_status and (column.distinct == 2 or not said.two_ways):
-                line = text_of(Summary("share", call("=", Name(column.name), value)))
+            if said and (line := _rate_line(Name(column.name), value, values, bool(said.against))):
                 rate = Measure(name=said.rate[0], line=line, format=Format(style="fraction"), words=said.rate[1:])
                 found.setdefault(rate.name, []).append(rate)
     return [rates[0] for rates in found.values() if len(rates) == 1]
+
+
+def _rate_line(status: Name, value: str, values: list[str], is_a_contest: bool) -> str:
+    """Deals that are still open are neither won nor lost. It is empty where the lost ones cannot be told from them."""
+    share = Summary("share", call("=", status, value))
+    if not is_a_contest or len(values) == 2:
+        return text_of(share)
+    decided = outcomes(values)
+    return text_of(replace(share, only=call("in", status, *decided))) if decided else ""

@@ -2,14 +2,15 @@
 
 from stillroom.core.catalogue import ColumnMeaning, Thing
 from stillroom.queries.inferring.evidence import Evidence
-from stillroom.queries.inferring.headings import heading_of
-from stillroom.queries.inferring.vocabulary import kind, synonyms
+from stillroom.queries.inferring.headings import Heading, heading_of
+from stillroom.queries.inferring.vocabulary import kind, synonyms, words_file
 
 FILLERS = {"data", "dataset", "table", "tbl", "dim", "fact", "export", "list", "raw", "clean", "final", "master", "ref"}
 FILLERS |= {"sheet", "report", "info", "all", "copy", "v", "q", "lookup", "sample", "record"}
 LINE_WORDS = ("line", "detail", "item")
 OWN_LABELS = ("name", "full name", "title", "company name", "display name", "label", "last name", "surname")
-PARTS_OF_NAMES = ("first", "middle", "last", "given", "family", "surname", "forename")
+PARTS_OF_NAMES = ("first", "middle", "last", "given", "family", "surname", "forename", "short")
+"""A column of names with one of these words names no thing of its own."""
 
 
 def noun_of_table(name: str) -> str:
@@ -50,15 +51,28 @@ def guess_things(columns: list[ColumnMeaning], key: ColumnMeaning | None, eviden
         name = heading.noun
         if column is key and (name in ("", "row", "title", "index") or _only_counts_rows(column)):
             name = _last_noun(evidence.name)
+        elif column is key and (listed := _last_noun(evidence.name)).startswith(name):
+            name = listed  # The heading is cut short, as RES_NO is in a table of reservations.
+        elif not name and _numbers_orders(column, columns, evidence):
+            name = _last_noun(evidence.name).replace("sale", "order")
         if not name or name in things or name in flags:
             continue
         if name.split()[-1] == "line" and not evidence.seems_unique(column.name):
             continue  # Each order numbers its lines from 1.
-        label = _label(column, name, column is key, columns, evidence) if column.role != "name" else ""
+        may_have_a_label = column.role != "name" or (column is key and not heading.has("name", "title"))
+        label = _label(column, name, column is key, columns, evidence) if may_have_a_label else ""
         labels.add(label)
         words = synonyms("nouns", name) or synonyms("nouns", name.split()[-1]) * (column is key)
         things[name] = Thing(name=name, key=column.name, label=label, words=words)
     return list(things.values())
+
+
+def _numbers_orders(column: ColumnMeaning, columns: list[ColumnMeaning], evidence: Evidence) -> bool:
+    """In a table of sales, a bare "id" that several rows of one day share is their order's."""
+    dates = [each for each in columns if each.role == "date"]
+    if not dates or _last_noun(evidence.name) not in kind("deals") or evidence.repeats_in_sample(column.name) < 20:
+        return False
+    return evidence.settles(column.name, dates[0].name)
 
 
 def _flag_names(columns: list[ColumnMeaning]) -> set[str]:
@@ -77,6 +91,8 @@ def _only_counts_rows(column: ColumnMeaning) -> bool:
 def _last_noun(table: str) -> str:
     """What the table's name says that it lists, if it says so."""
     words = noun_of_table(table).split()
+    if len(words) > 1 and words[-1] in kind("containers") and words[-2] in kind("people", "deals", "events"):
+        words.pop()
     if len(words) > 1 and words[-1] in LINE_WORDS and words[-2] in kind("deals"):
         return f"{words[-2]} line"
     if words and (words[-1] in kind("people", "things", "deals", "events") or heading_of(table).is_plural(words[-1])):
@@ -132,7 +148,7 @@ def guess_row(
     taken = (taken - {own}) | _flag_names(columns)
     is_known = listed in kind("people", "things", "deals", "events") or heading_of(evidence.name).is_plural(listed)
     is_measured = listed in kind("level", "money_level")
-    nouns = [own] if own and (own != listed or is_known or key is columns[0]) else []
+    nouns = [own] if own and (own != listed or is_known or key is columns[0] or _is_named_id(key)) else []
     if (is_known and not is_measured) or listed.endswith(" line"):
         nouns.insert(0, listed)
     if "survey" in nouns:
@@ -140,10 +156,15 @@ def guess_row(
     counts = [column for column in columns if column.role == "amount" and column.format.style != "money"]
     if counts and not things and any(each.type == "date" and each.distinct == evidence.rows for each in columns):
         return "row", []  # Each row sums up a period.
+    if not key and listed == "sale" and heading_of(evidence.name).has("daily", "weekly", "monthly", "quarterly"):
+        return "record", []  # It holds many sales.
     nouns = [noun for noun in dict.fromkeys(nouns) if noun not in taken]
     if not nouns and any(heading.head in ("age", "gender", "sex") and len(heading.words) == 1 for heading in headings):
         is_of_people = not repeating and not any(heading.has("count", "population") for heading in headings)
         nouns = ["person"] * is_of_people
+    counts_goods = any(heading.has("quantity", "unit", "count") for heading in headings)
+    if nouns in ([], ["listing"]) and not counts_goods:
+        nouns += _nouns_by_headings(headings)
     if not nouns:
         return "row", []
     words = [word for noun in nouns for word in (noun, noun.split()[-1], *synonyms("nouns", noun))]
@@ -151,3 +172,14 @@ def guess_row(
         words += ["person", "people"]
     others = {thing.name for thing in repeating}
     return nouns[0], [word for word in dict.fromkeys(words) if word != nouns[0] and word not in taken | others]
+
+
+def _is_named_id(key: ColumnMeaning | None) -> bool:
+    return key is not None and key.role == "identifier" and heading_of(key.name).has("id")
+
+
+def _nouns_by_headings(headings: list[Heading]) -> list[str]:
+    """Rows with a make and a model are cars."""
+    phrases = {heading.phrase for heading in headings}
+    signs = words_file("synonyms")["rows_with"]
+    return [noun for needed, nouns in signs.items() if set(needed.split(", ")) <= phrases for noun in nouns.split(", ")]

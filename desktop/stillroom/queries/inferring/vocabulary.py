@@ -17,8 +17,8 @@ class FlagWords:
     no: list[str]
     rate: list[str]
     opposite: list[str]
-    two_ways: bool = False
-    """Its rate leaves undecided rows out, so a status with more than two values suggests none."""
+    against: tuple[str, ...] = ()
+    """The other outcome of a contest. Its rate leaves out the rows that have neither yet."""
 
 
 @cache
@@ -43,7 +43,7 @@ def plain(value: str) -> str:
 
 @lru_cache(50_000)
 def singular(word: str) -> str:
-    if word in ("movies", "cookies", "calories", "warehouses", "houses"):
+    if word in ("movies", "cookies", "calories", "warehouses", "houses", "leases", "releases", "licenses"):
         return word[:-1]
     if word.endswith("ies") and len(word) > 4 and word not in ("series", "species"):
         return word[:-3] + "y"
@@ -80,7 +80,7 @@ def _flags() -> dict[str, FlagWords]:
     for flag in words_file("flags")["flags"]:
         yes, no, rate, opposite = (listed(flag.get(part, "")) for part in ("yes", "no", "rate", "opposite"))
         for name in listed(flag["names"]):
-            found[_key(name)] = FlagWords(yes, no, rate, opposite, flag.get("two_ways", False))
+            found[_key(name)] = FlagWords(yes, no, rate, opposite, tuple(listed(flag.get("against", ""))))
     return found
 
 
