@@ -9,6 +9,7 @@ from stillroom.questions.asking import understand
 from stillroom.questions.check.checking import check
 from stillroom.questions.guessing import Guesses
 from stillroom.questions.spans.finding import spans_in
+from stillroom.questions.trials import Trials
 
 ROWS = 60
 
@@ -91,6 +92,8 @@ UNFAITHFUL = [
     ),
     ("total sales where the region is not 1", "show sum(sales) where region != '1'", "a condition on region"),
     ("which order has the lowest weight", "list weight bottom 1 by weight", "order"),
+    ("who has the lowest weight", "list weight bottom 1 by weight", "who"),
+    ("the weight of the orders", "list weight limit 1", "only the first rows"),
     ("average salary", "show avg(weight)", "weight"),
 ]
 
@@ -216,3 +219,27 @@ def test_the_network_is_heard_where_a_value_may_be_a_word_of_a_heading(pupils):
     assert understood(pupils, "how many Private pupils in Ohio", guessed, 0.9).is_sure
     heard = understood(pupils, "how many state pupils in Ohio", guessed, 0.9)
     assert not heard.is_sure
+
+
+def test_neither_end_of_a_duration_is_taken_by_default(clubs):
+    text = "days since joining of members"
+    assert not [
+        fault for fault in faults(clubs, text, "list days(date_joined, date_renewed) from members") if "choice" in fault
+    ]
+
+
+def test_among_undated_tables_the_grammar_needs_a_second(workspace, write):
+    teams = pd.DataFrame({"team_id": [1, 2, 3], "team_name": ["Reds", "Blues", "Greens"]})
+    players = pd.DataFrame({"player_id": range(1, 7), "team_id": [1, 1, 2, 3, 3, 3]})
+    workspace.add([write(teams, "teams.csv"), write(players, "players.csv")])
+    text = "how many players are there"
+    assert understood(workspace.questions, text, "show count() from players", 0.2).is_sure
+    assert not understood(workspace.questions, text, "show count() from teams", 0.2).is_sure
+
+
+def test_groups_that_are_only_named_otherwise_are_no_other_answer(clubs):
+    trials = Trials(clubs.runner())
+    by_name, by_id = (query(clubs, f"show sum(member_id) from members by {key}") for key in ("name", "member_id"))
+    assert trials.differ_only_in_labels(by_name, by_id)
+    by_name, by_id = (query(clubs, f"show count() from members by {key}") for key in ("name", "member_id"))
+    assert not trials.differ_only_in_labels(by_name, by_id)

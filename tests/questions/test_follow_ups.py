@@ -44,6 +44,7 @@ NOT_STATED = [
     (LEADER, "which products are they in"),
     (LEADER, "break that down by product"),
     ("list product where region = 'North'", "and A-1?"),
+    ("show count()", "is North one of them?"),
     ("", "what was its profit"),
     ("", "ok now only the North"),
 ]

@@ -17,6 +17,7 @@ from stillroom.queries.running import Runner
 from stillroom.questions.check.checking import Findings, Made, check
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.licences import unsettled
+from stillroom.questions.exact.draft import swapped
 from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.pointers import lacks_its_start
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
@@ -105,7 +106,7 @@ class Weighing:
             close, objections = self._within(MARGIN), self._objections()
             passing = [reading for reading in guessed if not reading.unplaced]
             likeliest = objections if self.guesses.confidence >= TO_ANSWER and not close[1:] else []
-            others = [*objections, *self._other_way_up(), *passing, *self.exact]
+            others = [*objections, *self._other_way_up(), *self._by_another_date(), *passing, *self.exact]
             return Understanding(self.question, self._different([*likeliest, *close, *others]))
         nearest = sorted([*self.exact[:1], *guessed[:1]], key=lambda reading: len(reading.unplaced))
         offered = self._different([*nearest, *guessed, *self.exact])
@@ -127,10 +128,11 @@ class Weighing:
     @cached_property
     def _findings(self) -> Findings:
         """Of the best exact reading."""
-        best = self.exact[0]
-        return check(
-            best.statement, self.question, self.catalogue, self.last, Made(best.spans, best.unplaced, best.idle)
-        )
+        return self._checked(self.exact[0])
+
+    def _checked(self, exact: Reading) -> Findings:
+        made = Made(exact.spans, exact.unplaced, exact.idle)
+        return check(exact.statement, self.question, self.catalogue, self.last, made)
 
     def _is_suspiciously_empty(self, reading: Reading) -> bool:
         """No row is left by a time that was tried on one of several dates, which no word chose."""
@@ -156,15 +158,29 @@ class Weighing:
             return None
         if not self._findings.passes:
             return None
-        if self._is_beyond_the_network() and not (self._has_a_rival(MARGIN_ALONE) or self._values_like_names):
+        is_in_doubt = self._needs_a_second() or bool(self._values_like_names)
+        if self._is_beyond_the_network() and not (is_in_doubt or self._has_a_rival(MARGIN_ALONE)):
             return best
         if self._guessed and self._are_alike(best, self._guessed[0][0]):
             return None if self._has_a_rival(MARGIN) else best
-        return None if self._has_a_rival(MARGIN_ALONE) or self._objections() else best
+        return None if self._needs_a_second() or self._has_a_rival(MARGIN_ALONE) or self._objections() else best
+
+    def _needs_a_second(self) -> bool:
+        """Among several tables with none of dated amounts, the grammar often takes a word to be of the wrong one."""
+        best, tables = self.exact[0], self.catalogue.tables
+        has_dealings = any(table.main_amount and self._is_dated(table.name) for table in tables)
+        return len(tables) > 1 and not (has_dealings or best.follows_up or self._is_new_to_the_network())
 
     def _has_a_rival(self, margin: float) -> bool:
-        rivals = [rival for rival in self._within(margin)[1:] if self.trials.runs(rival.statement)]
-        return not all(self._are_alike(self.exact[0], rival) for rival in rivals)
+        return any(map(self._is_a_rival, self._within(margin)[1:]))
+
+    def _is_a_rival(self, other: Reading) -> bool:
+        """It runs, gives another answer than the best, and either comes close to it or passes the check."""
+        best = self.exact[0]
+        if not self.trials.runs(other.statement) or self._are_alike(best, other):
+            return False
+        is_far_and_faulty = other.cost >= best.cost + MARGIN and not self._checked(other).passes
+        return not (is_far_and_faulty or self.trials.differ_only_in_labels(best.statement, other.statement))
 
     def _objections(self) -> list[Reading]:
         """The network's first reading, if it is good enough to put the exact reader's in doubt."""
@@ -182,7 +198,8 @@ class Weighing:
             return []
         # Lists are what the network reads best, so there it may leave a word out and still be heard.
         ours, theirs = query_of(best), query_of(reading.statement)
-        is_a_list = ours.kind == "list" and (theirs.kind == "list" or not ours.ranking)
+        picks_some = bool(theirs.ranking or theirs.limit)
+        is_a_list = ours.kind == "list" and (not ours.ranking or (theirs.kind == "list" and picks_some))
         is_a_list = is_a_list and not self.exact[0].follows_up
         return [reading] if found.passes or (is_a_list and not found.unlicensed) else []
 
@@ -208,13 +225,22 @@ class Weighing:
         best = self.exact[0]
         query = query_of(best.statement)
         is_plain = all(span.cost <= SURE_NAME for span in best.spans)
-        is_new_to_it = any(span.kind in ("MEASURE", "RATE") for span in best.spans)
+        sums_up_dealings = self._is_dated(query.table) and (query.kind == "show" or query.ranking is not None)
+        return is_plain and (sums_up_dealings or self._is_new_to_the_network())
+
+    def _is_dated(self, table: str) -> bool:
+        return any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table))
+
+    def _is_new_to_the_network(self) -> bool:
+        """Whether the exact reading holds what no plan can."""
+        best = self.exact[0]
         contents = Contents(best.statement, self.catalogue)
-        is_new_to_it |= not contents.functions.isdisjoint(NEW_TO_THE_NETWORK)
-        is_new_to_it |= any(summary.within for summary in contents.summaries)
-        table = self.catalogue.table(query.table)
-        is_of_dealings = any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table.name))
-        return is_plain and (is_new_to_it or (is_of_dealings and (query.kind == "show" or query.ranking is not None)))
+        return (
+            not isinstance(best.statement, Query)
+            or any(span.kind in ("MEASURE", "RATE") for span in best.spans)
+            or not contents.functions.isdisjoint(NEW_TO_THE_NETWORK)
+            or any(summary.within for summary in contents.summaries)
+        )
 
     def _guessed_answer(self) -> Reading | None:
         """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""
@@ -225,8 +251,10 @@ class Weighing:
             return None
         choices = self._within(MARGIN_ALONE) if self._is_whole else self.exact[:MOST_READINGS]
         is_seconded = any(self._are_alike(reading, each) for each in choices)
-        is_contested = self._is_whole and not self._findings.unplaced
+        is_contested = self._is_whole and not (self._findings.unplaced or _rests_on_a_guess(self.exact[0]))
         if is_contested and (not is_seconded or self._a_word_has_two_columns()):
+            return None
+        if any(each.has_doubts for each in choices):
             return None
         if is_contested and _says_less(reading.statement, self.exact[0].statement, self.catalogue):
             return None
@@ -259,6 +287,10 @@ class Weighing:
             return []
         turned = replace(query, ranking=replace(query.ranking, highest=not query.ranking.highest))
         return [replace(best, statement=with_query(best.statement, turned))]
+
+    def _by_another_date(self) -> list[Reading]:
+        best = self.exact[0]
+        return [replace(best, statement=swapped(best.statement, *pair)) for pair in self._findings.dates.items()]
 
     def _within(self, margin: float) -> list[Reading]:
         return [reading for reading in self.exact if reading.cost < self.exact[0].cost + margin]

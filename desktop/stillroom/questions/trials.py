@@ -1,5 +1,6 @@
 """Trying readings out, to see whether they run and whether they come to the same. These calls block."""
 
+from dataclasses import replace
 from itertools import islice, product
 from typing import Any
 
@@ -10,6 +11,8 @@ from stillroom.queries.running import Result, Runner
 ROWS_COMPARED = 500
 MOST_PAIRINGS = 20
 SPARE_COLUMNS = 2
+FEWEST_TO_TELL = 3
+"""Fewer different figures could be the same by chance."""
 
 
 class Trials:
@@ -58,6 +61,15 @@ class Trials:
         if abs(len(first.titles) - len(second.titles)) > SPARE_COLUMNS:
             return False
         return _is_within(first, second) or _is_within(second, first)
+
+    def differ_only_in_labels(self, one: Statement, other: Statement) -> bool:
+        """They have the same figures for the same groups, which one calls by a name and the other by a code."""
+        ours, theirs = query_of(one), query_of(other)
+        first, second = self.result(one), self.result(other)
+        if not first or not second or len(ours.by) != len(theirs.by) or replace(ours, by=theirs.by) != theirs:
+            return False
+        figures = [sorted(repr(row[len(ours.by) :]) for row in _cells(result)) for result in (first, second)]
+        return figures[0] == figures[1] and len(set(figures[0])) >= FEWEST_TO_TELL
 
 
 def _unrounded(node: Expression) -> Expression:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Name, Statement
 from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.dates import rival_dates
 from stillroom.questions.check.fitting import fitting
 from stillroom.questions.check.leeway import Leeway
-from stillroom.questions.check.licences import doubtful_dates, unlicensed, unsettled
+from stillroom.questions.check.licences import unlicensed, unsettled
 from stillroom.questions.check.listed import left_out
 from stillroom.questions.pointers import edits_the_last, pointing_back
 from stillroom.questions.spans.finding import OF_THE_DATA, SURE_NAME, TALK_THAT_NAMES, Spanned
@@ -38,6 +39,8 @@ class Findings:
     """The columns, and other parts in words, that nothing asked for."""
     notes: list[str]
     """What its reading has to say, such as a spelling that was corrected."""
+    dates: dict[Name, Name]
+    """Those that it took by default, each with another that the question speaks of."""
 
     @property
     def passes(self) -> bool:
@@ -65,22 +68,22 @@ def check(
     earlier = Contents(last, catalogue) if last else None
     dropped = left_out(question, contents) | (_not_kept_to(earlier, question, contents) if earlier else set())
     unplaced = sorted((everywhere - placed - _places_of(excused)) | dropped)
-    dates = doubtful_dates(question, contents, made.spans if made else spans, earlier)
+    dates = rival_dates(question, contents, made.spans if made else spans, earlier)
+    by_default: list[Name | str] = [f"the choice of {date.name}" for date in dates]
     if made:  # A grammar adds no part but from a span, the last turn or the catalogue.
-        return Findings(unplaced, unsettled(contents, made.spans) + dates, _notes_of(excused))
+        return Findings(unplaced, unsettled(contents, made.spans) + by_default, [], dates)
     spans += excused
-    return Findings(unplaced, unlicensed(contents, spans, earlier) + dates, _notes_of(spans))
-
-
-def _notes_of(spans: list[Span]) -> list[str]:
-    return list(dict.fromkeys(span.note for span in spans if span.note))
+    notes = list(dict.fromkeys(span.note for span in spans if span.note))
+    return Findings(unplaced, unlicensed(contents, spans, earlier) + by_default, notes, dates)
 
 
 def _names_taken(made: Made, contents: Contents) -> set[int]:
     """The places of the names that the reader took in. Only the query itself shows that they reached it."""
     if any(contents.column(name) is None for name in contents.names):
         return set()  # They may be inside a measure, as the discount is in "revenue after discounts".
-    return _places_of([span for span in made.spans if span.kind in SHOWN_BY_THE_QUERY])
+    valued = {span.value.column for span in made.spans if span.kind == "VALUE"}  # "The pickup is at the airport"
+    names = [span for span in made.spans if span.kind in SHOWN_BY_THE_QUERY]
+    return _places_of([span for span in names if span.kind != "COLUMN" or span.value not in valued])
 
 
 def _idle_in(made: Made) -> set[int]:
@@ -125,16 +128,17 @@ def _best_fitting(question: Spanned, contents: Contents) -> list[Span]:
     fit = fitting([span for span in question.spans if not span.is_a_guess or _is_spelled_so(span, question)], contents)
     plain = [span for span in question.spans if span.kind in OF_THE_DATA and span.cost <= SURE_NAME]
     passed_over = [span for span in plain if not any(_stands_in_for(each, span) for each in fit)]
-    passed_over += [span for span in question.spans if span.kind in CALCULATIONS and not _is_held(span, fit)]
+    passed_over += [span for span in question.spans if span.kind in CALCULATIONS and not _is_held(span, fit, question)]
     return [
         span for span in fit if not any(other.start <= span.start and span.end <= other.end for other in passed_over)
     ]
 
 
-def _is_held(calculation: Span, fit: list[Span]) -> bool:
-    """The query carries it out, or it starts with the exact name of something that the query holds."""
+def _is_held(calculation: Span, fit: list[Span], question: Spanned) -> bool:
+    """The query carries it out, or it starts with a word of the name of something that the query holds."""
     around = [span for span in fit if span.start <= calculation.start < span.end]
-    return any(span.cost == 0 for span in around)
+    word = question.tokens[calculation.start].word
+    return any(span.cost == 0 or (span.kind == "COLUMN" and word in words_in(span.value.name)) for span in around)
 
 
 def _is_spelled_so(guess: Span, question: Spanned) -> bool:

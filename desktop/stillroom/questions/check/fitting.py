@@ -20,7 +20,7 @@ OF_A_COLUMN = ("kind_of", "label", "identifier", "party")
 
 def fitting(spans: list[Span], contents: Contents) -> list[Span]:
     operators = carried_out(contents)
-    fit = [span for span in spans if span.kind in operators or _fits(span, contents)]
+    fit = [span for span in spans if span.kind in operators or _fits(span, contents, spans)]
     # "Name" and "type" help to name a column only right after another word of it, as in "region name".
     ends = {span.end for span in fit if span.kind in ("COLUMN", "NOUN", "VALUE", "TEXT")}
     starts = {span.start for span in fit if span.kind in ("COLUMN", "VALUE", "TEXT", "NUMBER")}
@@ -30,13 +30,13 @@ def fitting(spans: list[Span], contents: Contents) -> list[Span]:
     return fit + beside
 
 
-def _fits(span: Span, contents: Contents) -> bool:
+def _fits(span: Span, contents: Contents, spans: list[Span]) -> bool:
     value = span.value
     match span.kind:
         case "COLUMN" | "MEASURE":
             return not contents.linked_to(value).isdisjoint(contents.names)
         case "NOUN":
-            return _is_about(value, contents)
+            return _is_about(value, contents, spans)
         case "VALUE" | "WEAK_VALUE":
             return _tests_for(value, contents)
         case "FLAG":
@@ -81,17 +81,26 @@ def _shows_one_of(roles: tuple[str, ...], contents: Contents) -> bool:
     )
 
 
-def _is_about(noun: Noun, contents: Contents) -> bool:
+def _is_about(noun: Noun, contents: Contents, spans: list[Span]) -> bool:
     """Rows must not be counted or ranked in place of the things that they belong to."""
     if noun.table not in contents.tables:
         keys = [Name(link.column, link.child) for link in contents.catalogue.links if link.parent == noun.table]
         return not set(keys).isdisjoint(contents.names)
-    if noun.key and contents.query.kind == "list" and contents.query.ranking:
+    table, ranking = contents.catalogue.table(noun.table), contents.query.ranking
+    if getattr(table.column(noun.key), "distinct", None) == table.rows:
+        return True
+    if noun.key and contents.query.kind == "list" and ranking and not _ranks_its_rows(noun, contents, spans):
         return False
     if not noun.key or not set(noun.columns).isdisjoint(contents.names):
         return True
     counts_rows = any(isinstance(node, Rows) for node in contents.nodes)
     return not (counts_rows or contents.query.ranking or contents.functions & {"avg", "share"})
+
+
+def _ranks_its_rows(noun: Noun, contents: Contents, spans: list[Span]) -> bool:
+    """As in "the account of the largest deal"."""
+    names_the_rows = rows_of(contents.catalogue.table(noun.table)) in [span.value for span in spans]
+    return names_the_rows and not set(noun.columns).isdisjoint(contents.shown)
 
 
 def _tests_for(wanted: Values, contents: Contents) -> bool:

@@ -166,7 +166,7 @@ class Leeway:
         return any(
             span.start <= place < span.end and span.kind in OF_THE_DATA and span.cost < HEAD_ALONE
             for span in self.question.spans
-            if span not in self.spans
+            if span not in self.spans and not (span.is_a_guess and span.value in self.contents.names)
         )
 
     def _as_a_form_of_a_name(self, place: int) -> list[Span]:
@@ -236,7 +236,8 @@ class Leeway:
             may_be_the_rows = table.row == "person" and root_of(word) in map(root_of, kind("people"))
         else:
             may_be_the_rows = table.row not in kind("things", "deals", "events") and not table.row.endswith(" line")
-        if any(isinstance(node, Rows) for node in self.contents.nodes) and _may_hold_totals(table):
+        counts_rows = any(isinstance(node, Rows) for node in self.contents.nodes)
+        if counts_rows and table.row not in kind("people") and _may_hold_totals(table):
             return False
         is_named = any(span.kind == "NOUN" and span.value.table == table.name for span in self.spans)
         follows_an_article = self._word(place - 1) in BEFORE_A_NOUN or self._held_at(
@@ -251,8 +252,7 @@ def _may_hold_totals(table: TableMeaning) -> bool:
     main, roles = table.column(table.main_amount), {column.role for column in table.columns}
     if not main or not roles.isdisjoint({"name", "text"}):
         return False
-    has_single_things = "identifier" in roles or table.row in kind("people")
-    return not has_single_things or (main.type == "integer" and main.format.style != "money")
+    return "identifier" not in roles or (main.type == "integer" and main.format.style != "money")
 
 
 def is_half_a_name(column: Name) -> bool:

@@ -7,8 +7,7 @@ from stillroom.core.query import Call, Name, Summary, conjuncts, walk
 from stillroom.queries.functions import PERIODS
 from stillroom.questions.check.contents import Contents, Test
 from stillroom.questions.check.fitting import ranked_by
-from stillroom.questions.check.leeway import are_akin, harmless
-from stillroom.questions.spans.finding import Spanned
+from stillroom.questions.check.leeway import harmless
 from stillroom.questions.spans.lexicon import SHORTENED, rows_of
 from stillroom.questions.spans.span import Flag, Noun, Span, Values
 from stillroom.questions.spans.tokens import root_of, words_in
@@ -50,6 +49,9 @@ def unlicensed(contents: Contents, spans: list[Span], last: Contents | None) -> 
     if "per" in kinds:  # "Signups per visit" divides. It makes no group of each count.
         amounts = _with_role("amount", contents)
         parts += [f"a group for each {name.name}" for name in amounts if name in contents.query.by]
+    is_limited_anew = contents.query.limit and not (contents.query.sort or (last and last.query.limit))
+    if is_limited_anew and kinds.isdisjoint({"NUMBER", "ORDINAL"}):
+        parts.append("only the first rows")
     is_a_plain_sort = "sort" in kinds and not contents.query.ranking and contents.ends == {"lowest"}
     for end in contents.ends - (last.ends if last else set()):
         if kinds.isdisjoint(OF_AN_END[end]) and not is_a_plain_sort and summaries.isdisjoint({"range", "mode"}):
@@ -105,31 +107,6 @@ def _bounded_to_nothing(contents: Contents) -> Name | None:
         if is_a_range and low.columns and not isinstance(least, str) and not isinstance(most, str) and least > most:
             return low.columns[0]
     return None
-
-
-def doubtful_dates(question: Spanned, contents: Contents, spans: list[Span], last: Contents | None) -> list[Name | str]:
-    """A date that was taken by default, where the question speaks of another: "new listings" are by the date listed."""
-    named = {span.value for span in spans if span.kind == "COLUMN"} | set(last.names if last else [])
-    named |= {name for test in contents.tests if test.sign in ("missing", "present") for name in test.columns}
-    for name in (name for name in contents.names if _is_a_date(name, contents) and name not in named):
-        columns = [Name(column.name, name.table) for column in contents.catalogue.table(name.table).columns]
-        others = [each for each in columns if each != name and _is_a_date(each, contents)]
-        if not _is_spoken_of(name, question, spans) and any(_is_spoken_of(each, question, spans) for each in others):
-            return [f"the choice of {name.name}"]
-    return []
-
-
-def _is_a_date(name: Name, contents: Contents) -> bool:
-    column = contents.column(name)
-    return column is not None and column.type in ("date", "datetime")
-
-
-def _is_spoken_of(date: Name, question: Spanned, spans: list[Span]) -> bool:
-    """The words of another column's name, as "ship" is in "ship mode", do not speak of it."""
-    others = [span for span in spans if span.kind in ("COLUMN", "MEASURE", "RATE") and span.value != date]
-    taken = {place for span in others for place in range(span.start, span.end)}
-    own = [word for word in words_in(date.name) if root_of(word) not in harmless("of_any_date")]
-    return any(are_akin(said, word) for place, said in question.asked.items() if place not in taken for word in own)
 
 
 def _is_by_period(contents: Contents) -> bool:

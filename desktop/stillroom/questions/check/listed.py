@@ -57,7 +57,7 @@ def _shows_a_name(question: Spanned, contents: Contents) -> bool:
 
 
 def _names_of_the_rows(question: Spanned, contents: Contents) -> set[int]:
-    """ "Which county" and "the name of" are not answered by figures alone."""
+    """ "Who", "which county" and "the name of" are not answered by figures alone."""
     if contents.query.kind == "any" or not isinstance(contents.statement, Query):
         return set()
     columns = [contents.column(name) for name in contents.shown]
@@ -68,6 +68,7 @@ def _names_of_the_rows(question: Spanned, contents: Contents) -> set[int]:
     nouns = {span.start for span in question.spans if span.kind == "NOUN" and span.cost <= SURE_NAME}
     labels = {span.start for span in question.spans if span.kind == "label"}
     which = {place for place in nouns if words[place - 1 : place] == ["which"] and place <= 1}
+    which |= {0} if words[0] == "who" else set()
     labels = {place for place in labels if words[place - 1 : place] == ["the"] or place + 2 >= len(words)}
     return (which | labels) & set(question.asked) if is_a_choice else set()
 

@@ -43,7 +43,7 @@ def edited(draft: Draft, last: Statement) -> Statement:
     _drop_what_is_pointed_at(draft, query, found)
     _drop_what_it_is_ranked_by(draft, query, found)
     adds = bool(draft.takes("also"))
-    if adds and draft.all(Rank):
+    if (adds and draft.all(Rank)) or (draft.asks_yes_or_no and query.kind != "any"):
         raise Unreadable
     if draft.takes("without"):
         return with_query(last, _turned_round(query, draft))
@@ -164,6 +164,8 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
         raise Unreadable
     if query.ranking and (query.kind == "list" or (not adds and not draft.says("instead", "now", "same"))):
         raise Unreadable  # It could be of the same few, or of others that lead in it.
+    if not found.figure_clauses and draft.all(Condition) and draft.says("just", "only"):
+        raise Unreadable  # In "just 2024 arrivals", the arrivals are no new figure.
     keys, found.keys = found.keys, []
     is_bare = (
         not found.figure_clauses
@@ -182,7 +184,8 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
     if figures == [count_of(THE_ROWS)]:
         figures = [_those(query)]
     kept = shown if adds and query.kind == "show" else []
-    changed = Query("show", tuple(map(Item, dict.fromkeys([*kept, *figures]))), query.table, where=query.where)
+    table = query.table if query.where or query.by or kept else next(iter(tables_in(tuple(figures))), query.table)
+    changed = Query("show", tuple(map(Item, dict.fromkeys([*kept, *figures]))), table, where=query.where)
     if query.kind != "show":
         return changed
     if not query.items or (query.having is not None and figures == [_those(query)]):

@@ -1,0 +1,38 @@
+"""A date that was taken by default, where the question speaks of another: "new listings" are by the date listed."""
+
+from stillroom.core.query import Call, Name, walk
+from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.leeway import are_akin, harmless
+from stillroom.questions.spans.finding import Spanned
+from stillroom.questions.spans.span import Span
+from stillroom.questions.spans.tokens import root_of, words_in
+
+DURATIONS = ("days", "hours", "minutes", "weeks", "months", "years")
+
+
+def rival_dates(question: Spanned, contents: Contents, spans: list[Span], last: Contents | None) -> dict[Name, Name]:
+    """Each such date of the query, with the one that is spoken of. `spans` are those that the query holds."""
+    chosen = {span.value for span in spans if span.kind == "COLUMN"} | set(last.names if last else [])
+    chosen |= {name for test in contents.tests if test.sign in ("missing", "present") for name in test.columns}
+    durations = [node for node in contents.nodes if isinstance(node, Call) and node.function in DURATIONS]
+    chosen |= set(walk(tuple(durations)))
+    rivals: dict[Name, Name] = {}
+    for name in (name for name in contents.names if _is_a_date(name, contents) and name not in chosen):
+        columns = [Name(column.name, name.table) for column in contents.catalogue.table(name.table).columns]
+        spoken_of = [each for each in columns if _is_a_date(each, contents) and _is_spoken_of(each, question, spans)]
+        if spoken_of and name not in spoken_of:
+            rivals[name] = spoken_of[0]
+    return rivals
+
+
+def _is_a_date(name: Name, contents: Contents) -> bool:
+    column = contents.column(name)
+    return column is not None and column.type in ("date", "datetime")
+
+
+def _is_spoken_of(date: Name, question: Spanned, spans: list[Span]) -> bool:
+    """The words of another column's name, as "ship" is in "ship mode", do not speak of it."""
+    others = [span for span in spans if span.kind in ("COLUMN", "MEASURE", "RATE") and span.value != date]
+    taken = {place for span in others for place in range(span.start, span.end)}
+    own = [word for word in words_in(date.name) if root_of(word) not in harmless("of_any_date")]
+    return any(are_akin(said, word) for place, said in question.asked.items() if place not in taken for word in own)
