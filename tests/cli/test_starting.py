@@ -4,8 +4,9 @@ import subprocess
 import sys
 
 from stillroom.cli.app import run
+from stillroom.cli.terminal import print_table
 
-SLOW_TO_IMPORT = {"pandas", "scipy", "sklearn", "matplotlib", "PySide6", "langgraph", "stillroom.chat.limits"}
+SLOW_TO_IMPORT = {"pandas", "scipy", "sklearn", "matplotlib", "PySide6", "langgraph", "rich", "stillroom.chat.limits"}
 
 
 def test_a_plain_question_imports_no_library_of_other_features(tmp_path, write):
@@ -17,3 +18,10 @@ def test_a_plain_question_imports_no_library_of_other_features(tmp_path, write):
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "406" in ended.stdout and "duckdb" in imported
     assert not imported & SLOW_TO_IMPORT
+
+
+def test_a_plain_table_is_laid_out_like_one_that_needs_rich(capsys):
+    print_table(["name", "n"], [["Zoe", 1200], [None, 3]])
+    plain = capsys.readouterr().out
+    print_table(["name", "n"], [["Zoë", 1200], [None, 3]])
+    assert capsys.readouterr().out == plain.replace("Zoe", "Zoë")

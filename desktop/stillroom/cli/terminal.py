@@ -1,6 +1,7 @@
 """What every command shares: its options, progress, and printing."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="A .stillro
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.")]
 ModelName = Annotated[str | None, typer.Option("--model", help="The language model: a name, a GGUF file or none.")]
+WIDTH_OF_A_FILE = 10_000
 CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
@@ -40,20 +42,30 @@ def print_json(value: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    cells = [["" if value is None else str(value).translate(CONTROLS) for value in row] for row in (columns, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = [" ".join(f" {cell:<{width}} " for cell, width in zip(row, widths, strict=True)) for row in cells]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_OF_A_FILE
+    # Most answers are small and plain, and need not wait for Rich to be imported.
+    if all(line.isascii() and line.isprintable() and len(line) <= room for line in lines):
+        rule = "─" if (sys.stdout.encoding or "").lower().startswith("utf") else "-"
+        print(lines[0], rule * len(lines[0]), *lines[1:], sep="\n", flush=True)
+    else:
+        _print_folded(cells, room)
+
+
+def _print_folded(cells: list[list[str]], room: int) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    def cell(value: Any) -> Text:
-        return Text("" if value is None else str(value).translate(CONTROLS))
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for column in columns:
-        table.add_column(cell(column), overflow="fold")
-    for row in rows:
-        table.add_row(*map(cell, row))
-    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="")
+    for column in cells[0]:
+        table.add_column(Text(column), overflow="fold")
+    for row in cells[1:]:
+        table.add_row(*map(Text, row))
+    Console(width=room).print(table)
 
 
 @contextmanager
