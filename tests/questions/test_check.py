@@ -243,3 +243,8 @@ def test_groups_that_are_only_named_otherwise_are_no_other_answer(clubs):
     assert trials.differ_only_in_labels(by_name, by_id)
     by_name, by_id = (query(clubs, f"show count() from members by {key}") for key in ("name", "member_id"))
     assert not trials.differ_only_in_labels(by_name, by_id)
+
+
+def test_kinds_are_listed_once(clubs):
+    heard = understood(clubs, "what fee types do members in York have", "list fee_type where home_town = 'York'", 0.95)
+    assert heard.is_sure and heard.readings[0].statement.distinct

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.query import Call, Drawn, Name, Query, Statement, query_of, with_query
+from stillroom.core.query import Name, Query, Statement, query_of, with_query
 from stillroom.core.wording import named, quoted
 from stillroom.queries.links import tables_above
 from stillroom.queries.running import Runner
@@ -19,6 +19,7 @@ from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.licences import unsettled
 from stillroom.questions.exact.draft import swapped
 from stillroom.questions.exact.reader import Reading, read_exactly
+from stillroom.questions.habits import is_another_view, is_new_to_the_network, says_less, tested_in
 from stillroom.questions.pointers import lacks_its_start
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.span import Values
@@ -35,7 +36,6 @@ MARGIN_ALONE = 0.8
 """The same, for a reading that the network does not share."""
 TO_OBJECT, TO_ANSWER_SECONDED, TO_ANSWER = 0.3, 0.5, 0.8
 """How confident the network has to be. A reading is seconded where the exact reader comes near to the same."""
-NEW_TO_THE_NETWORK = ("bands", "days", "hours", "minutes", "percent_of_total", "running", "moving")
 MOST_READINGS = 3
 MOST_TRIED = 8
 MOST_HINTS = 6
@@ -99,7 +99,7 @@ class Weighing:
         stands = self.last is not None or not lacks_its_start(self.question)
         stated = (self._exact_answer() or self._guessed_answer()) if stands else None
         if stated and not self._is_suspiciously_empty(stated):
-            return Understanding(self.question, [stated], is_sure=True)
+            return Understanding(self.question, [self._without_repeats(stated)], is_sure=True)
         guessed = [reading for reading, _ in self._guessed]
         if self._is_whole:
             # A whole reading is offered with its rivals, so that the one word in doubt can be asked about.
@@ -134,6 +134,18 @@ class Weighing:
         made = Made(exact.spans, exact.unplaced, exact.idle)
         return check(exact.statement, self.question, self.catalogue, self.last, made)
 
+    def _without_repeats(self, reading: Reading) -> Reading:
+        """ "What classes does the maker sell" asks for each once, unless it is asked of each row."""
+        query = reading.statement
+        if not isinstance(query, Query) or query.kind != "list" or query.sort or query.ranking or query.limit:
+            return reading
+        contents = Contents(query, self.catalogue)
+        columns = [contents.column(item.expression) for item in query.items if isinstance(item.expression, Name)]
+        is_of_kinds = len(query.items) == 1 and any(column and column.role == "category" for column in columns)
+        words = set(self.question.asked.values())
+        is_of_each_row = not words.isdisjoint({"each", "every", "repeated", "repeats", "duplicates"})
+        return replace(reading, statement=replace(query, distinct=True)) if is_of_kinds and not is_of_each_row else reading
+
     def _is_suspiciously_empty(self, reading: Reading) -> bool:
         """No row is left by a time that was tried on one of several dates, which no word chose."""
         if not self.trials.is_blank(reading.statement):
@@ -161,15 +173,22 @@ class Weighing:
         is_in_doubt = self._needs_a_second() or bool(self._values_like_names)
         if self._is_beyond_the_network() and not (is_in_doubt or self._has_a_rival(MARGIN_ALONE)):
             return best
-        if self._guessed and self._are_alike(best, self._guessed[0][0]):
+        if self._guessed and self._seconds(self._guessed[0][0], best):
             return None if self._has_a_rival(MARGIN) else best
         return None if self._needs_a_second() or self._has_a_rival(MARGIN_ALONE) or self._objections() else best
+
+    def _seconds(self, guessed: Reading, exact: Reading) -> bool:
+        """A list that only repeats the other's rows agrees with it."""
+        theirs = guessed.statement
+        if isinstance(theirs, Query) and theirs.kind == "list" and query_of(exact.statement).distinct:
+            theirs = replace(theirs, distinct=True)
+        return self.trials.come_to_the_same(exact.statement, theirs)
 
     def _needs_a_second(self) -> bool:
         """Among several tables with none of dated amounts, the grammar often takes a word to be of the wrong one."""
         best, tables = self.exact[0], self.catalogue.tables
         has_dealings = any(table.main_amount and self._is_dated(table.name) for table in tables)
-        return len(tables) > 1 and not (has_dealings or best.follows_up or self._is_new_to_the_network())
+        return len(tables) > 1 and not (has_dealings or best.follows_up or is_new_to_the_network(best, self.catalogue))
 
     def _has_a_rival(self, margin: float) -> bool:
         return any(map(self._is_a_rival, self._within(margin)[1:]))
@@ -194,7 +213,7 @@ class Weighing:
             return [reading]
         if self._is_beyond_the_network():
             return []
-        if _says_less(reading.statement, best, self.catalogue) or _is_another_view(best, reading.statement):
+        if says_less(reading.statement, best, self.catalogue) or is_another_view(best, reading.statement):
             return []
         # Lists are what the network reads best, so there it may leave a word out and still be heard.
         ours, theirs = query_of(best), query_of(reading.statement)
@@ -218,7 +237,7 @@ class Weighing:
 
     def _has_a_doubtful_value(self, guessed: Statement) -> bool:
         """As "state" is in "the state of birth", where a department is called State and the network tests for none."""
-        return not self._values_like_names <= _tested_in(guessed, self.catalogue)
+        return not self._values_like_names <= tested_in(guessed, self.catalogue)
 
     def _is_beyond_the_network(self) -> bool:
         """Whether the exact reading is of plain names, and leans on the catalogue, which the network lacks."""
@@ -226,21 +245,10 @@ class Weighing:
         query = query_of(best.statement)
         is_plain = all(span.cost <= SURE_NAME for span in best.spans)
         sums_up_dealings = self._is_dated(query.table) and (query.kind == "show" or query.ranking is not None)
-        return is_plain and (sums_up_dealings or self._is_new_to_the_network())
+        return is_plain and (sums_up_dealings or is_new_to_the_network(best, self.catalogue))
 
     def _is_dated(self, table: str) -> bool:
         return any(self.catalogue.table(name).main_date for name in tables_above(self.catalogue, table))
-
-    def _is_new_to_the_network(self) -> bool:
-        """Whether the exact reading holds what no plan can."""
-        best = self.exact[0]
-        contents = Contents(best.statement, self.catalogue)
-        return (
-            not isinstance(best.statement, Query)
-            or any(span.kind in ("MEASURE", "RATE") for span in best.spans)
-            or not contents.functions.isdisjoint(NEW_TO_THE_NETWORK)
-            or any(summary.within for summary in contents.summaries)
-        )
 
     def _guessed_answer(self) -> Reading | None:
         """The network's first reading. Against a whole exact reading, it can only choose among that one's rivals."""
@@ -251,19 +259,18 @@ class Weighing:
             return None
         choices = self._within(MARGIN_ALONE) if self._is_whole else self.exact[:MOST_READINGS]
         is_seconded = any(self._are_alike(reading, each) for each in choices)
-        is_contested = self._is_whole and not (self._findings.unplaced or _rests_on_a_guess(self.exact[0]))
+        is_contested = self._is_whole and self._findings.passes and not _rests_on_a_guess(self.exact[0])
         if is_contested and (not is_seconded or self._a_word_has_two_columns()):
             return None
         if any(each.has_doubts for each in choices):
             return None
-        if is_contested and _says_less(reading.statement, self.exact[0].statement, self.catalogue):
+        if is_contested and says_less(reading.statement, self.exact[0].statement, self.catalogue):
             return None
         is_the_best = is_seconded and self._are_alike(reading, self.exact[0])
         needed = TO_ANSWER_SECONDED if is_the_best or (is_seconded and not self._is_whole) else TO_ANSWER
         if self.guesses.confidence < needed:
             return None
-        is_sound = is_the_best and self._is_whole and self._findings.passes and not _rests_on_a_guess(self.exact[0])
-        return self.exact[0] if is_sound else reading
+        return self.exact[0] if is_contested and is_the_best else reading
 
     def _a_word_has_two_columns(self) -> bool:
         """Which price of a table "price" means is for the analyst to say, however sure the network is."""
@@ -311,36 +318,3 @@ class Weighing:
 
 def _rests_on_a_guess(reading: Reading) -> bool:
     return any(span.is_a_guess for span in reading.spans)
-
-
-def _says_less(guessed: Statement, exact: Statement, catalogue: Catalogue) -> bool:
-    """Whether the network's reading differs in one of the ways in which it is mostly the one at fault."""
-    ours, theirs = query_of(exact), query_of(guessed)
-    if not isinstance(exact, Query):
-        return True  # It knows few charts and tests.
-    has_lost_a_condition = _tested_in(guessed, catalogue) < _tested_in(exact, catalogue)
-    if ours.kind == "show" and isinstance(guessed, Query) and theirs.kind == "list":
-        ranks_rows_for_groups = bool(ours.by) and (
-            bool(ours.sort) or (ours.ranking is not None and ours.ranking.count > 1)
-        )
-        return has_lost_a_condition or ranks_rows_for_groups or not (theirs.where or theirs.ranking)
-    shows_whole_rows = theirs.kind == "list" and len(theirs.items) == len(catalogue.table(theirs.table).columns)
-    has_the_same_rows = (ours.kind, ours.where, ours.ranking) == (theirs.kind, theirs.where, theirs.ranking)
-    only_repeats = ours.distinct and not theirs.distinct and set(ours.items) == set(theirs.items)
-    return has_lost_a_condition or (
-        has_the_same_rows and (only_repeats or (shows_whole_rows and ours.items != theirs.items))
-    )
-
-
-def _tested_in(statement: Statement, catalogue: Catalogue) -> set[Name]:
-    tests = Contents(statement, catalogue).tests
-    return {column for test in tests if test.sign != "present" for column in test.columns}
-
-
-def _is_another_view(exact: Statement, guessed: Statement) -> bool:
-    """The network sums a date up by month unasked, and tests the two columns that the exact reader draws as points."""
-    ours, theirs = query_of(exact), query_of(guessed)
-    keys = {key.arguments[0] if isinstance(key, Call) and key.function == "month" else key for key in theirs.by}
-    is_of_the_same = (set(ours.items), set(ours.by), ours.where) == (set(theirs.items), keys, theirs.where)
-    are_points = isinstance(exact, Drawn) and exact.mark == "point"
-    return is_of_the_same and ours.ranking == theirs.ranking and (are_points or keys != set(theirs.by))
