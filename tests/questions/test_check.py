@@ -248,3 +248,11 @@ def test_groups_that_are_only_named_otherwise_are_no_other_answer(clubs):
 def test_kinds_are_listed_once(clubs):
     heard = understood(clubs, "what fee types do members in York have", "list fee_type where home_town = 'York'", 0.95)
     assert heard.is_sure and heard.readings[0].statement.distinct
+
+
+def test_the_doers_of_a_table_are_its_rows(workspace, write):
+    frame = pd.DataFrame({"entry_id": range(1, 9), "age": [20, 31, 45, 52] * 2, "lake": ["Upper", "Lower"] * 4})
+    workspace.add([write(frame, "winter_swim.csv")])
+    line = "show avg(age) where lake = 'Upper'"
+    assert faults(workspace.questions, "average swimmer age at Upper", line) == []
+    assert faults(workspace.questions, "average winner age at Upper", line) == ["winner"]

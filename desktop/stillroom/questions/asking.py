@@ -144,7 +144,9 @@ class Weighing:
         is_of_kinds = len(query.items) == 1 and any(column and column.role == "category" for column in columns)
         words = set(self.question.asked.values())
         is_of_each_row = not words.isdisjoint({"each", "every", "repeated", "repeats", "duplicates"})
-        return replace(reading, statement=replace(query, distinct=True)) if is_of_kinds and not is_of_each_row else reading
+        return (
+            replace(reading, statement=replace(query, distinct=True)) if is_of_kinds and not is_of_each_row else reading
+        )
 
     def _is_suspiciously_empty(self, reading: Reading) -> bool:
         """No row is left by a time that was tried on one of several dates, which no word chose."""

@@ -14,6 +14,7 @@ from stillroom.questions.spans.vocabulary import Superlative
 
 SAME_SUMMARIES = {"sum": {"sum", "count", "distinct", "+"}, "avg": {"avg", "share"}}
 ENDS = {"max": "highest", "min": "lowest"}
+NEARLY_ALL = 0.95
 OF_A_COLUMN = ("kind_of", "label", "identifier", "party")
 """These only help to name a column."""
 
@@ -87,7 +88,9 @@ def _is_about(noun: Noun, contents: Contents, spans: list[Span]) -> bool:
         keys = [Name(link.column, link.child) for link in contents.catalogue.links if link.parent == noun.table]
         return not set(keys).isdisjoint(contents.names)
     table, ranking = contents.catalogue.table(noun.table), contents.query.ranking
-    if getattr(table.column(noun.key), "distinct", None) == table.rows:
+    key = table.column(noun.key)
+    # A few rows may share a name by chance, but not an identifier.
+    if key and (key.distinct or 0) >= table.rows * (1 if key.role == "identifier" else NEARLY_ALL):
         return True
     if noun.key and contents.query.kind == "list" and ranking and not _ranks_its_rows(noun, contents, spans):
         return False

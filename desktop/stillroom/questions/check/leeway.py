@@ -202,16 +202,31 @@ class Leeway:
 
     def _as_harmless(self, place: int) -> list[Span]:
         word = self._word(place)
+        if self._is_a_doer_of_the_table(place):
+            return [self._as_the_rows(place)]
         if not self._is_unknown(place) or self._names_another(place) or self._hints_at_another(place):
             return []
         if root_of(word) in harmless("verbs") | harmless("manners") and not self._narrows_a_noun(place):
             return [Span(place, place + 1, "talk", "harmless")]
         if self._names_the_rows(place):
             self._name_for_rows = root_of(word)
-            said, table = self.question.tokens[place].text, self.contents.query.table
-            note = f"{quoted(said)} is taken to mean the rows of {quoted(table)}."
-            return [Span(place, place + 1, "talk", "rows", note=note)]
+            return [self._as_the_rows(place)]
         return []
+
+    def _as_the_rows(self, place: int) -> Span:
+        said, table = self.question.tokens[place].text, self.contents.query.table
+        return Span(
+            place, place + 1, "talk", "rows", note=f"{quoted(said)} is taken to mean the rows of {quoted(table)}."
+        )
+
+    def _is_a_doer_of_the_table(self, place: int) -> bool:
+        """The rows of a table of a swim are its swimmers, unless a column says who they are."""
+        table = self.contents.catalogue.table(self.contents.query.table)
+        doers = {word + ending for word in words_in(table.name) for ending in ("r", "er", f"{word[-1]}er")}
+        word = self._word(place).removesuffix("s")
+        names = [span for span in self.question.spans if span.start <= place < span.end and not span.is_a_guess]
+        is_a_heading = any(word in words_in(column.name) for column in table.columns)
+        return word in doers and not (names or is_a_heading or _may_hold_totals(table))
 
     def _hints_at_another(self, place: int) -> bool:
         """Whether it may be a value, a yes or no, or a form of the name of a column that the query leaves out."""
