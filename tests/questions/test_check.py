@@ -126,7 +126,7 @@ def test_the_network_answers_only_behind_the_check(questions):
 
 
 def test_a_confident_disagreement_is_a_reason_to_ask(questions):
-    text, other = "list the regions with a weight above 7", "list region, weight where weight > 7"
+    text, other = "list the regions with a weight above 5", "list region, weight where weight > 5"
     alone = understood(questions, text, other, 0.1)
     asked = understood(questions, text, other, 0.95)
     assert alone.is_sure and not asked.is_sure
