@@ -94,6 +94,9 @@ async def test_fares_add_up_and_a_distance_is_not_what_trips_are_ranked_by(works
     [
         ("shipments", "PromisedDate,OrderDate,ShipDate", "ShipDate"),
         ("orders", "PromisedDate,ShipDate,OrderDate", "OrderDate"),
+        ("house_sales", "ListedDate,created,SoldDate", "SoldDate"),
+        ("houses", "due,ListedDate,SoldDate", "SoldDate"),
+        ("listings", "due,SoldDate,ListedDate", "ListedDate"),
         ("jobs", "expected,delivered,due", "delivered"),
     ],
 )
@@ -123,3 +126,11 @@ async def test_the_hour_of_a_time_of_day(workspace, write, times):
     assert rows_of(workspace, "show count() by hour(sale_time)") == [[0, 1], [9, 2], [14, 1]]
     assert rows_of(workspace, "show sum(amount) where hour(sale_time) >= 9") == [[15]]
     assert not table.column("wait_time").format.unit
+
+
+async def test_minutes_of_downtime_add_up(workspace, write):
+    table = guessed(
+        workspace, write, "runs", "Downtime (min),Temp (min),Produced,Rejects", [(5, 3, 90, 4), (8, 4, 10, 1)]
+    )
+    assert [column.role for column in table.columns[:2]] == ["amount", "level"]
+    assert rows_of(workspace, 'show "defect rate"') == [[0.05]]

@@ -20,6 +20,8 @@ def guess_main_date(columns: list[ColumnMeaning], row: str, evidence: Evidence) 
     subjects = {*row.split(), *heading_of(evidence.name).words}
 
     subjects |= {word for word in kind("later_dates") if row.startswith(re.sub("p?ed$", "", word))}  # Shipments ship.
+    if "sale" in subjects:
+        subjects.add("sold")
     if row in ("opportunity", "deal"):  # What was won in a year goes by when it closed.
         subjects |= {"close", "closed"}
 

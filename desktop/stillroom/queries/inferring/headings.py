@@ -58,7 +58,7 @@ def heading_of(name: str) -> Heading:
     parts = [part for word in re.findall(r"[^\W_]+", text.casefold()) for part in _cut_up(word)]
     said = [word for part in parts for word in lists["abbreviations"].get(part, part).split()]
     said = _with_pairs_read(said)
-    if len(said) > 1 and parts[-1] == "min" and {"duration", "time", "length", "wait", "delay"} & set(said):
+    if len(said) > 1 and parts[-1] == "min" and kind("in_minutes") & set(said):
         said[-1] = "minutes"
     return Heading(tuple(said), tuple(singular(word) for word in said if word not in lists["currencies"]))
 

@@ -72,7 +72,7 @@ def _main_column(table: TableMeaning) -> str:
             not heading.has(*LESSER_AMOUNTS),
             is_money,
             is_the_rows_own,
-            heading.has("total", "amount", "count", "point"),
+            heading.has("total", "amount", "count"),
         )
 
     def may_be_it(column: ColumnMeaning) -> bool:
