@@ -42,7 +42,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.exact.ordering import in_order
 from stillroom.questions.exact.parts import Parts
-from stillroom.questions.spans.span import Noun
+from stillroom.questions.spans.span import SURE_NAME, Noun
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
 
 HARMLESS = ("left_in", "listing", "also", "further", "instead", "each", "chart", "stacked", "who")
@@ -64,6 +64,11 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
         if statement.kind != "show" or not statement.by:
             raise Unreadable
         statement = Drawn(mark.name if mark else "bar", statement, stacked, found.has_panels)  # type: ignore[arg-type]
+    values = {
+        (span.start, span.end) for span in draft.question.spans if span.kind == "VALUE" and span.cost <= SURE_NAME
+    }
+    if any((clause.start, clause.end) in values for clause in draft.operations("further", "also", "listing", "chart")):
+        raise Unreadable  # A "breakdown" may be a value, and then asks for more than groups.
     draft.takes(*HARMLESS)
     named_date = draft.takes("date")
     if THE_DAY in walk(statement) and (as_of := draft.takes("as_of")) and as_of.operand:

@@ -10,12 +10,14 @@ from stillroom.questions.spans.vocabulary import cue, spelled_out
 def take_the_time_elapsed(draft: Draft) -> None:
     """Put one clause in place of all that speak of it."""
     asking = draft.operations("elapsed")
+    is_a_race = len(draft.operations("moment")) == 2 and draft.says("fastest", "quickest", "slowest")
+    asking = asking or (draft.operations("moment")[:1] if is_a_race else [])
     if not asking:
         return
-    units = {clause.value.unit for clause in asking} - {""}
+    units = {clause.value.unit for clause in draft.operations("elapsed")} - {""}
     if len(units) > 1:
         raise Unreadable
-    draft.take(*asking)
+    draft.takes("elapsed")
     if draft.takes("first_to_latest"):
         draft.takes("between")
         span = call(f"{next(iter(units), 'day')}s", Summary("min", THE_DATE), Summary("max", THE_DATE))

@@ -4,11 +4,12 @@ from stillroom.queries.links import tables_above
 from stillroom.questions.exact.definitions import take_the_term
 from stillroom.questions.exact.draft import Clause, Draft, tables_in
 from stillroom.questions.exact.elapsed import take_the_time_elapsed
-from stillroom.questions.exact.groups import take_bands, take_groups
+from stillroom.questions.exact.groups import keep_first_dealings, leave_out_what_does_not_apply, take_bands, take_groups
 from stillroom.questions.exact.knowing import (
     count_of,
     is_a_quantity,
 )
+from stillroom.questions.exact.lists import count_what_is_listed, total_what_is_listed
 from stillroom.questions.exact.meanings import (
     Bands,
     Condition,
@@ -37,14 +38,17 @@ def gathered(draft: Draft) -> Parts:
     _count_what_came_before(draft, found)
     found.about = next((clause.value.counted for clause in figures if clause.value.counted), None)
     count_units(draft, found)
+    total_what_is_listed(draft, found)
     spread_summaries(draft, found)
     take_bands(draft, found)
     for clause in draft.all(Groups):
         take_groups(draft, found, clause)
-    _count_what_is_listed(draft, found)
+    count_what_is_listed(draft, found)
     _group_what_is_ordered(draft, found)
     for_each_period(draft, found)
     doubt_what_is_counted(draft, found)
+    keep_first_dealings(draft, found)
+    leave_out_what_does_not_apply(draft, found)
     found.figures = list(dict.fromkeys(clause.value.expression for clause in found.figure_clauses))
     is_asked_twice = len({clause.value for clause in figures}) < len(figures)
     if is_asked_twice and draft.all(Condition) and draft.says("all", "overall", "everyone"):
@@ -89,22 +93,6 @@ def _count_what_came_before(draft: Draft, found: Parts) -> None:
         if draft.words(count) == ["how", "many"] and earlier and not draft.all(Groups, Bands):
             found.subjects.remove(earlier[0])
             count.value = Figure(count_of(earlier[0].value.noun), earlier[0].value.noun)
-
-
-def _count_what_is_listed(draft: Draft, found: Parts) -> None:
-    """ "Bookings, revenue and rating per hotel" asks how many bookings."""
-    numbers = [each for each in found.mentions if is_a_quantity(each.value.expression, draft.catalogue)]
-    for clause in list(found.subjects) if found.keys and not draft.all(Rank) else ():
-        noun = clause.value.noun
-        between = [
-            draft.question.words(min(clause.end, each.end), max(clause.start, each.start))
-            for each in (*found.figure_clauses, *numbers)
-        ]
-        is_listed = any(words in (["and"], [","], [",", "and"]) for words in between)
-        if is_listed and draft.is_plural(clause) and set(noun.columns).isdisjoint(found.keys):
-            found.subjects.remove(clause)
-            found.figure_clauses.append(Clause(Figure(count_of(noun)), clause.start, clause.end))
-    found.figure_clauses.sort(key=lambda clause: clause.start)
 
 
 def _group_what_is_ordered(draft: Draft, found: Parts) -> None:

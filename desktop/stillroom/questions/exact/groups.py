@@ -16,6 +16,7 @@ from stillroom.questions.exact.knowing import (
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
+    THE_DATE,
     THE_ROWS,
     Bands,
     Condition,
@@ -30,6 +31,8 @@ from stillroom.questions.exact.meanings import (
 from stillroom.questions.exact.parts import Parts
 from stillroom.questions.spans.vocabulary import spelled_out
 
+OF_SINGLE_ROWS = ("avg", "median", "percentile", "deviation")
+OFTEN_BLANK = 0.25
 FEW_NUMBERS = 31
 """A number with more values than this is ranked by, and not grouped by."""
 
@@ -112,7 +115,7 @@ def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
             and not target.noun.key
         ):
             if not found.figure_clauses or any(
-                getattr(c.value.expression, "function", "") not in ("avg", "median") for c in found.figure_clauses
+                getattr(c.value.expression, "function", "") not in OF_SINGLE_ROWS for c in found.figure_clauses
             ):
                 raise Unreadable
             continue  # An average is of rows already.
@@ -165,3 +168,21 @@ def _in_bins(node: Expression, draft: Draft) -> Expression:
     if column and column.type == "integer" and (column.distinct or math.inf) <= 100:
         return node
     raise Unreadable
+
+
+def keep_first_dealings(draft: Draft, found: Parts) -> None:
+    """A customer is new on the day of their first row."""
+    for clause in draft.operations("new"):
+        if not found.about or not found.about.key or len(found.figure_clauses) != 1:
+            raise Unreadable
+        first = Summary("min", THE_DATE, within=(draft.key_of(found.about),))
+        draft.take(clause)
+        draft.clauses.append(Clause(Condition(call("=", THE_DATE, first)), clause.start, clause.start))
+
+
+def leave_out_what_does_not_apply(draft: Draft, found: Parts) -> None:
+    """Where many rows have no reason or campaign, a blank is no group of its own. The reading says so."""
+    for key in found.keys if not draft.all(Rank) else ():
+        column = column_in(key, draft.catalogue)
+        if column and isinstance(key, Name) and column.missing > OFTEN_BLANK * draft.catalogue.table(key.table).rows:
+            draft.clauses.append(Clause(Condition(call("present", key)), 0, 0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from stillroom.core.query import Expression, Query, Sort
 from stillroom.questions.exact import parts
 from stillroom.questions.exact.draft import Draft
-from stillroom.questions.exact.knowing import is_a_quantity
+from stillroom.questions.exact.knowing import is_a_quantity, is_unwanted
 from stillroom.questions.exact.meanings import (
     Figure,
     Mention,
@@ -30,6 +30,8 @@ def in_order(draft: Draft, query: Query) -> Query:
         by = _sorted_by(draft, query, order)
         is_a_figure = query.kind == "show" and by not in query.by
         descending = is_a_figure if order.descending is None else order.descending
+        if {"best", "worst"}.intersection(draft.words(clause)) and is_unwanted(by):
+            descending = not descending
         query = replace(query, sort=(*query.sort, Sort(by, descending)))
     return query
 

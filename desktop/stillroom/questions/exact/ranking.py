@@ -15,6 +15,7 @@ from stillroom.questions.exact.knowing import (
     is_an_unjudged_rate,
     is_unwanted,
     role_of,
+    unit_of,
 )
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
@@ -363,6 +364,15 @@ def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, s
     if not subjects or (isinstance(measure, Mention) and _is_a_time(measure, draft)):
         raise Unreadable
     figure = parts.figure_of(measure, draft)
+    column = column_in(measure.expression, catalogue) if isinstance(measure, Mention) else None
+    if (
+        column
+        and isinstance(measure, Mention)
+        and unit_of(column)
+        and draft.words()[draft.rank_at] in ("most", "least")
+    ):
+        figure = Summary("sum", measure.expression)  # "The most downtime" is in all.
+        measure = Figure(figure)
     draft.table = next(
         iter(tables_in(figure)), draft.facts_table() if isinstance(subjects[0].value, Subject) else draft.table
     )

@@ -59,6 +59,11 @@ def share_of_a_part(draft: Draft, found: Parts) -> Query:
     draft.take(*part)
     draft.takes("share", "of_total")
     has_an_amount = found.figures or any(is_a_quantity(each.value.expression, catalogue) for each in found.mentions)
+    amounts = [*found.figure_clauses, *found.mentions]
+    if has_an_amount and any(
+        each.end < other.start for each in found.subjects[:1] for other in amounts[:1] if draft.is_plural(each)
+    ):
+        raise Unreadable  # "What share of customers are in arrears" is no share of the arrears.
     if not has_an_amount and draft.says(*cue("of_money")):
         if not parts.speaks_of_money(draft) or found.subjects:
             raise Unreadable

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TypeGuard
 
 from stillroom.core.query import Expression, Summary, Value, call
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure
 from stillroom.questions.exact.knowing import (
     adds_up,
@@ -114,10 +115,14 @@ def _summarise_what_is_left(draft: Draft, found: Parts) -> None:
         tests = [each.value.test for each in draft.all(Condition) if each.start == clause.end and not each.owner]
         if figures and any(getattr(test, "function", "") in ("<", ">", "<=", ">=") for test in tests):
             raise Unreadable  # "Total spend over 500" is a condition on the total.
+        table = draft.catalogue.table(draft.table)
+        is_of_sums = (
+            summary == "sum" and table.row in cue("sums") - {"sale"} and not found.subjects and not found.mentions
+        )
         is_said_twice = any(getattr(figure, "function", "") == summary for figure in figures)
         if is_said_twice or (summary == "sum" and figures and all(adds_up(each, draft.catalogue) for each in figures)):
             draft.take(clause)
-        elif not figures and summary in ("sum", "avg", "median") and speaks_of_money(draft):
+        elif not figures and summary in ("sum", "avg", "median") and (speaks_of_money(draft) or is_of_sums):
             draft.take(clause)
             draft.takes("how_much")
             found.figure_clauses.append(Clause(Figure(Summary(summary, THE_AMOUNT)), clause.start, clause.end))
@@ -159,16 +164,26 @@ def _convert(draft: Draft, found: Parts, clause: Clause) -> None:
         draft.take(clause)
 
 
+def _may_be_units(counted: Noun | None, draft: Draft) -> bool:
+    """The rows themselves, or the goods in a table that they refer to."""
+    if counted is None or counted.key or not counted.table:
+        return counted == THE_ROWS
+    is_referred_to = counted.table != draft.facts_table()
+    return (
+        is_referred_to and draft.catalogue.table(counted.table).row not in kind("people", "deals") and draft.says("did")
+    )
+
+
 def count_units(draft: Draft, found: Parts) -> None:
     """ "How many kettles did we sell" are units, where a row may be for several."""
-    counts = [clause for clause in found.figure_clauses if clause.value.counted == THE_ROWS]
+    counts = [clause for clause in found.figure_clauses if _may_be_units(clause.value.counted, draft)]
     quantity = quantity_of(draft.catalogue.table(draft.facts_table()))
     is_of_a_kind = any(each.owner in counts or each.start == counts[0].end for each in draft.all(Condition) if counts)
     if (
         not is_of_a_kind
         or not quantity
         or not draft.says(*cue("selling"))
-        or draft.says("times", "often", "rows", "lines")
+        or draft.says("times", "often", "rows", "lines", "different", "distinct", "unique", "never", "not")
     ):
         return
     counts[0].value = Figure(Summary("sum", quantity))

@@ -9,7 +9,7 @@ from stillroom.questions.spans.vocabulary import cue
 SENTENCE_ENDS = (".", "?", "!", ";")
 ASKER = re.compile(
     r"(?!which|what|who|how)(?:for the [\w ]{2,20}?,? (?:i|we) (?:need|want)|"
-    r"(?:(?:the|my|our) )?[a-z]+ (?:wants?|needs?|(?:is|are) asking))(?= (?:to|the|a|our|what|how|for) )",
+    r"(?:(?:the|my|our|a) )?[a-z]+ (?:wants?|needs?|(?:is|are) asking))(?= (?:to|the|a|our|what|how|for) )",
     re.IGNORECASE,
 )
 """Says who wants to know, as in "the auditors want"."""
@@ -49,6 +49,9 @@ def _is_an_aside(sentence: range, tokens: list[Token], sure: list[Span]) -> bool
     if words[-1] == "?" or "only" in words or not kinds.isdisjoint(PICKING | NARROWING):
         return False
     is_pointed_to = any(token.word in POINTERS for token in tokens[sentence.stop :])
+    named = {span.value for span in sure if span.kind == "VALUE" and span.start in sentence}
+    if named and named <= {span.value for span in sure if span.kind == "VALUE" and span.start not in sentence}:
+        kinds.discard("VALUE")  # The question names it again.
     if "VALUE" in kinds and not (is_pointed_to and len(_around_its_value(sentence, sure)) == 2):
         return False
     said = f" {' '.join(words)} "

@@ -72,13 +72,15 @@ class Lexicon:
         for word in _likely_row_words(table):
             self._add(words_in(word), "NOUN", rows, SHORTENED + 0.1)
         links = {link.column: link.parent for link in self.catalogue.links if link.child == table.name}
+        people = [thing for thing in table.things if thing.name in words_of_kind("people") and thing.name != table.row]
         for thing in table.things:
             noun = rows if _is_the_row(table, thing.key) else Noun(table.name, thing.key, thing.label)
             if thing.key in links:  # The table that it refers to knows it better.
                 noun = rows_of(self.catalogue.table(links[thing.key]))
             self._add(words_in(thing.name), "NOUN", noun, 0)
             self._add(words_in(thing.name)[1:], "NOUN", noun, 1.5 * OTHER_WORD)
-            for word in thing.words:
+            doers = [f"{table.row.removesuffix('e')}{ending}" for ending in ("er", "ant")] if people == [thing] else []
+            for word in (*thing.words, *doers):
                 self._add(words_in(word), "NOUN", noun, SHORTENED)
         for measure in table.measures:
             name = Name(measure.name, table.name)
@@ -152,8 +154,9 @@ class Lexicon:
         for word, plain_word in {"spender": "customer", "seller": "product"}.items():
             is_taken = any(cost <= SHORTENED for _, _, cost in self.by_form.get(word, []))
             is_taken |= word.removesuffix("er") in self.heading_words and len(self.catalogue.tables) == 1
-            for kind, value, cost in [] if is_taken else list(self.by_form.get(plain_word, [])):
-                if kind in ("NOUN", "COLUMN") and cost <= SHORTENED:
+            entries = [each for each in self.by_form.get(plain_word, []) if each[0] in ("NOUN", "COLUMN")]
+            for kind, value, cost in [] if is_taken else sorted(entries, key=lambda each: each[2])[:1]:
+                if cost <= SHORTENED:
                     self._add([word], kind, value, cost + OTHER_WORD)
 
     def _is_a_sum_of_money(self, words: list[str]) -> bool:
@@ -226,6 +229,7 @@ class Lexicon:
         for part, held in holders.items():
             whole = words_in(held[0])
             is_its_start = tuple(whole[: len(part)]) == part and not part[-1].endswith("ed")
+            is_its_start |= len(part) > 1 and len(part) >= len(whole) - 1
             # "Won" is all that tells Closed Won from Closed Lost.
             is_its_start |= (
                 all(len(holders[word,]) > 1 for word in whole if word not in part) if len(whole) <= 5 else False
@@ -275,7 +279,8 @@ def _names_of(name: str) -> Iterator[tuple[list[str], float]]:
     known = vocabulary()
     written = words_in(name)
     in_units = ["units" if word == "quantity" else word for word in spelled_out(name)]
-    for words, cost in ((written, 0.0), (spelled_out(name), 0.1), (in_units, 0.1)):
+    as_a_sale = ["sale" if word == "sold" and place == 0 else word for place, word in enumerate(written)]
+    for words, cost in ((written, 0.0), (spelled_out(name), 0.1), (in_units, 0.1), (as_a_sale, 0.1)):
         yield words, cost
         if len(words) < 2:
             continue

@@ -14,6 +14,7 @@ from stillroom.questions.spans.tokens import Token, bare, form_of, root_of, word
 from stillroom.questions.spans.vocabulary import Superlative, cue, spelled_out, vocabulary
 
 NEAR = 4
+TIME_UNITS = {"hours", "minutes", "seconds"}
 
 
 def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Lexicon) -> Iterator[Span]:
@@ -30,6 +31,7 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
                 continue
             is_a_noun = any(isinstance(each, Noun) and not each.key and at == 0 for _, each, at in entries) and cost > 0
             is_a_noun |= "everyone" in tags and tokens[start].text.islower()
+            is_a_noun |= cost > 0 and not tags.isdisjoint({"highest", "lowest"})  # "Top" is not Tops.
             if is_a_noun or _needs_its_column(tokens, start, end, value, cost):
                 yield Span(start, end, "WEAK_VALUE", value, cost)
                 continue
@@ -124,7 +126,11 @@ def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexi
         return False
     if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
         return True
-    column = lexicon.catalogue.table(value.table).column(value.name)
+    table = lexicon.catalogue.table(value.table)
+    column = table.column(value.name)
+    lengths = [each for each in table.columns if not TIME_UNITS.isdisjoint(spelled_out(each.name))]
+    if word in TIME_UNITS and len(lengths) > 1:
+        return True  # "Hours" may as well be of a column that is held in minutes.
     # "Houses" are not the values of House Style.
     return column is None or (column.role not in ("amount", "level", "flag") and singular(word) != word)
 

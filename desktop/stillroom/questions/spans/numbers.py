@@ -50,6 +50,8 @@ def number_spans(tokens: list[Token]) -> Iterator[Span]:
                 yield Span(place - 1, place + 1, "NUMBER", Number(0.5))
             elif words[place - 1] in ("than", "over", "under", "within", "least"):
                 yield Span(place, place + 1, "NUMBER", Number(1))
+        if token.word == "once" and words[place - 1] in ("least", "than"):
+            yield Span(place, place + 1, "NUMBER", Number(1), 0.3)
         if token.word == "twice":
             yield Span(place, place + 1, "NUMBER", Number(2))
         value = _plain_number(token.word)

@@ -24,7 +24,11 @@ def corrected(token: Token, names: Iterable[str], is_first: bool) -> str:
     most = 2 if len(word) >= LONG else 1
     for known in (names, vocabulary().words):
         forms = {form for each in known if each[0] == word[0] for form in (each, f"{each}s")}
-        slips = {form: _slips(word, form) for form in forms if abs(len(form) - len(word)) <= most}
+        slips = {
+            form: min(_slips(word, form), _slips(_single(word), _single(form)) + 1)
+            for form in forms
+            if abs(len(form) - len(word)) <= most
+        }
         fewest = min(slips.values(), default=most + 1)
         nearest = sorted((form for form, count in slips.items() if count == fewest), key=len)
         if fewest <= most and len({form.removesuffix("s") for form in nearest}) == 1:
@@ -48,3 +52,8 @@ def _slips(first: str, second: str) -> int:
 
 def _differs_in_a_vowel(word: str, name: str) -> bool:
     return re.sub("[aeiou]", "a", word) == re.sub("[aeiou]", "a", name) and _slips(word, name) == 1
+
+
+def _single(word: str) -> str:
+    """With no letter doubled, as "tarrif" and "tariff" differ only in which is."""
+    return re.sub(r"(.)\1", r"\1", word)

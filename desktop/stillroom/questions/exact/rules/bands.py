@@ -69,7 +69,7 @@ def _first_band(match: Match, band: Band) -> tuple[float, ...] | None:
 @rule("Edges", "Edges ','|and|'/'|';'|versus|or Band", "Edges ',' ~and|or Band")
 def _next_band(match: Match, edges: tuple[float, ...], band: Band) -> tuple[float, ...] | None:
     low, high = band
-    if low is None or edges[-1] - low not in (0, 1, -1):
+    if low is None or abs(edges[-1] - low) > 1:
         return None
     return (*edges[:-1], min(low, edges[-1]), float("inf") if high is None else high)
 

@@ -178,6 +178,12 @@ def _with_either(match: Match, first: Name, second: Name) -> Condition | None:
     return Condition(call("or", *tests)) if len(tests) == 2 and first != second else None
 
 
+@rule("Condition", "'are'|'is'|'were' ~'in' ~COLUMN", cost=0.5)
+def _in_a_state_of(match: Match, column: Name) -> Condition | None:
+    """ "Are in arrears"."""
+    return _with_some(match, column) if is_a_quantity(column, match.catalogue) else None
+
+
 @rule("Condition", "not NOUN", cost=0.2)
 def _with_no_such_thing(match: Match, noun: Noun) -> Condition | None:
     """ "Invoices with no order", where their order number may be blank."""

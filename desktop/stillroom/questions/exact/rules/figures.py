@@ -16,7 +16,7 @@ from stillroom.questions.exact.knowing import (
     role_of,
 )
 from stillroom.questions.exact.meanings import THE_ROWS, Condition, Figure
-from stillroom.questions.spans.span import Flag, Noun, Number
+from stillroom.questions.spans.span import OF_THE_DATA, Flag, Noun, Number
 from stillroom.questions.spans.vocabulary import cue
 
 AFTER_A_SUMMARY = cue("after_a_summary")
@@ -167,6 +167,8 @@ def _count_last(match: Match, noun: Noun) -> Figure | None:
 def _total_things(match: Match, first: str | Noun, second: str | Noun) -> Figure | None:
     summary, noun = (first, second) if isinstance(second, Noun) else (second, first)
     is_a_verb = match.words(1)[-1].endswith("ed")
+    is_a_sum = any(singular(word) in cue("sums") for word in match.words(0) + match.words(1))
+    match.cost += 1 if is_a_sum else 0
     return Figure(count_of(noun), noun) if summary == "sum" and not is_a_verb and isinstance(noun, Noun) else None
 
 
@@ -208,6 +210,8 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
     role = role_of(node, match.catalogue)
     is_a_total = "total" in match.question.words(0, len(match.question.tokens))
     counts_first = match.parts[0].kind == "count"
+    if getattr(node, "function", "") == "hour":
+        return None  # "How many hours" is a length of time.
     if match.words(0)[0].startswith("frequenc"):
         return None  # It asks how often each value occurs.
     meaning = column_in(node, match.catalogue)
@@ -268,3 +272,26 @@ def _how_much(match: Match, node: Expression) -> Figure | None:
     if column_in(node, match.catalogue) is None:
         return Figure(node) if isinstance(node, Name) else None
     return Figure(Summary("sum", node)) if role_of(node, match.catalogue) == "amount" else None
+
+
+@rule("Size", "Noun")
+def _size_of_a_deal(match: Match, noun: Noun) -> Name | None:
+    """Where each row is a claim or the like, "the average claim" is of its amount."""
+    table = match.catalogue.table(noun.table) if noun.table and not noun.key else None
+    amount = table.column(table.main_amount) if table and table.row in cue("sums") | cue("sized") else None
+    if not table or not amount or amount.format.style != "money":
+        return None
+    return Name(amount.name, table.name)
+
+
+@rule("Figure", "SUMMARY Size", cost=0.5)
+def _summary_of_sizes(match: Match, summary: str, amount: Name) -> Figure | None:
+    is_plural = match.words(1)[-1].endswith("s")
+    fits = match.gap(1) == ["of"] and is_plural if summary == "sum" else not match.gap(1) and not is_plural
+    goes_on = any(span.start == match.parts[1].end and span.kind in OF_THE_DATA for span in match.question.spans)
+    return summarised(summary, amount, match) if fits and not goes_on else None
+
+
+@rule("Figure", "ORDINAL ~percentile Size", cost=0.5)
+def _percentile_of_sizes(match: Match, percent: int, amount: Name) -> Figure | None:
+    return _percentile(match, percent, amount)

@@ -23,7 +23,7 @@ from stillroom.questions.exact.knowing import (
     typical_time,
     unit_of,
 )
-from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Subject
+from stillroom.questions.exact.meanings import THE_DATE, THE_ROWS, Condition, Figure, Mention, Operation, Subject
 from stillroom.questions.spans.finding import OF_THE_DATA
 from stillroom.questions.spans.span import SURE_NAME, Noun
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary
@@ -216,6 +216,24 @@ def _new_rows(match: Match, noun: Noun) -> Noun | None:
     is_a_value = any(span.start == match.parts[0].start and span.kind in OF_THE_DATA for span in match.question.spans)
     has_a_time = any(span.kind in ("WHEN", "UNIT", "EVERY") for span in match.question.spans)
     return noun if is_dated and has_a_time and not is_a_value else None
+
+
+@rule("Newness", "'new'")
+def _newness(match: Match) -> Operation:
+    return Operation("new")
+
+
+@rule("Noun", "Newness ~NOUN", carries=True, cost=0.4)
+def _new_things(match: Match, newness: Operation, noun: Noun) -> Noun | None:
+    is_a_value = any(span.start == match.parts[0].start and span.kind in OF_THE_DATA for span in match.question.spans)
+    has_a_time = any(span.kind in ("WHEN", "UNIT", "EVERY") for span in match.question.spans)
+    return noun if noun.key and has_a_time and not is_a_value else None
+
+
+@rule("Attribute", "COLUMN ~'%'|'percent'|'percentage'|'pct'", cost=0.05)
+def _in_percent(match: Match, column: Name) -> Name | None:
+    meaning = column_in(column, match.catalogue)
+    return column if meaning and meaning.format.style in ("percent", "fraction") else None
 
 
 @rule("Attribute", "COLUMN ~'time'|'times'|'duration'|'length'", cost=0.1)

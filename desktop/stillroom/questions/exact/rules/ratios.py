@@ -18,7 +18,7 @@ from stillroom.questions.exact.knowing import (
 )
 from stillroom.questions.exact.meanings import THE_DATE, Condition, Figure, Target
 from stillroom.questions.exact.rules.figures import summarised
-from stillroom.questions.spans.span import Flag, Noun
+from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.vocabulary import cue
 
 
@@ -77,7 +77,7 @@ def _average_row(match: Match, summary: str, node: Expression, noun: Noun) -> Fi
     return summarised(summary, node, match) if is_each_row and summary in ("avg", "median") else None
 
 
-@rule("Figure", "SUMMARY EVERY Total", "SUMMARY ~'of' EVERY Total")
+@rule("Figure", "SUMMARY EVERY Sum", "SUMMARY ~'of' EVERY Sum")
 def _average_period(match: Match, summary: str, unit: str, total: Expression) -> Figure | None:
     return None if unit == "hour" else _for_each(summary, total, call(unit, THE_DATE), match)
 
@@ -136,7 +136,15 @@ def _per_amount(match: Match, summary: str | None, top: Expression, node: Expres
         or match.words(-2) == ["a"]
     ):
         return None
-    return Figure(call("/", top, Summary("sum", node)))
+    return None if top == Summary("sum", node) else Figure(call("/", top, Summary("sum", node)))
+
+
+@rule("Figure", "Sum per ~NUMBER ~Total")
+def _per_so_many(match: Match, top: Expression, number: Number, bottom: Expression) -> Figure | None:
+    """ "Complaints per 1,000 customers"."""
+    if top == bottom or number.value not in (100, 1000, 10_000, 100_000, 1_000_000):
+        return None
+    return Figure(call("/", call("*", top, number.value), bottom))
 
 
 @rule("Figure", "Figure minus|plus Figure", "Total minus|plus Total", cost=0.35)

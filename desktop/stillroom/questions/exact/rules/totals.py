@@ -27,7 +27,7 @@ from stillroom.questions.exact.meanings import (
 from stillroom.questions.exact.rules.bounds import SIGNS, bounded
 from stillroom.questions.exact.times import period_of, test_of
 from stillroom.questions.spans.numbers import YEARS
-from stillroom.questions.spans.span import Noun, Number, When
+from stillroom.questions.spans.span import OF_THE_DATA, Noun, Number, When
 
 
 @rule("GroupCondition", "Figure Bound")
@@ -92,6 +92,11 @@ def _how_often(match: Match, noun: Noun) -> GroupCondition | None:
 @rule("GroupCondition", "NOUN Bound ~'times'")
 def _so_many_times(match: Match, noun: Noun, bound: Bound) -> GroupCondition | None:
     return _so_many(match, bound, noun) if match.words(0)[-1].endswith("ed") else None
+
+
+@rule("GroupCondition", "NOUN NUMBER ~'times' ~or_more|or_less")
+def _so_many_times_or_more(match: Match, noun: Noun, number: Number) -> GroupCondition | None:
+    return _so_many_times(match, noun, Bound(((">=" if match.parts[-1].kind == "or_more" else "<=", number),)))
 
 
 @rule("GroupCondition", "Bound ~'times'", cost=0.7)
@@ -166,7 +171,10 @@ def _came_back(match: Match, noun: Noun | None = None) -> GroupCondition | None:
     """With no time named, those who came back did so more than once."""
     deals = [noun] if noun else deals_in(match.catalogue)
     has_a_time = any(span.kind == "WHEN" for span in match.question.spans)
-    return GroupCondition(call(">", count_of(deals[0]), 1)) if len(deals) == 1 and not has_a_time else None
+    goes_on = any(span.start == match.parts[-1].end and span.kind in OF_THE_DATA for span in match.question.spans)
+    if len(deals) != 1 or has_a_time or goes_on:
+        return None
+    return GroupCondition(call(">", count_of(deals[0]), 1))
 
 
 @rule("Condition", "back Times")
@@ -210,6 +218,7 @@ def _rows_how_often(match: Match) -> GroupCondition | None:
     )
 
 
+@rule("GroupCondition", "'their' ~first ~'ever'? ~'purchase'|'visit'|'order'|'booking'|'gift' Times", cost=0.3)
 @rule("GroupCondition", "first_time Times")
 def _for_the_first_time(match: Match, times: tuple[Time, ...]) -> GroupCondition | None:
     test = test_of(replace(times[0], date=Summary("min", THE_DATE)), match.catalogue) if len(times) == 1 else None

@@ -1,7 +1,7 @@
 """Rules for numbers that come with a unit of measure, such as kilograms."""
 
 from stillroom.core.catalogue import ColumnMeaning
-from stillroom.core.query import Expression, Name
+from stillroom.core.query import Expression, Name, Summary, call, walk
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -11,6 +11,7 @@ from stillroom.questions.exact.knowing import (
 from stillroom.questions.exact.meanings import (
     Bound,
     Condition,
+    Figure,
 )
 from stillroom.questions.exact.rules.bounds import attribute_within
 from stillroom.questions.spans.tokens import words_in
@@ -45,9 +46,21 @@ def _units_of(meaning: ColumnMeaning) -> set[object]:
 @rule("Modifier", "Bound ~UNIT_OF_MEASURE", cost=0.5)
 def _within_by_its_unit(match: Match, bound: Bound, unit: str) -> Condition | None:
     """ "Over 20 kg" is of the one number that is held in kilograms."""
+    column = _the_one_held_in(unit, match)
+    return attribute_within(match, column, bound) if column else None
+
+
+@rule("Figure", "Sum per ~UNIT_OF_MEASURE", cost=0.1)
+def _per_unit(match: Match, top: Expression, unit: str) -> Figure | None:
+    """ "Revenue per square metre"."""
+    column = _the_one_held_in(unit, match)
+    return Figure(call("/", top, Summary("sum", column))) if column and column not in walk(top) else None
+
+
+def _the_one_held_in(unit: str, match: Match) -> Name | None:
     names = [Name(column.name, table.name) for table in match.catalogue.tables for column in table.columns]
     held = [name for name in names if _is_held_in(unit, name, match)]
-    return attribute_within(match, held[0], bound) if len(held) == 1 else None
+    return held[0] if len(held) == 1 else None
 
 
 @rule("Attribute", "COLUMN 'in' ~UNIT_OF_MEASURE")
