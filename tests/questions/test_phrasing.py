@@ -51,6 +51,11 @@ NORTH = ORDERS[ORDERS["Region"] == "North"]
 CHURN = (MEMBERS["churned"] == "Yes").groupby(MEMBERS["autopay"]).mean()
 
 ON_ORDERS = {
+    "how many new customers did we have in 2024": (BY_CUSTOMER["Order Date"].min().dt.year == 2024).sum(),
+    "how many customers ordered for the first time in 2024": (BY_CUSTOMER["Order Date"].min().dt.year == 2024).sum(),
+    "how many customers have sales above average": (
+        BY_CUSTOMER["Sales"].sum() > ORDERS["Sales"].sum() / len(BY_CUSTOMER)
+    ).sum(),
     "yield (total profit over total sales) in the North": NORTH["Profit"].sum() / NORTH["Sales"].sum(),
     "On average, how many days after the order date do we ship?": (ORDERS["Ship Date"] - DAY).dt.days.mean(),
     "How many days between the first and the latest order in the North?": np.ptp(NORTH["Order Date"]).days,
@@ -68,6 +73,7 @@ ON_ORDERS = {
     "Thinking of a sale. What is our margin %?": ORDERS["Profit"].sum() / ORDERS["Sales"].sum(),
 }
 ON_MEMBERS = {
+    "children per 100 members": 100 * MEMBERS["children"].mean(),
     "how many members are over their limit": (MEMBERS["balance"] > MEMBERS["credit_limit"]).sum(),
     "Do all members have a balance under 6,000?": True,
     "Do all platinum members have children?": False,
@@ -120,3 +126,10 @@ def test_a_word_that_may_name_a_figure_is_not_passed_over(ask):
     asked = ask(MEMBERS, "members")
     for question in ("balance and spend by channel", "average balance and cost by channel"):
         assert asked(question).status != "answered", question
+
+
+def test_an_item_of_a_list_is_not_passed_over(ask):
+    asked = ask(ORDERS, "order_lines")
+    assert asked("sent, sales and profit by region").status != "answered"
+    rows = asked("orders placed, sales and profit by region").outcome.rows
+    assert {row[0]: row[1] for row in rows} == ORDERS.groupby("Region")["Order ID"].nunique().to_dict()

@@ -79,8 +79,8 @@ def sides_as_groups(draft: Draft, found: Parts) -> None:
         )
         if not found.figures or is_one_figure or found.ranked_tables:
             return None
-    elif not found.figures:
-        raise Unreadable
+    elif not found.figures or (found.ranked_tables and clauses[0].value.times):
+        raise Unreadable  # A ranking of "2024 compared with 2023" is of some change.
     tests = [clause.value.test for clause in clauses]
     times = [time for clause in clauses for time in clause.value.times]
     key = _unit_of(times, draft) if times else tested

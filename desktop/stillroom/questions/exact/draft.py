@@ -148,8 +148,7 @@ class Draft:
 
     def date_near(self, tables: list[str]) -> Expression | None:
         """The main date of the first of these tables that has or can look one up, or else of the table of facts."""
-        nearest = [each for table in tables for each in tables_above(self.catalogue, table)[:1]]
-        nearest += [each for table in tables for each in tables_above(self.catalogue, table)[1:]]
+        nearest = [each for table in tables for each in tables_above(self.catalogue, table)]
         facts = tables_above(self.catalogue, self.facts_table())
         if self.is_of_dealings and tables[:1] == [self.table]:
             nearest = [*facts, *nearest]  # Customers who bought in 2025 need not have joined then.
