@@ -9,6 +9,7 @@ from stillroom.core.query import (
     Item,
     Name,
     Query,
+    Value,
     Window,
     all_of,
     call,
@@ -38,7 +39,8 @@ def _tested_by(condition: Condition) -> Expression | None:
     if isinstance(test, Call) and test.function == "not" and isinstance(test.arguments[0], Name):
         return test.arguments[0]
     if isinstance(test, Call):
-        return test.arguments[0] if test.function in ("=", "in") else None
+        picks_a_value = test.function in ("=", "in") and isinstance(test.arguments[1], Value)
+        return test.arguments[0] if picks_a_value else None
     return test
 
 

@@ -62,8 +62,11 @@ def take_the_term(draft: Draft) -> None:
         for clause in draft.all(Figure, Mention, GroupCondition)
         if clause.start >= terms[0].end and starts & {clause.start, clause.start - 1} and _is_a_formula(clause.value)
     ]
-    if len(terms) > 1 or len(formulas) != 1 or (terms[0].value.unit and not isinstance(formulas[0].value, Figure)):
+    if len(terms) > 1 or len(formulas) != 1 or (terms[0].value.unit and isinstance(formulas[0].value, Mention)):
         raise Unreadable
+    asks_how_many = {"%", "percent", "percentage", "share", "many"}.intersection(draft.words(terms[0]))
+    if asks_how_many and isinstance(formulas[0].value, GroupCondition):
+        raise Unreadable  # A condition defines the things, and not what is asked of them.
     draft.take(*terms, *signs)
     formulas[0].start, formulas[0].end = terms[0].start, terms[0].end
 

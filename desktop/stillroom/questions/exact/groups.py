@@ -173,9 +173,10 @@ def _in_bins(node: Expression, draft: Draft) -> Expression:
 def keep_first_dealings(draft: Draft, found: Parts) -> None:
     """A customer is new on the day of their first row."""
     for clause in draft.operations("new"):
-        if not found.about or not found.about.key or len(found.figure_clauses) != 1:
+        nouns = [found.about] if found.about else [each.value.noun for each in found.subjects]
+        if len(nouns) != 1 or not nouns[0].key or found.mentions or len(found.figure_clauses) > bool(found.about):
             raise Unreadable
-        first = Summary("min", THE_DATE, within=(draft.key_of(found.about),))
+        first = Summary("min", THE_DATE, within=(draft.key_of(nouns[0]),))
         draft.take(clause)
         draft.clauses.append(Clause(Condition(call("=", THE_DATE, first)), clause.start, clause.start))
 

@@ -35,7 +35,7 @@ SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": 
 COMPARING = "|".join(SIGNS)
 FAR_BEYOND = 100
 """A number so many times a column's highest is about something else."""
-FEW_GRADES = 10
+FEW, FEW_GRADES = 30, 10
 SMALLEST_SUM = 10
 """A smaller number a month, with no currency, is how often."""
 AGE_WORDS = {"older", "younger"}
@@ -146,6 +146,9 @@ def _within_attribute(match: Match, bound: Bound, node: Expression) -> Condition
     follows_a_noun = any(span.kind == "NOUN" and span.end == match.parts[0].start for span in match.question.spans)
     if follows_a_noun and match.words(1)[0] in cue("money") and not any(number.unit for _, number in bound.tests):
         return None  # "Customers under 30 spend".
+    meaning = column_in(node, match.catalogue)
+    if meaning and meaning.type == "integer" and (meaning.high or FEW + 1) <= FEW:  # "4+ bedrooms" are counted there.
+        match.confirms = spelled_out(meaning.name)[0] == singular(match.words(1)[-1]) != match.words(1)[-1]
     if role_of(node, match.catalogue) == "period":
         return None  # "Over half an hour" is no hour of the day.
     return attribute_within(match, node, bound) if set(match.gap(1)) <= {"in", "of", "worth", "on", "for"} else None

@@ -13,6 +13,7 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    quantity_of,
     role_of,
 )
 from stillroom.questions.exact.meanings import THE_ROWS, Condition, Figure
@@ -149,7 +150,7 @@ def _count_the_number_of(match: Match) -> str | None:
 def _count_first(match: Match, *values: object) -> Figure | None:
     *summary, noun = values
     assert isinstance(noun, Noun)
-    if summary and summary[0] not in (None, "sum"):
+    if (summary and summary[0] not in (None, "sum")) or (noun.key and match.words(-1)[-1].endswith("ed")):
         return None
     return Figure(count_of(noun), noun)
 
@@ -216,7 +217,8 @@ def _count_of_an_attribute(match: Match, node: Expression) -> Figure | None:
         return None  # It asks how often each value occurs.
     meaning = column_in(node, match.catalogue)
     said = match.words(int(counts_first))[-1]
-    if (said.endswith("ed") and role != "amount") or (role == "date" and said not in ("dates", "days")):
+    describes = any(span.kind == "NOUN" and span.start == match.parts[-1].end for span in match.question.spans)
+    if (said.endswith("ed") and (role != "amount" or describes)) or (role == "date" and said not in ("dates", "days")):
         return None
     if counts_first and not set(match.gap(1)) <= {"of", "the", "our", "all", "total"}:
         return None
@@ -295,3 +297,13 @@ def _summary_of_sizes(match: Match, summary: str, amount: Name) -> Figure | None
 @rule("Figure", "ORDINAL ~percentile Size", cost=0.5)
 def _percentile_of_sizes(match: Match, percent: int, amount: Name) -> Figure | None:
     return _percentile(match, percent, amount)
+
+
+@rule("Figure", "SUMMARY? 'dollar' ~'volume'|'value'", "SUMMARY ~'value' ~'of' Noun", cost=0.9)
+def _worth_in_all(match: Match, summary: str | None, noun: Noun | None = None) -> Figure | None:
+    """Where the main amount is a price that each row has, such as a house's."""
+    tables = [table for table in match.catalogue.tables if not noun or (table.name == noun.table and not noun.key)]
+    amount = tables[0].column(tables[0].main_amount) if len(tables) == 1 else None
+    if summary not in (None, "sum") or not amount or amount.format.style != "money" or quantity_of(tables[0]):
+        return None
+    return Figure(Summary("sum", Name(amount.name, tables[0].name)))

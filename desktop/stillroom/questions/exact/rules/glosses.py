@@ -74,3 +74,10 @@ def _than_the_rest(match: Match) -> Operation | None:
 def _the_majority(match: Match) -> Operation | None:
     """ "Do most of them…?"."""
     return Operation("majority") if match.parts[0].start == 1 else None
+
+
+@rule("Operation", "'with' NOUN ~and ~NOUN ~label", cost=-0.6)
+def _with_their_names(match: Match, first: Noun, second: Noun) -> Operation | None:
+    """ "With the category and product names", of things that were named before."""
+    earlier = [span.value for span in match.question.spans if span.end <= match.parts[0].start]
+    return Operation("label") if first in earlier and second in earlier else None

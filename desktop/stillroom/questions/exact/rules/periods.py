@@ -150,7 +150,8 @@ def _on(date: Expression, times: tuple[Time, ...], match: Match) -> Condition | 
 
 @rule("Modifier", "Times")
 def _at_a_time(match: Match, times: tuple[Time, ...]) -> Condition | None:
-    return None if match.before(2) in (["as", "of"], ["as", "at"]) else _on(THE_DATE, times, match)
+    is_moving = any(span.kind in ("moving", "rolling") for span in match.question.spans)
+    return None if match.before(2) in (["as", "of"], ["as", "at"]) and not is_moving else _on(THE_DATE, times, match)
 
 
 @rule("Condition", "COLUMN equals? Times")
