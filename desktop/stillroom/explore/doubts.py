@@ -116,7 +116,7 @@ class Doubts:
             return Reply(status="unanswerable", text=text, options=meanings, engine=ENGINE)
         lines = [option.line for option in meanings]
         nearest = [self._whole(reading) for reading in readings if line_of(reading.statement) not in lines]
-        if len(meanings) == 1 and not nearest:
+        if len(meanings) == 1 and meanings[0].teaches and not nearest:
             meant = sense_text(meanings[0].teaches[0])
             return _asking(f"By {words}, do you mean {meant}?", [meanings[0].changed(text="Yes")])
         if meanings:

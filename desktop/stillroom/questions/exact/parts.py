@@ -146,7 +146,10 @@ def is_asked_for(draft: Draft, clause: Clause) -> bool:
 
 def _take_names(draft: Draft, found: Parts) -> None:
     take_the_label(draft, found.keys)
-    if any(getattr(figure, "function", "") in ("distinct", "count") for figure in found.figures):
+    counts_bare_rows = found.about == THE_ROWS and draft.says("values")  # Nothing says whose values they are.
+    if not counts_bare_rows and any(
+        getattr(figure, "function", "") in ("distinct", "count") for figure in found.figures
+    ):
         draft.takes("distinct")
 
 

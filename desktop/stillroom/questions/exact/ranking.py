@@ -1,4 +1,4 @@
-"""Questions about the highest and the lowest."""
+"""Questions about which things are the highest and the lowest."""
 
 import math
 from dataclasses import replace
@@ -7,10 +7,10 @@ from stillroom.core.query import Expression, Item, Name, Query, Ranking, Summary
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact import filtering, parts, shares
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, tables_in
+from stillroom.questions.exact.extremes import are_extremes, extremes, is_measurable, is_of_time
 from stillroom.questions.exact.knowing import (
     column_in,
     count_of,
-    is_a_date,
     is_a_quantity,
     is_an_unjudged_rate,
     is_unwanted,
@@ -39,8 +39,8 @@ USUAL_TOP = 10
 def ranked(draft: Draft, found: Parts) -> Query:
     clauses = draft.all(Rank)
     draft.take(*clauses)
-    if _are_extremes(draft, found, clauses):
-        return _extremes(draft, found, clauses)
+    if are_extremes(draft, found, clauses):
+        return extremes(draft, found, clauses)
     clause = _one_rank(draft, clauses)
     rank = clause.value
     draft.rank_at = clause.start
@@ -91,75 +91,6 @@ def _one_rank(draft: Draft, clauses: list[Clause]) -> Clause:
     )
 
 
-def _is_a_measure(target: Target | None, draft: Draft) -> bool:
-    if isinstance(target, Mention):
-        return target.expression in (THE_AMOUNT, THE_TRAFFIC) or is_a_quantity(target.expression, draft.catalogue)
-    return isinstance(target, Figure)
-
-
-def _are_extremes(draft: Draft, found: Parts, clauses: list[Clause]) -> bool:
-    """ "The highest price" is a figure, where nothing is asked that has it."""
-    ranks = [clause.value for clause in clauses]
-    named = [each for rank in ranks for each in (rank.by, rank.target) if each]
-    labels = [each for each in found.mentions if not is_a_quantity(each.value.expression, draft.catalogue)]
-    are_values = all(isinstance(each, Mention) and each.expression not in (THE_AMOUNT, THE_TRAFFIC) for each in named)
-    are_values = are_values and all(_is_a_measure(each, draft) or _is_a_time(each, draft) for each in named)
-    if not are_values or labels or found.by_figures or any(rank.count or rank.is_a_judgement for rank in ranks):
-        return False
-    if draft.operations("who", "label", "identifier", "how_many"):
-        return False
-    is_by_time = all(_is_a_time(each, draft) for each in named) and bool(named)
-    if draft.operations("when") and not is_by_time:
-        return False
-    asked_first = [each for each in found.subjects if each.start < clauses[0].start]
-    if is_by_time and not draft.operations("when") and not any(isinstance(rank.target, Mention) for rank in ranks):
-        return False
-    asks_for_others = any(each.start < clauses[0].start for each in found.mentions) and not found.keys
-    is_of_periods = any(
-        key
-        for key in found.keys
-        if role_of(key, draft.catalogue) == "period"
-        and key not in found.each_keys
-        and draft.says("monthly", "daily", "weekly", "quarterly", "yearly", "annual")
-    )
-    return not (asked_first and not draft.operations("when")) and not asks_for_others and not is_of_periods
-
-
-def _is_a_time(target: Target, draft: Draft) -> bool:
-    return isinstance(target, Mention) and (
-        is_a_date(target.expression, draft.catalogue) or role_of(target.expression, draft.catalogue) == "year"
-    )
-
-
-def _extremes(draft: Draft, found: Parts, clauses: list[Clause]) -> Query:
-    shared = [each.value.target.expression for each in clauses if each.value.target]
-    shared += [each.value.expression for each in found.mentions]
-    shared += [
-        figure.of
-        for figure in found.figures
-        if isinstance(figure, Summary) and figure.function not in ("count", "distinct")
-    ]
-    for clause in clauses:
-        rank = clause.value
-        own = rank.target or rank.by
-        if own is None and not shared:
-            raise Unreadable
-        node = own.expression if own else shared[0]
-        if rank.target and rank.by and rank.by != rank.target and rank.by != Mention(THE_DATE):
-            raise Unreadable
-        if rank.by == Mention(THE_DATE) and rank.target and not _is_a_time(rank.target, draft):
-            raise Unreadable
-        found.mentions = [each for each in found.mentions if each.value.expression != node]
-        found.figure_clauses.append(
-            Clause(Figure(Summary("max" if rank.highest else "min", node)), clause.start, clause.end)
-        )
-        draft.table = draft.table if found.figures else next(iter(tables_in(node)), draft.table)
-    draft.takes("when")
-    parts.make_figures(draft, found)
-    where, having = filtering.split_conditions(draft, found)
-    return Query("show", tuple(map(Item, found.figures)), draft.table, tuple(found.keys), where, having)
-
-
 def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, list[Clause]]:
     """What to rank by, and the things and labels that are ranked."""
     rank = clause.value
@@ -181,7 +112,7 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
     if is_most and is_a_level and draft.is_plural(clause) and not _is_named_in_the_plural(rank.target):
         raise Unreadable  # "The most offers" are not the highest offer.
     if rank.target is not None:
-        if _is_a_measure(rank.target, draft) and (measure is None or measure == rank.target):
+        if is_measurable(rank.target, draft) and (measure is None or measure == rank.target):
             measure = rank.target
         elif measure is None and is_most and (subjects or asks_who):
             measure = rank.target if isinstance(rank.target, Subject) or draft.is_plural(clause) else None
@@ -293,7 +224,7 @@ def _ranks_rows(draft: Draft, measure: Target, subjects: list[Clause]) -> bool:
     node = draft.main_amount() if measure.expression == THE_AMOUNT else measure.expression
     if node == THE_DATE:
         return True
-    if not is_a_quantity(node, catalogue) and not _is_a_time(measure, draft):
+    if not is_a_quantity(node, catalogue) and not is_of_time(measure, draft):
         return False
     if isinstance(node, Name) and column_in(node, catalogue) is None:
         return bool(nouns) and not nouns[-1].key and nouns[-1].table == node.table
@@ -361,7 +292,7 @@ def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, sub
 
 def _top_groups(draft: Draft, found: Parts, ranking: Ranking, measure: Target, subjects: list[Clause]) -> Query:
     catalogue = draft.catalogue
-    if not subjects or (isinstance(measure, Mention) and _is_a_time(measure, draft)):
+    if not subjects or (isinstance(measure, Mention) and is_of_time(measure, draft)):
         raise Unreadable
     figure = parts.figure_of(measure, draft)
     column = column_in(measure.expression, catalogue) if isinstance(measure, Mention) else None

@@ -30,7 +30,7 @@ MOST_NAMES = 3000
 class Lexicon:
     def __init__(self, catalogue: Catalogue, values_of: ValuesOf) -> None:
         self.catalogue = catalogue
-        self._values_of = values_of
+        self.values_of = values_of
         self.by_key: dict[str, list[Entry]] = defaultdict(list)
         """By the roots of their words, so that "shipped" finds "ship"."""
         self.by_form: dict[str, list[Entry]] = defaultdict(list)
@@ -213,7 +213,7 @@ class Lexicon:
             self._add_values(name, column)
 
     def _add_values(self, name: Name, column: ColumnMeaning) -> None:
-        values = self._values_of(name.table, name.name)
+        values = self.values_of(name.table, name.name)
         for value in values:
             self.by_value[bare(value)].setdefault(name, []).append(value)
         if len(values) > FEW_VALUES or column.role == "flag":
