@@ -12,8 +12,7 @@ import pandas as pd
 from stillroom.core.query import Name
 from stillroom.questions.spans.finding import OF_THE_DATA, spans_in
 from stillroom.questions.spans.lexicon import Lexicon
-from stillroom.questions.spans.linking.candidates import Candidate, candidates_of
-from stillroom.questions.spans.linking.linker import may_be_sure
+from stillroom.questions.spans.linking.candidates import MERE_TALK, OF_ROWS, Candidate, candidates_of
 from stillroom.questions.spans.linking.phrases import phrases_to_link
 from stillroom.questions.spans.linking.signs import Question, Signs, signs_of
 from stillroom.questions.spans.linking.vectors import EncodedCandidates
@@ -23,33 +22,38 @@ from stillroom.workspace import Workspace
 
 QUESTIONS = Path(__file__).parent / "questions"
 MARKED = re.compile(r"\[([^=\]]+)=([^\]]+)\]")
-ROWS, NOTHING = "*", "-"
-OF_ROWS = ("rows", "periods")
+ROWS, NOTHING, TALK = "*", "-", "~"
 TABLE_LENGTH = 240
+OF_MANY_TABLES = re.compile(
+    "people|person|individual|customer|client|user|member|patient|employee|staff|worker|item|product|unit|entr|record|"
+    "case|job|transaction|payment|purchase|order|sale|event|visit|trip|journey|sample|subject|participant"
+)
+"""Words for the rows that might suit a second table by chance."""
 
 
 @dataclass
 class Example:
     trade: str
-    question: str
-    phrase: str
-    signs: Signs
+    question: Question
+    phrase: range
     candidates: list[Candidate]
+    signs: Signs
     right: list[int]
     """The places of the candidates that it means. There are none if it means nothing in the table."""
-    may_be_sure: list[bool]
-    is_as_written: bool
-    """The others are variations, which are trained on and never scored."""
+    is_scored: bool
+    """It is no variation, and the catalogue lacks the phrase, so that the linker would be asked about it."""
 
 
-def all_examples(work: Path) -> Iterator[Example]:
+def examples_by_table(work: Path) -> Iterator[list[Example]]:
     for file in sorted(QUESTIONS.glob("*.txt")):
-        for block in file.read_text("utf-8").split("# ")[1:]:
+        tables = []
+        for block in re.split(r"(?m)^# (?=\w+: )", file.read_text("utf-8"))[1:]:
             heading, *lines = block.strip().splitlines()
             name, columns = heading.split(": ", 1)
-            lexicon = _lexicon(name, _table(columns.split(", ")), work / file.stem)
-            for line in lines:
-                yield from _examples(file.stem, line, lexicon)
+            tables.append((_lexicon(name, _table(columns.split(", ")), work / file.stem), lines))
+        for place, (lexicon, lines) in enumerate(tables):
+            other_rows = candidates_of(tables[place - 1][0])[0]
+            yield [example for line in lines for example in _examples(file.stem, line, lexicon, other_rows)]
 
 
 def _table(columns: list[str]) -> pd.DataFrame:
@@ -86,7 +90,7 @@ def _lexicon(name: str, table: pd.DataFrame, folder: Path) -> Lexicon:
     return Lexicon(catalogue, lambda _, column: sorted(set(map(str, table[column]))))
 
 
-def _examples(trade: str, line: str, lexicon: Lexicon) -> Iterator[Example]:
+def _examples(trade: str, line: str, lexicon: Lexicon, other_rows: Candidate) -> Iterator[Example]:
     text = MARKED.sub(r"\1", line)
     spanned = spans_in(text, lexicon, link=False)
     candidates = candidates_of(lexicon)
@@ -96,10 +100,10 @@ def _examples(trade: str, line: str, lexicon: Lexicon) -> Iterator[Example]:
         places = [n for n, token in enumerate(spanned.tokens) if start <= token.start < start + len(mark[1])]
         labels[range(places[0], places[-1] + 1)] = mark[2]
     marked = set(labels)
-    # An unmarked word means nothing, and nor does a phrase that is cut wrongly. A part of a phrase may go either way.
-    for phrase in phrases_to_link(spanned.tokens, spanned.spans):
-        is_a_part = any(set(phrase) <= set(other) and labels[other] != NOTHING for other in marked)
-        if not is_a_part:
+    # A phrase that runs over the edge of a marked one is cut wrongly. Other unmarked words may go either way.
+    unknown = phrases_to_link(spanned.tokens, spanned.spans)
+    for phrase in unknown:
+        if any(set(phrase) & set(other) and set(phrase) - set(other) for other in marked):
             labels.setdefault(phrase, NOTHING)
     for phrase, label in labels.items():
         others = [span for span in spanned.spans if not (span.kind in OF_THE_DATA and span.start in phrase)]
@@ -108,27 +112,25 @@ def _examples(trade: str, line: str, lexicon: Lexicon) -> Iterator[Example]:
         if label != NOTHING and not any(_is_meant(label, each) for each in candidates):
             print(f"Left out, as the catalogue has no {label}: {line}")
             continue
-        for is_as_written, offered in _variations(label, [_without_word(said, each) for each in candidates]):
-            yield Example(
-                trade,
-                text,
-                said,
-                signs_of(phrase, question, EncodedCandidates(offered)),
-                offered,
-                [place for place, each in enumerate(offered) if _is_meant(label, each)],
-                [may_be_sure(phrase, question, each) for each in offered],
-                is_as_written,
-            )
+        as_written = [_without_word(said, each) for each in candidates]
+        for meaning, offered in [(label, as_written), *_variations(label, said, as_written, other_rows)]:
+            right = [place for place, each in enumerate(offered) if _is_meant(meaning, each)]
+            signs = signs_of(phrase, question, EncodedCandidates(offered))
+            yield Example(trade, question, phrase, offered, signs, right, offered is as_written and phrase in unknown)
 
 
-def _variations(label: str, candidates: list[Candidate]) -> Iterator[tuple[bool, list[Candidate]]]:
-    """The table as it is, then with a name that says nothing of its rows, then without what the phrase means."""
-    yield True, candidates
-    if label in (ROWS, NOTHING):
-        yield False, list(map(_in_a_nameless_table, candidates))
+def _variations(
+    label: str, said: str, candidates: list[Candidate], other_rows: Candidate
+) -> Iterator[tuple[str, list[Candidate]]]:
+    """Other tables, with the phrase's label in each, so that the question alone never settles what it means."""
+    if label == ROWS and not OF_MANY_TABLES.match(said.lower()):
+        yield NOTHING, [other_rows, *candidates[1:]]
+        yield NOTHING, [_in_a_nameless_table(other_rows), *candidates[1:]]
+    if label in (ROWS, NOTHING, TALK):
+        yield label, list(map(_in_a_nameless_table, candidates))
     else:
         column = label.split(":")[0]
-        yield False, [each for each in candidates if not _is_of(column, each) and not _is_meant(label, each)]
+        yield NOTHING, [each for each in candidates if not _is_of(column, each) and not _is_meant(label, each)]
 
 
 def _in_a_nameless_table(candidate: Candidate) -> Candidate:
@@ -150,6 +152,8 @@ def _is_of(column: str, candidate: Candidate) -> bool:
 
 
 def _is_meant(label: str, candidate: Candidate) -> bool:
+    if candidate == MERE_TALK:
+        return label == TALK
     match candidate.value:
         case Noun() if candidate.sort in OF_ROWS:
             return label == ROWS

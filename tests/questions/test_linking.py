@@ -13,8 +13,10 @@ from stillroom.questions.spans.finding import spans_in
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking import linker
 from stillroom.questions.spans.linking.candidates import MOST_VALUES, candidates_of
-from stillroom.questions.spans.linking.vectors import encoder, vector_of
+from stillroom.questions.spans.linking.signs import Question
+from stillroom.questions.spans.linking.vectors import encoder, tuned_vector_of, vector_of
 from stillroom.questions.spans.span import Flag, Noun, Values
+from stillroom.questions.spans.tokens import tokens_of
 
 # No table like this one is among those that the linker was trained on.
 VALUES = {
@@ -93,6 +95,31 @@ def test_a_yes_that_may_cover_more_than_the_word_is_only_offered():
     lexicon = lexicon_of(VALUES, ColumnMeaning(name="loan", type="boolean", role="flag"))
     offered = links("how many auctions have a mortgage", lexicon)
     assert (offered[0].value, offered[0].is_a_guess) == (Flag(Name("loan", "auctions")), True)
+
+
+@pytest.mark.parametrize(
+    ("word", "name", "is_trusted"),
+    [
+        ("lawyers", "Attorney", True),
+        ("violins", "Viola", False),
+        ("cheap", "Expensive", False),
+        ("cost", "price", False),
+    ],
+)
+def test_a_sibling_an_opposite_or_a_sum_of_money_is_never_sure(word, name, is_trusted):
+    price = ColumnMeaning(name="price", type="number", role="amount", format=Format(style="money"))
+    candidates = candidates_of(lexicon_of({"lot": ["Attorney", "Viola", "Expensive"]}, price))
+    (candidate,) = [each for each in candidates if each.wordings[0] == name.lower()]
+    assert linker.may_be_sure(range(1), Question(word, tokens_of(word), []), candidate) == is_trusted
+
+
+def test_a_neutral_verb_is_neither_linked_nor_dropped(lexicon):
+    assert links("which bidder notched the highest price", lexicon) == []
+
+
+def test_the_tuned_layers_differ_from_the_published_ones_and_keep_their_sense():
+    assert tuned_vector_of("couch") @ vector_of("couch") < 0.95
+    assert tuned_vector_of("couch") @ tuned_vector_of("sofa") > tuned_vector_of("couch") @ tuned_vector_of("lawyer")
 
 
 def test_an_unrelated_word_is_not_even_offered(lexicon):

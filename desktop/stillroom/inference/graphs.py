@@ -11,6 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 MICROSOFT = "com.microsoft"
+EPSILON = 1e-12
 # DistilBERT has BERT's layers under other names.
 AS_IN_BERT = {
     r"^(bert|roberta|distilbert)\.": "",
@@ -29,7 +30,7 @@ AS_IN_BERT = {
 def convert_to_onnx(folder: Path, role: str, out: Path) -> None:
     """It takes one text's `ids` and `kinds`. It gives the mean state, a score, or each token's start and end score."""
     config = json.loads((folder / "config.json").read_bytes())
-    graph = _Graph(load_file(folder / "model.safetensors"), config.get("layer_norm_eps", 1e-12))
+    graph = _Graph(load_file(folder / "model.safetensors"), config.get("layer_norm_eps", EPSILON))
     # RoBERTa counts positions from 2.
     states = graph.embed(first_position=2 if config["model_type"] == "roberta" else 0)
     for layer in range(config.get("num_hidden_layers") or config["n_layers"]):
@@ -42,15 +43,17 @@ def convert_to_onnx(folder: Path, role: str, out: Path) -> None:
     else:
         result = graph.exact(states, "qa_outputs")
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]) for name in ("ids", "kinds")]
-    output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
-    onnx.save(
-        helper.make_model(
-            helper.make_graph(graph.nodes, role, inputs, [output], graph.constants),
-            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)],
-            ir_version=9,
-        ),
-        out,
-    )
+    graph.save(role, inputs, result, out)
+
+
+def convert_layers(weights: dict[str, np.ndarray], layers: range, heads: int, out: Path) -> None:
+    """Some layers alone. It takes the `states` that the layer below them gave for one text, and gives theirs."""
+    graph = _Graph(weights, EPSILON)
+    states = "states"
+    for layer in layers:
+        states = graph.layer(states, f"encoder.layer.{layer}", heads)
+    given = helper.make_tensor_value_info("states", TensorProto.FLOAT, [1, "tokens", "width"])
+    graph.save("layers", [given], states, out)
 
 
 class _Graph:
@@ -73,6 +76,12 @@ class _Graph:
         name = f"n{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [name], **attributes))
         return name
+
+    def save(self, name: str, inputs: list[Any], result: str, out: Path) -> None:
+        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self.nodes, name, inputs, [output], self.constants)
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(MICROSOFT, 1)]
+        onnx.save(helper.make_model(graph, opset_imports=operators, ir_version=9), out)
 
     def embed(self, first_position: int) -> str:
         def look_up(table: np.ndarray, keys: str) -> str:

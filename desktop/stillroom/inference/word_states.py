@@ -1,7 +1,6 @@
 """The embedding encoder's vectors for the words of a text, each as it stands among the others."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -21,22 +20,31 @@ class States:
 
     vectors: np.ndarray
     offsets: list[tuple[int, int]]
+    lower: np.ndarray
+    """As the lower layers left them, for other top layers to go on from."""
 
     def whole(self) -> np.ndarray:
         return unit(self.vectors.mean(axis=0))
 
-    def between(self, start: int, end: int) -> np.ndarray:
-        """The vector of some characters. It is the whole text's if they were cut off for length."""
-        inside = [place for place, (first, last) in enumerate(self.offsets) if first < end and last > start]
-        return unit(self.vectors[inside].mean(axis=0)) if inside else self.whole()
+    def between(self, start: int, end: int) -> np.ndarray | None:
+        """The vector of some characters, unless they were cut off for length."""
+        pieces = self.pieces_between(start, end)
+        return unit(self.vectors[pieces].mean(axis=0)) if pieces else None
+
+    def pieces_between(self, start: int, end: int) -> list[int]:
+        return [place for place, (first, last) in enumerate(self.offsets) if first < end and last > start]
 
 
 class WordEncoder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, lower_layers: int) -> None:
         model = onnx.load(folder / "model.onnx")
         # The graph ends by averaging the words' vectors, and here they are wanted apart.
         averaging = model.graph.node.pop()
         model.graph.output[0].name = averaging.input[0]
+        # The embeddings end by being normalised, and so does each half of a layer.
+        normalised = [node.output[0] for node in model.graph.node if node.op_type == "LayerNormalization"]
+        lower = onnx.helper.make_tensor_value_info(normalised[2 * lower_layers], onnx.TensorProto.FLOAT, None)
+        model.graph.output.append(lower)
         self._session = open_session(model.SerializeToString())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -45,9 +53,15 @@ class WordEncoder:
     def states(self, text: str) -> States:
         pieces = self._tokenizer.encode(text)
         given = {"ids": np.array([pieces.ids], np.int64), "kinds": np.array([pieces.type_ids], np.int64)}
-        return States(self._session.run(None, given)[0][0], pieces.offsets)
+        vectors, lower = self._session.run(None, given)
+        return States(vectors[0], pieces.offsets, lower[0])
 
 
-@cache
-def word_encoder(folder: Path) -> WordEncoder:
-    return WordEncoder(folder)
+class TopLayers:
+    """A stand-in for the encoder's own top layers, tuned to some task."""
+
+    def __init__(self, file: Path) -> None:
+        self._session = open_session(file)
+
+    def states(self, untuned: States) -> States:
+        return replace(untuned, vectors=self._session.run(None, {"states": untuned.lower[None]})[0][0])

@@ -11,8 +11,9 @@ from stillroom.questions.spans.span import Flag, Noun, Values
 from stillroom.questions.spans.tokens import key_of, words_in
 from stillroom.questions.spans.vocabulary import vocabulary
 
-SORTS = ("rows", "periods", "thing", "main count", "count", "money", "level", "date", "category", "value", "yes", "no")
+OF_ROWS = ("rows", "periods")
 """The rows of a dated table with no key are periods, and what it counts is likelier to be meant than they are."""
+SORTS = (*OF_ROWS, "thing", "main count", "count", "money", "level", "date", "category", "value", "yes", "no", "talk")
 FEW_VALUES = 25
 """A column of more values holds names, for which there are no other words."""
 MOST_VALUES = 400
@@ -34,12 +35,23 @@ class Candidate:
     said: str
     """For the analyst."""
 
+    @property
+    def in_its_setting(self) -> str:
+        """What the tuned layers read. A table's columns say what it counts, but would drown a column's name."""
+        if self.sort in ("value", "main count", *OF_ROWS):
+            return f"{self.wordings[0]}: {self.setting}"
+        return self.wordings[0]
+
+
+MERE_TALK = Candidate("talk", "idle", "talk", ("the",), "the", "asking nothing of the data")
+"""As "clocked" is, in "who clocked the most hours". A word that names what the tables lack has no candidate at all."""
+
 
 def candidates_of(lexicon: Lexicon) -> list[Candidate]:
     found: list[Candidate] = []
     for table in lexicon.catalogue.tables:
         found += _of_a_table(table, lexicon)
-    return [*found, *_values(lexicon)]
+    return [*found, *_values(lexicon), MERE_TALK]
 
 
 def _plainly(name: str) -> str:

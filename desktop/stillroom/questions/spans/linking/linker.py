@@ -4,9 +4,10 @@ from weakref import WeakKeyDictionary
 
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import Lexicon
-from stillroom.questions.spans.linking.candidates import Candidate, candidates_of
+from stillroom.questions.spans.linking.candidates import MERE_TALK, Candidate, candidates_of
+from stillroom.questions.spans.linking.dictionary import entry_of
 from stillroom.questions.spans.linking.scoring import chances, trained_weights
-from stillroom.questions.spans.linking.signs import NEGATING, Question, signs_of
+from stillroom.questions.spans.linking.signs import NEGATING, Question, signs_of, tuned_vectors_of
 from stillroom.questions.spans.linking.vectors import EncodedCandidates, has_an_encoder
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token, root_of
@@ -14,6 +15,8 @@ from stillroom.questions.spans.tokens import Token, root_of
 COST = 1.0
 """Of a certain link. The chance that it is wrong is added."""
 MOST_GUESSES = 2
+NEVER_SURE = ("money", "thing", "yes", "no", "talk")
+"""Profit is too often taken for revenue, and a yes may cover more than the word does, as any loan does a mortgage."""
 
 _encoded: WeakKeyDictionary[Lexicon, EncodedCandidates] = WeakKeyDictionary()
 
@@ -32,13 +35,13 @@ def linked_spans(
 
 def _links(phrase: range, question: Question, encoded: EncodedCandidates) -> list[Span]:
     weights = trained_weights()
-    likely = chances(signs_of(phrase, question, encoded), weights)
+    likely = chances(tuned_vectors_of(phrase, question), encoded.tuned, signs_of(phrase, question, encoded), weights)
     found = []
     for place in (-likely).argsort()[:MOST_GUESSES]:
         candidate, chance = encoded.candidates[place], float(likely[place])
-        if chance >= weights["plausible"]:
-            sure = weights["sure_of_a_noun" if candidate.kind == "NOUN" else "sure"]
-            is_sure = chance >= sure and may_be_sure(phrase, question, candidate)
+        # Talk only keeps a neutral word from being linked. It is not told surely enough for the word to be dropped.
+        if chance >= weights["plausible"] and candidate != MERE_TALK:
+            is_sure = chance >= weights["sure"] and may_be_sure(phrase, question, candidate)
             note = f"{quoted(question.said(phrase))} is taken as {candidate.said}."
             cost = COST + 1 - chance
             found.append(Span(phrase.start, phrase.stop, candidate.kind, candidate.value, cost, note, not is_sure))
@@ -48,11 +51,14 @@ def _links(phrase: range, question: Question, encoded: EncodedCandidates) -> lis
 def may_be_sure(phrase: range, question: Question, candidate: Candidate) -> bool:
     """Whether the link is of a kind that the encoder can be trusted on.
 
-    It goes by one word of a phrase, so that the other may be lost. It puts "inactive" beside "active", and so mixes
-    up a yes and a no. Nor can it tell that a yes covers more than the word does, as any loan does a mortgage.
+    It goes by one word of a phrase, so that the other may be lost. It puts "inactive" beside "active", and a tenant
+    beside a landlord.
     """
-    if len(phrase) > 1 or candidate.kind == "FLAG":
+    if len(phrase) > 1 or candidate.sort in NEVER_SURE:
         return False
     word = question.tokens[phrase.start].word
+    kinship = entry_of(word).kinship(entry_of(*candidate.wordings))
+    if (kinship.sibling or kinship.opposite) and not kinship.same:
+        return False
     opposites = {root_of(word.removeprefix(prefix)) for prefix in NEGATING if word.startswith(prefix)}
     return opposites.isdisjoint(map(root_of, candidate.wordings[0].split()))

@@ -2,14 +2,21 @@
 
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from stillroom.inference.word_states import States
 from stillroom.questions.spans.lexicon import HEAD_ALONE
 from stillroom.questions.spans.linking.candidates import SORTS
-from stillroom.questions.spans.linking.vectors import EncodedCandidates, encoder, vector_of
+from stillroom.questions.spans.linking.dictionary import entry_of
+from stillroom.questions.spans.linking.vectors import (
+    EncodedCandidates,
+    encoder,
+    tuned_layers,
+    tuned_vector_of,
+    vector_of,
+)
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import Token
 from stillroom.questions.spans.vocabulary import vocabulary
@@ -18,14 +25,13 @@ NEIGHBOURS = (("count",), ("SUMMARY", "how_much"), ("by", "each"), ("which",), (
 WORDS_BEFORE = (("of",), ("for", "from", "on", "in", "at", "to"), ("is", "are", "was", "were"), ("a", "an", "have"))
 NEGATING = ("un", "non", "in", "dis")
 MOST_SPELLINGS_COMPARED = 8
-COSINE_SCALE, VECTOR_SCALE = 4, 2
+MOST_DEFINITIONS = 2
+COSINE_SCALE, KINSHIP_SCALE = 4, 2
 """They bring all signs to about the same size."""
 
 
 @dataclass(frozen=True)
 class Signs:
-    vectors: np.ndarray
-    """The phrase's vector when it stands alone, and then its vector in the question."""
     of_the_phrase: np.ndarray
     of_each: np.ndarray
     """A row for each candidate."""
@@ -41,16 +47,38 @@ class Question:
     def states(self) -> States:
         return encoder().states(self.text)
 
+    @cached_property
+    def tuned_states(self) -> States:
+        return tuned_layers().states(self.states)
+
+    def characters(self, phrase: range) -> tuple[int, int]:
+        return self.tokens[phrase.start].start, self.tokens[phrase[-1]].end
+
     def said(self, phrase: range) -> str:
-        return self.text[self.tokens[phrase.start].start : self.tokens[phrase[-1]].end]
+        return self.text[slice(*self.characters(phrase))]
+
+
+def tuned_vectors_of(phrase: range, question: Question) -> np.ndarray:
+    """The phrase's vector when it stands alone, and its vector in the question."""
+    alone = tuned_vector_of(question.said(phrase).lower())
+    return np.array([alone, _in_context(question.tuned_states, question.characters(phrase), alone)])
+
+
+def _in_context(states: States, characters: tuple[int, int], alone: np.ndarray) -> np.ndarray:
+    found = states.between(*characters)
+    return alone if found is None else found
 
 
 def signs_of(phrase: range, question: Question, encoded: EncodedCandidates) -> Signs:
     said = question.said(phrase).lower()
     alone = vector_of(said)
-    in_context = question.states.between(question.tokens[phrase.start].start, question.tokens[phrase[-1]].end)
+    in_context = _in_context(question.states, question.characters(phrase), alone)
     likeness = encoded.likeness(alone)
     likeness_in_context = encoded.likeness(in_context)
+    headword = " ".join(token.word for token in question.tokens[phrase.start : phrase.stop]).replace(" - ", " ")
+    entry = entry_of(headword)
+    defined = np.array([vector_of(f"{said}: {each}") for each in entry.definitions[:MOST_DEFINITIONS]] or [alone])
+    likeness_as_defined = np.max([encoded.likeness(vector) for vector in defined], axis=0)
     named = {
         span.value
         for span in question.spans
@@ -62,6 +90,9 @@ def signs_of(phrase: range, question: Question, encoded: EncodedCandidates) -> S
             _lead(likeness),
             likeness_in_context,
             _lead(likeness_in_context),
+            likeness_as_defined,
+            _lead(likeness_as_defined),
+            (encoded.settings @ defined.T).max(axis=1),
             encoded.names @ alone,
             encoded.settings @ alone,
             encoded.settings @ in_context,
@@ -73,14 +104,15 @@ def signs_of(phrase: range, question: Question, encoded: EncodedCandidates) -> S
         [
             COSINE_SCALE * cosines,
             _spelled_alike(said, likeness, encoded),
+            KINSHIP_SCALE * np.array([_kinship(headword, candidate.wordings) for candidate in encoded.candidates]),
             [candidate.value in named for candidate in encoded.candidates],
             encoded.sorts,
         ]
     )
     best_of_each_sort = [likeness[encoded.sorts[:, sort]].max(initial=0) for sort in range(len(SORTS))]
     nearest = COSINE_SCALE * np.array([likeness.max(), *best_of_each_sort])
-    of_the_phrase = np.array([*nearest, *_form(phrase, question), *_place(phrase, question)])
-    return Signs(VECTOR_SCALE * np.concatenate([alone, in_context]), of_the_phrase, of_each)
+    of_the_phrase = np.array([*nearest, *_form(phrase, question), *_place(phrase, question), *entry.topics])
+    return Signs(of_the_phrase, of_each)
 
 
 def _lead(likeness: np.ndarray) -> np.ndarray:
@@ -95,6 +127,16 @@ def _spelled_alike(said: str, likeness: np.ndarray, encoded: EncodedCandidates) 
         name = encoded.candidates[place].wordings[0]
         found[place] = SequenceMatcher(None, said, name).find_longest_match().size / len(said)
     return found
+
+
+@lru_cache(maxsize=8192)
+def _kinship(headword: str, wordings: tuple[str, ...]) -> tuple[float, ...]:
+    """By the dictionary: with a candidate's whole wordings, then with any word of its name."""
+    entry = entry_of(headword)
+    words = [word for word in wordings[0].split() if word not in vocabulary().glue]
+    is_in_a_definition = not set(words).isdisjoint(" ".join(entry.definitions[:MOST_DEFINITIONS]).split())
+    same_topic = float(np.dot(entry.topics, entry_of(*words[-1:]).topics) >= 1)
+    return (*entry.kinship(entry_of(*wordings)), *entry.kinship(entry_of(*words)), is_in_a_definition, same_topic)
 
 
 def _form(phrase: range, question: Question) -> list[bool]:
