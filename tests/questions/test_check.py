@@ -207,6 +207,7 @@ def pupils(workspace, write):
 def test_a_name_that_is_asked_for_is_shown_in_full(pupils):
     assert faults(pupils, "first and last names of the pupils", "list first_name, last_name") == []
     assert "full" in faults(pupils, "full names of the pupils", "list last_name")
+    assert "name" in faults(pupils, "list the first name and tutor id of the pupils", "list tutor_id")
     assert "names" in faults(pupils, "ids and names of the pupils", "list pupil_id")
 
 

@@ -8,7 +8,7 @@ from stillroom.questions.spans.span import Span
 
 JOINING = ("and", ",")
 BEFORE_THE_FIRST = ("", "me", "is", "are", "show", "list", "find", "give", "return", "get")
-ARTICLES = ("the", "their", "its")
+ARTICLES = ("the", "their", "its", "first", "last", "full")
 NAMES = ("NOUN", "COLUMN", "MEASURE", "label")
 
 
@@ -29,7 +29,7 @@ def _is_an_item(span: Span, question: Spanned) -> bool:
     after = [*question.words(span.end, span.end + 1), ""][0]
     if after in JOINING:
         return before in (*JOINING, *BEFORE_THE_FIRST)
-    is_inside_a_name = any(each.start < span.end < each.end and each.kind in NAMES for each in question.spans)
+    is_inside_a_name = any(each.start < span.end < each.end - 1 and each.kind in NAMES for each in question.spans)
     return before == "and" and after in ("of", "for") and span.kind in ("COLUMN", "label") and not is_inside_a_name
 
 
