@@ -257,3 +257,13 @@ def test_the_doers_of_a_table_are_its_rows(workspace, write):
     line = "show avg(age) where lake = 'Upper'"
     assert faults(workspace.questions, "average swimmer age at Upper", line) == []
     assert faults(workspace.questions, "average winner age at Upper", line) == ["winner"]
+
+
+def test_names_that_seldom_repeat_are_not_counted_for_their_rows(workspace, write):
+    names = [f"{colour} {thing}" for colour in ("Red", "Blue", "Green", "Grey") for thing in ("Lamp", "Desk", "Rug")]
+    frame = pd.DataFrame({"product name": [*names, names[0]], "shelf": [1, 2, 3] * 4 + [4], "price": [2.5] * 13})
+    workspace.add([write(frame, "stock.csv")])
+    questions = workspace.questions
+    assert not understood(questions, "how many products", "show count()", 0.9).is_sure
+    assert understood(questions, "how many different products", "show count()", 0.1).is_sure
+    assert "name" in faults(questions, "the name of the shelf with the highest price", "list shelf top 1 by price")

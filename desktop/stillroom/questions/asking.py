@@ -36,6 +36,7 @@ MARGIN_ALONE = 0.8
 """The same, for a reading that the network does not share."""
 TO_OBJECT, TO_ANSWER_SECONDED, TO_ANSWER = 0.3, 0.5, 0.8
 """How confident the network has to be. A reading is seconded where the exact reader comes near to the same."""
+MOSTLY_UNIQUE = 0.7
 MOST_READINGS = 3
 MOST_TRIED = 8
 MOST_HINTS = 6
@@ -190,7 +191,22 @@ class Weighing:
         """Among several tables with none of dated amounts, the grammar often takes a word to be of the wrong one."""
         best, tables = self.exact[0], self.catalogue.tables
         has_dealings = any(table.main_amount and self._is_dated(table.name) for table in tables)
-        return len(tables) > 1 and not (has_dealings or best.follows_up or is_new_to_the_network(best, self.catalogue))
+        is_at_home = has_dealings or best.follows_up or is_new_to_the_network(best, self.catalogue)
+        return (len(tables) > 1 and not is_at_home) or self._counts_names_that_seldom_repeat()
+
+    def _counts_names_that_seldom_repeat(self) -> bool:
+        """Then "how many products" may be of the rows, some of which share a name by chance."""
+        best = self.exact[0]
+        contents = Contents(best.statement, self.catalogue)
+        if any(span.kind == "distinct" for span in best.spans):
+            return False
+        for name in (each.of for each in contents.summaries if each.function == "distinct"):
+            column = contents.column(name) if isinstance(name, Name) else None
+            if isinstance(name, Name) and column and column.role not in ("identifier", "code"):
+                rows = self.catalogue.table(name.table).rows
+                if MOSTLY_UNIQUE * rows <= (column.distinct or 0) < rows:
+                    return True
+        return False
 
     def _has_a_rival(self, margin: float) -> bool:
         return any(map(self._is_a_rival, self._within(margin)[1:]))

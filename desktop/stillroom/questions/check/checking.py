@@ -82,7 +82,7 @@ def _names_taken(made: Made, contents: Contents) -> set[int]:
     if any(contents.column(name) is None for name in contents.names):
         return set()  # They may be inside a measure, as the discount is in "revenue after discounts".
     valued = {span.value.column for span in made.spans if span.kind == "VALUE"}  # "The pickup is at the airport"
-    names = [span for span in made.spans if span.kind in SHOWN_BY_THE_QUERY]
+    names = [span for span in made.spans if span.kind in SHOWN_BY_THE_QUERY or span.value == "sum"]
     return _places_of([span for span in names if span.kind != "COLUMN" or span.value not in valued])
 
 

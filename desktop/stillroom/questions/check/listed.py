@@ -15,7 +15,9 @@ NAMES = ("NOUN", "COLUMN", "MEASURE", "label")
 def left_out(question: Spanned, contents: Contents) -> set[int]:
     """The places of the items of a list that the query does not hold."""
     names = [span for span in question.spans if span.kind in NAMES and span.cost <= SURE_NAME]
-    places: set[int] = set()
+    # What opens a list, as "sent" does in "sent, opens and clicks", is no verb, however little of a heading it is.
+    names += [span for span in question.spans if span.kind == "COLUMN" and span.start == 0 and not span.is_a_guess]
+    places = _names_for_numbers(question, contents)
     for span in names:
         if span.start in question.asked and _is_an_item(span, question):
             around = [each for each in question.spans if each.start <= span.start and span.end <= each.end]
@@ -71,6 +73,18 @@ def _names_of_the_rows(question: Spanned, contents: Contents) -> set[int]:
     which |= {0} if words[0] == "who" else set()
     labels = {place for place in labels if words[place - 1 : place] == ["the"] or place + 2 >= len(words)}
     return (which | labels) & set(question.asked) if is_a_choice else set()
+
+
+def _names_for_numbers(question: Spanned, contents: Contents) -> set[int]:
+    """ "The name of the day" is not its number."""
+    columns = [contents.column(name) for name in contents.shown]
+    if not columns or any(column is None or column.type not in ("integer", "number") for column in columns):
+        return set()
+    labels = [span for span in question.spans if span.kind == "label" and span.start in question.asked]
+    asked_for = [
+        span for span in labels if question.words(span.start, span.end + 1) in (["name", "of"], ["names", "of"])
+    ]
+    return {span.start for span in asked_for}
 
 
 def _halves_of_a_name(question: Spanned, contents: Contents) -> set[int]:
