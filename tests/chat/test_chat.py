@@ -70,11 +70,11 @@ def hub(tmp_path, monkeypatch):
 
 
 def test_set_up_installs_the_best_model_that_fits_and_can_be_fetched(hub, monkeypatch):
-    good = Entry(name="good", repository="maker/good", file="m.gguf")
+    good = Entry(name="good", repository="maker/good", files={"m.gguf": ""})
     entries = [
         good.changed(name="huge", memory_gigabytes=9999),
         good.changed(name="gone", repository="maker/gone"),
-        good.changed(name="changed", sha256="0"),
+        good.changed(name="changed", files={"m.gguf": "0"}),
         good,
     ]
     monkeypatch.setattr(install, "catalogue", lambda: entries)

@@ -21,8 +21,8 @@ class Entry(Record):
     name: str
     role: str = LANGUAGE
     repository: str = ""
-    file: str = ""
-    sha256: str = ""
+    files: dict[str, str] = {}
+    """What is fetched from the repository, each with its SHA-256 where that is pinned."""
     quantisation: str = ""
     """Set where the hub has safetensors, which are converted on installing."""
     licence: str = ""

@@ -15,6 +15,8 @@ from stillroom.core.children import end_with_parent, yield_to_the_window
 def main() -> None:
     end_with_parent(int(sys.argv[1]))
     yield_to_the_window()
+    # A thread that spins while it waits for another takes the core that the other needs.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     requests: queue.Queue[str] = queue.Queue()
     # On Windows, a library that looks at standard input as it loads would wait for ever behind the thread's read.
     lines = os.fdopen(os.dup(0), encoding="utf-8")

@@ -14,8 +14,6 @@ from stillroom.core.paths import user_folder, written_whole
 from stillroom.core.progress import Progress
 from stillroom.inference.catalogue import LANGUAGE, Entry, catalogue, check_gguf
 
-TOKENIZER_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
-
 
 def install_best(role: str, progress: Progress) -> tuple[Entry, list[str]]:
     """The best catalogued model that fits this computer and can be fetched, and why better ones were passed over."""
@@ -37,19 +35,10 @@ def install(entry: Entry, progress: Progress) -> Entry:
         entry.path.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=entry.path.parent) as name:
             folder = Path(name)
-            if _download(entry, entry.file, folder, progress) != entry.sha256 and entry.sha256:
-                raise StillroomError(f"{entry.name} arrived damaged or changed: its checksum is wrong.")
-            if entry.role != LANGUAGE:
-                _prepare_encoder(entry, folder, progress).replace(entry.path)
-                return entry
-            if not entry.quantisation:
-                check_gguf(folder / entry.file).replace(entry.path)
-                return entry
-            from stillroom.inference.convert import convert_to_gguf
-
-            for file in TOKENIZER_FILES:
-                _download(entry, file, folder, progress)
-            convert_to_gguf(folder, entry.name, entry.quantisation, progress).replace(entry.path)
+            for file, sha256 in entry.files.items():
+                if _download(entry, file, folder, progress) != sha256 and sha256:
+                    raise StillroomError(f"{entry.name} arrived damaged or changed: the checksum of {file} is wrong.")
+            _prepare(entry, folder, progress).replace(entry.path)
     except httpx.HTTPStatusError as error:
         raise StillroomError(
             f"{entry.name} cannot be fetched: the hub answered {error.response.status_code}."
@@ -59,13 +48,22 @@ def install(entry: Entry, progress: Progress) -> Entry:
     return entry
 
 
-def _prepare_encoder(entry: Entry, folder: Path, progress: Progress) -> Path:
+def _prepare(entry: Entry, folder: Path, progress: Progress) -> Path:
+    if entry.role != LANGUAGE:
+        return _prepare_encoder(entry, folder)
+    if not entry.quantisation:
+        return check_gguf(next(folder.glob("*.gguf")))
+    from stillroom.inference.convert import convert_to_gguf
+
+    return convert_to_gguf(folder, entry.name, entry.quantisation, progress)
+
+
+def _prepare_encoder(entry: Entry, folder: Path) -> Path:
     from stillroom.inference.graphs import convert_to_onnx
 
     ready = folder / "ready"
     ready.mkdir()
-    _download(entry, "config.json", folder, progress)
-    _download(entry, "tokenizer.json", ready, progress)
+    (folder / "tokenizer.json").replace(ready / "tokenizer.json")
     convert_to_onnx(folder, entry.role, ready / "model.onnx")
     return ready
 
@@ -98,7 +96,7 @@ def add_from(source: Path) -> list[str]:
     files = sorted(source.glob("*.gguf")) if source.is_dir() else [source]
     if not files and not encoders:
         raise BadInput(f"{source} holds no .gguf file.")
-    names = [next((e.name for e in catalogue() if e.file == file.name), check_gguf(file).stem) for file in files]
+    names = [next((e.name for e in catalogue() if file.name in e.files), check_gguf(file).stem) for file in files]
     for file, name in zip(files, names, strict=True):
         try:
             with written_whole(user_folder("models") / f"{name}.gguf") as partial:
