@@ -133,3 +133,16 @@ def test_an_item_of_a_list_is_not_passed_over(ask):
     assert asked("sent, sales and profit by region").status != "answered"
     rows = asked("orders placed, sales and profit by region").outcome.rows
     assert {row[0]: row[1] for row in rows} == ORDERS.groupby("Region")["Order ID"].nunique().to_dict()
+
+
+def test_the_rows_of_a_nameless_table_go_by_the_askers_word_for_them(ask):
+    entries = pd.DataFrame({"age": range(10, 70), "gender": ["F", "M"] * 30, "minutes": np.linspace(20, 50, 60)})
+    asked = ask(entries, "export_3")
+    reply = asked("how many swimmers are younger than 18")
+    assert reply.outcome.rows == [[8]]
+    assert "“swimmers” is taken to mean any row." in reply.reading
+    assert asked("how many students are younger than 18").status != "answered"
+
+
+def test_an_unknown_kind_of_person_is_not_all_of_a_table_with_a_name(ask):
+    assert ask(MEMBERS.assign(age=40), "members")("average balance of pilots with children").status != "answered"

@@ -1,6 +1,7 @@
 """What follows "by", "per" and "each": groups, or the figure to rank by."""
 
 import math
+from dataclasses import replace
 
 from stillroom.core.query import Expression, Name, Summary, call, walk
 from stillroom.queries.expanding import definition_of
@@ -49,6 +50,8 @@ def take_bands(draft: Draft, found: Parts) -> None:
             found.mentions = [each for each in found.mentions if each not in named[-1:]]
         found.keys.append(call("bands", _of_whole_things(of, draft, found), *_edges(bands.edges, of, draft)))
         found.has_bands = True
+        for rank in (each for each in draft.all(Rank) if each.value.target == Mention(of)):
+            rank.value = replace(rank.value, target=None)  # The "most common age range" is one of the bands.
         if getattr(column_in(of, draft.catalogue), "missing", 0):  # Only the bands that were named are asked for.
             draft.clauses.append(Clause(Condition(call("present", of)), clause.start, clause.start))
         draft.take(clause)

@@ -101,6 +101,10 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
     )
     found.subjects, found.mentions = [], numbers
     measure = rank.by
+    ranked_noun = draft.noun(rank.target.noun) if isinstance(rank.target, Subject) else None
+    is_of_the_rows = ranked_noun is not None and not ranked_noun.key and ranked_noun.table == draft.facts_table()
+    if measure == Mention(THE_TRAFFIC) and is_of_the_rows:
+        raise Unreadable  # The "slowest runners" are rows, which have no traffic.
     is_a_stand_in = measure in (Mention(THE_TRAFFIC), Figure(count_of(THE_ROWS), THE_ROWS))
     is_most = draft.words(clause)[0] in ("most", "fewest", "least") or bool(
         {"most", "fewest", "least"} & set(draft.words(clause)[:2])

@@ -94,6 +94,8 @@ def _of_an_extreme(draft: Draft, found: Parts) -> Query | None:
 
 def _of_the_top_one(draft: Draft, found: Parts) -> Query:
     """ "Is the oldest member on Plus?" and "Is Leeds the branch with the most sales?". Any of a tie will do."""
+    if draft.says("there", "any"):
+        raise Unreadable  # "Is there one in the top 5" is not about the top one.
     opening = [clause for clause in draft.all(Condition) if clause.start == 1 and clause.owner is None]
     claimed = opening[0] if opening else _what_is_claimed(draft)
     draft.take(claimed)

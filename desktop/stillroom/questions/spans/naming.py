@@ -104,7 +104,7 @@ def _may_be_the_value(run: list[Token], value: Values) -> bool:
         return False  # What was "billed" is not about Billing.
     # "Spa in" is not Spain.
     is_split = len(words) > 1 and len(words_in(value.values[0])) == 1
-    is_split = is_split and root_of("".join(words)) == root_of(value.values[0])
+    is_split = is_split and " ".join(words) not in cue("current")
     return not (is_split and (_are_everyday(words[:1]) or _are_everyday(words[-1:])))
 
 
@@ -132,7 +132,9 @@ def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexi
     if word in TIME_UNITS and len(lengths) > 1:
         return True  # "Hours" may as well be of a column that is held in minutes.
     # "Houses" are not the values of House Style.
-    return column is None or (column.role not in ("amount", "level", "flag") and singular(word) != word)
+    return column is None or (
+        column.role not in ("amount", "level") and singular(word) != word and word not in words_in(column.name)
+    )
 
 
 def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:

@@ -6,6 +6,7 @@ from stillroom.core.wording import quoted
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking.candidates import MERE_TALK, Candidate, candidates_of
 from stillroom.questions.spans.linking.dictionary import entry_of
+from stillroom.questions.spans.linking.rows import with_a_word_for_the_rows
 from stillroom.questions.spans.linking.scoring import chances, trained_weights
 from stillroom.questions.spans.linking.signs import NEGATING, Question, signs_of, tuned_vectors_of
 from stillroom.questions.spans.linking.vectors import EncodedCandidates, has_an_encoder
@@ -30,7 +31,8 @@ def linked_spans(
             return []
         _encoded[lexicon] = EncodedCandidates(candidates_of(lexicon))
     question = Question(text, tokens, spans)
-    return [span for phrase in phrases for span in _links(phrase, question, _encoded[lexicon])]
+    links = [span for phrase in phrases for span in _links(phrase, question, _encoded[lexicon])]
+    return with_a_word_for_the_rows(tokens, spans, phrases, links, lexicon.catalogue)
 
 
 def _links(phrase: range, question: Question, encoded: EncodedCandidates) -> list[Span]:
