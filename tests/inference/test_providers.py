@@ -28,7 +28,6 @@ from stillroom.inference.interface import Request, complete
 from stillroom.inference.keys import server_key, store_key
 from stillroom.inference.providers import Providers
 from stillroom.inference.server import ServerModel
-from stillroom.inference.writer import Writer
 
 FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
 COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))
@@ -57,22 +56,6 @@ async def test_a_real_small_model_cannot_get_a_number_past_the_checks(workspace,
     reply = await workspace.chats.send(workspace.chats.open().id, "What is the average fee?", Turn(agent=True))
     assert all(step.tool in TOOLS for step in reply.steps)
     assert reply.text and (reply.status == "unsure" or reply.outcome or reply.links)
-
-
-@pytest.mark.parametrize("rewinds", [True, False])
-def test_a_prompts_start_is_read_once_also_where_the_model_cannot_rewind(small_model, rewinds):
-    writer = Writer(str(small_model), 1024)
-    writer.rewinds = rewinds
-
-    def reply(question):
-        messages = [{"role": "system", "content": "Answer briefly. " * 60}, {"role": "user", "content": question}]
-        request = Request(messages=messages, most_tokens=20, stop=["ris"]).model_dump() | {"temperature": 0}
-        before = writer.tokens_read
-        return "".join(writer.reply(request, lambda: False)), writer.tokens_read - before
-
-    _, first = reply("Name a colour.")
-    text, second = reply("What is the capital of France?")
-    assert first > 180 and second < 25 and text.endswith("Pa")
 
 
 @pytest.fixture

@@ -8,8 +8,10 @@ import os
 import queue
 import sys
 import threading
+from typing import Any
 
 from stillroom.core.children import end_with_parent, yield_to_the_window
+from stillroom.inference.interface import Request
 
 
 def main() -> None:
@@ -33,15 +35,23 @@ def main() -> None:
 
     writer = Writer(sys.argv[2], int(sys.argv[3]))
     while True:
-        request = json.loads(requests.get())
-        if "messages" not in request:
+        order = json.loads(requests.get())
+        if not order:
             continue
         try:
-            for text in writer.reply(request, should_stop=lambda: not requests.empty()):
-                print(json.dumps({"id": request["id"], "text": text}), flush=True)
-            print(json.dumps({"id": request["id"]}), flush=True)
-        except ValueError as error:
-            print(json.dumps({"id": request["id"], "error": str(error)}), flush=True)
+            if "count" in order:
+                answer(order, tokens=writer.count_tokens(order["count"]))
+                continue
+            request = Request.model_validate(order)
+            for text in writer.reply(request, order["temperature"], should_stop=lambda: not requests.empty()):
+                answer(order, text=text)
+            answer(order)
+        except Exception as error:  # Loading the model again takes far longer than telling of any fault.
+            answer(order, error=str(error) or type(error).__name__)
+
+
+def answer(order: dict[str, Any], **fields: object) -> None:
+    print(json.dumps({"id": order["id"], **fields}), flush=True)
 
 
 if __name__ == "__main__":

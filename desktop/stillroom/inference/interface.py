@@ -13,9 +13,15 @@ Messages = list[dict[str, Any]]
 class Request(Record):
     messages: Messages
     most_tokens: int | None = None
-    """The setting is the limit, and this can only lower it."""
+    """The setting is the limit, and this can only lower it. With 0, a local model only reads ahead."""
     shape: dict[str, Any] | None = None
     """A JSON schema that the reply is bound to."""
+    grammar: str = ""
+    """GBNF with a `root` rule, which binds the reply in place of `shape`."""
+    saved: list[int] = []
+    """Counts of leading messages that later requests will start with, so that the state after them is worth keeping."""
+    is_stock: bool = False
+    """The first message holds none of the user's data, so the state after it may be kept on disk."""
     tools: list[dict[str, Any]] = []
     stop: list[str] = []
 
@@ -37,6 +43,9 @@ class LanguageModel(Protocol):
 
     def stream(self, request: Request) -> AsyncGenerator[str | ToolCall, None]:
         """Closing the generator ends the reply. Failures are StillroomErrors."""
+
+    async def count_tokens(self, text: str) -> int:
+        """How much of the context the text takes, without the few tokens that frame a message."""
 
     def close(self) -> None: ...
 

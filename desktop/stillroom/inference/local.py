@@ -7,7 +7,7 @@ import os
 import subprocess
 import threading
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
 from typing import Any
 
@@ -34,26 +34,49 @@ class LocalModel:
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
         self._turn = asyncio.Lock()
         self._requests = 0
+        self._urgent = 0
+        self._is_reading_ahead = False
 
     async def stream(self, request: Request) -> AsyncGenerator[str | ToolCall, None]:
         if request.tools:
             raise NoToolCalls("Only a server makes native tool calls. Choose another mode.")
         settings = self._settings
-        most_tokens = min(request.most_tokens or settings.reply_tokens, settings.reply_tokens)
-        async with self._turn:
-            if not self.process or self.process.poll() is not None:
-                self._start()
-            self._requests += 1
-            limits = {"id": self._requests, "most_tokens": most_tokens, "temperature": settings.temperature}
-            self._send(request.model_dump() | limits)
-            deadline = time.monotonic() + settings.request_seconds
+        most_tokens = settings.reply_tokens if request.most_tokens is None else request.most_tokens
+        limits = {"most_tokens": min(most_tokens, settings.reply_tokens), "temperature": settings.temperature}
+        async with self._turn_for(is_urgent=most_tokens > 0):
+            if not most_tokens and self._urgent:
+                return
+            deadline = self._order(request.model_dump() | limits)
             try:
                 while "text" in (piece := await self._receive(deadline)):
                     yield piece["text"]
             finally:
                 self._send({})
-            if "error" in piece:
-                raise StillroomError(f"The language model could not reply: {piece['error']}.")
+
+    async def count_tokens(self, text: str) -> int:
+        async with self._turn_for(is_urgent=True):
+            return int((await self._receive(self._order({"count": text})))["tokens"])
+
+    @contextlib.asynccontextmanager
+    async def _turn_for(self, is_urgent: bool) -> AsyncIterator[None]:
+        """Reading ahead gives way to all else. What it has read by then still serves a prompt that starts so."""
+        if is_urgent and self._is_reading_ahead:
+            self._send({})
+        self._urgent += is_urgent
+        try:
+            async with self._turn:
+                self._is_reading_ahead = not is_urgent
+                yield
+        finally:
+            self._urgent -= is_urgent
+
+    def _order(self, order: dict[str, Any]) -> float:
+        """Gives the time by which it must be done."""
+        if not self.process or self.process.poll() is not None:
+            self._start()
+        self._requests += 1
+        self._send(order | {"id": self._requests})
+        return time.monotonic() + self._settings.request_seconds
 
     def _start(self) -> None:
         self.close()
@@ -84,6 +107,8 @@ class LocalModel:
         try:
             while line := await asyncio.wait_for(self._lines.get(), deadline - time.monotonic()):
                 if line.startswith(b'{"id": ') and (piece := json.loads(line))["id"] == self._requests:
+                    if "error" in piece:
+                        raise StillroomError(f"The language model could not reply: {piece['error']}.")
                     return piece
         except TimeoutError:
             what = f"did not finish within {self._settings.request_seconds:g} seconds"

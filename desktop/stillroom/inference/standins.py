@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import re
 from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
@@ -33,6 +34,10 @@ class CallableModel:
         for start in range(0, len(text), 3):  # In pieces, as a real one writes.
             await asyncio.sleep(0)
             yield text[start : start + 3]
+
+    async def count_tokens(self, text: str) -> int:
+        """As a frugal tokenizer would: each digit and mark is a token, and so are up to four letters."""
+        return len(re.findall(r"[A-Za-z]{1,4}|\S", text))
 
     def close(self) -> None:
         """Do nothing, as a stand-in has nothing to release."""

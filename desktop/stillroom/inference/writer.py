@@ -1,31 +1,26 @@
-"""Writing a reply with llama.cpp: reading only the new part of a prompt, and holding to a grammar cheaply."""
+"""Writing a reply with llama.cpp."""
 
 import codecs
-import ctypes
-import json
+from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from contextlib import ExitStack, closing
 
 import llama_cpp
 import numpy as np
-import psutil
 from llama_cpp._ggml import libggml, libggml_base_path
-from llama_cpp.llama_chat_format import Jinja2ChatFormatter
-from llama_cpp.llama_grammar import json_schema_to_gbnf
 
-from stillroom.core.children import usable_cores
+from stillroom.inference.cores import most_threads
+from stillroom.inference.grammars import Grammar, Vocabulary
+from stillroom.inference.interface import Request
+from stillroom.inference.prompts import Prompts
+from stillroom.inference.reader import READ_AT_ONCE, Reader
+from stillroom.inference.shapes import grammar_of
+from stillroom.inference.states import Tokens, shared_length
 
-READ_AT_ONCE = 256
-"""Tokens of a prompt between two looks at whether to stop."""
 RUT = 24
 """A reply that writes the same so many tokens a third time would never end."""
-CANDIDATE = np.dtype([("id", np.int32), ("logit", np.float32), ("p", np.float32)])
-
-
-def threads() -> int:
-    """Writing is bound by memory, so on all but the smallest processors a core's second thread only gets in the way."""
-    usable = usable_cores()
-    return usable if usable <= 2 else min(psutil.cpu_count(logical=False) or usable, usable, 8)
+LEAST_ROOM = 64
+"""Tokens that a prompt must leave for the reply."""
 
 
 class Writer:
@@ -37,41 +32,59 @@ class Writer:
             path,
             n_ctx=context,
             n_batch=READ_AT_ONCE,
-            n_threads=threads(),
-            n_threads_batch=threads(),
+            n_threads=most_threads(),
+            n_threads_batch=most_threads(),
             n_gpu_layers=-1,
             flash_attn=True,
+            use_mmap=False,  # The weights are rearranged for the processor, and a mapped file would hold them twice.
             verbose=False,
         )
-        self._vocabulary: Any = llama_cpp.llama_model_get_vocab(model.model)
-        self._memory: Any = llama_cpp.llama_get_memory(model.ctx)
-        # A recurrent or hybrid model cannot forget part of what it read, so it goes back to a saved state.
-        self.rewinds = not (
-            llama_cpp.llama_model_is_hybrid(model.model) or llama_cpp.llama_model_is_recurrent(model.model)
-        )
-        self._saved: tuple[list[int], Any] = [], None
-        self.tokens_read = 0
+        self._vocabulary = Vocabulary(model)
+        self._prompts = Prompts(model)
+        self.reader = Reader(model)
 
-    def reply(self, request: dict[str, Any], should_stop: Callable[[], bool]) -> Iterator[str]:
+    def count_tokens(self, text: str) -> int:
+        return len(self._vocabulary.tokens_of(text.encode(errors="replace")))
+
+    def reply(
+        self, request: Request, temperature: float = 0, should_stop: Callable[[], bool] = lambda: False
+    ) -> Iterator[str]:
         """Raises ValueError with a reason that an analyst can read."""
-        model = self._model
-        messages = request["messages"]
-        prompt = self._prompt(messages)
-        most = min(request["most_tokens"], model.n_ctx() - len(prompt))
-        if most < min(request["most_tokens"], 64):
+        wanted = self._model.n_ctx() if request.most_tokens is None else request.most_tokens
+        prompt = self._prompts.whole(request.messages) if wanted else self._prompts.start(request.messages)
+        most = min(wanted, self._model.n_ctx() - len(prompt))
+        if most < min(wanted, LEAST_ROOM):
             raise ValueError("the message is too long for it")
-        if not self.rewinds:
-            other = self._prompt([*messages[:1], {"role": "user", "content": "\N{SECTION SIGN}"}])
-            self._keep_state_after(prompt[: _shared(prompt, other)], should_stop)
-        if not self._read(prompt, should_stop):
-            return
+        with ExitStack() as stack:
+            # The grammar comes first, so that a faulty one is not found after minutes of reading.
+            rules = request.grammar or (grammar_of(request.shape) if request.shape else "")
+            grammar = stack.enter_context(closing(Grammar(self._vocabulary, rules))) if rules else None
+            self.reader.cores.look_afresh()
+            self._keep_starts(request, prompt[:-1] if wanted else prompt, should_stop)
+            if wanted and self.reader.read(prompt, should_stop):
+                yield from self._text(self._write(grammar, temperature, most), request.stop, should_stop)
+
+    def _keep_starts(self, request: Request, prompt: Tokens, should_stop: Callable[[], bool]) -> None:
+        counts = set(request.saved)
+        if request.is_stock:
+            counts.add(1)
+        if request.most_tokens == 0:
+            counts.add(len(request.messages))
+        if not self.reader.states.rewinds:  # The next question shares the first message, and the next step all.
+            counts |= {1, len(request.messages)}
+        for count in sorted(counts):
+            start = self._prompts.start(request.messages[:count])
+            if (length := shared_length(start, prompt)) and not should_stop():
+                self.reader.keep(start[:length], request.is_stock and count == 1, should_stop)
+
+    def _text(self, tokens: Iterator[int], stop: list[str], should_stop: Callable[[], bool]) -> Iterator[str]:
         written = ""
         sent = 0
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        waiting = max(map(len, request["stop"]), default=0)  # The start of a stop word is held back.
-        for token in self._write(request["shape"], request["temperature"], most):
-            written += decoder.decode(model.detokenize([token]))
-            if found := [written.index(word) for word in request["stop"] if word in written]:
+        waiting = max(map(len, stop), default=0)  # The start of a stop word is held back.
+        for token in tokens:
+            written += decoder.decode(self._vocabulary.text_of([token]))
+            if found := [written.index(word) for word in stop if word in written]:
                 written = written[: min(found)]
                 break
             if should_stop():
@@ -83,84 +96,22 @@ class Writer:
         if written[sent:]:
             yield written[sent:]
 
-    def _prompt(self, messages: list[dict[str, str]]) -> list[int]:
-        model = self._model
-        if "tokenizer.chat_template" not in model.metadata:
-            raise ValueError("this model has no chat template, so it is not made for conversation")
-        end, start = (
-            model.detokenize([t], special=True).decode() if t >= 0 else ""
-            for t in (model.token_eos(), model.token_bos())
-        )
-        template = Jinja2ChatFormatter(model.metadata["tokenizer.chat_template"], end, start)
-        # A message must not be able to spell a control token, and so speak as the system.
-        turns: Any = [message | {"content": message["content"].replace("<|", "< |")} for message in messages]
-        text = template(messages=turns, enable_thinking=False).prompt
-        return model.tokenize(text.encode(errors="replace"), add_bos=False, special=True)
-
-    def _keep_state_after(self, prefix: list[int], should_stop: Callable[[], bool]) -> None:
-        if prefix and prefix != self._saved[0] and self._read(prefix, should_stop):
-            state = (ctypes.c_uint8 * llama_cpp.llama_state_seq_get_size(self._model.ctx, 0))()
-            llama_cpp.llama_state_seq_get_data(self._model.ctx, state, len(state), 0)
-            self._saved = prefix, state
-
-    def _read(self, tokens: list[int], should_stop: Callable[[], bool]) -> bool:
-        model = self._model
-        prefix, state = self._saved
-        kept = min(_shared(model.input_ids[: model.n_tokens].tolist(), tokens), len(tokens) - 1)
-        if kept < model.n_tokens and not (self.rewinds and llama_cpp.llama_memory_seq_rm(self._memory, 0, kept, -1)):
-            llama_cpp.llama_memory_clear(self._memory, False)
-            kept = len(prefix) if tokens[: len(prefix)] == prefix != tokens else 0
-            if kept:
-                llama_cpp.llama_state_seq_set_data(model.ctx, state, len(state), 0)
-                model.input_ids[:kept] = prefix
-        model.n_tokens = kept
-        while model.n_tokens < len(tokens) and not should_stop():
-            model.eval(tokens[model.n_tokens : model.n_tokens + READ_AT_ONCE])
-        self.tokens_read += model.n_tokens - kept
-        return model.n_tokens == len(tokens)
-
-    def _write(self, shape: dict[str, Any] | None, temperature: float, most: int) -> Iterator[int]:
+    def _write(self, grammar: Grammar | None, temperature: float, most: int) -> Iterator[int]:
         model = self._model
         random = np.random.default_rng()
         tokens: list[int] = []
-        rules = json_schema_to_gbnf(json.dumps(shape)).encode() if shape else None
-        grammar = llama_cpp.llama_sampler_init_grammar(self._vocabulary, rules, b"root") if rules else None
-        if rules and not grammar:
-            raise ValueError("the form of the reply cannot be made into a grammar")
-        runs: dict[tuple[int, ...], int] = {}
-        try:
-            while len(tokens) < most:
-                logits = np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(model.ctx, -1), (model.n_vocab(),))
-                scores = logits / temperature + random.gumbel(size=len(logits)) if temperature else logits
-                token = _best_allowed(scores, grammar) if grammar else int(scores.argmax())
+        runs: Counter[Tokens] = Counter()
+        while True:
+            logits = np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(model.ctx, -1), (model.n_vocab(),))
+            scores = logits / temperature + random.gumbel(size=len(logits)) if temperature else logits
+            chosen = grammar.choose(scores) if grammar else [int(scores.argmax())]
+            for token in chosen:
                 tokens.append(token)
                 run = tuple(tokens[-RUT:])
-                runs[run] = runs.get(run, 0) + 1
-                if llama_cpp.llama_vocab_is_eog(self._vocabulary, token) or runs[run] > 2:
+                runs[run] += 1
+                if self._vocabulary.is_end(token) or runs[run] > 2:
                     return
                 yield token
-                model.eval([token])
-        finally:
-            if grammar:
-                llama_cpp.llama_sampler_free(grammar)
-
-
-def _best_allowed(scores: np.ndarray, grammar: Any) -> int:
-    """Holding the whole vocabulary to a grammar is slow, and the likeliest token is nearly always allowed."""
-    for ids in (np.array([scores.argmax()]), np.arange(len(scores))):
-        candidates = np.zeros(len(ids), CANDIDATE)
-        candidates["id"] = ids
-        candidates["logit"] = scores[ids]
-        array = llama_cpp.llama_token_data_array(
-            candidates.ctypes.data_as(llama_cpp.llama_token_data_p), len(ids), -1, False
-        )
-        llama_cpp.llama_sampler_apply(grammar, ctypes.byref(array))
-        best = candidates[candidates["logit"].argmax()]
-        if np.isfinite(best["logit"]):
-            llama_cpp.llama_sampler_accept(grammar, int(best["id"]))
-            return int(best["id"])
-    raise ValueError("it cannot write the form that is needed")
-
-
-def _shared(one: list[int], other: list[int]) -> int:
-    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+                if len(tokens) == most:
+                    return
+            self.reader.append(chosen)
