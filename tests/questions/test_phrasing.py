@@ -141,7 +141,7 @@ def test_the_rows_of_a_nameless_table_go_by_the_askers_word_for_them(ask):
     reply = asked("how many swimmers are younger than 18")
     assert reply.outcome.rows == [[8]]
     assert "“swimmers” is taken to mean any row." in reply.reading
-    assert asked("how many students are younger than 18").status != "answered"
+    assert asked("how many smokers are younger than 18").status != "answered"
 
 
 def test_an_unknown_kind_of_person_is_not_all_of_a_table_with_a_name(ask):
