@@ -74,6 +74,7 @@ def model_parts(language_model: str | None) -> list[Part]:
     entries = {name: catalogue.get(name, own) for name in names}
     return [
         Part("stillroom-questions", VERSION, "CC-BY-SA-4.0", (ROOT / "models" / "README.md").read_text("utf-8"), kind),
+        Part("WordNet", "3.0", "WordNet", (ROOT / "models" / "linker" / "WordNet.txt").read_text("utf-8"), "file"),
         *(Part(name, "", e["licence"], f"Converted from {e['repository']}.", kind) for name, e in entries.items()),
     ]
 
