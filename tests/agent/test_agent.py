@@ -48,7 +48,8 @@ def analyst(answer, asked):
     ],
 )  # fmt: skip
 async def test_every_dialect_comes_to_the_same_reply(workspace, ask, mode, action, answer):
-    model, streamed = script(workspace, action, answer, mode=mode), []
+    again = call("run_python", code="tables['sales'].groupby('region').amount.sum()")
+    model, streamed = script(workspace, action, answer, again, mode=mode), []
     workspace.project.events.listeners.append(lambda e: isinstance(e, Replying) and streamed.append(e.reply.text))
     reply = await ask()
     assert (reply.status, reply.text, reply.outcome.rows) == (
@@ -115,6 +116,7 @@ async def test_an_approved_change_becomes_a_step_and_dates_earlier_answers(works
         workspace,
         call("query", sql=TOTALS),
         "Fine.",
+        "No second try.",
         call("add_column", table="sales", name="vat", formula="amount / 5"),
         "Done.",
     )

@@ -112,12 +112,12 @@ def test_python_that_makes_up_data_is_refused(code, passes):
 
 def test_a_long_chat_keeps_its_opening_a_summary_and_the_recent_turns():
     turns = [(f"question {n} " + "q" * 60, f"answer {n} " + "a" * 200) for n in range(500)]
-    messages = remembered(turns, 4000, str)
+    messages = remembered(turns, 1600, str)
     text = str(messages)
-    assert size_of(messages) <= 4000 and [m["role"] for m in messages] == ["user", "assistant"] * (len(messages) // 2)
+    assert size_of(messages) <= 1600 and [m["role"] for m in messages] == ["user", "assistant"] * (len(messages) // 2)
     assert "question 0 " in messages[0]["content"] and "answer 499" in messages[-1]["content"]
     assert "→ answer 49" in text and "question 250" not in text
-    starts = {str(remembered(turns[:count], 4000, str)[:4]) for count in range(100, 116)}
+    starts = {str(remembered(turns[:count], 1600, str)[:4]) for count in range(100, 116)}
     assert len(starts) <= 5
 
 

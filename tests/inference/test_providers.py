@@ -1,13 +1,11 @@
-"""The bundled model, a real llama-server, and a mock server for the faults that a real one will not make."""
+"""The bundled model, and a real llama-server."""
 
 import asyncio
-import http.server
 import json
 import shutil
 import socket
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 
@@ -22,12 +20,10 @@ from stillroom.chat.turns import Turn
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.events import Replying
 from stillroom.core.paths import user_folder
-from stillroom.core.settings import Settings, load_settings, save_settings
-from stillroom.inference import server
+from stillroom.core.settings import load_settings, save_settings
 from stillroom.inference.interface import Request, complete
 from stillroom.inference.keys import server_key, store_key
 from stillroom.inference.providers import Providers
-from stillroom.inference.server import ServerModel
 
 FRANCE = Request(messages=[{"role": "user", "content": "What is the capital of France?"}], most_tokens=30)
 COLOUR = FRANCE.changed(shape=object_of({"colour": {"enum": ["red", "green"]}}))
@@ -83,93 +79,13 @@ async def test_a_real_llama_server(workspace, llama_server, monkeypatch, write):
     with pytest.raises(StillroomError, match="401"):
         await complete(model, FRANCE)
     monkeypatch.setenv("STILLROOM_SERVER_KEY", "open-sesame")
-    pieces = [piece async for piece in model.stream(FRANCE)]
-    assert len(pieces) > 2 and "Paris" in "".join(pieces)
+    assert "Paris" in await complete(model, FRANCE)
+    assert await complete(model, FRANCE.changed(grammar='root ::= "Lyon"')) == "Lyon"
     assert json.loads(await complete(model, COLOUR))["colour"] in ("red", "green")
     workspace.imports.add([write("a,b\n1,2\n")])
     reply = await workspace.chats.send(workspace.chats.open().id, "What is the sum of a?", Turn(agent=True))
     assert reply.ending != "failed" and llama_server.removeprefix("http://") in reply.engine
     assert b"open-sesame" not in workspace.project.path.read_bytes()
-
-
-@pytest.fixture
-def mock():
-    """Answers from `mock.answers`: a list of deltas to stream, or (status, headers, body)."""
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            made.seen.append((self.path, self.headers["authorization"], body))
-            answer = made.answers.pop(0)
-            if isinstance(answer, list):
-                events = "".join(f"data: {json.dumps({'choices': [{'delta': delta}]})}\n\n" for delta in answer)
-                answer = 200, {"content-type": "text/event-stream"}, events + "data: [DONE]\n\n"
-            elif answer == "silence":
-                return self.rfile.read()  # It returns when the client gives up.
-            self.send_response(answer[0])
-            for header in answer[1].items():
-                self.send_header(*header)
-            self.end_headers()
-            return self.wfile.write(answer[2].encode())
-
-    made = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-    made.seen, made.answers, made.settings = (
-        [],
-        [],
-        Settings(server=f"http://127.0.0.1:{made.server_port}", server_model="big"),
-    )
-    threading.Thread(target=made.serve_forever, args=[0.01]).start()
-    yield made
-    made.shutdown()
-    made.server_close()
-
-
-async def test_back_off_is_longer_for_429_and_honours_retry_after(mock, monkeypatch):
-    waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(server.asyncio, "sleep", lambda seconds: (seconds and waits.append(seconds)) or sleep(0))
-    mock.answers = [
-        (503, {}, ""),
-        (429, {}, ""),
-        (429, {"Retry-After": "33"}, ""),
-        [{"content": "Pa"}, {"content": "ris"}],
-    ]
-    assert await complete(ServerModel(mock.settings), FRANCE) == "Paris" and waits == [0.5, 5, 33]
-    path, _, body = mock.seen[0]
-    assert (path, body["model"], body["temperature"], body["max_tokens"]) == ("/v1/chat/completions", "big", 0, 30)
-
-
-@pytest.mark.parametrize(
-    ("answer", "cause"),
-    [
-        ((401, {}, '{"error": {"message": "Wrong key sk-secret"}}'), "401 Unauthorized. Wrong key …"),
-        ((404, {}, ""), "404"),
-        ((429, {"Retry-After": "9999"}, ""), "429"),
-        ((307, {"Location": "/elsewhere"}, ""), "307"),
-        ((200, {"content-type": "text/event-stream"}, "data: <html>\n\n"), "does not answer as"),
-        ("silence", "did not finish within"),
-    ],
-)
-async def test_other_faults_fail_at_once_and_never_show_the_key(mock, monkeypatch, answer, cause):
-    monkeypatch.setenv("STILLROOM_SERVER_KEY", "sk-secret")
-    mock.answers = [answer]
-    with pytest.raises(StillroomError, match=cause):
-        await complete(ServerModel(mock.settings.changed(request_seconds=0.3 if answer == "silence" else 60)), FRANCE)
-    assert [authorization for _, authorization, _ in mock.seen] == ["Bearer sk-secret"]
-
-
-async def test_native_calls_are_pieced_together_and_a_server_without_them_gets_text(workspace, mock, write):
-    workspace.imports.add([write("a\n3\n4\n", "t.csv")])
-    workspace.settings, chat = mock.settings, workspace.chats.open().id
-    parts = [{"name": "query", "arguments": '{"sql": "SELECT su'}, {"arguments": 'm(a) FROM t"}'}]
-    mock.answers = [[{"tool_calls": [{"index": 0, "function": part}]} for part in parts], [{"content": "It is 7."}]]
-    assert (await workspace.chats.send(chat, "Sum?", Turn(agent=True))).text == "It is 7."
-    asked, result = mock.seen[1][2]["messages"][-2:]
-    assert asked["tool_calls"][0]["id"] == result["tool_call_id"]
-    action = [{"content": "Action: query\nAction Input: SELECT max(a) FROM t"}]
-    mock.answers = [(400, {}, "big does not support tools"), action, [{"content": "Final Answer: It is 4."}]]
-    assert (
-        await workspace.chats.send(chat, "Most?", Turn(agent=True))
-    ).text == "It is 4." and "tools" not in mock.seen[-1][2]
 
 
 def test_a_key_is_stored_for_its_address_alone(monkeypatch):

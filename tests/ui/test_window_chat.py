@@ -23,6 +23,7 @@ def test_a_reply_with_its_links_steps_and_approvals(in_window, write):
             {"steps": ["Chart the amounts"]},
             call("draw_chart", sql="SELECT day, amount FROM sales", mark="line"),
             "It rose to 70 <img src=x>.",
+            "No second try.",
             call("keep_rows", table="sales", condition="amount > 6"),
             "Done.",
         )

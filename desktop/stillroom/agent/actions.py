@@ -10,11 +10,12 @@ from typing import Any
 from pydantic_core import from_json
 
 from stillroom.agent.gateway import Tool
+from stillroom.agent.schemas import signature
 from stillroom.inference.interface import Messages, Request, ToolCall
 
 ANSWER = "answer"
 CONFIDENCE = {"type": "string", "enum": ["high", "low"]}
-THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
+THINKING = re.compile(r"^.*</think>|<think>.*", re.DOTALL)
 LABEL = re.compile(
     r"(?im)^[\s*#>-]*(thought|action input|action|confidence|final answer|answer|observation)\**\s*:\**[ \t]*"
 )
@@ -59,20 +60,14 @@ class Dialect:
         self.tools = tools
 
     def instructions(self) -> str:
-        def shown(name: str, schema: dict[str, Any]) -> str:
-            return f"{name}: {'|'.join(schema['enum'])}" if "enum" in schema else name
-
-        lines = [
-            f"- {name}({', '.join(shown(*item) for item in tool.schema()['properties'].items())}): {tool.description}"
-            for name, tool in self.tools.items()
-        ]
+        lines = [f"- {name}({signature(tool.schema())}): {tool.description}" for name, tool in self.tools.items()]
         return "\n".join(["Tools:", *lines, self.form]) if lines else ""
 
     def request(self, messages: Messages, may_act: bool = True) -> Request:
         return Request(messages=messages, stop=["\nObservation:"])
 
-    def acting(self, request: Request) -> Request:
-        """The request with no way to answer yet, where the dialect can bind the model to that."""
+    def acting(self, request: Request, tool: str = "") -> Request:
+        """The request with no way to answer yet, and no other tool than `tool`, where the dialect can bind that."""
         return request
 
     def read(self, text: str, call: ToolCall | None = None) -> Action:
@@ -139,8 +134,9 @@ class Grammar(Dialect):
             messages=messages, shape={"anyOf": [*(calls if may_act else []), object_of({ANSWER: {"type": "string"}})]}
         )
 
-    def acting(self, request: Request) -> Request:
+    def acting(self, request: Request, tool: str = "") -> Request:
         calls = (request.shape or {}).get("anyOf", [])[:-1]
+        calls = [call for call in calls if tool in ("", call["properties"]["tool"]["const"])]
         return request.changed(shape={"anyOf": calls}) if calls else request
 
     def read(self, text: str, call: ToolCall | None = None) -> Action:
@@ -175,6 +171,9 @@ class NativeCalls(Dialect):
             return {"name": tool.name, "description": tool.description, "parameters": schema}
 
         return Request(messages=messages, tools=list(map(declared, self.tools.values())) if may_act else [])
+
+    def acting(self, request: Request, tool: str = "") -> Request:
+        return request.changed(tools=[each for each in request.tools if tool in ("", each["name"])])
 
     def read(self, text: str, call: ToolCall | None = None) -> Action:
         if not call:

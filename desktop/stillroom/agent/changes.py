@@ -30,7 +30,7 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
     """
     spoken = f" {' '.join(words_of(text))} "
     offered = {
-        shortened(d.what, 80): d
+        _sayable(shortened(d.what, 80)): d
         for d in reversed(decisions)
         if (len(d.options) > 1 or d.accepts) and (d.what not in columns or f" {' '.join(words_of(d.what))} " in spoken)
     }
@@ -39,7 +39,7 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
     def values(decision: Decision) -> dict[str, Any]:
         free = {"number": {"type": "number"}, "condition": {"type": "string"}}
         return free.get(decision.accepts) or {
-            "enum": [v for k, v in decision.options.items() if k != decision.value][:20]
+            "enum": [_sayable(v) for k, v in decision.options.items() if k != decision.value][:20]
         }
 
     kinds = {"number": "a number", "condition": "a SQL condition on columns"}
@@ -73,4 +73,9 @@ def _value(decision: Decision, given: Any, text: str, columns: list[str]) -> str
             condition = check_expression(str(given), columns)
             return condition.sql[1:-1] if condition.columns and condition.is_test else None
         return None
-    return next((key for key, label in decision.options.items() if label == given), None)
+    return next((key for key, label in decision.options.items() if _sayable(label) == given), None)
+
+
+def _sayable(name: str) -> str:
+    """A name needs no escape in JSON this way. Models and their grammars both get those wrong."""
+    return " ".join(name.replace('"', "”").replace("\\", "\N{SET MINUS}").split())

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from stillroom.agent.actions import object_of, partial_json
-from stillroom.agent.memory import CHARACTERS_A_TOKEN
+from stillroom.agent.memory import within
 from stillroom.agent.prompts import instructions
 from stillroom.agent.skills import Skill, load_skills
 from stillroom.agent.tools import TOOLS
 from stillroom.core.errors import BadInput
 from stillroom.inference.catalogue import NO_MODEL
-from stillroom.inference.interface import LanguageModel, Request, complete
+from stillroom.inference.interface import LanguageModel, Messages, Request, complete
 
 
 class Consultant:
@@ -37,11 +37,14 @@ class Consultant:
         skill = self.skills()[name]
         model = self.model_for(skill)
         form = json.dumps({key: _example(part) for key, part in properties.items()})
-        system = instructions(skill.prompt, facts=facts, room=int(model.context * CHARACTERS_A_TOKEN / 2))
-        messages = [
-            {"role": "system", "content": system},
-            {"role": "user", "content": f"{asked}\nReply in JSON: {form}"},
-        ]
+
+        def build(room: int) -> Messages:
+            return [
+                {"role": "system", "content": instructions(skill.prompt, facts=facts, room=room * 2 // 3)},
+                {"role": "user", "content": f"{asked}\nReply in JSON: {form}"},
+            ]
+
+        messages = await within(model, model.context * 3 // 4, build)
         return partial_json(
             await complete(model, Request(messages=messages, shape=object_of(properties), most_tokens=most_tokens)),
             whole=True,

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from stillroom.agent.approval import Risk, answered_in_time, reason_to_ask
+from stillroom.agent.schemas import self_contained
 from stillroom.core.chats import Outcome, Permission, TracedStep
 from stillroom.core.errors import Retryable, StillroomError, Stopped
 from stillroom.core.wording import listed, shortened
@@ -49,10 +50,7 @@ class Tool:
         return dict(self.arguments.model_validate(arguments))
 
     def schema(self) -> dict[str, Any]:
-        schema = self.arguments.model_json_schema()
-        for part in (schema, *schema["properties"].values()):
-            part.pop("title", None)
-        return schema
+        return self_contained(self.arguments.model_json_schema())
 
 
 @dataclass

@@ -1,30 +1,45 @@
 """The general agent's graph: plan if asked, then reason and act until there is an answer or a budget is spent."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
 from stillroom.agent.actions import DIALECTS, Action, Dialect, object_of, partial_json
+from stillroom.agent.agreement import agree
 from stillroom.agent.gateway import Gateway
 from stillroom.agent.grounding import Evidence, told, values_in
-from stillroom.agent.memory import CHARACTERS_A_TOKEN, Round, latest, remembered, size_of
-from stillroom.agent.prompts import MOST_OBSERVED, as_data, instructions, observation
-from stillroom.core.chats import Reply, Subtask, TracedStep
+from stillroom.agent.memory import Round, latest, remembered, size_of, within
+from stillroom.agent.prompts import as_data, instructions, observation
+from stillroom.core.chats import Outcome, Permission, Reply, Subtask, TracedStep
 from stillroom.core.english import stems_of
+from stillroom.core.errors import StillroomError
 from stillroom.core.settings import Settings
 from stillroom.core.wording import counted, shortened
 from stillroom.inference.interface import LanguageModel, Messages, NoToolCalls, Request, complete
+from stillroom.inference.tokens import tokens_in
 
 ERRORS_TO_CHANGE_COURSE, ERRORS_TO_GIVE_UP = 2, 3
 MOST_TASKS = 5
 CHANGE_COURSE = "That is two errors in a row. Take a different approach."
 ANSWER_NOW = "Now answer the question from the results."
+CODE_TOOLS = {"query": "run_python", "draw_chart": "run_python", "run_python": "query"}
+"""The tools that run the model's own code on the tables, each with the one that gives a second try."""
+SECOND_TRY = {
+    "run_python": 'Work it out with one call of run_python. Start from tables["name"], and end with the result.',
+    "query": "Work it out with one call of query. Pick its rows in a WITH clause, then select from that.",
+}
+SUGGESTED = "This is a worked suggestion from the language model."
+AGREED = "The language model worked it out twice, and the results agree."
+
+Taken = tuple[Action, TracedStep, str]
+"""A call, what came of it, and what the model was told next."""
 
 
 @dataclass
@@ -38,6 +53,8 @@ class Question:
     """The planner's prompt, if a plan is wanted."""
     hints: str = ""
     """They follow the question, so that the prompt's start stays as it was."""
+    is_backed: Callable[[Outcome], bool] | None = None
+    """Whether a reading that the model had no part in gives this result. It may block."""
 
 
 class State(TypedDict):
@@ -62,13 +79,15 @@ class Agent:
         self._show = show
         self._start = time.monotonic()
         self._action = Action()
-        self._taken: list[tuple[Action, TracedStep, str]] = []
-        """Each call, what came of it, and what the model was told next."""
-        self._room = int((model.context - min(settings.reply_tokens, model.context // 4)) * CHARACTERS_A_TOKEN)
+        self._taken: list[Taken] = []
+        self._room = model.context - min(settings.reply_tokens, model.context // 4)
         self.reply = Reply(status="unsure", text="", engine=model.name)
 
     async def run(self) -> Reply:
-        await GRAPH.ainvoke({"agent": self}, {"recursion_limit": 2 * self._settings.max_steps + 10})
+        try:
+            await GRAPH.ainvoke({"agent": self}, {"recursion_limit": 2 * self._settings.max_steps + 10})
+        finally:
+            self._update()
         return self.reply
 
     @property
@@ -80,17 +99,30 @@ class Agent:
         self.reply = self.reply.changed(seconds=time.monotonic() - self._start, **changes)
         self._show(self.reply)
 
-    def _messages(self, asked: str) -> Messages:
+    def _say_doing(self, doing: str) -> None:
+        """It stands under the reply until the next update, and is never stored."""
+        self._show(self.reply.changed(reading=doing))
+
+    def _asked(self, task: str = "") -> str:
+        question = self._question
+        return "\n".join(filter(None, [question.text, task, question.hints and as_data(question.hints)]))
+
+    async def _request(self, asked: str, taken: list[Taken], may_act: bool = True) -> Request:
+        dialect = self._dialect
+        room = self._room - tokens_in(str(dialect.request([]).tools))
+        messages = await within(self._model, room, lambda allowed: self._messages(asked, taken, allowed))
+        return dialect.request(messages, may_act).changed(saved=[1])
+
+    def _messages(self, asked: str, taken: list[Taken], room: int) -> Messages:
         question = self._question
         dialect = self._dialect
-        room = self._room
         system = instructions(*question.prompts, dialect.instructions(), facts=question.facts, room=room * 2 // 5)
         head = [{"role": "system", "content": system}, *remembered(question.earlier, room // 5, dialect.said)]
         head.append({"role": "user", "content": asked})
-        most = max(min(MOST_OBSERVED, (room - size_of(head)) // 2), 200)
+        most = (room - size_of(head)) // 3  # Two results fit, with their calls.
         exchanges = [
             dialect.exchange(number, action, f"{observation(step, most)}\n{advice}".strip())
-            for number, (action, step, advice) in enumerate(self._taken)
+            for number, (action, step, advice) in enumerate(taken)
         ]
         return head + latest(exchanges, room - size_of(head))
 
@@ -99,7 +131,8 @@ class Agent:
         if self._question.planner and self._gateway.tools:
             steps = {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": MOST_TASKS}
             asked = f'{self._question.planner}Reply in JSON: {{"steps": [...]}}\nQuestion: {self._question.text}'
-            request = Request(messages=self._messages(asked), shape=object_of({"steps": steps}))
+            self._say_doing("Planning the steps…")
+            request = (await self._request(asked, [])).changed(shape=object_of({"steps": steps}), tools=[])
             found = partial_json(await complete(self._model, request)).get("steps")
             known = Evidence([], [*self._question.facts, self._question.text])
             texts = [known.ground(shortened(str(text), 120)).text for text in found] if isinstance(found, list) else []
@@ -109,34 +142,78 @@ class Agent:
     async def reason(self) -> str:
         may_act = len(self._taken) < self._settings.max_steps
         tasks = "".join(f"\n{number}. {task.text}" for number, task in enumerate(self.reply.plan, 1))
-        asked = self._question.text + (f"\nTake these steps in order, with one tool call each:{tasks}" if tasks else "")
-        if self._question.hints:
-            asked += f"\n{as_data(self._question.hints)}"
+        asked = self._asked(tasks and f"Take these steps in order, with one tool call each:{tasks}")
         dialect = self._dialect
         evidence = Evidence(self.reply.steps, self._question.facts)
-        text = ""
-        call = None
-        request = dialect.request(self._messages(asked), may_act)
+        self._say_doing("Reading the result…" if self._taken else "Reading the question…")
+        request = await self._request(asked, self._taken, may_act)
         if self._question.hints and not self._taken:  # Left free, a small model makes the figure up and never looks.
             request = dialect.acting(request)
         try:
-            async with aclosing(self._model.stream(request)) as pieces:
-                async for piece in pieces:
-                    if not isinstance(piece, str):
-                        call = call or piece
-                        continue
-                    text += piece
-                    self._tell(dialect.read(text).answer, evidence, finished=False)
+            self._action = await self._written(request, lambda answer: self._tell(answer, evidence, finished=False))
         except NoToolCalls:
             if self._settings.mode != "auto":
                 raise
             self._model.mode = "text"
             return "reason"
-        self._action = dialect.read(text, call)
         if not self._action.tool:
             self._finish(self._action.answer, evidence)
-            return END
+            return "confirm"
         return "act" if may_act else self._give_up("out of steps", f"I ran out of steps after {len(self._taken)}.")
+
+    async def _written(self, request: Request, tell: Callable[[str], object]) -> Action:
+        dialect = self._dialect
+        text = ""
+        call = None
+        async with aclosing(self._model.stream(request)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, str):
+                    text += piece
+                else:
+                    call = call or piece
+                tell(dialect.read(text).answer)
+                if text.strip():
+                    self._say_doing(f"Writing: {counted(len(text.split()), 'word')} so far…")
+        return dialect.read(text, call)
+
+    async def confirm(self) -> str:
+        """A result of the model's own code is stated only if another try, which has not seen it, gives the same."""
+        reply = self.reply
+        used = {link.step for link in reply.links} | {
+            n for n, s in enumerate(reply.steps) if s.outcome == reply.outcome
+        }
+        coded = [s for n, s in enumerate(reply.steps) if n in used and s.outcome and s.tool in CODE_TOOLS]
+        if not coded:
+            return END
+        self._update(status="unsure", reading=f"{SUGGESTED} {reply.reading}".strip())
+        # One more try can vouch for one result, and only for all of the reply.
+        if reply.status != "answered" or len(coded) > 1 or not (first := coded[0].outcome):
+            return END
+        is_backed = self._question.is_backed
+        if is_backed is not None and await asyncio.to_thread(is_backed, first):
+            self._update(status="answered", reading=reply.reading)
+        elif second := await self._second_try(CODE_TOOLS[coded[0].tool]):
+            steps = [*reply.steps, second]
+            if second.outcome and agree(first, second.outcome):
+                self._update(status="answered", reading=f"{AGREED} {reply.reading}".strip(), steps=steps)
+            else:
+                ending = "gave another result" if second.outcome else "failed"
+                self._update(reading=f"{self.reply.reading} A second try {ending}.", steps=steps)
+        return END
+
+    async def _second_try(self, tool: str) -> TracedStep | None:
+        """Its prompt starts as the first did, so that only the question is read again. It asks for no approval."""
+        gateway = replace(self._gateway, ask=_refuse)
+        dialect = self._dialect
+        with suppress(StillroomError):  # The first result stands as a suggestion.
+            if tool == "run_python" and not (tool in gateway.tools and await gateway.is_confined()):
+                tool = "query"
+            if tool in gateway.tools:
+                self._say_doing("Working it out a second way…")
+                request = dialect.acting(await self._request(self._asked(SECOND_TRY[tool]), []), tool)
+                action = await self._written(request, lambda _: None)
+                return await gateway.call(tool, action.arguments) if action.tool == tool else None
+        return None
 
     async def act(self) -> str:
         action = self._action
@@ -216,6 +293,10 @@ class Agent:
         return END
 
 
+async def _refuse(permission: Permission) -> bool:
+    return False
+
+
 def _graph() -> Any:
     def node(method: Callable[[Agent], Awaitable[str]]) -> Any:
         async def step(state: State) -> Any:
@@ -224,7 +305,7 @@ def _graph() -> Any:
         return step
 
     graph = StateGraph(State)
-    for method in (Agent.plan, Agent.reason, Agent.act):  # Each returns the name of the next.
+    for method in (Agent.plan, Agent.reason, Agent.act, Agent.confirm):  # Each returns the name of the next.
         graph.add_node(method.__name__, node(method))
     return graph.add_edge(START, "plan").compile()
 

@@ -15,6 +15,7 @@ from mcp.client.stdio import stdio_client
 from referencing import Registry
 
 from stillroom.agent.gateway import Tool
+from stillroom.agent.schemas import self_contained
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.policy import require
 from stillroom.core.settings import ToolServer
@@ -39,7 +40,7 @@ class ServerTool(Tool):
         return shortened(self.about, 300)
 
     def schema(self) -> dict[str, Any]:
-        return self.inputs | {"properties": dict(self.inputs.get("properties", {}))}
+        return self_contained({"properties": {}} | self.inputs)
 
     def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
         try:  # With a registry of its own, a reference in the schema is never fetched.

@@ -8,7 +8,6 @@ from typing import Any
 from stillroom.agent.actions import object_of
 from stillroom.agent.consult import Consultant
 from stillroom.agent.grounding import values_in
-from stillroom.agent.memory import CHARACTERS_A_TOKEN
 from stillroom.core.chats import Reply
 from stillroom.core.documents import Citation
 from stillroom.core.english import stems_of
@@ -16,6 +15,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import measured
 from stillroom.documents.figures import calculate
 from stillroom.documents.passages import Passage
+from stillroom.inference.tokens import tokens_in
 
 TEXT = {"type": "string"}
 POINTS = {"type": "array", "items": object_of({"quote": TEXT, "sentence": TEXT}), "minItems": 0, "maxItems": 3}
@@ -84,12 +84,12 @@ async def summarise(
 ) -> Reply | None:
     """Each section gives its points. Those are summarised in turn, until few are left."""
     model = consultant.model_for(consultant.skills()["summary"])
-    room = int(model.context * CHARACTERS_A_TOKEN / 2) - 200
+    room = model.context // 2 - 80
     points: list[Point] = []
     while passages:
         sections: list[list[Passage]] = [[]]
         for passage in passages:
-            if sum(len(each.text) + 1 for each in sections[-1]) + len(passage.text) > room:
+            if sum(tokens_in(each.text) + 1 for each in [*sections[-1], passage]) > room:
                 sections.append([])
             sections[-1].append(passage)
         found: list[Point] = []

@@ -79,8 +79,11 @@ class Agents:
         if bench:
             await bench.kernel.close()
 
-    async def answer(self, asked: Asked, hints: str = "") -> Reply:
-        """`hints` are the columns and values that the question seems to name."""
+    async def answer(self, asked: Asked, hints: str = "", is_backed: Callable[[Outcome], bool] | None = None) -> Reply:
+        """`hints` are the columns and values that the question seems to name.
+
+        What the model's code gives is a suggestion, unless `is_backed` vouches for it or a second try agrees.
+        """
         project = self._project
         skills = self.consultant.skills()
         has_tables = bool(asked.context.tables)
@@ -105,7 +108,7 @@ class Agents:
             self.bench.kernel.start_ahead()
         earlier = (await asyncio.to_thread(project.messages.of, asked.chat))[:-1]
         planner = skills["planner"].prompt if asked.turn.plan else ""
-        question = Question(asked.text, self._prompts(skill), facts, turns_of(earlier), planner, hints)
+        question = Question(asked.text, self._prompts(skill), facts, turns_of(earlier), planner, hints, is_backed)
         gateway = self._gateway(tools, loadable, asked.turn.ask, asked.turn.documents)
         agent = Agent(self.consultant.model_for(skill), gateway, self._settings(), question, asked.show)
         reading = f"I was given {counted(len(taught), 'lesson')} of yours." if taught else ""

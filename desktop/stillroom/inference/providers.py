@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import cast
 
 from stillroom.core.errors import BadInput
 from stillroom.core.settings import Settings
@@ -18,7 +17,7 @@ def provider_for(settings: Settings) -> LanguageModel | None:
         # Imported here, so that a question asked with no server does not wait for httpx.
         from stillroom.inference.server import ServerModel
 
-        return cast(LanguageModel, ServerModel(settings))
+        return ServerModel(settings)
     path = chosen_model(settings.model)
     return LocalModel(path, settings) if path else None
 

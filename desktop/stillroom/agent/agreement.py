@@ -1,0 +1,61 @@
+"""Whether two pieces of code, written apart, gave the same result."""
+
+import math
+import re
+from typing import Any
+
+from stillroom.core.chats import Outcome
+
+MIDNIGHT = re.compile(r"[ T]00:00:00$")
+
+
+def agree(one: Outcome, other: Outcome) -> bool:
+    """The same rows, in any order. Headings differ between two tries, so a column is known by its values."""
+    ours, theirs = _rows(one), _rows(other)
+    if not ours or len(ours) != len(theirs) or len(ours[0]) != len(theirs[0]):
+        return False
+    if all(cell in (None, 0) for row in ours for cell in row):  # Two filters that match nothing prove nothing.
+        return False
+    columns = list(zip(*theirs, strict=True))
+    matched = []
+    for column in zip(*ours, strict=True):
+        twins = [each for each in columns if _same(sorted(each, key=_order), sorted(column, key=_order))]
+        if not twins:
+            return False
+        columns.remove(twins[0])
+        matched.append(twins[0])
+    pairs = zip(_sorted(ours), _sorted(list(zip(*matched, strict=True))), strict=True)
+    return all(_same(a, b) for a, b in pairs)
+
+
+def _rows(outcome: Outcome) -> list[list[Any]]:
+    """None of a result that was cut, as the rest may differ."""
+    if outcome.columns:
+        return [list(map(_plain, row)) for row in outcome.rows] if outcome.count <= len(outcome.rows) else []
+    text = outcome.text.strip()
+    try:
+        return [[_plain(float(text))]]
+    except ValueError:
+        return [[_plain(text.strip("'\""))]] if text else []
+
+
+def _plain(cell: Any) -> float | str | None:
+    if isinstance(cell, int | float):
+        return float(cell) if math.isfinite(cell) else None
+    return None if cell is None else MIDNIGHT.sub("", str(cell))
+
+
+def _order(cell: Any) -> tuple[str, Any]:
+    return type(cell).__name__, float(f"{cell:.8g}") if isinstance(cell, float) else cell or ""
+
+
+def _sorted(rows: list[Any]) -> list[Any]:
+    return sorted(rows, key=lambda row: list(map(_order, row)))
+
+
+def _same(ours: Any, theirs: Any) -> bool:
+    """Sums taken in another order differ in their last digits."""
+    return all(
+        math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9) if isinstance(a, float) and isinstance(b, float) else a == b
+        for a, b in zip(ours, theirs, strict=True)
+    )
