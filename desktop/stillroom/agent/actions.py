@@ -70,6 +70,10 @@ class Dialect:
         """The request with no way to answer yet, and no other tool than `tool`, where the dialect can bind that."""
         return request
 
+    def without(self, request: Request, tools: set[str]) -> Request:
+        """A small model reaches for any tool that its grammar allows. The prompt is kept, to save rereading it."""
+        return request
+
     def read(self, text: str, call: ToolCall | None = None) -> Action:
         """It also reads a reply that is still being written."""
         before, *rest = LABEL.split(THINKING.sub("", text))
@@ -109,6 +113,9 @@ class Dialect:
         call = f"Action: {action.tool}\nAction Input: {json.dumps(action.arguments, ensure_ascii=False)}"
         return [{"role": "assistant", "content": call}, {"role": "user", "content": f"Observation: {observation}"}]
 
+    def failure(self, number: int, action: Action, observation: str) -> Messages:
+        return self.exchange(number, action, observation)
+
 
 def _may_become_a_label(text: str) -> bool:
     start = text.strip(" \n*#>-").lower()
@@ -124,6 +131,11 @@ class Grammar(Dialect):
         'Reply in JSON. To use a tool: {"tool": "its name", "arguments": {...}, "confidence": "high" or "low"}\n'
         'When you have the result: {"answer": "your reply"}'
     )
+
+    def without(self, request: Request, tools: set[str]) -> Request:
+        *calls, answer = (request.shape or {})["anyOf"]
+        kept = [call for call in calls if call["properties"]["tool"]["const"] not in tools]
+        return request.changed(shape={"anyOf": [*kept, answer]})
 
     def request(self, messages: Messages, may_act: bool = True) -> Request:
         calls = [
@@ -157,6 +169,13 @@ class Grammar(Dialect):
         return [
             {"role": "assistant", "content": json.dumps(call, ensure_ascii=False)},
             {"role": "user", "content": observation},
+        ]
+
+    def failure(self, number: int, action: Action, observation: str) -> Messages:
+        """Shown its failed call, a small model writes it out again."""
+        return [
+            {"role": "assistant", "content": f"(A call of {action.tool})"},
+            {"role": "user", "content": f"{observation}\nStart afresh. Keep it simple, and use only the listed names."},
         ]
 
 

@@ -79,10 +79,20 @@ def check_python(code: str, variables: Collection[str]) -> None:
         spelled_out = name in ("DataFrame", "Series", "from_dict", "from_records") and any(
             _is_spelled_out(value, nodes) for value in given
         )
+        if owners in (["pd"], ["pandas"]) and name.startswith("read_") and "StringIO" not in ast.unparse(call):
+            raise BadInput("There are no files to read. Start from tables['name'].")
         if draws or spelled_out or OTHER_DATA.fullmatch(name):
             raise BadInput(MADE_UP)
     if not any(isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load) and n.id in variables for n in nodes):
         raise BadInput("That reads none of the project's data. Start from tables['name'] or a variable in the ledger.")
+
+
+def showing_its_result(code: str) -> str:
+    """Code that ends by naming its result would show nothing."""
+    match ast.parse(code).body[-1:]:
+        case [ast.Assign(targets=[ast.Name(id=name)])]:
+            return f"{code.rstrip()}\n{name}"
+    return code
 
 
 def _is_spelled_out(value: ast.expr, nodes: list[ast.AST]) -> bool:

@@ -32,9 +32,12 @@ ANSWER_NOW = "Now answer the question from the results."
 CODE_TOOLS = {"query": "run_python", "draw_chart": "run_python", "run_python": "query"}
 """The tools that run the model's own code on the tables, each with the one that gives a second try."""
 SECOND_TRY = {
-    "run_python": 'Work it out with one call of run_python. Start from tables["name"], and end with the result.',
+    "run_python": "Work it out with run_python, in two lines like these:\n"
+    "df = tables['visits']\ndf[df['day'].dt.year == 2019].groupby('club').agg(average_fee=('fee', 'mean'))",
     "query": "Work it out with one call of query. Pick its rows in a WITH clause, then select from that.",
 }
+SECOND_TRY_TOKENS = 200
+"""Code that runs longer has lost its way."""
 SUGGESTED = "This is a worked suggestion from the language model."
 AGREED = "The language model worked it out twice, and the results agree."
 
@@ -55,6 +58,8 @@ class Question:
     """They follow the question, so that the prompt's start stays as it was."""
     is_backed: Callable[[Outcome], bool] | None = None
     """Whether a reading that the model had no part in gives this result. It may block."""
+    uncued: set[str] = field(default_factory=set)
+    """The tools that nothing in the question calls for."""
 
 
 class State(TypedDict):
@@ -120,10 +125,10 @@ class Agent:
         head = [{"role": "system", "content": system}, *remembered(question.earlier, room // 5, dialect.said)]
         head.append({"role": "user", "content": asked})
         most = (room - size_of(head)) // 3  # Two results fit, with their calls.
-        exchanges = [
-            dialect.exchange(number, action, f"{observation(step, most)}\n{advice}".strip())
-            for number, (action, step, advice) in enumerate(taken)
-        ]
+        exchanges = []
+        for number, (action, step, advice) in enumerate(taken):
+            exchange = dialect.exchange if step.outcome else dialect.failure
+            exchanges.append(exchange(number, action, f"{observation(step, most)}\n{advice}".strip()))
         return head + latest(exchanges, room - size_of(head))
 
     async def plan(self) -> str:
@@ -146,7 +151,10 @@ class Agent:
         dialect = self._dialect
         evidence = Evidence(self.reply.steps, self._question.facts)
         self._say_doing("Reading the result…" if self._taken else "Reading the question…")
-        request = await self._request(asked, self._taken, may_act)
+        # Python is the different approach, once SQL keeps failing.
+        is_stuck = any(advice == CHANGE_COURSE for _, _, advice in self._taken)
+        uncued = self._question.uncued - ({"run_python"} if is_stuck else set())
+        request = dialect.without(await self._request(asked, self._taken, may_act), uncued)
         if self._question.hints and not self._taken:  # Left free, a small model makes the figure up and never looks.
             request = dialect.acting(request)
         try:
@@ -211,17 +219,17 @@ class Agent:
             if tool in gateway.tools:
                 self._say_doing("Working it out a second way…")
                 request = dialect.acting(await self._request(self._asked(SECOND_TRY[tool]), []), tool)
-                action = await self._written(request, lambda _: None)
+                action = await self._written(request.changed(most_tokens=SECOND_TRY_TOKENS), lambda _: None)
                 return await gateway.call(tool, action.arguments) if action.tool == tool else None
         return None
 
     async def act(self) -> str:
         action = self._action
         self._update(text="", links=[])
-        if any((action.tool, action.arguments) == (other.tool, other.arguments) for other, _, _ in self._taken):
-            step = TracedStep(
-                tool=action.tool, arguments=action.arguments, status="failed", problem="That call was already made."
-            )
+        same = [step for _, step, _ in self._taken if (step.tool, step.arguments) == (action.tool, action.arguments)]
+        if same:
+            problem = f"That call was already made. {same[0].problem}".strip()
+            step = TracedStep(tool=action.tool, arguments=action.arguments, status="failed", problem=problem)
         else:
             step = await self._gateway.call(action.tool, action.arguments, action.confident)
         steps = [*self.reply.steps, step]

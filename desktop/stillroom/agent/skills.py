@@ -24,7 +24,12 @@ class Skill(Record):
     tools: list[str] = []
     routes: list[str] = []
     """Words or phrases that send a chat message to this skill."""
+    cues: dict[str, list[str]] = {}
+    """Tools that a model under a grammar may call only if the message has one of these words or phrases."""
     model: str = ""
+
+    def uncued(self, text: str) -> set[str]:
+        return {tool for tool, cues in self.cues.items() if not _standing_in(text, cues)}
 
 
 def load_skills(tool_names: list[str]) -> dict[str, Skill]:
@@ -44,10 +49,14 @@ def load_skills(tool_names: list[str]) -> dict[str, Skill]:
 
 def routed(skills: dict[str, Skill], text: str) -> Skill:
     """The chat skill with the longest route that stands in the text."""
-    spoken = f" {' '.join(words_of(text))} "
-    routes = {" ".join(words_of(route)): s for s in skills.values() if s.kind == "chat" for route in s.routes}
-    found = [route for route in routes if route and f" {route} " in spoken]
+    routes = {route: skill for skill in skills.values() if skill.kind == "chat" for route in skill.routes}
+    found = _standing_in(text, list(routes))
     return routes[max(found, key=len)] if found else skills[GENERAL]
+
+
+def _standing_in(text: str, phrases: list[str]) -> list[str]:
+    spoken = f" {' '.join(words_of(text))} "
+    return [phrase for phrase in phrases if words_of(phrase) and f" {' '.join(words_of(phrase))} " in spoken]
 
 
 @cache

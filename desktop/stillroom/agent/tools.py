@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from stillroom.agent.checks import check_python, check_select
+from stillroom.agent.checks import Select, check_python, check_select, showing_its_result
 from stillroom.agent.gateway import Tool
+from stillroom.agent.quoting import with_names_quoted
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
@@ -20,13 +21,19 @@ MOST_BARS = 40
 AddStep = Callable[[str, AnyStep], Outcome]
 
 
+def _select(sql: str, bench: Bench) -> Select:
+    versions = bench.versions()
+    names = [*versions, *(name for version in versions.values() for name in version.names)]
+    return check_select(with_names_quoted(sql, names), list(versions))
+
+
 def _check_sql(sql: str, *, bench: Bench) -> None:
-    check_select(sql, list(bench.versions()))
+    _select(sql, bench)
 
 
 async def query(sql: str, *, bench: Bench) -> Outcome:
     """Run one DuckDB SELECT on the tables."""
-    select = check_select(sql, list(bench.versions()))
+    select = _select(sql, bench)
     return (await bench.query(select.sql, select.tables)).changed(conditions=select.conditions)
 
 
@@ -53,6 +60,7 @@ async def run_python(code: str, *, bench: Bench, ledger: list[Visit]) -> Outcome
     """Run pandas code, and show its last line. tables["name"] is a DataFrame, and the ledger's variables are there."""
     # Loading the stages takes time, so it is done only for code that names one of their variables.
     needed = (bench.variables(ledger) - {"tables"}) & set(re.findall(r"\w+", code))
+    code = showing_its_result(code)
     outcome = outcome_of(code, await bench.run(code, ledger if needed else [], fresh=True))
     read = [version.id for name, version in bench.versions().items() if name in code]
     return outcome.changed(read=Provenance.of_whole(read))

@@ -108,13 +108,22 @@ class Agents:
             self.bench.kernel.start_ahead()
         earlier = (await asyncio.to_thread(project.messages.of, asked.chat))[:-1]
         planner = skills["planner"].prompt if asked.turn.plan else ""
-        question = Question(asked.text, self._prompts(skill), facts, turns_of(earlier), planner, hints, is_backed)
+        question = Question(
+            asked.text,
+            self._prompts(skill),
+            facts,
+            turns_of(earlier),
+            planner,
+            hints,
+            is_backed,
+            skill.uncued(asked.text) if asked.turn.tools is None else set(),
+        )
         gateway = self._gateway(tools, loadable, asked.turn.ask, asked.turn.documents)
         agent = Agent(self.consultant.model_for(skill), gateway, self._settings(), question, asked.show)
         reading = f"I was given {counted(len(taught), 'lesson')} of yours." if taught else ""
         agent.reply = agent.reply.changed(steps=failures, reading=reading)
         reply = await agent.run()
-        if asked.table:
+        if asked.table and reply.status == "answered":  # A wrong query would be copied in every later turn.
             self._learn_a_fix(reply.steps, asked.table)
         return reply
 
