@@ -1,13 +1,7 @@
-"""The app, its kernels and a language model together, on 100,000 rows: python benchmarks/memory.py [GGUF]
-
-With no file, it fetches SmolLM2 1.7B and keeps its weights at 16 bits, which makes 3.3 GB.
-"""
+"""The app, its kernels and a language model together, on 100,000 rows: python benchmarks/memory.py [MODEL]"""
 
 import asyncio
-import os
 import sys
-import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -49,18 +43,9 @@ def write_inputs(folder: Path) -> None:
     write_mixed(folder / "orders.csv", 100_000)
 
 
-def stand_in(home: str) -> Path:
-    os.environ["STILLROOM_HOME"] = home
-    from stillroom.core.progress import Progress
-    from stillroom.inference.catalogue import find_entry
-    from stillroom.inference.install import install
-
-    return install(find_entry("smollm2-1.7b").changed(quantisation="F16"), Progress()).path
-
-
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home, ProcessPoolExecutor(1) as other:
-        model = Path(sys.argv[1]) if sys.argv[1:] else other.submit(stand_in, home).result()
-        other.shutdown()
-        print(f"{model.name} is {model.stat().st_size / 1e9:.1f} GB")
-        run(write_inputs, session, str(model))
+    from stillroom.inference.catalogue import chosen_model
+
+    model = chosen_model(sys.argv[1] if sys.argv[1:] else "smollm3-3b")
+    print(f"{model.name} is {model.stat().st_size / 1e9:.1f} GB")
+    run(write_inputs, session, str(model))

@@ -3,6 +3,7 @@
 import ctypes
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from llama_cpp._ctypes_extensions import load_shared_library
 from llama_cpp._ggml import libggml_base_path
 
 from stillroom.core.progress import Progress
+from stillroom.inference.cores import most_threads
 
 WORD_SPLITTERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
 """llama.cpp's name for the way in which each architecture's tokenizer cuts up text."""
@@ -28,6 +30,10 @@ class Tensor:
     shape: list[int]
     path: Path
     start: int
+
+    @property
+    def role(self) -> str:
+        return self.name.split(".")[-2]
 
     def blocks(self, rows: int) -> Iterator[np.ndarray]:
         """NumPy has no bfloat16, which is the upper half of a float32."""
@@ -110,11 +116,13 @@ def _kind(tensor: Tensor, quantisation: str) -> Kind:
         return Kind.F32
     if "embed" in tensor.name:  # The embeddings double as the output layer, which suffers most from rounding.
         return Kind.Q8_0
+    if tensor.role in ("k_proj", "v_proj") and tensor.shape[0] < tensor.shape[1]:
+        return Kind.Q8_0  # Keys and values that several heads share are few, and their errors go far.
     return Kind[quantisation]
 
 
 def _rows(tensor: Tensor, head_size: int) -> Iterator[np.ndarray]:
-    if tensor.name.split(".")[-2] not in ("q_proj", "k_proj"):
+    if tensor.role not in ("q_proj", "k_proj"):
         yield from tensor.blocks(ROWS_AT_ONCE)
         return
     # llama.cpp rotates neighbouring pairs of a head's rows, where the hub's layout pairs its two halves.
@@ -124,7 +132,10 @@ def _rows(tensor: Tensor, head_size: int) -> Iterator[np.ndarray]:
 
 def _quantise(rows: np.ndarray, kind: Kind) -> np.ndarray:
     out = np.empty(gguf.quant_shape_to_byte_shape(rows.shape, kind), np.uint8)
-    _quantiser()(kind, rows.ctypes.data, out.ctypes.data, 0, *rows.shape, None)
+    cores = most_threads()
+    with ThreadPoolExecutor(cores) as pool:
+        for part, into in zip(np.array_split(rows, cores), np.array_split(out, cores), strict=True):
+            pool.submit(_quantiser(), kind, part.ctypes.data, into.ctypes.data, 0, *part.shape, None)
     return out
 
 
