@@ -48,6 +48,9 @@ def _is_an_aside(sentence: range, tokens: list[Token], sure: list[Span]) -> bool
         return kinds.isdisjoint({"VALUE", "FLAG", "WHEN"})
     if words[-1] == "?" or "only" in words or not kinds.isdisjoint(PICKING | NARROWING):
         return False
+    is_a_request = words[0] in cue("requests") or words[:2] in (["i", "need"], ["i", "want"], ["we", "need"])
+    if is_a_request and not kinds.isdisjoint(OF_THE_DATA):
+        return False  # "Give me the locations."
     is_pointed_to = any(token.word in POINTERS for token in tokens[sentence.stop :])
     named = {span.value for span in sure if span.kind == "VALUE" and span.start in sentence}
     if named and named <= {span.value for span in sure if span.kind == "VALUE" and span.start not in sentence}:
