@@ -122,6 +122,9 @@ class Chats:
         reply = await self.send(chat, option.message)
         return await self.send(chat, option.then_ask) if option.then_ask else reply
 
+    async def read_ahead(self) -> None:
+        await self._handlers.read_ahead()
+
     def preview(self, chat: int, text: str, turn: Turn) -> Preview | None:
         """How a message would be read, if it is a question for the tables. It blocks, and stores nothing."""
         earlier = self._project.messages.latest(chat, LEANED_ON)

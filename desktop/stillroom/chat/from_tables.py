@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.chat import intents
 from stillroom.chat.routing import names_in, unquoted
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Message, Option, Reply, StepRequest
+from stillroom.core.chats import Message, Option, Outcome, Reply, StepRequest
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
@@ -22,13 +22,15 @@ from stillroom.project.project import Project
 from stillroom.project.records import Lesson
 from stillroom.questions.asking import Attempt
 from stillroom.questions.measures import as_formula
-from stillroom.questions.second_opinion import objection
+from stillroom.questions.second_opinion import is_backed, objection
 from stillroom.tables.expressions import check_expression
 from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import STEP_TYPES
 
 if TYPE_CHECKING:
+    from stillroom.explore.hearing import Hearing
     from stillroom.explore.typing import Preview
+    from stillroom.inference.interface import Request
     from stillroom.library.documents import Documents
     from stillroom.studies.studies import Studies
 
@@ -57,6 +59,19 @@ class TableReplies:
         assert asked.table
         return self._questions.ask(asked.text, _last_line(asked.earlier), asked.table.name)
 
+    def hearing(self, attempt: Attempt, asked: Asked) -> Hearing:
+        assert asked.table
+        return self._questions.hearing(attempt, _last_line(asked.earlier), asked.table.name)
+
+    def opening_request(self) -> Request | None:
+        """What a language model can read ahead of any question, if there are tables."""
+        from stillroom.explore.hearing import opening_request
+
+        return opening_request(self._questions.lexicon()) if self._questions.versions() else None
+
+    def is_backed(self, outcome: Outcome, attempt: Attempt) -> bool:
+        return is_backed(outcome, attempt, self._questions.run)
+
     def preview(self, text: str, earlier: list[Message], shown: str) -> Preview:
         return self._questions.preview(text, _last_line(earlier), shown)
 
@@ -79,7 +94,7 @@ class TableReplies:
     def checked(self, written: Reply, attempt: Attempt) -> Reply:
         """A language model's reply, doubted if it is at odds with how the question was read."""
         if written.outcome and written.status == "answered":
-            doubt = objection(written.outcome, attempt, self._questions.run)
+            doubt = objection(written.outcome, attempt)
             if not doubt:
                 return written
             written = written.changed(status="unsure", reading=f"{written.reading} {doubt}".strip())

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from stillroom.chat import intents
@@ -12,10 +14,13 @@ from stillroom.chat.turns import Asked
 from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
+from stillroom.core.errors import StillroomError
 from stillroom.core.runs import Visit
 from stillroom.core.settings import Settings
 from stillroom.core.studies import AnyStudy
 from stillroom.inference.catalogue import NO_MODEL
+from stillroom.inference.interface import LanguageModel, complete
+from stillroom.inference.local import LocalModel
 from stillroom.inference.providers import Providers
 
 if TYPE_CHECKING:
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
     from stillroom.chat.from_tables import TableReplies
     from stillroom.chat.turns import Show
     from stillroom.explore.typing import Preview
+    from stillroom.questions.asking import Attempt
 
 Handler = Callable[[Any, Asked], Awaitable[Reply | None]]
 """It gives None where the request does not suit the data. The message is then taken as a question."""
@@ -121,11 +127,33 @@ class Handlers:
             is_the_better_guess = quoted.status == "unsure" and (reply.status == "unanswerable" or not reply.options)
             if quoted.status == "answered" or is_the_better_guess:
                 return quoted
-        if self._providers.get():
-            written = await (await self._agents.opened()).answer(asked, " ".join(attempt.hints))
-            return await asyncio.to_thread(tables.checked, written, attempt)
+        if (model := self._providers.get()) and not attempt.is_for_the_analyst:
+            return await self._ask_the_model(model, tables, attempt, asked)
         is_lost = reply.status == "unsure" and not reply.options
         return reply.changed(text=f"{reply.text} {NO_MODEL}") if is_lost else reply
+
+    async def _ask_the_model(self, model: LanguageModel, tables: TableReplies, attempt: Attempt, asked: Asked) -> Reply:
+        """It writes a line. Only for what no line can say, and the tables do not plainly lack, does it write code."""
+        from stillroom.chat.from_lines import answer_by_a_line
+
+        if attempt.could_be_a_query:
+            hearing = await asyncio.to_thread(tables.hearing, attempt, asked)
+            run = partial(tables.run_line, shown="", citations=[])
+            reply = await answer_by_a_line(model, hearing, attempt.reply, run, asked.show)
+            if reply or attempt.reply.status == "unanswerable":
+                return reply or attempt.reply
+        agents = await self._agents.opened()
+        written = await agents.answer(asked, " ".join(attempt.hints), partial(tables.is_backed, attempt=attempt))
+        return await asyncio.to_thread(tables.checked, written, attempt)
+
+    async def read_ahead(self) -> None:
+        """Have a local model read the tables' description now, so that a first question need not wait for that."""
+        with suppress(StillroomError):  # The question itself will say what is wrong with the model.
+            model = self._providers.get()
+            if isinstance(model, LocalModel):
+                tables = await self._tables.opened()
+                if request := await asyncio.to_thread(tables.opening_request):
+                    await complete(model, request)
 
     async def _ask_documents(self, intent: intents.AskDocuments, asked: Asked) -> Reply:
         return await (await self._documents.opened()).answer(asked)

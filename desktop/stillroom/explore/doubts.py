@@ -190,6 +190,13 @@ class Doubts:
         return whole.changed(text=title, reading=whole.text, teaches=senses, then_ask=self._question.text)
 
 
+def is_a_toss_up(readings: list[Reading]) -> bool:
+    """Whether the two likeliest readings are whole, rest on no guess, and are as likely as each other."""
+    whole = [each for each in readings[:2] if each.spans and not each.unplaced]
+    rests_on_a_guess = any(span.is_a_guess for each in whole for span in each.spans)
+    return len(whole) == 2 and not rests_on_a_guess and not _stands_out(whole[0], whole[1:])
+
+
 def _is_an_operator(word: str) -> bool:
     return any(kind not in ("talk", "UNIT") for kind, _ in vocabulary().phrases.get(tuple(words_in(word)), []))
 

@@ -36,6 +36,7 @@ from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
 
 if TYPE_CHECKING:
+    from stillroom.explore.hearing import Hearing
     from stillroom.explore.readers import Readers
     from stillroom.explore.typing import Preview
     from stillroom.questions.asking import Attempt, Understanding
@@ -152,7 +153,7 @@ class Questions:
 
     def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
         """An answer, the likeliest readings to choose from, or what the tables lack."""
-        from stillroom.explore.doubts import Doubts
+        from stillroom.explore.doubts import Doubts, is_a_toss_up
         from stillroom.explore.readers import last_query
         from stillroom.questions.asking import Attempt
 
@@ -165,7 +166,16 @@ class Questions:
             catalogue = self.runner().catalogue
             last = last_query(earlier_line, catalogue)
             reply = Doubts(understood, catalogue, shown, last, self._can_be_answered).reply()
-        return Attempt(reply, understood.question)
+        has_a_whole_reading = any(each.spans and not each.unplaced for each in understood.readings)
+        return Attempt(reply, understood.question, has_a_whole_reading, is_a_toss_up(understood.readings))
+
+    def hearing(self, attempt: Attempt, earlier_line: str = "", shown: str = "") -> Hearing:
+        """For putting a question that was not answered to a language model."""
+        from stillroom.explore.hearing import Hearing
+        from stillroom.explore.readers import last_query
+
+        runner = self.runner()
+        return Hearing(attempt, runner, self.lexicon(), last_query(earlier_line, runner.catalogue), shown)
 
     def _can_be_answered(self, statement: Statement) -> bool:
         """Whether a chart or a test suits its columns shows only by making it."""

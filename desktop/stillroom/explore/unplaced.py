@@ -13,15 +13,15 @@ def unplaced_in(question: Spanned, reading: Reading | None) -> list[range]:
     """Runs of tokens. Where the reading does not say, they are those that could stand for nothing."""
     unknown = unknown_in(question)
     if not reading or not (reading.spans or reading.unplaced):
-        return _runs(unknown)
+        return runs_of(unknown)
     # In "total takings by", the first and last words are left out only because of the one between them.
     operators = _covered(span for span in question.spans if span.kind not in SAYING_SOMETHING)
     operators -= _covered(span for span in question.spans if span.kind in SAYING_SOMETHING and not span.is_a_guess)
     places = []
-    for run in _runs(reading.unplaced):
+    for run in runs_of(reading.unplaced):
         has_a_cause = any(place in unknown for place in run)
         places += [place for place in run if not (has_a_cause and place in operators)]
-    return _runs(places)
+    return runs_of(places)
 
 
 def unknown_in(question: Spanned) -> list[int]:
@@ -34,7 +34,7 @@ def _covered(spans: Iterable[Span]) -> set[int]:
     return {place for span in spans for place in range(span.start, span.end)}
 
 
-def _runs(places: list[int]) -> list[range]:
+def runs_of(places: list[int]) -> list[range]:
     runs: list[range] = []
     for place in sorted(places):
         if runs and runs[-1].stop == place:

@@ -22,8 +22,9 @@ from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.habits import is_another_view, is_new_to_the_network, says_less, tested_in
 from stillroom.questions.pointers import lacks_its_start
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
-from stillroom.questions.spans.span import Values
+from stillroom.questions.spans.span import OF_THE_DATA, Values
 from stillroom.questions.spans.tokens import root_of, words_in
+from stillroom.questions.spans.vocabulary import cue
 from stillroom.questions.trials import Trials
 
 if TYPE_CHECKING:
@@ -57,6 +58,16 @@ class Understanding:
 class Attempt:
     reply: Reply
     question: Spanned
+    has_a_whole_reading: bool = False
+    """One that leaves out no word, though it was not sure enough to be stated."""
+    is_for_the_analyst: bool = False
+    """A word fits two columns equally well, so no model can say which is meant."""
+
+    @property
+    def could_be_a_query(self) -> bool:
+        """A greeting names nothing in the tables, and no one query says why."""
+        names = [span for span in self.question.spans if span.kind in (*OF_THE_DATA, "count") and not span.is_a_guess]
+        return bool(names) and cue("reasoning").isdisjoint(self.question.asked.values())
 
     @property
     def hints(self) -> list[str]:

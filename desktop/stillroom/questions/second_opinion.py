@@ -16,22 +16,23 @@ def _cells(outcome: Outcome) -> list[set[Any]]:
     return [{round(cell, 4) if isinstance(cell, float) else cell for cell in row} for row in outcome.rows]
 
 
-def objection(outcome: Outcome, attempt: Attempt, run: Callable[[str], Reply]) -> str:
+def is_backed(outcome: Outcome, attempt: Attempt, run: Callable[[str], Reply]) -> bool:
+    """Whether a reading that leaves out no word gives the same result."""
+    if not attempt.has_a_whole_reading or attempt.is_for_the_analyst:
+        return False
+    theirs = _cells(outcome)
+    for line in (option.line for option in attempt.reply.options[:1] if option.line):
+        with suppress(BadInput):
+            ours = _cells(run(line).outcome or Outcome())
+            return len(ours) == len(theirs) and all(a <= b or b <= a for a, b in zip(ours, theirs, strict=True))
+    return False
+
+
+def objection(outcome: Outcome, attempt: Attempt) -> str:
     """Nothing if the result passes. Its code is no query, so it is held to the question by the words that it uses."""
     if not outcome.code or not outcome.versions:
         return ""
-    if unused := _unused(attempt.question, outcome.code, ("VALUE",)):
-        return f"Its code does not use {named(unused)}."
-    theirs = _cells(outcome)
-    lines = [option.line for option in attempt.reply.options if option.line]
-    for line in lines:
-        with suppress(BadInput):
-            ours = _cells(run(line).outcome or Outcome())
-            if len(ours) == len(theirs) and all(a <= b or b <= a for a, b in zip(ours, theirs, strict=True)):
-                return ""
-    if lines or attempt.reply.status == "unanswerable":
-        return "Its result is not that of any reading that I found."
-    unused = _unused(attempt.question, outcome.code, ("COLUMN", "NUMBER"))
+    unused = _unused(attempt.question, outcome.code, ("VALUE", "COLUMN", "NUMBER"))
     return f"Its code does not use {named(unused)}." if unused else ""
 
 

@@ -133,9 +133,15 @@ class Session(QObject):
                 else:
                     self.jobs.failed.emit(str(problem))
             self.index_documents()
+            if added.tables and self.workspace.providers.has_a_model:
+                self.jobs.start(self._read_ahead())
 
         if paths:
             self.jobs.start(adding(), "Adding files")
+
+    async def _read_ahead(self) -> None:
+        chats = await self.feature(lambda workspace: workspace.chats)
+        await chats.read_ahead()
 
     async def keep_schedules(self) -> None:
         await asyncio.sleep(1)  # The window comes first.
