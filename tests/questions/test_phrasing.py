@@ -146,3 +146,9 @@ def test_the_rows_of_a_nameless_table_go_by_the_askers_word_for_them(ask):
 
 def test_an_unknown_kind_of_person_is_not_all_of_a_table_with_a_name(ask):
     assert ask(MEMBERS.assign(age=40), "members")("average balance of pilots with children").status != "answered"
+
+
+def test_a_bare_figure_after_a_narrower_one_is_asked_about(workspace, ask):
+    last = ask(ORDERS, "order_lines")("highest profit in the North").outcome.line
+    assert workspace.questions.ask("what is the lowest profit", last).reply.status == "unsure"
+    assert workspace.questions.ask("lowest profit overall", last).reply.outcome.rows == [[ORDERS["Profit"].min()]]

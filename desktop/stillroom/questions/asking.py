@@ -20,7 +20,7 @@ from stillroom.questions.check.licences import unsettled
 from stillroom.questions.exact.draft import swapped
 from stillroom.questions.exact.reader import Reading, read_exactly
 from stillroom.questions.habits import is_another_view, is_new_to_the_network, says_less, tested_in
-from stillroom.questions.pointers import lacks_its_start
+from stillroom.questions.pointers import lacks_its_start, may_be_cut_short
 from stillroom.questions.spans.finding import SURE_NAME, Spanned
 from stillroom.questions.spans.span import OF_THE_DATA, Values
 from stillroom.questions.spans.tokens import root_of, words_in
@@ -110,6 +110,8 @@ class Weighing:
     def understanding(self) -> Understanding:
         stands = self.last is not None or not lacks_its_start(self.question)
         stated = (self._exact_answer() or self._guessed_answer()) if stands else None
+        if stated and self.last and may_be_cut_short(self.question, query_of(stated.statement), query_of(self.last)):
+            stated = None
         if stated and not self._is_suspiciously_empty(stated):
             return Understanding(self.question, [self._without_repeats(stated)], is_sure=True)
         guessed = [reading for reading, _ in self._guessed]

@@ -1,6 +1,8 @@
 """The words of a question that point to something outside it, such as "their" in "what is their profit"."""
 
+from stillroom.core.query import Query, Rows, Summary, walk
 from stillroom.questions.spans.finding import OF_THE_DATA, Spanned
+from stillroom.questions.spans.span import SURE_NAME
 from stillroom.questions.spans.tokens import root_of
 from stillroom.questions.spans.vocabulary import cue
 
@@ -80,3 +82,19 @@ def _has_its_own_start(question: Spanned, place: int) -> bool:
     if any(span.end <= end and span.kind in kinds and not span.is_a_guess for span in question.spans):
         return not (is_of_some and _word(question, place - 1) in ("of", "for") and place < 7)
     return not is_of_some and any(_is_unknown(question, each) for each in range(1, end))
+
+
+def may_be_cut_short(question: Spanned, query: Query, last: Query) -> bool:
+    """Whether a query of all rows may be meant only of those that the last one picked out.
+
+    So it is with "how many are enrolled?", "the school's nickname", and the lowest of what was last the highest.
+    """
+    has_its_own = query.where or query.by or query.ranking or query.having
+    if has_its_own or not (last.where or last.ranking) or not cue("everything").isdisjoint(question.asked.values()):
+        return False
+    nouns = [span for span in question.spans if span.kind == "NOUN" and span.cost <= SURE_NAME]
+    is_of_one = any(_word(question, span.start - 1) == "the" and _word(question, span.end) == "s" for span in nouns)
+    summarised = {node.of for node in walk(query.items) if isinstance(node, Summary)}
+    is_of_the_same = not summarised.isdisjoint(node.of for node in walk(last.items) if isinstance(node, Summary))
+    is_a_bare_count = any(isinstance(each, Rows) for each in summarised)
+    return is_of_one or (not nouns and (is_of_the_same or is_a_bare_count))

@@ -156,6 +156,8 @@ def _with_figures(draft: Draft, query: Query, found: Parts, adds: bool) -> Query
     if not found.figure_clauses and (query.kind == "list" or (are_labels and not query.by)):
         if query.kind != "list" and draft.says("about") and not draft.says("their", "its"):
             raise Unreadable  # "What about agency candidates?" asks for the same figure.
+        if query.ranking and not are_labels and draft.says("about") and not draft.says("their", "its"):
+            raise Unreadable  # "What about profit?" may be of the same rows, or of those that lead in it.
         return _listing(draft, query, found, adds)
     if not found.figure_clauses and are_labels and query.having is not None and pointing_back(draft.question):
         labels, found.mentions = found.mentions, []

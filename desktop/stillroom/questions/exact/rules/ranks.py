@@ -135,6 +135,8 @@ def _so_many(match: Match, count: Number) -> Operation | None:
     """ "Which 3 states have the most…" """
     following = [span for span in match.question.spans if span.start == match.parts[0].end]
     is_before_a_name = any(span.kind in ("NOUN", "COLUMN", "UNIT") for span in following)
+    if match.before(2) in (["of", "the"], ["of", "those"], ["of", "these"]):
+        return None  # "The commonest of the 3" is one.
     return Operation("how_many", count.value) if count.is_a_count and count.value <= 1000 and is_before_a_name else None
 
 
