@@ -133,9 +133,12 @@ def _rows(tensor: Tensor, head_size: int) -> Iterator[np.ndarray]:
 def _quantise(rows: np.ndarray, kind: Kind) -> np.ndarray:
     out = np.empty(gguf.quant_shape_to_byte_shape(rows.shape, kind), np.uint8)
     cores = most_threads()
+
+    def quantise(part: np.ndarray, into: np.ndarray) -> None:
+        _quantiser()(kind, part.ctypes.data, into.ctypes.data, 0, *part.shape, None)
+
     with ThreadPoolExecutor(cores) as pool:
-        for part, into in zip(np.array_split(rows, cores), np.array_split(out, cores), strict=True):
-            pool.submit(_quantiser(), kind, part.ctypes.data, into.ctypes.data, 0, *part.shape, None)
+        list(pool.map(quantise, np.array_split(rows, cores), np.array_split(out, cores)))
     return out
 
 
