@@ -3,13 +3,13 @@
 import asyncio
 import inspect
 import json
-import re
 from collections.abc import AsyncGenerator, Callable
 from typing import Any
 
 from stillroom.core.errors import StillroomError
 from stillroom.core.settings import ActionMode
 from stillroom.inference.interface import Request, ToolCall
+from stillroom.inference.tokens import tokens_in
 
 
 class CallableModel:
@@ -36,8 +36,7 @@ class CallableModel:
             yield text[start : start + 3]
 
     async def count_tokens(self, text: str) -> int:
-        """As a frugal tokenizer would: each digit and mark is a token, and so are up to four letters."""
-        return len(re.findall(r"[A-Za-z]{1,4}|\S", text))
+        return tokens_in(text)
 
     def close(self) -> None:
         """Do nothing, as a stand-in has nothing to release."""
