@@ -25,6 +25,7 @@ if __name__ == "__main__":
         ["documents", given.pdf, "200"],
         ["memory", given.gguf],
         ["language", given.gguf, given.llama_bench],
+        ["lines", given.gguf],
         ["surviving"],
         ["enduring", given.minutes],
     ]

@@ -14,9 +14,9 @@ from stillroom.workspace import Workspace
 
 QUESTIONS = [
     "What does a typical punter fork out in fees each month?",
-    "Which plan is stickiest, going by tenure?",
+    "Which plan has the chattiest customers, going by average support tickets?",
     "How many customers jumped ship in each region?",
-    "Average monthly fee of the old-timers with tenure over 40",
+    "Average monthly fee of the grumblers with satisfaction under 4",
     "Which region is swarming with the most customers?",
 ]
 """Each has a word that only a language model could place."""
