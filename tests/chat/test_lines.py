@@ -69,6 +69,12 @@ async def test_a_line_that_adds_a_condition_is_never_stated(ask):
     assert reply.status != "answered"
 
 
+async def test_a_line_that_no_other_reader_comes_to_is_only_offered(ask):
+    line = "show percent_of_total(sum(Wonga)) / sum(Wonga) by Zone"
+    reply, _ = await ask(QUESTION, line, "Wonga")
+    assert reply.status != "answered"
+
+
 async def test_which_of_two_columns_is_meant_is_left_to_the_analyst(ask):
     reply, requests = await ask("average price")
     assert (reply.text, requests) == ("Which do you mean by “price”?", [])

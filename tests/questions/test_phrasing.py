@@ -148,6 +148,13 @@ def test_an_unknown_kind_of_person_is_not_all_of_a_table_with_a_name(ask):
     assert ask(MEMBERS.assign(age=40), "members")("average balance of pilots with children").status != "answered"
 
 
+def test_a_column_that_is_often_blank_has_no_blank_group(ask):
+    reasons = ORDERS.assign(Reason=["Late", "Broken", None] * 200)
+    rows = ask(reasons, "order_lines")("% of total sales by reason").outcome.rows
+    totals = reasons.groupby("Reason")["Sales"].sum()
+    assert {row[0]: row[1] for row in rows} == pytest.approx((totals / totals.sum()).to_dict())
+
+
 def test_a_bare_figure_after_a_narrower_one_is_asked_about(workspace, ask):
     last = ask(ORDERS, "order_lines")("highest profit in the North").outcome.line
     assert workspace.questions.ask("what is the lowest profit", last).reply.status == "unsure"

@@ -17,6 +17,7 @@ from stillroom.queries.running import Runner
 from stillroom.questions.asking import Attempt
 from stillroom.questions.check.checking import Findings, check
 from stillroom.questions.check.contents import Contents
+from stillroom.questions.exact.reader import read_exactly
 from stillroom.questions.spans.finding import Spanned
 from stillroom.questions.spans.lexicon import Lexicon, rows_of
 from stillroom.questions.spans.span import SURE_NAME, Flag, Span, Values
@@ -122,6 +123,8 @@ class Hearing:
         name = self._names.get(meaning.strip())
         tests = [test for test in contents.tests if test.columns == (name,)]
         found: tuple[str, object] | None = None
+        if name and self._is_named_elsewhere(name, words):
+            return
         if name and tests and tests[0].sign == "=" and contents.is_in_words(name) and not _is_a_flag(name, contents):
             found = "VALUE", Values(name, tuple(map(str, tests[0].values)))
         elif name and tests and _is_a_flag(name, contents):
@@ -135,15 +138,21 @@ class Hearing:
         if found:
             self._vouched.append(Span(words.start, words.stop, *found))
 
+    def _is_named_elsewhere(self, name: Name, words: range) -> bool:
+        """A small model likes to give any column that the question has. A word beside its name may be part of it."""
+        spans = [span for span in self._attempt.question.spans if span.value == name and not span.is_a_guess]
+        return any(span.end < words.start or span.start > words.stop for span in spans)
+
     def may_be_stated(self, statement: Statement) -> bool:
-        """It passes the check, and the other readers back it, or had no whole reading of their own."""
-        if self._attempt.is_for_the_analyst or self._trials.is_blank(statement):
+        """It passes the check, and another reader comes to the same, given the words that were vouched for.
+
+        The check holds the words to the query, but a small model also puts the right words together wrongly.
+        """
+        if self._trials.is_blank(statement) or not self._findings(statement).passes:
             return False
-        if not self._findings(statement).passes:
-            return False
-        rests_on_dropping_a_word = any(span.kind in ("talk", "NOUN") for span in self._vouched)
-        needs_backing = self._attempt.has_a_whole_reading or rests_on_dropping_a_word
-        return not needs_backing or self.is_on_offer(statement)
+        readings = read_exactly(self._with_vouched_words(), self._catalogue, self._shown, self._last)
+        whole = [reading.statement for reading in readings[:1] if not reading.unplaced]
+        return any(self._trials.come_to_the_same(statement, each) for each in whole) or self.is_on_offer(statement)
 
     def is_on_offer(self, statement: Statement) -> bool:
         lines = [option.line for option in self._attempt.reply.options if option.line]

@@ -23,7 +23,8 @@ def has_a_part(draft: Draft) -> bool:
 def _part(draft: Draft) -> list[Clause]:
     """The conditions that pick the part. The others say what it is a part of."""
     share = draft.operations("share")[0]
-    conditions = [each for each in draft.all(Condition) if each.start >= share.end or each.end == share.start]
+    said = [each for each in draft.all(Condition) if each.start < each.end]  # Not those that leave out blanks.
+    conditions = [each for each in said if each.start >= share.end or each.end == share.start]
     if not conditions and draft.question.words(0, share.start)[-2:] == ["as", "a"] and draft.words()[2:3] == ["of"]:
         conditions = draft.all(Condition)  # "How much of it came from…, as a percentage?"
     if owners := [each for each in draft.all(Condition) if draft.question.words(each.end, share.start) == ["s"]]:

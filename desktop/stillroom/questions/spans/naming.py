@@ -49,6 +49,7 @@ def of_the_data(tokens: list[Token], start: int, end: int, key: str, lexicon: Le
         if kind == "VALUE" and _is_the_main_event(tokens, start, entries, lexicon):
             continue
         is_a_guess = cost >= PART and _is_in_doubt(kind, value, words[-1], entries, lexicon)
+        is_a_guess |= cost > OTHER_WORD and _is_a_shared_unit(words, value, lexicon)
         cost += _against_a_period(words, kind, value, lexicon)
         yield Span(start, end, kind, value, cost, _as_taught(words, value, lexicon), is_a_guess)
 
@@ -126,15 +127,19 @@ def _is_in_doubt(kind: str, value: object, word: str, entries: list[Entry], lexi
         return False
     if kind != "COLUMN" or not isinstance(value, Name) or {each for _, each, _ in entries} != {value}:
         return True
-    table = lexicon.catalogue.table(value.table)
-    column = table.column(value.name)
-    lengths = [each for each in table.columns if not TIME_UNITS.isdisjoint(spelled_out(each.name))]
-    if word in TIME_UNITS and len(lengths) > 1:
-        return True  # "Hours" may as well be of a column that is held in minutes.
+    column = lexicon.catalogue.table(value.table).column(value.name)
     # "Houses" are not the values of House Style.
     return column is None or (
         column.role not in ("amount", "level") and singular(word) != word and word not in words_in(column.name)
     )
+
+
+def _is_a_shared_unit(words: list[str], value: object, lexicon: Lexicon) -> bool:
+    """ "Hours" may as well be of another column, which is held in minutes."""
+    if len(words) > 1 or words[0] not in TIME_UNITS or not isinstance(value, Name):
+        return False
+    columns = lexicon.catalogue.table(value.table).columns
+    return sum(not TIME_UNITS.isdisjoint(spelled_out(column.name)) for column in columns) > 1
 
 
 def _against_a_period(words: list[str], kind: str, value: object, lexicon: Lexicon) -> float:
