@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import onnx
 from tokenizers import Tokenizer
 
 from stillroom.inference.encoders import Encoder, open_session
+from stillroom.inference.graph_bytes import nodes_of, with_outputs
 
 
 def unit(vector: np.ndarray) -> np.ndarray:
@@ -37,15 +37,14 @@ class States:
 
 class WordEncoder:
     def __init__(self, folder: Path, lower_layers: int) -> None:
-        model = onnx.load(folder / "model.onnx")
+        model = (folder / "model.onnx").read_bytes()
+        nodes = nodes_of(model)
         # The graph ends by averaging the words' vectors, and here they are wanted apart.
-        averaging = model.graph.node.pop()
-        model.graph.output[0].name = averaging.input[0]
+        apart = nodes[-1].first_input
         # The embeddings end by being normalised, and so does each half of a layer.
-        normalised = [node.output[0] for node in model.graph.node if node.op_type == "LayerNormalization"]
-        lower = onnx.helper.make_tensor_value_info(normalised[2 * lower_layers], onnx.TensorProto.FLOAT, None)
-        model.graph.output.append(lower)
-        self._session = open_session(model.SerializeToString())
+        normalised = [node.first_output for node in nodes if node.operator == "LayerNormalization"]
+        self._outputs = [apart, normalised[2 * lower_layers]]
+        self._session = open_session(with_outputs(model, self._outputs))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(Encoder.most_tokens)
@@ -53,7 +52,7 @@ class WordEncoder:
     def states(self, text: str) -> States:
         pieces = self._tokenizer.encode(text)
         given = {"ids": np.array([pieces.ids], np.int64), "kinds": np.array([pieces.type_ids], np.int64)}
-        vectors, lower = self._session.run(None, given)
+        vectors, lower = self._session.run(self._outputs, given)
         return States(vectors[0], pieces.offsets, lower[0])
 
 
