@@ -75,6 +75,12 @@ async def test_a_line_that_no_other_reader_comes_to_is_only_offered(ask):
     assert reply.status != "answered"
 
 
+async def test_a_model_that_fails_leaves_the_readers_choices(ask):
+    reply, _ = await ask(QUESTION)
+    assert reply.reading == "The script has no more replies."
+    assert "Wonga" in [option.text for option in reply.options]
+
+
 async def test_which_of_two_columns_is_meant_is_left_to_the_analyst(ask):
     reply, requests = await ask("average price")
     assert (reply.text, requests) == ("Which do you mean by “price”?", [])

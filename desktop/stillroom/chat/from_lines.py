@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from stillroom.chat.turns import Show
 from stillroom.core.chats import Option, Reply
+from stillroom.core.errors import StillroomError
 from stillroom.core.wording import named, quoted
 from stillroom.explore.hearing import CANNOT, Heard, Hearing
 from stillroom.explore.senses import sense_text
@@ -19,12 +20,10 @@ async def answer_by_a_line(
 ) -> Reply | None:
     """Its answer; or the readers' `doubt`, with its line as one more choice. None if no line can say it."""
     show(Reply(status="unsure", text="", reading="Writing a query…"))
-    heard = await _line(model, hearing, None)
-    is_sure = await _is_sure(model, hearing, heard)
-    if not is_sure and heard.fault and not heard.in_doubt:
-        again = await _line(model, hearing, heard)
-        is_sure = await _is_sure(model, hearing, again)
-        heard = again if is_sure or not heard.statement else heard
+    try:
+        heard, is_sure = await _best_of_two_tries(model, hearing)
+    except StillroomError as error:  # The readers' choices are still worth having.
+        return doubt.changed(reading=str(error))
     if not heard.statement:
         return None if heard.line == CANNOT or not doubt.options else doubt
     reply = await asyncio.to_thread(run, line_of(heard.statement))
@@ -35,6 +34,17 @@ async def answer_by_a_line(
         return doubt
     option = Option(text=reply.reading, line=reply.outcome.line)
     return doubt.changed(options=[*doubt.options[: MOST_OPTIONS - 1], option])
+
+
+async def _best_of_two_tries(model: LanguageModel, hearing: Hearing) -> tuple[Heard, bool]:
+    """The line, and whether it may be stated."""
+    first = await _line(model, hearing, None)
+    is_sure = await _is_sure(model, hearing, first)
+    if is_sure or not first.fault or first.in_doubt:
+        return first, is_sure
+    second = await _line(model, hearing, first)
+    is_sure = await _is_sure(model, hearing, second)
+    return second if is_sure or not first.statement else first, is_sure
 
 
 async def _line(model: LanguageModel, hearing: Hearing, earlier: Heard | None) -> Heard:
