@@ -92,7 +92,7 @@ async def test_budgets_end_a_model_that_never_answers(workspace, ask):
     model = script(workspace, *good)
     assert (await ask()).ending == "out of steps" and len(model.requests[-1].shape["anyOf"]) == 1
     workspace.settings = workspace.settings.changed(max_steps=8)
-    script(workspace, good[0], good[0], good[1], call("nothing"), good[2])
+    script(workspace, good[0], call("none"), good[1], call("nothing"), good[2])
     reply = await ask()
     assert (reply.ending, [step.status for step in reply.steps]) == ("errors", ["done", "failed", "done", "failed"])
 

@@ -1,10 +1,20 @@
 """The habits of a small model, and what keeps them from spoiling a turn."""
 
+import asyncio
+from pathlib import Path
+
 import pytest
 
-from helpers import call, script
+from driving import until
+from helpers import analyse, by_skill, call, script, steps_of
+from stillroom.agent.changes import read_wishes
+from stillroom.agent.grounding import Evidence
+from stillroom.agent.prompts import worked_examples
 from stillroom.agent.quoting import with_names_quoted
 from stillroom.chat.turns import Turn
+from stillroom.core.chats import Outcome, TracedStep
+from stillroom.core.runs import Answer, Decision
+from stillroom.inference.local import LocalModel
 
 NAMES = ["Net Sales", "Net Sales (GBP)", "Disc %", "Shop", "Order By", "a - b", "Shop Desc"]
 
@@ -58,3 +68,80 @@ async def test_a_fix_is_learned_only_from_an_answer(workspace, ask, summary, les
     script(workspace, *queries, "It is 390.", call("run_python", code=f"n = tables['sales']['Net Sales'].{summary}()"))
     await ask("Total takings")
     assert len(workspace.project.lessons.all()) == lessons
+
+
+async def test_a_model_that_repeats_a_call_which_worked_has_to_answer(workspace, ask):
+    total = call("query", sql="SELECT sum(Net Sales) FROM sales")
+    model = script(workspace, total, total, "It is 390.")
+    assert (await ask("Total sales")).text == "It is 390." and tools_in(model.requests[2]) == []
+
+
+async def test_the_examples_run_on_the_table_and_back_no_number(workspace, write):
+    rows = "".join(f"2024-01-{n % 28 + 1:02},{['Leeds', 'York'][n % 2]},{n},{n * 1.5}\n" for n in range(40))
+    (dataset,) = workspace.imports.add([write(f"Day,Shop,Units,Net Sales\n{rows}", "sales.csv")])
+    _, *examples = worked_examples("sales", workspace.project.current(dataset))
+    calls = [call("query", sql=example.partition(": ")[2]) for example in examples]
+    assert [status for status, _ in await steps_of(workspace, *calls)] == ["done"] * 4
+    model = script(workspace, "Net Sales changed in 2020.")
+    reply = await workspace.chats.send(workspace.chats.open().id, "When?", Turn(agent=True))
+    assert examples[-1] in model.requests[0].messages[0]["content"] and "2020" not in reply.text
+
+
+def test_the_highest_is_judged_by_the_column_that_is_quoted():
+    outcome = Outcome(columns=["shop", "mean", "rows"], rows=[["Leeds", 28.5, 90], ["York", 29.5, 70]], count=2)
+    evidence = Evidence([TracedStep(tool="query", outcome=outcome)], [])
+    assert evidence.ground("Leeds has the highest mean, 28.5, over 90 rows.").left_out == 1
+    assert evidence.ground("Leeds has the most rows, 90, at 28.5 each.").left_out == 0
+
+
+def decision(what, value, *options, **fields):
+    return Decision(key=what, what=what, why="", options={each: each for each in options}, value=value, **fields)
+
+
+DECISIONS = [
+    decision("Beds", "Use as a number", "Use as a number", "Use as a category", "Leave out"),
+    decision("Beds times and over Price", "No", "Yes", "No"),
+    decision("Time to search", "As the budget allows", "As the budget allows", "Ten times as long"),
+    decision("Blend the best", "Yes", "Yes", "No"),
+    decision("Rows to use", "", "", accepts="condition"),
+    decision("Cost of a miss", "", "", accepts="number"),
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Drop beds, and a miss is five times as bad", ["Beds: Leave out", "Cost of a miss: 5"]),
+        ("Only use houses with at least 3 beds", ['Rows to use: "Beds" >= 3']),
+        ("Search for longer, with no ensemble", ["Time to search: Ten times as long", "Blend the best: No"]),
+        ("Show the average price", []),
+    ],
+)
+async def test_a_model_that_makes_every_change_makes_only_those_that_were_asked_for(workspace, text, shown):
+    every = [(each.what, option) for each in DECISIONS for option in each.options]
+    every += [("Rows to use", "Beds >= 3"), ("Cost of a miss", 5)]
+    changes = [{"decision": what, "value": value} for what, value in every]
+    workspace.chats.use(model := by_skill(changes={"changes": changes}))
+    wishes = await read_wishes(workspace.agents.consultant, text, DECISIONS, ["Beds", "Price"])
+    assert (wishes.shown, wishes.other, len(model.requests)) == (shown, "" if shown else text, bool(shown))
+
+
+async def test_a_local_model_proposes_formulas_but_neither_debates_nor_reviews(workspace, write, customers):
+    asked = []
+
+    class Local(LocalModel):
+        async def count_tokens(self, text):
+            return 0
+
+        async def stream(self, request):
+            asked.extend(request.shape["properties"])
+            yield "{}"
+
+    async def after_a_turn_of_the_model(gate):
+        await until(lambda: asked)
+        await asyncio.sleep(0)
+        return None if workspace.project.visits[gate.visit].stage == "features" else Answer(action="approve")
+
+    workspace.chats.use(Local(Path("local.gguf"), workspace.settings))
+    await analyse(workspace, workspace.imports.add([write(customers)])[0], "left", after_a_turn_of_the_model)
+    assert asked == ["formulas"]

@@ -175,7 +175,7 @@ class Grammar(Dialect):
         """Shown its failed call, a small model writes it out again."""
         return [
             {"role": "assistant", "content": f"(A call of {action.tool})"},
-            {"role": "user", "content": f"{observation}\nStart afresh. Keep it simple, and use only the listed names."},
+            {"role": "user", "content": f"{observation}\nStart afresh, with the listed names, and answer all of it."},
         ]
 
 

@@ -1,4 +1,8 @@
-"""The language model's part in a run. It works beside the playbook, and no stage or gate waits for it."""
+"""The language model's part in a run. It works beside the playbook, and no stage or gate waits for it.
+
+The debate and the review are not put to a local model. It picks the same two candidates for any table, and its
+remarks repeat the findings or misread them.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,6 +13,7 @@ from stillroom.agent.consult import Consultant
 from stillroom.agent.grounding import Evidence
 from stillroom.agent.orchestrator import may_return
 from stillroom.agent.prompts import ledger_facts, table_facts
+from stillroom.agent.quoting import with_names_quoted
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.facts import FeatureFacts, PrepareFacts
 from stillroom.core.runs import STAGE_NAMES, Case, Move, Remark, Visit
@@ -79,7 +84,7 @@ class Adviser:
         ideas = []
         for text in _texts(found.get("formulas"))[:MOST_IDEAS]:
             with suppress(BadInput):  # The target, and columns that were left out, are not among `columns`.
-                formula = check_expression(text, columns)
+                formula = check_expression(with_names_quoted(text, columns), columns)
                 is_bare_column = formula.sql[2:-2] in columns
                 if formula.columns and not is_bare_column:
                     ideas.append(formula.sql[1:-1])
@@ -91,7 +96,8 @@ class Adviser:
 
     async def _cases(self) -> None:
         for specialist, kinds in SPECIALISTS.items():
-            if any(case.specialist == specialist for case in self._project.runs[self._run].cases):
+            is_made = any(case.specialist == specialist for case in self._project.runs[self._run].cases)
+            if is_made or self._consultant.is_left_to_the_laptop(specialist):
                 continue
             levels = list(get_args(Case.model_fields["flexibility"].annotation))
             shape = {"kind": {"enum": kinds}, "flexibility": {"enum": levels}, "case": TEXT}
@@ -105,6 +111,8 @@ class Adviser:
                 self._project.runs.update(self._run, cases=[*self._project.runs[self._run].cases, case])
 
     async def _review(self, visit: Visit) -> None:
+        if self._consultant.is_left_to_the_laptop("reviewer"):
+            return
         facts = self._ledger()
         returns = RETURNS[visit.stage]
         shape = {"remarks": {"type": "array", "items": TEXT, "maxItems": 2}, "go_back": {"enum": ["no", *returns]}}

@@ -1,16 +1,23 @@
 """What the analyst wrote under Modify, as typed changes to decisions."""
 
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from stillroom.agent.actions import object_of
 from stillroom.agent.consult import Consultant
 from stillroom.agent.grounding import values_in
+from stillroom.agent.quoting import with_names_quoted
+from stillroom.core.english import stem, stems_of
 from stillroom.core.errors import BadInput
+from stillroom.core.paths import bundled
 from stillroom.core.runs import Decision
 from stillroom.core.wording import shortened, words_of
+from stillroom.stages.preprocessing import LEAVE_OUT
 from stillroom.tables.expressions import check_expression
+from stillroom.tables.sql import name_sql
 
 MOST_DECISIONS = 30
 
@@ -26,42 +33,76 @@ class Wishes:
 async def read_wishes(consultant: Consultant, text: str, decisions: list[Decision], columns: list[str]) -> Wishes:
     """Read the changes that the text asks for, without applying them.
 
-    A column can be changed only if the text names it, and a number only to one in the text.
+    The model is offered only the changes that the text has a word for, as a small one makes any that it is offered.
+    A number can be changed only to one in the text.
     """
-    spoken = f" {' '.join(words_of(text))} "
-    offered = {
-        _sayable(shortened(d.what, 80)): d
-        for d in reversed(decisions)
-        if (len(d.options) > 1 or d.accepts) and (d.what not in columns or f" {' '.join(words_of(d.what))} " in spoken)
-    }
-    offered = dict(sorted(offered.items(), key=lambda item: item[1].what not in columns)[:MOST_DECISIONS])
-
-    def values(decision: Decision) -> dict[str, Any]:
-        free = {"number": {"type": "number"}, "condition": {"type": "string"}}
-        return free.get(decision.accepts) or {
-            "enum": [_sayable(v) for k, v in decision.options.items() if k != decision.value][:20]
-        }
-
-    kinds = {"number": "a number", "condition": "a SQL condition on columns"}
-    facts = [f"{name}: {kinds.get(d.accepts) or ' | '.join(values(d)['enum'])}" for name, d in offered.items()]
-    choices = [object_of({"decision": {"const": name}, "value": values(d)}) for name, d in offered.items()]
-    shape = {"changes": {"type": "array", "items": {"anyOf": choices}, "maxItems": 8}, "other": {"type": "string"}}
-    found = await consultant.ask("changes", facts, f"Request: {text}", shape)
+    said = _said_in(text)
+    named = [name for name in columns if _stems(name) <= _stems(text)]
+    offered: dict[str, Decision] = {}
+    values: dict[str, dict[str, Any]] = {}
+    for decision in reversed(decisions):
+        name = _sayable(shortened(decision.what, 80))
+        if len(offered) < MOST_DECISIONS and (shape := _asked_of(decision, said, named, columns)):
+            offered[name] = decision
+            values[name] = shape
+    if not offered:
+        return Wishes(other=text)
+    kinds = {"number": "a number", "condition": f"a SQL condition on {', '.join(map(name_sql, named))}"}
+    facts = [f"{name}: {kinds.get(d.accepts) or ' | '.join(values[name]['enum'])}" for name, d in offered.items()]
+    choices = [object_of({"decision": {"const": name}, "value": values[name]}) for name in offered]
+    changes = {"type": "array", "items": {"anyOf": choices}, "maxItems": len(offered)}
+    other = {"type": "string", "maxLength": min(len(text), 300)}
+    found = await consultant.ask("changes", facts, f"Request: {text}", {"changes": changes, "other": other})
 
     wishes = Wishes(other=shortened(str(found.get("other") or ""), 300))
     for item in found["changes"] if isinstance(found.get("changes"), list) else []:
-        decision = offered.get(str(item.get("decision"))) if isinstance(item, dict) else None
-        value = _value(decision, item.get("value"), text, columns) if decision else None
-        if decision and value is not None and value != decision.value and decision.key not in wishes.changes:
+        if not isinstance(item, dict) or (name := str(item.get("decision"))) not in offered:
+            continue
+        decision = offered[name]
+        is_offered = decision.accepts or item.get("value") in values[name]["enum"]
+        value = _value(decision, item.get("value"), text, columns) if is_offered else None
+        if value is not None and value != decision.value and decision.key not in wishes.changes:
             wishes.changes[decision.key] = value
             wishes.shown.append(f"{decision.what}: {decision.options.get(value, value)}")
     # A part that the analyst never wrote is not theirs. With no change at all, the whole request is left.
-    is_theirs = len(set(words_of(wishes.other)) & set(spoken.split())) > len(set(words_of(wishes.other))) / 2
+    is_theirs = len(set(words_of(wishes.other)) & set(words_of(text))) > len(set(words_of(wishes.other))) / 2
     if not wishes.changes:
         wishes.other = text
     elif not is_theirs:
         wishes.other = ""
     return wishes
+
+
+@cache
+def _words() -> dict[str, Any]:
+    return tomllib.loads(bundled("resources", "words", "changes.toml").read_text(encoding="utf-8"))
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, words_of(text)))
+
+
+def _said_in(text: str) -> set[str]:
+    """The stems of its telling words, and of the words that they stand for."""
+    meant = [word for word, others in _words()["said_for"].items() if set(others) & set(words_of(text))]
+    return stems_of(" ".join([text, *meant])) - _stems(" ".join(_words()["plain"]))
+
+
+def _asked_of(decision: Decision, said: set[str], named: list[str], columns: list[str]) -> dict[str, Any] | None:
+    """The schema of the values that the request may be asking this decision to take."""
+    is_a_column = decision.what in columns
+    about = [decision.what] if is_a_column else [name for name in columns if f" {name} " in f" {decision.what} "]
+    is_meant = bool(said & stems_of(decision.what))
+    if decision.accepts == "number":
+        return {"type": "number"} if is_meant else None
+    if decision.accepts == "condition":
+        return {"type": "string"} if is_meant and named else None
+    if not set(about) <= set(named):
+        return None
+    takes_any = decision.value == LEAVE_OUT if is_a_column else is_meant
+    others = [label for key, label in decision.options.items() if key != decision.value]
+    labels = [_sayable(label) for label in others if takes_any or said & stems_of(label)]
+    return {"enum": labels[:20]} if labels else None
 
 
 def _value(decision: Decision, given: Any, text: str, columns: list[str]) -> str | None:
@@ -70,7 +111,7 @@ def _value(decision: Decision, given: Any, text: str, columns: list[str]) -> str
         return next((f"{n:g}" for n in values_in(given) if 0 < n <= 1e6 and n in stated), None)
     if decision.accepts == "condition":
         with suppress(BadInput):
-            condition = check_expression(str(given), columns)
+            condition = check_expression(with_names_quoted(str(given), columns), columns)
             return condition.sql[1:-1] if condition.columns and condition.is_test else None
         return None
     return next((key for key, label in decision.options.items() if _sayable(label) == given), None)

@@ -12,6 +12,7 @@ from stillroom.agent.tools import TOOLS
 from stillroom.core.errors import BadInput
 from stillroom.inference.catalogue import NO_MODEL
 from stillroom.inference.interface import LanguageModel, Messages, Request, complete
+from stillroom.inference.local import LocalModel
 
 
 class Consultant:
@@ -29,6 +30,11 @@ class Consultant:
         if not (model := self._model_named(skill.model)):
             raise BadInput(NO_MODEL)
         return model
+
+    def is_left_to_the_laptop(self, name: str) -> bool:
+        """Whether the skill would be run by a local model that was not chosen for it."""
+        skill = self.skills()[name]
+        return not skill.model and isinstance(self.model_for(skill), LocalModel)
 
     async def ask(
         self, name: str, facts: list[str], asked: str, properties: dict[str, Any], most_tokens: int | None = None

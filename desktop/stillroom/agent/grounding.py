@@ -96,7 +96,7 @@ class Evidence:
         mark = LIST_MARK.match(sentence)
         spoken = _spoken(sentence)
         named = {number: _rows_named(outcome, spoken) for number, outcome in self._outcomes.items()}
-        if any(_contradicts(self._outcomes[number], rows, spoken) for number, rows in named.items()):
+        if any(_contradicts(self._outcomes[number], rows, sentence) for number, rows in named.items()):
             return None
         numbers = [number for number in numbers_in(sentence) if number.start >= (mark.end() if mark else 0)]
         links = [self._in_outcomes(number, named) or self._in_ledger(number, spoken) for number in numbers]
@@ -144,13 +144,16 @@ def _rows_named(outcome: Outcome, spoken: str) -> list[int]:
     ]
 
 
-def _contradicts(outcome: Outcome, named: list[int], spoken: str) -> bool:
+def _contradicts(outcome: Outcome, named: list[int], sentence: str) -> bool:
     """Whether the sentence calls a row the highest or the lowest where the result says otherwise."""
-    words = set(spoken.replace(" at least ", " ").replace(" at most ", " ").split())
+    words = set(_spoken(sentence).replace(" at least ", " ").replace(" at most ", " ").split())
     wanted = [pick for pick, marks in ((max, HIGHEST), (min, LOWEST)) if words & marks]
     if len(named) != 1 or len(wanted) != 1 or words & {"second", "next", "third"}:
         return False
     columns = [values for values in zip(*outcome.rows, strict=True) if all(isinstance(v, int | float) for v in values)]
+    # The first figure that it quotes from the row says which column it means.
+    quoted = ([values for values in columns if number.matches(values[named[0]])] for number in numbers_in(sentence))
+    columns = next(filter(None, quoted), columns)
     return bool(columns) and not any(values[named[0]] == wanted[0](values) for values in columns)
 
 

@@ -32,8 +32,7 @@ ANSWER_NOW = "Now answer the question from the results."
 CODE_TOOLS = {"query": "run_python", "draw_chart": "run_python", "run_python": "query"}
 """The tools that run the model's own code on the tables, each with the one that gives a second try."""
 SECOND_TRY = {
-    "run_python": "Work it out with run_python, in two lines like these:\n"
-    "df = tables['visits']\ndf[df['day'].dt.year == 2019].groupby('club').agg(average_fee=('fee', 'mean'))",
+    "run_python": "Use run_python, with two lines: df = tables[{table!r}], then one pandas expression for the result.",
     "query": "Work it out with one call of query. Pick its rows in a WITH clause, then select from that.",
 }
 SECOND_TRY_TOKENS = 200
@@ -58,6 +57,10 @@ class Question:
     """They follow the question, so that the prompt's start stays as it was."""
     is_backed: Callable[[Outcome], bool] | None = None
     """Whether a reading that the model had no part in gives this result. It may block."""
+    table: str = ""
+    """The one that it is likeliest to be about."""
+    examples: list[str] = field(default_factory=list)
+    """They follow the facts, and back no number."""
     uncued: set[str] = field(default_factory=set)
     """The tools that nothing in the question calls for."""
 
@@ -121,7 +124,8 @@ class Agent:
     def _messages(self, asked: str, taken: list[Taken], room: int) -> Messages:
         question = self._question
         dialect = self._dialect
-        system = instructions(*question.prompts, dialect.instructions(), facts=question.facts, room=room * 2 // 5)
+        facts = [*question.facts, *question.examples]
+        system = instructions(*question.prompts, dialect.instructions(), facts=facts, room=room * 2 // 5)
         head = [{"role": "system", "content": system}, *remembered(question.earlier, room // 5, dialect.said)]
         head.append({"role": "user", "content": asked})
         most = (room - size_of(head)) // 3  # Two results fit, with their calls.
@@ -145,7 +149,7 @@ class Agent:
         return "reason"
 
     async def reason(self) -> str:
-        may_act = len(self._taken) < self._settings.max_steps
+        may_act = all(advice != ANSWER_NOW for _, _, advice in self._taken)
         tasks = "".join(f"\n{number}. {task.text}" for number, task in enumerate(self.reply.plan, 1))
         asked = self._asked(tasks and f"Take these steps in order, with one tool call each:{tasks}")
         dialect = self._dialect
@@ -218,7 +222,9 @@ class Agent:
                 tool = "query"
             if tool in gateway.tools:
                 self._say_doing("Working it out a second way…")
-                request = dialect.acting(await self._request(self._asked(SECOND_TRY[tool]), []), tool)
+                request = dialect.acting(
+                    await self._request(self._asked(SECOND_TRY[tool].format(table=self._question.table)), []), tool
+                )
                 action = await self._written(request.changed(most_tokens=SECOND_TRY_TOKENS), lambda _: None)
                 return await gateway.call(tool, action.arguments) if action.tool == tool else None
         return None
@@ -244,7 +250,9 @@ class Agent:
                 "errors", f"I stopped after {tried} that failed. The last: {shortened(step.problem, 300)}"
             )
         advice = CHANGE_COURSE if in_a_row >= ERRORS_TO_CHANGE_COURSE else ""
-        self._taken.append((action, step, ANSWER_NOW if len(steps) == self._settings.max_steps else advice))
+        is_going_round = bool(same and same[0].outcome)
+        is_the_last = is_going_round or len(self._taken) + 1 == self._settings.max_steps
+        self._taken.append((action, step, ANSWER_NOW if is_the_last else advice))
         return "reason"
 
     def _tell(self, answer: str, evidence: Evidence, finished: bool) -> int:

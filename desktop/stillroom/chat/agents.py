@@ -13,7 +13,7 @@ from stillroom.agent.consult import Consultant
 from stillroom.agent.gateway import Asker, Gateway, Tool
 from stillroom.agent.loop import Agent, Question
 from stillroom.agent.memory import turns_of
-from stillroom.agent.prompts import ledger_facts, table_facts
+from stillroom.agent.prompts import ledger_facts, table_facts, worked_examples
 from stillroom.agent.skills import Skill, routed
 from stillroom.agent.tools import TOOLS
 from stillroom.chat.outside_tools import OutsideTools
@@ -108,16 +108,12 @@ class Agents:
             self.bench.kernel.start_ahead()
         earlier = (await asyncio.to_thread(project.messages.of, asked.chat))[:-1]
         planner = skills["planner"].prompt if asked.turn.plan else ""
-        question = Question(
-            asked.text,
-            self._prompts(skill),
-            facts,
-            turns_of(earlier),
-            planner,
-            hints,
-            is_backed,
-            skill.uncued(asked.text) if asked.turn.tools is None else set(),
-        )
+        question = Question(asked.text, self._prompts(skill), facts, turns_of(earlier), planner, hints, is_backed)
+        if asked.turn.tools is None:
+            question.uncued = skill.uncued(asked.text)
+        if asked.table and "query" in tools:
+            question.table = asked.table.name
+            question.examples = worked_examples(asked.table.name, project.current(asked.table))
         gateway = self._gateway(tools, loadable, asked.turn.ask, asked.turn.documents)
         agent = Agent(self.consultant.model_for(skill), gateway, self._settings(), question, asked.show)
         reading = f"I was given {counted(len(taught), 'lesson')} of yours." if taught else ""
