@@ -116,7 +116,6 @@ async def test_an_approved_change_becomes_a_step_and_dates_earlier_answers(works
         workspace,
         call("query", sql=TOTALS),
         "Fine.",
-        "No second try.",
         call("add_column", table="sales", name="vat", formula="amount / 5"),
         "Done.",
     )

@@ -46,6 +46,8 @@ async def test_without_python_the_second_try_is_worded_otherwise(workspace, ask)
 async def test_one_try_cannot_vouch_for_two_results_or_for_none(workspace, ask):
     model = script(workspace, TOTALS, call("query", sql="SELECT min(amount) FROM sales"), f"{ANSWER} One sale was 40.")
     assert ((await ask()).status, len(model.requests)) == ("unsure", 3)
+    model = script(workspace, TOTALS, "Sales look healthy.")
+    assert ((await ask()).status, len(model.requests)) == ("unsure", 2)
     model = script(workspace, "I cannot tell.")
     assert ((await ask()).status, len(model.requests)) == ("unsure", 1)
 
@@ -80,6 +82,7 @@ def result(given):
     ("one", "other", "agrees"),
     [
         ([[0.1 + 0.2]], "0.3\n", True),
+        ([[7]], "cell.py:1: FutureWarning: It is old.\n  df.old\n7\n", True),
         ([["North"]], "'North'\n", True),
         ([["a", 1], ["b", 2]], [[2.0, "b"], [1.0, "a"]], True),
         ([["2024-01-01", None], ["2024-02-01", 1]], [["2024-01-01 00:00:00", None], ["2024-02-01 00:00:00", 1]], True),

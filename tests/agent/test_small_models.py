@@ -1,6 +1,7 @@
 """The habits of a small model, and what keeps them from spoiling a turn."""
 
 import asyncio
+import json
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,11 @@ def test_the_highest_is_judged_by_the_column_that_is_quoted():
     assert evidence.ground("Leeds has the most rows, 90, at 28.5 each.").left_out == 0
 
 
+def test_a_conclusion_goes_with_the_sentence_that_it_leans_on():
+    grounded = Evidence([], []).ground("This is all. Sales fell by 12. This suggests trouble. Ask again.")
+    assert (grounded.text, grounded.left_out) == ("This is all. Ask again.", 2)
+
+
 def decision(what, value, *options, **fields):
     return Decision(key=what, what=what, why="", options={each: each for each in options}, value=value, **fields)
 
@@ -121,7 +127,7 @@ async def test_a_model_that_makes_every_change_makes_only_those_that_were_asked_
     every = [(each.what, option) for each in DECISIONS for option in each.options]
     every += [("Rows to use", "Beds >= 3"), ("Cost of a miss", 5)]
     changes = [{"decision": what, "value": value} for what, value in every]
-    workspace.chats.use(model := by_skill(changes={"changes": changes}))
+    workspace.chats.use(model := by_skill(changes={"changes": changes, "other": "a miss is"}))
     wishes = await read_wishes(workspace.agents.consultant, text, DECISIONS, ["Beds", "Price"])
     assert (wishes.shown, wishes.other, len(model.requests)) == (shown, "" if shown else text, bool(shown))
 
@@ -135,7 +141,8 @@ async def test_a_local_model_proposes_formulas_but_neither_debates_nor_reviews(w
 
         async def stream(self, request):
             asked.extend(request.shape["properties"])
-            yield "{}"
+            pairs = [{"left": "fee", "sign": "/", "right": right} for right in ("fee", "tenure")]
+            yield json.dumps({"formulas": pairs})
 
     async def after_a_turn_of_the_model(gate):
         await until(lambda: asked)
@@ -144,4 +151,4 @@ async def test_a_local_model_proposes_formulas_but_neither_debates_nor_reviews(w
 
     workspace.chats.use(Local(Path("local.gguf"), workspace.settings))
     await analyse(workspace, workspace.imports.add([write(customers)])[0], "left", after_a_turn_of_the_model)
-    assert asked == ["formulas"]
+    assert asked == ["formulas"] and workspace.project.runs[1].ideas == ['"fee" / NULLIF("tenure", 0)']

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, get_args
 
+from stillroom.agent.actions import object_of
 from stillroom.agent.consult import Consultant
 from stillroom.agent.grounding import Evidence
 from stillroom.agent.orchestrator import may_return
@@ -22,8 +23,12 @@ from stillroom.project.project import Project
 from stillroom.stages.history import History
 from stillroom.stages.modelling import SPECIALISTS
 from stillroom.tables.expressions import check_expression
+from stillroom.tables.records import NUMERIC
+from stillroom.tables.sql import name_sql
 
 MOST_IDEAS = 5
+MOST_PAIRS = 3
+SIGNS = {"/": "{} / nullif({}, 0)", "*": "CAST({} AS DOUBLE) * {}", "-": "{} - {}"}
 MOST_COLUMNS = 40
 TEXT = {"type": "string"}
 RETURNS = {
@@ -79,10 +84,11 @@ class Adviser:
         facts = ledger_facts(project, run, []) + table_facts(
             run.framing.table, project.versions[run.framing.version], columns[:MOST_COLUMNS]
         )
-        shape = {"formulas": {"type": "array", "items": TEXT, "maxItems": MOST_IDEAS}}
-        found = await self._consultant.ask("ideas", facts, "Propose formulas.", shape)
+        version = project.versions[run.framing.version]
+        numbers = [name for name in columns[:MOST_COLUMNS] if version.column(name).type in NUMERIC]
+        is_bound = self._consultant.is_left_to_the_laptop("ideas")
         ideas = []
-        for text in _texts(found.get("formulas"))[:MOST_IDEAS]:
+        for text in await (self._pairs(facts, numbers) if is_bound else self._formulas(facts)):
             with suppress(BadInput):  # The target, and columns that were left out, are not among `columns`.
                 formula = check_expression(with_names_quoted(text, columns), columns)
                 is_bare_column = formula.sql[2:-2] in columns
@@ -93,6 +99,24 @@ class Adviser:
         if ideas and isinstance(last.facts, FeatureFacts) and not last.facts.proposed:
             text = f"The language model has since proposed {counted(len(set(ideas)), 'formula')}, not yet tried."
             self._remark(last, [text], RETURNS["features"]["features"])
+
+    async def _formulas(self, facts: list[str]) -> list[str]:
+        shape = {"formulas": {"type": "array", "items": TEXT, "maxItems": MOST_IDEAS}}
+        found = await self._consultant.ask("ideas", facts, "Propose formulas.", shape)
+        return _texts(found.get("formulas"))[:MOST_IDEAS]
+
+    async def _pairs(self, facts: list[str], numbers: list[str]) -> list[str]:
+        """Left free, a local model divides each column by a round number. So it picks two columns and a sign."""
+        if len(numbers) < 2:
+            return []
+        pair = object_of({"left": {"enum": numbers}, "sign": {"enum": list(SIGNS)}, "right": {"enum": numbers}})
+        shape = {"formulas": {"type": "array", "items": {"anyOf": [pair]}, "maxItems": MOST_PAIRS}}
+        found = await self._consultant.ask("ideas", facts, "Propose formulas.", shape)
+        return [
+            SIGNS[each["sign"]].format(name_sql(each["left"]), name_sql(each["right"]))
+            for each in found.get("formulas", [])
+            if each.get("right") not in (None, each.get("left"))
+        ]
 
     async def _cases(self) -> None:
         for specialist, kinds in SPECIALISTS.items():

@@ -4,8 +4,9 @@ import math
 import re
 from typing import Any
 
-from stillroom.core.chats import Outcome
+from stillroom.core.chats import Outcome, Reply
 
+WARNING = re.compile(r"(?m)^.*:\d+: \w*Warning: .*\n(?:  .*\n)?")
 MIDNIGHT = re.compile(r"[ T]00:00:00$")
 
 
@@ -28,11 +29,17 @@ def agree(one: Outcome, other: Outcome) -> bool:
     return all(_same(a, b) for a, b in pairs)
 
 
+def can_vouch_for(reply: Reply, outcome: Outcome) -> bool:
+    """Whether agreeing on the result would back the reply. An opinion that quotes nothing of it stays an opinion."""
+    names = [cell for row in _rows(outcome) for cell in row if isinstance(cell, str) and cell]
+    return bool(reply.links or outcome.chart) or any(name.casefold() in reply.text.casefold() for name in names)
+
+
 def _rows(outcome: Outcome) -> list[list[Any]]:
     """None of a result that was cut, as the rest may differ."""
     if outcome.columns:
         return [list(map(_plain, row)) for row in outcome.rows] if outcome.count <= len(outcome.rows) else []
-    text = outcome.text.strip()
+    text = WARNING.sub("", outcome.text).strip()
     try:
         return [[_plain(float(text))]]
     except ValueError:

@@ -66,9 +66,10 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
             wishes.shown.append(f"{decision.what}: {decision.options.get(value, value)}")
     # A part that the analyst never wrote is not theirs. With no change at all, the whole request is left.
     is_theirs = len(set(words_of(wishes.other)) & set(words_of(text))) > len(set(words_of(wishes.other))) / 2
+    is_covered = _said_in(wishes.other) & stems_of(" ".join(wishes.shown)) - _stems(" ".join([*named, "rows"]))
     if not wishes.changes:
         wishes.other = text
-    elif not is_theirs:
+    elif is_covered or not is_theirs:
         wishes.other = ""
     return wishes
 

@@ -18,6 +18,8 @@ NUMBER = re.compile(
 )
 SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[ .]\d[.!?])\s+|\n+")
 LIST_MARK = re.compile(r"\s*\d{1,2}[.)]\s")
+LEANS_BACK = re.compile(r"(?i)\s*(?:this|that|these|so|therefore|thus)\b")
+"""It opens a conclusion from the sentence before."""
 HIGHEST = {"highest", "most", "largest", "biggest", "greatest", "top", "leads"}
 LOWEST = {"lowest", "least", "smallest", "fewest", "bottom"}
 PLAIN_WORDS = {"the", "and", "with", "that", "for", "are", "has", "its", "this", "from", "there", "where", "was"}
@@ -80,10 +82,13 @@ class Evidence:
         """The sentences that hold. Until the text is finished, its last sentence waits."""
         ends = [end.end() for end in SENTENCE_END.finditer(text)] + ([len(text)] if finished else [])
         grounded = Grounded()
+        follows_a_gap = False
         for sentence in (text[start:end] for start, end in zip([0, *ends], ends, strict=False)):
             if sentence not in self._judged:
                 self._judged[sentence] = self._links(sentence)
-            if (links := self._judged[sentence]) is None:
+            links = None if follows_a_gap and LEANS_BACK.match(sentence) else self._judged[sentence]
+            follows_a_gap = links is None
+            if links is None:
                 grounded.left_out += 1
             elif grounded.text or sentence.strip():
                 shift = len(grounded.text)

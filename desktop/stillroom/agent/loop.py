@@ -12,7 +12,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command
 
 from stillroom.agent.actions import DIALECTS, Action, Dialect, object_of, partial_json
-from stillroom.agent.agreement import agree
+from stillroom.agent.agreement import agree, can_vouch_for
 from stillroom.agent.gateway import Gateway
 from stillroom.agent.grounding import Evidence, told, values_in
 from stillroom.agent.memory import Round, latest, remembered, size_of, within
@@ -204,7 +204,7 @@ class Agent:
         is_backed = self._question.is_backed
         if is_backed is not None and await asyncio.to_thread(is_backed, first):
             self._update(status="answered", reading=reply.reading)
-        elif second := await self._second_try(CODE_TOOLS[coded[0].tool]):
+        elif can_vouch_for(reply, first) and (second := await self._second_try(CODE_TOOLS[coded[0].tool])):
             steps = [*reply.steps, second]
             if second.outcome and agree(first, second.outcome):
                 self._update(status="answered", reading=f"{AGREED} {reply.reading}".strip(), steps=steps)
