@@ -159,3 +159,21 @@ def test_a_bare_figure_after_a_narrower_one_is_asked_about(workspace, ask):
     last = ask(ORDERS, "order_lines")("highest profit in the North").outcome.line
     assert workspace.questions.ask("what is the lowest profit", last).reply.status == "unsure"
     assert workspace.questions.ask("lowest profit overall", last).reply.outcome.rows == [[ORDERS["Profit"].min()]]
+
+
+def test_who_the_biggest_customers_are_is_not_who_looks_after_them(workspace, write):
+    names, managers = ["Acme Ltd", "Bolt plc", "Cog Inc"], ["Ann Lee", "Bo Roy", "Ann Lee"]
+    customers = pd.DataFrame({"Customer ID": [1, 2, 3], "Company Name": names, "Account Manager": managers})
+    orders = pd.DataFrame({"Order No": range(10, 16), "Customer ID": [1, 2, 3] * 2, "Sales": [5.5, 9.5, 7.5] * 2})
+    orders["Order Date"] = pd.date_range("2024-01-01", periods=6)
+    workspace.add([write(customers, "customers.csv"), write(orders, "orders.csv")])
+    rows = workspace.questions.ask("Who were our two biggest customers by sales?").reply.outcome.rows
+    assert [row[0] for row in rows] == ["Bolt plc", "Cog Inc"]
+
+
+def test_a_person_is_no_row_of_a_table_of_appointments(ask):
+    days = pd.date_range("2024-01-01", periods=60)
+    visits = pd.DataFrame({"APPT_ID": range(60), "APPT_DT": days, "PAT_ID": [*range(20)] * 3, "PAT_AGE": 40})
+    asked = ask(visits, "appointments")
+    assert asked("how many patients in 2024").outcome.rows == [[20]]
+    assert asked("how many dentists have age over 30").status != "answered"

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from stillroom.core.query import Expression, Item, Name, Query, Ranking, Summary, call
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact import filtering, parts, shares
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure, tables_in
@@ -144,9 +145,12 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
             raise Unreadable
         measure = Mention(THE_AMOUNT)
     are_rows = all(isinstance(each.value, Subject) and not each.value.noun.key for each in subjects)
+    nouns = [draft.noun(each.value.noun) for each in subjects if isinstance(each.value, Subject)]
+    are_people = any(catalogue.table(noun.table).row in kind("people") for noun in nouns)
     if (
         subjects
         and are_rows
+        and not are_people
         and draft.words()[0] == "who"
         and (people := parts.the_people(draft)) not in [each.value for each in subjects]
     ):

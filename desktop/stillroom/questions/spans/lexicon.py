@@ -80,7 +80,9 @@ class Lexicon:
             self._add(words_in(thing.name), "NOUN", noun, 0)
             self._add(words_in(thing.name)[1:], "NOUN", noun, 1.5 * OTHER_WORD)
             doers = [f"{table.row.removesuffix('e')}{ending}" for ending in ("er", "ant")] if people == [thing] else []
-            for word in (*thing.words, *doers):
+            is_what_lines_are_of = table.row == f"{thing.name} line"
+            wholes = cue("wholes_of_lines") if is_what_lines_are_of else ()
+            for word in (*thing.words, *doers, *wholes, " ".join(spelled_out(thing.name))):
                 self._add(words_in(word), "NOUN", noun, SHORTENED)
         for measure in table.measures:
             name = Name(measure.name, table.name)

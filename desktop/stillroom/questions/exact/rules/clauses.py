@@ -269,7 +269,7 @@ def _between_groups(match: Match, named: Name | Noun) -> Groups | None:
     return Groups((Subject(named) if isinstance(named, Noun) else Mention(named),)) if is_a_plural else None
 
 
-@rule("Groups", "Modifier ~versus|or ~'not'|'no'|'non'|the_rest")
+@rule("Groups", "Modifier ~versus|or ~'not'|'no'|'non'|'without'|the_rest")
 def _with_and_without(match: Match, condition: Condition) -> Groups | None:
     """ "Prebooked vs not"."""
     is_all = not match.after() or match.question.tokens[match.parts[-1].end].is_a_mark

@@ -18,6 +18,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.spans.finding import OF_THE_DATA, SURE_NAME
 from stillroom.questions.spans.span import Flag, Noun, Number, Values
+from stillroom.questions.spans.vocabulary import cue
 
 # Values.
 
@@ -135,8 +136,10 @@ def _word_in_the_name(match: Match, word: str) -> Condition | None:
 
 
 @rule("Modifier", "FLAG")
-def _flag(match: Match, flag: Flag) -> Condition:
-    return Condition(flag_test(flag))
+def _flag(match: Match, flag: Flag) -> Condition | None:
+    """In "how long did they stay", those who stayed are not meant."""
+    asks_how_long = not {"long", "days", "months", "years"}.isdisjoint(match.before(6))
+    return None if asks_how_long and match.words(0)[0] in cue("staying") else Condition(flag_test(flag))
 
 
 @rule("Modifier", "COLUMN", cost=0.25)

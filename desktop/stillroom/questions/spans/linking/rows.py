@@ -24,7 +24,8 @@ def with_a_word_for_the_rows(
 ) -> list[Span]:
     """The links, with the one unknown noun that can stand for every row made sure."""
     table = catalogue.tables[0]
-    has_a_name = table.row != "person" and table.row.split()[-1] in kind("things", "people", "deals")
+    has_a_name = table.row != "person" and table.row.split()[-1] in kind("things", "people", "deals", "events")
+    has_a_name |= bool(table.key) and bool(table.main_date) and len(table.things) > 1  # Its rows are dealings.
     says_more = any(span.kind in (*OF_THE_DATA, "SUPERLATIVE", "age") and span.cost <= SURE_NAME for span in known)
     if len(catalogue.tables) > 1 or has_a_name or not says_more:
         return links
