@@ -111,6 +111,11 @@ def test_what_a_grammar_forces_is_read_in_one_go(writer, monkeypatch):
     assert text == f"{before}Paris{after}" and len(passes) < 6
 
 
+def test_a_reply_under_a_grammar_is_whole_or_fails(writer):
+    with pytest.raises(ValueError, match="before the reply was whole"):
+        reply(writer, asking("Be brief.", FRANCE, grammar="root ::= [a-z ]{400}"))
+
+
 class Unit(StrEnum):
     INCH = 'in "'
 

@@ -17,7 +17,7 @@ class Request(Record):
     shape: dict[str, Any] | None = None
     """A JSON schema that the reply is bound to."""
     grammar: str = ""
-    """GBNF with a `root` rule, which binds the reply in place of `shape`."""
+    """GBNF with a `root` rule, which binds the reply in place of `shape`. Such a reply fails if it is cut short."""
     saved: list[int] = []
     """Counts of leading messages that later requests will start with, so that the state after them is worth keeping."""
     is_stock: bool = False

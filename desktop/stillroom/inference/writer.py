@@ -62,7 +62,8 @@ class Writer:
             self.reader.cores.look_afresh()
             self._keep_starts(request, prompt[:-1] if wanted else prompt, should_stop)
             if wanted and self.reader.read(prompt, should_stop):
-                yield from self._text(self._write(grammar, temperature, most), request.stop, should_stop)
+                tokens = self._write(grammar, temperature, most, must_end=bool(request.grammar))
+                yield from self._text(tokens, request.stop, should_stop)
 
     def _keep_starts(self, request: Request, prompt: Tokens, should_stop: Callable[[], bool]) -> None:
         counts = set(request.saved)
@@ -96,7 +97,7 @@ class Writer:
         if written[sent:]:
             yield written[sent:]
 
-    def _write(self, grammar: Grammar | None, temperature: float, most: int) -> Iterator[int]:
+    def _write(self, grammar: Grammar | None, temperature: float, most: int, must_end: bool) -> Iterator[int]:
         model = self._model
         random = np.random.default_rng()
         tokens: list[int] = []
@@ -109,9 +110,11 @@ class Writer:
                 tokens.append(token)
                 run = tuple(tokens[-RUT:])
                 runs[run] += 1
-                if self._vocabulary.is_end(token) or runs[run] > 2:
+                if self._vocabulary.is_end(token):
                     return
                 yield token
-                if len(tokens) == most:
+                if len(tokens) == most or runs[run] > 2:
+                    if must_end:  # Half a query is another query.
+                        raise ValueError("it ran out of tokens before the reply was whole")
                     return
             self.reader.append(chosen)
