@@ -125,7 +125,7 @@ DECISIONS = [
 )
 async def test_a_model_that_makes_every_change_makes_only_those_that_were_asked_for(workspace, text, shown):
     every = [(each.what, option) for each in DECISIONS for option in each.options]
-    every += [("Rows to use", "Beds >= 3"), ("Cost of a miss", 5)]
+    every += [("Rows to use", "SELECT * FROM houses WHERE Beds >= 3"), ("Cost of a miss", 5)]
     changes = [{"decision": what, "value": value} for what, value in every]
     workspace.chats.use(model := by_skill(changes={"changes": changes, "other": "a miss is"}))
     wishes = await read_wishes(workspace.agents.consultant, text, DECISIONS, ["Beds", "Price"])

@@ -1,5 +1,6 @@
 """What the analyst wrote under Modify, as typed changes to decisions."""
 
+import re
 import tomllib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from stillroom.tables.expressions import check_expression
 from stillroom.tables.sql import name_sql
 
 MOST_DECISIONS = 30
+UP_TO_WHERE = re.compile(r"(?is)^\s*(?:select\b.*?)?\bwhere\b")
+"""Asked for a condition, a model may write the whole query."""
 
 
 @dataclass
@@ -112,7 +115,7 @@ def _value(decision: Decision, given: Any, text: str, columns: list[str]) -> str
         return next((f"{n:g}" for n in values_in(given) if 0 < n <= 1e6 and n in stated), None)
     if decision.accepts == "condition":
         with suppress(BadInput):
-            condition = check_expression(with_names_quoted(str(given), columns), columns)
+            condition = check_expression(with_names_quoted(UP_TO_WHERE.sub("", str(given)), columns), columns)
             return condition.sql[1:-1] if condition.columns and condition.is_test else None
         return None
     return next((key for key, label in decision.options.items() if _sayable(label) == given), None)
