@@ -111,9 +111,9 @@ async def test_every_suggestion_works(workspace, ask):
 
 
 async def test_the_agents_answer_counts_only_if_it_passes_the_checks(workspace, ask):
-    model = script(workspace, "cannot", call("query", sql="SELECT count(*) AS n FROM orders"), "There are 400.")
-    reply = await ask("How many North orders were delivered by bicycle?")
-    assert ['"answer"' in json.dumps(request.shape) for request in model.requests[1:3]] == [False, True]
+    model = script(workspace, call("query", sql="SELECT count(*) AS n FROM orders"), "There are 400.")
+    reply = await ask("Explain how many North orders were delivered by bicycle.")
+    assert ['"answer"' in json.dumps(request.shape) for request in model.requests[:2]] == [False, True]
     assert (reply.status, reply.outcome.rows) == ("unsure", [[400]])
 
 
