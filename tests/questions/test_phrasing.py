@@ -155,6 +155,16 @@ def test_a_column_that_is_often_blank_has_no_blank_group(ask):
     assert {row[0]: row[1] for row in rows} == pytest.approx((totals / totals.sum()).to_dict())
 
 
+def test_jobs_go_by_their_status_and_end_after_they_begin(ask):
+    logged = pd.date_range("2024-01-01", periods=60)
+    status = ["Done"] * 30 + ["Open"] * 10 + ["Cancelled"] * 20
+    completed = pd.Series(logged + pd.Timedelta(days=3)).where(np.arange(60) < 30)
+    jobs = pd.DataFrame({"job_id": range(60), "logged_date": logged, "completed_date": completed, "status": status})
+    asked = ask(jobs, "jobs")
+    assert asked("how many jobs are still open").outcome.rows == [[10]]
+    assert asked("average days between completed date and logged date").outcome.rows == [[3]]
+
+
 def test_a_bare_figure_after_a_narrower_one_is_asked_about(workspace, ask):
     last = ask(ORDERS, "order_lines")("highest profit in the North").outcome.line
     assert workspace.questions.ask("what is the lowest profit", last).reply.status == "unsure"

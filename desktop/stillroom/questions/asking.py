@@ -248,6 +248,8 @@ class Weighing:
             return []
         # Lists are what the network reads best, so there it may leave a word out and still be heard.
         ours, theirs = query_of(best), query_of(reading.statement)
+        if theirs.having is not None and not theirs.by:  # It tests groups, and has none.
+            return []
         picks_some = bool(theirs.ranking or theirs.limit)
         is_a_list = ours.kind == "list" and (not ours.ranking or (theirs.kind == "list" and picks_some))
         is_a_list = is_a_list and not self.exact[0].follows_up

@@ -18,7 +18,8 @@ def guess_main_date(columns: list[ColumnMeaning], row: str, evidence: Evidence) 
     dated = [column for column in columns if column.missing < evidence.rows or not evidence.rows]
     dated = [column for column in dated if not heading_of(column.name).has("birth", "born", "birthday")]
     subjects = {*row.split(), *heading_of(evidence.name).words}
-
+    if columns and columns[0].role == "identifier":  # The PO Date goes with the PO Number.
+        subjects |= set(heading_of(columns[0].name).noun.split())
     subjects |= {word for word in kind("later_dates") if row.startswith(re.sub("p?ed$", "", word))}  # Shipments ship.
     if "sale" in subjects:
         subjects.add("sold")

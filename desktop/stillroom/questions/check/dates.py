@@ -1,5 +1,7 @@
 """A date that was taken by default, where the question speaks of another: "new listings" are by the date listed."""
 
+from dataclasses import replace
+
 from stillroom.core.query import Call, Name, walk
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.leeway import are_akin, harmless
@@ -16,6 +18,9 @@ def rival_dates(question: Spanned, contents: Contents, spans: list[Span], last: 
     chosen |= {name for test in contents.tests if test.sign in ("missing", "present") for name in test.columns}
     durations = [node for node in contents.nodes if isinstance(node, Call) and node.function in DURATIONS]
     chosen |= set(walk(tuple(durations)))
+    query = contents.query
+    if query.kind == "list" and len(query.items) == len(contents.catalogue.table(query.table).columns):
+        chosen |= set(contents.shown) - set(walk(replace(query, items=())))  # Whole rows show every date.
     rivals: dict[Name, Name] = {}
     for name in (name for name in contents.names if _is_a_date(name, contents) and name not in chosen):
         columns = [Name(column.name, name.table) for column in contents.catalogue.table(name.table).columns]

@@ -50,6 +50,8 @@ def take_bands(draft: Draft, found: Parts) -> None:
             found.mentions = [each for each in found.mentions if each not in named[-1:]]
         found.keys.append(call("bands", _of_whole_things(of, draft, found), *_edges(bands.edges, of, draft)))
         found.has_bands = True
+        if any(of in walk(each.value.test) and each.start >= clause.end for each in draft.all(Condition)):
+            raise Unreadable  # That is one more band, and no condition on them all.
         for rank in (each for each in draft.all(Rank) if each.value.target == Mention(of)):
             rank.value = replace(rank.value, target=None)  # The "most common age range" is one of the bands.
         if getattr(column_in(of, draft.catalogue), "missing", 0):  # Only the bands that were named are asked for.

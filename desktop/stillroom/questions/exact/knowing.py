@@ -193,10 +193,11 @@ def deals_in(catalogue: Catalogue) -> list[Noun]:
     return deals or things
 
 
-def typical_time(date: Name, catalogue: Catalogue) -> float:
-    """For telling which of two dates comes first."""
+def typical_time(date: Name, catalogue: Catalogue) -> tuple[bool, float]:
+    """For telling which of two dates comes first. That of an ending is later, even where its last rows are blank."""
     column = column_in(date, catalogue)
-    return (column.low or 0) + (column.high or 0) if column else 0
+    middle = (column.low or 0) + (column.high or 0) if column else 0
+    return not cue("endings").isdisjoint(spelled_out(date.name)), middle
 
 
 def names_a_doer(words: list[str], column: Name, catalogue: Catalogue) -> bool:

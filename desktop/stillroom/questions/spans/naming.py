@@ -257,6 +257,8 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
             and tokens[span.start].word.endswith("ed")
         ):
             continue  # What was "claimed" is an amount.
+        if span.kind == "FLAG" and span.value.is_by_presence and _has_a_plainer_sense(span, tokens, sure):
+            continue
         if span.kind == "rows" and place in columns:
             continue
         if span.kind == "NOUN" and is_a_sum and place in amounts:
@@ -267,6 +269,12 @@ def without_the_far_fetched(tokens: list[Token], spans: list[Span], lexicon: Lex
 
 def _is_inside(span: Span, whole: Span) -> bool:
     return whole.start <= span.start and span.end <= whole.end and span.end - span.start < whole.end - whole.start
+
+
+def _has_a_plainer_sense(flag: Span, tokens: list[Token], sure: list[Span]) -> bool:
+    """A status says what is "still open" better than a blank date does, and an "opening deposit" is not open."""
+    holds_a_value = any(span.kind == "VALUE" and _is_inside(span, flag) for span in sure)
+    return holds_a_value or (flag.cost >= INFLECTED and tokens[flag.end - 1].word.endswith("ing"))
 
 
 def _is_its_name(span: Span, whole: Span) -> bool:

@@ -48,6 +48,11 @@ def _band_with_its_unit(match: Match, band: Band, column: Name) -> Band | None:
     return band if is_a_quantity(column, match.catalogue) else None
 
 
+@rule("Band", "NUMBER ~COLUMN|UNIT_OF_MEASURE ~or_more")
+def _last_band_with_its_unit(match: Match, number: Number, unit: object) -> Band:
+    return number.value, None
+
+
 @rule("Band", "NUMBER", cost=0.3)
 def _band_of_one(match: Match, number: Number) -> Band | None:
     is_small = isinstance(number.value, int) and 0 <= number.value < SMALL_COUNT and not number.unit
