@@ -227,7 +227,9 @@ class Phrases:
         if node.function == "percentile" and isinstance(node.using, Value):
             using = ordinal(float(node.using.value))
         text = SUMMARY_NAMES[node.function].format(of, using)
-        return re.sub(r"^(total|average) (?=\1 )", "", text, flags=re.IGNORECASE) if not node.per else text
+        if node.per:
+            return re.sub(r"^total (?=total )", "combined ", text)
+        return re.sub(r"^(total|average) (?=\1 )", "", text, flags=re.IGNORECASE)
 
     def _window(self, node: Window) -> str:
         of = self._operand(node.of)

@@ -140,7 +140,9 @@ def of_the_top(draft: Draft, query: Query) -> Query:
         raise Unreadable
     draft.takes("share", "of_total")
     top = Summary("sum", whole, per=query.by, having=call("<=", Window("rank", whole), ranking.count))
-    return Query("show", (Item(call("/", top, whole), "share"),), query.table, where=query.where)
+    return Query(
+        "show", (Item(call("/", top, whole), f"share of the top {ranking.count}"),), query.table, where=query.where
+    )
 
 
 def more_likely(draft: Draft, found: Parts) -> Query:
