@@ -165,6 +165,14 @@ def test_jobs_go_by_their_status_and_end_after_they_begin(ask):
     assert asked("average days between completed date and logged date").outcome.rows == [[3]]
 
 
+def test_a_bare_sum_beside_a_balance_is_asked_about(ask):
+    deposits, balances = np.linspace(100.5, 9000, 60), np.linspace(20_000.5, 3000, 60)
+    accounts = pd.DataFrame({"ACCT_NO": range(60), "INIT_DEP_AMT": deposits, "CURR_BAL": balances})
+    reply = ask(accounts, "savings_accounts")("how many accounts have more than £5,000")
+    assert reply.status == "unsure"
+    assert any("CURR_BAL > 5000" in option.line for option in reply.options)
+
+
 def test_a_bare_figure_after_a_narrower_one_is_asked_about(workspace, ask):
     last = ask(ORDERS, "order_lines")("highest profit in the North").outcome.line
     assert workspace.questions.ask("what is the lowest profit", last).reply.status == "unsure"

@@ -21,7 +21,13 @@ from stillroom.questions.exact.meanings import (
     Unreadable,
 )
 from stillroom.questions.exact.parts import Parts, figure_of
-from stillroom.questions.exact.summaries import count_units, doubt_what_is_counted, for_each_period, spread_summaries
+from stillroom.questions.exact.summaries import (
+    count_units,
+    doubt_what_is_counted,
+    doubt_which_money,
+    for_each_period,
+    spread_summaries,
+)
 from stillroom.questions.spans.vocabulary import cue
 
 
@@ -47,6 +53,7 @@ def gathered(draft: Draft) -> Parts:
     _group_what_is_ordered(draft, found)
     for_each_period(draft, found)
     doubt_what_is_counted(draft, found)
+    doubt_which_money(draft)
     keep_first_dealings(draft, found)
     leave_out_what_does_not_apply(draft, found)
     found.figures = list(dict.fromkeys(clause.value.expression for clause in found.figure_clauses))

@@ -222,3 +222,7 @@ def is_an_unjudged_rate(figure: Expression, catalogue: Catalogue) -> bool:
 
 def _words_of(part: Expression) -> list[str]:
     return spelled_out(str(getattr(part, "name", None) or getattr(part, "value", "")))
+
+
+def every_column(catalogue: Catalogue) -> dict[Name, ColumnMeaning]:
+    return {Name(column.name, table.name): column for table in catalogue.tables for column in table.columns}

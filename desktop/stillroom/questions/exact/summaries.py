@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TypeGuard
 
-from stillroom.core.query import Expression, Summary, Value, call
+from stillroom.core.query import Expression, Summary, Value, call, walk
 from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.exact.draft import Clause, Draft, as_a_figure
 from stillroom.questions.exact.knowing import (
@@ -11,6 +11,7 @@ from stillroom.questions.exact.knowing import (
     column_in,
     count_of,
     deals_in,
+    every_column,
     in_a_unit,
     is_a_quantity,
     quantity_of,
@@ -28,7 +29,7 @@ from stillroom.questions.exact.meanings import (
 )
 from stillroom.questions.exact.parts import Parts, check_that_they_are_joined, speaks_of_money
 from stillroom.questions.spans.span import Noun
-from stillroom.questions.spans.vocabulary import cue
+from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 
 def spread_summaries(draft: Draft, found: Parts) -> None:
@@ -230,3 +231,14 @@ def doubt_what_is_counted(draft: Draft, found: Parts) -> None:
         and not draft.says("rows", "lines", "records", "entries")
     ):
         draft.doubts.append((count_of(Noun(table.name)), count_of(deals[0])))
+
+
+def doubt_which_money(draft: Draft) -> None:
+    """Beside a balance, a bare "over 10,000" may be of that, and not of the main amount."""
+    if not any(THE_AMOUNT in walk(clause.value.test) for clause in draft.all(Condition)):
+        return
+    main = draft.main_amount()
+    for name, column in every_column(draft.catalogue).items():
+        is_a_balance = is_a_quantity(name, draft.catalogue) and "balance" in spelled_out(column.name)
+        if is_a_balance and name != main and name.table == draft.facts_table():
+            draft.doubts.append((main, name))

@@ -7,6 +7,7 @@ from functools import cached_property
 from stillroom.core.catalogue import ColumnMeaning, TableMeaning
 from stillroom.core.query import Name, Value
 from stillroom.queries.printing import name_text, text_of
+from stillroom.questions.exact.knowing import every_column
 from stillroom.questions.spans.lexicon import Lexicon
 
 ROOM = 3600
@@ -23,8 +24,7 @@ class Schema:
 
     @cached_property
     def columns(self) -> dict[Name, ColumnMeaning]:
-        tables = self.lexicon.catalogue.tables
-        every = {Name(column.name, table.name): column for table in tables for column in table.columns}
+        every = every_column(self.lexicon.catalogue)
         if sum(len(self._told(name, column)) for name, column in every.items()) <= ROOM:
             return every
         kept: set[Name] = set()

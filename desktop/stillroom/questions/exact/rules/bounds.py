@@ -13,6 +13,7 @@ from stillroom.questions.exact.knowing import (
     LINKING,
     SECONDS_IN,
     column_in,
+    every_column,
     held_in,
     is_a_number,
     named_with,
@@ -231,9 +232,8 @@ def _so_much_a_period(match: Match, bound: Bound, unit: str) -> Condition | None
     """ "Over $100 a month" is of the monthly amount."""
     words = {"month": {"monthly", "mrr"}, "year": {"annual", "yearly", "arr"}}.get(unit, {f"{unit}ly"})
     found = [
-        Name(column.name, table.name)
-        for table in match.catalogue.tables
-        for column in table.columns
+        name
+        for name, column in every_column(match.catalogue).items()
         if column.role in ("amount", "level") and words.intersection(spelled_out(column.name))
     ]
     is_a_count = any(number.unit != "money" and number.value < SMALLEST_SUM for _, number in bound.tests)

@@ -6,6 +6,7 @@ from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     LINKING,
     column_in,
+    every_column,
     flag_test,
     is_a_date,
     is_a_number,
@@ -119,14 +120,12 @@ def _text_inside(match: Match, text: str, column: Name) -> Condition | None:
 @rule("Condition", "contains? TEXT 'in' label|'description'", cost=0.5)
 def _word_in_the_name(match: Match, word: str) -> Condition | None:
     """ "Anything with mug in the name" is of the one column of names that are not people's."""
-    names = [
-        Name(column.name, table.name)
-        for table in match.catalogue.tables
-        for column in table.columns
-        if column.type == "text" and not names_people(column)
-        if column.role in ("name", "text") or any(thing.label == column.name for thing in table.things)
-    ]
     labels = [Name(thing.label, table.name) for table in match.catalogue.tables for thing in table.things]
+    names = [
+        name
+        for name, column in every_column(match.catalogue).items()
+        if column.type == "text" and not names_people(column) and (column.role in ("name", "text") or name in labels)
+    ]
     names = [name for name in names if name in labels] or names
     match.cost -= 0.5
     return Condition(call("contains", names[0], word)) if len(names) == 1 else None

@@ -7,6 +7,7 @@ from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     OF_TIME,
+    every_column,
     is_a_date,
     role_of,
 )
@@ -111,11 +112,11 @@ def _runs_through_a_year(match: Match, when: When) -> bool:
 @rule("Modifier", "WHEN", cost=0.1)
 def _of_a_vintage(match: Match, when: When) -> Condition | None:
     """A "2020 Civic" may be of that model year, and not one that was sold then."""
+    main_dates = {table.name: table.main_date for table in match.catalogue.tables}
     years = [
-        Name(column.name, table.name)
-        for table in match.catalogue.tables
-        for column in table.columns
-        if column.role == "year" and column.name not in table.main_date and table.main_date
+        name
+        for name, column in every_column(match.catalogue).items()
+        if column.role == "year" and main_dates[name.table] and name.name not in main_dates[name.table]
     ]
     describes = any(span.kind == "VALUE" and span.start == match.parts[0].end for span in match.question.spans)
     if len(years) != 1 or not describes or when != When(year=when.year) or match.before() in (["in"], ["during"]):

@@ -6,6 +6,7 @@ from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     column_in,
+    every_column,
     is_a_quantity,
 )
 from stillroom.questions.exact.meanings import (
@@ -58,8 +59,7 @@ def _per_unit(match: Match, top: Expression, unit: str) -> Figure | None:
 
 
 def _the_one_held_in(unit: str, match: Match) -> Name | None:
-    names = [Name(column.name, table.name) for table in match.catalogue.tables for column in table.columns]
-    held = [name for name in names if _is_held_in(unit, name, match)]
+    held = [name for name in every_column(match.catalogue) if _is_held_in(unit, name, match)]
     return held[0] if len(held) == 1 else None
 
 
