@@ -195,3 +195,13 @@ def test_a_person_is_no_row_of_a_table_of_appointments(ask):
     asked = ask(visits, "appointments")
     assert asked("how many patients in 2024").outcome.rows == [[20]]
     assert asked("how many dentists have age over 30").status != "answered"
+
+
+def test_two_years_are_compared_by_the_month_of_the_year(ask):
+    asked = ask(ORDERS, "order_lines")
+    totals = ORDERS.groupby([YEAR, DAY.dt.month])["Sales"].sum()
+    rows = asked("% change in sales by month, 2024 vs 2023").outcome.rows
+    assert {row[0]: row[1] for row in rows} == pytest.approx((totals[2024] / totals[2023] - 1).to_dict())
+    rows = asked("which months had less sales in 2024 than in 2023").outcome.rows
+    assert {row[0] for row in rows} == set(totals[2024].index[totals[2024] < totals[2023]])
+    assert asked("growth in sales by week, March 2024 vs March 2023").status != "answered"

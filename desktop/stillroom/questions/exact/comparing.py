@@ -13,6 +13,7 @@ from stillroom.core.query import (
     Window,
     all_of,
     call,
+    children,
     conjuncts,
     walk,
     with_children,
@@ -174,11 +175,27 @@ def _one_against_the_other(draft: Draft, query: Query, sides: list[Expression]) 
         or not draft.operations("change", "difference")
     )
     draft.takes("growth", "change", "difference", "yoy", "versus", "share")
+    query = _with_groups_that_span(query, sides)
     figure = query.items[0].expression
     now, before = (narrowed(figure, side) for side in sides)
     change = call("-", call("/", now, before), 1) if is_relative else call("-", now, before)
     items = (Item(change, "growth" if is_relative else "difference"), Item(now), Item(before))
     return _ranked_by_the_first(replace(query, items=items[:1] if query.ranking else items), figure)
+
+
+def _with_groups_that_span(query: Query, sides: list[Expression]) -> Query:
+    """March 2024 has no rows in 2023. So two years are compared by the month of the year, and so on."""
+    parts = [part for side in sides for part in walk(side)]
+    keys: list[Expression] = []
+    for key in query.by:
+        if isinstance(key, Call) and is_a_period(key) and (key.arguments[0] in parts or THE_DATE in parts):
+            are_years = all(getattr(next(children(side), None), "function", "") == "year" for side in sides)
+            if not are_years or key.function not in ("quarter", "month", "week"):
+                raise Unreadable
+            keys.append(call(f"{key.function}_number", *key.arguments))
+        else:
+            keys.append(key)
+    return replace(query, by=tuple(keys))
 
 
 def _ranked_by_the_first(query: Query, old: Expression) -> Query:
@@ -296,6 +313,7 @@ def one_than_the_other(draft: Draft, found: Parts, figures_of: Callable[[Draft, 
     query = figures_of(draft, found)
     if len(query.items) != 1:
         raise Unreadable
+    query = _with_groups_that_span(query, [clause.value.test for clause in clauses])
     first, second = (narrowed(query.items[0].expression, clause.value.test) for clause in clauses)
     if comparative and query.by and not is_relative:
         return replace(query, items=(Item(first), Item(second)), having=call(comparative.unit, first, second))
