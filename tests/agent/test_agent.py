@@ -125,6 +125,13 @@ async def test_an_approved_change_becomes_a_step_and_dates_earlier_answers(works
     assert not workspace.project.is_current(first.outcome.versions)
 
 
+async def test_a_formula_that_cannot_run_is_not_put_to_the_analyst(workspace, ask):
+    script(workspace, call("add_column", table="sales", name="vat", formula="amonut / 5"), "It failed.")
+    asked = []
+    reply = await ask(ask=analyst(True, asked))
+    assert not asked and "amonut" in reply.steps[0].problem
+
+
 async def test_a_doubtful_step_waits_and_a_stale_request_is_refused(workspace, ask):
     workspace.settings = workspace.settings.changed(gate_seconds=0.05)
     script(workspace, call("query", "low", sql=TOTALS))

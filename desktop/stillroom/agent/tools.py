@@ -14,7 +14,9 @@ from stillroom.core.policy import require
 from stillroom.core.provenance import Provenance
 from stillroom.core.runs import Visit
 from stillroom.core.settings import Settings
+from stillroom.core.wording import find_name
 from stillroom.stages.bench import Bench, outcome_of
+from stillroom.tables.expressions import check_expression
 from stillroom.tables.steps import AnyStep, Compute, Filter
 
 MOST_BARS = 40
@@ -66,6 +68,11 @@ async def run_python(code: str, *, bench: Bench, ledger: list[Visit]) -> Outcome
     return outcome.changed(read=Provenance.of_whole(read))
 
 
+def _check_formula(table: str, formula: str = "", condition: str = "", *, bench: Bench) -> None:
+    versions = bench.versions()
+    check_expression(formula or condition, versions[find_name(table, list(versions), "table")].names)
+
+
 def add_column(table: str, name: str, formula: str, *, add_step: AddStep) -> Outcome:
     """Only when asked to change a table: add a column from a SQL expression."""
     return add_step(table, Compute(name=name, formula=formula))
@@ -111,7 +118,7 @@ TOOLS = {
         Tool(ask_documents),
         Tool(network),
         Tool(search_web, "leaves"),
-        Tool(add_column, "changes data"),
-        Tool(keep_rows, "changes data"),
+        Tool(add_column, "changes data", _check_formula),
+        Tool(keep_rows, "changes data", _check_formula),
     )
 }
