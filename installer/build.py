@@ -56,7 +56,7 @@ def freeze(app: App) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="qwen3.5-4b", help="a name from the catalogue, a GGUF file, or none")
+    parser.add_argument("--model", default="smollm3-3b", help="a name from the catalogue, a GGUF file, or none")
     parser.add_argument("--wine", action="store_true", help="on Linux, make a Windows installer for trying under Wine")
     parser.add_argument(
         "--sign", default=os.environ.get("STILLROOM_SIGN", ""), help="a command that signs the file put after it"

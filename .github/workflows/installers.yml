@@ -7,7 +7,7 @@ on:
     inputs:
       model:
         description: The language model, by its name in the catalogue
-        default: qwen3.5-4b
+        default: smollm3-3b
 
 permissions:
   contents: read
@@ -26,7 +26,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 120
     env:
-      MODEL: ${{ inputs.model || 'qwen3.5-4b' }}
+      MODEL: ${{ inputs.model || 'smollm3-3b' }}
       SIGNS_WINDOWS: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
       SIGNS_MACOS: ${{ secrets.MACOS_CERTIFICATE != '' }}
     steps:
