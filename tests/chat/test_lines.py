@@ -1,11 +1,11 @@
-"""A language model writes a line for what the readers could not answer. Its replies are scripted, bad ones too."""
+"""A language model judges and writes what the readers could not answer. Its replies are scripted, bad ones too."""
 
 import pandas as pd
 import pytest
 
-from stillroom.explore.hearing import opening_request
+from stillroom.explore.hearing import opening_requests
 from stillroom.inference.interface import complete
-from stillroom.inference.standins import ScriptedModel
+from stillroom.inference.standins import CallableModel, ScriptedModel
 from stillroom.queries.parsing import parse
 
 DEALS = pd.DataFrame(
@@ -19,6 +19,7 @@ DEALS = pd.DataFrame(
 )
 BY_ZONE = DEALS.groupby("Zone")["Wonga"].sum().to_dict()
 QUESTION = "total zorp by zone"
+STANDS, REFUSED = ["Yes", "Yes.", "**No**"], ["Wonga", "No"]
 
 
 @pytest.fixture
@@ -35,44 +36,69 @@ def ask(workspace, write):
     return asking
 
 
-async def test_a_line_is_stated_with_the_word_that_the_model_vouches_for(workspace, ask):
-    reply, requests = await ask(QUESTION, "show sum(Wonga) by Zone", "Wonga")
+async def test_a_reading_is_stated_with_the_word_that_the_model_vouches_for(workspace, ask):
+    reply, requests = await ask(QUESTION, "By “zorp” they mean the column `Wonga`.", *STANDS)
     assert (reply.status, dict(reply.outcome.rows)) == ("answered", BY_ZONE)
     assert "It takes “zorp” to mean “Wonga”." in reply.reading
-    assert "sum(Wonga)" not in str(requests[1].messages[-1])
-    assert requests[0].messages[:3] == requests[1].messages[:3]
+    assert len({str(request.messages[0]) for request in requests}) == 1
     await workspace.chats.choose(workspace.chats.open().id, reply.options[0])
     again, requests = await ask("average zorp")
     assert (again.outcome.rows, requests) == ([[DEALS["Wonga"].mean()]], [])
 
 
-@pytest.mark.parametrize("meaning", ["lacking", '"Net Price"', "nothing", "Sure! It means Wonga."])
-async def test_a_word_that_the_model_does_not_vouch_for_is_not_answered(ask, meaning):
-    reply, _ = await ask(QUESTION, "show sum(Wonga) by Zone", meaning)
+async def test_the_column_that_the_model_names_takes_the_place_of_the_readers_first_choice(ask):
+    reply, _ = await ask("average zorp by zone", "`Net Price`", *STANDS)
+    assert dict(reply.outcome.rows) == DEALS.groupby("Zone")["Net Price"].mean().to_dict()
+
+
+@pytest.mark.parametrize("verdicts", [["No"], ["Yes", "No"], ["Yes", "Yes", "Yes"], ["Nothing suggests not. Yes!"]])
+async def test_a_reading_that_the_model_refuses_or_only_flatters_is_not_stated(ask, verdicts):
+    reply, _ = await ask(QUESTION, "Wonga", *verdicts, "show max(Wonga) by Zone")
     assert (reply.status == "answered", reply.outcome) == (False, None)
 
 
+async def test_a_line_that_a_reader_comes_to_falls_only_to_a_firm_no(ask):
+    reply, requests = await ask(QUESTION, *REFUSED, "`show sum(Wonga) by Zone`.", "Yes", "No")
+    assert dict(reply.outcome.rows) == BY_ZONE and "wrote this query" in reply.reading
+    assert [bool(request.favoured) for request in requests] == [False, False, False, True, False]
+    reply, _ = await ask(QUESTION, *REFUSED, "show sum(Wonga) by Zone", "No")
+    assert reply.status != "answered"
+
+
 async def test_a_faulty_line_goes_back_once_with_its_fault(ask):
-    reply, requests = await ask(QUESTION, "show sum(Wonka) by Zone", "```\nshow sum(Wonga) by Zone\n```", "Wonga")
-    assert "no column or measure “Wonka”" in requests[1].messages[-1]["content"]
+    lines = ["show sum(Wonka) by Zone", "```\nshow sum(Wonga) by Zone\n```"]
+    reply, requests = await ask(QUESTION, *REFUSED, *lines, "Yes", "No")
+    assert "no column or measure “Wonka”" in requests[3].messages[-1]["content"]
     assert dict(reply.outcome.rows) == BY_ZONE
 
 
-async def test_a_line_that_drops_a_value_is_never_stated(ask):
-    reply, requests = await ask("total zorp in the North", "show sum(Wonga)", "show sum(Wonga)")
-    assert "“North”" in requests[1].messages[-1]["content"]
+@pytest.mark.parametrize(
+    ("question", "line"),
+    [
+        ("total zorp in the North", "show sum(Wonga)"),
+        (QUESTION, 'show sum(Wonga) by Zone where "Net Price" > 2'),
+        (QUESTION, "show percent_of_total(sum(Wonga)) / sum(Wonga) by Zone"),
+    ],
+)
+async def test_a_line_that_no_reader_comes_to_is_never_stated(workspace, ask, question, line):
+    def reply_to(request):
+        asked = request.messages[-1]["content"]
+        if "Yes or No" in asked:
+            return "Yes" if request.favoured else "No"
+        return "Wonga" if "What do they mean" in asked else line
+
+    workspace.chats.use(CallableModel(reply_to))
+    reply = await workspace.chats.send(workspace.chats.open().id, question)
     assert reply.status != "answered"
 
 
-async def test_a_line_that_adds_a_condition_is_never_stated(ask):
-    reply, _ = await ask(QUESTION, 'show sum(Wonga) by Zone where "Net Price" > 2', "Wonga")
-    assert reply.status != "answered"
+async def test_a_number_or_a_value_that_is_left_out_cannot_be_vouched_for(workspace, ask):
+    def in_doubt(question):
+        hearing = workspace.questions.hearing(workspace.questions.ask(question))
+        return hearing.said(hearing.in_doubt)
 
-
-async def test_a_line_that_no_other_reader_comes_to_is_only_offered(ask):
-    line = "show percent_of_total(sum(Wonga)) / sum(Wonga) by Zone"
-    reply, _ = await ask(QUESTION, line, "Wonga")
-    assert reply.status != "answered"
+    assert in_doubt("total wonga by zone zorp") == ["zorp"]
+    assert in_doubt("total wonga by zone 17.5") == []
 
 
 async def test_a_model_that_fails_leaves_the_readers_choices(ask):
@@ -86,14 +112,27 @@ async def test_which_of_two_columns_is_meant_is_left_to_the_analyst(ask):
     assert (reply.text, requests) == ("Which do you mean by “price”?", [])
 
 
-async def test_a_real_model_can_only_write_lines_that_parse(workspace, ask, small_model):
+async def test_a_real_model_can_only_name_columns_and_write_lines_that_parse(workspace, ask, small_model):
     workspace.settings = workspace.settings.changed(model=str(small_model))
     model = workspace.providers.get()
-    assert await complete(model, opening_request(workspace.questions.lexicon())) == ""
+    for request in opening_requests(workspace.questions.lexicon()):
+        assert await complete(model, request) == ""
     hearing = workspace.questions.hearing(workspace.questions.ask(QUESTION))
+    assert hearing.judging.name_in(await complete(model, hearing.judging.meaning_of("zorp"))).table == "deals"
+    verdict, _ = hearing.judging.verdicts_on("Total Wonga", ["zorp"])[0]
+    for answer in ("Yes", "No"):
+        assert await complete(model, verdict.changed(favoured={answer: 50})) == answer
     request = hearing.request_for_a_line()
     assert "date" not in request.grammar
     # So small a model may write on until it is cut off, so only the start of a line is asked for.
-    only_a_test = request.grammar.replace("root ::= show | list | any", 'root ::= "any where " choice')
-    line = await complete(model, request.changed(grammar=only_a_test.replace(' | "cannot"', "")))
+    only_a_test = request.grammar.replace('line ::= show | list | any | "cannot"', 'line ::= "any where " choice')
+    line = hearing.hear(await complete(model, request.changed(grammar=only_a_test))).line
     assert parse(line).where.arguments[0].name in ("Zone", 'Size "XL"')
+
+
+async def test_a_very_small_model_is_not_asked_to_judge(workspace, ask, small_model, monkeypatch):
+    workspace.settings = workspace.settings.changed(model=str(small_model))
+    script = ScriptedModel("show sum(Wonga) by Zone")
+    monkeypatch.setattr(workspace.providers.get(), "stream", script.stream)
+    reply = await workspace.chats.send(workspace.chats.open().id, QUESTION)
+    assert (reply.status == "answered", len(script.requests), script.replies) == (False, 1, [])

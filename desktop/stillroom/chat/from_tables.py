@@ -63,11 +63,11 @@ class TableReplies:
         assert asked.table
         return self._questions.hearing(attempt, _last_line(asked.earlier), asked.table.name)
 
-    def opening_request(self) -> Request | None:
+    def opening_requests(self) -> list[Request]:
         """What a language model can read ahead of any question, if there are tables."""
-        from stillroom.explore.hearing import opening_request
+        from stillroom.explore.hearing import opening_requests
 
-        return opening_request(self._questions.lexicon()) if self._questions.versions() else None
+        return opening_requests(self._questions.lexicon()) if self._questions.versions() else []
 
     def is_backed(self, outcome: Outcome, attempt: Attempt) -> bool:
         return is_backed(outcome, attempt, self._questions.run)

@@ -134,12 +134,12 @@ class Handlers:
 
     async def _ask_the_model(self, model: LanguageModel, tables: TableReplies, attempt: Attempt, asked: Asked) -> Reply:
         """It writes a line. Only for what no line can say, and the tables do not plainly lack, does it write code."""
-        from stillroom.chat.from_lines import answer_by_a_line
+        from stillroom.chat.from_lines import SecondLook
 
         if attempt.could_be_a_query:
             hearing = await asyncio.to_thread(tables.hearing, attempt, asked)
             run = partial(tables.run_line, shown="", citations=[])
-            reply = await answer_by_a_line(model, hearing, attempt.reply, run, asked.show)
+            reply = await SecondLook(model, hearing, attempt.reply, run, asked.show).reply()
             if reply or attempt.reply.status == "unanswerable":
                 return reply or attempt.reply
         agents = await self._agents.opened()
@@ -152,7 +152,7 @@ class Handlers:
             model = self._providers.get()
             if isinstance(model, LocalModel):
                 tables = await self._tables.opened()
-                if request := await asyncio.to_thread(tables.opening_request):
+                for request in await asyncio.to_thread(tables.opening_requests):
                     await complete(model, request)
 
     async def _ask_documents(self, intent: intents.AskDocuments, asked: Asked) -> Reply:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, Sense
 from stillroom.core.chats import Marked, Option, Reply
 from stillroom.core.english import FILLERS
-from stillroom.core.query import Statement
+from stillroom.core.query import Name, Statement
 from stillroom.core.wording import named, quoted
-from stillroom.explore.senses import possible_spans, sense_of, sense_text
+from stillroom.explore.senses import possible_spans, sense_of, sense_text, spans_naming
 from stillroom.explore.unplaced import places_of, unknown_in, unplaced_in
 from stillroom.queries.answering import ENGINE
 from stillroom.queries.phrases import capitalised
@@ -48,14 +49,44 @@ class Doubts:
         lacking = self.understood.lacking
         return " ".join(lacking) if any(word.casefold() in unknown for word in lacking) else ""
 
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        return [each for each in self.understood.readings if self.can_be_answered(each.statement)]
+
+    @cached_property
+    def _unplaced(self) -> list[range]:
+        return unplaced_in(self._question, self._readings[0] if self._readings else None)
+
+    @property
+    def _guesses(self) -> list[Span]:
+        return [span for reading in self._readings[:1] for span in reading.spans if span.is_a_guess]
+
+    @property
+    def words(self) -> list[range]:
+        """The runs of words that the doubt is about. There are none where it is about the whole question."""
+        if self._unplaced or self._lacking:
+            return [*self._unplaced, *(range(span.start, span.end) for span in self._guesses)]
+        pair = _only_difference(*self._readings[:2]) if self._readings[1:] else None
+        return [range(span.start, span.end) for span in self._guesses or (pair[:1] if pair else ())]
+
+    def with_meaning(self, words: range, name: Name) -> Option | None:
+        """The choice in which these words stand for that column or measure, if all is then settled."""
+        found = [(span, self._read_with(span)) for span in spans_naming(name, words, self._question, self.catalogue)]
+        found = [(span, readings) for span, readings in found if readings]
+        if not found:
+            return None
+        span, (best, *rivals) = min(found, key=lambda pair: pair[1][0].cost)
+        sense = sense_of(span, self._question, self.catalogue)
+        if not sense or not _is_settled(best, rivals) or not self.can_be_answered(best.statement):
+            return None
+        return self._choice(_title(sense, [sense]), best, [sense])
+
     def reply(self) -> Reply:
-        readings = [each for each in self.understood.readings if self.can_be_answered(each.statement)]
-        best = readings[0] if readings else None
-        unplaced = unplaced_in(self._question, best)
+        readings, unplaced = self._readings, self._unplaced
         if unplaced or self._lacking:
             reply = self._about_unplaced_words(unplaced, readings)
-        elif best and (guesses := [span for span in best.spans if span.is_a_guess]):
-            reply = self._about_a_guess(guesses[0], readings)
+        elif self._guesses:
+            reply = self._about_a_guess(self._guesses[0], readings)
         else:
             reply = self._about_one_phrase(readings) or self._about_the_whole(readings)
         if not unplaced:
@@ -163,8 +194,7 @@ class Doubts:
         senses = [sense for sense, _ in found.values()]
         options = []
         for sense, (best, *rivals) in found.values():
-            is_settled = _stands_out(best, rivals) and not any(span.is_a_guess for span in best.spans)
-            options.append(self._choice(_title(sense, senses), best, [sense], is_settled))
+            options.append(self._choice(_title(sense, senses), best, [sense], _is_settled(best, rivals)))
         return options
 
     def _read_with(self, span: Span) -> list[Reading]:
@@ -203,6 +233,10 @@ def _is_an_operator(word: str) -> bool:
 
 def _stands_out(best: Reading, rivals: list[Reading]) -> bool:
     return all(rival.cost >= best.cost + MARGIN for rival in rivals)
+
+
+def _is_settled(best: Reading, rivals: list[Reading]) -> bool:
+    return _stands_out(best, rivals) and not any(span.is_a_guess for span in best.spans)
 
 
 def _title(sense: Sense, among: list[Sense]) -> str:

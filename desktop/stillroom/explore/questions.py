@@ -36,6 +36,7 @@ from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
 
 if TYPE_CHECKING:
+    from stillroom.explore.doubts import Doubts
     from stillroom.explore.hearing import Hearing
     from stillroom.explore.readers import Readers
     from stillroom.explore.typing import Preview
@@ -153,8 +154,7 @@ class Questions:
 
     def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
         """An answer, the likeliest readings to choose from, or what the tables lack."""
-        from stillroom.explore.doubts import Doubts, is_a_toss_up
-        from stillroom.explore.readers import last_query
+        from stillroom.explore.doubts import is_a_toss_up
         from stillroom.questions.asking import Attempt
 
         understood = self.understand(question, earlier_line, shown)
@@ -163,19 +163,22 @@ class Questions:
             reply = self.reply_to(line_of(reading.statement))
             reply = reply.changed(reading=" ".join([reply.reading, *dict.fromkeys(reading.notes)]).strip())
         else:
-            catalogue = self.runner().catalogue
-            last = last_query(earlier_line, catalogue)
-            reply = Doubts(understood, catalogue, shown, last, self._can_be_answered).reply()
-        has_a_whole_reading = any(each.spans and not each.unplaced for each in understood.readings)
-        return Attempt(reply, understood.question, has_a_whole_reading, is_a_toss_up(understood.readings))
+            reply = self._doubts(understood, earlier_line, shown).reply()
+        return Attempt(reply, understood, is_a_toss_up(understood.readings))
 
     def hearing(self, attempt: Attempt, earlier_line: str = "", shown: str = "") -> Hearing:
         """For putting a question that was not answered to a language model."""
         from stillroom.explore.hearing import Hearing
+
+        doubts = self._doubts(attempt.understood, earlier_line, shown)
+        return Hearing(attempt, doubts, self.runner(), self.lexicon())
+
+    def _doubts(self, understood: Understanding, earlier_line: str, shown: str) -> Doubts:
+        from stillroom.explore.doubts import Doubts
         from stillroom.explore.readers import last_query
 
-        runner = self.runner()
-        return Hearing(attempt, runner, self.lexicon(), last_query(earlier_line, runner.catalogue), shown)
+        catalogue = self.runner().catalogue
+        return Doubts(understood, catalogue, shown, last_query(earlier_line, catalogue), self._can_be_answered)
 
     def _can_be_answered(self, statement: Statement) -> bool:
         """Whether a chart or a test suits its columns shows only by making it."""

@@ -75,6 +75,32 @@ def possible_spans(question: Spanned, words: range, catalogue: Catalogue, shown:
     return found
 
 
+def spans_naming(name: Name, words: range, question: Spanned, catalogue: Catalogue) -> list[Span]:
+    """The ways in which these words could stand for a column or a measure: itself, a value, its yes or its things."""
+    start, end = words.start, words.stop
+    guessed = []
+    for span in question.spans:
+        if getattr(span.value, "column", span.value) != name:
+            continue
+        if span.start < words.stop and span.end > words.start:
+            if (span.start, span.end) == (words.start, words.stop):
+                guessed.append(replace(span, cost=0, note="", is_a_guess=False))
+        elif span.value == name and span.cost <= SURE_NAME and not span.is_a_guess:
+            if span.end != words.start and span.start != words.stop:
+                return []  # Other words name it already.
+            start, end = min(start, span.start), max(end, span.end)  # As in "call duration".
+    table = catalogue.table(name.table)
+    column = table.column(name.name)
+    spans = [Span(start, end, "COLUMN" if column else "MEASURE", name)]
+    if column and column.role == "flag":
+        spans.insert(0, Span(start, end, "FLAG", Flag(name)))
+    if name.name == table.key:
+        spans = [Span(start, end, "NOUN", rows_of(table))]
+    things = [thing for thing in table.things if name.name in (thing.key, thing.label)]
+    nouns = [Span(start, end, "NOUN", Noun(table.name, thing.key, thing.label)) for thing in things]
+    return [*guessed, *nouns, *spans]
+
+
 def _sorts(question: Spanned, words: range, named: list[Span], catalogue: Catalogue) -> list[str]:
     """The sorts of name that could stand there, the likeliest first."""
     first = question.tokens[words.start]

@@ -22,6 +22,8 @@ class Request(Record):
     """Counts of leading messages that later requests will start with, so that the state after them is worth keeping."""
     is_stock: bool = False
     """The first message holds none of the user's data, so the state after it may be kept on disk."""
+    favoured: dict[str, float] = {}
+    """What a local model adds to the log odds of the token that each text starts with. A server is not told."""
     tools: list[dict[str, Any]] = []
     stop: list[str] = []
 

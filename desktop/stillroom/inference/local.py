@@ -37,6 +37,11 @@ class LocalModel:
         self._urgent = 0
         self._is_reading_ahead = False
 
+    @property
+    def size(self) -> int:
+        """Of its file, in bytes."""
+        return self._path.stat().st_size if self._path.exists() else 0
+
     async def stream(self, request: Request) -> AsyncGenerator[str | ToolCall, None]:
         if request.tools:
             raise NoToolCalls("Only a server makes native tool calls. Choose another mode.")

@@ -62,7 +62,7 @@ class Writer:
             self.reader.cores.look_afresh()
             self._keep_starts(request, prompt[:-1] if wanted else prompt, should_stop)
             if wanted and self.reader.read(prompt, should_stop):
-                tokens = self._write(grammar, temperature, most, must_end=bool(request.grammar))
+                tokens = self._write(request, grammar, temperature, most)
                 yield from self._text(tokens, request.stop, should_stop)
 
     def _keep_starts(self, request: Request, prompt: Tokens, should_stop: Callable[[], bool]) -> None:
@@ -97,13 +97,15 @@ class Writer:
         if written[sent:]:
             yield written[sent:]
 
-    def _write(self, grammar: Grammar | None, temperature: float, most: int, must_end: bool) -> Iterator[int]:
+    def _write(self, request: Request, grammar: Grammar | None, temperature: float, most: int) -> Iterator[int]:
         model = self._model
         random = np.random.default_rng()
         tokens: list[int] = []
         runs: Counter[Tokens] = Counter()
         while True:
             logits = np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(model.ctx, -1), (model.n_vocab(),))
+            for text, bonus in request.favoured.items():
+                logits[self._vocabulary.tokens_of(text.encode())[0]] += bonus
             scores = logits / temperature + random.gumbel(size=len(logits)) if temperature else logits
             chosen = grammar.choose(scores) if grammar else [int(scores.argmax())]
             for token in chosen:
@@ -114,7 +116,7 @@ class Writer:
                     return
                 yield token
                 if len(tokens) == most or runs[run] > 2:
-                    if must_end:  # Half a query is another query.
+                    if request.grammar:  # Half a query is another query.
                         raise ValueError("it ran out of tokens before the reply was whole")
                     return
             self.reader.append(chosen)

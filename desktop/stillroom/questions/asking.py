@@ -57,11 +57,18 @@ class Understanding:
 @dataclass
 class Attempt:
     reply: Reply
-    question: Spanned
-    has_a_whole_reading: bool = False
-    """One that leaves out no word, though it was not sure enough to be stated."""
+    understood: Understanding
     is_for_the_analyst: bool = False
     """A word fits two columns equally well, so no model can say which is meant."""
+
+    @property
+    def question(self) -> Spanned:
+        return self.understood.question
+
+    @property
+    def has_a_whole_reading(self) -> bool:
+        """One that leaves out no word, though it was not sure enough to be stated."""
+        return any(each.spans and not each.unplaced for each in self.understood.readings)
 
     @property
     def could_be_a_query(self) -> bool:

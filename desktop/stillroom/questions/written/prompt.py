@@ -23,24 +23,20 @@ def wording() -> dict[str, Any]:
 
 def opening(schema: Schema) -> list[Message]:
     """The same for every question on these tables."""
-    examples = [f"Q: {question}\n{line}" for question, line in wording()["examples"].items()]
+    examples = [f"Q: {question}\n`{line}`" for question, line in wording()["examples"].items()]
     return [
-        {"role": "system", "content": "\n".join([wording()["instructions"], *examples, wording()["meaning"]])},
+        {"role": "system", "content": "\n".join([wording()["instructions"], *examples])},
         {"role": "user", "content": f"Now these are the tables.\n{schema.text}"},
         {"role": "assistant", "content": "Ready."},
     ]
 
 
 def asking(question: Spanned, schema: Schema, last_line: str) -> Message:
-    lines = [f"Like “{example}”: {line}" for example, line in _similar_to(question.text)]
+    lines = [f"Like “{example}”: `{line}`" for example, line in _similar_to(question.text)]
     lines += _hints(question, schema)
     if last_line:
-        lines.append(f"The last query was: {last_line}")
+        lines.append(f"The last query was: `{last_line}`")
     return {"role": "user", "content": "\n".join([*lines, f"Q: {' '.join(question.text.split())}"])}
-
-
-def asking_about(word: str, question: Spanned) -> Message:
-    return {"role": "user", "content": f"W: “{word}” in “{' '.join(question.text.split())}”"}
 
 
 def _similar_to(text: str) -> list[tuple[str, str]]:
