@@ -6,14 +6,15 @@ from stillroom.core.catalogue import Format
 from stillroom.core.record import Record
 
 CHART_MIME = "application/vnd.stillroom.chart+json"
-Mark = Literal["bar", "line", "point", "histogram", "box", "heatmap", "band", "network"]
+Mark = Literal["bar", "line", "area", "combo", "waterfall", "point", "histogram", "box", "heatmap", "band", "network"]
 
 
 class Chart(Record):
     """A row holds `x` and `y`, then `color` and `facet` where the chart has them.
 
     A heat map's `color` is its value. A box's `y` is five numbers, from one whisker to the other, and a band's is a
-    line with its low and high edge. A network's row is a link: two names and a weight.
+    line with its low and high edge. A network's row is a link: two names and a weight. A combo's row holds `x`, the
+    bar and the line, which `color` names. A waterfall's `y` is each step, and a last bar is drawn for their total.
     """
 
     mark: Mark
