@@ -3,13 +3,17 @@
 import base64
 import io
 import re
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from stillroom.core.colours import colours
+from stillroom.core.formatting import written
+from stillroom.core.pages import Block, Grid, Page
 from stillroom.core.paths import bundled
-from stillroom.export.report import Report, Table, picture_of
+from stillroom.export.pictures import picture_of
 
 INK = colours("light")
 WIDTH = 460
@@ -18,7 +22,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 EAST_ASIAN = re.compile("[\u3000-\u9fff\uff00-\uffef]+")
 
 
-def write_html(report: Report, path: Path) -> None:
+def write_html(report: Any, path: Path) -> None:
     import jinja2
 
     page = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(
@@ -30,12 +34,12 @@ def write_html(report: Report, path: Path) -> None:
     )
 
 
-def _widths(table: Table) -> list[float]:
+def _widths(table: Any) -> list[float]:
     longest = [min(max(map(len, cells)), 26) + 6 for cells in zip(*table.shown, strict=True)]
     return [WIDTH * each / sum(longest) for each in longest]
 
 
-def write_pdf(report: Report, path: Path) -> None:
+def write_pdf(report: Any, path: Path) -> None:
     import matplotlib
     from reportlab import platypus
     from reportlab.lib.enums import TA_LEFT, TA_RIGHT
@@ -98,7 +102,7 @@ def write_pdf(report: Report, path: Path) -> None:
     pages.build(story, onFirstPage=number, onLaterPages=number)
 
 
-def write_docx(report: Report, path: Path) -> None:
+def write_docx(report: Any, path: Path) -> None:
     import docx
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Mm, Pt, RGBColor
@@ -156,3 +160,39 @@ def write_docx(report: Report, path: Path) -> None:
     packed = io.BytesIO()  # A zip file that fails on disk prints a traceback when it is collected.
     document.save(packed)
     path.write_bytes(packed.getbuffer())
+
+
+def _table(grid: Grid) -> Any:
+    rows = [[written(value, format) for value, format in zip(row, grid.formats, strict=True)] for row in grid.rows]
+    numeric = [place >= grid.labels for place in range(len(grid.formats))]
+    return SimpleNamespace(shown=[*grid.headings, *rows], numeric=numeric, note=grid.note)
+
+
+def _section(block: Block) -> Any:
+    figure = written(block.headline.value, block.headline.format) if block.headline else ""
+    lead = "\n".join(filter(None, [figure, block.text, block.warning]))
+    table = _table(block.grids[0]) if block.grids else None
+    return SimpleNamespace(**vars(block), lead=lead, table=table)
+
+
+def _report(page: Page) -> Any:
+    sections = [_section(block) for block in (*page.blocks, *page.closing)]
+    return SimpleNamespace(title=page.title, byline=f"{page.scope} {page.byline}", sections=sections)
+
+
+def _write_xlsx(page: Page, path: Path) -> None:
+    from stillroom.tables.export import write_workbook
+
+    findings = ("Findings", ["Title", "Finding"], [(block.title, _section(block).lead) for block in page.blocks])
+    sheets = [(block.title, grid.headings[-1], grid.rows) for block in page.blocks for grid in block.grids]
+    write_workbook([findings, *sheets], path)
+
+
+KINDS = {"PDF": ".pdf", "Word": ".docx", "Web page": ".html", "Excel workbook": ".xlsx", "Jupyter notebook": ".ipynb"}
+"""What a report can be saved as. A notebook is made from the project, and the others from a page."""
+WRITERS: dict[str, Callable[[Page, Path], None]] = {
+    ".pdf": lambda page, path: write_pdf(_report(page), path),
+    ".docx": lambda page, path: write_docx(_report(page), path),
+    ".html": lambda page, path: write_html(_report(page), path),
+    ".xlsx": _write_xlsx,
+}

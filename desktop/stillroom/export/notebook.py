@@ -10,7 +10,7 @@ from nbformat import v4
 
 from stillroom.core.chart import Chart
 from stillroom.core.runs import Output
-from stillroom.export.report import picture_of
+from stillroom.export.pictures import picture_of
 
 OPENING = "from stillroom.export.notebook import draw_charts\n\ndraw_charts()"
 
