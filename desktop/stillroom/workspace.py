@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from stillroom.data.imports import Imports
     from stillroom.data.tables import Tables
     from stillroom.explore.questions import Questions
+    from stillroom.explore.views import Views
     from stillroom.inference.providers import Providers
     from stillroom.library.documents import Added, Documents
     from stillroom.modelling.analyses import Analyses
@@ -71,6 +72,7 @@ class Workspace:
         self._imports = Door(self._build_imports)
         self._documents = Door(self._build_documents)
         self._questions = Door(self._build_questions)
+        self._views = Door(self._build_views)
         self._studies = Door(self._build_studies)
         self._providers = Door(self._build_providers)
         self._consultant = Door(self._build_consultant)
@@ -116,6 +118,10 @@ class Workspace:
     @property
     def questions(self) -> Questions:
         return self._questions()
+
+    @property
+    def views(self) -> Views:
+        return self._views()
 
     @property
     def studies(self) -> Studies:
@@ -192,6 +198,11 @@ class Workspace:
         from stillroom.explore.questions import Questions
 
         return Questions(self.project, self.tables, self.catalogues)
+
+    def _build_views(self) -> Views:
+        from stillroom.explore.views import Views
+
+        return Views(self.questions)
 
     def _build_studies(self) -> Studies:
         from stillroom.studies.studies import Studies
