@@ -18,7 +18,7 @@ from stillroom.charts.draw import draw, natural_height
 from stillroom.core.chart import Chart
 from stillroom.ui.files import choose_to_save, saver_of
 from stillroom.ui.theme import theme
-from stillroom.ui.widgets import button, column, label, row
+from stillroom.ui.widgets import button, clear, column, label, row
 
 TURN_MILLISECONDS = 60
 KINDS = {"Picture": ".png", "Drawing": ".svg", "PDF": ".pdf"}
@@ -132,3 +132,31 @@ class ChartView(QWidget):
 
     def _choose_file(self) -> None:
         choose_to_save(self, "Save Chart", "chart", KINDS, self.save)
+
+
+class ChartPicture(QWidget):
+    """A chart that fills the room that it is given."""
+
+    picked = Signal(list)
+    """The chart's row that was clicked."""
+    opened = Signal(list)
+    """The row that was double-clicked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart: Chart | None = None
+        self.marked: list[Any] | None = None
+        self._box = column()
+        self.setLayout(self._box)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        self.chart = chart
+        clear(self._box)
+        if chart:
+            canvas = Canvas(chart)
+            canvas.setMinimumHeight(80)
+            canvas.setMaximumHeight(4000)
+            self._box.addWidget(canvas)
+
+    def mark(self, row: list[Any] | None) -> None:
+        self.marked = row
