@@ -89,6 +89,7 @@ def write(folder: Path, modules: list[str], files: list[tuple[str, str, str]], l
     python = next(
         (path for path in Path(sys.base_prefix).glob("**/LICENSE*.txt") if "site-packages" not in path.parts), None
     )
+    font_licence = (ROOT / "resources" / "fonts" / "OFL.txt").read_text("utf-8")
     parts += [
         Part("Python", platform.python_version(), "PSF-2.0", python.read_text("utf-8") if python else "", "platform"),
         Part(
@@ -97,7 +98,7 @@ def write(folder: Path, modules: list[str], files: list[tuple[str, str, str]], l
             "GPL-2.0-or-later WITH Bootloader-exception",
         ),
         Part("llama.cpp", "", "MIT", "Compiled from the source in llama-cpp-python."),
-        Part("Inter", "", "OFL-1.1", (ROOT / "resources" / "fonts" / "OFL.txt").read_text("utf-8"), "file"),
+        *(Part(name, "", "OFL-1.1", font_licence, "file") for name in ("Inter", "Noto Sans", "Noto Sans CJK")),
         *model_parts(language_model),
     ]
     ours = Part("Stillroom", VERSION, "MIT", kind="application").component()

@@ -17,7 +17,7 @@ given, source = json.loads(sys.argv[1]), ROOT / "desktop"
 # What cells may import, whole, and libraries that load their parts by name.
 WHOLE = (
     "numpy pandas scipy sklearn statsmodels matplotlib lightgbm duckdb pyarrow skops sqlglot "
-    "ipykernel jupyter_client matplotlib_inline langgraph apscheduler keyring rapidocr chardet pyreadstat"
+    "ipykernel jupyter_client matplotlib_inline langgraph apscheduler keyring rapidocr chardet pyreadstat uharfbuzz"
 )
 UNUSED = (
     "tkinter _tkinter turtle turtledemo idlelib test lib2to3 ensurepip venv distutils antigravity this "
@@ -55,7 +55,7 @@ hidden = [name for name in hidden if name not in UNUSED] + collect_submodules("e
 data = [(ROOT / name, f"stillroom/{name}") for name in ("resources", "docs", "models/questions", "models/downloads")]
 data += [(ROOT / "models" / "linker", "stillroom/models/linker")]
 data += [(ROOT / "models" / "catalogue.json", "stillroom/models"), (ROOT / "LICENSE", ".")]
-for package in ("rapidocr", "chardet", "docx", "nbformat", "ipykernel"):
+for package in ("rapidocr", "chardet", "docx", "pptx", "nbformat", "ipykernel"):
     data += collect_data_files(package, excludes=["**/tests"])
 for name in "numpy pandas scikit-learn lightgbm skops duckdb jupyter_client matplotlib_inline apscheduler mcp".split():
     data += copy_metadata(name)
