@@ -6,14 +6,15 @@ from pydantic import Field
 
 from stillroom.core.catalogue import Link, TableMeaning
 from stillroom.core.provenance import Provenance
+from stillroom.core.recipes import Recipe
 from stillroom.core.record import Stored
-from stillroom.tables.records import Column, Receipt
+from stillroom.tables.records import Column, Part, Receipt
 from stillroom.tables.steps import Step
 from stillroom.tables.steps.two_tables import TwoTables
 
 
 class Source(Stored):
-    """One reading of one file. `text`, `rows` and `misfits` name blobs."""
+    """One reading of a file, and of any that were appended to it. `text`, `rows` and `misfits` name blobs."""
 
     receipt: Receipt
     columns: list[Column]
@@ -22,6 +23,23 @@ class Source(Stored):
     misfits: str
     made_from: Provenance = Provenance()
     """For a saved result: what it was worked out from."""
+    recipe: Recipe | None = None
+    """For a saved result: how to work it out again."""
+    parts: list[Part] = []
+    """Empty unless files were appended. The receipt is then the account of them all."""
+
+    @property
+    def files(self) -> list[Receipt]:
+        return [part.receipt for part in self.parts] or [self.receipt]
+
+    @property
+    def latest_file(self) -> Receipt:
+        return self.files[-1]
+
+    @property
+    def is_a_file(self) -> bool:
+        """Whether it was a file of the analyst's, as a saved result never was."""
+        return self.made_from == Provenance() and not self.recipe
 
 
 class Version(Stored):
@@ -33,6 +51,10 @@ class Version(Stored):
     columns: list[Column]
     rows: int
     change: str
+    parent: int = 0
+    """The table that steps made this one from, and that it follows."""
+    inherited: int | None = None
+    """How many of the first steps are the parent's. None once the analyst has changed one of those."""
 
     @property
     def names(self) -> list[str]:
@@ -57,6 +79,8 @@ class Dataset(Stored):
     history: list[int]
     """Its versions, with the current one last."""
     undone: list[int] = []
+    failure: str = ""
+    """Why it could not be refreshed when that was last tried."""
 
     @property
     def version(self) -> int:
@@ -101,6 +125,8 @@ class Job(Stored):
     table: str
     replaces: bool = True
     """The new file becomes the table's source. Otherwise it is only scored."""
+    appends: bool = False
+    """With `replaces`, the table keeps its rows, and the new file's go below them."""
     scores: bool = False
     report: Literal["", ".pdf", ".html", ".docx", ".xlsx"] = ".pdf"
     every: Literal["new file", "day", "weekday", "week", "month"] = "new file"

@@ -1,6 +1,8 @@
 """How a file was read, and what a column holds."""
 
+import re
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal
 
 from stillroom.core.record import Record
@@ -24,6 +26,8 @@ DECIMAL_NAMES: dict[Decimal, str] = {".": "decimal point", ",": "decimal comma"}
 
 LINE = "__line"
 """The hidden column that holds each row's line in its source, counted as a spreadsheet would."""
+ONE_OF_SEVERAL = re.compile(r"(?P<file>.+?\.\w+) \((?P<table>.+)\)")
+"""How a receipt names a table of a file that holds several."""
 
 
 class Reading(Record):
@@ -103,6 +107,31 @@ class Receipt(Record):
     misfits: dict[str, int]
     doubts: list[Doubt]
     notes: list[str]
+
+    @property
+    def file(self) -> str:
+        return file_and_sheet(self.file_name)[0]
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.file).suffix.lower()
+
+
+def file_and_sheet(file_name: str) -> tuple[str, str]:
+    """Split a receipt's name for a table. A file's only table has no sheet."""
+    if not (found := ONE_OF_SEVERAL.fullmatch(file_name)):
+        return file_name, ""
+    return found["file"], found["table"].removeprefix(f"{PurePath(found['file']).stem} ")
+
+
+class Part(Record):
+    """One of the files of a table that was appended to."""
+
+    receipt: Receipt
+    packed_bytes: int
+    """The length of its text in the stored text, which holds one part after another."""
+    skips_repeats: bool = False
+    """Its rows that were already there were left out, so its text may hold values that the table does not."""
 
 
 class Column(Record):

@@ -31,6 +31,10 @@ class Session(QObject):
     project_wanted = Signal(list)
     password_wanted = Signal(object)
     tab_wanted = Signal(str)
+    explore_wanted = Signal(object)
+    """A PivotView, to be opened in Explore."""
+    edit_wanted = Signal(object, str, object)
+    """A tile's PivotView, its title, and what to call with the view once it has been changed in Explore."""
     settings_changed = Signal()
     _published = Signal(object)
 
