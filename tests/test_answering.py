@@ -253,7 +253,8 @@ def test_bars_keep_both_ends_and_the_format(shop, monkeypatch):
     chart = shop.ask("show Profit by Client").outcome.chart
     figure = Figure()
     draw(chart, figure, colours("light"))
-    assert [text.get_text() for text in figure.axes[0].texts] == ["$39", "$36", "$18", "$16"]
+    assert [text.get_text() for text in figure.texts if "$" in text.get_text()] == ["$39", "$36", "$18", "$16"]
+    assert f"{chart.left_out} more" in [text.get_text() for text in figure.texts]
 
 
 def test_a_histogram_counts_every_row(shop):

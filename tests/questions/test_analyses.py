@@ -4,10 +4,10 @@ import csv
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 from scipy import stats
 
-from stillroom.charts.marks import MARKS, Panel
+from stillroom.charts.layout import Setting, lay_out
+from stillroom.core.colours import colours
 from stillroom.queries.answering import answer
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
@@ -346,11 +346,11 @@ def test_a_point_stands_for_each_group(garden):
 
 def test_a_trend_is_the_line_of_least_squares(garden):
     chart = garden.outcome("scatter of width vs height with a trend line").chart
-    axes = Figure().add_subplot()
-    MARKS["point"](Panel(axes, chart, {"text": "black"}, {"blue": chart.rows}, []))
-    (line,) = axes.lines
+    scene = lay_out(chart, Setting(600, 400, colours("light")), len)
+    dots, line = (np.array(shape.points).T for shape in scene.shapes if shape.kind != "fill")
 
-    assert np.polyfit(*line.get_data(), 1) == pytest.approx(np.polyfit(HEIGHTS, PLANTS["width"], 1))
+    assert dots.shape == (2, len(HEIGHTS))
+    assert np.polyfit(*line, 1) == pytest.approx(np.polyfit(*dots, 1))
 
 
 def test_outliers_are_left_out_by_the_rule_that_is_named(garden):

@@ -106,7 +106,7 @@ def test_from_the_menus(in_window, write, transfers):
         choosing.entries[0].setText("99")
         press(choosing, "Start")
         await until(lambda: "99 sends to 55 accounts and receives from 0." in texts(chat) and not window.jobs.busy)
-        await until(lambda: (view := chat.findChild(ChartView)) and view.canvas.figure.axes)
+        await until(lambda: (view := chat.findChild(ChartView)) and view.picture.is_drawn)
         for title, words in (("Find Unusual Rows", "most unusual rows"), ("Find Segments", "Segment 1,")):
             command(window, title)
             await until(lambda words=words: words in texts(chat) and not window.jobs.busy)

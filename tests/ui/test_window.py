@@ -96,12 +96,13 @@ def test_drop_approve_modify_reject_and_reopen_a_copy(in_window, write, customer
 
     async def use_a_chart(window, card):
         (view,) = card.findChildren(ChartView)
-        await until(lambda: view.canvas.figure.axes)
-        whole = view.canvas.figure.axes[0].get_xlim()
+        await until(lambda: view.picture.is_drawn)
+        whole = view.picture.scene.texts
         view.zoom.click()
-        QTest.mousePress(view.canvas, Qt.MouseButton.LeftButton, pos=QPoint(300, 30))
-        QTest.mouseRelease(view.canvas, Qt.MouseButton.LeftButton, pos=QPoint(420, 90))
-        assert view.canvas.figure.axes[0].get_xlim() != whole
+        QTest.mousePress(view.picture, Qt.MouseButton.LeftButton, pos=QPoint(300, 30))
+        QTest.mouseRelease(view.picture, Qt.MouseButton.LeftButton, pos=QPoint(420, 90))
+        await until(lambda: view.picture.is_drawn)
+        assert view.picture.scene.texts != whole
         press(view, "Copy the chart")
         assert QGuiApplication.clipboard().image().width() == 1400
         view.save(tmp_path / "chart.svg")

@@ -32,7 +32,7 @@ def test_a_reply_with_its_links_steps_and_approvals(in_window, write):
         press(chat, "Plan")
         say(window, "How did it go?")
         await until(lambda: "rose to" in texts(chat) and not window.jobs.busy and chat.findChildren(ChartView))
-        await until(lambda: chat.findChild(ChartView).canvas.figure.axes)
+        await until(lambda: chat.findChild(ChartView).picture.is_drawn)
         card = chat.findChildren(ReplyCard)[-1]
         assert "&lt;img" in card.text.text() and "Chart the amounts" in texts(card)
         press(card, "1 step: draw chart")

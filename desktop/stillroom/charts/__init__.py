@@ -1,1 +1,1 @@
-"""Drawing a chart on a matplotlib figure."""
+"""Laying a chart out as shapes and text, for the window and for exports alike."""

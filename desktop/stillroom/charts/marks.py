@@ -1,226 +1,196 @@
-"""How each mark is drawn in one panel. To add a mark, add its function to MARKS."""
+"""How each mark is laid out in one panel. To add a mark, add its function to MARKS."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
+from statistics import linear_regression
 from typing import Any
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import FuncFormatter, MaxNLocator
-
-from stillroom.core.chart import Chart, Mark
-from stillroom.core.formatting import written
-from stillroom.core.wording import figure, percent, shortened
+from stillroom.charts import bars, scales
+from stillroom.charts.channels import facet_of, format_of
+from stillroom.charts.panel import Panel, Plot
+from stillroom.charts.scene import LINE_HEIGHT, Area, Point, Row, Shape, Spot
+from stillroom.core.chart import Mark
+from stillroom.core.formatting import brief, written
 
 FEW_POINTS = 60
-Colours = dict[str, str]
-Rows = list[list[Any]]
-
-
-@dataclass
-class Panel:
-    axes: Axes
-    chart: Chart
-    colours: Colours
-    series: dict[str, Rows]
-    """The panel's rows, by the colour that they are drawn in."""
-    names: list[Any]
-    """The x values of all panels, in their order."""
-
-    @property
-    def rows(self) -> Rows:
-        return [row for rows in self.series.values() for row in rows]
-
-    def label_down(self) -> None:
-        """Sideways, so that long names can be read."""
-        names = [shortened(str(name), 26) for name in self.names]
-        self.axes.set_yticks(range(len(names)), names, color=self.colours["text"])
-        self.axes.set(xlabel=shortened(self.chart.y, 50), ylabel="", ylim=(len(names) - 0.5, -0.5))
-
-
-def _bar(panel: Panel) -> None:
-    axes = panel.axes
-    chart = panel.chart
-    size = len(panel.names)
-    lanes = 1 if chart.stacked else len(panel.series)
-    ends = np.zeros((2, size))
-    height = (0.62 if lanes == 1 else 0.8) / lanes
-    for lane, (ink, rows) in enumerate(panel.series.items()):
-        places = np.array([panel.names.index(row[0]) for row in rows], int)
-        values = np.array([row[1] for row in rows], float)
-        sides = (values < 0).astype(int)
-        shift = (lane - (lanes - 1) / 2) * height if lanes > 1 else 0.0
-        bars = axes.barh(places + shift, values, height, ends[sides, places], color=ink, picker=True)
-        if chart.stacked:
-            ends[sides, places] += values
-        for bar, row in zip(bars, rows, strict=True):
-            bar.set_gid(str(chart.rows.index(row)))
-    panel.label_down()
-    if chart.color or chart.facet:
-        return axes.grid(axis="x")
-    small = np.abs(values).max() <= 1 and bool(np.any(values % 1))
-    if "y" in chart.formats:
-        labels = [written(value, chart.formats["y"]) for value in values.tolist()]
-    elif chart.percent:
-        labels = [("−" if value < 0 else "") + percent(abs(value)) for value in values.tolist()]
-    elif small:
-        labels = [f"{value:.3f}" for value in values.tolist()]
-    else:
-        labels = [figure(value) for value in values.tolist()]
-    # Each bar carries its value. That of a bar to the left stands right of zero, clear of the names.
-    for text, value, place in zip(labels, values, places, strict=True):
-        style: dict[str, Any] = {"textcoords": "offset points", "va": "center", "color": panel.colours["muted"]}
-        axes.annotate(text, (max(value, 0), place), (4, 0), **style)
-    axes.set(xmargin=0.03, xticks=[])
-    return None
-
-
-def _histogram(panel: Panel) -> None:
-    middles = np.sort(np.array(panel.names, float))
-    width = 0.92 * (np.diff(middles).min() if len(middles) > 1 else 1)
-    for ink, rows in panel.series.items():
-        panel.axes.bar(
-            [r[0] for r in rows], [r[1] for r in rows], width, color=ink, alpha=0.55 if panel.chart.color else 1
-        )
-    panel.axes.grid(axis="y")
-
-
-def _along(panel: Panel) -> dict[Any, Any]:
-    """Where each x value lies: as a number, a date, or its place among names."""
-    names = panel.names
-    axis = panel.axes.xaxis
-    if not isinstance(names[0], str):
-        if all(name % 1 == 0 and 0 <= name < 2200 for name in names):
-            axis.set_major_locator(MaxNLocator(5, integer=True))
-            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.0f}"))
-        return dict(zip(names, names, strict=True))
-    try:
-        moments = np.array(names, "datetime64[s]")
-    except ValueError:
-        every = len(names) // 6 + 1
-        panel.axes.set_xticks(range(0, len(names), every), [shortened(name, 12) for name in names[::every]])
-        return {name: place for place, name in enumerate(names)}
-    dates = AutoDateLocator(minticks=3, maxticks=6)
-    axis.set_major_locator(dates)
-    axis.set_major_formatter(ConciseDateFormatter(dates))
-    return dict(zip(names, moments, strict=True))
+PALEST = 0.07
 
 
 def _line(panel: Panel) -> None:
-    along = _along(panel)
-    for ink, rows in panel.series.items():
-        rows = sorted(rows, key=lambda row: along[row[0]])
-        x = [along[row[0]] for row in rows]
-        marker = "o" if len(rows) < 14 else ""
-        panel.axes.plot(x, [row[1] for row in rows], color=ink, linewidth=1.8, marker=marker, markersize=3)
-        if panel.chart.mark == "band":
-            low, high = ([row[n] for row in rows] for n in (2, 3))
-            panel.axes.fill_between(x, low, high, color=ink, alpha=0.2, linewidth=0)
-    panel.axes.grid()
+    chart = panel.chart
+    across, places = scales.along(panel.names, format_of(chart, "x"))
+    is_stacked = chart.mark == "area" and chart.stacked
+    heights: dict[Any, float] = defaultdict(float)
+    for number, row in enumerate(chart.rows):
+        for place in (1, 2, 3) if chart.mark == "band" else (1,):
+            value = float(row[place])
+            heights[(facet_of(chart, row), row[0], value < 0) if is_stacked else (number, place)] += value
+    up = scales.numbers(heights.values(), format_of(chart, "y"), from_zero=chart.mark == "area")
+    is_a_time = not isinstance(across, scales.Numbers) or bool(across.format.period)
+    plot = panel.frame(across, up, "" if is_a_time else chart.x, chart.y)
+    if up.low < 0 < up.high:
+        plot.box(Area.between(plot.at(across.low, 0), plot.at(across.high, 0)), panel.scene.colours["faint"])
+    xs = sorted({places[row[0]] for row in panel.rows})
+    steps = [plot.at(later, 0)[0] - plot.at(earlier, 0)[0] for earlier, later in pairwise(xs)]
+    reach = max(sorted(steps)[len(steps) // 2] / 2, 4) if steps else plot.area.width
+    piles: dict[Any, float] = defaultdict(float)
+    for shade, rows in panel.series.items():
+        ink = panel.inks[shade]
+        found = dict(sorted(((places[row[0]], row) for row in rows), key=lambda pair: pair[0]))
+        if is_stacked:
+            points = _pile_up(plot, {x: found[x][1] if x in found else 0 for x in xs}, piles, ink)
+            tops = [points[x] for x in found]
+        else:
+            rows = sorted(rows, key=lambda row: places[row[0]])
+            found = dict(enumerate(rows))
+            tops = [plot.at(places[row[0]], row[1]) for row in rows]
+            _trace(panel, plot, rows, tops, ink)
+        for row, point in zip(found.values(), tops, strict=True):
+            plot.offer(Spot(row, Area.around(point, reach, plot.area.height), point))
+    panel.refer(plot)
+
+
+def _trace(panel: Panel, plot: Plot, rows: list[Row], points: list[Point], ink: str) -> None:
+    if not points:
+        return
+    if panel.chart.mark == "band":
+        low, high = ([(x, plot.at(0, row[n])[1]) for row, (x, _) in zip(rows, points, strict=True)] for n in (2, 3))
+        plot.add(Shape("fill", low + high[::-1], ink, opacity=0.2))
+    if panel.chart.mark == "area":
+        zero = plot.at(0, 0)[1]
+        plot.add(Shape("fill", [(points[0][0], zero), *points, (points[-1][0], zero)], ink, opacity=0.2))
+    plot.add(Shape("line", points, ink, 2 if len(points) < plot.area.width / 3 else 1.2))
+    if len(points) < 14:
+        plot.add(Shape("dots", points, ink, 5))
+
+
+def _pile_up(plot: Plot, values: dict[float, float], piles: dict[Any, float], ink: str) -> dict[float, Point]:
+    """Lay a series on those before it, with its losses under theirs. Give where each of its values ends."""
+    for is_loss in (False, True):
+        parts = {x: value if (value < 0) == is_loss else 0 for x, value in values.items()}
+        if any(parts.values()):
+            floor = [plot.at(x, piles[x, is_loss]) for x in parts]
+            for x, part in parts.items():
+                piles[x, is_loss] += part
+            roof = [plot.at(x, piles[x, is_loss]) for x in parts]
+            plot.add(
+                Shape("fill", roof + floor[::-1], ink, opacity=0.85) if len(roof) > 1 else Shape("dots", roof, ink, 5)
+            )
+    return {x: plot.at(x, piles[x, value < 0]) for x, value in values.items()}
+
+
+def _histogram(panel: Panel) -> None:
+    chart = panel.chart
+    middles = sorted(panel.names)
+    half = min((later - earlier for earlier, later in pairwise(middles)), default=max(abs(middles[0]) / 1e6, 1)) / 2
+    across = scales.numbers([middles[0] - half, middles[-1] + half], format_of(chart, "x"), margin=0.01)
+    up = scales.numbers((float(row[1]) for row in chart.rows), format_of(chart, "y"), from_zero=True)
+    plot = panel.frame(across, up, chart.x, chart.y)
+    for shade, rows in panel.series.items():
+        for row in rows:
+            area = Area.between(plot.at(row[0] - half, 0), plot.at(row[0] + half, row[1]))
+            opacity = panel.opacity(row) * (0.55 if chart.color else 1)
+            if row[1]:
+                plot.box(area._replace(right=area.right - (area.width > 3)), panel.inks[shade], opacity)
+            plot.offer(Spot(row, area._replace(top=plot.area.top), (area.middle[0], area.top) if chart.color else None))
 
 
 def _point(panel: Panel) -> None:
-    for ink, rows in panel.series.items():
-        x, y = [row[0] for row in rows], [row[1] for row in rows]
-        size, opacity = (40, 0.9) if len(panel.chart.rows) <= FEW_POINTS else (12, 0.5)
-        panel.axes.scatter(x, y, s=size, alpha=opacity, color=ink, linewidths=0)
-        if panel.chart.trend and len(set(x)) > 1 and np.isfinite([x, y]).all():
-            ends = np.array([min(x), max(x)])
-            line_ink = ink if panel.chart.color else panel.colours["text"]
-            panel.axes.plot(ends, np.polynomial.Polynomial.fit(x, y, 1)(ends), color=line_ink, linewidth=1.5)
-    panel.axes.grid()
-
-
-def _box(panel: Panel) -> None:
-    ink = panel.colours["accent"]
-    line = {"color": panel.colours["muted"]}
-    panel.axes.bxp(
-        [dict(zip(("whislo", "q1", "med", "q3", "whishi"), row[1:6], strict=True)) for row in panel.rows],
-        [panel.names.index(row[0]) for row in panel.rows],
-        widths=0.55, orientation="horizontal", showfliers=False, patch_artist=True, manage_ticks=False,
-        boxprops={"facecolor": panel.colours["accent_soft"], "edgecolor": ink},
-        medianprops={"color": ink, "linewidth": 2}, whiskerprops=line, capprops=line,
-    )  # fmt: skip
-    panel.label_down()
-    panel.axes.grid(axis="x")
+    chart = panel.chart
+    across, up = (
+        scales.numbers((float(row[place]) for row in chart.rows), format_of(chart, channel))
+        for place, channel in enumerate("xy")
+    )
+    plot = panel.frame(across, up, chart.x, chart.y)
+    size, opacity = (9, 0.9) if len(chart.rows) <= FEW_POINTS else (5, 0.5)
+    for shade, rows in panel.series.items():
+        points = [plot.at(row[0], row[1]) for row in rows]
+        plot.add(Shape("dots", points, panel.inks[shade], size, opacity))
+        for row, point in zip(rows, points, strict=True):
+            plot.offer(Spot(row, Area.around(point, 12, 12), point))
+        xs = [row[0] for row in rows]
+        if chart.trend and len(set(xs)) > 1:
+            slope, intercept = linear_regression(xs, [row[1] for row in rows])
+            ends = [plot.at(x, slope * x + intercept) for x in (min(xs), max(xs))]
+            plot.add(Shape("line", ends, panel.inks[shade] if chart.color else panel.scene.colours["text"], 1.6))
+    panel.refer(plot)
 
 
 def _heatmap(panel: Panel) -> None:
-    axes = panel.axes
-    colours = panel.colours
-    across = panel.names
-    down = list(dict.fromkeys(row[1] for row in panel.rows))
-    values = np.full((len(down), len(across)), np.nan)
-    for x, y, value, *_ in panel.rows:
-        values[down.index(y), across.index(x)] = value
-    low = min(np.nanmin(values), 0)
-    high = np.nanmax(values)
-    shades = LinearSegmentedColormap.from_list("", [colours["sunken"], colours["accent"]])
-    image = axes.imshow(values, cmap=shades, vmin=low, aspect="auto")
-    if len(across) > 12:
-        axes.figure.colorbar(image).ax.tick_params(colors=colours["muted"])
-    else:
-        format = panel.chart.formats.get("color")
-        dark_from = low + 0.65 * (high - low)
-        for (y, x), value in np.ndenumerate(values):
-            if value > dark_from:
-                ink = colours["on_accent"]
-            elif value:
-                ink = colours["text"]
-            else:
-                ink = colours["faint"]
-            if not np.isnan(value):
-                text = written(float(value), format) if format else figure(value)
-                axes.text(x, y, text, ha="center", va="center", color=ink)
-    slanted: dict[str, Any] = {"rotation": 30, "ha": "right"} if sum(len(str(name)) for name in across) > 30 else {}
-    axes.set_xticks(range(len(across)), [shortened(str(name), 20) for name in across], color=colours["text"], **slanted)
-    axes.set_yticks(range(len(down)), [shortened(str(name), 20) for name in down], color=colours["text"])
+    chart, scene = panel.chart, panel.scene
+    across = {name: place for place, name in enumerate(panel.names)}
+    down = {name: place for place, name in enumerate(dict.fromkeys(row[1] for row in chart.rows))}
+    plot = panel.frame(scales.names(list(across)), scales.names(list(down), downwards=True), chart.x, chart.y)
+    largest = max(abs(float(row[2])) for row in chart.rows) or 1
+    cell = Area.between(plot.at(0, 0), plot.at(1, 1))
+    texts = [""] * len(panel.rows)
+    for write in (written, brief) if cell.height >= LINE_HEIGHT - 4 else ():
+        figures = [write(row[2], format_of(chart, "color")) for row in panel.rows]
+        if all(scene.measure(text) <= cell.width - 4 for text in figures):
+            texts = figures
+            break
+    for row, text in zip(panel.rows, texts, strict=True):
+        area = Area.around(plot.at(across[row[0]], down[row[1]]), cell.width / 2, cell.height / 2)
+        strength = (PALEST + (1 - PALEST) * abs(row[2]) / largest) * panel.opacity(row)
+        ink = scene.colours["loss" if row[2] < 0 else "accent"]
+        plot.box(area._replace(right=area.right - 1, bottom=area.bottom - 1), ink, strength)
+        plot.offer(Spot(row, area))
+        if plot.area.holds(area.middle):
+            scene.write(text, area.middle, "on_accent" if strength > 0.7 else "text" if row[2] else "muted", "center")
 
 
 def _network(panel: Panel) -> None:
-    """The account that the chart's `x` names is in the middle, with its neighbours around it."""
-    axes = panel.axes
-    colours = panel.colours
-    centre = panel.chart.x
-    others = list(dict.fromkeys(name for row in panel.rows for name in row[:2] if name != centre))
-    angles = np.linspace(0, 2 * np.pi, len(others), endpoint=False)
-    places = {centre: (0.0, 0.0)} | dict(zip(others, zip(np.cos(angles), np.sin(angles), strict=True), strict=True))
+    """The account that the chart's `x` names, or else the one with the most links, is amid its neighbours."""
+    scene, room = panel.scene, panel.room
+    links: Counter[Any] = Counter(name for row in panel.rows for name in row[:2])
+    centre = panel.chart.x if panel.chart.x in links else links.most_common(1)[0][0]
+    others = [name for name in links if name != centre]
+    area = Area.around(room.middle, max(room.width / 2 - 45, 10), max(room.height / 2 - 14, 10))
+    zoom = panel.zoom
+    side = scales.Scale(-1, 1)
+    plot = Plot(scene, area, side.part(zoom.left, zoom.right), side.part(1 - zoom.bottom, 1 - zoom.top))
+    scene.plots.append(area)
+    angles = {name: math.tau * n / len(others) for n, name in enumerate(others)}
+    places = {centre: plot.at(0, 0)} | {name: plot.at(math.cos(a), math.sin(a)) for name, a in angles.items()}
     heaviest = max(abs(row[2]) for row in panel.rows) or 1
-    for source, destination, weight in panel.rows:
-        if source == centre:
-            ink = colours["accent"]
-        elif destination == centre:
-            ink = colours["warning"]
-        else:
-            ink = colours["line"]
-        arrow = {
-            "arrowstyle": "->",
-            "color": ink,
-            "linewidth": 0.5 + 2 * abs(weight) / heaviest,
-            "shrinkA": 10,
-            "shrinkB": 10,
-        }
-        axes.annotate("", places[destination], places[source], arrowprops=arrow | {"connectionstyle": "arc3,rad=0.08"})
-    for name, (x, y) in places.items():
-        box = {
-            "boxstyle": "round",
-            "facecolor": colours["accent_soft" if name == centre else "surface"],
-            "edgecolor": colours["line"],
-        }
-        axes.text(x, y, shortened(str(name), 12), ha="center", va="center", color=colours["text"], fontsize=8, bbox=box)
-    axes.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.15))
-    axes.set_axis_off()
+    for row in panel.rows:
+        colour = "accent" if row[0] == centre else "warning" if row[1] == centre else "line"
+        if row[0] != row[1]:
+            head = _arrow(plot, places[row[0]], places[row[1]], scene.colours[colour], 0.7 + 2 * abs(row[2]) / heaviest)
+            plot.offer(Spot(row, Area.around(head, 12, 12), head))
+    for name, point in places.items():
+        if area.holds(point):
+            text = scene.fitted(scales.name_of(name), 78)
+            half = scene.measure(text) / 2 + 5
+            scene.box(Area.around(point, half + 1, 11), scene.colours["line"])
+            scene.box(Area.around(point, half, 10), scene.colours["accent_soft" if name == centre else "surface"])
+            scene.write(text, point, "text", "center")
+
+
+def _arrow(plot: Plot, start: Point, end: Point, ink: str, width: float) -> Point:
+    """It keeps to one side, so that one which comes back does not cover it. Give where its head is."""
+    first, last = complex(*start), complex(*end)
+    way = (last - first) / (abs(last - first) or 1)
+    head = first + 0.6 * (last - first) + 2j * way
+    line = [first + 2j * way, last + 2j * way]
+    corners = [head + 5 * way, head + (-4 + 4j) * way, head + (-4 - 4j) * way]
+    plot.add(Shape("line", [(each.real, each.imag) for each in line], ink, width))
+    plot.add(Shape("fill", [(each.real, each.imag) for each in corners], ink))
+    return head.real, head.imag
 
 
 MARKS: dict[Mark, Callable[[Panel], None]] = {
-    "bar": _bar,
+    "bar": bars.bar,
+    "combo": bars.combo,
+    "waterfall": bars.waterfall,
+    "box": bars.box,
     "histogram": _histogram,
     "line": _line,
+    "area": _line,
     "band": _line,
     "point": _point,
-    "box": _box,
     "heatmap": _heatmap,
     "network": _network,
 }

@@ -14,7 +14,8 @@ class Chart(Record):
 
     A heat map's `color` is its value. A box's `y` is five numbers, from one whisker to the other, and a band's is a
     line with its low and high edge. A network's row is a link: two names and a weight. A combo's row holds `x`, the
-    bar and the line, which `color` names. A waterfall's `y` is each step, and a last bar is drawn for their total.
+    bar and the line, which `color` names and which is "" where it is missing. A waterfall's `y` is each step, and a
+    last bar is drawn for their total.
     """
 
     mark: Mark
@@ -26,6 +27,10 @@ class Chart(Record):
     rows: list[list[str | float | int]]
     percent: bool = False
     stacked: bool = False
+    upright: bool = False
+    """Its bars stand side by side in the order of time. Other bars lie down, so that their names can be read."""
+    left_out: int = 0
+    """How many of the `x` values are missing from the middle of the rows."""
     trend: bool = False
     """The points of each colour get a straight line, by least squares."""
     reference: float | Literal["diagonal"] | None = None
@@ -33,7 +38,7 @@ class Chart(Record):
     sources: dict[str, str | None] = {}
     """For each of x, y, color and facet, the table's column that it comes from."""
     formats: dict[str, Format] = {}
-    """For each of x, y and color that holds numbers, how they are written."""
+    """For each of x, y and color that holds numbers or dates, how they are written."""
     note: str = ""
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:

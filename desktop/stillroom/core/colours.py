@@ -6,7 +6,15 @@ from pathlib import Path
 
 from stillroom.core.paths import bundled
 
-FONTS = ["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"]
+SCRIPTS = ("Thai", "Devanagari", "Arabic", "Bengali", "Tamil", "CJK SC")
+FONTS = [
+    "Inter",
+    *(f"Noto Sans {script}" for script in SCRIPTS),
+    "Segoe UI",
+    "Helvetica Neue",
+    "Noto Sans",
+    "DejaVu Sans",
+]
 
 
 @cache
@@ -15,4 +23,4 @@ def colours(theme: str) -> dict[str, str]:
 
 
 def font_files() -> list[Path]:
-    return sorted(bundled("resources", "fonts").glob("*.otf"))
+    return sorted(bundled("resources", "fonts").glob("*.[ot]tf"))

@@ -11,6 +11,7 @@ MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
 BLANK = "missing"
 POINTS = "points"
 """The unit of a difference between two percentages."""
+LETTERS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
 
 def written(value: Any, format: Format) -> str:
@@ -33,6 +34,21 @@ def written(value: Any, format: Format) -> str:
     else:
         digits = _number(abs(value))
     return ("-" if value < 0 and digits != "0" else "") + with_unit(digits, format)
+
+
+def brief(value: float, format: Format, among: float = 0) -> str:
+    """Shorten a number for a chart, as in $12.3k. One `among` larger ones on an axis takes their letter, unrounded."""
+    if format.style == "plain" or format.period:
+        return written(value, format)
+    factor = 100 if format.style == "fraction" else 1
+    size = abs(value) * factor
+    largest = max(size, abs(among) * factor)
+    unit, letter = next((each for each in LETTERS if size and largest >= max(each[0], 10_000)), (1, ""))
+    digits = _significant(size / unit, 10 if among else 3) + letter
+    # The axis's title says what a number measures.
+    return ("-" if value < 0 and digits != "0" else "") + (
+        digits if format.style == "number" else with_unit(digits, format)
+    )
 
 
 def with_unit(digits: str, format: Format) -> str:

@@ -1,6 +1,6 @@
 """The parts of the window that are slow to import. They load on a thread, after the first screen has painted.
 
-What lies behind these doors may not import this module, so the door to the charts is in `outputs`.
+What lies behind these doors may not import this module.
 """
 
 from __future__ import annotations

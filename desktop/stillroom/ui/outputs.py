@@ -3,7 +3,7 @@
 import base64
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -16,12 +16,12 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, Q
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
-from stillroom.core.doors import Door
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
 from stillroom.tables.export import defused
 from stillroom.tables.records import LINE
+from stillroom.ui.chart import ChartView
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, panel, tip
 
@@ -183,28 +183,13 @@ def result_table(
     return SmallTable("Result", columns, shown, most_rows)
 
 
-def _load_charts() -> Callable[[Chart], QWidget]:
-    from stillroom.ui.chart import ChartView
-
-    return ChartView
-
-
-CHARTS = Door(_load_charts)
-"""matplotlib loads only once there is a chart."""
-
-
-def chart_view(chart: Chart) -> QWidget:
-    view = CHARTS()
-    return view(chart)
-
-
 def chart_card(chart: Chart) -> QWidget:
-    return panel(column(chart_view(chart), margin=12), "card")
+    return panel(column(ChartView(chart), margin=12), "card")
 
 
 def output_widget(output: Output, formats: Sequence[Format] = ()) -> QWidget:
     if output.chart:
-        return chart_view(output.chart)
+        return ChartView(output.chart)
     if output.kind == "table":
         if not output.rows:
             return label("None found.", "muted")

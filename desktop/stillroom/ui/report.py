@@ -11,9 +11,10 @@ from stillroom.core.runs import Model
 from stillroom.export.report import Item, items_of, key_of, section_of
 from stillroom.project.records import Dataset, Note
 from stillroom.reports.reports import KINDS
+from stillroom.ui.chart import ChartView
 from stillroom.ui.files import choose_to_save
 from stillroom.ui.marking import NotesDialog
-from stillroom.ui.outputs import chart_view, result_table
+from stillroom.ui.outputs import result_table
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Page, add, ask_for_text, button, column, empty_state, label, panel, picture, row
 
@@ -66,7 +67,7 @@ class ReportView(QStackedWidget):
         ]
         box = column(row(label(section.title, "lead"), *tools, gap=0), label(section.lead), margin=12)
         add(box, *(row(picture("plain"), label(point)) for point in section.points))
-        add(box, *(chart_view(chart) for chart in section.charts[:1]))
+        add(box, *(ChartView(chart) for chart in section.charts[:1]))
         if section.table and not section.charts:
             add(box, result_table(section.table.columns, section.table.rows))
         add(box, *(label(line, "small") for line in section.small))

@@ -9,7 +9,6 @@ from stillroom.modelling.framing import suggest_target
 from stillroom.project.records import Dataset
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog, RestartDialog
-from stillroom.ui.outputs import CHARTS
 from stillroom.ui.session import Session
 
 
@@ -47,7 +46,6 @@ class Runs:
         # While the analyst decides, load all that the run will need.
         analyses.get_ready()
         await analyses.pipelines.opened()
-        await CHARTS.opened()
         await session.feature(lambda workspace: workspace.agents)
 
     async def _start(self, framing: Framing, reused: dict[str, str] | None) -> None:

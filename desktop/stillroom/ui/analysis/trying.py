@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QSlider, Q
 from stillroom.core.facts import CheckFacts, ModelFacts, PrepareFacts
 from stillroom.core.runs import Model
 from stillroom.core.wording import counted, figure, quoted, shortened
-from stillroom.ui.outputs import chart_view
+from stillroom.ui.chart import ChartView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import add, button, clear, column, having, label, panel, row
 
@@ -98,7 +98,7 @@ class WhatIfPane(QWidget):
             self.number.setValue(found.line)
             self.verdict.setText(found.text)
             clear(self._chart)
-            add(self._chart, chart_view(found.chart))
+            add(self._chart, ChartView(found.chart))
             for name, value in found.values.items():
                 if name not in self.fields:
                     self._add_field(name)

@@ -15,7 +15,7 @@ from stillroom.tables.quality import ColumnDetail, Fault, column_detail, find_fa
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.jobs import Latest
-from stillroom.ui.outputs import CHARTS, chart_card
+from stillroom.ui.outputs import chart_card
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
 
@@ -40,7 +40,6 @@ class ProfileDialog(Dialog):
         )
 
         def look(_: object) -> ColumnDetail:
-            CHARTS()  # Slow the first time, so off the loop.
             return column_detail(session.workspace.tables.engine, session.workspace.tables.rows(version), about)
 
         Latest(session.jobs, self).request(look, self._show)
