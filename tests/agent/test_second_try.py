@@ -103,3 +103,10 @@ def test_results_agree_by_their_values(one, other, agrees):
 def test_a_result_that_was_cut_agrees_with_nothing():
     cut = result([[1], [2]]).changed(count=3)
     assert not agree(cut, cut)
+
+
+async def test_two_tries_cannot_state_what_the_tables_lack(workspace, ask):
+    again = call("run_python", code="tables['sales'].amount.mean()")
+    script(workspace, call("query", sql="SELECT avg(amount) FROM sales"), "It is 130.", again)
+    reply = await workspace.chats.send(workspace.chats.open().id, "What is the average age of our pilots?")
+    assert reply.status == "unsure" and "results agree" in reply.reading and "hold nothing for" in reply.reading

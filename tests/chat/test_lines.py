@@ -101,6 +101,13 @@ async def test_a_number_or_a_value_that_is_left_out_cannot_be_vouched_for(worksp
     assert in_doubt("total wonga by zone 17.5") == []
 
 
+async def test_a_line_is_not_vouched_for_in_another_unit(workspace, write):
+    workspace.add([write(DEALS.rename(columns={"Wonga": "Load kg"}), "loads.csv")])
+    hearing = workspace.questions.hearing(workspace.questions.ask("total load in tonnes"))
+    heard = hearing.hear('show sum("Load kg")')
+    assert "tonnes" in heard.fault and not heard.in_doubt and not hearing.in_doubt
+
+
 async def test_a_model_that_fails_leaves_the_readers_choices(ask):
     reply, _ = await ask(QUESTION)
     assert reply.reading == "The script has no more replies."

@@ -205,3 +205,33 @@ def test_two_years_are_compared_by_the_month_of_the_year(ask):
     rows = asked("which months had less sales in 2024 than in 2023").outcome.rows
     assert {row[0] for row in rows} == set(totals[2024].index[totals[2024] < totals[2023]])
     assert asked("growth in sales by week, March 2024 vs March 2023").status != "answered"
+
+
+def test_things_that_are_counted_with_some_of_a_number_are_not_totalled(ask):
+    asked = ask(MEMBERS, "members")
+    has_children = MEMBERS["children"] > 0
+    assert asked("how many members with kids").outcome.rows == [[has_children.sum()]]
+    from_the_web = has_children & (MEMBERS["ACQ_CHNL"] == "Web")
+    assert asked("how many members from Web included children").outcome.rows == [[from_the_web.sum()]]
+
+
+def test_a_fee_is_not_taken_for_its_percentage(workspace, ask):
+    jobs = pd.DataFrame({"Team": ["Ash", "Elm", "Oak"] * 20, "Salary": np.arange(60) * 500 + 30_000.0})
+    jobs = jobs.assign(
+        **{"Fee %": [10.0, 15.0] * 30, "Fee Billed": 9000.5 - np.arange(60), "CVs Sent": [3, 5, 8, 4] * 15}
+    )
+    asked = ask(jobs.assign(Interviews=[0, 2, 3] * 20), "vacancies")
+    assert asked("highest fee").text == "Which do you mean by “fee”?"
+    assert asked("highest fee %").outcome.rows == [[15.0]]
+    assert workspace.catalogues.current().tables[0].main_amount == "Fee Billed"
+    assert asked("interviews per CV sent").outcome.rows == [[pytest.approx(100 / jobs["CVs Sent"].sum())]]
+
+
+def test_things_with_no_date_of_their_own_go_by_what_they_did(workspace, write):
+    owners = pd.DataFrame({"owner_id": range(1, 21), "registered_on": pd.date_range("2015-01-01", periods=20)})
+    pets = pd.DataFrame({"pet_id": range(101, 141), "owner_id": [*range(1, 21)] * 2, "species": ["Cat", "Dog"] * 20})
+    days = pd.date_range("2023-10-01", periods=100)
+    visits = pd.DataFrame({"visit_id": range(500, 600), "visit_date": days, "pet_id": np.arange(100) % 40 + 101})
+    tables = {"owners": owners, "pets": pets, "visits": visits.assign(invoice_total=50.5)}
+    workspace.add([write(table, f"{name}.csv") for name, table in tables.items()])
+    assert workspace.questions.ask("how many different cats did we see in 2024").reply.outcome.rows == [[4]]

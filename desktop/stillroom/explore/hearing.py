@@ -27,7 +27,7 @@ LONGEST_LINE = 100
 """In tokens."""
 MOST_VOUCHED, MOST_IN_A_LINE = 2, 3
 """Words of one question, in a reading that the model only judges, and in one that it wrote too."""
-MAY_BE_VOUCHED = ("talk", "UNIT", "COLUMN", "MEASURE", "NOUN")
+MAY_BE_VOUCHED = {"talk", "UNIT", "COLUMN", "MEASURE", "NOUN"}
 """A value, a number, a time or an operator means what it says, whatever a model thinks."""
 
 
@@ -71,10 +71,13 @@ class Hearing:
         return [self._question.said(run.start, run.stop) for run in runs]
 
     def _may_be_vouched(self, runs: list[range]) -> bool:
+        return sum(map(len, runs)) <= MOST_VOUCHED and self._kinds(runs) <= MAY_BE_VOUCHED
+
+    def _kinds(self, runs: list[range]) -> set[str]:
+        """What these words surely are."""
         places = {place for run in runs for place in run}
         spans = [span for span in self._question.spans if span.cost <= SURE_NAME and not span.is_a_guess]
-        kinds = [span.kind for span in spans if places.issuperset(range(span.start, span.end))]
-        return len(places) <= MOST_VOUCHED and all(kind in MAY_BE_VOUCHED for kind in kinds)
+        return {span.kind for span in spans if places.issuperset(range(span.start, span.end))}
 
     # The readers' own readings, for the model to judge.
 
@@ -130,13 +133,17 @@ class Hearing:
         if not faults and not findings.passes:
             faults = ["That is not what was asked."]
         can_be_vouched = sum(map(len, runs)) <= MOST_IN_A_LINE and len(extra) <= len(runs)
+        can_be_vouched &= "UNIT_OF_MEASURE" not in self._kinds(runs)  # Kilograms pass for tonnes too easily.
         return Heard(line, statement, " ".join(faults), runs if can_be_vouched else [])
 
     def twin_of(self, statement: Statement) -> Option | None:
         """The readers' reading that gives the same result. A small model puts even the right words together wrongly."""
         if self._trials.is_blank(statement):
             return None
-        return next((option for option in self._offered if self._gives(option, statement)), None)
+        twin = next((option for option in self._offered if self._gives(option, statement)), None)
+        is_the_same = twin is not None and self._statement(twin) == statement
+        # One that only gives the same result may take a word for something that the line never uses.
+        return twin if is_the_same or not twin else twin.changed(teaches=[])
 
     def _statement(self, option: Option) -> Statement:
         return resolve(parse(option.line), self._catalogue)

@@ -32,6 +32,8 @@ def objection(outcome: Outcome, attempt: Attempt) -> str:
     """Nothing if the result passes. Its code is no query, so it is held to the question by the words that it uses."""
     if not outcome.code or not outcome.versions:
         return ""
+    if attempt.reply.status == "unanswerable":  # Two tries may well agree on a stand-in for what is missing.
+        return f"The tables seem to hold nothing for {named(attempt.understood.lacking)}."
     unused = _unused(attempt.question, outcome.code, ("VALUE", "COLUMN", "NUMBER"))
     return f"Its code does not use {named(unused)}." if unused else ""
 

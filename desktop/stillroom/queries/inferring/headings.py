@@ -60,7 +60,9 @@ def heading_of(name: str) -> Heading:
     said = _with_pairs_read(said)
     if len(said) > 1 and parts[-1] == "min" and kind("in_minutes") & set(said):
         said[-1] = "minutes"
-    return Heading(tuple(said), tuple(singular(word) for word in said if word not in lists["currencies"]))
+    initials = {f"{letters.lower()}s": letters.lower() for letters in re.findall(r"\b([A-Z]{2})s\b", name)}  # "CVs".
+    words = [initials.get(word) or singular(word) for word in said if word not in lists["currencies"]]
+    return Heading(tuple(said), tuple(words))
 
 
 def _with_pairs_read(words: list[str]) -> list[str]:

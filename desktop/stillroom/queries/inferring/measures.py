@@ -68,11 +68,13 @@ def _main_column(table: TableMeaning) -> str:
         heading = heading_of(column.name)
         is_money = column.format.style == "money"
         is_the_rows_own = is_money and column.role == "amount" and _is_plain_amount(column, table.row)
+        is_billed = column.role == "amount" and heading.has("billed", "invoiced")
         return (
-            not heading.has(*LESSER_AMOUNTS),
+            is_billed or not heading.has(*LESSER_AMOUNTS),
             is_money,
             is_the_rows_own,
             heading.has("total", "amount", "count"),
+            is_billed,
         )
 
     def may_be_it(column: ColumnMeaning) -> bool:

@@ -150,7 +150,8 @@ class Draft:
         """The main date of the first of these tables that has or can look one up, or else of the table of facts."""
         nearest = [each for table in tables for each in tables_above(self.catalogue, table)]
         facts = tables_above(self.catalogue, self.facts_table())
-        if self.is_of_dealings and tables[:1] == [self.table]:
+        is_undated = not self.catalogue.table(self.table).main_date
+        if (self.is_of_dealings or is_undated) and tables[:1] == [self.table]:
             nearest = [*facts, *nearest]  # Customers who bought in 2025 need not have joined then.
         dates = [(self.catalogue.table(table).main_date, table) for table in (*nearest, *facts)]
         found = [resolve_line(line, self.catalogue, table) for line, table in dates if line]

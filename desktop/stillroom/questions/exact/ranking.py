@@ -285,7 +285,8 @@ def _top_rows(draft: Draft, found: Parts, ranking: Ranking, measure: Target, sub
     others = [key for noun in nouns if noun != own for key in draft.keys_of(Subject(noun))]
     naming = parts.naming_columns(draft, own, wanted=not others) if own or not others else []
     draft.takes("label") if others else None
-    dates = [THE_DATE] if draft.takes("when") else []
+    is_dated = draft.date_near([draft.table]) in named
+    dates = [THE_DATE] if draft.takes("when") and not is_dated else []
     shown = list(dict.fromkeys([*others, *dates, *named, *naming]))
     found.mentions = []
     where = filtering.plain_where(draft, found)

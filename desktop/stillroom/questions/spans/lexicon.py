@@ -197,7 +197,10 @@ class Lexicon:
             # "Customers" are the things, and only "customer name" is the column.
             is_the_things = is_a_link or (is_a_things and cost >= SHORTENED)
             self._add(words, "COLUMN", name, cost + (SHORTENED if is_the_things else 0))
-        if len(heading := words_in(column.name)) > 2:
+        heading = words_in(column.name)
+        if column.role == "amount" and any(words_in(other.name) == [*heading[:1], "%"] for other in table.columns):
+            self._add(heading[:1], "COLUMN", name, 0)  # "Fee" is no more the Fee % than the Fee Billed.
+        if len(heading) > 2:
             self.by_initials["".join(word[0] for word in heading)].append(name)
         for words in _names_by_kind(column):
             self._add(words, "COLUMN", name, SHORTENED + 0.1)

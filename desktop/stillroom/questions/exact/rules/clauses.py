@@ -23,7 +23,7 @@ from stillroom.questions.exact.meanings import (
     Subject,
     Target,
 )
-from stillroom.questions.spans.span import SURE_NAME, Noun, Number
+from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Noun, Number
 
 MARKS = ("bar", "line", "point", "histogram", "box", "heatmap")
 OF_THE_ANSWER = (
@@ -200,7 +200,10 @@ def _comparative(match: Match) -> Operation:
 def _left_in(match: Match, condition: Condition, noun: Noun | None) -> Operation | None:
     """ "Leavers included" asks that none be left out."""
     is_denied = match.before() in (["not"], ["only"], ["just"]) or match.after() == ["only"]
-    return None if is_denied or condition.times else Operation("left_in")
+    last = match.parts[-1]
+    has_an_object = any(span.start == last.end and span.kind in OF_THE_DATA for span in match.question.spans)
+    is_a_verb = match.words(-1) == ["included"] and has_an_object  # "Orders from Leeds included tea".
+    return None if is_denied or is_a_verb or condition.times else Operation("left_in")
 
 
 @rule("Operation", "'in' ~UNIT", cost=-0.3)

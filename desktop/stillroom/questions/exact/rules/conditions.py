@@ -174,6 +174,16 @@ def _with_some(match: Match, column: Name) -> Condition | None:
     return Condition(test) if test else None
 
 
+@rule("Condition", "'with'|'have'|'has'|'had'|'include'|'includes'|'included' ~COLUMN", cost=-0.2)
+def _counted_with_some(match: Match, column: Name) -> Condition | None:
+    """ "How many bookings with children" asks for no total of the children."""
+    is_counted = match.question.words(0, 2) == ["how", "many"]
+    meaning = column_in(column, match.catalogue)
+    is_a_count = meaning is not None and meaning.type == "integer" and meaning.low == 0
+    is_whole = match.after() in ([], ["?"], ["and"], ["but"], ["in"], ["by"], ["were"], ["did"], ["are"])
+    return _with_some(match, column) if is_counted and is_a_count and is_whole else None
+
+
 @rule("Condition", "'with'|'have'|'has'|'had'|'having' ~'a'|'an'|'any'? ~COLUMN ~or ~COLUMN", cost=0.9)
 def _with_either(match: Match, first: Name, second: Name) -> Condition | None:
     tests = [test for column in (first, second) if (test := _has_some(column, match))]
