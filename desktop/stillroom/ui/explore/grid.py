@@ -193,10 +193,11 @@ class GridView(Sheet):
         self.updateGeometries()
         self._fit_columns()
 
-    def full_height(self) -> int:
-        """The height at which every row shows."""
+    def natural_height(self, most_rows: int) -> int:
+        """The height at which its rows show, up to so many."""
         bar = self.horizontalScrollBar().sizeHint().height() if sum(self._widths) > self.viewport().width() else 0
-        return self.headings.sizeHint().height() + ROW_HEIGHT * len(self.grid.rows) + 2 * self.frameWidth() + bar
+        rows = min(len(self.grid.rows), most_rows)
+        return self.headings.sizeHint().height() + ROW_HEIGHT * rows + 2 * self.frameWidth() + bar
 
     def _width_of(self, column: int, rows: list[int]) -> int:
         measure = QFontMetrics(bold(self.font())).horizontalAdvance
