@@ -8,12 +8,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stillroom.core.chats import Reply
 from stillroom.core.documents import Document
 from stillroom.core.doors import Door
-from stillroom.core.errors import Busy
+from stillroom.core.errors import BadInput, Busy
 from stillroom.core.paths import clear_abandoned_scratch, new_scratch, unnamed_folder
 from stillroom.core.progress import Progress
 from stillroom.core.settings import Settings, load_settings
+from stillroom.core.studies import AnyStudy, makes_a_table
 from stillroom.core.wording import unused_name
 from stillroom.data.lessons import Lessons
 from stillroom.project.project import SUFFIX, Project
@@ -159,7 +161,7 @@ class Workspace:
     def sharing(self) -> Giving:
         from stillroom.sharing.giving import Giving
 
-        return Giving(self.project, self.tables, self._open_copy)
+        return Giving(self.project, self.tables, self._catalogues, self._open_copy)
 
     @property
     def checker(self) -> Checker:
@@ -279,7 +281,15 @@ class Workspace:
     def _build_reports(self) -> Reports:
         from stillroom.reports.reports import Reports
 
-        return Reports(self.project, self._tables, self._questions, self.chats.record)
+        parts = (self._tables, self._catalogues, self._questions, self._views)
+        return Reports(self.project, *parts, self._study_again, self.scratch)
+
+    def _study_again(self, study: AnyStudy, questions: Questions) -> Reply:
+        from stillroom.studies.studies import Studies
+
+        if makes_a_table(study):
+            raise BadInput("It would make a table.")
+        return Studies(questions, self._imports).run(study)
 
     def _build_schedules(self) -> Schedules:
         from stillroom.routines.running import JobRunner
@@ -293,7 +303,7 @@ class Workspace:
 
         # The index of past work must not learn of a file that is about to be deleted.
         copy = Workspace(path, settings=self.settings.changed(remember_projects=False))
-        return OpenCopy(copy.project, copy._questions, copy._studies, copy.close_files)
+        return OpenCopy(copy.project, copy._catalogues, copy._questions, copy._studies, copy.close_files)
 
     # What takes more than one feature.
 
@@ -333,7 +343,7 @@ class Workspace:
     def plan_removal(self, item: Dataset | Document) -> Removal:
         from stillroom.sharing.removing import plan_removal
 
-        return plan_removal(self.project, self.tables, item)
+        return plan_removal(self.project, self.tables, self.catalogues, item)
 
     async def remove(self, removal: Removal) -> None:
         """It also goes from scratch, from every kernel, and from the index of past work."""
@@ -348,6 +358,8 @@ class Workspace:
         await asyncio.to_thread(removal.apply)
         if questions := self._questions.built:
             questions.forget()
+        if reports := self._reports.built:
+            reports.forget()
         if catalogues := self._catalogues.built:
             catalogues.forget()
         if documents := self._documents.built:
@@ -387,7 +399,7 @@ class Workspace:
         database = self.project.database
         is_unused = False
         try:
-            shelves = (self.project.datasets, self.project.documents, self.project.messages)
+            shelves = (self.project.datasets, self.project.documents, self.project.messages, self.project.tiles)
             is_unused = database.is_new and not any(shelf.ids() for shelf in shelves)
             if self.settings.remember_projects and not database.has_shown_damage:
                 self.remember()

@@ -26,10 +26,12 @@ FIXTURES = sorted((TESTS / "fixtures").glob("format-*.stillroom"))
 async def test_every_format_opens_whole(path, tmp_path, read_only):
     workspace = Workspace(shutil.copy(path, tmp_path / "p.stillroom"), read_only=read_only)
     project = workspace.project
-    assert faults_in(project) == [] and all(shelf.all() for shelf in project.shelves if shelf is not project.guesses)
+    assert faults_in(project) == [] and all(
+        shelf.all() for shelf in project.shelves if shelf not in (project.guesses, project.reports)
+    )
     assert rows_of(workspace, workspace.dataset())[1:] == [[*row[:3], row[3] == "yes"] for row in make_fixture.ROWS]
     assert workspace.documents.index().search("revenue", 1)[0].passage.document == "accounts.pdf"
-    (pinned,) = (message.reply.outcome for message in project.messages.all() if message.pinned)
+    (pinned,) = (project.messages[tile.message].reply.outcome for tile in project.tiles.all() if tile.message)
     assert workspace.questions.run(pinned.line).outcome.rows == pinned.rows
     scored = await workspace.predictions.score(project.models.all()[0], make_fixture.write_table(tmp_path / "new.csv"))
     frame = pd.read_parquet(scored.rows)

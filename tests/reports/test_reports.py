@@ -7,9 +7,10 @@ import pypdfium2
 SCRIPT = "<script>alert(1)</script><img src=http://a.test/x>"
 
 
-def test_reports_lead_with_the_findings_and_keep_text_as_text(finished, tmp_path):
-    (answer,) = (message for message in finished.project.messages.all() if message.pinned)
-    finished.reports.change(answer, title=f"=1+1 {SCRIPT}")
+def test_reports_keep_text_as_text(finished, tmp_path):
+    (tile,) = (tile for tile in finished.reports.tiles() if tile.message)
+    answer = finished.project.messages[tile.message]
+    finished.reports.change(tile, title=f"=1+1 {SCRIPT}")
     for suffix in ("html", "pdf", "docx", "xlsx"):
         finished.reports.export(tmp_path / f"r.{suffix}")
     page = (tmp_path / "r.html").read_text("utf-8")
@@ -19,10 +20,7 @@ def test_reports_lead_with_the_findings_and_keep_text_as_text(finished, tmp_path
         " ".join(paragraph.text for paragraph in docx.Document(tmp_path / "r.docx").paragraphs),
     ]
     for text in texts:
-        places = [
-            text.index(words)
-            for words in ("Findings", "<script>", "Checked.", "Sources", "Method", "Limits", "Approvals")
-        ]
+        places = [text.index(words) for words in ("<script>", "Checked.", "Sources", "Method", "Limits", "Approvals")]
         assert places == sorted(places)
     sheets = pd.read_excel(tmp_path / "r.xlsx", sheet_name=None, engine="calamine")
     assert f"=1+1 {SCRIPT}" in sheets["Findings"].Title.tolist()

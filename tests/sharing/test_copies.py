@@ -110,7 +110,11 @@ async def test_pseudonymising_keeps_what_did_not_read_the_column_and_runs_the_re
     assert copy.project.versions[copy.dataset().version].steps == [cleaning]
     assert messages[kept.id] == kept and copy.project.is_current(kept.read.versions)
     again = messages[by_name.id]
-    assert again.pinned and {name for name, _ in again.reply.outcome.rows} == pseudonyms and len(pseudonyms) == 12
+    assert (
+        copy.reports.tile_of(again)
+        and {name for name, _ in again.reply.outcome.rows} == pseudonyms
+        and len(pseudonyms) == 12
+    )
     assert sorted(total for _, total in again.reply.outcome.rows) == sorted(t for _, t in by_name.reply.outcome.rows)
     assert messages[one.id].reply.outcome.rows == one.reply.outcome.rows
     assert {row[0] for row in messages.all()[-1].reply.outcome.rows} == pseudonyms

@@ -126,8 +126,8 @@ class Office:
 
     def pin(self):
         for message in [each for each in self.workspace.project.messages.all() if each.reply][-1:]:
-            self.workspace.reports.pin(message)
-            self.workspace.reports.change(message, title=f"For {self.random.choice(self.names)}")
+            tile = self.workspace.reports.pin(message)
+            self.workspace.reports.change(tile, title=f"For {self.random.choice(self.names)}")
             self.workspace.reports.add_note(f"message {message.id}", f"One earns {self.random.choice(self.salaries):,}")
 
     async def work(self, actions):

@@ -229,7 +229,7 @@ def test_the_keyboard_alone_asks_pins_and_builds_a_model(in_window, write, custo
         await until(lambda: "highest average fee" in texts(window) and not window.jobs.busy)
         await tab_to(window, "Pin to the report", "Shift+Tab")
         await keys(window, "Space", "Ctrl+0")
-        assert window.panes.session.project.messages.all()[-1].pinned and window.panes.browser.hasFocus()
+        assert window.panes.session.project.tiles.all()[-1].message and window.panes.browser.hasFocus()
         await tab_to(window, "Rows")
         await keys(window, "Ctrl+B")
         framing = await dialog(window, FramingDialog)

@@ -28,6 +28,7 @@ from stillroom.inference.providers import Providers
 from stillroom.modelling.framing import mentioned_column, suggest_target
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
+from stillroom.reports.arranging import release
 from stillroom.studies.roles import is_a_network
 
 if TYPE_CHECKING:
@@ -81,6 +82,7 @@ class Chats:
         self._check_idle(chat)
         project = self._project
         with project.transaction():
+            release(project, project.messages.of(chat))
             project.messages.remove(*project.messages.of(chat))
             if runs := project.runs.of(chat):
                 project.chats.update(chat, name=f"Predict {runs[-1].framing.target}", named_after=0)

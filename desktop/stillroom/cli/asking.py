@@ -20,6 +20,7 @@ def ask(
     chat: Annotated[str | None, typer.Option(help="The chat to carry on.")] = None,
     documents: Annotated[list[str] | None, typer.Option(help="Look only in these, such as a.pdf,b.pdf.")] = None,
     agent: Annotated[bool, typer.Option("--agent", help="Go straight to the language model.")] = False,
+    pin: Annotated[bool, typer.Option("--pin", help="Also pin the answer to the report.")] = False,
     plan: Annotated[bool, typer.Option("--plan", help="Split the question into steps first.")] = False,
     tools: Annotated[str | None, typer.Option(help="Only these tools, such as query,draw_chart.")] = None,
     mode: Annotated[
@@ -66,6 +67,10 @@ def ask(
             if not isinstance(reply, Reply):
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
+            if pin and reply.status == "answered":
+                workspace.reports.pin(workspace.project.messages.latest(id, 1)[0])
+            elif pin:
+                say("Nothing was pinned, as there is no answer.", aside=True)
             if json:
                 print_json(reply_as_json(reply))
             else:

@@ -147,9 +147,6 @@ class Message(Stored):
     run: int | None = None
     read: Provenance = Provenance()
     """What it may hold copies of. A question has the same as its reply."""
-    pinned: int = 0
-    """Its place in the report, from 1."""
-    title: str = ""
 
 
 def outputs_of(outcome: Outcome) -> list[Output]:

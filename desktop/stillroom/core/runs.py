@@ -249,9 +249,6 @@ class Model(Stored):
     libraries: dict[str, str]
     threshold: float | None = None
     """The analyst's own cut between two classes."""
-    pinned: int = 1
-    """Its place in the report; 0 leaves it out."""
-    title: str = ""
     read: Provenance = Provenance()
     """It names no table where that was not recorded."""
     shareable: Shareable | None = None

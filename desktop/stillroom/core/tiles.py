@@ -61,6 +61,8 @@ class ReportingPeriod(Record):
     unit: PeriodUnit
     fixed: str = ""
     """A day in it, such as "2024-03-01". With none it is the latest, and moves on with the data."""
+    whole: bool = False
+    """The latest is the last one that the data covers to its end."""
 
 
 class Report(Stored):

@@ -36,6 +36,7 @@ LAYOUTS = {
         ("sources", "versions", "datasets", "chats", "events", "documents", "lessons", "guesses", "notes", "jobs"),
         RECORD,
     ),
+    **dict.fromkeys(("tiles", "reports"), RECORD),
     **dict.fromkeys(
         ("messages", "runs", "visits", "cells", "experiments", "approvals", "models", "contents"), OWNED_RECORD
     ),

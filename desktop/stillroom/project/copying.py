@@ -104,7 +104,9 @@ class Copier:
         name = unused_name(model.name, (each.name for each in ours.models.all()))
         shareable = model.shareable and model.shareable.changed(read=_of_version(model.shareable.read, version))
         read = _of_version(model.read, version)
-        ours.models.add(
+        brought = ours.models.add(
             model.changed(run=new, visit=id, name=name, blob=self._blob(model.blob), read=read, shareable=shareable)
         )
+        for tile in (tile for tile in theirs.tiles.all() if tile.model == model.id):
+            ours.add_tile(tile.changed(model=brought.id, frozen=None))  # What was frozen names versions of theirs.
         ours.log(f"Brought in {name} from {theirs.path.name}", f"run {new}")

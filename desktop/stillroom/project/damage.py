@@ -22,6 +22,8 @@ KINDS = {
     "models": "a model",
     "lessons": "a lesson",
     "guesses": "the catalogue’s guesses",
+    "tiles": "a tile of the report",
+    "reports": "the report’s title, slicers and period",
     "notes": "a note",
     "jobs": "a job",
     "events": "an entry of the history",

@@ -15,6 +15,7 @@ from stillroom.core.paths import unnamed_folder
 from stillroom.core.record import Stored
 from stillroom.core.runs import Approval, Cell, Experiment, Model, Run, Stage, Visit
 from stillroom.core.signature import now, user_name
+from stillroom.core.tiles import Report, Tile
 from stillroom.core.wording import find_name, matching_name, named
 from stillroom.project.blobs import Blobs
 from stillroom.project.checksums import Row
@@ -145,6 +146,8 @@ class Project:
         self.contents = Shelf(self, "contents", Content, owner="document")
         self.lessons = Shelf(self, "lessons", Lesson)
         self.guesses = Shelf(self, "guesses", Guesses)
+        self.tiles = KeptShelf(self, "tiles", Tile)
+        self.reports = Shelf(self, "reports", Report)
         self.notes = Shelf(self, "notes", Note)
         self.jobs = Shelf(self, "jobs", Job)
         self.history = Shelf(self, "events", LogEntry)
@@ -216,6 +219,22 @@ class Project:
 
     def is_current(self, versions: list[int]) -> bool:
         return set(versions) <= {dataset.version for dataset in self.datasets.all()}
+
+    def report(self) -> Report:
+        """Its id is 0 until something of it has been stored."""
+        return next(iter(self.reports.all()), Report())
+
+    def add_tile(self, tile: Tile) -> Tile:
+        """Put it at the end of the report."""
+        with self.transaction():
+            last = max((each.place for each in self.tiles.all()), default=0)
+            return self.tiles.add(tile.changed(place=last + 1))
+
+    def has_source_of(self, tile: Tile) -> bool:
+        """Whether the message or the model that it pins, if any, is still there."""
+        if tile.message:
+            return tile.message in self.messages.ids()
+        return not tile.model or tile.model in self.models.ids()
 
     def version_behind(self, model: Model) -> Version:
         """The table as the model learned from it."""

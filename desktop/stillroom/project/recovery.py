@@ -4,7 +4,7 @@ from collections import Counter
 
 from stillroom.core.chats import Chat
 from stillroom.core.runs import Run
-from stillroom.core.wording import quoted
+from stillroom.core.wording import counted, quoted
 from stillroom.project.damage import KINDS, NotWhole, describe
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset
@@ -20,6 +20,8 @@ TOLD_AS = {
     "experiments": "a tried model in {}",
     "approvals": "an approval in {}",
     "lessons": "{}",
+    "tiles": "{}",
+    "reports": "{}",
     "notes": "{}",
     "jobs": "{}",
     "events": "{}",
@@ -31,7 +33,7 @@ def repair(project: Project, losses: Losses) -> list[str]:
     """Take out of a salvaged project whatever needs a lost row. Returns a line for each thing that is lost."""
     _drop_unreadable_records(project, losses)
     _drop_orphans(project)
-    return _remove_what_lacks_a_part(project, losses) + _lines_for(losses)
+    return _remove_what_lacks_a_part(project, losses) + _mend_tiles(project) + _lines_for(losses)
 
 
 def _lines_for(losses: Losses) -> list[str]:
@@ -93,6 +95,17 @@ def _remove_what_lacks_a_part(project: Project, losses: Losses) -> list[str]:
     removal.apply()
     _drop_loose_ends(project, usable)
     return lines
+
+
+def _mend_tiles(project: Project) -> list[str]:
+    """A tile goes with its message or model. A frozen one whose table is lost counts as holding anything."""
+    lost = [tile for tile in project.tiles.all() if not project.has_source_of(tile)]
+    project.tiles.remove(*lost)
+    versions = set(project.versions.ids())
+    for tile in project.tiles.all():
+        if tile.frozen and tile.frozen.read and not set(tile.frozen.read.versions) <= versions:
+            project.tiles.update(tile.id, frozen=tile.frozen.changed(read=None))
+    return [f"{counted(len(lost), 'tile')} of the report, with what was pinned there."] if lost else []
 
 
 def _usable_versions(project: Project, blobs: set[str]) -> set[int]:

@@ -9,16 +9,18 @@ from stillroom.core.documents import Document
 from stillroom.core.errors import StillroomError
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.runs import Cell, Run
+from stillroom.core.tiles import Slicer, Tile
+from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, quoted
 from stillroom.project.opening import backups_of
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Version, source_owners
-from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention
+from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention, texts_of, texts_of_slicer
 
 BLANK = "(Removed)"
 
 
-def _mentions_nothing(text: str) -> bool:
+def _never(asked_about: object) -> bool:
     return False
 
 
@@ -32,8 +34,10 @@ class Removal:
     versions: list[Version] = field(default_factory=list)
     """Those of the tables that go, and earlier or undone versions of other tables that hold their rows."""
     runs: list[Run] = field(default_factory=list)
-    mentions: Callable[[str], bool] = _mentions_nothing
+    mentions: Callable[[str], bool] = _never
     """Whether typed text holds a value that goes."""
+    reads_what_goes: Callable[[PivotView], bool] = _never
+    """Whether a view names a column of a table that goes, through a link."""
 
     @classmethod
     def of(cls, project: Project, *items: Dataset | Document) -> "Removal":
@@ -102,6 +106,31 @@ class Removal:
         added = [cell for cell in self.project.cells.all() if self.versions and cell.author != "stillroom"]
         return [cell for cell in added if self.project.visits[cell.visit].run not in runs]
 
+    def _tiles(self, messages: list[Message]) -> list[Tile]:
+        """Those of what goes, those that were frozen with its figures, and those that name one of its values."""
+        tables = {dataset.name for dataset in self.tables}
+        blanked = {message.id for message in messages}
+        models = {model.id for run in self.runs for model in self.project.models.of(run.id)}
+
+        def goes(tile: Tile) -> bool:
+            if tile.message in blanked or tile.model in models or (tile.view and tile.view.table in tables):
+                return True
+            if tile.frozen and (tile.frozen.read is None or self._holds_a_copy(tile.frozen.read)):
+                return True
+            return any(map(self.mentions, texts_of(tile))) or bool(tile.view and self.reads_what_goes(tile.view))
+
+        return list(filter(goes, self.project.tiles.all()))
+
+    def _slicers(self) -> list[Slicer]:
+        tables = {dataset.name for dataset in self.tables}
+        return [
+            slicer
+            for slicer in self.project.report().slicers
+            if slicer.table in tables
+            or any(map(self.mentions, texts_of_slicer(slicer)))
+            or self.reads_what_goes(PivotView(table=slicer.table, rows=[slicer.field]))
+        ]
+
     def consequences(self) -> list[str]:
         lines = [f"The document {quoted(document.name)}." for document in self.documents]
         lines += [f"The table {quoted(dataset.name)}, with its steps and earlier versions." for dataset in self.tables]
@@ -111,6 +140,10 @@ class Removal:
         lines += [f"The analysis of {quoted(run.framing.target)}, and its model." for run in self.runs]
         if messages := self.messages():
             lines.append(f"{counted(len(messages), 'message')} in the chats.")
+        if tiles := self._tiles(messages):
+            lines.append(f"{counted(len(tiles), 'tile')} of the report.")
+        if slicers := self._slicers():
+            lines.append(f"{counted(len(slicers), 'slicer')} of the report.")
         if notes := [note for note in self.project.notes.all() if self.mentions(note.text)]:
             lines.append(f"{counted(len(notes), 'note')} with one of its values.")
         if cells := self._cells():
@@ -131,6 +164,7 @@ class Removal:
         project = self.project
         with project.transaction():
             messages = self.messages()
+            self._clear_report(messages)
             self._blank_history_and_notes(messages)
             self._blank_messages(messages)
             self._blank_typed_text()
@@ -145,6 +179,21 @@ class Removal:
             drop_unnamed_blobs(project)
         with suppress(StillroomError):  # The bytes are overwritten already. This gives their room back.
             project.database.rows("VACUUM")
+
+    def _clear_report(self, messages: list[Message]) -> None:
+        project = self.project
+        project.tiles.remove(*self._tiles(messages))
+        for tile in project.tiles.all():
+            if self.mentions(tile.title):
+                project.tiles.update(tile.id, title="")
+        subjects = {tile.subject for tile in project.tiles.all()}
+        on_tiles = [note for note in project.notes.all() if note.about.startswith("tile ")]
+        project.notes.remove(*(note for note in on_tiles if note.about not in subjects))
+        for report in project.reports.all():
+            slicers = [slicer for slicer in report.slicers if slicer not in self._slicers()]
+            project.reports.update(
+                report.id, title="" if self.mentions(report.title) else report.title, slicers=slicers
+            )
 
     def _blank_history_and_notes(self, messages: list[Message]) -> None:
         project = self.project
@@ -166,9 +215,7 @@ class Removal:
     def _blank_messages(self, messages: list[Message]) -> None:
         for message in messages:
             reply = Reply(status="unanswerable", text=BLANK) if message.reply else None
-            self.project.messages.update(
-                message.id, text=BLANK, reply=reply, run=None, read=Provenance(), pinned=0, title=""
-            )
+            self.project.messages.update(message.id, text=BLANK, reply=reply, run=None, read=Provenance())
         ids = {message.id for message in messages}
         emptied = {run.chat for run in self.runs}
         for chat in self.project.chats.all():
@@ -178,12 +225,6 @@ class Removal:
 
     def _blank_typed_text(self) -> None:
         project = self.project
-        for message in project.messages.all():
-            if self.mentions(message.title):
-                project.messages.update(message.id, title="")
-        for model in project.models.all():
-            if self.mentions(model.title):
-                project.models.update(model.id, title="")
         for cell in self._cells():
             if self.mentions(cell.code) or self.mentions(cell.title):
                 project.cells.remove(cell)

@@ -47,6 +47,8 @@ MIGRATIONS = [
     """,
     """
     CREATE TABLE guesses (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+    CREATE TABLE tiles (id INTEGER PRIMARY KEY AUTOINCREMENT, body TEXT NOT NULL);
+    CREATE TABLE reports (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
     CREATE TABLE checksums (
         place TEXT NOT NULL, owner NOT NULL, key NOT NULL, checksum INTEGER NOT NULL,
         PRIMARY KEY (place, owner, key)) WITHOUT ROWID;

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from stillroom.core.chats import Message, Outcome
 from stillroom.core.studies import NetworkStudy
+from stillroom.core.tiles import Slicer, Tile
 from stillroom.project.project import Project
 
 IN_A_LINE = re.compile(
@@ -60,23 +61,45 @@ def asks_for_a_mention(answer: Message | None, mentions: Callable[[str], bool]) 
 
 def _values_asked_for(outcome: Outcome) -> list[str]:
     if outcome.line:
-        parts = IN_A_LINE.finditer(outcome.line)
-        return [part[part.lastgroup].replace("''", "'") for part in parts if part.lastgroup]
+        return _values_in(outcome.line)
     return [outcome.study.account] if isinstance(outcome.study, NetworkStudy) else []
+
+
+def _values_in(line: str) -> list[str]:
+    parts = IN_A_LINE.finditer(line)
+    return [part[part.lastgroup].replace("''", "'") for part in parts if part.lastgroup]
+
+
+def texts_of(tile: Tile) -> list[str]:
+    """What was typed or picked into a tile, apart from its title."""
+    texts = [tile.text]
+    if view := tile.view:
+        lines = [view.line, *view.rows, *view.columns, view.colour, *view.filters, *(each.line for each in view.values)]
+        texts += [value for line in lines for value in _values_in(line)]
+        texts += [value.title for value in view.values]
+    if frozen := tile.frozen:
+        texts += [frozen.scope, frozen.block.title, *frozen.block.small]
+    return texts
+
+
+def texts_of_slicer(slicer: Slicer) -> list[str]:
+    return [*_values_in(slicer.field), *map(str, slicer.values)]
 
 
 def typed_texts(project: Project) -> list[str]:
     """Collect what the analyst typed, and the sentences that repeat it: the history, and doubts about a file."""
     texts = [chat.name for chat in project.chats.all()]
     for message in project.messages.all():
-        texts += [message.title, message.text if message.role == "analyst" else ""]
+        texts += [message.text if message.role == "analyst" else ""]
         if message.reply and message.reply.outcome:
             texts += _values_asked_for(message.reply.outcome)
     texts += [text for cell in project.cells.all() if cell.author != "stillroom" for text in (cell.title, cell.code)]
     texts += [note.text for note in project.notes.all()]
     texts += [lesson.value for lesson in project.lessons.all()]
     texts += [run.framing.goal for run in project.runs.all()]
-    texts += [model.title for model in project.models.all()]
+    texts += [text for tile in project.tiles.all() for text in (tile.title, *texts_of(tile))]
+    texts += [project.report().title]
+    texts += [text for slicer in project.report().slicers for text in texts_of_slicer(slicer)]
     texts += [job.name for job in project.jobs.all()]
     texts += [entry.what for entry in project.history.all()]
     texts += [text for version in project.versions.all() for step in version.steps for text in step.typed_values()]

@@ -1,153 +1,313 @@
-"""The report: what is in it, notes on results, and writing it out. `export` blocks."""
+"""The report: its tiles worked out from today's tables, and writing it out. The calls that are added here block."""
 
 from __future__ import annotations
 
-import shutil
-from collections.abc import Callable
-from contextlib import ExitStack
+import threading
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stillroom.core.chats import Message, Reply, outputs_of
+from stillroom.core.chats import Outcome
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
+from stillroom.core.formatting import day_text
 from stillroom.core.outputs import check_output, writing_output
-from stillroom.core.runs import STAGE_NAMES, Model
-from stillroom.core.signature import now, user_name
-from stillroom.export.formats import write_docx, write_html, write_pdf
-from stillroom.export.report import Item, build_report, finding_of, items_of, key_of, title_of
+from stillroom.core.pages import PAGE_COLUMNS, Block, Page
+from stillroom.core.provenance import Provenance
+from stillroom.core.signature import now
+from stillroom.core.tiles import Frozen, ReportingPeriod, Slicer, Tile
+from stillroom.core.views import PivotView
+from stillroom.data.freshness import warning_for
+from stillroom.export.report import closing_of
 from stillroom.project.project import Project
-from stillroom.project.records import Note
+from stillroom.reports.arranging import Arrangement, tile_for
 
 if TYPE_CHECKING:
+    from stillroom.data.catalogues import Catalogues
     from stillroom.data.tables import Tables
     from stillroom.explore.questions import Questions
-    from stillroom.export.notebook import Notebook
+    from stillroom.explore.views import Views
+    from stillroom.reports.scope import Picked, Scope
+    from stillroom.reports.working import RunStudy, Worked, Worker
 
-KINDS = {"PDF": ".pdf", "Word": ".docx", "Web page": ".html", "Excel workbook": ".xlsx", "Jupyter notebook": ".ipynb"}
-WRITERS = {".html": write_html, ".pdf": write_pdf, ".docx": write_docx}
+
+@dataclass
+class Refreshed:
+    refreshed: list[str] = field(default_factory=list)
+    """The titles of the tiles."""
+    failed: list[tuple[str, str]] = field(default_factory=list)
+    """Each with the reason."""
 
 
-class Reports:
+class Reports(Arrangement):
+    """The window builds it on its own thread, so what works tiles out is imported when it is first needed."""
+
     def __init__(
         self,
         project: Project,
         tables: Door[Tables],
+        catalogues: Door[Catalogues],
         questions: Door[Questions],
-        record: Callable[[int, str, Reply], Message],
+        views: Door[Views],
+        run_study: RunStudy,
+        scratch: Path,
     ) -> None:
-        """`record` stores a question and its reply in a chat."""
-        self._project = project
+        super().__init__(project)
         self._tables = tables
+        self._catalogues = catalogues
         self._questions = questions
-        self._record = record
+        self._views = views
+        self._run_study = run_study
+        self._scratch = scratch
+        self._lock = threading.Lock()
+        self._last_worker: Worker | None = None
+        self._picked: Picked | None = None
 
-    def change(self, item: Item, **fields: Any) -> None:
-        (self._project.models if isinstance(item, Model) else self._project.messages).update(item.id, **fields)
+    def forget(self) -> None:
+        super().forget()
+        self._last_worker = None
+        self._picked = None
 
-    def pin(self, item: Item, pinned: bool = True) -> None:
-        """Put the item at the end of the report, or take it out."""
-        last_place = max((each.pinned for each in items_of(self._project)), default=0)
-        self.change(item, pinned=last_place + 1 if pinned else 0)
+    # Tiles.
 
-    def move(self, item: Item, by: int) -> None:
-        items = items_of(self._project)
-        place = list(map(key_of, items)).index(key_of(item))
-        items.insert(max(place + by, 0), items.pop(place))
-        with self._project.transaction():
-            for number, each in enumerate(items, 1):
-                self.change(each, pinned=number)
+    def block_of(self, tile: Tile) -> Block:
+        """A tile that cannot be worked out says so in its warning."""
+        worker = self._worker()
+        return self._dressed(tile, self._worked(tile, worker))
 
-    def repeat_pinned(self) -> None:
-        """Each pinned answer whose table has changed is worked out again, and takes the old one's place."""
-        project = self._project
-        for old in (item for item in items_of(project) if isinstance(item, Message) and item.reply):
-            if (
-                (outcome := old.reply and old.reply.outcome)
-                and outcome.line
-                and not project.is_current(outcome.versions)
-            ):
-                reply = self._questions().run(outcome.line, citations=outcome.citations)
-                with project.transaction():
-                    new = self._record(old.chat, title_of(project, old), reply)
-                    self.change(new, pinned=old.pinned, title=old.title)
-                    self.change(old, pinned=0)
+    def view_of(self, tile: Tile) -> PivotView | None:
+        """What Explore opens for it, without the slicers and the period."""
+        return self._worker().view_of(tile)
 
-    def notes(self, about: str) -> list[Note]:
-        return [note for note in self._project.notes.all() if note.about == about]
+    def freeze(self, tile: Tile) -> Tile:
+        """Keep the figures that it has now, with the slicers and the period but without a click."""
+        tile = self._stored(tile)
+        if tile.frozen or tile.is_text:
+            return tile
+        worker = self._worker()
+        worked = worker.work(tile, self._scope(worker, None), keeps_old=True)
+        if worked.problem:
+            raise BadInput(f"That tile has no figures to keep. {worked.problem}")
+        if worker.is_cut(worked):
+            raise BadInput(f"A frozen tile keeps up to {len(worked.block.grids[0].rows):,} rows. Narrow it first.")
+        is_old = not self._project.is_current(worked.read.versions)
+        warning = (
+            "Its table had already changed by then." if is_old else warning_for(self._project, worked.read.versions)
+        )
+        block = replace(worked.block, warning=warning)
+        return self.change(tile, frozen=Frozen(at=now(), block=block, scope=worked.scope, read=worked.read))
 
-    def add_note(self, about: str, text: str) -> None:
-        if text.strip():
-            self._project.notes.add(Note(about=about, text=text.strip(), who=user_name(), at=now()))
+    def refresh(self) -> Refreshed:
+        """Work out each tile that is not frozen, and say how that went. What is unchanged is not run again."""
+        refreshed = Refreshed()
+        for tile in (tile for tile in self.tiles() if not tile.frozen and not tile.is_text):
+            worked = self._worked(tile, self._worker())
+            title = tile.title or worked.block.title
+            if worked.problem:
+                refreshed.failed.append((title, worked.problem))
+            elif worked.read.tables and not tile.model:
+                refreshed.refreshed.append(title)
+        return refreshed
 
-    def remove_note(self, note: Note) -> None:
-        self._project.notes.remove(note)
+    def first_dashboard(self, table: str) -> list[Tile]:
+        """Add a one-page review of the table. The title, period and slicers that the report has already stay."""
+        from stillroom.reports.dashboard import dashboard_of
+
+        table = self._project.dataset(table).name
+        worker = self._worker()
+        worker.check_rows(table)
+        wanted, tiles = dashboard_of(table, worker.catalogue)
+        with self._step():
+            report = self.report()
+            if not self._project.tiles.ids() or report.period:
+                self._store_report(period=report.period or wanted.period)
+            fields = {(slicer.table, slicer.field) for slicer in report.slicers}
+            slicers = [each for each in wanted.slicers if (each.table, each.field) not in fields]
+            self._store_report(title=report.title or wanted.title, slicers=[*report.slicers, *slicers])
+            there = [tile.view for tile in self.tiles()]
+            return [self._project.add_tile(tile) for tile in tiles if tile.view not in there]
+
+    def _worker(self) -> Worker:
+        from stillroom.reports.working import Worker
+
+        catalogue = self._catalogues().current()
+        with self._lock:
+            worker = self._last_worker
+            if not worker or worker.catalogue is not catalogue:
+                parts = (self._questions(), self._views(), self._run_study, self._scratch)
+                worker = self._last_worker = Worker(self._project, catalogue, *parts)
+        return worker
+
+    def _scope(self, worker: Worker, picked: Picked | None) -> Scope:
+        from stillroom.reports.scope import Scope
+
+        return Scope(worker.renames.report(self.report()), picked, worker.catalogue)
+
+    def _worked(self, tile: Tile, worker: Worker) -> Worked:
+        from stillroom.reports.working import Worked
+
+        if frozen := tile.frozen:
+            day = day_text(datetime.fromisoformat(frozen.at).astimezone().date())
+            scope = f", for {frozen.scope}" if frozen.scope else ""
+            warning = f"Frozen on {day}{scope}. It does not follow the data, the period or the slicers."
+            block = replace(frozen.block, warning=f"{warning} {frozen.block.warning}".strip())
+            return Worked(block, frozen.read or Provenance())
+        picked = self.picked
+        worked = worker.work(tile, self._scope(worker, picked if picked and picked.tile != tile.id else None))
+        if warning := warning_for(self._project, worked.read.versions):
+            worked = replace(worked, block=replace(worked.block, warning=warning))
+        return worked
+
+    def _dressed(self, tile: Tile, worked: Worked) -> Block:
+        """As the analyst arranged it. One that lacks a chart shows its table, and the other way round."""
+        notes = [f"{note.text} ({note.who}, {note.at[:10]})" for note in self.notes(tile.subject)]
+        block = worked.block
+        block = replace(block, title=tile.title or block.title, width=tile.width, points=[*block.points, *notes])
+        block.small = [*worked.remarks, *block.small]
+        if tile.shows == "chart" and (block.charts or block.headline):
+            block.grids = []
+        elif tile.shows == "table" and block.grids:
+            block.charts, block.headline = [], None
+        return block
+
+    # A click on a bar.
+
+    @property
+    def picked(self) -> Picked | None:
+        """It is quick."""
+        picked = self._picked
+        return picked if picked and picked.tile in self._project.tiles.ids() else None
+
+    def change(self, tile: Tile, **fields: Any) -> Tile:
+        if self._picked and self._picked.tile == tile.id and fields.keys() & {"view", "frozen"}:
+            self.clear_pick()
+        return super().change(tile, **fields)
+
+    def clear_pick(self) -> None:
+        self._picked = None
+
+    def pick(self, tile: Tile, chart_row: list[Any]) -> bool:
+        """Filter the other tiles by this mark, or stop if it is the same again. False if it picks out no rows."""
+        from stillroom.reports.scope import Picked
+
+        worker = self._worker()
+        viewed = worker.viewed_of(self._worked(tile, worker))
+        conditions = self._views().condition_of(viewed, chart_row) if viewed else []
+        if (picked := self.picked) and (picked.tile, picked.conditions) == (tile.id, conditions):
+            self.clear_pick()
+        elif viewed and conditions:
+            table = viewed.view.table
+            words = [self._views().title_of(table, line).removeprefix("whether ") for line in conditions]
+            self._picked = Picked(tile.id, chart_row, table, conditions, " and ".join(words))
+        return bool(conditions)
+
+    def rows_behind(self, tile: Tile, chart_row: list[Any] | None = None) -> Outcome:
+        """Those of the tile as it is narrowed now, or of one of its marks."""
+        worker = self._worker()
+        if not (viewed := worker.viewed_of(self._worked(tile, worker))):
+            raise BadInput("That tile is not worked out from rows that can be listed.")
+        conditions = self._views().condition_of(viewed, chart_row) if chart_row else []
+        return self._views().rows_behind(viewed.view, [*viewed.narrowed_by, *conditions])
+
+    # The period and the slicers.
+
+    def scope(self) -> str:
+        return self._scope(self._worker(), self.picked).words()
+
+    def period_choices(self) -> list[tuple[ReportingPeriod, str]]:
+        """Those that move on with the data, and then the data's own years, quarters and months."""
+        from stillroom.reports.periods import period_choices
+
+        return period_choices(self._worker().catalogue)
+
+    def slicer_choices(self) -> list[tuple[Slicer, str]]:
+        """The fields that have no slicer yet."""
+        from stillroom.reports.slicers import slicer_choices
+
+        worker = self._worker()
+        return slicer_choices(worker.renames.report(self.report()).slicers, worker.catalogue)
+
+    def slicer_label(self, slicer: Slicer) -> str:
+        from stillroom.reports.slicers import label_of
+
+        worker = self._worker()
+        return label_of(worker.renames.slicer(slicer), worker.catalogue)
+
+    def slicer_values(self, slicer: Slicer) -> list[tuple[Any, str]]:
+        """Each with its text. One that is chosen is listed even if no row has it any more."""
+        worker = self._worker()
+        renamed = worker.renames.slicer(slicer)
+        worker.check_rows(renamed.table)
+        values = [(each.value, each.label) for each in self._views().values_of(renamed.table, renamed.field)]
+        present = [value for value, _ in values]
+        return values + [(value, str(value)) for value in slicer.values if value not in present]
+
+    # The whole page.
+
+    def page(self) -> Page:
+        """With every row of each table that it shows."""
+        parts = self._parts()
+        tiles = [tile for tile, _, worked in parts if not worked.problem]
+        models = [self._project.models[tile.model] for tile in tiles if tile.model]
+        readings = [f"{block.title}: {worked.reading}" for _, block, worked in parts if worked.reading]
+        if any(tile.message for tile in tiles):
+            readings.append("Each answer was computed from the sources, or quoted from them. Its small print says how.")
+        read = reduce(Provenance.joined, (worked.read for _, _, worked in parts), Provenance())
+        closing = closing_of(self._project, read, models, readings)
+        blocks = [block for _, block, _ in parts]
+        return Page(self.title(), f"Made with Stillroom on {day_text(date.today())}", self.scope(), blocks, closing)
 
     def export(self, out: Path) -> list[Path]:
-        """Write the report in the format that `out` ends with. With nothing pinned, every answer goes in."""
-        project = self._project
+        """Write the report in the format that `out` ends with."""
+        from stillroom.export.formats import KINDS, WRITERS
+
         suffix = out.suffix.lower()
-        items = items_of(project) or [m for m in project.messages.all() if m.reply and m.reply.status == "answered"]
         sources = self._tables().source_files()
         check_output(out, sources)
         if suffix not in KINDS.values():
             raise BadInput(f"A report is saved as {', '.join(KINDS.values())}, and {out.name} is none of these.")
-        if not items:
+        if not self._exported():
             raise BadInput("There is nothing to report yet. Ask a question or build a model first.")
+        title = self.report().title or (out.stem if self._project.is_unnamed else self.title())
         if suffix == ".ipynb":
-            return self._export_notebook(items, out)
+            return self._export_notebook(title, out)
+        page = replace(self.page(), title=title)
         with writing_output(out, sources) as partial:
-            if suffix == ".xlsx":
-                from stillroom.reports.workbook import write_report_workbook  # It loads pyarrow.
-
-                write_report_workbook(project, self._questions, items, partial)
-            else:
-                title = out.stem if project.is_unnamed else project.path.stem
-                WRITERS[suffix](build_report(project, items, title), partial)
+            WRITERS[suffix](page, partial)
         return [out]
 
-    def _export_notebook(self, items: list[Item], out: Path) -> list[Path]:
-        """The notebook and its data files take their places only once all of them are written."""
-        sources = self._tables().source_files()
-        book, data_files = self._notebook(items, out)
-        with ExitStack() as outputs:
-            book.write(outputs.enter_context(writing_output(out, sources)))
-            for path, rows in data_files.items():
-                shutil.copyfile(rows, outputs.enter_context(writing_output(path, sources)))
-        return [out, *data_files]
+    def _exported(self) -> list[Tile]:
+        """With no tile but those of models, every answer goes in."""
+        tiles = self.tiles()
+        if all(tile.model for tile in tiles):
+            answers = [each for each in self._project.messages.all() if each.reply and each.reply.status == "answered"]
+            tiles += [tile_for(answer).changed(width=PAGE_COLUMNS) for answer in answers]
+        return tiles
 
-    def _notebook(self, items: list[Item], out: Path) -> tuple[Notebook, dict[Path, Path]]:
-        """The notebook, and each file that it expects beside it with the rows to put there."""
-        from stillroom.export.notebook import Notebook  # It loads nbformat.
-        from stillroom.stages.recovery import TABLE_FILE  # These load the kernel's client.
-        from stillroom.stages.replay import replayable
+    def _parts(self) -> list[tuple[Tile, Block, Worked]]:
+        """All from one version of the tables: if one changes meanwhile, it starts again."""
+        while True:
+            worker = self._worker()
+            parts = []
+            for tile in self._exported():
+                worked = self._worked(tile, worker)
+                block = self._dressed(tile, worked)
+                if block.grids and worker.is_cut(worked):
+                    block.grids = [worker.whole_grid(worked)]
+                if (picked := self.picked) and picked.tile == tile.id:
+                    block.small.insert(0, "The selection was made in this tile, and filters only the others.")
+                parts.append((tile, block, worked))
+            if self._worker().versions == worker.versions:
+                return parts
 
-        project = self._project
-        book = Notebook(self._project.path.stem)
-        data_files: dict[Path, Path] = {}
+    def _export_notebook(self, title: str, out: Path) -> list[Path]:
+        from stillroom.reports.notebooks import NotebookWriter  # It loads nbformat and the kernel's client.
 
-        def beside(id: int) -> str:
-            path = out.with_name(f"{out.stem} data {id}.parquet")
-            data_files[path] = self._tables().rows(project.versions[id])
-            return path.name
-
-        for item in items:
-            book.heading(title_of(project, item), 2, finding_of(item))
-            if isinstance(item, Model):
-                if project.runs[item.run].is_outline:
-                    continue  # It came without its cells.
-                name = beside(project.runs[item.run].framing.version)
-                visit = None
-                for cell in replayable(project, item):
-                    if not visit or visit.id != cell.visit:
-                        visit = project.visits[cell.visit]
-                        book.heading(STAGE_NAMES[visit.stage], 3, visit.summary)
-                    book.code(cell.code.replace(repr(TABLE_FILE), repr(name)), cell.outputs)
-                book.code("evaluation.figures", [])
-            elif (
-                item.reply and (outcome := item.reply.outcome) and outcome.line and project.is_current(outcome.versions)
-            ):
-                files = {project.datasets[project.versions[id].table].name: Path(beside(id)) for id in outcome.versions}
-                sql = self._questions().sql_of(outcome.line, files)
-                book.code(f"import duckdb\n\ndisplay(duckdb.sql({sql!r}).df())", outputs_of(outcome))
-        return book, data_files
+        writer = NotebookWriter(self._project, self._tables(), self._questions(), title, out)
+        if scope := self.scope():
+            writer.book.heading(scope, 4)
+        for tile, block, worked in self._parts():
+            writer.add(tile, block, worked.result(), has_figures=not worked.problem)
+        return writer.write()

@@ -47,7 +47,7 @@ class JobRunner:
         reports = await self._reports.opened()
         if draft:
             await asyncio.to_thread(self._imports.accept, draft)
-            await asyncio.to_thread(reports.repeat_pinned)
+            await asyncio.to_thread(reports.refresh)
         if job.report:
             written += await asyncio.to_thread(reports.export, out / f"{name}{job.report}")
         return written

@@ -3,7 +3,7 @@
 from stillroom.core.chats import Chat
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import Provenance
-from stillroom.core.runs import Cell, Model, Run
+from stillroom.core.runs import Cell, Run
 from stillroom.core.wording import counted, listed, named, quoted
 from stillroom.data.lessons import lesson_text
 from stillroom.data.tables import Tables
@@ -14,6 +14,7 @@ from stillroom.sharing.choices import Manifest, Sharing, removed_columns
 from stillroom.sharing.lineage import Lineages
 from stillroom.sharing.mentions import Mentions, Values, values_of
 from stillroom.sharing.taking_chats import ChatTaker, Repeat
+from stillroom.sharing.taking_report import Meanings, ReportTaker
 from stillroom.sharing.taking_tables import TableTaker
 from stillroom.sharing.visibility import Visibility
 from stillroom.stages.outline import Outline, Withheld, outline_of
@@ -27,12 +28,15 @@ MOST_LISTED = 20
 class CopyBuilder:
     """Its calls block."""
 
-    def __init__(self, project: Project, tables: Tables, sharing: Sharing, copy: Project, repeat: Repeat) -> None:
+    def __init__(
+        self, project: Project, tables: Tables, sharing: Sharing, copy: Project, repeat: Repeat, meanings: Meanings
+    ) -> None:
         self._project = project
         self._tables = tables
         self._sharing = sharing
         self._copy = copy
         self._repeat = repeat
+        self._meanings = meanings
         lineages = Lineages(project, tables)
         self._visibility = Visibility(project, lineages, sharing)
         self._mentions = self._find_mentions()
@@ -51,7 +55,7 @@ class CopyBuilder:
             self._take_analysis(run)
         self._take_lessons_and_jobs()
         self._take_chats(progress)
-        self._take_notes_and_history()
+        self._take_notes_and_history(self._take_report())
         self._add_cautions()
         # Whoever opens the copy guesses from what it holds.
         self._copy.guesses.remove(*self._copy.guesses.all())
@@ -180,7 +184,7 @@ class CopyBuilder:
             cell.changed(stored={name: self._take_blob(blob) for name, blob in cell.stored.items()})
             for cell in taken.cells
         ]
-        models = [self._safe_model(model) for model in taken.models]
+        models = [model.changed(blob=self._take_blob(model.blob)) for model in taken.models]
         with copy.transaction():
             if taken.run.chat not in copy.chats.ids():
                 copy.chats.put(Chat(id=taken.run.chat, name=f"Predict {taken.run.framing.target}"))
@@ -195,9 +199,6 @@ class CopyBuilder:
                 copy.approvals.put(approval)
             for model in models:
                 copy.models.put(model)
-
-    def _safe_model(self, model: Model) -> Model:
-        return model.changed(blob=self._take_blob(model.blob), title="" if self._mentions(model.title) else model.title)
 
     def _take_lessons_and_jobs(self) -> None:
         tables = {dataset.name for dataset in self._copy.datasets.all()}
@@ -242,13 +243,21 @@ class CopyBuilder:
         if more := tally.left[MOST_LISTED:]:
             self._stays(f"{counted(len(more), 'more question')}.")
 
-    def _take_notes_and_history(self) -> None:
+    def _take_report(self) -> set[str]:
+        """Return what the notes on its tiles that can go along are about."""
+        parts = (self._visibility, self._mentions, self._taker, self._meanings, self._whole_runs, self._manifest)
+        taker = ReportTaker(self._project, self._copy, self._sharing, *parts)
+        taker.take()
+        return taker.unchanged
+
+    def _take_notes_and_history(self, tiles: set[str]) -> None:
         """A note goes along with what it is about. So do the details of an entry in the history."""
         project, copy = self._project, self._copy
         versions = project.versions.all()
         not_whole = {version.table for version in versions if not self._visibility.is_whole(version)}
         subjects = {
             "",
+            *tiles,
             *(f"table {id}" for id in copy.datasets.ids() if id not in not_whole),
             *(f"version {version.id}" for version in versions if self._visibility.is_whole(version)),
             *(f"document {id}" for id in copy.documents.ids()),
@@ -276,6 +285,8 @@ class CopyBuilder:
         if self._sharing.rows and any(self._sharing.columns.values()):
             cautions.append("The columns that go along can still identify someone, alone or together.")
         hides_something = not self._sharing.rows or any(self._sharing.columns.values())
+        if hides_something and any(tile.text for tile in self._copy.tiles.all()):
+            cautions.append("Your own text in the report goes along as it is, with any figures that you wrote in it.")
         if hides_something and self._copy.documents.ids():
             cautions.append("Documents go along as they are, with any names and figures in them.")
 

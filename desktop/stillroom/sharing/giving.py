@@ -19,8 +19,10 @@ from stillroom.project.project import SUFFIX, Project
 from stillroom.sharing.choices import Manifest, Sharing
 from stillroom.sharing.copying import CopyBuilder
 from stillroom.sharing.locking import LOCKED, check_free, locked
+from stillroom.sharing.taking_report import Meanings
 
 if TYPE_CHECKING:
+    from stillroom.data.catalogues import Catalogues
     from stillroom.explore.questions import Questions
     from stillroom.studies.studies import Studies
 
@@ -30,6 +32,7 @@ class OpenCopy:
     """A copy that is being built, with what works answers out again on its tables."""
 
     project: Project
+    catalogues: Door[Catalogues]
     questions: Door[Questions]
     studies: Door[Studies]
     close: Callable[[], None]
@@ -42,9 +45,12 @@ class OpenCopy:
 
 
 class Giving:
-    def __init__(self, project: Project, tables: Tables, open_copy: Callable[[Path], OpenCopy]) -> None:
+    def __init__(
+        self, project: Project, tables: Tables, catalogues: Door[Catalogues], open_copy: Callable[[Path], OpenCopy]
+    ) -> None:
         self._project = project
         self._tables = tables
+        self._catalogues = catalogues
         self._open_copy = open_copy
 
     def what_goes_along(self, sharing: Sharing, progress: Progress) -> Manifest:
@@ -74,7 +80,12 @@ class Giving:
             with writing_scratch():
                 Project(path, create=True).database.close()
                 with closing(self._open_copy(path)) as copy:
-                    builder = CopyBuilder(self._project, self._tables, sharing, copy.project, copy.repeat)
+                    meanings = Meanings(
+                        lambda: self._catalogues().current(),
+                        lambda: copy.catalogues().current(),
+                        lambda: copy.questions().runner(),
+                    )
+                    builder = CopyBuilder(self._project, self._tables, sharing, copy.project, copy.repeat, meanings)
                     manifest = builder.build(progress)
             yield path, manifest
         finally:

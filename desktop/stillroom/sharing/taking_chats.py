@@ -1,35 +1,25 @@
 """Putting conversations into a copy: each exchange as it is, worked out again on the copy's tables, or not at all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from stillroom.core.chats import Chat, Message, Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.query import (
-    Call,
-    Expression,
-    Has,
-    Name,
-    Statement,
-    Summary,
-    Value,
-    children,
     query_of,
     with_children,
 )
 from stillroom.core.studies import NetworkStudy, makes_a_table
 from stillroom.core.wording import shortened
 from stillroom.project.project import Project
-from stillroom.project.records import Version
 from stillroom.project.typed import Exchange, asks_for_a_mention, exchanges_in, repeats_a_mention
-from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
 from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.taking_tables import TableTaker
+from stillroom.sharing.translation import Translation
 from stillroom.sharing.visibility import Visibility
 
-COMPARED_WITH_VALUES = (*COMPARISONS, *TEXT_TESTS, "in", "between", "during")
 Repeat = Callable[[Outcome], Reply]
 """Works a query or a study out again on the copy's tables."""
 
@@ -66,7 +56,7 @@ class ChatTaker:
             self.copy.chats.put(name)
         for message in messages:
             self.tables.take_versions(message.read.versions)
-            self.copy.messages.put(message.changed(title="") if self.mentions(message.title) else message)
+            self.copy.messages.put(message)
 
     def _name(self, chat: Chat, messages: list[Message]) -> Chat:
         if not chat.named_after and not self.mentions(chat.name):
@@ -123,7 +113,8 @@ class ChatTaker:
         named = {self.project.datasets[version.table].name: version for version in versions}
         if outcome.line:
             asked = parse(outcome.line)
-            translated = self._query_on_pseudonyms(asked, named)
+            translation = Translation(named, query_of(asked).table, self.visibility, self.tables.pseudonyms.of)
+            translated = with_children(asked, translation)
             return Outcome(
                 line=outcome.line if translated == asked else line_of(translated), citations=outcome.citations
             )
@@ -135,33 +126,3 @@ class ChatTaker:
             if any(self.visibility.treatment(named[study.table], column) for column in ends):
                 study = study.changed(account=self.tables.pseudonyms.of(study.account))
         return Outcome(study=study)
-
-    def _query_on_pseudonyms(self, statement: Statement, versions: dict[str, Version]) -> Statement:
-        own = query_of(statement).table
-
-        def shows_a_hidden_column(node: Expression, table: str) -> bool:
-            if isinstance(node, Summary) and node.function in ("count", "distinct", "share"):
-                return False
-            if isinstance(node, Summary):
-                return node.of is not None and shows_a_hidden_column(node.of, table)
-            if not isinstance(node, Name):
-                return any(shows_a_hidden_column(child, table) for child in children(node))
-            holders = [versions[name] for name in (node.table or table, own) if name in versions]
-            version = next((each for each in holders if node.name in each.names), None)
-            return bool(version and self.visibility.treatment(version, node.name))
-
-        def translated(node: Expression, table: str) -> Expression:
-            if isinstance(node, Has):
-                table = node.table
-            is_a_test = isinstance(node, Call) and node.function in COMPARED_WITH_VALUES
-            if not is_a_test or not shows_a_hidden_column(node, table):
-                return with_children(node, lambda child: translated(child, table))
-            assert isinstance(node, Call)
-            column, *others = node.arguments
-            if node.function not in ("=", "!=", "in") or not isinstance(column, Name):
-                raise BadInput("A pseudonym can only be equal or not.")
-            pseudonym_of = self.tables.pseudonyms.of
-            values = [Value(pseudonym_of(each.value)) if isinstance(each, Value) else each for each in others]
-            return replace(node, arguments=(column, *values))
-
-        return with_children(statement, lambda node: translated(node, own))

@@ -133,7 +133,6 @@ def _take(outline: Outline, project: Project, model: Model, shareable: Shareable
             recipe="",
             libraries=model.libraries,
             threshold=model.threshold,
-            pinned=model.pinned,
             read=shareable.read,
             shareable=shareable,
         )

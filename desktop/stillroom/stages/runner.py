@@ -9,6 +9,7 @@ from pathlib import Path
 from stillroom.core.errors import StillroomError
 from stillroom.core.events import KernelState
 from stillroom.core.runs import Finding, Stage, Visit
+from stillroom.core.tiles import Tile
 from stillroom.core.wording import listed
 from stillroom.kernel.process import Kernel, KernelLost
 from stillroom.project.project import Project
@@ -82,7 +83,7 @@ class StageRunner:
             for experiment in work.experiments:
                 project.experiments.add(experiment)
             if work.model:
-                project.models.add(work.model)
+                project.add_tile(Tile(model=project.models.add(work.model).id, shows="chart"))
             return project.visits.update(
                 visit.id,
                 status="done" if work.model else "waiting",

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from stillroom.export.report import Item, key_of
 from stillroom.project.records import Note
+from stillroom.reports.arranging import Item, key_of
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Dialog, Page, button, column, having, label, panel, row
 
@@ -64,8 +64,10 @@ def marking_buttons(session: Session, parent: QWidget, item: Item) -> list[QPush
         dialog.open()
 
     note = button("", open_notes, "quiet", "note", "Notes")
-    pin = button("", lambda: reports.pin(item, pin.isChecked()), "pin", "pin", "Pin to the report")
+    pin = button(
+        "", lambda: (reports.pin if pin.isChecked() else reports.unpin)(item), "pin", "pin", "Pin to the report"
+    )
     pin.setCheckable(True)
-    pin.setChecked(bool(item.pinned))
+    pin.setChecked(bool(reports.tile_of(item)))
     count()
     return [note, pin]

@@ -64,7 +64,8 @@ class Checker:
             found, versions = await self._repeat_model(model)
             differences += found
             libraries += [(name, model.libraries.get(name, "none"), now) for name, now in versions.items()]
-        answers = [message for message in project.messages.all() if self._can_repeat(message)]
+        pinned = [project.messages[tile.message] for tile in project.tiles.all() if tile.message]
+        answers = [message for message in pinned if self._can_repeat(message)]
         for message in answers:
             differences += await asyncio.to_thread(self._repeat_answer, message)
         repeated = len(models) + len(answers)
@@ -85,7 +86,7 @@ class Checker:
 
     def _can_repeat(self, message: Message) -> bool:
         outcome = message.reply and message.reply.outcome
-        return bool(message.pinned and outcome and outcome.line and self._project.is_current(outcome.versions))
+        return bool(outcome and outcome.line and self._project.is_current(outcome.versions))
 
     def _repeat_answer(self, message: Message) -> list[dict[str, Any]]:
         assert message.reply and message.reply.outcome and message.reply.outcome.line

@@ -1,0 +1,98 @@
+"""A title for an answer's tile, made from what it shows and never from the words that asked for it."""
+
+from stillroom.core.catalogue import Catalogue
+from stillroom.core.chats import Reply
+from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, query_of
+from stillroom.core.views import PivotView
+from stillroom.core.wording import listed, shortened
+from stillroom.queries.phrases import Prose, capitalised, plural
+
+LONGEST = 90
+MOST_COLUMNS_NAMED = 3
+TEST_TITLES = {
+    "summary": "summary of",
+    "correlation": "correlation of",
+    "spearman": "rank correlation of",
+    "chi_square": "association of",
+    "normality": "normality of",
+    "outliers": "outliers in",
+    "z_scores": "outliers in",
+}
+"""Any other test looks for a difference."""
+
+
+def title_of_statement(statement: Statement, catalogue: Catalogue) -> str:
+    """Such as "Top 5 customers by sales in 2024". The statement is resolved."""
+    prose = Prose(catalogue)
+    query = query_of(statement)
+    subject = _subject(statement, prose)
+    if query.having and query.by:
+        subject += f" whose {prose.condition(query.having)}"
+    if query.where:
+        subject += f" {prose.narrowing(query.where)}"
+    return capitalised(subject)
+
+
+def _subject(statement: Statement, prose: Prose) -> str:
+    query = query_of(statement)
+    shown = listed((item.title or prose.of(item.expression) for item in query.items), MOST_COLUMNS_NAMED + 1)
+    groups = listed(prose.group((key,)) for key in query.by)
+    by = f" by {groups}" if groups else ""
+    if isinstance(statement, Tested):
+        if statement.method == "regression":
+            return f"regression of {groups} on {shown}"
+        return f"{TEST_TITLES.get(statement.method, 'difference in')} {shown}{by}"
+    if isinstance(statement, Drawn) and statement.mark in ("histogram", "box"):
+        return f"distribution of {shown}{by}"
+    if isinstance(statement, Drawn) and statement.mark == "point" and len(query.items) == 2:
+        across, up = (prose.of(item.expression) for item in query.items)
+        return f"{up} against {across}{by}"
+    if query.kind == "any":
+        if query.having and not query.by:
+            return f"whether the {prose.condition(query.having)}"
+        return f"whether there are any {_things(query, prose)}"
+    if ranking := query.ranking:
+        figure = prose.of(ranking.by or query.items[0].expression)
+        end = "top" if ranking.highest else "bottom"
+        places = f"{ranking.skip + 1} to {ranking.skip + ranking.count}" if ranking.skip else ranking.count
+        each = f" in each {prose.group(ranking.per)}" if ranking.per else ""
+        if places == 1:
+            return f"{end} {_thing(query, prose)} by {figure}{each}"
+        return f"{end} {places} {_things(query, prose)} by {figure}{each}"
+    if not query.items or (query.kind == "list" and len(query.items) > MOST_COLUMNS_NAMED):
+        return _things(query, prose)
+    return f"{shown}{by}{', for those' if query.having and query.by else ''}"
+
+
+def _keys(query: Query) -> tuple[Expression, ...]:
+    per = query.ranking.per if query.ranking else ()
+    return tuple(key for key in query.by if key not in per) if query.kind != "list" else ()
+
+
+def _thing(query: Query, prose: Prose) -> str:
+    return prose.group(keys) if (keys := _keys(query)) else prose.catalogue.table(query.table).row
+
+
+def _things(query: Query, prose: Prose) -> str:
+    return plural(_thing(query, prose))
+
+
+def title_of_reply(reply: Reply | None) -> str:
+    """For one that has no line, or whose line no longer runs."""
+    outcome = reply and reply.outcome
+    if outcome and outcome.chart and outcome.chart.title:
+        return outcome.chart.title
+    if outcome and outcome.study:
+        return f"{capitalised(outcome.study.kind)} of {outcome.study.table}"
+    if outcome and outcome.columns:
+        return capitalised(shortened(listed(outcome.columns, MOST_COLUMNS_NAMED + 1), LONGEST))
+    if reply and reply.citations:
+        return f"From {listed(dict.fromkeys(citation.document for citation in reply.citations), 2)}"
+    return "Finding"
+
+
+def title_of_view(view: PivotView) -> str:
+    """For one that no longer runs."""
+    shown = listed(value.title or value.line for value in view.values) or view.line or view.table
+    groups = listed([*view.rows, *view.columns])
+    return capitalised(shortened(f"{shown} by {groups}" if groups else shown, LONGEST).replace('"', ""))
