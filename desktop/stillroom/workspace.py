@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack
 from datetime import datetime
 from pathlib import Path
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from stillroom.chat.from_records import RecordReplies
     from stillroom.chat.from_tables import TableReplies
     from stillroom.data.catalogues import Catalogues
-    from stillroom.data.imports import Imports
+    from stillroom.data.imports import Imports, OpenedFile
     from stillroom.data.tables import Tables
     from stillroom.explore.questions import Questions
     from stillroom.explore.views import Views
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from stillroom.modelling.predictions import Predictions
     from stillroom.project.removal import Removal
     from stillroom.reports.reports import Reports
+    from stillroom.routines.refreshing import Refreshing
     from stillroom.routines.schedules import Schedules
     from stillroom.sharing.giving import Giving, OpenCopy
     from stillroom.studies.studies import Studies
@@ -83,6 +85,7 @@ class Workspace:
         self._analyses = Door(self._build_analyses)
         self._predictions = Door(self._build_predictions)
         self._reports = Door(self._build_reports)
+        self._refreshing = Door(self._build_refreshing)
         self._schedules = Door(self._build_schedules)
         clear_abandoned_scratch()
         if not self.project.is_read_only:
@@ -154,6 +157,10 @@ class Workspace:
         return self._reports()
 
     @property
+    def refreshing(self) -> Refreshing:
+        return self._refreshing()
+
+    @property
     def schedules(self) -> Schedules:
         return self._schedules()
 
@@ -177,7 +184,7 @@ class Workspace:
     def _build_tables(self) -> Tables:
         from stillroom.data.tables import Tables
 
-        tables = Tables(self.project, self.scratch)
+        tables = Tables(self.project, self.scratch, lambda: self.refreshing.refresh())
         self._files.callback(tables.engine.close)
         return tables
 
@@ -291,11 +298,18 @@ class Workspace:
             raise BadInput("It would make a table.")
         return Studies(questions, self._imports).run(study)
 
+    def _build_refreshing(self) -> Refreshing:
+        from stillroom.routines.refreshing import Refreshing
+        from stillroom.routines.results import Results
+
+        results = Results(self.tables, self._questions, self._views, self._studies)
+        return Refreshing(self.project, self.tables, self.lessons, self._imports, results, self._reports)
+
     def _build_schedules(self) -> Schedules:
         from stillroom.routines.running import JobRunner
         from stillroom.routines.schedules import Schedules
 
-        runner = JobRunner(self.project, self.tables, self.imports, self._predictions, self._reports)
+        runner = JobRunner(self.project, self.tables, self.imports, self.refreshing, self._predictions, self._reports)
         return Schedules(self.project, self.lessons, runner)
 
     def _open_copy(self, path: Path) -> OpenCopy:
@@ -313,10 +327,11 @@ class Workspace:
         options: ReadOptions | None = None,
         password: str | None = None,
         progress: Progress | None = None,
+        hold_back: Callable[[OpenedFile], bool] | None = None,
     ) -> Added:
         from stillroom.library.adding import add_files
 
-        return add_files(self.imports, self.documents, paths, options, password, progress)
+        return add_files(self.imports, self.documents, paths, options, password, progress, hold_back)
 
     def dataset(self, name: str | None = None, having: str | None = None) -> Dataset:
         return self.project.dataset(name, having)

@@ -134,8 +134,7 @@ async def test_corrections_outlive_steps_and_the_next_file(workspace, write):
     workspace.catalogues.teach_measure("lines", "gain", "Profit / Qty")
     workspace.tables.add_step(workspace.dataset(), Rename(column="Profit", name="Surplus"))
     later = write(LINES + "9,2024-03-15,50,20,4\n", "later.csv")
-    workspace.imports.accept(workspace.imports.replace_source(workspace.dataset(), later))
-    workspace.lessons.refresh()
+    workspace.refreshing.replace(later)
     assert workspace.catalogues.current().tables[0].column("Surplus").summary == "avg"
     assert figure(workspace, "show gain") == 12
 

@@ -52,9 +52,10 @@ def test_a_table_that_changes_after_its_checksum_is_taken(workspace, write, monk
 def test_a_new_source_that_changes_before_it_is_accepted(workspace, write):
     (dataset,) = workspace.add([write("shop,qty\nW,1\nE,1\n")]).tables
     path = write(BEFORE, "june.csv")
-    draft = workspace.imports.replace_source(dataset, path)
+    drop = workspace.refreshing.read(workspace.refreshing.successor(path, dataset.name))
     path.write_bytes(AFTER)
-    assert_all_from(BEFORE, workspace, workspace.imports.accept(draft))
+    workspace.refreshing.take(drop, "replace")
+    assert_all_from(BEFORE, workspace, workspace.dataset())
 
 
 def test_a_document_that_changes_while_its_pages_are_read(workspace, write):

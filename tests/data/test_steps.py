@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from helpers import rows_of
 from stillroom.core.errors import BadInput
-from stillroom.data.imports import differences
 from stillroom.tables import steps
 from stillroom.tables.expressions import check_expression
 from stillroom.tables.keys import sample_keys, suggest_keys
@@ -216,8 +215,10 @@ def test_a_profile_finds_outliers(workspace, write):
 
 def test_replacing_the_source_replays_steps_and_says_what_changed(workspace, write, sales):
     dataset = workspace.tables.add_step(sales, steps.Compute(name="value", formula="qty * price"))
-    draft = workspace.imports.replace_source(dataset, write("SHOP;Qty;price;till\nW;10;2,5;1\n", "june.csv"))
-    changes = differences(version_of(workspace, dataset), draft.version)
+    june = write("SHOP;Qty;price;till\nW;10;2,5;1\n", "june.csv")
+    drop = workspace.refreshing.read(workspace.refreshing.successor(june, dataset.name))
+    changes = [finding.text for finding in drop.changes("replace")[dataset.name] if finding.tone == "plain"]
     assert changes[:3] == ["Rows: 4 before, 1 now.", "New columns: “till”.", "Columns gone: “item”."]
     assert changes[-1] == "Total of “value”: 15.00 before, 25.00 now."
-    assert rows_of(workspace, workspace.imports.accept(draft))[1] == ["W", 10, 2.5, 1, 25]
+    workspace.refreshing.take(drop, "replace")
+    assert rows_of(workspace, workspace.dataset())[1] == ["W", 10, 2.5, 1, 25]

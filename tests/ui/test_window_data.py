@@ -10,8 +10,9 @@ from PySide6.QtTest import QTest
 
 from driving import command, dialog, drop, press, table_shown, texts, until
 from stillroom.tables.steps import STEP_TYPES
-from stillroom.ui.data.inspect import ProfileDialog, QualityDialog, ReplaceDialog
+from stillroom.ui.data.inspect import ProfileDialog, QualityDialog
 from stillroom.ui.data.receipt import ReceiptDialog
+from stillroom.ui.data.replacing import DropDialog
 from stillroom.ui.data.step_dialog import StepDialog
 
 SALES = "shop,qty,price\nN,2,1.5\nS,,4.25\nn,3,2\nW,9,2\n"
@@ -109,8 +110,8 @@ def test_steps_are_previewed_edited_and_undone(in_window, write, tmp_path):
         await until(lambda: data.grid.model.columnCount() == 5 and cell(data, 1, 4) == "Rome")
 
         data.replace_source(write("shop,qty,price\nS,5,2\n", "june.csv"))
-        replace = await dialog(window, ReplaceDialog)
-        assert "Rows: 4 before, 1 now." in texts(replace)
+        replace = await dialog(window, DropDialog)
+        await until(lambda: "Rows: 4 before, 1 now." in texts(replace))
         press(replace, "Replace")
         await table_shown(window, 1)
         data.export(tmp_path / "out.csv")

@@ -23,6 +23,7 @@ from stillroom.core.runs import STAGE_NAMES, Visit
 from stillroom.core.settings import Settings
 from stillroom.core.studies import AnyStudy
 from stillroom.core.wording import shortened, words_of
+from stillroom.data.freshness import with_warning
 from stillroom.inference.interface import LanguageModel
 from stillroom.inference.providers import Providers
 from stillroom.modelling.framing import mentioned_column, suggest_target
@@ -211,7 +212,7 @@ class Chats:
         self._replying.add(chat)
         try:
             show(reply)
-            reply = (await make(show)).changed(seconds=time.monotonic() - start)
+            reply = with_warning(self._project, await make(show)).changed(seconds=time.monotonic() - start)
             return reply
         except BaseException as error:
             reply = _cut_short(reply, error)

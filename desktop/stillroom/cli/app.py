@@ -21,6 +21,8 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "add": Command("tables", "add", "Add tables and documents to a project, which is made if need be."),
+    "replace": Command("refreshing", "replace", "Take next month's file, and refresh all that was made from the old."),
+    "refresh": Command("refreshing", "refresh", "Bring every table and tile that is out of date up to date."),
     "list": Command("tables", "list_", "List what a project holds."),
     "show": Command("tables", "show", "Show a table's first rows, or all of them with --json; or a document's text."),
     "search": Command("tables", "search", "Find passages in the documents, best first."),

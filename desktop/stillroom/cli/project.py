@@ -11,7 +11,7 @@ from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, print_js
 
 def export(
     project: ProjectFile,
-    out: Annotated[Path, typer.Argument(help="A .pdf, .docx, .html, .xlsx or .ipynb file.")],
+    out: Annotated[Path, typer.Argument(help="A .pdf, .docx, .html, .xlsx, .pptx or .ipynb file.")],
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,

@@ -21,6 +21,7 @@ from stillroom.cli.terminal import (
 from stillroom.core.documents import Document
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, find_name
+from stillroom.data.freshness import out_of_date, warning_for
 from stillroom.tables.records import ReadOptions
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
@@ -95,8 +96,13 @@ def list_(project: ProjectFile, json: Json = False, quiet: Quiet = False, model:
             say(waiting, aside=True)
         shelves = workspace.project
         versions = shelves.current_versions()
+        causes = out_of_date(shelves)
         held: dict[str, list[dict[str, Any]]] = {
-            "tables": [{"name": name, "rows": v.rows, "columns": len(v.columns)} for name, v in versions.items()],
+            "tables": [
+                {"name": name, "rows": v.rows, "columns": len(v.columns)}
+                | ({"out_of_date": causes[v.table]} if v.table in causes else {})
+                for name, v in versions.items()
+            ],
             "documents": [{"name": d.name, "pages": d.pages} for d in shelves.documents.all()],
             "models": [
                 {"name": m.name, "table": shelves.runs[m.run].framing.table, "result": m.result.headline}
@@ -134,10 +140,11 @@ def show(
         version = workspace.project.current(workspace.dataset(name))
         table = workspace.tables.pages(version).read(0, version.rows if json else ROWS_FOR_A_PERSON)
         rows = list(zip(*(table[name].to_pylist() for name in version.names), strict=True))
+        if warning := warning_for(workspace.project, [version.id]):
+            say(warning, aside=True)
     if json:
-        print_json(
-            {"columns": [{"name": column.name, "type": column.type} for column in version.columns], "rows": rows}
-        )
+        columns = [{"name": column.name, "type": column.type} for column in version.columns]
+        print_json({"columns": columns, "rows": rows} | ({"out_of_date": warning} if warning else {}))
     else:
         print_table(version.names, rows)
         say(f"{len(rows):,} of {version.rows:,} rows")

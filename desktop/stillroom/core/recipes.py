@@ -4,6 +4,7 @@ from stillroom.core.documents import Citation
 from stillroom.core.record import Record
 from stillroom.core.studies import Study
 from stillroom.core.views import PivotView
+from stillroom.core.wording import quoted
 
 
 class Recipe(Record):
@@ -14,6 +15,8 @@ class Recipe(Record):
     """Where the line's conditions come from."""
     view: PivotView | None = None
     study: Study | None = None
+    is_of_each_row: bool = False
+    """It is the table that the study makes, such as the rows with their segments, and not the study's summary."""
     is_final: bool = False
     """It records one occasion, as scored rows do, so nothing that happens later puts it out of date."""
 
@@ -21,6 +24,10 @@ class Recipe(Record):
 class Failure(Record):
     name: str
     cause: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{quoted(self.name)} is out of date. {self.cause}"
 
 
 class NewTable(Record):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from stillroom.core.chats import Reply
 from stillroom.core.wording import quoted
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Source, Version
@@ -33,6 +34,13 @@ def warning_for(project: Project, versions: Iterable[int]) -> str:
         for id, cause in freshness.causes().items()
         if freshness.datasets[id].version in wanted
     )
+
+
+def with_warning(project: Project, reply: Reply) -> Reply:
+    """Its text ends by saying so, if it read a table that is out of date."""
+    read = reply.outcome.read if reply.outcome and reply.outcome.versions else reply.read
+    warning = warning_for(project, read.versions) if read and reply.status == "answered" else ""
+    return reply if warning in reply.text else reply.changed(text=f"{reply.text} {warning}")
 
 
 class Freshness:
@@ -134,6 +142,13 @@ class Freshness:
         read = {self.versions[id].table for id in self._versions_read(table)} | ({branch.parent} if branch else set())
         return read & self.datasets.keys() - {table}
 
+    def upstream(self, table: int) -> set[int]:
+        """All the other tables that it is made from, however indirectly."""
+        reached = [table]
+        for id in reached:
+            reached += self.inputs(id).difference(reached)
+        return set(reached[1:])
+
     # What has fallen behind.
 
     def changed_input(self, table: int) -> int:
@@ -166,6 +181,8 @@ class Freshness:
             if changed := self.changed_input(id):
                 name = quoted(self.datasets[changed].name)
                 causes[id] = f"{name} has changed since it was worked out. {dataset.failure}".strip()
+            elif dataset.failure and not self.source(id).text:
+                causes[id] = dataset.failure  # A shared copy may have lost the link to what it was made from.
             elif dataset in from_files and (file := self._file_that_left_it(dataset, from_files)):
                 causes[id] = f"It still holds {self.source(id).latest_file.file}, which {file} has followed."
         waiting = list(causes)

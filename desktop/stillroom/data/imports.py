@@ -1,10 +1,11 @@
-"""Bringing files in, reading them another way, and replacing a table's source. These calls block."""
+"""Bringing files and results in, reading them another way, and storing a later file. These calls block."""
 
 import shutil
 import weakref
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +15,8 @@ from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import Provenance
-from stillroom.core.wording import named, quoted
+from stillroom.core.recipes import Recipe
+from stillroom.core.wording import file_name, quoted
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.lessons import Lessons
 from stillroom.data.tables import Tables
@@ -23,19 +25,40 @@ from stillroom.project.records import Dataset, Lesson, Source, Version
 from stillroom.tables.export import export_rows
 from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.layout import NotATable
-from stillroom.tables.reading.reader import ReadTable, Sheet, read_sheet
-from stillroom.tables.records import DATE_ORDER_NAMES, TYPE_NAMES, Column, Reading, ReadOptions
+from stillroom.tables.reading.reader import ReadTable, Sheet, like_before, read_sheet
+from stillroom.tables.reading.stacking import Overlap, named_after, options_of_parts, overlap_of, stacked
+from stillroom.tables.records import DATE_ORDER_NAMES, Column, Part, Reading, ReadOptions
+from stillroom.tables.steps import AnyStep
 from stillroom.tables.view import Pages
 
 
 @dataclass
-class Draft:
-    """A table as it would be with another source or reading, after its steps. Nothing is stored yet."""
+class OpenedFile:
+    """A file's tables as text in scratch, which is deleted with this object."""
 
+    path: Path
+    sheets: list[Sheet]
+
+
+@dataclass
+class Change:
     dataset: Dataset
-    read: ReadTable
+    before: Version
     version: Version
-    text_blob: str = ""
+
+
+@dataclass
+class Draft:
+    """Another source or reading, and the tables as their steps would make them of it. Nothing is stored yet."""
+
+    read: ReadTable
+    changes: list[Change]
+    again: Source | None = None
+    """The source that it reads another way."""
+    below: Source | None = None
+    """The source that it appends to."""
+    parts: list[Part] = field(default_factory=list)
+    packed: Path | None = None
 
 
 class Imports:
@@ -45,62 +68,77 @@ class Imports:
         self._lessons = lessons
         self._catalogues = catalogues
 
+    def open(self, path: Path, options: ReadOptions | None = None) -> OpenedFile:
+        folder = self._tables.new_folder()
+        try:
+            file = OpenedFile(path, unpack(path, folder, options or ReadOptions()))
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        # A job that runs for weeks would otherwise fill the temporary folder with copies of its files.
+        weakref.finalize(file, shutil.rmtree, folder, ignore_errors=True)
+        return file
+
     def add(
         self,
-        paths: list[Path],
+        files: Sequence[Path | OpenedFile],
         options: ReadOptions | None = None,
         progress: Progress | None = None,
         made_from: Provenance | None = None,
+        recipe: Recipe | None = None,
     ) -> list[Dataset]:
         """Every table in these files, or none of them."""
         project = self._project
         progress = progress or Progress()
         made_from = made_from or Provenance()
-        blobs: list[str] = []
-        project.blobs.clear_abandoned()
-        folder = self._tables.new_folder()
         found = []
-        try:
-            for path in paths:
-                progress(f"Opening {path.name}")
-                for sheet in unpack(path, folder, options or ReadOptions()):
+        with self._storing() as blobs:
+            for file in files:
+                if isinstance(file, Path):
+                    progress(f"Opening {file.name}")
+                    file = self.open(file, options)
+                for sheet in file.sheets:
                     with writing_scratch(), ThreadPoolExecutor(1) as pool:
                         packed = pool.submit(self._packed, sheet.text)
                         try:
-                            read = self._as_taught(read_sheet(sheet, self._tables.new_folder(), progress), progress)
+                            read = self._as_taught(self.read(sheet, progress), progress)
                         except NotATable as error:
-                            if sheet.text.name == path.name:
+                            if sheet.text.name == file.path.name:
                                 raise
                             refusal = error  # A read-me beside the tables in an archive.
                             continue
                     read.columns = self._spelled_as_before(read.columns, made_from)
                     progress(f"Storing {sheet.name}")
                     blobs.append(project.blobs.put_file(packed.result()))
-                    found.append((read, self._stored(read, blobs[-1], blobs).changed(made_from=made_from)))
+                    source = self._stored(read, blobs[-1], blobs)
+                    found.append((sheet.name, source.changed(made_from=made_from, recipe=recipe)))
             if not found:
                 raise refusal
             with project.transaction():
-                added = [
-                    self._publish(
-                        source,
-                        Version(
-                            source=0,
-                            columns=read.columns,
-                            rows=source.receipt.rows_kept,
-                            change=f"Add {source.receipt.file_name}",
-                        ),
-                        read.sheet.name,
-                    )
-                    for read, source in found
-                ]
-        except BaseException:
-            with suppress(StillroomError):  # What a full disk leaves unpublished is cleared later.
-                project.blobs.delete(*blobs)
-            raise
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
+                added = [self._tables.publish(self._first_version(source), name) for name, source in found]
         self._catalogues.guess_ahead()
         return added
+
+    def _first_version(self, source: Source) -> Version:
+        receipt = source.receipt
+        id = self._published(source)
+        return Version(source=id, columns=source.columns, rows=receipt.rows_kept, change=f"Add {receipt.file_name}")
+
+    @contextmanager
+    def _storing(self) -> Iterator[list[str]]:
+        """Gives a list for the blobs that are written, which are deleted if the work fails."""
+        self._project.blobs.clear_abandoned()
+        blobs: list[str] = []
+        try:
+            yield blobs
+        except BaseException:
+            with suppress(StillroomError):  # What a full disk leaves unpublished is cleared later.
+                self._project.blobs.delete(*blobs)
+            raise
+
+    def read(self, sheet: Sheet, progress: Progress | None = None) -> ReadTable:
+        with writing_scratch():
+            return read_sheet(sheet, self._tables.new_folder(), progress)
 
     def _as_taught(self, read: ReadTable, progress: Progress) -> ReadTable:
         """Read again, where the analyst has already said which way round the dates in a column of that name are."""
@@ -133,32 +171,80 @@ class Imports:
         path.write_text(text, "utf-8", "replace", newline="")
         return self.add([path], ReadOptions(encoding="utf-8", separator="\t" if "\t" in text else None))
 
-    def add_rows(self, rows: Path, name: str, progress: Progress, made_from: Provenance) -> Dataset:
-        """A result, as a table of its own. It goes when what it was made from is removed."""
-        path = self._tables.new_folder() / f"{name}.parquet"
-        export_rows(rows, path, progress)
-        return self.add([path], progress=progress, made_from=made_from)[0]
+    # Saved results.
 
-    def add_result(self, rows: pa.Table, name: str, made_from: Provenance) -> Dataset:
-        path = self._tables.new_folder() / "result.parquet"
-        pq.write_table(rows, path)
-        return self.add_rows(path, name, Progress(), made_from)
+    def add_rows(
+        self, rows: Path, name: str, progress: Progress, made_from: Provenance, recipe: Recipe | None = None
+    ) -> Dataset:
+        """A result, as a table of its own. It goes when what it was made from is removed."""
+        if not (name := " ".join(name.split())):
+            raise BadInput("The table needs a name.")
+        if not pq.read_metadata(rows).num_rows:
+            raise BadInput("That result has no rows to save.")
+        file = self._opened_result(rows, f"{file_name(name) or 'Result'}.parquet", progress)
+        file.sheets[0].name = name
+        return self.add([file], progress=progress, made_from=made_from, recipe=recipe)[0]
+
+    def add_result(self, rows: pa.Table, name: str, made_from: Provenance, recipe: Recipe | None = None) -> Dataset:
+        return self.add_rows(self._tables.as_file(rows), name, Progress(), made_from, recipe)
+
+    def _opened_result(self, rows: Path, name: str, progress: Progress) -> OpenedFile:
+        path = self._tables.new_folder() / name
+        export_rows(rows, path, progress)
+        return self.open(path)
+
+    def renew_result(
+        self, dataset: Dataset, rows: Path, made_from: Provenance, recipe: Recipe, steps: list[AnyStep]
+    ) -> None:
+        """Put a result that was worked out again in place of the old one, with these steps on it."""
+        old = self.source(dataset)
+        file = self._opened_result(rows, old.receipt.file_name, Progress())
+        read = self.read(file.sheets[0]) if pq.read_metadata(rows).num_rows else self._emptied(old, file.sheets[0])
+        read.columns = self._spelled_as_before(read.columns, made_from)
+        version = self._version(read, steps, self._project.current(dataset).change)
+        with self._storing() as blobs:
+            blobs.append(self._project.blobs.put_file(self._packed(read.sheet.text)))
+            source = self._stored(read, blobs[-1], blobs).changed(made_from=made_from, recipe=recipe)
+            with self._project.transaction():
+                self._tables.renew(version.changed(source=self._published(source)), dataset)
+
+    def _emptied(self, source: Source, sheet: Sheet) -> ReadTable:
+        """A list of exceptions may well have none this month."""
+        old = self._as_read(source, sheet)
+        rows, misfits = (self._tables.as_file(pq.read_schema(path).empty_table()) for path in (old.rows, old.misfits))
+        columns = [Column(name=column.name, type=column.type, distinct=0) for column in source.columns]
+        receipt = source.receipt.changed(sha256=sheet.sha256, lines_in=1, rows_kept=0, misfits={}, doubts=[], notes=[])
+        return ReadTable(sheet, rows, misfits, receipt, columns)
+
+    # Another reading.
 
     def reread(self, dataset: Dataset, options: ReadOptions, progress: Progress | None = None) -> Draft:
         source = self.source(dataset)
         if not source.text:
             raise BadInput("This table was shared without the text of its file, so it cannot be read another way.")
-        folder = self._tables.new_folder()
-        with (
-            pa.input_stream(self._tables.unpacked(source.text), "zstd") as packed,
-            (folder / "text").open("wb") as text,
-        ):
-            shutil.copyfileobj(packed, text, 1 << 22)
-        sheet = Sheet(dataset.name, source.receipt.file_name, source.receipt.sha256, folder / "text", options)
-        try:
-            return self._draft(dataset, read_sheet(sheet, folder, progress), "Change how the file is read", source.text)
-        finally:
-            sheet.text.unlink()
+        packed = self._tables.unpacked(source.text)
+        parts = source.parts or [Part(receipt=source.receipt, packed_bytes=packed.stat().st_size)]
+        reads = []
+        with pa.OSFile(str(packed)) as texts:
+            for part, its_options in zip(parts, options_of_parts(source.receipt, source.parts, options), strict=True):
+                path = self._tables.new_folder() / "text"
+                with pa.input_stream(texts.read_buffer(part.packed_bytes), "zstd") as text, path.open("wb") as file:
+                    shutil.copyfileobj(text, file, 1 << 22)
+                try:
+                    receipt = part.receipt
+                    reads.append(
+                        self.read(Sheet(dataset.name, receipt.file_name, receipt.sha256, path, its_options), progress)
+                    )
+                finally:
+                    path.unlink()
+        read = reads[0]
+        parts = [part.changed(receipt=each.receipt) for part, each in zip(source.parts, reads, strict=False)]
+        engine, new_folder = self._tables.engine, self._tables.new_folder
+        for part, later in zip(parts[1:], reads[1:], strict=True):
+            left_out = overlap_of(engine, read, later, new_folder()) if part.skips_repeats else None
+            read = stacked(engine, read, later, left_out, new_folder())
+        draft = self.draft([dataset], named_after(read, parts) if parts else read, "Change how the file is read")
+        return replace(draft, again=source, parts=parts)
 
     def answer_doubt(
         self, dataset: Dataset, column: str, reading: Reading, progress: Progress | None = None
@@ -176,53 +262,94 @@ class Imports:
             self.reread(dataset, options.changed(readings=options.readings | {column: reading}), progress)
         )
 
+    # A later file.
+
     def read_like(self, source: Source, path: Path, progress: Progress | None = None) -> ReadTable:
         """A new file of the same kind as `source`. From a workbook, the sheet with the most columns in common."""
         expected = source.receipt.readings
-        failures = []
-        reads = []
         self._tables.files_read.add(path.resolve())
-        folder = self._tables.new_folder()
-        for sheet in unpack(path, folder, ReadOptions()):
-            sheet.options = sheet.options.changed(expected=expected, readings={})
-            try:
-                with writing_scratch():
-                    reads.append(read_sheet(sheet, self._tables.new_folder(), progress))
-            except BadInput as error:
-                failures.append(error)
-        if not reads:
-            raise failures[0]
-        best = max(reads, key=lambda read: len(set(read.receipt.readings) & set(expected)))
-        # A job that runs for weeks would otherwise fill the temporary folder with copies of its files.
-        weakref.finalize(best.sheet, shutil.rmtree, folder, ignore_errors=True)
-        return best
+        file = self.open(path)
+        sheets = [like_before(sheet, source.latest_file, expected) for sheet in file.sheets]
+        best, _ = max(sheets, key=lambda each: (len(set(each[1]) & set(expected)), bool(each[1])))
+        weakref.finalize(best, lambda _: None, file)  # Its text lasts as long as the sheet does.
+        return self.read(best, progress)
 
-    def replace_source(self, dataset: Dataset, path: Path, progress: Progress | None = None) -> Draft:
-        return self._draft(
-            dataset, self.read_like(self.source(dataset), path, progress), f"Replace the source with {path.name}"
-        )
+    def overlap(self, source: Source, read: ReadTable) -> Overlap:
+        return overlap_of(self._tables.engine, self._as_read(source, read.sheet), read, self._tables.new_folder())
 
-    def accept(self, draft: Draft) -> Dataset:
-        text = draft.text_blob or self._project.blobs.put_file(self._packed(draft.read.sheet.text))
-        source = self._stored(draft.read, text, []).changed(
-            made_from=self.source(draft.dataset).made_from if draft.text_blob else Provenance()
-        )
-        with self._project.transaction():
-            return self._publish(source, draft.version, draft.dataset)
+    def appended(self, datasets: list[Dataset], read: ReadTable, left_out: Overlap | None) -> Draft:
+        source = self.source(datasets[0])
+        old = self._as_read(source, read.sheet)
+        packed = self._packed(read.sheet.text)
+        length = self._tables.unpacked(source.text).stat().st_size if source.text else 0
+        parts = [
+            *(source.parts or [Part(receipt=source.receipt, packed_bytes=length)]),
+            Part(
+                receipt=read.receipt,
+                packed_bytes=packed.stat().st_size,
+                skips_repeats=bool(left_out and left_out.repeats),
+            ),
+        ]
+        whole = named_after(stacked(self._tables.engine, old, read, left_out, self._tables.new_folder()), parts)
+        draft = self.draft(datasets, whole, f"Append {read.receipt.file}")
+        return replace(draft, below=source, parts=parts, packed=packed)
+
+    def _as_read(self, source: Source, sheet: Sheet) -> ReadTable:
+        rows, misfits = map(self._tables.unpacked, (source.rows, source.misfits))
+        return ReadTable(sheet, rows, misfits, source.receipt, source.columns)
+
+    # Storing a draft.
 
     def source(self, dataset: Dataset) -> Source:
         return self._project.sources[self._project.current(dataset).source]
 
-    def _draft(self, dataset: Dataset, read: ReadTable, change: str, text_blob: str = "") -> Draft:
-        steps = self._project.current(dataset).steps
+    def draft(self, datasets: list[Dataset], read: ReadTable, change: str) -> Draft:
+        """For tables that share a source."""
+        before = [(dataset, self._project.current(dataset)) for dataset in datasets]
+        return Draft(read, [Change(each, old, self._version(read, old.steps, change)) for each, old in before])
+
+    def _version(self, read: ReadTable, steps: list[AnyStep], change: str) -> Version:
         rows = self._tables.after(read.rows, steps)
         columns = self._tables.profiled(rows, read.columns, steps)
-        return Draft(
-            dataset,
-            read,
-            Version(source=0, steps=steps, columns=columns, rows=len(Pages(rows)), change=change),
-            text_blob,
-        )
+        return Version(source=0, steps=steps, columns=columns, rows=len(Pages(rows)), change=change)
+
+    def accept(self, draft: Draft) -> Dataset:
+        """Store it, and refresh all that was made from its table."""
+        stored = self.store([draft])[0]
+        self._tables.changed()
+        return self._project.datasets[stored.id]
+
+    def store(self, drafts: list[Draft]) -> list[Dataset]:
+        """All of them, or none."""
+        with self._storing() as blobs:
+            sources = [self._source_of(draft, blobs) for draft in drafts]
+            with self._project.transaction():
+                ids = list(map(self._published, sources))
+                return [
+                    self._tables.publish(change.version.changed(source=id), change.dataset)
+                    for draft, id in zip(drafts, ids, strict=True)
+                    for change in draft.changes
+                ]
+
+    def _source_of(self, draft: Draft, blobs: list[str]) -> Source:
+        if again := draft.again:
+            source = self._stored(draft.read, again.text, blobs)
+            return source.changed(made_from=again.made_from, recipe=again.recipe, parts=draft.parts)
+        text = ""
+        if not draft.below or draft.below.text:
+            packed = draft.packed or self._packed(draft.read.sheet.text)
+            if draft.below:
+                packed = self._one_after_another(self._tables.unpacked(draft.below.text), packed)
+            blobs.append(text := self._project.blobs.put_file(packed))
+        return self._stored(draft.read, text, blobs).changed(parts=draft.parts)
+
+    def _one_after_another(self, first: Path, second: Path) -> Path:
+        path = self._tables.new_folder() / "text.zst"
+        with writing_scratch():
+            shutil.copyfile(first, path)
+            with path.open("ab") as whole, second.open("rb") as rest:
+                shutil.copyfileobj(rest, whole)
+        return path
 
     def _packed(self, text: Path) -> Path:
         """The text is kept, so that anyone who has the project can read it another way."""
@@ -239,29 +366,6 @@ class Imports:
             self._tables.unpacked(blobs[-1], known=path)
         return Source(receipt=read.receipt, columns=read.columns, text=text, rows=blobs[-2], misfits=blobs[-1])
 
-    def _publish(self, source: Source, version: Version, into: Dataset | str) -> Dataset:
+    def _published(self, source: Source) -> int:
         self._project.blobs.publish(source.text, source.rows, source.misfits)
-        return self._tables.publish(version.changed(source=self._project.sources.add(source).id), into)
-
-
-def differences(old: Version, new: Version) -> list[str]:
-    """What changed in rows, columns and totals."""
-    lines = [f"Rows: {old.rows:,} before, {new.rows:,} now."]
-    for label, names in (
-        ("New columns", set(new.names) - set(old.names)),
-        ("Columns gone", set(old.names) - set(new.names)),
-    ):
-        if names:
-            lines.append(f"{label}: {named(sorted(names), 12)}.")
-    shared: list[tuple[Column, Column]] = [
-        (old.column(name), new.column(name)) for name in new.names if name in old.names
-    ]
-    for before, now in shared:
-        if before.total is not None and now.total is not None:
-            if before.total != now.total:
-                lines.append(f"Total of {quoted(now.name)}: {before.total:,.2f} before, {now.total:,.2f} now.")
-        elif before.type != now.type:
-            lines.append(
-                f"{quoted(now.name)}: {TYPE_NAMES[before.type].lower()} before, {TYPE_NAMES[now.type].lower()} now."
-            )
-    return lines
+        return self._project.sources.add(source).id

@@ -3,15 +3,19 @@
 import hashlib
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
 from stillroom.core.outputs import SourceFile
 from stillroom.core.progress import Progress
-from stillroom.core.provenance import Provenance
 from stillroom.core.wording import quoted, unused_name
+from stillroom.data.freshness import Branch, Freshness
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview, StepInput, step_engine
@@ -26,8 +30,10 @@ from stillroom.tables.view import Pages, write_view
 
 
 class Tables:
-    def __init__(self, project: Project, scratch: Path) -> None:
+    def __init__(self, project: Project, scratch: Path, changed: Callable[[], object]) -> None:
+        """`changed` is called after the analyst has changed a table, to refresh all that was made from it."""
         self._project = project
+        self.changed = changed
         self._scratch = scratch
         self.engine = step_engine(scratch)
         self._making = threading.RLock()
@@ -36,6 +42,12 @@ class Tables:
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._scratch))
+
+    def as_file(self, rows: pa.Table) -> Path:
+        path = self.new_folder() / "result.parquet"
+        with writing_scratch():
+            pq.write_table(rows, path)
+        return path
 
     def _named_for(self, *parts: object) -> Path:
         """Rows never change, so a file named after what made it can be used again."""
@@ -112,12 +124,24 @@ class Tables:
         ]
 
     def set_steps(self, dataset: Dataset, steps: Sequence[AnyStep], change: str, new_name: str = "") -> Dataset:
-        """A new version with these steps; under `new_name`, as a table of its own."""
-        source = self._project.sources[self._project.current(dataset).source]
-        rows = self.after(self.unpacked(source.rows), steps)
-        columns = self.profiled(rows, source.columns, steps)
-        version = Version(source=source.id, steps=list(steps), columns=columns, rows=len(Pages(rows)), change=change)
-        return self.publish(version, new_name or dataset)
+        """A new version with these steps; under `new_name`, as a table of its own that follows this one."""
+        before = self._project.current(dataset)
+        branch = Branch(dataset.id, len(before.steps)) if new_name else Freshness(self._project).branch(before)
+        version = before.changed(steps=list(steps), change=change, parent=0, inherited=None)
+        if branch:
+            keeps_them = version.steps[: branch.inherited] == before.steps[: branch.inherited]
+            version = version.changed(parent=branch.parent, inherited=branch.inherited if keeps_them else None)
+        return self._followed_up(self.publish(self.worked_out(version), new_name or dataset))
+
+    def worked_out(self, version: Version) -> Version:
+        """With the columns and the rows that its source and steps give."""
+        source = self._project.sources[version.source]
+        rows = self.after(self.unpacked(source.rows), version.steps)
+        return version.changed(columns=self.profiled(rows, source.columns, version.steps), rows=len(Pages(rows)))
+
+    def _followed_up(self, dataset: Dataset) -> Dataset:
+        self.changed()
+        return self._project.datasets[dataset.id]
 
     def add_step(self, dataset: Dataset, step: AnyStep, new_name: str = "") -> Dataset:
         return self.set_steps(dataset, [*self._project.current(dataset).steps, step], step.title(), new_name)
@@ -131,24 +155,47 @@ class Tables:
                 name = unused_name(into, (dataset.name for dataset in project.datasets.all()))
                 dataset = project.datasets.add(Dataset(name=name, history=[id]))
                 project.versions.update(id, table=dataset.id)
-            elif project.datasets[into.id].version != into.version:
-                raise BadInput(f"{quoted(into.name)} changed in the meantime. Try again.")
             else:
-                dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[])
+                self._check_unchanged(into)
+                dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[], failure="")
             project.log(f"{dataset.name}: {version.change}", f"version {id}")
             return dataset
 
+    def renew(self, version: Version, dataset: Dataset) -> Dataset:
+        """Put a refreshed version in place of the current one, so that undo passes over refreshes.
+
+        A version that the table has had before is used again, and the answers that read it are then current again.
+        """
+        project = self._project
+        version = version.changed(table=dataset.id)
+        with project.transaction():
+            self._check_unchanged(dataset)
+            made_of = attrgetter("table", "source", "steps", "parent", "inherited")
+            known = [each for each in project.versions.all() if made_of(each) == made_of(version)]
+            id = (known[-1] if known else project.versions.add(version)).id
+            project.log(f"{dataset.name}: refreshed", f"version {id}")
+            return project.datasets.update(dataset.id, history=[*dataset.history[:-1], id], failure="")
+
+    def _check_unchanged(self, dataset: Dataset) -> None:
+        if self._project.datasets[dataset.id].version != dataset.version:
+            raise BadInput(f"{quoted(dataset.name)} changed in the meantime. Try again.")
+
     def undo(self, dataset: Dataset) -> Dataset:
-        *history, last = dataset.history
-        return self._move(dataset, history, [*dataset.undone, last], "undo") if history else dataset
+        """Where the last change was a new file, for all the tables that took it."""
+        return self._move(dataset, "undo") if dataset.history[1:] else dataset
 
     def redo(self, dataset: Dataset) -> Dataset:
-        return self._move(dataset, dataset.history + dataset.undone[-1:], dataset.undone[:-1], "redo")
+        return self._move(dataset, "redo") if dataset.undone else dataset
 
-    def _move(self, dataset: Dataset, history: list[int], undone: list[int], what: str) -> Dataset:
+    def _move(self, dataset: Dataset, way: str) -> Dataset:
         with self._project.transaction():
-            self._project.log(f"{dataset.name}: {what}", f"table {dataset.id}")
-            return self._project.datasets.update(dataset.id, history=history, undone=undone)
+            for each in Freshness(self._project).moving_with(dataset, redo=way == "redo"):
+                history, undone = each.history + each.undone[-1:], each.undone[:-1]
+                if way == "undo":
+                    history, undone = each.history[:-1], [*each.undone, each.version]
+                self._project.log(f"{each.name}: {way}", f"table {each.id}")
+                self._project.datasets.update(each.id, history=history, undone=undone, failure="")
+        return self._followed_up(dataset)
 
     def pages(self, version: Version, view: View | None = None) -> Pages:
         rows = self.rows(version)
@@ -164,7 +211,7 @@ class Tables:
     def source_files(self) -> list[SourceFile | Path]:
         """The files that no output may replace: each that a table, in any version, or a document came from."""
         # A saved result was never a file of the analyst's, and exporting it may well give the same name and bytes.
-        receipts = [source.receipt for source in self._project.sources.all() if source.made_from == Provenance()]
+        receipts = [file for source in self._project.sources.all() if source.is_a_file for file in source.files]
         return [
             *(SourceFile(receipt.file_name, receipt.sha256) for receipt in receipts),
             *(SourceFile(document.name, document.sha256) for document in self._project.documents.all()),

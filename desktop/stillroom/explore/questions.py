@@ -21,6 +21,7 @@ from stillroom.core.query import Call, Drawn, Expression, Query, Statement, Summ
 from stillroom.core.values import plain
 from stillroom.core.wording import quoted, unused_name
 from stillroom.data.catalogues import Catalogues
+from stillroom.data.freshness import with_warning
 from stillroom.data.tables import Tables
 from stillroom.explore.suggestions import suggestions
 from stillroom.project.project import Project
@@ -51,10 +52,18 @@ MOST_SHOWN_OF_A_LINE = 60
 class Questions:
     """The reader of English is imported when a question is asked, as a line needs none of it."""
 
+    _as_of: Sequence[int] = ()
+
     def __init__(self, project: Project, tables: Tables, catalogues: Catalogues) -> None:
         self._project = project
         self._tables = tables
         self._catalogues = catalogues
+
+    def as_of(self, versions: Sequence[int]) -> Questions:
+        """Like this one, with these versions standing in for their tables' current ones."""
+        questions = Questions(self._project, self._tables, self._catalogues)
+        questions._as_of = versions
+        return questions
 
     def forget(self) -> None:
         """Drop the values that were kept in memory, after a removal."""
@@ -66,7 +75,7 @@ class Questions:
         """The tables that have rows, as they are now or as these `earlier` versions had them."""
         project = self._project
         versions = {name: each for name, each in project.current_versions().items() if project.has_rows(each)}
-        for version in (project.versions[id] for id in earlier):
+        for version in (project.versions[id] for id in (*self._as_of, *earlier)):
             if not project.has_rows(version):
                 raise BadInput("The rows that gave this answer were left out when the project was shared.")
             versions[project.datasets[version.table].name] = version
@@ -128,7 +137,10 @@ class Questions:
             for doubt in self._project.sources[version.source].receipt.doubts
             if doubt.column in columns.get(version.id, [])
         ]
-        return reply.changed(reading=" ".join([reply.reading, *doubts]))
+        return self.with_warning(reply.changed(reading=" ".join([reply.reading, *doubts])))
+
+    def with_warning(self, reply: Reply) -> Reply:
+        return with_warning(self._project, reply)
 
     # Reading questions.
 

@@ -1,11 +1,12 @@
 """Files and folders of any kind, sorted into tables and documents."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS, OLD_OFFICE
 from stillroom.core.progress import Progress
-from stillroom.data.imports import Imports
+from stillroom.data.imports import Imports, OpenedFile
 from stillroom.library.documents import Added, Documents
 from stillroom.tables.reading.formats import is_table_file
 from stillroom.tables.reading.reader import is_prose
@@ -19,8 +20,9 @@ def add_files(
     options: ReadOptions | None = None,
     password: str | None = None,
     progress: Progress | None = None,
+    hold_back: Callable[[OpenedFile], bool] | None = None,
 ) -> Added:
-    """A bad file is among the problems, and keeps no other out."""
+    """A bad file is among the problems, and keeps no other out. `hold_back` may claim a file of tables."""
     progress = progress or Progress()
     options = options or ReadOptions()
     files = []
@@ -34,7 +36,10 @@ def add_files(
     added = library.add(list(documents), password, progress)
     for path in (path for path in files if path not in documents):
         try:
-            added.tables += imports.add([path], options, progress)
+            progress(f"Opening {path.name}")
+            file = imports.open(path, options)
+            if not (hold_back and hold_back(file)):
+                added.tables += imports.add([file], progress=progress)
         except BadInput as error:
             problems.append(error)
     added.problems += problems

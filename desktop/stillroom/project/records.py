@@ -128,7 +128,7 @@ class Job(Stored):
     appends: bool = False
     """With `replaces`, the table keeps its rows, and the new file's go below them."""
     scores: bool = False
-    report: Literal["", ".pdf", ".html", ".docx", ".xlsx"] = ".pdf"
+    report: Literal["", ".pdf", ".html", ".docx", ".xlsx", ".pptx"] = ".pdf"
     every: Literal["new file", "day", "weekday", "week", "month"] = "new file"
     at: str = Field("07:00", pattern=r"^([01]?\d|2[0-3]):[0-5]\d$")
     outcome: str = ""

@@ -23,7 +23,9 @@ class Here(Record):
 
 def _file(project_path: Path, job: Job) -> Path:
     """A job that someone else has changed is another job."""
-    identity = f"{project_path.resolve()}{job.model_dump_json(exclude={'outcome', 'id'})}"
+    # A job that was switched on before jobs could append stays on.
+    unnamed = {"outcome", "id"} if job.appends else {"outcome", "id", "appends"}
+    identity = f"{project_path.resolve()}{job.model_dump_json(exclude=unnamed)}"
     return user_folder("jobs") / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.json"
 
 

@@ -1,4 +1,4 @@
-"""What a job does with a new file: score it, make it the table's source, and write the report."""
+"""What a job does with a new file: score it, give it to the table, and write the report."""
 
 from __future__ import annotations
 
@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING
 from stillroom.core.doors import Door
 from stillroom.core.errors import StillroomError
 from stillroom.core.progress import Progress
+from stillroom.core.recipes import Failure
 from stillroom.core.wording import file_name, quoted
-from stillroom.data.imports import Draft, Imports
+from stillroom.data.drops import Drop, Way
+from stillroom.data.imports import Imports
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Job
+from stillroom.routines.refreshing import Refreshing
+from stillroom.tables.reading.reader import ReadTable
 
 if TYPE_CHECKING:
     from stillroom.modelling.predictions import Predictions
@@ -27,43 +31,55 @@ class Parked(StillroomError):
 
 class JobRunner:
     def __init__(
-        self, project: Project, tables: Tables, imports: Imports, predictions: Door[Predictions], reports: Door[Reports]
+        self,
+        project: Project,
+        tables: Tables,
+        imports: Imports,
+        refreshing: Refreshing,
+        predictions: Door[Predictions],
+        reports: Door[Reports],
     ) -> None:
         self._project = project
         self._tables = tables
         self._imports = imports
+        self._refreshing = refreshing
         self._predictions = predictions
         self._reports = reports
 
-    async def run(self, job: Job, file: Path, out: Path) -> list[Path]:
-        """Returns the files that it wrote in the folder `out`."""
+    async def run(self, job: Job, file: Path, out: Path) -> tuple[list[Path], list[Failure]]:
+        """Returns the files that it wrote in the folder `out`, and what it could not refresh."""
         dataset = self._project.dataset(job.table)
         name = f"{file_name(job.name)} {datetime.now():%Y-%m-%d %H.%M.%S}"
-        draft = await asyncio.to_thread(self._read, job, dataset, file)
+        planned = await asyncio.to_thread(self._read, job, dataset, file)
         written = []
+        failed = []
         if job.scores:
             written.append(out / f"{name} scored.csv")
             await self._score(dataset, file, written[0])
-        reports = await self._reports.opened()
-        if draft:
-            await asyncio.to_thread(self._imports.accept, draft)
-            await asyncio.to_thread(reports.refresh)
+        if planned:
+            failed = (await asyncio.to_thread(self._refreshing.take, *planned)).failed
         if job.report:
+            reports = await self._reports.opened()
             written += await asyncio.to_thread(reports.export, out / f"{name}{job.report}")
-        return written
+        return written, failed
 
-    def _read(self, job: Job, dataset: Dataset, file: Path) -> Draft | None:
-        """The table as the file would make it, if the job replaces it. Raises Parked if anything is in doubt."""
-        draft = self._imports.replace_source(dataset, file) if job.replaces else None
-        read = draft.read if draft else self._imports.read_like(self._imports.source(dataset), file)
-        questions = [doubt.question for doubt in read.receipt.doubts if doubt.kind != "placeholder"]
-        if draft:
-            gone = set(self._project.current(dataset).names) - set(draft.version.names)
-            questions += [f"It lacks {quoted(column)}." for column in sorted(gone)]
-        if questions or read.receipt.misfits:
-            why = " ".join(questions or read.receipt.notes[-2:])
-            raise Parked(f"{file.name} needs your look, so nothing was changed. {why}")
-        return draft
+    def _read(self, job: Job, dataset: Dataset, file: Path) -> tuple[Drop, Way] | None:
+        """The file and how to take it, if the job does. Raises Parked if anything is in doubt."""
+        if not job.replaces:
+            _park_for(file, _questions_on(self._imports.read_like(self._imports.source(dataset), file)))
+            return None
+        drop = self._refreshing.read(self._refreshing.successor(file, dataset.name))
+        questions = [question for sheet in drop.sheets for question in _questions_on(sheet.read)]
+        if drop.successor.missing:
+            questions.append(drop.successor.lack())
+        if job.appends and (twice := drop.repeats()):
+            questions.append(twice)
+        way: Way = "append" if job.appends else "replace"
+        for sheet, draft in zip(drop.sheets, drop.drafts(way), strict=True):
+            gone = {name for each in draft.changes for name in each.before.names if name not in each.version.names}
+            questions += [f"It lacks {quoted(name)}." for name in (sheet.lacking if job.appends else sorted(gone))]
+        _park_for(file, questions)
+        return drop, way
 
     async def _score(self, dataset: Dataset, file: Path, out: Path) -> None:
         project = self._project
@@ -72,3 +88,13 @@ class JobRunner:
             raise StillroomError(f"There is no model for {quoted(dataset.name)} to score with.")
         scored = await (await self._predictions.opened()).score(models[-1], file, as_written=True)
         await asyncio.to_thread(self._tables.export, scored.rows, out, Progress())
+
+
+def _questions_on(read: ReadTable) -> list[str]:
+    questions = [doubt.question for doubt in read.receipt.doubts if doubt.kind != "placeholder"]
+    return questions or (read.receipt.notes[-2:] if read.receipt.misfits else [])
+
+
+def _park_for(file: Path, questions: list[str]) -> None:
+    if questions:
+        raise Parked(f"{file.name} needs your look, so nothing was changed. {' '.join(questions)}")

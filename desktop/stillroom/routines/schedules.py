@@ -119,7 +119,7 @@ class Schedules:
         self._project.jobs.remove(job)
 
     def start(self, tell: Callable[[str], Any]) -> None:
-        """`tell` hears of a job that parked or failed. Call it on the event loop."""
+        """`tell` hears of a job that parked, failed or left something out of date. Call it on the event loop."""
         # However many times were missed in sleep, a job runs once.
         defaults = {"coalesce": True, "misfire_grace_time": None, "max_instances": 1}
         self._tell = tell
@@ -153,8 +153,9 @@ class Schedules:
             self._running[job.id] = asyncio.ensure_future(self._run_and_tell(job, file))
 
     async def _run_and_tell(self, job: Job, file: Path | None) -> None:
-        if (ran := await self.run(job, file)).status != "done":
-            self._tell(f"The job {quoted(job.name)} {ran.status}. {ran.message}")
+        if (ran := await self.run(job, file)).message:
+            ending = "is done" if ran.status == "done" else ran.status
+            self._tell(f"The job {quoted(job.name)} {ending}. {ran.message}")
 
     async def run(self, job: Job, file: Path | None = None) -> Ran:
         if not (here := self.here(job)):
@@ -172,7 +173,8 @@ class Schedules:
                 file = tables[-1]
             stamp = await _settled(file)
             seen = [*(set(seen) & set(map(_stamp, _tables_at(here.source)))), stamp]
-            ran = Ran(status="done", files=list(map(str, await self._runner.run(job, file, here.out))))
+            written, failed = await self._runner.run(job, file, here.out)
+            ran = Ran(status="done", files=list(map(str, written)), message=" ".join(each.sentence for each in failed))
         except (StillroomError, OSError) as error:
             ran = Ran(
                 status="parked" if isinstance(error, Parked) else "failed",

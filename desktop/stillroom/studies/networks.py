@@ -13,10 +13,9 @@ from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.query import Expression, Item, Name, Query, Value, all_of, call
 from stillroom.core.studies import NetworkStudy
 from stillroom.core.wording import counted, find_name, listed, measured, quoted
-from stillroom.data.imports import Imports
 from stillroom.explore.questions import Questions
 from stillroom.studies.patterns import outcome_of
-from stillroom.studies.subject import Subject
+from stillroom.studies.subject import Keep, StudyTable, Subject
 from stillroom.tables.records import TEMPORAL
 from stillroom.tables.sql import name_sql
 
@@ -53,7 +52,7 @@ def _transfers(subject: Subject, asked: NetworkStudy) -> tuple[str, pd.DataFrame
     return subject.runner.compiled(query).sql, transfers.assign(time=times, amount=transfers["amount"].astype(float))
 
 
-def study_network(questions: Questions, imports: Imports, asked: NetworkStudy) -> Reply:
+def study_network(questions: Questions, keep: Keep, asked: NetworkStudy) -> Reply:
     subject = Subject(questions, asked.table)
     sql, transfers = _transfers(subject, asked)
     task = asked.task
@@ -75,10 +74,9 @@ def study_network(questions: Questions, imports: Imports, asked: NetworkStudy) -
         counts = listed(counted(int(whole[f"{noun}s"]), noun) for noun in ("account", "edge", "transfer", "asset"))
         text = f"There are {counts}. The density is {whole['density']:.3g}. {text}"
     elif task == "features":
-        made = imports.add_result(
-            pa.Table.from_pandas(features.reset_index(), preserve_index=False), f"{asked.table} accounts", read
-        )
-        text = f"The table {quoted(made.name)} has a row for each of {counted(len(features), 'account')}."
+        accounts = pa.Table.from_pandas(features.reset_index(), preserve_index=False)
+        if kept := keep(StudyTable(f"{asked.table} accounts", accounts, read)):
+            text = f"The table {quoted(kept)} has a row for each of {counted(len(features), 'account')}."
     elif task == "anomalies":
         frame = networks.anomalies(features).reset_index()
         call = f"anomalies(networks.{call})"

@@ -12,10 +12,9 @@ from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.studies import PatternsStudy
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, find_name, named, percent, quoted, unused_name
-from stillroom.data.imports import Imports
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
-from stillroom.studies.subject import Subject
+from stillroom.studies.subject import Keep, StudyTable, Subject
 from stillroom.tables.records import LINE, NUMERIC, TEMPORAL
 
 MOST_CATEGORIES = 30
@@ -52,7 +51,7 @@ def _rows(questions: Questions, study: PatternsStudy) -> tuple[Version, pa.Table
     return version, table, table.select(list(kinds)).to_pandas().astype(kinds)
 
 
-def segments_of(questions: Questions, imports: Imports, study: PatternsStudy) -> Reply:
+def segments_of(questions: Questions, keep: Keep, study: PatternsStudy) -> Reply:
     """The rows, each with its segment, become a new table."""
     version, table, rows = _rows(questions, study)
     labels, apart = find_segments(rows, study.count)
@@ -62,11 +61,8 @@ def segments_of(questions: Questions, imports: Imports, study: PatternsStudy) ->
         columns=["segment", "rows", "what sets it apart"],
     )
     table = table.drop_columns([LINE] if LINE in table.column_names else [])
-    made = imports.add_result(
-        table.add_column(0, unused_name("segment", table.column_names), pa.array(labels)),
-        f"{study.table} segments",
-        Provenance.of_whole([version.id]),
-    )
+    table = table.add_column(0, unused_name("segment", table.column_names), pa.array(labels))
+    name = keep(StudyTable(f"{study.table} segments", table, Provenance.of_whole([version.id])))
     lines = [
         f"Segment {n}, {percent(size / len(rows))} of rows: {words}."
         for n, size, words in found.itertuples(index=False)
@@ -87,10 +83,9 @@ def segments_of(questions: Questions, imports: Imports, study: PatternsStudy) ->
         "from stillroom.analysis.patterns import find_segments\n\nlabels, apart = "
         f"find_segments(rows[{list(rows)!r}], {study.count})"
     )
-    reading = (
-        f"By k-means on {named(rows, 8)}; the silhouette is {apart:.2f}. The table {quoted(made.name)} gives "
-        "each row’s segment."
-    )
+    reading = f"By k-means on {named(rows, 8)}; the silhouette is {apart:.2f}."
+    if name:
+        reading += f" The table {quoted(name)} gives each row’s segment."
     return Reply(
         status="answered",
         text="\n\n".join([opening, *lines]),

@@ -1,6 +1,9 @@
 """The table that a study is of, with what it takes to query it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import pyarrow as pa
 
 from stillroom.core.errors import BadInput
 from stillroom.core.provenance import Provenance
@@ -12,6 +15,19 @@ from stillroom.queries.parsing import WrongLine
 from stillroom.queries.provenance import read_by
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.titles import title_of
+
+
+@dataclass
+class StudyTable:
+    """The table that a study makes, such as the rows with their segments."""
+
+    name: str
+    rows: pa.Table
+    read: Provenance
+
+
+Keep = Callable[[StudyTable], str]
+"""It takes a study's table, and returns the name under which it is kept, or none if it is not."""
 
 
 class Subject:

@@ -1,9 +1,11 @@
 """What the panes of one open project share: the workspace, and which table, chat and run are showing."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -16,6 +18,9 @@ from stillroom.project.removal import Removal
 from stillroom.routines.memories import Memories
 from stillroom.ui.jobs import Jobs
 from stillroom.workspace import Workspace
+
+if TYPE_CHECKING:
+    from stillroom.data.imports import OpenedFile
 
 T = TypeVar("T")
 
@@ -35,6 +40,8 @@ class Session(QObject):
     """A PivotView, to be opened in Explore."""
     edit_wanted = Signal(object, str, object)
     """A tile's PivotView, its title, and what to call with the view once it has been changed in Explore."""
+    successor_dropped = Signal(object, list)
+    """An OpenedFile that has the columns of a table, and the ids of the tables that it may follow."""
     settings_changed = Signal()
     _published = Signal(object)
 
@@ -72,6 +79,9 @@ class Session(QObject):
         self.dataset_id = id
         self.table_chosen.emit()
         self.tab_wanted.emit(tab)
+
+    def show_largest(self, tables: list[Dataset]) -> None:
+        self.show_table(max(tables, key=lambda table: self.project.current(table).rows).id)
 
     def show_chat(self, id: int) -> None:
         self.chat_id = id
@@ -123,12 +133,23 @@ class Session(QObject):
         self.tab_wanted.emit("Document")
 
     def add_files(self, paths: list[Path], password: str | None = None) -> None:
+        """A file that looks like the successor of a table is held back, for the analyst to say what it is."""
+        earlier = self.project.datasets.ids()
+        held: list[OpenedFile] = []
+
+        def hold_back(file: OpenedFile) -> bool:
+            if earlier and self.workspace.refreshing.likely_successors(file, earlier):
+                held.append(file)
+            return file in held
+
         async def adding() -> None:
             added = await self.jobs.on_thread(
-                lambda progress: self.workspace.add(paths, password=password, progress=progress)
+                lambda progress: self.workspace.add(paths, password=password, progress=progress, hold_back=hold_back)
             )
+            for file in held:
+                self.successor_dropped.emit(file, earlier)
             if added.tables:
-                self.show_table(max(added.tables, key=lambda table: self.project.current(table).rows).id)
+                self.show_largest(added.tables)
             elif stored := [document.id for document in added.documents if document.id]:
                 self.show_document(stored[0])
             for problem in added.problems:

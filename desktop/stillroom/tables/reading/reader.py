@@ -4,7 +4,8 @@ import codecs
 import re
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import chardet
@@ -117,6 +118,28 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         notes=_notes(done, layout, encoding, head),
     )
     return ReadTable(sheet, rows, misfits, receipt, columns)
+
+
+def like_before(sheet: Sheet, before: Receipt, expected: dict[str, Reading]) -> tuple[Sheet, list[str]]:
+    """The sheet, to be read as an earlier file of its kind was, and its column names. It reads only the first lines.
+
+    What the analyst settled about the earlier file holds, unless this one shows more of its columns without that.
+    """
+    plain = sheet.options.changed(expected=expected, readings={})
+    settled = plain.changed(header_line=plain.header_line or before.options.header_line)
+    if not plain.encoding and not before.options.usual_decimal:  # Both are the analyst's own text.
+        settled = settled.changed(separator=before.options.separator)
+        with suppress(BadInput):
+            if not _encoding(sheet).startswith(("utf", "ascii")) and not before.encoding.startswith("utf"):
+                settled = settled.changed(encoding=before.options.encoding)
+    found = []
+    for options in (settled, plain) if settled != plain else (plain,):
+        tried = replace(sheet, options=options)
+        names = []
+        with suppress(BadInput):
+            names = find_layout(sheet.file_name, _head(tried, _encoding(tried)), options).names
+        found.append((tried, names))
+    return max(found, key=lambda each: len(set(each[1]) & set(expected)))
 
 
 def is_prose(path: Path) -> bool:

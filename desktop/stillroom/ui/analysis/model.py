@@ -11,6 +11,7 @@ from stillroom.core.events import Event, Saved
 from stillroom.core.formats import DOCUMENTS
 from stillroom.core.measures import MEASURES
 from stillroom.core.provenance import Provenance
+from stillroom.core.recipes import Recipe
 from stillroom.core.runs import Model, charts_by_variable
 from stillroom.project.project import SUFFIX
 from stillroom.project.records import Dataset
@@ -204,6 +205,7 @@ class ModelView(QStackedWidget):
                     f"{path.stem} scored",
                     progress,
                     Provenance.of_whole([session.project.runs[model.run].framing.version]),
+                    Recipe(is_final=True),
                 )
             )
             session.show_table(dataset.id)

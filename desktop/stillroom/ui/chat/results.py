@@ -84,9 +84,7 @@ class Results:
         name = file_name(shortened(outcome.columns[-1], 40))
         self.session.change_table(
             "Saving the result",
-            lambda progress: workspace.imports.add_rows(
-                workspace.questions.written(outcome), f"Result {name}", progress, self.message.read
-            ),
+            lambda _: workspace.refreshing.save_result(outcome, f"Result {name}", self.message.read),
         )
 
     def export(self, path: Path) -> None:

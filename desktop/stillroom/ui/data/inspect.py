@@ -1,4 +1,4 @@
-"""Dialogs that look at a table: one column's profile, the quality overview, and what a new source changes."""
+"""Dialogs that look at a table: one column's profile, and the quality overview."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 from stillroom.core.chart import Chart
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, percent
-from stillroom.data.imports import Draft, differences
 from stillroom.project.records import Version
 from stillroom.tables.quality import ColumnDetail, Fault, column_detail, find_faults
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
@@ -134,30 +133,3 @@ class QualityDialog(Dialog):
                     self.page.box,
                     label(f"And {len(alike) - MOST_FAULTS:,} more, which appear as these are fixed.", "muted"),
                 )
-
-
-class ReplaceDialog(Dialog):
-    def __init__(self, session: Session, parent: QWidget, draft: Draft) -> None:
-        super().__init__(parent, "Replace Source", 680, 520)
-        old = session.project.current(draft.dataset)
-        receipt = draft.read.receipt
-        findings = [Finding(text=line) for line in differences(old, draft.version)]
-        findings += [Finding(text=note, tone="warning") for note in receipt.notes]
-        if stale := [run for run in session.project.runs.all() if run.framing.version == old.id]:
-            findings.append(
-                Finding(
-                    text=f"{counted(len(stale), 'analysis', 'analyses')} will be marked out of date.", tone="warning"
-                )
-            )
-        self.page = Page(gap=8, margin=0)
-        self.page.show_only(*finding_rows(findings))
-        self.replace = button("Replace", self.accept, "primary")
-        self.accepted.connect(
-            lambda: session.change_table("Storing the table", lambda _: session.workspace.imports.accept(draft))
-        )
-        about = label(f"After replaying {counted(len(old.steps), 'step')}. Undo brings the old source back.", "muted")
-        self.lay_out(
-            column(label(f"What {receipt.file_name} changes", "title"), about, gap=2),
-            self.page,
-            buttons=[None, button("Cancel", self.reject), self.replace],
-        )

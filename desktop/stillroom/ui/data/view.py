@@ -18,8 +18,9 @@ from stillroom.tables.steps.base import BaseStep
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.data.fields import FormulaField
 from stillroom.ui.data.grid import PAGE_ROWS, Grid
-from stillroom.ui.data.inspect import ProfileDialog, QualityDialog, ReplaceDialog
+from stillroom.ui.data.inspect import ProfileDialog, QualityDialog
 from stillroom.ui.data.receipt import ReceiptDialog
+from stillroom.ui.data.replacing import Drops, OutOfDateNotice
 from stillroom.ui.data.step_dialog import open_step
 from stillroom.ui.data.steps import StepList
 from stillroom.ui.files import choose_files, choose_to_save
@@ -67,6 +68,8 @@ class DataView(QStackedWidget):
             self._receipt,
             gap=6,
         )
+        self._drops = Drops(session, self)
+        self.out_of_date = OutOfDateNotice(session)
         self._notice = column()
         self._filter_bar = column()
         self.grid = Grid(session.jobs)
@@ -77,7 +80,7 @@ class DataView(QStackedWidget):
             toggle.setCheckable(True)
             toggle.toggled.connect(slot)
         heading = row(column(self._name, self.size_note, gap=2), button("Predict…", runs.propose, "primary"))
-        page = column(heading, self._notice, tools, self._filter_bar, gap=10, margin=16)
+        page = column(heading, self.out_of_date, self._notice, tools, self._filter_bar, gap=10, margin=16)
         page.addLayout(row(self.grid, self.steps, gap=12), 1)
         choose = button(
             "Choose Files…", lambda: choose_files(self, "Add Tables", session.add_files, several=True), "primary"
@@ -268,17 +271,8 @@ class DataView(QStackedWidget):
         else:
             self._session.change_table("Undoing", lambda _: tables.undo(dataset))
 
-    def replace_source(self, path: Path) -> None:
-        session = self._session
-        dataset = self.dataset
-
-        async def compare() -> None:
-            draft = await session.jobs.on_thread(
-                lambda progress: session.workspace.imports.replace_source(dataset, path, progress)
-            )
-            ReplaceDialog(session, self, draft).open()
-
-        session.jobs.start(compare(), f"Reading {path.name}")
+    def replace_source(self, path: Path, append: bool = False) -> None:
+        self._drops.offer(path, self.dataset, "append" if append else "replace")
 
     def choose_export(self) -> None:
         choose_to_save(

@@ -24,7 +24,19 @@ EVERY = {
     "week": "Every Monday",
     "month": "On the first of the month",
 }
-REPORTS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".xlsx": "Excel workbook", "": "None"}
+REPORTS = {
+    ".pdf": "PDF",
+    ".docx": "Word",
+    ".html": "Web page",
+    ".xlsx": "Excel workbook",
+    ".pptx": "PowerPoint",
+    "": "None",
+}
+TAKING = {
+    "replace": "Replace the table’s rows, and refresh",
+    "append": "Append to the table, and refresh",
+    "": "Leave the table as it is",
+}
 
 
 class ListDialog(Dialog):
@@ -177,9 +189,7 @@ class JobDialog(Dialog):
         )
         self.every = Choice("When", EVERY, job.every)
         self.report = Choice("Report", REPORTS, job.report)
-        self.replaces = having(
-            QCheckBox("Make it the table’s source, and repeat the pinned answers"), checked=job.replaces
-        )
+        self.taking = Choice("With the file", TAKING, ("append" if job.appends else "replace") if job.replaces else "")
         self.scores = having(QCheckBox("Score it with the table’s latest model"), checked=job.scores)
         self.every.currentIndexChanged.connect(lambda: self.at.setEnabled(self.every.value() != "new file"))
         self.at.setEnabled(job.every != "new file")
@@ -192,7 +202,7 @@ class JobDialog(Dialog):
             self.out,
             self.every,
             self.at,
-            self.replaces,
+            self.taking,
             self.scores,
             self.report,
         ):
@@ -217,7 +227,14 @@ class JobDialog(Dialog):
             "at": self.at.text().strip(),
         }
         try:
-            job = Job(id=self._job.id, replaces=self.replaces.isChecked(), scores=self.scores.isChecked(), **fields)
+            taking = self.taking.value()
+            job = Job(
+                id=self._job.id,
+                replaces=bool(taking),
+                appends=taking == "append",
+                scores=self.scores.isChecked(),
+                **fields,
+            )
             self._session.workspace.schedules.save(
                 job, *(Path(entry.text() or "?") for entry in (self.source, self.out))
             )

@@ -1,0 +1,238 @@
+"""The one path by which a new file, or any change to a table, reaches all that was made from it. These calls block."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from stillroom.core.chats import Outcome
+from stillroom.core.doors import Door
+from stillroom.core.errors import BadInput
+from stillroom.core.progress import Progress
+from stillroom.core.provenance import Provenance
+from stillroom.core.recipes import Failure, NewTable, Recipe, Refresh
+from stillroom.core.views import PivotView
+from stillroom.core.wording import counted, quoted
+from stillroom.data.drops import Drop, Way
+from stillroom.data.freshness import Freshness
+from stillroom.data.imports import Imports, OpenedFile
+from stillroom.data.lessons import Lessons
+from stillroom.data.successors import Successor, likely_successors, successor_of
+from stillroom.data.tables import Tables
+from stillroom.project.project import Project
+from stillroom.project.records import Dataset, Version
+from stillroom.routines.results import Results, recipe_from_the_chats, recipe_of
+from stillroom.tables.steps import AnyStep, Rename
+from stillroom.tables.steps.two_tables import TwoTables
+
+if TYPE_CHECKING:
+    from stillroom.reports.reports import Reports
+
+Repeats = Literal["ask", "skip", "keep"]
+MOST_TURNS = 5
+"""A table comes up more than once where a summary is joined back to the table that it sums up."""
+
+
+class HasRepeats(BadInput):
+    """Appending would count rows twice, and the analyst has not said what to do with them."""
+
+
+class LacksSheets(BadInput):
+    """The new file has no sheet for some tables of the old one."""
+
+
+class Refreshing:
+    def __init__(
+        self,
+        project: Project,
+        tables: Tables,
+        lessons: Lessons,
+        imports: Door[Imports],
+        results: Results,
+        reports: Door[Reports],
+    ) -> None:
+        self._project = project
+        self._tables = tables
+        self._lessons = lessons
+        self._imports = imports
+        self._results = results
+        self._reports = reports
+        self._turn = threading.RLock()
+
+    # Next month's file.
+
+    def replace(
+        self,
+        path: Path,
+        table: str | None = None,
+        append: bool = False,
+        repeats: Repeats = "ask",
+        partial: bool = False,
+        progress: Progress | None = None,
+    ) -> Refresh:
+        """Every table of the old file takes the new one, or none does. With `partial`, a sheet may be missing."""
+        if repeats not in ("ask", "skip", "keep"):
+            raise BadInput("For repeats, choose ask, skip or keep.")
+        drop = self.read(self.successor(path, table), progress)
+        return self.take(drop, self.way_of(drop, append, repeats, partial), progress)
+
+    def successor(self, path: Path, table: str | None = None) -> Successor:
+        dataset = self._project.dataset(table) if table is not None else None
+        return successor_of(Freshness(self._project), self._imports().open(path), dataset)
+
+    def likely_successors(self, file: OpenedFile, among: list[int]) -> list[Successor]:
+        return likely_successors(Freshness(self._project), file, among)
+
+    def read(self, successor: Successor, progress: Progress | None = None) -> Drop:
+        self._tables.files_read.add(successor.file.path.resolve())
+        return Drop(self._imports(), successor, progress or Progress())
+
+    def way_of(self, drop: Drop, append: bool, repeats: Repeats = "ask", partial: bool = False) -> Way:
+        """Raises BadInput where the analyst has to be asked."""
+        if drop.successor.missing and not partial:
+            raise LacksSheets(" ".join([drop.successor.lack(), *drop.successor.notes(), "Nothing was changed."]))
+        if not append:
+            return "replace"
+        if repeats == "ask" and (twice := drop.repeats()):
+            raise HasRepeats(f"{twice} Nothing was changed.")
+        return "append new rows" if repeats == "skip" else "append"
+
+    def take(self, drop: Drop, way: Way, progress: Progress | None = None) -> Refresh:
+        with self._turn:
+            notes = drop.notes(way) + ([drop.successor.lack()] if drop.successor.missing else [])
+            taken = self._imports().store(drop.drafts(way))
+            done = self.refresh(progress)
+        tables = [
+            NewTable(name=each.name, rows=self._project.current(self._project.datasets[each.id]).rows) for each in taken
+        ]
+        refreshed = [name for name in done.refreshed if name not in (table.name for table in tables)]
+        return done.changed(tables=tables, refreshed=refreshed, notes=notes + self._analyses_behind(taken))
+
+    def _analyses_behind(self, taken: list[Dataset]) -> list[str]:
+        ids = {table.id for table in taken}
+        runs = [run for run in self._project.runs.all() if self._project.versions[run.framing.version].table in ids]
+        return (
+            [f"Out of date, as a model is not built again unasked: {counted(len(runs), 'analysis', 'analyses')}."]
+            if runs
+            else []
+        )
+
+    def followers(self, tables: list[Dataset]) -> list[str]:
+        """The tables that a change to these would refresh."""
+        freshness = Freshness(self._project)
+        ids = {table.id for table in tables}
+        return [each.name for id, each in freshness.datasets.items() if id not in ids and ids & freshness.upstream(id)]
+
+    # Results that refresh.
+
+    def save_view(self, view: PivotView, name: str) -> Dataset:
+        """The view as a table, without its totals."""
+        recipe = Recipe(view=view)
+        made = self._results.make(recipe)
+        return self._imports().add_rows(made.rows, name, Progress(), made.read, recipe)
+
+    def save_result(self, outcome: Outcome, name: str, read: Provenance | None = None) -> Dataset:
+        """An answer as a table. One that was given before its table changed is brought up to date at once."""
+        rows = self._results.questions().written(outcome)
+        recipe = recipe_of(outcome)
+        saved = self._imports().add_rows(
+            rows, name, Progress(), outcome.read if recipe else read or outcome.read, recipe
+        )
+        if not self._project.is_current(outcome.versions):
+            self.refresh()
+        return self._project.datasets[saved.id]
+
+    # Bringing all up to date.
+
+    def refresh(self, progress: Progress | None = None) -> Refresh:
+        """Each table that has fallen behind, after those that it reads, and then the report."""
+        progress = progress or Progress()
+        with self._turn:
+            self._lessons.refresh()
+            refreshed = self._refresh_tables(progress)
+            self._lessons.refresh()
+            freshness = Freshness(self._project)
+            failed = [Failure(name=freshness.datasets[id].name, cause=why) for id, why in freshness.causes().items()]
+            progress("Refreshing the report")
+            tiles = self._reports().refresh()
+        names = [name for name in refreshed if name not in (failure.name for failure in failed)]
+        failed += [Failure(name=title, cause=why) for title, why in tiles.failed]
+        return Refresh(refreshed=names + tiles.refreshed, failed=failed)
+
+    def _refresh_tables(self, progress: Progress) -> list[str]:
+        turns: Counter[int] = Counter()
+        failed: set[int] = set()
+        refreshed = []
+        while True:
+            freshness = Freshness(self._project)
+            behind = [id for id in freshness.datasets if freshness.changed_input(id)]
+            due = [id for id in behind if id not in failed and turns[id] < MOST_TURNS]
+            if not due:
+                break
+            ready = [id for id in due if not freshness.upstream(id) & set(due)]
+            dataset = freshness.datasets[min(ready or due, key=lambda id: turns[id])]
+            progress(f"Refreshing {dataset.name}")
+            turns[dataset.id] += 1
+            try:
+                self._refresh_table(freshness, dataset)
+                refreshed.append(dataset.name)
+                failed -= {id for id in failed if dataset.id in freshness.inputs(id)}
+            except BadInput as error:
+                failed.add(dataset.id)
+                if dataset.failure != str(error):
+                    self._project.datasets.update(dataset.id, failure=str(error))
+        return list(dict.fromkeys(refreshed))
+
+    def _refresh_table(self, freshness: Freshness, dataset: Dataset) -> None:
+        version = freshness.current(dataset.id)
+        branch = freshness.branch(version)
+        own = version.steps[branch.inherited :] if branch else version.steps
+        steps = [self._reading_anew(freshness, dataset, step) for step in own]
+        read = freshness.results_read(dataset.id)
+        followed = [self._followed(freshness, dataset, id) for id in read]
+        if followed != read:
+            source = freshness.sources[version.source]
+            if not (recipe := source.recipe or recipe_from_the_chats(self._project, source)):
+                raise BadInput("There is no record of how to work it out again. Ask again, and save the new answer.")
+            made = self._results.make(recipe, followed)
+            self._imports().renew_result(dataset, made.rows, made.read, recipe, steps)
+        elif not branch:
+            self._tables.renew(self._tables.worked_out(version.changed(steps=steps)), dataset)
+        else:
+            parent = freshness.current(branch.parent)
+            inherited = [] if branch.inherited is None else freshness.inherited_steps(dataset.id, branch.parent)
+            count = None if branch.inherited is None else len(inherited)
+            wanted = version.changed(source=parent.source, parent=branch.parent, inherited=count)
+            self._tables.renew(self._on_its_parent(wanted, inherited, steps), dataset)
+
+    def _on_its_parent(self, version: Version, inherited: list[AnyStep], own: list[AnyStep]) -> Version:
+        """Where the parent has renamed a column that the table's own steps need, a step gives it its old name."""
+        before = version.steps[: len(version.steps) - len(own)]
+        added = [step for step in inherited if isinstance(step, Rename) and step not in before]
+        gone = [step for step in before if isinstance(step, Rename) and step not in inherited]
+        back: list[AnyStep] = [step for step in gone if _reversed(step) not in own]
+        back += [_reversed(step) for step in reversed(added) if step not in own]
+        own = [step for step in own if step not in (*added, *map(_reversed, gone))]
+        try:
+            return self._tables.worked_out(version.changed(steps=inherited + own))
+        except BadInput:
+            if not back:
+                raise
+        return self._tables.worked_out(version.changed(steps=inherited + back + own))
+
+    def _reading_anew(self, freshness: Freshness, dataset: Dataset, step: AnyStep) -> AnyStep:
+        return (
+            step.changed(other=self._followed(freshness, dataset, step.other)) if isinstance(step, TwoTables) else step
+        )
+
+    def _followed(self, freshness: Freshness, dataset: Dataset, read: int) -> int:
+        version = freshness.followed(dataset.id, read)
+        if not self._project.has_rows(version) and version.id != read:
+            raise BadInput(f"{quoted(freshness.datasets[version.table].name)} was shared without its rows.")
+        return version.id or self._project.versions.add(self._tables.worked_out(version)).id
+
+
+def _reversed(step: Rename) -> Rename:
+    return Rename(column=step.name, name=step.column)
