@@ -11,6 +11,7 @@ from stillroom.analysis.model import Blend
 from stillroom.analysis.scoring import decide, loss
 from stillroom.analysis.task import SEED, Task, as_labels, sample_rows
 from stillroom.core.chart import Chart
+from stillroom.core.digits import to_digits
 from stillroom.core.wording import figure, shortened
 
 FEWEST_IN_A_GROUP = 20
@@ -134,7 +135,7 @@ def reasons(model: Blend, rows: pd.DataFrame, columns: list[str]) -> list[str]:
         for row, pushes in enumerate(_pushes(model, part, columns).T):
             largest = [n for n in np.argsort(-abs(pushes))[:REASONS] if abs(pushes[n]) > 0.1 * abs(pushes).max()]
             sizes = {
-                n: f"{abs(pushes[n]) * 100:.2g} points" if model.task.classes else figure(abs(pushes[n]))
+                n: f"{to_digits(abs(pushes[n]) * 100, 2)} points" if model.task.classes else figure(abs(pushes[n]))
                 for n in largest
             }
             texts.append(

@@ -20,6 +20,7 @@ from stillroom.analysis.scoring import choose_threshold, loss, naive, poolable, 
 from stillroom.analysis.task import SEED, Task, sample_rows
 from stillroom.analysis.validation import Trial, Validation
 from stillroom.core.chart import Chart
+from stillroom.core.digits import text_for_reading
 from stillroom.core.errors import Stopped
 from stillroom.core.measures import MEASURES
 from stillroom.core.runs import ENOUGH
@@ -77,7 +78,7 @@ class Search:
     def leaderboard(self) -> pd.DataFrame:
         rows = [(BASELINE, "", naive(self.task, self.truth, len(self.truth)), 0.0, 0.0)]
         for trial, weight in zip(self.trials, self.weights, strict=True):
-            settings = ", ".join(f"{name} {value}" for name, value in trial.learner.settings.items())
+            settings = ", ".join(f"{name} {text_for_reading(value)}" for name, value in trial.learner.settings.items())
             rows.append((trial.name, settings, trial.predicted, trial.seconds, weight))
         if np.count_nonzero(self.weights) > 1:
             rows.append((BLEND, "", self.predicted(), 0.0, 0.0))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from stillroom.chat.intents import ApplyLimit
 from stillroom.core.chats import Option, Reply, TracedStep
+from stillroom.core.digits import in_full
 from stillroom.core.english import SCALES
 from stillroom.core.query import Item, Name, Query, Rows, Summary, call
 from stillroom.core.wording import quoted
@@ -70,7 +71,7 @@ def against_a_limit(asked: ApplyLimit, question: str, look_up: Callable[[str], R
         query = Query("list", table=each.table, where=condition)
         if asked.rows.lower().startswith("how many"):
             query = Query("show", (Item(Summary("count", Rows(each.table))),), each.table, where=condition)
-        said = f"{each.column.name} is {'more' if asked.is_over else 'less'} than {value:.15g}"
+        said = f"{each.column.name} is {'more' if asked.is_over else 'less'} than {in_full(value)}"
         text = f"Rows of {quoted(each.table)} where {said}"
         options.append(Option(text=text, line=line_of(query), citations=[citation]))
     text = f"The limit seems to be {figure[0]}: “{citation.quote}” If that is the one, choose what to apply it to."

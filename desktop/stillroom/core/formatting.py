@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from stillroom.core.catalogue import Format
+from stillroom.core.digits import in_full
 from stillroom.core.english import MONTH_NUMBERS
 
 MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
@@ -25,7 +26,7 @@ def written(value: Any, format: Format) -> str:
     if not isinstance(value, int | float):
         return str(value)
     if format.style == "plain":
-        return str(value) if isinstance(value, int) else f"{value:.10f}".rstrip("0").rstrip(".")
+        return str(value) if isinstance(value, int) else in_full(round(value, 10))
     if format.style in ("fraction", "percent"):
         percent = abs(value) * (100 if format.style == "fraction" else 1)
         digits = _percentage(percent)

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 
+from stillroom.core.digits import to_digits
 from stillroom.core.errors import BadInput
 
 
@@ -12,13 +13,13 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def figure(value: float) -> str:
-    """Three or more significant digits, with thousands marks and no exponent in the usual range."""
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    """Three or more significant digits, with thousands marks and no exponent."""
+    return f"{value:,.0f}" if abs(value) >= 100 else to_digits(value, 3)
 
 
 def measured(value: float) -> str:
     """A result: to the cent where it is large, and to four digits where it is small."""
-    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 100 else f"{value:.4g}"
+    return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 100 else to_digits(value, 4)
 
 
 def percent(share: float) -> str:

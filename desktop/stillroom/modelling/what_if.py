@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stillroom.core.chart import Chart
+from stillroom.core.digits import in_full
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Model
 from stillroom.core.wording import figure, percent, quoted
@@ -65,7 +66,7 @@ class WhatIf:
 def _editable(column: Column, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "" if value is None else column.spelling[value]
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+    return in_full(value) if isinstance(value, float) else str(value)
 
 
 def _typed(column: Column, text: str, kind: pa.DataType) -> pa.Array:

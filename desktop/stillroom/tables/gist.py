@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
+from stillroom.core.digits import readable
 from stillroom.core.wording import counted, shortened
 from stillroom.tables.records import NUMERIC, TEMPORAL, Column
 
@@ -25,4 +26,4 @@ def column_gist(column: Column, rows: int) -> str:
     average = (
         f", average {column.total / (rows - column.missing):,.2f}" if column.type in NUMERIC and column.total else ""
     )
-    return f"from {column.low:.10g} to {column.high:.10g}{average}"
+    return f"from {readable(column.low)} to {readable(column.high)}{average}"

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from stillroom.core.digits import in_full
 from stillroom.core.wording import counted, named, percent, quoted, words_of
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.reading.guess import BIRTH_WORDS
@@ -54,7 +55,8 @@ def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
         )
         detail.figures |= {"Median": median, "Average": mean, "Total": total}
         if reach := FENCE * (upper - lower):
-            detail.outlier_condition = f"{name} < {lower - reach:.12g} OR {name} > {upper + reach:.12g}"
+            low, high = (in_full(float(f"{fence:.12g}")) for fence in (lower - reach, upper + reach))
+            detail.outlier_condition = f"{name} < {low} OR {name} > {high}"
             ((detail.outliers,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {detail.outlier_condition}")
     return detail
 
@@ -130,4 +132,6 @@ def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | Non
     name = name_sql(column.name)
     usual = f"mode({name})" if column.type == "boolean" else f"quantile_disc({name}, 0.5)"
     value = "Unknown" if column.type == "text" else engine.rows(f"SELECT {usual}::VARCHAR FROM {table}")[0][0]
-    return Fault("Gaps", text, Fill(column=column.name, value=value))
+    return Fault(
+        "Gaps", text, Fill(column=column.name, value=in_full(float(value)) if column.type == "number" else value)
+    )

@@ -4,7 +4,6 @@ import base64
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -16,11 +15,12 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, Q
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
+from stillroom.core.digits import in_full, text_for_reading
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
 from stillroom.tables.export import defused
-from stillroom.tables.records import LINE
+from stillroom.tables.records import LINE, Column
 from stillroom.ui.chart import ChartView
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import column, label, panel, tip
@@ -34,11 +34,15 @@ LEFT, RIGHT = (
 
 
 def cell_text(value: Any) -> str:
+    """With all its precision, as it is copied or edited."""
     if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, datetime):
-        return value.isoformat(" ")
+        return in_full(value)
     return "" if value is None else str(value)
+
+
+def spelled(value: Any, column: Column | None) -> Any:
+    """Yes and no as the column's file has them."""
+    return column.spelling[value] if column and isinstance(value, bool) else value
 
 
 def as_cells(rows: Iterable[Sequence[Any]]) -> str:
@@ -66,7 +70,7 @@ class Rows(QAbstractTableModel):
         value = self.rows[row][column]
         if self.formats and value is not None:
             return written(value, self.formats[column])
-        return cell_text(value)
+        return text_for_reading(value)
 
     def _holds_figures(self, column: int) -> bool:
         if not self.formats or self.formats[column].style == "plain":
@@ -85,7 +89,9 @@ class Rows(QAbstractTableModel):
             return self.text(index.row(), index.column()).replace("\n", " ")
         if role == Role.TextAlignmentRole and self._holds_figures(index.column()):
             return RIGHT
-        return tip(cell_text(self.rows[index.row()][index.column()])[:1000]) if role == Role.ToolTipRole else None
+        if role == Role.ToolTipRole:
+            return tip(text_for_reading(self.rows[index.row()][index.column()])[:1000])
+        return None
 
 
 class SmallTable(QTableView):
@@ -128,10 +134,12 @@ class SmallTable(QTableView):
             longest = max([name, *(self.content.text(row, number)[:60] for row in first)], key=len)
             self.setColumnWidth(number, min(self.fontMetrics().horizontalAdvance(longest) + 30, 340))
 
-    def fill_from(self, table: Any) -> None:
-        """Show an Arrow table, without its hidden columns."""
+    def fill_from(self, table: Any, known: Sequence[Column] = ()) -> None:
+        """Show an Arrow table, without its hidden columns. Those that are `known` keep their own yes and no."""
+        about = {each.name: each for each in known}
         names = [name for name in table.column_names if name != LINE][:200]
-        self.fill(names, list(zip(*(table[name].to_pylist() for name in names), strict=True)))
+        columns = [[spelled(value, about.get(name)) for value in table[name].to_pylist()] for name in names]
+        self.fill(names, list(zip(*columns, strict=True)))
 
 
 class Highlighter(QSyntaxHighlighter):

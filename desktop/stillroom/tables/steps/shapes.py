@@ -11,11 +11,12 @@ from stillroom.tables.sql import ROW, name_sql, text_sql
 from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Scope
 
 Summary = Literal["sum", "average", "median", "minimum", "maximum", "count", "distinct count"]
+OF_QUANTITIES = ("sum", "average", "median")
 MOST_PIVOT_COLUMNS = 500
 
 
 def _summary(how: Summary, column: str, scope: Scope) -> str:
-    name = scope.number(column) if how in ("sum", "average", "median") else scope.column(column)
+    name = scope.number(column) if how in OF_QUANTITIES else scope.column(column)
     function = {"average": "avg", "minimum": "min", "maximum": "max"}.get(how, how)
     return f"count(DISTINCT {name})" if how == "distinct count" else f"{function}({name})"
 
@@ -56,6 +57,8 @@ class Pivot(BaseStep):
     across: ColumnName = Field(title="Across the top")
     how: Summary = Field("sum", title="Work out the")
     of: ColumnName = Field(title="Of")
+    headings: dict[str, str] = {}
+    """Other names for values that go across, such as the file's own for yes and no."""
 
     def title(self) -> str:
         return f"Pivot the {self.how} of {quoted(self.of)} across {quoted(self.across)}"
@@ -69,7 +72,10 @@ class Pivot(BaseStep):
         if not 0 < len(values) <= MOST_PIVOT_COLUMNS:
             raise BadInput(f"{quoted(self.across)} needs from 1 to {MOST_PIVOT_COLUMNS} different values to go across.")
         tests = [(value, "IS NULL" if value is None else f"= {text_sql(value)}") for (value,) in values]
-        cells = [(value or "(missing)", f"{summary} FILTER ({across}::VARCHAR {test})") for value, test in tests]
+        cells = [
+            (self.headings.get(value, value or "(missing)"), f"{summary} FILTER ({across}::VARCHAR {test})")
+            for value, test in tests
+        ]
         return _grouped(scope, self.by, cells)
 
 

@@ -8,13 +8,31 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from stillroom.core.events import Event, Saved
-from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Decision, Gate, Visit
+from stillroom.core.runs import STAGE_NAMES, STAGES, Answer, Cell, Decision, Gate, Visit
 from stillroom.core.wording import counted
 from stillroom.ui.analysis.visit import case_cards, remark_rows
 from stillroom.ui.analysis.wishes import WishBox
-from stillroom.ui.outputs import chart_card
+from stillroom.ui.outputs import chart_card, output_widget
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, finding_rows, label, panel, row
+
+MOST_EVIDENCE = 4
+
+
+def _evidence(cells: list[Cell], visit: Visit) -> list[QWidget]:
+    """The first of a stage's other charts and tables. The Analysis tab has them all."""
+    found = [
+        (cell, output)
+        for cell in cells
+        for output in cell.outputs
+        if output.rows or (output.chart and output.chart != visit.key_chart)
+    ]
+    return [
+        panel(
+            column(*([] if output.chart else [label(cell.title, "strong")]), output_widget(output), margin=12), "card"
+        )
+        for cell, output in found[:MOST_EVIDENCE]
+    ]
 
 
 class Question(Dialog):
@@ -41,25 +59,23 @@ class GateDialog(Question):
         add(found.box, self._review)
         self._show_review(visit)
         session.happened.connect(self._on_event)
-        if visit.key_chart:
-            add(found.box, chart_card(visit.key_chart))
-        decided = Page(gap=8, margin=0)
-        add(
-            decided.box, label("What was decided", "strong"), *(self._card(d) for d in visit.decisions if not d.routine)
-        )
-        if routine := [decision for decision in visit.decisions if decision.routine]:
-            fold = Fold(counted(len(routine), "routine decision"), lambda: panel(column(*map(self._card, routine))))
-            add(decided.box, fold)
-            fold.toggle.setChecked(len(routine) == len(visit.decisions) <= 12)
-        if not visit.decisions:
-            add(decided.box, label("This stage had nothing to decide.", "muted"))
         self.wishes = WishBox(session, visit)
         self.wishes.changed.connect(self._update)
         self.finished.connect(self.wishes.cancel)
-        decided.box.insertWidget(1, self.wishes)
+        chart: list[QWidget] = [chart_card(visit.key_chart)] if visit.key_chart else []
         both = row(gap=20)
         both.addWidget(found, 11)
-        both.addWidget(decided, 9)
+        if visit.decisions:
+            add(found.box, *chart)
+            both.addWidget(self._decided(), 9)
+        else:
+            add(found.box, self.wishes)
+            if evidence := chart + _evidence(session.project.cells.of(visit.id), visit):
+                beside = Page(margin=0)
+                add(beside.box, *evidence)
+                both.addWidget(beside, 13)
+            else:
+                self.resize(min(self.width(), 680), min(self.height(), 420))
 
         self.go_back = QCheckBox(
             f"Then go back to {STAGE_NAMES[gate.back.stage]}. {gate.back.why}" if gate.back else "", self
@@ -114,6 +130,17 @@ class GateDialog(Question):
         self.setFocus()
         self._update()
 
+    def _decided(self) -> Page:
+        decisions = self.visit.decisions
+        page = Page(gap=8, margin=0)
+        cards = [self._card(decision) for decision in decisions if not decision.routine]
+        add(page.box, label("What was decided", "strong"), self.wishes, *cards)
+        if routine := [decision for decision in decisions if decision.routine]:
+            fold = Fold(counted(len(routine), "routine decision"), lambda: panel(column(*map(self._card, routine))))
+            add(page.box, fold)
+            fold.toggle.setChecked(len(routine) == len(decisions) <= 12)
+        return page
+
     def _on_event(self, event: Event) -> None:
         if isinstance(event, Saved) and isinstance(event.record, Visit) and event.record.id == self.visit.id:
             self._show_review(event.record)
@@ -145,9 +172,9 @@ class GateDialog(Question):
         changes = self.wishes.changes | self.changes
         self.modify.setEnabled(bool(changes))
         self.approve.setEnabled(not changes)
-        self._hint.setText(
-            f"{counted(len(changes), 'change')} to apply." if changes else "To modify, change a decision."
-        )
+        self.modify.setVisible(bool(changes or self.visit.decisions))
+        usual = "To modify, change a decision." if self.visit.decisions else "There is nothing to decide here."
+        self._hint.setText(f"{counted(len(changes), 'change')} to apply." if changes else usual)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 

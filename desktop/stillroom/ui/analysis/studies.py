@@ -1,7 +1,6 @@
 """The dialogs for work with no target. The result goes to the chat."""
 
 from collections.abc import Callable
-from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
@@ -24,6 +23,7 @@ from stillroom.queries.printing import text_of
 from stillroom.queries.suiting import amounts_of, columns_around, main_date_of
 from stillroom.studies.roles import TASKS, roles_in
 from stillroom.tables.records import NUMERIC, TEMPORAL
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
 
@@ -158,11 +158,13 @@ class ForecastDialog(StudyDialog):
 
 
 class NetworkDialog(StudyDialog):
-    def __init__(self, session: Session, parent: QWidget) -> None:
-        assert session.version
-        types: dict[str, Any] = {"time": (*TEMPORAL, *NUMERIC), "amount": NUMERIC}
+    def __init__(self, session: Session, parent: QWidget, catalogue: Catalogue) -> None:
+        assert session.dataset and session.version
+        labels = numbers_that_name(catalogue, session.dataset.name)
+        amounts = {name: name for name in _columns(session, *NUMERIC) if name not in labels}
+        offered = {"time": _columns(session, *TEMPORAL, *NUMERIC), "amount": amounts}
         self._roles = {
-            role: Choice(role.title(), {"": "(none)"} | _columns(session, *types.get(role, ())), name)
+            role: Choice(role.title(), {"": "(none)"} | offered.get(role, _columns(session)), name)
             for role, name in roles_in(session.version).items()
         }
         self.task = Choice("Show", dict(TASKS.items()))
@@ -196,7 +198,7 @@ class Studies:
         self._open(MoversDialog)
 
     def network(self) -> None:
-        NetworkDialog(self._session, self._parent).open()
+        self._open(NetworkDialog)
 
     def patterns(self, unusual: bool) -> None:
         """With all suitable columns. The chat can name some."""

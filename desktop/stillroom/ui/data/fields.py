@@ -27,6 +27,8 @@ TESTS = {
 class Field(QWidget):
     changed = Signal()
     value: Callable[[], Any]
+    offer_only: Callable[[list[str]], None]
+    """For a field of columns."""
 
     def hold(self, control: QWidget, signal: Any, value: Callable[[], Any]) -> "Field":
         self.setLayout(row(control))
@@ -51,7 +53,9 @@ def field_for(info: FieldInfo, value: Any, columns: list[Column]) -> Field:
     if "column" in info.metadata or get_origin(kind) is Literal:
         options = {"": "(none)"} if info.default == "" else {}
         control = Choice(name, options | {item: item for item in get_args(kind) or names}, value)
-        return Field().hold(control, control.currentIndexChanged, control.value)
+        field = Field().hold(control, control.currentIndexChanged, control.value)
+        field.offer_only = lambda some: control.offer(options | {each: each for each in some}, control.value())
+        return field
     if kind is bool:
         control = having(QCheckBox(), accessibleName=name, checked=bool(value))
         return Field().hold(control, control.toggled, control.isChecked)
@@ -79,9 +83,19 @@ def _ticks(name: str, names: list[str], ticked: list[str]) -> Field:
     items = [QListWidgetItem(each, control) for each in names]
     for item in items:
         item.setCheckState(Qt.CheckState.Checked if item.text() in ticked else Qt.CheckState.Unchecked)
-    return Field().hold(
-        control, control.itemChanged, lambda: [i.text() for i in items if i.checkState() == Qt.CheckState.Checked]
-    )
+
+    def offer_only(some: list[str]) -> None:
+        for item in items:
+            item.setHidden(item.text() not in some)
+
+    def value() -> list[str]:
+        return [item.text() for item in items if item.checkState() == Qt.CheckState.Checked and not item.isHidden()]
+
+    field = Field().hold(control, control.itemChanged, value)
+    field.offer_only = offer_only
+    if first := next((item for item in items if item.text() in ticked), None):
+        control.scrollToItem(first)
+    return field
 
 
 class FormulaField(Field):

@@ -7,14 +7,15 @@ from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
+from stillroom.core.digits import text_for_reading
 from stillroom.core.errors import BadInput
 from stillroom.tables.records import LINE, NUMERIC, Column
 from stillroom.tables.view import Pages
 from stillroom.ui.data.header import ProfileHeader
 from stillroom.ui.jobs import Jobs, Latest
-from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells, cell_text
+from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells, cell_text, spelled
 from stillroom.ui.theme import theme
-from stillroom.ui.widgets import row
+from stillroom.ui.widgets import row, tip
 
 PAGE_ROWS = 256
 PAGES_HELD = 24
@@ -23,13 +24,18 @@ MOST_COPIED = 2_000_000
 DISPLAY = int(Role.DisplayRole)
 ALIGNMENT = int(Role.TextAlignmentRole)
 FOREGROUND = int(Role.ForegroundRole)
-
-
-def shown_value(value: Any, column: Column) -> str:
-    return column.spelling[value] if isinstance(value, bool) else cell_text(value)
+EDIT = int(Role.EditRole)
+TOOLTIP = int(Role.ToolTipRole)
+ROLES_OF_A_VALUE = (DISPLAY, FOREGROUND, EDIT, TOOLTIP)
+CELL = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+LONGEST_EDITED = 32_767
+"""Qt's editor would cut anything longer."""
 
 
 class GridModel(QAbstractTableModel):
+    corrected = Signal(object, int, str, str)
+    """The pages that were showing, the row among them, the column, and what was typed."""
+
     def __init__(self, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
         self.columns: list[Column] = []
@@ -65,12 +71,28 @@ class GridModel(QAbstractTableModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
             return RIGHT if self.columns[index.column()].type in NUMERIC else LEFT
-        if role not in (DISPLAY, FOREGROUND) or (page := self._page(index.row() // PAGE_ROWS)) is None:
+        if role not in ROLES_OF_A_VALUE or (page := self._page(index.row() // PAGE_ROWS)) is None:
             return None
         value = page.column(index.column())[index.row() % PAGE_ROWS].as_py()
         if role == FOREGROUND:
             return theme.colour("faint") if value is None else None
-        return "missing" if value is None else shown_value(value, self.columns[index.column()])[:300]
+        value = spelled(value, self.columns[index.column()])
+        if role == DISPLAY:
+            return "missing" if value is None else text_for_reading(value)[:300]
+        text = cell_text(value)
+        if role == TOOLTIP:
+            return tip(text[:1000]) if text != text_for_reading(value) or len(text) > 30 else None
+        return text
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return CELL
+
+    def setData(self, index: Index, value: Any, role: int = EDIT) -> bool:
+        """The table changes only by a step, so this asks for one."""
+        old = self.data(index, EDIT)
+        if old is not None and value != old and len(old) <= LONGEST_EDITED:
+            self.corrected.emit(self.pages, index.row(), self.columns[index.column()].name, value)
+        return False
 
     def _page(self, number: int) -> Any:
         if number not in self._held and number not in self._wanted and (pages := self.pages):
@@ -128,6 +150,7 @@ class Grid(QWidget):
         pane = Pane(wordWrap=False, cornerButtonEnabled=False)
         pane.setAccessibleName(name)
         pane.setTabKeyNavigation(False)
+        pane.setEditTriggers(QTableView.EditTrigger.DoubleClicked | QTableView.EditTrigger.EditKeyPressed)
         pane.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         pane.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         pane.setHorizontalHeader(header := ProfileHeader(pane))
@@ -157,6 +180,8 @@ class Grid(QWidget):
         same = [column.name for column in columns] == [column.name for column in self.model.columns]
         widths = [self.main.columnWidth(number) for number in range(len(columns))] if same else []
         place = self.main.horizontalScrollBar().value() if same else 0
+        current = self.main.currentIndex()
+        cell = (current.row(), current.column()) if same and len(pages) == self.model.rowCount() else (-1, -1)
         for pane in (self.fixed, self.main):
             header = pane.horizontalHeader()
             assert isinstance(header, ProfileHeader)
@@ -170,10 +195,13 @@ class Grid(QWidget):
         for number, column in enumerate(columns):
             self.main.setColumnWidth(number, (widths and widths[number]) or self._width(column, first.column(number)))
         self.arrange()
+        self.main.setAutoScroll(False)
+        self.main.setCurrentIndex(self.model.index(*cell))
+        self.main.setAutoScroll(True)
         self.main.horizontalScrollBar().setValue(place)
 
     def _width(self, column: Column, values: Any) -> int:
-        longest = max((cell_text(value)[:40] for value in values[:20].to_pylist()), key=len, default="")
+        longest = max((text_for_reading(value)[:40] for value in values[:20].to_pylist()), key=len, default="")
         measure = self.fontMetrics().horizontalAdvance
         return min(
             max(int(measure(column.name) * 1.08) + 40, measure(longest) + 24, 168 if column.missing else 112), 280
@@ -199,6 +227,16 @@ class Grid(QWidget):
         index = self.main.currentIndex()
         return self.model.columns[index.column()].name if index.isValid() else None
 
+    def correct_cell(self) -> None:
+        """Open the current cell for typing."""
+        index = self.main.currentIndex()
+        if not index.isValid():
+            index = self.model.index(0, 0)
+        pane = self.main if self.fixed.isColumnHidden(index.column()) else self.fixed
+        pane.setFocus()
+        pane.setCurrentIndex(index)
+        pane.edit(index)
+
     def copy(self) -> None:
         self._jobs.start(self._copy(), "Copying")
 
@@ -222,7 +260,7 @@ class Grid(QWidget):
             table = pages.read(rows[0], rows[-1] - rows[0] + 1).take([number - rows[0] for number in rows])
             heading = len(rows) == len(pages) > 1
             cells = [
-                ([c.name] if heading else []) + [shown_value(value, c) for value in table[c.name].to_pylist()]
+                ([c.name] if heading else []) + [spelled(value, c) for value in table[c.name].to_pylist()]
                 for c in columns
             ]
             return as_cells(zip(*cells, strict=True))

@@ -98,6 +98,8 @@ class ProfileHeader(QHeaderView):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (section := self.logicalIndexAt(event.pos())) >= 0:
             column = self.columns[section]
+            if column.type == "integer":  # It may be a postcode, which has no average. The profile knows.
+                column = column.changed(total=None)
             QToolTip.showText(
                 event.globalPos(),
                 tip("\n".join(filter(None, (column.name, column.label, column_gist(column, self.rows))))),

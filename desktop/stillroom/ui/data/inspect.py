@@ -7,12 +7,14 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from stillroom.core.chart import Chart
+from stillroom.core.digits import readable, text_for_reading
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, percent
 from stillroom.project.records import Version
 from stillroom.tables.quality import ColumnDetail, Fault, column_detail, find_faults
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
 from stillroom.ui.data.step_dialog import open_step
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import chart_card
 from stillroom.ui.session import Session
@@ -38,27 +40,33 @@ class ProfileDialog(Dialog):
             buttons=[None, button("Close", self.reject)],
         )
 
-        def look(_: object) -> ColumnDetail:
-            return column_detail(session.workspace.tables.engine, session.workspace.tables.rows(version), about)
+        def look(_: object) -> tuple[ColumnDetail, bool]:
+            workspace, table = session.workspace, session.project.datasets[version.table].name
+            is_a_label = about.type in NUMERIC and about.name in numbers_that_name(
+                workspace.catalogues.current(), table
+            )
+            return column_detail(workspace.tables.engine, workspace.tables.rows(version), about), is_a_label
 
-        Latest(session.jobs, self).request(look, self._show)
+        Latest(session.jobs, self).request(look, lambda found: self._show(*found))
 
-    def _show(self, detail: ColumnDetail) -> None:
+    def _show(self, detail: ColumnDetail, is_a_label: bool) -> None:
+        """A number that is a label, such as a postcode, has no middle, total or outliers."""
         about = self._about
         figures = {
             "Different values": f"{detail.distinct:,}",
             "Missing": f"{about.missing:,} ({percent(about.missing / max(self._rows, 1))})",
         }
         figures |= {
-            name: f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+            name: readable(value, grouped=True) if about.type in NUMERIC and not is_a_label else text_for_reading(value)
             for name, value in detail.figures.items()
+            if not is_a_label or name in ("Lowest", "Highest")
         }
         tiles = [
             panel(column(label(name, "small"), label(value, "strong"), gap=2, margin=10), "card")
             for name, value in figures.items()
         ]
         self.page.show_only(row(*tiles[:4]), row(*tiles[4:]))
-        if detail.outliers:
+        if detail.outliers and not is_a_label:
             show = button("Show These Rows", lambda: self._show_rows(detail.outlier_condition))
             show.clicked.connect(self.accept)
             add(
@@ -72,9 +80,12 @@ class ProfileDialog(Dialog):
                     "notice",
                 ),
             )
-        common: list[list[Any]] = [list(pair) for pair in detail.common]
+        common: list[list[Any]] = [
+            [readable(float(value)) if about.type == "number" else value, count] for value, count in detail.common
+        ]
         charts = [Chart(mark="bar", title="Commonest values", x=about.name, y="Rows", rows=common)] if common else []
-        if about.type in NUMERIC and about.low is not None and about.high is not None and detail.distinct > 10:
+        is_spread = about.type in NUMERIC and not is_a_label and detail.distinct > 10
+        if is_spread and about.low is not None and about.high is not None:
             step = (about.high - about.low) / len(about.histogram)
             bars: list[list[Any]] = [
                 [about.low + (number + 0.5) * step, count] for number, count in enumerate(about.histogram)

@@ -10,11 +10,13 @@ from stillroom.core.progress import Progress
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, shortened
 from stillroom.data.imports import Draft
+from stillroom.data.lessons import present_names
 from stillroom.project.records import Dataset
 from stillroom.tables.reading.layout import LINES_EXAMINED, SEPARATORS
 from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, TYPE_NAMES, Column, Reading, Receipt
 from stillroom.tables.view import Pages
 from stillroom.ui.data.fields import ReadingField
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
@@ -58,6 +60,7 @@ class ReceiptDialog(Dialog):
         self._source = session.project.sources[session.project.current(dataset).source]
         self._receipt = self._source.receipt
         self._options = self._source.receipt.options
+        self._labels: set[str] = set()
         self._draft: Draft | None = None
         self._reading = Latest(session.jobs, self)
         receipt = self._receipt
@@ -118,10 +121,20 @@ class ReceiptDialog(Dialog):
         )
         tables = session.workspace.tables
         source = self._source
-        self._reading.request(
-            lambda _: (receipt, source.columns, *_peek(tables.unpacked(source.rows), tables.unpacked(source.misfits))),
-            lambda found: self._show(*found),
-        )
+        names = present_names(session.project.current(dataset))
+
+        def look(_: object) -> tuple[Any, ...]:
+            labels = numbers_that_name(session.workspace.catalogues.current(), dataset.name)
+            # Of a column that a step has removed, the catalogue knows nothing.
+            unknown = {each.name for each in source.columns if each.name not in names and each.type == "integer"}
+            labels = {old for old, new in names.items() if new in labels} | unknown
+            return labels, *_peek(tables.unpacked(source.rows), tables.unpacked(source.misfits))
+
+        def show(found: tuple[Any, ...]) -> None:
+            self._labels = found[0]
+            self._show(receipt, source.columns, *found[1:])
+
+        self._reading.request(look, show)
 
     def _change(self, **options: Any) -> None:
         self._options = self._options.changed(**options)
@@ -165,13 +178,13 @@ class ReceiptDialog(Dialog):
                     receipt.readings[c.name].unit,
                     f"{c.missing:,}",
                     f"{receipt.misfits.get(c.name, 0):,}",
-                    "" if c.total is None else f"{c.total:,.2f}".removesuffix(".00"),
+                    "" if c.total is None or c.name in self._labels else f"{c.total:,.2f}".removesuffix(".00"),
                 )
                 for c in columns
             ],
         )
         self.columns.selectRow(min(current, len(columns) - 1))
-        self.rows.fill_from(rows)
+        self.rows.fill_from(rows, columns)
         self.misfits.fill(["Line", "Column", "Original text"], ArrowRows(misfits))
         self.tabs.setTabText(1, f"Lines set aside ({len(receipt.set_aside):,})")
         self.tabs.setTabText(2, f"Cells that did not fit ({len(misfits):,})")

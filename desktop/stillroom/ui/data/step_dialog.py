@@ -11,9 +11,12 @@ from stillroom.core.wording import counted
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.apply import Preview
 from stillroom.tables.keys import sample_keys, suggest_keys
-from stillroom.tables.records import Column
+from stillroom.tables.records import NUMERIC, Column
+from stillroom.tables.steps import Group, Pivot, Rename, Retype
 from stillroom.tables.steps.base import BaseStep
+from stillroom.tables.steps.shapes import OF_QUANTITIES
 from stillroom.ui.data.fields import Field, field_for
+from stillroom.ui.suiting import numbers_that_name, starting_values
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable, code_box
 from stillroom.ui.session import Session
@@ -32,7 +35,12 @@ def open_step(
         columns = version.columns
         if position is not None:
             columns = await session.jobs.on_thread(lambda _: session.workspace.tables.columns_before(version, position))
-        StepDialog(session, parent, dataset, version, columns, kind, values, position).open()
+        start, labels = values, set[str]()
+        if kind in (Group, Pivot):
+            catalogue = await session.feature(lambda workspace: workspace.catalogues.current())
+            start = starting_values(kind, catalogue.table(dataset.name)) | values
+            labels = numbers_that_name(catalogue, dataset.name)
+        StepDialog(session, parent, dataset, version, columns, kind, start, position, labels).open()
 
     session.jobs.start(opening())
 
@@ -48,7 +56,9 @@ class StepDialog(Dialog):
         kind: type[BaseStep],
         values: dict[str, Any],
         position: int | None,
+        labels: set[str],
     ) -> None:
+        """`labels` are the columns that have no total, though they may hold numbers."""
         super().__init__(parent, kind.menu or "Fix", 1040, 620)
         self._session = session
         self._dataset = dataset
@@ -56,6 +66,8 @@ class StepDialog(Dialog):
         self._columns = columns
         self._kind = kind
         self._values = values
+        self._labels = labels
+        self._is_new = position is None
         self._position = len(version.steps) if position is None else position
         self._previewing = Latest(session.jobs, self)
         self._suggesting = Latest(session.jobs, self)
@@ -84,13 +96,31 @@ class StepDialog(Dialog):
         self._code = column()
         self.apply = button("Apply", self._apply, "primary")
         self.lay_out(
-            column(label(kind.menu or kind.explanation, "title"), label(kind.explanation, "muted"), gap=2),
+            column(
+                label(kind.menu or kind.model_validate(values).title(), "title"),
+                label(kind.explanation, "muted"),
+                gap=2,
+            ),
             row(form, column(self.outcome, self.rows, self._code), gap=20),
             buttons=[self.as_new, self.new_name, None, button("Cancel", self.reject), self.apply],
         )
         if "other" in self.fields:
             self.fields["other"].changed.connect(self._suggest_keys)
             self._suggest_keys(values.get("keys"))
+        if "how" in self.fields:
+            self.fields["how"].changed.connect(self._offer_what_suits)
+            self._offer_what_suits()
+        self._preview()
+
+    def _offer_what_suits(self) -> None:
+        """A step that is being edited keeps the columns that it has."""
+        kept = [] if self._is_new else self._values["of"]
+        kept = [kept] if isinstance(kept, str) else kept
+        takes_any = self.fields["how"].value() not in OF_QUANTITIES
+        quantities = [each.name for each in self._columns if each.type in NUMERIC and each.name not in self._labels]
+        self.fields["of"].offer_only(
+            [each.name for each in self._columns if takes_any or each.name in quantities + kept]
+        )
         self._preview()
 
     def _other_table(self, value: int | None) -> Field:
@@ -142,6 +172,12 @@ class StepDialog(Dialog):
         values = {name: field.value() for name, field in self.fields.items()}
         if values.get("other", 1) is None:
             raise BadInput("This needs a second table. Add one to the project first.")
+        if values.get("of", "") is None:
+            raise BadInput("No column holds an amount. Choose a count.")
+        if self._kind is Pivot and self._is_new:
+            across = self._version.column(values["across"])
+            if across.type == "boolean":
+                values["headings"] = dict(zip(("false", "true"), across.spelling, strict=True))
         try:
             return self._kind.model_validate(self._values | values)
         except ValidationError as error:
@@ -168,7 +204,7 @@ class StepDialog(Dialog):
         self.outcome.setText(
             " ".join([f"Gives {counted(preview.count, 'row')}, from {preview.before:,}.", *preview.effects])
         )
-        self.rows.fill_from(preview.rows)
+        self.rows.fill_from(preview.rows, self._spellings())
         names = list(self.rows.content.columns)
         known = {each.name for each in self._columns}
         subject = [name for name in names if name not in known or name == getattr(self._step(), "column", None)]
@@ -178,6 +214,17 @@ class StepDialog(Dialog):
         clear(self._code)
         add(self._code, Fold("Code", lambda: code_box(preview.code, "sql")))
         self.apply.setEnabled(True)
+
+    def _spellings(self) -> list[Column]:
+        """The columns, with the yes and no that they will have after the step."""
+        step = self._step()
+        source = self._session.project.sources[self._version.source]
+        known = {each.name: each for each in (*source.columns, *self._version.columns)}
+        if isinstance(step, Rename) and step.column in known:
+            known[step.name] = known[step.column].changed(name=step.name)
+        if isinstance(step, Retype):
+            known[step.column] = Column(name=step.column, type=step.reading.type, spelling=step.reading.spelling)
+        return list(known.values())
 
     def _apply(self) -> None:
         step = self._step()

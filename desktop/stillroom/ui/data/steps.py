@@ -1,18 +1,26 @@
 """The list of a table's steps."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
+from stillroom.data.correcting import lapsed
 from stillroom.project.records import Version
+from stillroom.tables.steps import Correct
 from stillroom.ui.data.step_dialog import open_step
+from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
+from stillroom.ui.theme import icon
 from stillroom.ui.widgets import button, column, having, label, row
 
 
 class StepList(QWidget):
+    lapses_found = Signal(int)
+    """How many corrections no longer find their rows."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(maximumWidth=250)
         self._session = session
+        self._checking = Latest(session.jobs, self)
         self._source = label(role="small")
         self.list = having(QListWidget(), accessibleName="Steps", wordWrap=True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -30,6 +38,15 @@ class StepList(QWidget):
         self.list.setCurrentRow(len(version.steps) - 1)
         for control in (self.edit, self.remove):
             control.setEnabled(bool(version.steps))
+        self._checking.cancel()
+        if any(isinstance(step, Correct) for step in version.steps):
+            self._checking.request(lambda _: lapsed(self._session.workspace.tables, version), self._mark_lapsed)
+
+    def _mark_lapsed(self, positions: list[int]) -> None:
+        for item in map(self.list.item, positions):
+            item.setIcon(icon("warning"))
+            item.setText(f"{item.text()}. Its row is no longer there, so it changes nothing.")
+        self.lapses_found.emit(len(positions))
 
     def _edit(self) -> None:
         if version := self._session.version:

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
 from stillroom.core.events import Event, Saved
 from stillroom.core.wording import counted
+from stillroom.data.correcting import correction
 from stillroom.project.records import Dataset, Version
 from stillroom.routines.memories import Memory
 from stillroom.tables.records import Doubt, Reading, View
 from stillroom.tables.steps import STEP_TYPES, Drop, Filter
 from stillroom.tables.steps.base import BaseStep
+from stillroom.tables.view import Pages
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.data.fields import FormulaField
 from stillroom.ui.data.grid import PAGE_ROWS, Grid
@@ -74,7 +76,9 @@ class DataView(QStackedWidget):
         self._filter_bar = column()
         self.grid = Grid(session.jobs)
         self.steps = StepList(session)
+        self.steps.lapses_found.connect(self._tell_of_lapses)
         self.grid.header_clicked.connect(self._cycle_sort)
+        self.grid.model.corrected.connect(self._correct)
         self.grid.menu_wanted.connect(lambda name, at: self.column_menu(name).popup(at))
         for toggle, slot in ((self.filter, self._toggle_filter), (self.show_steps, self.steps.setVisible)):
             toggle.setCheckable(True)
@@ -139,6 +143,13 @@ class DataView(QStackedWidget):
         ):
             self._recalling.request(
                 lambda _: session.memories.like_table(version, session.workspace.settings), self._offer, delay=0.5
+            )
+
+    def _tell_of_lapses(self, count: int) -> None:
+        if count:
+            add(
+                self._notice,
+                label(f"The rows of {counted(count, 'correction')} are no longer there. See Steps.", "small"),
             )
 
     def _offer(self, memory: Memory | None) -> None:
@@ -237,6 +248,8 @@ class DataView(QStackedWidget):
         if grid.hidden:
             menu.addAction("Show Hidden Columns", lambda: toggle(grid.hidden, *grid.hidden))
         menu.addSeparator()
+        if grid.current_column() == name:
+            menu.addAction("Correct This Cell", grid.correct_cell)
         for kind in STEP_TYPES:
             if kind.menu and "column" in kind.model_fields:
                 menu.addAction(f"{kind.menu}…", partial(self.add_step, kind, column=name))
@@ -256,6 +269,20 @@ class DataView(QStackedWidget):
     def add_step(self, kind: type[BaseStep], **values: Any) -> None:
         current = self.grid.current_column()
         open_step(self._session, self, kind, ({"column": current} if current else {}) | values)
+
+    def correct_cell(self) -> None:
+        self._session.tab_wanted.emit("Data")
+        self.grid.correct_cell()
+
+    def _correct(self, shown: Pages, position: int, column: str, text: str) -> None:
+        project, tables, id = self._session.project, self._session.workspace.tables, self.dataset.id
+
+        def correct(_: object) -> Dataset:
+            dataset = project.datasets[id]
+            step = correction(tables, project.current(dataset), shown.path, position, column, text)
+            return tables.add_step(dataset, step)
+
+        self._session.change_table("Correcting a cell", correct)
 
     def open_receipt(self) -> None:
         ReceiptDialog(self._session, self, self.dataset).open()
