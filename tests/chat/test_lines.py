@@ -101,6 +101,12 @@ async def test_a_number_or_a_value_that_is_left_out_cannot_be_vouched_for(worksp
     assert in_doubt("total wonga by zone 17.5") == []
 
 
+async def test_a_yes_that_agrees_by_chance_seconds_nothing(workspace, ask):
+    hearing = workspace.questions.hearing(workspace.questions.ask("is there any zorp deal with wonga over 5"))
+    assert hearing.twin_of(hearing.hear("any where Wonga > 5").statement)
+    assert not hearing.twin_of(hearing.hear("any where Wonga < 5").statement)
+
+
 async def test_a_line_is_not_vouched_for_in_another_unit(workspace, write):
     workspace.add([write(DEALS.rename(columns={"Wonga": "Load kg"}), "loads.csv")])
     hearing = workspace.questions.hearing(workspace.questions.ask("total load in tonnes"))

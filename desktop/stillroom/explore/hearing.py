@@ -138,12 +138,15 @@ class Hearing:
 
     def twin_of(self, statement: Statement) -> Option | None:
         """The readers' reading that gives the same result. A small model puts even the right words together wrongly."""
-        if self._trials.is_blank(statement):
+        result = self._trials.result(statement)
+        if not result or self._trials.is_blank(statement):
+            return None
+        if same := next((option for option in self._offered if self._statement(option) == statement), None):
+            return same
+        if result.rows in ([[0]], [[1]]):  # A yes, a no and a count of none agree by chance.
             return None
         twin = next((option for option in self._offered if self._gives(option, statement)), None)
-        is_the_same = twin is not None and self._statement(twin) == statement
-        # One that only gives the same result may take a word for something that the line never uses.
-        return twin if is_the_same or not twin else twin.changed(teaches=[])
+        return twin and twin.changed(teaches=[])  # It may take a word for something that the line never uses.
 
     def _statement(self, option: Option) -> Statement:
         return resolve(parse(option.line), self._catalogue)

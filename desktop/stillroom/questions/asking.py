@@ -74,7 +74,8 @@ class Attempt:
     def could_be_a_query(self) -> bool:
         """A greeting names nothing in the tables, and no one query says why."""
         names = [span for span in self.question.spans if span.kind in (*OF_THE_DATA, "count") and not span.is_a_guess]
-        return bool(names) and cue("reasoning").isdisjoint(self.question.asked.values())
+        is_of_the_tables = bool(names) or self.has_a_whole_reading
+        return is_of_the_tables and cue("reasoning").isdisjoint(self.question.asked.values())
 
     @property
     def hints(self) -> list[str]:
