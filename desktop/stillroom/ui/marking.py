@@ -4,10 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
+from stillroom.core.events import Event, Removed, Saved
+from stillroom.core.tiles import Tile
 from stillroom.project.records import Note
 from stillroom.reports.arranging import Item, key_of
 from stillroom.ui.session import Session
+from stillroom.ui.theme import icon
 from stillroom.ui.widgets import Dialog, Page, button, column, having, label, panel, row
+
+PIN = "Pin to the report"
 
 
 class NotesDialog(Dialog):
@@ -52,6 +57,39 @@ class NotesDialog(Dialog):
         self.page.show_only(*cards or [label("Notes travel with the project, and show in the report.", "muted")])
 
 
+class PinButton(QPushButton):
+    """It follows the report, where its tile can be removed, brought back or turned into a view."""
+
+    def __init__(self, session: Session, item: Item) -> None:
+        super().__init__(autoDefault=False)
+        having(self, role="pin", icon=icon("pin"), checkable=True, accessibleName=PIN, toolTip=PIN)
+        self._reports = session.workspace.reports
+        self._item = item
+        self._tile: Tile | None = None
+        self._follow()
+        self.clicked.connect(self._toggle)
+        session.happened.connect(self._on_event)
+
+    def _toggle(self) -> None:
+        try:
+            if self.isChecked():
+                self._reports.pin(self._item)
+            else:
+                self._reports.unpin(self._item)
+        finally:
+            self._follow()
+
+    def _on_event(self, event: Event) -> None:
+        if isinstance(event, Saved | Removed) and isinstance(tile := event.record, Tile):
+            was_its_tile = self._tile and self._tile.id == tile.id
+            if was_its_tile or tile.subject == key_of(self._item):
+                self._follow()
+
+    def _follow(self) -> None:
+        self._tile = self._reports.tile_of(self._item)
+        self.setChecked(bool(self._tile))
+
+
 def marking_buttons(session: Session, parent: QWidget, item: Item) -> list[QPushButton]:
     reports = session.workspace.reports
 
@@ -64,10 +102,5 @@ def marking_buttons(session: Session, parent: QWidget, item: Item) -> list[QPush
         dialog.open()
 
     note = button("", open_notes, "quiet", "note", "Notes")
-    pin = button(
-        "", lambda: (reports.pin if pin.isChecked() else reports.unpin)(item), "pin", "pin", "Pin to the report"
-    )
-    pin.setCheckable(True)
-    pin.setChecked(bool(reports.tile_of(item)))
     count()
-    return [note, pin]
+    return [note, PinButton(session, item)]

@@ -18,7 +18,7 @@ from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
 from stillroom.ui.layout import remembered
 from stillroom.ui.project.upkeep import Upkeep
-from stillroom.ui.report import ReportView
+from stillroom.ui.report.view import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
 
