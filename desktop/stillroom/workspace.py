@@ -375,6 +375,8 @@ class Workspace:
             questions.forget()
         if reports := self._reports.built:
             reports.forget()
+        if views := self._views.built:
+            views.forget()
         if catalogues := self._catalogues.built:
             catalogues.forget()
         if documents := self._documents.built:

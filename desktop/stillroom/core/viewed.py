@@ -8,6 +8,7 @@ from typing import Any, Literal
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Reply
 from stillroom.core.pages import Grid, Headline
+from stillroom.core.provenance import Provenance
 from stillroom.core.views import PivotView
 
 FieldKind = Literal["category", "date", "number", "measure"]
@@ -58,13 +59,19 @@ class Viewed:
     headline: Headline | None = None
     advice: str = ""
     """What to add or take away, where the shelves do not suit the look. The grid is still whole."""
-    versions: list[int] = field(default_factory=list)
-    """Of the tables that it read."""
+    read: Provenance = field(default_factory=Provenance)
+    """The versions and columns that it read. Only the reply's counts its smallest group."""
     narrowed_by: Conditions = field(default_factory=list)
-    row_conditions: list[Conditions] = field(default_factory=list)
     column_conditions: list[Conditions] = field(default_factory=list)
-    """What picks out each row, and each column, of the grid."""
+    """What picks out each column of the grid. Empty unless the grid is a pivot."""
+    column_values: list[int | None] = field(default_factory=list)
+    """Which of the view's values each column holds, or None for labels. Empty unless the grid is a pivot."""
+    conditions_of_row: Callable[[int], Conditions] = lambda _: []
     conditions_of_mark: Callable[[list[Any]], Conditions] = lambda _: []
+
+    @property
+    def versions(self) -> list[int]:
+        return self.read.versions
 
     @cached_property
     def reply(self) -> Reply:

@@ -23,6 +23,8 @@ class ViewSort(Record):
     value: int | None = None
     """Which of the values the rows are sorted by. With none, they go by their labels."""
     descending: bool = False
+    at: list[str] = []
+    """The conditions of the column that is sorted by. With none, or if that column is gone, it is the rows' totals."""
 
 
 class PivotView(Record):

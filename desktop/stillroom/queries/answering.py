@@ -53,10 +53,7 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
     catalogue = evidence.runner.catalogue
     result = evidence.run(query_of(statement))
     text = told(result, evidence)
-    if isinstance(statement, Drawn):
-        chart = chart_of_result(result, evidence, statement)
-    else:
-        chart = _spread(result, evidence) or chart_of_result(result, evidence)
+    chart = chart_for(statement, result, evidence)
     read = evidence.provenance()
     outcome = Outcome(
         code=result.sql,
@@ -68,6 +65,13 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
         read=read.changed(smallest_group=0) if chart and chart.mark in OF_ROWS else read,
     )
     return text, outcome, notes_on(result, evidence, may_quote=read.smallest_group == 0)
+
+
+def chart_for(statement: Query | Drawn, result: Result, evidence: Evidence) -> Chart | None:
+    """The chart that was asked for, or else the one that suits the result."""
+    if isinstance(statement, Drawn):
+        return chart_of_result(result, evidence, statement)
+    return _spread(result, evidence) or chart_of_result(result, evidence)
 
 
 def _spread(result: Result, evidence: Evidence) -> Chart | None:

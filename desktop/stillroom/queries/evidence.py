@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from stillroom.core.provenance import Provenance
 from stillroom.core.query import Query
 from stillroom.queries.provenance import Versions, is_large, read_by, smallest_group_of
-from stillroom.queries.running import Result, Runner
+from stillroom.queries.running import MOST_ROWS, Result, Runner
 
 
 @dataclass
@@ -14,8 +14,8 @@ class Evidence:
     versions: Versions
     results: list[Result] = field(default_factory=list)
 
-    def run(self, query: Query) -> Result:
-        self.results.append(self.runner.run(query))
+    def run(self, query: Query, most: int = MOST_ROWS) -> Result:
+        self.results.append(self.runner.run(query, most))
         return self.results[-1]
 
     @property

@@ -43,7 +43,7 @@ def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
     catalogue = evidence.runner.catalogue
     query = expanded(result.query, catalogue)
     notes = [*_absent_values(result.query, evidence, may_quote), *_across(result.query, catalogue)]
-    notes += [*_left_out(query, evidence), *_empty_periods(result, query), *_incomplete(result, catalogue)]
+    notes += [*_left_out(query, evidence), *_empty_periods(result, query), *notes_on_periods(result, catalogue)]
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))
@@ -163,7 +163,8 @@ def _ends(result: Result, place: int) -> list[Any]:
     return [min(values), max(values)] if values else []
 
 
-def _incomplete(result: Result, catalogue: Catalogue) -> Iterator[str]:
+def notes_on_periods(result: Result, catalogue: Catalogue) -> Iterator[str]:
+    """Those that the data covers only in part, or not at all."""
     query = result.query
     periods: list[tuple[Expression, Period | None]] = [
         (kept.day, kept.period) for test in conjuncts(query.where) if (kept := kept_by(test, catalogue))

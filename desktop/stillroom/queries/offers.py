@@ -28,25 +28,15 @@ from stillroom.core.query import (
 from stillroom.core.wording import quoted
 from stillroom.queries import editing
 from stillroom.queries.functions import COMPARISONS, CYCLES, PERIODS, ZERO_FOR_NO_ROWS
-from stillroom.queries.kinds import KINDS, column_of, is_a_figure, is_a_period, kind_of
+from stillroom.queries.kinds import KINDS, column_of, function_of, is_a_figure, is_a_period, kind_of
 from stillroom.queries.parsing import WrongLine, parse_expression
 from stillroom.queries.phrases import Phrases
 from stillroom.queries.plotting import OF_ROWS
-from stillroom.queries.suiting import columns_around
+from stillroom.queries.suiting import MOST_VALUES, SUMMARY_NAMES, columns_around, summaries_for
 from stillroom.queries.titles import title_of
 
 MOST_FIGURES = 4
 MOST_GROUPS = 3
-MOST_VALUES = 200
-"""A column with more values than this is offered as a group only if it names a thing."""
-SUMMARY_NAMES = {
-    "sum": "Total",
-    "avg": "Average",
-    "median": "Median",
-    "min": "Lowest",
-    "max": "Highest",
-    "distinct": "Number of Different Values",
-}
 WINDOW_NAMES = {
     "percent_of_total": "Share of the Total",
     "rank": "Rank",
@@ -208,16 +198,21 @@ class Offers:
 
         is_a_number = kind_of(plain, self._catalogue) == "number"
         if isinstance(plain, Summary) and plain.of is not None and plain.function in SUMMARY_NAMES:
-            of_numbers = kind_of(plain.of, self._catalogue) == "number"
-            for function, title in SUMMARY_NAMES.items():
-                if of_numbers and function != plain.function:
-                    yield Edit(title, instead(replace(plain, function=function)))
+            for function in self._summaries_of(plain.of):
+                if function != plain.function:
+                    yield Edit(SUMMARY_NAMES[function], instead(replace(plain, function=function)))
         for other in self._figures():
             yield self._listed("Show Instead", other, instead(other))
         if is_a_number:
             yield from self._window_edits(figure)
         if len(self._query.items) > 1:
             yield Edit("Remove", editing.remove_figure(statement, figure))
+
+    def _summaries_of(self, node: Expression) -> list[str]:
+        if kind_of(node, self._catalogue) != "number" or function_of(node) in (*PERIODS, *CYCLES):
+            return []
+        column = column_of(node, self._catalogue)
+        return summaries_for(column) if column else list(SUMMARY_NAMES)
 
     def _window_edits(self, figure: Expression) -> Iterator[Edit]:
         present = figure.function if isinstance(figure, Window) else ""

@@ -50,7 +50,7 @@ def resolve(statement: Statement, catalogue: Catalogue, shown: str = "") -> Stat
     query = query_of(statement)
     if not catalogue.tables:
         raise WrongLine("There is no table yet. Add one first.")
-    table = _table_named(query.table, catalogue) if query.table else _own_table(query, catalogue, shown)
+    table = table_named(query.table, catalogue) if query.table else _own_table(query, catalogue, shown)
     resolver = _Resolver(catalogue, table)
     query = replace(with_children(query, resolver.resolved), table=table)
     for condition in (query.where, query.having):
@@ -66,7 +66,7 @@ def resolve_line(line: str, catalogue: Catalogue, table: str) -> Expression:
     return _Resolver(catalogue, table).resolved(parse_expression(line))
 
 
-def _table_named(name: str, catalogue: Catalogue, at: int = -1) -> str:
+def table_named(name: str, catalogue: Catalogue, at: int = -1) -> str:
     names = [table.name for table in catalogue.tables]
     if not (found := matching_name(name, names)):
         raise WrongLine(f"There is no table {quoted(name)}.{suggestion(name, names)}", at)
@@ -86,7 +86,7 @@ def _own_table(query: Query, catalogue: Catalogue, shown: str) -> str:
 
     def holders(name: Name) -> set[str]:
         if name.table:
-            return {_table_named(name.table, catalogue, name.at)}
+            return {table_named(name.table, catalogue, name.at)}
         found = {each for each in tables if matching_name(name.name, _names_in(each, catalogue))}
         return found or {each for each in tables if matching_name(name.name, [each])}
 
@@ -116,7 +116,7 @@ class _Resolver:
             case Name():
                 return self._name(node)
             case Has():
-                table = _table_named(node.table, self._catalogue, node.at)
+                table = table_named(node.table, self._catalogue, node.at)
                 inner = _Resolver(self._catalogue, table)
                 has = replace(with_children(node, inner.resolved), table=table)
                 self.check_kind(has.where, "condition")
@@ -133,7 +133,7 @@ class _Resolver:
         catalogue = self._catalogue
         tables = [*ways_from(catalogue, self._table), *(table.name for table in catalogue.tables)]
         if node.table:
-            tables = [_table_named(node.table, catalogue, node.at)]
+            tables = [table_named(node.table, catalogue, node.at)]
         for table in tables:
             if found := matching_name(node.name, _names_in(table, catalogue)):
                 return Name(found, table, node.at)

@@ -44,6 +44,8 @@ class Runner:
     files: dict[str, Path]
     first_rows: int | None = None
     """If given, only so many rows of each table are read."""
+    keeps_blanks: bool = False
+    """Even rows with no date have a group, so that a pivot's rows make up its total."""
 
     def titles(self, query: Query) -> list[str]:
         titles: list[str] = []
@@ -52,7 +54,7 @@ class Runner:
         return titles or ["answer"]
 
     def compiled(self, query: Query, spare: int = 0) -> Compiled:
-        return compile_query(query, self.catalogue, self.titles(query), spare)
+        return compile_query(query, self.catalogue, self.titles(query), spare, self.keeps_blanks)
 
     def run(self, query: Query, most: int = MOST_ROWS) -> Result:
         """Raises BadInput if the query does not suit the tables."""

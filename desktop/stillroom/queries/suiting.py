@@ -2,11 +2,29 @@
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.query import Name
+from stillroom.queries.kinds import KINDS
 from stillroom.queries.links import tables_above
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve_line
 
 QUANTITIES = ("amount", "level", "flag")
+SUMMARY_NAMES = {
+    "sum": "Total",
+    "avg": "Average",
+    "median": "Median",
+    "min": "Lowest",
+    "max": "Highest",
+    "distinct": "Number of Different Values",
+}
+MOST_VALUES = 200
+"""A column with more values than this is offered as a group only if it names a thing."""
+
+
+def summaries_for(column: ColumnMeaning) -> list[str]:
+    """Those that mean something for it. A postcode, an identifier or a year has no total and no average."""
+    if column.role in QUANTITIES and KINDS[column.type] == "number":
+        return list(SUMMARY_NAMES)
+    return ["distinct", "min", "max"] if column.role in ("date", "year") else ["distinct"]
 
 
 def columns_around(table: str, catalogue: Catalogue) -> dict[Name, ColumnMeaning]:

@@ -43,7 +43,9 @@ def shown_by(query: Query) -> list[Item]:
     return shown
 
 
-def compile_query(query: Query, catalogue: Catalogue, titles: list[str], spare: int = 0) -> Compiled:
+def compile_query(
+    query: Query, catalogue: Catalogue, titles: list[str], spare: int = 0, keeps_blanks: bool = False
+) -> Compiled:
     """With `spare`, a ranking gives so many rows past its cut, and three more columns to tell a tie by.
 
     Raises WrongLine.
@@ -52,7 +54,7 @@ def compile_query(query: Query, catalogue: Catalogue, titles: list[str], spare: 
         query = replace(query, ranking=replace(query.ranking, by=_figures(query)[0].expression))
     plain = expanded(replace(query, items=tuple(shown_by(query))), catalogue)
     context = Context(catalogue, query.table, table_of_groups)
-    tree = Statement(context, plain, titles, spare).select()
+    tree = Statement(context, plain, titles, spare, keeps_blanks).select()
     _shorten_names(tree, context)
     return Compiled(sql.text_of(tree), list(dict.fromkeys(context.read)))
 

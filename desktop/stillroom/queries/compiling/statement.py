@@ -17,7 +17,9 @@ Source = Callable[[], Sql]
 
 
 class Statement:
-    def __init__(self, context: Context, query: Query, titles: list[str], spare: int) -> None:
+    def __init__(
+        self, context: Context, query: Query, titles: list[str], spare: int, keeps_blanks: bool = False
+    ) -> None:
         """The query is expanded, and its items are all that is shown."""
         self._context = context
         self._query = query
@@ -25,6 +27,7 @@ class Statement:
         self._ranked_by = [query.ranking.by] if query.ranking and query.ranking.by else []
         self._titles = titles
         self._spare = spare
+        self._keeps_blanks = keeps_blanks
 
     def select(self) -> Sql:
         query = self._query
@@ -49,7 +52,7 @@ class Statement:
             # A blank is not the top client, nor is a group without a figure the lowest.
             needed = [*(key for key in query.by if key not in ranking.per), *self._ranked_by]
         sorted_by = [pair for pair in order if not any(isinstance(part, Window) for part in walk(pair[0]))]
-        grouping = Grouping(query.by, query.where)
+        grouping = Grouping(query.by, query.where, keeps_blanks=self._keeps_blanks)
         groups = Groups(self._context, grouping, wanted, shows_empty_periods=True, sorted_by=sorted_by)
         groups.keep(all_of(query.having, *(call("present", each) for each in needed)))
         if query.kind == "any":

@@ -71,11 +71,11 @@ def _has_every_group(context: Context, summary: Summary) -> bool:
     if summary.only or summary.having:
         return False
     inner = [part for part in figures_in([summary.of], summary.per) if isinstance(part, Summary)]
-    may_lack = any(_may_be_blank(context, key, grain) for key in summary.per for grain in context.grains_of(summary))
+    may_lack = any(may_be_blank(context, key, grain) for key in summary.per for grain in context.grains_of(summary))
     return not may_lack and not any(part.years_back for part in inner)
 
 
-def _may_be_blank(context: Context, key: Expression, grain: str) -> bool:
+def may_be_blank(context: Context, key: Expression, grain: str) -> bool:
     source = key.arguments[0] if isinstance(key, Call) and is_a_period(key) else key
     column = column_of(source, context.catalogue)
     if not isinstance(source, Name) or column is None:
@@ -100,7 +100,7 @@ def _of_rows(context: Context, grouping: Grouping, summaries: list[Summary]) -> 
     for key, is_a_time in zip((*grouping.keys, *grouping.merged), times, strict=True):
         matches = rows.matches_exist(key)
         tests += matches
-        lacks_a_group = matches or is_items(key) or (is_a_time and _may_be_blank(context, key, grain))
+        lacks_a_group = matches or is_items(key) or (is_a_time and may_be_blank(context, key, grain))
         if lacks_a_group and not grouping.keeps_blanks:
             tests.append(filled(":a IS NOT NULL", _key_value(context, rows, key)))
     keys = [_key_value(context, rows, key) for key in grouping.keys]
@@ -156,7 +156,7 @@ def _of_groups(context: Context, grouping: Grouping, summaries: list[Summary]) -
     if first.years_back:
         raise WrongLine("A figure “per” something cannot be taken a year before. Group by the year instead.", first.at)
     name = context.new_name("smaller_groups")
-    may_lack = [key for key in first.per if any(_may_be_blank(context, key, g) for g in context.grains_of(first))]
+    may_lack = [key for key in first.per if any(may_be_blank(context, key, g) for g in context.grains_of(first))]
     inner = replace(
         grouping,
         keys=tuple(dict.fromkeys([*grouping.keys, *first.per])),

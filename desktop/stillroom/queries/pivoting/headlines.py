@@ -1,0 +1,56 @@
+"""One figure, set against the same period a year before."""
+
+from dataclasses import replace
+from typing import Any
+
+from stillroom.core.catalogue import Format
+from stillroom.core.formatting import day_text, written
+from stillroom.core.pages import Headline
+from stillroom.core.query import Window, all_of, conjuncts
+from stillroom.queries.formats import FRACTION, format_of, is_a_percentage
+from stillroom.queries.periods import Kept, period_name, starts_late
+from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.pivoting.cube import Cube
+from stillroom.queries.pivoting.spans import Span, covered_by, names_a_period
+
+
+def headline_of(cube: Cube) -> Headline:
+    """Of the first value. The label always says which days it takes."""
+    shelves = cube.shelves
+    catalogue, span = shelves.catalogue, shelves.span
+    headline = Headline(cube.cell((), (), 0), format_of(shelves.values[0].figure, catalogue))
+    if not span:
+        periods = all_of(*(test for test in conjuncts(shelves.conditions) if names_a_period(test, catalogue)))
+        return replace(headline, label=capitalised(Phrases(catalogue).condition(periods)) if periods else "")
+    name = period_name(span.period, catalogue)
+    headline.label = capitalised(name) if span.tests else f"Year to date: {name}"
+    if span.is_within_a_year and headline.value is not None:
+        headline.change, headline.comparison = _comparison(cube, span, headline)
+    return headline
+
+
+def _comparison(cube: Cube, span: Span, headline: Headline) -> tuple[float | None, str]:
+    shelves = cube.shelves
+    catalogue, figure = shelves.catalogue, shelves.values[0].figure
+    period = span.year_before(catalogue)
+    covered = covered_by(span.day, catalogue)
+    before = None
+    if period.first < period.until and not (covered and period.until <= covered.first):
+        others = [test for test in conjuncts(shelves.conditions) if test not in span.tests]
+        query = replace(shelves.grouped([figure], ()), where=all_of(*others, Kept(span.day, period).condition))
+        before = cube.evidence.run(query).rows[0][0]
+    if before is None:
+        return None, "Nothing to compare with a year before"
+    change = headline.value - before
+    if is_a_percentage(headline.format) or before == 0:
+        amount = _signed(change, format_of(Window("change", figure), catalogue))
+    else:
+        change /= abs(before)
+        amount = _signed(change, FRACTION)
+    when = "the same days a year before" if span.bound else period_name(period, catalogue)
+    late = f"; the data starts on {day_text(covered.first)}" if covered and starts_late(covered, period) else ""
+    return change, f"{amount} on {when} ({written(before, headline.format)}{late})"
+
+
+def _signed(change: Any, format: Format) -> str:
+    return ("+" if change > 0 else "") + written(change, format)
