@@ -118,7 +118,7 @@ class Query:
     distinct: bool = False
 
 
-ChartMark = Literal["bar", "line", "point", "histogram", "box", "heatmap"]
+ChartMark = Literal["bar", "line", "area", "combo", "waterfall", "point", "histogram", "box", "heatmap"]
 TestMethod = Literal[
     "summary", "correlation", "spearman", "compare", "t_test", "anova", "ranks", "chi_square",
     "normality", "outliers", "z_scores", "regression",

@@ -34,6 +34,7 @@ from stillroom.queries.phrases import Phrases
 from stillroom.queries.plotting import OF_ROWS
 from stillroom.queries.suiting import MOST_VALUES, SUMMARY_NAMES, columns_around, summaries_for
 from stillroom.queries.titles import title_of
+from stillroom.queries.totals import adds_up
 
 MOST_FIGURES = 4
 MOST_GROUPS = 3
@@ -71,6 +72,9 @@ DATE_TEST_NAMES = {"=": "In", "!=": "Not In", ">": "After", ">=": "From", "<": "
 MARK_NAMES = {
     "bar": "Bars",
     "line": "Line",
+    "area": "Area",
+    "combo": "Bars and Line",
+    "waterfall": "Waterfall",
     "heatmap": "Heat Map",
     "histogram": "Histogram",
     "box": "Box",
@@ -343,7 +347,7 @@ class Offers:
         elif drawn_as in OF_ROWS:
             marks = ["histogram", "box"]
         else:
-            marks = ["bar", "line", "heatmap"] if has_two_groups else ["bar", "line"]
+            marks = ["bar", "line", "area", *self._marks_for_the_figures(has_two_groups)]
         for mark in marks:
             if mark != drawn_as or is_stacked:
                 yield Edit(MARK_NAMES[mark], editing.set_mark(statement, mark))
@@ -356,6 +360,14 @@ class Offers:
             for group in self._groups():
                 if not is_a_period(group):
                     yield self._listed("Panels By", group, editing.add_panels(drawn, group))
+
+    def _marks_for_the_figures(self, has_two_groups: bool) -> list[ChartMark]:
+        figures = [item.expression for item in self._query.items if item.expression not in self._query.by]
+        if len(self._query.by) != 1 or any(kind_of(figure, self._catalogue) != "number" for figure in figures):
+            return ["heatmap"] if has_two_groups else []
+        if len(figures) == 2:
+            return ["combo"]
+        return ["waterfall"] if len(figures) == 1 and adds_up(figures[0], self._catalogue) else []
 
 
 def _table_of(node: Expression) -> str:

@@ -44,6 +44,9 @@ METHOD_NAMES = {
 MARK_NAMES = {
     "bar": "bar chart",
     "line": "line chart",
+    "area": "area chart",
+    "combo": "bar and line chart",
+    "waterfall": "waterfall chart",
     "point": "scatter plot",
     "histogram": "histogram",
     "box": "box plot",
@@ -81,7 +84,8 @@ def _subject(statement: Statement, phrases: Phrases) -> str:
     if isinstance(statement, Tested):
         return f"{METHOD_NAMES[statement.method]} {subject}"
     if isinstance(statement, Drawn):
-        return f"a {'stacked ' if statement.stacked else ''}{MARK_NAMES[statement.mark]} of {subject}"
+        chart = f"{'stacked ' if statement.stacked else ''}{MARK_NAMES[statement.mark]}"
+        return f"{'an' if chart.startswith('a') else 'a'} {chart} of {subject}"
     if subject.startswith("whether "):
         return subject
     if query.kind == "list" and len(shown) == len(phrases.catalogue.table(query.table).columns) > 3:

@@ -40,7 +40,7 @@ def order_of(key: Expression, catalogue: Catalogue) -> Callable[[Any], tuple[Any
 
 def in_order(values: Iterable[Any], by: Callable[[Any], Any], descending: bool = False) -> list[Any]:
     """Whatever has nothing to go by comes last either way, and equals keep their order."""
-    pairs = [(None if value is None else by(value), value) for value in values]
+    pairs: list[tuple[Any, Any]] = [(None if value is None else by(value), value) for value in values]
     known = sorted((pair for pair in pairs if pair[0] is not None), key=lambda pair: pair[0], reverse=descending)
     return [value for _, value in known] + [value for place, value in pairs if place is None]
 

@@ -119,7 +119,7 @@ class Cube:
             result = self._run(replace(query, having=self._kept))
         else:
             return {}
-        places = [figure and result.shown.index(figure) for figure in (*plain, *compared)]
+        places = [result.shown.index(figure) if figure else None for figure in (*plain, *compared)]
         return {
             tuple(row[: len(keys)]): [None if place is None else row[place] for place in places] for row in result.rows
         }

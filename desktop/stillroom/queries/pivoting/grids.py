@@ -36,7 +36,8 @@ class Layout:
                 f"That makes {len(self.columns):,} columns, and a view holds up to {MOST_COLUMNS}. "
                 "Move the field to Rows, or add a filter."
             )
-        self.rows = self._outline((path[:depth] for path in cube.cells), depth, self._arranged_down)
+        down = cube.level(depth, 0) if shelves.top else cube.cells
+        self.rows = self._outline((path[:depth] for path in down), depth, self._arranged_down)
         check_size(len(self.rows) * len(self.columns))
         self._drop_empty_totals()
 

@@ -131,7 +131,7 @@ def _gives(shelves: Shelves, query: Query, figures: list[Expression]) -> bool:
     """Whether the shelves give the query's own figures."""
     if [shelves.shown(value) for value in shelves.values] != figures:
         return False
-    if shelves.never_blank and shelves.overlapping:
+    if shelves.overlapping and (shelves.never_blank or len(shelves.grains) > 1):  # Its blank group would differ.
         return False
     if shelves.query.ranking and shelves.query.ranking.by != figures[0]:
         return False

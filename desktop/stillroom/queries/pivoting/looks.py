@@ -7,7 +7,7 @@ from typing import Any
 
 from stillroom.core.chart import Chart, Mark
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Expression, Summary
+from stillroom.core.query import Call, Expression, Summary, Window
 from stillroom.core.wording import listed
 from stillroom.queries.charting import MOST_COLOURS, Channels, chart_with
 from stillroom.queries.compiling.calendar import YEARS
@@ -18,7 +18,7 @@ from stillroom.queries.phrases import Prose
 from stillroom.queries.pivoting.conditions import Keys, Path, conditions_on, label_of
 from stillroom.queries.pivoting.grids import Layout
 from stillroom.queries.pivoting.naming import by_keys, key_heading, scope_of, title_of_view, value_heading
-from stillroom.queries.pivoting.shelves import SHARES
+from stillroom.queries.pivoting.shelves import CHANGES, SHARES
 from stillroom.queries.totals import adds_up
 
 BETWEEN_LABELS = " · "
@@ -133,10 +133,12 @@ class Looks:
     def _chart(self, mark: Mark, drawn: list[int], channels: Channels, rows: list[list[Any]], **names: Any) -> Chart:
         title = title_of_view(self._shelves, [self._shelves.values[number] for number in drawn])
         channels = dict.fromkeys(("x", "y", "color", "facet")) | channels
-        return chart_with(mark, title, channels, rows, self._catalogue).changed(**names)
+        is_ranked = self._shelves.sort.value is not None
+        return chart_with(mark, title, channels, rows, self._catalogue, is_ranked=is_ranked).changed(**names)
 
     def _shown(self, number: int) -> Expression:
-        return self._shelves.shown(self._shelves.values[number])
+        value = self._shelves.values[number]
+        return Window(value.show_as, value.figure) if value.show_as in CHANGES else self._shelves.shown(value)
 
     def _series(self, mark: Mark) -> Chart:
         along, others = self._split(mark)
@@ -206,12 +208,10 @@ class Looks:
             raise Unsuited("Bars with a line have one axis. Move the fields on Columns and Colour to Rows.")
         bar, line = self._noting_the_rest(self._numbers[:2])
         x = self._labeller(along)
-        rows = self._chart_rows(lambda path, value: [[x(path), value(bar), value(line)]])
-        if lacking := len(self._cube.cells) - len(rows):
-            self._notes.append(f"It leaves out {lacking:,} of {len(self._cube.cells):,}, which lack one of the values.")
+        rows = self._chart_rows(lambda path, value: [[x(path), value(bar), "" if value(line) is None else value(line)]])
+        channels: Channels = {"x": along[-1], "y": self._shown(bar), "color": self._shown(line)}
         names = {"x": self._headings(along), "y": self._heading(bar), "color": self._heading(line)}
-        formats = {"y": self._formats[bar], "color": self._formats[line]}
-        return self._chart(mark, [bar, line], {"x": along[-1], "y": self._shown(bar)}, rows, formats=formats, **names)
+        return self._chart(mark, [bar, line], channels, rows, **names)
 
     def _heatmap(self, mark: Mark) -> Chart:
         if len(self._keys) < 2:

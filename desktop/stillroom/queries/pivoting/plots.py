@@ -36,7 +36,7 @@ def drawn_rows(view: PivotView, groups: Shelves) -> Drawn:
         node: Expression | None = resolve_line(value.line, catalogue, groups.table)
         only = None
         if isinstance(node, Summary) and node.function in OF_A_COLUMN and not node.per and not node.within:
-            node, only = node.of, node.only
+            only, node = node.only, node.of
         if node and is_numeric(node, catalogue) and not is_a_figure(node, catalogue) and len(values) < wanted:
             values.append(node)
             where = all_of(where, only)

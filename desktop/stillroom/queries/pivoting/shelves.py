@@ -164,7 +164,8 @@ class Shelves:
         return value.compares_groups or not is_a_number or any(names_a_period(test, self.catalogue) for test in tests)
 
     @cached_property
-    def _grains(self) -> set[str]:
+    def grains(self) -> set[str]:
+        """The tables whose rows the values take."""
         summaries = [summary for value in self.values for summary in summaries_of(value.in_full)]
         return {grain for summary in summaries for grain in self._context.grains_of(summary)} or {self.table}
 
@@ -172,7 +173,7 @@ class Shelves:
     def overlapping(self) -> list[Expression]:
         """The groups in which one row may count several times, or not at all."""
         repeats = self._context.repeating_hops
-        return [key for key in self.keys if is_items(key) or any(repeats(grain, key) for grain in self._grains)]
+        return [key for key in self.keys if is_items(key) or any(repeats(grain, key) for grain in self.grains)]
 
     @cached_property
     def never_blank(self) -> list[Expression]:
@@ -180,7 +181,7 @@ class Shelves:
         if all(value.show_as == "value" and not value.compares_groups for value in self.values):
             return []
         keys = [*self.times, *(self.along[-1:] if self.goes_along else [])]
-        keys = [key for key in keys if any(may_be_blank(self._context, key, grain) for grain in self._grains)]
+        keys = [key for key in keys if any(may_be_blank(self._context, key, grain) for grain in self.grains)]
         return list(dict.fromkeys([*keys, *self.overlapping]))
 
     @cached_property

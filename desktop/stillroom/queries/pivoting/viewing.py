@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, cast, get_args
+from typing import Any
 
 from stillroom.core.catalogue import Catalogue, Format
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.pages import Grid, Headline
-from stillroom.core.query import ChartMark, Drawn, Expression, Query, Statement, Tested, all_of, query_of, with_query
+from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, all_of, query_of, with_query
 from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
 from stillroom.queries.answering import answer, chart_for
@@ -95,7 +95,7 @@ class Viewer:
 
     def rows_behind(self, view: PivotView, conditions: Sequence[str]) -> Outcome:
         if view.line or view.values or view.rows or view.columns:
-            query = query_of(self.statement(view.changed(top=0) if conditions else view, conditions))
+            query = query_of(self.statement(view.changed(top=0), conditions))
         else:
             query = Query("list", table=view.table, where=Shelves(view, conditions, self._catalogue).conditions)
         result = self.runner.run(rows_behind(query, None, self._catalogue))
@@ -131,7 +131,7 @@ class Viewer:
             try:
                 drawing = Looks(layout).drawing(view.look)
                 viewed.chart, viewed.conditions_of_mark = drawing.chart, drawing.conditions_of
-            except Unsuited as unsuited:
+            except BadInput as unsuited:
                 viewed.advice = str(unsuited)
         viewed.read = read_by((pair for result in cube.evidence.results for pair in result.read), self.versions)
         return viewed
@@ -203,15 +203,14 @@ class Viewer:
 
 
 def _chart_of_line(view: PivotView, statement: Query | Drawn, result: Result, evidence: Evidence) -> Chart:
-    mark = "line" if view.look == "area" else view.look
-    if mark not in get_args(ChartMark):
-        raise Unsuited("This query does not suit that look. Choose a table, bars or a line.")
+    if view.look == "figure" or view.look == "table":
+        raise Unsuited("This query gives more than one figure. Choose a table or a chart.")
     if result.query.kind == "show":
         drawn = statement if isinstance(statement, Drawn) else Drawn("bar", statement)
-        statement = replace(drawn, mark=cast(ChartMark, mark))
+        statement = replace(drawn, mark=view.look)
     if not (chart := chart_for(statement, result, evidence)):
         raise Unsuited("This query has nothing to draw. Choose a table.")
-    return chart.changed(mark="area") if view.look == "area" and chart.mark == "line" else chart
+    return chart
 
 
 def _conditions_of_label(result: Result, chart: Chart, catalogue: Catalogue, mark: list[Any]) -> list[str]:
@@ -220,7 +219,7 @@ def _conditions_of_label(result: Result, chart: Chart, catalogue: Catalogue, mar
     if chart.mark == "point" or result.query.kind != "show":
         return []
     figure_at = 2 if chart.mark == "heatmap" else 1
-    labels = [label for place, label in enumerate(mark) if place != figure_at]
+    labels = [label for place, label in enumerate(mark[: len(keys) + 1]) if place != figure_at]
 
     def is_named(value: Any, key: Expression) -> bool:
         return value in labels or formatted(value, key, catalogue) in labels
