@@ -208,7 +208,7 @@ def test_with_no_room_every_format_says_so_and_keeps_the_old_file(tmp_path):
     drive, temporary = tmp_path / "drive", tmp_path / "temporary"
     drive.mkdir()
     temporary.mkdir()
-    names = [f"report.{suffix}" for suffix in ("pdf", "docx", "html", "xlsx", "ipynb")]
+    names = [f"report.{suffix}" for suffix in ("pdf", "docx", "pptx", "html", "xlsx", "ipynb")]
     names += [f"rows.{suffix}" for suffix in ("csv", "xlsx", "parquet")]
     for name in names:
         (drive / name).write_text("old")

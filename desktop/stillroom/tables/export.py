@@ -1,14 +1,10 @@
 """Rows to CSV, XLSX or Parquet. In no format does text become a formula."""
 
 import csv
-import io
-import re
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,11 +14,9 @@ import pyarrow.parquet as pq
 from stillroom.core.errors import BadInput
 from stillroom.core.outputs import Sources, check_output, writing_output
 from stillroom.core.progress import Progress
-from stillroom.core.wording import unused_name
 from stillroom.tables.records import LINE
+from stillroom.tables.sheets import SHEET_ROWS, new_workbook, put
 
-SHEET_ROWS = 1_048_575
-CELL_CHARACTERS = 32_767
 Batches = Iterator[pa.RecordBatch]
 
 
@@ -33,8 +27,8 @@ def export_rows(rows: Path, out: Path, progress: Progress, sources: Sources = ()
         raise BadInput(f"Tables are saved as .csv, .xlsx or .parquet, and {out.name} is none of these.")
     with pq.ParquetFile(rows) as file:
         schema = pa.schema(field for field in file.schema_arrow if field.name != LINE)
-        if write is _workbook and file.metadata.num_rows > SHEET_ROWS:
-            raise BadInput(f"A worksheet holds {SHEET_ROWS:,} rows, and this table has more. Save it as CSV.")
+        if write is _workbook and file.metadata.num_rows >= SHEET_ROWS:
+            raise BadInput(f"A worksheet holds {SHEET_ROWS - 1:,} rows, and this table has more. Save it as CSV.")
 
         def batches() -> Batches:
             for number, batch in enumerate(file.iter_batches(16_384)):
@@ -79,56 +73,19 @@ def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 
 def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
-    write_workbook(
-        [
-            (
-                "Sheet1",
-                schema.names,
-                (row for batch in batches for row in zip(*(c.to_pylist() for c in batch.columns), strict=True)),
-            )
-        ],
-        path,
-    )
-
-
-def write_workbook(sheets: Iterable[tuple[str, list[str], Iterable[Sequence[Any]]]], path: Path) -> None:
-    """Each sheet's title, column names and rows."""
-    import xlsxwriter
-
-    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    packed = io.BytesIO()  # A zip file that fails on disk prints a traceback when it is collected.
-    with (
-        # XlsxWriter leaves its temporary files behind when it fails.
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        xlsxwriter.Workbook(packed, options | {"tmpdir": folder}) as book,
-    ):
+    rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    with new_workbook(path) as book:
         styles = {
             kind: book.add_format({"num_format": code})
             for kind, code in ((date, "yyyy-mm-dd"), (datetime, "yyyy-mm-dd hh:mm:ss"))
         }
         bold = book.add_format({"bold": True})
-        for title, names, rows in sheets:
-            sheet = book.add_worksheet(
-                unused_name(re.sub(r"[][:*?/\\']", " ", title)[:27].strip() or "Sheet", book.sheetnames)
-            )
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(names) - 1, 18)
-            for number, row in enumerate(chain([names], rows)):
-                for column, value in enumerate(row):
-                    _put(sheet, number, column, value, styles.get(type(value)) if number else bold)
-    path.write_bytes(packed.getbuffer())
-
-
-def _put(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:
-    # Excel has no dates before 1900, and keeps 15 digits.
-    if (isinstance(value, date) and value.year <= 1900) or (isinstance(value, int) and abs(value) >= 10**15):
-        value = str(value)
-    if isinstance(value, str):
-        if len(value) > CELL_CHARACTERS:
-            raise BadInput(f"Row {row:,} has text that is too long for a worksheet’s cell. Save it as CSV.")
-        sheet.write_string(row, column, value, style)  # write() would still run {=...} as a formula.
-    elif value is not None:
-        sheet.write(row, column, value, style)
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(schema) - 1, 18)
+        for number, row in enumerate(chain([schema.names], rows)):
+            for column, value in enumerate(row):
+                put(sheet, number, column, value, styles.get(type(value)) if number else bold)
 
 
 def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:

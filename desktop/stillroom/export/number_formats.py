@@ -1,0 +1,96 @@
+"""Values as Office holds them: real numbers and dates, each with the code that shows it as Stillroom would."""
+
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime, time
+from statistics import median_high
+from typing import Any
+
+from stillroom.core.catalogue import Format
+from stillroom.core.formatting import POINTS, with_unit, written
+from stillroom.export.tables import is_number, text_of
+
+DATE_CODES = {"month": "mmm yyyy", "week": '"week of "d mmm yyyy'}
+DAY = "d mmm yyyy"
+NUMBERED_PERIODS = {"fiscal_year": '"FY"0', "quarter_number": '"Q"0', "week_number": '"week "0', "hour": '00":00"'}
+NAMED_PERIODS = ("quarter", "fiscal_quarter", "month_number")
+"""Office has no code for these, so they stay text."""
+USUAL_DECIMALS = 2
+LARGE = 1000
+"""Among numbers that are mostly this large, a few small ones get no decimals either."""
+
+
+def _decimals(value: float, format: Format) -> int:
+    found = re.search(r"\d\.(\d+)", written(value, format))
+    return len(found[1]) if found else 0
+
+
+def _literal(text: str) -> str:
+    return '"' + text.replace('"', '"\\""') + '"' if text else ""
+
+
+def _is_in_points(format: Format) -> bool:
+    return format.style == "fraction" and format.unit == POINTS
+
+
+def _code(decimals: int, format: Format) -> str:
+    digits = ("0" if format.style == "plain" else "#,##0") + ("." + "0" * decimals if decimals else "")
+    if format.style == "plain":
+        return digits
+    if format.style == "fraction" and not _is_in_points(format):
+        return f"{digits}%"
+    before, _, after = with_unit("\0", format).partition("\0")
+    return _literal(before) + digits + _literal(after)
+
+
+class Column:
+    """Values of one format. Its numbers have as many decimals as each other, so that they line up."""
+
+    def __init__(self, values: Sequence[Any], format: Format) -> None:
+        self._format = format
+        numbers = {value for value in values if is_number(value)} or {0}
+        decimals = [_decimals(number, format) for number in numbers]
+        usual = 1 if format.style in ("fraction", "percent") else USUAL_DECIMALS
+        if median_high(map(abs, numbers)) >= LARGE:
+            usual = 0
+        self._decimals = min(max(decimals), max(usual, median_high(decimals)))
+        self.code = self._code(self._decimals)
+        self._numbers = numbers
+
+    def _code(self, decimals: int) -> str:
+        format = self._format
+        return NUMBERED_PERIODS.get(format.period, "0") if format.period else _code(decimals, format)
+
+    @property
+    def axis_code(self) -> str:
+        """Ticks are round numbers, which need no decimals unless they are close together."""
+        span = max(self._numbers) - min(self._numbers) or abs(max(self._numbers)) or 1
+        step = span / 5 * (100 if self._format.style == "fraction" else 1)
+        return self._code(min(max(-math.floor(math.log10(step)), 0), 12))
+
+    def held(self, value: Any) -> tuple[Any, str]:
+        """What a cell holds for the value, and its code. Text has none."""
+        format = self._format
+        if isinstance(value, bool) or (value is not None and format.period in NAMED_PERIODS):
+            return text_of(value, format), ""
+        if is_number(value):
+            shown = abs(value) * (100 if format.style == "fraction" else 1)
+            seems_zero = 0 < shown < 10**-self._decimals
+            code = self._code(_decimals(value, format)) if seems_zero else self.code
+            return value * 100 if _is_in_points(format) else value, code
+        moment = moment_of(value) if format.period or isinstance(value, date) else None
+        if moment is None:
+            return value, ""
+        if moment.time() == time():
+            return moment.date(), DATE_CODES.get(format.period, DAY)
+        return moment, f"{DAY} hh:mm:ss" if moment.second else f"{DAY} hh:mm"
+
+
+def moment_of(value: Any) -> datetime | None:
+    """Of a date, or of its ISO text. Office knows no time zones."""
+    if re.match(r"\d{4}-\d\d-\d\d", str(value)):
+        with suppress(ValueError):
+            return datetime.fromisoformat(str(value)).replace(tzinfo=None)
+    return None
