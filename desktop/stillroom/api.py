@@ -12,11 +12,14 @@ from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Answer, Gate, Result
 from stillroom.core.settings import ToolServer, load_settings
+from stillroom.core.tiles import Tile
 from stillroom.modelling.framing import frame
 from stillroom.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from stillroom.reports.reports import Reports
 
 T = TypeVar("T")
 
@@ -55,21 +58,39 @@ class Project:
         chat: str | None = None,
         approve: Callable[[Permission], bool] | None = None,
         agent: bool = False,
+        pin: bool = False,
     ) -> Reply:
-        """Answer a question. A step that needs approval is refused, unless `approve` allows it."""
+        """Answer a question. A step that needs approval is refused, unless `approve` allows it.
+        With `pin`, an answer also becomes a tile of the report."""
 
         async def asker(permission: Permission) -> bool:
             return bool(approve and approve(permission))
 
         chats = self.workspace.chats
-        reply = self._wait(lambda: chats.send(chats.open(chat).id, question, Turn(ask=asker, agent=agent)))
-        if isinstance(reply, Reply):
-            return reply
-        return Reply(status="unsure", text="That asks for a model. Call analyze.")
+        id = chats.open(chat).id
+        reply = self._wait(lambda: chats.send(id, question, Turn(ask=asker, agent=agent)))
+        if not isinstance(reply, Reply):
+            return Reply(status="unsure", text="That asks for a model. Call analyze.")
+        if pin:
+            self.workspace.reports.pin_answer_of(id)
+        return reply
 
     def query(self, line: str) -> Reply:
         """Run a line of the query notation. A wrong one gets an unanswerable reply that says where it is wrong."""
         return self.workspace.questions.reply_to(line)
+
+    @property
+    def report(self) -> "Reports":
+        """The report's tiles, period and slicers."""
+        return self.workspace.reports
+
+    def pin(self, line: str, title: str = "") -> Tile:
+        """Make a line of the query notation a tile of the report. A wrong one raises BadInput."""
+        return self.report.pin_view(self.workspace.views.view_of(line), title)
+
+    def export(self, path: str | Path) -> list[Path]:
+        """Write the report, worked out from the tables as they are now, in the format that the name ends with."""
+        return self.report.export(Path(path))
 
     def analyze(self, target: str, table: str | None = None, seconds: float = 60) -> Result:
         """Build a model in five stages, each approved as suggested."""

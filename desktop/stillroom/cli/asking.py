@@ -67,9 +67,7 @@ def ask(
             if not isinstance(reply, Reply):
                 how = f"run analyze with --table “{reply.dataset.name}” --target “{reply.target}”"
                 reply = Reply(status="unsure", text=f"That asks for a model. To build it, {how}.", engine="router")
-            if pin and reply.status == "answered":
-                workspace.reports.pin(workspace.project.messages.latest(id, 1)[0])
-            elif pin:
+            if pin and not (reply.status == "answered" and workspace.reports.pin_answer_of(id)):
                 say("Nothing was pinned, as there is no answer.", aside=True)
             if json:
                 print_json(reply_as_json(reply))

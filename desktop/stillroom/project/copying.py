@@ -6,6 +6,7 @@ from typing import Any
 from stillroom.core.chats import Chat
 from stillroom.core.documents import Document
 from stillroom.core.provenance import Provenance
+from stillroom.core.recipes import Recipe
 from stillroom.core.runs import Model
 from stillroom.core.wording import unused_name
 from stillroom.project.project import Project
@@ -63,11 +64,12 @@ class Copier:
             if ("source", version.source) not in self._made:
                 source = self._theirs.sources[version.source]
                 blobs = {part: self._blob(getattr(source, part)) for part in ("text", "rows", "misfits")}
+                recipe = None if source.is_a_file else Recipe(is_final=True)  # What it was made from stays there.
                 self._made["source", source.id] = self._ours.sources.add(
-                    source.changed(made_from=Provenance(), **blobs)
+                    source.changed(made_from=Provenance(), recipe=recipe, **blobs)
                 ).id
             self._made["version", id] = self._ours.versions.add(
-                version.changed(source=self._made["source", version.source], table=table, steps=steps)
+                version.changed(source=self._made["source", version.source], table=table, steps=steps, parent=0, inherited=None)
             ).id
         return int(self._made["version", id])
 

@@ -15,7 +15,7 @@ from stillroom.core.wording import counted, quoted
 from stillroom.project.opening import backups_of
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Version, source_owners
-from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention, texts_of, texts_of_slicer
+from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention, texts_of, texts_of_recipe, texts_of_slicer
 
 BLANK = "(Removed)"
 
@@ -225,6 +225,12 @@ class Removal:
 
     def _blank_typed_text(self) -> None:
         project = self.project
+        for source in project.sources.all():
+            if any(map(self.mentions, texts_of_recipe(source.recipe))):
+                project.sources.update(source.id, recipe=None)
+        for dataset in project.datasets.all():
+            if self.mentions(dataset.failure):
+                project.datasets.update(dataset.id, failure="")
         for cell in self._cells():
             if self.mentions(cell.code) or self.mentions(cell.title):
                 project.cells.remove(cell)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from stillroom.core.chats import Message, Outcome
 from stillroom.core.studies import NetworkStudy
 from stillroom.core.tiles import Slicer, Tile
+from stillroom.core.recipes import Recipe
+from stillroom.core.views import PivotView
 from stillroom.project.project import Project
 
 IN_A_LINE = re.compile(
@@ -72,14 +74,24 @@ def _values_in(line: str) -> list[str]:
 
 def texts_of(tile: Tile) -> list[str]:
     """What was typed or picked into a tile, apart from its title."""
-    texts = [tile.text]
-    if view := tile.view:
-        lines = [view.line, *view.rows, *view.columns, view.colour, *view.filters, *(each.line for each in view.values)]
-        texts += [value for line in lines for value in _values_in(line)]
-        texts += [value.title for value in view.values]
+    texts = [tile.text, *_values_of_view(tile.view)]
     if frozen := tile.frozen:
-        texts += [frozen.scope, frozen.block.title, *frozen.block.small]
+        texts += [frozen.scope, frozen.block.title, frozen.block.warning, *frozen.block.small]
     return texts
+
+
+def texts_of_recipe(recipe: Recipe | None) -> list[str]:
+    if not recipe:
+        return []
+    asked = _values_asked_for(Outcome(line=recipe.line, study=recipe.study))
+    return [*asked, *_values_of_view(recipe.view), *(citation.quote for citation in recipe.citations)]
+
+
+def _values_of_view(view: PivotView | None) -> list[str]:
+    if not view:
+        return []
+    lines = [view.line, *view.rows, *view.columns, view.colour, *view.filters, *(each.line for each in view.values)]
+    return [*(value for line in lines for value in _values_in(line)), *(value.title for value in view.values)]
 
 
 def texts_of_slicer(slicer: Slicer) -> list[str]:
@@ -100,6 +112,8 @@ def typed_texts(project: Project) -> list[str]:
     texts += [text for tile in project.tiles.all() for text in (tile.title, *texts_of(tile))]
     texts += [project.report().title]
     texts += [text for slicer in project.report().slicers for text in texts_of_slicer(slicer)]
+    texts += [text for source in project.sources.all() for text in texts_of_recipe(source.recipe)]
+    texts += [dataset.failure for dataset in project.datasets.all()]
     texts += [job.name for job in project.jobs.all()]
     texts += [entry.what for entry in project.history.all()]
     texts += [text for version in project.versions.all() for step in version.steps for text in step.typed_values()]

@@ -90,6 +90,11 @@ class Arrangement:
     def pin(self, item: Item) -> Tile:
         return self.tile_of(item) or self._add(tile_for(item))
 
+    def pin_answer_of(self, chat: int) -> Tile | None:
+        """Pin the chat's last message, if that is an answer."""
+        last = self._project.messages.latest(chat, 1)
+        return self.pin(last[0]) if last and last[0].reply and last[0].reply.status == "answered" else None
+
     def unpin(self, item: Item) -> None:
         if tile := self.tile_of(item):
             self.remove(tile)

@@ -6,6 +6,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from stillroom.core.provenance import Provenance, TableRead
+from stillroom.core.recipes import Recipe
+from stillroom.data.freshness import out_of_date
+from stillroom.project.typed import texts_of_recipe
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Source, Version
@@ -22,6 +25,7 @@ from stillroom.tables.steps import AnyStep, Deduplicate, Join, Rename, Split
 
 CHANGE = "As it was shared"
 WITH_ROWS = "This table was shared as it was shown, without the text of its file."
+WAS_OUT_OF_DATE = "It was out of date when it was shared."
 WITHOUT_ROWS = "This table was shared without its rows."
 
 
@@ -44,6 +48,7 @@ class TableTaker:
         self._mentions = mentions
         self._take_blob = take_blob
         self.pseudonyms = Pseudonyms()
+        self._out_of_date = out_of_date(project)
         self._taken: set[int] = set()
         self._new_source_id = max(project.sources.ids(), default=0)
 
@@ -55,7 +60,8 @@ class TableTaker:
         if self._visibility.is_whole(versions[-1]):
             history = [version.id for version in versions if self._visibility.is_whole(version)]
         self.take_versions(history)
-        self._copy.datasets.put(Dataset(id=dataset.id, name=dataset.name, history=history))
+        failure = WAS_OUT_OF_DATE if dataset.id in self._out_of_date else ""
+        self._copy.datasets.put(Dataset(id=dataset.id, name=dataset.name, history=history, failure=failure))
         return self._copy.current(dataset)
 
     def take_versions(self, ids: list[int]) -> None:
@@ -82,7 +88,13 @@ class TableTaker:
         if version.source not in self._copy.sources.ids():
             source = self._project.sources[version.source]
             blobs = {part: self._take_blob(getattr(source, part)) for part in ("text", "rows", "misfits")}
-            self._copy.sources.put(source.changed(made_from=self._made_from(source), **blobs))
+            self._copy.sources.put(source.changed(made_from=self._made_from(source), recipe=self._recipe(source), **blobs))
+
+    def _recipe(self, source: Source) -> Recipe | None:
+        """It goes along only with all that it reads, and if it names no hidden value."""
+        if self._visibility.objection(source.made_from) or any(map(self._mentions, texts_of_recipe(source.recipe))):
+            return _final_mark(source)
+        return source.recipe
 
     def _take_rebuilt(self, version: Version, with_rows: bool) -> None:
         values = {
@@ -173,6 +185,7 @@ class TableTaker:
             rows="",
             misfits="",
             made_from=self._made_from(old),
+            recipe=_final_mark(old),
         )
 
     def _with_rows(self, source: Source, version: Version, made: Rebuilt) -> Source:
@@ -214,3 +227,7 @@ class TableTaker:
         )
         self._copy.versions.put(made)
         self.take_versions(made.others)
+
+
+def _final_mark(source: Source) -> Recipe | None:
+    return Recipe(is_final=True) if source.recipe and source.recipe.is_final else None

@@ -101,6 +101,7 @@ class Visibility:
             for version in self._current.values()
             if version.id not in self._from_documents
             and all(map(_hides_nothing, version.steps))
+            and not any(part.skips_repeats for part in self._project.sources[version.source].parts)
             and not any(self.treatment(version, name) for name in version.names)
         }
 
