@@ -10,6 +10,7 @@ from stillroom.chat.turns import Turn
 from stillroom.core.chats import Permission, Reply
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.progress import Progress
+from stillroom.core.recipes import Refresh
 from stillroom.core.runs import Answer, Gate, Result
 from stillroom.core.settings import ToolServer, load_settings
 from stillroom.core.tiles import Tile
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from stillroom.reports.reports import Reports
+    from stillroom.routines.refreshing import Repeats
 
 T = TypeVar("T")
 
@@ -51,6 +53,17 @@ class Project:
         if added.problems:
             raise BadInput("\n".join(map(str, added.problems)))
         return [*(table.name for table in added.tables), *(document.name for document in added.documents)]
+
+    def replace(
+        self,
+        path: str | Path,
+        table: str | None = None,
+        append: bool = False,
+        repeats: "Repeats" = "ask",
+        partial: bool = False,
+    ) -> Refresh:
+        """Take next month's file, and refresh all that was made from the old one."""
+        return self.workspace.refreshing.replace(Path(path), table, append, repeats, partial)
 
     def ask(
         self,

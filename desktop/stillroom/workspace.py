@@ -16,7 +16,7 @@ from stillroom.core.errors import BadInput, Busy
 from stillroom.core.paths import clear_abandoned_scratch, new_scratch, unnamed_folder
 from stillroom.core.progress import Progress
 from stillroom.core.settings import Settings, load_settings
-from stillroom.core.studies import AnyStudy, makes_a_table
+from stillroom.core.studies import AnyStudy
 from stillroom.core.wording import unused_name
 from stillroom.data.lessons import Lessons
 from stillroom.project.project import SUFFIX, Project
@@ -292,11 +292,7 @@ class Workspace:
         return Reports(self.project, *parts, self._study_again, self.scratch)
 
     def _study_again(self, study: AnyStudy, questions: Questions) -> Reply:
-        from stillroom.studies.studies import Studies
-
-        if makes_a_table(study):
-            raise BadInput("It would make a table.")
-        return Studies(questions, self._imports).run(study)
+        return self.studies.again(study, questions)
 
     def _build_refreshing(self) -> Refreshing:
         from stillroom.routines.refreshing import Refreshing

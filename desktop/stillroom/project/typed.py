@@ -91,6 +91,7 @@ def _values_of_view(view: PivotView | None) -> list[str]:
     if not view:
         return []
     lines = [view.line, *view.rows, *view.columns, view.colour, *view.filters, *(each.line for each in view.values)]
+    lines += view.sort.at if view.sort else []
     return [*(value for line in lines for value in _values_in(line)), *(value.title for value in view.values)]
 
 

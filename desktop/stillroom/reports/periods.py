@@ -9,12 +9,12 @@ from stillroom.core.query import Call, Expression, Name, Query, Summary, Window,
 from stillroom.core.tiles import PeriodUnit, ReportingPeriod
 from stillroom.queries.behind import grain_of, summaries_of
 from stillroom.queries.calendar import Period, moved, period_around
-from stillroom.queries.expanding import expanded
+from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import COMPARISONS
-from stillroom.queries.kinds import column_of, function_of, is_a_period, is_a_time, is_a_year_column
+from stillroom.queries.kinds import column_of, function_of, is_a_measure, is_a_period, is_a_time, is_a_year_column
 from stillroom.queries.periods import Kept, days_covered, ends_early, period_name
 from stillroom.queries.resolving import resolve_line
-from stillroom.queries.suiting import main_date_of
+from stillroom.queries.pivoting.spans import main_date
 
 LEADING_UP = {"day": 31, "week": 13, "month": 13, "quarter": 9, "year": 5}
 """How many periods a trend shows. Thirteen months reach back to the same month a year before."""
@@ -82,11 +82,6 @@ def first_day(day: Expression, catalogue: Catalogue) -> date:
     return date(int(column.low), 1, 1) if column and column.low else catalogue.reporting_date
 
 
-def date_of(table: str, catalogue: Catalogue) -> Expression | None:
-    line = main_date_of(table, catalogue)
-    return resolve_line(line, catalogue, table) if line else None
-
-
 def within(days: Days, query: Query, catalogue: Catalogue) -> tuple[Expression, str]:
     """The condition for a resolved query, and for a trend the days that it then shows. Raises DoesNotApply."""
     day = _date_for(query, catalogue)
@@ -130,15 +125,23 @@ def _end_of_the_data(catalogue: Catalogue) -> date:
 
 def _date_for(query: Query, catalogue: Catalogue) -> Expression:
     """That of the rows which its figures are made from."""
-    grains = [grain_of(summary, query.table, catalogue) for summary in summaries_of(expanded(query, catalogue))]
-    days = {day for table in grains if (day := date_of(table, catalogue))}
-    if not days and (own := date_of(query.table, catalogue)):
+    grains = [grain for item in query.items for grain in _grains(item.expression, query.table, catalogue)]
+    days = {day for table in grains if (day := main_date(table, catalogue))}
+    if not days and (own := main_date(query.table, catalogue)):
         days = {own}
     if len(days) > 1:
         raise DoesNotApply("its figures go by different dates")
     if not days:
         raise DoesNotApply("its table has no date")
     return next(iter(days))
+
+
+def _grains(figure: Expression, table: str, catalogue: Catalogue) -> list[str]:
+    """The tables whose rows it sums up."""
+    grains = [grain_of(summary, table, catalogue) for summary in summaries_of(figure)]
+    for measure in (node for node in walk(figure) if isinstance(node, Name) and is_a_measure(node, catalogue)):
+        grains += _grains(definition_of(measure, catalogue), measure.table, catalogue)
+    return grains
 
 
 def _has_its_own_dates(query: Query, day: Expression, catalogue: Catalogue) -> bool:

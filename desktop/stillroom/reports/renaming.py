@@ -38,7 +38,9 @@ def changed_view(view: PivotView, change: Change) -> PivotView:
         name: [changed_expression(line, change) for line in getattr(view, name)]
         for name in ("rows", "columns", "filters")
     }
+    sort = view.sort and view.sort.changed(at=[changed_expression(line, change) for line in view.sort.at])
     return view.changed(
+        sort=sort,
         values=[value.changed(line=changed_expression(value.line, change)) for value in view.values],
         colour=changed_expression(view.colour, change),
         line=changed_line(view.line, change),

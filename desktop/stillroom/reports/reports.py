@@ -97,7 +97,8 @@ class Reports(Arrangement):
             "Its table had already changed by then." if is_old else warning_for(self._project, worked.read.versions)
         )
         block = replace(worked.block, warning=warning)
-        return self.change(tile, frozen=Frozen(at=now(), block=block, scope=worked.scope, read=worked.read))
+        read = worked.viewed.reply.read if worked.viewed else worked.read  # Only a reply counts its smallest group.
+        return self.change(tile, frozen=Frozen(at=now(), block=block, scope=worked.scope, read=read))
 
     def refresh(self) -> Refreshed:
         """Work out each tile that is not frozen, and say how that went. What is unchanged is not run again."""
@@ -199,7 +200,7 @@ class Reports(Arrangement):
             self.clear_pick()
         elif viewed and conditions:
             table = viewed.view.table
-            words = [self._views().title_of(table, line).removeprefix("whether ") for line in conditions]
+            words = [self._views().title_of(table, line) for line in conditions]
             self._picked = Picked(tile.id, chart_row, table, conditions, " and ".join(words))
         return bool(conditions)
 

@@ -9,8 +9,10 @@ from stillroom.core.query import Call, Expression, Name, Query, all_of, call, wa
 from stillroom.core.tiles import Report, Slicer
 from stillroom.core.wording import listed, quoted
 from stillroom.queries.behind import holding
-from stillroom.queries.formats import formatted
-from stillroom.queries.kinds import is_a_time
+from stillroom.queries.formats import format_of
+from stillroom.queries.kinds import function_of, is_a_time
+from stillroom.queries.pivoting.conditions import any_of, label_of, one_of
+from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.links import Hop, ways_from
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.periods import kept_by, period_name, unit_of
@@ -18,7 +20,7 @@ from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.titles import title_of
-from stillroom.reports.periods import Days, DoesNotApply, date_of, days_of, within
+from stillroom.reports.periods import Days, DoesNotApply, days_of, within
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,11 @@ class Scope:
     def _of_slicer(self, slicer: Slicer) -> Limit:
         try:
             key = key_of_slicer(slicer, self._catalogue)
-            condition = self._resolved(one_of(key, slicer.values), slicer.table)
+            condition = self._resolved(condition_of(key, slicer.values), slicer.table)
         except BadInput:
             return Limit(f"the slicer {quoted(slicer.field.strip(chr(34)))}", "", None)
         label = title_of(key, self._catalogue)
-        values = ", ".join(formatted(value, key, self._catalogue) for value in slicer.values)
+        values = ", ".join(label_of(value, format_of(key, self._catalogue)) for value in slicer.values)
         return Limit(f"the slicer {quoted(label)}", f"{capitalised(label)}: {values}", condition)
 
     def _take_click(self, picked: Picked) -> None:
@@ -115,7 +117,7 @@ class Scope:
                 self._limits.append(Limit("the selection", "", None))
                 continue
             kept = kept_by(condition, catalogue)
-            if kept and kept.day == date_of(picked.table, catalogue):
+            if kept and kept.day == main_date(picked.table, catalogue):
                 unit = unit_of(kept.period, catalogue).removeprefix("fiscal_") or "month"
                 self._days = Days(kept.period, unit, f"Selected: {period_name(kept.period, catalogue)}")
                 continue
@@ -160,13 +162,9 @@ def key_of_slicer(slicer: Slicer, catalogue: Catalogue) -> Expression:
     return resolve_line(slicer.field, catalogue, slicer.table)
 
 
-def one_of(key: Expression, values: list[Any]) -> Expression:
-    tests = [holding(key, value) for value in values]
-    equal = [test.arguments[1] for test in tests if isinstance(test, Call) and test.function == "="]
-    others = [test for test in tests if not (isinstance(test, Call) and test.function == "=")]
-    if equal:
-        others.insert(0, call("in" if equal[1:] else "=", key, *equal))
-    return Call("or", tuple(others)) if others[1:] else others[0]
+def condition_of(key: Expression, values: list[Any]) -> Expression:
+    """That it has one of the values. A list has to include one."""
+    return any_of([holding(key, value) for value in values]) if function_of(key) == "items" else one_of(key, values)
 
 
 def with_conditions(query: Query, conditions: list[str]) -> Query:

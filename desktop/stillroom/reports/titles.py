@@ -5,6 +5,7 @@ from stillroom.core.chats import Reply
 from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, query_of
 from stillroom.core.views import PivotView
 from stillroom.core.wording import listed, shortened
+from stillroom.queries.pivoting.naming import scope_of
 from stillroom.queries.phrases import Prose, capitalised, plural
 
 LONGEST = 90
@@ -26,10 +27,9 @@ def title_of_statement(statement: Statement, catalogue: Catalogue) -> str:
     prose = Prose(catalogue)
     query = query_of(statement)
     subject = _subject(statement, prose)
+    subject += scope_of(query.where, catalogue)
     if query.having and query.by:
-        subject += f" whose {prose.condition(query.having)}"
-    if query.where:
-        subject += f" {prose.narrowing(query.where)}"
+        subject += f", where the {prose.condition(query.having)}"
     return capitalised(subject)
 
 
@@ -61,7 +61,7 @@ def _subject(statement: Statement, prose: Prose) -> str:
         return f"{end} {places} {_things(query, prose)} by {figure}{each}"
     if not query.items or (query.kind == "list" and len(query.items) > MOST_COLUMNS_NAMED):
         return _things(query, prose)
-    return f"{shown}{by}{', for those' if query.having and query.by else ''}"
+    return f"{shown}{by}"
 
 
 def _keys(query: Query) -> tuple[Expression, ...]:

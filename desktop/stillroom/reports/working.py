@@ -11,7 +11,7 @@ from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
 from stillroom.core.pages import Block, Grid, Headline
 from stillroom.core.provenance import Provenance
-from stillroom.core.query import Drawn, Query, Statement, query_of, with_query
+from stillroom.core.query import Drawn, Expression, Item, Query, Statement, Window, all_of, query_of, with_query
 from stillroom.core.studies import AnyStudy
 from stillroom.core.tiles import Tile
 from stillroom.core.values import plain
@@ -25,7 +25,9 @@ from stillroom.project.damage import NotWhole
 from stillroom.project.project import Project
 from stillroom.queries.kinds import is_a_time
 from stillroom.queries.parsing import WrongLine, parse
-from stillroom.queries.resolving import resolve
+from stillroom.queries.resolving import resolve, resolve_line
+from stillroom.queries.running import MOST_ROWS
+from stillroom.data.freshness import warning_for
 from stillroom.reports.narrowed_rows import NarrowedQuestions
 from stillroom.reports.renaming import Renames
 from stillroom.reports.scope import Narrowing, Scope, check_table, with_conditions
@@ -164,13 +166,32 @@ class Worker:
     def _view(self, tile: Tile, stored: PivotView, scope: Scope) -> Worked:
         view = self.renames.view(stored)
         self.check_rows(view.table)
-        query = query_of(self._resolved(self._once(view.model_dump_json(), lambda: self._views.line_of(view))))
+        query = self._outline(view)
         if view.look == "table" and tile.shows != "table" and query.by:
             view = view.changed(look="line" if is_a_time(query.by[0], self.catalogue) else "bar")
         narrowing = scope.narrowing(query)
         key = view.model_dump_json(), *narrowing.conditions
         worked: Worked = self._once(("view", key), lambda: self._run_view(view, narrowing.conditions))
+        if view.filters and (tile.title or view.line or worked.block.title.endswith("(filtered)")):
+            conditions = "; ".join(self._views.title_of(view.table, line) for line in view.filters)
+            worked = replace(worked, block=replace(worked.block, small=[f"Where {conditions}.", *worked.block.small]))
         return _narrowed(worked, narrowing)
+
+    def _outline(self, view: PivotView) -> Query:
+        """What it sums up, groups by and keeps, which is all that the period and the slicers go by. It is never run."""
+
+        def resolved(line: str) -> Expression:
+            return resolve_line(line, self.catalogue, view.table)
+
+        where = all_of(*map(resolved, view.filters))
+        if view.line:
+            query = query_of(self._resolved(view.line))
+            return replace(query, where=all_of(query.where, where))
+        items = [Item(resolved(value.line)) for value in view.values]
+        if any(value.show_as == "running" for value in view.values):
+            items.append(Item(Window("running", items[0].expression)))
+        keys = [resolved(line) for line in (*view.rows, *view.columns, view.colour) if line and view.look != "figure"]
+        return Query("show", tuple(items), view.table, tuple(keys), where)
 
     def _run_view(self, view: PivotView, conditions: list[str]) -> Worked:
         viewed = self._views.run(view, conditions)
@@ -180,11 +201,21 @@ class Worker:
             block.text, block.grids = viewed.advice or "No row is left by the filters.", []
         elif viewed.advice:
             block.small.append(viewed.advice)
-        if view.filters:
-            words = (self._views.title_of(view.table, line).removeprefix("whether ") for line in view.filters)
-            block.small.append(f"Where {'; '.join(words)}.")
-        outcome = viewed.reply.outcome if view.line else None
-        return Worked(block, Provenance.of_whole(viewed.versions), viewed.reading, outcome=outcome, viewed=viewed)
+        block.small += self._doubts(viewed.read)
+        if view.line:
+            block.title = title_of_statement(self._resolved(view.line), self.catalogue)
+        outcome = viewed.reply.outcome if view.line and len(viewed.grid.rows) == MOST_ROWS else None
+        return Worked(block, viewed.read, viewed.reading, outcome=outcome, viewed=viewed)
+
+    def _doubts(self, read: Provenance) -> list[str]:
+        """About how the columns were read from their files."""
+        brief = Reply(status="unsure", text="", outcome=Outcome(read=read))
+        doubts = self._questions.with_doubts(brief, self._questions.versions()).reading.strip()
+        return [doubts] if doubts else []
+
+    def _plainly(self, text: str, read: Provenance) -> str:
+        """Without the sentence on a table that is out of date, which is the tile's warning."""
+        return text.removesuffix(warning_for(self._project, read.versions)).rstrip()
 
     # Answers.
 
@@ -211,6 +242,7 @@ class Worker:
             narrowed = with_query(statement, with_conditions(query_of(statement), narrowing.conditions))
             reply = self._questions.run(narrowed, citations=then.citations)
             assert reply.outcome
+            reply = reply.changed(text=self._plainly(reply.text, reply.outcome.read))
             is_the_same = not narrowing.conditions and reply.outcome.rows == then.rows
             if stored.steps and is_the_same and self._project.is_current((stored.read or message.read).versions):
                 reply = reply.changed(text=stored.text, read=message.read)  # A language model's words still hold.

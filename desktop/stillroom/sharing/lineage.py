@@ -96,8 +96,10 @@ class Lineages:
     def _of_source(self, id: int) -> Columns:
         source = self._project.sources[id]
         inputs = _origins_of(self.read_by(source.made_from))
+        view = source.recipe and source.recipe.view
+        across = source.columns[len(view.rows) :] if view and (view.columns or view.colour) else []
         return {
-            column.name: Lineage(frozenset([Origin(self._owners[id], column.name.casefold())]), inputs)
+            column.name: Lineage(frozenset([Origin(self._owners[id], column.name.casefold())]), inputs, column in across)
             for column in source.columns
         }
 

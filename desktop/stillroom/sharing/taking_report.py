@@ -18,7 +18,7 @@ from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import Runner
 from stillroom.reports.arranging import as_a_view
 from stillroom.reports.renaming import Renames, changed_view
-from stillroom.reports.scope import check_table, key_of_slicer, one_of
+from stillroom.reports.scope import check_table, condition_of, key_of_slicer
 from stillroom.reports.titles import title_of_reply, title_of_view
 from stillroom.sharing.choices import Manifest, Sharing
 from stillroom.sharing.mentions import Mentions
@@ -178,7 +178,7 @@ class ReportTaker:
         runner = self.meanings.runner_of_copy()
         try:
             key = key_of_slicer(bare, self.meanings.ours())
-            condition = self._safe_expression(one_of(key, slicer.values), bare.table)
+            condition = self._safe_expression(condition_of(key, slicer.values), bare.table)
             query = Query("list", (Item(key),), bare.table, where=condition, distinct=True)
             found = [value for (value,) in runner.run(query_of(resolve(query, runner.catalogue))).rows]
         except (BadInput, StaysBehind):
