@@ -12,6 +12,7 @@ from helpers import analyse, rows_of
 from holding import all_held
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
+from stillroom.core.views import PivotView, ViewSort, ViewValue
 from stillroom.project.integrity import faults_in
 from stillroom.sharing.choices import Sharing
 from stillroom.tables import steps
@@ -130,6 +131,26 @@ class Office:
             self.workspace.reports.change(tile, title=f"For {self.random.choice(self.names)}")
             self.workspace.reports.add_note(f"message {message.id}", f"One earns {self.random.choice(self.salaries):,}")
 
+    def arrange(self):
+        """Each part of the report that can hold a value."""
+        reports = self.workspace.reports
+        name, code, salary = (self.random.choice(each) for each in (self.names, self.codes[1:], self.salaries))
+        count = PivotView(table="staff", values=[ViewValue(line="count()")])
+        filters = [f"name = '{name}'", f"code != '{code}'", f"salary < {salary}", f"site = '{self.sites[0]}'"]
+        views = [count.changed(filters=[condition]) for condition in filters]
+        views += [count.changed(rows=[field], columns=["team"], look="bar") for field in ("name", "code", "site")]
+        views += [count.changed(values=[ViewValue(line="max(salary)", title=name)])]
+        views += [count.changed(rows=["team"], columns=["name"], sort=ViewSort(value=0, at=[f"name = '{name}'"]))]
+        for view in views:
+            reports.pin_view(view)
+            with suppress(BadInput):
+                reports.freeze(reports.pin_view(view))
+        for table, field, value in (("staff", "name", name), ("staff", "code", code), ("teams", "site", self.sites[1])):
+            reports.choose(reports.add_slicer(table, field), [value])
+        reports.freeze(reports.pin_view(count))
+        reports.add_note(reports.add_text(f"One earns {salary:,}", title=code).subject, name)
+        reports.set_title(f"{name} in {self.sites[2]}")
+
     async def work(self, actions):
         for action in self.random.choices(
             [self.step, self.undo, self.ask, self.query, self.pin], [5, 1, 6, 3, 2], k=actions
@@ -164,6 +185,8 @@ async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write,
     if seed == 0:
         await analyse(workspace, workspace.dataset("staff"), "left", seconds=2, goal=f"Will {office.names[0]} leave?")
     await office.work(14)
+    if seed in (1, 14):
+        office.arrange()
     codes = office.codes + office.typed
     assert leaked(workspace.project.path, office.name_words), "the search has to find what is there"
 
