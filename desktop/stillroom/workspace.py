@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from stillroom.core.chats import Reply
 from stillroom.core.documents import Document
 from stillroom.core.doors import Door
-from stillroom.core.errors import BadInput, Busy
+from stillroom.core.errors import Busy
 from stillroom.core.paths import clear_abandoned_scratch, new_scratch, unnamed_folder
 from stillroom.core.progress import Progress
 from stillroom.core.settings import Settings, load_settings

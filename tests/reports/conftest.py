@@ -27,7 +27,9 @@ def shop(workspace, write, sales):
     customers = pd.DataFrame(
         {
             "customer_id": [f"C{number:02}" for number in range(20)],
-            "customer_name": [f"{first} {last}" for first in ("Ada", "Bo", "Cy", "Di") for last in ("Om", "Pe", "Qu", "Ra", "Su")],
+            "customer_name": [
+                f"{first} {last}" for first in ("Ada", "Bo", "Cy", "Di") for last in ("Om", "Pe", "Qu", "Ra", "Su")
+            ],
             "tier": ["Gold", "Plain", "Plain", "Plain"] * 5,
         }
     )

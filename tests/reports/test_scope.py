@@ -54,7 +54,10 @@ def test_a_year_is_the_fiscal_one_and_monthly_rows_fill_their_month(workspace, w
     workspace.catalogues.set_fiscal_start(4)
     tile = workspace.reports.pin_view(SALES)
     workspace.reports.set_period(ReportingPeriod(unit="year"))
-    assert (workspace.reports.scope(), workspace.reports.block_of(tile).headline.value) == ("FY2024", sum(range(12, 24)))
+    assert (workspace.reports.scope(), workspace.reports.block_of(tile).headline.value) == (
+        "FY2024",
+        sum(range(12, 24)),
+    )
     labels = [label for _, label in workspace.reports.period_choices()]
     assert {"Latest month (Mar 2024)", "FY2023", "Apr 2022"} <= set(labels) and "Mar 2022" not in labels
 

@@ -1,7 +1,5 @@
 """Tiles follow the tables, or say that they do not."""
 
-import shutil
-
 import nbformat
 import pandas as pd
 import pytest
@@ -67,7 +65,9 @@ def test_a_changed_measure_reaches_a_tile(shop, pinned):
 
 
 def test_a_study_that_makes_a_table_makes_none_as_a_tile(shop, pinned):
-    tile = pinned(shop.studies.run(PatternsStudy(kind="segments", table="orders", columns=["sales", "profit"], count=2)))
+    tile = pinned(
+        shop.studies.run(PatternsStudy(kind="segments", table="orders", columns=["sales", "profit"], count=2))
+    )
     tables = shop.project.datasets.all()
     assert shop.reports.block_of(tile).grids and shop.project.datasets.all() == tables
 

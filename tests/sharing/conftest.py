@@ -41,5 +41,3 @@ async def shared(tmp_path):
     yield sharing
     for copy in copies:
         await copy.close()
-
-

@@ -90,7 +90,9 @@ def test_an_answer_of_an_earlier_table_goes_along_as_its_query(payroll, shared):
 
 @pytest.mark.parametrize("removed", ["pay", "teams"])
 async def test_a_removal_takes_what_read_the_table_and_undo_brings_none_of_it_back(payroll, write, removed):
-    payroll.add([write("team,site\nSales,Brindlow\nLegal,Harkmoor\n", "teams.csv"), write("units\n1\n2\n", "stock.csv")])
+    payroll.add(
+        [write("team,site\nSales,Brindlow\nLegal,Harkmoor\n", "teams.csv"), write("units\n1\n2\n", "stock.csv")]
+    )
     reports = payroll.reports
     secret = {"pay": ORLA, "teams": "Harkmoor"}[removed]
     units = PivotView(table="stock", values=[ViewValue(line="sum(units)")])

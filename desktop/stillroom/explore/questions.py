@@ -102,7 +102,7 @@ class Questions:
         versions = self.versions()
         runner = self.runner_on(versions)
         statement = resolve(parse(asked if isinstance(asked, str) else line_of(asked)), runner.catalogue, shown)
-        reply = self._with_doubts(answer(statement, runner, versions), versions)
+        reply = self.with_doubts(answer(statement, runner, versions), versions)
         assert reply.outcome
         cited = citations or []
         documents = self._project.documents.ids_named({citation.document for citation in cited})
@@ -126,7 +126,7 @@ class Questions:
         query = query_of(resolve(parse(line), runner.catalogue))
         return replace(runner, files=files).whole(runner.compiled(query))
 
-    def _with_doubts(self, reply: Reply, versions: dict[str, Version]) -> Reply:
+    def with_doubts(self, reply: Reply, versions: dict[str, Version]) -> Reply:
         """With any doubt about how the columns that it read were read from their file."""
         if not reply.outcome:
             return reply

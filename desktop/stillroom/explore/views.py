@@ -63,7 +63,7 @@ class Views:
         viewed = self._viewer(versions).run(view, narrowed_by)
 
         def with_doubts(reply: Reply) -> Reply:
-            return self._questions._with_doubts(reply, versions)
+            return self._questions.with_doubts(reply, versions)
 
         brief = Reply(status="answered", text="", reading=viewed.reading, outcome=Outcome(read=viewed.read))
         return replace(viewed, reading=with_doubts(brief).reading, make_reply=lambda: with_doubts(viewed.reply))

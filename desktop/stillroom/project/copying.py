@@ -69,7 +69,9 @@ class Copier:
                     source.changed(made_from=Provenance(), recipe=recipe, **blobs)
                 ).id
             self._made["version", id] = self._ours.versions.add(
-                version.changed(source=self._made["source", version.source], table=table, steps=steps, parent=0, inherited=None)
+                version.changed(
+                    source=self._made["source", version.source], table=table, steps=steps, parent=0, inherited=None
+                )
             ).id
         return int(self._made["version", id])
 

@@ -15,7 +15,14 @@ from stillroom.core.wording import counted, quoted
 from stillroom.project.opening import backups_of
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Version, source_owners
-from stillroom.project.typed import asks_for_a_mention, exchanges_in, repeats_a_mention, texts_of, texts_of_recipe, texts_of_slicer
+from stillroom.project.typed import (
+    asks_for_a_mention,
+    exchanges_in,
+    repeats_a_mention,
+    texts_of,
+    texts_of_recipe,
+    texts_of_slicer,
+)
 
 BLANK = "(Removed)"
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from stillroom.core.chats import Message, Outcome
+from stillroom.core.recipes import Recipe
 from stillroom.core.studies import NetworkStudy
 from stillroom.core.tiles import Slicer, Tile
-from stillroom.core.recipes import Recipe
 from stillroom.core.views import PivotView
 from stillroom.project.project import Project
 

@@ -77,7 +77,9 @@ class _Review:
         main = [Name(meaning.main_amount, self._table)] if meaning.main_amount else []
         measures = [Name(each.name, self._table) for each in sorted(meaning.measures, key=lambda m: not m.is_taught)]
         measures = [name for name in measures if name not in main and not self._is_a_complement(name)]
-        amounts, levels = ([Name(c.name, self._table) for c in meaning.columns if c.role == r] for r in ("amount", "level"))
+        amounts, levels = (
+            [Name(c.name, self._table) for c in meaning.columns if c.role == r] for r in ("amount", "level")
+        )
         formulas = [list(walk(definition_of(name, catalogue))) for name in measures]
         partners = [name for parts in formulas if set(main) & set(parts) for name in amounts if name in parts]
         partners = [name for name in partners if name not in main]
@@ -123,7 +125,9 @@ class _Review:
         last = first_day(self._day, self._catalogue) + timedelta(days - 1)
         for unit, length in DAYS_IN.items():
             period = ReportingPeriod(unit=unit)
-            has_enough = unit == "year" or (self._meaning.rows * length / max(days, 1) >= ENOUGH_ROWS and not self._is_yearly())
+            has_enough = unit == "year" or (
+                self._meaning.rows * length / max(days, 1) >= ENOUGH_ROWS and not self._is_yearly()
+            )
             if has_enough and days > 1.5 * length and last >= days_of(period, self._catalogue).period.first:
                 return period
         return None
@@ -137,7 +141,9 @@ class _Review:
     def _figure_view(self, figure: Expression) -> PivotView:
         """With no reporting period it takes all of the rows, where the shelves would take their latest year."""
         if self._day and not self.period:
-            return PivotView(table=self._table, line=line_of(Query("show", (Item(figure),), self._table)), look="figure")
+            return PivotView(
+                table=self._table, line=line_of(Query("show", (Item(figure),), self._table)), look="figure"
+            )
         return self._view("figure", [], [figure])
 
     def _trend(self) -> PivotView | None:
@@ -153,7 +159,9 @@ class _Review:
             unit = f"fiscal_{unit}"
         view = self._view("line", [call(unit, self._day)])
         if self._is_a_register:
-            return view.changed(values=[view.values[0].changed(title=f"New {Prose(self._catalogue).of(Rows(self._table))}")])
+            return view.changed(
+                values=[view.values[0].changed(title=f"New {Prose(self._catalogue).of(Rows(self._table))}")]
+            )
         return view
 
     def _spread(self) -> PivotView | None:
@@ -173,13 +181,19 @@ class _Review:
                 key, label = table.column(thing.key), table.column(thing.label)
                 column = label if label and key and label.distinct == key.distinct else key
                 if column:
-                    found.append((column.role == "identifier", thing.name not in kind("people"), Name(column.name, table.name)))
+                    found.append(
+                        (column.role == "identifier", thing.name not in kind("people"), Name(column.name, table.name))
+                    )
         found += [(False, True, name) for name, column in self._columns.items() if column.role in ("category", "name")]
         amounts = [figure for figure in self._figures if figure != self._count][:1]
         for _, _, name in sorted(found, key=lambda each: each[:2]):
             distinct = self._columns[name].distinct or self._catalogue.table(name.table).rows
             is_one_row_each = distinct > 0.9 * self._meaning.rows
-            if distinct > MOST_BARS and not self._columns[name].is_list and (self._meaning.main_amount or not is_one_row_each):
+            if (
+                distinct > MOST_BARS
+                and not self._columns[name].is_list
+                and (self._meaning.main_amount or not is_one_row_each)
+            ):
                 view = self._view("bar", [name], amounts if is_one_row_each else None)
                 return view.changed(top=TOP, sort=ViewSort(value=0, descending=True))
         return None

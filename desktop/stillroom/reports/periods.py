@@ -13,8 +13,8 @@ from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import COMPARISONS
 from stillroom.queries.kinds import column_of, function_of, is_a_measure, is_a_period, is_a_time, is_a_year_column
 from stillroom.queries.periods import Kept, days_covered, ends_early, period_name
-from stillroom.queries.resolving import resolve_line
 from stillroom.queries.pivoting.spans import main_date
+from stillroom.queries.resolving import resolve_line
 
 LEADING_UP = {"day": 31, "week": 13, "month": 13, "quarter": 9, "year": 5}
 """How many periods a trend shows. Thirteen months reach back to the same month a year before."""

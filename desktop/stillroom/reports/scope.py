@@ -5,18 +5,18 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Expression, Name, Query, all_of, call, walk, with_children
+from stillroom.core.query import Call, Expression, Name, Query, all_of, walk, with_children
 from stillroom.core.tiles import Report, Slicer
 from stillroom.core.wording import listed, quoted
 from stillroom.queries.behind import holding
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import function_of, is_a_time
-from stillroom.queries.pivoting.conditions import any_of, label_of, one_of
-from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.links import Hop, ways_from
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.periods import kept_by, period_name, unit_of
 from stillroom.queries.phrases import capitalised
+from stillroom.queries.pivoting.conditions import any_of, label_of, one_of
+from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.titles import title_of

@@ -5,8 +5,8 @@ from stillroom.core.chats import Reply
 from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, query_of
 from stillroom.core.views import PivotView
 from stillroom.core.wording import listed, shortened
-from stillroom.queries.pivoting.naming import scope_of
 from stillroom.queries.phrases import Prose, capitalised, plural
+from stillroom.queries.pivoting.naming import scope_of
 
 LONGEST = 90
 MOST_COLUMNS_NAMED = 3

@@ -18,6 +18,7 @@ from stillroom.core.values import plain
 from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, quoted
+from stillroom.data.freshness import warning_for
 from stillroom.explore.questions import Questions
 from stillroom.explore.views import Views
 from stillroom.export.report import model_block, model_title
@@ -27,7 +28,6 @@ from stillroom.queries.kinds import is_a_time
 from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import MOST_ROWS
-from stillroom.data.freshness import warning_for
 from stillroom.reports.narrowed_rows import NarrowedQuestions
 from stillroom.reports.renaming import Renames
 from stillroom.reports.scope import Narrowing, Scope, check_table, with_conditions

@@ -99,7 +99,9 @@ class Lineages:
         view = source.recipe and source.recipe.view
         across = source.columns[len(view.rows) :] if view and (view.columns or view.colour) else []
         return {
-            column.name: Lineage(frozenset([Origin(self._owners[id], column.name.casefold())]), inputs, column in across)
+            column.name: Lineage(
+                frozenset([Origin(self._owners[id], column.name.casefold())]), inputs, column in across
+            )
             for column in source.columns
         }
 

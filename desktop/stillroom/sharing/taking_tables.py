@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.recipes import Recipe
 from stillroom.data.freshness import out_of_date
-from stillroom.project.typed import texts_of_recipe
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Source, Version
+from stillroom.project.typed import texts_of_recipe
 from stillroom.sharing.lineage import Lineages
 from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.profiles import outlined
@@ -88,7 +88,9 @@ class TableTaker:
         if version.source not in self._copy.sources.ids():
             source = self._project.sources[version.source]
             blobs = {part: self._take_blob(getattr(source, part)) for part in ("text", "rows", "misfits")}
-            self._copy.sources.put(source.changed(made_from=self._made_from(source), recipe=self._recipe(source), **blobs))
+            self._copy.sources.put(
+                source.changed(made_from=self._made_from(source), recipe=self._recipe(source), **blobs)
+            )
 
     def _recipe(self, source: Source) -> Recipe | None:
         """It goes along only with all that it reads, and if it names no hidden value."""
