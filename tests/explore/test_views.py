@@ -155,6 +155,34 @@ def test_a_figure_with_no_year_before_says_so(views):
     assert (headline.change, headline.comparison) == (None, "Nothing to compare with a year before")
 
 
+def test_the_first_year_has_no_change_on_a_year_before(views):
+    for rows in ([MONTH], ["State"]):
+        grid = views.run(view(SALES, show_as="year_change", rows=rows), [f"{YEAR} = 2022"]).grid
+        assert {row[1] for row in grid.rows} == {None}
+
+
+def test_a_date_that_is_held_as_a_year_and_a_month(workspace, write):
+    months = [f"{year},{month},{year - 2020}0" for year in (2021, 2022, 2023) for month in range(1, 13)][:-9]
+    workspace.add([write("\n".join(["Year,Month,Sales", *months]), "orders.csv")])
+    views = workspace.views
+    for conditions, value, change in (([], 90, 0.5), (["Year = 2023"], 90, 0.5), (["Year = 2022"], 240, 1)):
+        headline = views.run(view(SALES, look="figure"), conditions).headline
+        assert (headline.value, headline.change) == (value, change)
+    quarters = views.drilled(view(SALES, show_as="year_change", rows=["Year"]), ["Year = 2023"])
+    assert [row[1] for row in views.run(quarters).grid.rows] == [30, 30]
+
+
+def test_a_filter_on_a_column_of_years_moves_with_the_date(workspace, write, sales):
+    years = sales["Order Date"].dt.year
+    workspace.add([write(sales.assign(Year=years, **{"Model Year": years}), "orders.csv")])
+    views, totals = workspace.views, sales.groupby(years).Sales.sum()
+    assert views.run(view(SALES, look="figure"), ["Year = 2023"]).headline.change == pytest.approx(totals.pct_change()[2023])
+    by_month = view(SALES, show_as="year_change", rows=[MONTH])
+    *months, total = (row[1] for row in views.run(by_month, ["Year = 2023"]).grid.rows)
+    assert sum(months) == total == totals.diff()[2023]
+    assert {row[1] for row in views.run(by_month, ['"Model Year" = 2023']).grid.rows} == {None}
+
+
 def test_every_look_draws_or_says_what_to_add(views, sales):
     for look in set(get_args(Look)) - {"table", "figure"}:
         suited = view(SALES, PROFIT, look=look, rows=["State"], columns=[YEAR] * (look == "heatmap"))

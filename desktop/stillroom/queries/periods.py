@@ -5,9 +5,10 @@ from datetime import date, timedelta
 
 from stillroom.core.catalogue import Catalogue, Format
 from stillroom.core.formatting import day_text, written
-from stillroom.core.query import Call, Expression, Value, call
+from stillroom.core.query import Call, Expression, Name, Value, call
+from stillroom.core.wording import words_of
 from stillroom.queries.calendar import UNITS, Period, moved, period_around, relative_period, spelled_period
-from stillroom.queries.kinds import column_of, is_a_period, kind_of
+from stillroom.queries.kinds import column_of, is_a_period, is_a_year_column, kind_of
 
 SLACK = timedelta(3)
 """A month that ends on a weekend or a holiday is whole without its last days."""
@@ -88,6 +89,22 @@ def days_covered(day: Expression, catalogue: Catalogue) -> Period | None:
     months = (last.year - first.year) * 12 + last.month - first.month + 1
     is_monthly = first.day == last.day == 1 and column.distinct is not None and 1 < column.distinct <= months
     return Period(first, moved(last, 1, "month" if is_monthly else "day"))
+
+
+def year_columns_of(day: Expression, catalogue: Catalogue) -> list[Expression]:
+    """The columns that hold a date's year: its first part, or one beside it that is named so and has the same years."""
+    if isinstance(day, Call):
+        return [part for part in day.arguments[:1] if day.function == "date" and is_a_year_column(part, catalogue)]
+    if not isinstance(day, Name) or kind_of(day, catalogue) != "date" or not (covered := days_covered(day, catalogue)):
+        return []
+    words = {"year", "yr", "calendar", *words_of(day.name)}
+    return [
+        name
+        for column in catalogue.table(day.table).columns
+        if is_a_year_column(name := Name(column.name, day.table), catalogue)
+        and set(words_of(column.name)) <= words
+        and (column.low, column.high) == (covered.first.year, covered.last.year)
+    ]
 
 
 def starts_late(covered: Period, period: Period) -> bool:

@@ -8,9 +8,11 @@ from stillroom.queries.compiling.context import Context, Grouping, reads_only
 from stillroom.queries.functions import COMPARISONS, CYCLES
 from stillroom.queries.kinds import is_a_year_column, kind_of
 from stillroom.queries.parsing import WrongLine
+from stillroom.queries.periods import year_columns_of
 
 WEEKS_OF_A_YEAR = 52
-WHOLE_MONTHS = re.compile(r"(?P<year>\d{4})(?P<rest>-Q\d|-\d\d)?")
+IN_EVERY_YEAR = re.compile(r"(?P<year>\d{4})(?P<rest>-Q\d|-\d\d|(?!-02-2[89])-\d\d-\d\d)?")
+"""The written periods that a leap year does not change."""
 CONNECTIVES = ("and", "or", "not")
 UNMOVED = (*CYCLES, "missing", "present")
 """A Friday stays a Friday."""
@@ -27,6 +29,7 @@ class YearBefore:
         main = [context.main_date(table) for table in (context.grain_of(summary), context.table)]
         # Another date in the condition, such as a date of birth, stays as it is.
         self._dates = [*grouped, *(day for day in tested if day in main)] or tested
+        self._dates += [year for day in self._dates for year in year_columns_of(day, self._catalogue)]
         if not self._dates:
             problem = "To compare with a year before, group by a period or keep one, as in: where year(day) = 2024."
             raise WrongLine(problem, summary.at)
@@ -57,7 +60,7 @@ class YearBefore:
         return call("same_day_years_on" if "day" in self._units else "years_on", day, self._years)
 
     def _without_moving_each_date(self, node: Call, day: Expression) -> Expression | None:
-        """The same in a quicker form, where it goes by whole months or longer."""
+        """The same in a quicker form, where its groups are whole months or longer."""
         if node.arguments[:1] != (day,) or self._units & {"week", "day"}:
             return None
         if node.function in ("year", "fiscal_year"):
@@ -66,7 +69,7 @@ class YearBefore:
             return None
         earlier = []
         for argument in node.arguments[1:]:
-            written = WHOLE_MONTHS.fullmatch(str(argument.value)) if isinstance(argument, Value) else None
+            written = IN_EVERY_YEAR.fullmatch(str(argument.value)) if isinstance(argument, Value) else None
             if not written or int(written["year"]) <= self._years:
                 return None
             earlier.append(f"{int(written['year']) - self._years:04}{written['rest'] or ''}")

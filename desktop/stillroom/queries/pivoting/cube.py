@@ -6,24 +6,24 @@ The one exception is exact: a plain total or count that takes each row once is t
 import math
 from collections import defaultdict
 from dataclasses import replace
-from datetime import date
 from functools import cached_property
 from typing import Any
 
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Query, Summary, all_of, call, query_of
+from stillroom.queries.calendar import Period
 from stillroom.queries.compiling.context import reads_only
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.functions import AGAINST_LAST_YEAR
-from stillroom.queries.kinds import function_of
+from stillroom.queries.kinds import function_of, is_a_period
+from stillroom.queries.periods import period_of, year_columns_of
 from stillroom.queries.pivoting.conditions import Keys, Path, any_of, one_of
 from stillroom.queries.pivoting.shelves import CHANGES, SHARES, Shelves, Shown
-from stillroom.queries.pivoting.spans import main_date
+from stillroom.queries.pivoting.spans import Span, main_date
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Result
 
 MOST_CELLS = 100_000
-DAYS_OF_A_YEAR = 365
 Level = dict[Path, list[Any]]
 """For each group, the figure of each value, and then the running total or change of each."""
 
@@ -156,34 +156,40 @@ class Cube:
         return query_of(resolve(query, self.shelves.catalogue)).having
 
     def _compared(self, value: Shown, keys: Keys) -> Expression | None:
-        """A total over periods is set against just those periods a year before, and only if they are within a year."""
+        """A total over periods is set against just those periods a year before, or else is blank."""
         shelves = self.shelves
-        if value.show_as not in AGAINST_LAST_YEAR or set(shelves.times) <= set(keys):
+        if value.show_as not in AGAINST_LAST_YEAR:
+            return shelves.compared(value, keys)
+        if shelves.span and not shelves.span.has_a_year_before(shelves.catalogue):
+            return None
+        if set(shelves.times) <= set(keys):
             return shelves.compared(value, keys)
         if not self._periods:
             return None
-        time, first, last = self._periods
-        if isinstance(first, str):
-            is_within_a_year = (date.fromisoformat(last[:10]) - date.fromisoformat(first[:10])).days < DAYS_OF_A_YEAR
-        else:
-            is_within_a_year = first == last
-        if not is_within_a_year and not set(shelves.times) & set(keys):
-            return None
-        return shelves.compared(value, keys, call("between", time, first, last))
+        bound, is_one_year = self._periods
+        return shelves.compared(value, keys, bound) if is_one_year or set(shelves.times) & set(keys) else None
 
     @cached_property
-    def _periods(self) -> tuple[Expression, Any, Any] | None:
-        """The finest period among the groups, with its first and last value. None where it cannot be moved whole."""
-        shelves = self.shelves
+    def _periods(self) -> tuple[Expression, bool] | None:
+        """The condition that keeps the periods that are shown, and whether they are of one year with data before it.
+
+        None where they cannot be moved by a year together. Weeks move by 52, and their total would not.
+        """
+        shelves, catalogue = self.shelves, self.shelves.catalogue
         time = next((key for key in reversed(shelves.along) if key in shelves.times), shelves.times[-1])
-        main = main_date(shelves.table, shelves.catalogue)
-        dates = [main, *(main.arguments[:1] if isinstance(main, Call) else ())] if main else []
-        if not any(all(reads_only(key, day) for key in shelves.times) for day in dates):
+        main = main_date(shelves.table, catalogue)
+        if not main or any(function_of(key) == "week" for key in shelves.times):
             return None
-        if any(function_of(key) == "week" for key in shelves.times):  # Weeks move by 52, and their total would not.
+        dates = [main, *year_columns_of(main, catalogue)]
+        if not all(any(reads_only(node, day) for day in dates) for node in (*shelves.times, *shelves.periods_kept)):
             return None
-        (first, last), *_ = self.evidence.run(shelves.grouped([Summary("min", time), Summary("max", time)], ())).rows
-        return None if first is None else (time, first, last)
+        ends = self.evidence.run(shelves.grouped([Summary("min", time), Summary("max", time)], ())).rows[0]
+        unit = function_of(time) if is_a_period(time) else "year" if isinstance(ends[0], int) else "day"
+        first, last = (period_of(end, unit, catalogue) for end in ends)
+        if not first or not last:
+            return None
+        is_within_a_year = Span(main, Period(first.first, last.until)).is_within_a_year
+        return call("between", time, *ends), is_within_a_year and Span(main, first).has_a_year_before(catalogue)
 
 
 def _total(parts: tuple[Any, ...]) -> Any:

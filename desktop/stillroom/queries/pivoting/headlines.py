@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from stillroom.core.catalogue import Format
-from stillroom.core.formatting import day_text, written
+from stillroom.core.formatting import written
 from stillroom.core.pages import Headline
 from stillroom.core.query import Window, all_of, conjuncts
 from stillroom.queries.formats import FRACTION, format_of, is_a_percentage
-from stillroom.queries.periods import Kept, period_name, starts_late
+from stillroom.queries.periods import Kept, period_name
 from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.pivoting.cube import Cube
-from stillroom.queries.pivoting.spans import Span, covered_by, names_a_period
+from stillroom.queries.pivoting.spans import Span, names_a_period
 
 
 def headline_of(cube: Cube) -> Headline:
@@ -20,7 +20,7 @@ def headline_of(cube: Cube) -> Headline:
     catalogue, span = shelves.catalogue, shelves.span
     headline = Headline(cube.cell((), (), 0), format_of(shelves.values[0].figure, catalogue))
     if not span:
-        periods = all_of(*(test for test in conjuncts(shelves.conditions) if names_a_period(test, catalogue)))
+        periods = all_of(*shelves.periods_kept)
         return replace(headline, label=capitalised(Phrases(catalogue).condition(periods)) if periods else "")
     name = period_name(span.period, catalogue)
     headline.label = capitalised(name) if span.tests else f"Year to date: {name}"
@@ -33,9 +33,8 @@ def _comparison(cube: Cube, span: Span, headline: Headline) -> tuple[float | Non
     shelves = cube.shelves
     catalogue, figure = shelves.catalogue, shelves.values[0].figure
     period = span.year_before(catalogue)
-    covered = covered_by(span.day, catalogue)
     before = None
-    if period.first < period.until and not (covered and period.until <= covered.first):
+    if span.has_a_year_before(catalogue):
         others = [test for test in conjuncts(shelves.conditions) if test not in span.tests]
         query = replace(shelves.grouped([figure], ()), where=all_of(*others, Kept(span.day, period).condition))
         before = cube.evidence.run(query).rows[0][0]
@@ -48,8 +47,8 @@ def _comparison(cube: Cube, span: Span, headline: Headline) -> tuple[float | Non
         change /= abs(before)
         amount = _signed(change, FRACTION)
     when = "the same days a year before" if span.bound else period_name(period, catalogue)
-    late = f"; the data starts on {day_text(covered.first)}" if covered and starts_late(covered, period) else ""
-    return change, f"{amount} on {when} ({written(before, headline.format)}{late})"
+    details = filter(None, [written(before, headline.format), span.caution(catalogue)])
+    return change, f"{amount} on {when} ({'; '.join(details)})"
 
 
 def _signed(change: Any, format: Format) -> str:

@@ -165,9 +165,10 @@ class Looks:
         headings = dict(zip(("color", "facet"), (self._headings((key,)) for key in others), strict=False))
         headings |= {"y": "Value", "color": "Figure"} if drawn[1:] else {"y": self._heading(drawn[0])}
         rows = self._chart_rows(made)
-        return self._chart(
-            mark, drawn, channels, rows, x=self._headings(along), stacked=self._stacks(drawn), **headings
-        )
+        # Bars that each have one colour would be thin, if room were kept beside them for the others.
+        has_one_each = mark == "bar" and bool(others) and len({row[0] for row in rows}) == len(rows)
+        stacked = has_one_each or self._stacks(drawn)
+        return self._chart(mark, drawn, channels, rows, x=self._headings(along), stacked=stacked, **headings)
 
     def _is_zero_for_no_rows(self, number: int) -> bool:
         value = self._shelves.values[number]

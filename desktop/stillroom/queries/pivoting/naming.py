@@ -12,7 +12,6 @@ from stillroom.queries.phrases import Phrases, Prose, capitalised
 from stillroom.queries.pivoting.conditions import Keys
 from stillroom.queries.pivoting.cube import Cube
 from stillroom.queries.pivoting.shelves import CHANGES, Shelves, Shown
-from stillroom.queries.pivoting.spans import covered_by
 
 SHOWN_AS: dict[ShowAs, str] = {
     "value": "",
@@ -75,7 +74,10 @@ def title_of_query(query: Query, catalogue: Catalogue) -> str:
         subject = prose.groups(query.by)
     else:
         subject = listed(names) if 1 <= len(names) <= 3 else prose.of(Rows(query.table))
-    return capitalised(subject + scope_of(query.where, catalogue))
+    kept = [f"whose {prose.condition(query.having)}"] if query.having and query.by else []
+    kept += [f"{'top' if query.ranking.highest else 'bottom'} {query.ranking.count:,}"] if query.ranking else []
+    kept += [f"first {query.limit:,}"] if query.limit else []
+    return capitalised(subject + scope_of(query.where, catalogue)) + (f" ({', '.join(kept)})" if kept else "")
 
 
 def _top_rows(shelves: Shelves) -> str:
@@ -111,10 +113,9 @@ def notes_on_view(cube: Cube) -> Iterator[str]:
         yield f"A row counts under each {quoted(phrases.of(key))} that it has, but only once in a total."
     if shelves.span and shelves.span.bound:
         yield f"The change is that of {period_name(shelves.span.period, catalogue)} on the same days a year before."
-    if shelves.span and (covered := covered_by(shelves.span.day, catalogue)):
-        if shelves.span.year_before(catalogue).until <= covered.first:
-            yield "The data does not go back a year before."
-    elif any(value.show_as in CHANGES for value in shelves.values):
+    if shelves.span and (caution := shelves.span.caution(catalogue)):
+        yield f"The year before is not all there: {caution}."
+    if not shelves.span and any(value.show_as in CHANGES for value in shelves.values):
         yield from periods_in_part(cube)
 
 

@@ -30,7 +30,7 @@ from stillroom.queries.compiling.groups import table_of_groups
 from stillroom.queries.compiling.summaries import may_be_blank
 from stillroom.queries.compiling.windows import needs_its_own_total
 from stillroom.queries.expanding import expanded
-from stillroom.queries.functions import AGAINST_LAST_YEAR, OVER_TIME
+from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES, OVER_TIME
 from stillroom.queries.kinds import column_of, is_a_time, kind_of
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.pivoting.conditions import Keys
@@ -128,14 +128,15 @@ class Shelves:
                 raise BadInput("A change on the period before needs a date. Put one on Rows or Columns.")
             if value.show_as == "running" and not self.along and not self.rows:
                 raise BadInput("A running total needs something to run along. Put a field on Rows.")
-            if value.show_as in AGAINST_LAST_YEAR and not self.times and not self._names_a_period and not self.span:
+            if value.show_as in AGAINST_LAST_YEAR and not self.times and not self.periods_kept and not self.span:
                 raise BadInput("A change on a year before needs a date, and this table has none.")
         if self.runs_down_the_rows and self.columns and self.sort.value is not None:
             raise BadInput("With a field on Columns, a running total goes by the labels. Sort by the labels instead.")
 
     @property
-    def _names_a_period(self) -> bool:
-        return any(names_a_period(test, self.catalogue) for test in conjuncts(self.conditions))
+    def periods_kept(self) -> list[Expression]:
+        """The conditions that name a stretch of the calendar."""
+        return [test for test in conjuncts(self.conditions) if names_a_period(test, self.catalogue)]
 
     @property
     def goes_along(self) -> bool:
@@ -181,8 +182,12 @@ class Shelves:
         if all(value.show_as == "value" and not value.compares_groups for value in self.values):
             return []
         keys = [*self.times, *(self.along[-1:] if self.goes_along else [])]
-        keys = [key for key in keys if any(may_be_blank(self._context, key, grain) for grain in self.grains)]
-        return list(dict.fromkeys([*keys, *self.overlapping]))
+        return list(dict.fromkeys([*filter(self._may_be_blank, keys), *self.overlapping]))
+
+    def _may_be_blank(self, key: Expression) -> bool:
+        if isinstance(key, Call) and key.function in CYCLES and self._is_a_date_column(key.arguments[0]):
+            key = key.arguments[0]
+        return any(may_be_blank(self._context, key, grain) for grain in self.grains)
 
     @cached_property
     def where(self) -> Expression | None:

@@ -5,12 +5,13 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from stillroom.core.catalogue import Catalogue
+from stillroom.core.formatting import day_text
 from stillroom.core.query import Call, Expression, Name, Value, call, children, conjuncts, walk
 from stillroom.queries.calendar import Period, moved, period_around, spelled_period
 from stillroom.queries.formats import DURATIONS
 from stillroom.queries.functions import CYCLES
 from stillroom.queries.kinds import function_of, is_a_period, is_a_time, is_a_year_column, kind_of
-from stillroom.queries.periods import Kept, days_covered, ends_early, kept_by, period_of, unit_of
+from stillroom.queries.periods import Kept, days_covered, ends_early, kept_by, period_of, starts_late, unit_of, year_columns_of
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.suiting import main_date_of
 
@@ -38,6 +39,17 @@ class Span:
             return Period(*(moved(day, -WEEKS_OF_A_YEAR, "week") for day in ends))
         # 29 February has no match, so a period that starts on it, or ends before it, goes by 1 March.
         return Period(*(moved(day + DAY * ((day.month, day.day) == (2, 29)), -1, "year") for day in ends))
+
+    def has_a_year_before(self, catalogue: Catalogue) -> bool:
+        """Whether the data reaches back to any of those days."""
+        covered, period = covered_by(self.day, catalogue), self.year_before(catalogue)
+        return period.first < period.until and (covered is None or covered.first < period.until)
+
+    def caution(self, catalogue: Catalogue) -> str:
+        """Where the data has only some of those days."""
+        covered = covered_by(self.day, catalogue)
+        is_late = covered and starts_late(covered, self.year_before(catalogue))
+        return f"the data starts on {day_text(covered.first)}" if covered and is_late else ""
 
 
 def main_date(table: str, catalogue: Catalogue) -> Expression | None:
@@ -96,7 +108,7 @@ def _latest_year(day: Expression, catalogue: Catalogue) -> Span:
 
 
 def _kept(test: Expression, main: Expression | None, catalogue: Catalogue) -> Kept | None:
-    """Also where it is open at one end, lists neighbouring periods, or tests the year of a date held as parts."""
+    """Also where it is open at one end, lists neighbouring periods, or tests a column that holds the main date's year."""
     if kept := kept_by(test, catalogue):
         return kept
     if not isinstance(test, Call) or test.function not in ("=", "in", "between", "<", "<=", ">", ">="):
@@ -105,7 +117,7 @@ def _kept(test: Expression, main: Expression | None, catalogue: Catalogue) -> Ke
     values = [other.value for other in others if isinstance(other, Value)]
     if isinstance(left, Call) and is_a_period(left):
         day, found = left.arguments[0], [period_of(value, left.function, catalogue) for value in values]
-    elif is_a_year_column(left, catalogue) and isinstance(main, Call) and main.arguments[0] == left:
+    elif main and left in year_columns_of(main, catalogue):
         day, found = main, [period_of(value, "year", catalogue) for value in values]
     elif kind_of(left, catalogue) == "date":
         day, found = left, [spelled_period(str(value)) for value in values]
