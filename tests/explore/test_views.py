@@ -176,7 +176,9 @@ def test_a_filter_on_a_column_of_years_moves_with_the_date(workspace, write, sal
     years = sales["Order Date"].dt.year
     workspace.add([write(sales.assign(Year=years, **{"Model Year": years}), "orders.csv")])
     views, totals = workspace.views, sales.groupby(years).Sales.sum()
-    assert views.run(view(SALES, look="figure"), ["Year = 2023"]).headline.change == pytest.approx(totals.pct_change()[2023])
+    assert views.run(view(SALES, look="figure"), ["Year = 2023"]).headline.change == pytest.approx(
+        totals.pct_change()[2023]
+    )
     by_month = view(SALES, show_as="year_change", rows=[MONTH])
     *months, total = (row[1] for row in views.run(by_month, ["Year = 2023"]).grid.rows)
     assert sum(months) == total == totals.diff()[2023]

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Expression, Query, Summary, all_of, call, query_of
+from stillroom.core.query import Expression, Query, Summary, all_of, call, query_of
 from stillroom.queries.calendar import Period
 from stillroom.queries.compiling.context import reads_only
 from stillroom.queries.evidence import Evidence

@@ -11,7 +11,7 @@ from stillroom.queries.formats import FRACTION, format_of, is_a_percentage
 from stillroom.queries.periods import Kept, period_name
 from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.pivoting.cube import Cube
-from stillroom.queries.pivoting.spans import Span, names_a_period
+from stillroom.queries.pivoting.spans import Span
 
 
 def headline_of(cube: Cube) -> Headline:

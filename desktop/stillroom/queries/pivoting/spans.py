@@ -10,8 +10,17 @@ from stillroom.core.query import Call, Expression, Name, Value, call, children, 
 from stillroom.queries.calendar import Period, moved, period_around, spelled_period
 from stillroom.queries.formats import DURATIONS
 from stillroom.queries.functions import CYCLES
-from stillroom.queries.kinds import function_of, is_a_period, is_a_time, is_a_year_column, kind_of
-from stillroom.queries.periods import Kept, days_covered, ends_early, kept_by, period_of, starts_late, unit_of, year_columns_of
+from stillroom.queries.kinds import function_of, is_a_period, is_a_time, kind_of
+from stillroom.queries.periods import (
+    Kept,
+    days_covered,
+    ends_early,
+    kept_by,
+    period_of,
+    starts_late,
+    unit_of,
+    year_columns_of,
+)
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.suiting import main_date_of
 
@@ -108,7 +117,7 @@ def _latest_year(day: Expression, catalogue: Catalogue) -> Span:
 
 
 def _kept(test: Expression, main: Expression | None, catalogue: Catalogue) -> Kept | None:
-    """Also where it is open at one end, lists neighbouring periods, or tests a column that holds the main date's year."""
+    """Also where it is open at one end, lists neighbouring periods, or tests a column of the main date's years."""
     if kept := kept_by(test, catalogue):
         return kept
     if not isinstance(test, Call) or test.function not in ("=", "in", "between", "<", "<=", ">", ">="):
