@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from stillroom.data.catalogues import Catalogues
     from stillroom.data.imports import Imports, OpenedFile
     from stillroom.data.tables import Tables
+    from stillroom.explore.own_sql import OwnSql
     from stillroom.explore.questions import Questions
     from stillroom.explore.views import Views
     from stillroom.inference.providers import Providers
@@ -77,6 +78,7 @@ class Workspace:
         self._documents = Door(self._build_documents)
         self._questions = Door(self._build_questions)
         self._views = Door(self._build_views)
+        self._own_sql = Door(self._build_own_sql)
         self._studies = Door(self._build_studies)
         self._providers = Door(self._build_providers)
         self._consultant = Door(self._build_consultant)
@@ -127,6 +129,10 @@ class Workspace:
     @property
     def views(self) -> Views:
         return self._views()
+
+    @property
+    def own_sql(self) -> OwnSql:
+        return self._own_sql()
 
     @property
     def studies(self) -> Studies:
@@ -212,6 +218,12 @@ class Workspace:
         from stillroom.explore.views import Views
 
         return Views(self.questions)
+
+    def _build_own_sql(self) -> OwnSql:
+        from stillroom.explore.own_sql import OwnSql
+
+        agents = self.agents
+        return OwnSql(self.project, self.tables, lambda: agents.bench)
 
     def _build_studies(self) -> Studies:
         from stillroom.studies.studies import Studies

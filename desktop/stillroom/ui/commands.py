@@ -25,23 +25,30 @@ def _document(window: Window) -> bool:
     return window.is_open and bool(window.panes.session.document_id)
 
 
-def _can_undo(window: Window) -> bool:
-    dataset = window.panes.session.dataset if window.is_open else None
-    return dataset is not None and len(dataset.history) > 1
-
-
-def _can_redo(window: Window) -> bool:
-    dataset = window.panes.session.dataset if window.is_open else None
-    return dataset is not None and bool(dataset.undone)
-
-
 def _add_step(kind: type[BaseStep], window: Window) -> None:
     window.panes.data.add_step(kind)
 
 
+def _copy_cells(window: Window) -> None:
+    panes = window.panes
+    (panes.explore if panes.tab == "Explore" else panes.data.grid).copy()
+
+
+def _write_sql(window: Window) -> None:
+    window.panes.show_tab("Explore")
+    window.panes.explore.show_sql()
+
+
+def _explore(window: Window) -> None:
+    window.panes.show_tab("Explore")
+    window.panes.explore.search.setFocus()
+
+
 def _find(window: Window) -> None:
     panes = window.panes
-    if panes.catalogue.search.isVisible():
+    if panes.tab == "Explore":
+        panes.explore.search.setFocus()
+    elif panes.catalogue.search.isVisible():
         panes.catalogue.search.setFocus()
     elif panes.document.isVisible() or not panes.session.dataset_id:
         panes.show_tab("Document")
@@ -94,10 +101,10 @@ MENUS: Menus[Window] = {
         Command("&Quit", lambda w: w.close(), "Ctrl+Q"),
     ],
     "&Edit": [
-        Command("&Undo", lambda w: w.panes.data.undo(), "Ctrl+Z", _can_undo),
-        Command("&Redo", lambda w: w.panes.data.undo(redo=True), "Ctrl+Shift+Z", _can_redo),
+        Command("&Undo", lambda w: w.panes.undo(), "Ctrl+Z", lambda w: w.is_open and w.panes.can_undo),
+        Command("&Redo", lambda w: w.panes.redo(), "Ctrl+Shift+Z", lambda w: w.is_open and w.panes.can_redo),
         None,
-        Command("&Copy Cells", lambda w: w.panes.data.grid.copy(), "", _table),
+        Command("&Copy Cells", _copy_cells, "", _table),
         Command("&Paste as a Table", lambda w: w.paste(), "Ctrl+V"),
         Command("&Find", _find, "Ctrl+F", _project),
     ],
@@ -137,11 +144,13 @@ MENUS: Menus[Window] = {
     ],
     "&View": [
         Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),
-        Command("Catalo&gue", lambda w: w.panes.show_tab("Catalogue"), "Ctrl+2", _project),
-        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+3", _project),
-        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+4", _project),
-        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+5", _project),
-        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+6", _project),
+        Command("&Explore", _explore, "Ctrl+2", _project),
+        Command("Catalo&gue", lambda w: w.panes.show_tab("Catalogue"), "Ctrl+3", _project),
+        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+4", _project),
+        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+5", _project),
+        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+6", _project),
+        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+7", _project),
+        Command("S&QL Editor", _write_sql, "", _table),
         Command("Bro&wser", lambda w: w.panes.focus_browser(), "Ctrl+0", _project),
         Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),
         None,

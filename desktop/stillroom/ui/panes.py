@@ -6,7 +6,9 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from stillroom.core.chats import Message
 from stillroom.core.documents import Citation
+from stillroom.core.views import PivotView
 from stillroom.ui.analysis.model import ModelView
 from stillroom.ui.analysis.runs import Runs
 from stillroom.ui.analysis.studies import Studies
@@ -16,6 +18,8 @@ from stillroom.ui.catalogue.view import CatalogueView
 from stillroom.ui.chat.pane import ChatPane
 from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
+from stillroom.ui.explore.sql_page import PinnedSql
+from stillroom.ui.explore.view import ExploreView
 from stillroom.ui.layout import remembered
 from stillroom.ui.project.upkeep import Upkeep
 from stillroom.ui.report.view import ReportView
@@ -24,12 +28,15 @@ from stillroom.ui.widgets import column, panel
 
 PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
     "Data": DataView,
+    "Explore": lambda session, _: ExploreView(session),
     "Catalogue": lambda session, _: CatalogueView(session),
     "Analysis": AnalysisView,
     "Model": ModelView,
     "Document": lambda session, _: DocumentView(session),
     "Report": lambda session, _: ReportView(session),
 }
+WITH_THEIR_OWN_UNDO = ("Explore",)
+"""On any other tab, undo takes back a change to the table."""
 
 
 class Panes(QMainWindow):
@@ -42,6 +49,7 @@ class Panes(QMainWindow):
         self.browser = Browser(session)
         self.upkeep = Upkeep(session, self)
         self.studies = Studies(session, self)
+        self.pinned_sql = PinnedSql(session, self)
         self.tabs = QTabWidget()
         self._pages: dict[str, Any] = {}
         self._boxes = {name: column() for name in PAGES}
@@ -58,6 +66,8 @@ class Panes(QMainWindow):
         self.tabs.currentChanged.connect(self._follow_the_tab)
         session.citation_wanted.connect(self._show_citation)
         session.tab_wanted.connect(self.show_tab)
+        session.explore_wanted.connect(self._explore)
+        session.edit_wanted.connect(self._edit_a_tile)
         if (run := session.run) and run.status != "done":
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
@@ -74,7 +84,7 @@ class Panes(QMainWindow):
     def _build_the_next(self) -> None:
         """Build one more tab, starting with the one that shows."""
         self._building.setInterval(500)
-        if self.tabs.tabText(self.tabs.currentIndex()) not in self._pages:
+        if self.tab not in self._pages:
             self._follow_the_tab()
         elif name := next((name for name in PAGES if name not in self._pages), None):
             self._page(name)
@@ -86,7 +96,18 @@ class Panes(QMainWindow):
         if name not in self._pages:
             self._pages[name] = PAGES[name](self.session, self.runs)
             self._boxes[name].addWidget(self._pages[name])
+            if name in WITH_THEIR_OWN_UNDO:
+                self._pages[name].history_changed.connect(self._enable_undo)
         return self._pages[name]
+
+    @property
+    def tab(self) -> str:
+        """The name of the one that shows."""
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    @property
+    def explore(self) -> ExploreView:
+        return self._page("Explore")
 
     @property
     def data(self) -> DataView:
@@ -113,9 +134,46 @@ class Panes(QMainWindow):
         return self._page("Report")
 
     def _follow_the_tab(self) -> None:
-        name = self.tabs.tabText(self.tabs.currentIndex())
-        self._page(name).show()
-        self.browser.follow(name)
+        self._page(self.tab).show()
+        self.browser.follow(self.tab)
+        self._enable_undo()
+
+    def _explore(self, wanted: PivotView | Message) -> None:
+        self.show_tab("Explore")
+        self.explore.open(wanted)
+
+    def _edit_a_tile(self, view: PivotView, title: str, save: Callable[[PivotView], Any]) -> None:
+        self.show_tab("Explore")
+        self.explore.edit(view, title, save)
+
+    @property
+    def can_undo(self) -> bool:
+        if self.tab in WITH_THEIR_OWN_UNDO:
+            return self._page(self.tab).can_undo
+        dataset = self.session.dataset
+        return dataset is not None and len(dataset.history) > 1
+
+    @property
+    def can_redo(self) -> bool:
+        if self.tab in WITH_THEIR_OWN_UNDO:
+            return self._page(self.tab).can_redo
+        dataset = self.session.dataset
+        return dataset is not None and bool(dataset.undone)
+
+    def undo(self) -> None:
+        (self._page(self.tab) if self.tab in WITH_THEIR_OWN_UNDO else self.data).undo()
+
+    def redo(self) -> None:
+        if self.tab in WITH_THEIR_OWN_UNDO:
+            self._page(self.tab).redo()
+        else:
+            self.data.undo(redo=True)
+
+    def _enable_undo(self) -> None:
+        window: Any = self.window()
+        if self.isVisible():
+            window.commands["Undo"][0].setEnabled(self.can_undo)
+            window.commands["Redo"][0].setEnabled(self.can_redo)
 
     def _show_citation(self, citation: Citation) -> None:
         self.document.show_citation(citation)

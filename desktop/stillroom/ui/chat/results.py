@@ -73,6 +73,13 @@ class Results:
         if found:
             self.show_rows(found[0])
 
+    @property
+    def can_be_explored(self) -> bool:
+        return bool(self._outcome.line or self._outcome.columns or self._outcome.chart)
+
+    def explore(self) -> None:
+        self.session.explore_wanted.emit(self.message)
+
     def copy(self) -> None:
         outcome = self._outcome
         QGuiApplication.clipboard().setText(

@@ -1,0 +1,219 @@
+"""The state of Explore: the view on its shelves, the steps that led to it, and its result."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from stillroom.core.errors import BadInput
+from stillroom.core.viewed import Viewed
+from stillroom.core.views import PivotView
+from stillroom.core.wording import named
+from stillroom.data.freshness import warning_for
+from stillroom.explore.arranging import Fields, all_lines, is_empty, without
+from stillroom.project.records import Dataset
+from stillroom.ui.session import Session
+from stillroom.workspace import Workspace
+
+MOST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class TileEdit:
+    title: str
+    save: Callable[[PivotView], Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    table: int
+    """It goes by its id, so that a view follows a table that is renamed."""
+    view: PivotView
+    tile: TileEdit | None = None
+
+
+@dataclass(frozen=True)
+class Worked:
+    viewed: Viewed
+    sentence: str
+    """What a test, or another line that the shelves cannot hold, found."""
+    warning: str
+
+
+class Exploration(QObject):
+    changed = Signal()
+    """The view, its titles or the table's fields."""
+    result_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.fields = Fields()
+        self.result: Worked | None = None
+        """It is always of the view and the tables as they are now."""
+        self.problem = ""
+        self.is_working = False
+        self._step = Step(0, PivotView(table=""))
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+        self._titles: dict[str, str] = {}
+        self._lost: list[str] = []
+        """Lines that name what the table no longer has. They come back if it does, until the next edit."""
+        self._fields_are_fresh = False
+        self._task: asyncio.Task[None] | None = None
+
+    @property
+    def table_id(self) -> int:
+        return self._step.table
+
+    @property
+    def view(self) -> PivotView:
+        return without(self._step.view, self._lost)
+
+    @property
+    def tile(self) -> TileEdit | None:
+        return self._step.tile
+
+    @property
+    def is_untouched(self) -> bool:
+        """Until then it shows the table that was last chosen in the window."""
+        view = self._step.view
+        return is_empty(view) and not (view.filters or self._done or self._undone)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    @property
+    def what_was_lost(self) -> str:
+        if not self._lost:
+            return ""
+        return f"Left out, as the table no longer has what it needs: {named(map(self.title_of, self._lost))}."
+
+    def title_of(self, line: str) -> str:
+        return self._titles.get(line, line)
+
+    def tables(self) -> dict[int, Dataset]:
+        project = self.session.project
+        return {each.id: each for each in project.datasets.all() if project.has_rows(project.current(each))}
+
+    def change(self, view: PivotView) -> None:
+        self._take(replace(self._step, view=view))
+
+    def open(self, view: PivotView, tile: TileEdit | None = None) -> None:
+        self._take(Step(self.session.project.dataset(view.table).id, view, tile))
+
+    def choose_table(self, id: int) -> None:
+        """Go back to the last view of that table, if there was one."""
+        if id != self.table_id and (dataset := self.tables().get(id)):
+            earlier = [step.view for step in self._done if step.table == id]
+            self._take(Step(id, earlier[-1] if earlier else PivotView(table=dataset.name)))
+
+    def stop_editing(self) -> None:
+        self._rewrite_steps(lambda step: replace(step, tile=None))
+        self.changed.emit()
+
+    def undo(self) -> None:
+        if self._done:
+            self._undone.append(self._step)
+            self._go_to(self._done.pop())
+
+    def redo(self) -> None:
+        if self._undone:
+            self._done.append(self._step)
+            self._go_to(self._undone.pop())
+
+    def forget_the_result(self) -> None:
+        """The tables or their meaning have changed."""
+        if self._task:
+            self._task.cancel()
+        self._fields_are_fresh = False
+        self.result = None
+        self.is_working = True
+        self.result_changed.emit()
+
+    def follow_the_tables(self) -> None:
+        """Drop the views of tables that have gone, and work this one out again."""
+        tables = self.tables()
+        self._done = [step for step in self._done if step.table in tables]
+        self._undone = [step for step in self._undone if step.table in tables]
+        if tables and (self.table_id not in tables or self.is_untouched):
+            id = self.session.dataset_id if self.session.dataset_id in tables else max(tables)
+            self._step = Step(id, PivotView(table=tables[id].name))
+        if tables:
+            self._rewrite_steps(lambda step: replace(step, view=step.view.changed(table=tables[step.table].name)))
+        self._go_to(self._step if tables else Step(0, PivotView(table="")))
+
+    def _rewrite_steps(self, change: Callable[[Step], Step]) -> None:
+        self._done = list(map(change, self._done))
+        self._undone = list(map(change, self._undone))
+        self._step = change(self._step)
+
+    def _take(self, step: Step) -> None:
+        if step != self._step:
+            self._done = [*self._done[-MOST_STEPS:], self._step] if self.table_id else []
+            self._undone = []
+            self._go_to(step)
+
+    def _go_to(self, step: Step) -> None:
+        if self._task:
+            self._task.cancel()
+        if step.view.table != self.fields.table:
+            self.fields = Fields(step.view.table)
+            self._fields_are_fresh = False
+        self._step = step
+        self._lost = []
+        self.result = None
+        self.problem = ""
+        self.is_working = bool(step.table)
+        self.changed.emit()
+        self.result_changed.emit()
+        if step.table:
+            self._task = self.session.jobs.start(self._work_out(step.view), on_error=self._fail_if_current(step))
+
+    def _fail_if_current(self, step: Step) -> Callable[[str], None]:
+        def fail(problem: str) -> None:
+            if self._step.view == step.view:
+                self.problem = problem
+                self.is_working = False
+                self.result_changed.emit()
+
+        return fail
+
+    async def _work_out(self, view: PivotView) -> None:
+        workspace = self.session.workspace
+        on_thread = self.session.jobs.on_thread
+        if not self._fields_are_fresh:
+            self.fields = await on_thread(lambda _: Fields(view.table, workspace.views.fields(view.table)))
+            self._fields_are_fresh = True
+        titles = await on_thread(lambda _: _titles_in(workspace, view))
+        self._titles |= titles
+        self._lost = [line for line in dict.fromkeys(all_lines(view)) if line not in titles]
+        self.changed.emit()
+        kept = self.view
+        if not is_empty(kept):
+            self.result = await on_thread(lambda _: _worked(workspace, kept))
+        self.is_working = False
+        self.result_changed.emit()
+
+
+def _titles_in(workspace: Workspace, view: PivotView) -> dict[str, str]:
+    """A line that no longer suits the table has none."""
+    titles = {}
+    for line in all_lines(view):
+        try:
+            titles[line] = workspace.views.title_of(view.table, line)
+        except BadInput:
+            continue
+    return titles
+
+
+def _worked(workspace: Workspace, view: PivotView) -> Worked:
+    viewed = workspace.views.run(view)
+    return Worked(viewed, viewed.reply.text if view.line else "", warning_for(workspace.project, viewed.versions))
