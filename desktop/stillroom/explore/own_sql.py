@@ -71,7 +71,9 @@ class OwnSql:
 
     def reserved_words(self) -> set[str]:
         """A column that is named one of these needs quotes. It blocks."""
-        rows = self._tables.engine.rows("SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category != 'unreserved'")
+        rows = self._tables.engine.rows(
+            "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category != 'unreserved'"
+        )
         return {word for (word,) in rows}
 
     async def _tables_read(self, sql: str) -> list[str]:

@@ -63,7 +63,8 @@ class FieldTree(QTreeWidget):
     chip_dropped = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__(headerHidden=True, rootIsDecorated=False, indentation=0, uniformRowHeights=True)
+        super().__init__()
+        having(self, headerHidden=True, rootIsDecorated=False, indentation=0, uniformRowHeights=True)
         self.fields: list[Field] = []
         self.setAccessibleName("Fields")
         self.setStyleSheet("QTreeView::item { padding: 3px 4px; }")

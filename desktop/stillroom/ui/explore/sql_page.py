@@ -2,14 +2,14 @@
 
 import asyncio
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
 from stillroom.core.chats import Outcome
 from stillroom.core.errors import BadInput
 from stillroom.core.events import Event, Saved
 from stillroom.core.viewed import Field, FieldKind
-from stillroom.core.wording import counted, quoted
+from stillroom.core.wording import counted
 from stillroom.data.freshness import warning_for
 from stillroom.explore import sql_results
 from stillroom.project.records import Dataset, Version
