@@ -318,7 +318,9 @@ def test_own_sql_is_completed_run_pinned_repeated_and_saved(in_window, write):
         (tile,) = await until(session.project.tiles.all)
         assert session.project.messages[tile.message].read.versions == [session.version.id]
         orders = session.dataset
-        await window.jobs.on_thread(lambda _: session.workspace.tables.add_step(orders, Filter(condition="Sales < 1500")))
+        await window.jobs.on_thread(
+            lambda _: session.workspace.tables.add_step(orders, Filter(condition="Sales < 1500"))
+        )
         await until(lambda: session.project.messages[tile.message].reply.outcome.rows == [[2023, 10_000]])
         assert (page.outcome, "Run the query again" in texts(page)) == (None, True)
         block = await window.jobs.on_thread(lambda _: session.workspace.reports.block_of(tile))

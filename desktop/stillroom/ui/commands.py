@@ -84,6 +84,12 @@ MENUS: Menus[Window] = {
             _table,
         ),
         Command(
+            "Appen&d File…",
+            lambda w: choose_files(w, "Append File", lambda paths: w.panes.data.replace_source(paths[0], append=True)),
+            "",
+            _table,
+        ),
+        Command(
             "&Bring In from a Project…",
             lambda w: choose_files(
                 w,
@@ -122,6 +128,7 @@ MENUS: Menus[Window] = {
         Command("Import &Receipt…", lambda w: w.panes.data.open_receipt(), "Ctrl+R", _table),
         Command("Data &Quality…", lambda w: w.panes.data.open_quality(), "", _table),
         Command("This &Column", lambda w: w.panes.data.open_column_menu(), "Alt+Down", _table),
+        Command("Correct This C&ell", lambda w: w.panes.data.correct_cell(), "", _table),
         None,
         *(Command(f"{kind.menu}…", partial(_add_step, kind), "", _table) for kind in STEP_TYPES if kind.menu),
     ],

@@ -22,6 +22,7 @@ from stillroom.ui.explore.sql_page import PinnedSql
 from stillroom.ui.explore.view import ExploreView
 from stillroom.ui.layout import remembered
 from stillroom.ui.project.upkeep import Upkeep
+from stillroom.ui.report.offer import DashboardOffer
 from stillroom.ui.report.view import ReportView
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column, panel
@@ -35,7 +36,7 @@ PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
     "Document": lambda session, _: DocumentView(session),
     "Report": lambda session, _: ReportView(session),
 }
-WITH_THEIR_OWN_UNDO = ("Explore",)
+WITH_THEIR_OWN_UNDO = ("Explore", "Report")
 """On any other tab, undo takes back a change to the table."""
 
 
@@ -55,6 +56,7 @@ class Panes(QMainWindow):
         self._boxes = {name: column() for name in PAGES}
         for name, box in self._boxes.items():
             self.tabs.addTab(panel(box), name)
+        self._boxes["Data"].addWidget(DashboardOffer(session))
         self.setCentralWidget(self.tabs)
         self.browser_dock = self._dock(
             "Browser", panel(column(self.browser, margin=8)), Qt.DockWidgetArea.LeftDockWidgetArea

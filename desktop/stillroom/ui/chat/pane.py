@@ -274,6 +274,8 @@ class ChatPane(QWidget):
             session.workspace.chats.delete(chat.id)
             session.show_chat(0)
 
-        confirm(
-            self, f"Delete “{chat.name}”?", "Its messages cannot be brought back. Analyses stay.", "Delete", deleting
+        text = (
+            "Its messages cannot be brought back. Analyses and pinned queries stay. "
+            "Other pinned answers, such as quotes, forecasts and SQL, leave the report."
         )
+        confirm(self, f"Delete “{chat.name}”?", text, "Delete", deleting)

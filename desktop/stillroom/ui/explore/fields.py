@@ -126,6 +126,7 @@ class FieldList(QWidget):
         self._none_found = label("No field has that in its name.", "small")
         self._none_found.hide()
         self._items: list[QTreeWidgetItem] = []
+        self._headings: list[tuple[QTreeWidgetItem, list[QTreeWidgetItem]]] = []
         self._sections: dict[str, list[Field]] = {}
         self.setLayout(column(self.search, self._none_found, self.tree, gap=6))
         self.setFixedWidth(WIDTH)
@@ -137,6 +138,7 @@ class FieldList(QWidget):
         self.tree.clear()
         self.tree.fields = []
         self._items = []
+        self._headings = []
         small = bold(self.font())
         small.setPixelSize(11)
         for name, fields in sections.items():
@@ -150,6 +152,7 @@ class FieldList(QWidget):
                 item.setToolTip(0, tip(field.title))
                 self.tree.fields.append(field)
                 self._items.append(item)
+            self._headings.append((heading, self._items[len(self._items) - len(fields) :]))
         self._narrow()
 
     def mark_in_use(self, lines: Collection[str]) -> None:
@@ -159,24 +162,20 @@ class FieldList(QWidget):
                 item.setData(0, Qt.ItemDataRole.FontRole, bold(self.font()) if is_in_use else None)
 
     def _narrow(self) -> None:
-        words = self.search.text().casefold().replace("_", " ").split()
-        fields = iter(zip(self.tree.fields, self._items, strict=True))
-        place = 0
-        first = None
-        for section in self._sections.values():
-            has_a_match = False
-            for _, (field, item) in zip(section, fields, strict=False):
-                is_a_match = all(word in field.title.casefold() for word in words)
-                item.setHidden(not is_a_match)
-                has_a_match |= is_a_match
-                if is_a_match and (first is None or field.title.casefold() == " ".join(words)):
-                    first = item
-            if heading := self.tree.topLevelItem(place):
-                heading.setHidden(not has_a_match)
-            place += len(section) + 1
-        self._none_found.setVisible(bool(words) and first is None)
-        if words and first:
-            self.tree.setCurrentItem(first)
+        """The current field becomes the one with the shortest name, of those that start with what is typed."""
+        typed = self.search.text().casefold().strip()
+        found = []
+        for field, item in zip(self.tree.fields, self._items, strict=True):
+            title = field.title.casefold()
+            is_a_match = all(word in title for word in typed.split())
+            item.setHidden(not is_a_match)
+            if is_a_match:
+                found.append(((not title.startswith(typed), len(title)), item))
+        for heading, items in self._headings:
+            heading.setHidden(all(item.isHidden() for item in items))
+        self._none_found.setVisible(bool(typed) and not found)
+        if typed and found:
+            self.tree.setCurrentItem(min(found, key=lambda each: each[0])[1])
 
     def _choose_the_first(self) -> None:
         """The search is then selected, so that typing starts the next."""

@@ -137,7 +137,7 @@ class PivotPage(QWidget):
     def _sort_by(self, column: int) -> None:
         """Figures go highest first and labels from A, then the other way, and then in their usual order."""
         viewed = self.viewed
-        if not viewed or not viewed.view.rows:
+        if not viewed or not viewed.view.rows or not viewed.column_values:
             return
         first = _first_sort_of(viewed, column)
         second = first.changed(descending=not first.descending)

@@ -144,7 +144,7 @@ class SqlPage(QWidget):
         message = await self._session.jobs.on_thread(
             lambda _: workspace.chats.record(workspace.chats.open(sql_results.CHAT).id, title or outcome.code, reply)
         )
-        reports.pin(message)
+        reports.change(reports.pin(message), title=title)
 
 
 def _fields_of(table: str, version: Version) -> list[Field]:

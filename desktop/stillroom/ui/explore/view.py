@@ -252,7 +252,9 @@ class ExploreView(QStackedWidget):
                 raise BadInput("A table needs a name with a letter or a digit in it.")
             page.keep(name.strip())
 
-        about = "It keeps these rows." if page is self.sql else "It is worked out again whenever its source changes."
+        about = "It is worked out again whenever its source changes." if page is self.pivot else ""
+        if page is self.sql:
+            about = "It keeps the rows as they are now, and is marked out of date when its source changes."
         ask_for_text(self, "Name of the Table", suggested, lambda name: self._attempt(partial(keep, name)), about=about)
 
     def _ask_to_pin(self) -> None:
