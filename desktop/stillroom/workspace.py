@@ -363,6 +363,14 @@ class Workspace:
         if was_unnamed:
             old.unlink()
 
+    def rename_table(self, id: int, name: str) -> Dataset:
+        from stillroom.routines.renaming import rename_table
+
+        dataset = rename_table(self.project, self.lessons, self.catalogues, id, name)
+        if reports := self._reports.built:  # Undo would bring back tiles that go by the old name.
+            reports.forget()
+        return dataset
+
     def plan_removal(self, item: Dataset | Document) -> Removal:
         from stillroom.sharing.removing import plan_removal
 

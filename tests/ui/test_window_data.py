@@ -7,13 +7,16 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from driving import command, dialog, drop, press, table_shown, texts, until
 from stillroom.tables.steps import STEP_TYPES
+from stillroom.ui.browser import Browser
 from stillroom.ui.data.inspect import ProfileDialog, QualityDialog
 from stillroom.ui.data.receipt import ReceiptDialog
 from stillroom.ui.data.replacing import DropDialog
 from stillroom.ui.data.step_dialog import StepDialog
+from stillroom.ui.widgets import Dialog
 
 SALES = "shop,qty,price\nN,2,1.5\nS,,4.25\nn,3,2\nW,9,2\n"
 
@@ -163,5 +166,70 @@ def test_a_quality_fix_is_accepted(in_window, write):
         press(quality, "Fix…")
         await apply(window)
         await until(lambda: cell(data, 2, 0) == "NY" and "No gaps" in texts(quality))
+
+    in_window(scenario)
+
+
+POSTED = "Postal Code,region,paid,amount\n" + "".join(
+    f"{10001 + 37 * n},{'East' if n % 3 else 'West'},{'Yes' if n % 2 else 'No'},{n + 0.1}\n" for n in range(30)
+)
+
+
+def test_a_cell_is_corrected_by_keyboard_and_undone(in_window, write):
+    async def scenario(window):
+        drop(window, write(SALES))
+        data = await table_shown(window, 4)
+        data.grid.main.setCurrentIndex(data.grid.model.index(1, 2))
+        QTest.keyClick(data.grid.main, Qt.Key.Key_F2)
+        editor = data.grid.main.findChild(QLineEdit)
+        QTest.keyClicks(editor, "0.00007305940455")
+        QTest.keyClick(editor, Qt.Key.Key_Return)
+        await until(lambda: cell(data, 1, 2) == "0.00007305940455")
+        assert "Correct “price” in line 3 from “4.25”" in data.steps.list.item(0).text()
+        assert data.grid.main.currentIndex().row() == 1
+        data.undo()
+        await until(lambda: cell(data, 1, 2) == "4.25")
+
+    in_window(scenario)
+
+
+def test_a_table_is_renamed_from_the_browser(in_window, write):
+    async def scenario(window):
+        drop(window, write(SALES))
+        data = await table_shown(window, 4)
+        browser = window.findChild(Browser)
+        await until(browser.currentItem)
+        QTest.keyClick(browser, Qt.Key.Key_F2)
+        asking = await dialog(window, Dialog)
+        asking.findChild(QLineEdit).setText("Shop sales")
+        press(asking, "OK")
+        await until(lambda: "Shop sales" in texts(data) and browser.currentItem().text(0) == "Shop sales")
+
+    in_window(scenario)
+
+
+def test_pivot_opens_on_a_result_and_nothing_totals_a_postcode(in_window, write):
+    async def scenario(window):
+        drop(window, write(POSTED))
+        data = await table_shown(window, 30)
+        command(window, "Pivot…")
+        pivot = await dialog(window, StepDialog)
+        await until(pivot.apply.isEnabled)
+        offered = pivot.fields["of"].findChild(QComboBox)
+        assert [offered.itemText(n) for n in range(offered.count())] == ["amount"]
+        assert [row[0] for row in pivot.rows.content.rows] == ["No", "Yes"]
+        pivot.fields["how"].findChild(QComboBox).choose("count")
+        assert offered.findText("Postal Code") == 0
+        pivot.reject()
+        choose(data, "Postal Code", "Profile…")
+        profile = await dialog(window, ProfileDialog)
+        await until(lambda: "Lowest\n10001" in texts(profile))
+        assert "Total" not in texts(profile) and "Average" not in texts(profile)
+        profile.reject()
+        press(data, "Receipt")
+        receipt = await dialog(window, ReceiptDialog)
+        await until(lambda: receipt.columns.content.rows)
+        assert [row[-1] for row in receipt.columns.content.rows] == ["", "", "", "438"]
+        assert receipt.rows.content.rows[1][2] == "Yes"
 
     in_window(scenario)

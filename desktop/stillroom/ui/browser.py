@@ -1,20 +1,30 @@
 """The project's tables, documents, analyses, models and chats."""
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
 
 from stillroom.core.chats import Chat
 from stillroom.core.documents import Document
 from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.runs import Model, Run
+from stillroom.data.freshness import out_of_date
 from stillroom.project.records import Dataset
+from stillroom.ui.renaming import ask_to_rename
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import tip
 
 MOST_DOCUMENTS = 300
 """The most documents that are listed. The others are reached by search."""
+TABS_OF_A_TABLE = ("Data", "Catalogue", "Explore")
 TARGET = Qt.ItemDataRole.UserRole
+
+
+def _table_of(item: QTreeWidgetItem | None) -> int:
+    """The id of the table that the item stands for, or 0."""
+    kind, _, id = ((item and item.data(0, TARGET)) or "").partition(" ")
+    return int(id) if kind == "table" else 0
 
 
 class Browser(QTreeWidget):
@@ -44,6 +54,21 @@ class Browser(QTreeWidget):
     def showEvent(self, event: object) -> None:
         self._refresh()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_F2 and (table := _table_of(self.currentItem())):
+            ask_to_rename(self._session, self, table)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if table := _table_of(self.itemAt(event.pos()) if by_mouse else self.currentItem()):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Open", lambda: self._session.show_table(table))
+            menu.addAction("Rename…\tF2", lambda: ask_to_rename(self._session, self, table))
+            menu.popup(event.globalPos())
+
     def _on_event(self, event: Event) -> None:
         is_listed = isinstance(event, Saved | Removed) and isinstance(
             event.record, Dataset | Document | Run | Model | Chat
@@ -52,8 +77,8 @@ class Browser(QTreeWidget):
             self._soon.start()  # A folder of documents brings thousands of these.
 
     def follow(self, tab: str) -> None:
-        self._tab_for_tables = "Catalogue" if tab == "Catalogue" else "Data"
-        kind = "table" if tab in ("Data", "Catalogue") else tab.lower()
+        self._tab_for_tables = tab if tab in TABS_OF_A_TABLE else "Data"
+        kind = "table" if tab in TABS_OF_A_TABLE else tab.lower()
         session = self._session
         self._selected = (
             f"{kind} { {'table': session.dataset_id, 'document': session.document_id}.get(kind, session.run_id) }"
@@ -71,6 +96,7 @@ class Browser(QTreeWidget):
             ("Models", "model"): [(model.name, model.run) for model in project.models.all()],
             ("Chats", "chat"): [(chat.name, chat.id) for chat in project.chats.all()],
         }
+        stale = out_of_date(project)
         place = self.verticalScrollBar().value()
         self.blockSignals(True)
         self.clear()
@@ -97,6 +123,10 @@ class Browser(QTreeWidget):
                 else:
                     item.setIcon(0, icon(kind))
                 item.setToolTip(0, tip(name + ("\nTick it to ask about it alone." if kind == "document" else "")))
+                if kind == "table" and id in stale:
+                    item.setIcon(0, icon("warning"))
+                    item.setToolTip(0, tip(f"{name}\nOut of date. {stale[id]}"))
+                    item.setData(0, Qt.ItemDataRole.AccessibleTextRole, f"{name}, out of date")
                 item.setData(0, TARGET, f"{kind} {id}")
                 if item.data(0, TARGET) == self._selected:
                     self.setCurrentItem(item)

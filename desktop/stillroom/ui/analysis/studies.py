@@ -23,8 +23,8 @@ from stillroom.queries.printing import text_of
 from stillroom.queries.suiting import amounts_of, columns_around, main_date_of
 from stillroom.studies.roles import TASKS, roles_in
 from stillroom.tables.records import NUMERIC, TEMPORAL
-from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.session import Session
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.widgets import Choice, Dialog, button, having, label
 
 GROUP_ROLES = ("name", "category", "identifier", "code", "flag")

@@ -14,10 +14,10 @@ from stillroom.project.records import Version
 from stillroom.tables.quality import ColumnDetail, Fault, column_detail, find_faults
 from stillroom.tables.records import NUMERIC, TYPE_NAMES, Column
 from stillroom.ui.data.step_dialog import open_step
-from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import chart_card
 from stillroom.ui.session import Session
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.widgets import Dialog, Page, add, button, column, finding_rows, label, panel, row
 
 MOST_FAULTS = 40

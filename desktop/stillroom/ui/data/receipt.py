@@ -16,10 +16,10 @@ from stillroom.tables.reading.layout import LINES_EXAMINED, SEPARATORS
 from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, TYPE_NAMES, Column, Reading, Receipt
 from stillroom.tables.view import Pages
 from stillroom.ui.data.fields import ReadingField
-from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
+from stillroom.ui.suiting import numbers_that_name
 from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, having, label, panel, row
 
 ENCODINGS = [

@@ -16,10 +16,10 @@ from stillroom.tables.steps import Group, Pivot, Rename, Retype
 from stillroom.tables.steps.base import BaseStep
 from stillroom.tables.steps.shapes import OF_QUANTITIES
 from stillroom.ui.data.fields import Field, field_for
-from stillroom.ui.suiting import numbers_that_name, starting_values
 from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable, code_box
 from stillroom.ui.session import Session
+from stillroom.ui.suiting import numbers_that_name, starting_values
 from stillroom.ui.widgets import Choice, Dialog, Fold, Page, add, button, clear, column, having, label, row
 
 

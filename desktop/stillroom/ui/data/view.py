@@ -28,6 +28,7 @@ from stillroom.ui.data.steps import StepList
 from stillroom.ui.files import choose_files, choose_to_save
 from stillroom.ui.jobs import Latest
 from stillroom.ui.memories import memory_offer
+from stillroom.ui.renaming import ask_to_rename
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, panel, picture, row
@@ -269,6 +270,9 @@ class DataView(QStackedWidget):
     def add_step(self, kind: type[BaseStep], **values: Any) -> None:
         current = self.grid.current_column()
         open_step(self._session, self, kind, ({"column": current} if current else {}) | values)
+
+    def rename(self) -> None:
+        ask_to_rename(self._session, self, self.dataset.id)
 
     def correct_cell(self) -> None:
         self._session.tab_wanted.emit("Data")
