@@ -13,7 +13,9 @@ BARE = "shop,qty\nN,5\nS,70\nS,70\n"
 def corrected(workspace, path, position, column, text, view=None):
     (dataset,) = workspace.add([path]).tables
     version, tables = workspace.project.current(dataset), workspace.tables
-    return tables.add_step(dataset, correction(tables, version, tables.pages(version, view).path, position, column, text))
+    return tables.add_step(
+        dataset, correction(tables, version, tables.pages(version, view).path, position, column, text)
+    )
 
 
 def quantities(workspace, version):

@@ -31,7 +31,10 @@ def rename(workspace, old, new):
     [
         ("show count() from orders where note = 'orders'", "show count() from \"All sold\" where note = 'orders'"),
         ("show sum(Orders.fee), count(orders) from c", 'show sum("All sold".fee), count("All sold") from c'),
-        ("chart bar: show count() from c by a where has(orders)", 'chart bar: show count() from c by a where has("All sold")'),
+        (
+            "chart bar: show count() from c by a where has(orders)",
+            'chart bar: show count() from c by a where has("All sold")',
+        ),
         ('show count("All sold") from c', 'show count(if "All sold" is present) from c'),
         ("show  SUM(orders) from c", "show  SUM(orders) from c"),
     ],

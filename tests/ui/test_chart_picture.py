@@ -31,14 +31,17 @@ def test_a_bar_is_read_picked_and_opened_by_mouse_and_keyboard(in_window):
         picked, opened = [], []
         picture.picked.connect(picked.append)
         picture.opened.connect(opened.append)
-        QTest.mouseMove(picture, picture.place_of(ROWS[0]))
+        QTest.mouseMove(picture.window().windowHandle(), picture.pos() + picture.place_of(ROWS[0]))
         await until(lambda: "&lt;b&gt;North<br>Sum: $1,200" in QToolTip.text(), 5)
         QTest.mouseClick(picture, Qt.MouseButton.LeftButton, pos=picture.place_of(ROWS[1]))
         QTest.mouseDClick(picture, Qt.MouseButton.LeftButton, pos=picture.place_of(ROWS[0]))
         for key in (Qt.Key.Key_End, Qt.Key.Key_Space, Qt.Key.Key_Up, Qt.Key.Key_Return):
             QTest.keyClick(picture, key)
         assert (picked, opened) == ([ROWS[1], ROWS[2]], [ROWS[0], ROWS[1]])
-        assert (picture.accessibleName(), picture.accessibleDescription()) == ("Chart: Profit", "Shop: South\nSum: $300")
+        assert (picture.accessibleName(), picture.accessibleDescription()) == (
+            "Chart: Profit",
+            "Shop: South\nSum: $300",
+        )
 
     in_window(scenario)
 
@@ -55,7 +58,9 @@ def test_it_follows_the_last_chart_the_mark_the_size_and_the_theme(in_window):
         image = picture.grab().toImage()
         south = picture.scene.spots[1].area
         assert "$900" in [text.text for text in picture.scene.texts] and south.right > 500
-        bars = [shape for shape in picture.scene.shapes if shape.ink in (theme.colours["accent"], theme.colours["loss"])]
+        bars = [
+            shape for shape in picture.scene.shapes if shape.ink in (theme.colours["accent"], theme.colours["loss"])
+        ]
         assert [bar.opacity < 1 for bar in bars] == [True, False, True]
         assert image.pixelColor(int(bars[1].points[0][0]) + 5, int(south.middle[1])) == theme.colour("accent")
 
