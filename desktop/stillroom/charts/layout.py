@@ -18,6 +18,7 @@ from stillroom.core.formatting import brief
 
 TITLE_SIZE = 15
 PANEL_GAP = 16
+FEW_NAMES = 12
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def natural_height(chart: Chart) -> int:
     inks = len({shade_of(chart, row) for row in chart.rows})
     panels = len({facet_of(chart, row) for row in chart.rows})
     if chart.mark in ("bar", "box", "waterfall") and not chart.upright:
-        for_each_name = 26 if chart.stacked or inks < 3 else 9 * inks
+        lanes = 1 if chart.stacked else inks
+        for_each_name = max(26 if names <= FEW_NAMES else 19, 9 * lanes)
         panel_height = min(max(60 + for_each_name * names, 260 if chart.mark == "waterfall" else 150), 900)
     elif chart.mark == "heatmap":
         panel_height = max(140 + 20 * len({row[1] for row in chart.rows}), 280)

@@ -73,9 +73,9 @@ class Rows(QAbstractTableModel):
         return text_for_reading(value)
 
     def _holds_figures(self, column: int) -> bool:
-        if not self.formats or self.formats[column].style == "plain":
+        if self.formats and self.formats[column].style == "plain":
             return False
-        return any(type(cells[column]) in (int, float) for cells in self.rows[:30])
+        return any(type(self.rows[row][column]) in (int, float) for row in range(min(len(self.rows), 30)))
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:

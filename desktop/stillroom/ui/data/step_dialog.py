@@ -208,7 +208,7 @@ class StepDialog(Dialog):
         names = list(self.rows.content.columns)
         known = {each.name for each in self._columns}
         subject = [name for name in names if name not in known or name == getattr(self._step(), "column", None)]
-        if subject and preview.count:
+        if subject and preview.count and not self._kind.reshapes:
             self.rows.doItemsLayout()  # Or it scrolls by the columns' old widths.
             self.rows.scrollTo(self.rows.content.index(0, names.index(subject[-1] if len(subject) < 4 else subject[0])))
         clear(self._code)
