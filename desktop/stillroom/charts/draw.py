@@ -47,6 +47,7 @@ def draw(chart: Chart, figure: Figure, colours: Colours, titled: bool = True) ->
         style: dict[str, Any] = {"ha": text.align, "va": "center_baseline", "rotation_mode": "anchor"}
         # "$5 to $10" is a label, not mathematics.
         style |= {"color": text.ink, "size": text.size * POINTS_A_PIXEL, "family": FAMILIES, "parse_math": False}
+        style["fontfeatures"] = ["-calt"]  # Or the font turns 2x4 into 2×4.
         figure.text(*text.at, text.text, rotation=text.angle, transform=pixels, **style)
 
 

@@ -9,7 +9,7 @@ from stillroom.core.documents import Document
 from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.runs import Model, Run
 from stillroom.data.freshness import out_of_date
-from stillroom.project.records import Dataset
+from stillroom.project.records import Dataset, Lesson
 from stillroom.ui.renaming import ask_to_rename
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
@@ -71,7 +71,7 @@ class Browser(QTreeWidget):
 
     def _on_event(self, event: Event) -> None:
         is_listed = isinstance(event, Saved | Removed) and isinstance(
-            event.record, Dataset | Document | Run | Model | Chat
+            event.record, Dataset | Lesson | Document | Run | Model | Chat
         )
         if is_listed and self.isVisible():
             self._soon.start()  # A folder of documents brings thousands of these.

@@ -3,7 +3,7 @@
 import base64
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, Q
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
-from stillroom.core.digits import in_full, text_for_reading
+from stillroom.core.digits import in_full, readable, text_for_reading
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
@@ -59,6 +59,7 @@ class Rows(QAbstractTableModel):
         self.columns = columns
         self.rows = rows
         self.formats: Sequence[Format] = ()
+        self.write_float: Callable[[float], str] = readable
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -70,7 +71,7 @@ class Rows(QAbstractTableModel):
         value = self.rows[row][column]
         if self.formats and value is not None:
             return written(value, self.formats[column])
-        return text_for_reading(value)
+        return self.write_float(value) if isinstance(value, float) else text_for_reading(value)
 
     def _holds_figures(self, column: int) -> bool:
         if self.formats and self.formats[column].style == "plain":
@@ -187,8 +188,10 @@ def result_table(
     """A small table whose numbers are rounded for reading, in each column's format if it has one."""
     if len(formats) == len(columns):
         return SmallTable("Result", columns, rows, most_rows, formats)
-    shown = [[measured(value) if isinstance(value, float) else value for value in cells] for cells in rows]
-    return SmallTable("Result", columns, shown, most_rows)
+    table = SmallTable("Result", columns, rows, most_rows)
+    table.content.write_float = measured
+    table.fill(columns, rows)
+    return table
 
 
 def chart_card(chart: Chart) -> QWidget:

@@ -21,6 +21,7 @@ def rectangle(area: Area) -> QRectF:
 def _font(size: float) -> QFont:
     font = QFont(FONTS)
     font.setPixelSize(round(size))
+    font.setFeature(QFont.Tag.fromString("calt"), 0)  # Or the font turns 2x4 into 2×4.
     # Text is then as wide at every scale.
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     return font
