@@ -24,7 +24,7 @@ expect '\[\[2400\]\]' "$@" ask "$project" "How many customers are there?"
 expect '"name": "scored"' "$@" add "$project" scored.xlsx
 expect '"name": "scan.pdf"' "$@" add "$project" scan.pdf
 expect '"page": 1, "quote": "[^"]*Solheim' "$@" ask "$project" "Who manages the warehouse in Bergen?"
-for suffix in pdf docx html ipynb; do
+for suffix in pdf pptx docx xlsx html ipynb; do
     expect "report.$suffix" "$@" export "$project" "report.$suffix"
 done
 expect '"intact": true' "$@" check "$project"

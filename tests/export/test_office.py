@@ -59,9 +59,9 @@ def test_a_cell_holds_the_whole_value_with_a_format(values, format, held):
 def test_a_workbook_has_the_page_and_then_a_sheet_for_each_table(tmp_path):
     sheets = sheets_of(review(), tmp_path)
     assert list(sheets) == ["Report", "Sales by month", "Top ten customers", "Sales by region", "Sources", "Chart data"]
-    assert [336_983.493000001, 0.118, 434.63] in [[cell for cell in row if cell != ""] for row in sheets["Report"]]
+    assert [336_983.493, 0.118, 434.63] in [[cell for cell in row if cell != ""] for row in sheets["Report"]]
     assert [date(2024, 1, 1), 40_000] in sheets["Sales by month"]
-    assert sheets["Sales by region"][0][0] == "2025 · Segment: Trade"
+    assert sheets["Sales by region"][0][0] == "From the report for 2025 · Segment: Trade"
     assert ["North", "Chairs", 41_200.5, 0.121, 45_900.25, 0.134] in sheets["Sales by region"]
     assert b'formatCode="&quot;$&quot;#,##0"' in zipfile.ZipFile(tmp_path / "report.xlsx").read("xl/styles.xml")
 

@@ -3,7 +3,7 @@
 import pypdfium2
 import pytest
 
-from sample_pages import ARABIC, SCRIPTS, chart, page_of, review
+from sample_pages import ARABIC, SCRIPTS, chart, ledger, page_of, review
 from stillroom.core.pages import Block
 from stillroom.export.formats import WRITERS
 from stillroom.export.pdf import NO_FONT
@@ -27,6 +27,12 @@ def test_a_review_fits_one_page_with_its_tiles_side_by_side(tmp_path):
     assert lefts[0] + 150 < lefts[1] < lefts[2] - 150
     assert max(heights) - min(heights) < 4
     assert corner_of("Top ten", page)[1] == pytest.approx(corner_of("Sales by region", page)[1], abs=1)
+
+
+def test_a_table_that_nearly_fits_its_tile_stays_beside_its_neighbour(tmp_path):
+    (page,) = pages_of(page_of(Block("Left", 6, text="Words"), Block("Right", 6, grids=[ledger(3, 4)])), tmp_path)
+    assert corner_of("Left", page)[1] == pytest.approx(corner_of("Right", page)[1], abs=1)
+    assert 500 < corner_of("Week003", page)[0] < 525
 
 
 def test_charts_give_way_so_that_a_review_in_one_column_fits_and_its_sources_follow(tmp_path):

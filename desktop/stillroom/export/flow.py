@@ -140,7 +140,8 @@ class Flow:
         tiles = [tile for tile in tiles if tile.waiting]
         height = max((_height(tile.waiting) + 2 * tile.frame.padding for tile in tiles), default=0)
         can_start = all(tile.count_in(self._room)[0] for tile in tiles)
-        if height > self._room and (height <= self._measures.kept_whole or not can_start):
+        is_kept_whole = height <= self._measures.kept_whole and any(tile.frame.padding for tile in tiles)
+        if height > self._room and (is_kept_whole or not can_start):
             self.new_page()
         while tiles:
             frames = [tile.take(self._room) for tile in tiles]

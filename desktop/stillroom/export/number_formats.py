@@ -9,6 +9,7 @@ from statistics import median_high
 from typing import Any
 
 from stillroom.core.catalogue import Format
+from stillroom.core.digits import without_noise
 from stillroom.core.formatting import POINTS, with_unit, written
 from stillroom.export.tables import is_number, text_of
 
@@ -79,7 +80,7 @@ class Column:
             shown = abs(value) * (100 if format.style == "fraction" else 1)
             seems_zero = 0 < shown < 10**-self._decimals
             code = self._code(_decimals(value, format)) if seems_zero else self.code
-            return value * 100 if _is_in_points(format) else value, code
+            return without_noise(value * 100 if _is_in_points(format) else value), code
         moment = moment_of(value) if format.period or isinstance(value, date) else None
         if moment is None:
             return value, ""

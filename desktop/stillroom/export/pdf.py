@@ -138,7 +138,7 @@ class _Sheet:
         self.pen.write(line.text.rstrip(), left, y, line.size, words.is_bold)
 
     def _row(self, row: Row, left: float, top: float, height: float) -> None:
-        size = PAPER.table_size
+        size = PAPER.table_size * row.part.scale
         whole = size * sum(row.part.widths)
         if row.cells[0].fill:
             self._fill(row.cells[0].fill, left, top + 0.25, whole, height - 0.25)

@@ -130,7 +130,7 @@ def _add_opening(deck: Any, page: Page) -> None:
 
 
 def _lifted_title(frames: list[Frame]) -> str:
-    """A tile that has a slide to itself gives it its title, if that is short, and then needs no border."""
+    """A tile that has a slide to itself gives it its title, if that is short, and then fills it with no border."""
     frame = frames[0]
     line = frame.strips[0].content
     if len(frames) > 1 or not isinstance(line, Line) or line.words.role != "title":
@@ -138,8 +138,9 @@ def _lifted_title(frames: list[Frame]) -> str:
     if line.text != line.words.text or width_of(line.text, True) * TITLE_SIZE > SLIDE.width:
         return ""
     del frame.strips[0]
-    frame.width = frame.inner_width
-    frame.padding = 0
+    frame.left = frame.padding = 0
+    frame.width = SLIDE.width
+    frame.fill(SLIDE.height)
     return line.text
 
 
@@ -239,9 +240,9 @@ def _add_chart(shapes: Any, chart: Chart, place: tuple[float, ...]) -> None:
 
 
 def _add_table(shapes: Any, strips: tuple[Strip, ...], place: tuple[float, ...]) -> None:
-    size = SLIDE.table_size
     rows = [strip.content for strip in strips if isinstance(strip.content, Row)]
     widths = rows[0].part.widths
+    size = SLIDE.table_size * rows[0].part.scale
     table = shapes.add_table(len(rows), len(widths), *_box(*place)).table
     table.horz_banding = False
     table._tbl.find(".//{*}tableStyleId").text = NO_TABLE_STYLE

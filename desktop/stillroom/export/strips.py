@@ -8,7 +8,7 @@ from stillroom.core.chart import Chart
 from stillroom.core.pages import Grid
 from stillroom.export.contents import Content, Role, Words, small
 from stillroom.export.shaping import width_of
-from stillroom.export.tables import PADDING, Cell, Part, Table, spread
+from stillroom.export.tables import PADDING, ROWS_KEPT_TOGETHER, Cell, Part, Table, spread
 from stillroom.export.wrapping import wrapped
 
 # These are multiples of the text's size.
@@ -21,7 +21,6 @@ USUAL_SPACE = 0.5
 
 LINES_IN_A_STRIP = 14
 """A row with more goes on in a second strip, so that no row is taller than a page."""
-ROWS_KEPT_TOGETHER = 14
 SHORTEST_CHART = 0.7
 """As a share of the height that suits it."""
 
@@ -40,7 +39,7 @@ class Measures:
     chart_growth: float
     """How much taller than suits it a chart is drawn, where there is room."""
     kept_whole: float
-    """A line of tiles up to this tall starts a new page, sooner than run on."""
+    """A line of tiles with borders up to this tall starts a new page, sooner than run on."""
 
 
 @dataclass
@@ -81,7 +80,7 @@ def strips_of(contents: Sequence[Content], width: float, measures: Measures) -> 
             _add(strips, size * SPACE_BEFORE.get(content.role, USUAL_SPACE), _lines(content, width, size))
         elif isinstance(content, Grid):
             for part in Table(content).parts(width / measures.table_size):
-                _add(strips, measures.table_size * 0.7, _table(part, width, measures))
+                _add(strips, measures.table_size * (1 if part.caption else 0.7), _table(part, width, measures))
         else:
             wanted = natural_height(content) * measures.chart_pixel
             least = min(wanted * SHORTEST_CHART, measures.height * 0.7)
@@ -107,7 +106,7 @@ def _lines(words: Words, width: float, size: float) -> list[Strip]:
 
 
 def _table(part: Part, width: float, measures: Measures) -> list[Strip]:
-    size = measures.table_size
+    size = measures.table_size * part.scale
     heading = _lines(small(part.caption), width, measures.sizes["small"]) if part.caption else []
     for cells in part.table.headings(part.columns):
         heading += _row(part, cells, size)
@@ -117,7 +116,7 @@ def _table(part: Part, width: float, measures: Measures) -> list[Strip]:
     for number in range(count):
         for strip in _row(part, part.table.cells(number, part.columns), size):
             strip.heading = heading
-            strip.keeps_with_next = count <= ROWS_KEPT_TOGETHER or number in (0, count - 2)
+            strip.keeps_with_next = count <= ROWS_KEPT_TOGETHER or number < 3 or number >= count - 3
             strips.append(strip)
     if strips:
         strips[-1].keeps_with_next = False

@@ -18,10 +18,14 @@ PADDING = 0.5
 WRAPS_FROM = 13
 """Longer text is wrapped, sooner than the table is parted."""
 NARROWEST = 4
+SMALLEST_TEXT = 0.82
+"""A table's text shrinks to this share of its size, sooner than the table is parted."""
 ALWAYS_FILLED = 38
 """A table is stretched to fill a tile up to this wide. Further, the eye would lose its row."""
 MEASURED = 40
 """So many of a column's longest texts."""
+ROWS_KEPT_TOGETHER = 14
+"""No page ends within a table that has so few."""
 
 
 def is_number(value: Any) -> bool:
@@ -52,6 +56,8 @@ class Part:
     table: "Table"
     columns: list[int]
     widths: list[float]
+    scale: float = 1
+    """Of its text, and so of its widths."""
     caption: str = ""
 
 
@@ -144,13 +150,14 @@ class Table:
         return [least if is_figure else min(least, most) for least, is_figure in pairs]
 
     def fits(self, room: float) -> bool:
-        return sum(self._squeezed(room)) <= room
+        return sum(self._squeezed(room)) * SMALLEST_TEXT <= room
 
     def parts(self, room: float) -> list[Part]:
         """Each has the labels again, or the rows' numbers where labels would not tell one row from another."""
         least = self._squeezed(room)
         if self.fits(room):
-            return [self._part(self.columns, least, room)]
+            scale = room / max(sum(least), room)
+            return [replace(self._part(self.columns, least, room / scale), scale=scale)]
         labels = self.columns[: self.grid.labels]
         if not labels or labels == self.columns or len(labels) * NARROWEST > room / 2:
             return Table(_numbered(self.grid)).parts(max(room, 2 * NARROWEST))

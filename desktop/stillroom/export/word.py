@@ -28,7 +28,7 @@ from stillroom.export.contents import (
     tile_width,
 )
 from stillroom.export.pictures import png_of
-from stillroom.export.tables import PADDING, Cell, Part, Table
+from stillroom.export.tables import PADDING, ROWS_KEPT_TOGETHER, Cell, Part, Table
 
 # Lengths are in points.
 WIDTH = 510
@@ -40,7 +40,6 @@ CHART_PIXEL = 0.6
 TALLEST_CHART = 600
 ROWS_BESIDE_OTHERS = 30
 """Word repeats no headings in a table within a table, so a longer one gets a line to itself."""
-ROWS_KEPT_TOGETHER = 14
 STYLES: dict[Role, tuple[str, float, float]] = {
     "name": ("Title", 22, 0),
     "title": ("Heading 1", 12, 12),
@@ -203,30 +202,30 @@ def _margins(across: float, down: float) -> str:
 
 def _add_table(next_paragraph: Any, part: Part) -> None:
     """Written as XML, since python-docx goes through the whole table for each cell."""
-    widths = [_twentieths(width * MEASURED_SIZE) for width in part.widths]
+    widths = [_twentieths(width * MEASURED_SIZE * part.scale) for width in part.widths]
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     table = parse_xml(
         f'<w:tbl {W}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
         f'<w:tblBorders>{_rule("bottom")}{_rule("insideH")}</w:tblBorders><w:tblLayout w:type="fixed"/>'
-        f"{_margins(PADDING * MEASURED_SIZE, 1.5)}</w:tblPr><w:tblGrid>{columns}</w:tblGrid></w:tbl>"
+        f"{_margins(PADDING * MEASURED_SIZE * part.scale, 1.5)}</w:tblPr><w:tblGrid>{columns}</w:tblGrid></w:tbl>"
     )
     next_paragraph._p.addprevious(table)
     for cells in part.table.headings(part.columns):
-        table.append(_row(cells, "<w:tblHeader/>", keeps_with_next=True))
+        table.append(_row(cells, part.scale, "<w:tblHeader/>", keeps_with_next=True))
     count = len(part.table.grid.rows)
     for number in range(count):
         keeps_with_next = count <= ROWS_KEPT_TOGETHER and number < count - 1
-        table.append(_row(part.table.cells(number, part.columns), "", keeps_with_next))
+        table.append(_row(part.table.cells(number, part.columns), part.scale, "", keeps_with_next))
 
 
-def _row(cells: list[Cell], properties: str, keeps_with_next: bool) -> Any:
+def _row(cells: list[Cell], scale: float, properties: str, keeps_with_next: bool) -> Any:
     if all(len(cell.text) < 200 for cell in cells):
         properties = f"<w:cantSplit/>{properties}"
-    written = "".join(_cell(cell, keeps_with_next) for cell in cells)
+    written = "".join(_cell(cell, scale, keeps_with_next) for cell in cells)
     return parse_xml(f"<w:tr {W}><w:trPr>{properties}</w:trPr>{written}</w:tr>")
 
 
-def _cell(cell: Cell, keeps_with_next: bool) -> str:
+def _cell(cell: Cell, scale: float, keeps_with_next: bool) -> str:
     box = f'<w:gridSpan w:val="{cell.span}"/>' if cell.span > 1 else ""
     if cell.fill:
         box += _shading(cell.fill)
@@ -238,6 +237,8 @@ def _cell(cell: Cell, keeps_with_next: bool) -> str:
     font = "<w:b/><w:bCs/>" if cell.is_bold else ""
     if cell.ink != "text":
         font += f'<w:color w:val="{_colour(cell.ink)}"/>'
+    if scale < 1:
+        font += "".join(f'<w:{name} w:val="{int(2 * TABLE_SIZE * scale)}"/>' for name in ("sz", "szCs"))
     text = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in cell.text.split("\n"))
     run = f"<w:r>{font and f'<w:rPr>{font}</w:rPr>'}{text}</w:r>"
     return f"<w:tc>{box and f'<w:tcPr>{box}</w:tcPr>'}<w:p><w:pPr>{paragraph}</w:pPr>{run}</w:p></w:tc>"

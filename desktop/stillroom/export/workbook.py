@@ -161,8 +161,10 @@ class _Front:
 
     def _add_link(self, block: Block, grid: Grid, top: int, left: int, columns: int) -> int:
         """To the table's own sheet, which this adds."""
-        scope = "" if any(block is each for each in self._page.closing) else self._page.scope
-        notes = [Words("warning", block.warning, "warning"), small(scope), small(grid.note)]
+        notes = [Words("warning", block.warning, "warning"), small(grid.note)]
+        if self._page.scope and not any(block is each for each in self._page.closing):
+            # Its small print says where the tile departs from the report's scope.
+            notes += map(small, [f"From the report for {self._page.scope}", *block.small])
         name = add_table(self._book, self._styles, block.title, [note for note in notes if note.text], grid)
         text = f"{counted(len(grid.rows), 'row')} on the sheet “{name}”"
         style = self._styles.of("accent", font_size=SIZES["small"], underline=1)
