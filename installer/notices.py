@@ -98,6 +98,7 @@ def write(folder: Path, modules: list[str], files: list[tuple[str, str, str]], l
             "GPL-2.0-or-later WITH Bootloader-exception",
         ),
         Part("llama.cpp", "", "MIT", "Compiled from the source in llama-cpp-python."),
+        Part("HarfBuzz", "", "MIT-Modern-Variant", "Compiled into uharfbuzz."),
         *(Part(name, "", "OFL-1.1", font_licence, "file") for name in ("Inter", "Noto Sans", "Noto Sans CJK")),
         *model_parts(language_model),
     ]

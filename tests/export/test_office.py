@@ -100,6 +100,12 @@ def test_slides_have_their_own_charts_with_losses_and_gaps_marked(tmp_path):
     assert [type(plot).__name__ for plot in combo.plots] == ["BarPlot", "LinePlot"]
 
 
+def test_bars_of_nearly_one_length_still_start_at_zero(tmp_path):
+    gains, losses = (chart("bar", [["a", 101 * sign], ["b", 100 * sign]]) for sign in (1, -1))
+    drawn = charts_of(page_of(Block("Profit", charts=[gains, losses])), tmp_path)
+    assert drawn[0].value_axis.minimum_scale == drawn[1].value_axis.maximum_scale == 0
+
+
 def test_a_waterfall_floats_each_step_even_across_zero():
     native = native_of(chart("waterfall", [["a", 5], ["b", 3], ["c", -10], ["d", -1]]))
     assert [series.values for series in native.series] == [[0, 5, 0, -2, 0], [5, 3, 8, 0, 0], [0, 0, -2, -1, -3]]

@@ -75,12 +75,15 @@ class Native:
         return next((step for step in steps if step >= least), steps[-1] * math.ceil(least / steps[-1]))
 
     @property
-    def lowest(self) -> float | None:
-        """Where the axis starts, if a loss needs room for its label. Otherwise Office chooses."""
-        values = [0, *(value for value in self.series[0].values if value is not None)]
-        if self.has_labels and min(values) < 0:
-            return min(values) - LABEL_ROOM * (max(values) - min(values))
-        return None
+    def ends(self) -> tuple[float | None, float | None]:
+        """Of the axis of values, where Office may not choose. Bars start at zero, and a loss has room for its label."""
+        if self.kind not in ("bar", "column", "area"):
+            return None, None
+        values = [0, *(value for each in self.series for value in each.values if value is not None)]
+        low, high = min(values), max(values)
+        if low == 0:
+            return 0, None
+        return low - LABEL_ROOM * (high - low) if self.has_labels else None, 0 if high == 0 else None
 
     @property
     def has_markers(self) -> bool:

@@ -117,7 +117,7 @@ def _dress_axes(chart: Any, native: Native) -> None:
     _dress(values, native.series[0].column.axis_code, native.y_title)
     names.format.line.color.rgb = rgb(INK["faint"])
     values.format.line.fill.background()
-    values.minimum_scale = native.lowest
+    values.minimum_scale, values.maximum_scale = native.ends
     if native.has_labels:
         values.tick_label_position = XL_TICK_LABEL_POSITION.NONE
     else:

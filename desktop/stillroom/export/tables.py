@@ -17,6 +17,8 @@ PADDING = 0.5
 """On each side of a cell."""
 WRAPS_FROM = 13
 """Longer text is wrapped, sooner than the table is parted."""
+SQUEEZED_TO = 10
+"""The same, in a narrow tile."""
 NARROWEST = 4
 SMALLEST_TEXT = 0.82
 """A table's text shrinks to this share of its size, sooner than the table is parted."""
@@ -145,7 +147,7 @@ class Table:
         return widths
 
     def _squeezed(self, room: float) -> list[float]:
-        most = max(room / 4, 2 * NARROWEST)
+        most = max(room / 4, SQUEEZED_TO)
         pairs = zip(self._least, self.holds_figures, strict=True)
         return [least if is_figure else min(least, most) for least, is_figure in pairs]
 

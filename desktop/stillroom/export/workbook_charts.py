@@ -94,7 +94,7 @@ class ChartData:
         if native.kind == "line":  # A series goes on across the places that only others have.
             chart.show_blanks_as("span")
         values = self._value_axis(native.series[0], native.y_title, 0, 1)
-        values["min"] = native.lowest
+        values["min"], values["max"] = native.ends
         values["label_position"] = "next_to" if native.kind == "bar" else "low"  # A bar chart's low end is its top.
         if native.has_labels:
             values["label_position"] = "none"
