@@ -2,8 +2,11 @@
 
 import pytest
 
+from holding import all_held
 from stillroom.core.errors import BadInput
+from stillroom.core.progress import Progress
 from stillroom.data.correcting import correction, lapsed
+from stillroom.sharing.choices import Sharing
 from stillroom.tables.records import View
 
 DATED = "day,shop,qty\n2024-01-01,N,5\n2024-01-02,S,70\n2024-01-03,W,9\n"
@@ -60,3 +63,12 @@ def test_what_does_not_suit_changes_nothing(workspace, write):
         corrected(workspace, write(DATED), 0, "qty", "'; many")
 
     assert not workspace.project.current(workspace.dataset()).steps
+
+
+@pytest.mark.parametrize("choices", [{"rows": False}, {"columns": {"table": {"secret": "drop"}}}])
+def test_a_copy_holds_nothing_of_a_corrected_cell_that_it_hides(workspace, write, tmp_path, choices):
+    rows = "".join(f"2024-01-{n + 1:02},zq{n}xv{n},{n % 3}\n" for n in range(25))
+    corrected(workspace, write(f"day,secret,qty\n{rows}"), 7, "secret", "wombat9")
+    path, _ = workspace.sharing.share(tmp_path / "copy.stillroom", Sharing(**choices), Progress())
+
+    assert "zq7xv7" not in all_held(path) and "wombat9" not in all_held(path)
