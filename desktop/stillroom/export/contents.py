@@ -7,8 +7,9 @@ from typing import Literal
 
 from stillroom.core.chart import Chart
 from stillroom.core.colours import colours
+from stillroom.core.grids import text_of
 from stillroom.core.pages import PAGE_COLUMNS, Block, Grid, Headline, Page, lines_of
-from stillroom.export.tables import is_loss, text_of
+from stillroom.export.tables import is_loss
 from stillroom.export.wrapping import wrapped
 
 INK = colours("light")

@@ -13,9 +13,9 @@ from stillroom.charts.scales import name_of
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.formatting import written
+from stillroom.core.grids import is_number
 from stillroom.export.contents import INK
 from stillroom.export.number_formats import DAY, NAMED_PERIODS, Column, moment_of
-from stillroom.export.tables import is_number
 
 MOST_LABELLED_COLUMNS = 8
 MOST_MARKED = 13

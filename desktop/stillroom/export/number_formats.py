@@ -11,7 +11,7 @@ from typing import Any
 from stillroom.core.catalogue import Format
 from stillroom.core.digits import without_noise
 from stillroom.core.formatting import POINTS, with_unit, written
-from stillroom.export.tables import is_number, text_of
+from stillroom.core.grids import is_number, text_of
 
 DATE_CODES = {"month": "mmm yyyy", "week": '"week of "d mmm yyyy'}
 DAY = "d mmm yyyy"

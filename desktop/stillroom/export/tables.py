@@ -2,14 +2,13 @@
 
 import heapq
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
 from stillroom.core.catalogue import Format
-from stillroom.core.formatting import written
-from stillroom.core.pages import Grid, RowKind
+from stillroom.core.grids import cell_text, is_number, repeats_label, row_kind
+from stillroom.core.pages import Grid
 from stillroom.export.shaping import width_of
 
 # Widths are multiples of the text's size.
@@ -30,16 +29,8 @@ ROWS_KEPT_TOGETHER = 14
 """No page ends within a table that has so few."""
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def is_loss(value: Any, format: Format) -> bool:
     return is_number(value) and value < 0 and format.style != "plain"
-
-
-def text_of(value: Any, format: Format) -> str:
-    return written(value.isoformat() if isinstance(value, date) else value, format)
 
 
 @dataclass(slots=True)
@@ -74,34 +65,22 @@ class Table:
             return False
         return any(is_number(row[column]) for row in self.grid.rows)
 
-    def kind(self, row: int) -> RowKind:
-        return self.grid.row_kinds[row] if self.grid.row_kinds else "plain"
-
-    def text(self, row: int, column: int) -> str:
-        value = self.grid.rows[row][column]
-        is_label = column < self.grid.labels
-        if is_label and isinstance(value, str) and self.kind(row) != "plain":
-            return value
-        if value is None and not (is_label and self.kind(row) == "plain"):
-            return ""
-        return text_of(value, self.grid.formats[column])
-
     def cell(self, row: int, column: int, text: str = "") -> Cell:
         grid = self.grid
-        is_total = self.kind(row) != "plain"
+        is_total = row_kind(grid, row) != "plain"
         cell = Cell(text, is_bold=is_total or column in grid.total_columns)
         if is_total:
-            cell.fill = "window" if self.kind(row) == "total" else "sunken"
+            cell.fill = "window" if row_kind(grid, row) == "total" else "sunken"
         if self.holds_figures[column]:
             cell.align = "right"
             cell.is_number = is_number(grid.rows[row][column])
             cell.ink = "loss" if is_loss(grid.rows[row][column], grid.formats[column]) else "text"
-        elif row and column < grid.labels - 1 and grid.rows[row][: column + 1] == grid.rows[row - 1][: column + 1]:
-            cell.ink = "muted"  # The row above has said it.
+        elif repeats_label(grid, row, column):
+            cell.ink = "muted"
         return cell
 
     def cells(self, row: int, columns: list[int]) -> list[Cell]:
-        return [self.cell(row, column, self.text(row, column)) for column in columns]
+        return [self.cell(row, column, cell_text(self.grid, row, column)) for column in columns]
 
     def headings(self, columns: list[int]) -> list[list[Cell]]:
         """Equal neighbours in an upper row are one cell, as long as all that stands above them is equal too."""
@@ -121,7 +100,7 @@ class Table:
     def _cell_widths(self) -> list[float]:
         widths = []
         for column in self.columns:
-            texts = (self.text(row, column) for row in range(len(self.grid.rows)))
+            texts = (cell_text(self.grid, row, column) for row in range(len(self.grid.rows)))
             longest = heapq.nlargest(MEASURED, dict.fromkeys(texts), len)
             is_tabular = self.holds_figures[column]
             widths.append(max((width_of(text[:200], True, is_tabular) for text in longest), default=0))

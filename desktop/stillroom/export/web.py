@@ -7,6 +7,7 @@ import jinja2
 
 from stillroom.charts.layout import natural_height
 from stillroom.core.chart import Chart
+from stillroom.core.grids import row_kind
 from stillroom.core.pages import Grid, Page, lines_of
 from stillroom.core.paths import bundled
 from stillroom.export.contents import INK, contents_of, opening_of, tile_width
@@ -28,7 +29,12 @@ def write(page: Page, path: Path) -> None:
     environment.tests["chart"] = lambda content: isinstance(content, Chart)
     environment.tests["grid"] = lambda content: isinstance(content, Grid)
     environment.globals.update(
-        contents_of=contents_of, lines_of=lines_of, opening_of=opening_of, picture=_picture, Table=Table
+        contents_of=contents_of,
+        lines_of=lines_of,
+        opening_of=opening_of,
+        picture=_picture,
+        row_kind=row_kind,
+        Table=Table,
     )
     template = environment.from_string(bundled("resources", "report.html").read_text("utf-8"))
     with path.open("w", encoding="utf-8") as file:

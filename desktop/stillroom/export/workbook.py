@@ -153,7 +153,7 @@ class _Front:
 
         for row, cells in enumerate(table.headings(table.columns), top):
             add_row(row, cells, [(cell.text, "") for cell in cells])
-        values = Values(table)
+        values = Values(grid)
         for row in range(len(grid.rows)):
             held = [values.at(row, column) for column in table.columns]
             add_row(top + len(grid.headings) + row, table.cells(row, table.columns), held)

@@ -8,6 +8,7 @@ from stillroom.charts.channels import BOX_PARTS, format_of, has_shades
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
+from stillroom.core.grids import cell_text, row_kind
 from stillroom.core.pages import Grid
 from stillroom.core.wording import quoted
 from stillroom.export.contents import INK, Words
@@ -40,16 +41,15 @@ class Styles:
 class Values:
     """What Excel holds for each of a table's cells."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        grid = table.grid
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
         self._columns = [Column([row[n] for row in grid.rows], format) for n, format in enumerate(grid.formats)]
 
     def at(self, row: int, column: int) -> tuple[Any, str]:
-        value = self._table.grid.rows[row][column]
-        is_a_total = isinstance(value, str) and self._table.kind(row) != "plain"
-        if column < self._table.grid.labels and (value is None or is_a_total):
-            return self._table.text(row, column) or None, ""
+        value = self._grid.rows[row][column]
+        is_a_total = isinstance(value, str) and row_kind(self._grid, row) != "plain"
+        if column < self._grid.labels and (value is None or is_a_total):
+            return cell_text(self._grid, row, column) or None, ""
         return self._columns[column].held(value)
 
 
@@ -73,7 +73,7 @@ def add_table(book: Any, styles: Styles, title: str, notes: list[Words], grid: G
             if cell.span > 1:
                 sheet.merge_range(row, start, row, start + cell.span - 1, "", styles.of_cell(cell))
             put(sheet, row, start, cell.text, styles.of_cell(cell))
-    values = Values(table)
+    values = Values(grid)
     for row in range(len(grid.rows)):
         for column in table.columns:
             value, code = values.at(row, column)
