@@ -273,7 +273,7 @@ def test_an_answer_opens_and_is_pinned_edited_and_saved(in_window, write):
         assert (window.panes.tab, len(workspace.reports.tiles()[0].view.values)) == ("Report", 2)
 
         command(window, "Explore")
-        press(explore, "Save as a Table…")
+        press(explore, "Save…")
         await type_and_accept(window, "By shop")
         await until(lambda: session.dataset.name == "By shop")
         assert session.version.rows == 2
@@ -331,7 +331,7 @@ def test_own_sql_is_completed_run_pinned_repeated_and_saved(in_window, write):
         assert (await run('SELECT "Order Date", n FROM orders, range(1001) AS t(n)')).count == 10_010
         press(explore, "Copy")
         assert "up to 10,000" in window.error.text()
-        press(explore, "Save as a Table…")
+        press(explore, "Save…")
         await type_and_accept(window, "Many")
         await until(lambda: session.dataset.name == "Many")
         assert (session.version.rows, session.version.columns[0].type) == (10_010, "date")

@@ -35,7 +35,7 @@ class AnswerPage(QWidget):
             warning = "" if self._session.project.is_current(outcome.versions) else OUT_OF_DATE
             title = outcome.chart.title if outcome.chart else "Answer"
             grid = grid_of(outcome) if outcome.columns else None
-            self.result.show_result(Shown(title, message.text, warning, grid, outcome.chart))
+            self.result.show_result(Shown(title, message.text, warning=warning, grid=grid, chart=outcome.chart))
         else:
             self.result.say("chat", "That answer has gone", "Open another from the chat.")
         self.changed.emit()

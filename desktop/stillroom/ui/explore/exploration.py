@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
@@ -37,8 +38,8 @@ class Step:
 @dataclass(frozen=True)
 class Worked:
     viewed: Viewed
-    sentence: str
-    """What a test, or another line that the shelves cannot hold, found."""
+    reply: Reply | None
+    """Only for a line that the shelves cannot hold, such as a test."""
     warning: str
 
 
@@ -216,4 +217,4 @@ def _titles_in(workspace: Workspace, view: PivotView) -> dict[str, str]:
 
 def _worked(workspace: Workspace, view: PivotView) -> Worked:
     viewed = workspace.views.run(view)
-    return Worked(viewed, viewed.reply.text if view.line else "", warning_for(workspace.project, viewed.versions))
+    return Worked(viewed, viewed.reply if view.line else None, warning_for(workspace.project, viewed.versions))

@@ -51,6 +51,7 @@ class LookBar(QWidget):
         symbol = "table" if look == "table" else f"look-{look}"
         made = button("", partial(self._change, look=look), "pin", symbol, LOOKS[look])
         made.setIconSize(QSize(18, 18))
+        made.setFixedWidth(31)
         made.setCheckable(True)
         return made
 

@@ -12,6 +12,7 @@ from stillroom.core.viewed import Conditions, Field, Viewed
 from stillroom.core.views import PivotView, ViewSort
 from stillroom.explore import arranging
 from stillroom.explore.filtering import opposite_of
+from stillroom.explore.sql_results import check_whole
 from stillroom.ui.chat.results import RowsDialog
 from stillroom.ui.explore.edits import Edits
 from stillroom.ui.explore.exploration import Exploration
@@ -105,8 +106,16 @@ class PivotPage(QWidget):
         else:
             viewed = worked.viewed
             warning = " ".join(filter(None, (exploration.what_was_lost, worked.warning, viewed.advice)))
-            grid = None if viewed.chart or viewed.headline else viewed.grid
-            shown = Shown(viewed.title, worked.sentence or viewed.reading, warning, grid, viewed.chart, viewed.headline)
+            shown = Shown(
+                viewed.title,
+                sentence=worked.reply.text if worked.reply else "",
+                reading=viewed.reading,
+                note=viewed.grid.note,
+                warning=warning,
+                grid=None if viewed.chart or viewed.headline else viewed.grid,
+                chart=viewed.chart,
+                headline=viewed.headline,
+            )
             sort = viewed.view.sort
             self.result.picture.mark(None)
             self.result.show_result(shown, _column_sorted_by(viewed), bool(sort and sort.descending))
@@ -202,8 +211,7 @@ class PivotPage(QWidget):
             menu.addAction("Keep Only This", partial(self._narrow, find, is_left_out=False))
             menu.addAction("Leave This Out", partial(self._narrow, find, is_left_out=True))
             menu.addSeparator()
-        menu.addAction("Copy the Table", self.copy)
-        self.result.add_chart_actions(menu)
+        self.fill_more(menu)
 
     # What is done with the result.
 
@@ -214,8 +222,10 @@ class PivotPage(QWidget):
         menu.addAction("Clear the Shelves", self.clear)
 
     def copy(self) -> None:
-        if self.viewed:
-            self.result.copy(self.viewed.grid)
+        if worked := self.exploration.result:
+            if worked.reply and worked.reply.outcome:
+                check_whole(worked.reply.outcome)
+            self.result.copy(worked.viewed.grid)
 
     def keep(self, name: str) -> None:
         workspace = self._session.workspace

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
@@ -19,13 +19,16 @@ from stillroom.ui.widgets import add, clear, column, empty_state, label, notice,
 
 PATIENCE = 400
 """For so many milliseconds the last result stays, while the next is worked out."""
-LONGEST_READING = 260
+LONGEST_TEXT = 480
+"""The whole of a longer one is in its tooltip."""
 
 
 @dataclass(frozen=True)
 class Shown:
     title: str
+    sentence: str = ""
     reading: str = ""
+    note: str = ""
     warning: str = ""
     grid: Grid | None = None
     chart: Chart | None = None
@@ -46,16 +49,19 @@ class ResultPane(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._jobs = jobs
         self.title = label(role="lead")
+        self._sentence = label()
         self._reading = label(role="small")
         self._note = label(role="small")
         self._warning = column()
         self.grid = GridView()
         self.picture = ChartPicture()
         self.headline = HeadlineView(size=44)
-        self._figure = panel(column(None, row(None, self.headline, None), None))
+        for line in self.headline.findChildren(QLabel):
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._figure = panel(column(None, self.headline, None))
         for filling in (self.grid, self.picture):
             filling.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        parts = column(column(self.title, self._reading, gap=2), self._warning)
+        parts = column(column(self.title, self._sentence, self._reading, gap=2), self._warning)
         for part, share in ((self._figure, 1), (self.picture, 3), (self.grid, 2)):
             parts.addWidget(part, share)
         add(parts, self._note)
@@ -76,12 +82,12 @@ class ResultPane(QFrame):
         if not self._waiting.isActive():
             self._waiting.start()
 
-    def say(self, symbol: str, title: str, text: str, *buttons: QPushButton, below: QWidget | None = None) -> None:
+    def say(self, symbol: str, title: str, text: str, *buttons: QPushButton) -> None:
         """Show words in place of a result."""
         self._waiting.stop()
         self.shown = None
         clear(self._words)
-        add(self._words, empty_state(symbol, title, text, *buttons), *([below] if below else []))
+        add(self._words, empty_state(symbol, title, text, *buttons))
         self.grid.show_grid(Grid([[]], [], []))
         self._parts.hide()
         self._instead.show()
@@ -90,12 +96,14 @@ class ResultPane(QFrame):
         self._waiting.stop()
         self.shown = shown
         self.title.setText(shortened(shown.title, 140))
-        self._reading.setToolTip(tip(shown.reading))
-        note = shown.grid.note if shown.grid else ""
+        note = shown.grid.note if shown.grid else shown.note
+        if note == shown.sentence or (shown.chart and note in shown.chart.note):
+            note = ""
         if shown.grid and not shown.grid.rows:
             note = "No rows are left."
-        for words, text in ((self._reading, shortened(shown.reading, LONGEST_READING)), (self._note, note)):
-            words.setText(text)
+        for words, text in ((self._sentence, shown.sentence), (self._reading, shown.reading), (self._note, note)):
+            words.setText(shortened(text, LONGEST_TEXT))
+            words.setToolTip(tip(text) if len(text) > LONGEST_TEXT else "")
             words.setVisible(bool(text))
         clear(self._warning)
         add(self._warning, *([notice(shown.warning)] if shown.warning else []))

@@ -14,10 +14,10 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QResizeEvent,
 )
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QMenu, QPushButton, QWidget
 
-from stillroom.core.wording import shortened
 from stillroom.explore.arranging import SHELVES, Place, Shelf, lines_on
 from stillroom.ui.completing import ENTER
 from stillroom.ui.explore.edits import SHOW_AS, Edits
@@ -26,8 +26,10 @@ from stillroom.ui.flow import Flow
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import button, column, row, tip
 
-NAME_WIDTH = 92
-LONGEST_CHIP = 34
+NAME_WIDTHS = {"columns": 90, "colour": 90}
+USUAL_NAME_WIDTH = 78
+WIDEST_CHIP = 340
+CHIP_PADDING = 22
 
 
 def filled_on_opening(parent: QWidget, fill: Callable[[QMenu], None]) -> QMenu:
@@ -53,8 +55,10 @@ class Chip(QPushButton):
         self._pressed_at: QPoint | None = None
         self.setMenu(filled_on_opening(self, partial(edits.fill_chip_menu, place)))
 
-    def show_title(self, title: str) -> None:
-        self.setText(shortened(title, LONGEST_CHIP).replace("&", "&&"))
+    def show_title(self, title: str, room: int) -> None:
+        self.ensurePolished()
+        fitting = self.fontMetrics().elidedText(" ".join(title.split()), Qt.TextElideMode.ElideRight, room - CHIP_PADDING)
+        self.setText(fitting.replace("&", "&&"))
         self.setToolTip(tip(title))
         self.setAccessibleName(title and f"{self._place.shelf.title()}: {title}")
         self.setVisible(bool(title))
@@ -96,10 +100,11 @@ class ShelfBox(QFrame):
         self._shelf = shelf
         self._chips: list[Chip] = []
         """Spare ones are hidden and never deleted, as one may be in the middle of its own drag."""
+        self._titles: list[str] = []
         self._drop_index: int | None = None
         self._name = button(shelf.title(), None, "quiet", "add", f"Add a field to {shelf.title()}")
         self._name.setAccessibleName(f"Add to {shelf.title()}")
-        self._name.setFixedWidth(NAME_WIDTH)
+        self._name.setFixedWidth(NAME_WIDTHS.get(shelf, USUAL_NAME_WIDTH))
         self._name.setMenu(filled_on_opening(self._name, partial(edits.fill_shelf_menu, shelf)))
         self._flow = Flow()
         chips = column(self._flow)
@@ -113,6 +118,8 @@ class ShelfBox(QFrame):
         return [chip for chip in self._chips if not chip.isHidden()]
 
     def show_titles(self, titles: list[str]) -> None:
+        self._titles = titles
+        room = min(self.width() - self._name.width() - 10, WIDEST_CHIP)
         while len(self._chips) < len(titles):
             chip = Chip(self._edits, Place(self._shelf, len(self._chips)))
             self._flow.addWidget(chip)
@@ -121,7 +128,11 @@ class ShelfBox(QFrame):
         for index, chip in enumerate(self._chips):
             if index >= len(titles) and chip.hasFocus():
                 (self._chips[len(titles) - 1] if titles else self._name).setFocus()
-            chip.show_title(titles[index] if index < len(titles) else "")
+            chip.show_title(titles[index] if index < len(titles) else "", room)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.show_titles(self._titles)
 
     def _index_at(self, point: QPoint) -> int:
         """How many chips come before the point."""
@@ -179,8 +190,8 @@ class Shelves(QWidget):
         grid.addWidget(self.boxes["values"], 1, 0)
         grid.addWidget(self.boxes["colour"], 1, 1)
         grid.addWidget(self.boxes["filters"], 2, 0, 1, 2)
-        grid.setColumnStretch(0, 4)
-        grid.setColumnStretch(1, 3)
+        grid.setColumnStretch(0, 5)
+        grid.setColumnStretch(1, 4)
 
     def show_view(self) -> None:
         view = self._exploration.view

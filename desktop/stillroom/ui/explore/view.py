@@ -7,10 +7,10 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from stillroom.core.chats import Message
-from stillroom.core.errors import BadInput, StillroomError
+from stillroom.core.errors import StillroomError
 from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.views import PivotView
-from stillroom.core.wording import file_name, quoted, shortened
+from stillroom.core.wording import quoted, shortened
 from stillroom.project.records import Dataset, Lesson, Source
 from stillroom.ui.explore.answer_page import AnswerPage
 from stillroom.ui.explore.exploration import Exploration, TileEdit
@@ -48,8 +48,9 @@ class ExploreView(QStackedWidget):
         self._tile_strip = column()
         self._shown_tile: TileEdit | None = None
         self._done_strip = column()
-        body = column(self._toolbar(), self._tile_strip, self._done_strip, margin=12)
+        body = column(self._toolbar(), self._tile_strip, margin=12)
         body.addWidget(self._pages, 1)
+        body.addLayout(self._done_strip)
         choose = button("Choose Files…", lambda: choose_files(self, "Add Tables", session.add_files, several=True))
         self.addWidget(empty_state("table", "No table to explore", "Drop a table anywhere on this window.", choose))
         self.addWidget(panel(body))
@@ -74,13 +75,13 @@ class ExploreView(QStackedWidget):
         self._undo = button("", self.undo, "quiet", "undo", "Undo")
         self._redo = button("", self.redo, "quiet", "redo", "Redo")
         self._copy = button("Copy", self.copy, "quiet", "copy", "Copy the table, to paste into a spreadsheet")
-        self._keep = button("Save as a Table…", self._ask_for_a_name, "quiet", "save")
+        self._keep = button("Save…", self._ask_for_a_name, "quiet", "save", "Save it as a table of the project")
         more = button("", None, "quiet", "more", "More")
         more.setMenu(filled_on_opening(more, lambda menu: self.page.fill_more(menu)))
         self._pin = button("Pin to the Report", self._ask_to_pin, "primary")
         switches = row(*self._switches.values(), gap=2)
         tools = row(self._undo, self._redo, self._copy, self._keep, more, gap=0)
-        return panel(row(self.table, switches, None, tools, self._pin, gap=10))
+        return panel(row(self.table, row(switches, None, tools, self._pin, gap=4), gap=10))
 
     # Following the project.
 
@@ -115,6 +116,7 @@ class ExploreView(QStackedWidget):
     def _catch_up(self) -> None:
         if self._is_behind:
             self._is_behind = False
+            self.table.offer({id: dataset.name for id, dataset in self.exploration.tables().items()})
             self.exploration.follow_the_tables()
             self.answer.follow_the_project()
             self._turn_to(self.page)
@@ -171,7 +173,7 @@ class ExploreView(QStackedWidget):
     def _show_exploration(self) -> None:
         exploration = self.exploration
         self.setCurrentIndex(bool(exploration.table_id))
-        self.table.offer({id: dataset.name for id, dataset in exploration.tables().items()}, exploration.table_id)
+        self.table.choose(exploration.table_id)
         clear(self._done_strip)
         self._show_state()
 
@@ -245,17 +247,12 @@ class ExploreView(QStackedWidget):
     def _ask_for_a_name(self) -> None:
         page = self.page
         shown = page.result.shown
-        suggested = "Query result" if page is self.sql or not shown else file_name(shortened(shown.title, 50))
-
-        def keep(name: str) -> None:
-            if not file_name(name):
-                raise BadInput("A table needs a name with a letter or a digit in it.")
-            page.keep(name.strip())
+        suggested = "Query result" if page is self.sql or not shown else shortened(shown.title, 60)
 
         about = "It is worked out again whenever its source changes." if page is self.pivot else ""
         if page is self.sql:
             about = "It keeps the rows as they are now, and is marked out of date when its source changes."
-        ask_for_text(self, "Name of the Table", suggested, lambda name: self._attempt(partial(keep, name)), about=about)
+        ask_for_text(self, "Save as a Table", suggested, page.keep, about=about)
 
     def _ask_to_pin(self) -> None:
         if tile := self._shown_tile:
