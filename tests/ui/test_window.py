@@ -171,13 +171,17 @@ def test_a_bad_file_is_named_and_the_rest_go_in(in_window, write):
     in_window(scenario, errors=1)
 
 
+def lightness_of(window):
+    return window.grab().toImage().scaled(1, 1, mode=Qt.SmoothTransformation).pixelColor(0, 0).lightness()
+
+
 def test_themes_settings_manual_and_a_small_screen(in_window, write, customers):
     async def scenario(window):
         drop(window, write(customers))
         await table_shown(window)
-        light = window.grab().toImage().pixelColor(600, 400).lightness()
+        light = lightness_of(window)
         command(window, "Switch Light and Dark")
-        assert theme.name == "dark" and window.grab().toImage().pixelColor(600, 400).lightness() < light - 100
+        assert theme.name == "dark" and lightness_of(window) < light - 100
         command(window, "Settings…")
         settings = await dialog(window, SettingsDialog)
         settings.fields["good_score"].focusProxy().setValue(0.7)

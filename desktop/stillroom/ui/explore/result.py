@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QPushButton, QSizePolicy
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
@@ -15,7 +15,7 @@ from stillroom.ui.chart import ChartPicture, copy_chart, save_chart
 from stillroom.ui.explore.grid import GridView, pasteable
 from stillroom.ui.headline import HeadlineView
 from stillroom.ui.jobs import Jobs
-from stillroom.ui.widgets import add, clear, column, empty_state, label, notice, panel, row, tip
+from stillroom.ui.widgets import add, clear, column, empty_state, label, notice, panel, tip
 
 PATIENCE = 400
 """For so many milliseconds the last result stays, while the next is worked out."""

@@ -57,7 +57,9 @@ class Chip(QPushButton):
 
     def show_title(self, title: str, room: int) -> None:
         self.ensurePolished()
-        fitting = self.fontMetrics().elidedText(" ".join(title.split()), Qt.TextElideMode.ElideRight, room - CHIP_PADDING)
+        fitting = self.fontMetrics().elidedText(
+            " ".join(title.split()), Qt.TextElideMode.ElideRight, room - CHIP_PADDING
+        )
         self.setText(fitting.replace("&", "&&"))
         self.setToolTip(tip(title))
         self.setAccessibleName(title and f"{self._place.shelf.title()}: {title}")
