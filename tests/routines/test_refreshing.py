@@ -130,6 +130,25 @@ def test_a_table_is_marked_although_the_refresh_never_ran(workspace, write, sale
     assert workspace.refreshing.refresh().refreshed == ["totals"] and stale(workspace) == {}
 
 
+def test_a_saved_result_is_out_of_date_once_its_measure_means_something_else(workspace, sales):
+    workspace.catalogues.teach_measure("sales", "base", "sum(qty)")
+    workspace.catalogues.teach_measure("sales", "worth", "base * 2")
+    save(workspace, "show worth", "result")
+    workspace.catalogues.teach_measure("sales", "unrelated", "min(qty)")
+    assert stale(workspace) == {}
+    workspace.catalogues.teach_measure("sales", "base", "max(qty)")
+    assert "A measure" in stale(workspace)["result"]
+    assert (workspace.refreshing.refresh().refreshed, body(workspace, "result")) == (["result"], [[8]])
+
+
+def test_a_saved_view_has_its_columns_and_none_of_its_totals(workspace, write, sales):
+    view = PivotView(table="sales", rows=["day"], columns=["shop"], values=[ViewValue(line="sum(qty)")])
+    workspace.refreshing.save_view(view, "wide")
+    workspace.refreshing.replace(write(JUNE, "june.csv"))
+    names, *rows = rows_of(workspace, workspace.dataset("wide"))
+    assert (names, rows) == (["day", "N", "W"], [[date(2024, 6, 1), 10, None], [date(2024, 6, 2), None, 20]])
+
+
 def test_a_saved_result_keeps_its_steps_and_may_become_empty(workspace, write, sales):
     save(workspace, "list shop, qty from sales where qty < 15", "small")
     step(workspace, "small", steps.Compute(name="twice", formula="qty * 2"))

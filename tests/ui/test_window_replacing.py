@@ -52,7 +52,7 @@ def test_a_table_that_cannot_be_refreshed_is_marked_until_it_can(in_window, writ
         data = await table_shown(window, 2)
         session = window.panes.session
         sales = session.dataset
-        session.show_table(session.workspace.tables.add_step(sales, Group(by=["shop"], of=["qty"]), "totals").id)
+        totals = session.workspace.tables.add_step(sales, Group(by=["shop"], of=["qty"]), "totals")
         offer = await offered(window, write("day,shop,town,till\n2024-06-01,N,Oslo,a\n", "june.csv"), "Rows:")
         offer.choices["replace"].click()
         await until(lambda: "Columns gone: “qty”." in texts(offer) and "refreshes “totals”" in texts(offer))
@@ -60,6 +60,7 @@ def test_a_table_that_cannot_be_refreshed_is_marked_until_it_can(in_window, writ
         done = await dialog(window, RefreshedDialog)
         assert "“totals” is out of date" in texts(done)
         press(done, "Close")
+        session.show_table(totals.id)
         await until(lambda: "This table is out of date" in texts(data) and "no column named “qty”" in texts(data))
         session.workspace.tables.undo(session.workspace.dataset("sales"))
         await until(data.out_of_date.isHidden)

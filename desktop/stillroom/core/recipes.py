@@ -17,6 +17,8 @@ class Recipe(Record):
     study: Study | None = None
     is_of_each_row: bool = False
     """It is the table that the study makes, such as the rows with their segments, and not the study's summary."""
+    taught: str = ""
+    """A digest of the lessons that its figures depended on when it was worked out."""
     is_final: bool = False
     """It records one occasion, as scored rows do, so nothing that happens later puts it out of date."""
 

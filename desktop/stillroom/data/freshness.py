@@ -1,12 +1,14 @@
 """Which tables follow which, and which have fallen behind. It goes by the records alone, so a crash hides nothing."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from stillroom.core.chats import Reply
+from stillroom.core.recipes import Recipe
 from stillroom.core.wording import quoted
 from stillroom.project.project import Project
-from stillroom.project.records import Dataset, Source, Version
+from stillroom.project.records import Dataset, Lesson, Source, Version
 from stillroom.tables.steps import AnyStep
 from stillroom.tables.steps.two_tables import TwoTables
 
@@ -43,6 +45,19 @@ def with_warning(project: Project, reply: Reply) -> Reply:
     return reply if warning in reply.text else reply.changed(text=f"{reply.text} {warning}")
 
 
+def taught_for(recipe: Recipe, lessons: list[Lesson]) -> str:
+    """A digest of the calendar, and of the taught measures that the recipe names, however indirectly."""
+    texts = [recipe.model_dump_json(include={"line", "view", "study"}, exclude_defaults=True).casefold()]
+    measures = [lesson for lesson in lessons if lesson.kind == "measure"]
+    used = [lesson for lesson in lessons if lesson.kind in ("fiscal year", "reporting date")]
+    for text in texts:
+        named = [lesson for lesson in measures if lesson not in used and lesson.name.casefold() in text]
+        used += named
+        texts += [lesson.value.casefold() for lesson in named]
+    said = sorted((lesson.kind, lesson.name, lesson.value) for lesson in used)
+    return hashlib.sha256(repr(said).encode()).hexdigest()[:16] if said and not recipe.is_final else ""
+
+
 class Freshness:
     """The project's tables at one moment."""
 
@@ -51,6 +66,7 @@ class Freshness:
             self.datasets = {dataset.id: dataset for dataset in project.datasets.all()}
             self.versions = {version.id: version for version in project.versions.all()}
             self.sources = {source.id: source for source in project.sources.all()}
+            self._lessons = project.lessons.all()
 
     def current(self, table: int) -> Version:
         return self.versions[self.datasets[table].version]
@@ -162,6 +178,11 @@ class Freshness:
         changed = (id for id in self._versions_read(table) if self.followed(table, id).id != id)
         return next((self.versions[id].table for id in changed), 0)
 
+    def was_taught_otherwise(self, table: int) -> bool:
+        """Whether it is a saved result, and a measure or the calendar that it goes by has changed."""
+        recipe = self.source(table).recipe
+        return bool(recipe and self.results_read(table) and recipe.taught != taught_for(recipe, self._lessons))
+
     def _file_that_left_it(self, dataset: Dataset, from_files: list[Dataset]) -> str:
         """A later file of the same kind, which other tables of its file have taken and it has not."""
         own = self.source(dataset.id).latest_file
@@ -181,6 +202,8 @@ class Freshness:
             if changed := self.changed_input(id):
                 name = quoted(self.datasets[changed].name)
                 causes[id] = f"{name} has changed since it was worked out. {dataset.failure}".strip()
+            elif self.was_taught_otherwise(id):
+                causes[id] = f"A measure or the calendar has changed since it was worked out. {dataset.failure}".strip()
             elif dataset.failure and not self.source(id).text:
                 causes[id] = dataset.failure  # A shared copy may have lost the link to what it was made from.
             elif dataset in from_files and (file := self._file_that_left_it(dataset, from_files)):

@@ -18,6 +18,7 @@ from stillroom.core.provenance import Provenance
 from stillroom.core.recipes import Recipe
 from stillroom.core.wording import file_name, quoted
 from stillroom.data.catalogues import Catalogues
+from stillroom.data.freshness import taught_for
 from stillroom.data.lessons import Lessons
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
@@ -183,10 +184,13 @@ class Imports:
             raise BadInput("That result has no rows to save.")
         file = self._opened_result(rows, f"{file_name(name) or 'Result'}.parquet", progress)
         file.sheets[0].name = name
-        return self.add([file], progress=progress, made_from=made_from, recipe=recipe)[0]
+        return self.add([file], progress=progress, made_from=made_from, recipe=recipe and self._dated(recipe))[0]
 
     def add_result(self, rows: pa.Table, name: str, made_from: Provenance, recipe: Recipe | None = None) -> Dataset:
         return self.add_rows(self._tables.as_file(rows), name, Progress(), made_from, recipe)
+
+    def _dated(self, recipe: Recipe) -> Recipe:
+        return recipe.changed(taught=taught_for(recipe, self._project.lessons.all()))
 
     def _opened_result(self, rows: Path, name: str, progress: Progress) -> OpenedFile:
         path = self._tables.new_folder() / name
@@ -204,7 +208,7 @@ class Imports:
         version = self._version(read, steps, self._project.current(dataset).change)
         with self._storing() as blobs:
             blobs.append(self._project.blobs.put_file(self._packed(read.sheet.text)))
-            source = self._stored(read, blobs[-1], blobs).changed(made_from=made_from, recipe=recipe)
+            source = self._stored(read, blobs[-1], blobs).changed(made_from=made_from, recipe=self._dated(recipe))
             with self._project.transaction():
                 self._tables.renew(version.changed(source=self._published(source)), dataset)
 

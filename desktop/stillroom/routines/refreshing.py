@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -23,7 +24,7 @@ from stillroom.data.successors import Successor, likely_successors, successor_of
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
-from stillroom.routines.results import Results, recipe_from_the_chats, recipe_of
+from stillroom.routines.results import Made, Results, recipe_from_the_chats, recipe_of
 from stillroom.tables.steps import AnyStep, Rename
 from stillroom.tables.steps.two_tables import TwoTables
 
@@ -134,15 +135,14 @@ class Refreshing:
         return self._imports().add_rows(made.rows, name, Progress(), made.read, recipe)
 
     def save_result(self, outcome: Outcome, name: str, read: Provenance | None = None) -> Dataset:
-        """An answer as a table. One that was given before its table changed is brought up to date at once."""
-        rows = self._results.questions().written(outcome)
+        """An answer as a table, as it would be given now. `read` is all that its reply was made from."""
         recipe = recipe_of(outcome)
-        saved = self._imports().add_rows(
-            rows, name, Progress(), outcome.read if recipe else read or outcome.read, recipe
-        )
-        if not self._project.is_current(outcome.versions):
-            self.refresh()
-        return self._project.datasets[saved.id]
+        made = None
+        if recipe and (recipe.line or not self._project.is_current(outcome.versions)):
+            with suppress(BadInput):  # It is then saved as it was given, and marked as out of date.
+                made = self._results.make(recipe)
+        made = made or Made(self._results.questions().written(outcome), outcome.read if recipe else read or outcome.read)
+        return self._imports().add_rows(made.rows, name, Progress(), made.read, recipe)
 
     # Bringing all up to date.
 
@@ -167,7 +167,7 @@ class Refreshing:
         refreshed = []
         while True:
             freshness = Freshness(self._project)
-            behind = [id for id in freshness.datasets if freshness.changed_input(id)]
+            behind = [id for id in freshness.datasets if freshness.changed_input(id) or freshness.was_taught_otherwise(id)]
             due = [id for id in behind if id not in failed and turns[id] < MOST_TURNS]
             if not due:
                 break
@@ -192,7 +192,7 @@ class Refreshing:
         steps = [self._reading_anew(freshness, dataset, step) for step in own]
         read = freshness.results_read(dataset.id)
         followed = [self._followed(freshness, dataset, id) for id in read]
-        if followed != read:
+        if followed != read or freshness.was_taught_otherwise(dataset.id):
             source = freshness.sources[version.source]
             if not (recipe := source.recipe or recipe_from_the_chats(self._project, source)):
                 raise BadInput("There is no record of how to work it out again. Ask again, and save the new answer.")

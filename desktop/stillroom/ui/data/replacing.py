@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QRadioButton, QWidget
 
 from stillroom.core.errors import BadInput
-from stillroom.core.events import Event, Saved
+from stillroom.core.events import Event, Removed, Saved
 from stillroom.core.progress import Progress
 from stillroom.core.recipes import Refresh
 from stillroom.core.runs import Finding
@@ -18,7 +18,7 @@ from stillroom.data.drops import Drop, Way
 from stillroom.data.freshness import out_of_date
 from stillroom.data.imports import OpenedFile
 from stillroom.data.successors import Successor
-from stillroom.project.records import Dataset
+from stillroom.project.records import Dataset, Lesson
 from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import (
@@ -96,6 +96,8 @@ class Drops(QObject):
             session.show_largest(added)
             return
         done = await self._shown(f"Storing {drop.file_name}", lambda p: workspace.refreshing.take(drop, way, p))
+        taken = [table.id for table in drop.successor.tables]
+        session.dataset_id = session.dataset_id if session.dataset_id in taken else taken[0]  # Undo acts on it.
         session.table_chosen.emit()
         outcome = RefreshedDialog(self._parent, f"{drop.file_name} is in", done)
         await outcome.answered(lambda _: None)
@@ -217,7 +219,7 @@ class DropDialog(Dialog):
         tables = f"{named(followers, 12)}, and then " if followers else ""
         add(
             self.page.box,
-            label(f"This refreshes {tables}the report. Steps are kept, and Undo takes it all back.", "muted"),
+            label(f"This refreshes {tables}the report. Steps are kept, and Undo on the Data tab takes it back.", "muted"),
         )
         self.skips.setVisible(has_repeats)
         self.go.setEnabled(self.partial.isChecked() or not successor.missing)
@@ -264,7 +266,7 @@ class OutOfDateNotice(QWidget):
         self._ask()
 
     def _on_event(self, event: Event) -> None:
-        if isinstance(event, Saved) and isinstance(event.record, Dataset):
+        if isinstance(event, Saved | Removed) and isinstance(event.record, Dataset | Lesson):
             self._ask()
 
     def _ask(self) -> None:
