@@ -190,7 +190,7 @@ class Workspace:
     def _build_tables(self) -> Tables:
         from stillroom.data.tables import Tables
 
-        tables = Tables(self.project, self.scratch, lambda: self.refreshing.refresh())
+        tables = Tables(self.project, self.scratch, lambda: self.refreshing.refresh_tables())
         self._files.callback(tables.engine.close)
         return tables
 
@@ -311,7 +311,8 @@ class Workspace:
         from stillroom.routines.results import Results
 
         results = Results(self.tables, self._questions, self._views, self._studies)
-        return Refreshing(self.project, self.tables, self.lessons, self._imports, results, self._reports)
+        parts = (self.lessons, self._catalogues, self._imports, results, self._reports)
+        return Refreshing(self.project, self.tables, *parts)
 
     def _build_schedules(self) -> Schedules:
         from stillroom.routines.running import JobRunner

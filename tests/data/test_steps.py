@@ -219,6 +219,6 @@ def test_replacing_the_source_replays_steps_and_says_what_changed(workspace, wri
     drop = workspace.refreshing.read(workspace.refreshing.successor(june, dataset.name))
     changes = [finding.text for finding in drop.changes("replace")[dataset.name] if finding.tone == "plain"]
     assert changes[:3] == ["Rows: 4 before, 1 now.", "New columns: “till”.", "Columns gone: “item”."]
-    assert changes[-1] == "Total of “value”: 15.00 before, 25.00 now."
+    assert changes[-1] == "Total of “value”: 15 before, 25 now."
     workspace.refreshing.take(drop, "replace")
     assert rows_of(workspace, workspace.dataset())[1] == ["W", 10, 2.5, 1, 25]

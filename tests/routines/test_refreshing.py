@@ -89,9 +89,11 @@ def test_undo_in_a_derived_table_takes_back_its_own_step_and_not_a_refresh(works
 
 def test_a_pivot_outlives_the_renaming_of_its_column_and_the_undoing_of_that(workspace, sales):
     step(workspace, "sales", BY_SHOP, "totals")
+    save(workspace, "show sum(qty) from sales", "all")
     step(workspace, "sales", steps.Rename(column="qty", name="units"))
     step(workspace, "sales", steps.Filter(condition="units > 1"))
     assert (body(workspace, "totals")[0], stale(workspace)) == (["N", 1, 4], {})
+    assert body(workspace, "all") == [[6]]
     for _ in range(2):
         workspace.tables.undo(workspace.dataset("sales"))
     assert (workspace.project.current(workspace.dataset("totals")).steps, stale(workspace)) == ([BY_SHOP], {})

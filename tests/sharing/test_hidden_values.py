@@ -215,7 +215,8 @@ async def test_no_hidden_value_is_left_after_random_work(seed, workspace, write,
         await other.close()
 
     # What Remove Columns takes out stays behind unasked.
-    for dataset in workspace.project.datasets.all():
+    for id in workspace.project.datasets.ids():
+        dataset = workspace.project.datasets[id]  # A step on one table refreshes others.
         if "code" in workspace.project.current(dataset).names:
             workspace.tables.add_step(dataset, steps.Drop(columns=["code"]))
     await check_copy("removed code", codes)

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from stillroom.core.digits import text_for_reading, without_noise
 from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 
@@ -38,11 +39,11 @@ def json_lines(key: str) -> Iterator[dict[str, Any]]:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, default=lambda item: item.isoformat()), flush=True)
+    print(json.dumps(without_noise(value), default=lambda item: item.isoformat()), flush=True)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    cells = [["" if value is None else str(value).translate(CONTROLS) for value in row] for row in (columns, *rows)]
+    cells = [[text_for_reading(value).translate(CONTROLS) for value in row] for row in (columns, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = [" ".join(f" {cell:<{width}} " for cell, width in zip(row, widths, strict=True)) for row in cells]
     room = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH_OF_A_FILE

@@ -8,7 +8,7 @@ from stillroom.project.records import Version
 from stillroom.tables.apply import StepInput
 from stillroom.tables.records import LINE, TEMPORAL
 from stillroom.tables.sql import ROW, name_sql
-from stillroom.tables.steps import Correct
+from stillroom.tables.steps import AnyStep, Correct
 from stillroom.tables.steps.cells import cell_sql, fingerprint_sql
 
 FEWEST_FOR_A_KEY = 20
@@ -53,9 +53,13 @@ def _telling_columns(version: Version) -> list[str]:
 
 def lapsed(tables: Tables, version: Version) -> list[int]:
     """The positions of the corrections whose rows the table no longer has."""
+    return lapsed_on(tables, tables.rows(version, []), version.steps)
+
+
+def lapsed_on(tables: Tables, source_rows: Path, steps: list[AnyStep]) -> list[int]:
     return [
         position
-        for position, step in enumerate(version.steps)
+        for position, step in enumerate(steps)
         if isinstance(step, Correct)
-        and step.position(tables.step_input(tables.rows(version, version.steps[:position]), step).scope) is None
+        and step.position(tables.step_input(tables.after(source_rows, steps[:position]), step).scope) is None
     ]

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Literal
 
 from stillroom.core.errors import BadInput
-from stillroom.core.identifiers import CODE_WORDS, names_an_identifier
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Finding
-from stillroom.core.wording import counted, named, quoted, words_of
+from stillroom.core.wording import counted, measured, named, quoted
+from stillroom.data.catalogues import Catalogues
+from stillroom.data.correcting import lapsed_on
 from stillroom.data.imports import Draft, Imports
 from stillroom.data.successors import Pair, Successor
+from stillroom.data.tables import Tables
 from stillroom.project.records import Version
 from stillroom.tables.reading.reader import ReadTable
 from stillroom.tables.reading.stacking import Overlap, mismatches
@@ -18,6 +20,7 @@ from stillroom.tables.records import TYPE_NAMES
 
 Way = Literal["replace", "append", "append new rows"]
 MOST = 0.5
+HAVING_NO_TOTAL = ("code", "identifier", "name", "year", "date")
 
 
 @dataclass
@@ -48,7 +51,11 @@ class SheetRead:
 
 
 class Drop:
-    def __init__(self, imports: Imports, successor: Successor, progress: Progress) -> None:
+    def __init__(
+        self, tables: Tables, catalogues: Catalogues, imports: Imports, successor: Successor, progress: Progress
+    ) -> None:
+        self._tables = tables
+        self._catalogues = catalogues
         self._imports = imports
         self.successor = successor
         self.file_name = successor.file.path.name
@@ -104,9 +111,11 @@ class Drop:
         """What would change in each table, by its name."""
         changes = {}
         for sheet, draft in zip(self.sheets, self.drafts(way), strict=True):
-            warnings = [Finding(text=text, tone="warning") for text in self._warnings(sheet, way)]
+            warnings = [Finding(text=text, tone="warning") for text in self._warnings(sheet, draft, way)]
             for change in draft.changes:
-                lines = differences(change.before, change.version)
+                meanings = self._catalogues.current().table(change.dataset.name).columns
+                labels = [column.name for column in meanings if column.role in HAVING_NO_TOTAL]
+                lines = differences(change.before, change.version, labels)
                 changes[change.dataset.name] = [
                     Finding(text=lines[0]),
                     *warnings,
@@ -115,12 +124,16 @@ class Drop:
         return changes
 
     def notes(self, way: Way) -> list[str]:
-        notes = [f"{sheet.name}: {text}" for sheet in self.sheets for text in self._warnings(sheet, way)]
+        drafts = zip(self.sheets, self.drafts(way), strict=True)
+        notes = [f"{sheet.name}: {text}" for sheet, draft in drafts for text in self._warnings(sheet, draft, way)]
         return self.successor.notes() + notes
 
-    def _warnings(self, sheet: SheetRead, way: Way) -> list[str]:
+    def _warnings(self, sheet: SheetRead, draft: Draft, way: Way) -> list[str]:
         receipt = sheet.read.receipt
         warnings = [*(doubt.as_taken for doubt in receipt.doubts), *receipt.notes]
+        for steps in (change.version.steps for change in draft.changes):
+            for position in lapsed_on(self._tables, draft.read.rows, steps):
+                warnings.append(f"Step {position + 1}, {quoted(steps[position].title())}, no longer finds its row.")
         if way == "replace":
             return [f"{self.file_name} lacks {named(sheet.lacking, 12)}.", *warnings] if sheet.lacking else warnings
         overlap = sheet.overlap
@@ -142,8 +155,8 @@ def _repeats_of(sheet: SheetRead) -> str:
     return f"{quoted(sheet.name)} already has {sheet.repeats:,} of the file’s {rows}{by}."
 
 
-def differences(old: Version, new: Version) -> list[str]:
-    """What changed in rows, columns and totals."""
+def differences(old: Version, new: Version, labels: list[str]) -> list[str]:
+    """What changed in rows, columns and totals. The numbers of `labels` are not added up."""
     lines = [f"Rows: {old.rows:,} before, {new.rows:,} now."]
     for label, names in (
         ("New columns", set(new.names) - set(old.names)),
@@ -153,15 +166,12 @@ def differences(old: Version, new: Version) -> list[str]:
             lines.append(f"{label}: {named(sorted(names), 12)}.")
     for before, now in ((old.column(name), new.column(name)) for name in new.names if name in old.names):
         if before.total is not None and now.total is not None:
-            if before.total != now.total and not _is_a_label(now.name):
-                lines.append(f"Total of {quoted(now.name)}: {before.total:,.2f} before, {now.total:,.2f} now.")
+            if before.total != now.total and now.name not in labels:
+                lines.append(
+                    f"Total of {quoted(now.name)}: {measured(before.total)} before, {measured(now.total)} now."
+                )
         elif before.type != now.type:
             lines.append(
                 f"{quoted(now.name)}: {TYPE_NAMES[before.type].lower()} before, {TYPE_NAMES[now.type].lower()} now."
             )
     return lines
-
-
-def _is_a_label(name: str) -> bool:
-    words = words_of(name)
-    return names_an_identifier(words) or bool({*CODE_WORDS, "year"} & set(words[-1:]))

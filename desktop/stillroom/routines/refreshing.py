@@ -16,6 +16,7 @@ from stillroom.core.provenance import Provenance
 from stillroom.core.recipes import Failure, NewTable, Recipe, Refresh
 from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, quoted
+from stillroom.data.catalogues import Catalogues
 from stillroom.data.drops import Drop, Way
 from stillroom.data.freshness import Freshness
 from stillroom.data.imports import Imports, OpenedFile
@@ -24,6 +25,7 @@ from stillroom.data.successors import Successor, likely_successors, successor_of
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
+from stillroom.reports.renaming import Renames
 from stillroom.routines.results import Made, Results, recipe_from_the_chats, recipe_of
 from stillroom.tables.steps import AnyStep, Rename
 from stillroom.tables.steps.two_tables import TwoTables
@@ -50,6 +52,7 @@ class Refreshing:
         project: Project,
         tables: Tables,
         lessons: Lessons,
+        catalogues: Door[Catalogues],
         imports: Door[Imports],
         results: Results,
         reports: Door[Reports],
@@ -57,6 +60,7 @@ class Refreshing:
         self._project = project
         self._tables = tables
         self._lessons = lessons
+        self._catalogues = catalogues
         self._imports = imports
         self._results = results
         self._reports = reports
@@ -88,7 +92,7 @@ class Refreshing:
 
     def read(self, successor: Successor, progress: Progress | None = None) -> Drop:
         self._tables.files_read.add(successor.file.path.resolve())
-        return Drop(self._imports(), successor, progress or Progress())
+        return Drop(self._tables, self._catalogues(), self._imports(), successor, progress or Progress())
 
     def way_of(self, drop: Drop, append: bool, repeats: Repeats = "ask", partial: bool = False) -> Way:
         """Raises BadInput where the analyst has to be asked."""
@@ -141,7 +145,9 @@ class Refreshing:
         if recipe and (recipe.line or not self._project.is_current(outcome.versions)):
             with suppress(BadInput):  # It is then saved as it was given, and marked as out of date.
                 made = self._results.make(recipe)
-        made = made or Made(self._results.questions().written(outcome), outcome.read if recipe else read or outcome.read)
+        made = made or Made(
+            self._results.questions().written(outcome), outcome.read if recipe else read or outcome.read
+        )
         return self._imports().add_rows(made.rows, name, Progress(), made.read, recipe)
 
     # Bringing all up to date.
@@ -150,9 +156,7 @@ class Refreshing:
         """Each table that has fallen behind, after those that it reads, and then the report."""
         progress = progress or Progress()
         with self._turn:
-            self._lessons.refresh()
-            refreshed = self._refresh_tables(progress)
-            self._lessons.refresh()
+            refreshed = self.refresh_tables(progress)
             freshness = Freshness(self._project)
             failed = [Failure(name=freshness.datasets[id].name, cause=why) for id, why in freshness.causes().items()]
             progress("Refreshing the report")
@@ -161,13 +165,21 @@ class Refreshing:
         failed += [Failure(name=title, cause=why) for title, why in tiles.failed]
         return Refresh(refreshed=names + tiles.refreshed, failed=failed)
 
-    def _refresh_tables(self, progress: Progress) -> list[str]:
+    def refresh_tables(self, progress: Progress | None = None) -> list[str]:
+        """This is all that a step has to wait for, as a tile is worked out from the current tables when it shows."""
+        with self._turn:
+            self._lessons.refresh()
+            return self._in_order(progress or Progress())
+
+    def _in_order(self, progress: Progress) -> list[str]:
         turns: Counter[int] = Counter()
         failed: set[int] = set()
         refreshed = []
         while True:
             freshness = Freshness(self._project)
-            behind = [id for id in freshness.datasets if freshness.changed_input(id) or freshness.was_taught_otherwise(id)]
+            behind = [
+                id for id in freshness.datasets if freshness.changed_input(id) or freshness.was_taught_otherwise(id)
+            ]
             due = [id for id in behind if id not in failed and turns[id] < MOST_TURNS]
             if not due:
                 break
@@ -177,6 +189,7 @@ class Refreshing:
             turns[dataset.id] += 1
             try:
                 self._refresh_table(freshness, dataset)
+                self._lessons.refresh()  # Its columns may have come or gone.
                 refreshed.append(dataset.name)
                 failed -= {id for id in failed if dataset.id in freshness.inputs(id)}
             except BadInput as error:
@@ -196,7 +209,7 @@ class Refreshing:
             source = freshness.sources[version.source]
             if not (recipe := source.recipe or recipe_from_the_chats(self._project, source)):
                 raise BadInput("There is no record of how to work it out again. Ask again, and save the new answer.")
-            made = self._results.make(recipe, followed)
+            made = self._results.make(_renamed(recipe, self._project), followed)
             self._imports().renew_result(dataset, made.rows, made.read, recipe, steps)
         elif not branch:
             self._tables.renew(self._tables.worked_out(version.changed(steps=steps)), dataset)
@@ -232,6 +245,16 @@ class Refreshing:
         if not self._project.has_rows(version) and version.id != read:
             raise BadInput(f"{quoted(freshness.datasets[version.table].name)} was shared without its rows.")
         return version.id or self._project.versions.add(self._tables.worked_out(version)).id
+
+
+def _renamed(recipe: Recipe, project: Project) -> Recipe:
+    """With the names that steps have given its columns since. The stored one keeps the old names, for undo."""
+    renames = Renames(project)
+    return recipe.changed(
+        line=recipe.line and renames.line(recipe.line),
+        view=recipe.view and renames.view(recipe.view),
+        study=recipe.study and renames.study(recipe.study),
+    )
 
 
 def _reversed(step: Rename) -> Rename:

@@ -22,6 +22,7 @@ from stillroom.core.wording import unused_name
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Source
+from stillroom.queries.pivoting.conditions import BLANK
 
 if TYPE_CHECKING:
     from stillroom.explore.questions import Questions
@@ -63,18 +64,19 @@ class Results:
         read = viewed.reply.outcome.read
         if view.line:
             return Made(self.questions().written(viewed.reply.outcome), read)
-        return Made(self.tables.as_file(_table_of(viewed.grid)), read)
+        return Made(self.tables.as_file(_table_of(viewed.grid, view)), read)
 
 
-def _table_of(grid: Grid) -> pa.Table:
+def _table_of(grid: Grid, view: PivotView) -> pa.Table:
     """A table with totals among its rows or columns would count everything twice, so they are left out."""
     kinds = grid.row_kinds or ["plain"] * len(grid.rows)
     rows = [row for row, kind in zip(grid.rows, kinds, strict=True) if kind == "plain"]
+    has_a_caption = len(grid.headings) > 1 and len(view.values) < 2  # A lone value is named above all its columns.
     columns: dict[str, pa.Array] = {}
-    for position, headings in enumerate(zip(*grid.headings, strict=True)):
+    for position, headings in enumerate(zip(*grid.headings[has_a_caption:], strict=True)):
         if position not in grid.total_columns:
             name = " ".join(dict.fromkeys(filter(None, headings))) or "column"
-            columns[unused_name(name, columns)] = _typed([row[position] for row in rows])
+            columns[unused_name(name, columns)] = _typed([None if row[position] == BLANK else row[position] for row in rows])
     return pa.table(columns)
 
 

@@ -12,7 +12,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.provenance import Provenance, TableRead
 from stillroom.core.query import Expression, Item, Name, Query, Value, all_of, call
 from stillroom.core.studies import NetworkStudy
-from stillroom.core.wording import counted, find_name, listed, measured, quoted
+from stillroom.core.wording import counted, figure, find_name, listed, measured, quoted
 from stillroom.explore.questions import Questions
 from stillroom.studies.patterns import outcome_of
 from stillroom.studies.subject import Keep, StudyTable, Subject
@@ -72,7 +72,7 @@ def study_network(questions: Questions, keep: Keep, asked: NetworkStudy) -> Repl
         call = "overview(transfers)"
         frame = pd.DataFrame([whole])
         counts = listed(counted(int(whole[f"{noun}s"]), noun) for noun in ("account", "edge", "transfer", "asset"))
-        text = f"There are {counts}. The density is {whole['density']:.3g}. {text}"
+        text = f"There are {counts}. The density is {figure(whole['density'])}. {text}"
     elif task == "features":
         accounts = pa.Table.from_pandas(features.reset_index(), preserve_index=False)
         if kept := keep(StudyTable(f"{asked.table} accounts", accounts, read)):

@@ -6,6 +6,7 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stillroom.core.digits import in_full
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
 from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, plain_values, without_marks
@@ -233,7 +234,7 @@ def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
         return Guess(reading(mark))
     other: Decimal = "," if mark == "." else "."
     row = pc.index(pc.not_equal(values["."], values[","]), True).as_py()
-    chosen, rival = (f"{values[m][row].as_py():.15g} ({DECIMAL_NAMES[m]})" for m in (mark, other))
+    chosen, rival = (f"{in_full(values[m][row].as_py())} ({DECIMAL_NAMES[m]})" for m in (mark, other))
     question = f"In {quoted(name)}, which number is {column.texts[row].as_py()}?"
     doubt = Doubt(
         column=name, kind="decimal", question=question, chosen=chosen, other=rival, alternative=reading(other)

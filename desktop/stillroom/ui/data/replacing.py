@@ -219,7 +219,9 @@ class DropDialog(Dialog):
         tables = f"{named(followers, 12)}, and then " if followers else ""
         add(
             self.page.box,
-            label(f"This refreshes {tables}the report. Steps are kept, and Undo on the Data tab takes it back.", "muted"),
+            label(
+                f"This refreshes {tables}the report. Steps are kept, and Undo on the Data tab takes it back.", "muted"
+            ),
         )
         self.skips.setVisible(has_repeats)
         self.go.setEnabled(self.partial.isChecked() or not successor.missing)
