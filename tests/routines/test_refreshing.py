@@ -11,8 +11,11 @@ from stillroom.core.recipes import Recipe
 from stillroom.core.studies import ForecastStudy, PatternsStudy
 from stillroom.core.views import PivotView, ViewValue
 from stillroom.data.freshness import out_of_date
+from stillroom.project.integrity import faults_in
+from stillroom.sharing.choices import Sharing
 from stillroom.tables import steps
 from stillroom.tables.records import Reading
+from stillroom.workspace import Workspace
 
 MAY = "day,shop,qty\n2024-05-01,N,1\n2024-05-02,S,2\n2024-05-03,N,4\n"
 JUNE = "day,shop,qty\n2024-06-01,N,10\n2024-06-02,W,20\n"
@@ -114,7 +117,7 @@ async def test_what_cannot_be_refreshed_says_so_wherever_it_is_read(workspace, w
     save(workspace, 'show sum("sum of qty") from totals', "all")
     done = workspace.refreshing.replace(write("day,shop\n2024-06-01,N\n", "june.csv"))
     causes = {failure.name: failure.cause for failure in done.failed}
-    assert "no column named “qty”" in causes["totals"] and "made from “totals”" in causes["all"]
+    assert causes["totals"].endswith("no column named “qty”.") and "made from “totals”" in causes["all"]
     assert causes == stale(workspace) and done.refreshed == []
     reply = await workspace.chats.run_line(workspace.chats.open().id, "show count() from totals")
     assert reply.text.count("“totals” is out of date") == 1
@@ -194,6 +197,34 @@ async def test_tables_of_an_older_file_refresh_as_far_as_their_records_allow(wor
     done = workspace.refreshing.replace(write(JUNE + "2024-06-03,N,1\n", "june.csv"))
     assert (body(workspace, "totals")[0], body(workspace, "Result N")) == (["N", 1, 10], [[10]])
     assert [(failure.name, "no record" in failure.cause) for failure in done.failed] == [("lost", True)]
+
+
+async def test_a_shared_copy_goes_on_refreshing_and_removal_takes_all_that_followed(workspace, write, sales, tmp_path):
+    totals = step(workspace, "sales", BY_SHOP, "totals")
+    save(workspace, "show sum(qty) from sales", "all")
+    workspace.add([write("shop,town\nN,Oslo\nS,Rome\n", "shops.csv")])
+    step(workspace, "shops", steps.Join(other=totals.version, keys=[("shop", "shop")]))
+    workspace.refreshing.replace(write(JUNE, "june.csv"), append=True)
+    path, _ = workspace.sharing.share(tmp_path / "copy.stillroom", Sharing(), Progress())
+    copy = Workspace(path)
+    assert (stale(copy), faults_in(copy.project)) == ({}, [])
+    assert copy.refreshing.replace(write(JULY, "july.csv"), append=True).failed == []
+    assert (body(copy, "all"), body(copy, "shops")[1]) == ([[137]], ["S", "Rome", 2, 102])
+    await copy.close()
+
+    await workspace.remove(workspace.plan_removal(workspace.dataset("sales")))
+    assert (workspace.project.datasets.ids(), workspace.project.sources.ids()) == ([], [])
+
+
+async def test_a_copy_whose_tables_were_made_again_marks_those_that_cannot_follow(workspace, write, sales, tmp_path):
+    step(workspace, "sales", BY_SHOP, "totals")
+    path, _ = workspace.sharing.share(
+        tmp_path / "copy.stillroom", Sharing(columns={"sales": {"day": "drop"}}), Progress()
+    )
+    copy = Workspace(path)
+    done = copy.refreshing.replace(write(JUNE, "june.csv"))
+    assert ([table.name for table in done.tables], [failure.name for failure in done.failed]) == (["sales"], ["totals"])
+    await copy.close()
 
 
 async def test_a_project_of_the_first_format_takes_a_file(finished, write):

@@ -58,7 +58,7 @@ def test_a_table_that_cannot_be_refreshed_is_marked_until_it_can(in_window, writ
         await until(lambda: "Columns gone: “qty”." in texts(offer) and "refreshes “totals”" in texts(offer))
         press(offer, "Replace")
         done = await dialog(window, RefreshedDialog)
-        assert "“totals” is out of date" in texts(done)
+        assert "“totals” could not be refreshed" in texts(done)
         press(done, "Close")
         session.show_table(totals.id)
         await until(lambda: "This table is out of date" in texts(data) and "no column named “qty”" in texts(data))

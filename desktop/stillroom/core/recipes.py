@@ -29,7 +29,7 @@ class Failure(Record):
 
     @property
     def sentence(self) -> str:
-        return f"{quoted(self.name)} is out of date. {self.cause}"
+        return f"{quoted(self.name)} could not be refreshed. {self.cause}"
 
 
 class NewTable(Record):

@@ -15,7 +15,7 @@ from stillroom.data.successors import Pair, Successor
 from stillroom.data.tables import Tables
 from stillroom.project.records import Version
 from stillroom.tables.reading.reader import ReadTable
-from stillroom.tables.reading.stacking import Overlap, mismatches
+from stillroom.tables.reading.stacking import Overlap, mismatches, news
 from stillroom.tables.records import TYPE_NAMES
 
 Way = Literal["replace", "append", "append new rows"]
@@ -125,12 +125,12 @@ class Drop:
 
     def notes(self, way: Way) -> list[str]:
         drafts = zip(self.sheets, self.drafts(way), strict=True)
-        notes = [f"{sheet.name}: {text}" for sheet, draft in drafts for text in self._warnings(sheet, draft, way)]
-        return self.successor.notes() + notes
+        notes = [(sheet.name, text) for sheet, draft in drafts for text in self._warnings(sheet, draft, way)]
+        return self.successor.notes() + [f"{name}: {text}" if self.sheets[1:] else text for name, text in notes]
 
     def _warnings(self, sheet: SheetRead, draft: Draft, way: Way) -> list[str]:
         receipt = sheet.read.receipt
-        warnings = [*(doubt.as_taken for doubt in receipt.doubts), *receipt.notes]
+        warnings = [*(doubt.as_taken for doubt in receipt.doubts), *news(sheet.pair.source.latest_file, receipt)]
         for steps in (change.version.steps for change in draft.changes):
             for position in lapsed_on(self._tables, draft.read.rows, steps):
                 warnings.append(f"Step {position + 1}, {quoted(steps[position].title())}, no longer finds its row.")

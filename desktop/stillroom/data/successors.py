@@ -63,7 +63,7 @@ def successor_of(freshness: Freshness, file: OpenedFile, dataset: Dataset | None
     """For this table and the others of its file. With none, for the tables that the file fits best."""
     if dataset:
         root = freshness.datasets[freshness.root(dataset.id)]
-        if not freshness.source(root.id).is_a_file:
+        if freshness.results_read(root.id):
             raise BadInput(f"{quoted(dataset.name)} is a saved result. Replace the table that it was made from.")
         found = _matched(freshness, file, root)
         if not found.pairs:
@@ -127,7 +127,7 @@ def _family(freshness: Freshness, dataset: Dataset) -> tuple[list[Dataset], list
     held = freshness.files_of(dataset).keys()
     needed: list[Dataset] = []
     optional: list[Dataset] = []
-    for table in sorted(freshness.from_files(), key=lambda table: table != dataset):
+    for table in (dataset, *(each for each in freshness.from_files() if each != dataset)):
         source = freshness.source(table.id)
         is_taken = _sheet_of(source) in (_sheet_of(freshness.source(each.id)) for each in (*needed, *optional))
         if source.latest_file.sha256 == own:

@@ -157,7 +157,10 @@ class Tables:
                 project.versions.update(id, table=dataset.id)
             else:
                 self._check_unchanged(into)
-                dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[], failure="")
+                # A step does nothing for a table that was out of date when it was shared.
+                is_as_shared = version.source == project.current(into).source and not project.current(into).others
+                failure = into.failure if is_as_shared else ""
+                dataset = project.datasets.update(into.id, history=[*into.history, id], undone=[], failure=failure)
             project.log(f"{dataset.name}: {version.change}", f"version {id}")
             return dataset
 
@@ -194,7 +197,7 @@ class Tables:
                 if way == "undo":
                     history, undone = each.history[:-1], [*each.undone, each.version]
                 self._project.log(f"{each.name}: {way}", f"table {each.id}")
-                self._project.datasets.update(each.id, history=history, undone=undone, failure="")
+                self._project.datasets.update(each.id, history=history, undone=undone)
         return self._followed_up(dataset)
 
     def pages(self, version: Version, view: View | None = None) -> Pages:

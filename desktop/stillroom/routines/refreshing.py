@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 Repeats = Literal["ask", "skip", "keep"]
 MOST_TURNS = 5
 """A table comes up more than once where a summary is joined back to the table that it sums up."""
+HINT = re.compile(r" (There are: |Did you mean |A value goes in ).*")
+"""It helps someone who has just mistyped a name, which nobody has here."""
 
 
 class HasRepeats(BadInput):
@@ -162,7 +165,7 @@ class Refreshing:
             progress("Refreshing the report")
             tiles = self._reports().refresh()
         names = [name for name in refreshed if name not in (failure.name for failure in failed)]
-        failed += [Failure(name=title, cause=why) for title, why in tiles.failed]
+        failed += [Failure(name=title, cause=HINT.sub("", why)) for title, why in tiles.failed]
         return Refresh(refreshed=names + tiles.refreshed, failed=failed)
 
     def refresh_tables(self, progress: Progress | None = None) -> list[str]:
@@ -194,9 +197,15 @@ class Refreshing:
                 failed -= {id for id in failed if dataset.id in freshness.inputs(id)}
             except BadInput as error:
                 failed.add(dataset.id)
-                if dataset.failure != str(error):
-                    self._project.datasets.update(dataset.id, failure=str(error))
+                self._note_failure(dataset, HINT.sub("", str(error)))
+        for id, dataset in freshness.datasets.items():
+            if dataset.failure and id not in behind and freshness.inputs(id):
+                self._note_failure(dataset, "")
         return list(dict.fromkeys(refreshed))
+
+    def _note_failure(self, dataset: Dataset, failure: str) -> None:
+        if dataset.failure != failure:
+            self._project.datasets.update(dataset.id, failure=failure)
 
     def _refresh_table(self, freshness: Freshness, dataset: Dataset) -> None:
         version = freshness.current(dataset.id)

@@ -76,7 +76,9 @@ def _table_of(grid: Grid, view: PivotView) -> pa.Table:
     for position, headings in enumerate(zip(*grid.headings[has_a_caption:], strict=True)):
         if position not in grid.total_columns:
             name = " ".join(dict.fromkeys(filter(None, headings))) or "column"
-            columns[unused_name(name, columns)] = _typed([None if row[position] == BLANK else row[position] for row in rows])
+            columns[unused_name(name, columns)] = _typed(
+                [None if row[position] == BLANK else row[position] for row in rows]
+            )
     return pa.table(columns)
 
 

@@ -140,7 +140,7 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
         doubts=old.receipt.doubts + [doubt for doubt in new.receipt.doubts if doubt.column not in doubted],
         notes=[_account(new.receipt, offset, skipped), *mismatches(old.receipt, new.receipt), *old.receipt.notes],
     )
-    notes = [f"{new.receipt.file}: {note}" for note in new.receipt.notes]
+    notes = [f"{new.receipt.file}: {note}" for note in news(old.receipt, new.receipt)]
     return ReadTable(new.sheet, rows, misfits, receipt.changed(notes=receipt.notes + notes), columns)
 
 
@@ -150,6 +150,11 @@ def _account(new: Receipt, offset: int, skipped: int) -> str:
         f"Appended {counted(new.rows_kept - skipped, 'row')} from {new.file}{repeats}. "
         f"Its lines are counted from {offset + 1:,}."
     )
+
+
+def news(old: Receipt, new: Receipt) -> list[str]:
+    """A later file's notes, without what was said of the earlier one, unless something of it was left out."""
+    return [note for note in new.notes if new.misfits or new.set_aside or note not in old.notes]
 
 
 def mismatches(old: Receipt, new: Receipt) -> list[str]:

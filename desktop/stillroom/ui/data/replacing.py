@@ -247,7 +247,7 @@ class RefreshedDialog(Dialog):
         if done.refreshed:
             findings.append(Finding(text=f"Refreshed {named(done.refreshed, 20)}.", tone="good"))
         findings += [Finding(text=note) for note in done.notes]
-        super().__init__(parent, "Refreshed", 600, min(170 + 44 * len(findings), 520))
+        super().__init__(parent, "Refreshed", 600, min(140 + sum(30 + len(each.text) // 4 for each in findings), 520))
         self.page = Page(gap=8, margin=0)
         self.page.show_only(*finding_rows(findings))
         self.lay_out(label(title, "title"), self.page, buttons=[None, button("Close", self.accept, "primary")])
