@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from stillroom.core.formatting import written
 from stillroom.core.pages import Headline
+from stillroom.export.tables import is_loss
 from stillroom.ui.roles import set_role
 from stillroom.ui.widgets import column, label
 
@@ -32,6 +33,7 @@ class HeadlineView(QWidget):
             set_role(self.comparison, "small")
         else:
             set_role(self.comparison, "gain" if headline.change > 0 else "loss")
+        set_role(self.figure, "loss" if is_loss(headline.value, headline.format) else "")
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -47,4 +49,6 @@ class HeadlineView(QWidget):
         size = self._size
         while size > SMALLEST and QFontMetrics(self._font(size)).horizontalAdvance(self.figure.text()) >= self.width():
             size -= 1
-        self.figure.setFont(self._font(size))
+        sheet = f"font-size: {size}px; font-weight: 600;"
+        if self.figure.styleSheet() != sheet:
+            self.figure.setStyleSheet(sheet)

@@ -8,4 +8,5 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.setProperty("role", role)
         widget.style().unpolish(widget)  # A style sheet does not notice a changed property.
         widget.style().polish(widget)
+        widget.updateGeometry()
         widget.update()

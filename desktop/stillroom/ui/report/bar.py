@@ -1,10 +1,10 @@
-"""The bar of what applies to every tile: the reporting period, the slicers and a clicked bar."""
+"""The bar of what applies to every tile: the reporting period and the slicers."""
 
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QStyleOptionButton, QWidget
 
 from stillroom.core.errors import StillroomError
@@ -66,6 +66,9 @@ class SlicerButton(QPushButton):
         set_role(self, "slicing" if chosen else "slicer")
         self.popup.offer([*gone, *offered.values], slicer.values, offered.why_none)
 
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(8, 0)
+
     def initStyleOption(self, option: QStyleOptionButton) -> None:
         super().initStyleOption(option)
         option.features |= QStyleOptionButton.ButtonFeature.HasMenu  # It gets a menu's arrow.
@@ -86,10 +89,7 @@ class Bar(QWidget):
         self.add.setAccessibleName("Add a slicer")
         self.add.setMenu(QMenu(self.add))
         self.add.menu().aboutToShow.connect(self._list_fields)
-        self.picked = button("", lambda: live.change(live.reports.clear_pick), "picked", "close")
-        self.picked.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The cross comes last.
-        self.picked.setToolTip("A click on a chart filters the other tiles. Click here, or press Esc, to clear it.")
-        self._flow = Flow(self.period, self.add, self.picked)
+        self._flow = Flow(self.period, self.add)
         self.setLayout(self._flow)
         live.changed.connect(self._follow)
         live.tables_changed.connect(self._forget_choices)
@@ -140,7 +140,7 @@ class Bar(QWidget):
             gone.deleteLater()
         while self._flow.takeAt(0):
             pass
-        parts = [self.period, *self.slicers.values(), self.add, self.picked]
+        parts = [self.period, *self.slicers.values(), self.add]
         for part in parts:
             self._flow.addWidget(part)
         for first, second in pairwise(parts):
@@ -157,11 +157,6 @@ class Bar(QWidget):
             key = key_of(slicer)
             offered = self.choices.slicers.get(key) or Offered(labels.get(key, slicer.field))
             self.slicers[key].show_slicer(slicer, offered)
-        picked = self._live.reports.picked
-        self.picked.setVisible(bool(picked))
-        if picked:
-            self.picked.setText(menu_text(picked.words))
-            self.picked.setAccessibleName(f"Clear the filter: {picked.words}")
 
     def _period_text(self, period: ReportingPeriod | None) -> str:
         if not period:

@@ -48,14 +48,19 @@ class Board(QScrollArea):
         self._is_building = False
         self._sought = 0
         self._grid = QGridLayout()
-        self._grid.setSpacing(GAP)
+        self._grid.setVerticalSpacing(GAP)
+        self._grid.setHorizontalSpacing(0)
+        # Each gap is a column. Qt would leave out the spacing where no two tiles meet, and the units would differ.
         for unit in range(PAGE_COLUMNS):
-            self._grid.setColumnStretch(unit, 1)
+            self._grid.setColumnStretch(2 * unit, 1)
+            if unit:
+                self._grid.setColumnMinimumWidth(2 * unit - 1, GAP)
         self._hint = label(HINT, "small")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._page = panel(column(self._grid, None, gap=0))
-        self._page.setContentsMargins(MARGIN, GAP, MARGIN, MARGIN)
         self.setWidget(self._page)
+        self._set_margins()
+        self.verticalScrollBar().rangeChanged.connect(self._set_margins)
         self._building = QTimer(self, singleShot=True, interval=0)
         self._building.timeout.connect(self._follow)
         self._scrolling = QTimer(self, interval=30)
@@ -63,6 +68,12 @@ class Board(QScrollArea):
         live.changed.connect(self._follow)
         live.sought.connect(self._seek)
         live.worked_out.connect(self._show_block)
+
+    def _set_margins(self) -> None:
+        """The scroll bar stands in the margin, so that the tiles end where the buttons above them do."""
+        bar = self.verticalScrollBar()
+        taken = bar.sizeHint().width() if bar.maximum() else 0
+        self._page.setContentsMargins(MARGIN, GAP - 4, MARGIN - taken, MARGIN)
 
     def cover_the_outdated(self) -> None:
         for card in self.cards.values():
@@ -77,7 +88,7 @@ class Board(QScrollArea):
         for gone in self.cards.keys() - tiles.keys():
             self._discard(self.cards.pop(gone))
         new = [tile for tile in tiles.values() if tile.id not in self.cards]
-        if len(new) == 1 and self.cards and not self._is_building:
+        if new and self.cards and not self._is_building:
             self._seek(new[0])
         self._is_building = len(new) > CARDS_AT_ONCE
         if self._is_building:
@@ -108,6 +119,7 @@ class Board(QScrollArea):
         if card.isAncestorOf(QApplication.focusWidget() or self) and self.cards:
             others = list(self.cards.values())
             others[nearest([each.geometry() for each in others], card.geometry().center())].setFocus()
+        self._grid.removeWidget(card)
         card.hide()
         card.deleteLater()
 
@@ -137,16 +149,16 @@ class Board(QScrollArea):
         if wanted == self._arranged:
             return
         self._arranged = wanted
-        while self._grid.count():
-            self._grid.takeAt(0)
+        for part in (*self.cards.values(), self._hint):
+            self._grid.removeWidget(part)
         cards = iter(self.cards.values())
         lines = lines_of([Block("", width) for _, width in wanted])
         for number, line in enumerate(lines):
             unit = 0
             for block in line:
-                self._grid.addWidget(next(cards), number, unit, 1, block.width)
+                self._grid.addWidget(next(cards), number, 2 * unit, 1, 2 * block.width - 1)
                 unit += block.width
-        self._grid.addWidget(self._hint, len(lines), 0, 1, PAGE_COLUMNS)
+        self._grid.addWidget(self._hint, len(lines), 0, 1, 2 * PAGE_COLUMNS - 1)
         self._order_stops()
         for card in self.cards.values():
             if card.hasFocus() and not self._drag:

@@ -26,6 +26,8 @@ class Veil(QWidget):
         wash.setAlphaF(0.85)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), wash)
+            words = painter.boundingRect(self.rect(), Qt.AlignmentFlag.AlignCenter, UPDATING)
+            painter.fillRect(words.adjusted(-8, -4, 8, 4), theme.colour("surface"))
             painter.setPen(theme.colour("muted"))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, UPDATING)
 

@@ -16,8 +16,10 @@ from stillroom.ui.roles import set_role
 from stillroom.ui.widgets import add, clear, column, label, panel, picture, row
 
 W = TypeVar("W", bound=QWidget)
-LOWEST_CHART = 200
-HIGHEST_CHART = 300
+LOWEST_CHART = 170
+USUAL_CHART = 230
+HIGHEST_CHART = 420
+"""For a chart that needs a line for each of its rows."""
 MOST_ROWS = 14
 MOST_ROWS_UNDER_A_CHART = 6
 """A longer table scrolls. Exports hold all of it."""
@@ -43,7 +45,9 @@ class TileChart(QWidget):
         _say(self.caption, chart.title if is_captioned else "")
         if chart != self.picture.chart:
             self.picture.show_chart(chart)
-        wanted = min(max(self.picture.sizeHint().height(), LOWEST_CHART), HIGHEST_CHART)
+        needs_lines = chart.facet or (chart.mark in ("bar", "box", "waterfall", "heatmap") and not chart.upright)
+        highest = HIGHEST_CHART if needs_lines else USUAL_CHART
+        wanted = min(max(self.picture.sizeHint().height(), LOWEST_CHART), highest)
         # It never shrinks, or the page would jump at each click on a slicer.
         self.picture.setMinimumHeight(max(wanted, self.picture.minimumHeight()))
 
@@ -58,6 +62,7 @@ class TileGrid(QWidget):
         box = column(gap=4)
         box.addWidget(self.table, 1)
         add(box, self._note)
+        box.addStretch(0)
         self.setLayout(box)
 
     def show_grid(self, grid: Grid, title: str, most_rows: int) -> None:
@@ -73,6 +78,7 @@ class TileGrid(QWidget):
 
     def _fit(self) -> None:
         self.table.setMinimumHeight(self.table.natural_height(self._most_rows))
+        self.table.setMaximumHeight(self.table.natural_height(len(self.table.grid.rows)))
 
 
 class BlockView(QFrame):
@@ -98,7 +104,7 @@ class BlockView(QFrame):
         self._grid_box = column()
         self._warning_box = column()
         self._box = column(
-            self._headline_box, self._text, self._points_box, self._chart_box, self._grid_box, self._warning_box, gap=6
+            self._headline_box, self._warning_box, self._text, self._points_box, self._chart_box, self._grid_box, gap=6
         )
         add(self._box, self._small, None)
         self.setLayout(self._box)

@@ -17,8 +17,9 @@ from stillroom.ui.report.board import MARGIN, Board
 from stillroom.ui.report.live import LiveReport
 from stillroom.ui.report.offer import make_dashboard
 from stillroom.ui.report.text import TextDialog
+from stillroom.ui.roles import set_role
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, menu_text, panel, row
+from stillroom.ui.widgets import add, button, clear, column, empty_state, having, label, menu_text, panel, row, tip
 
 LONGEST_TITLE = 200
 
@@ -39,15 +40,18 @@ class ReportView(QWidget):
         self._add = button("Add", symbol="add", hint="Add a tile")
         self._add.setMenu(QMenu(self._add))
         self._add.menu().aboutToShow.connect(self._list_additions)
-        heading = row(self.title, row(self._undo, self._redo, gap=0), self._add)
-        add(heading, button("Export…", self.choose_file, "primary"))
+        self._export = button("Export…", self.choose_file)
+        # It stands beside the title, where it takes no line of its own. The page must not jump at a click.
+        self.picked = button("", partial(live.change, self._reports.clear_pick), "picked", "close")
+        self.picked.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # The cross comes last.
+        heading = row(self.title, self.picked, row(self._undo, self._redo, gap=0), self._add, self._export)
         heading.setContentsMargins(MARGIN - 7, 0, 0, 0)  # The title's text lines up with the tiles.
         self.bar = Bar(live)
         self.bar.setContentsMargins(MARGIN, 0, 0, 0)
         self._saved = column()
         self._saved.setContentsMargins(MARGIN, 0, 0, 0)
         top = column(heading, self.bar, self._saved)
-        top.setContentsMargins(0, 12, MARGIN, 8)
+        top.setContentsMargins(0, 12, MARGIN, 6)
         self.board = Board(live)
         self._empty = column()
         self._empty_for: object = None
@@ -76,9 +80,18 @@ class ReportView(QWidget):
         self._redo.setEnabled(self.can_redo)
         self.bar.setVisible(has_tiles or bool(self._live.report.slicers))
         self._body.setCurrentIndex(has_tiles)
+        set_role(self._export, "primary" if has_tiles else "")
         if not has_tiles:
             self._show_empty()
+        self._show_picked()
         self.history_changed.emit()
+
+    def _show_picked(self) -> None:
+        if picked := self._reports.picked:
+            self.picked.setText(menu_text(shortened(picked.words, 36)))
+            self.picked.setAccessibleName(f"Clear the filter: {picked.words}")
+            self.picked.setToolTip(tip(f"Your click filters the other tiles: {picked.words}. Press this or Esc to clear it."))
+        self.picked.setVisible(bool(picked))
 
     def _show_empty(self) -> None:
         dataset = self._session.dataset
@@ -86,7 +99,6 @@ class ReportView(QWidget):
         if table == self._empty_for:
             return
         self._empty_for = table
-        start: QPushButton
         if table:
             text = (
                 "Start with a dashboard and change it as you like, or pin views from Explore and answers from the chat."
@@ -97,6 +109,7 @@ class ReportView(QWidget):
             text = "Add a table to get a first dashboard, or pin answers from the chat."
             choose = partial(choose_files, self, "Add Tables", self._session.add_files, several=True)
             start = button("Choose Files…", choose, "primary")
+        text += "\nWith no tile, an export holds every answer."
         clear(self._empty)
         add(self._empty, empty_state("dashboard", "No tiles yet", text, start, button("Add Text…", self.add_text)))
 
