@@ -1,8 +1,10 @@
 """The Explore tab, in the real window."""
 
+import asyncio
+
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit, QPushButton
@@ -20,7 +22,9 @@ from pivoting import (
     settled,
 )
 from stillroom.core.catalogue import Format
+from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
+from stillroom.core.grids import repeats_label, row_kind
 from stillroom.core.pages import Grid
 from stillroom.core.views import PivotView, ViewSort, ViewValue
 from stillroom.explore import arranging, filtering
@@ -57,7 +61,7 @@ async def with_orders(window, write, *fields):
 
 def plain_rows(explore):
     grid = explore.pivot.result.grid
-    return [row for number, row in enumerate(grid.grid.rows) if grid.cells.kind(number) == "plain"]
+    return [row for number, row in enumerate(grid.grid.rows) if row_kind(grid.grid, number) == "plain"]
 
 
 async def from_the_menu(explore, name, *titles):
@@ -178,7 +182,11 @@ def test_filters_and_looking_closer(in_window, write):
         for typed, label in (("TI", "tin"), ("sa", "sack")):
             values.search.setText(typed)
             await until(lambda label=label: [each.label for each in values.ticks.listed] == [label])
-            press(picking, "Tick All")
+            if label == "tin":
+                QTest.mouseClick(values.list.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(150, 10))
+            else:
+                values.list.setCurrentIndex(values.ticks.index(0))
+                QTest.keyClick(values.list, Qt.Key.Key_Space)
         await apply(explore, picking)
         assert dict(plain_rows(explore)) == {"Leeds": 10_000, "York": 40_005}
 
@@ -248,6 +256,28 @@ def test_it_follows_a_table_that_changes_or_goes(in_window, write):
     in_window(scenario)
 
 
+def test_a_field_of_a_linked_table_outlives_a_new_name(in_window, write):
+    async def scenario(window):
+        shops = pd.DataFrame({"Shop": list(BY_SHOP), "County": ["West", "North", "North"]})
+        drop(window, write(shops, "shops.csv"), write(ORDERS, "orders.csv"))
+        await table_shown(window, len(ORDERS))
+        explore = await explore_tab(window)
+        await double_click_field(explore, "Sales")
+        await from_the_menu(explore, "Add to Rows", "From shops", "County")
+        assert dict(plain_rows(explore)) == {"West": 10_000, "North": 90_005.625}
+
+        session = window.panes.session
+        session.show_table(session.project.dataset("shops").id)
+        command(window, "Rename Table…")
+        await type_and_accept(window, "All stores")
+        await until(lambda: session.dataset.name == "All stores" and not window.jobs.busy)
+        await explore_tab(window)
+        assert explore.exploration.view.rows == ['"All stores".County']
+        assert dict(plain_rows(explore)) == {"West": 10_000, "North": 90_005.625}
+
+    in_window(scenario)
+
+
 def test_an_answer_opens_and_is_pinned_edited_and_saved(in_window, write):
     async def scenario(window):
         drop(window, write(ORDERS, "orders.csv"))
@@ -284,6 +314,13 @@ def test_an_answer_opens_and_is_pinned_edited_and_saved(in_window, write):
         await until(lambda: explore.pivot.viewed and explore.pivot.viewed.view.line)
         assert explore.pivot.bar.isVisible()
         assert card.reply.text[:40] in texts(explore)
+
+        given = Outcome(columns=["month", "forecast"], rows=[["2025-01", 12.5]], count=1)
+        workspace.chats.record(session.chat(), "Forecast", Reply(status="answered", text="It rises.", outcome=given))
+        press(await reply_card(window, 3), "Explore")
+        assert (explore.answer.result.grid.grid.rows, "It rises." in texts(explore)) == (given.rows, True)
+        await asyncio.sleep(0.05)
+        assert window.width() == 1366
 
     in_window(scenario)
 
@@ -375,7 +412,7 @@ def test_a_grid_merges_headings_and_does_not_repeat_outer_labels(qtbot):
     qtbot.addWidget(view := GridView())
     view.show_grid(Grid(headings, rows, [Format()] * 6, 2, ["plain", "plain", "subtotal"]))
     assert view.headings.merged(0, 3) == range(2, 4)
-    assert [view.cells.repeats(row, 0) for row in range(3)] == [False, True, False]
+    assert [repeats_label(view.grid, row, 0) for row in range(3)] == [False, True, False]
     assert [view.cells.text(*cell) for cell in ((1, 1), (2, 1), (1, 4))] == ["missing", "", ""]
     view.setCurrentIndex(view.cells.index(0, 3))
     QTest.keyClick(view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)

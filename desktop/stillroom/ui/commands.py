@@ -129,6 +129,7 @@ MENUS: Menus[Window] = {
         Command("Data &Quality…", lambda w: w.panes.data.open_quality(), "", _table),
         Command("This &Column", lambda w: w.panes.data.open_column_menu(), "Alt+Down", _table),
         Command("Correct This C&ell", lambda w: w.panes.data.correct_cell(), "", _table),
+        Command("Re&name Table…", lambda w: w.panes.data.rename(), "", _table),
         None,
         *(Command(f"{kind.menu}…", partial(_add_step, kind), "", _table) for kind in STEP_TYPES if kind.menu),
     ],

@@ -8,13 +8,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from stillroom.core.chats import Reply
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, Stopped
 from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
 from stillroom.core.wording import named
 from stillroom.data.freshness import warning_for
 from stillroom.explore.arranging import Fields, all_lines, is_empty, without
 from stillroom.project.records import Dataset
+from stillroom.routines.renaming import Renaming
 from stillroom.ui.session import Session
 from stillroom.workspace import Workspace
 
@@ -59,6 +60,7 @@ class Exploration(QObject):
         self._step = Step(0, PivotView(table=""))
         self._done: list[Step] = []
         self._undone: list[Step] = []
+        self._names: dict[int, str] = {}
         self._titles: dict[str, str] = {}
         self._lost: list[str] = []
         """Lines that name what the table no longer has. They come back if it does, until the next edit."""
@@ -144,12 +146,17 @@ class Exploration(QObject):
         tables = self.tables()
         self._done = [step for step in self._done if step.table in tables]
         self._undone = [step for step in self._undone if step.table in tables]
+        for id, old in self._names.items():
+            if id in tables and tables[id].name != old:
+                self._follow_a_new_name(Renaming(old, tables[id].name, list(self._names.values())))
+        self._names = {id: dataset.name for id, dataset in tables.items()}
         if tables and (self.table_id not in tables or self.is_untouched):
             id = self.session.dataset_id if self.session.dataset_id in tables else max(tables)
             self._step = Step(id, PivotView(table=tables[id].name))
-        if tables:
-            self._rewrite_steps(lambda step: replace(step, view=step.view.changed(table=tables[step.table].name)))
         self._go_to(self._step if tables else Step(0, PivotView(table="")))
+
+    def _follow_a_new_name(self, renaming: Renaming) -> None:
+        self._rewrite_steps(lambda step: replace(step, view=renaming.record(step.view)))
 
     def _rewrite_steps(self, change: Callable[[Step], Step]) -> None:
         self._done = list(map(change, self._done))
@@ -188,6 +195,14 @@ class Exploration(QObject):
         return fail
 
     async def _work_out(self, view: PivotView) -> None:
+        try:
+            await self._describe_and_run(view)
+        except Stopped:
+            self.problem = "It was stopped. Change the view to work it out again."
+        self.is_working = False
+        self.result_changed.emit()
+
+    async def _describe_and_run(self, view: PivotView) -> None:
         workspace = self.session.workspace
         on_thread = self.session.jobs.on_thread
         if not self._fields_are_fresh:
@@ -200,8 +215,6 @@ class Exploration(QObject):
         kept = self.view
         if not is_empty(kept):
             self.result = await on_thread(lambda _: _worked(workspace, kept))
-        self.is_working = False
-        self.result_changed.emit()
 
 
 def _titles_in(workspace: Workspace, view: PivotView) -> dict[str, str]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
-from stillroom.core.formatting import written
+from stillroom.core.grids import cell_text, is_number, repeats_label, row_kind
 from stillroom.core.pages import Grid
 from stillroom.ui.explore.headings import ARROW, PADDING, Headings, bold, draw_text
 from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells
@@ -22,17 +22,13 @@ MOST_SPARE_WIDTH = 140
 CELLS_MEASURED = 1500
 
 
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
-
-
 def pasteable(grid: Grid, rows: Sequence[int], columns: Sequence[int], with_headings: bool = True) -> str:
     """Cells for a spreadsheet. Numbers are not rounded, and periods are named as they are on screen."""
 
     def value(row: int, column: int) -> Any:
         held = grid.rows[row][column]
         is_period = held is not None and column < grid.labels and grid.formats[column].period not in ("", "day")
-        return written(held, grid.formats[column]) if is_period else held
+        return cell_text(grid, row, column) if is_period else held
 
     headings = [[texts[column] for column in columns] for texts in grid.headings] if with_headings else []
     return as_cells([*headings, *([value(row, column) for column in columns] for row in rows)])
@@ -49,23 +45,8 @@ class GridCells(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.grid.formats)
 
-    def kind(self, row: int) -> str:
-        return self.grid.row_kinds[row] if self.grid.row_kinds else "plain"
-
     def text(self, row: int, column: int) -> str:
-        value = self.grid.rows[row][column]
-        is_label = column < self.grid.labels
-        if is_label and isinstance(value, str) and self.kind(row) != "plain":
-            return value
-        if value is None and not (is_label and self.kind(row) == "plain"):
-            return ""
-        return written(value, self.grid.formats[column])[:300].replace("\n", " ")
-
-    def repeats(self, row: int, column: int) -> bool:
-        """Whether this is an outer label that the row above already gives."""
-        if row == 0 or column >= self.grid.labels - 1:
-            return False
-        return self.grid.rows[row][: column + 1] == self.grid.rows[row - 1][: column + 1]
+        return cell_text(self.grid, row, column)[:300].replace("\n", " ")
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
@@ -94,7 +75,7 @@ class CellPainter(QStyledItemDelegate):
         row = index.row()
         column = index.column()
         area: QRect = option.rect
-        is_total = cells.kind(row) != "plain" or column in cells.grid.total_columns
+        is_total = row_kind(cells.grid, row) != "plain" or column in cells.grid.total_columns
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, theme.colour("accent_soft"))
         elif is_total:
@@ -104,7 +85,7 @@ class CellPainter(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(theme.colour("accent"))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
-        if cells.repeats(row, column) and row != self._sheet.rowAt(0):
+        if repeats_label(cells.grid, row, column) and row != self._sheet.rowAt(0):
             return
         value = cells.grid.rows[row][column]
         holds_figures = column in self._sheet.headings.figure_columns

@@ -95,7 +95,7 @@ class ResultPane(QFrame):
     def show_result(self, shown: Shown, sorted_by: int | None = None, descending: bool = False) -> None:
         self._waiting.stop()
         self.shown = shown
-        self.title.setText(shortened(shown.title, 140))
+        self.title.setText(shortened(shown.title, 120))
         note = shown.grid.note if shown.grid else shown.note
         if note == shown.sentence or (shown.chart and note in shown.chart.note):
             note = ""

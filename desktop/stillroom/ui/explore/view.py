@@ -44,7 +44,7 @@ class ExploreView(QStackedWidget):
             page.changed.connect(self._show_state)
         self.table = Choice("Table", {})
         self.table.setFixedWidth(WIDTH)
-        self.table.activated.connect(lambda _: self._choose_table(self.table.value()))
+        self.table.activated.connect(lambda _: session.show_table(self.table.value(), "Explore"))
         self._tile_strip = column()
         self._shown_tile: TileEdit | None = None
         self._done_strip = column()
