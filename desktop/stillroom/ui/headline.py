@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 
 from stillroom.core.formatting import written
 from stillroom.core.pages import Headline
-from stillroom.export.tables import is_loss
 from stillroom.ui.roles import set_role
 from stillroom.ui.widgets import column, label
 
@@ -33,7 +32,7 @@ class HeadlineView(QWidget):
             set_role(self.comparison, "small")
         else:
             set_role(self.comparison, "gain" if headline.change > 0 else "loss")
-        set_role(self.figure, "loss" if is_loss(headline.value, headline.format) else "")
+        set_role(self.figure, "loss" if isinstance(headline.value, int | float) and headline.value < 0 else "")
         self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
