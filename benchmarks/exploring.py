@@ -1,6 +1,6 @@
 """Changes in Explore on a million rows, through the window and beside pandas: python benchmarks/exploring.py
 
-Each is timed from the click until its result is painted. None has been shown before, so none comes from a cache.
+Each is timed from the click until its result is painted. Only the result of Undo has been shown before.
 """
 
 import asyncio
@@ -20,7 +20,8 @@ async def session(window, folder: Path) -> None:
     drop(window, folder / "million.csv")
     await table_shown(window, 1_000_000)
     await idle(window)
-    await asyncio.sleep(5)  # The other tabs are built meanwhile.
+    async with timed("Five seconds, while the tabs are built"):
+        await asyncio.sleep(5)
     async with timed("Open Explore"):
         explore = await explore_tab(window)
 

@@ -165,10 +165,7 @@ class GridView(Sheet):
         self.cells.beginResetModel()
         self.cells.grid = grid
         for headings in (self.headings, self._frozen.headings):
-            headings.grid = grid
-            headings.figure_columns = figure_columns
-            headings.sorted_by = sorted_by
-            headings.descending = descending
+            headings.show_headings(grid, figure_columns, sorted_by, descending)
         self.cells.endResetModel()
         self._widths = [self._width_of(column, sampled) for column in range(len(grid.formats))]
         self.updateGeometries()

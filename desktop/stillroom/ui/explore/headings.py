@@ -1,5 +1,7 @@
 """The headings of a pivot, in several rows of which the upper ones are merged."""
 
+from itertools import groupby
+
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QHeaderView, QWidget
@@ -31,27 +33,28 @@ class Headings(QHeaderView):
         self.figure_columns: set[int] = set()
         self.sorted_by: int | None = None
         self.descending = False
+        self._merged: list[list[range]] = []
         self.sectionResized.connect(lambda *_: self.viewport().update())
 
     def sizeHint(self) -> QSize:
         return QSize(0, ROW_HEIGHT * len(self.grid.headings) + 2)
 
+    def show_headings(self, grid: Grid, figure_columns: set[int], sorted_by: int | None, descending: bool) -> None:
+        self.grid = grid
+        self.figure_columns = figure_columns
+        self.sorted_by = sorted_by
+        self.descending = descending
+        self._merged = []
+        for level in range(1, len(grid.headings)):
+            runs: list[range] = []
+            for _, alike in groupby(zip(*grid.headings[:level], strict=True)):
+                width = len(list(alike))
+                runs += [range(len(runs), len(runs) + width)] * width
+            self._merged.append(runs)
+
     def merged(self, level: int, column: int) -> range:
-        """The columns that share a heading. They also share all the headings above it."""
-        rows = self.grid.headings[: level + 1]
-        if len(rows) == len(self.grid.headings):
-            return range(column, column + 1)
-
-        def is_alike(other: int) -> bool:
-            return 0 <= other < len(rows[0]) and all(row[other] == row[column] for row in rows)
-
-        first = column
-        last = column
-        while is_alike(first - 1):
-            first -= 1
-        while is_alike(last + 1):
-            last += 1
-        return range(first, last + 1)
+        """The columns that share an upper heading. They also share all the headings above it."""
+        return self._merged[level][column]
 
     def paintSection(self, painter: QPainter, area: QRect, column: int) -> None:
         painter.save()

@@ -1,7 +1,7 @@
 """The Explore tab: its pages, and what is done with the result of the one that shows."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget, QWidget
@@ -35,13 +35,11 @@ class ExploreView(QStackedWidget):
         self._opening = Latest(session.jobs, self)
         self.exploration = Exploration(session, self)
         self.pivot = PivotPage(self.exploration)
-        self.sql = SqlPage(session)
         self.answer = AnswerPage(session)
         self.page: AnyPage = self.pivot
         self._pages = QStackedWidget()
-        for page in (self.pivot, self.sql, self.answer):
-            self._pages.addWidget(page)
-            page.changed.connect(self._show_state)
+        self._add(self.pivot)
+        self._add(self.answer)
         self.table = Choice("Table", {})
         self.table.setFixedWidth(WIDTH)
         self.table.activated.connect(lambda _: session.show_table(self.table.value(), "Explore"))
@@ -64,11 +62,25 @@ class ExploreView(QStackedWidget):
         session.table_chosen.connect(self._follow_the_chosen_table)
         session.tab_wanted.connect(self._on_tab_wanted)
 
+    def _add(self, page: AnyPage) -> None:
+        self._pages.addWidget(page)
+        page.changed.connect(self._show_state)
+
+    @cached_property
+    def sql(self) -> SqlPage:
+        """It is built when it is first wanted, as its highlighter is slow to load."""
+        self._add(page := SqlPage(self._session))
+        return page
+
+    @property
+    def _shows_sql(self) -> bool:
+        return isinstance(self.page, SqlPage)
+
     def _toolbar(self) -> QWidget:
-        self._switches: dict[AnyPage, QPushButton] = {
-            self.pivot: button("Pivot", partial(self._turn_to, self.pivot), "pin", hint="Explore by pointing"),
-            self.sql: button("SQL", self.show_sql, "pin", hint="Write your own SQL"),
-            self.answer: button("Answer", partial(self._turn_to, self.answer), "pin"),
+        self._switches: dict[type, QPushButton] = {
+            PivotPage: button("Pivot", partial(self._turn_to, self.pivot), "pin", hint="Explore by pointing"),
+            SqlPage: button("SQL", self.show_sql, "pin", hint="Write your own SQL"),
+            AnswerPage: button("Answer", partial(self._turn_to, self.answer), "pin"),
         }
         for switch in self._switches.values():
             switch.setCheckable(True)
@@ -124,7 +136,7 @@ class ExploreView(QStackedWidget):
     def _choose_table(self, id: int) -> None:
         self._catch_up()
         self.exploration.choose_table(id)
-        self._turn_to(self.sql if self.page is self.sql else self.pivot)
+        self._turn_to(self.sql if self._shows_sql else self.pivot)
 
     # Opening things.
 
@@ -163,7 +175,7 @@ class ExploreView(QStackedWidget):
     def _turn_to(self, page: AnyPage) -> None:
         self.page = page
         self._pages.setCurrentWidget(page)
-        if page is self.sql:
+        if self._shows_sql:
             self.sql.follow_the_tables(self.exploration.view.table)
         clear(self._done_strip)
         self._show_state()
@@ -178,9 +190,9 @@ class ExploreView(QStackedWidget):
         self._show_state()
 
     def _show_state(self) -> None:
-        for page, switch in self._switches.items():
-            switch.setChecked(page is self.page)
-        self._switches[self.answer].setVisible(self.answer.message is not None)
+        for kind, switch in self._switches.items():
+            switch.setChecked(isinstance(self.page, kind))
+        self._switches[AnswerPage].setVisible(self.answer.message is not None)
         for needs_a_result in (self._copy, self._keep, self._pin):
             needs_a_result.setEnabled(self.page.has_a_result)
         self._undo.setEnabled(self.can_undo)
@@ -207,25 +219,25 @@ class ExploreView(QStackedWidget):
 
     @property
     def search(self) -> QLineEdit:
-        return (self.sql if self.page is self.sql else self.pivot).fields.search
+        return (self.sql if self._shows_sql else self.pivot).fields.search
 
     @property
     def can_undo(self) -> bool:
-        if self.page is self.sql:
+        if self._shows_sql:
             return self.sql.box.document().isUndoAvailable()
         return self.page is self.pivot and self.exploration.can_undo
 
     @property
     def can_redo(self) -> bool:
-        if self.page is self.sql:
+        if self._shows_sql:
             return self.sql.box.document().isRedoAvailable()
         return self.page is self.pivot and self.exploration.can_redo
 
     def undo(self) -> None:
-        (self.sql.box if self.page is self.sql else self.exploration).undo()
+        (self.sql.box if self._shows_sql else self.exploration).undo()
 
     def redo(self) -> None:
-        (self.sql.box if self.page is self.sql else self.exploration).redo()
+        (self.sql.box if self._shows_sql else self.exploration).redo()
 
     def _attempt(self, action: Callable[[], object]) -> bool:
         try:
@@ -247,10 +259,10 @@ class ExploreView(QStackedWidget):
     def _ask_for_a_name(self) -> None:
         page = self.page
         shown = page.result.shown
-        suggested = "Query result" if page is self.sql or not shown else shortened(shown.title, 60)
+        suggested = "Query result" if self._shows_sql or not shown else shortened(shown.title, 60)
 
         about = "It is worked out again whenever its source changes." if page is self.pivot else ""
-        if page is self.sql:
+        if self._shows_sql:
             about = "It keeps the rows as they are now, and is marked out of date when its source changes."
         ask_for_text(self, "Save as a Table", suggested, page.keep, about=about)
 
@@ -258,7 +270,7 @@ class ExploreView(QStackedWidget):
         if tile := self._shown_tile:
             if self._attempt(partial(tile.save, self.exploration.view)):
                 self._leave_the_tile()
-        elif self.page is self.sql:
+        elif self._shows_sql:
             ask_for_text(self, "Title of the Tile", "Query result", self._pin_as)
         else:
             self._pin_as("")
