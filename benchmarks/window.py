@@ -60,7 +60,8 @@ async def chatting(window, folder: Path, turns: int) -> None:
 
 
 async def session(window, folder: Path) -> None:
-    from driving import drop, table_shown, until
+    from driving import dialog, drop, table_shown, until
+    from stillroom.ui.data.replacing import DropDialog
 
     await asyncio.sleep(3)
     (process := psutil.Process()).cpu_percent()
@@ -78,8 +79,13 @@ async def session(window, folder: Path) -> None:
         await ask(window, "According to the document, what is the limit for a single order?")
         window.panes.session.citation_wanted.emit(window.panes.session.project.messages.all()[-1].reply.citations[0])
         await until(lambda: window.panes.document.boxes)
-    async with timed("Drop a million rows, until they show"):
+    async with timed("Drop a million rows, until they are compared"):
         drop(window, folder / "million.csv")
+        offer = await dialog(window, DropDialog)  # They have the columns of the first table.
+        await until(offer.go.isEnabled)
+    async with timed("Add them, until they show"):
+        offer.choices["add"].click()
+        offer.go.click()
         data = await table_shown(window, 1_000_000)
     async with timed("Sort them"):
         before = data.grid.model.index(0, 0).data()

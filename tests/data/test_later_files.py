@@ -167,6 +167,12 @@ def test_the_likelier_way_goes_by_dates_and_keys(workspace, write, old, new, lik
     )
 
 
+def test_rows_that_may_be_corrections_are_pointed_out(workspace, write):
+    workspace.add([write("day,qty\n2024-05-01,5\n2024-05-20,7\n")])
+    later = write("day,qty\n2024-05-01,5\n2024-05-20,8\n2024-06-01,9\n", "later.csv")
+    assert "equal to none of them: 1 row." in workspace.refreshing.replace(later, append=True, repeats="skip").notes[-1]
+
+
 def test_a_doubt_about_dates_can_be_answered_for_every_appended_file(workspace, write):
     workspace.add([write("day,qty\n01/02/2024,5\n03/04/2024,7\n")])
     workspace.refreshing.replace(write("day,qty\n03/04/2024,7\n05/06/2024,9\n", "b.csv"), append=True, repeats="skip")

@@ -140,12 +140,11 @@ class Drop:
         if overlap.repeats:
             fate = "Each will be counted twice." if way == "append" else "They are left out."
             warnings.insert(0, f"{_repeats_of(sheet)} {fate}")
-        if (
-            overlap.share_of_old_dates >= MOST
-            and not overlap.key
-            and overlap.repeats < sheet.pair.source.receipt.rows_kept
-        ):
-            warnings.append("Its dates overlap the table’s. A row that was corrected since would be counted twice.")
+        if overlap.among_the_old and not overlap.key:
+            warnings.append(
+                f"Dated among the table’s rows, and equal to none of them: {counted(overlap.among_the_old, 'row')}. "
+                "If these are corrections, appending counts them twice."
+            )
         return warnings + mismatches(sheet.pair.source.receipt, receipt)
 
 

@@ -44,6 +44,8 @@ class Overlap:
     date: str = ""
     spans: tuple[Span, Span] | None = None
     """Of that date, in the old rows and in the new."""
+    among_the_old: int = 0
+    """How many of the new rows are no repeats, and yet are dated among the old ones."""
 
     @property
     def share_of_old_dates(self) -> float:
@@ -73,6 +75,9 @@ def overlap_of(engine: Engine, old: ReadTable, new: ReadTable, folder: Path) -> 
     if date:
         old_span, new_span = (Span(each.low or 0, each.high or 0) for each in (before[date.name], date))
         found.date, found.spans = date.name, (old_span, new_span)
+        is_among = f"epoch({name_sql(date.name)}) BETWEEN {old_span.first} AND {old_span.last}"
+        is_new = f"{LINE} NOT IN (SELECT {LINE} FROM {_from(found.lines)})"
+        ((found.among_the_old,),) = engine.rows(f"SELECT count(*) FROM {_from(new.rows)} WHERE {is_among} AND {is_new}")
     return found
 
 
