@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu, QPushButton, QStyleOptionButton, QWidget
 
 from stillroom.core.errors import StillroomError
@@ -21,6 +21,7 @@ from stillroom.ui.widgets import button, menu_text, tip
 Key = tuple[str, str]
 """A slicer's table and field."""
 ALL_DATES = "All dates"
+LISTING = "Reading the tables…"
 LONGEST_LABEL = 28
 
 
@@ -30,7 +31,7 @@ class Offered:
 
     label: str
     values: Values = field(default_factory=list)
-    why_none: str = "Listing its values…"
+    why_none: str = LISTING
 
 
 @dataclass
@@ -38,6 +39,7 @@ class Choices:
     periods: list[tuple[ReportingPeriod, str]] = field(default_factory=list)
     fields: list[tuple[Slicer, str]] = field(default_factory=list)
     slicers: dict[Key, Offered] = field(default_factory=dict)
+    are_listed: bool = False
 
 
 def key_of(slicer: Slicer) -> Key:
@@ -79,7 +81,7 @@ class Bar(QWidget):
         super().__init__()
         self._live = live
         self.choices = Choices()
-        self._listed_for: object = None
+        self._listed_for: list[Key] | None = None
         self._listing = Latest(live.session.jobs, self)
         self.slicers: dict[Key, SlicerButton] = {}
         self.period = button(ALL_DATES, role="slicer", symbol="calendar", hint="The reporting period")
@@ -97,23 +99,22 @@ class Bar(QWidget):
     def _forget_choices(self) -> None:
         """The latest month may be another one now."""
         self.choices.periods = []
+        self.choices.are_listed = False
         self._listed_for = None
 
     def _follow(self) -> None:
         live = self._live
         keys = [key_of(slicer) for slicer in live.report.slicers]
-        sources = {(tile.view.table if tile.view else tile.subject) for tile in live.tiles.values()}
-        if (keys, sources) != self._listed_for:
-            self._listed_for = keys, sources
-            if sources or keys:
-                self._listing.request(partial(self._find_choices, live.report.slicers), self._offer)
+        if keys != self._listed_for and (keys or live.tiles):
+            self._listed_for = keys
+            self._listing.request(partial(self._find_choices, live.report.slicers), self._offer)
         if keys != list(self.slicers):
             self._lay_out(live.report.slicers)
         self._show()
 
     def _find_choices(self, slicers: list[Slicer], _: object) -> Choices:
         reports = self._live.reports
-        choices = Choices(reports.period_choices(), reports.slicer_choices())
+        choices = Choices(reports.period_choices(), reports.slicer_choices(), are_listed=True)
         for slicer in slicers:
             offered = choices.slicers[key_of(slicer)] = Offered(slicer.field, why_none="")
             try:
@@ -178,7 +179,7 @@ class Bar(QWidget):
             action.setCheckable(True)
             action.setChecked(period == live.report.period)
         if not self.choices.periods:
-            menu.addAction("No tile’s table has a main date").setEnabled(False)
+            menu.addAction("No table has a main date" if self.choices.are_listed else LISTING).setEnabled(False)
 
     def _list_fields(self) -> None:
         menu = emptied(self.add.menu())
@@ -186,7 +187,7 @@ class Bar(QWidget):
         for slicer, text in unused:
             menu.addAction(menu_text(text), partial(self._add_slicer, slicer))
         if not unused:
-            menu.addAction("No other field to slice by").setEnabled(False)
+            menu.addAction("No other field to slice by" if self.choices.are_listed else LISTING).setEnabled(False)
 
     def _add_slicer(self, slicer: Slicer) -> None:
         if self._live.change(lambda: self._live.reports.add_slicer(slicer.table, slicer.field)):

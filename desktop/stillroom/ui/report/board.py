@@ -81,7 +81,11 @@ class Board(QScrollArea):
 
     def _seek(self, tile: Tile) -> None:
         """Go to the tile, as soon as it has been worked out."""
-        self._sought = tile.id
+        card = self.cards.get(tile.id)
+        if card and card.is_current and card.tile == tile:
+            self._reveal_soon(card)
+        else:
+            self._sought = tile.id
 
     def _follow(self) -> None:
         tiles = self._live.tiles

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QStackedWidget, QWidget
 
 from stillroom.core.tiles import Tile
 from stillroom.core.wording import file_name, quoted, shortened
@@ -90,7 +90,9 @@ class ReportView(QWidget):
         if picked := self._reports.picked:
             self.picked.setText(menu_text(shortened(picked.words, 36)))
             self.picked.setAccessibleName(f"Clear the filter: {picked.words}")
-            self.picked.setToolTip(tip(f"Your click filters the other tiles: {picked.words}. Press this or Esc to clear it."))
+            self.picked.setToolTip(
+                tip(f"Your click filters the other tiles: {picked.words}. Press this or Esc to clear it.")
+            )
         self.picked.setVisible(bool(picked))
 
     def _show_empty(self) -> None:
@@ -100,9 +102,7 @@ class ReportView(QWidget):
             return
         self._empty_for = table
         if table:
-            text = (
-                "Start with a dashboard and change it as you like, or pin views from Explore and answers from the chat."
-            )
+            text = "Start with a dashboard, or pin views from Explore and answers from the chat."
             name = quoted(shortened(table, 30))
             start = button(f"Make a Dashboard of {name}", partial(make_dashboard, self._session, table), "primary")
         else:
