@@ -180,7 +180,7 @@ class Workspace:
     def checker(self) -> Checker:
         from stillroom.upkeep.checking import Checker
 
-        return Checker(self.project, self._current_settings, self._tables, self._questions)
+        return Checker(self.project, self._current_settings, self._tables, self._questions, self._reports)
 
     # How each is built.
 

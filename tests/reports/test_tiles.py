@@ -44,7 +44,7 @@ def test_next_months_file_reaches_every_tile_but_a_frozen_one(shop, pinned, sale
     assert reports.block_of(reports.thaw(frozen)).headline == total.headline
 
 
-def test_a_tile_follows_a_renamed_column_and_shows_nothing_without_it(shop, pinned):
+async def test_a_tile_follows_a_renamed_column_and_shows_nothing_without_it(shop, pinned):
     tiles = [pinned("show sum(sales) from orders by region"), shop.reports.pin_view(BY_REGION)]
     rows = [shop.reports.block_of(tile).grids[0].rows for tile in tiles]
     shop.tables.add_step(shop.dataset("orders"), steps.Rename(column="region", name="area"))
@@ -52,6 +52,7 @@ def test_a_tile_follows_a_renamed_column_and_shows_nothing_without_it(shop, pinn
     shop.tables.add_step(shop.dataset("orders"), steps.Drop(columns=["area"]))
     for block in shop.reports.page().blocks:
         assert "“region”" in block.warning and block.title and not (block.text or block.grids or block.charts)
+    assert len((await shop.checker.check(rerun=True)).failed) == 2
     with pytest.raises(BadInput, match="no figures to keep"):
         shop.reports.freeze(tiles[0])
 
@@ -125,7 +126,7 @@ def test_a_model_alone_does_not_keep_the_answers_out(finished):
     title = finished.reports.block_of(answer).title
     finished.reports.remove(answer)
     titles = [block.title for block in finished.reports.page().blocks]
-    assert titles[0] == "Predicting late" and title in titles
+    assert titles == ["Predicting late", title]
 
 
 def test_every_change_to_the_page_is_undone_and_redone(shop, pinned):
@@ -166,8 +167,8 @@ def test_a_pinned_query_outlives_its_chat(shop, pinned):
         tile = pinned(asked)
         shop.reports.add_note(tile.subject, "Checked.")
         shop.chats.delete(shop.project.messages[tile.message].chat)
-    shop.reports.undo()
-    shop.reports.redo()
+    for move in (shop.reports.undo, shop.reports.undo, shop.reports.redo, shop.reports.redo):
+        move()
     (block,) = shop.reports.page().blocks
     assert (block.title, len(block.grids[0].rows), len(block.charts), len(block.points)) == ("Sales by region", 3, 1, 1)
 

@@ -218,9 +218,15 @@ class Arrangement:
         if not steps:
             return
         with self._project.transaction():
+            back: Step = []
             for shelf, before, after in steps[-1]:
-                self._restore(shelf, before, (before or after).id)
-            opposite.append([(shelf, after, before) for shelf, before, after in steps.pop()])
+                id = (before or after).id
+                present = shelf[id] if id in shelf.ids() else None  # Deleting a chat may have changed it since.
+                if present or before:
+                    back.append((shelf, present, before))
+                self._restore(shelf, before, id)
+            steps.pop()
+            opposite.append(back)
 
     def _restore(self, shelf: Shelf[Any], record: Tile | Report | None, id: int) -> None:
         if isinstance(record, Tile) and not self._project.has_source_of(record):

@@ -16,7 +16,7 @@ from stillroom.queries.phrases import Prose, capitalised
 from stillroom.queries.pivoting.spans import covered_by, main_date
 from stillroom.queries.printing import line_of, text_of
 from stillroom.queries.suiting import columns_around
-from stillroom.queries.totals import usual_figure
+from stillroom.queries.totals import adds_up, usual_figure
 from stillroom.reports.arranging import HALF, tile_of_view
 from stillroom.reports.periods import days_of, first_day
 
@@ -59,9 +59,10 @@ class _Review:
         width = PAGE_COLUMNS // len(self._figures)
         tiles = [tile_of_view(self._figure_view(figure)).changed(width=width) for figure in self._figures]
         trend = self._trend()
-        first, *further = [self._bars(split) for split in self.splits[:3]] or [None]
-        views = [view for view in (trend or self._spread(), first, self._top() or next(iter(further), None)) if view]
-        views += filter(None, [self._pivot()])
+        bars = [self._bars(split) for split in self.splits[:2]]
+        top = self._top()
+        wanted = [trend or self._spread(), *(bars[:1] if top else bars), top, self._pivot()]
+        views = [view for view in wanted if view]
         widths = [HALF] * len(views)
         if trend and views[1:]:
             widths[:2] = WIDE, PAGE_COLUMNS - WIDE
@@ -85,7 +86,8 @@ class _Review:
         partners = [name for name in partners if name not in main]
         names = [*main, *partners[:1], *measures[:2]]
         figures = [usual_figure(name, catalogue) for name in names]
-        figures.insert(0 if self._is_a_register or not main else len(figures), self._count)
+        leads_with_an_amount = main and adds_up(main[0], catalogue) and not self._is_a_register
+        figures.insert(len(figures) if leads_with_an_amount else 0, self._count)
         figures += [usual_figure(name, catalogue) for name in (*measures, *amounts, *levels)]
         return list(dict.fromkeys(figures))[:MOST_FIGURES]
 

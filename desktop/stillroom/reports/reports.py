@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stillroom.core.chats import Outcome
+from stillroom.core.chats import Message, Outcome
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
 from stillroom.core.formatting import day_text
@@ -283,7 +283,7 @@ class Reports(Arrangement):
         """With no tile but those of models, every answer goes in."""
         tiles = self.tiles()
         if all(tile.model for tile in tiles):
-            answers = [each for each in self._project.messages.all() if each.reply and each.reply.status == "answered"]
+            answers = filter(_is_a_finding, self._project.messages.all())
             tiles += [tile_for(answer).changed(width=PAGE_COLUMNS) for answer in answers]
         return tiles
 
@@ -312,3 +312,8 @@ class Reports(Arrangement):
         for tile, block, worked in self._parts():
             writer.add(tile, block, worked.result(), has_figures=not worked.problem)
         return writer.write()
+
+
+def _is_a_finding(message: Message) -> bool:
+    """An answer, and not the note that a lesson was learned."""
+    return bool(message.reply and message.reply.status == "answered" and message.reply.engine != "lessons")

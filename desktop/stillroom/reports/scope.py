@@ -53,6 +53,7 @@ class Narrowing:
     words: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What does not reach it."""
+    period: str = ""
     days: str = ""
     """Those that a trend shows."""
 
@@ -78,7 +79,7 @@ class Scope:
                 if why_no_period:
                     raise DoesNotApply(why_no_period)
                 condition, days = within(self._days, query, self._catalogue)
-                narrowing = Narrowing([text_of(condition)], [self._days.words], days=days)
+                narrowing = Narrowing([text_of(condition)], [self._days.words], period=self._days.words, days=days)
             except DoesNotApply as reason:
                 narrowing.remarks.append(f"The reporting period does not apply, as {reason}.")
         for limit in self._limits:

@@ -242,8 +242,8 @@ class Worker:
             narrowed = with_query(statement, with_conditions(query_of(statement), narrowing.conditions))
             reply = self._questions.run(narrowed, citations=then.citations)
             assert reply.outcome
-            reply = reply.changed(text=self._plainly(reply.text, reply.outcome.read))
             is_the_same = not narrowing.conditions and reply.outcome.rows == then.rows
+            reply = reply.changed(text=self._plainly(reply.text, reply.outcome.read))
             if stored.steps and is_the_same and self._project.is_current((stored.read or message.read).versions):
                 reply = reply.changed(text=stored.text, read=message.read)  # A language model's words still hold.
             title = title_of_statement(statement, self.catalogue)
@@ -300,6 +300,8 @@ class Worker:
 
 def _narrowed(worked: Worked, narrowing: Narrowing) -> Worked:
     block = replace(worked.block, small=[*filter(None, [narrowing.days]), *worked.block.small])
+    if block.headline and not block.headline.label:
+        block.headline = replace(block.headline, label=narrowing.period)
     return replace(worked, block=block, scope=" · ".join(narrowing.words), remarks=narrowing.remarks)
 
 

@@ -12,7 +12,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.runs import Model
 from stillroom.core.settings import Settings
-from stillroom.core.wording import shortened
+from stillroom.core.wording import quoted, shortened
 from stillroom.kernel.process import Kernel
 from stillroom.project.integrity import faults_in
 from stillroom.project.project import Project
@@ -21,6 +21,7 @@ from stillroom.stages import replay
 if TYPE_CHECKING:
     from stillroom.data.tables import Tables
     from stillroom.explore.questions import Questions
+    from stillroom.reports.reports import Reports
 
 MOST_DIFFERENCES = 3
 
@@ -29,6 +30,8 @@ class Checked(Record):
     intact: bool
     faults: list[str]
     differences: list[dict[str, Any]] = []
+    failed: list[tuple[str, str]] = []
+    """Each tile that cannot be worked out from today's tables, with the reason."""
     repeated: int = 0
     libraries: list[tuple[str, str, str]] = []
     """Each one's name, and its version then and now."""
@@ -38,6 +41,7 @@ class Checked(Record):
             return [*self.faults, "To recover the rest into a new file, close the project and open it again."]
         lines = ["The file is whole."]
         lines += [f"{d['in']}, {d['figure']}: {d['before']} before, {d['now']} now." for d in self.differences]
+        lines += [f"The tile {quoted(title)} shows no figures. {why}" for title, why in self.failed]
         if self.repeated and not self.differences:
             lines.append(f"All {self.repeated} results that were repeated came out the same.")
         return lines + [f"{name}: {then} then, {now} now." for name, then, now in self.libraries]
@@ -45,12 +49,18 @@ class Checked(Record):
 
 class Checker:
     def __init__(
-        self, project: Project, settings: Callable[[], Settings], tables: Door[Tables], questions: Door[Questions]
+        self,
+        project: Project,
+        settings: Callable[[], Settings],
+        tables: Door[Tables],
+        questions: Door[Questions],
+        reports: Door[Reports],
     ) -> None:
         self._project = project
         self._settings = settings
         self._tables = tables
         self._questions = questions
+        self._reports = reports
 
     async def check(self, rerun: bool = False) -> Checked:
         project = self._project
@@ -70,7 +80,10 @@ class Checker:
             differences += await asyncio.to_thread(self._repeat_answer, message)
         repeated = len(models) + len(answers)
         libraries = list(dict.fromkeys(libraries))
-        return Checked(intact=True, faults=[], differences=differences, repeated=repeated, libraries=libraries)
+        failed = await asyncio.to_thread(lambda: self._reports().refresh().failed)
+        return Checked(
+            intact=True, faults=[], differences=differences, failed=failed, repeated=repeated, libraries=libraries
+        )
 
     async def _repeat_model(self, model: Model) -> tuple[list[dict[str, Any]], dict[str, str]]:
         """The figures that differ, and today's versions of the libraries."""
