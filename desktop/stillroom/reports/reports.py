@@ -168,6 +168,8 @@ class Reports(Arrangement):
         block = replace(block, title=tile.title or block.title, width=tile.width, points=[*block.points, *notes])
         block.small = [*worked.remarks, *block.small]
         if tile.shows == "chart" and (block.charts or block.headline):
+            if worked.viewed and block.charts:  # What a pivot's note says of its figures holds for its chart too.
+                block.small += [grid.note for grid in block.grids if grid.note and grid.note != block.charts[0].note]
             block.grids = []
         elif tile.shows == "table" and block.grids:
             block.charts, block.headline = [], None
