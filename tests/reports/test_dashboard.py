@@ -12,7 +12,7 @@ def test_a_table_of_orders_gets_a_monthly_review(shop, sales):
     assert (page.title, page.scope) == ("Orders review", "Dec 2024")
     assert [block.title for block in page.blocks] == [
         *("Sales", "Profit", "Margin", "Order value", "Sales by month", "Sales by region"),
-        *("Top 10 customers by sales", "Sales by category and region"),
+        *("Top 10 customers by sales", "Sales by category", "Sales by category and region"),
     ]
     december = sales[sales.day.between("2024-12-01", "2024-12-31")]
     assert page.blocks[2].headline.value == pytest.approx(december.profit.sum() / december.sales.sum())

@@ -51,7 +51,11 @@ async def test_a_tile_follows_a_renamed_column_and_shows_nothing_without_it(shop
     assert [shop.reports.block_of(tile).grids[0].rows for tile in tiles] == rows
     shop.tables.add_step(shop.dataset("orders"), steps.Drop(columns=["area"]))
     for block in shop.reports.page().blocks:
-        assert "“region”" in block.warning and block.title and not (block.text or block.grids or block.charts)
+        assert (
+            "“region”" in block.warning
+            and block.title == "Sales by region"
+            and not (block.text or block.grids or block.charts)
+        )
     assert len((await shop.checker.check(rerun=True)).failed) == 2
     with pytest.raises(BadInput, match="no figures to keep"):
         shop.reports.freeze(tiles[0])

@@ -21,6 +21,7 @@ from stillroom.reports.arranging import HALF, tile_of_view
 from stillroom.reports.periods import days_of, first_day
 
 MOST_FIGURES = 4
+MOST_CHARTS = 4
 MOST_SLICERS = 3
 TOP = 10
 MOST_BARS = 12
@@ -55,20 +56,21 @@ class _Review:
         self.period = self._chosen_period()
 
     def tiles(self) -> list[Tile]:
-        """The figures side by side, and then the charts and the pivot in pairs."""
-        width = PAGE_COLUMNS // len(self._figures)
-        tiles = [tile_of_view(self._figure_view(figure)).changed(width=width) for figure in self._figures]
+        """The figures side by side, the charts in pairs, and then the pivot."""
         trend = self._trend()
-        bars = [self._bars(split) for split in self.splits[:2]]
-        top = self._top()
-        wanted = [trend or self._spread(), *(bars[:1] if top else bars), top, self._pivot()]
-        views = [view for view in wanted if view]
-        widths = [HALF] * len(views)
-        if trend and views[1:]:
+        bars = [self._bars(split) for split in self.splits[:3]]
+        wanted = [trend or self._spread(), *bars[:1], self._top(), *bars[1:]]
+        charts = [view for view in wanted if view][:MOST_CHARTS]
+        widths = [HALF] * len(charts)
+        if trend and charts[1:]:
             widths[:2] = WIDE, PAGE_COLUMNS - WIDE
-        if len(views) % 2:
+        if len(charts) % 2:
             widths[-1] = PAGE_COLUMNS
-        return tiles + [tile_of_view(view).changed(width=width) for view, width in zip(views, widths, strict=True)]
+        views = [(self._figure_view(figure), PAGE_COLUMNS // len(self._figures)) for figure in self._figures]
+        views += zip(charts, widths, strict=True)
+        if pivot := self._pivot():
+            views.append((pivot, PAGE_COLUMNS))
+        return [tile_of_view(view).changed(width=width) for view, width in views]
 
     # What it is about.
 
@@ -206,4 +208,6 @@ class _Review:
         down = [name for name in self.splits if name not in across][:1]
         if across and down:
             return self._view("table", [*down]).changed(columns=[text_of(across[0], self._table)])
-        return self._view("table", [*self.splits[:2][-1:]], self._figures) if self.splits else None
+        if not self.splits or len(self._figures) < 2:
+            return None
+        return self._view("table", [*self.splits[:2][-1:]], self._figures)

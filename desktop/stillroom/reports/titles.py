@@ -2,9 +2,11 @@
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, query_of
+from stillroom.core.errors import BadInput
+from stillroom.core.query import Drawn, Expression, Name, Query, Statement, Tested, query_of, walk
 from stillroom.core.views import PivotView
 from stillroom.core.wording import listed, shortened
+from stillroom.queries.parsing import parse_expression
 from stillroom.queries.phrases import Prose, capitalised, plural
 from stillroom.queries.pivoting.naming import scope_of
 
@@ -92,7 +94,17 @@ def title_of_reply(reply: Reply | None) -> str:
 
 
 def title_of_view(view: PivotView) -> str:
-    """For one that no longer runs."""
-    shown = listed(value.title or value.line for value in view.values) or view.line or view.table
-    groups = listed([*view.rows, *view.columns])
-    return capitalised(shortened(f"{shown} by {groups}" if groups else shown, LONGEST).replace('"', ""))
+    """For one that no longer runs, by the columns that it names."""
+    if view.line:
+        return f"A query of {view.table}"
+    shown = listed(value.title or _names_in(value.line) for value in view.values) or view.table
+    groups = listed(map(_names_in, (*view.rows, *view.columns)))
+    return capitalised(shortened(f"{shown} by {groups}" if groups else shown, LONGEST))
+
+
+def _names_in(line: str) -> str:
+    try:
+        names = [node.name for node in walk(parse_expression(line)) if isinstance(node, Name)]
+    except BadInput:
+        return line
+    return listed(dict.fromkeys(names)) or "count"
