@@ -16,6 +16,8 @@ if __name__ == "__main__":
     runs = [
         ["starting", *filter(None, [given.orange])],
         ["window"],
+        ["exploring"],
+        ["reporting"],
         ["commands"],
         ["importing"],
         ["questions"],

@@ -4,12 +4,13 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from stillroom.core.colours import FONTS, colours, font_files
 from stillroom.core.paths import bundled
 
+FADED_PIXELS, FADED_OPACITY = 32, 0.35
 Role = QPalette.ColorRole
 ROLES = {
     "window": [Role.Window],
@@ -60,4 +61,12 @@ theme = Theme()
 
 @cache
 def icon(name: str) -> QIcon:
-    return QIcon(str(bundled("resources", "icons", f"{name}.svg")))
+    drawn = QIcon(str(bundled("resources", "icons", f"{name}.svg")))
+    # Qt's own grey for a disabled icon is brighter than the icon in the dark theme.
+    faded = QPixmap(FADED_PIXELS, FADED_PIXELS)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:
+        painter.setOpacity(FADED_OPACITY)
+        drawn.paint(painter, faded.rect())
+    drawn.addPixmap(faded, QIcon.Mode.Disabled)
+    return drawn
