@@ -132,6 +132,35 @@ async def test_a_model_that_makes_every_change_makes_only_those_that_were_asked_
     assert (wishes.shown, wishes.other, len(model.requests)) == (shown, "" if shown else text, bool(shown))
 
 
+@pytest.mark.parametrize(
+    ("text", "shown", "changes"),
+    [
+        ("remove beds and the list price column, they come later", ["Beds: Leave out", "List_Price: Leave out"], 2),
+        ("don't use Beds", ["Beds: Leave out"], 1),
+        ("drop the Agent column", ["Agent: Leave out (it is so already)"], 0),
+        ("split the test rows at random", ["Which fifth to test on: Rows at random (it is so already)"], 0),
+        ("don't drop Beds", [], 0),
+        ("remove Beds over 5", [], 0),
+    ],
+)
+async def test_plain_requests_are_read_though_the_model_makes_no_change(workspace, text, shown, changes):
+    def deciding(what, value, **options):
+        return Decision(key=what, what=what, why="", value=value, options=options)
+
+    uses = {"number": "Use as a number", "out": "Leave out"}
+    decisions = [
+        deciding(name, use, **uses) for name, use in {"Beds": "number", "List_Price": "number", "Agent": "out"}.items()
+    ]
+    decisions.append(deciding("Which fifth to test on", "random", random="Rows at random", time="The latest by Day"))
+    workspace.chats.use(by_skill(changes={"changes": [], "other": ""}))
+    wishes = await read_wishes(workspace.agents.consultant, text, decisions, ["Beds", "List_Price", "Agent"])
+    assert (wishes.shown, list(wishes.changes.values()), wishes.other) == (
+        shown,
+        ["out"] * changes,
+        "" if shown else text,
+    )
+
+
 async def test_a_local_model_proposes_formulas_but_neither_debates_nor_reviews(workspace, write, customers):
     asked = []
 

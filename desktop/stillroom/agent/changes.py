@@ -34,22 +34,65 @@ class Wishes:
 
 
 async def read_wishes(consultant: Consultant, text: str, decisions: list[Decision], columns: list[str]) -> Wishes:
-    """Read the changes that the text asks for, without applying them.
+    """Read the changes that the text asks for, without applying them."""
+    by_column = {decision.what: decision for decision in decisions if LEAVE_OUT in decision.options}
+    left_out, rest = _left_out_in(text, list(by_column))
+    if not left_out:
+        return await _read_by_the_model(consultant, text, decisions, columns)
+    others = [decision for decision in decisions if decision.what not in left_out]
+    wishes = await _read_by_the_model(consultant, rest, others, columns)
+    if not wishes.changes:
+        wishes.other = ""  # The rest gives a reason.
+    for name in reversed(left_out):
+        if by_column[name].value == LEAVE_OUT:
+            wishes.shown.insert(0, _is_so_already(by_column[name]))
+        else:
+            wishes.changes[by_column[name].key] = LEAVE_OUT
+            wishes.shown.insert(0, f"{name}: {by_column[name].options[LEAVE_OUT]}")
+    return wishes
 
-    The model is offered only the changes that the text has a word for, as a small one makes any that it is offered.
+
+def _left_out_in(text: str, columns: list[str]) -> tuple[list[str], str]:
+    """The columns of "drop A and B", and the rest of the text. A small model misses this commonest request."""
+    spellings = {"[ _]?".join(map(re.escape, re.split("[ _]", name))): name for name in columns}
+    name = rf"(?:{'|'.join(sorted(spellings, key=len, reverse=True))})(?!\w)"
+    item = rf"(?:the )?(?:columns? )?{name}(?: columns?)?"
+    verb, then = ("|".join(_words()[key]) for key in ("leaving_out", "after_columns"))
+    request = rf"(?<!n't )(?<!n’t )(?<!not )(?<!never )\b(?:{verb}) ({item}(?:(?:,? and|,| or) {item})*)"
+    found = re.search(rf"{request}(?=\s*(?:$|[,.;:!(]|(?:{then})\b))", text, re.IGNORECASE) if columns else None
+    if not found:
+        return [], text
+    said = re.findall(rf"(?<!\w){name}", found[1], re.IGNORECASE)
+    names = [
+        column for spelling, column in spellings.items() if any(re.fullmatch(spelling, each, re.I) for each in said)
+    ]
+    return names, f"{text[: found.start()]} {text[found.end() :]}"
+
+
+def _is_so_already(decision: Decision) -> str:
+    return f"{decision.what}: {decision.options[decision.value]} (it is so already)"
+
+
+async def _read_by_the_model(
+    consultant: Consultant, text: str, decisions: list[Decision], columns: list[str]
+) -> Wishes:
+    """The model is offered only the changes that the text has a word for, as a small one makes any that it is offered.
     A number can be changed only to one in the text.
     """
     said = _said_in(text)
     named = [name for name in columns if _stems(name) <= _stems(text)]
     offered: dict[str, Decision] = {}
     values: dict[str, dict[str, Any]] = {}
+    already = []
     for decision in reversed(decisions):
         name = _sayable(shortened(decision.what, 80))
-        if len(offered) < MOST_DECISIONS and (shape := _asked_of(decision, said, named, columns)):
+        if _asks_for_its_value(decision, said, named):
+            already.append(_is_so_already(decision))
+        elif len(offered) < MOST_DECISIONS and (shape := _asked_of(decision, said, named, columns)):
             offered[name] = decision
             values[name] = shape
     if not offered:
-        return Wishes(other=text)
+        return Wishes(shown=already, other="" if already else text)
     kinds = {"number": "a number", "condition": f"a SQL condition on {', '.join(map(name_sql, named))}"}
     facts = [f"{name}: {kinds.get(d.accepts) or ' | '.join(values[name]['enum'])}" for name, d in offered.items()]
     choices = [object_of({"decision": {"const": name}, "value": values[name]}) for name in offered]
@@ -90,6 +133,15 @@ def _said_in(text: str) -> set[str]:
     """The stems of its telling words, and of the words that they stand for."""
     meant = [word for word, others in _words()["said_for"].items() if set(others) & set(words_of(text))]
     return stems_of(" ".join([text, *meant])) - _stems(" ".join(_words()["plain"]))
+
+
+def _asks_for_its_value(decision: Decision, said: set[str], named: list[str]) -> bool:
+    """Offered only the other values, a model would choose the opposite of what was asked."""
+    about = stems_of(decision.what)
+    is_meant = decision.what in named if LEAVE_OUT in decision.options else bool(said & about)
+    pointed_to = [key for key, label in decision.options.items() if said & stems_of(label) - about]
+    is_turned_down = not said.isdisjoint(stems_of("leave")) and decision.value != LEAVE_OUT
+    return is_meant and pointed_to == [decision.value] and not is_turned_down
 
 
 def _asked_of(decision: Decision, said: set[str], named: list[str], columns: list[str]) -> dict[str, Any] | None:
