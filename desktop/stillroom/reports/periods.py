@@ -95,8 +95,7 @@ def within(days: Days, query: Query, catalogue: Catalogue) -> tuple[Expression, 
     if windows & NEED_ALL_BEFORE:
         return call("<=", day, days.period.last.isoformat()), f"Up to {day_text(days.period.last)}."
     period = Period(min(first, days.period.first), days.period.until)
-    first = max(period.first, min(first_day(day, catalogue), period.last))
-    return Kept(day, period).condition, f"From {day_text(first)} to {day_text(period.last)}."
+    return Kept(day, period).condition, f"From {day_text(period.first)} to {day_text(period.last)}."
 
 
 def _unit(unit: str, catalogue: Catalogue) -> str:
@@ -176,4 +175,7 @@ def _trend(key: Expression, day: Expression, days: Days, catalogue: Catalogue) -
     else:
         return None
     last = period_around(days.period.last, unit, catalogue.fiscal_start)
-    return day, moved(last.first, 1 - count, unit)
+    first = moved(last.first, 1 - count, unit)
+    if covered := days_covered(day, catalogue):
+        first = max(first, period_around(covered.first, unit, catalogue.fiscal_start).first)
+    return day, first

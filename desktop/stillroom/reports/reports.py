@@ -193,7 +193,7 @@ class Reports(Arrangement):
 
     def pick(self, tile: Tile, chart_row: list[Any]) -> bool:
         """Filter the other tiles by this mark, or stop if it is the same again. False if it picks out no rows."""
-        from stillroom.reports.scope import Picked
+        from stillroom.reports.scope import picked_by
 
         worker = self._worker()
         viewed = worker.viewed_of(self._worked(tile, worker))
@@ -201,9 +201,7 @@ class Reports(Arrangement):
         if (picked := self.picked) and (picked.tile, picked.conditions) == (tile.id, conditions):
             self.clear_pick()
         elif viewed and conditions:
-            table = viewed.view.table
-            words = [self._views().title_of(table, line) for line in conditions]
-            self._picked = Picked(tile.id, chart_row, table, conditions, " and ".join(words))
+            self._picked = picked_by(tile.id, chart_row, viewed.view.table, conditions, worker.catalogue)
         return bool(conditions)
 
     def rows_behind(self, tile: Tile, chart_row: list[Any] | None = None) -> Outcome:

@@ -5,7 +5,7 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Call, Expression, Name, Query, all_of, walk, with_children
+from stillroom.core.query import Call, Expression, Name, Query, Value, all_of, walk, with_children
 from stillroom.core.tiles import Report, Slicer
 from stillroom.core.wording import listed, quoted
 from stillroom.queries.behind import holding
@@ -14,7 +14,7 @@ from stillroom.queries.kinds import function_of, is_a_time
 from stillroom.queries.links import Hop, ways_from
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.periods import kept_by, period_name, unit_of
-from stillroom.queries.phrases import capitalised
+from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.pivoting.conditions import any_of, label_of, one_of
 from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.printing import text_of
@@ -124,8 +124,7 @@ class Scope:
                 continue
             if isinstance(condition, Call) and is_a_time(condition.arguments[0], catalogue):
                 self._days = None
-            words = title_of(condition, catalogue).removeprefix("whether ")
-            self._limits.append(Limit("the selection", f"Selected: {words}", condition))
+            self._limits.append(Limit("the selection", f"Selected: {_in_words(condition, catalogue)}", condition))
 
     def _resolved(self, condition: Expression, table: str) -> Expression:
         check_table(table, self._catalogue)
@@ -151,6 +150,22 @@ class Scope:
 def _goes_up_and_down(way: list[Hop]) -> bool:
     many_to_one = [n for n, hop in enumerate(way) if hop.to == hop.link.parent and not hop.link.is_one_to_one]
     return bool(many_to_one) and any(hop.repeats for hop in way[many_to_one[0] :])
+
+
+def picked_by(tile: int, row: list[Any], table: str, conditions: list[str], catalogue: Catalogue) -> Picked:
+    words = [_in_words(resolve_line(line, catalogue, table), catalogue) for line in conditions]
+    return Picked(tile, row, table, conditions, " and ".join(words))
+
+
+def _in_words(condition: Expression, catalogue: Catalogue) -> str:
+    """The edges of a histogram's bar are rounded for reading."""
+
+    def rounded(node: Expression) -> Expression:
+        if isinstance(node, Value) and isinstance(node.value, float):
+            return Value(round(node.value, 2) if abs(node.value) >= 1 else float(f"{node.value:.3g}"))
+        return with_children(node, rounded)
+
+    return Phrases(catalogue).condition(rounded(condition))
 
 
 def check_table(table: str, catalogue: Catalogue) -> None:

@@ -314,7 +314,9 @@ def _of_reply(title: str, reply: Reply, statement: Statement | None = None) -> W
     is_drawn = isinstance(statement, Drawn) and statement.query.kind == "list" and statement.mark != "box"
     if is_one_value and query and query.kind == "show" and type(outcome.rows[0][0]) in (int, float):
         block.headline, block.text = Headline(outcome.rows[0][0], formats[0]), ""
-    elif outcome.rows and not is_one_value and not is_drawn:
+    elif is_drawn and block.charts:
+        block.text = ""  # It would only say the title again.
+    elif outcome.rows and not is_one_value:
         is_cut = outcome.count > len(outcome.rows)
         note = f"The first {len(outcome.rows):,} of {counted(outcome.count, 'row')}." if is_cut else ""
         labels = len(statement.by) if isinstance(statement, Query) and statement.kind == "show" else 0
