@@ -12,6 +12,7 @@ from driving import choose, command, confirm, dialog, drop, press, reply_card, s
 from places import FORMAT_1, TESTS
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.chat.results import RowsDialog
+from stillroom.ui.data.replacing import DropDialog
 from stillroom.ui.data.step_dialog import StepDialog
 from stillroom.ui.marking import NotesDialog
 from stillroom.ui.preferences import SettingsDialog
@@ -136,6 +137,9 @@ def test_a_step_from_the_chat_and_an_offer_of_past_work(in_window, write, tmp_pa
             window,
             write("id,zone,amount,late\n" + "".join(f"{n},N,{n},{'yes' if n % 2 else 'no'}\n" for n in range(40))),
         )
+        offer = await dialog(window, DropDialog)
+        offer.choices["add"].click()
+        press(offer, "Add as a New Table")
         data = await table_shown(window, 40)
         await until(lambda: "This is like earlier work: “Predict late from orders”" in texts(data))
         press(data, "Reuse…")
