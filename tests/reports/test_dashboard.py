@@ -21,10 +21,12 @@ def test_a_table_of_orders_gets_a_monthly_review(shop, sales):
 
 
 def test_a_list_of_customers_is_counted_whole(workspace, write, customers):
+    customers["comment"] = [f"The help was quick on day {n % 15}" for n in range(len(customers))]
     workspace.add([write(customers, "customers.csv")])
     workspace.reports.first_dashboard("customers")
     page = workspace.reports.page()
     assert (page.scope, page.blocks[0].headline.value) == ("", len(customers))
+    assert not any("comment" in block.title for block in page.blocks)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, c
 from stillroom.core.tiles import PeriodUnit, Report, ReportingPeriod, Slicer, Tile
 from stillroom.core.views import Look, PivotView, ViewSort, ViewValue
 from stillroom.core.wording import words_of
+from stillroom.project.records import Version
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.kinds import function_of
@@ -19,12 +20,14 @@ from stillroom.queries.suiting import columns_around
 from stillroom.queries.totals import adds_up, usual_figure
 from stillroom.reports.arranging import HALF, tile_of_view
 from stillroom.reports.periods import days_of, first_day
+from stillroom.tables.records import Column
 
 MOST_FIGURES = 4
 MOST_CHARTS = 4
 MOST_SLICERS = 3
 TOP = 10
 MOST_BARS = 12
+MOST_WORDS = 4
 MOST_ACROSS = 5
 ENOUGH_ROWS = 30
 """A reporting period with fewer would show little but chance."""
@@ -34,19 +37,26 @@ USUAL_SPLITS = ("region", "category", "segment", "department", "channel", "branc
 POOR_SPLITS = ("status", "reason", "code", "id", "sex", "gender")
 
 
-def dashboard_of(table: str, catalogue: Catalogue) -> tuple[Report, list[Tile]]:
-    review = _Review(table, catalogue)
+def dashboard_of(table: str, catalogue: Catalogue, versions: dict[str, Version]) -> tuple[Report, list[Tile]]:
+    review = _Review(table, catalogue, versions)
     slicers = [Slicer(table=name.table, field=text_of(name, name.table)) for name in review.splits[:MOST_SLICERS]]
     title = f"{capitalised(Prose(catalogue).name(table))} review"
     return Report(title=title, slicers=slicers, period=review.period), review.tiles()
 
 
+def _holds_sentences(column: Column) -> bool:
+    """Remarks that repeat pass for a category, and make no labels."""
+    words = [len(value.split()) for value, _ in column.common]
+    return sum(words) > MOST_WORDS * len(words)
+
+
 class _Review:
-    def __init__(self, table: str, catalogue: Catalogue) -> None:
+    def __init__(self, table: str, catalogue: Catalogue, versions: dict[str, Version]) -> None:
         self._table = table
         self._catalogue = catalogue
         self._meaning = catalogue.table(table)
         self._columns = columns_around(table, catalogue)
+        self._labels = [name for name in self._columns if not _holds_sentences(versions[name.table].column(name.name))]
         self._day = main_date(table, catalogue)
         self._count = Summary("count", Rows(table))
         # The latest month of a list of customers or accounts would be only the newest of them.
@@ -109,7 +119,7 @@ class _Review:
             is_a_label = column.role in ("category", "name", "flag") and not column.is_list
             return is_a_label and is_filled and 1 < (column.distinct or 0) <= min(MOST_BARS, self._meaning.rows - 1)
 
-        return sorted((name for name, column in self._columns.items() if suits(name, column)), key=appeal)
+        return sorted((name for name in self._labels if suits(name, self._columns[name])), key=appeal)
 
     def _days(self) -> int:
         """How many its dates span."""
@@ -188,7 +198,7 @@ class _Review:
                     found.append(
                         (column.role == "identifier", thing.name not in kind("people"), Name(column.name, table.name))
                     )
-        found += [(False, True, name) for name, column in self._columns.items() if column.role in ("category", "name")]
+        found += [(False, True, name) for name in self._labels if self._columns[name].role in ("category", "name")]
         amounts = [figure for figure in self._figures if figure != self._count][:1]
         for _, _, name in sorted(found, key=lambda each: each[:2]):
             distinct = self._columns[name].distinct or self._catalogue.table(name.table).rows

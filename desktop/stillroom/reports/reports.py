@@ -119,7 +119,7 @@ class Reports(Arrangement):
         table = self._project.dataset(table).name
         worker = self._worker()
         worker.check_rows(table)
-        wanted, tiles = dashboard_of(table, worker.catalogue)
+        wanted, tiles = dashboard_of(table, worker.catalogue, self._project.current_versions())
         with self._step():
             report = self.report()
             if not self._project.tiles.ids() or report.period:
