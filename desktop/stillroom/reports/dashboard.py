@@ -200,14 +200,11 @@ class _Review:
                     )
         found += [(False, True, name) for name in self._labels if self._columns[name].role in ("category", "name")]
         amounts = [figure for figure in self._figures if figure != self._count][:1]
-        for _, _, name in sorted(found, key=lambda each: each[:2]):
+        for is_a_number, _, name in sorted(found, key=lambda each: each[:2]):
             distinct = self._columns[name].distinct or self._catalogue.table(name.table).rows
             is_one_row_each = distinct > 0.9 * self._meaning.rows
-            if (
-                distinct > MOST_BARS
-                and not self._columns[name].is_list
-                and (self._meaning.main_amount or not is_one_row_each)
-            ):
+            is_worth_ranking = not is_one_row_each or (self._meaning.main_amount and not is_a_number)
+            if distinct > MOST_BARS and is_worth_ranking and not self._columns[name].is_list:
                 view = self._view("bar", [name], amounts if is_one_row_each else None)
                 return view.changed(top=TOP, sort=ViewSort(value=0, descending=True))
         return None
