@@ -311,3 +311,15 @@ def test_tiles_follow_their_table_unless_they_are_frozen(in_window, write, order
         assert reports.report().slicers == []
 
     in_window(scenario)
+
+
+def test_an_earlier_report_shows_its_model_with_room_for_each_chart(in_window, theirs):
+    async def scenario(window):
+        window.open_files([theirs])
+        await until(lambda: window.is_open)
+        command(window, "Report")
+        model, answer = await shown(window.panes.report, 2)
+        assert len(model.content.charts) > 1 and "Checked." in texts(answer)
+        await until(lambda: all(chart.height() > chart.picture.height() > 150 for chart in model.content.charts), 5)
+
+    in_window(scenario)

@@ -63,6 +63,8 @@ class Board(QScrollArea):
         self.verticalScrollBar().rangeChanged.connect(self._set_margins)
         self._building = QTimer(self, singleShot=True, interval=0)
         self._building.timeout.connect(self._follow)
+        self._levelling = QTimer(self, singleShot=True, interval=0)
+        self._levelling.timeout.connect(self._level_figures)
         self._scrolling = QTimer(self, interval=30)
         self._scrolling.timeout.connect(self._scroll_to_the_pointer)
         live.changed.connect(self._follow)
@@ -115,6 +117,7 @@ class Board(QScrollArea):
             card.pressed.connect(partial(self._begin_drag, card))
             card.dragged.connect(self._drag_to)
             card.released.connect(self._drop)
+            card.title_reflowed.connect(self._levelling.start)
         return self.cards[tile.id]
 
     def _discard(self, card: TileCard) -> None:
@@ -164,9 +167,17 @@ class Board(QScrollArea):
                 unit += block.width
         self._grid.addWidget(self._hint, len(lines), 0, 1, 2 * PAGE_COLUMNS - 1)
         self._order_stops()
+        self._levelling.start()
         for card in self.cards.values():
             if card.hasFocus() and not self._drag:
                 self._reveal_soon(card)
+
+    def _level_figures(self) -> None:
+        """Figures that stand side by side stay level, even if one has a longer title."""
+        figures = [card for card in self.cards.values() if card.content.headlines]
+        for card in self.cards.values():
+            line = [each for each in figures if each.y() == card.y()] if card in figures else []
+            card.title.setMinimumHeight(max((each.title_height() for each in line), default=0))
 
     def _order_stops(self) -> None:
         stops = [stop for card in self.cards.values() for stop in (card, card.more, *card.content.stops())]

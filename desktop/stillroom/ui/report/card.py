@@ -13,6 +13,8 @@ from stillroom.ui.theme import theme
 from stillroom.ui.widgets import button, column, label, row
 
 MARGIN = 12
+TITLE_DROP = 2
+"""It puts the title's first line level with the menu's button."""
 VEIL_MILLISECONDS = 80
 """A result that comes sooner takes the old one's place with no flash in between."""
 UPDATING = "Updating…"
@@ -55,6 +57,7 @@ class TileCard(QFrame):
     dragged = Signal(QPoint)
     released = Signal()
     title_opened = Signal()
+    title_reflowed = Signal()
     key_pressed = Signal(QKeyEvent)
 
     def __init__(self, tile: Tile) -> None:
@@ -67,10 +70,13 @@ class TileCard(QFrame):
         self.setMinimumWidth(1)
         self.title = label(tile.title, "strong")
         self.title.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+        self.title.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.title.setContentsMargins(0, TITLE_DROP, 0, 0)
         self.title.setCursor(Qt.CursorShape.OpenHandCursor)
         self.menu = QMenu(self)
         self.more = button("", role="dots", symbol="more", hint="This tile’s menu")
         self.more.setMenu(self.menu)
+        self.more.setFixedWidth(24)
         self.content = BlockView()
         heading = row(self.title, self.more, gap=0)
         heading.setAlignment(self.more, Qt.AlignmentFlag.AlignTop)
@@ -101,6 +107,12 @@ class TileCard(QFrame):
             self.content.show_block(block)
         self.is_current = True
         self._uncover()
+        self.title_reflowed.emit()
+
+    def title_height(self) -> int:
+        room = QRect(0, 0, self.title.width(), 0)
+        lines = self.title.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self.title.text())
+        return lines.height() + TITLE_DROP
 
     def _uncover(self) -> None:
         """A chart shows its old picture until the new one is drawn."""
@@ -126,12 +138,12 @@ class TileCard(QFrame):
 
     def mark(self, chart_row: list[Any] | None) -> None:
         for chart in self.content.charts[:1]:
-            if chart.picture.marked != chart_row:
-                chart.picture.mark(chart_row)
+            chart.mark(chart_row)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.edge.setGeometry(QRect(self.width() - MARGIN + 2, 0, MARGIN - 2, self.height()))
         self.veil.setGeometry(self.content.rect())
+        self.title_reflowed.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_on_a_chart = self.childAt(event.position()) in self.content.stops()  # It would keep the rest of a drag.

@@ -1,7 +1,7 @@
 """What a tile shows below its title. A new block goes into the widgets that are there, so nothing flickers."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
@@ -13,6 +13,7 @@ from stillroom.ui.chart import ChartPicture
 from stillroom.ui.explore.grid import GridView
 from stillroom.ui.headline import HeadlineView
 from stillroom.ui.roles import set_role
+from stillroom.ui.theme import theme
 from stillroom.ui.widgets import add, clear, column, label, panel, picture, row
 
 W = TypeVar("W", bound=QWidget)
@@ -23,7 +24,6 @@ HIGHEST_CHART = 420
 MOST_ROWS = 14
 MOST_ROWS_UNDER_A_CHART = 6
 """A longer table scrolls. Exports hold all of it."""
-FREE = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
 
 def _say(line: QLabel, text: str) -> None:
@@ -31,15 +31,40 @@ def _say(line: QLabel, text: str) -> None:
     line.setVisible(bool(text))
 
 
+class Room(QWidget):
+    """It asks for its least height and no more, whatever the chart or table in it would like."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.setLayout(column(content))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+
 class TileChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.caption = label(role="muted")
+        self.caption = label(role="strong")
         self.picture = ChartPicture()
-        self.picture.setSizePolicy(FREE)
         box = column(self.caption, gap=2)
-        box.addWidget(self.picture, 1)
+        box.addWidget(Room(self.picture), 1)
         self.setLayout(box)
+        theme.changed.connect(self._draw)
+
+    def _draw(self) -> None:
+        """Left to itself, a chart below the fold would wait to be painted, and its tile would stay veiled."""
+        self.picture.show_chart(self.picture.chart)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._draw()
+
+    def showEvent(self, event: object) -> None:
+        self._draw()
+
+    def mark(self, chart_row: list[Any] | None) -> None:
+        if self.picture.marked != chart_row:
+            self.picture.mark(chart_row)
+            self._draw()
 
     def show_chart(self, chart: Chart, is_captioned: bool) -> None:
         _say(self.caption, chart.title if is_captioned else "")
@@ -56,11 +81,11 @@ class TileGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table = GridView()
-        self.table.setSizePolicy(FREE)
         self._note = label(role="small")
         self._most_rows = MOST_ROWS
         box = column(gap=4)
-        box.addWidget(self.table, 1)
+        self._room = Room(self.table)
+        box.addWidget(self._room, 1)
         add(box, self._note)
         box.addStretch(0)
         self.setLayout(box)
@@ -78,7 +103,7 @@ class TileGrid(QWidget):
 
     def _fit(self) -> None:
         self.table.setMinimumHeight(self.table.natural_height(self._most_rows))
-        self.table.setMaximumHeight(self.table.natural_height(len(self.table.grid.rows)))
+        self._room.setMaximumHeight(self.table.natural_height(len(self.table.grid.rows)))
 
 
 class BlockView(QFrame):
@@ -100,7 +125,7 @@ class BlockView(QFrame):
         self._small.hide()
         self._headline_box = column()
         self._points_box = column(gap=4)
-        self._chart_box = column()
+        self._chart_box = column(gap=12)
         self._grid_box = column()
         self._warning_box = column()
         self._box = column(
