@@ -35,23 +35,27 @@ def views() -> list:
 
 
 def in_pandas(orders, region: str) -> list:
-    """The figures alone: no comparison, subtotal or drawing."""
+    """The numbers alone, with no subtotal and no drawing. A figure is of the year to date, and of a year before."""
     import numpy as np
+    import pandas as pd
 
     rows = orders[orders.region == region]
     days = rows.day.dt
+    first, last = pd.Timestamp(orders.day.max().year, 1, 1), orders.day.max()
+    back = pd.DateOffset(years=1)
+    years = rows[rows.day >= first], rows[rows.day.between(first - back, last - back)]
     return [
-        rows.price.sum(),
-        len(rows),
-        rows.weight.mean(),
-        rows.customer.nunique(),
+        [year.price.sum() for year in years],
+        [len(year) for year in years],
+        [year.weight.mean() for year in years],
+        [year.customer.nunique() for year in years],
         rows.groupby(days.to_period("M")).price.sum(),
         rows.groupby("returned").price.sum(),
         rows.groupby("customer").price.sum().nlargest(10),
         rows.groupby("note").quantity.sum().nlargest(10),
         rows.groupby([days.to_period("Q"), "returned"]).size(),
         np.histogram(rows.weight.dropna(), 30),
-        rows.pivot_table("price", days.year, "returned", "sum", margins=True),
+        rows.assign(year=days.year).pivot_table("price", "year", "returned", "sum", margins=True),
         rows.groupby(["region", "returned"]).agg({"quantity": "sum", "price": "mean"}),
     ]
 
@@ -68,7 +72,7 @@ async def session(window, folder: Path) -> None:
     from PySide6.QtCore import Qt
     from PySide6.QtTest import QTest
 
-    from driving import command, drop, table_shown, until
+    from driving import choose, command, drop, table_shown, until
 
     window.resize(1366, 768)
     drop(window, folder / "orders.csv")
@@ -108,6 +112,9 @@ async def session(window, folder: Path) -> None:
         while not tab.picked.isVisible():
             await asyncio.sleep(0.005)
         await painted(tab.board, count)
+    async with timed("Set the period to one year"):
+        choose(tab.bar, "All dates", "One Year", "2023")
+        await painted(tab.board, count)
     async with timed("Move a tile"):
         cards[4].setFocus()
         QTest.keyClick(cards[4], Qt.Key.Key_Right, Qt.KeyboardModifier.ControlModifier)
@@ -121,7 +128,7 @@ def compare_with_pandas(path: Path, totals: dict[str, float]) -> None:
     orders = pd.read_csv(path, parse_dates=["day"])
     for region in REGIONS:
         start = time.perf_counter()
-        total, *_ = in_pandas(orders, region)
+        (total, _), *_ = in_pandas(orders, region)
         print(f"{f'pandas, from memory, {region}':<44}{time.perf_counter() - start:7.2f} s")
         assert abs(total - totals[region]) < 0.01
 

@@ -1,5 +1,6 @@
 """The Report tab, in the real window."""
 
+import asyncio
 import threading
 
 import numpy as np
@@ -321,5 +322,26 @@ def test_an_earlier_report_shows_its_model_with_room_for_each_chart(in_window, t
         model, answer = await shown(window.panes.report, 2)
         assert len(model.content.charts) > 1 and "Checked." in texts(answer)
         await until(lambda: all(chart.height() > chart.picture.height() > 150 for chart in model.content.charts), 5)
+
+    in_window(scenario)
+
+
+def test_next_months_file_moves_the_latest_month_on(in_window, write, orders):
+    async def scenario(window):
+        drop(window, write(orders, "orders.csv"))
+        await table_shown(window)
+        window.panes.session.workspace.reports.pin_view(sales("figure"))
+        command(window, "Report")
+        tab = window.panes.report
+        await until(lambda: tab.bar.choices.periods)
+        choose(tab.bar, "All dates", "Latest month (Dec 2023)")
+        (card,) = await shown(tab, 1)
+        assert figure(card) == total(orders[orders.order_date >= "2023-12-01"])
+
+        january = orders[:12].assign(order_date=pd.date_range(end="2024-01-31", periods=12), sales=range(12))
+        refreshing = window.panes.session.workspace.refreshing
+        await asyncio.to_thread(refreshing.replace, write(pd.concat([orders, january]), "later.csv"))
+        await until(lambda: tab.bar.period.text() == "Latest month (Jan 2024)" and card.is_shown, 30)
+        assert figure(card) == total(january) and "Jan 2023" in texts(card)
 
     in_window(scenario)
