@@ -62,6 +62,7 @@ class ReportView(QWidget):
         page.addWidget(self._body, 1)
         self.setLayout(page)
         live.changed.connect(self._follow)
+        live.tables_changed.connect(lambda: clear(self._saved))  # That file has the earlier figures.
         session.table_chosen.connect(live.follow)
 
     def showEvent(self, event: object) -> None:
