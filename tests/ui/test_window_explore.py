@@ -212,6 +212,9 @@ def test_filters_and_looking_closer(in_window, write):
         await from_the_chip(explore, "rows", 0, "Year")
         choose(explore, "Add to Filters", "Order Date")
         picking = await dialog(window, FilterDialog)
+        periods = picking.pickers["Periods"]
+        periods.search.setText("nov")
+        await until(lambda: [each.label for each in periods.ticks.listed] == ["Nov 2023", "Nov 2024"])
         picking.tabs.setCurrentWidget(picking.pickers["Range"])
         picking.pickers["Range"].high.setText("2024-Q2")
         await apply(explore, picking)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from stillroom.core.query import Name, walk
 from stillroom.core.viewed import Field
 from stillroom.core.views import PivotView, ViewValue
-from stillroom.queries.parsing import parse_expression
+from stillroom.queries.parsing import WrongLine, parse_expression
 from stillroom.queries.printing import text_of
 
 Shelf = Literal["rows", "columns", "values", "colour", "filters"]
@@ -129,5 +129,9 @@ class Fields:
     def behind(self, line: str) -> Field | None:
         if line in self._by_line:
             return self._by_line[line]
-        names = {text_of(node, self.table) for node in walk(parse_expression(line)) if isinstance(node, Name)}
+        try:
+            expression = parse_expression(line)
+        except WrongLine:
+            return None
+        names = {text_of(node, self.table) for node in walk(expression) if isinstance(node, Name)}
         return self._by_line.get(names.pop()) if len(names) == 1 else None

@@ -100,7 +100,8 @@ class Exploration(QObject):
         return f"Left out, as the table no longer has what it needs: {named(map(self.title_of, self._lost))}."
 
     def title_of(self, line: str) -> str:
-        return self._titles.get(line, line)
+        field = self.fields.behind(line)
+        return field.title if field and field.line == line else self._titles.get(line, line)
 
     def tables(self) -> dict[int, Dataset]:
         project = self.session.project

@@ -85,6 +85,9 @@ class CellPainter(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(theme.colour("accent"))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
+        if column < cells.grid.labels and row_kind(cells.grid, row) != "plain":
+            self._paint_the_name_of_a_total(painter, option, row, column)
+            return
         if repeats_label(cells.grid, row, column) and row != self._sheet.rowAt(0):
             return
         value = cells.grid.rows[row][column]
@@ -93,6 +96,24 @@ class CellPainter(QStyledItemDelegate):
         painter.setPen(theme.colour("loss" if is_loss else "muted" if value is None else "text"))
         painter.setFont(bold(option.font) if is_total else option.font)
         draw_text(painter, area, cells.text(row, column), RIGHT if holds_figures else LEFT)
+
+    def _paint_the_name_of_a_total(self, painter: QPainter, option: Any, row: int, column: int) -> None:
+        """It runs on over the empty labels after it, each of which paints its own part."""
+        sheet = self._sheet
+        labels = range(sheet.cells.grid.labels)
+        named = max((each for each in labels if sheet.cells.text(row, each)), default=0)
+        area = QRect(option.rect)
+        if column >= named:
+            area.setLeft(sheet.columnViewportPosition(named))
+            area.setWidth(sum(map(sheet.columnWidth, labels[named:])))
+        elif repeats_label(sheet.cells.grid, row, column) and row != sheet.rowAt(0):
+            return
+        painter.save()
+        painter.setClipRect(option.rect)
+        painter.setPen(theme.colour("text"))
+        painter.setFont(bold(option.font))
+        draw_text(painter, area, sheet.cells.text(row, min(column, named)), LEFT)
+        painter.restore()
 
 
 class Sheet(QTableView):
@@ -179,6 +200,8 @@ class GridView(Sheet):
 
     def _width_of(self, column: int, rows: list[int]) -> int:
         measure = QFontMetrics(bold(self.font())).horizontalAdvance
+        if column < self.grid.labels - 1:
+            rows = [row for row in rows if row_kind(self.grid, row) == "plain"]
         longest = sorted((self.cells.text(row, column) for row in rows), key=len)[-3:]
         widths = [measure(text) for text in longest]
         widths.append(measure(self.grid.headings[-1][column]) + (ARROW if column == self.headings.sorted_by else 0))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
+from stillroom.core.chart import Chart
 from stillroom.core.viewed import Conditions, Field, Viewed
 from stillroom.core.views import PivotView, ViewSort
 from stillroom.explore import arranging
@@ -15,7 +16,7 @@ from stillroom.explore.filtering import opposite_of
 from stillroom.explore.sql_results import check_whole
 from stillroom.ui.chat.results import RowsDialog
 from stillroom.ui.explore.edits import Edits
-from stillroom.ui.explore.exploration import Exploration
+from stillroom.ui.explore.exploration import Exploration, Worked
 from stillroom.ui.explore.fields import FieldList, sections_of
 from stillroom.ui.explore.looks import LookBar
 from stillroom.ui.explore.result import ResultPane, Shown
@@ -113,7 +114,7 @@ class PivotPage(QWidget):
                 note=viewed.grid.note,
                 warning=warning,
                 grid=None if viewed.chart or viewed.headline else viewed.grid,
-                chart=viewed.chart,
+                chart=viewed.chart or _chart_of_a_test(worked),
                 headline=viewed.headline,
             )
             sort = viewed.view.sort
@@ -207,7 +208,7 @@ class PivotPage(QWidget):
             find = self._at_cell(cell.row(), cell.column())
         if find:
             menu.addAction("Drill Down", partial(self._open, find, drills=True))
-            menu.addAction("Show the Rows", partial(self._open, find, drills=False))
+            menu.addAction("Show Its Rows", partial(self._open, find, drills=False))
             menu.addAction("Keep Only This", partial(self._narrow, find, is_left_out=False))
             menu.addAction("Leave This Out", partial(self._narrow, find, is_left_out=True))
             menu.addSeparator()
@@ -216,7 +217,7 @@ class PivotPage(QWidget):
     # What is done with the result.
 
     def fill_more(self, menu: QMenu) -> None:
-        rows = menu.addAction("Show the Rows Behind It", partial(self._open, list, drills=False))
+        rows = menu.addAction("Show All the Rows Behind the View", partial(self._open, list, drills=False))
         rows.setEnabled(self.has_a_result)
         self.result.add_chart_actions(menu)
         menu.addAction("Clear the Shelves", self.clear)
@@ -236,6 +237,12 @@ class PivotPage(QWidget):
         view = self.exploration.view
         reports = await self._session.feature(lambda workspace: workspace.reports)
         reports.pin_view(view, title)
+
+
+def _chart_of_a_test(worked: Worked) -> Chart | None:
+    """It shows above the test's figures."""
+    outcome = worked.reply.outcome if worked.reply else None
+    return outcome.chart if outcome and worked.viewed.view.line.startswith("test ") else None
 
 
 def _first_sort_of(viewed: Viewed, column: int) -> ViewSort:

@@ -69,6 +69,7 @@ class ValuesPicker(QWidget):
         self._session = session
         self._table = table
         self._loading = Latest(session.jobs, self)
+        self._every: dict[str, list[FieldValue]] = {}
         self._levels = {level.line: level.title for level in field.levels}
         self.level = Choice("Level", self._levels)
         self.level.currentIndexChanged.connect(self._start_again)
@@ -111,9 +112,17 @@ class ValuesPicker(QWidget):
         workspace = self._session.workspace
         level = self.level.value()
         typed = self.search.text().strip()
-        self._loading.request(
-            lambda _: workspace.views.values_of(self._table, level, typed), self._show, self._refuse, delay
-        )
+
+        def find(_: object) -> list[FieldValue]:
+            """By label, as “Jan” is in no date. Only too many values to list are searched in the table itself."""
+            try:
+                every = self._every.get(level) or workspace.views.values_of(self._table, level)
+            except BadInput:
+                return workspace.views.values_of(self._table, level, typed)
+            self._every[level] = every
+            return [each for each in every if typed.casefold() in each.label.casefold()]
+
+        self._loading.request(find, self._show, self._refuse, delay)
 
     def _show(self, listed: list[FieldValue]) -> None:
         """A ticked value that is not among the table's is listed too, so that it can be unticked."""
