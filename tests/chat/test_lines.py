@@ -105,6 +105,7 @@ async def test_a_yes_that_agrees_by_chance_seconds_nothing(workspace, ask):
     hearing = workspace.questions.hearing(workspace.questions.ask("is there any zorp deal with wonga over 5"))
     assert hearing.twin_of(hearing.hear("any where Wonga > 5").statement)
     assert not hearing.twin_of(hearing.hear("any where Wonga < 5").statement)
+    assert not hearing.twin_of(hearing.hear("show count() by Zone where Wonga = 0").statement)
 
 
 async def test_a_line_is_not_vouched_for_in_another_unit(workspace, write):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QTableView
 
@@ -19,7 +19,7 @@ from stillroom.ui.chart import ChartView
 from stillroom.ui.files import recent_projects
 from stillroom.ui.manual import Manual
 from stillroom.ui.preferences import SettingsDialog
-from stillroom.ui.theme import theme
+from stillroom.ui.theme import icon, theme
 from stillroom.ui.widgets import Fold
 
 
@@ -253,3 +253,11 @@ def test_the_keyboard_alone_asks_pins_and_builds_a_model(in_window, write, custo
         assert window.panes.session.run.framing.seconds == 20
 
     in_window(scenario)
+
+
+def test_a_disabled_icon_is_fainter(qapp):
+    def strongest(mode):
+        image = icon("redo").pixmap(16, 16, mode).toImage()
+        return max(image.pixelColor(x, y).alpha() for x in range(16) for y in range(16))
+
+    assert 0 < strongest(QIcon.Mode.Disabled) < strongest(QIcon.Mode.Normal) / 2

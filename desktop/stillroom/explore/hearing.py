@@ -143,7 +143,8 @@ class Hearing:
             return None
         if same := next((option for option in self._offered if self._statement(option) == statement), None):
             return same
-        if result.rows in ([[0]], [[1]]):  # A yes, a no and a count of none agree by chance.
+        figures = [cell for row in result.rows for cell in row if isinstance(cell, int | float)]
+        if figures in ([0], [1]):  # A yes, a no, and a count of none or one agree by chance.
             return None
         twin = next((option for option in self._offered if self._gives(option, statement)), None)
         return twin and twin.changed(teaches=[])  # It may take a word for something that the line never uses.

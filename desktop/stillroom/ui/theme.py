@@ -3,14 +3,15 @@
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from stillroom.core.colours import FONTS, colours, font_files
 from stillroom.core.paths import bundled
 
-FADED_PIXELS, FADED_OPACITY = 32, 0.35
+ICON_SIZES = (16, 32, 48, 96)
+FADED = 0.35
 Role = QPalette.ColorRole
 ROLES = {
     "window": [Role.Window],
@@ -61,12 +62,16 @@ theme = Theme()
 
 @cache
 def icon(name: str) -> QIcon:
-    drawn = QIcon(str(bundled("resources", "icons", f"{name}.svg")))
-    # Qt's own grey for a disabled icon is brighter than the icon in the dark theme.
-    faded = QPixmap(FADED_PIXELS, FADED_PIXELS)
-    faded.fill(Qt.GlobalColor.transparent)
-    with QPainter(faded) as painter:
-        painter.setOpacity(FADED_OPACITY)
-        drawn.paint(painter, faded.rect())
-    drawn.addPixmap(faded, QIcon.Mode.Disabled)
-    return drawn
+    """With a faded copy for when it is disabled, as Qt's own grey is brighter than the icon in the dark theme."""
+    drawing = QIcon(str(bundled("resources", "icons", f"{name}.svg")))
+    made = QIcon()
+    for size in ICON_SIZES:
+        whole = drawing.pixmap(QSize(size, size), 1)
+        faded = QPixmap(whole.size())
+        faded.fill(Qt.GlobalColor.transparent)
+        with QPainter(faded) as painter:
+            painter.setOpacity(FADED)
+            painter.drawPixmap(0, 0, whole)
+        made.addPixmap(whole)
+        made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
