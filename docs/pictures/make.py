@@ -10,6 +10,7 @@ from pathlib import Path
 import qasync
 from PIL import Image
 
+from stillroom.core.views import PivotView, ViewValue
 from stillroom.tables.steps import Compute
 from stillroom.ui.analysis.framing import FramingDialog
 from stillroom.ui.analysis.gate import GateDialog
@@ -51,6 +52,15 @@ async def tables(window: Window) -> None:
 
     press(window, "Try the Sample Project")
     await table_shown(window)
+    press(window, "Make a Dashboard")
+    await until(lambda: window.panes.report.isVisible() and not window.jobs.busy)
+    await take(window.panes.tabs, "report")
+    command(window, "Undo")
+    values = [ViewValue(line="avg(monthly_fee)"), ViewValue(line="share(churned)")]
+    table = window.panes.session.dataset.name
+    window.panes.session.explore_wanted.emit(PivotView(table=table, rows=["plan", "contract"], values=values))
+    await take(window.panes.tabs, "explore")
+    window.panes.session.show_table(1)
     await ask("What drives churned?")
     await take(window, "window")
     command(window, "Import Receipt…")

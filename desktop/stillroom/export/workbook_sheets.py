@@ -19,6 +19,8 @@ from stillroom.tables.sheets import SHEET_COLUMNS, SHEET_ROWS, add_sheet, put
 CHARACTERS_IN_A_SIZE = 1.9
 WIDEST_COLUMN = 60
 A4 = 9
+MOST_PRINTED_ABREAST = 12
+"""A table of up to so many columns is shrunk to the width of the paper."""
 
 
 class Styles:
@@ -87,6 +89,8 @@ def add_table(book: Any, styles: Styles, title: str, notes: list[Words], grid: G
     sheet.repeat_rows(0, first - 1)
     if frozen:
         sheet.repeat_columns(0, frozen - 1)
+    if len(table.columns) <= MOST_PRINTED_ABREAST:
+        sheet.fit_to_pages(1, 0)
     sheet.set_paper(A4)
     sheet.set_footer("&L&A&R&P")
     return str(sheet.name)
