@@ -102,6 +102,32 @@ def test_a_pivot_outlives_the_renaming_of_its_column_and_the_undoing_of_that(wor
     assert (workspace.project.current(workspace.dataset("totals")).steps, stale(workspace)) == ([BY_SHOP], {})
 
 
+@pytest.fixture
+def joined(workspace, write, sales):
+    """A total by a column that a join brought in, as a table and as a tile."""
+    shops = workspace.add([write("shop,town\nN,Oslo\nS,Rome\n", "shops.csv")]).tables[0]
+    step(workspace, "sales", steps.Join(other=shops.version, keys=[("shop", "shop")]))
+    step(workspace, "sales", steps.Group(by=["town"], of=["qty"]), "totals")
+    return workspace.reports.pin_view(PivotView(table="sales", rows=["town"], values=[ViewValue(line="sum(qty)")]))
+
+
+@pytest.mark.parametrize("column", ["town", "shop"])
+def test_what_is_made_from_a_join_outlives_a_renaming_in_the_other_table(workspace, joined, column):
+    step(workspace, "shops", steps.Rename(column=column, name="place"))
+    for _ in range(2):
+        assert ([row[0] for row in body(workspace, "totals")], stale(workspace)) == (["Oslo", "Rome"], {})
+        grid = workspace.reports.block_of(joined).grids[0]
+        assert grid.rows[:2] == [["Oslo", 5], ["Rome", 2]]
+        assert grid.headings[0][0] in workspace.project.current(workspace.dataset("sales")).names
+        if "place" in workspace.project.current(workspace.dataset("shops")).names:
+            workspace.tables.undo(workspace.dataset("shops"))
+
+
+def test_a_joined_column_that_takes_the_name_of_another_is_not_mistaken_for_it(workspace, joined):
+    step(workspace, "shops", steps.Rename(column="town", name="day"))
+    assert list(stale(workspace)) == ["totals"] and workspace.reports.block_of(joined).warning
+
+
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_a_summary_that_is_joined_back_settles(workspace, write, sales, is_saved):
     summary = save(workspace, "show sum(qty) by shop", "t") if is_saved else step(workspace, "sales", BY_SHOP, "t")

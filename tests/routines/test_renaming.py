@@ -6,7 +6,7 @@ import pytest
 from stillroom.core.chats import Message
 from stillroom.core.errors import BadInput
 from stillroom.core.tiles import Report, Slicer
-from stillroom.core.views import PivotView, ViewValue
+from stillroom.core.views import PivotView, ViewSort, ViewValue
 from stillroom.project.records import Job, Lesson
 from stillroom.routines.renaming import Renaming
 
@@ -68,6 +68,12 @@ def test_tiles_lessons_links_saved_views_and_jobs_keep_working(shop, tmp_path):
     (job,) = project.jobs.all()
     assert job.table == "Sold 2024" and shop.schedules.here(job)
     assert not shop.waiting_for_acceptance() and not shop.reports.can_undo
+
+
+def test_the_column_that_a_tile_is_sorted_by_follows(shop):
+    shop.reports.pin_view(VIEW.changed(sort=ViewSort(value=0, at=["customers.town = 'Ayr'"])))
+    rename(shop, "customers", "people")
+    assert shop.reports.tiles()[0].view.sort.at == ["people.town = 'Ayr'"]
 
 
 def test_a_lesson_that_waits_for_agreement_still_waits(shop):

@@ -14,7 +14,8 @@ from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.kinds import function_of
 from stillroom.queries.links import tables_above
 from stillroom.queries.phrases import Prose, capitalised
-from stillroom.queries.pivoting.spans import covered_by, main_date
+from stillroom.queries.pivoting.dating import dates_of, is_a_register
+from stillroom.queries.pivoting.spans import covered_by
 from stillroom.queries.printing import line_of, text_of
 from stillroom.queries.suiting import columns_around
 from stillroom.queries.totals import adds_up, usual_figure
@@ -57,10 +58,9 @@ class _Review:
         self._meaning = catalogue.table(table)
         self._columns = columns_around(table, catalogue)
         self._labels = [name for name in self._columns if not _holds_sentences(versions[name.table].column(name.name))]
-        self._day = main_date(table, catalogue)
+        self._day = next(iter(dates_of([table], table, catalogue)), None)
         self._count = Summary("count", Rows(table))
-        # The latest month of a list of customers or accounts would be only the newest of them.
-        self._is_a_register = self._meaning.row in kind("people", "holdings") - kind("deals")
+        self._is_a_register = is_a_register(table, catalogue)
         self._figures = self._chosen_figures()
         self.splits = self._chosen_splits()
         self.period = self._chosen_period()
@@ -119,7 +119,11 @@ class _Review:
             is_a_label = column.role in ("category", "name", "flag") and not column.is_list
             return is_a_label and is_filled and 1 < (column.distinct or 0) <= min(MOST_BARS, self._meaning.rows - 1)
 
-        return sorted((name for name in self._labels if suits(name, self._columns[name])), key=appeal)
+        splits = sorted((name for name in self._labels if suits(name, self._columns[name])), key=appeal)
+        # A first name and a last name would give the same bars twice.
+        names = [name for name in splits if self._columns[name].distinct == self._catalogue.table(name.table).rows]
+        first = {name.table: name for name in reversed(names)}
+        return [name for name in splits if name not in names or name == first[name.table]]
 
     def _days(self) -> int:
         """How many its dates span."""

@@ -7,13 +7,15 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.formatting import day_text
 from stillroom.core.query import Call, Expression, Name, Query, Summary, Window, call, walk
 from stillroom.core.tiles import PeriodUnit, ReportingPeriod
+from stillroom.core.wording import quoted
 from stillroom.queries.behind import grain_of, summaries_of
 from stillroom.queries.calendar import Period, moved, period_around
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import COMPARISONS
 from stillroom.queries.kinds import column_of, function_of, is_a_measure, is_a_period, is_a_time, is_a_year_column
 from stillroom.queries.periods import Kept, days_covered, ends_early, period_name
-from stillroom.queries.pivoting.spans import main_date
+from stillroom.queries.phrases import Phrases
+from stillroom.queries.pivoting.dating import dates_of, register_of
 from stillroom.queries.resolving import resolve_line
 
 LEADING_UP = {"day": 31, "week": 13, "month": 13, "quarter": 9, "year": 5}
@@ -83,14 +85,15 @@ def first_day(day: Expression, catalogue: Catalogue) -> date:
 
 
 def within(days: Days, query: Query, catalogue: Catalogue) -> tuple[Expression, str]:
-    """The condition for a resolved query, and for a trend the days that it then shows. Raises DoesNotApply."""
+    """The condition for a resolved query, and what a reader has to know of its days. Raises DoesNotApply."""
     day = _date_for(query, catalogue)
     trends = [trend for key in query.by if (trend := _trend(key, day, days, catalogue))]
     windows = {node.function for node in walk(query) if isinstance(node, Window)}
     if _has_its_own_dates(query, day, catalogue) or ("year_to_date" in windows and not trends):
         raise DoesNotApply("it has dates of its own")
     if not trends:
-        return Kept(day, days.period).condition, ""
+        note = f"It takes only those whose {quoted(Phrases(catalogue).of(day))} is in the period."
+        return Kept(day, days.period).condition, note if register_of(day, catalogue) else ""
     day, first = min(trends, key=lambda trend: trend[1])
     if windows & NEED_ALL_BEFORE:
         return call("<=", day, days.period.last.isoformat()), f"Up to {day_text(days.period.last)}."
@@ -124,10 +127,7 @@ def _end_of_the_data(catalogue: Catalogue) -> date:
 
 def _date_for(query: Query, catalogue: Catalogue) -> Expression:
     """That of the rows which its figures are made from."""
-    grains = [grain for item in query.items for grain in _grains(item.expression, query.table, catalogue)]
-    days = {day for table in grains if (day := main_date(table, catalogue))}
-    if not days and (own := main_date(query.table, catalogue)):
-        days = {own}
+    days = dates_of(grains_of(query, catalogue), query.table, catalogue)
     if len(days) > 1:
         raise DoesNotApply("its figures go by different dates")
     if not days:
@@ -135,8 +135,13 @@ def _date_for(query: Query, catalogue: Catalogue) -> Expression:
     return next(iter(days))
 
 
+def grains_of(query: Query, catalogue: Catalogue) -> list[str]:
+    """The tables whose rows it sums up or lists."""
+    grains = [grain for item in query.items for grain in _grains(item.expression, query.table, catalogue)]
+    return list(dict.fromkeys(grains)) or [query.table]
+
+
 def _grains(figure: Expression, table: str, catalogue: Catalogue) -> list[str]:
-    """The tables whose rows it sums up."""
     grains = [grain_of(summary, table, catalogue) for summary in summaries_of(figure)]
     for measure in (node for node in walk(figure) if isinstance(node, Name) and is_a_measure(node, catalogue)):
         grains += _grains(definition_of(measure, catalogue), measure.table, catalogue)
@@ -161,6 +166,8 @@ def _has_its_own_dates(query: Query, day: Expression, catalogue: Catalogue) -> b
 
 def _trend(key: Expression, day: Expression, days: Days, catalogue: Catalogue) -> tuple[Expression, date] | None:
     """If the key groups by time: its date, and the first day that leads up to the period."""
+    if register_of(key, catalogue) not in ("", register_of(day, catalogue)):
+        return None  # The year in which a customer joined is a label of the orders, and no time of theirs.
     function = function_of(key)
     if isinstance(key, Call) and function in IN_A_YEAR:
         day = key.arguments[0]

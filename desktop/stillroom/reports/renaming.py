@@ -8,10 +8,13 @@ from stillroom.core.query import Expression, Name, query_of, with_children
 from stillroom.core.studies import AnyStudy, NetworkStudy, PatternsStudy
 from stillroom.core.tiles import Report, Slicer
 from stillroom.core.views import PivotView
+from stillroom.core.wording import unused_name
 from stillroom.data.lessons import present_names
 from stillroom.project.project import Project
+from stillroom.project.records import Version
 from stillroom.queries.parsing import parse, parse_expression
 from stillroom.queries.printing import line_of, text_of
+from stillroom.tables.steps.two_tables import Join
 
 Change = Callable[[Expression], Expression]
 
@@ -48,10 +51,23 @@ def changed_view(view: PivotView, change: Change) -> PivotView:
     )
 
 
+def has_a_namesake(column: str, names: list[str]) -> bool:
+    """Whether a join had to number one of its columns, as the table had its own of that name."""
+    return unused_name(column, [column]) in names
+
+
+def _names_now(project: Project, version: Version) -> dict[str, str]:
+    """Also of the columns that a join brought in, which may have been renamed in their own table."""
+    own = present_names(version)
+    joined = [project.versions[step.other] for step in version.steps if isinstance(step, Join)]
+    theirs = [pair for other in joined for pair in _names_now(project, other).items()]
+    return {old: own[new] for old, new in theirs if new in own and not has_a_namesake(new, version.names)} | own
+
+
 class Renames:
     def __init__(self, project: Project) -> None:
         self._columns = {
-            table: {old: new for old, new in present_names(version).items() if old != new}
+            table: {old: new for old, new in _names_now(project, version).items() if old != new}
             for table, version in project.current_versions().items()
         }
 

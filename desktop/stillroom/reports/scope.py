@@ -11,7 +11,7 @@ from stillroom.core.wording import listed, quoted
 from stillroom.queries.behind import holding
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import function_of, is_a_time
-from stillroom.queries.links import Hop, ways_from
+from stillroom.queries.links import Hop, tables_above, ways_from
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.periods import kept_by, period_name, unit_of
 from stillroom.queries.phrases import Phrases, capitalised
@@ -20,7 +20,7 @@ from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve_line
 from stillroom.queries.titles import title_of
-from stillroom.reports.periods import Days, DoesNotApply, days_of, within
+from stillroom.reports.periods import Days, DoesNotApply, days_of, grains_of, within
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ class Narrowing:
     conditions: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    """What does not reach it."""
+    """What does not reach it, or only in part."""
     period: str = ""
     days: str = ""
-    """Those that a trend shows."""
+    """Which it takes, where the period's name does not say: a trend shows more."""
 
 
 class Scope:
@@ -86,6 +86,10 @@ class Scope:
             if reaching := limit.condition and self._reaching(limit.condition, query.table):
                 narrowing.conditions.append(text_of(reaching))
                 narrowing.words.append(limit.words)
+                if whole := self._kept_whole(reaching, query):
+                    narrowing.remarks.append(
+                        f"{capitalised(limit.name)} keeps or drops whole rows of {quoted(whole)}: one match is enough."
+                    )
             else:
                 why = f"no link leads to it from {quoted(query.table)}" if limit.condition else "its field is gone"
                 narrowing.remarks.append(f"{capitalised(limit.name)} does not apply, as {why}.")
@@ -138,6 +142,12 @@ class Scope:
             if all(name in ways and not _goes_up_and_down(ways[name]) for name in tables):
                 return candidate
         return None
+
+    def _kept_whole(self, condition: Expression, query: Query) -> str:
+        """A table of which each row has many that the condition tests, as a summary has of the rows that it sums up."""
+        tables = {node.table for node in walk(condition) if isinstance(node, Name)}
+        grains = grains_of(query, self._catalogue)
+        return next((grain for grain in grains if not tables <= set(tables_above(self._catalogue, grain))), "")
 
     def _on_parents(self, node: Expression) -> Expression:
         """With each column that refers to another table replaced by the key that it refers to."""

@@ -21,15 +21,15 @@ from stillroom.data.catalogues import Catalogues
 from stillroom.data.drops import Drop, Way
 from stillroom.data.freshness import Freshness
 from stillroom.data.imports import Imports, OpenedFile
-from stillroom.data.lessons import Lessons
+from stillroom.data.lessons import Lessons, present_names
 from stillroom.data.successors import Successor, likely_successors, successor_of
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
-from stillroom.reports.renaming import Renames
+from stillroom.reports.renaming import Renames, has_a_namesake
 from stillroom.routines.results import Made, Results, recipe_from_the_chats, recipe_of
 from stillroom.tables.steps import AnyStep, Rename
-from stillroom.tables.steps.two_tables import TwoTables
+from stillroom.tables.steps.two_tables import Join, Keyed, TwoTables
 
 if TYPE_CHECKING:
     from stillroom.reports.reports import Reports
@@ -227,13 +227,16 @@ class Refreshing:
             inherited = [] if branch.inherited is None else freshness.inherited_steps(dataset.id, branch.parent)
             count = None if branch.inherited is None else len(inherited)
             wanted = version.changed(source=parent.source, parent=branch.parent, inherited=count)
-            self._tables.renew(self._on_its_parent(wanted, inherited, steps), dataset)
+            self._tables.renew(self._on_its_parent(wanted, inherited, steps, parent.names), dataset)
 
-    def _on_its_parent(self, version: Version, inherited: list[AnyStep], own: list[AnyStep]) -> Version:
+    def _on_its_parent(
+        self, version: Version, inherited: list[AnyStep], own: list[AnyStep], names: list[str]
+    ) -> Version:
         """Where the parent has renamed a column that the table's own steps need, a step gives it its old name."""
-        before = version.steps[: len(version.steps) - len(own)]
-        added = [step for step in inherited if isinstance(step, Rename) and step not in before]
-        gone = [step for step in before if isinstance(step, Rename) and step not in inherited]
+        before, now = self._renames(version.steps[: len(version.steps) - len(own)]), self._renames(inherited)
+        added = [step for step in now if step not in before]
+        added = [step for step in added if step in inherited or not has_a_namesake(step.name, names)]
+        gone = [step for step in before if step not in now]
         back: list[AnyStep] = [step for step in gone if _reversed(step) not in own]
         back += [_reversed(step) for step in reversed(added) if step not in own]
         own = [step for step in own if step not in (*added, *map(_reversed, gone))]
@@ -244,10 +247,26 @@ class Refreshing:
                 raise
         return self._tables.worked_out(version.changed(steps=inherited + back + own))
 
+    def _renames(self, steps: list[AnyStep]) -> list[Rename]:
+        """With those of the tables that they join, but for the keys, which a join does not bring in."""
+        renames = []
+        for step in steps:
+            if isinstance(step, Rename):
+                renames.append(step)
+            elif isinstance(step, Join):
+                other = self._project.versions[step.other]
+                names, keys = present_names(other), [there for _, there in step.keys]
+                renames += [each for each in self._renames(other.steps) if names.get(each.name) not in keys]
+        return renames
+
     def _reading_anew(self, freshness: Freshness, dataset: Dataset, step: AnyStep) -> AnyStep:
-        return (
-            step.changed(other=self._followed(freshness, dataset, step.other)) if isinstance(step, TwoTables) else step
-        )
+        if not isinstance(step, TwoTables):
+            return step
+        other = self._followed(freshness, dataset, step.other)
+        if isinstance(step, Keyed):
+            then, now = self._project.versions[step.other], self._project.versions[other]
+            step = step.changed(keys=[(here, _name_now(there, then, now)) for here, there in step.keys])
+        return step.changed(other=other)
 
     def _followed(self, freshness: Freshness, dataset: Dataset, read: int) -> int:
         version = freshness.followed(dataset.id, read)
@@ -264,6 +283,13 @@ def _renamed(recipe: Recipe, project: Project) -> Recipe:
         view=recipe.view and renames.view(recipe.view),
         study=recipe.study and renames.study(recipe.study),
     )
+
+
+def _name_now(column: str, then: Version, now: Version) -> str:
+    """A step may have renamed it since, or have been undone."""
+    earlier = [old for old, new in present_names(then).items() if new == column]
+    names = present_names(now)
+    return next((names[name] for name in (column, *earlier) if name in names), column)
 
 
 def _reversed(step: Rename) -> Rename:

@@ -13,7 +13,7 @@ from stillroom.core.recipes import Recipe
 from stillroom.core.record import Record
 from stillroom.core.studies import DriversStudy, ForecastStudy, MoversStudy
 from stillroom.core.tiles import Slicer
-from stillroom.core.views import PivotView, ViewValue
+from stillroom.core.views import PivotView, ViewSort, ViewValue
 from stillroom.core.wording import matching_name, quoted
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.lessons import Lessons
@@ -30,6 +30,7 @@ KEPT = "Kept when its table was renamed"
 EXPRESSIONS: dict[type[Record], tuple[str, ...]] = {
     PivotView: ("rows", "columns", "colour", "filters"),
     ViewValue: ("line",),
+    ViewSort: ("at",),
     Slicer: ("field",),
     ForecastStudy: ("time", "value", "group"),
     DriversStudy: ("value",),
