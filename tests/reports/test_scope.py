@@ -132,3 +132,13 @@ def test_a_slicer_lists_its_values_and_keeps_a_blank(workspace, write):
     assert label == "zone" and [value for value, _ in reports.slicer_values(slicer)] == ["North", "South", None]
     slice_by(reports, slicer.table, slicer.field, "South", None)
     assert reports.block_of(reports.pin_view(SALES)).headline.value == 22 and not reports.slicer_choices()
+
+
+def test_a_new_file_says_when_it_puts_a_slicer_out_of_action(shop, write):
+    shop.reports.pin_view(SALES)
+    slice_by(shop.reports, "customers", "tier", "Gold")
+    customers = pd.DataFrame({"customer_id": [f"C{number:02}" for number in range(20)], "customer_name": "Al"})
+    done = shop.refreshing.replace(write(customers, "no tiers.csv"), "customers")
+    assert [failure.name for failure in done.failed] == ["tier"]
+    done = shop.refreshing.replace(write(pd.concat([customers, customers[:2]]), "twice.csv"), "customers")
+    assert done.failed[0].name == "Link from orders to customers"

@@ -110,6 +110,11 @@ class Reports(Arrangement):
                 refreshed.failed.append((title, worked.problem))
             elif worked.read.tables and not tile.model:
                 refreshed.refreshed.append(title)
+        if any(slicer.values for slicer in self.report().slicers):
+            for slicer in self._scope(self._worker(), None).lost:
+                refreshed.failed.append(
+                    (self.slicer_label(slicer), "This slicer’s field is gone, so it keeps every row.")
+                )
         return refreshed
 
     def first_dashboard(self, table: str) -> list[Tile]:

@@ -63,7 +63,10 @@ class Scope:
         self._catalogue = catalogue
         has_dates = any(table.main_date for table in catalogue.tables)
         self._days = days_of(report.period, catalogue) if report.period and has_dates else None
-        self._limits = [self._of_slicer(slicer) for slicer in report.slicers if slicer.values]
+        chosen = [slicer for slicer in report.slicers if slicer.values]
+        self._limits = list(map(self._of_slicer, chosen))
+        self.lost = [slicer for slicer, limit in zip(chosen, self._limits, strict=True) if not limit.condition]
+        """The slicers that have values, and whose field is gone."""
         if picked:
             self._take_click(picked)
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from stillroom.core.catalogue import Link
 from stillroom.core.chats import Outcome
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
@@ -26,6 +27,7 @@ from stillroom.data.successors import Successor, likely_successors, successor_of
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
+from stillroom.queries.links import ways_from
 from stillroom.reports.renaming import Renames, has_a_namesake
 from stillroom.routines.results import Made, Results, recipe_from_the_chats, recipe_of
 from stillroom.tables.steps import AnyStep, Rename
@@ -110,13 +112,28 @@ class Refreshing:
     def take(self, drop: Drop, way: Way, progress: Progress | None = None) -> Refresh:
         with self._turn:
             notes = drop.notes(way) + ([drop.successor.lack()] if drop.successor.missing else [])
+            links = self._catalogues().current().links
             taken = self._imports().store(drop.drafts(way))
             done = self.refresh(progress)
+            done = done.changed(failed=self._links_lost(links, taken) + done.failed)
         tables = [
             NewTable(name=each.name, rows=self._project.current(self._project.datasets[each.id]).rows) for each in taken
         ]
         refreshed = [name for name in done.refreshed if name not in (table.name for table in tables)]
         return done.changed(tables=tables, refreshed=refreshed, notes=notes + self._analyses_behind(taken))
+
+    def _links_lost(self, before: list[Link], taken: list[Dataset]) -> list[Failure]:
+        """A tile then takes rows that a slicer used to leave out."""
+        catalogue, names = self._catalogues().current(), {table.name for table in taken}
+        return [
+            Failure(
+                name=f"Link from {link.child} to {link.parent}",
+                cause=f"Neither table filters the other now. See whether {quoted(link.key)} has gone, changed, "
+                f"or repeats in {quoted(link.parent)}.",
+            )
+            for link in before
+            if names & {link.child, link.parent} and link.parent not in ways_from(catalogue, link.child)
+        ]
 
     def _analyses_behind(self, taken: list[Dataset]) -> list[str]:
         ids = {table.id for table in taken}
