@@ -12,6 +12,7 @@ from stillroom.charts.inks import SERIES
 from stillroom.charts.panel import GAP, NAME_HEIGHT, Panel, Plot
 from stillroom.charts.scales import Numbers, Scale
 from stillroom.charts.scene import LINE_HEIGHT, Area, Row, Shape, Spot, Text
+from stillroom.core.aligning import aligned, shared_decimals
 from stillroom.core.formatting import brief, written
 
 THICKEST_LYING = 26
@@ -134,7 +135,8 @@ def _stand(
 ) -> tuple[Stand, list[str]]:
     """Where there is room for each bar to carry its figure, they are given as text, and need no axis."""
     chart, scene, room = panel.chart, panel.scene, panel.room
-    texts = [written(figure, values.format) for figure in figures or []]
+    decimals = shared_decimals(figures or [], values.format)
+    texts = [aligned(figure, values.format, decimals) for figure in figures or []]
     for_each = (room.width - 10) / len(labels) - 4 if upright else 0.3 * room.width
     if scene.widest(texts) > for_each:
         texts = [brief(figure, values.format) for figure in figures or []]

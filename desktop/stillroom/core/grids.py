@@ -3,13 +3,10 @@
 from datetime import date
 from typing import Any
 
+from stillroom.core.aligning import aligned, is_number
 from stillroom.core.catalogue import Format
 from stillroom.core.formatting import written
 from stillroom.core.pages import Grid, RowKind
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def text_of(value: Any, format: Format) -> str:
@@ -29,6 +26,8 @@ def cell_text(grid: Grid, row: int, column: int) -> str:
         return value
     if value is None and not (is_label and is_plain):
         return ""
+    if is_number(value) and not is_label:
+        return aligned(value, grid.formats[column], grid.decimals_in(column))
     return text_of(value, grid.formats[column])
 
 

@@ -1,13 +1,16 @@
 """Results as they are laid out, the same for the window and for every exported format."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
+from stillroom.core.aligning import shared_decimals
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 
 PAGE_COLUMNS = 12
 """A page is so many units wide."""
+CELLS_LOOKED_AT = 500
 RowKind = Literal["plain", "subtotal", "total"]
 
 
@@ -26,6 +29,23 @@ class Grid:
     """Empty if all are plain. In a subtotal or a total, the labels are already text, such as "West total"."""
     total_columns: list[int] = field(default_factory=list)
     note: str = ""
+
+    @cached_property
+    def _decimals(self) -> dict[int, int]:
+        """For the columns that have been asked about."""
+        return {}
+
+    def decimals_in(self, column: int) -> int:
+        """A pivot's columns of one format all have the same."""
+        if column not in self._decimals:
+            format = self.formats[column]
+            alike = [column]
+            if len(self.headings) > 1:
+                alike = [each for each in range(self.labels, len(self.formats)) if self.formats[each] == format]
+            step = 1 + len(self.rows) * len(alike) // CELLS_LOOKED_AT
+            shared = shared_decimals((row[each] for row in self.rows[::step] for each in alike), format)
+            self._decimals.update(dict.fromkeys([column, *alike], shared))
+        return self._decimals[column]
 
 
 @dataclass

@@ -10,10 +10,10 @@ from typing import Any, Literal
 from stillroom.charts.channels import format_of, shade_of
 from stillroom.charts.inks import SERIES
 from stillroom.charts.scales import name_of
+from stillroom.core.aligning import is_number
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.formatting import written
-from stillroom.core.grids import is_number
 from stillroom.export.contents import INK
 from stillroom.export.number_formats import DAY, NAMED_PERIODS, Column, moment_of
 

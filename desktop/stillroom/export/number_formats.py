@@ -5,27 +5,19 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
-from statistics import median_high
 from typing import Any
 
+from stillroom.core.aligning import decimals_for, is_number, shared_decimals
 from stillroom.core.catalogue import Format
 from stillroom.core.digits import without_noise
-from stillroom.core.formatting import POINTS, with_unit, written
-from stillroom.core.grids import is_number, text_of
+from stillroom.core.formatting import POINTS, with_unit
+from stillroom.core.grids import text_of
 
 DATE_CODES = {"month": "mmm yyyy", "week": '"week of "d mmm yyyy'}
 DAY = "d mmm yyyy"
 NUMBERED_PERIODS = {"fiscal_year": '"FY"0', "quarter_number": '"Q"0', "week_number": '"week "0', "hour": '00":00"'}
 NAMED_PERIODS = ("quarter", "fiscal_quarter", "month_number")
 """Office has no code for these, so they stay text."""
-USUAL_DECIMALS = 2
-LARGE = 1000
-"""Among numbers that are mostly this large, a few small ones get no decimals either."""
-
-
-def _decimals(value: float, format: Format) -> int:
-    found = re.search(r"\d\.(\d+)", written(value, format))
-    return len(found[1]) if found else 0
 
 
 def _literal(text: str) -> str:
@@ -52,11 +44,7 @@ class Column:
     def __init__(self, values: Sequence[Any], format: Format) -> None:
         self._format = format
         numbers = {value for value in values if is_number(value)} or {0}
-        decimals = [_decimals(number, format) for number in numbers]
-        usual = 1 if format.style in ("fraction", "percent") else USUAL_DECIMALS
-        if median_high(map(abs, numbers)) >= LARGE:
-            usual = 0
-        self._decimals = min(max(decimals), max(usual, median_high(decimals)))
+        self._decimals = shared_decimals(numbers, format)
         self.code = self._code(self._decimals)
         self._numbers = numbers
 
@@ -77,9 +65,7 @@ class Column:
         if isinstance(value, bool) or (value is not None and format.period in NAMED_PERIODS):
             return text_of(value, format), ""
         if is_number(value):
-            shown = abs(value) * (100 if format.style == "fraction" else 1)
-            seems_zero = 0 < shown < 10**-self._decimals
-            code = self._code(_decimals(value, format)) if seems_zero else self.code
+            code = self._code(decimals_for(value, format, self._decimals))
             return without_noise(value * 100 if _is_in_points(format) else value), code
         moment = moment_of(value) if format.period or isinstance(value, date) else None
         if moment is None:

@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
+from stillroom.core.aligning import is_number
 from stillroom.core.catalogue import Format
-from stillroom.core.grids import cell_text, is_number, repeats_label, row_kind
+from stillroom.core.grids import cell_text, repeats_label, row_kind
 from stillroom.core.pages import Grid
 from stillroom.export.shaping import width_of
 

@@ -7,7 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
-from stillroom.core.grids import cell_text, is_number, repeats_label, row_kind
+from stillroom.core.aligning import is_number
+from stillroom.core.grids import cell_text, repeats_label, row_kind
 from stillroom.core.pages import Grid
 from stillroom.ui.explore.headings import ARROW, PADDING, Headings, bold, draw_text
 from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells
