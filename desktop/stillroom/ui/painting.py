@@ -11,6 +11,8 @@ from stillroom.core.colours import FONTS
 
 POINTS_A_STROKE = 24
 """Qt takes far longer over one long line than over its parts, and no other thread runs Python meanwhile."""
+MOST_SMOOTH_CORNERS = 300
+"""Smoothing the edge of a jagged area with more would stall the window."""
 ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
 
@@ -60,6 +62,7 @@ def _paint_shape(painter: QPainter, shape: Shape) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(ink)
     if shape.kind == "fill":
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(points) <= MOST_SMOOTH_CORNERS)
         painter.drawPolygon(points)
         return
     for point in points:
