@@ -49,6 +49,17 @@ async def test_a_file_in_a_watched_folder_is_scored_and_reported(watching, tmp_p
     assert len(rows_of(watching, watching.dataset())) == 4
 
 
+async def test_a_job_that_breaks_unexpectedly_says_so_and_leaves_the_file(watching, tmp_path, monkeypatch):
+    async def breaking(*_):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr("stillroom.routines.running.JobRunner.run", breaking)
+    job = watching.schedules.save(Job(name="New", table="orders"), tmp_path / "in", tmp_path / "out")
+    make_fixture.write_table(tmp_path / "in" / "a.csv")
+    assert "failed. Something unexpected" in await until(lambda: watching.schedules.named("New").outcome)
+    assert len(watching.schedules.here(job).seen) == 1
+
+
 async def test_after_a_long_sleep_a_job_runs_once(watching, tmp_path, monkeypatch):
     looks = []
 

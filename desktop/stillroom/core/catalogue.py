@@ -20,6 +20,7 @@ class Format(Record):
     """For a result's column of periods, the function that made it, such as "month"."""
     fiscal_start: int = 1
     """For fiscal quarters, the month in which their year starts."""
+    is_a_p_value: bool = False
 
 
 class ColumnMeaning(Record):

@@ -12,6 +12,7 @@ MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
 BLANK = "missing"
 POINTS = "points"
 """The unit of a difference between two percentages."""
+SMALLEST_P = 0.0001
 LETTERS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
 
@@ -25,6 +26,8 @@ def written(value: Any, format: Format) -> str:
         return _period(value, format)
     if not isinstance(value, int | float):
         return str(value)
+    if format.is_a_p_value:
+        return f"< {SMALLEST_P}" if value < SMALLEST_P else _significant(value, 3)
     if format.style == "plain":
         return str(value) if isinstance(value, int) else in_full(round(value, 10))
     if format.style in ("fraction", "percent"):

@@ -10,11 +10,12 @@ from typing import Any
 from stillroom.core.aligning import decimals_for, is_number, shared_decimals
 from stillroom.core.catalogue import Format
 from stillroom.core.digits import without_noise
-from stillroom.core.formatting import POINTS, with_unit
+from stillroom.core.formatting import POINTS, SMALLEST_P, with_unit
 from stillroom.core.grids import text_of
 
 DATE_CODES = {"month": "mmm yyyy", "week": '"week of "d mmm yyyy'}
 DAY = "d mmm yyyy"
+P_VALUE = f'[<{SMALLEST_P}]"< {SMALLEST_P}";0.0000'
 NUMBERED_PERIODS = {"fiscal_year": '"FY"0', "quarter_number": '"Q"0', "week_number": '"week "0', "hour": '00":00"'}
 NAMED_PERIODS = ("quarter", "fiscal_quarter", "month_number")
 """Office has no code for these, so they stay text."""
@@ -62,6 +63,8 @@ class Column:
     def held(self, value: Any) -> tuple[Any, str]:
         """What a cell holds for the value, and its code. Text has none."""
         format = self._format
+        if is_number(value) and format.is_a_p_value:
+            return value, P_VALUE
         if isinstance(value, bool) or (value is not None and format.period in NAMED_PERIODS):
             return text_of(value, format), ""
         if is_number(value):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from stillroom.analysis import statistics
+from stillroom.core.catalogue import Format
 from stillroom.core.chats import Outcome
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Expression, Tested
@@ -20,6 +21,7 @@ from stillroom.queries.titles import title_of
 OF_PAIRS = ("correlation", "spearman", "chi_square")
 OF_GROUPS = ("compare", "t_test", "anova", "ranks")
 MOST_TOLD = 3
+P_VALUE = "p-value"
 Labelled = tuple[dict[str, str], statistics.Result]
 """A result, with the column and the group that it is of where there are several."""
 
@@ -40,13 +42,15 @@ def run_test(tested: Tested, runner: Runner) -> tuple[str, Outcome, list[tuple[s
     text = " ".join(texts[:MOST_TOLD]) + (" The table has the rest." if len(texts) > MOST_TOLD else "")
     if test.too_small:
         text += f" Too few rows to say: {named(dict.fromkeys(test.too_small))}."
-    return text, Outcome(code=";\n".join(test.code), columns=columns, rows=cells, count=len(cells)), test.read
+    formats = [Format(is_a_p_value=name == P_VALUE) for name in columns]
+    outcome = Outcome(code=";\n".join(test.code), columns=columns, rows=cells, count=len(cells), formats=formats)
+    return text, outcome, test.read
 
 
 def _cell(value: Any, column: str, decimals: int | None) -> Any:
     """A small p-value would be rounded to nothing, so it stays as it is."""
     value = plain(value)
-    is_rounded = decimals is not None and isinstance(value, float) and column != "p-value"
+    is_rounded = decimals is not None and isinstance(value, float) and column != P_VALUE
     return round(value, decimals) if is_rounded else value
 
 

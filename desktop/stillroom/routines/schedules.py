@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from stillroom.core.diagnostics import note_unexpected
 from stillroom.core.errors import BadInput, Busy, StillroomError
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
@@ -180,6 +181,8 @@ class Schedules:
                 status="parked" if isinstance(error, Parked) else "failed",
                 message=getattr(error, "strerror", None) or str(error),
             )
+        except Exception as error:  # It would otherwise be tried again at every look, with no word.
+            ran = Ran(status="failed", message=note_unexpected(error))
         finally:
             del self._running[job.id]
         if self.here(job):
