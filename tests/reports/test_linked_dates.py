@@ -36,7 +36,7 @@ def test_the_period_does_not_go_by_the_day_on_which_a_customer_joined(club, sale
     assert block(club, "orders", "count(customers)").grids[0].rows == [[january.customer_id.nunique()]]
     cohorts = block(club, "orders", "sum(sales)", rows=["year(customers.joined)"])
     assert cohorts.grids[0].rows[-1] == ["Total", january.sales.sum()]
-    assert block(club, "customers", "count()").small == ["It takes only those whose “joined” is in the period."]
+    assert block(club, "customers", "count()").small[0] == "It takes only those whose “joined” is in the period."
 
 
 def test_a_tile_says_where_a_slicer_keeps_its_rows_whole(club):
@@ -51,3 +51,21 @@ def test_a_first_dashboard_splits_by_one_name_of_each_person(workspace, write, s
     workspace.add([write(orders, "orders.csv"), write(staff, "employees.csv")])
     tiles = workspace.reports.first_dashboard("orders")
     assert len({row for tile in tiles for row in tile.view.rows if "_name" in row}) == 1
+
+
+@pytest.mark.parametrize("table", ["orders", "customers", "cars"])
+def test_the_year_to_date_is_that_of_the_rows_that_are_summed(club, sales, table):
+    now, then = (sales[sales.day.between(f"{year}-01-01", f"{year}-01-15")].sales.sum() for year in (2025, 2024))
+    headline = block(club, table, "sum(orders.sales)", look="figure").headline
+    assert (headline.value, headline.change) == (now, pytest.approx(now / then - 1))
+    by_tier = block(club, table, "sum(orders.sales)", "year_change", rows=["customers.tier"])
+    assert by_tier.grids[0].rows[-1] == ["Total", now - then]
+
+
+def test_a_figure_counts_all_customers_and_not_the_newest(club):
+    assert [block(club, table, "count()", look="figure").headline.value for table in ("customers", "cars")] == [20, 40]
+
+
+def test_a_trend_says_that_its_last_month_is_not_over(club):
+    (caution,) = block(club, "orders", "sum(sales)", rows=["month(day)"], look="line").small
+    assert caution.startswith("Jan 2025 may be incomplete")

@@ -201,6 +201,7 @@ class Worker:
             block.text, block.grids = viewed.advice or "No row is left by the filters.", []
         elif viewed.advice:
             block.small.append(viewed.advice)
+        block.small += [caution for caution in viewed.cautions if caution not in viewed.grid.note]
         block.small += self._doubts(viewed.read)
         if view.line:
             block.title = title_of_statement(self._resolved(view.line), self.catalogue)

@@ -19,7 +19,7 @@ from stillroom.queries.kinds import function_of, is_a_period
 from stillroom.queries.periods import period_of, year_columns_of
 from stillroom.queries.pivoting.conditions import Keys, Path, any_of, one_of
 from stillroom.queries.pivoting.shelves import CHANGES, SHARES, Shelves, Shown
-from stillroom.queries.pivoting.spans import Span, main_date
+from stillroom.queries.pivoting.spans import Span
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Result
 
@@ -177,7 +177,7 @@ class Cube:
         """
         shelves, catalogue = self.shelves, self.shelves.catalogue
         time = next((key for key in reversed(shelves.along) if key in shelves.times), shelves.times[-1])
-        main = main_date(shelves.table, catalogue)
+        main = shelves.day
         if not main or any(function_of(key) == "week" for key in shelves.times):
             return None
         dates = [main, *year_columns_of(main, catalogue)]

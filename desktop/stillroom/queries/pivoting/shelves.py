@@ -34,7 +34,8 @@ from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES, OVER_TIME
 from stillroom.queries.kinds import column_of, is_a_time, kind_of
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.pivoting.conditions import Keys
-from stillroom.queries.pivoting.spans import Span, names_a_period, span_of
+from stillroom.queries.pivoting.dating import dates_of, register_of
+from stillroom.queries.pivoting.spans import Span, main_date, names_a_period, span_of
 from stillroom.queries.resolving import resolve, resolve_line, table_named
 
 SHARES = ("percent_of_row", "percent_of_column", "percent_of_total")
@@ -151,13 +152,22 @@ class Shelves:
         return not self.along and any(value.show_as == "running" for value in self.values)
 
     @cached_property
+    def day(self) -> Expression | None:
+        """The date of the rows that are set against a year before, which may be those of a linked table."""
+        compared = [value for value in self.values if value.show_as in AGAINST_LAST_YEAR] or self.values[:1]
+        days = dates_of(self._grains_of(compared), self.table, self.catalogue)
+        return main_date(self.table, self.catalogue) if len(days) > 1 else next(iter(days), None)
+
+    @cached_property
     def span(self) -> Span | None:
         """The days of a figure, or of a change on a year before where no group is a period."""
         if self.view.look == "figure":
             is_wanted = bool(self.values) and not any(map(self._has_its_own_days, self.values))
+            if self.day and register_of(self.day, self.catalogue) and not self.periods_kept:
+                return None  # The number of customers is all of them, and not this year's new ones.
         else:
             is_wanted = not self.times and any(value.show_as in AGAINST_LAST_YEAR for value in self.values)
-        return span_of(self.conditions, self.table, self.catalogue) if is_wanted else None
+        return span_of(self.conditions, self.day, self.catalogue) if is_wanted else None
 
     def _has_its_own_days(self, value: Shown) -> bool:
         tests = [part.only for part in walk(value.in_full) if isinstance(part, Summary) and part.only]
@@ -167,7 +177,10 @@ class Shelves:
     @cached_property
     def grains(self) -> set[str]:
         """The tables whose rows the values take."""
-        summaries = [summary for value in self.values for summary in summaries_of(value.in_full)]
+        return self._grains_of(self.values)
+
+    def _grains_of(self, values: list[Shown]) -> set[str]:
+        summaries = [summary for value in values for summary in summaries_of(value.in_full)]
         return {grain for summary in summaries for grain in self._context.grains_of(summary)} or {self.table}
 
     @cached_property

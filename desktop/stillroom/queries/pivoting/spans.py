@@ -66,9 +66,8 @@ def main_date(table: str, catalogue: Catalogue) -> Expression | None:
     return resolve_line(line, catalogue, table) if line else None
 
 
-def span_of(where: Expression | None, table: str, catalogue: Catalogue) -> Span | None:
+def span_of(where: Expression | None, main: Expression | None, catalogue: Catalogue) -> Span | None:
     """None where there is no date, or the conditions on dates keep no one unbroken stretch of days."""
-    main = main_date(table, catalogue)
     tests = tuple(test for test in conjuncts(where) if names_a_period(test, catalogue))
     if not tests:
         return _latest_year(main, catalogue) if main else None

@@ -116,9 +116,10 @@ class Viewer:
             return Viewed(view, shelves.table, "", Grid([[]], [], []), lambda: reply, advice=EMPTY)
         cube = Cube(shelves, Evidence(self.pivots, self.versions))
         layout = Layout(cube)
-        reading = " ".join([reading_of(shelves.query, self._catalogue), *periods_in_part(cube)])
+        cautions = list(periods_in_part(cube))
+        reading = " ".join([reading_of(shelves.query, self._catalogue), *cautions])
         title = title_of_view(shelves, shelves.values[:1] if view.look == "figure" else shelves.values)
-        viewed = Viewed(view, title, reading, layout.grid(), lambda: self._reply(cube, viewed.chart))
+        viewed = Viewed(view, title, reading, layout.grid(), lambda: self._reply(cube, viewed.chart), cautions=cautions)
         viewed.column_conditions = [[] for _ in shelves.rows] + [layout.conditions_across(p) for p, _ in layout.columns]
         viewed.column_values = [*(None for _ in shelves.rows), *(number for _, number in layout.columns)]
         viewed.conditions_of_row = lambda row: conditions_on(shelves.rows, layout.rows[row], shelves.table)
