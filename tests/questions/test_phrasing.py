@@ -235,3 +235,25 @@ def test_things_with_no_date_of_their_own_go_by_what_they_did(workspace, write):
     tables = {"owners": owners, "pets": pets, "visits": visits.assign(invoice_total=50.5)}
     workspace.add([write(table, f"{name}.csv") for name, table in tables.items()])
     assert workspace.questions.ask("how many different cats did we see in 2024").reply.outcome.rows == [[4]]
+
+
+def test_things_are_not_counted_by_their_types(ask):
+    stays = pd.DataFrame({"Vehicle Type": ["Car", "Van"] * 30, "Reg Plate": [f"AB{n % 40} X" for n in range(60)]})
+    asked = ask(stays.assign(Fee=2.5), "parking")
+    assert asked("how many different vehicles").status != "answered"
+    assert asked("how many different vehicle types").outcome.rows == [[2]]
+
+
+def test_a_date_of_payment_is_not_taken_for_the_date_of_the_event(workspace, write):
+    auctions = pd.DataFrame({"auction_id": range(1, 21), "auction_date": pd.date_range("2024-12-20", periods=20)})
+    paid = pd.Series(pd.date_range("2025-01-10", periods=60)).where(np.arange(60) % 4 > 0)
+    lots = pd.DataFrame({"lot_id": range(101, 161), "auction_id": [*range(1, 21)] * 3, "paid_date": paid})
+    workspace.add([write(auctions, "auctions.csv"), write(lots.assign(premium=10.5), "lots.csv")])
+    reply = workspace.questions.ask("total premium by year").reply
+    assert reply.status == "unsure" and any("auction_date" in option.line for option in reply.options)
+
+
+def test_shortened_counts_and_volumes_are_added_up(ask):
+    trips = pd.DataFrame({"ROUTE": ["Isle", "Cape"] * 30, "PAX": range(100, 220, 2), "FUEL_LTR": [50.5, 70.5] * 30})
+    asked = ask(trips, "sailings")
+    assert dict(asked("passengers by route").outcome.rows) == trips.groupby("ROUTE")["PAX"].sum().to_dict()

@@ -16,6 +16,7 @@ from stillroom.queries.links import tables_above
 from stillroom.queries.running import Runner
 from stillroom.questions.check.checking import Findings, Made, check
 from stillroom.questions.check.contents import Contents
+from stillroom.questions.check.kinds import counts_kinds_unasked
 from stillroom.questions.check.licences import unsettled
 from stillroom.questions.exact.draft import swapped
 from stillroom.questions.exact.reader import Reading, read_exactly
@@ -192,7 +193,7 @@ class Weighing:
             return None
         if best.expects_one_row and self.trials.count(best.statement) > 1:
             return None
-        if not self._findings.passes:
+        if not self._findings.passes or counts_kinds_unasked(best.statement, self.question, self.catalogue):
             return None
         is_in_doubt = self._needs_a_second() or bool(self._values_like_names)
         if self._is_beyond_the_network() and not (is_in_doubt or self._has_a_rival(MARGIN_ALONE)):
@@ -297,6 +298,8 @@ class Weighing:
             return None
         reading, found = self._guessed[0]
         if not found.passes or not self.trials.runs(reading.statement):
+            return None
+        if counts_kinds_unasked(reading.statement, self.question, self.catalogue):
             return None
         choices = self._within(MARGIN_ALONE) if self._is_whole else self.exact[:MOST_READINGS]
         is_seconded = any(self._are_alike(reading, each) for each in choices)

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from stillroom.core.query import Call, Name, walk
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.leeway import are_akin, harmless
 from stillroom.questions.spans.finding import Spanned
 from stillroom.questions.spans.span import Span
 from stillroom.questions.spans.tokens import root_of, words_in
+from stillroom.questions.spans.vocabulary import cue
 
 DURATIONS = ("days", "hours", "minutes", "weeks", "months", "years")
 
@@ -27,7 +29,21 @@ def rival_dates(question: Spanned, contents: Contents, spans: list[Span], last: 
         spoken_of = [each for each in columns if _is_a_date(each, contents) and _is_spoken_of(each, question, spans)]
         if spoken_of and name not in spoken_of:
             rivals[name] = spoken_of[0]
+        elif not spoken_of and (of_the_event := _date_of_its_event(name, contents)):
+            rivals[name] = of_the_event
     return rivals
+
+
+def _date_of_its_event(date: Name, contents: Contents) -> Name | None:
+    """A lot's only date may be when it was paid for, which some never are. Its auction has a likelier one."""
+    column, catalogue = contents.column(date), contents.catalogue
+    if not column or not column.missing or cue("endings").isdisjoint(words_in(date.name)):
+        return None
+    for parent in (catalogue.table(link.parent) for link in catalogue.links if link.child == date.table):
+        own = parent.column(parent.main_date.strip('"'))
+        if own and parent.row not in kind("people", "things") and cue("beginnings").isdisjoint(words_in(own.name)):
+            return Name(own.name, parent.name)
+    return None
 
 
 def _is_a_date(name: Name, contents: Contents) -> bool:
