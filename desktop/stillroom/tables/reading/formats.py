@@ -3,16 +3,13 @@
 To add a format, write a function that yields `(name, text file, options)` and list its suffixes in FORMATS.
 """
 
-import csv
 import gzip
 import json
 import sqlite3
-import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing
-from datetime import date, time
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -27,13 +24,19 @@ from stillroom.tables.profile import column_type
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.reading.snapshot import take_snapshot
+from stillroom.tables.reading.workbook import read_workbook
+from stillroom.tables.reading.written import (
+    DECLARED,
+    WRITTEN,
+    Found,
+    cell_text,
+    named_parts,
+    new_file,
+    unpacked_size,
+    write_rows,
+)
 from stillroom.tables.records import Reading, ReadOptions
 from stillroom.tables.sql import name_sql
-
-Found = Iterator[tuple[str, Path, ReadOptions]]
-# What we wrote ourselves needs no detection; and where the format names its columns, nor does the header.
-WRITTEN = ReadOptions(encoding="utf-8", separator=",", usual_decimal=".")
-DECLARED = WRITTEN.changed(header_line=1, keep_all=True)
 
 
 def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
@@ -97,15 +100,11 @@ def _text(path: Path, folder: Path) -> Found:
     yield path.stem, path, ReadOptions(may_be_prose=path.suffix.lower() == ".txt")
 
 
-def _new_file(folder: Path, name: str = "sheet.csv") -> Path:
-    return Path(tempfile.mkdtemp(dir=folder)) / name
-
-
 def _extracted(packed: IO[bytes] | gzip.GzipFile, name: str, folder: Path) -> Found:
     if PurePosixPath(name).suffix.lower() in (".zip", ".gz"):
         raise BadInput(f"{name} is an archive inside an archive. Unpack the outer one first.")
     # Only the last part of a member's name is used: it is never trusted as a path.
-    path = _new_file(folder, PurePosixPath(name.replace("\\", "/").replace(":", "_")).name)
+    path = new_file(folder, PurePosixPath(name.replace("\\", "/").replace(":", "_")).name)
     with path.open("wb") as file:
         while block := packed.read(1 << 22):
             limits.check_size(f"{name}, unpacked,", file.tell() + len(block))
@@ -123,13 +122,9 @@ def _gzip(path: Path, folder: Path) -> Found:
         yield from _extracted(packed, path.stem, folder)
 
 
-def _unpacked_size(archive: zipfile.ZipFile) -> int:
-    return sum(member.file_size for member in archive.infolist())
-
-
 def _zip(path: Path, folder: Path) -> Found:
     with zipfile.ZipFile(path) as archive:
-        limits.check_size(f"{path.name}, unpacked,", _unpacked_size(archive))
+        limits.check_size(f"{path.name}, unpacked,", unpacked_size(archive))
         for member in archive.infolist():
             if member.file_size and is_table_file(PurePosixPath(member.filename)):
                 with archive.open(member) as packed:
@@ -139,55 +134,6 @@ def _zip(path: Path, folder: Path) -> Found:
 def is_table_file(path: Path | PurePosixPath) -> bool:
     """Say whether a file in a folder or an archive is a table. Hidden files and Excel's lock files are not."""
     return path.suffix.lower() in FORMATS and not path.name.startswith((".", "~$"))
-
-
-def _cell_text(value: Any) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if value is None:
-        return ""
-    if isinstance(value, bytes):
-        return value.hex()
-    return str(value)
-
-
-def _written(rows: Iterable[Iterable[Any]], folder: Path) -> Path:
-    path = _new_file(folder)
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows(map(_cell_text, row) for row in rows)
-    return path
-
-
-def _parts(path: Path, parts: list[tuple[str, Path, ReadOptions]]) -> Found:
-    """A file's only table takes the file's name; several take their own."""
-    return iter([(path.stem, *parts[0][1:])] if len(parts) == 1 else parts)
-
-
-def _workbook(path: Path, folder: Path) -> Found:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    size = path.stat().st_size
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            size = _unpacked_size(archive)
-    limits.check_size(f"{path.name}, unpacked,", size, limits.MOST_BYTES_IN_MEMORY)
-    parts = []
-    try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            for about in book.sheets_metadata:
-                if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-                    rows = book.get_sheet_by_name(about.name, load_merged_cells=False).to_python(skip_empty_area=False)
-                    if sum(any(cell != "" for cell in row) for row in rows) > 1:
-                        parts.append((f"{path.stem} {about.name}", _written(rows, folder), WRITTEN))
-    except CalamineError as error:
-        raise BadInput(f"{path.name} is not a workbook that can be opened: {error}.") from error
-    if not parts:
-        raise BadInput(f"{path.name} has no rows: each visible sheet is empty, or holds only column names.")
-    return _parts(path, parts)
 
 
 def _json(path: Path, folder: Path) -> Found:
@@ -207,14 +153,14 @@ def _json(path: Path, folder: Path) -> Found:
     parts = []
     for name, items in tables.items():
         if all(isinstance(item, list) for item in items):
-            parts.append((f"{path.stem} {name}", _written(items, folder), WRITTEN))
+            parts.append((f"{path.stem} {name}", write_rows(items, folder), WRITTEN))
             continue
         records = [_flat(path.name, item if isinstance(item, dict) else {"value": item}) for item in items]
         names = list({key: None for record in records for key in record})
         limits.check_width(path.name, len(names))
         rows = ([record.get(key) for key in names] for record in records)
-        parts.append((f"{path.stem} {name}", _written([names, *rows], folder), DECLARED))
-    return _parts(path, parts)
+        parts.append((f"{path.stem} {name}", write_rows([names, *rows], folder), DECLARED))
+    return named_parts(path, parts)
 
 
 def _json_tables(value: Any) -> dict[str, list[Any]]:
@@ -261,19 +207,19 @@ def _sqlite(path: Path, folder: Path) -> Found:
             rows = database.execute(f"SELECT * FROM {name_sql(name)}")
             if first := rows.fetchone():
                 every = (row for part in ([[c[0] for c in rows.description], first], rows) for row in part)
-                yield name, _written(every, folder), DECLARED
+                yield name, write_rows(every, folder), DECLARED
 
 
 def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Path) -> tuple[Path, ReadOptions]:
     def as_text(column: pa.Array) -> pa.Array:
         kind = column.type
         if pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
-            return pa.array([_cell_text(value) for value in column.to_pylist()], pa.string())
+            return pa.array([cell_text(value) for value in column.to_pylist()], pa.string())
         if pa.types.is_timestamp(kind):
             column = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.timestamp("us"))
         return column.cast(pa.string())
 
-    path = _new_file(folder)
+    path = new_file(folder)
     texts = pa.schema([(name, pa.string()) for name in schema.names])
     with pacsv.CSVWriter(path, texts) as writer:
         for batch in batches:
@@ -321,12 +267,12 @@ def _statistics_package(path: Path, folder: Path) -> Found:
         readings={name: Reading() for name, kind in about.readstat_variable_types.items() if kind == "string"},
         labels={name: label for name, label in about.column_names_to_labels.items() if label},
     )
-    yield path.stem, _written([list(columns), *rows], folder), options
+    yield path.stem, write_rows([list(columns), *rows], folder), options
 
 
 FORMATS: dict[str, Callable[[Path, Path], Found]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _text),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _workbook),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
     **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), _statistics_package),
     **dict.fromkeys((".sqlite", ".sqlite3", ".db"), _sqlite),
