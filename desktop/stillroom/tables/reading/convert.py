@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stillroom.core.english import MONTH_NUMBERS
 from stillroom.tables.profile import as_floats
+from stillroom.tables.reading.arrays import groups, keep
+from stillroom.tables.reading.dates import moments
 from stillroom.tables.records import ColumnType, Reading
 
 ARROW_TYPES: dict[ColumnType, pa.DataType] = {
@@ -36,26 +37,18 @@ DECORATED = (
 MOST_DIGITS = 15  # Longer whole numbers are identifiers, and would not survive a spreadsheet or a float.
 
 SERIAL_OF_1970 = 25_569
-_PART = r"\d{1,4}|[a-z]{3,9}"
-DATE = (
-    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?P<a>{_PART})(?:st|nd|rd|th)?(?P<gap>[-/., ]{{1,2}})(?P<b>{_PART})(?:st|nd|rd|th)?"
-    r"(?:[-/., ]{1,2}(?P<c>\d{1,4}))?"
-    r"(?:(?:t|,? +)(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
-)
 
 
 def without_marks(texts: pa.Array, reading: Reading) -> pa.Array:
     """The column with null for each mark of a missing value."""
     marks = (MISSING_IN_TEXT if reading.type == "text" else MISSING_ELSEWHERE) + reading.missing
-    return _keep(texts, pc.invert(pc.is_in(texts, pa.array(marks))))
+    return keep(texts, pc.invert(pc.is_in(texts, pa.array(marks))))
 
 
 def without_placeholders(values: pa.Array, reading: Reading) -> pa.Array:
     if not reading.placeholders or reading.type in ("text", "boolean"):
         return values
-    return _keep(values, pa.array(~np.isin(as_floats(values), reading.placeholders)))
+    return keep(values, pa.array(~np.isin(as_floats(values), reading.placeholders)))
 
 
 def convert(texts: pa.Array, reading: Reading) -> pa.Array:
@@ -67,10 +60,6 @@ def convert(texts: pa.Array, reading: Reading) -> pa.Array:
         return plain
     encoded = texts.dictionary_encode()  # Patterns are slow, so each spelling is read once.
     return PARSERS[reading.type](encoded.dictionary, reading).take(encoded.indices)
-
-
-def _keep(values: pa.Array, where: pa.Array) -> pa.Array:
-    return values if pc.all(where).as_py() else pc.if_else(where, values, pa.scalar(None, values.type))
 
 
 def plain_values(texts: pa.Array, reading: Reading) -> pa.Array | None:
@@ -96,13 +85,8 @@ def number_parts(texts: pa.Array) -> dict[str, pa.Array]:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
         texts = pc.replace_substring(texts, "’", "'")
-    parts = _groups(texts, DECORATED)
+    parts = groups(texts, DECORATED)
     return parts | {"unit": pc.utf8_trim_whitespace(_joined(parts["before"], parts["after"]))}
-
-
-def _groups(texts: pa.Array, pattern: str) -> dict[str, pa.Array]:
-    found = pc.extract_regex(texts, pattern)
-    return dict(zip(found.type.names, found.flatten(), strict=True))
 
 
 def _joined(*parts: pa.Array) -> pa.Array:
@@ -116,7 +100,7 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
     lakhs = r"|(?:,\d\d){1,5},\d{3}" if reading.decimal == "." else ""
     whole = rf"0|[1-9]\d{{0,{MOST_DIGITS - 1}}}|[1-9]\d{{0,2}}(?:(?:{group}\d{{3}}){{1,4}}{lakhs})"
     shape = rf"^(?:(?:{whole})(?:{point}\d*)?|{point}\d+|[1-9]\d*{point}\d+)(?:[eE][-+]?\d+)?$"
-    digits = _keep(parts["digits"], pc.match_substring_regex(parts["digits"], shape))
+    digits = keep(parts["digits"], pc.match_substring_regex(parts["digits"], shape))
     digits = pc.replace_substring(pc.replace_substring_regex(digits, group, ""), ",", ".")
     # An exponent gives exactly 0.07 for 7%, which dividing by 100 does not.
     hundredths = pc.and_not(pc.equal(parts["unit"], "%"), pc.match_substring_regex(digits, "[eE]"))
@@ -124,7 +108,7 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
 
     signs = _joined(*(parts[name] for name in ("open", "sign", "inner", "early", "close")))
     negative = pc.is_in(signs, pa.array(["-", "()"]))
-    values = _keep(
+    values = keep(
         pc.if_else(negative, pc.negate(values), values), pc.or_(negative, pc.is_in(signs, pa.array(["", "+"])))
     )
 
@@ -133,13 +117,13 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
     if reading.unit == "%":  # Beside 12%, a bare 0.15 is a share, and a bare 15 could be either.
         has_unit = hundredths
         bare = pc.and_(bare, pc.less_equal(pc.abs(values), 1))
-    return _keep(values, pc.and_(pc.or_(has_unit, bare), pc.is_finite(values)))
+    return keep(values, pc.and_(pc.or_(has_unit, bare), pc.is_finite(values)))
 
 
 def _integers(texts: pa.Array, reading: Reading) -> pa.Array:
     values = _numbers(texts, reading)
     whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 10**MOST_DIGITS))
-    return pc.cast(_keep(values, whole), pa.int64())
+    return pc.cast(keep(values, whole), pa.int64())
 
 
 def _booleans(texts: pa.Array, reading: Reading) -> pa.Array:
@@ -147,26 +131,11 @@ def _booleans(texts: pa.Array, reading: Reading) -> pa.Array:
     return pa.array([False, True] * (len(words) // 2)).take(pc.index_in(pc.utf8_lower(texts), pa.array(words)))
 
 
-def date_parts(texts: pa.Array) -> dict[str, pa.Array]:
-    return _groups(pc.replace_substring_regex(pc.utf8_lower(texts), r"\p{Zs}", " "), DATE)
-
-
-def _floats(texts: pa.Array, default: float) -> np.ndarray:
-    digits = _keep(texts, pc.ascii_is_decimal(pc.utf8_slice_codeunits(texts, 0, 1)))
-    return pc.cast(digits, pa.float64()).fill_null(default).to_numpy()
-
-
-def _date_part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Read one part of each date. Returns its value, whether it is a month's name, and its length."""
-    named = pa.array(MONTH_NUMBERS.values()).take(pc.index_in(texts, pa.array(MONTH_NUMBERS))).fill_null(0).to_numpy()
-    return np.where(named > 0, named, _floats(texts, -1)), named > 0, pc.utf8_length(texts).fill_null(0).to_numpy()
-
-
 def _serials(texts: pa.Array, reading: Reading) -> pa.Array:
     days = _numbers(texts, reading)
     seconds = pc.round(pc.multiply(pc.subtract(days, SERIAL_OF_1970), 86_400))
     return (
-        _keep(seconds, pc.less(pc.abs(days), 2_000_000))
+        keep(seconds, pc.less(pc.abs(days), 2_000_000))
         .cast(pa.int64())
         .cast(pa.timestamp("s"))
         .cast(pa.timestamp("us"))
@@ -174,51 +143,12 @@ def _serials(texts: pa.Array, reading: Reading) -> pa.Array:
 
 
 def _datetimes(texts: pa.Array, reading: Reading) -> pa.Array:
-    if reading.serial:
-        return _serials(texts, reading)
-    parts = date_parts(texts)
-    (a, a_named, a_size), (b, b_named, b_size), (c, _, c_size) = (_date_part(parts[name]) for name in "abc")
-    a_year = (a_size == 4) & ~a_named
-    b_year = (b_size == 4) & ~b_named
-    dashed = pc.is_in(parts["gap"], pa.array(["-", "/"])).to_numpy(zero_copy_only=False)
-    whole = c_size > 0
-    one = np.ones_like(a)
-    short_year = (c_size == 2) & ~a_year
-    # Each form: when it applies, then year, month and day. The first that applies counts.
-    forms = [
-        (~whole & a_year & (b_named | (dashed & (b_size == 2))), a, b, one),
-        (~whole & b_year & (a_named | dashed), b, a, one),
-        (whole & a_year & (c_size <= 2), a, b, c),
-        (whole & a_named & ~b_named & (short_year | (c_size == 4)), c, a, b),
-        (whole & b_named & ~a_named & (short_year | (c_size == 4)), c, b, a),
-        (
-            whole & ~a_named & ~b_named & (short_year | (c_size == 4)),
-            *{"dmy": (c, b, a), "mdy": (c, a, b)}[reading.order],
-        )
-        if reading.order != "ymd"
-        else (short_year & ~a_named & ~b_named & (a_size == 2), a, b, c),
-    ]
-    year, month, day = (np.select([f[0] for f in forms], [f[i] for f in forms], -1).astype(np.int64) for i in (1, 2, 3))
-    year = np.where(short_year & (year >= 0), reading.last_year - (reading.last_year - year) % 100, year)
-
-    first = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    dates = first.astype("datetime64[D]") + (day - 1)
-    hour = _floats(parts["hour"], 0)
-    afternoon, twelve_hour = (
-        pc.is_in(parts["half"], pa.array(halves)).to_numpy(zero_copy_only=False) for halves in (["pm"], ["am", "pm"])
-    )
-    valid = (year >= 1) & (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == first)
-    valid &= hour < np.where(twelve_hour, 13, 24)
-    hour = np.where(twelve_hour, hour % 12 + 12 * afternoon, hour)
-    west = pc.is_in(parts["east"], pa.array(["-"])).to_numpy(zero_copy_only=False)
-    zone = (_floats(parts["zone_hours"], 0) * 60 + _floats(parts["zone_minutes"], 0)) * np.where(west, -1, 1)
-    seconds = (hour * 60 + _floats(parts["minute"], 0) - zone) * 60 + _floats(parts["second"], 0)
-    return pa.array(dates.astype("datetime64[us]") + np.round(seconds * 1e6).astype("timedelta64[us]"), mask=~valid)
+    return _serials(texts, reading) if reading.serial else moments(texts, reading)
 
 
 def _dates(texts: pa.Array, reading: Reading) -> pa.Array:
     moments = _datetimes(texts, reading)
-    return pc.cast(_keep(moments, pc.equal(pc.floor_temporal(moments, unit="day"), moments)), pa.date32())
+    return pc.cast(keep(moments, pc.equal(pc.floor_temporal(moments, unit="day"), moments)), pa.date32())
 
 
 PARSERS: dict[ColumnType, Callable[[pa.Array, Reading], pa.Array]] = {

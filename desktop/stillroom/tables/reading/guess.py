@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from stillroom.core.digits import in_full
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
-from stillroom.tables.reading.convert import YES_NO, convert, date_parts, number_parts, plain_values, without_marks
+from stillroom.tables.reading.convert import YES_NO, convert, number_parts, plain_values, without_marks
+from stillroom.tables.reading.dates import date_parts
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     DECIMAL_NAMES,
