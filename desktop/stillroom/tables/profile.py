@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from stillroom.tables.records import LINE, TEMPORAL, Column, ColumnType
+from stillroom.tables.records import LINE, NUMERIC, TEMPORAL, Column, ColumnType
 
 BARS = 16
 COMMON = 12
@@ -73,14 +73,20 @@ def _profile(name: str, values: pa.ChunkedArray) -> Column:
     if kind in ("text", "boolean"):
         return column
     numbers = as_floats(values)
+    if not np.isfinite(numbers).all():  # A formula may overflow.
+        numbers = numbers[np.isfinite(numbers)]
+        if not len(numbers):
+            return column
     low = float(numbers.min())
     high = float(numbers.max())
     bars = int(min(high - low + 1, BARS)) if kind == "integer" else BARS
-    positions = ((numbers - low) * (bars / (high - low or 1))).astype(np.intp)
-    histogram = np.bincount(np.minimum(positions, bars - 1), minlength=bars).tolist()
-    return column.changed(
-        low=low, high=high, histogram=histogram, total=None if kind in TEMPORAL else float(numbers.sum())
-    )
+    # By halves, as the whole span from -1e308 to 1e308 is more than a number can hold.
+    shares = (numbers / 2 - low / 2) / (high / 2 - low / 2 or 1)
+    histogram = np.bincount(np.minimum((shares * bars).astype(np.intp), bars - 1), minlength=bars).tolist()
+    with np.errstate(over="ignore", invalid="ignore"):
+        total = float(numbers.sum())
+    has_total = kind in NUMERIC and np.isfinite(total)
+    return column.changed(low=low, high=high, histogram=histogram, total=total if has_total else None)
 
 
 def _repeats(values: pa.ChunkedArray) -> bool:
