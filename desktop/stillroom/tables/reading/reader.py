@@ -1,6 +1,5 @@
 """Delimited text to a typed Parquet file, with a receipt."""
 
-import codecs
 import re
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import chardet
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -18,6 +16,7 @@ from stillroom.core.progress import Progress
 from stillroom.core.wording import counted, listed, quoted
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.reading.convert import convert, without_marks, without_placeholders
+from stillroom.tables.reading.encoding import encoding_of
 from stillroom.tables.reading.guess import Guess, Habits, Spellings, guess_readings
 from stillroom.tables.reading.layout import Layout, NotATable, find_layout
 from stillroom.tables.reading.placeholders import placeholder_doubts
@@ -158,22 +157,7 @@ def _head(sheet: Sheet, encoding: str) -> str:
 
 
 def _encoding(sheet: Sheet) -> str:
-    name = sheet.options.encoding
-    if not name:
-        with sheet.text.open("rb") as file:
-            # ASCII tells the detector nothing, so it is shown the first block that has anything else.
-            blocks = iter(lambda: file.read(HEAD_BYTES) + file.readline(HEAD_BYTES), b"")
-            sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        name = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=2 * HEAD_BYTES)["encoding"]
-    if not name:
-        raise BadInput(
-            f"{sheet.file_name} is not text. It may be a picture or another kind of file under a wrong name."
-        )
-    try:
-        "".encode(name)
-        return codecs.lookup(name).name.removesuffix("-sig")
-    except LookupError as error:
-        raise BadInput(f"{quoted(name)} is not an encoding. Usual ones are utf-8, utf-16 and cp1252.") from error
+    return encoding_of(sheet.text, sheet.file_name, sheet.options.encoding)
 
 
 def _is_named(name: str, layout: Layout) -> bool:

@@ -15,6 +15,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import unused_name
 from stillroom.tables.reading.convert import SPACES
 from stillroom.tables.reading.layout import Layout
+from stillroom.tables.reading.long_rows import check_row_lengths
 from stillroom.tables.reading.strays import Strays
 from stillroom.tables.records import LINE, ReadOptions
 
@@ -88,6 +89,7 @@ class TextRows:
         except (pa.ArrowInvalid, UnicodeError, csv.Error) as error:
             if isinstance(error, UnicodeError) or "UTF8" in str(error):
                 raise BadInput(f"{self._name} is not all {self._encoding} text. Name its encoding.") from error
+            check_row_lengths(self._name, self._path, self._encoding, self._layout.separator)
             raise BadInput(
                 f"{self._name} cannot be read after line {self.lines:,}. A quotation mark there may be left open."
             ) from error
