@@ -8,28 +8,25 @@ import json
 import sqlite3
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import pyarrow as pa
-import pyarrow.csv as pacsv
-import pyarrow.parquet as pq
 
 from stillroom.core.disk import writing_scratch
 from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS
-from stillroom.tables.profile import column_type
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.reading.snapshot import take_snapshot
+from stillroom.tables.reading.typed_files import parquet
 from stillroom.tables.reading.workbook import read_workbook
 from stillroom.tables.reading.written import (
     DECLARED,
     WRITTEN,
     Found,
-    cell_text,
     named_parts,
     new_file,
     unpacked_size,
@@ -210,37 +207,6 @@ def _sqlite(path: Path, folder: Path) -> Found:
                 yield name, write_rows(every, folder), DECLARED
 
 
-def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Path) -> tuple[Path, ReadOptions]:
-    def as_text(column: pa.Array) -> pa.Array:
-        kind = column.type
-        if pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
-            return pa.array([cell_text(value) for value in column.to_pylist()], pa.string())
-        if pa.types.is_timestamp(kind):
-            column = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.timestamp("us"))
-        return column.cast(pa.string())
-
-    path = new_file(folder)
-    texts = pa.schema([(name, pa.string()) for name in schema.names])
-    with pacsv.CSVWriter(path, texts) as writer:
-        for batch in batches:
-            writer.write(pa.record_batch([as_text(column) for column in batch.columns], schema=texts))
-    # A decimal may have more digits than a number can hold, so it is judged by its values.
-    readings = {
-        field.name: Reading(type=column_type(field.type), spelling=("false", "true"))
-        for field in schema
-        if not pa.types.is_decimal(field.type) and field.type != pa.uint64()
-    }
-    return path, DECLARED.changed(readings=readings, decimal=".")
-
-
-def _parquet(path: Path, folder: Path) -> Found:
-    with pq.ParquetFile(path) as file:
-        limits.check_width(path.name, len(file.schema_arrow))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        limits.check_size(f"{path.name}, unpacked,", sum(group.total_byte_size for group in groups))
-        yield path.stem, *_from_arrow(file.iter_batches(), file.schema_arrow, folder)
-
-
 def _statistics_package(path: Path, folder: Path) -> Found:
     import pyreadstat
 
@@ -276,7 +242,7 @@ FORMATS: dict[str, Callable[[Path, Path], Found]] = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
     **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), _statistics_package),
     **dict.fromkeys((".sqlite", ".sqlite3", ".db"), _sqlite),
-    ".parquet": _parquet,
+    ".parquet": parquet,
     ".zip": _zip,
     ".gz": _gzip,
 }
