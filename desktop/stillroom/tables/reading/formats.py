@@ -21,6 +21,7 @@ from stillroom.core.formats import DOCUMENTS
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.reading.snapshot import take_snapshot
+from stillroom.tables.reading.surveys import read_survey
 from stillroom.tables.reading.typed_files import parquet
 from stillroom.tables.reading.workbook import read_workbook
 from stillroom.tables.reading.written import (
@@ -32,7 +33,7 @@ from stillroom.tables.reading.written import (
     unpacked_size,
     write_rows,
 )
-from stillroom.tables.records import Reading, ReadOptions
+from stillroom.tables.records import ReadOptions
 from stillroom.tables.sql import name_sql
 
 
@@ -81,7 +82,7 @@ def _companions(path: Path) -> list[tuple[Path, str]]:
     reader = FORMATS.get(path.suffix.lower())
     if reader is _sqlite:
         return [(Path(f"{path.resolve()}{ending}"), f"{path.name}{ending}") for ending in ("-wal", "-journal")]
-    if reader is _statistics_package:
+    if reader is read_survey:
         catalogue = path.with_suffix(".sas7bcat")
         return [(catalogue, catalogue.name)]
     return []
@@ -207,40 +208,11 @@ def _sqlite(path: Path, folder: Path) -> Found:
                 yield name, write_rows(every, folder), DECLARED
 
 
-def _statistics_package(path: Path, folder: Path) -> Found:
-    import pyreadstat
-
-    limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
-    suffix = path.suffix.lower()
-    read = getattr(pyreadstat, "read_" + {".zsav": "sav", ".xpt": "xport"}.get(suffix, suffix[1:]))
-    try:
-        columns, about = read(str(path), output_format="dict")
-        value_labels = about.variable_value_labels
-        if (catalogue := path.with_suffix(".sas7bcat")).exists():
-            formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
-            value_labels = {name: formats.get(key, {}) for name, key in about.variable_to_label.items()}
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise BadInput(f"{path.name} cannot be read: {error}.") from error
-
-    def shown(name: str, value: Any) -> Any:
-        if value is None or value != value:
-            return None
-        single = about.readstat_variable_types[name] == "float" and isinstance(value, float)
-        return value_labels.get(name, {}).get(value, float(f"{value:.7g}") if single else value)
-
-    rows = zip(*([shown(name, value) for value in values] for name, values in columns.items()), strict=True)
-    options = DECLARED.changed(
-        readings={name: Reading() for name, kind in about.readstat_variable_types.items() if kind == "string"},
-        labels={name: label for name, label in about.column_names_to_labels.items() if label},
-    )
-    yield path.stem, write_rows([list(columns), *rows], folder), options
-
-
 FORMATS: dict[str, Callable[[Path, Path], Found]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _text),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
-    **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), _statistics_package),
+    **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), read_survey),
     **dict.fromkeys((".sqlite", ".sqlite3", ".db"), _sqlite),
     ".parquet": parquet,
     ".zip": _zip,
