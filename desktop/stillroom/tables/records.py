@@ -48,6 +48,17 @@ class Reading(Record):
     """Values that stand for a missing one, however they are spelled. Dates are in seconds since 1970."""
 
 
+class Coding(Record):
+    """The value labels that a survey file gave a column."""
+
+    levels: list[str] = []
+    """For a column that holds the labels: all of them, in the order of their codes."""
+    codes: dict[str, float] = {}
+    """By label. One that is no answer, such as "Don't know", has none. A column of numbers holds the codes."""
+    is_a_scale: bool = False
+    """The codes measure something, so they can be averaged."""
+
+
 class Doubt(Record):
     """A reading that the data could not settle."""
 
@@ -82,6 +93,7 @@ class ReadOptions(Record):
     """The format writes its numbers this way, so `1.234` is not in doubt."""
     may_be_prose: bool = False
     labels: dict[str, str] = {}
+    codings: dict[str, Coding] = {}
 
 
 class SetAside(Record):
@@ -149,6 +161,7 @@ class Column(Record):
     common: list[tuple[str, int]] = []
     spelling: tuple[str, str] = ("no", "yes")
     label: str = ""
+    coding: Coding | None = None
 
 
 @dataclass(frozen=True)
