@@ -161,6 +161,22 @@ async def test_plain_requests_are_read_though_the_model_makes_no_change(workspac
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "other"),
+    [
+        ("Leave out Beds and count the rows", "count the rows"),
+        ("Summarise the prices, then drop Beds", "Summarise the prices"),
+        ("drop Beds because it is late and noisy, and show the gaps", "show the gaps"),
+        ("Please drop Beds from the model. It comes later.", ""),
+    ],
+)
+async def test_what_is_asked_besides_leaving_a_column_out_is_kept(workspace, text, other):
+    beds = Decision(key="k", what="Beds", why="", value="number", options={"number": "Use", "out": "Leave out"})
+    workspace.chats.use(by_skill(changes={"changes": [], "other": ""}))
+    wishes = await read_wishes(workspace.agents.consultant, text, [beds], ["Beds"])
+    assert (wishes.changes, wishes.other) == ({"k": "out"}, other)
+
+
 async def test_a_local_model_proposes_formulas_but_neither_debates_nor_reviews(workspace, write, customers):
     asked = []
 

@@ -42,7 +42,7 @@ async def read_wishes(consultant: Consultant, text: str, decisions: list[Decisio
     others = [decision for decision in decisions if decision.what not in left_out]
     wishes = await _read_by_the_model(consultant, rest, others, columns)
     if not wishes.changes:
-        wishes.other = ""  # The rest gives a reason.
+        wishes.other = _without_reasons(wishes.other)
     for name in reversed(left_out):
         if by_column[name].value == LEAVE_OUT:
             wishes.shown.insert(0, _is_so_already(by_column[name]))
@@ -67,6 +67,15 @@ def _left_out_in(text: str, columns: list[str]) -> tuple[list[str], str]:
         column for spelling, column in spellings.items() if any(re.fullmatch(spelling, each, re.I) for each in said)
     ]
     return names, f"{text[: found.start()]} {text[found.end() :]}"
+
+
+def _without_reasons(text: str) -> str:
+    """What is still asked for, once "because it comes later" and "please" are taken out."""
+    reason, asking, joining = ("|".join(_words()[key]) for key in ("giving_a_reason", "asking", "joining"))
+    between = rf"(?:[\s,.;:!()]|\b(?:{joining})\b)"
+    clauses = re.split(rf"(?i)[.;!](?:\s|$)|(?:,|\band|\bbut|\bthen) (?=(?:{asking})\b)", " ".join(text.split()))
+    bare = [re.sub(rf"(?i)^{between}+|,? ?\b(?:and|then|please)?,? ?$", "", clause) for clause in clauses]
+    return "; ".join(clause for clause in bare if clause and not re.match(rf"(?i)(?:{reason})\b", clause))
 
 
 def _is_so_already(decision: Decision) -> str:
