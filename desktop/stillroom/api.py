@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from stillroom.reports.reports import Reports
-    from stillroom.routines.refreshing import Repeats
+    from stillroom.routines.refreshing import Repeats, SameDates
 
 T = TypeVar("T")
 
@@ -61,9 +61,10 @@ class Project:
         append: bool = False,
         repeats: "Repeats" = "ask",
         partial: bool = False,
+        same_dates: "SameDates" = "ask",
     ) -> Refresh:
         """Take next month's file, and refresh all that was made from the old one."""
-        return self.workspace.refreshing.replace(Path(path), table, append, repeats, partial)
+        return self.workspace.refreshing.replace(Path(path), table, append, repeats, partial, same_dates=same_dates)
 
     def ask(
         self,

@@ -167,10 +167,77 @@ def test_the_likelier_way_goes_by_dates_and_keys(workspace, write, old, new, lik
     )
 
 
-def test_rows_that_may_be_corrections_are_pointed_out(workspace, write):
-    workspace.add([write("day,qty\n2024-05-01,5\n2024-05-20,7\n")])
-    later = write("day,qty\n2024-05-01,5\n2024-05-20,8\n2024-06-01,9\n", "later.csv")
-    assert "equal to none of them: 1 row." in workspace.refreshing.replace(later, append=True, repeats="skip").notes[-1]
+def dated(*rows):
+    return "day,qty\n" + "".join(f"2024-{row}\n" if row[0] != "," else f"{row}\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause", "replaced", "kept"),
+    [
+        (
+            dated("04-01,1", "05-01,5", ",2", "05-10,6", "05-20,7"),
+            dated("05-01,5", "05-20,8", ",2", "06-01,9"),
+            "1 row dated among the rows of",
+            [1, 2, 6, 5, 8, 9],
+            [1, 5, 2, 6, 7, 8, 9],
+        ),
+        (dated("05-01,5", "05-20,7"), dated("05-20,8", "06-01,9"), "rest of that day", [5, 8, 9], [5, 7, 8, 9]),
+        (
+            dated("05-20 08:00,5", "05-20 11:00,7"),
+            dated("05-20 11:00,8", "05-21 09:00,9"),
+            "last day",
+            [5, 8, 9],
+            [5, 7, 8, 9],
+        ),
+        (dated("05-01,5", "05-20,7"), dated("05-20 11:00,8", "05-21 09:00,9"), "last day", [5, 8, 9], [5, 7, 8, 9]),
+    ],
+    ids=["among them", "the last day", "the morning stays", "times only in the file"],
+)
+def test_rows_that_may_be_corrections_wait_for_the_analyst(workspace, write, old, new, cause, replaced, kept):
+    workspace.add([write(old)])
+    later = write(new, "later.csv")
+    for repeats in ("ask", "skip"):
+        with pytest.raises(BadInput, match=cause):
+            workspace.refreshing.replace(later, append=True, repeats=repeats)
+    workspace.refreshing.replace(later, append=True, repeats="skip", same_dates="keep")
+    assert column(workspace, "table") == kept
+    workspace.tables.undo(workspace.dataset())
+    workspace.refreshing.replace(later, append=True, same_dates="replace")
+    assert column(workspace, "table") == replaced
+    receipt = workspace.imports.source(workspace.dataset()).receipt
+    assert receipt.rows_kept == len(replaced)
+    workspace.imports.accept(workspace.imports.reread(workspace.dataset(), receipt.options))
+    assert column(workspace, "table") == replaced
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (dated("05-01,5", "05-20,7"), dated("05-20,7", "05-20,8", "06-01,9")),
+        (dated("05-20 08:00,5", "05-20 11:00,7"), dated("05-20 13:00,8", "05-21 09:00,9")),
+    ],
+    ids=["the whole day again", "the afternoon"],
+)
+def test_the_rest_of_the_last_day_is_appended_where_it_can_correct_nothing(workspace, write, old, new):
+    workspace.add([write(old)])
+    workspace.refreshing.replace(write(new, "later.csv"), append=True, repeats="skip")
+    assert column(workspace, "table") == [5, 7, 8, 9]
+
+
+async def test_a_job_parks_on_rows_that_may_be_corrections(workspace, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("stillroom.routines.schedules.SETTLE_SECONDS", 0)
+    workspace.add([write(dated("05-01,5", "05-20,7"))])
+    later = write(dated("05-20,8", "06-01,9"), "j.csv")
+    job = workspace.schedules.save(Job(name="Add", table="table", appends=True, report=""), later, tmp_path)
+    assert (await workspace.schedules.run(job)).status == "parked"
+    assert column(workspace, "table") == [5, 7]
+
+
+def test_the_command_asks_about_rows_that_may_be_corrections(stillroom, write):
+    stillroom("add", "p.stillroom", write(dated("05-01,5", "05-20,7"), "sales.csv"))
+    appending = ("replace", "p.stillroom", write(dated("05-20,8", "06-01,9"), "june.csv"), "--append")
+    assert "--same-dates replace" in stillroom(*appending, code=2)
+    assert stillroom(*appending, "--same-dates", "replace", "--json")["tables"] == [{"name": "sales", "rows": 3}]
 
 
 def test_a_doubt_about_dates_can_be_answered_for_every_appended_file(workspace, write):

@@ -46,6 +46,24 @@ def test_a_dropped_file_is_appended_undone_and_added(in_window, write):
     in_window(scenario)
 
 
+def test_rows_that_may_be_corrections_are_put_to_the_analyst(in_window, write):
+    async def scenario(window):
+        drop(window, write(MAY, "sales.csv"))
+        await table_shown(window, 2)
+        offer = await offered(window, write(JUNE.replace("a,2", "a,3"), "june.csv"), "No identifier tells")
+        assert offer.choice == "append" and not offer.go.isEnabled()
+        assert not any(each.isChecked() for each in offer.same_dates.values())
+        offer.same_dates["keep"].click()
+        await until(lambda: "Rows: 2 before, 5 now." in texts(offer))
+        offer.same_dates["replace"].click()
+        await until(lambda: "Total of “qty”: 3 before, 16 now." in texts(offer))
+        press(offer, "Append")
+        press(await dialog(window, RefreshedDialog), "Close")
+        await table_shown(window, 4)
+
+    in_window(scenario)
+
+
 def test_a_table_that_cannot_be_refreshed_is_marked_until_it_can(in_window, write):
     async def scenario(window):
         drop(window, write(MAY, "sales.csv"))

@@ -10,7 +10,7 @@ from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, print_js
 from stillroom.core.errors import BadInput
 from stillroom.core.recipes import Refresh
 from stillroom.core.wording import counted
-from stillroom.routines.refreshing import HasRepeats, LacksSheets
+from stillroom.routines.refreshing import HasRepeats, HasSameDates, LacksSheets
 
 
 def replace(
@@ -21,16 +21,25 @@ def replace(
     repeats: Annotated[
         Literal["ask", "skip", "keep"], typer.Option(help="For --append: what to do with rows that are already there.")
     ] = "ask",
+    same_dates: Annotated[
+        Literal["ask", "replace", "keep"],
+        typer.Option(help="For --append: what to do with the old rows of the file's dates, if it may correct them."),
+    ] = "ask",
     partial: Annotated[bool, typer.Option("--partial", help="Go on although a sheet is missing.")] = False,
     json: Json = False,
     quiet: Quiet = False,
     model: ModelName = None,
 ) -> None:
-    if repeats != "ask" and not append:
-        raise BadInput("--repeats goes with --append.")
+    if (repeats, same_dates) != ("ask", "ask") and not append:
+        raise BadInput("--repeats and --same-dates go with --append.")
     with opened(project, model=model) as workspace, showing_progress(quiet) as progress:
         try:
-            done = workspace.refreshing.replace(file, table, append, repeats, partial, progress)
+            done = workspace.refreshing.replace(file, table, append, repeats, partial, progress, same_dates)
+        except HasSameDates as error:
+            raise BadInput(
+                f"{error} Add --same-dates replace to put the file's rows in place of the old rows of those dates, "
+                "or --same-dates keep to keep both."
+            ) from error
         except HasRepeats as error:
             raise BadInput(f"{error} Add --repeats skip to leave those out, or --repeats keep to add all.") from error
         except LacksSheets as error:

@@ -1,6 +1,6 @@
 """A new file as it would be in place of its tables' sources, or below them. These calls block, and store nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,10 +15,10 @@ from stillroom.data.successors import Pair, Successor
 from stillroom.data.tables import Tables
 from stillroom.project.records import Version
 from stillroom.tables.reading.reader import ReadTable
-from stillroom.tables.reading.stacking import Overlap, mismatches, news
+from stillroom.tables.reading.stacking import DAY, Overlap, mismatches, news
 from stillroom.tables.records import TYPE_NAMES
 
-Way = Literal["replace", "append", "append new rows"]
+Way = Literal["replace", "append", "append new rows", "append over its dates"]
 MOST = 0.5
 HAVING_NO_TOTAL = ("code", "identifier", "name", "year", "date")
 
@@ -44,6 +44,15 @@ class SheetRead:
     @property
     def repeats(self) -> int:
         return self.overlap.repeats if self.pair.source.rows else 0
+
+    @property
+    def may_correct(self) -> bool:
+        return bool(self.pair.source.rows and self.overlap.among_the_old)
+
+    def left_out(self, way: Way) -> Overlap | None:
+        if way == "append":
+            return None
+        return replace(self.overlap, takes_dates=way == "append over its dates" and self.may_correct)
 
     @property
     def lacking(self) -> list[str]:
@@ -73,7 +82,7 @@ class Drop:
         try:
             if way == "replace":
                 return self._imports.draft(tables, sheet.read, f"Replace the source with {self.file_name}")
-            return self._imports.appended(tables, sheet.read, sheet.overlap if way == "append new rows" else None)
+            return self._imports.appended(tables, sheet.read, sheet.left_out(way))
         except BadInput as error:
             raise BadInput(f"{quoted(sheet.name)} cannot take {self.file_name}. {error}") from error
 
@@ -82,6 +91,10 @@ class Drop:
         if any(sheet.is_there for sheet in self.sheets):
             return f"{self.file_name} is a file that {quoted(self.sheets[0].name)} already holds."
         return " ".join(_repeats_of(sheet) for sheet in self.sheets if sheet.repeats)
+
+    def same_dates(self) -> str:
+        """Which rows may be corrections of the old ones, if any. Only the analyst knows."""
+        return " ".join(_same_dates_of(sheet) for sheet in self.sheets if sheet.may_correct)
 
     def likeliest(self) -> tuple[Literal["replace", "append", "add"], str]:
         """With the reason. It goes by the largest table that has dates, since the others are often lists of things."""
@@ -137,13 +150,16 @@ class Drop:
         if way == "replace":
             return [f"{self.file_name} lacks {named(sheet.lacking, 12)}.", *warnings] if sheet.lacking else warnings
         overlap = sheet.overlap
+        if sheet.may_correct and way == "append over its dates":
+            going = f"The file’s rows take the place of {counted(overlap.of_its_dates, 'old row')} of their dates."
+            return [going, *warnings, *mismatches(sheet.pair.source.receipt, receipt)]
         if overlap.repeats:
             fate = "Each will be counted twice." if way == "append" else "They are left out."
             warnings.insert(0, f"{_repeats_of(sheet)} {fate}")
-        if overlap.among_the_old and not overlap.key:
+        if sheet.may_correct:
             warnings.append(
                 f"Dated among the table’s rows, and equal to none of them: {counted(overlap.among_the_old, 'row')}. "
-                "If these are corrections, appending counts them twice."
+                "They are kept as further rows, and not as corrections."
             )
         return warnings + mismatches(sheet.pair.source.receipt, receipt)
 
@@ -152,6 +168,17 @@ def _repeats_of(sheet: SheetRead) -> str:
     by = f", going by {named(sheet.overlap.key)}" if sheet.overlap.key else ""
     rows = counted(sheet.read.receipt.rows_kept, "row")
     return f"{quoted(sheet.name)} already has {sheet.repeats:,} of the file’s {rows}{by}."
+
+
+def _same_dates_of(sheet: SheetRead) -> str:
+    overlap = sheet.overlap
+    is_last_day = overlap.spans and overlap.spans[1].first // DAY == overlap.spans[0].last // DAY
+    when = "on the last day of" if is_last_day else "among the rows of"
+    further = "the rest of that day" if is_last_day else "further rows, such as late ones or another branch’s"
+    return (
+        f"Going by {quoted(overlap.date)}, the file has {counted(overlap.among_the_old, 'row')} dated {when} "
+        f"{quoted(sheet.name)}, and equal to none there. No identifier tells corrections from {further}."
+    )
 
 
 def differences(old: Version, new: Version, labels: list[str]) -> list[str]:

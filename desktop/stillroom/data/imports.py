@@ -246,6 +246,7 @@ class Imports:
         engine, new_folder = self._tables.engine, self._tables.new_folder
         for part, later in zip(parts[1:], reads[1:], strict=True):
             left_out = overlap_of(engine, read, later, new_folder()) if part.skips_repeats else None
+            left_out = left_out and replace(left_out, takes_dates=part.takes_dates)
             read = stacked(engine, read, later, left_out, new_folder())
         draft = self.draft([dataset], named_after(read, parts) if parts else read, "Change how the file is read")
         return replace(draft, again=source, parts=parts)
@@ -291,7 +292,8 @@ class Imports:
             Part(
                 receipt=read.receipt,
                 packed_bytes=packed.stat().st_size,
-                skips_repeats=bool(left_out and left_out.repeats),
+                skips_repeats=bool(left_out and (left_out.repeats or left_out.takes_dates)),
+                takes_dates=bool(left_out and left_out.takes_dates),
             ),
         ]
         whole = named_after(stacked(self._tables.engine, old, read, left_out, self._tables.new_folder()), parts)

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from stillroom.reports.reports import Reports
 
 Repeats = Literal["ask", "skip", "keep"]
+SameDates = Literal["ask", "replace", "keep"]
 MOST_TURNS = 5
 """A table comes up more than once where a summary is joined back to the table that it sums up."""
 HINT = re.compile(r" (There are: |Did you mean |A value goes in ).*")
@@ -45,6 +46,10 @@ HINT = re.compile(r" (There are: |Did you mean |A value goes in ).*")
 
 class HasRepeats(BadInput):
     """Appending would count rows twice, and the analyst has not said what to do with them."""
+
+
+class HasSameDates(BadInput):
+    """Some of the new rows may be corrections of old ones, and the analyst has not said whether they are."""
 
 
 class LacksSheets(BadInput):
@@ -81,12 +86,15 @@ class Refreshing:
         repeats: Repeats = "ask",
         partial: bool = False,
         progress: Progress | None = None,
+        same_dates: SameDates = "ask",
     ) -> Refresh:
         """Every table of the old file takes the new one, or none does. With `partial`, a sheet may be missing."""
         if repeats not in ("ask", "skip", "keep"):
             raise BadInput("For repeats, choose ask, skip or keep.")
+        if same_dates not in ("ask", "replace", "keep"):
+            raise BadInput("For same_dates, choose ask, replace or keep.")
         drop = self.read(self.successor(path, table), progress)
-        return self.take(drop, self.way_of(drop, append, repeats, partial), progress)
+        return self.take(drop, self.way_of(drop, append, repeats, same_dates, partial), progress)
 
     def successor(self, path: Path, table: str | None = None) -> Successor:
         dataset = self._project.dataset(table) if table is not None else None
@@ -99,12 +107,17 @@ class Refreshing:
         self._tables.files_read.add(successor.file.path.resolve())
         return Drop(self._tables, self._catalogues(), self._imports(), successor, progress or Progress())
 
-    def way_of(self, drop: Drop, append: bool, repeats: Repeats = "ask", partial: bool = False) -> Way:
+    def way_of(self, drop: Drop, append: bool, repeats: Repeats, same_dates: SameDates, partial: bool) -> Way:
         """Raises BadInput where the analyst has to be asked."""
         if drop.successor.missing and not partial:
             raise LacksSheets(" ".join([drop.successor.lack(), *drop.successor.notes(), "Nothing was changed."]))
         if not append:
             return "replace"
+        if doubt := drop.same_dates():
+            if same_dates == "ask":
+                raise HasSameDates(f"{doubt} Nothing was changed.")
+            if same_dates == "replace":
+                return "append over its dates"
         if repeats == "ask" and (twice := drop.repeats()):
             raise HasRepeats(f"{twice} Nothing was changed.")
         return "append new rows" if repeats == "skip" else "append"

@@ -72,8 +72,8 @@ class JobRunner:
         questions = [question for sheet in drop.sheets for question in _questions_on(sheet.read)]
         if drop.successor.missing:
             questions.append(drop.successor.lack())
-        if job.appends and (twice := drop.repeats()):
-            questions.append(twice)
+        if job.appends:
+            questions += filter(None, [drop.repeats(), drop.same_dates()])
         way: Way = "append" if job.appends else "replace"
         for sheet, draft in zip(drop.sheets, drop.drafts(way), strict=True):
             gone = {name for each in draft.changes for name in each.before.names if name not in each.version.names}

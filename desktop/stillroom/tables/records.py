@@ -144,6 +144,8 @@ class Part(Record):
     """The length of its text in the stored text, which holds one part after another."""
     skips_repeats: bool = False
     """Its rows that were already there were left out, so its text may hold values that the table does not."""
+    takes_dates: bool = False
+    """Its rows took the place of the earlier ones of its dates. It then counts as skipping repeats too."""
 
 
 class Column(Record):

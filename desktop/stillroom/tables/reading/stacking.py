@@ -45,7 +45,13 @@ class Overlap:
     spans: tuple[Span, Span] | None = None
     """Of that date, in the old rows and in the new."""
     among_the_old: int = 0
-    """How many of the new rows are no repeats, and yet are dated among the old ones."""
+    """How many of the new rows may be corrections: no key tells, they are no repeats, and are dated among the old."""
+    of_its_dates: int = 0
+    """How many of the old rows are of the new file's dates."""
+    is_of_its_dates: str = "false"
+    """The same as a condition in SQL."""
+    takes_dates: bool = False
+    """The analyst has chosen that those give way to the file's."""
 
     @property
     def share_of_old_dates(self) -> float:
@@ -75,10 +81,48 @@ def overlap_of(engine: Engine, old: ReadTable, new: ReadTable, folder: Path) -> 
     if date:
         old_span, new_span = (Span(each.low or 0, each.high or 0) for each in (before[date.name], date))
         found.date, found.spans = date.name, (old_span, new_span)
-        is_among = f"epoch({name_sql(date.name)}) BETWEEN {old_span.first} AND {old_span.last}"
-        is_new = f"{LINE} NOT IN (SELECT {LINE} FROM {_from(found.lines)})"
-        ((found.among_the_old,),) = engine.rows(f"SELECT count(*) FROM {_from(new.rows)} WHERE {is_among} AND {is_new}")
+        _compare_dates(engine, old, new, found, has_times=date.type == before[date.name].type == "datetime")
     return found
+
+
+def _compare_dates(engine: Engine, old: ReadTable, new: ReadTable, found: Overlap, has_times: bool) -> None:
+    """With times of day, a file that starts at noon leaves that morning alone."""
+    day = f"CAST({name_sql(found.date)} AS DATE)"
+    moment = name_sql(found.date) if has_times else day
+
+    def is_within(read: ReadTable) -> str:
+        first, last = (f"(SELECT {end}({moment}) FROM {_from(read.rows)})" for end in ("min", "max"))
+        return f"{moment} BETWEEN {first} AND {last}"
+
+    def count(read: ReadTable, condition: str) -> int:
+        return int(engine.rows(f"SELECT count(*) FROM {_from(read.rows)} WHERE {condition}")[0][0])
+
+    found.is_of_its_dates = f"{is_within(new)} AND {day} IN (SELECT {day} FROM {_from(new.rows)})"
+    found.of_its_dates = count(old, found.is_of_its_dates)
+    is_a_repeat = f"{LINE} IN (SELECT {LINE} FROM {_from(found.lines)})"
+    # Where the file repeats every old row of its stretch of time, none is left for it to correct.
+    repeats_them_all = 0 < count(old, is_within(new)) == count(new, f"{is_a_repeat} AND {day} IS NOT NULL")
+    if not found.key and not repeats_them_all:
+        found.among_the_old = count(new, f"{is_within(old)} AND NOT {is_a_repeat}")
+
+
+def _giving_way(
+    engine: Engine, old: ReadTable, new: ReadTable, overlap: Overlap, folder: Path
+) -> tuple[ReadTable, Overlap]:
+    """The old rows without those of the file's dates, and the repeats that are left, which have no date."""
+    rows, misfits, lines = (folder / f"{name}.parquet" for name in ("staying", "staying misfits", "undated"))
+    going = f"SELECT {LINE} FROM {_from(old.rows)} WHERE {overlap.is_of_its_dates}"
+    engine.write(f"SELECT * FROM {_from(old.rows)} WHERE {LINE} NOT IN ({going}) ORDER BY {LINE}", rows)
+    engine.write(f"SELECT * FROM {_from(old.misfits)} WHERE line NOT IN ({going}) ORDER BY line", misfits)
+    undated = f"SELECT {LINE} FROM {_from(new.rows)} WHERE {name_sql(overlap.date or LINE)} IS NULL"
+    repeats = f"SELECT {LINE} FROM {_from(overlap.lines)}"
+    engine.write(f"{repeats} INTERSECT {undated}" if overlap.date else repeats, lines)
+    note = f"{new.receipt.file} took the place of {counted(overlap.of_its_dates, 'earlier row')} of its dates."
+    receipt = old.receipt.changed(
+        rows_kept=old.receipt.rows_kept - overlap.of_its_dates, notes=[note, *old.receipt.notes]
+    )
+    left = Overlap(engine.rows(f"SELECT count(*) FROM {_from(lines)}")[0][0], lines, [])
+    return ReadTable(old.sheet, rows, misfits, receipt, old.columns), left
 
 
 def _are_kin(first: Column, second: Column) -> bool:
@@ -119,6 +163,8 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
     """The old rows keep their lines, and the new file's are counted on from there."""
     rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
     offset = old.receipt.lines_in
+    if left_out and left_out.takes_dates:
+        old, left_out = _giving_way(engine, old, new, left_out, folder)
 
     def both(first: Path, second: Path, line: str) -> str:
         kept = f" WHERE {line} NOT IN (SELECT {LINE} FROM {_from(left_out.lines)}) ORDER BY {line}" if left_out else ""

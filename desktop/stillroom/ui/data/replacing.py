@@ -42,6 +42,10 @@ CHOICES = {
     "append": ("Append", "The old rows stay, and the file’s go below them."),
     "add": ("Add as a New Table", "Nothing that is in the project changes."),
 }
+SAME_DATES = {
+    "replace": "They are corrections: the file’s rows take the place of all old rows of their dates",
+    "keep": "They are further rows: keep both",
+}
 
 
 class Drops(QObject):
@@ -72,7 +76,7 @@ class Drops(QObject):
             if not successors:
                 raise BadInput(f"The table that {path.name} follows has changed. Drop the file again.")
             drop = session.workspace.refreshing.read(successors[0], progress)
-            return successors, drop, drop.likeliest()
+            return successors, drop, _weighed(drop)
 
         async with self._turn:
             successors, drop, likeliest = await self._shown(f"Reading {path.name}", read)
@@ -134,6 +138,12 @@ class DropDialog(Dialog):
             self.choices[key].setFixedWidth(self.choices["add"].sizeHint().width() + 12)
         options = [row(self.choices[key], label(CHOICES[key][1], "muted")) for key in order]
         self.skips = having(QCheckBox("Leave out the rows that are already there"), checked=True)
+        self._doubt = label()
+        self.same_dates = {key: QRadioButton(words) for key, words in SAME_DATES.items()}
+        self._dates_group = QButtonGroup(self)
+        for each in self.same_dates.values():
+            self._dates_group.addButton(each)
+        self._dates_question = panel(column(self._doubt, *self.same_dates.values(), gap=6, margin=10), "notice")
         self.partial = QCheckBox("Go on, and leave those tables as they are")
         self.page = Page(gap=8, margin=12)
         self.go = button("Replace", self.accept, "primary")
@@ -141,6 +151,7 @@ class DropDialog(Dialog):
             column(self._title, self._reason, gap=2),
             *([row(label("It follows", wrap=False), self.table)] if successors[1:] else []),
             column(*options, gap=6),
+            self._dates_question,
             panel(column(self.page, margin=1), "card"),
             self.skips,
             self.partial,
@@ -149,11 +160,18 @@ class DropDialog(Dialog):
         self._describe(drop, likeliest, choice)
         self.choices[order[0]].setFocus()
         self._group.buttonToggled.connect(lambda _, is_on: self._preview() if is_on else None)
+        self._dates_group.buttonToggled.connect(lambda _, is_on: self._preview() if is_on else None)
         self.skips.toggled.connect(self._preview)
         self.partial.toggled.connect(self._preview)
 
     def _describe(self, drop: Drop, likeliest: tuple[str, str], choice: str = "") -> None:
         self._drop = drop
+        self._doubt.setText(drop.same_dates())
+        # An answer holds for one table, and an exclusive group cannot be left with none chosen.
+        self._dates_group.setExclusive(False)
+        for each in self.same_dates.values():
+            each.setChecked(False)
+        self._dates_group.setExclusive(True)
         self._title.setText(f"{drop.file_name} follows {_names(drop.successor)}")
         self._reason.setText(likeliest[1])
         self.choices[choice or likeliest[0]].setChecked(True)
@@ -165,7 +183,7 @@ class DropDialog(Dialog):
 
         def read(progress: Progress) -> tuple[Drop, tuple[str, str]]:
             drop = refreshing.read(successor, progress)
-            return drop, drop.likeliest()
+            return drop, _weighed(drop)
 
         self._wait("Reading the file…")
         self._working.request(read, lambda found: self._describe(*found), self._show_problem)
@@ -175,6 +193,8 @@ class DropDialog(Dialog):
         return next(key for key, each in self.choices.items() if each.isChecked())
 
     def _way(self) -> Way | None:
+        if self.choice == "append" and self.same_dates["replace"].isChecked():
+            return "append over its dates"
         if self.choice == "append":
             return "append new rows" if self.skips.isChecked() else "append"
         return "replace" if self.choice == "replace" else None
@@ -194,6 +214,11 @@ class DropDialog(Dialog):
         self.partial.setVisible(bool(way and drop.successor.missing))
         if self.choice != "append":
             self.skips.hide()
+        is_in_doubt = self.choice == "append" and bool(self._doubt.text())
+        self._dates_question.setVisible(is_in_doubt)
+        if is_in_doubt and not self._dates_group.checkedButton():
+            self._working.cancel()
+            return self._wait("Say what those rows are, to see what would change.")
         if not way:
             self._working.cancel()
             tables = counted(len(drop.successor.file.sheets), "table")
@@ -204,7 +229,7 @@ class DropDialog(Dialog):
             return (
                 drop.changes(way),
                 refreshing.followers(drop.successor.tables),
-                way != "replace" and bool(drop.repeats()),
+                way in ("append", "append new rows") and bool(drop.repeats()),
             )
 
         self._wait("Working out what would change…")
@@ -231,6 +256,12 @@ class DropDialog(Dialog):
 
     def answer(self) -> tuple[Drop, Way | None] | None:
         return (self._drop, self._way()) if self.result() == Dialog.DialogCode.Accepted else None
+
+
+def _weighed(drop: Drop) -> tuple[str, str]:
+    """The likeliest choice. It also compares every sheet with its table, so that the window need not wait for that."""
+    drop.same_dates()
+    return drop.likeliest()
 
 
 def _names(successor: Successor) -> str:
