@@ -26,7 +26,7 @@ from stillroom.tables.records import ReadOptions
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 DATE_ORDERS = {"dmy": "dmy", "day-first": "dmy", "mdy": "mdy", "month-first": "mdy", "ymd": "ymd", "year-first": "ymd"}
-HOW_TO_CHANGE = {"dates": "--dates", "decimal": "--decimal", "placeholder": "the window", "serial": "the window"}
+HOW_TO_CHANGE = {"dates": "--dates", "decimal": "--decimal"}
 ROWS_FOR_A_PERSON = 20
 
 
@@ -62,7 +62,9 @@ def add(
             raise BadInput("\n".join(map(str, found.problems)))
         for dataset in found.tables:
             receipt = workspace.imports.source(dataset).receipt
-            doubts = [f"{d.as_taken} Change that with {HOW_TO_CHANGE[d.kind]}." for d in receipt.doubts]
+            doubts = [
+                f"{d.as_taken} Change that with {HOW_TO_CHANGE.get(d.kind, 'the window')}." for d in receipt.doubts
+            ]
             added.append(
                 {
                     "name": dataset.name,

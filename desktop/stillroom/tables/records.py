@@ -36,6 +36,10 @@ class Reading(Record):
     type: ColumnType = "text"
     decimal: Decimal = "."
     unit: str = ""
+    currency_of: str = ""
+    """The file has no such column. It holds the currency of each amount in the column that this names."""
+    leading_zeros: bool = False
+    """05 is the number 5, and no code."""
     order: DateOrder = "ymd"
     last_year: int = 0
     """Two-digit years fall in the hundred years that end here."""
@@ -63,7 +67,7 @@ class Doubt(Record):
     """A reading that the data could not settle."""
 
     column: str
-    kind: Literal["dates", "decimal", "placeholder", "serial"]
+    kind: Literal["dates", "decimal", "placeholder", "serial", "code"]
     question: str
     chosen: str
     other: str
@@ -91,6 +95,8 @@ class ReadOptions(Record):
     """How an earlier file of this kind was read. Its names and types hold, and it settles what is in doubt."""
     usual_decimal: Decimal | None = None
     """The format writes its numbers this way, so `1.234` is not in doubt."""
+    declared_text: list[str] = []
+    """The format says that these columns are text. They stay so, unless they plainly hold amounts."""
     may_be_prose: bool = False
     labels: dict[str, str] = {}
     codings: dict[str, Coding] = {}
@@ -119,6 +125,8 @@ class Receipt(Record):
     misfits: dict[str, int]
     doubts: list[Doubt]
     notes: list[str]
+    is_of_format_1: bool = False
+    """The rules that read it are older, and may have given other values than today's would."""
 
     @property
     def file(self) -> str:

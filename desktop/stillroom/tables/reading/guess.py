@@ -1,6 +1,5 @@
 """Which reading suits a column, and what about it is in doubt."""
 
-from dataclasses import dataclass, field
 from datetime import date
 
 import pyarrow as pa
@@ -9,8 +8,9 @@ import pyarrow.compute as pc
 from stillroom.core.digits import in_full
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
-from stillroom.tables.reading.convert import YES_NO, convert, number_parts, plain_values, without_marks
+from stillroom.tables.reading.convert import YES_NO, convert, number_parts, plain_values
 from stillroom.tables.reading.dates import date_parts
+from stillroom.tables.reading.spellings import ENOUGH, Guess, Habits, Spellings
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     DECIMAL_NAMES,
@@ -21,68 +21,17 @@ from stillroom.tables.records import (
     Decimal,
     Doubt,
     Reading,
-    ReadOptions,
 )
 
-ENOUGH = 0.9
-"""The share of a column's cells that must fit a type. The rest are listed in the receipt."""
+__all__ = ["Guess", "Habits", "Spellings", "guess_readings", "reading_as"]
+
 YEARS_AHEAD = 20
 BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "dob", "birthdate"}
 LIKELY_SERIALS = 7_306, 73_051  # 1920 to 2099.
-SHEET_ERROR = r"^#[A-Z/0_]+[!?]$"
 # A number would lose something of these: leading zeros, digits past a float's precision, or letters.
 CODE_SHAPE = r"^(?:0\d+|\d{16,}|[\dA-Za-z]*(?:\d[-/]?[A-Za-z]|[A-Za-z][-/]?\d|\d[-/]\d)[-/\dA-Za-z]*)$"
 PADDED_OR_LONG = r"^(?:0\d+|\d{16,})$"
-
-
-@dataclass
-class Habits:
-    """What the rest of the file suggests, for a column that cannot settle its own reading."""
-
-    options: ReadOptions
-    separator: str = ","
-    decimals: set[Decimal] = field(default_factory=set)
-    orders: set[DateOrder] = field(default_factory=set)
-    marks: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Guess:
-    reading: Reading
-    doubt: Doubt | None = None
-    notes: list[str] = field(default_factory=list)
-    thin: bool = False
-    """Text for want of evidence, or only just: more rows could make it another type."""
-
-
-class Spellings:
-    """A column as its distinct texts and how often each occurs."""
-
-    def __init__(self, texts: pa.Array, counts: pa.Array) -> None:
-        self.all = texts
-        filled = pc.is_valid(without_marks(self.all, Reading(type="number")))
-        filled = pc.and_not(filled, pc.match_substring_regex(self.all, SHEET_ERROR))
-        self.texts = texts.filter(filled)
-        self.counts = counts.filter(filled)
-
-    @classmethod
-    def of(cls, column: pa.Array | pa.ChunkedArray) -> "Spellings":
-        return cls(*pc.value_counts(column).flatten())
-
-    @classmethod
-    def merged(cls, value_counts: list[pa.Table]) -> "Spellings":
-        sums = pa.concat_tables(value_counts).group_by("values", use_threads=False).aggregate([("counts", "sum")])
-        return cls(sums["values"].combine_chunks(), sums["counts_sum"].combine_chunks())
-
-    def share(self, where: pa.Array) -> float:
-        return (pc.sum(self.counts.filter(where)).as_py() or 0) / pc.sum(self.counts).as_py()
-
-    def commonest(self, values: pa.Array) -> str:
-        """The most used of `values`, which run parallel to the texts, leaving out empty ones."""
-        sums = pa.table({"value": values, "count": self.counts}).filter(pc.not_equal(values, ""))
-        ranked = sums.group_by("value", use_threads=False).aggregate([("count", "sum")])
-        return ranked.sort_by([("count_sum", "descending")])["value"][0].as_py() if len(ranked) else ""
 
 
 def guess_readings(columns: dict[str, Spellings], habits: Habits) -> dict[str, Guess]:
