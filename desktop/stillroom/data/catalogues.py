@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Link, Measure, Sense, TableMeaning
 from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.wording import find_name, matching_name, quoted
-from stillroom.data.lessons import Lessons, present_names
+from stillroom.data.lessons import Lessons, present_names, source_names
 from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Guesses, Lesson, Version
@@ -99,7 +99,7 @@ class Catalogues:
     def _evidence(self, name: str, version: Version) -> Evidence:
         def units() -> dict[str, str]:
             readings = self._project.sources[version.source].receipt.readings
-            return {new: readings[old].unit for old, new in present_names(version).items() if old in readings}
+            return {new: readings[old].unit for old, new in source_names(version).items() if old in readings}
 
         return Evidence(
             name, version.columns, version.rows, self._tables.engine, lambda: self._tables.rows(version), units

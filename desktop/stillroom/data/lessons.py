@@ -1,6 +1,7 @@
 """What the analyst has taught. A lesson travels with the project, and applies once this user has accepted it."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
@@ -58,7 +59,24 @@ def present_names(version: Version) -> dict[str, str]:
         if isinstance(step, Rename):
             names = {old: step.name if new == step.column else new for old, new in names.items()}
             names[step.column] = step.name
+            names[step.name] = step.name  # It is no longer another column's former name.
     return {old: new for old, new in names.items() if new in version.names} | {name: name for name in version.names}
+
+
+def origins(version: Version) -> dict[str, tuple[str, int]]:
+    """Which column each is, whatever its name: the first that it had, and how many had given that up before it."""
+    renamed: dict[str, tuple[str, int]] = {}
+    given_up: Counter[str] = Counter()
+    for step in version.steps:
+        if isinstance(step, Rename):
+            renamed[step.name] = renamed.pop(step.column, (step.column, given_up[step.column]))
+            given_up[step.column] += 1
+    return {name: renamed.get(name, (name, given_up[name])) for name in version.names}
+
+
+def source_names(version: Version) -> dict[str, str]:
+    """Map the first name of each column to its name now, without the columns that steps made under a former name."""
+    return {first: name for name, (first, earlier) in origins(version).items() if not earlier}
 
 
 class Lessons:

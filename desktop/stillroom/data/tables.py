@@ -15,6 +15,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.outputs import SourceFile
 from stillroom.core.progress import Progress
 from stillroom.core.wording import quoted, unused_name
+from stillroom.data.former_names import check_names
 from stillroom.data.freshness import Branch, Freshness
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
@@ -131,7 +132,10 @@ class Tables:
         if branch:
             keeps_them = version.steps[: branch.inherited] == before.steps[: branch.inherited]
             version = version.changed(parent=branch.parent, inherited=branch.inherited if keeps_them else None)
-        return self._followed_up(self.publish(self.worked_out(version), new_name or dataset))
+        version = self.worked_out(version)
+        if not new_name:
+            check_names(self._project, dataset, version)
+        return self._followed_up(self.publish(version, new_name or dataset))
 
     def worked_out(self, version: Version) -> Version:
         """With the columns and the rows that its source and steps give."""
@@ -196,6 +200,7 @@ class Tables:
                 history, undone = each.history + each.undone[-1:], each.undone[:-1]
                 if way == "undo":
                     history, undone = each.history[:-1], [*each.undone, each.version]
+                check_names(self._project, each, self._project.versions[history[-1]])
                 self._project.log(f"{each.name}: {way}", f"table {each.id}")
                 self._project.datasets.update(each.id, history=history, undone=undone)
         return self._followed_up(dataset)

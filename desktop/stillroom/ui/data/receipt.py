@@ -10,7 +10,7 @@ from stillroom.core.progress import Progress
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, shortened
 from stillroom.data.imports import Draft
-from stillroom.data.lessons import present_names
+from stillroom.data.lessons import source_names
 from stillroom.project.records import Dataset
 from stillroom.tables.reading.layout import LINES_EXAMINED, SEPARATORS
 from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, TYPE_NAMES, Column, Reading, Receipt
@@ -121,7 +121,7 @@ class ReceiptDialog(Dialog):
         )
         tables = session.workspace.tables
         source = self._source
-        names = present_names(session.project.current(dataset))
+        names = source_names(session.project.current(dataset))
 
         def look(_: object) -> tuple[Any, ...]:
             labels = numbers_that_name(session.workspace.catalogues.current(), dataset.name)
