@@ -172,6 +172,8 @@ CHARTS = {
     "histogram of height in bins of 5": "chart histogram 5: list height",
     "histogram of height with 20 bins": "chart histogram bins 20: list height",
     "avg price soil nursery": "show avg(price) by soil, nursery",
+    "area chart of monthly sales": 'chart area: show sum(sales) by month("sale date")',
+    "stacked area chart of monthly sales by soil": 'chart area stacked: show sum(sales) by month("sale date"), soil',
     "line sales month": 'chart line: show sum(sales) by month("sale date")',
     "chart the breakdown of plants into soils": "show count() by soil",
     "plot how height is spread out": "chart histogram: list height",

@@ -82,7 +82,7 @@ def _columns(result: Result) -> list[tuple[str, ...]]:
 
 def _form(statement: Statement) -> str:
     if isinstance(statement, Drawn):
-        return statement.mark
+        return "line" if statement.mark == "area" else statement.mark
     return statement.method if isinstance(statement, Tested) else ""
 
 

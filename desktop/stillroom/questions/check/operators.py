@@ -54,7 +54,7 @@ BY_END = {
 }
 BY_END_OF_A_COUNT = {"highest": "commonest busiest", "lowest": "rarest quietest"}
 OF_GROUPS = "by each per colour panel distribution further versus"
-BY_MARK = {"histogram": "count bands", "point": "correlation", "line": "over_time"}
+BY_MARK = {"histogram": "count bands", "point": "correlation", "line": "over_time", "area": "line over_time"}
 OF_ANY_TEST = "between versus distribution by"
 BY_METHOD = {
     "summary": "describe",

@@ -63,7 +63,10 @@ def finished(draft: Draft, statement: Statement, found: Parts) -> Statement:
     if isinstance(statement, Query) and (mark or stacked or found.has_panels):
         if statement.kind != "show" or not statement.by:
             raise Unreadable
-        statement = Drawn(mark.name if mark else "bar", statement, stacked, found.has_panels)  # type: ignore[arg-type]
+        name = mark.name if mark else "bar"
+        if name == "line" and any((span.kind, span.value) == ("line", "area") for span in draft.question.spans):
+            name = "area"
+        statement = Drawn(name, statement, stacked, found.has_panels)  # type: ignore[arg-type]
     values = {
         (span.start, span.end) for span in draft.question.spans if span.kind == "VALUE" and span.cost <= SURE_NAME
     }

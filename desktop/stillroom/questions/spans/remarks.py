@@ -27,7 +27,6 @@ from stillroom.questions.spans.tokens import Token
 CHARTS = {"chart", "bar", "line", "point", "histogram", "box", "heatmap"}
 DRAWN_INSTEAD = {
     "pie": ("bar", "bars"),
-    "area": ("line", "a line"),
     "density": ("histogram", "a histogram"),
     "violin": ("box", "boxes"),
 }
@@ -110,6 +109,8 @@ def _talk_on(topics: set[str], spans: list[Span]) -> list[Span]:
 
 
 def _as_it_is_drawn(span: Span, tokens: list[Token]) -> Span:
+    if span.kind == "area":
+        return replace(span, kind="line", value="area")  # It is asked for in all the ways that a line is.
     if span.kind not in DRAWN_INSTEAD:
         return span
     mark, name = DRAWN_INSTEAD[span.kind]
