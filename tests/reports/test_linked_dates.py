@@ -62,6 +62,17 @@ def test_the_year_to_date_is_that_of_the_rows_that_are_summed(club, sales, table
     assert by_tier.grids[0].rows[-1] == ["Total", now - then]
 
 
+def test_an_unfinished_week_is_set_against_the_same_weekdays(club, sales):
+    club.set_period(ReportingPeriod(unit="week"))
+    now, then = (
+        sales[sales.day.isin(pd.date_range(day, periods=3))].sales.sum() for day in ("2025-01-13", "2024-01-15")
+    )
+    headline = block(club, "orders", "sum(sales)", look="figure").headline
+    assert (headline.value, headline.change) == (now, pytest.approx(now / then - 1))
+    by_region = block(club, "orders", "sum(sales)", "year_change", rows=["region"])
+    assert by_region.grids[0].rows[-1] == ["Total", now - then]
+
+
 def test_a_figure_counts_all_customers_and_not_the_newest(club):
     assert [block(club, table, "count()", look="figure").headline.value for table in ("customers", "cars")] == [20, 40]
 

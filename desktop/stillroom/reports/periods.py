@@ -93,7 +93,11 @@ def within(days: Days, query: Query, catalogue: Catalogue) -> tuple[Expression, 
         raise DoesNotApply("it has dates of its own")
     if not trends:
         note = f"It takes only those whose {quoted(Phrases(catalogue).of(day))} is in the period."
-        return Kept(day, days.period).condition, note if register_of(day, catalogue) else ""
+        condition: Expression = Kept(day, days.period).condition
+        if days.unit == "week" and (week := period_around(days.period.first, "week")) != days.period:
+            # The days alone do not say that they are a part of a week, and not of a month that starts on a Monday.
+            condition = call("and", Kept(day, week).condition, condition)
+        return condition, note if register_of(day, catalogue) else ""
     day, first = min(trends, key=lambda trend: trend[1])
     if windows & NEED_ALL_BEFORE:
         return call("<=", day, days.period.last.isoformat()), f"Up to {day_text(days.period.last)}."

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from stillroom.core.query import Call, Expression, Name, Summary, Value, call, with_children
+from stillroom.core.query import Call, Expression, Name, Summary, Value, call, conjuncts, with_children
 from stillroom.queries.compiling.context import Context, Grouping, reads_only
 from stillroom.queries.functions import COMPARISONS, CYCLES
 from stillroom.queries.kinds import is_a_year_column, kind_of
 from stillroom.queries.parsing import WrongLine
-from stillroom.queries.periods import year_columns_of
+from stillroom.queries.periods import kept_by, unit_of, year_columns_of
 
 WEEKS_OF_A_YEAR = 52
 IN_EVERY_YEAR = re.compile(r"(?P<year>\d{4})(?P<rest>-Q\d|-\d\d|(?!-02-2[89])-\d\d-\d\d)?")
@@ -30,9 +30,15 @@ class YearBefore:
         # Another date in the condition, such as a date of birth, stays as it is.
         self._dates = [*grouped, *(day for day in tested if day in main)] or tested
         self._dates += [year for day in self._dates for year in year_columns_of(day, self._catalogue)]
+        if self._units <= {"day"} and any(map(self._keeps_a_week, conjuncts(grouping.where))):
+            self._units.add("week")
         if not self._dates:
             problem = "To compare with a year before, group by a period or keep one, as in: where year(day) = 2024."
             raise WrongLine(problem, summary.at)
+
+    def _keeps_a_week(self, test: Expression) -> bool:
+        kept = kept_by(test, self._catalogue)
+        return kept is not None and kept.day in self._dates and unit_of(kept.period, self._catalogue) == "week"
 
     def grouping(self, grouping: Grouping) -> Grouping:
         return with_children(grouping, self.moved)

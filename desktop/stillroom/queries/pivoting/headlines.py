@@ -46,7 +46,8 @@ def _comparison(cube: Cube, span: Span, headline: Headline) -> tuple[float | Non
     else:
         change /= abs(before)
         amount = _signed(change, FRACTION)
-    when = "the same days a year before" if span.bound else period_name(period, catalogue)
+    days = "weekdays" if span.is_of_a_week else "days"
+    when = f"the same {days} a year before" if span.bound else period_name(period, catalogue)
     details = filter(None, [written(before, headline.format), span.caution(catalogue)])
     return change, f"{amount} on {when} ({'; '.join(details)})"
 

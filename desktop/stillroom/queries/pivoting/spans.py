@@ -37,6 +37,8 @@ class Span:
     """The conditions that keep it. With none, it is the latest year to date."""
     bound: Expression | None = None
     """What the conditions need besides, to keep just these days: the data may end before their period does."""
+    is_of_a_week: bool = False
+    """A week, or a part of one, is set against the same weekdays."""
 
     @property
     def is_within_a_year(self) -> bool:
@@ -44,7 +46,7 @@ class Span:
 
     def year_before(self, catalogue: Catalogue) -> Period:
         ends = (self.period.first, self.period.until)
-        if unit_of(self.period, catalogue) == "week":
+        if self.is_of_a_week or unit_of(self.period, catalogue) == "week":
             return Period(*(moved(day, -WEEKS_OF_A_YEAR, "week") for day in ends))
         # 29 February has no match, so a period that starts on it, or ends before it, goes by 1 March.
         return Period(*(moved(day + DAY * ((day.month, day.day) == (2, 29)), -1, "year") for day in ends))
@@ -78,11 +80,12 @@ def span_of(where: Expression | None, main: Expression | None, catalogue: Catalo
     period = Period(max(each.period.first for each in kept), min(each.period.until for each in kept))
     if not date.min < period.first < period.until:
         return None
+    is_of_a_week = any(unit_of(each, catalogue) == "week" for each in (period, *(each.period for each in kept)))
     covered = covered_by(day, catalogue)
     if covered and period.first < covered.until and ends_early(covered, period):
         period = Period(period.first, covered.until)
-        return Span(day, period, tests, Kept(day, period).condition)
-    return Span(day, period, tests)
+        return Span(day, period, tests, Kept(day, period).condition, is_of_a_week)
+    return Span(day, period, tests, is_of_a_week=is_of_a_week)
 
 
 def names_a_period(test: Expression, catalogue: Catalogue) -> bool:
