@@ -98,6 +98,10 @@ class ReadOptions(Record):
     declared_text: list[str] = []
     """The format says that these columns are text. They stay so, unless they plainly hold amounts."""
     may_be_prose: bool = False
+    not_rows: dict[int, str] = {}
+    """The lines that the format shows to be no rows, such as a workbook's `=SUM()`, each with why."""
+    notes: list[str] = []
+    """What the format says that its text cannot. They name places, and quote no cell."""
     labels: dict[str, str] = {}
     codings: dict[str, Coding] = {}
 

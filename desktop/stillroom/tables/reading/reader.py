@@ -114,7 +114,7 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         readings=readings,
         misfits=+done.misfits,
         doubts=[g.doubt for g in guesses.values() if g.doubt] + placeholder_doubts(rows, columns, open_readings),
-        notes=_notes(done, layout, encoding, head),
+        notes=sheet.options.notes + _notes(done, layout, encoding, head),
     )
     return ReadTable(sheet, rows, misfits, receipt, columns)
 
