@@ -15,12 +15,15 @@ from stillroom.core.errors import BadInput
 from stillroom.core.progress import Progress
 from stillroom.core.wording import counted, listed, quoted
 from stillroom.tables.profile import profile_columns
-from stillroom.tables.reading.convert import convert, without_marks, without_placeholders
+from stillroom.tables.reading.cell_bytes import as_one_array
+from stillroom.tables.reading.convert import without_placeholders
+from stillroom.tables.reading.currencies import currencies_in, with_currency_columns
 from stillroom.tables.reading.encoding import encoding_of
 from stillroom.tables.reading.guess import Guess, Habits, Spellings, guess_readings
 from stillroom.tables.reading.layout import Layout, NotATable, find_layout
 from stillroom.tables.reading.placeholders import placeholder_doubts
 from stillroom.tables.reading.rows import TextRows
+from stillroom.tables.reading.shortcuts import read_cells
 from stillroom.tables.records import LINE, TYPE_NAMES, Column, Reading, ReadOptions, Receipt
 
 HEAD_BYTES = 1 << 20
@@ -82,7 +85,7 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
     wanted = [name for name in done.source.names if done.filled[name] or _is_named(name, layout)]
     unsettled = [name for name in wanted if done.rows > SAMPLE_ROWS and _is_unsettled(name, done)]
     guesses = done.guesses | _judge_whole(source(), unsettled, habits, progress)
-    guesses = {name: guesses.get(name) or Guess(Reading()) for name in wanted}
+    guesses = with_currency_columns({name: guesses.get(name) or Guess(Reading()) for name in wanted})
     if {name: guess.reading for name, guess in guesses.items()} != {n: g.reading for n, g in done.guesses.items()}:
         done = _write(_Pass(source(), guesses), habits, layout, rows, misfits, progress)
     done.guesses = guesses
@@ -90,7 +93,11 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
     progress(f"Profiling {sheet.name}")
     readings = {name: guess.reading for name, guess in guesses.items()}
     columns = [
-        column.changed(spelling=readings[column.name].spelling, label=sheet.options.labels.get(column.name, ""))
+        column.changed(
+            spelling=readings[column.name].spelling,
+            label=sheet.options.labels.get(column.name, ""),
+            coding=sheet.options.codings.get(column.name),
+        )
         for column in profile_columns(rows)
     ]
     open_readings = {
@@ -124,7 +131,8 @@ def like_before(sheet: Sheet, before: Receipt, expected: dict[str, Reading]) -> 
 
     What the analyst settled about the earlier file holds, unless this one shows more of its columns without that.
     """
-    plain = sheet.options.changed(expected=expected, readings={})
+    codings = sheet.options.codings or before.options.codings
+    plain = sheet.options.changed(expected=expected, readings={}, codings=codings)
     settled = plain.changed(header_line=plain.header_line or before.options.header_line)
     if not plain.encoding and not before.options.usual_decimal:  # Both are the analyst's own text.
         settled = settled.changed(separator=before.options.separator)
@@ -166,7 +174,7 @@ def _is_named(name: str, layout: Layout) -> bool:
 
 def _is_unsettled(name: str, done: _Pass) -> bool:
     guess = done.guesses.get(name)
-    return guess is None or bool(done.misfits[name] or guess.doubt or guess.thin)
+    return guess is None or bool(done.filled[name] and (done.misfits[name] or guess.doubt or guess.thin))
 
 
 def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Path, progress: Progress) -> _Pass:
@@ -210,18 +218,19 @@ def _writer(path: Path, first: pa.Table) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         path,
         first.schema,
-        compression="zstd",
-        compression_level=1,
+        compression={field.name: "zstd" if field.type == pa.string() else "lz4" for field in first.schema},
         use_dictionary=repeating,
         column_encoding={LINE: "DELTA_BINARY_PACKED"},
         write_statistics=False,
+        write_batch_size=16_384,
     )
 
 
 def _typed(texts: pa.Table, name: str, done: _Pass, misfit_writer: pq.ParquetWriter) -> pa.Array:
     reading = done.guesses[name].reading
-    present = without_marks(texts[name].combine_chunks(), reading)
-    values = convert(present, reading)
+    if reading.currency_of:
+        return currencies_in(as_one_array(texts[reading.currency_of]))
+    present, values = read_cells(as_one_array(texts[name]), reading)
     if count := values.null_count - present.null_count:
         done.misfits[name] += count
         unfit = pc.and_(pc.is_null(values), pc.is_valid(present))

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ import pyarrow.csv as pacsv
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import unused_name
+from stillroom.tables.reading.cell_bytes import CellBytes, as_one_array
 from stillroom.tables.reading.convert import SPACES
 from stillroom.tables.reading.layout import Layout
 from stillroom.tables.reading.long_rows import check_row_lengths
@@ -21,7 +23,9 @@ from stillroom.tables.records import LINE, ReadOptions
 
 BLOCK_BYTES = 8 << 20
 TAIL_ROWS = 50
-"""So many rows are held back from each batch, so that the last batch shows the table's whole foot."""
+"""The last batch has at least so many rows, so that it shows the table's whole foot."""
+MOST_MAPPED_BYTES = 512 << 20 if os.name == "posix" else 0
+"""Mapping a file saves copying it, but it then stays in memory, and Windows cannot delete it."""
 
 
 class TextRows:
@@ -44,9 +48,12 @@ class TextRows:
     def __iter__(self) -> Iterator[pa.Table]:
         held = None
         for batch in self._batches():
-            batch = self._without_empty(batch.filter(pc.field(LINE) > self._layout.last_heading_line))
+            heading_lines = np.count_nonzero(batch[LINE].to_numpy() <= self._layout.last_heading_line)
+            batch = self._without_empty(batch[heading_lines:])
             self._note_swallowed(batch)
-            if held is not None:
+            if held is not None and len(batch) >= TAIL_ROWS:
+                yield self.strays.without_inner(held)
+            elif held is not None:
                 cut = max(len(held) - TAIL_ROWS, 0)
                 yield self.strays.without_inner(held[:cut])
                 batch = pa.concat_tables([held[cut:], batch])
@@ -60,8 +67,12 @@ class TextRows:
         separators = min(max(self._layout.fields - 1, 2), 100)
         whole_line = rf"[\r\n](?:[^\r\n]*\x{{{ord(self._layout.separator):x}}}){{{separators}}}[^\r\n]*[\r\n]"
         for name in self.names:
-            if any(_lowest_byte(chunk) in (ord("\n"), ord("\r"), ord("\t")) for chunk in batch[name].chunks):
-                self.swallowing += batch[LINE].filter(pc.match_substring_regex(batch[name], whole_line)).to_pylist()
+            if all(CellBytes(chunk).lowest() > ord("\r") for chunk in batch[name].chunks):
+                continue
+            texts = as_one_array(batch[name])
+            rows = CellBytes(texts).rows_with_bytes_up_to(ord("\r"))
+            swallows = pc.match_substring_regex(texts.take(rows), whole_line)
+            self.swallowing += batch[LINE].take(rows).filter(swallows).to_pylist()
 
     def _check_last_quote(self, batch: pa.Table) -> None:
         last_row = [batch[name][-1].as_py() for name in self.names] if len(batch) else []
@@ -103,7 +114,8 @@ class TextRows:
 
         columns = [str(number) for number in range(self._layout.fields)]
         block = BLOCK_BYTES * min(1 + len(columns) // 400, 6)  # Each column of each batch has a fixed cost.
-        with pa.OSFile(str(self._path)) as file:
+        open_file = pa.memory_map if self._path.stat().st_size <= MOST_MAPPED_BYTES else pa.OSFile
+        with open_file(str(self._path)) as file:
             reader = pacsv.open_csv(
                 file,
                 # Arrow numbers the ragged rows only when it reads on one thread.
@@ -114,12 +126,12 @@ class TextRows:
                     ignore_empty_lines=False,
                     invalid_row_handler=note,
                 ),
-                pacsv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
+                pacsv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
             )
-            for batch in reader:
-                self.share_read = file.tell() / file.size()
+            for blocks, batch in enumerate(reader):
+                self.share_read = min(blocks * block / file.size(), 1)
                 span = np.arange(self.lines + 1, self.lines + 1 + len(batch) + len(ragged))
-                lines = span[~np.isin(span, list(ragged))][: len(batch)]
+                lines = span[~np.isin(span, list(ragged))][: len(batch)] if ragged else span
                 self.lines = int(lines[-1]) if len(lines) else self.lines
                 odd = {line: ragged.pop(line) for line in list(ragged) if line <= self.lines}
                 table = self._table(batch.columns, lines)
@@ -164,14 +176,18 @@ class TextRows:
         return self._table([pa.array(cells, pa.string()) for cells in zip(*even, strict=True)], np.array(list(rows)))
 
     def _table(self, columns: list[pa.Array], lines: np.ndarray) -> pa.Table:
-        columns = [
-            pc.utf8_trim(column, SPACES) if _lowest_byte(column, np.int8) <= ord(" ") else column for column in columns
-        ]
+        columns = [_checked_and_trimmed(column) for column in columns]
         columns += [pa.repeat("", len(lines))] * (len(self.names) - len(columns))
         return pa.table([*columns, pa.array(lines, pa.int64())], names=[*self.names, LINE])
 
 
-def _lowest_byte(column: pa.Array, kind: type = np.uint8) -> int:
-    """A look at the bytes is far quicker than a look at the cells. As int8, all that is not ASCII is negative."""
-    data = column.buffers()[2]
-    return int(np.frombuffer(data, kind).min()) if data and data.size else 255
+def _checked_and_trimmed(texts: pa.Array) -> pa.Array:
+    cells = CellBytes(texts)
+    if cells.highest() > 127:
+        texts.validate(full=True)  # Raises unless it is UTF-8.
+    elif cells.lowest() > ord(" "):
+        return texts
+    # Read as signed, all that is not ASCII is negative.
+    at_an_end = np.minimum(cells.at(cells.starts).view(np.int8), cells.at(cells.ends - 1).view(np.int8))
+    doubtful = texts.filter(at_an_end <= ord(" "))
+    return texts if pc.utf8_trim(doubtful, SPACES).equals(doubtful) else pc.utf8_trim(texts, SPACES)
