@@ -36,6 +36,10 @@ class ColumnMeaning(Record):
     description: str = ""
     levels: list[str] = []
     """Its values in their order, where that is not the alphabet's."""
+    codes: dict[str, float] = {}
+    """A survey file's code for each label. One that is no answer has none. A column of numbers holds the codes."""
+    is_a_scale: bool = False
+    """It holds labels, and serves as a number by their codes."""
     value_words: dict[str, list[str]] = {}
     """Other names for some of its values."""
     yes: list[str] = []

@@ -25,7 +25,8 @@ from stillroom.tables.export import export_rows
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.records import LINE, Column, View
 from stillroom.tables.sql import SQL_TYPES, name_sql
-from stillroom.tables.steps import AnyStep, Rename, Retype
+from stillroom.tables.steps import AnyStep
+from stillroom.tables.steps.describing import after_step, described
 from stillroom.tables.steps.two_tables import TwoTables
 from stillroom.tables.view import Pages, write_view
 
@@ -114,15 +115,9 @@ class Tables:
             return source_columns
         origins = {column.name: column for column in source_columns}
         for step in steps:
-            if isinstance(step, Rename) and step.column in origins:
-                origins[step.name] = origins.pop(step.column)
-            elif isinstance(step, Retype) and step.column in origins:
-                origins[step.column] = origins[step.column].changed(spelling=step.reading.spelling)
-        columns = profile_columns(rows)
-        return [
-            c.changed(spelling=origins[c.name].spelling, label=origins[c.name].label) if c.name in origins else c
-            for c in columns
-        ]
+            other = self._project.versions[step.other].columns if isinstance(step, TwoTables) else []
+            origins = after_step(origins, step, other)
+        return [described(each, origins[each.name]) if each.name in origins else each for each in profile_columns(rows)]
 
     def set_steps(self, dataset: Dataset, steps: Sequence[AnyStep], change: str, new_name: str = "") -> Dataset:
         """A new version with these steps; under `new_name`, as a table of its own that follows this one."""

@@ -15,6 +15,7 @@ from stillroom.core.query import (
     Summary,
     Value,
     Window,
+    all_of,
     call,
     conjuncts,
     walk,
@@ -25,13 +26,14 @@ from stillroom.queries.behind import grain_of, summaries_of
 from stillroom.queries.calendar import Period
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
-from stillroom.queries.functions import OVER_TIME, ZERO_FOR_NO_ROWS
+from stillroom.queries.functions import ARITHMETIC, OVER_TIME, SUMMARIES, ZERO_FOR_NO_ROWS
 from stillroom.queries.kinds import column_of, is_a_period, kind_of
 from stillroom.queries.links import hops_to
 from stillroom.queries.parsing import suggestion
 from stillroom.queries.periods import days_covered, ends_early, kept_by, period_name, period_of, starts_late
 from stillroom.queries.phrases import Phrases, capitalised, plural
 from stillroom.queries.running import Result
+from stillroom.queries.scales import scale_of
 from stillroom.queries.telling import how_many
 from stillroom.queries.titles import title_of
 
@@ -44,6 +46,7 @@ def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
     query = expanded(result.query, catalogue)
     notes = [*_absent_values(result.query, evidence, may_quote), *_across(result.query, catalogue)]
     notes += [*_left_out(query, evidence), *_empty_periods(result, query), *notes_on_periods(result, catalogue)]
+    notes += _scales(query, catalogue, may_quote)
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))
@@ -64,6 +67,22 @@ def _absent_values(query: Query, evidence: Evidence, may_quote: bool) -> Iterato
             if values is not None and text not in values:
                 hint = suggestion(text, values) if may_quote else ""
                 yield f"No row has {quoted(text)} in {quoted(name.name)}.{hint}"
+
+
+def _scales(query: Query, catalogue: Catalogue, may_quote: bool) -> Iterator[str]:
+    for node in _taken_as_numbers(query):
+        if scale := scale_of(node, catalogue):
+            ends = [end(scale.codes, key=scale.codes.__getitem__) for end in (min, max)]
+            low, high = (f"{scale.codes[label]:g}{f' for {quoted(label)}' if may_quote else ''}" for label in ends)
+            yield f"{quoted(scale.name)} counts by its codes, from {low} to {high}."
+
+
+def _taken_as_numbers(node: Query | Expression) -> Iterator[Expression]:
+    for part in walk(node):
+        if isinstance(part, Summary) and SUMMARIES[part.function].takes[0] == "number":
+            yield from (each for each in (part.of, part.using) if each)
+        elif isinstance(part, Call) and part.function in ARITHMETIC:
+            yield from part.arguments
 
 
 def _across(query: Query, catalogue: Catalogue) -> Iterator[str]:
@@ -98,6 +117,11 @@ def _gaps(query: Query, catalogue: Catalogue) -> Iterator[tuple[str, Expression,
         table = grain_of(summary, query.table, catalogue)
         values = [] if summary.per or summary.function in ("count", "distinct") else [summary.of, summary.using]
         needed += [(table, value, summary.only) for value in (*values, *summary.per) if value is not None]
+        for value in _taken_as_numbers(summary):
+            if (scale := scale_of(value, catalogue)) and len(scale.codes) < len(scale.levels):
+                has_no_code = all_of(summary.only, call("present", value), call("missing", call("*", value, 1)))
+                assert has_no_code
+                yield table, has_no_code, f"whose {quoted(scale.name)} is no point of its scale"
     needed += [(grain, key, None) for key in query.by if is_a_period(key) or kind_of(key, catalogue) == "date"]
     if ranking := query.ranking:
         ranked = [ranking.by] if query.kind == "list" and ranking.by else query.by

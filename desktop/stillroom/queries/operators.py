@@ -14,6 +14,7 @@ from stillroom.queries import sql
 from stillroom.queries.calendar import NO_END, Period, relative_period, spelled_period
 from stillroom.queries.functions import COMPARISONS, COMPILED_FUNCTIONS, OF_ONE_ROW, Kind
 from stillroom.queries.kinds import column_of, function_of, is_the_hour_of_a_clock, kind_of
+from stillroom.queries.scales import ranked_levels, scale_of
 from stillroom.queries.sql import Sql, filled, literal
 
 ITEMS = "list_distinct(list_filter(coalesce(TRY_CAST(:a AS TEXT[]), []), item -> item <> ''))"
@@ -53,6 +54,9 @@ class Operators:
             return filled("CASE WHEN :a < :b THEN :a END", found, literal(NO_END))
         if wanted not in ("condition", "number") or kind == wanted:
             return found
+        if column and column.is_a_scale and wanted == "number":
+            codes = [exp.If(this=literal(label), true=literal(code)) for label, code in column.codes.items()]
+            return exp.Case(this=found, ifs=codes)
         if column and kind == "text":
             found = exp.In(this=found, expressions=[literal(each) for each in column.yes or ["Yes"]])
         elif kind == "number":
@@ -124,10 +128,15 @@ class Operators:
             if period := spelled_period(str(right.value)):
                 return self._against(sign, self.value(left), period)
             return filled(SIGNS[sign], self.value(left), self.value(right, "date"))
-        column = column_of(left, self._catalogue)
-        if column and isinstance(right, Value) and right.value in column.levels and sign not in ("=", "!="):
-            place = column.levels.index(str(right.value)) + 1
-            return filled(SIGNS[sign], self.place_among(self.value(left), column.levels), literal(place))
+        levels = ranked_levels(column_of(left, self._catalogue))
+        if isinstance(right, Value) and right.value in levels and sign not in ("=", "!="):
+            place = levels.index(str(right.value)) + 1
+            return filled(SIGNS[sign], self.place_among(self.value(left), levels), literal(place))
+        if scale_of(left, self._catalogue) and (
+            kind_of(right, self._catalogue) == "number"
+            or (scale_of(right, self._catalogue) and sign not in ("=", "!="))
+        ):
+            return filled(SIGNS[sign], self.value(left, "number"), self.value(right, "number"))
         wanted: Kind = "number" if kind != kind_of(right, self._catalogue) else "any"
         if kind == "text":
             return filled(SIGNS[sign], self.label(left, self.value(left)), self.label(right, self.value(right)))
@@ -180,6 +189,8 @@ class Operators:
         for node in nodes:
             column = column_of(node, self._catalogue)
             if column and column.levels and column.type == "text":
+                if descending and (ranked := ranked_levels(column)) != column.levels:  # "Don't know" is not the top.
+                    values.append(self.place_among(self.value(node), ranked))
                 values.append(self.place_among(self.value(node), column.levels))
             if not isinstance(node, Value):  # SQL would take a number for a column's position.
                 values.append(self.value(node))

@@ -14,6 +14,7 @@ from stillroom.queries.formats import formatted
 from stillroom.queries.kinds import is_a_flag, kind_of
 from stillroom.queries.phrases import Prose
 from stillroom.queries.running import Runner
+from stillroom.queries.scales import scale_of
 
 OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
@@ -32,14 +33,16 @@ class Plot:
 
 
 def is_numeric(node: Expression, catalogue: Catalogue) -> bool:
+    if scale_of(node, catalogue):
+        return True
     return kind_of(node, catalogue) in ("number", "condition") or is_a_flag(node, catalogue)
 
 
 def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as_numbers: bool = True) -> Compiled:
     """The rows of a list that have all these values and its groups, with the columns v0, v1… and then k0, k1…"""
-    tests = [call("present", node) for node in (*values, *query.by)]
     if as_numbers:
         values = [node if kind_of(node, catalogue) == "number" else call("*", node, Value(1)) for node in values]
+    tests = [call("present", node) for node in (*values, *query.by)]
     items = tuple(map(Item, (*values, *query.by)))
     listing = replace(query, kind="list", items=items, by=(), where=all_of(query.where, *tests))
     titles = [f"v{n}" for n in range(len(values))] + [f"k{n}" for n in range(len(query.by))]

@@ -40,6 +40,7 @@ from stillroom.queries.kinds import (
 from stillroom.queries.links import tables_above, ways_from
 from stillroom.queries.parsing import WrongLine, parse_expression, suggestion
 from stillroom.queries.printing import text_of
+from stillroom.queries.scales import scale_of
 
 KIND_NAMES = {"number": "a number", "text": "text", "date": "a date", "condition": "a yes or no", "period": "a period"}
 YES_AND_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
@@ -240,6 +241,8 @@ class _Resolver:
         is_a_flag_or_test = is_a_flag(node, self._catalogue) or kind == "condition"
         if kind == wanted or (wanted in ("condition", "number") and is_a_flag_or_test):
             return
+        if wanted == "number" and scale_of(node, self._catalogue):
+            return
         if wanted == "any" and kind != "period":
             return
         problem = f"{self._said(node)} is {KIND_NAMES[kind]}, and this needs {KIND_NAMES.get(wanted, 'a value')}."
@@ -262,6 +265,8 @@ class _Resolver:
         if isinstance(right, Value) and (suited := self._suited(right.value, left, kind, test.function)) is not None:
             return Value(suited)
         kinds = {kind, kind_of(right, self._catalogue)}
+        if all(scale_of(side, self._catalogue) or kind_of(side, self._catalogue) == "number" for side in (left, right)):
+            return right
         if len(kinds) > 1 and kinds != {"number", "condition"}:
             hint = " Write a date as '2024-12-31', '2024-12' or '2024-Q4'." if kind == "date" else ""
             problem = f"{self._said(left)} is {KIND_NAMES[kind]}, so it cannot be compared with {self._said(right)}."
@@ -273,8 +278,14 @@ class _Resolver:
         part = left.function if isinstance(left, Call) else ""
         if kind == "date":
             return text if self._is_a_written_date(Value(text)) else None
+        column = column_of(left, self._catalogue)
+        if kind == "number" and column and isinstance(value, str) and value in column.codes:
+            return column.codes[value]
         if kind == "text" and not isinstance(value, str) and test in ("=", "!=", "in"):
-            return text
+            if scale_of(left, self._catalogue):
+                return value
+            codes = column.codes if column else {}
+            return next((label for label, code in codes.items() if code == value), text)
         if kind == "condition" or (kind == "number" and is_a_flag(left, self._catalogue) and isinstance(value, str)):
             said = YES_AND_NO.get(text.lower())
             return said if said is None or kind == "condition" else int(said)

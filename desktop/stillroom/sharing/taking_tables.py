@@ -17,11 +17,14 @@ from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.profiles import outlined
 from stillroom.sharing.rebuilding import Pseudonyms, Rebuilt, rebuilt
 from stillroom.sharing.visibility import Visibility
+from stillroom.tables.codings import limited_to
+from stillroom.tables.engine import scan
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.reading.reader import MISFIT_SCHEMA
 from stillroom.tables.records import Column, Reading, ReadOptions, Receipt
 from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import AnyStep, Deduplicate, Join, Rename, Split
+from stillroom.tables.steps.describing import described
 
 CHANGE = "As it was shared"
 WITH_ROWS = "This table was shared as it was shown, without the text of its file."
@@ -144,11 +147,18 @@ class TableTaker:
         """With the labels, and the words for yes and no, that the columns had."""
         known = {column.name: column for column in (*self._project.sources[version.source].columns, *version.columns)}
         return [
-            column.changed(spelling=known[column.name].spelling, label=known[column.name].label)
+            self._with_labels_in_use(described(column, known[column.name]), rows)
             if column.name in known and column.type == known[column.name].type
             else column
             for column in profile_columns(rows)
         ]
+
+    def _with_labels_in_use(self, column: Column, rows: Path) -> Column:
+        """A label that no row has may name someone who was left out."""
+        if not column.coding:
+            return column
+        values = self._tables.engine.rows(f"SELECT DISTINCT {name_sql(column.name)} FROM {scan(rows)}")
+        return column.changed(coding=limited_to(column.coding, {value for (value,) in values}))
 
     def _outlined(self, version: Version, columns: list[Column]) -> list[Column]:
         things = [column for column, _ in self._lineages.things(version)]

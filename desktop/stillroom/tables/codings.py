@@ -19,11 +19,11 @@ def renamed(coding: Coding, new_name: Callable[[str], str]) -> Coding:
     return coding.changed(levels=levels, codes=codes) if coding.levels else coding
 
 
-def limited_to(coding: Coding, values: Collection[object]) -> Coding:
+def limited_to(coding: Coding, values: Collection[object]) -> Coding | None:
     """Without the labels that none of these values has."""
     levels = [level for level in coding.levels if level in values]
     codes = {label: code for label, code in coding.codes.items() if label in values or code in values}
-    return coding.changed(levels=levels, codes=codes)
+    return coding.changed(levels=levels, codes=codes) if levels or codes else None
 
 
 def merged(first: Coding | None, second: Coding | None) -> Coding | None:

@@ -186,3 +186,5 @@ class View:
     condition: str = ""
     sort: str | None = None
     descending: bool = False
+    levels: tuple[str, ...] = ()
+    """The values of the sorted column in their order, where that is not the alphabet's."""

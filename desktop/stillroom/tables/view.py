@@ -25,7 +25,11 @@ def write_view(engine: Engine, rows: Path, columns: list[Column], view: View, pa
     if view.sort is not None:
         is_text = any(column.name == view.sort and column.type == "text" for column in columns)
         key = f"lower({name_sql(view.sort)})" if is_text else name_sql(view.sort)
-        order = f"ORDER BY {key} {'DESC' if view.descending else 'ASC'} NULLS LAST, {ROW}"
+        keys = [key]
+        if view.levels:
+            keys.insert(0, f"list_position([{', '.join(map(text_sql, view.levels))}], {name_sql(view.sort)})")
+        way = "DESC" if view.descending else "ASC"
+        order = f"ORDER BY {', '.join(f'{each} {way} NULLS LAST' for each in keys)}, {ROW}"
     engine.write(f"SELECT * EXCLUDE ({ROW}) FROM {scan(rows)} WHERE {' AND '.join(tests)} {order}", path)
 
 

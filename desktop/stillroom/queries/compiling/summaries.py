@@ -13,8 +13,11 @@ from stillroom.queries.functions import SUMMARIES
 from stillroom.queries.kinds import column_of, is_a_period, kind_of
 from stillroom.queries.operators import Operators
 from stillroom.queries.parsing import WrongLine
+from stillroom.queries.scales import ranked_levels
 from stillroom.queries.sql import Sql, filled
 
+BY_PLACE = {"min": "arg_min(:a, :b)", "max": "arg_max(:a, :b)"}
+"""For text with an order of its own."""
 Inputs = list[Sql | None]
 """A summary's two arguments and its condition, for one row."""
 
@@ -125,6 +128,9 @@ def _inputs(context: Context, rows: RowScope, summary: Summary) -> Inputs:
         of = rows.value(summary.of, "date" if is_an_extreme_date else takes[0])
     if summary.using is not None:
         using = rows.value(summary.using, takes[1])
+    levels = ranked_levels(column_of(summary.of, context.catalogue))
+    if summary.function in BY_PLACE and levels and summary.of:
+        using = rows.operators.place_among(rows.value(summary.of), levels)
     if summary.function in ("first", "latest"):  # Among equals, the order of the rows decides.
         using = filled("CASE WHEN :a IS NOT NULL THEN (:a, :b) END", using, rows.position_in(context.grain_of(summary)))
     if summary.only:
@@ -188,6 +194,8 @@ def _grouped(select: Sql, keys: list[Sql]) -> Sql:
 def _aggregate(summary: Summary, inputs: Inputs) -> Sql:
     of, using, only = inputs
     figure = filled("count(*)") if of is None else filled(SUMMARIES[summary.function].sql, of, using)
+    if summary.function in BY_PLACE and using is not None:
+        figure = filled(BY_PLACE[summary.function], of, using)
     if only is not None and summary.function == "population_skewness":  # It is made of several aggregates.
         figure = filled(SUMMARIES[summary.function].sql, filled("CASE WHEN :a THEN :b END", only, of))
     elif only is not None:

@@ -1,22 +1,25 @@
 """Guessing what one column means."""
 
+import math
 import re
 from datetime import UTC, datetime
 
 from stillroom.core.catalogue import ColumnMeaning, Format, Role, UsualSummary
 from stillroom.core.identifiers import names_an_identifier
+from stillroom.core.words import words_file
 from stillroom.queries.calendar import NO_END
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import Heading, heading_of
 from stillroom.queries.inferring.levels import ordered_levels
 from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, number_role
 from stillroom.queries.inferring.values import value_words
-from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms, words_file
+from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms
 from stillroom.queries.kinds import TIME_OF_DAY
-from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+from stillroom.tables.records import NUMERIC, TEMPORAL, Coding, Column
 
 USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
 MOST_LEVELS = 60
+MOST_LABELS = 100
 YES = {"yes", "y", "true"}
 NO = {"no", "n", "false"}
 UNSURE = {"unknown", "na", "not applicable", "none"}
@@ -37,6 +40,8 @@ def guess_column(column: Column, evidence: Evidence) -> ColumnMeaning:
         meaning = meaning.changed(role="date", has_no_end=(column.high or 0) >= no_end)
     elif column.type == "text":
         meaning = _as_text(meaning, heading, evidence)
+    if column.coding:
+        meaning = _as_labelled(meaning, column.coding, heading, evidence)
     if meaning.role == "flag":
         said = words_for_flag(column.name)
         meaning = meaning.changed(yes_words=said.yes, no_words=said.no)
@@ -81,6 +86,24 @@ def _as_text(meaning: ColumnMeaning, heading: Heading, evidence: Evidence) -> Co
         return meaning.changed(role=role)
     levels = ordered_levels(values) if are_all else []
     return meaning.changed(role=role, levels=levels, value_words=value_words(heading, values))
+
+
+def _as_labelled(meaning: ColumnMeaning, coding: Coding, heading: Heading, evidence: Evidence) -> ColumnMeaning:
+    """What a survey file says of a column counts for more than its heading."""
+    if meaning.type in NUMERIC:
+        meaning = meaning.changed(codes=coding.codes)
+        return meaning.changed(role="level", format=Format()) if coding.is_a_scale else meaning
+    if meaning.type != "text" or meaning.role == "flag" or (meaning.distinct or math.inf) > MOST_LABELS:
+        return meaning
+    values: list[str] = evidence.values(meaning.name)
+    levels = [level for level in coding.levels if level in values or len(coding.levels) <= MOST_LEVELS]
+    return meaning.changed(
+        role="category",
+        levels=levels + sorted(set(values) - set(levels)),
+        codes={level: coding.codes[level] for level in levels if level in coding.codes},
+        is_a_scale=coding.is_a_scale and bool(coding.codes),
+        value_words=value_words(heading, values),
+    )
 
 
 def _are_times_of_day(heading: Heading, values: list[str]) -> bool:

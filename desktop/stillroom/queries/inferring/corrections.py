@@ -19,7 +19,7 @@ from stillroom.queries.resolving import resolve_line
 PROFILED = ("missing", "distinct", "low", "high")
 CORRECTABLE = {
     TableMeaning: {"row", "row_words", "things", "main_date", "main_amount"},
-    ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "taught_words", *PROFILED},
+    ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "taught_words", "codes", *PROFILED},
     Measure: {"format", "words", "is_hidden"},
 }
 Meaning = TypeVar("Meaning", TableMeaning, ColumnMeaning, Measure)
@@ -41,6 +41,8 @@ def with_fields(meaning: Meaning, fields: dict[str, object]) -> Meaning:
         is_a_number = changed.type in ("integer", "number") or changed.role == "flag" or changed.type == "boolean"
         if changed.summary and not is_a_number:
             raise BadInput(f"{quoted(changed.name)} holds no numbers. Change its type on the Data tab first.")
+        if changed.is_a_scale and not (changed.codes and changed.type == "text"):
+            raise BadInput(f"{quoted(changed.name)} holds no labels with codes, so it cannot be averaged by them.")
         if changed.role == "date" and changed.type not in ("date", "datetime"):
             raise BadInput(f"{quoted(changed.name)} holds no dates. Change its type on the Data tab first.")
     return changed

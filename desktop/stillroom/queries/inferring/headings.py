@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from stillroom.core.identifiers import KEY_WORDS
-from stillroom.queries.inferring.vocabulary import kind, singular, words_file
+from stillroom.core.words import words_file
+from stillroom.queries.inferring.vocabulary import kind, singular
 
 PREPOSITIONS = {"of", "per", "in", "at", "to", "since", "by", "for", "on", "from", "with", "before", "after", "until"}
 PREPOSITIONS |= {"incl", "excl", "including", "excluding", "ex", "inc"}

@@ -2,7 +2,8 @@
 
 import re
 
-from stillroom.queries.inferring.vocabulary import listed, plain, words_file
+from stillroom.core.words import words_file
+from stillroom.queries.inferring.vocabulary import listed, plain
 
 NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?([km]\b)?")
 BELOW = re.compile(r"<|≤|\b(?:under|less|below|fewer|younger|up to)\b")
@@ -15,7 +16,7 @@ DAYS_IN = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30.
 def ordered_levels(values: list[str]) -> list[str]:
     """All the values in their order, or none if they have no known one."""
     scales = words_file("scales")
-    outside = sorted(value for value in values if plain(value) in listed(scales["outside"]))
+    outside = sorted(filter(stands_outside, values))
     inside = [value for value in values if value not in outside]
     if len(inside) < 2:
         return []
@@ -25,6 +26,10 @@ def ordered_levels(values: list[str]) -> list[str]:
     if all(NUMBER.search(value) for value in inside) and _are_steps(inside):
         return sorted(inside, key=_size) + outside
     return []
+
+
+def stands_outside(value: str) -> bool:
+    return plain(value) in listed(words_file("scales")["outside"])
 
 
 def _are_steps(values: list[str]) -> bool:

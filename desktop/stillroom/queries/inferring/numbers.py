@@ -4,9 +4,10 @@ import numpy as np
 
 from stillroom.core.catalogue import Format, Role
 from stillroom.core.identifiers import names_an_identifier
+from stillroom.core.words import words_file
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import Heading, heading_of
-from stillroom.queries.inferring.vocabulary import flag_words, kind, words_file
+from stillroom.queries.inferring.vocabulary import flag_words, kind
 from stillroom.tables.records import Column
 
 CALENDAR_PARTS = {"year": 99, "quarter": 4, "month": 12, "week": 53, "day": 366, "weekday": 7, "hour": 24}

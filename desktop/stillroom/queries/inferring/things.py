@@ -1,9 +1,10 @@
 """Guessing the things in a table, and what one of its rows is."""
 
 from stillroom.core.catalogue import ColumnMeaning, Thing
+from stillroom.core.words import words_file
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import Heading, heading_of
-from stillroom.queries.inferring.vocabulary import kind, synonyms, words_file
+from stillroom.queries.inferring.vocabulary import kind, synonyms
 
 FILLERS = {"data", "dataset", "table", "tbl", "dim", "fact", "export", "list", "raw", "clean", "final", "master", "ref"}
 FILLERS |= {"sheet", "report", "info", "all", "copy", "v", "q", "lookup", "sample", "record"}

@@ -2,8 +2,9 @@
 
 from functools import cache
 
+from stillroom.core.words import words_file
 from stillroom.queries.inferring.headings import Heading
-from stillroom.queries.inferring.vocabulary import flag_words, listed, plain, synonyms, words_file
+from stillroom.queries.inferring.vocabulary import flag_words, listed, plain, synonyms
 
 LONGEST_CODE = 3
 LEAST_SHARE = 0.6

@@ -1,12 +1,10 @@
 """The business English in resources/words, read once."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
-from stillroom.core.paths import bundled
+from stillroom.core.words import words_file
 
 WORD = re.compile(r"[^\W_]+")
 
@@ -19,11 +17,6 @@ class FlagWords:
     opposite: list[str]
     against: tuple[str, ...] = ()
     """The other outcome of a contest. Its rate leaves out the rows that have neither yet."""
-
-
-@cache
-def words_file(name: str) -> dict[str, Any]:
-    return tomllib.loads(bundled("resources", "words", f"{name}.toml").read_text("utf-8"))
 
 
 @cache

@@ -7,7 +7,8 @@ from itertools import pairwise
 from stillroom.core.catalogue import TableMeaning
 from stillroom.core.query import Drawn, Has, Name, Rows
 from stillroom.core.wording import quoted
-from stillroom.queries.inferring.vocabulary import kind, words_file
+from stillroom.core.words import words_file
+from stillroom.queries.inferring.vocabulary import kind
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.spans.finding import OF_THE_DATA, Spanned
 from stillroom.questions.spans.lexicon import HEAD_ALONE

@@ -47,7 +47,7 @@ def role_of(node: Expression, catalogue: Catalogue) -> str:
 def is_a_number(node: Expression, catalogue: Catalogue) -> bool:
     column = column_in(node, catalogue)
     if column:
-        return column.type in ("integer", "number")
+        return column.type in ("integer", "number") or column.is_a_scale
     return node != THE_DATE and role_of(node, catalogue) in ("amount", "level")
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, TableMeaning
 from stillroom.core.query import Name
+from stillroom.core.words import words_file
 from stillroom.queries.inferring.things import noun_of_table
 from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.inferring.vocabulary import kind as words_of_kind
-from stillroom.queries.inferring.vocabulary import listed, synonyms, words_file
+from stillroom.queries.inferring.vocabulary import listed, synonyms
 from stillroom.questions.spans.span import Flag, Noun, Values
 from stillroom.questions.spans.tokens import IRREGULAR, bare, form_of, key_of, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out, vocabulary

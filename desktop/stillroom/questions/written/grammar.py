@@ -24,7 +24,9 @@ def grammar_for(schema: Schema, spans: list[Span]) -> str:
 
     rules = {
         "column": named(columns),
-        "quantity": named(name for name, each in columns.items() if each.type in ("integer", "number")),
+        "quantity": named(
+            name for name, each in columns.items() if each.type in ("integer", "number") or each.is_a_scale
+        ),
         "date": named(name for name, each in columns.items() if each.type in ("date", "datetime")),
         "flag": named(name for name, each in columns.items() if each.role == "flag"),
         "words": named(name for name, each in columns.items() if each.type == "text"),

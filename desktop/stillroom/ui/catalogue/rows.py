@@ -99,6 +99,11 @@ def column_row(correcting: Correcting, column: ColumnMeaning) -> list[Cell]:
         summaries = {each: SUMMARY_NAMES[each] for each in ("sum", "share" if column.role == "flag" else "avg", "")}
         picks = partial(picks_among, summaries, column.summary, partial(correct, "summary"))
         summary = Cell(summary.text, picks, invitation="None")
+    if kind == "text" and column.codes:
+        ways = {"avg": "Average of its codes", "": "None"}
+        way = "avg" if column.is_a_scale else ""
+        picks = partial(picks_among, ways, way, lambda chosen: correct("is_a_scale", chosen == "avg"))
+        summary = Cell(ways[way] if way else "", picks, invitation="None")
     if kind == "number" and column.role in ("amount", "level"):
         number_format = _format_cell(correcting, column.name, column.format, partial(correct, "format"))
     return [
@@ -117,8 +122,13 @@ def _values_cell(correcting: Correcting, column: ColumnMeaning) -> Cell:
         return Cell(", ".join(column.yes_words or column.yes), open=opening, invitation="Name the yes…")
     has_few_values = 0 < (column.distinct or 0) <= MOST_ORDERED
     if column.role == "category" and column.type == "text" and has_few_values and not column.is_list:
-        return Cell(" < ".join(column.levels), open=opening, invitation="A to Z")
-    return Cell()
+        levels = [_with_its_code(level, column.codes) for level in column.levels]
+        return Cell(" < ".join(levels), open=opening, invitation="A to Z")
+    return Cell(", ".join(_with_its_code(label, column.codes) for label in column.codes))
+
+
+def _with_its_code(label: str, codes: dict[str, float]) -> str:
+    return f"{label} ({codes[label]:.15g})" if label in codes else label
 
 
 def _open_values(correcting: Correcting, column: ColumnMeaning) -> None:

@@ -12,6 +12,7 @@ from stillroom.core.events import Event, Saved
 from stillroom.core.wording import counted
 from stillroom.data.correcting import correction
 from stillroom.project.records import Dataset, Version
+from stillroom.queries.scales import ranked_levels
 from stillroom.routines.memories import Memory
 from stillroom.tables.records import Doubt, Reading, View
 from stillroom.tables.steps import STEP_TYPES, Drop, Filter
@@ -177,8 +178,14 @@ class DataView(QStackedWidget):
         version = self.version
         workspace = self._session.workspace
 
+        def levels_of_the_sorted_column() -> tuple[str, ...]:
+            if not any(column.name == view.sort and column.type == "text" for column in version.columns):
+                return ()
+            table = workspace.catalogues.current([version.id]).table(workspace.project.datasets[version.table].name)
+            return tuple(ranked_levels(table.column(view.sort or "")))
+
         def fetch(_: object) -> tuple[Any, ...]:
-            pages = workspace.tables.pages(version, view)
+            pages = workspace.tables.pages(version, replace(view, levels=levels_of_the_sorted_column()))
             labels = workspace.described(version)
             return [c.changed(label=labels.get(c.name, "")) for c in version.columns], pages, pages.read(0, PAGE_ROWS)
 

@@ -44,7 +44,7 @@ def summarised(summary: str, node: Expression, match: Match) -> Figure | None:
     ):
         return None
     meaning = column_in(node, catalogue)
-    if summary == "sum" and meaning and meaning.format.style in ("fraction", "percent"):
+    if summary == "sum" and meaning and (meaning.is_a_scale or meaning.format.style in ("fraction", "percent")):
         return None
     return Figure(Summary(summary, node))
 
