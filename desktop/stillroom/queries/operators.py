@@ -56,7 +56,7 @@ class Operators:
             return found
         if column and column.is_a_scale and wanted == "number":
             codes = [exp.If(this=literal(label), true=literal(code)) for label, code in column.codes.items()]
-            return exp.Case(this=found, ifs=codes)
+            return filled("CAST(:a AS DOUBLE)", exp.Case(this=found, ifs=codes))
         if column and kind == "text":
             found = exp.In(this=found, expressions=[literal(each) for each in column.yes or ["Yes"]])
         elif kind == "number":
@@ -132,10 +132,9 @@ class Operators:
         if isinstance(right, Value) and right.value in levels and sign not in ("=", "!="):
             place = levels.index(str(right.value)) + 1
             return filled(SIGNS[sign], self.place_among(self.value(left), levels), literal(place))
-        if scale_of(left, self._catalogue) and (
-            kind_of(right, self._catalogue) == "number"
-            or (scale_of(right, self._catalogue) and sign not in ("=", "!="))
-        ):
+        scales = [side for side in (left, right) if scale_of(side, self._catalogue)]
+        numbers = [side for side in (left, right) if kind_of(side, self._catalogue) == "number"]
+        if scales and (numbers or (len(scales) == 2 and sign not in ("=", "!="))):
             return filled(SIGNS[sign], self.value(left, "number"), self.value(right, "number"))
         wanted: Kind = "number" if kind != kind_of(right, self._catalogue) else "any"
         if kind == "text":

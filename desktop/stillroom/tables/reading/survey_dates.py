@@ -51,9 +51,8 @@ COUNTS = {
         r"%-?ty.*": Count("date", 366 * DAY, "year"),
     },
     "sas": {
-        r"(?:DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT(?:DATE|MONYY|WKDATX|YEAR|YYQC)|(?:[BE]|IS)8601D[TNZX])[\d.]*": Count(
-            "datetime", 1
-        ),
+        r"(?:DATETIME|DATEAMPM|MDYAMPM|NLDATM\w*|DT(?:DATE|MONYY|WKDATX|YEAR|YYQC)"
+        r"|(?:[BE]|IS)8601D[TNZX])[\d.]*": Count("datetime", 1),
         r"(?:DATE|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|YEAR|JULIAN|(?:WEEK|WORD)DAT[EX]"
         r"|NLDATE\w*|EURDFD[DE]|(?:[BE]|IS)8601DA)[\d.]*": Count("date", DAY),
         r"(?:TIME|TIMEAMPM|TOD|HHMM|MMSS|(?:[BE]|IS)8601TM)[\d.]*": Count("time", 1),
