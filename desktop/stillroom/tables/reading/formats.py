@@ -23,7 +23,6 @@ from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.reading.snapshot import take_snapshot
 from stillroom.tables.reading.surveys import read_survey
 from stillroom.tables.reading.typed_files import parquet
-from stillroom.tables.reading.workbook import read_workbook
 from stillroom.tables.reading.written import (
     DECLARED,
     WRITTEN,
@@ -134,6 +133,12 @@ def is_table_file(path: Path | PurePosixPath) -> bool:
     return path.suffix.lower() in FORMATS and not path.name.startswith((".", "~$"))
 
 
+def _workbook(path: Path, folder: Path) -> Found:
+    from stillroom.tables.reading.workbook import read_workbook  # Other formats do not wait for its libraries.
+
+    return read_workbook(path, folder)
+
+
 def _json(path: Path, folder: Path) -> Found:
     limits.check_size(path.name, path.stat().st_size, limits.MOST_BYTES_IN_MEMORY)
     data = path.read_bytes()
@@ -210,7 +215,7 @@ def _sqlite(path: Path, folder: Path) -> Found:
 
 FORMATS: dict[str, Callable[[Path, Path], Found]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".psv", ".dat"), _text),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _workbook),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
     **dict.fromkeys((".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"), read_survey),
     **dict.fromkeys((".sqlite", ".sqlite3", ".db"), _sqlite),

@@ -1,0 +1,132 @@
+"""The lines of a worksheet whose formulas sum up other lines, whatever their labels say."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from stillroom.tables.reading.workbook_grid import Grid, column_number, is_value
+from stillroom.tables.reading.workbook_xml import Formula
+
+REFERENCE = re.compile(r"(?<![\w.])(\$?)([A-Z]{1,3})(\$?)(\d+)(?![\w(])")
+RANGE = re.compile(rf"{REFERENCE.pattern}(?::{REFERENCE.pattern})?")
+MOVING_LINES = re.compile(r"[A-Z](\d+)\b(?!\()")
+WRAPPER = re.compile(r"(?:ROUND|IFERROR)\((.+),[^,()]*\)|\+(.+)")
+SUM = re.compile(r"SUM\(|SUBTOTAL\(\d+,|(?:_XLFN\.)?AGGREGATE\(\d+,\d+,")
+STATISTIC = re.compile(
+    r"(?:AVERAGE(?:IFS?)?|MEDIAN|MIN|MAX|COUNT(?:A|IFS?)?|SUMIFS?|SUMPRODUCT|STDEV[.\w]*)\([^()]*\)",
+)
+TABLE_COLUMN = re.compile(r"[\w.]*\[[^\[\]@#]+\]")
+"""Such as `Sales[Amount]`, which the total row of an Excel table sums."""
+
+
+@dataclass
+class Summary:
+    """A formula that reads only other lines."""
+
+    formula: Formula
+    spans: list[range]
+    """The lines that it reads."""
+    columns: set[int]
+    is_sum: bool = False
+    """It only adds up a column, by a function made for that. So its line is a total, whatever else stands there."""
+    is_statistic: bool = False
+    needs_total: bool = False
+    """A copy or a difference is a total only if it is made of totals."""
+
+
+def find_totals(grid: Grid, formulas: list[Formula]) -> dict[int, set[int]]:
+    """The columns of the totals on each line that has any."""
+    summaries: dict[int, list[Summary]] = defaultdict(list)
+    for formula in formulas:
+        if summary := _summary(formula):
+            summaries[formula.line].append(summary)
+    worked_out = {(formula.line, formula.column) for formula in formulas if formula.line in summaries}
+    totals: dict[int, set[int]] = {}
+    for line, found in summaries.items():
+        typed = {column for column, cell in grid.filled(line).items() if is_value(cell)}
+        typed -= {column for column in typed if (line, column) in worked_out}
+        columns = set()
+        for summary in found:
+            is_alone = typed.isdisjoint(grid.block(summary.formula.column))
+            if summary.is_sum or (is_alone and _sums_up(summary, grid, totals, summaries)):
+                columns.add(summary.formula.column)
+        if columns:
+            totals[line] = columns
+    return totals
+
+
+def clear_totals_beside_rows(grid: Grid, totals: dict[int, set[int]]) -> list[tuple[int, int]]:
+    """Where a total shares its line with a row of another table, the line stays and the total goes. Returns those."""
+    cleared = []
+    for line, columns in totals.items():
+        cells = grid.filled(line)
+        own = {other for column in columns for other in grid.block(column)}
+        others = [cell for column, cell in cells.items() if column not in own]
+        has_own_label = any(isinstance(cells[column], str) for column in cells.keys() & own - columns)
+        if len(others) > 1 and (has_own_label or any(map(is_value, others))):
+            cleared += [(line, column) for column in sorted(columns)]
+            for column in own:
+                grid.put(line, column, "")
+    return cleared
+
+
+def _sums_up(summary: Summary, grid: Grid, totals: dict[int, set[int]], summaries: dict[int, list[Summary]]) -> bool:
+    """For a formula on a line that has no typed number or date."""
+    line, column = summary.formula.line, summary.formula.column
+    is_below = all(span[-1] < line for span in summary.spans)
+    if column not in summary.columns or not summary.is_statistic and summary.columns != {column}:
+        # A subtotal may stand in the column beside its amounts. Beside an amount, it is a running figure.
+        beside = any(is_value(grid.get(line, other)) for other in summary.columns - {column})
+        return is_below and not beside and max(map(len, summary.spans)) > 1
+    if summary.needs_total:
+        return any(len(span) == 1 and span[0] in totals for span in summary.spans)
+    if summary.is_statistic:
+        # A forecast that averages the lines above it is filled down, so that its window moves.
+        neighbours = [each for other in (line - 1, line + 1) for each in summaries.get(other, [])]
+        moves = any(_is_filled_down(summary, each) for each in neighbours)
+        return is_below and not moves and max(map(len, summary.spans)) > 1
+    return True
+
+
+def _is_filled_down(summary: Summary, other: Summary) -> bool:
+    step = other.formula.line - summary.formula.line
+    is_alike = other.is_statistic and other.formula.column == summary.formula.column
+    return is_alike and other.spans[0][-1] - summary.spans[0][-1] == step
+
+
+def _summary(formula: Formula) -> Summary | None:
+    text = formula.text
+    # Most formulas work along their own line. Another sheet's figures are data here.
+    if "!" in text or str(formula.written_at[0]) in MOVING_LINES.findall(text):
+        return None
+    text = text.upper().replace(" ", "")
+    while wrapped := WRAPPER.fullmatch(text):
+        text = wrapped[1] or wrapped[2]
+    if SUM.match(text) and TABLE_COLUMN.fullmatch(SUM.sub("", text).removesuffix(")")):
+        return Summary(formula, [range(1, max(formula.line, 2))], {formula.column}, is_sum=text.startswith("SUBTOTAL"))
+    spans, columns = _read_by(formula, text)
+    if not spans or any(formula.line in span for span in spans):
+        return None
+    if STATISTIC.fullmatch(text):
+        return Summary(formula, spans, columns, is_statistic=True)
+    rest = RANGE.sub("", SUM.sub("", text))
+    if rest.strip("+-,()"):
+        return None
+    has_function = bool(SUM.search(text))
+    needs_total = "-" in rest or (len(spans) == 1 and not has_function)
+    is_sum = has_function and not needs_total and columns == {formula.column}
+    return Summary(formula, spans, columns, is_sum=is_sum, needs_total=needs_total)
+
+
+def _read_by(formula: Formula, text: str) -> tuple[list[range], set[int]]:
+    down = formula.line - formula.written_at[0]
+    across = formula.column - formula.written_at[1]
+    spans = []
+    columns: set[int] = set()
+    for found in RANGE.finditer(text):
+        lines = []
+        for column_is_fixed, letters, line_is_fixed, digits in REFERENCE.findall(found[0]):
+            lines.append(int(digits) + (0 if line_is_fixed else down))
+            columns.add(column_number(letters) + (0 if column_is_fixed else across))
+        spans.append(range(min(lines), max(lines) + 1))
+    return spans, columns

@@ -1,0 +1,83 @@
+"""Currency and percent formats. Their signs go into the text, to be read as in any other file."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from stillroom.tables.reading.workbook_grid import Grid, is_number
+
+BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
+TAGGED = re.compile(r"\[\$([^\]-]+)(?:-([^\]]*))?\]")
+"""Such as `[$€-407]`: a sign, and the place whose sign it is."""
+NOT_SHOWN = re.compile(r"\[[^\]]*\]|[_*].")
+LITERAL = re.compile(r'"[^"]*"|\\.')
+CURRENCY_WORDS = re.compile(
+    r"USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|INR|CNY|RMB|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR|AED|SAR|TRY|RUB|KRW"
+    r"|kr|zł|Kč|Ft|lei|Fr|Rs|Rp|RM|R|руб|грн|лв|円|元"
+)
+SHARED_SIGNS = {
+    "$": {
+        "AUD": ("c09", "en-au"),
+        "CAD": ("1009", "c0c", "en-ca", "fr-ca"),
+        "NZD": ("1409", "en-nz"),
+        "SGD": ("1004", "4809", "en-sg"),
+        "MXN": ("80a", "es-mx"),
+        "ARS": ("2c0a", "es-ar"),
+        "CLP": ("340a", "es-cl"),
+        "COP": ("240a", "es-co"),
+    },
+    "¥": {"CNY": ("804", "zh-cn")},
+    "kr": {"SEK": ("41d", "sv-se"), "NOK": ("414", "814", "nb-no"), "DKK": ("406", "da-dk"), "ISK": ("40f", "is-is")},
+}
+"""Signs that stand for another currency in another place."""
+
+
+def unit_of(code: str) -> str:
+    """The currency that a number format shows, `%` if it shows hundredths, or nothing."""
+    code = unicodedata.normalize("NFKC", code.split(";")[0])
+    if tagged := TAGGED.search(code):
+        sign = tagged[1].strip(" .")
+        place = (tagged[2] or "").lower().lstrip("0")
+        return next((name for name, places in SHARED_SIGNS.get(sign, {}).items() if place in places), sign)
+    code = NOT_SHOWN.sub("", code)
+    if "%" in LITERAL.sub("", code):
+        return "%"
+    for word in re.findall(r'[^\s\d#?.,()+-]+', re.sub(r'["\\]', "", code)):
+        signs = [letter for letter in word if unicodedata.category(letter) == "Sc"]
+        if signs:
+            return word if re.fullmatch(r"[A-Z]{1,2}\$", word) else signs[0]
+        if CURRENCY_WORDS.fullmatch(word):
+            return word
+    return ""
+
+
+def write_units(grid: Grid, units: dict[int, dict[int, str]]) -> None:
+    """Give numbers their signs, in each column that is all shares or mostly money, or that mixes currencies."""
+    for column in units.keys() & grid.places.keys():
+        place = grid.places[column]
+        numbers = {line: row[place] for line, row in grid.rows.items() if is_number(row[place])}
+        shown = {line: unit for line, unit in units[column].items() if line in numbers}
+        money = {line: unit for line, unit in shown.items() if unit != "%"}
+        if len(set(money.values())) > 1 or (len(money) == len(shown) and 2 * len(money) > len(numbers)):
+            for line, unit in money.items():
+                grid.rows[line][place] = f"{_digits(numbers[line])} {unit}"
+        elif not money and _are_shares(numbers, shown):
+            for line in shown:
+                grid.rows[line][place] = f"{_digits(numbers[line], shift=2)}%"
+
+
+def _are_shares(numbers: dict[int, float], shown: dict[int, str]) -> bool:
+    """A column with a measure on each line mixes shares with other numbers. A year above them is a heading."""
+    if 2 * len(shown) <= len(numbers):
+        return False
+    first = min(shown)
+    others = [number for line, number in numbers.items() if line not in shown and abs(number) > 1]
+    return not others or (len(others) == 1 and min(numbers) < first and 1900 <= others[0] <= 2100)
+
+
+def _digits(number: float, shift: int = 0) -> str:
+    """In full. The point is moved in the digits, as multiplying would make 7.000000000000001 of 0.07."""
+    text = repr(number)
+    if shift or "e" in text:
+        text = f"{Decimal(text).scaleb(shift):f}"
+    return text.removesuffix(".0")
