@@ -20,6 +20,7 @@ if __name__ == "__main__":
         ["reporting"],
         ["commands"],
         ["importing"],
+        ["workbooks"],
         ["questions"],
         ["wide"],
         ["queries"],

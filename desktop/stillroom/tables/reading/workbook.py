@@ -4,7 +4,7 @@ import csv
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -67,10 +67,8 @@ def _sheets(path: Path) -> Iterator[tuple[str, Grid, list[Merge], Markings]]:
             if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
                 continue
             markings, closed = package.read(about.name) if package else (Markings(), None)
-            source = CalamineWorkbook.from_filelike(closed.file) if closed else book
-            sheet = source.get_sheet_by_name(about.name, load_merged_cells=True)
+            sheet, merges = _loaded(CalamineWorkbook.from_filelike(closed.file) if closed else book, about.name)
             grid = _grid(sheet, closed.lines, closed.columns) if closed else _grid(sheet, ALL_LINES, ALL_LINES)
-            merges = _merges(sheet)
             del sheet
             yield about.name, grid, merges, markings
 
@@ -86,11 +84,14 @@ def _grid(sheet: CalamineSheet, lines: Sequence[int], columns: Sequence[int]) ->
     )
 
 
-def _merges(sheet: CalamineSheet) -> list[Merge]:
-    with suppress(MergedCellsNotSupported):
-        corners = sheet.merged_cell_ranges
-        return [Merge(range(top + 1, foot + 2), range(left + 1, right + 2)) for (top, left), (foot, right) in corners]
-    return []
+def _loaded(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merge]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # In .ods.
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, [
+        Merge(range(top + 1, foot + 2), left + 1) for (top, left), (foot, _) in sheet.merged_cell_ranges
+    ]
 
 
 def _as_text(grid: Grid, merges: list[Merge], markings: Markings, folder: Path) -> tuple[Path, ReadOptions]:

@@ -19,7 +19,8 @@ LABEL_WORDS = CODE_WORDS | {
 @dataclass
 class Merge:
     lines: range
-    columns: range
+    column: int
+    """The first, which holds its value."""
 
 
 def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]]) -> list[int]:
@@ -27,13 +28,13 @@ def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]
     downward = [merge for merge in merges if len(merge.lines) > 1]
     if not downward:
         return []
-    starting = {(merge.lines[0], merge.columns[0]): merge for merge in merges}
+    starting = {(merge.lines[0], merge.column): merge for merge in merges}
     first_line = next((line for line in grid.rows if len(grid.filled(line)) > 1), 0)
     headings = {line for line in {merge.lines[0] for merge in downward} if _is_heading(grid, line, first_line, starting)}
     last_line = max(grid.rows)
     amounts = set()
     for merge in downward:
-        top, column = merge.lines[0], merge.columns[0]
+        top, column = merge.lines[0], merge.column
         value = grid.get(top, column)
         below = [line for line in range(top + 1, min(merge.lines[-1], last_line) + 1) if line in grid.rows]
         if top in headings or value == "" or not below:
