@@ -92,9 +92,10 @@ def write_readings(path: Path, count: int) -> Path:
 def write_messages(path: Path, count: int) -> Path:
     """Messages of twenty words, of which no two are alike, with commas, quotation marks and line breaks in them."""
     import numpy as np
-    import papers
     import pyarrow as pa
     import pyarrow.compute as pc
+
+    import papers
 
     random = np.random.default_rng(0)
     words = pa.array([*papers.POLICY.split(), '"so"', "café", "\n"])

@@ -9,7 +9,6 @@ from statistics import median
 
 import pandas as pd
 import xlsxwriter
-
 from inputs import write_mixed
 
 ROWS = 200_000

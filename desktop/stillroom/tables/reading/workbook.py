@@ -89,9 +89,7 @@ def _loaded(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merg
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:  # In .ods.
         return book.get_sheet_by_name(name, load_merged_cells=False), []
-    return sheet, [
-        Merge(range(top + 1, foot + 2), left + 1) for (top, left), (foot, _) in sheet.merged_cell_ranges
-    ]
+    return sheet, [Merge(range(top + 1, foot + 2), left + 1) for (top, left), (foot, _) in sheet.merged_cell_ranges]
 
 
 def _as_text(grid: Grid, merges: list[Merge], markings: Markings, folder: Path) -> tuple[Path, ReadOptions]:

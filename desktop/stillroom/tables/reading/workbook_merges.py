@@ -30,7 +30,9 @@ def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]
         return []
     starting = {(merge.lines[0], merge.column): merge for merge in merges}
     first_line = next((line for line in grid.rows if len(grid.filled(line)) > 1), 0)
-    headings = {line for line in {merge.lines[0] for merge in downward} if _is_heading(grid, line, first_line, starting)}
+    headings = {
+        line for line in {merge.lines[0] for merge in downward} if _is_heading(grid, line, first_line, starting)
+    }
     last_line = max(grid.rows)
     amounts = set()
     for merge in downward:

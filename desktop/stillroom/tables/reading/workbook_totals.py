@@ -74,7 +74,7 @@ def _sums_up(summary: Summary, grid: Grid, totals: dict[int, set[int]], summarie
     """For a formula on a line that has no typed number or date."""
     line, column = summary.formula.line, summary.formula.column
     is_below = all(span[-1] < line for span in summary.spans)
-    if column not in summary.columns or not summary.is_statistic and summary.columns != {column}:
+    if column not in summary.columns or (not summary.is_statistic and summary.columns != {column}):
         # A subtotal may stand in the column beside its amounts. Beside an amount, it is a running figure.
         beside = any(is_value(grid.get(line, other)) for other in summary.columns - {column})
         return is_below and not beside and max(map(len, summary.spans)) > 1

@@ -42,7 +42,7 @@ def unit_of(code: str) -> str:
     code = NOT_SHOWN.sub("", code)
     if "%" in LITERAL.sub("", code):
         return "%"
-    for word in re.findall(r'[^\s\d#?.,()+-]+', re.sub(r'["\\]', "", code)):
+    for word in re.findall(r"[^\s\d#?.,()+-]+", re.sub(r'["\\]', "", code)):
         signs = [letter for letter in word if unicodedata.category(letter) == "Sc"]
         if signs:
             return word if re.fullmatch(r"[A-Z]{1,2}\$", word) else signs[0]
