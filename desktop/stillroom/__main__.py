@@ -17,6 +17,8 @@ def main() -> None:
     collect_garbage_seldom()
     # Pydantic would read the records of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # OpenBLAS's threads would spin for 0.1 s as numpy loads, on a core that there is other work for.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     arguments = sys.argv[1:]
     if arguments[:1] == [AS_CHILD]:
         sys.argv = arguments[1:]

@@ -337,10 +337,16 @@ class Workspace:
         password: str | None = None,
         progress: Progress | None = None,
         hold_back: Callable[[OpenedFile], bool] | None = None,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> Added:
-        from stillroom.library.adding import add_files
+        """`meanwhile` is called before any library for tables is loaded, while the first file is being copied."""
+        from stillroom.tables.reading.snapshot import first_taken_ahead
 
-        return add_files(self.imports, self.documents, paths, options, password, progress, hold_back)
+        with first_taken_ahead(paths, self.scratch) as ahead:
+            meanwhile()
+            from stillroom.library.adding import add_files
+
+            return add_files(self.imports, self.documents, paths, ahead, options, password, progress, hold_back)
 
     def dataset(self, name: str | None = None, having: str | None = None) -> Dataset:
         return self.project.dataset(name, having)

@@ -20,6 +20,7 @@ from stillroom.cli.terminal import (
 )
 from stillroom.core.documents import Document
 from stillroom.core.errors import BadInput
+from stillroom.core.without_pandas import start_arrow_without_pandas
 from stillroom.core.wording import counted, find_name
 from stillroom.data.freshness import out_of_date, warning_for
 from stillroom.tables.records import ReadOptions
@@ -55,7 +56,9 @@ def add(
     )
     added: list[dict[str, Any]] = []
     with opened(project, create=True, model=model) as workspace, showing_progress(quiet) as progress:
-        found = workspace.add(files, options=options, password=password, progress=progress)
+        found = workspace.add(
+            files, options=options, password=password, progress=progress, meanwhile=start_arrow_without_pandas
+        )
         if found.documents:
             workspace.documents.embed(progress)
         if found.problems and not (found.tables or found.documents):

@@ -19,7 +19,6 @@ from stillroom.project.records import Guesses, Lesson, Version
 from stillroom.queries.inferring import corrections
 from stillroom.queries.inferring.assembling import assembled
 from stillroom.queries.inferring.evidence import Evidence
-from stillroom.queries.inferring.formulas import names_in, taught_measure
 from stillroom.queries.inferring.links import guess_links
 from stillroom.queries.inferring.tables import guess_table
 
@@ -133,6 +132,8 @@ class Catalogues:
 
     def teach_measure(self, table: str, name: str, formula: str, origin: str = ON_THE_TAB) -> Lesson:
         """`formula` is a summary in the notation, or a formula of one row, which is made into a summary."""
+        from stillroom.queries.inferring.formulas import taught_measure  # Its parser is slow to import.
+
         meaning = self._table(table)
         if not (name := name.strip()):
             raise BadInput("A measure needs a name.")
@@ -224,6 +225,8 @@ class Catalogues:
         return measures[find_name(name, list(measures), "measure")]
 
     def _check_not_circular(self, table: TableMeaning, name: str, formula: str, seen: Sequence[str] = ()) -> None:
+        from stillroom.queries.inferring.formulas import names_in
+
         for part in names_in(formula):
             if matching_name(part, [name]) and not table.column(part):
                 raise BadInput(f"The measure {quoted(name)} cannot be made from itself.")

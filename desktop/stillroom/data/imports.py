@@ -3,7 +3,7 @@
 import shutil
 import weakref
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,6 +27,7 @@ from stillroom.tables.export import export_rows
 from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.layout import NotATable
 from stillroom.tables.reading.reader import ReadTable, Sheet, like_before, read_sheet
+from stillroom.tables.reading.snapshot import Snapshot
 from stillroom.tables.reading.stacking import Overlap, named_after, options_of_parts, overlap_of, stacked
 from stillroom.tables.records import DATE_ORDER_NAMES, Column, Part, Reading, ReadOptions
 from stillroom.tables.steps import AnyStep
@@ -69,10 +70,10 @@ class Imports:
         self._lessons = lessons
         self._catalogues = catalogues
 
-    def open(self, path: Path, options: ReadOptions | None = None) -> OpenedFile:
+    def open(self, path: Path, options: ReadOptions | None = None, ahead: Future[Snapshot] | None = None) -> OpenedFile:
         folder = self._tables.new_folder()
         try:
-            file = OpenedFile(path, unpack(path, folder, options or ReadOptions()))
+            file = OpenedFile(path, unpack(path, folder, options or ReadOptions(), ahead))
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise

@@ -1,6 +1,7 @@
 """Files and folders of any kind, sorted into tables and documents."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 
 from stillroom.core.errors import BadInput
@@ -10,6 +11,7 @@ from stillroom.data.imports import Imports, OpenedFile
 from stillroom.library.documents import Added, Documents
 from stillroom.tables.reading.formats import is_table_file
 from stillroom.tables.reading.reader import is_prose
+from stillroom.tables.reading.snapshot import Snapshot
 from stillroom.tables.records import ReadOptions
 
 
@@ -17,6 +19,7 @@ def add_files(
     imports: Imports,
     library: Documents,
     paths: list[Path],
+    ahead: dict[Path, Future[Snapshot]],
     options: ReadOptions | None = None,
     password: str | None = None,
     progress: Progress | None = None,
@@ -37,7 +40,7 @@ def add_files(
     for path in (path for path in files if path not in documents):
         try:
             progress(f"Opening {path.name}")
-            file = imports.open(path, options)
+            file = imports.open(path, options, ahead.pop(path, None))
             if not (hold_back and hold_back(file)):
                 added.tables += imports.add([file], progress=progress)
         except BadInput as error:

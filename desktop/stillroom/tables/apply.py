@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb import sqltype
 
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.reading.convert import SPACES, convert, without_marks
@@ -34,7 +33,7 @@ def step_engine(folder: Path) -> Engine:
         return convert(without_marks(pc.utf8_trim(texts.combine_chunks().cast(pa.string()), SPACES), reading), reading)
 
     for kind, returned in SQL_TYPES.items():
-        engine.define(f"read_{kind}", read, [sqltype("VARCHAR")] * 2, sqltype(returned))
+        engine.define(f"read_{kind}", read, ["VARCHAR"] * 2, returned)
     return engine
 
 

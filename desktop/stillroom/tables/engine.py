@@ -1,26 +1,33 @@
 """A locked-down DuckDB that can read and spill in one folder only. It runs only SQL that Stillroom compiled."""
 
+from __future__ import annotations
+
 import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
 import pyarrow as pa
 
+from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput, Stopped
 from stillroom.core.paths import written_whole
 from stillroom.tables.profile import column_type
 from stillroom.tables.records import LINE, ColumnType
 from stillroom.tables.sql import ROW, SQL_TYPES, name_sql, text_sql
 
+if TYPE_CHECKING:
+    import duckdb
+
 ROW_GROUP = 32_768
 """Small, so that the grid can fetch a page quickly."""
 
 
 def connect(folder: Path | None = None) -> duckdb.DuckDBPyConnection:
+    import duckdb
+
     switches = ("autoinstall_known_extensions", "autoload_known_extensions", "allow_community_extensions")
     connection = duckdb.connect(
         config=dict.fromkeys((*switches, "python_enable_replacements"), False)
@@ -38,17 +45,29 @@ def scan(path: Path) -> str:
 
 
 class Engine:
-    """Any thread may call it."""
+    """Any thread may call it. DuckDB is loaded for the first query, which adding a table seldom needs."""
 
     def __init__(self, folder: Path) -> None:
-        self._connection = connect(folder)
+        self._folder = folder
+        self._functions: list[tuple[str, Callable[..., pa.Array], list[str], str]] = []
+        self._connection = Door(self._connect)
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._lock = threading.Lock()
 
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        connection = connect(self._folder)
+        for name, function, takes, returns in self._functions:
+            types = list(map(connection.sqltype, takes)), connection.sqltype(returns)
+            connection.create_function(name, function, *types, type="arrow", null_handling="special")  # type: ignore[call-overload]
+        return connection
+
     @contextmanager
     def cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        import duckdb
+
+        connection = self._connection()
         with self._lock:
-            cursor = self._connection.cursor()
+            cursor = connection.cursor()
             self._running.add(cursor)
         try:
             yield cursor
@@ -61,8 +80,9 @@ class Engine:
                 self._running.discard(cursor)
                 cursor.close()
 
-    def define(self, name: str, function: Callable[..., pa.Array], takes: list[Any], returns: Any) -> None:
-        self._connection.create_function(name, function, takes, returns, type="arrow", null_handling="special")  # type: ignore[call-overload]
+    def define(self, name: str, function: Callable[..., pa.Array], takes: list[str], returns: str) -> None:
+        """Call it before the first query."""
+        self._functions.append((name, function, takes, returns))
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         with self.cursor() as cursor:
@@ -103,9 +123,12 @@ class Engine:
 
     def close(self) -> None:
         self.interrupt()
-        self._connection.close()
+        if connection := self._connection.built:
+            connection.close()
 
 
 def _plain(error: duckdb.Error) -> str:
+    import duckdb
+
     first = re.sub(r"^[\w ]+ Error: ", "", str(error).split("\n")[0]).split(" You might need")[0]
     return f"That does not suit the columns’ types: {first}" if isinstance(error, duckdb.BinderException) else first

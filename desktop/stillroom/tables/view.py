@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stillroom.tables.engine import Engine, scan
-from stillroom.tables.expressions import check_expression
 from stillroom.tables.records import Column, View
 from stillroom.tables.sql import ROW, name_sql, text_sql
 
@@ -17,6 +16,8 @@ from stillroom.tables.sql import ROW, name_sql, text_sql
 def write_view(engine: Engine, rows: Path, columns: list[Column], view: View, path: Path) -> None:
     tests = ["true"]
     if view.condition:
+        from stillroom.tables.expressions import check_expression  # Its parser is slow to import.
+
         tests.append(check_expression(view.condition, [column.name for column in columns]).sql)
     if view.find:
         cells = ", ".join(map(shown_sql, columns))

@@ -12,7 +12,6 @@ from stillroom.core.errors import BadInput
 from stillroom.core.wording import matching_name, named, quoted
 from stillroom.project.records import Lesson
 from stillroom.queries.inferring.columns import USUAL_SUMMARIES
-from stillroom.queries.inferring.formulas import taught_measure
 from stillroom.queries.kinds import kind_of
 from stillroom.queries.resolving import resolve_line
 
@@ -91,6 +90,8 @@ def with_taught_measures(catalogue: Catalogue, name: str, lessons: Sequence[Less
     for _ in range(len(waiting)):
         for lesson in list(waiting):
             with suppress(BadInput):
+                from stillroom.queries.inferring.formulas import taught_measure  # Its parser is slow to import.
+
                 measure = taught_measure(lesson.name, lesson.value, with_table(catalogue, table), name, names)
                 others = [each for each in table.measures if not matching_name(each.name, [measure.name])]
                 table = table.changed(measures=[*others, measure])

@@ -9,6 +9,7 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -20,7 +21,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
-from stillroom.tables.reading.snapshot import take_snapshot
+from stillroom.tables.reading.snapshot import Snapshot, take_snapshot
 from stillroom.tables.reading.surveys import read_survey
 from stillroom.tables.reading.typed_files import parquet
 from stillroom.tables.reading.written import (
@@ -36,7 +37,7 @@ from stillroom.tables.records import ReadOptions
 from stillroom.tables.sql import name_sql
 
 
-def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
+def unpack(path: Path, folder: Path, options: ReadOptions, ahead: Future[Snapshot] | None = None) -> list[Sheet]:
     """The file's tables in their order. `options` holds what the analyst has settled.
 
     Their text lies in `folder`, so nothing that happens to the file afterwards can change it.
@@ -47,7 +48,7 @@ def unpack(path: Path, folder: Path, options: ReadOptions) -> list[Sheet]:
         limits.check_size(path.name, path.stat().st_size)
         if not path.stat().st_size:
             raise BadInput(f"{path.name} is empty: it has 0 bytes. The export that made it may have failed.")
-        snapshot = take_snapshot(path, folder, _companions(path))
+        snapshot = ahead.result().moved_into(folder) if ahead else take_snapshot(path, folder, _companions(path))
         with writing_scratch():
             found = list(_tables_in(snapshot.path, folder))
     except (

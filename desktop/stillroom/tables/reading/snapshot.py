@@ -1,14 +1,21 @@
 """A private copy of a user's file. Its rows, text and checksum are all taken from the copy, so they agree."""
 
 import hashlib
+import mmap
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from stillroom.core.disk import writing_scratch
-from stillroom.core.errors import BadInput
+from stillroom.core.errors import BadInput, StillroomError
+from stillroom.tables.reading import limits
+
+HASHED_AT_ONCE = 64 << 20
+"""Large, as between two pieces a thread must wait for its turn with the interpreter."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +23,9 @@ class Snapshot:
     path: Path
     """The copy, under the file's own name, in a folder of its own."""
     sha256: str
+
+    def moved_into(self, folder: Path) -> "Snapshot":
+        return Snapshot(self.path.parent.rename(folder / self.path.parent.name) / self.path.name, self.sha256)
 
     def discard(self) -> None:
         shutil.rmtree(self.path.parent, ignore_errors=True)
@@ -38,13 +48,42 @@ def take_snapshot(path: Path, scratch: Path, companions: Sequence[tuple[Path, st
                     shutil.copyfile(companion, folder / name)
         if list(map(_state, originals)) != before:
             raise BadInput(f"{path.name} changed while it was being read. Try again once it has been saved.")
-        with (folder / path.name).open("rb") as file:
-            return Snapshot(folder / path.name, hashlib.file_digest(file, "sha256").hexdigest())
+        return Snapshot(folder / path.name, _sha256(folder / path.name))
     except BaseException as error:
         shutil.rmtree(folder, ignore_errors=True)
         if isinstance(error, OSError):
             raise BadInput(f"{path} cannot be read: {error.strerror or error}.") from error
         raise
+
+
+@contextmanager
+def first_taken_ahead(paths: list[Path], scratch: Path) -> Iterator[dict[Path, Future[Snapshot]]]:
+    """Copies the first file, if it is delimited text, while the caller loads the libraries that read it.
+
+    Take a snapshot out of the dictionary to keep it.
+    """
+    ahead = {}
+    with ThreadPoolExecutor(1) as pool:
+        for path in paths[:1]:
+            if path.suffix.lower() in (".csv", ".tsv") and path.is_file() and path.stat().st_size <= limits.MOST_BYTES:
+                ahead[path] = pool.submit(take_snapshot, path, scratch)
+        try:
+            yield ahead
+        finally:
+            for unused in ahead.values():
+                with suppress(StillroomError):
+                    unused.result().discard()
+
+
+def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        for start in range(0, size, HASHED_AT_ONCE):
+            length = min(HASHED_AT_ONCE, size - start)
+            with mmap.mmap(file.fileno(), length, access=mmap.ACCESS_READ, offset=start) as piece:
+                digest.update(piece)
+    return digest.hexdigest()
 
 
 def _state(path: Path) -> tuple[int, int, int] | None:
