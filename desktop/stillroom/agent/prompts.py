@@ -75,6 +75,8 @@ def _column_fact(column: Column, version: Version) -> str:
             if 0 < (column.distinct or 0) <= 6
             else (f", such as {', '.join(values[:2])}" if values else "")
         )
+    elif column.type == "duration":
+        about = " in seconds"
     elif column.type in TEMPORAL:
         about = f", {column_gist(column, version.rows)}"
     label = f" ({shortened(column.label, 80)})" if column.label else ""

@@ -10,6 +10,7 @@ from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dt
 
 from stillroom.core.identifiers import names_an_identifier
 from stillroom.core.wording import words_of
+from stillroom.tables.profile import in_seconds
 from stillroom.tables.records import LINE
 
 ENTITY_WORDS = {"id", "patient", "subject", "customer", "client", "user", "person", "participant", "account", "site"}
@@ -19,7 +20,8 @@ NUMBER_IN_TEXT = r"(-?\d[\d,]*(?:\.\d+)?)"
 
 
 def load_table(path: str | Path) -> pd.DataFrame:
-    table = pq.read_table(path).drop_columns(LINE)
+    """Durations are in seconds, and times of day in seconds since midnight."""
+    table = in_seconds(pq.read_table(path).drop_columns(LINE))
     return table.to_pandas(date_as_object=False, types_mapper={pa.bool_(): pd.BooleanDtype()}.get)
 
 

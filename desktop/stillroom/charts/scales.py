@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any, Self
 
 from stillroom.core.catalogue import Format
-from stillroom.core.formatting import MONTHS, brief, day_text, written
+from stillroom.core.clock import round_step
+from stillroom.core.formatting import CLOCK_STYLES, MONTHS, brief, day_text, written
 
 Tick = tuple[float, str]
 DAY = 86_400
@@ -46,6 +47,8 @@ class Numbers(Scale):
         least = (self.high - self.low) / max(most, 1)
         power = 10.0 ** math.floor(math.log10(least))
         steps = [max(power * times, self.is_whole) for times in (0.5, 1, 2, 5, 10, 20)]
+        if self.format.style in CLOCK_STYLES:
+            steps = [round_step(least / 2), round_step(least)]
         chosen = next(number for number, step in enumerate(steps) if step >= least)
         values = self._multiples(steps[chosen])
         if len(values) < 2 < most:  # One tick gives no scale.

@@ -23,7 +23,8 @@ from stillroom.core.errors import BadInput
 from stillroom.core.without_pandas import start_arrow_without_pandas
 from stillroom.core.wording import counted, find_name
 from stillroom.data.freshness import out_of_date, warning_for
-from stillroom.tables.records import ReadOptions
+from stillroom.tables.profile import as_texts
+from stillroom.tables.records import CLOCKED, ReadOptions
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 DATE_ORDERS = {"dmy": "dmy", "day-first": "dmy", "mdy": "mdy", "month-first": "mdy", "ymd": "ymd", "year-first": "ymd"}
@@ -144,7 +145,8 @@ def show(
             return
         version = workspace.project.current(workspace.dataset(name))
         table = workspace.tables.pages(version).read(0, version.rows if json else ROWS_FOR_A_PERSON)
-        rows = list(zip(*(table[name].to_pylist() for name in version.names), strict=True))
+        cells = (as_texts(table[c.name]) if c.type in CLOCKED else table[c.name] for c in version.columns)
+        rows = list(zip(*(each.to_pylist() for each in cells), strict=True))
         if warning := warning_for(workspace.project, [version.id]):
             say(warning, aside=True)
     if json:

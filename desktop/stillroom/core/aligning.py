@@ -6,7 +6,7 @@ from statistics import median_high
 from typing import Any
 
 from stillroom.core.catalogue import Format
-from stillroom.core.formatting import with_unit, written
+from stillroom.core.formatting import CLOCK_STYLES, with_unit, written
 
 USUAL_DECIMALS = 2
 LARGE = 1000
@@ -34,7 +34,7 @@ def decimals_for(value: float, format: Format, shared: int) -> int:
 
 
 def aligned(value: Any, format: Format, shared: int) -> str:
-    if not is_number(value) or format.period or format.is_a_p_value or format.style == "plain":
+    if not is_number(value) or format.period or format.is_a_p_value or format.style in ("plain", *CLOCK_STYLES):
         return written(value, format)
     digits = f"{_size(value, format):,.{decimals_for(value, format, shared)}f}"
     return ("-" if value < 0 and digits.strip("0.") else "") + with_unit(digits, format)

@@ -12,8 +12,11 @@ ValueType = Literal["integer", "number", "boolean", "date", "datetime", "text"]
 
 
 class Format(Record):
-    style: Literal["number", "money", "fraction", "percent", "plain"] = "number"
-    """A fraction of 0.2 and a percent of 20 are both shown as 20%. A plain number has no thousands mark."""
+    style: Literal["number", "money", "fraction", "percent", "plain", "duration", "time"] = "number"
+    """A fraction of 0.2 and a percent of 20 are both shown as 20%. A plain number has no thousands mark.
+
+    Seconds are shown as 104:30:00 in a duration, and as 17:05 in a time of day.
+    """
     unit: str = ""
     """Such as "$" or "minutes". Money may have none."""
     period: str = ""
@@ -53,6 +56,8 @@ class ColumnMeaning(Record):
     """Each cell holds several values, as in "[red, green]"."""
     has_no_end: bool = False
     """Some of its dates, such as 9999-12-31, stand for no end."""
+    clock: Literal["", "time", "duration"] = ""
+    """The column's own type, if it is one of these. Queries take either as a number of seconds."""
     missing: int = 0
     distinct: int | None = None
     """None in a long column of mostly different values."""

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from stillroom.core.catalogue import Format
+from stillroom.core.clock import duration_text, time_text
 from stillroom.core.digits import in_full
 from stillroom.core.english import MONTH_NUMBERS
 
@@ -12,6 +13,9 @@ MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
 BLANK = "missing"
 POINTS = "points"
 """The unit of a difference between two percentages."""
+CLOCK_STYLES = ("duration", "time")
+SHORT_DURATION = 600
+"""Below so many seconds, as on a lap, parts of a second matter."""
 SMALLEST_P = 0.0001
 LETTERS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
@@ -28,6 +32,10 @@ def written(value: Any, format: Format) -> str:
         return str(value)
     if format.is_a_p_value:
         return f"< {SMALLEST_P}" if value < SMALLEST_P else _significant(value, 3)
+    if format.style == "duration":
+        return duration_text(value, 3 if abs(value) < SHORT_DURATION else 0)
+    if format.style == "time":
+        return time_text(value)
     if format.style == "plain":
         return str(value) if isinstance(value, int) else in_full(round(value, 10))
     if format.style in ("fraction", "percent"):
@@ -42,7 +50,7 @@ def written(value: Any, format: Format) -> str:
 
 def brief(value: float, format: Format, among: float = 0) -> str:
     """Shorten a number for a chart, as in $12.3k. One `among` larger ones on an axis takes their letter, unrounded."""
-    if format.style == "plain" or format.period:
+    if format.style in ("plain", *CLOCK_STYLES) or format.period:
         return written(value, format)
     factor = 100 if format.style == "fraction" else 1
     size = abs(value) * factor

@@ -35,6 +35,7 @@ from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
+from stillroom.tables.reading.clocks import from_seconds
 
 if TYPE_CHECKING:
     from stillroom.explore.doubts import Doubts
@@ -242,6 +243,8 @@ class Questions:
             raise BadInput(f"Only the first {len(outcome.rows):,} rows of that result were kept. Ask again.")
         if not columns:
             columns = [_column([row[n] for row in outcome.rows]) for n in range(len(outcome.columns))]
+        for place, format in enumerate(outcome.formats):
+            columns[place] = from_seconds(columns[place], format.style)
         cited = [(name, text) for c in outcome.citations for name, text in (("source", c.place), ("quote", c.quote))]
         titles = outcome.columns if full_titles or not outcome.line else _without_values(outcome)
         for name in (*titles, *(name for name, _ in cited)):

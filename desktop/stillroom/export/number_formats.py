@@ -9,6 +9,7 @@ from typing import Any
 
 from stillroom.core.aligning import decimals_for, is_number, shared_decimals
 from stillroom.core.catalogue import Format
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.digits import without_noise
 from stillroom.core.formatting import POINTS, SMALLEST_P, with_unit
 from stillroom.core.grids import text_of
@@ -17,6 +18,7 @@ DATE_CODES = {"month": "mmm yyyy", "week": '"week of "d mmm yyyy'}
 DAY = "d mmm yyyy"
 P_VALUE = f'[<{SMALLEST_P}]"< {SMALLEST_P}";0.0000'
 NUMBERED_PERIODS = {"fiscal_year": '"FY"0', "quarter_number": '"Q"0', "week_number": '"week "0', "hour": '00":00"'}
+CLOCK_CODES = {"duration": "[h]:mm:ss", "time": "hh:mm:ss"}
 NAMED_PERIODS = ("quarter", "fiscal_quarter", "month_number")
 """Office has no code for these, so they stay text."""
 
@@ -30,6 +32,8 @@ def _is_in_points(format: Format) -> bool:
 
 
 def _code(decimals: int, format: Format) -> str:
+    if format.style in CLOCK_CODES:
+        return CLOCK_CODES[format.style] + ("." + "0" * decimals if decimals else "")
     digits = ("0" if format.style == "plain" else "#,##0") + ("." + "0" * decimals if decimals else "")
     if format.style == "plain":
         return digits
@@ -67,6 +71,8 @@ class Column:
             return value, P_VALUE
         if isinstance(value, bool) or (value is not None and format.period in NAMED_PERIODS):
             return text_of(value, format), ""
+        if is_number(value) and format.style in CLOCK_CODES:  # Office counts them in days.
+            return value / SECONDS_IN["day"], self.code
         if is_number(value):
             code = self._code(decimals_for(value, format, self._decimals))
             return without_noise(value * 100 if _is_in_points(format) else value), code

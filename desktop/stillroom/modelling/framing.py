@@ -7,7 +7,7 @@ from stillroom.core.measures import FEWEST_OF_A_CLASS, FEWEST_ROWS, MEASURES_FOR
 from stillroom.core.runs import Framing
 from stillroom.core.wording import counted, find_name, quoted, words_of
 from stillroom.project.records import Dataset, Version
-from stillroom.tables.records import NUMERIC, TEMPORAL, Column
+from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Column
 
 MOST_CLASSES = 100
 OUTCOME_WORDS = {
@@ -67,7 +67,7 @@ def suggest_problem(column: Column) -> Problem:
     if column.distinct == 2:
         return "binary"
     few_codes = column.type == "integer" and (column.distinct or MOST_CLASSES) <= 6
-    return "regression" if column.type in NUMERIC and not few_codes else "multiclass"
+    return "regression" if column.type in (*NUMERIC, *CLOCKED) and not few_codes else "multiclass"
 
 
 def frame(
@@ -109,7 +109,11 @@ def _objection(column: Column, version: Version, problem: Problem) -> str:
     if column.type in TEMPORAL:
         return f"{name} holds dates. Compute a number from it, such as days until then, and predict that."
     if problem == "regression":
-        return "" if column.type in NUMERIC else f"{name} does not hold numbers, so it cannot be predicted as one."
+        return (
+            ""
+            if column.type in (*NUMERIC, *CLOCKED)
+            else f"{name} does not hold numbers, so it cannot be predicted as one."
+        )
     if column.distinct is None or column.distinct > min(MOST_CLASSES, filled / 2):
         return (
             f"{name} has too many different values to be classes. The limit is {MOST_CLASSES}, "

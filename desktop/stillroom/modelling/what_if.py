@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stillroom.core.chart import Chart
+from stillroom.core.clock import duration_text
 from stillroom.core.digits import in_full
 from stillroom.core.errors import BadInput
 from stillroom.core.runs import Model
@@ -17,7 +18,8 @@ from stillroom.data.tables import Tables
 from stillroom.modelling.predictor import Predictor
 from stillroom.project.project import Project
 from stillroom.project.records import Version
-from stillroom.tables.records import LINE, NUMERIC, Column
+from stillroom.tables.reading.clocks import seconds_in
+from stillroom.tables.records import CLOCKED, LINE, NUMERIC, Column
 
 
 @dataclass
@@ -66,6 +68,8 @@ class WhatIf:
 def _editable(column: Column, value: Any) -> str:
     if value is None or isinstance(value, bool):
         return "" if value is None else column.spelling[value]
+    if column.type == "duration":
+        return duration_text(float(value))
     return in_full(value) if isinstance(value, float) else str(value)
 
 
@@ -75,11 +79,16 @@ def _typed(column: Column, text: str, kind: pa.DataType) -> pa.Array:
             return pa.array([None], kind)
         if column.type == "boolean":
             return pa.array([bool([word.lower() for word in column.spelling].index(text.lower()))])
+        if column.type in CLOCKED:
+            if (seconds := seconds_in(text, column.type)) is None:
+                raise ValueError(text)
+            return pa.array([seconds])
         if column.type in NUMERIC:
             return pa.array([float(text)])
         return pa.array([text if column.type == "text" else datetime.fromisoformat(text).replace(tzinfo=None)])
     except ValueError as error:
         forms = {"boolean": " or ".join(column.spelling)} | dict.fromkeys(NUMERIC, "a number such as 1234.5")
+        forms |= {"duration": "a duration such as 1:30:00", "time": "a time of day such as 17:30"}
         raise BadInput(f"{quoted(column.name)} takes {forms.get(column.type, 'a date such as 2030-12-31')}.") from error
 
 

@@ -10,6 +10,8 @@ from stillroom.queries.kinds import column_of, is_a_flag, kind_of
 
 NUMBER = Format()
 FRACTION = Format(style="fraction")
+DURATION = Format(style="duration")
+TIME = Format(style="time")
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
 WITHOUT_A_UNIT = (
     "count",
@@ -67,6 +69,8 @@ def _of_a_summary(node: Summary, catalogue: Catalogue) -> Format:
     if is_a_flag(node.of, catalogue) or kind_of(node.of, catalogue) == "condition":
         return FRACTION if node.function == "avg" else NUMBER
     format = format_of(node.of, catalogue)
+    if format == TIME and node.function.endswith("deviation"):
+        return DURATION
     is_between_values = node.function in ("avg", "sum", "deviation", "population_deviation")
     return NUMBER if format.style == "plain" and is_between_values else format
 
@@ -78,6 +82,8 @@ def _of_a_call(node: Call, catalogue: Catalogue) -> Format:
         return Format(style="plain", period=function, fiscal_start=start)
     if function in DURATIONS:
         return Format(unit=function)
+    if function == "time":
+        return TIME
     if function in ("date", "reporting_date"):
         return Format(style="plain", period="day")
     if function in ("abs", "round", "coalesce", "only", "bins"):
@@ -90,6 +96,8 @@ def _of_a_call(node: Call, catalogue: Catalogue) -> Format:
         return _of_a_product(node, catalogue)
     if function in ("+", "-"):
         formats = {format_of(each, catalogue) for each in node.arguments if not isinstance(each, Value)}
+        if formats == {TIME, DURATION}:
+            return TIME
         if len(formats) != 1 or (format := formats.pop()).style == "plain":
             return NUMBER
         is_a_gap = function == "-" and not any(isinstance(each, Value) for each in node.arguments)
@@ -98,6 +106,8 @@ def _of_a_call(node: Call, catalogue: Catalogue) -> Format:
 
 
 def _of_a_difference(format: Format) -> Format:
+    if format == TIME:
+        return DURATION
     return format.changed(unit=POINTS) if is_a_percentage(format) else format
 
 
@@ -106,6 +116,8 @@ def _of_a_product(node: Call, catalogue: Catalogue) -> Format:
     formats = [format_of(each, catalogue) for each in node.arguments]
     if FRACTION in formats and Value(100) in node.arguments:
         return Format(style="percent")
+    if formats.count(DURATION) == 1:
+        return DURATION
     money = [format for format in formats if format.style == "money"]
     return money[0] if len(money) == 1 else NUMBER
 
@@ -114,6 +126,8 @@ def _of_a_ratio(node: Call, catalogue: Catalogue) -> Format:
     """Like over like is a fraction. Over a count, a figure keeps its unit."""
     above, below = node.arguments
     top, bottom = format_of(above, catalogue), format_of(below, catalogue)
+    if top == DURATION and not isinstance(below, Value):
+        return FRACTION if bottom == DURATION else DURATION
     if isinstance(below, Value):  # It may turn minutes into hours, or dollars into thousands.
         return NUMBER
     if top.style == bottom.style == "money":

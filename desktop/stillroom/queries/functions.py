@@ -77,6 +77,7 @@ FUNCTIONS: dict[str, Function] = {
     "day_number": _of_a_date("number", "day(:a)"),
     "weekday": _of_a_date("number", "isodow(:a)"),
     "hour": _of_a_date("number", "hour(CAST(:a AS TIMESTAMP))"),
+    "time": _of_a_date("number", "epoch(CAST(CAST(:a AS TIMESTAMP) AS TIME))"),
     "date": Function(("number", "any", "number"), "date", optional=2),
     "days": Function(("date", "date"), "number", "date_diff('day', :a, :b)"),
     "months": Function(("date", "date"), "number", "date_sub('month', :a, :b)"),

@@ -8,10 +8,12 @@ import sqlglot
 from sqlglot import exp
 
 from stillroom.core.catalogue import Catalogue
+from stillroom.core.clock import DAY, HOUR, SECONDS_IN
 from stillroom.core.english import MONTH_NUMBERS, WEEKDAYS
 from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.queries import sql
 from stillroom.queries.calendar import NO_END, Period, relative_period, spelled_period
+from stillroom.queries.clocks import as_written, clock_of, seconds_of, takes_clocks
 from stillroom.queries.functions import COMPARISONS, COMPILED_FUNCTIONS, OF_ONE_ROW, Kind
 from stillroom.queries.kinds import column_of, function_of, is_the_hour_of_a_clock, kind_of
 from stillroom.queries.scales import ranked_levels, scale_of
@@ -76,6 +78,8 @@ class Operators:
             return self._membership(node)
         if is_the_hour_of_a_clock(node, self._catalogue):
             return filled(HOUR_OF_A_CLOCK, self.value(arguments[0]))
+        if takes_clocks(node, self._catalogue):
+            return self._of_clocks(name, list(map(self.value, arguments)))
         if name == "formula":
             return self._formula(node)
         values = [self.value(each, function.takes[min(n, len(function.takes) - 1)]) for n, each in enumerate(arguments)]
@@ -86,6 +90,13 @@ class Operators:
         if name in ("missing", "present") and (column := column_of(arguments[0], self._catalogue)) and column.is_list:
             return filled(f"len({ITEMS}) {'=' if name == 'missing' else '>'} 0", *values)
         return filled(function.sql, *values) if function.sql else self._by_its_own_rule(node, values)
+
+    def _of_clocks(self, name: str, seconds: list[Sql]) -> Sql:
+        if name == "hour":
+            return filled(f"CAST(floor(:a / {HOUR}) AS BIGINT) % 24", *seconds)
+        # An end that is earlier than its start is on the next day.
+        length = ":a" if len(seconds) == 1 else f"(:b - :a + {DAY}) % {DAY}"
+        return filled(f"{length} / {SECONDS_IN[name.removesuffix('s')]}", *seconds)
 
     def _by_its_own_rule(self, node: Call, values: list[Sql]) -> Sql:
         start = self._catalogue.fiscal_start
@@ -128,6 +139,8 @@ class Operators:
             if period := spelled_period(str(right.value)):
                 return self._against(sign, self.value(left), period)
             return filled(SIGNS[sign], self.value(left), self.value(right, "date"))
+        if isinstance(right, Value) and (clock := clock_of(left, self._catalogue)):
+            return filled(SIGNS[sign], self.value(left), literal(seconds_of(right.value, clock)))
         levels = ranked_levels(column_of(left, self._catalogue))
         if isinstance(right, Value) and right.value in levels and sign not in ("=", "!="):
             place = levels.index(str(right.value)) + 1
@@ -179,7 +192,7 @@ class Operators:
         if node.function == "weekday":
             names = {number: name.title() for number, name in enumerate(WEEKDAYS, 1)}
         else:
-            names = dict(enumerate(band_names(node)))
+            names = dict(enumerate(band_names(node, self._catalogue)))
         return exp.Case(this=value, ifs=[exp.If(this=literal(n), true=literal(name)) for n, name in names.items()])
 
     def order(self, *nodes: Expression, descending: bool = False) -> list[Sql]:
@@ -196,6 +209,8 @@ class Operators:
         return [sql.ordered(value, descending) for value in values]
 
 
-def band_names(bands: Call) -> list[str]:
-    edges = [f"{edge.value:,.15g}" for edge in bands.arguments[1:] if isinstance(edge, Value)]
+def band_names(bands: Call, catalogue: Catalogue) -> list[str]:
+    clock = clock_of(bands.arguments[0], catalogue)
+    values = [edge.value for edge in bands.arguments[1:] if isinstance(edge, Value)]
+    edges = [as_written(value, clock) if clock else f"{value:,.15g}" for value in values]
     return [f"under {edges[0]}", *(f"{low} to under {high}" for low, high in pairwise(edges)), f"{edges[-1]} and over"]

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 from stillroom.core.catalogue import Catalogue
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.english import WEEKDAYS
-from stillroom.core.formatting import day_text, written
+from stillroom.core.formatting import CLOCK_STYLES, day_text, written
 from stillroom.core.query import Call, Expression, Has, Name, Rows, Summary, Value, Window, conjuncts
 from stillroom.core.wording import listed, quoted
 from stillroom.queries.calendar import spelled_period
+from stillroom.queries.clocks import as_written, clock_of
 from stillroom.queries.formats import format_of
 from stillroom.queries.functions import ARITHMETIC
 from stillroom.queries.kinds import column_of, is_a_flag, kind_of
@@ -74,6 +76,7 @@ CALL_NAMES = {
     "choose": "{1} if {0}, or else {2}",
     "items": "{}",
     "item_count": "number of items in {}",
+    "time": "time of day of {}",
     "bands": "{} band",
     "bins": "{} in steps of {}",
     "reporting_date": "the reporting date",
@@ -253,6 +256,10 @@ class Phrases:
             return str(arguments[0].value)
         if function == "choose":
             return CALL_NAMES[function].format(self.condition(arguments[0]), *map(self.of, arguments[1:]))
+        if function.removesuffix("s") in SECONDS_IN and function.endswith("s") and len(arguments) == 1:
+            return f"{self._operand(arguments[0])} in {function}"
+        if function == "bins" and isinstance(arguments[1], Value) and clock_of(arguments[0], self.catalogue):
+            return CALL_NAMES[function].format(self._operand(arguments[0]), as_written(arguments[1].value, "duration"))
         if function in CALL_NAMES:
             return CALL_NAMES[function].format(*map(self._operand, arguments))
         return f"{function.replace('_', ' ')} from {self.all(arguments)}"
@@ -299,7 +306,7 @@ class Phrases:
         if format.period == "weekday" and node.value in range(1, 8):
             return WEEKDAYS[int(node.value) - 1].title()
         if isinstance(node.value, str):
-            return self.of(node)
+            return node.value if format.style in CLOCK_STYLES else self.of(node)
         is_round = round(node.value, 2) == node.value and (node.value % 1 == 0 or abs(node.value) < 99)
         is_exact = format.style == "plain" or (is_round and format.style != "percent")
         return written(node.value, format) if is_exact else self.of(node)

@@ -5,10 +5,12 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart
+from stillroom.core.clock import round_step
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Drawn, Expression, Item, Query, Rows, Summary, Value, all_of, call
 from stillroom.core.values import plain
 from stillroom.queries.charting import Channels, chart_with
+from stillroom.queries.clocks import clock_of
 from stillroom.queries.compiling import Compiled, compile_query, shown_by
 from stillroom.queries.formats import formatted
 from stillroom.queries.kinds import is_a_flag, kind_of
@@ -84,6 +86,8 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         finite = f"{source} WHERE isfinite(v0)"
         low, high, is_whole = found(f"SELECT min(v0), max(v0), bool_and(v0 = round(v0)) {finite}")[0]
         start, width = _bins(low or 0, high or 0, bool(is_whole), drawn)
+        if clock_of(values[0], catalogue) and not (drawn.width or drawn.bins):
+            start, width = 0, round_step(width)
         middle = f"{start!r} + (floor((v0 - ({start!r})) / {width!r}) + 0.5) * {width!r}"
         shown = [f"{middle} AS middle", "count(*) AS rows", *groups]
         sql = f"SELECT {', '.join(shown)} {finite} GROUP BY ALL ORDER BY ALL"

@@ -27,6 +27,7 @@ from stillroom.core.query import (
 )
 from stillroom.core.wording import counted, matching_name, named, quoted
 from stillroom.queries.calendar import UNITS, spelled_period
+from stillroom.queries.clocks import as_written, check_rate, check_total, clock_of, in_seconds, takes_clocks
 from stillroom.queries.functions import COMPARISONS, FUNCTIONS, RELATIVE_PERIODS, SUMMARIES, Function, Kind
 from stillroom.queries.kinds import (
     column_of,
@@ -161,6 +162,7 @@ class _Resolver:
             raise WrongLine("Say what the inner figure is for, as in avg(sum(amount) per client).", node.at)
         arguments = [each for each in (node.of, node.using) if each is not None]
         self._check_arguments(node.function, SUMMARIES[node.function], arguments, node.at)
+        check_total(node, self._catalogue)
         if node.function == "percentile" and not (
             isinstance(node.using, Value) and 0 <= float(node.using.value) <= 100
         ):
@@ -199,8 +201,9 @@ class _Resolver:
         function = node.function
         if function in (*COMPARISONS, "in", "between"):
             return self._comparison(node)
-        if is_the_hour_of_a_clock(node, self._catalogue):
+        if is_the_hour_of_a_clock(node, self._catalogue) or takes_clocks(node, self._catalogue):
             return node
+        node = in_seconds(node, self._catalogue)
         if function in ("days", "months", "years", "hours", "minutes", "seconds"):
             for argument in node.arguments:
                 if not self._is_a_written_date(argument):
@@ -208,6 +211,7 @@ class _Resolver:
             if len(node.arguments) == len(FUNCTIONS[function].takes):
                 return node
         self._check_arguments(function, FUNCTIONS[function], list(node.arguments), node.at)
+        check_rate(node, self._catalogue)
         values = [argument.value for argument in node.arguments if isinstance(argument, Value)]
         if function in RELATIVE_PERIODS:
             is_a_count = all(isinstance(value, int) and value > 0 for value in values[:-1])
@@ -262,6 +266,8 @@ class _Resolver:
     def _comparable(self, left: Expression, right: Expression, test: Call) -> Expression:
         """The right side, with a written value made to suit the left."""
         kind = kind_of(left, self._catalogue)
+        if isinstance(right, Value) and (clock := clock_of(left, self._catalogue)):
+            return Value(as_written(right.value, clock, test.at))
         if isinstance(right, Value) and (suited := self._suited(right.value, left, kind, test.function)) is not None:
             return Value(suited)
         kinds = {kind, kind_of(right, self._catalogue)}

@@ -23,7 +23,7 @@ MOST_VALUES = 200
 def summaries_for(column: ColumnMeaning) -> list[str]:
     """Those that mean something for it. A postcode, an identifier or a year has no total and no average."""
     if column.role in QUANTITIES and KINDS[column.type] == "number":
-        return list(SUMMARY_NAMES)
+        return [name for name in SUMMARY_NAMES if name != "sum" or column.clock != "time"]
     if column.is_a_scale:
         return ["distinct", "avg", "median", "min", "max"]
     return ["distinct", "min", "max"] if column.role in ("date", "year") else ["distinct"]

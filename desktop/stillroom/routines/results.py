@@ -23,6 +23,7 @@ from stillroom.data.tables import Tables
 from stillroom.project.project import Project
 from stillroom.project.records import Source
 from stillroom.queries.pivoting.conditions import BLANK
+from stillroom.tables.reading.clocks import from_seconds
 
 if TYPE_CHECKING:
     from stillroom.explore.questions import Questions
@@ -76,9 +77,8 @@ def _table_of(grid: Grid, view: PivotView) -> pa.Table:
     for position, headings in enumerate(zip(*grid.headings[has_a_caption:], strict=True)):
         if position not in grid.total_columns:
             name = " ".join(dict.fromkeys(filter(None, headings))) or "column"
-            columns[unused_name(name, columns)] = _typed(
-                [None if row[position] == BLANK else row[position] for row in rows]
-            )
+            values = _typed([None if row[position] == BLANK else row[position] for row in rows])
+            columns[unused_name(name, columns)] = from_seconds(values, grid.formats[position].style)
     return pa.table(columns)
 
 

@@ -15,6 +15,7 @@ from stillroom.core.wording import counted, find_name, named, percent, quoted, u
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
 from stillroom.studies.subject import Keep, StudyTable, Subject
+from stillroom.tables.profile import in_seconds
 from stillroom.tables.records import LINE, NUMERIC, TEMPORAL
 
 MOST_CATEGORIES = 30
@@ -48,7 +49,7 @@ def _rows(questions: Questions, study: PatternsStudy) -> tuple[Version, pa.Table
             kinds[each.name] = "string"
     table = pq.read_table(subject.runner.files[study.table])
     kinds = dict(list(kinds.items())[:MOST_COLUMNS])
-    return version, table, table.select(list(kinds)).to_pandas().astype(kinds)
+    return version, table, in_seconds(table.select(list(kinds))).to_pandas().astype(kinds)
 
 
 def segments_of(questions: Questions, keep: Keep, study: PatternsStudy) -> Reply:

@@ -16,7 +16,7 @@ from stillroom.core.errors import BadInput, Stopped
 from stillroom.core.paths import written_whole
 from stillroom.tables.profile import column_type
 from stillroom.tables.records import LINE, ColumnType
-from stillroom.tables.sql import ROW, SQL_TYPES, name_sql, text_sql
+from stillroom.tables.sql import ROW, as_type_sql, name_sql, text_sql
 
 if TYPE_CHECKING:
     import duckdb
@@ -102,10 +102,12 @@ class Engine:
         }
 
     def tidy(self, sql: str) -> str:
-        """The query in Stillroom's six types, with no infinite numbers and without its row positions."""
+        """The query in Stillroom's own types, with no infinite numbers and without its row positions."""
+        schema = self.table(f"SELECT * FROM ({sql}) LIMIT 0").schema
+        intervals = {field.name for field in schema if pa.types.is_interval(field.type)}
 
         def typed(name: str, kind: ColumnType) -> str:
-            value = f"CAST({name_sql(name)} AS {SQL_TYPES[kind]})"
+            value = as_type_sql(f"epoch({name_sql(name)})" if name in intervals else name_sql(name), kind)
             return (
                 f"{f'CASE WHEN isfinite({value}) THEN {value} END' if kind == 'number' else value} AS {name_sql(name)}"
             )

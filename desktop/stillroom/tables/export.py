@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from itertools import chain
 from pathlib import Path
 
@@ -14,10 +14,13 @@ import pyarrow.parquet as pq
 from stillroom.core.errors import BadInput
 from stillroom.core.outputs import Sources, check_output, writing_output
 from stillroom.core.progress import Progress
-from stillroom.tables.records import LINE
+from stillroom.tables.profile import DURATION, as_floats, as_texts, column_type
+from stillroom.tables.records import CLOCKED, LINE
 from stillroom.tables.sheets import SHEET_ROWS, new_workbook, put
 
 Batches = Iterator[pa.RecordBatch]
+LENGTH = pa.duration("us")
+SHEET_CODES = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss", time: "hh:mm:ss", timedelta: "[h]:mm:ss"}
 
 
 def export_rows(rows: Path, out: Path, progress: Progress, sources: Sources = ()) -> None:
@@ -52,6 +55,8 @@ def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
     def as_text(column: pa.Array) -> pa.Array:
         if pa.types.is_timestamp(column.type):
             return pc.replace_substring(column.cast(pa.string()), ".000000", "")
+        if column_type(column.type) in CLOCKED:
+            return as_texts(column)
         return defused(column.cast(pa.string())) if column.type in (pa.string(), pa.large_string()) else column
 
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Without the mark, Excel assumes a local encoding.
@@ -73,12 +78,13 @@ def _csv(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 
 def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
-    rows = (row for batch in batches for row in zip(*(column.to_pylist() for column in batch.columns), strict=True))
+    rows = (
+        row
+        for batch in _with_lengths(batches)
+        for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    )
     with new_workbook(path) as book:
-        styles = {
-            kind: book.add_format({"num_format": code})
-            for kind, code in ((date, "yyyy-mm-dd"), (datetime, "yyyy-mm-dd hh:mm:ss"))
-        }
+        styles = {kind: book.add_format({"num_format": code}) for kind, code in SHEET_CODES.items()}
         bold = book.add_format({"bold": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
@@ -89,9 +95,20 @@ def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 
 def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
+    schema = pa.schema(field.with_type(LENGTH) if field.type == DURATION else field for field in schema)
     with pq.ParquetWriter(path, schema, compression="zstd") as writer:
-        for batch in batches:
+        for batch in _with_lengths(batches):
             writer.write_batch(batch)
+
+
+def _with_lengths(batches: Batches) -> Batches:
+    """With durations in the type that other programs know them by."""
+    for batch in batches:
+        for place, field in enumerate(batch.schema):
+            if field.type == DURATION:
+                microseconds = pa.array((as_floats(batch.column(place)) * 1e6).round(), from_pandas=True)
+                batch = batch.set_column(place, field.name, microseconds.cast(pa.int64()).cast(LENGTH))
+        yield batch
 
 
 WRITERS: dict[str, Callable[[Batches, pa.Schema, Path], None]] = {

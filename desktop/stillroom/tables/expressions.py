@@ -1,6 +1,6 @@
 """Row-wise DuckDB SQL: the one language of filters, computed columns and model features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,6 +11,8 @@ from sqlglot.tokens import TokenType
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name, quoted
+from stillroom.tables.clock_formulas import with_clocks
+from stillroom.tables.records import ColumnType
 
 MOST_CHARACTERS = 20_000
 # Each depends on its own row alone, and gives the same result every time. The manual lists them.
@@ -37,8 +39,11 @@ class Expression:
     """It compares, or joins comparisons."""
 
 
-def check_expression(text: str, columns: Sequence[str]) -> Expression:
-    """SQL written afresh from the parsed text, so nothing unparsed can ride along. Raises BadInput."""
+def check_expression(text: str, columns: Sequence[str], types: Mapping[str, ColumnType] | None = None) -> Expression:
+    """SQL written afresh from the parsed text, so nothing unparsed can ride along. Raises BadInput.
+
+    With the columns' `types`, durations and times of day may be written as they are shown.
+    """
     if len(text) > MOST_CHARACTERS:
         raise BadInput(f"A formula may have up to {MOST_CHARACTERS:,} characters.")
     try:
@@ -52,7 +57,7 @@ def check_expression(text: str, columns: Sequence[str]) -> Expression:
             column.args.clear()
             column.set("this", exp.to_identifier(name, quoted=True))
             used.add(name)
-        sql = tree.sql(dialect="duckdb", comments=False)
+        sql = with_clocks(tree, types or {}).sql(dialect="duckdb", comments=False)
     except (SqlglotError, RecursionError) as error:
         raise BadInput(
             f"The formula {quoted(text)} is incomplete or misspelled. "

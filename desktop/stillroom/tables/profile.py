@@ -9,8 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from stillroom.tables.records import LINE, NUMERIC, TEMPORAL, Column, ColumnType
+from stillroom.core.clock import duration_text
+from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TEMPORAL, Column, ColumnType
 
+DURATION = pa.decimal128(18, 7)
+"""Durations are stored in seconds. No other column has this type, so it tells them apart through any step."""
 BARS = 16
 COMMON = 12
 ALWAYS_COUNTED = 100_000
@@ -22,6 +25,10 @@ MOST_HELD_BYTES = 32 << 20
 
 
 def column_type(kind: pa.DataType) -> ColumnType:
+    if kind == DURATION or pa.types.is_duration(kind) or pa.types.is_interval(kind):
+        return "duration"
+    if pa.types.is_time(kind):
+        return "time"
     if pa.types.is_integer(kind):
         return "integer"
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
@@ -36,10 +43,30 @@ def column_type(kind: pa.DataType) -> ColumnType:
 
 
 def as_floats(values: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Numbers as they are, dates as seconds since 1970, and NaN for a gap."""
+    """Numbers as they are, dates as seconds since 1970, times as seconds since midnight, and NaN for a gap."""
+    if pa.types.is_time(values.type):
+        return as_floats(values.cast(pa.time64("us")).cast(pa.int64())) / 1e6
+    if values.type == DURATION:
+        return values.cast(pa.float64()).to_numpy(zero_copy_only=False).round(6)
     if column_type(values.type) in TEMPORAL:
         return as_floats(values.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6
     return values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+
+def in_seconds(table: pa.Table) -> pa.Table:
+    """With its durations and times of day as plain numbers."""
+    for place, field in enumerate(table.schema):
+        if column_type(field.type) in CLOCKED:
+            table = table.set_column(place, field.name, pa.array(as_floats(table[place]), from_pandas=True))
+    return table
+
+
+def as_texts(values: pa.Array) -> pa.Array:
+    """Each value in full, as it can be read again."""
+    if values.type == DURATION:
+        return pa.array([None if np.isnan(each) else duration_text(each) for each in as_floats(values)], pa.string())
+    texts = values.cast(pa.string())
+    return pc.replace_substring(texts, ".000000", "") if pa.types.is_time(values.type) else texts
 
 
 def profile_columns(path: Path) -> list[Column]:
@@ -124,7 +151,7 @@ def _profile(field: pa.Field, pieces: Pieces, rows: int) -> Column:
     bars = int(min(high - low + 1, BARS)) if kind == "integer" else BARS
     counted = [tally] if tally else ((piece, None) for piece in pieces)
     histogram = np.sum([_histogram(values, counts, low, high, bars) for values, counts in counted], axis=0)
-    has_total = kind in NUMERIC and np.isfinite(total)
+    has_total = kind in (*NUMERIC, "duration") and np.isfinite(total)
     return column.changed(low=low, high=high, histogram=histogram.tolist(), total=total if has_total else None)
 
 
@@ -177,5 +204,5 @@ def _merged(tallies: list[Tally]) -> Tally:
 
 def _commonest(values: pa.Array, counts: np.ndarray) -> list[tuple[str, int]]:
     top = pc.select_k_unstable(pa.array(counts), COMMON, [("counts", "descending")]).to_numpy()
-    common = sorted(zip(values.take(top).cast(pa.string()).to_pylist(), counts[top].tolist(), strict=True))
+    common = sorted(zip(as_texts(values.take(top)).to_pylist(), counts[top].tolist(), strict=True))
     return sorted(((text[:200], count) for text, count in common), key=lambda pair: -pair[1])

@@ -6,12 +6,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from stillroom.core.clock import duration_text
 from stillroom.core.digits import in_full
 from stillroom.core.wording import counted, named, percent, quoted, words_of
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.reading.guess import BIRTH_WORDS
-from stillroom.tables.records import NUMERIC, TEMPORAL, Column
-from stillroom.tables.sql import name_sql, names_sql, text_sql
+from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Column
+from stillroom.tables.sql import as_text_sql, name_sql, names_sql, text_sql
 from stillroom.tables.steps import AnyStep, Blank, Deduplicate, Drop, Fill, Unify
 from stillroom.tables.view import shown_sql
 
@@ -46,18 +47,20 @@ def column_detail(engine: Engine, rows: Path, column: Column) -> ColumnDetail:
         f"count(*) FROM {table} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"
     )
     detail = ColumnDetail(distinct, common, {})
-    if distinct and column.type in (*NUMERIC, *TEMPORAL):
+    if distinct and column.type in (*NUMERIC, *TEMPORAL, *CLOCKED):
         ((low, high),) = engine.rows(f"SELECT min({name}), max({name}) FROM {table}")
         detail.figures = {"Lowest": low, "Highest": high}
-    if distinct and column.type in NUMERIC:
+    if distinct and column.type in (*NUMERIC, "duration"):
         (((lower, median, upper), mean, total),) = engine.rows(
-            f"SELECT quantile_cont({name}, [0.25, 0.5, 0.75]), avg({name}), sum({name}) FROM {table}"
+            f"SELECT quantile_cont({name}::DOUBLE, [0.25, 0.5, 0.75]), avg({name}), sum({name}) FROM {table}"
         )
         detail.figures |= {"Median": median, "Average": mean, "Total": total}
         if reach := FENCE * (upper - lower):
             low, high = (in_full(float(f"{fence:.12g}")) for fence in (lower - reach, upper + reach))
             detail.outlier_condition = f"{name} < {low} OR {name} > {high}"
             ((detail.outliers,),) = engine.rows(f"SELECT count(*) FROM {table} WHERE {detail.outlier_condition}")
+    if column.type == "duration":
+        detail.figures = {name: duration_text(float(seconds), 3) for name, seconds in detail.figures.items()}
     return detail
 
 
@@ -108,7 +111,7 @@ def _impossible(engine: Engine, table: str, column: Column, count: int) -> Fault
         condition = f"{name} NOT BETWEEN {limits[0]} AND {limits[1]}"
         what = "outside {} to {}".format(*limits)
         most = 0.2
-    elif column.type in NUMERIC and (column.low or 0) < 0:
+    elif column.type in (*NUMERIC, "duration") and (column.low or 0) < 0:
         condition = f"{name} < 0"
         what = "below zero, unlike nearly all the rest"
         most = 0.01
@@ -131,7 +134,11 @@ def _gaps(engine: Engine, table: str, column: Column, count: int) -> Fault | Non
         return Fault("Gaps", text, Drop(columns=[column.name]))
     name = name_sql(column.name)
     usual = f"mode({name})" if column.type == "boolean" else f"quantile_disc({name}, 0.5)"
-    value = "Unknown" if column.type == "text" else engine.rows(f"SELECT {usual}::VARCHAR FROM {table}")[0][0]
+    value = (
+        "Unknown"
+        if column.type == "text"
+        else engine.rows(f"SELECT {as_text_sql(usual, column.type)} FROM {table}")[0][0]
+    )
     return Fault(
         "Gaps", text, Fill(column=column.name, value=in_full(float(value)) if column.type == "number" else value)
     )

@@ -7,22 +7,35 @@ from typing import Literal
 
 from stillroom.core.record import Record
 
-ColumnType = Literal["integer", "number", "boolean", "date", "datetime", "text"]
+ColumnType = Literal["integer", "number", "boolean", "date", "datetime", "time", "duration", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Decimal = Literal[".", ","]
+ClockForm = Literal["h:mm", "m:ss", "seconds", "minutes", "hours", "days"]
 
 NUMERIC = ("integer", "number")
 TEMPORAL = ("date", "datetime")
+CLOCKED = ("time", "duration")
+"""Profiles, queries and models take these as numbers of seconds."""
 TYPE_NAMES: dict[ColumnType, str] = {
     "integer": "Whole number",
     "number": "Number",
     "boolean": "Yes or no",
     "date": "Date",
     "datetime": "Date and time",
+    "time": "Time of day",
+    "duration": "Duration",
     "text": "Text",
 }
 DATE_ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 DECIMAL_NAMES: dict[Decimal, str] = {".": "decimal point", ",": "decimal comma"}
+CLOCK_FORM_NAMES: dict[ClockForm, str] = {
+    "h:mm": "hours:minutes",
+    "m:ss": "minutes:seconds",
+    "seconds": "a number of seconds",
+    "minutes": "a number of minutes",
+    "hours": "a number of hours",
+    "days": "a number of days",
+}
 
 LINE = "__line"
 """The hidden column that holds each row's line in its source, counted as a spreadsheet would."""
@@ -45,6 +58,10 @@ class Reading(Record):
     """Two-digit years fall in the hundred years that end here."""
     serial: bool = False
     """Dates are written as a spreadsheet stores them, in days since the end of 1899."""
+    in_utc: bool = False
+    """Times that name their offset are moved to UTC. Otherwise they keep the day and hour that they show."""
+    clock: ClockForm = "h:mm"
+    """How a duration is written, where a cell does not show it."""
     spelling: tuple[str, str] = ("no", "yes")
     missing: list[str] = []
     """Text that stands for a missing value in this column, beside the usual marks."""
@@ -67,7 +84,7 @@ class Doubt(Record):
     """A reading that the data could not settle."""
 
     column: str
-    kind: Literal["dates", "decimal", "placeholder", "serial", "code"]
+    kind: Literal["dates", "decimal", "placeholder", "serial", "clock", "code"]
     question: str
     chosen: str
     other: str

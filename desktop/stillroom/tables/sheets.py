@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +46,8 @@ def put(sheet: Any, row: int, column: int, value: Any, style: Any = None) -> Non
     # Excel has no dates before 1900, and keeps 15 digits.
     if (isinstance(value, date) and value.year <= 1900) or (isinstance(value, int) and abs(value) >= 10**15):
         value = str(value)
+    if isinstance(value, timedelta):
+        value /= timedelta(days=1)
     if not isinstance(value, str):
         sheet.write(row, column, value, style)
     elif len(value) > CELL_CHARACTERS:

@@ -8,6 +8,8 @@ SQL_TYPES: dict[ColumnType, str] = {
     "boolean": "BOOLEAN",
     "date": "DATE",
     "datetime": "TIMESTAMP",
+    "time": "TIME",
+    "duration": "DECIMAL(18, 7)",
     "text": "VARCHAR",
 }
 ROW = "__row"
@@ -20,6 +22,18 @@ def name_sql(name: str) -> str:
 
 def text_sql(text: object) -> str:
     return "'" + str(text).replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def as_text_sql(value: str, kind: ColumnType) -> str:
+    """A duration is written as the grid shows it, and not as its seconds."""
+    if kind != "duration":
+        return f"CAST({value} AS VARCHAR)"
+    interval = f"to_microseconds(CAST(CAST({value} AS DOUBLE) * 1e6 AS BIGINT))"
+    return rf"regexp_replace(CAST({interval} AS VARCHAR), '^(-?)0', '\1')"
+
+
+def as_type_sql(value: str, kind: ColumnType) -> str:
+    return f"CAST({value} AS {SQL_TYPES[kind]})"
 
 
 def names_sql(names: list[str]) -> str:

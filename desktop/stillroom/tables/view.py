@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from stillroom.tables.engine import Engine, scan
 from stillroom.tables.records import Column, View
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, as_text_sql, name_sql, text_sql
 
 
 def write_view(engine: Engine, rows: Path, columns: list[Column], view: View, path: Path) -> None:
@@ -18,7 +18,8 @@ def write_view(engine: Engine, rows: Path, columns: list[Column], view: View, pa
     if view.condition:
         from stillroom.tables.expressions import check_expression  # Its parser is slow to import.
 
-        tests.append(check_expression(view.condition, [column.name for column in columns]).sql)
+        types = {column.name: column.type for column in columns}
+        tests.append(check_expression(view.condition, list(types), types).sql)
     if view.find:
         cells = ", ".join(map(shown_sql, columns))
         tests.append(f"contains(lower(concat_ws(chr(31), {cells})), lower({text_sql(view.find)}))")
@@ -38,7 +39,7 @@ def shown_sql(column: Column) -> str:
     """The column as text, with yes and no in the file's own spelling."""
     name = name_sql(column.name)
     if column.type != "boolean":
-        return f"{name}::VARCHAR"
+        return as_text_sql(name, column.type)
     no, yes = map(text_sql, column.spelling)
     return f"CASE {name} WHEN true THEN {yes} WHEN false THEN {no} END"
 

@@ -15,11 +15,13 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QPlainTextEdit, QTableView, Q
 
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
+from stillroom.core.clock import duration_text
 from stillroom.core.digits import in_full, readable, text_for_reading
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.wording import measured
 from stillroom.tables.export import defused
+from stillroom.tables.profile import DURATION
 from stillroom.tables.records import LINE, Column
 from stillroom.ui.chart import ChartView
 from stillroom.ui.theme import theme
@@ -41,7 +43,9 @@ def cell_text(value: Any) -> str:
 
 
 def spelled(value: Any, column: Column | None) -> Any:
-    """Yes and no as the column's file has them."""
+    """Yes and no as the column's file has them, and a duration as a clock would show it."""
+    if column and column.type == "duration" and value is not None:
+        return duration_text(float(value))
     return column.spelling[value] if column and isinstance(value, bool) else value
 
 
@@ -137,7 +141,8 @@ class SmallTable(QTableView):
 
     def fill_from(self, table: Any, known: Sequence[Column] = ()) -> None:
         """Show an Arrow table, without its hidden columns. Those that are `known` keep their own yes and no."""
-        about = {each.name: each for each in known}
+        about = {each.name: Column(name=each.name, type="duration") for each in table.schema if each.type == DURATION}
+        about |= {each.name: each for each in known if each.type != "duration" and each.name not in about}
         names = [name for name in table.column_names if name != LINE][:200]
         columns = [[spelled(value, about.get(name)) for value in table[name].to_pylist()] for name in names]
         self.fill(names, list(zip(*columns, strict=True)))

@@ -9,11 +9,13 @@ from stillroom.core.query import Call, Expression, Has, Name, Summary, conjuncts
 from stillroom.queries import sql
 from stillroom.queries.compiling.context import Context, Grouping, is_items
 from stillroom.queries.functions import ZERO_FOR_NO_ROWS
-from stillroom.queries.kinds import kind_of
+from stillroom.queries.kinds import column_of, kind_of
 from stillroom.queries.links import Hop, hops_to
 from stillroom.queries.operators import ITEMS, Operators
 from stillroom.queries.sql import Sql, filled
 from stillroom.tables.sql import ROW
+
+IN_SECONDS = {"time": "epoch(:a)", "duration": "CAST(:a AS DOUBLE)"}
 
 
 class RowScope:
@@ -74,7 +76,8 @@ class RowScope:
         if isinstance(node, Name):
             self._reach(node.table, node.at)
             self._context.read.append((node.table, node.name))
-            return sql.column(node.name, node.table)
+            column, value = column_of(node, self._context.catalogue), sql.column(node.name, node.table)
+            return filled(IN_SECONDS[column.clock], value) if column and column.clock else value
         if node not in self._known:
             if isinstance(node, Has):
                 self._known[node] = self._has(node)

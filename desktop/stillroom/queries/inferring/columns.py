@@ -15,11 +15,13 @@ from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, numbe
 from stillroom.queries.inferring.values import value_words
 from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms
 from stillroom.queries.kinds import TIME_OF_DAY
-from stillroom.tables.records import NUMERIC, TEMPORAL, Coding, Column
+from stillroom.tables.reading.clock_guess import LENGTHS, MOMENTS
+from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Coding, Column
 
 USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
 MOST_LEVELS = 60
 MOST_LABELS = 100
+NOT_ADDED = {"average", "avg", "mean", "median", "per", "pace", "best", "fastest", "longest", "max", "maximum"}
 YES = {"yes", "y", "true"}
 NO = {"no", "n", "false"}
 UNSURE = {"unknown", "na", "not applicable", "none"}
@@ -31,10 +33,15 @@ CODE = re.compile(r"(?=.*\d)[\w./#-]+")
 def guess_column(column: Column, evidence: Evidence) -> ColumnMeaning:
     heading = heading_of(column.name)
     profile = column.model_dump(include={"name", "type", "missing", "distinct", "low", "high"})
+    if column.type in CLOCKED:
+        profile |= {"type": "number", "clock": column.type, "format": Format.model_validate({"style": column.type})}
     meaning = ColumnMeaning(role="flag", words=_other_words(column.name, heading), **profile)
     if column.type in NUMERIC:
         role = number_role(column, evidence)
         meaning = meaning.changed(role=role, format=number_format(column, role, evidence))
+    elif column.type in CLOCKED:
+        adds_up = column.type == "duration" and not _is_typical(heading)
+        meaning = meaning.changed(role="amount" if adds_up else "level")
     elif column.type in TEMPORAL:
         no_end = datetime(NO_END.year, NO_END.month, NO_END.day, tzinfo=UTC).timestamp()
         meaning = meaning.changed(role="date", has_no_end=(column.high or 0) >= no_end)
@@ -46,6 +53,12 @@ def guess_column(column: Column, evidence: Evidence) -> ColumnMeaning:
         said = words_for_flag(column.name)
         meaning = meaning.changed(yes_words=said.yes, no_words=said.no)
     return meaning.changed(summary=USUAL_SUMMARIES.get(meaning.role, ""))
+
+
+def _is_typical(heading: Heading) -> bool:
+    """Whether a duration is an average, a pace or a time in a timetable, none of which add up."""
+    is_a_moment = not MOMENTS.isdisjoint(heading.said) and LENGTHS.isdisjoint(heading.said)
+    return is_a_moment or not NOT_ADDED.isdisjoint(heading.said)
 
 
 def words_for_flag(name: str) -> FlagWords:

@@ -132,7 +132,8 @@ class _Suggester:
 
     def _name(self, column: ColumnMeaning) -> str:
         owner = next((parent for parent in self._parents if any(column is each for each in parent.columns)), None)
-        return f"{name_text(owner.name)}.{name_text(column.name)}" if owner else name_text(column.name)
+        name = f"{name_text(owner.name)}.{name_text(column.name)}" if owner else name_text(column.name)
+        return f"hours({name})" if column.clock == "duration" else name
 
     def _total(self, column: ColumnMeaning | None) -> Total | None:
         return Total(column.name, f"sum({self._name(column)})", _money(column)) if column else None

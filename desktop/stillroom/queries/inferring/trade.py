@@ -15,7 +15,7 @@ NOISE = {"total", "amount", "value", "line", "item", "product", "of", "number", 
 
 def column_called(columns: Columns, role: str, *ranks: str) -> ColumnMeaning | None:
     """The one column with a heading in the first of these lists that has any. "Total" and the like are passed over."""
-    fitting = [column for column in columns if column.role == role]
+    fitting = [column for column in columns if column.role == role and _has_a_plain_unit(column)]
     for rank in map(listed, ranks):
         exact = [column for column in fitting if heading_of(column.name).phrase in rank]
         loose = [
@@ -26,6 +26,11 @@ def column_called(columns: Columns, role: str, *ranks: str) -> ColumnMeaning | N
         if found := exact or loose:
             return found[0] if len(found) == 1 else None
     return None
+
+
+def _has_a_plain_unit(column: ColumnMeaning) -> bool:
+    """A duration can be set against a rate only where its heading says that it counts in hours."""
+    return not column.clock or (column.clock == "duration" and heading_of(column.name).has("hour"))
 
 
 def unit_price(columns: Columns) -> ColumnMeaning | None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue, Format
 from stillroom.core.english import WEEKDAYS
-from stillroom.core.formatting import written
+from stillroom.core.formatting import CLOCK_STYLES, written
 from stillroom.core.query import Call, Expression, call
 from stillroom.queries.behind import holding
 from stillroom.queries.kinds import column_of, function_of
@@ -23,7 +23,7 @@ def label_of(value: Any, format: Format) -> str:
     if value is None:
         return BLANK
     is_rounded = isinstance(value, float) and (round(value, 2) != value or (abs(value) >= 1000 and value % 1))
-    return written(value, Format(style="plain") if is_rounded else format)
+    return written(value, Format(style="plain") if is_rounded and format.style not in CLOCK_STYLES else format)
 
 
 def order_of(key: Expression, catalogue: Catalogue) -> Callable[[Any], tuple[Any, ...]]:
@@ -33,7 +33,7 @@ def order_of(key: Expression, catalogue: Catalogue) -> Callable[[Any], tuple[Any
     if function_of(key) == "weekday":
         levels = [name.title() for name in WEEKDAYS]
     elif isinstance(key, Call) and key.function == "bands":
-        levels = band_names(key)
+        levels = band_names(key, catalogue)
     places = {level: place for place, level in enumerate(levels)}
     return lambda value: (places.get(value, len(places)), value.casefold() if isinstance(value, str) else value, value)
 

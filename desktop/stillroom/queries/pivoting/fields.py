@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
+from stillroom.core.clock import duration_text, round_step
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, call, query_of
 from stillroom.core.viewed import Choice, Field, FieldKind, FieldValue
@@ -74,8 +75,13 @@ class _Fields:
             levels = self._periods(name, "year" if days > 2 * 366 else "month" if days > 2 * 31 else "day")
             levels += [self._choice("Hour", call("hour", name))] if column.type == "datetime" else []
             return self._field(column.name, name, "date", summaries, levels)
+        if column.clock == "time":
+            return self._field(
+                column.name, name, "category", summaries, [self._choice("Hour", call("hour", name)), *each]
+            )
         if column.role in ("amount", "level") and KINDS[column.type] == "number":
-            steps = [self._choice(f"Steps of {step:,g}", call("bins", name, step)) for step in _steps(column)]
+            said = duration_text if column.clock else "{:,g}".format
+            steps = [self._choice(f"Steps of {said(step)}", call("bins", name, step)) for step in _steps(column)]
             has_few = (column.distinct or math.inf) <= FEW_NUMBERS
             return self._field(column.name, name, "number", summaries, each + steps if has_few else steps + each)
         if column.is_list:
@@ -114,6 +120,7 @@ def _steps(column: ColumnMeaning) -> list[float]:
     for parts in (10, 50) if spread > 0 else ():
         power = math.floor(math.log10(spread / parts))
         step = next(size for digit in (1, 2, 5, 10) if (size := float(f"{digit}e{power}")) >= spread / parts)
+        step = round_step(spread / parts) if column.clock else step
         # Only whole steps have exact edges, so that a step's label picks out its rows.
         steps += [int(step)] if step >= 1 else []
     return list(dict.fromkeys(steps))

@@ -22,6 +22,7 @@ from stillroom.core.query import (
     query_of,
     walk,
 )
+from stillroom.queries.clocks import clock_of, seconds_of
 from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
 from stillroom.queries.links import tables_above
 
@@ -117,6 +118,17 @@ class Contents:
         if isinstance(self.statement, Tested):
             settings.append(self.statement.threshold)
         return found | {each for each in settings if each is not None}
+
+    def clocks(self, kind: str) -> list[float]:
+        """The seconds of each duration, or each time of day, that it compares something with."""
+        tests = [test for test in self.tests if isinstance(test.node, Call)]
+        kinds = [clock_of(next(iter(children(test.node))), self.catalogue) for test in tests]
+        return [
+            seconds_of(value, each)
+            for test, each in zip(tests, kinds, strict=True)
+            if each and each == kind
+            for value in test.values
+        ]
 
     @cached_property
     def ends(self) -> set[str]:

@@ -3,6 +3,7 @@
 import math
 import re
 
+from stillroom.core.clock import HOUR, SECONDS_IN
 from stillroom.core.query import Name, Rows, Value, walk
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.operators import carried_out
@@ -47,12 +48,13 @@ def _fits(span: Span, contents: Contents, spans: list[Span]) -> bool:
         case "TEXT":
             return any(bare(str(held)) == bare(value) for test in contents.tests for held in test.values)
         case "NUMBER":
-            return _holds_number(value, contents)
+            return _holds_number(value, contents) or _holds_duration(span, contents, spans)
         case "ORDINAL":
             ranking = contents.query.ranking
             return value in contents.numbers or (ranking is not None and ranking.skip + 1 == value)
         case "HOUR":
-            return "hour" in contents.functions and value in contents.numbers
+            is_a_time = any(math.isclose(value * HOUR, seconds) for seconds in contents.clocks("time"))
+            return is_a_time or ("hour" in contents.functions and value in contents.numbers)
         case "WEEKDAYS":
             return "weekday" in contents.functions and set(value) <= contents.numbers
         case "WHEN":
@@ -131,6 +133,14 @@ def _holds_number(number: Number, contents: Contents) -> bool:
     return any(value == str(number.value) for test in contents.tests for value in test.values)
 
 
+def _holds_duration(span: Span, contents: Contents, spans: list[Span]) -> bool:
+    """Its unit is the first that the question names after it."""
+    units = [each for each in spans if each.kind == "UNIT" and each.value in SECONDS_IN and each.start >= span.end]
+    size = SECONDS_IN[min(units, key=lambda each: each.start).value] if units and not span.value.unit else 1
+    is_named = bool(units or span.value.unit == "duration" or not span.value.value)
+    return is_named and any(math.isclose(span.value.value * size, held) for held in contents.clocks("duration"))
+
+
 def _holds_time(when: When, contents: Contents) -> bool:
     if when.relative in contents.nodes:
         return True
@@ -153,6 +163,8 @@ def _goes_by_unit(unit: str, contents: Contents) -> bool:
     if not {unit, f"{unit}s", f"{unit}_number", f"fiscal_{unit}"}.isdisjoint(contents.functions):
         return True
     columns = [column for name in contents.names if (column := contents.column(name))]
+    if unit in SECONDS_IN and contents.clocks("duration"):
+        return True
     if unit == "day" and any(column.type in ("date", "datetime") for column in columns):
         return True
     return any(

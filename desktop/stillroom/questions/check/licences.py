@@ -141,6 +141,7 @@ def _named_by(spans: list[Span], contents: Contents) -> Iterator[Name]:
             yield from ranked_by(value, contents)
         elif span.kind in OF_TIME:
             yield from filter(contents.is_a_time, contents.names)
+            yield from (name for name in contents.names if (column := contents.column(name)) and column.clock)
         elif span.kind in ("label", "who"):
             yield from _with_role("name", contents)
         elif span.kind == "identifier":

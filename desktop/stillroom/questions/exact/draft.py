@@ -9,7 +9,7 @@ from stillroom.queries.kinds import is_a_measure
 from stillroom.queries.links import finest_of, tables_above, ways_from
 from stillroom.queries.resolving import resolve_line
 from stillroom.questions.exact.chart import Phrase
-from stillroom.questions.exact.knowing import column_in, count_of, role_of
+from stillroom.questions.exact.knowing import HOUR_HEADINGS, column_in, count_of, main_time, role_of
 from stillroom.questions.exact.meanings import (
     THE_AMOUNT,
     THE_DATE,
@@ -165,6 +165,8 @@ class Draft:
             raise Unreadable
         if isinstance(target, Mention):
             column = column_in(target.expression, self.catalogue)
+            if column and column.clock == "time":
+                return [call("hour", target.expression)]
             if column and column.type == "datetime":
                 return [call("day", target.expression)]
             return [call("items", target.expression) if column and column.is_list else target.expression]
@@ -211,15 +213,17 @@ class Draft:
 
         return with_children(whole, settle)
 
-    def _column_for(self, part: str, date: Expression | None) -> Name | None:
+    def _column_for(self, part: str, date: Expression | None) -> Expression | None:
         """The column that holds a part of the date, where the main date lacks it."""
         table = self.catalogue.table(self.table)
         if part == "year" and isinstance(date, Call) and date.function == "date":
             return date.arguments[0] if isinstance(date.arguments[0], Name) else None
         if part == "year" and date is None:
             found = [column for column in table.columns if column.role == "year"]
-        elif part == "hour" and getattr(date and column_in(date, self.catalogue), "type", "") != "datetime":
-            found = [column for column in table.columns if column.name.lower() in ("hour", "hr", "hour_of_day")]
+        elif part in ("hour", "time") and getattr(date and column_in(date, self.catalogue), "type", "") != "datetime":
+            if time := main_time(table):
+                return time if part == "time" else call("hour", time)
+            found = [each for each in table.columns if part == "hour" and each.name.lower() in HOUR_HEADINGS]
         else:
             return None
         if len(found) != 1:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure, TableMeaning
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, walk
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import CYCLES, PERIODS
@@ -16,8 +17,8 @@ from stillroom.questions.spans.span import Flag, Noun, Number
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 
-SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
+HOUR_HEADINGS = ("hour", "hr", "hour_of_day")
 AGES = range(15, 101)
 OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
 LINKING = cue("linking")
@@ -102,12 +103,30 @@ def number_for(number: Number, node: Expression, catalogue: Catalogue) -> float 
     """As the column holds it: 20% is 0.2 in a column of fractions. None if it cannot be that column's."""
     formats = [each.format.style for each in _described(node, catalogue)]
     is_a_fraction = "fraction" in formats[:1] or (isinstance(node, Summary) and node.function == "share")
+    if formats[:1] in (["duration"], ["time"]) and not _counts_or_converts(node):
+        return _seconds_for(number, node, catalogue) if formats[0] == "duration" else None
+    if number.unit == "duration":
+        return None
     if number.unit != "%":
         return None if is_a_fraction and number.value > 1 else number.value
     column = column_in(node, catalogue)
     if is_a_fraction or (column and "percent" not in formats and (column.high or 2) <= 1):
         return round(number.value / 100, 12)
     return number.value if "percent" in formats or column else None
+
+
+def _counts_or_converts(node: Expression) -> bool:
+    return any(
+        getattr(part, "function", "") in (*DURATIONS, "hour", "count", "distinct", "share") for part in walk(node)
+    )
+
+
+def _seconds_for(number: Number, node: Expression, catalogue: Catalogue) -> float | None:
+    """A bare number says nothing of a duration, unless it is zero or the heading names a unit, as Hours Worked does."""
+    if number.unit or not number.value:
+        return number.value if number.unit in ("", "duration") else None
+    units = [unit for unit in SECONDS_IN if f"{unit}s" in spelled_out(_described(node, catalogue)[0].name)]
+    return number.value * SECONDS_IN[units[0]] if len(units) == 1 else None
 
 
 def _described(node: Expression, catalogue: Catalogue) -> list[Any]:
@@ -139,9 +158,19 @@ def is_unwanted(figure: Expression) -> bool:
 
 def unit_of(column: ColumnMeaning) -> str:
     """The unit of time that a number is held in, by its format or its name."""
+    if column.clock:
+        return "second" if column.clock == "duration" else ""
     words = [*spelled_out(column.name), column.format.unit]
     units = [unit for unit in DURATIONS if unit in words]
     return units[0].removesuffix("s") if units and column.type in ("integer", "number") else ""
+
+
+def main_time(table: TableMeaning) -> Name | None:
+    """The time of day at which its rows happened: its only one, or the only one that is no ending."""
+    times = [each.name for each in table.columns if each.clock == "time"]
+    starts = [name for name in times if {*cue("endings"), "out", "to", "until"}.isdisjoint(spelled_out(name))]
+    found = times if len(times) == 1 else starts
+    return Name(found[0], table.name) if len(found) == 1 else None
 
 
 def quantity_of(table: TableMeaning) -> Name | None:
@@ -158,6 +187,8 @@ def in_a_unit(attribute: Expression, unit: str, catalogue: Catalogue) -> Express
     if not meaning or not is_a_quantity(attribute, catalogue):
         return None
     held = unit_of(meaning)
+    if meaning.clock == "duration" and unit in SECONDS_IN:
+        return call(f"{unit}s", attribute)
     if held == unit or (not held and unit in meaning.name.lower()):
         return attribute
     if held in SECONDS_IN and unit in SECONDS_IN and SECONDS_IN[held] < SECONDS_IN[unit]:
@@ -167,8 +198,11 @@ def in_a_unit(attribute: Expression, unit: str, catalogue: Catalogue) -> Express
 
 def held_in(units: Collection[str], catalogue: Catalogue) -> Name | None:
     """The one column that holds a length of time in any of these units."""
+    takes_a_duration = not SECONDS_IN.keys().isdisjoint(units)
     found = [
-        Name(each.name, table.name) for table in catalogue.tables for each in table.columns if unit_of(each) in units
+        name
+        for name, column in every_column(catalogue).items()
+        if unit_of(column) in units or (takes_a_duration and column.clock == "duration")
     ]
     return found[0] if len(found) == 1 else None
 

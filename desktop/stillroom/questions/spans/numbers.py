@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
+from stillroom.core.clock import HOUR
 from stillroom.core.english import MONTH_NUMBERS, NUMBER_WORDS, SCALES, WEEKDAYS
 from stillroom.core.query import call
 from stillroom.queries.calendar import Period
 from stillroom.questions.spans.span import Number, Span, When
 from stillroom.questions.spans.tokens import Token
+from stillroom.tables.reading.clocks import seconds_in
 
 CURRENCIES = "$£€¥₹"
 SMALL_NUMBERS = {"zero": 0, "one": 1, "single": 1, "dozen": 12, **NUMBER_WORDS}
@@ -20,6 +22,12 @@ YEARS = range(1800, 2101)
 COUNT = rf"(?P<count>\d{{1,4}}|{'|'.join(SMALL_NUMBERS)})"
 UNIT = r"(?P<fiscal>fiscal |financial )?(?P<unit>day|week|month|quarter|year)s?"
 NTH = r"(?P<nth>first|second|third|fourth|last|1st|2nd|3rd|4th)"
+CLOCKS = re.compile(
+    r"(?<![\w:.])(?:\d+:\d\d(?::\d\d)?(?: ?[ap]m)?|noon|midday|\d+(?:\.\d+)?h"
+    r"|\d+ ?(?:hours?|hrs?|h) ?(?:and )?\d+ ?(?:minutes?|mins?|m)"
+    r"|\d+ ?(?:minutes?|mins?|m) ?(?:and )?\d+ ?(?:seconds?|secs?|s))(?![\w:])(?! ?\d)",
+    re.IGNORECASE,
+)
 TIMES = [
     re.compile(rf"(?<![^\W_])(?:{form})(?![^\W_])", re.IGNORECASE)
     for form in (
@@ -103,6 +111,9 @@ def time_spans(text: str, tokens: list[Token], today: date) -> Iterator[Span]:
             yield Span(place, place + 1, "WEEKDAYS", (1, 2, 3, 4, 5), 0.3 if token.word == "weekdays" else 0.8)
     starts = {token.start: place for place, token in enumerate(tokens)}
     ends = {token.end: place + 1 for place, token in enumerate(tokens)}
+    for found in CLOCKS.finditer(text):
+        if found.start() in starts and found.end() in ends:
+            yield from _clock_spans(found[0], starts[found.start()], ends[found.end()])
     for form in TIMES:
         for found in form.finditer(text):
             parts = {name: value.lower() for name, value in found.groupdict().items() if value}
@@ -110,6 +121,15 @@ def time_spans(text: str, tokens: list[Token], today: date) -> Iterator[Span]:
                 with suppress(ValueError):
                     for when in _whens(parts, today):
                         yield Span(starts[found.start()], ends[found.end()], "WHEN", when)
+
+
+def _clock_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """17:30 may be a time of day or a duration."""
+    time = 12 * HOUR if text.lower() in ("noon", "midday") else seconds_in(text, "time")
+    if time is not None and "h" not in text:
+        yield Span(start, end, "HOUR", time / HOUR if time % HOUR else int(time // HOUR), 0.1)
+    if (length := seconds_in(text, "duration")) is not None:
+        yield Span(start, end, "NUMBER", Number(length, "duration"), 0.1)
 
 
 def _whens(parts: dict[str, str], today: date) -> list[When]:

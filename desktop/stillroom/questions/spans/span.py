@@ -63,7 +63,7 @@ class Flag:
 class Number:
     value: float
     unit: str = ""
-    """ "%" or "money", if it was written with either."""
+    """ "%" or "money", if it was written with either, or "duration" for the seconds of one such as 1:30:00."""
 
     @property
     def is_a_count(self) -> bool:

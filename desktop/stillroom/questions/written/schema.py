@@ -9,6 +9,7 @@ from stillroom.core.query import Name, Value
 from stillroom.queries.printing import name_text, text_of
 from stillroom.questions.exact.knowing import every_column
 from stillroom.questions.spans.lexicon import Lexicon
+from stillroom.tables.reading.clocks import EXAMPLES
 
 ROOM = 3600
 """In characters. A laptop takes about a second for every 200."""
@@ -71,6 +72,8 @@ class Schema:
         about = KINDS.get(column.role, column.role)
         if column.role == "date" and self._is_main(name):
             about = "main date"
+        if column.clock:
+            about = EXAMPLES[column.clock]
         if column.type == "text" and column.role in ("category", "name", "code"):
             values = self.lexicon.values_of(name.table, name.name)
             told = values if len(values) <= MOST_VALUES_TOLD else values[:SOME_VALUES]

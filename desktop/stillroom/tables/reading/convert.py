@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 
 from stillroom.tables.profile import as_floats
 from stillroom.tables.reading.arrays import groups, keep
+from stillroom.tables.reading.clocks import durations, times
 from stillroom.tables.reading.dates import moments
-from stillroom.tables.records import ColumnType, Reading
+from stillroom.tables.records import CLOCKED, ColumnType, Reading
 
 ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "integer": pa.int64(),
@@ -64,7 +65,7 @@ def convert(texts: pa.Array, reading: Reading) -> pa.Array:
 
 def plain_values(texts: pa.Array, reading: Reading) -> pa.Array | None:
     """Arrow's own cast, which is many times quicker, where every cell is in the plainest form."""
-    if reading.type == "boolean" or reading.serial or reading.unit or reading.decimal == ",":
+    if reading.type in ("boolean", *CLOCKED) or reading.serial or reading.unit or reading.decimal == ",":
         return None
     try:
         pc.cast(texts[:64], ARROW_TYPES[reading.type])  # A failing cast is slow, so fail on a few.
@@ -157,4 +158,6 @@ PARSERS: dict[ColumnType, Callable[[pa.Array, Reading], pa.Array]] = {
     "boolean": _booleans,
     "date": _dates,
     "datetime": _datetimes,
+    "time": times,
+    "duration": durations,
 }

@@ -5,16 +5,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stillroom.core.english import MONTH_NUMBERS
+from stillroom.core.wording import listed, quoted
 from stillroom.tables.reading.arrays import floats, groups
 from stillroom.tables.records import Reading
 
+SUMMER_TIME = 60
+"""In minutes."""
 _PART = r"\d{1,4}|[a-z]{3,9}"
 DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<a>{_PART})(?:st|nd|rd|th)?(?P<gap>[-/., ]{{1,2}})(?P<b>{_PART})(?:st|nd|rd|th)?"
     r"(?:[-/., ]{1,2}(?P<c>\d{1,4}))?"
     r"(?:(?:t|,? +)(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
+    r" ?(?P<utc>z|utc|gmt)?(?:(?P<east>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
 )
 
 
@@ -26,6 +29,35 @@ def _date_part(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Read one part of each date. Returns its value, whether it is a month's name, and its length."""
     named = pa.array(MONTH_NUMBERS.values()).take(pc.index_in(texts, pa.array(MONTH_NUMBERS))).fill_null(0).to_numpy()
     return np.where(named > 0, named, floats(texts, -1)), named > 0, pc.utf8_length(texts).fill_null(0).to_numpy()
+
+
+def offsets(parts: dict[str, pa.Array]) -> np.ndarray:
+    """How many minutes each time is ahead of UTC, or NaN if it does not say."""
+    west = pc.is_in(parts["east"], pa.array(["-"])).to_numpy(zero_copy_only=False)
+    minutes = (floats(parts["zone_hours"], np.nan) * 60 + floats(parts["zone_minutes"], 0)) * np.where(west, -1, 1)
+    names_utc = pc.not_equal(parts["utc"], "").fill_null(False).to_numpy(zero_copy_only=False)
+    return np.where(np.isnan(minutes) & names_utc, 0, minutes)
+
+
+def zones_differ(parts: dict[str, pa.Array]) -> bool:
+    """Whether the times are of several zones. Those of one place differ too, by the hour of summer time."""
+    named = _named_offsets(parts)
+    return bool(named) and named[-1] - named[0] > SUMMER_TIME
+
+
+def zone_notes(name: str, parts: dict[str, pa.Array], reading: Reading) -> list[str]:
+    named = _named_offsets(parts)
+    if not any(named):
+        return []
+    said = listed(f"{'-' if each < 0 else '+'}{abs(each) // 60:02}:{abs(each) % 60:02}" for each in named)
+    if reading.in_utc:
+        return [f"Times in {quoted(name)} are converted to UTC ({said}), so some may fall on another day than written."]
+    kept = f"Times in {quoted(name)} keep the day and hour that they show, without their offset ({said})."
+    return [kept if len(named) == 1 else f"{kept} The time between two with different offsets is out by as much."]
+
+
+def _named_offsets(parts: dict[str, pa.Array]) -> list[int]:
+    return [int(each) for each in np.unique(offsets(parts)) if not np.isnan(each)]
 
 
 def moments(texts: pa.Array, reading: Reading) -> pa.Array:
@@ -63,7 +95,6 @@ def moments(texts: pa.Array, reading: Reading) -> pa.Array:
     valid = (year >= 1) & (month >= 1) & (month <= 12) & (dates.astype("datetime64[M]") == first)
     valid &= hour < np.where(twelve_hour, 13, 24)
     hour = np.where(twelve_hour, hour % 12 + 12 * afternoon, hour)
-    west = pc.is_in(parts["east"], pa.array(["-"])).to_numpy(zero_copy_only=False)
-    zone = (floats(parts["zone_hours"], 0) * 60 + floats(parts["zone_minutes"], 0)) * np.where(west, -1, 1)
+    zone = np.nan_to_num(offsets(parts)) if reading.in_utc else 0
     seconds = (hour * 60 + floats(parts["minute"], 0) - zone) * 60 + floats(parts["second"], 0)
     return pa.array(dates.astype("datetime64[us]") + np.round(seconds * 1e6).astype("timedelta64[us]"), mask=~valid)

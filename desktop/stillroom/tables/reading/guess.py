@@ -8,14 +8,16 @@ import pyarrow.compute as pc
 from stillroom.core.digits import in_full
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
+from stillroom.tables.reading.clock_guess import guess_clock
 from stillroom.tables.reading.convert import YES_NO, convert, number_parts, plain_values
-from stillroom.tables.reading.dates import date_parts
+from stillroom.tables.reading.dates import date_parts, zone_notes, zones_differ
 from stillroom.tables.reading.spellings import ENOUGH, Guess, Habits, Spellings
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     DECIMAL_NAMES,
     NUMERIC,
     TEMPORAL,
+    TYPE_NAMES,
     ColumnType,
     DateOrder,
     Decimal,
@@ -83,7 +85,8 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
 def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     if not len(column.texts):
         return Guess(Reading(), thin=True)
-    guess = _yes_or_no(column) or _numeric(name, column, habits) or _temporal(name, column, habits)
+    guess = _yes_or_no(column) or _clocked(name, column)
+    guess = guess or _numeric(name, column, habits) or _temporal(name, column, habits)
     if guess and guess.reading.type in NUMERIC and not guess.doubt:
         guess = _serial_dates(name, column, guess.reading) or guess
     if guess and guess.reading.type != "text":
@@ -109,6 +112,17 @@ def _yes_or_no(column: Spellings) -> Guess | None:
             no, yes = (column.commonest(pc.if_else(pc.equal(lower, word), column.texts, "")) or word for word in pair)
             return Guess(Reading(type="boolean", spelling=(no, yes)))
     return None
+
+
+def _clocked(name: str, column: Spellings) -> Guess | None:
+    clock = guess_clock(name, column.texts, column.share)
+    if not clock or column.share(clock.fits) <= 0.5:
+        return None
+    if column.share(clock.fits) >= ENOUGH:
+        return Guess(clock.reading, clock.doubt)
+    unfit = column.texts.filter(pc.invert(clock.fits))[0].as_py()
+    kind = TYPE_NAMES[clock.reading.type].lower()
+    return Guess(Reading(), notes=[f"{quoted(name)} stays text, as {quoted(unfit)} is not a {kind} like the others."])
 
 
 def _type_of(numbers: pa.Array) -> ColumnType:
@@ -224,9 +238,10 @@ def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
     last_year = _last_year(name)
     day_and_month = pc.and_(pc.less_equal(pc.utf8_length(parts["a"]), 2), pc.ascii_is_decimal(parts["b"]))
     orders: list[DateOrder] = [habits.options.dates] if habits.options.dates else ["dmy", "mdy", "ymd"]
-    values = {
-        order: convert(column.texts, Reading(type="datetime", order=order, last_year=last_year)) for order in orders
-    }
+    before = habits.options.expected.get(name)
+    in_utc = before.in_utc if before and before.type in TEMPORAL else zones_differ(parts)
+    reading = Reading(type="datetime", last_year=last_year, in_utc=in_utc)
+    values = {order: convert(column.texts, reading.changed(order=order)) for order in orders}
     fits = {order: column.share(pc.is_valid(values[order])) for order in orders}
     best = [order for order in orders if fits[order] == max(fits.values())]
     best = [order for order in best if order != "ymd"] or best  # 21/03/15 is rarely year first.
@@ -252,11 +267,10 @@ def _temporal(name: str, column: Spellings, habits: Habits) -> Guess | None:
         return Guess(Reading(), notes=[note]) if fits[order] >= 0.5 else None
 
     midnight = pc.all(pc.equal(pc.floor_temporal(values[order], unit="day"), values[order])).as_py()
-    guess = Guess(Reading(type="date" if midnight else "datetime", order=order, last_year=last_year))
+    guess = Guess(reading.changed(type="date" if midnight else "datetime", order=order))
     if pc.any(short).as_py():
         guess.notes.append(f"Two-digit years in {quoted(name)} are read as {last_year - 99} to {last_year}.")
-    if pc.any(pc.not_equal(parts["east"], "")).as_py():
-        guess.notes.append(f"Times in {quoted(name)} name their zone, and are converted to UTC.")
+    guess.notes += zone_notes(name, parts, guess.reading)
     if doubtful:
         other: DateOrder = "mdy" if order == "dmy" else "dmy"
         row = pc.index(pc.not_equal(values["dmy"], values["mdy"]), True).as_py()

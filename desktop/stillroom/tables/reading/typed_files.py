@@ -18,8 +18,11 @@ def _from_arrow(batches: Iterable[pa.RecordBatch], schema: pa.Schema, folder: Pa
         kind = column.type
         if pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
             return pa.array([cell_text(value) for value in column.to_pylist()], pa.string())
+        if pa.types.is_duration(kind):
+            column = column.cast(pa.duration("us"), safe=False)
+            return pa.array([cell_text(value) for value in column.to_pylist()], pa.string())
         if pa.types.is_timestamp(kind):
-            column = column.cast(pa.timestamp("us", kind.tz), safe=False).cast(pa.timestamp("us"))
+            column = column.cast(pa.timestamp("us", kind.tz), safe=False)
         return column.cast(pa.string())
 
     path = new_file(folder)

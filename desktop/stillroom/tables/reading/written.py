@@ -5,10 +5,11 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from datetime import date, time
+from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Any
 
+from stillroom.core.clock import duration_text
 from stillroom.tables.records import ReadOptions
 
 Found = Iterator[tuple[str, Path, ReadOptions]]
@@ -26,6 +27,8 @@ def cell_text(value: Any) -> str:
         return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
     if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, timedelta):  # With its days named, it cannot be taken for a time of day.
+        return f"0 days {duration_text(value.total_seconds())}"
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     if value is None:

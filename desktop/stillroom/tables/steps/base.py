@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
-from stillroom.tables.records import LINE, NUMERIC, TYPE_NAMES, ColumnType
-from stillroom.tables.sql import ROW, SQL_TYPES, name_sql, text_sql
+from stillroom.tables.reading.clocks import clock_literal
+from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TYPE_NAMES, ColumnType
+from stillroom.tables.sql import ROW, as_text_sql, as_type_sql, name_sql, text_sql
 
 if TYPE_CHECKING:
     from stillroom.tables.expressions import Expression
@@ -22,11 +23,11 @@ OtherTable = Annotated[int, "table"]
 KeyPairs = Annotated[list[tuple[str, str]], "keys"]
 
 
-def checked_formula(text: str, columns: list[str]) -> "Expression":
+def checked_formula(text: str, columns: list[str], types: dict[str, ColumnType] | None = None) -> "Expression":
     """Check a step's formula. This is the steps' one door to sqlglot, which reading a stored step does not need."""
     from stillroom.tables.expressions import check_expression
 
-    return check_expression(text, columns)
+    return check_expression(text, columns, types)
 
 
 @dataclass
@@ -53,9 +54,12 @@ class Scope:
         return self.columns[self.name(wanted)]
 
     def number(self, wanted: str) -> str:
-        if self.type(wanted) not in NUMERIC:
+        if self.type(wanted) not in (*NUMERIC, "duration"):
             raise BadInput(f"{quoted(wanted)} does not hold numbers. Change its type first.")
         return self.column(wanted)
+
+    def text(self, wanted: str) -> str:
+        return as_text_sql(self.column(wanted), self.type(wanted))
 
     def new_column(self, name: str, replacing: str = "") -> str:
         taken = {other.casefold() for other in (*self.columns, LINE, ROW)} - {replacing.casefold()}
@@ -64,14 +68,14 @@ class Scope:
         return name_sql(name)
 
     def expression(self, text: str) -> str:
-        return checked_formula(text, list(self.columns)).sql
+        return checked_formula(text, list(self.columns), self.columns).sql
 
     def value(self, text: str, column: str) -> str:
         """`text`, which the analyst typed, as a value that suits the column."""
         kind = self.type(column)
         # A cast to BIGINT would round 2.5 unseen.
         kind = "number" if kind == "integer" and not text.strip().lstrip("+-").isdigit() else kind
-        sql = f"CAST({text_sql(text)} AS {SQL_TYPES[kind]})"
+        sql = as_type_sql(clock_literal(text, kind) if kind in CLOCKED else text_sql(text), kind)
         if self.query(f"SELECT TRY_{sql}")[0][0] is None:
             raise BadInput(f"{quoted(text)} does not suit {quoted(column)}, whose type is {TYPE_NAMES[kind].lower()}.")
         return sql

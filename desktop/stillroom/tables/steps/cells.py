@@ -6,13 +6,13 @@ from pydantic import Field
 
 from stillroom.core.wording import quoted
 from stillroom.tables.records import LINE, ColumnType
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, as_text_sql, name_sql, text_sql
 from stillroom.tables.steps.base import BaseStep, Scope
 
 
 def cell_sql(column: str, kind: ColumnType) -> str:
     """A cell as text, which is the same when a later file makes whole numbers into numbers."""
-    text = f"CAST({name_sql(column)} AS VARCHAR)"
+    text = as_text_sql(name_sql(column), kind)
     return rf"regexp_replace({text}, '\.0$', '')" if kind == "number" else text
 
 

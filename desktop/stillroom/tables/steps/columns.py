@@ -6,8 +6,8 @@ from pydantic import Field
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, named, quoted
-from stillroom.tables.records import TYPE_NAMES, Reading
-from stillroom.tables.sql import text_sql
+from stillroom.tables.records import CLOCKED, NUMERIC, TYPE_NAMES, Reading
+from stillroom.tables.sql import as_type_sql, text_sql
 from stillroom.tables.steps.base import ColumnName, ColumnNames, Condition, Formula, RowStep, Scope, checked_formula
 
 
@@ -28,7 +28,8 @@ class OneColumn(RowStep):
         new = self.value_sql(scope)
         ((changed, lost, example),) = scope.query(
             f"SELECT count(*) FILTER (old::VARCHAR IS DISTINCT FROM new::VARCHAR), count(old) FILTER (new IS NULL), "
-            f"min(old) FILTER (new IS NULL) FROM (SELECT {old} AS old, {new} AS new FROM previous)"
+            f"min(shown) FILTER (new IS NULL) FROM (SELECT {old} AS old, {new} AS new, "
+            f"{scope.text(self.column)} AS shown FROM previous)"
         )
         losses = [f"{counted(lost, 'value')} will be missing, such as {quoted(example)}."] if lost else []
         return losses or [f"Changes {counted(changed, 'cell')}."]
@@ -65,14 +66,20 @@ class Retype(OneColumn):
         column = scope.column(self.column)
         before = scope.type(self.column)
         reading = self.reading
-        if before == "datetime" and reading.type == "date":
-            return f"CAST({column} AS DATE)"
+        if before == "datetime" and reading.type in ("date", "time"):
+            return as_type_sql(column, reading.type)
+        if before in CLOCKED and reading.type in NUMERIC:
+            return as_type_sql(f"epoch({column})" if before == "time" else column, reading.type)
         if before != "text":  # DuckDB writes numbers with a point, whatever the source had.
             reading = reading.changed(decimal=".")
         return (
-            f"read_{reading.type}(CAST({column} AS VARCHAR), "
+            f"read_{reading.type}({scope.text(self.column)}, "
             f"{text_sql(reading.model_dump_json(exclude_defaults=True))})"
         )
+
+    def effects(self, scope: Scope) -> list[str]:
+        gives_seconds = scope.type(self.column) in CLOCKED and self.reading.type in NUMERIC
+        return ["The numbers are seconds."] if gives_seconds else super().effects(scope)
 
 
 class Fill(OneColumn):
@@ -102,7 +109,7 @@ class Replace(OneColumn):
     def value_sql(self, scope: Scope) -> str:
         column = scope.column(self.column)
         if self.inside:
-            return f"nullif(replace(CAST({column} AS VARCHAR), {text_sql(self.old)}, {text_sql(self.new)}), '')"
+            return f"nullif(replace({scope.text(self.column)}, {text_sql(self.old)}, {text_sql(self.new)}), '')"
         new = scope.value(self.new, self.column) if self.new else "NULL"
         return f"CASE WHEN {column} = {scope.value(self.old, self.column)} THEN {new} ELSE {column} END"
 
@@ -155,7 +162,7 @@ class Split(RowStep):
 
     def sql(self, scope: Scope) -> str:
         at = text_sql(self.at)
-        pieces = f"string_split(CAST({scope.column(self.column)} AS VARCHAR), {at})"
+        pieces = f"string_split({scope.text(self.column)}, {at})"
         values = [
             *(f"{pieces}[{part}]" for part in range(1, self.parts)),
             f"array_to_string({pieces}[{self.parts}:], {at})",

@@ -7,7 +7,7 @@ from pydantic import Field
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import named, quoted, unused_name
 from stillroom.tables.records import LINE, NUMERIC
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, as_type_sql, name_sql, text_sql
 from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Scope
 
 Summary = Literal["sum", "average", "median", "minimum", "maximum", "count", "distinct count"]
@@ -15,10 +15,12 @@ OF_QUANTITIES = ("sum", "average", "median")
 MOST_PIVOT_COLUMNS = 500
 
 
-def _summary(how: Summary, column: str, scope: Scope) -> str:
+def _summary(how: Summary, column: str, scope: Scope, only: str = "") -> str:
     name = scope.number(column) if how in OF_QUANTITIES else scope.column(column)
     function = {"average": "avg", "minimum": "min", "maximum": "max"}.get(how, how)
-    return f"count(DISTINCT {name})" if how == "distinct count" else f"{function}({name})"
+    summary = f"count(DISTINCT {name})" if how == "distinct count" else f"{function}({name})"
+    summary += f" FILTER ({only})" if only else ""
+    return as_type_sql(summary, "duration") if scope.type(column) == "duration" and how in OF_QUANTITIES else summary
 
 
 def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
@@ -65,15 +67,15 @@ class Pivot(BaseStep):
 
     def sql(self, scope: Scope) -> str:
         across = scope.column(self.across)
-        summary = _summary(self.how, self.of, scope)
+        text = scope.text(self.across)
         values = scope.query(
-            f"SELECT {across}::VARCHAR FROM previous GROUP BY {across} ORDER BY {across} LIMIT {MOST_PIVOT_COLUMNS + 1}"
+            f"SELECT {text} FROM previous GROUP BY {across} ORDER BY {across} LIMIT {MOST_PIVOT_COLUMNS + 1}"
         )
         if not 0 < len(values) <= MOST_PIVOT_COLUMNS:
             raise BadInput(f"{quoted(self.across)} needs from 1 to {MOST_PIVOT_COLUMNS} different values to go across.")
         tests = [(value, "IS NULL" if value is None else f"= {text_sql(value)}") for (value,) in values]
         cells = [
-            (self.headings.get(value, value or "(missing)"), f"{summary} FILTER ({across}::VARCHAR {test})")
+            (self.headings.get(value, value or "(missing)"), _summary(self.how, self.of, scope, f"{text} {test}"))
             for value, test in tests
         ]
         return _grouped(scope, self.by, cells)
@@ -94,9 +96,9 @@ class Unpivot(BaseStep):
     def sql(self, scope: Scope) -> str:
         excluded = scope.each(self.columns)
         types = set(map(scope.type, self.columns))
-        cast = "" if len(types) == 1 or types <= set(NUMERIC) else "::VARCHAR"
+        value_of = scope.column if len(types) == 1 or types <= set(NUMERIC) else scope.text
         names = ", ".join(map(text_sql, self.columns))
-        values = ", ".join(scope.column(column) + cast for column in self.columns)
+        values = ", ".join(map(value_of, self.columns))
         return (
             f"SELECT * EXCLUDE ({excluded}), unnest([{names}]) AS {scope.new_column(self.name)}, "
             f"unnest([{values}]) AS {scope.new_column(self.value)} FROM previous"

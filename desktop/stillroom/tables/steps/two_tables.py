@@ -7,7 +7,7 @@ from pydantic import Field
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, matching_name, named, unused_name
 from stillroom.tables.records import LINE, NUMERIC, TEMPORAL
-from stillroom.tables.sql import ROW, name_sql, text_sql
+from stillroom.tables.sql import ROW, as_text_sql, name_sql, text_sql
 from stillroom.tables.steps.base import BaseStep, KeyPairs, OtherTable, Scope
 
 MOST_JOINED_ROWS = 200_000_000
@@ -16,9 +16,16 @@ MOST_JOINED_ROWS = 200_000_000
 def comparable(scope: Scope, here: str, there: str) -> tuple[str, str]:
     """Both columns, as text unless their types compare: DuckDB would read the code 007 as the number 7."""
     assert scope.other
+    ours, theirs = f"previous.{scope.column(here)}", f"other.{scope.other.column(there)}"
+    if _types_compare(scope, here, there):
+        return ours, theirs
+    return as_text_sql(ours, scope.type(here)), as_text_sql(theirs, scope.other.type(there))
+
+
+def _types_compare(scope: Scope, here: str, there: str) -> bool:
+    assert scope.other
     types = {scope.type(here), scope.other.type(there)}
-    cast = "" if len(types) == 1 or types in (set(NUMERIC), set(TEMPORAL)) else "::VARCHAR"
-    return f"previous.{scope.column(here)}{cast}", f"other.{scope.other.column(there)}{cast}"
+    return len(types) == 1 or types in (set(NUMERIC), set(TEMPORAL))
 
 
 def _shared(scope: Scope) -> dict[str, str]:
@@ -59,7 +66,7 @@ class Append(TwoTables):
         lone = [c for c in scope.columns if c not in shared] + [
             c for c in scope.other.columns if c not in shared.values()
         ]
-        mixed = [here for here, there in shared.items() if comparable(scope, here, there)[0].endswith("::VARCHAR")]
+        mixed = [here for here, there in shared.items() if not _types_compare(scope, here, there)]
         notes = [f"Only one of the tables has {named(lone)}; the other’s rows get gaps there."] if lone else []
         if mixed:
             notes.append(f"The tables differ on the type of {named(mixed)}, so the result is text.")

@@ -6,6 +6,7 @@ from typing import Any
 
 from stillroom.core.catalogue import ColumnMeaning, Format, Link, Measure, Thing
 from stillroom.core.errors import BadInput
+from stillroom.core.formatting import CLOCK_STYLES
 from stillroom.core.query import Item, Name, Query
 from stillroom.core.wording import quoted
 from stillroom.queries.kinds import KINDS
@@ -36,8 +37,23 @@ ROLES_OF = {
     "text": ("category", "flag", "identifier", "name", "code", "text"),
 }
 SUMMARY_NAMES = {"sum": "Total", "avg": "Average", "share": "Rate", "": "None"}
-STYLE_NAMES = {"number": "Number", "money": "Money", "fraction": "Fraction", "percent": "Percent", "plain": "Plain"}
-STYLE_HINTS = {"number": "1,234", "fraction": "0.2 is 20%", "percent": "20 is 20%", "plain": "1234"}
+STYLE_NAMES = {
+    "number": "Number",
+    "money": "Money",
+    "fraction": "Fraction",
+    "percent": "Percent",
+    "plain": "Plain",
+    "duration": "Duration",
+    "time": "Time of day",
+}
+STYLE_HINTS = {
+    "number": "1,234",
+    "fraction": "0.2 is 20%",
+    "percent": "20 is 20%",
+    "plain": "1234",
+    "duration": "5400 is 1:30:00",
+    "time": "61200 is 17:00",
+}
 MOST_ORDERED = 100
 
 
@@ -68,7 +84,7 @@ def _format_cell(correcting: Correcting, subject: str, shown: Format, take: Call
 
     def picks() -> list[Pick]:
         styles = picks_among(_explained(STYLE_NAMES, STYLE_HINTS), shown.style, set_style)
-        if shown.style in ("fraction", "percent"):
+        if shown.style in ("fraction", "percent", *CLOCK_STYLES):
             return styles
         return [*styles, Pick("Currency…" if shown.style == "money" else "Unit…", ask_for_the_unit)]
 

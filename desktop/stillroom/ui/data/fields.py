@@ -7,7 +7,16 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QListWidget, QListWidgetItem, QSpinBox, QWidget
 
-from stillroom.tables.records import DATE_ORDER_NAMES, DECIMAL_NAMES, NUMERIC, TEMPORAL, TYPE_NAMES, Column, Reading
+from stillroom.tables.records import (
+    CLOCK_FORM_NAMES,
+    DATE_ORDER_NAMES,
+    DECIMAL_NAMES,
+    NUMERIC,
+    TEMPORAL,
+    TYPE_NAMES,
+    Column,
+    Reading,
+)
 from stillroom.tables.sql import name_sql, text_sql
 from stillroom.ui.widgets import Choice, button, column, having, row
 
@@ -159,13 +168,14 @@ class ReadingField(Field):
         self.type = Choice("Type", TYPE_NAMES)
         self.decimal = Choice("Decimal mark", DECIMAL_NAMES)
         self.order = Choice("Order of dates", DATE_ORDER_NAMES)
+        self.clock = Choice("Written as", CLOCK_FORM_NAMES)
         self.missing = having(
             QLineEdit(), accessibleName="Also missing", placeholderText="Also missing, such as: unknown; 999"
         )
-        self.setLayout(column(row(self.type, self.decimal, self.order), self.missing))
+        self.setLayout(column(row(self.type, self.decimal, self.order, self.clock), self.missing))
         self.value = self._reading
         self.show_reading(reading)
-        for choice in (self.type, self.decimal, self.order):
+        for choice in (self.type, self.decimal, self.order, self.clock):
             choice.currentIndexChanged.connect(self._changed)
         self.missing.textEdited.connect(self._changed)
 
@@ -174,6 +184,7 @@ class ReadingField(Field):
         self.blockSignals(True)
         for choice, value in ((self.type, reading.type), (self.decimal, reading.decimal), (self.order, reading.order)):
             choice.choose(value)
+        self.clock.choose(reading.clock)
         self.missing.setText("; ".join(reading.missing))
         self._changed()
         self.blockSignals(False)
@@ -181,10 +192,15 @@ class ReadingField(Field):
     def _changed(self) -> None:
         self.decimal.setVisible(self.type.value() in NUMERIC)
         self.order.setVisible(self.type.value() in TEMPORAL)
+        self.clock.setVisible(self.type.value() == "duration")
         self.changed.emit()
 
     def _reading(self) -> Reading:
         missing = [text.strip() for text in self.missing.text().split(";") if text.strip()]
         return self._shown.changed(
-            type=self.type.value(), decimal=self.decimal.value(), order=self.order.value(), missing=missing
+            type=self.type.value(),
+            decimal=self.decimal.value(),
+            order=self.order.value(),
+            clock=self.clock.value(),
+            missing=missing,
         )

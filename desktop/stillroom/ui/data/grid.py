@@ -70,7 +70,7 @@ class GridModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
-            return RIGHT if self.columns[index.column()].type in NUMERIC else LEFT
+            return RIGHT if self.columns[index.column()].type in (*NUMERIC, "duration") else LEFT
         if role not in ROLES_OF_A_VALUE or (page := self._page(index.row() // PAGE_ROWS)) is None:
             return None
         value = page.column(index.column())[index.row() % PAGE_ROWS].as_py()
@@ -201,7 +201,9 @@ class Grid(QWidget):
         self.main.horizontalScrollBar().setValue(place)
 
     def _width(self, column: Column, values: Any) -> int:
-        longest = max((text_for_reading(value)[:40] for value in values[:20].to_pylist()), key=len, default="")
+        longest = max(
+            (text_for_reading(spelled(value, column))[:40] for value in values[:20].to_pylist()), key=len, default=""
+        )
         measure = self.fontMetrics().horizontalAdvance
         return min(
             max(int(measure(column.name) * 1.08) + 40, measure(longest) + 24, 168 if column.missing else 112), 280

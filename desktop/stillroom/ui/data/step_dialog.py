@@ -117,7 +117,9 @@ class StepDialog(Dialog):
         kept = [] if self._is_new else self._values["of"]
         kept = [kept] if isinstance(kept, str) else kept
         takes_any = self.fields["how"].value() not in OF_QUANTITIES
-        quantities = [each.name for each in self._columns if each.type in NUMERIC and each.name not in self._labels]
+        quantities = [
+            each.name for each in self._columns if each.type in (*NUMERIC, "duration") and each.name not in self._labels
+        ]
         self.fields["of"].offer_only(
             [each.name for each in self._columns if takes_any or each.name in quantities + kept]
         )

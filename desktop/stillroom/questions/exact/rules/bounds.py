@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from stillroom.core.catalogue import ColumnMeaning
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, all_of, call
 from stillroom.queries.inferring.vocabulary import kind, singular
 from stillroom.questions.exact.chart import Match
@@ -11,7 +12,6 @@ from stillroom.questions.exact.knowing import (
     AGES,
     DURATIONS,
     LINKING,
-    SECONDS_IN,
     column_in,
     every_column,
     held_in,
@@ -98,6 +98,8 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
     held = unit_of(meaning) if meaning else ""
     if bound.unit and isinstance(node, Call) and node.function in DURATIONS:
         node = replace(node, function=f"{bound.unit}s")
+    elif bound.unit in SECONDS_IN and meaning and meaning.clock == "duration":
+        bound = as_durations(bound)
     elif bound.unit in SECONDS_IN and held in SECONDS_IN and held != bound.unit:
         scale = SECONDS_IN[bound.unit] / SECONDS_IN[held]
         bound = replace(bound, tests=tuple((sign, Number(number.value * scale)) for sign, number in bound.tests))
@@ -119,6 +121,11 @@ def bounded(node: Expression, bound: Bound, match: Match) -> Expression | None:
             return None
         tests.append(call(sign, node, value))
     return all_of(*tests)
+
+
+def as_durations(bound: Bound) -> Bound:
+    tests = ((sign, Number(number.value * SECONDS_IN[bound.unit], "duration")) for sign, number in bound.tests)
+    return replace(bound, tests=tuple(tests), unit="")
 
 
 def _may_be_in(unit: str, meaning: ColumnMeaning | None) -> bool:
@@ -200,6 +207,9 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
         found = named_with(("age",), catalogue)
         if len(found) == 1 and isinstance(found[0], Mention):
             return attribute_within(match, found[0].expression, replace(bound, unit=""))
+    if any(number.unit == "duration" for number in numbers):
+        column = held_in(("second",), catalogue)
+        return attribute_within(match, column, bound) if column else None
     if bound.unit:
         column = held_in((bound.unit,), catalogue)
         if not column and "took" in match.before(2):

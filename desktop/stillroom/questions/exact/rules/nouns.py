@@ -4,13 +4,13 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Expression, Name, Value, call, walk
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.queries.links import tables_above
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
-    SECONDS_IN,
     column_in,
     held_in,
     in_a_unit,

@@ -190,25 +190,12 @@ def _on_weekdays(match: Match, days: tuple[int, ...]) -> Condition:
     return Condition(call("=" if len(days) == 1 else "in", call("weekday", THE_DATE), *days))
 
 
-@rule("Modifier", "before|after|since? HOUR ~'hour'?")
-def _at_an_hour(match: Match, hour: int) -> Condition:
-    sign = {"before": "<", "after": ">=", "since": ">="}.get(match.parts[0].kind, "=")
-    return Condition(call(sign, call("hour", THE_DATE), hour))
-
-
 @rule("When", "'year' ~'before'|'earlier'", "'previous'|'prior' ~'year'", cost=-0.4)
 def _the_year_before(match: Match) -> When | None:
     """That before the one year that the question names."""
     years = {span.value.year for span in match.question.spans if span.kind == "WHEN" and span.value.year}
     is_compared = "than" in match.before(3)
     return When(year=years.pop() - 1) if len(years) == 1 and is_compared else None
-
-
-@rule("Modifier", "between HOUR and HOUR", "from? HOUR ~to ~HOUR")
-def _between_hours(match: Match, first: int, last: int) -> Condition:
-    """From 10pm to 5am passes midnight."""
-    hour = call("hour", THE_DATE)
-    return Condition(call("and" if first < last else "or", call(">=", hour, first), call("<", hour, last)))
 
 
 @rule("When", "'last' ~WHEN", cost=0.1)
