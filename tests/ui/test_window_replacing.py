@@ -50,7 +50,7 @@ def test_rows_that_may_be_corrections_are_put_to_the_analyst(in_window, write):
     async def scenario(window):
         drop(window, write(MAY, "sales.csv"))
         await table_shown(window, 2)
-        offer = await offered(window, write(JUNE.replace("a,2", "a,3"), "june.csv"), "No identifier tells")
+        offer = await offered(window, write(JUNE.replace("a,2", "a,3"), "june.csv"), "With no identifier")
         assert offer.choice == "append" and not offer.go.isEnabled()
         assert not any(each.isChecked() for each in offer.same_dates.values())
         offer.same_dates["keep"].click()

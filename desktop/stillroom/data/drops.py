@@ -177,7 +177,8 @@ def _same_dates_of(sheet: SheetRead) -> str:
     further = "the rest of that day" if is_last_day else "further rows, such as late ones or another branch’s"
     return (
         f"Going by {quoted(overlap.date)}, the file has {counted(overlap.among_the_old, 'row')} dated {when} "
-        f"{quoted(sheet.name)}, and equal to none there. No identifier tells corrections from {further}."
+        f"{quoted(sheet.name)}, and equal to none there. "
+        f"With no identifier, corrections cannot be told from {further}."
     )
 
 

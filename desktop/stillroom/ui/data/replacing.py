@@ -218,6 +218,7 @@ class DropDialog(Dialog):
         self._dates_question.setVisible(is_in_doubt)
         if is_in_doubt and not self._dates_group.checkedButton():
             self._working.cancel()
+            self.skips.hide()
             return self._wait("Say what those rows are, to see what would change.")
         if not way:
             self._working.cancel()
