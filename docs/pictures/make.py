@@ -91,6 +91,7 @@ async def modelling(window: Window) -> None:
     await take(await next_gate(window), "gate")
     while gate := await next_gate(window):
         press(gate, "Approve" if isinstance(gate, GateDialog) else "Finish with This Model")
+    await until(lambda: hasattr(window.panes.model, "sections") and not window.jobs.busy)
     window.switch_theme()
     window.panes.model.sections.setCurrentIndex(3)
     await asyncio.sleep(0.3)

@@ -26,6 +26,7 @@ def test_a_list_of_customers_is_counted_whole(workspace, write, customers):
     workspace.reports.first_dashboard("customers")
     page = workspace.reports.page()
     assert (page.scope, page.blocks[0].headline.value) == ("", len(customers))
+    assert page.blocks[0].title == "Customers"
     assert not any("comment" in block.title for block in page.blocks)
 
 

@@ -143,7 +143,8 @@ class Panel:
         is_named = isinstance(plot.across, Names)
         most = max(int(area.width / (12 if is_named else TICK_WIDTH)), 3)
         labels = self._foot_labels(plot, most)
-        while most > 1 and any(one[2].right + 6 > other[2].left for one, other in pairwise(labels)):
+        apart = 14 if self.chart.mark in ("line", "area") else 6  # Closer, "Q4 2019" and "Q4 2020" run together.
+        while most > 1 and any(one[2].right + apart > other[2].left for one, other in pairwise(labels)):
             most = min(most, len(labels)) - 1
             labels = self._foot_labels(plot, most)
         for x, text, place in labels:

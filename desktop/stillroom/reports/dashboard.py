@@ -153,15 +153,27 @@ class _Review:
     # Its tiles.
 
     def _view(self, look: Look, rows: list[Expression], figures: list[Expression] | None = None) -> PivotView:
-        values = [ViewValue(line=text_of(figure, self._table)) for figure in figures or self._figures[:1]]
+        values = [
+            ViewValue(line=text_of(figure, self._table), title=self._title(figure))
+            for figure in figures or self._figures[:1]
+        ]
         return PivotView(table=self._table, rows=[text_of(key, self._table) for key in rows], values=values, look=look)
+
+    def _title(self, figure: Expression) -> str:
+        """A tile has room for "Customers", and not "Number of customers". Their "Fee" would pass for each one's."""
+        prose = Prose(self._catalogue)
+        if figure == self._count:
+            return capitalised(prose.of(Rows(self._table)))
+        for name, column in self._columns.items():
+            if self._is_a_register and column.type != "integer" and figure == Summary("sum", name):
+                return "Total " + prose.of(name).removeprefix("total ")
+        return ""
 
     def _figure_view(self, figure: Expression) -> PivotView:
         """With no reporting period it takes all of the rows, where the shelves would take their latest year."""
         if self._day and not self.period:
-            return PivotView(
-                table=self._table, line=line_of(Query("show", (Item(figure),), self._table)), look="figure"
-            )
+            query = Query("show", (Item(figure, self._title(figure)),), self._table)
+            return PivotView(table=self._table, line=line_of(query), look="figure")
         return self._view("figure", [], [figure])
 
     def _trend(self) -> PivotView | None:

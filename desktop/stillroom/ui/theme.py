@@ -45,7 +45,7 @@ class Theme(QObject):
                 QFontDatabase.addApplicationFont(str(file))
             font = QFont(FONTS)
             font.setPixelSize(13)
-            for kind in (None, "QMenuBar", "QMenu", "QHeaderView", "QAbstractItemView"):
+            for kind in (None, "QHeaderView", "QAbstractItemView"):
                 app.setFont(font, kind)  # type: ignore[arg-type]
         palette = QPalette(self.colour("window"))
         for name, roles in ROLES.items():
@@ -53,7 +53,8 @@ class Theme(QObject):
                 palette.setColor(role, self.colour(name))
         app.setPalette(palette)
         sheet = Template(bundled("resources", "themes", "window.qss").read_text("utf-8"))
-        app.setStyleSheet(sheet.substitute(self.colours, icons=bundled("resources", "icons").as_posix()))
+        icons, fonts = bundled("resources", "icons").as_posix(), ", ".join(f'"{name}"' for name in FONTS)
+        app.setStyleSheet(sheet.substitute(self.colours, icons=icons, fonts=fonts))
         self.changed.emit()
 
 
