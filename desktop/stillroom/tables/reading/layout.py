@@ -44,8 +44,10 @@ class Layout:
 
 
 def records(text: str, separator: str) -> list[Row]:
+    """The first lines, however many empty ones stand above them."""
+    empty = text[: len(text) - len(text.lstrip("\r\n"))].count("\n")
     lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in islice(lines, LINES_EXAMINED)]
+    return [[cell.strip() for cell in row] for row in islice(lines, empty + LINES_EXAMINED)]
 
 
 def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
@@ -57,7 +59,7 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     if options.may_be_prose and not options.separator and _is_prose(rows, separator):
         raise NotATable(f"{name} is a document, not a table. If it is a table, name its separator.")
     if options.header_line is None:
-        first, last = _heading(rows, 1 if hint else 0)
+        first, last = find_heading(rows, 1 if hint else 0)
     elif options.header_line > len(rows):
         raise BadInput(f"The header of {name} must be on one of its first {len(rows)} lines.")
     else:
@@ -137,30 +139,30 @@ def _only_numbers(rows: list[Row], width: int) -> bool:
     return width == 2 and all(len(row) <= 2 and VALUE.fullmatch(",".join(row)) for row in rows)
 
 
-def _filled(row: Row) -> int:
+def filled_count(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _heading(rows: list[Row], start: int) -> tuple[int, int]:
+def find_heading(rows: list[Row], start: int) -> tuple[int, int]:
     """The lines that hold the column names, as a slice. It is empty if the table has no header."""
     lines = [i for i in range(start, len(rows)) if any(rows[i])]
     if not lines:
         return start, start
     # The table is as wide as its fuller rows; titles and notes are narrower.
-    width = sorted(_filled(rows[i]) for i in lines)[len(lines) * 2 // 3]
+    width = sorted(filled_count(rows[i]) for i in lines)[len(lines) * 2 // 3]
     first = next((i for i in lines if not _is_preamble(rows, i, width)), lines[0])
     body = [row for row in rows[first + 1 :] if any(row)]
     if not body:
         return first, first + 1
     top = rows[first]
-    if _is_data(top, body):
+    if is_data(top, body):
         above = rows[first - 1] if first > start else []
-        is_gappy_header = _filled(above) > 1 or (len(above) == len(top) == 2 and not above[0] and above[1])
+        is_gappy_header = filled_count(above) > 1 or (len(above) == len(top) == 2 and not above[0] and above[1])
         return (first - 1, first) if is_gappy_header else (first, first)
     if len(body) > 1 and _continues_heading(top, rows[first + 1], body[1:]):
         return first, first + 2
     named = [cell for cell in top if cell]
-    if first > start and _filled(rows[first - 1]) > 1 and len(set(named)) < len(named):
+    if first > start and filled_count(rows[first - 1]) > 1 and len(set(named)) < len(named):
         return first - 1, first + 1  # Group names above repeated column names.
     return first, first + 1
 
@@ -168,7 +170,7 @@ def _heading(rows: list[Row], start: int) -> tuple[int, int]:
 def _is_preamble(rows: list[Row], line: int, width: int) -> bool:
     row = rows[line]
     below = rows[line + 1 : line + 12]
-    filled = _filled(row)
+    filled = filled_count(row)
     if width == 1:
         return row[0].startswith("```")
     if filled >= width:
@@ -177,46 +179,46 @@ def _is_preamble(rows: list[Row], line: int, width: int) -> bool:
     if filled < 2 or filled < 0.6 * width:
         return True
     # A line that is nearly full is still a note if a full header follows before any row does.
-    full = next((i for i, other in enumerate(below) if _filled(other) >= width), None)
+    full = next((i for i, other in enumerate(below) if filled_count(other) >= width), None)
     if full is None or any(map(VALUE.fullmatch, below[full])):
         return False
     body = [other for other in below[full + 1 :] if any(other)]
-    columns = _value_columns(body) if body else []
-    names_values = bool(columns) and all(_kind(below[full], column) == "text" for column in columns)
+    columns = value_columns(body) if body else []
+    names_values = bool(columns) and all(cell_kind(below[full], column) == "text" for column in columns)
     return names_values or any(not any(other) for other in below[:full])
 
 
 def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
     """Two-column export details ("Created, 3 May") are as wide as a two-column table, but stand apart from it."""
     gap = next((i for i, other in enumerate(below[:6]) if not any(other)), None)
-    if gap is None or _filled(row) != 2:
+    if gap is None or filled_count(row) != 2:
         return False
     after = [other for other in below[gap:] if any(other)]
     return (
         len(after) > 1
         and not any(map(VALUE.fullmatch, after[0]))
-        and bool(_value_columns(after[1:]))
-        and all(_kind(after[0], column) == "text" for column in _value_columns(after[1:]))
+        and bool(value_columns(after[1:]))
+        and all(cell_kind(after[0], column) == "text" for column in value_columns(after[1:]))
     )
 
 
-def _kind(row: Row, column: int) -> str:
+def cell_kind(row: Row, column: int) -> str:
     cell = row[column] if column < len(row) else ""
     if cell in MISSING_ELSEWHERE:
         return "gap"
     return "value" if VALUE.fullmatch(cell) else "text"
 
 
-def _value_columns(body: list[Row]) -> list[int]:
+def value_columns(body: list[Row]) -> list[int]:
     """The columns that hold numbers or dates."""
-    kinds = [Counter(_kind(row, column) for row in body[:30]) for column in range(max(map(len, body)))]
+    kinds = [Counter(cell_kind(row, column) for row in body[:30]) for column in range(max(map(len, body)))]
     return [column for column, kind in enumerate(kinds) if kind["value"] > 3 * kind["text"]]
 
 
-def _is_data(top: Row, body: list[Row]) -> bool:
-    columns = _value_columns(body)
-    values = [column for column in columns if _kind(top, column) == "value"]
-    if not values or any(_kind(top, column) == "text" for column in columns):
+def is_data(top: Row, body: list[Row]) -> bool:
+    columns = value_columns(body)
+    values = [column for column in columns if cell_kind(top, column) == "value"]
+    if not values or any(cell_kind(top, column) == "text" for column in columns):
         return False
     if len(values) > 2 and [top[column] for column in values] == [str(n) for n in range(len(values))]:
         return False  # The names that pandas gives to columns with none.
@@ -234,20 +236,20 @@ def _is_data(top: Row, body: list[Row]) -> bool:
 def _continues_heading(top: Row, second: Row, body: list[Row]) -> bool:
     if set(second) == {"", "-"}:  # A row of units, for columns that have none.
         return True
-    kinds = [_kind(second, column) for column in _value_columns(body)]
+    kinds = [cell_kind(second, column) for column in value_columns(body)]
     if "value" in kinds or "text" not in kinds or second == top:
         return False
     texts = [cell for cell in second if cell]
     bracketed = all(cell[0] in "([" for cell in texts)
     return (
         bracketed
-        or _filled(top) < len(texts)
+        or filled_count(top) < len(texts)
         or (kinds.count("text") > 1 and len(set(texts)) > 1)
         or (
-            len(texts) < _filled(top)
+            len(texts) < filled_count(top)
             and all(map(UNIT.fullmatch, texts))
             and "text"
-            not in (_kind(second, column) for column in range(len(second)) if column not in _value_columns(body))
+            not in (cell_kind(second, column) for column in range(len(second)) if column not in value_columns(body))
         )
     )
 
@@ -262,7 +264,7 @@ def _names(heading: list[Row]) -> tuple[Row, int]:
     width = max(map(len, heading))
     upper, lower = (row + [""] * (width - len(row)) for row in heading)
     names_every_column = all(up or not low for up, low in zip(upper, lower, strict=True))
-    if names_every_column and len(set(upper) - {""}) == _filled(upper) and all(map(UNIT.fullmatch, lower)):
+    if names_every_column and len(set(upper) - {""}) == filled_count(upper) and all(map(UNIT.fullmatch, lower)):
         return upper, 0
     names = [low or up for up, low in zip(upper, lower, strict=True)]
     if len(set(names)) == len(names):

@@ -8,15 +8,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stillroom.tables.reading.convert import MISSING_ELSEWHERE, convert, number_parts
+from stillroom.core.wording import counted
+from stillroom.tables.reading.convert import MISSING_ELSEWHERE
 from stillroom.tables.reading.layout import VALUE, Layout
-from stillroom.tables.records import LINE, Reading, ReadOptions, SetAside
+from stillroom.tables.reading.subtotals import TOTAL, WORD, find_sums, labelled_rows, numbers_in
+from stillroom.tables.records import LINE, ReadOptions, SetAside
 
-TOTAL = r"(?i)^(?:(?:grand|sub)[- ]?)?(?:totals?|totale|sum|summe|gesamt|average)\b.{0,20}$|^.{1,40} total:?$"
-NOTE = re.compile(r"(?i)[*#©`†]|(?:sources?|notes?|generated|exported|printed|copyright|end of|page \d)\b|\(?\d+ rows")
+AVERAGE = re.compile(r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio)\b.{0,20}")
+STATISTIC = re.compile(r"(?i)(?:median|m(?:in|ax)(?:imum)?|count|highest|lowest|std\.? ?dev)\b.{0,20}")
+NOTE = re.compile(
+    r"(?i)[*©`†]|#(?!\w)|(?:sources?|notes?|quelle|fuente)(?: ?[-–:(\d]|$)|\(?\d+ rows"
+    r"|(?:generated|exported|printed|copyright|end of|page \d)\b"
+)
+SENTENCE = re.compile(r"[.!]$|: |(?i:^(?:source|note)s? )|\b(?:is|are|was|were|may|in|as|by|per|not|(?:in|ex)clude[sd]?)\b")
 FOOT_ROWS = 25
 LONGEST_REPORT = 100_000
-"""Subtotals are looked for in tables up to this long: reports have them, and bulk exports do not."""
+"""Reports have subtotals, and bulk exports do not. A longer table is searched only if its first rows have one."""
+FIRST_ROWS = 5_000
+Cells = tuple[str, ...]
 
 
 class Strays:
@@ -25,24 +34,33 @@ class Strays:
         self._options = options
         self._names = layout.names
         self._rows_seen = 0
+        self._searched_to = 0
+        self._sum_lines: set[int] = set()
+        self._categories = 0
         self.found: list[SetAside] = []
+
+    @property
+    def notes(self) -> list[str]:
+        if not self._categories:
+            return []
+        return [
+            f"“Total” is kept as a category in {counted(self._categories, 'row')}, each the sum of others. "
+            "Leave those rows out before you add up a column."
+        ]
 
     def without_inner(self, batch: pa.Table) -> pa.Table:
         if self._options.keep_all or not len(batch):
             return batch
+        why = dict.fromkeys(self._sum_rows(batch), "a subtotal")
+        self._rows_seen += len(batch)
         header = self._layout.header_cells
-        why = {}
-        if len(header) > 1 and header[0]:
-            for row in pc.indices_nonzero(pc.equal(batch[self._names[0]], header[0])).to_pylist():
+        if sum(map(bool, header)) > 1:
+            first = next(column for column, cell in enumerate(header) if cell)
+            for row in pc.indices_nonzero(pc.equal(batch[self._names[first]], header[first])).to_pylist():
                 if self._cells(batch, row)[: len(header)] == header:
                     why[row] = "the header again"
-        self._rows_seen += len(batch)
-        if self._rows_seen <= LONGEST_REPORT:
-            start = 0
-            for row in self._total_rows(batch):
-                if self._is_sum(batch[start:row], self._cells(batch, row), needs_gap=True):
-                    why[row] = "a subtotal"
-                    start = row + 1
+                    if row and self._layout.set_aside and sum(map(bool, self._cells(batch, row - 1))) == 1:
+                        why[row - 1] = "a title above the header"
         return self._without(batch, why)
 
     def without_foot(self, batch: pa.Table) -> pa.Table:
@@ -51,19 +69,24 @@ class Strays:
         start = max(len(batch) - 2 * FOOT_ROWS, 0)
         rows = list(zip(*(batch[name][start:].to_pylist() for name in self._names), strict=True))
         lines = batch[LINE][start:].to_pylist()
+        after_gap = [False, *(np.diff(lines) > 1)]
         filled = [sum(map(bool, row)) for row in rows]
         usual = median(filled[: max(len(rows) // 2, 1)])
-        totals = {row for row in self._total_rows(batch[start:]) if self._is_total(batch, start + row, usual)}
+        totals = {row - start for row in self._sum_rows(batch)}
+        for row in range(1, len(rows)):
+            if self._is_summary(batch[: start + row], rows[row], filled[row] < usual, after_gap[row] or row - 1 in totals):
+                totals.add(row)
 
         # The foot is the run of totals and thin lines at the end, from the first that cannot be a row.
         end = len(rows)
         while end > max(len(rows) - FOOT_ROWS, 1) and (end - 1 in totals or filled[end - 1] <= max(usual / 2, 1)):
             end -= 1
         for first in range(end, len(rows)):
-            apart = usual > 2 and lines[first] > lines[first - 1] + 1 and lines[end - 1] - lines[0] < end + 2
-            if first in totals or apart or self._is_note(rows[first], rows[:end], usual):
+            apart = usual > 2 and after_gap[first] and lines[end - 1] - lines[0] < end + 2
+            if first in totals or apart or _is_note(rows[first], rows[:end], usual, after_gap[first]):
                 # In a wide table, lone cells just above a note belong to it.
-                top = end if first not in totals and usual > 3 and set(filled[end:first]) == {1} else first
+                is_joined = first not in totals and not after_gap[first]
+                top = end if is_joined and usual > 3 and set(filled[end:first]) == {1} else first
                 why = {start + row: "a total" if row in totals else "below the table" for row in range(top, len(rows))}
                 return self._without(batch, why)
         return batch
@@ -71,56 +94,73 @@ class Strays:
     def _cells(self, batch: pa.Table, row: int) -> list[str]:
         return [batch[name][row].as_py() for name in self._names]
 
-    def _total_rows(self, batch: pa.Table) -> list[int]:
-        labelled = [pc.match_substring_regex(batch[name], TOTAL) for name in self._names[:3]]
-        rows = sorted({row for found in labelled for row in pc.indices_nonzero(found).to_pylist()})
-        # In long-form statistics "Total" is one more category, beside "Men" and "Women".
-        return rows if len(rows) <= max(len(batch) / 3, 1) else []
+    def _columns(self, batch: pa.Table) -> list[pa.Array]:
+        return [batch[name].combine_chunks() for name in self._names]
 
-    def _is_total(self, batch: pa.Table, row: int, usual: float) -> bool:
-        cells = self._cells(batch, row)
+    def _sum_rows(self, batch: pa.Table) -> list[int]:
+        lines = batch[LINE].to_numpy()
+        if lines[-1] > self._searched_to and len(self._names) > 1 and self._may_be_report(batch):
+            self._searched_to = lines[-1]
+            sums = find_sums(self._columns(batch))
+            self._sum_lines.update(lines[list(sums.rows)].tolist())
+            self._categories += sums.categories
+        return np.flatnonzero(np.isin(lines, list(self._sum_lines))).tolist() if self._sum_lines else []
+
+    def _may_be_report(self, batch: pa.Table) -> bool:
+        if self._rows_seen:
+            return bool(self._sum_lines)
+        return len(batch) <= LONGEST_REPORT or bool(labelled_rows(self._columns(batch[:FIRST_ROWS])))
+
+    def _is_summary(self, above: pa.Table, cells: Cells, is_thin: bool, is_apart: bool) -> bool:
+        """A line near the foot with one label, such as "Total" or "Average", that need not be an exact sum."""
         labels = [cell for cell in cells if cell not in MISSING_ELSEWHERE and not VALUE.fullmatch(cell)]
-        if len(labels) != 1 or len(self._names) == 1:
+        if len(labels) != 1 or len(cells) == 1:
             return False
-        above = batch[:row].filter(~np.isin(np.arange(row), self._total_rows(batch[:row])))
-        # A firm may be called Total: its row is as full as any other, and is not their sum.
-        return sum(map(bool, cells)) < usual or self._rows_seen > 0 or self._is_sum(above, cells, needs_gap=False)
-
-    def _is_sum(self, above: pa.Table, cells: list[str], needs_gap: bool) -> bool:
-        if not len(above) or (needs_gap and sum(bool(c) and not VALUE.fullmatch(c) for c in cells) > 1):
+        (label,) = labels
+        if STATISTIC.fullmatch(label):
+            return is_apart
+        is_total = bool(re.search(TOTAL, label))
+        if not is_total and not AVERAGE.fullmatch(label):
             return False
-        for name, cell in zip(self._names, cells, strict=True):
-            if VALUE.fullmatch(cell):
-                texts = pa.concat_arrays([pa.array([cell]), *above[name].chunks])
-                own_unit, unit_above = number_parts(texts[:2])["unit"].to_pylist()
-                unit = own_unit or unit_above or ""
-                for decimal in (".", ","):
-                    values = convert(texts, Reading(type="number", decimal=decimal, unit=unit))
-                    stated = values[0].as_py()
-                    summed = pc.sum(values[1:]).as_py()
-                    if stated and summed and math.isclose(stated, summed, rel_tol=0.005):
-                        return True
-        return False
-
-    def _is_note(self, row: tuple[str, ...], above: list[tuple[str, ...]], usual: float) -> bool:
-        for column, cell in enumerate(row):
-            if cell in MISSING_ELSEWHERE or VALUE.fullmatch(cell):
-                continue
-            others = [other[column] for other in above if other[column] not in MISSING_ELSEWHERE]
-            if NOTE.match(cell) and not any(map(NOTE.match, others)) and (usual > 1 or cell.startswith("```")):
-                return True
-            among_values = bool(others) and all(map(VALUE.fullmatch, others))
-            wordy = len(cell.split()) > max([3, *(2 * len(other.split()) for other in others)])
-            if usual > 1 and (among_values or wordy):
-                return True
+        if is_apart and (not is_total or WORD.fullmatch(label)):
+            return True
+        if pc.any(pc.equal(above[self._names[cells.index(label)]], label)).as_py():
+            return False  # It is a category, or the name of a firm.
+        if is_thin or (self._rows_seen and WORD.fullmatch(label.rstrip(":"))):
+            return True
+        for column, cell in zip(self._columns(above), cells, strict=True):
+            for values in numbers_in(pa.concat_arrays([pa.array([cell]), column])) if VALUE.fullmatch(cell) else []:
+                others = values[1:][np.isfinite(values[1:])]
+                if len(others) > 1 and math.isclose(values[0], others.sum() if is_total else others.mean(), rel_tol=0.005):
+                    return True
         return False
 
     def _without(self, batch: pa.Table, why: dict[int, str]) -> pa.Table:
-        lines = {row: batch[LINE][row].as_py() for row in why}
-        rows = [row for row in why if lines[row] not in self._options.keep_lines]
+        rows = [row for row in sorted(why) if batch[LINE][row].as_py() not in self._options.keep_lines]
+        if not rows:
+            return batch
         separator = self._layout.separator
-        self.found += [
-            SetAside(line=lines[row], why=why[row], text=separator.join(self._cells(batch, row)).rstrip(separator))
-            for row in rows
-        ]
-        return batch.filter(~np.isin(np.arange(len(batch)), rows)) if rows else batch
+        for row, cells in zip(rows, batch.take(rows).to_pylist(), strict=True):
+            text = separator.join(cells[name] for name in self._names).rstrip(separator)
+            self.found.append(SetAside(line=cells[LINE], why=why[row], text=text))
+        return batch.filter(~np.isin(np.arange(len(batch)), rows))
+
+
+def _is_note(row: Cells, above: list[Cells], usual: float, after_gap: bool) -> bool:
+    """A row with gaps starts with a cell like those above it. A note starts with one that is not."""
+    column, cell = next(((column, cell) for column, cell in enumerate(row) if cell), (0, ""))
+    if cell in MISSING_ELSEWHERE or VALUE.fullmatch(cell):
+        return False
+    others = [other[column] for other in above if other[column] not in MISSING_ELSEWHERE]
+    if NOTE.match(cell) and not any(map(NOTE.match, others)) and (usual > 1 or cell.startswith("```")):
+        return True
+    if usual <= 1:
+        return False
+    words = cell.split()
+    is_code = len(words) == 1 and any(map(str.isdigit, cell))
+    if others and all(map(VALUE.fullmatch, others)) and not is_code:
+        return True
+    if cell.endswith(":") and not any(other.endswith(":") for other in others):
+        return True
+    is_wordy = len(words) > max([3, *(2 * len(other.split()) for other in others)])
+    return is_wordy and (after_gap or len(words) > 8 or bool(SENTENCE.search(cell)))
