@@ -21,6 +21,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.reader import Sheet
+from stillroom.tables.reading.regions import tables_of
 from stillroom.tables.reading.snapshot import Snapshot, take_snapshot
 from stillroom.tables.reading.surveys import read_survey
 from stillroom.tables.reading.typed_files import parquet
@@ -73,7 +74,8 @@ def unpack(path: Path, folder: Path, options: ReadOptions, ahead: Future[Snapsho
         if settled.encoding:  # These two describe the user's text, not ours.
             given = {key: value for key, value in given.items() if key in ("decimal", "dates")}
         source = path.name if len(found) == 1 else f"{path.name} ({name})"
-        sheets.append(Sheet(name, source, snapshot.sha256, text, settled.changed(**given)))
+        with writing_scratch():
+            sheets += tables_of(Sheet(name, source, snapshot.sha256, text, settled.changed(**given)), path.name, folder)
     return sheets
 
 

@@ -16,7 +16,13 @@ from stillroom.tables.sql import ROW
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 LINES_EXAMINED = 200
-VALUE = re.compile(r"[-+−(]?[$£€¥]? ?[.,]?\d[-\d.,:/'T+Z \xa0\u202f]*(?:[eE][-+]?\d+)?[%)€]?|true|false", re.IGNORECASE)
+SIGN = r"(?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč)"
+VALUE = re.compile(
+    rf"[-+−(]?[$£€¥₹]? ?-?[.,]?\d[-\d.,:/'T+Z \xa0\u202f]*(?:[eE][-+]?\d+)?(?:[%)]|{SIGN})?|true|false", re.IGNORECASE
+)
+ERROR_CELL = re.compile(r"#[A-Z/0_]+[!?]")
+NO_VALUE = re.compile(r"(?i)unknown|pending|absent|tb[acd]|n/?k|closed|free|refused|withheld|(?:not|no) \w+")
+"""What people write in a row where they have no number."""
 UNIT = re.compile(r"[(\[].*[)\]]|[^\s]{0,5}")
 
 csv.field_size_limit(2**31 - 1)
@@ -97,17 +103,19 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
 def _separator(head: str) -> str:
     """The one that splits the most lines into the same number of fields."""
 
-    def evenness(separator: str) -> tuple[float, bool, int]:
+    def evenness(separator: str) -> tuple[float, bool, int, int]:
         rows = [row for row in records(head, separator) if any(row)]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         width, times = max(widths.items(), key=lambda item: (item[1], item[0]), default=(1, 0))
         alone = [row for row in rows if len(row) == 1]
         # One column of decimal commas or of sentences: the header does not split, and no line looks like another one.
         if rows and len(rows[0]) == 1 and (len(alone) > 0.6 * len(rows) or _only_numbers(rows[1:], width)):
-            return 0, False, 0
+            return 0, False, 0, 0
         # Under the wrong separator, quotes are left standing in the cells.
         clean = not any('"' in cell for row in rows[:5] for cell in row)
-        return round(sum(widths.values()) / len(rows) + times / len(rows), 1) if rows else 0, clean, width
+        share = round(sum(widths.values()) / len(rows) + times / len(rows), 1) if rows else 0
+        # Decimal commas split every row too, but not the header.
+        return share, clean, -len(alone), width
 
     scores = {separator: evenness(separator) for separator in SEPARATORS}
     best = max(scores, key=lambda separator: scores[separator])
@@ -196,7 +204,7 @@ def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
     after = [other for other in below[gap:] if any(other)]
     return (
         len(after) > 1
-        and not any(map(VALUE.fullmatch, after[0]))
+        and not any(VALUE.fullmatch(cell) or NO_VALUE.fullmatch(cell) for cell in after[0])
         and bool(value_columns(after[1:]))
         and all(cell_kind(after[0], column) == "text" for column in value_columns(after[1:]))
     )
@@ -204,7 +212,7 @@ def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
 
 def cell_kind(row: Row, column: int) -> str:
     cell = row[column] if column < len(row) else ""
-    if cell in MISSING_ELSEWHERE:
+    if cell in MISSING_ELSEWHERE or ERROR_CELL.fullmatch(cell):
         return "gap"
     return "value" if VALUE.fullmatch(cell) else "text"
 

@@ -265,6 +265,7 @@ def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
     for why in dict.fromkeys(line.why for line in aside):
         lines = [f"{line.line:,}" for line in aside if line.why == why]
         notes.append(f"{'Line' if len(lines) == 1 else 'Lines'} {listed(lines)} set aside: {why}.")
+    notes += done.source.strays.notes
     if overlong := done.source.overlong:
         notes.append(
             f"More fields than the header on line {listed(f'{line:,}' for line in overlong)}. "

@@ -13,6 +13,7 @@ from stillroom.core.wording import unused_name
 from stillroom.tables.reading.encoding import encoding_of
 from stillroom.tables.reading.layout import (
     LINES_EXAMINED,
+    NO_VALUE,
     VALUE,
     Row,
     cell_kind,
@@ -34,7 +35,6 @@ SAMPLE_ROWS = 30
 MOST_TWINS = 4
 """More tables than this with the same header are the sections of one."""
 GAP_THEN_WORDS = re.compile(r'\n[,;\t|" \r]*\n(?:.*\n){0,3}?[,;\t|" ]*[^\W\d][^\d\n]*\n')
-NO_VALUE = re.compile(r"(?i)unknown|pending|absent|tb[acd]|n/?k|closed|free|refused|withheld|(?:not|no) .*|#.*[!?]|.")
 YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d|\d+[-/]\d+.*|\d+\.\d+\.\d+")
 
 
@@ -45,6 +45,7 @@ class Region:
     rows: list[Row]
     top: int = 0
     left: int = 0
+    right: int | None = None
     title: str = ""
 
 
@@ -82,13 +83,17 @@ def tables_of(sheet: Sheet, file_name: str, folder: Path) -> list[Sheet]:
         rows = list(csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True))
     except (BadInput, UnicodeError, csv.Error):
         return [sheet]  # Reading it will say what is wrong.
-    regions = _parted(Region([[cell.strip() for cell in row] for row in rows]))
+    not_rows = sheet.options.not_rows
+    cells = [[] if line in not_rows else [cell.strip() for cell in row] for line, row in enumerate(rows, 1)]
+    regions = _parted(Region(cells))
     if len(regions) == 1:
         return [sheet]
     options = sheet.options.changed(encoding=encoding, separator=layout.separator, may_be_prose=False)
     sheets: list[Sheet] = []
     for number, region in enumerate(regions, 1):
-        part = replace(sheet, text=_written(region, new_file(folder), encoding, layout.separator), options=options)
+        part = replace(sheet, text=_written(rows, region, folder, encoding, layout.separator), options=options)
+        if region.left or region.right:  # The line of one table's total may hold a row of its neighbour.
+            part.options = options.changed(not_rows={})
         title = region.title.rstrip(":") if len(region.title) <= 40 else ""
         if title or sheets:
             part.name = unused_name(f"{sheet.name} {title or number}", [each.name for each in sheets])
@@ -104,12 +109,14 @@ def _is_worth_a_search(text: str, header: Row) -> bool:
     return bool(GAP_THEN_WORDS.search(text, max(text.find(max(header, key=len)), 0)))
 
 
-def _written(region: Region, path: Path, encoding: str, separator: str) -> Path:
-    width = max(_used(region.rows)) + 1
+def _written(sheet: list[Row], region: Region, folder: Path, encoding: str, separator: str) -> Path:
+    rows = [row[region.left : region.right] for row in sheet[region.top : region.top + len(region.rows)]]
+    width = max(_used(rows)) + 1
+    path = new_file(folder)
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, delimiter=separator)
         writer.writerows([[]] * region.top)
-        writer.writerows([""] * region.left + (row + [""] * width)[:width] for row in region.rows)
+        writer.writerows([""] * region.left + (row + [""] * width)[:width] if any(row) else [] for row in rows)
     return path
 
 
@@ -157,8 +164,9 @@ def _side_by_side(region: Region) -> list[Region]:
         left = [row[: run[0]] for row in region.rows]
         right = [row[run[0] :] for row in region.rows]
         if len(run) > 1 and _stand_apart(left, [row[: len(run)] for row in right], gap=run[0] - before[-1] - 1):
-            on_right = Region(right, region.top, region.left + run[0])
-            return _titled([replace(region, rows=left), on_right], [_main_heading(left), _main_heading(right)])
+            edge = region.left + run[0]
+            parts = [replace(region, rows=left, right=edge), Region(right, region.top, edge, region.right)]
+            return _titled(parts, [_main_heading(left), _main_heading(right)])
     return []
 
 
@@ -195,7 +203,8 @@ def _stacked(region: Region) -> list[Region]:
     main = _main_heading(rows)
     if not main:
         return []
-    blocks = _runs({line for line, row in enumerate(rows) if filled_count(row) > 1})
+    runs = _runs({line for line, row in enumerate(rows) if filled_count(row) > 1})
+    blocks = [block for run in runs for block in _blocks(rows, run)]
     headings: list[Heading] = []
     gaps_in_table = 0
     for block in blocks:
@@ -217,9 +226,22 @@ def _stacked(region: Region) -> list[Region]:
     if len(headings) < 2:
         return []
     cuts = [0, *(heading.start for heading in headings[1:]), len(rows)]
-    parts = [Region(rows[start:end], region.top + start, region.left) for start, end in pairwise(cuts)]
+    parts = [Region(rows[start:end], region.top + start, region.left, region.right) for start, end in pairwise(cuts)]
     parts[0].title = region.title
     return _titled(parts, list(headings))
+
+
+def _blocks(rows: list[Row], run: list[int]) -> list[list[int]]:
+    """Lines with no gap are parted only at a line of words where the rows change their width for good."""
+    if len(run) > LINES_EXAMINED:
+        return [run]
+    widths = [list(lines) for _, lines in groupby(run, key=lambda line: filled_count(rows[line]))]
+
+    def is_table(lines: list[int]) -> bool:
+        has_values = [any(map(VALUE.fullmatch, rows[line])) for line in lines]
+        return len(lines) > 2 and not has_values[0] and all(has_values[1:])
+
+    return widths if all(map(is_table, widths)) else [run]
 
 
 def _titled(parts: list[Region], headings: list[Heading | None]) -> list[Region]:
@@ -285,7 +307,7 @@ def _starts_table(heading: Heading, table: Heading, gaps_in_table: int) -> bool:
         return heading.names[0] == table.names[0]
     values = value_columns(table.body)
     named = [heading.cells[column] for column in heading.columns.intersection(values)]
-    years = [cell for cell in named if VALUE.fullmatch(cell)]
+    years = [cell for cell in heading.names if VALUE.fullmatch(cell)]
     words = [cell for cell in named if cell not in years and not NO_VALUE.fullmatch(cell)]
     if years and not words:
         return len(years) > 1 and (bool(heading.title) or heading.names[0] == table.names[0] or not gaps_in_table)

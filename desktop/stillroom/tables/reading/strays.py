@@ -52,6 +52,7 @@ class Strays:
         if self._options.keep_all or not len(batch):
             return batch
         why = dict.fromkeys(self._sum_rows(batch), "a subtotal")
+        why |= self._declared(batch)
         self._rows_seen += len(batch)
         header = self._layout.header_cells
         if sum(map(bool, header)) > 1:
@@ -73,13 +74,15 @@ class Strays:
         filled = [sum(map(bool, row)) for row in rows]
         usual = median(filled[: max(len(rows) // 2, 1)])
         totals = {row - start for row in self._sum_rows(batch)}
+        totals |= {row - start for row in self._declared(batch)}
         for row in range(1, len(rows)):
             if self._is_summary(batch[: start + row], rows[row], filled[row] < usual, after_gap[row] or row - 1 in totals):
                 totals.add(row)
 
         # The foot is the run of totals and thin lines at the end, from the first that cannot be a row.
         end = len(rows)
-        while end > max(len(rows) - FOOT_ROWS, 1) and (end - 1 in totals or filled[end - 1] <= max(usual / 2, 1)):
+        thin = {row for row, count in enumerate(filled) if count <= max(usual / 2, 1) or _is_labelled_note(rows[row])}
+        while end > max(len(rows) - FOOT_ROWS, 1) and (end - 1 in totals or end - 1 in thin):
             end -= 1
         for first in range(end, len(rows)):
             apart = usual > 2 and after_gap[first] and lines[end - 1] - lines[0] < end + 2
@@ -88,7 +91,7 @@ class Strays:
                 is_joined = first not in totals and not after_gap[first]
                 top = end if is_joined and usual > 3 and set(filled[end:first]) == {1} else first
                 why = {start + row: "a total" if row in totals else "below the table" for row in range(top, len(rows))}
-                return self._without(batch, why)
+                return self._without(batch, why | {row: each for row, each in self._declared(batch).items() if row in why})
         return batch
 
     def _cells(self, batch: pa.Table, row: int) -> list[str]:
@@ -97,11 +100,17 @@ class Strays:
     def _columns(self, batch: pa.Table) -> list[pa.Array]:
         return [batch[name].combine_chunks() for name in self._names]
 
+    def _declared(self, batch: pa.Table) -> dict[int, str]:
+        """The lines that the file's format shows to be no rows, such as a workbook's formulas of sums."""
+        lines = batch[LINE].to_numpy()
+        not_rows = self._options.not_rows
+        return {row: not_rows[lines[row]] for row in np.flatnonzero(np.isin(lines, list(not_rows))).tolist()}
+
     def _sum_rows(self, batch: pa.Table) -> list[int]:
         lines = batch[LINE].to_numpy()
         if lines[-1] > self._searched_to and len(self._names) > 1 and self._may_be_report(batch):
             self._searched_to = lines[-1]
-            sums = find_sums(self._columns(batch))
+            sums = find_sums(self._columns(batch), set(self._declared(batch)))
             self._sum_lines.update(lines[list(sums.rows)].tolist())
             self._categories += sums.categories
         return np.flatnonzero(np.isin(lines, list(self._sum_lines))).tolist() if self._sum_lines else []
@@ -144,6 +153,11 @@ class Strays:
             text = separator.join(cells[name] for name in self._names).rstrip(separator)
             self.found.append(SetAside(line=cells[LINE], why=why[row], text=text))
         return batch.filter(~np.isin(np.arange(len(batch)), rows))
+
+
+def _is_labelled_note(row: Cells) -> bool:
+    cells = [cell for cell in row if cell]
+    return len(cells) == 2 and (cells[0].endswith(":") or cells[0].casefold() in ("note", "notes", "source"))
 
 
 def _is_note(row: Cells, above: list[Cells], usual: float, after_gap: bool) -> bool:

@@ -49,14 +49,15 @@ def labelled_rows(columns: list[pa.Array]) -> dict[int, int]:
     return found
 
 
-def find_sums(columns: list[pa.Array]) -> Sums:
+def find_sums(columns: list[pa.Array], known: set[int]) -> Sums:
+    """`known` holds the rows that are sums whatever their text says."""
     labelled = labelled_rows(columns)
     if not labelled and len(columns[0]) > LONGEST_UNLABELLED:
         return Sums()
     report = _Report(columns, labelled)
     if not report.amounts.size:
         return Sums()
-    sums = report.labelled_sums()
+    sums = report.labelled_sums(known)
     if len(columns[0]) <= LONGEST_UNLABELLED:
         sums.rows |= report.unlabelled_sums(sums.rows) or report.pivot_sums(sums.rows)
     return sums
@@ -94,9 +95,9 @@ class _Report:
         self._addends = np.nan_to_num(self.amounts)
         self._rounding = np.where((self._addends % 1 == 0).all(axis=0), 0.5, 0.05)
 
-    def labelled_sums(self) -> Sums:
-        by_label = {row for row in self._labelled if self._says_so(row)}
-        members = self._members(set(self._labelled), no_rows=self._odd | by_label)
+    def labelled_sums(self, known: set[int]) -> Sums:
+        by_label = known | {row for row in self._labelled if self._says_so(row)}
+        members = self._members(known.union(self._labelled), no_rows=self._odd | by_label)
         kinds = defaultdict(list)
         for row, column in self._labelled.items():
             word = WORD.search(self._label(row))
