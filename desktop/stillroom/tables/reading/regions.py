@@ -317,4 +317,6 @@ def _starts_table(heading: Heading, table: Heading, gaps_in_table: int) -> bool:
         return len(heading.body) > 1 or bool(own_values)
     if words:
         return not gaps_in_table or is_narrower or heading.names[0] == table.names[0]
-    return is_narrower and not gaps_in_table and (bool(heading.title) or not values or not named) and len(heading.body) > 2
+    return (
+        is_narrower and not gaps_in_table and (bool(heading.title) or not values or not named) and len(heading.body) > 2
+    )

@@ -20,7 +20,9 @@ NOTE = re.compile(
     r"(?i)[*©`†]|#(?!\w)|(?:sources?|notes?|quelle|fuente)(?: ?[-–:(\d]|$)|\(?\d+ rows"
     r"|(?:generated|exported|printed|copyright|end of|page \d)\b"
 )
-SENTENCE = re.compile(r"[.!]$|: |(?i:^(?:source|note)s? )|\b(?:is|are|was|were|may|in|as|by|per|not|(?:in|ex)clude[sd]?)\b")
+SENTENCE = re.compile(
+    r"[.!]$|: |(?i:^(?:source|note)s? )|\b(?:is|are|was|were|may|in|as|by|per|not|(?:in|ex)clude[sd]?)\b"
+)
 FOOT_ROWS = 25
 LONGEST_REPORT = 100_000
 """Reports have subtotals, and bulk exports do not. A longer table is searched only if its first rows have one."""
@@ -76,7 +78,9 @@ class Strays:
         totals = {row - start for row in self._sum_rows(batch)}
         totals |= {row - start for row in self._declared(batch)}
         for row in range(1, len(rows)):
-            if self._is_summary(batch[: start + row], rows[row], filled[row] < usual, after_gap[row] or row - 1 in totals):
+            if self._is_summary(
+                batch[: start + row], rows[row], filled[row] < usual, after_gap[row] or row - 1 in totals
+            ):
                 totals.add(row)
 
         # The foot is the run of totals and thin lines at the end, from the first that cannot be a row.
@@ -91,7 +95,9 @@ class Strays:
                 is_joined = first not in totals and not after_gap[first]
                 top = end if is_joined and usual > 3 and set(filled[end:first]) == {1} else first
                 why = {start + row: "a total" if row in totals else "below the table" for row in range(top, len(rows))}
-                return self._without(batch, why | {row: each for row, each in self._declared(batch).items() if row in why})
+                return self._without(
+                    batch, why | {row: each for row, each in self._declared(batch).items() if row in why}
+                )
         return batch
 
     def _cells(self, batch: pa.Table, row: int) -> list[str]:
@@ -140,7 +146,9 @@ class Strays:
         for column, cell in zip(self._columns(above), cells, strict=True):
             for values in numbers_in(pa.concat_arrays([pa.array([cell]), column])) if VALUE.fullmatch(cell) else []:
                 others = values[1:][np.isfinite(values[1:])]
-                if len(others) > 1 and math.isclose(values[0], others.sum() if is_total else others.mean(), rel_tol=0.005):
+                if len(others) > 1 and math.isclose(
+                    values[0], others.sum() if is_total else others.mean(), rel_tol=0.005
+                ):
                     return True
         return False
 
