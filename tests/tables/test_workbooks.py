@@ -99,6 +99,7 @@ def test_next_months_totals_are_found_on_their_own_lines(workspace, book):
         ["Filtered", ("=_xlfn.AGGREGATE(9,5,B2:B5)", 7000)],
         ["Typical", ("=AVERAGE(B2:B5)", 1750)],
         ["Rent only", ('=SUMIF(A2:A5,"Rent",B2:B5)', 1200)],
+        ["Rent", ("=SUMIF($A$2:$A$5,A6,$B$2:$B$5)", 1200)],
         ["Chain", ("=+B2+B3+B4+B5", 7000)],
         [4999, ("=SUM(B2:B3,B5)", 2000)],
         ["Carried out", None, ("=SUM(B2:B5)", 7000)],
@@ -121,6 +122,7 @@ def test_ways_of_writing_a_total(book, row):
         [["Fees", 7, ("=SUM(B2:B5)", 7000)]],
         [["Fees", 7, ("=C5+B6", 7)]],
         [[date(2024, 1, 5), ("=AVERAGE(B2:B5)", 1750)]],
+        [["Fees", None, ("=COUNTIF(A$1:A5,A6)", 0)], ["Fees", None, ("=COUNTIF(A$1:A6,A7)", 1)]],
         [["May", ("=AVERAGE(B2:B5)", 1750)], ["June", ("=AVERAGE(B3:B6)", 1887.5)]],
     ],
 )
@@ -145,6 +147,14 @@ def test_a_total_beside_the_table_takes_no_row_from_it(workspace, book):
     rows, receipt = added(workspace, book(ITEMS, beside))
     assert [row[:2] for row in rows] == ITEMS
     assert "E4" in receipt.notes[0]
+
+
+def test_the_total_of_the_longer_of_two_tables_is_set_aside(workspace, book):
+    def beside(sheet):
+        sheet.write_column("D1", ["kind", "Fixed", "Other"])
+        sheet.write_column("E1", ["cost", 1, 2])
+
+    assert added(workspace, book([*ITEMS, ["Everything", ("=SUM(B2:B5)", 7000)]], beside))[0] == ITEMS
 
 
 def shared_down(xml):
@@ -191,6 +201,19 @@ def test_merged_headings_and_tall_rows_are_not_filled(workspace, book):
     ]
 
 
+def test_a_merged_heading_under_titles_and_a_merged_amount_in_the_first_column(workspace, book):
+    rows = [["Printed", date(2024, 1, 2)], [], [None, "item", "weight"], [None, None, "kg"]]
+    rows += [[None, "a", 5], [None, "b", 6], [70, "c", 7]]
+    rows, _ = added(workspace, book(rows, merging(("A3:A4", "Costs"), ("A5:A6", 2000))))
+    assert rows == [["Costs", "item", "weight"], [2000, "a", 5], [None, "b", 6], [70, "c", 7]]
+
+
+def test_merged_labels_fill_a_table_of_text(workspace, book):
+    rows = [["team", "person"], *([None, name] for name in ("Ann", "Bo", "Cy", "Di"))]
+    rows, _ = added(workspace, book(rows, merging(("A2:A3", "Red"), ("A4:A5", "Blue"))))
+    assert [row[0] for row in rows] == ["team", "Red", "Red", "Blue", "Blue"]
+
+
 @pytest.mark.parametrize(
     ("code", "unit"),
     [
@@ -202,6 +225,8 @@ def test_merged_headings_and_tall_rows_are_not_filled(workspace, book):
         ("[$CHF]\\ 0", "CHF"),
         ('0\\ "zł"', "zł"),
         ('"R$" 0', "R$"),
+        ("[$₸-43F] 0", "TENGE"),
+        ("[$лв.-402] 0", "лв"),
         ("[Blue]0.0%", "%"),
         ('0"%"', ""),
         ("[$-409]d-mmm", ""),
@@ -282,6 +307,12 @@ def test_a_far_cell_takes_no_room_for_the_cells_before_it(book, tmp_path):
     path = book(ITEMS, lambda sheet: sheet.write("XFD3", "note"))
     (sheet,) = unpack(path, tmp_path, ReadOptions())
     assert sheet.text.read_text().splitlines()[1:3] == ["Rent,1200,,", "Power,300,,note"]
+
+
+def test_a_duration_of_less_than_a_day_is_no_time_of_day(workspace, book):
+    rows = [["Monday", "Tuesday"], *([(hours / 24, "[h]:mm"), (hours / 24, "h:mm")] for hours in (8, 15.5, 9))]
+    readings = added(workspace, book(rows))[1].readings
+    assert [reading.type for reading in readings.values()] == ["duration", "time"]
 
 
 def test_durations_and_times_are_written_in_hours(book, tmp_path):

@@ -77,7 +77,7 @@ def _grid(sheet: CalamineSheet, lines: Sequence[int], columns: Sequence[int]) ->
     if not sheet.start or not sheet.end:
         return Grid({}, {})
     margin = [""] * sheet.start[1]
-    rows = zip(lines, sheet.iter_rows(preserve_errors=True), strict=False)
+    rows: Iterator[tuple[int, list[Any]]] = zip(lines, sheet.iter_rows(preserve_errors=True), strict=False)
     return Grid(
         {line: margin + row for line, row in rows if row and (row[0] != "" or row.count("") < len(row))},
         {column: place for place, column in enumerate(columns[: sheet.end[1] + 1])},
@@ -97,7 +97,7 @@ def _as_text(grid: Grid, merges: list[Merge], markings: Markings, folder: Path) 
         grid.put(line, column, UNSAVED)
     grid.close_up()
     totals = find_totals(grid, markings.formulas)
-    beside = clear_totals_beside_rows(grid, totals)
+    beside = clear_totals_beside_rows(grid, totals, markings.formulas)
     not_rows = dict.fromkeys(_far_lines(grid), "a lone cell far below the table")
     not_rows |= dict.fromkeys(sorted(totals.keys() - {line for line, _ in beside}), "a total by formula")
     amounts = fill_merged(grid, merges, markings.units)
@@ -179,7 +179,10 @@ def _write(grid: Grid, folder: Path) -> tuple[Path, dict[str, list[tuple[int, in
 
 
 def _hours(duration: timedelta) -> str:
+    """Less than a day has its sign, so that it is not taken for a time of day."""
     hours, rest = divmod(abs(duration), timedelta(hours=1))
-    sign = "-" if duration < timedelta() else ""
+    sign = "+" if hours < 24 else ""
+    if duration < timedelta():
+        sign = "-"
     fraction = f".{rest.microseconds:06}".rstrip(".0")
     return f"{sign}{hours}:{rest.seconds // 60:02}:{rest.seconds % 60:02}{fraction}"

@@ -6,6 +6,7 @@ from typing import Any
 
 from stillroom.core.identifiers import CODE_WORDS, names_an_identifier
 from stillroom.core.wording import words_of
+from stillroom.core.words import words_file
 from stillroom.tables.reading.workbook_grid import Grid, is_number, is_value
 
 AMOUNT_AS_TEXT = re.compile(r"[-−(]?[$£€¥]? ?(?:0|[1-9]\d*)(?:[.,' ]\d{3})*(?:[.,]\d+)? ?[%)$£€¥]?")
@@ -14,6 +15,7 @@ LABEL_WORDS = CODE_WORDS | {
     *("order", "invoice", "batch", "lot", "round", "nr", "jahr", "monat", "année", "mois", "año", "ano", "anno", "mes"),
 }
 """Whole numbers under one of these headings name their lines."""
+HEADING_LINES = 15
 
 
 @dataclass
@@ -28,20 +30,23 @@ def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]
     downward = [merge for merge in merges if len(merge.lines) > 1]
     if not downward:
         return []
-    starting = {(merge.lines[0], merge.column): merge for merge in merges}
+    across = {(merge.lines[0], merge.column) for merge in merges if len(merge.lines) == 1}
     first_line = next((line for line in grid.rows if len(grid.filled(line)) > 1), 0)
-    headings = {
-        line for line in {merge.lines[0] for merge in downward} if _is_heading(grid, line, first_line, starting)
-    }
+    spans = {merge.lines for merge in downward}
+    first_top = min((lines[0] for lines in spans if len(grid.filled(lines[0])) > 1), default=0)
+    headings = {lines for lines in spans if lines[0] <= first_top and _is_heading(grid, lines, across, first_line)}
     last_line = max(grid.rows)
+    label_columns = {
+        column for column in {merge.column for merge in downward} if _holds_labels(grid, column, first_line)
+    }
     amounts = set()
     for merge in downward:
         top, column = merge.lines[0], merge.column
         value = grid.get(top, column)
         below = [line for line in range(top + 1, min(merge.lines[-1], last_line) + 1) if line in grid.rows]
-        if top in headings or value == "" or not below:
+        if merge.lines in headings or value == "" or not below:
             continue
-        if top in units.get(column, {}) or _is_amount(grid, value, column, first_line):
+        if top in units.get(column, {}) or _is_amount(value, column in label_columns):
             amounts.add(column)
             value = ""  # Some programs leave a copy under the merge.
         for line in below:
@@ -49,17 +54,20 @@ def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]
     return sorted(amounts)
 
 
-def _is_heading(grid: Grid, line: int, first_line: int, starting: dict[tuple[int, int], Merge]) -> bool:
-    """The first line of names, or a later line of nothing but merged cells, some of them across columns."""
-    cells = grid.filled(line)
-    merges = {column: starting.get((line, column)) for column in cells}
-    across = {column for column, merge in merges.items() if merge and len(merge.lines) == 1}
-    if line <= first_line:
-        return True
-    return bool(across) and all(merges.values()) and not any(is_value(cells[each]) for each in cells.keys() - across)
+def _is_heading(grid: Grid, lines: range, across: set[tuple[int, int]], first_line: int) -> bool:
+    """Lines of names at the top of the sheet, or under its titles and above its figures."""
+    top = lines[0]
+    names = {column: cell for column, cell in grid.filled(top).items() if (top, column) not in across}
+    if top <= first_line:
+        return not any(map(is_value, names.values())) or not any(map(is_value, grid.filled(top + 1).values()))
+    if any(map(is_value, names.values())):
+        return False
+    # In a table's first rows "n/a" may stand above figures too, but those rows have a full line of names above them.
+    has_names_above = len(grid.filled(top - 1)) >= len(grid.filled(lines[-1] + 1))
+    return not has_names_above and any(map(is_value, grid.filled(lines[-1] + 1).values()))
 
 
-def _is_amount(grid: Grid, value: Any, column: int, first_line: int) -> bool:
+def _is_amount(value: Any, is_among_labels: bool) -> bool:
     if isinstance(value, str):
         if not AMOUNT_AS_TEXT.fullmatch(value.strip()):
             return False
@@ -68,9 +76,22 @@ def _is_amount(grid: Grid, value: Any, column: int, first_line: int) -> bool:
         is_whole = value == int(value)
     else:
         return False
-    if not is_whole:
+    return not (is_whole and is_among_labels)
+
+
+def _holds_labels(grid: Grid, column: int, first_line: int) -> bool:
+    """Whether its whole numbers name their lines, as years and order numbers do."""
+    words: list[str] = []
+    for line in range(first_line, first_line + HEADING_LINES):
+        cell = grid.get(line, column)
+        if is_number(cell) or (isinstance(cell, str) and AMOUNT_AS_TEXT.fullmatch(cell)):
+            break
+        if isinstance(cell, str) and cell:
+            words = words_of(cell)
+    if names_an_identifier(words):
         return True
-    above = (grid.get(line, column) for line in range(first_line, first_line + 10))
-    words = next((words_of(cell) for cell in above if isinstance(cell, str) and cell), [])
-    is_period_or_kind = bool(words) and words[-1] in LABEL_WORDS and "per" not in words
-    return not (is_period_or_kind or names_an_identifier(words) or column == grid.block(column)[0])
+    kinds = words_file("headings")["kinds"]
+    measures = f"{kinds['money_amount']} {kinds['money_level']} {kinds['amount']} per last this".split()
+    if any(word in measures or word.removesuffix("s") in measures for word in words):
+        return False
+    return column == min(grid.used_columns) or (0 < len(words) < 3 and words[-1] in LABEL_WORDS)

@@ -15,6 +15,7 @@ SUM = re.compile(r"SUM\(|SUBTOTAL\(\d+,|(?:_XLFN\.)?AGGREGATE\(\d+,\d+,")
 STATISTIC = re.compile(
     r"(?:AVERAGE(?:IFS?)?|MEDIAN|MIN|MAX|COUNT(?:A|IFS?)?|SUMIFS?|SUMPRODUCT|STDEV[.\w]*)\([^()]*\)",
 )
+WITH_CONDITION = re.compile(r"(?:SUM|COUNT|AVERAGE)IFS?\(")
 TABLE_COLUMN = re.compile(r"[\w.]*\[[^\[\]@#]+\]")
 """Such as `Sales[Amount]`, which the total row of an Excel table sums."""
 
@@ -55,15 +56,19 @@ def find_totals(grid: Grid, formulas: list[Formula]) -> dict[int, set[int]]:
     return totals
 
 
-def clear_totals_beside_rows(grid: Grid, totals: dict[int, set[int]]) -> list[tuple[int, int]]:
-    """Where a total shares its line with a row of another table, the line stays and the total goes. Returns those."""
+def clear_totals_beside_rows(grid: Grid, totals: dict[int, set[int]], formulas: list[Formula]) -> list[tuple[int, int]]:
+    """Where a total shares its line with a row of another table, the line stays and the total goes. Returns those.
+
+    A label that an empty column parts from its total is no such row, and nor is a remark beside the total.
+    """
+    worked_out = {(formula.line, formula.column) for formula in formulas if formula.line in totals}
     cleared = []
     for line, columns in totals.items():
-        cells = grid.filled(line)
         own = {other for column in columns for other in grid.block(column)}
-        others = [cell for column, cell in cells.items() if column not in own]
-        has_own_label = any(isinstance(cells[column], str) for column in cells.keys() & own - columns)
-        if len(others) > 1 and (has_own_label or any(map(is_value, others))):
+        typed = {column: cell for column, cell in grid.filled(line).items() if (line, column) not in worked_out}
+        others = [cell for column, cell in typed.items() if column not in own and grid.get(line - 1, column) != ""]
+        has_own_label = not own.isdisjoint(typed)
+        if (others and has_own_label) or (len(others) > 1 and any(map(is_value, others))):
             cleared += [(line, column) for column in sorted(columns)]
             for column in own:
                 grid.put(line, column, "")
@@ -73,31 +78,29 @@ def clear_totals_beside_rows(grid: Grid, totals: dict[int, set[int]]) -> list[tu
 def _sums_up(summary: Summary, grid: Grid, totals: dict[int, set[int]], summaries: dict[int, list[Summary]]) -> bool:
     """For a formula on a line that has no typed number or date."""
     line, column = summary.formula.line, summary.formula.column
-    is_below = all(span[-1] < line for span in summary.spans)
-    if column not in summary.columns or (not summary.is_statistic and summary.columns != {column}):
-        # A subtotal may stand in the column beside its amounts. Beside an amount, it is a running figure.
-        beside = any(is_value(grid.get(line, other)) for other in summary.columns - {column})
-        return is_below and not beside and max(map(len, summary.spans)) > 1
-    if summary.needs_total:
-        return any(len(span) == 1 and span[0] in totals for span in summary.spans)
-    if summary.is_statistic:
-        # A forecast that averages the lines above it is filled down, so that its window moves.
-        neighbours = [each for other in (line - 1, line + 1) for each in summaries.get(other, [])]
-        moves = any(_is_filled_down(summary, each) for each in neighbours)
-        return is_below and not moves and max(map(len, summary.spans)) > 1
-    return True
+    if summary.columns == {column} and not summary.is_statistic:
+        return not summary.needs_total or any(len(span) == 1 and span[0] in totals for span in summary.spans)
+    if any(span[-1] > line for span in summary.spans) or all(len(span) == 1 for span in summary.spans):
+        return False
+    # A forecast or a running figure is filled down, so that the lines that it reads move with it.
+    neighbours = [each for other in (line - 1, line + 1) for each in summaries.get(other, [])]
+    if any(_is_filled_down(summary, each) for each in neighbours):
+        return False
+    # A subtotal may stand in the column beside its amounts, but then its line has no amount.
+    return column in summary.columns or not any(is_value(grid.get(line, other)) for other in summary.columns)
 
 
 def _is_filled_down(summary: Summary, other: Summary) -> bool:
     step = other.formula.line - summary.formula.line
-    is_alike = other.is_statistic and other.formula.column == summary.formula.column
-    return is_alike and other.spans[0][-1] - summary.spans[0][-1] == step
+    return other.formula.column == summary.formula.column and other.spans[0][-1] - summary.spans[0][-1] == step
 
 
 def _summary(formula: Formula) -> Summary | None:
     text = formula.text
-    # Most formulas work along their own line. Another sheet's figures are data here.
-    if "!" in text or str(formula.written_at[0]) in MOVING_LINES.findall(text):
+    if "!" in text:  # Another sheet's figures are data here.
+        return None
+    has_condition = bool(WITH_CONDITION.match(text))
+    if not has_condition and str(formula.written_at[0]) in MOVING_LINES.findall(text):  # Most work along their line.
         return None
     text = text.upper().replace(" ", "")
     while wrapped := WRAPPER.fullmatch(text):
@@ -105,6 +108,8 @@ def _summary(formula: Formula) -> Summary | None:
     if SUM.match(text) and TABLE_COLUMN.fullmatch(SUM.sub("", text).removesuffix(")")):
         return Summary(formula, [range(1, max(formula.line, 2))], {formula.column}, is_sum=text.startswith("SUBTOTAL"))
     spans, columns = _read_by(formula, text)
+    if has_condition:  # The condition is often the line's own label.
+        spans = [span for span in spans if len(span) > 1]
     if not spans or any(formula.line in span for span in spans):
         return None
     if STATISTIC.fullmatch(text):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from stillroom.core.currencies import is_a_currency
 from stillroom.tables.reading.workbook_grid import Grid, is_number
 
 BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
@@ -11,11 +12,7 @@ TAGGED = re.compile(r"\[\$([^\]-]+)(?:-([^\]]*))?\]")
 """Such as `[$€-407]`: a sign, and the place whose sign it is."""
 NOT_SHOWN = re.compile(r"\[[^\]]*\]|[_*].")
 LITERAL = re.compile(r'"[^"]*"|\\.')
-CURRENCY_WORDS = re.compile(
-    r"USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|INR|CNY|RMB|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR|AED|SAR|TRY|RUB|KRW"
-    r"|kr|zł|Kč|Ft|lei|Fr|Rs|Rp|RM|R|руб|грн|лв|円|元"
-)
-SHARED_SIGNS = {
+SHARED_SIGNS: dict[str, dict[str, tuple[str, ...]]] = {
     "$": {
         "AUD": ("c09", "en-au"),
         "CAD": ("1009", "c0c", "en-ca", "fr-ca"),
@@ -36,19 +33,27 @@ def unit_of(code: str) -> str:
     """The currency that a number format shows, `%` if it shows hundredths, or nothing."""
     code = unicodedata.normalize("NFKC", code.split(";")[0])
     if tagged := TAGGED.search(code):
-        sign = tagged[1].strip(" .")
+        sign = tagged[1].strip()
         place = (tagged[2] or "").lower().lstrip("0")
-        return next((name for name, places in SHARED_SIGNS.get(sign, {}).items() if place in places), sign)
+        shared = SHARED_SIGNS.get(sign.rstrip("."), {})
+        return next((name for name, places in shared.items() if place in places), _readable(sign))
     code = NOT_SHOWN.sub("", code)
     if "%" in LITERAL.sub("", code):
         return "%"
     for word in re.findall(r"[^\s\d#?.,()+-]+", re.sub(r'["\\]', "", code)):
-        signs = [letter for letter in word if unicodedata.category(letter) == "Sc"]
-        if signs:
-            return word if re.fullmatch(r"[A-Z]{1,2}\$", word) else signs[0]
-        if CURRENCY_WORDS.fullmatch(word):
-            return word
+        for spelling in (word, f"{word}."):
+            if is_a_currency(spelling):
+                return spelling
+        if signs := [letter for letter in word if unicodedata.category(letter) == "Sc"]:
+            return _readable(signs[0])
     return ""
+
+
+def _readable(sign: str) -> str:
+    """A rare currency goes by its letters or by its sign's name, as a word after a number is read as its unit."""
+    if not sign or is_a_currency(sign):
+        return sign
+    return ("".join(filter(str.isalpha, sign)) or unicodedata.name(sign[0], "").split(" ")[0])[:8]
 
 
 def write_units(grid: Grid, units: dict[int, dict[int, str]]) -> None:
