@@ -7,6 +7,7 @@ from pathlib import Path
 from stillroom.core.errors import BadInput
 from stillroom.core.identifiers import names_an_identifier
 from stillroom.core.wording import counted, listed, named, quoted, words_of
+from stillroom.tables.codings import disagreements, one_below_another
 from stillroom.tables.engine import Engine
 from stillroom.tables.profile import profile_columns
 from stillroom.tables.reading.reader import ReadTable
@@ -173,9 +174,11 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
 
     engine.write(engine.tidy(both(old.rows, new.rows, LINE)), rows)
     engine.write(both(old.misfits, new.misfits, "line"), misfits)
-    known = {column.name: column for column in (*new.columns, *old.columns)}
+    known = {column.name: column for column in new.columns}
+    known |= {column.name: one_below_another(column, known.get(column.name, column)) for column in old.columns}
     columns = [
-        each.changed(spelling=known[each.name].spelling, label=known[each.name].label) for each in profile_columns(rows)
+        each.changed(spelling=known[each.name].spelling, label=known[each.name].label, coding=known[each.name].coding)
+        for each in profile_columns(rows)
     ]
     readings = old.receipt.readings | new.receipt.readings
     skipped = left_out.repeats if left_out else 0
@@ -189,7 +192,12 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
         readings={column.name: readings[column.name].changed(type=column.type) for column in columns},
         misfits=dict(engine.rows(f'SELECT "column", count(*) FROM {_from(misfits)} GROUP BY ALL')),
         doubts=old.receipt.doubts + [doubt for doubt in new.receipt.doubts if doubt.column not in doubted],
-        notes=[_account(new.receipt, offset, skipped), *mismatches(old.receipt, new.receipt), *old.receipt.notes],
+        notes=[
+            _account(new.receipt, offset, skipped),
+            *mismatches(old.receipt, new.receipt),
+            *disagreements(old.columns, new.columns, new.receipt.file),
+            *old.receipt.notes,
+        ],
     )
     notes = [f"{new.receipt.file}: {note}" for note in news(old.receipt, new.receipt)]
     return ReadTable(new.sheet, rows, misfits, receipt.changed(notes=receipt.notes + notes), columns)
