@@ -25,7 +25,7 @@ def seconds_of(value: str | float, kind: ColumnType, at: int = -1) -> float:
     seconds = seconds_in(value, kind) if isinstance(value, str) else value
     if seconds is None:
         raise WrongLine(f"{quoted(value)} is not {EXAMPLES[kind]}.", at)
-    return seconds
+    return int(seconds) if seconds % 1 == 0 else seconds
 
 
 def as_written(value: str | float, kind: ColumnType, at: int = -1) -> str | float:

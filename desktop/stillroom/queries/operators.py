@@ -31,6 +31,8 @@ SIGNS = {
 HOUR_OF_A_CLOCK = """hour(coalesce(
     TRY_CAST(CASE WHEN :a NOT ILIKE '%m' THEN :a END AS TIME),
     CAST(try_strptime(regexp_replace(upper(:a), ':.*?([AP]M)', ' \\1'), '%I %p') AS TIME)))"""
+FROM_TIME_TO_TIME = f"(:b - :a + CASE WHEN :a - :b > {6 * HOUR} THEN {DAY} ELSE 0 END)"
+"""An end that lies far before its start is on the next day. One that lies a little before it was early."""
 MONTH_NAMES = [name for name in MONTH_NUMBERS if len(name) == 3]
 
 
@@ -94,8 +96,7 @@ class Operators:
     def _of_clocks(self, name: str, seconds: list[Sql]) -> Sql:
         if name == "hour":
             return filled(f"CAST(floor(:a / {HOUR}) AS BIGINT) % 24", *seconds)
-        # An end that is earlier than its start is on the next day.
-        length = ":a" if len(seconds) == 1 else f"(:b - :a + {DAY}) % {DAY}"
+        length = ":a" if len(seconds) == 1 else FROM_TIME_TO_TIME
         return filled(f"{length} / {SECONDS_IN[name.removesuffix('s')]}", *seconds)
 
     def _by_its_own_rule(self, node: Call, values: list[Sql]) -> Sql:

@@ -106,6 +106,7 @@ DATE_TEST_NAMES = {
     ">=": ("is no earlier than", "is missing or before"),
     "<=": ("is no later than", "is missing or after"),
 }
+CLOCK_ENDS = {"duration": ("shortest", "longest"), "time": ("earliest", "latest")}
 IRREGULAR = {"person": "people", "child": "children", "staff": "staff", "salesperson": "salespeople"}
 
 
@@ -226,6 +227,8 @@ class Phrases:
             return f"number of {'different ' if node.function == 'distinct' else ''}{of} values"
         if node.function in ("min", "max") and kind_of(node.of, self.catalogue) == "date":
             return f"{'earliest' if node.function == 'min' else 'latest'} {of}"
+        if node.function in ("min", "max") and (clock := clock_of(node.of, self.catalogue)):
+            return f"{CLOCK_ENDS[clock][node.function == 'max']} {of}"
         using = self.of(node.using) if node.using else ""
         if node.function == "percentile" and isinstance(node.using, Value):
             using = ordinal(float(node.using.value))
@@ -290,7 +293,8 @@ class Phrases:
         if kept := kept_by(node, self.catalogue):
             days = during(kept.period, self.catalogue)
             return f"{self.of(kept.day)} is {'not ' if negated else ''}{days}"
-        names = TEST_NAMES | (DATE_TEST_NAMES if kind_of(left, self.catalogue) == "date" else {})
+        is_a_moment = kind_of(left, self.catalogue) == "date" or clock_of(left, self.catalogue) == "time"
+        names = TEST_NAMES | (DATE_TEST_NAMES if is_a_moment else {})
         values = [self.compared(other, left) for other in others]
         joined = " to ".join(values) if node.function == "between" else " or ".join(values)
         return f"{self.of(left)} {names[node.function][negated]} {joined}".strip()

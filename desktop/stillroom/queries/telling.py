@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from stillroom.core.query import Summary
+from stillroom.queries.clocks import clock_of
+from stillroom.queries.phrases import CLOCK_ENDS
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Call, Expression, Name, Summary
 from stillroom.core.wording import counted, shortened
@@ -125,6 +128,12 @@ class Telling:
         text = f"“{self.cell(row, place)}”" if isinstance(value, str | bool) and not name else self.cell(row, place)
         return f"{name or self.prose.thing(node) or self.prose.of(node)} {text}"
 
+    def end(self, node: Expression, highest: bool) -> str:
+        """The word for the highest or the lowest of it."""
+        clock = clock_of(node, self.catalogue)
+        is_a_total = isinstance(node, Summary) and node.function == "sum"
+        return (CLOCK_ENDS[clock] if clock and not is_a_total else ("lowest", "highest"))[highest]
+
     def extreme(self, node: Expression, highest: bool) -> str:
         """Such as "the highest sales" or "the most orders"."""
         name = self.name(node)
@@ -134,5 +143,5 @@ class Telling:
             return (
                 f"the {'latest' if highest else 'earliest'} {name.removeprefix('latest ' if highest else 'earliest ')}"
             )
-        word = "highest" if highest else "lowest"
+        word = self.end(node, highest)
         return f"the {word} {name.removeprefix(f'{word} ')}"

@@ -21,7 +21,7 @@ from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Coding, Column
 USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
 MOST_LEVELS = 60
 MOST_LABELS = 100
-NOT_ADDED = {"average", "avg", "mean", "median", "per", "pace", "best", "fastest", "longest", "max", "maximum"}
+NOT_ADDED = {"average", "avg", "mean", "median", "per", "pace", "lap", "finish", "chip", "race", "best", "fastest", "longest", "max", "maximum"}
 YES = {"yes", "y", "true"}
 NO = {"no", "n", "false"}
 UNSURE = {"unknown", "na", "not applicable", "none"}
@@ -56,9 +56,10 @@ def guess_column(column: Column, evidence: Evidence) -> ColumnMeaning:
 
 
 def _is_typical(heading: Heading) -> bool:
-    """Whether a duration is an average, a pace or a time in a timetable, none of which add up."""
+    """Whether a duration is averaged, as a wait, a pace, the result of a race or a time in a timetable is."""
     is_a_moment = not MOMENTS.isdisjoint(heading.said) and LENGTHS.isdisjoint(heading.said)
-    return is_a_moment or not NOT_ADDED.isdisjoint(heading.said)
+    is_timed = heading.has(*kind("timed")) or heading.said in (("time",), ("result",))
+    return (is_a_moment or is_timed or not NOT_ADDED.isdisjoint(heading.said)) and not heading.has("total")
 
 
 def words_for_flag(name: str) -> FlagWords:

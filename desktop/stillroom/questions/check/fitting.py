@@ -3,6 +3,7 @@
 import math
 import re
 
+from stillroom.questions.spans.span import IN_SECONDS
 from stillroom.core.clock import HOUR, SECONDS_IN
 from stillroom.core.query import Name, Rows, Value, walk
 from stillroom.questions.check.contents import Contents
@@ -137,7 +138,7 @@ def _holds_duration(span: Span, contents: Contents, spans: list[Span]) -> bool:
     """Its unit is the first that the question names after it."""
     units = [each for each in spans if each.kind == "UNIT" and each.value in SECONDS_IN and each.start >= span.end]
     size = SECONDS_IN[min(units, key=lambda each: each.start).value] if units and not span.value.unit else 1
-    is_named = bool(units or span.value.unit == "duration" or not span.value.value)
+    is_named = bool(units or span.value.unit in IN_SECONDS or not span.value.value)
     return is_named and any(math.isclose(span.value.value * size, held) for held in contents.clocks("duration"))
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from dataclasses import replace
+from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Drawn, Expression, Item, Query
 from stillroom.questions.exact import filtering
 from stillroom.questions.exact.chart_groups import settle_the_groups
@@ -137,6 +139,10 @@ def _as_points(draft: Draft) -> Drawn:
 def _histogram(draft: Draft, number: Expression) -> Drawn:
     width, count = draft.takes("width"), draft.takes("bin_count")
     column = column_in(number, draft.catalogue)
+    if width and column and column.clock:
+        if width.unit not in SECONDS_IN:
+            raise Unreadable
+        width = replace(width, size=width.size * SECONDS_IN[width.unit], unit="")
     held = column.format.unit.removesuffix("s") if column else ""
     if width and (count or (width.unit and held and width.unit != held)):
         raise Unreadable

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from stillroom.questions.exact.knowing import is_a_duration, is_a_time_of_day
 from stillroom.core.query import Expression, Name, Summary, call, walk
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure
@@ -48,6 +49,8 @@ def take_bands(draft: Draft, found: Parts) -> None:
             ]
             of = named[-1].value.expression if named else _what_the_edges_are_of(bands, clause, draft)
             found.mentions = [each for each in found.mentions if each not in named[-1:]]
+        if is_a_duration(of, draft.catalogue) or is_a_time_of_day(of, draft.catalogue):
+            raise Unreadable  # The edges have lost their units.
         found.keys.append(call("bands", _of_whole_things(of, draft, found), *_edges(bands.edges, of, draft)))
         found.has_bands = True
         if any(of in walk(each.value.test) and each.start >= clause.end for each in draft.all(Condition)):
@@ -97,6 +100,8 @@ def take_groups(draft: Draft, found: Parts, clause: Clause) -> None:
     ranks_without_a_figure += [c for c in draft.all(Order) if c.value.target is None and not found.figure_clauses]
     for target in groups.targets:
         is_numeric = isinstance(target, Mention) and is_a_quantity(target.expression, draft.catalogue)
+        if isinstance(target, Mention) and is_a_time_of_day(target.expression, draft.catalogue):
+            is_numeric = bool(ranks_without_a_figure)  # Otherwise it makes a group of each hour.
         is_counted = (
             isinstance(target, Subject)
             and (draft.is_plural(clause) or draft.says("headcount"))

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
+from stillroom.questions.spans.span import IN_SECONDS
+from stillroom.queries.clocks import clock_of
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure, TableMeaning
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, walk
@@ -19,6 +21,8 @@ from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 DURATIONS = ("days", "months", "years", "hours", "minutes", "seconds")
 HOUR_HEADINGS = ("hour", "hr", "hour_of_day")
+NEAR = 4
+"""A bound on a duration lies within so many times its range, or is read the other way."""
 AGES = range(15, 101)
 OF_TIME = {"before": "<", "after": ">", "since": ">=", "until": "<=", "from": ">="}
 LINKING = cue("linking")
@@ -55,6 +59,18 @@ def is_a_number(node: Expression, catalogue: Catalogue) -> bool:
 def is_a_quantity(node: Expression, catalogue: Catalogue) -> bool:
     """A number that is summarised, and not grouped by."""
     return is_a_number(node, catalogue) and role_of(node, catalogue) in ("amount", "level")
+
+
+def is_a_duration(node: Expression, catalogue: Catalogue) -> bool:
+    return _has_no_stand_in(node) and clock_of(node, catalogue) == "duration"
+
+
+def is_a_time_of_day(node: Expression, catalogue: Catalogue) -> bool:
+    return _has_no_stand_in(node) and clock_of(node, catalogue) == "time"
+
+
+def _has_no_stand_in(node: Expression) -> bool:
+    return all(part.table for part in walk(node) if isinstance(part, Name))
 
 
 def is_a_date(node: Expression, catalogue: Catalogue) -> bool:
@@ -103,9 +119,9 @@ def number_for(number: Number, node: Expression, catalogue: Catalogue) -> float 
     """As the column holds it: 20% is 0.2 in a column of fractions. None if it cannot be that column's."""
     formats = [each.format.style for each in _described(node, catalogue)]
     is_a_fraction = "fraction" in formats[:1] or (isinstance(node, Summary) and node.function == "share")
-    if formats[:1] in (["duration"], ["time"]) and not _counts_or_converts(node):
-        return _seconds_for(number, node, catalogue) if formats[0] == "duration" else None
-    if number.unit == "duration":
+    if is_a_duration(node, catalogue):
+        return _seconds_for(number, node, catalogue)
+    if number.unit in IN_SECONDS or is_a_time_of_day(node, catalogue):
         return None
     if number.unit != "%":
         return None if is_a_fraction and number.value > 1 else number.value
@@ -115,14 +131,13 @@ def number_for(number: Number, node: Expression, catalogue: Catalogue) -> float 
     return number.value if "percent" in formats or column else None
 
 
-def _counts_or_converts(node: Expression) -> bool:
-    return any(
-        getattr(part, "function", "") in (*DURATIONS, "hour", "count", "distinct", "share") for part in walk(node)
-    )
-
-
 def _seconds_for(number: Number, node: Expression, catalogue: Catalogue) -> float | None:
     """A bare number says nothing of a duration, unless it is zero or the heading names a unit, as Hours Worked does."""
+    if number.unit == "clock":
+        column = _described(node, catalogue)[0]
+        low, high = getattr(column, "low", 0) or 0, getattr(column, "high", 0) or 0
+        is_a_total = getattr(node, "function", "") == "sum"
+        return number.value if low / NEAR <= number.value and (is_a_total or number.value <= high * NEAR) else None
     if number.unit or not number.value:
         return number.value if number.unit in ("", "duration") else None
     units = [unit for unit in SECONDS_IN if f"{unit}s" in spelled_out(_described(node, catalogue)[0].name)]
@@ -143,11 +158,12 @@ def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
             for measure in (each for each in table.measures if _ends_in(word, each)):
                 found[Name(measure.name, table.name)] = Figure(Name(measure.name, table.name))
             for column in (each for each in table.columns if _ends_in(word, each)):
-                if is_a_quantity(name := Name(column.name, table.name), catalogue):
+                if is_a_quantity(name := Name(column.name, table.name), catalogue) and column.clock != "time":
                     found[name] = Mention(name)
         if found:
             return [target for name, target in found.items() if name.name.lower() == word] or list(found.values())
-    return []
+    durations = [name for name, column in every_column(catalogue).items() if column.clock == "duration"]
+    return list(map(Mention, durations)) if "duration" in words else []
 
 
 def is_unwanted(figure: Expression) -> bool:

@@ -1,5 +1,6 @@
 """Whether a request is for a chart of the rows themselves: points, a histogram or boxes."""
 
+from stillroom.questions.exact.knowing import is_a_time_of_day
 from stillroom.core.query import ChartMark, Expression
 from stillroom.queries.charting import FEW_BARS
 from stillroom.questions.exact import comparing
@@ -52,7 +53,7 @@ def _is_a_histogram(draft: Draft, number: Expression) -> bool:
 
 
 def _is_counted_along(draft: Draft, number: Expression) -> bool:
-    if not has_many_values(number, draft, FEW_BARS):
+    if not has_many_values(number, draft, FEW_BARS) or is_a_time_of_day(number, draft.catalogue):
         return False
     if draft.operations("versus") and not comparing.has_sides(draft):
         return True
@@ -103,7 +104,7 @@ def _is_along_a_number(draft: Draft, numbers: list[Expression]) -> bool:
     column = column_in(along, draft.catalogue)
     is_whole = column is not None and column.type == "integer" and (column.distinct or 0) <= MOST_WHOLE_GROUPS
     words = {clause.value.word for clause in draft.all(Groups) if Mention(along) in clause.value.targets}
-    if words != {"by"} or not has_many_values(along, draft):
+    if words != {"by"} or is_a_time_of_day(along, draft.catalogue) or not has_many_values(along, draft):
         return False
     return _is_drawn(draft) or _are_levels(draft, numbers) or not is_whole
 

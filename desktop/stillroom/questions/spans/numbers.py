@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from stillroom.core.clock import HOUR
+from stillroom.core.clock import HOUR, MINUTE
 from stillroom.core.english import MONTH_NUMBERS, NUMBER_WORDS, SCALES, WEEKDAYS
 from stillroom.core.query import call
 from stillroom.queries.calendar import Period
@@ -124,11 +124,14 @@ def time_spans(text: str, tokens: list[Token], today: date) -> Iterator[Span]:
 
 
 def _clock_spans(text: str, start: int, end: int) -> Iterator[Span]:
-    """17:30 may be a time of day or a duration."""
+    """17:30 may be a time of day or a duration, and as a duration it may start with hours or with minutes."""
     time = 12 * HOUR if text.lower() in ("noon", "midday") else seconds_in(text, "time")
     if time is not None and "h" not in text:
         yield Span(start, end, "HOUR", time / HOUR if time % HOUR else int(time // HOUR), 0.1)
-    if (length := seconds_in(text, "duration")) is not None:
+    length = seconds_in(text, "duration")
+    if length and re.fullmatch(r"\d+:\d\d", text):
+        yield from (Span(start, end, "NUMBER", Number(each, "clock"), 0.1) for each in (length, length / MINUTE))
+    elif length is not None:
         yield Span(start, end, "NUMBER", Number(length, "duration"), 0.1)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from stillroom.core.query import Expression, Name
 from stillroom.queries.calendar import Period
 
+IN_SECONDS = ("duration", "clock")
 OF_THE_DATA = ("COLUMN", "MEASURE", "NOUN", "VALUE", "FLAG", "RATE")
 SURE_NAME = 0.65
 """A span that costs no more than this surely names what it stands for."""
@@ -63,7 +64,10 @@ class Flag:
 class Number:
     value: float
     unit: str = ""
-    """ "%" or "money", if it was written with either, or "duration" for the seconds of one such as 1:30:00."""
+    """ "%" or "money", if it was written with either.
+
+    Seconds have "duration", or "clock" if they are one of the two ways to read the like of 1:30.
+    """
 
     @property
     def is_a_count(self) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from stillroom.questions.spans.span import IN_SECONDS
 from stillroom.core.catalogue import ColumnMeaning
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, all_of, call
@@ -207,7 +208,7 @@ def _bound_alone(match: Match, bound: Bound) -> Condition | None:
         found = named_with(("age",), catalogue)
         if len(found) == 1 and isinstance(found[0], Mention):
             return attribute_within(match, found[0].expression, replace(bound, unit=""))
-    if any(number.unit == "duration" for number in numbers):
+    if any(number.unit in IN_SECONDS for number in numbers):
         column = held_in(("second",), catalogue)
         return attribute_within(match, column, bound) if column else None
     if bound.unit:

@@ -1,11 +1,11 @@
-"""Rules for conditions on the time of day."""
+"""Rules for times of day, and for durations in a unit that the question names."""
 
-from stillroom.core.clock import HOUR, time_text
-from stillroom.core.query import Expression, Name, call
+from stillroom.core.clock import HOUR, SECONDS_IN, time_text
+from stillroom.core.query import Expression, Name, Summary, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
-from stillroom.questions.exact.knowing import LINKING, OF_TIME, column_in, every_column
-from stillroom.questions.exact.meanings import THE_DATE, Condition
+from stillroom.questions.exact.knowing import LINKING, OF_TIME, column_in, every_column, is_a_duration, is_a_time_of_day
+from stillroom.questions.exact.meanings import THE_DATE, Condition, Figure
 from stillroom.questions.exact.rules.bounds import SIGNS
 
 AGAINST = OF_TIME | SIGNS
@@ -66,3 +66,31 @@ def _column_at_a_time(match: Match, column: Name, hour: float) -> Condition | No
 def _column_between_times(match: Match, column: Name, first: float, last: float) -> Condition | None:
     time = _time_in(column, match)
     return _from_one_to_another(time, first, last) if time else None
+
+
+def _counted_in(unit: str, column: Name, match: Match) -> Expression | None:
+    return call(f"{unit}s", column) if unit in SECONDS_IN and is_a_duration(column, match.catalogue) else None
+
+
+@rule("Figure", "count ~UNIT 'of'? COLUMN", "'total' ~UNIT 'of' COLUMN", cost=0.1)
+def _so_many_hours_of(match: Match, unit: str, column: Name) -> Figure | None:
+    length = _counted_in(unit, column, match)
+    return Figure(Summary("sum", length)) if length and match.words(1)[-1].endswith("s") else None
+
+
+@rule("Figure", "Sum per ~UNIT 'of'? COLUMN")
+def _for_each_hour_of(match: Match, total: Expression, unit: str, column: Name) -> Figure | None:
+    """ "Cost per hour of downtime"."""
+    length = _counted_in(unit, column, match)
+    return Figure(call("/", total, Summary("sum", length))) if length else None
+
+
+@rule("Attribute", "'time'|'duration'|how_long from|between COLUMN to|and COLUMN")
+def _from_one_time_to_another(match: Match, first: Name, last: Name) -> Expression | None:
+    return _units_between_times(match, "minute", first, last)
+
+
+@rule("Attribute", "UNIT from|between COLUMN to|and COLUMN")
+def _units_between_times(match: Match, unit: str, first: Name, last: Name) -> Expression | None:
+    are_times = first != last and all(is_a_time_of_day(each, match.catalogue) for each in (first, last))
+    return call(f"{unit}s", first, last) if are_times and unit in SECONDS_IN else None

@@ -1,5 +1,6 @@
 """Rules for figures: summaries and counts."""
 
+from stillroom.questions.exact.knowing import is_a_time_of_day
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, Value, call
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import singular
@@ -116,6 +117,7 @@ def _measure_total(match: Match, measure: Name, summary: str) -> Figure | None:
 @rule("Figure", "first|latest COLUMN")
 def _first_date(match: Match, column: Name) -> Figure | None:
     is_a_time = is_a_date(column, match.catalogue) or role_of(column, match.catalogue) == "year"
+    is_a_time = is_a_time or is_a_time_of_day(column, match.catalogue)
     return Figure(Summary("min" if match.parts[0].kind == "first" else "max", column)) if is_a_time else None
 
 

@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from stillroom.core.clock import round_step
+from stillroom.questions.exact.knowing import is_a_time_of_day
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Expression, Name, Value, call, walk
 from stillroom.queries.inferring.vocabulary import singular
@@ -115,6 +117,8 @@ def _period_before(match: Match, unit: str, column: Name) -> Expression | None:
 
 
 def _period_of(match: Match, unit: str, column: Name) -> Expression | None:
+    if unit == "hour" and is_a_time_of_day(column, match.catalogue):
+        return call(unit, column)
     if not is_a_date(column, match.catalogue) or unit in ("minute", "second"):
         return None
     return None if "date" in match.words(0) + match.words(1) and unit == "day" else call(unit, column)
@@ -283,7 +287,7 @@ def _in_bands(match: Match, column: Name) -> Expression | None:
     spread = (meaning.high or 0) - (meaning.low or 0)
     if spread <= 0:
         return None
-    width = 10 ** round(math.log10(spread / 6))
+    width = round_step(spread / 8) if meaning.clock else 10 ** round(math.log10(spread / 6))
     steps = range(math.floor((meaning.low or 0) / width) + 1, math.floor((meaning.high or 0) / width) + 1)
     return call("bands", column, *(round(step * width, 9) for step in steps))
 

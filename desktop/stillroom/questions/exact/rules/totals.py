@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from stillroom.core.clock import SECONDS_IN
+from stillroom.questions.exact.knowing import is_a_duration
 from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
@@ -24,7 +26,7 @@ from stillroom.questions.exact.meanings import (
     Time,
     Without,
 )
-from stillroom.questions.exact.rules.bounds import SIGNS, bounded
+from stillroom.questions.exact.rules.bounds import SIGNS, as_durations, bounded
 from stillroom.questions.exact.times import period_of, test_of
 from stillroom.questions.spans.numbers import YEARS
 from stillroom.questions.spans.span import OF_THE_DATA, Noun, Number, When
@@ -36,6 +38,8 @@ def _figure_within(match: Match, figure: Figure, bound: Bound) -> GroupCondition
     are_years = len(bound.tests) == 2 and all(number.value in YEARS for _, number in bound.tests)
     if are_years or (is_a_count and any(number.unit for _, number in bound.tests)):
         return None
+    if bound.unit in SECONDS_IN and is_a_duration(figure.expression, match.catalogue):
+        bound = as_durations(bound)
     test = None if bound.unit else bounded(figure.expression, bound, match)
     return GroupCondition(test) if test else None
 
