@@ -46,7 +46,7 @@ def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
     query = expanded(result.query, catalogue)
     notes = [*_absent_values(result.query, evidence, may_quote), *_across(result.query, catalogue)]
     notes += [*_left_out(query, evidence), *_empty_periods(result, query), *notes_on_periods(result, catalogue)]
-    notes += _scales(query, catalogue, may_quote)
+    notes += _scales(query, catalogue)
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))
@@ -69,11 +69,12 @@ def _absent_values(query: Query, evidence: Evidence, may_quote: bool) -> Iterato
                 yield f"No row has {quoted(text)} in {quoted(name.name)}.{hint}"
 
 
-def _scales(query: Query, catalogue: Catalogue, may_quote: bool) -> Iterator[str]:
+def _scales(query: Query, catalogue: Catalogue) -> Iterator[str]:
+    """The ends are always named, as 1 may be the best or the worst."""
     for node in _taken_as_numbers(query):
         if scale := scale_of(node, catalogue):
             ends = [end(scale.codes, key=scale.codes.__getitem__) for end in (min, max)]
-            low, high = (f"{scale.codes[label]:g}{f' for {quoted(label)}' if may_quote else ''}" for label in ends)
+            low, high = (f"{scale.codes[label]:g} for {quoted(label)}" for label in ends)
             yield f"{quoted(scale.name)} counts by its codes, from {low} to {high}."
 
 

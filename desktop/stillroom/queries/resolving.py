@@ -1,5 +1,6 @@
 """Tying a parsed line to the catalogue: each name gets its table, and each part is checked to suit its place."""
 
+import re
 from dataclasses import replace
 from datetime import datetime
 
@@ -287,6 +288,8 @@ class _Resolver:
         column = column_of(left, self._catalogue)
         if kind == "number" and column and isinstance(value, str) and value in column.codes:
             return column.codes[value]
+        if column and column.is_a_scale and text not in column.levels and re.fullmatch(r"-?\d+", text):
+            return int(text)
         if kind == "text" and not isinstance(value, str) and test in ("=", "!=", "in"):
             if scale_of(left, self._catalogue):
                 return value

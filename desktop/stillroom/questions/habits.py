@@ -1,7 +1,7 @@
 """What the network cannot say, and the ways in which it is known to differ from a right reading."""
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.core.query import Call, Drawn, Name, Query, Statement, query_of
+from stillroom.core.query import Call, Drawn, Name, Query, Statement, all_of, call, conjuncts, query_of
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.exact.reader import Reading
 
@@ -44,6 +44,10 @@ def is_another_view(exact: Statement, guessed: Statement) -> bool:
     """The network sums a date up by month unasked, and tests the two columns that the exact reader draws as points."""
     ours, theirs = query_of(exact), query_of(guessed)
     keys = {key.arguments[0] if isinstance(key, Call) and key.function == "month" else key for key in theirs.by}
-    is_of_the_same = (set(ours.items), set(ours.by), ours.where) == (set(theirs.items), keys, theirs.where)
+    # It also leaves out the group of blanks unasked.
+    unasked = {call("present", key) for key in theirs.by} - set(conjuncts(ours.where))
+    where = all_of(*(test for test in conjuncts(theirs.where) if test not in unasked))
+    is_of_the_same = (set(ours.items), set(ours.by), ours.where) == (set(theirs.items), keys, where)
     are_points = isinstance(exact, Drawn) and exact.mark == "point"
-    return is_of_the_same and ours.ranking == theirs.ranking and (are_points or keys != set(theirs.by))
+    is_a_habit = are_points or keys != set(theirs.by) or where != theirs.where
+    return is_of_the_same and ours.ranking == theirs.ranking and is_a_habit

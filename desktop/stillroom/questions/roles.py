@@ -100,7 +100,8 @@ def plan_from(graph: Graph, roles: Roles) -> Plan:
         if each is left and right and chosen(0, "operator"):
             return made.changed(operator=chosen(0, "operator"), other=right.place)
         part = chosen(nodes[each], "part")
-        suits = each.column.type == "text" if part == "length" else each.is_number if part == "bands" else each.is_date
+        is_wording = each.column.type == "text" and not each.column.coding
+        suits = is_wording if part == "length" else each.is_number if part == "bands" else each.is_date
         return made.changed(part=part) if suits and (not whole or part in ("length", "hour")) else made
 
     def first_said(each: Field) -> int:

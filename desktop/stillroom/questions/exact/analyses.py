@@ -18,6 +18,7 @@ from stillroom.core.query import (
 )
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import kind_of
+from stillroom.queries.scales import scale_of
 from stillroom.questions.exact import filtering
 from stillroom.questions.exact.cleaning import clean_as_asked
 from stillroom.questions.exact.draft import Clause, Draft
@@ -211,7 +212,7 @@ def _difference(draft: Draft) -> Tested:
     if len(query.by) != 1 or not values or not _makes_groups(query.by[0], draft):
         raise Unreadable
     first = query.items[0].expression
-    if is_a_quantity(first, catalogue):
+    if is_a_quantity(first, catalogue) or scale_of(first, catalogue):
         return Tested(methods[0] if methods else "compare", query)
     if methods or role_of(first, catalogue) != "flag":
         raise Unreadable

@@ -4,6 +4,7 @@ from stillroom.core.query import Item, Query, Summary
 from stillroom.questions.exact import filtering, parts
 from stillroom.questions.exact.draft import Clause, Draft, tables_in
 from stillroom.questions.exact.knowing import (
+    column_in,
     is_a_date,
     is_a_quantity,
     role_of,
@@ -22,6 +23,8 @@ from stillroom.questions.exact.parts import Parts
 
 def is_measurable(target: Target | None, draft: Draft) -> bool:
     if isinstance(target, Mention):
+        if (column := column_in(target.expression, draft.catalogue)) and column.is_a_scale:
+            return True
         return target.expression in (THE_AMOUNT, THE_TRAFFIC) or is_a_quantity(target.expression, draft.catalogue)
     return isinstance(target, Figure)
 

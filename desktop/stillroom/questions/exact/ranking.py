@@ -155,6 +155,9 @@ def _what_by_what(draft: Draft, found: Parts, clause: Clause) -> tuple[Target, l
         and (people := parts.the_people(draft)) not in [each.value for each in subjects]
     ):
         subjects.insert(0, Clause(people, 0, 1))  # "Who handled the biggest claim?"
+    scale = column_in(measure.expression, catalogue) if isinstance(measure, Mention) else None
+    if isinstance(measure, Mention) and scale and scale.is_a_scale and not are_rows:
+        measure = Figure(Summary("avg", measure.expression))
     return measure, subjects or _subjects_implied(draft, found, measure)
 
 

@@ -1,6 +1,7 @@
 """Rules for conditions on a value, and for conditions together."""
 
 from stillroom.core.query import Call, Expression, Name, call
+from stillroom.queries.scales import scale_of
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
@@ -107,9 +108,9 @@ def _numbered_thing(match: Match, noun: Noun, number: Number) -> Condition | Non
 
 @rule("Condition", "COLUMN contains|starts|ends TEXT")
 def _holds_text(match: Match, column: Name, text: str) -> Condition | None:
-    return (
-        None if is_a_number(column, match.catalogue) else Condition(call(match.parts[1].kind, column, text.strip("%")))
-    )
+    if is_a_number(column, match.catalogue) and not scale_of(column, match.catalogue):
+        return None
+    return Condition(call(match.parts[1].kind, column, text.strip("%")))
 
 
 @rule("Condition", "TEXT 'in' COLUMN", cost=0.8)
