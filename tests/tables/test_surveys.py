@@ -122,6 +122,7 @@ ENDS = {0: "Not at all", 10: "Completely"}
         ({99: "99 or older"}, [18, 19, 20, 99], set()),
         ({89: "89 OR OLDER", 98: "DK", 99: "NA"}, [18, 40, 89, 98, 99], {98, 99}),
         ({0: "None", 8: "Eight or more"}, [0, 1, 2, 3, 8], set()),
+        ({0: "None", 1: "One", 2: "Two", 3: "Three or more"}, [0, 1, 2, 3], set()),
         ({88: "None", 77: "Don't know/Not sure"}, [1, 2, 3, 4, 30, 77, 88], {77, 88}),
         ({-1: "[-1] keine Angabe", -2: "[-2] trifft nicht zu"}, [-2, -1, 900, 1500], {-1, -2}),
         (ENDS | {88: "Ne vem"}, [*ZERO_TO_TEN, 88], {88}),
@@ -210,10 +211,10 @@ def test_statas_missing_letters_are_missing_even_in_the_only_column(workspace, t
 
 def test_stata_floats_keep_their_digits(workspace, tmp_path):
     columns = {"whole": [12345678, 16777216, 123456792], "part": [0.1, 1234567.5, 3.1415927]}
-    frame = pd.DataFrame(columns, dtype=np.float32).assign(double=[0.1 + 0.2, 123456789012.5, 1e-7])
+    frame = pd.DataFrame(columns, dtype=np.float32).assign(long=[0.1 + 0.2, 123456789012.5, 1e-7])
     frame.to_stata(tmp_path / "t.dta", write_index=False)
     (dataset,) = workspace.imports.add([tmp_path / "t.dta"])
-    assert cells(workspace, dataset) == columns | {"double": [0.1 + 0.2, 123456789012.5, 1e-7]}
+    assert cells(workspace, dataset) == columns | {"long": [0.1 + 0.2, 123456789012.5, 1e-7]}
 
 
 @pytest.mark.parametrize(
@@ -230,6 +231,7 @@ def test_stata_floats_keep_their_digits(workspace, tmp_path):
         ("dta", "%9.0g", 731, 731),
         ("sav", "QYR8", 13797216000, date(2020, 1, 1)),
         ("sav", "DATETIME20", 13797216060, datetime(2020, 1, 1, 0, 1)),
+        ("sav", "ADATE10", 13797216000, date(2020, 1, 1)),
         ("xpt", "MONYY7.", 21915, date(2020, 1, 1)),
     ],
 )

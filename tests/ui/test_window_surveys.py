@@ -22,7 +22,7 @@ def test_a_scale_sorts_in_its_order_and_shows_its_codes(in_window, tmp_path):
             heading = data.grid.main.horizontalHeader().viewport()
             QTest.mouseClick(heading, Qt.MouseButton.LeftButton, pos=QPoint(30, 50))
             await until(lambda order=order: [cell(data, row, 0) for row in range(4)] == order)
-        sheet = (await catalogue_tab(window)).columns
+        sheet = (await catalogue_tab(window)).sheets["Columns"]
         await shows(sheet, "medal", "Values", "Tin (1) < Bronze (2) < Gold (3) < No answer")
         open_cell(sheet, "medal", "Summary", "Average")
         await shows(sheet, "medal", "Summary", "Average of its codes")

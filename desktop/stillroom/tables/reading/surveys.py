@@ -127,23 +127,19 @@ def _of_numbers(cells: list[Any], variable: _Variable) -> _Written:
     labels = {float(code): label for code, label in variable.labels.items() if _is_an_ordinary_code(code, variable)}
     count = count_of(variable.package, variable.display_format)
     written = _Written(pa.nulls(0), declared=declared)
-    if count:
-        written.undeclared = _blank(numbers, set(labels), variable)  # A date with a label is no date.
-        written.texts = date_texts(numbers, variable.package, count)
-        if written.texts.null_count > np.isnan(numbers).sum():
-            written.texts = pc.coalesce(written.texts, _number_texts(numbers, variable))
-        return written
     if labels:
         values = pc.unique(pa.array(numbers, from_pandas=True)).drop_null().to_pylist()
         labelled = understand(labels, values, variable.measure)
-        written.coding = labelled.coding
-        if labelled.shown:
+        if labelled.shown and not count:
             written.texts = _looked_up(pa.array(numbers), labelled.shown)
             written.is_text = not _are_typed(labelled.coding.levels)
             written.coding = labelled.coding if written.is_text else None
             return written
+        written.coding = None if count else labelled.coding
         written.undeclared = _blank(numbers, labelled.no_answers, variable)
     written.texts = _number_texts(numbers, variable)
+    if count:  # A count that is no date stays as it is, for the receipt to list.
+        written.texts = pc.coalesce(date_texts(numbers, variable.package, count), written.texts)
     return written
 
 

@@ -11,7 +11,12 @@ from stillroom.tables.records import Coding
 
 Labels = dict[float, str]
 
-USUAL_FOR_NO_ANSWER = re.compile(r"9*[6-9]|9{2,}\d|9+5|6{2,}|7{2,}|8{2,}")
+USUAL_FOR_NO_ANSWER = {
+    *range(6, 10),
+    *range(95, 100),
+    *(10**digits - less for digits in range(3, 11) for less in range(1, 11)),
+    *(int(digit * digits) for digit in "678" for digits in range(2, 11)),
+}
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 LONGEST_SCALE = 11
 """In points, as from 0 to 10."""
@@ -32,13 +37,13 @@ def understand(labels: Labels, values: list[float], measure: str) -> Labelled:
     labels = told_apart(labels)
     no_answers = _no_answers(labels, values)
     answers = {code: labels[code] for code in sorted(labels) if code not in no_answers}
-    worded = {code: label for code, label in answers.items() if label != code_text(code)}
+    worded = {code: label for code, label in answers.items() if not _is_just_its_code(code, label)}
     bare = [value for value in values if value not in no_answers and value not in worded]
     if _holds_numbers(worded, bare, measure):
         is_a_scale = _is_anchored(answers, bare)
         return Labelled(Coding(codes=_by_label(worded), is_a_scale=is_a_scale), {}, no_answers)
     # A code without a label is a point of the scale only if it lies between those that have one.
-    points = answers | {value: code_text(value) for value in bare if min(answers) < value < max(answers)}
+    points = answers | {value: code_text(value) for value in _between(answers, bare)}
     shown = {value: code_text(value) for value in values} | labels
     levels = [shown[code] for code in sorted(shown, key=lambda code: (code not in points, code))]
     coding = Coding(
@@ -64,6 +69,11 @@ def _by_label(labels: Labels) -> dict[str, float]:
 def _words(label: str) -> list[str]:
     unaccented = re.sub(r"[\u0300-\u036f'’`´]", "", unicodedata.normalize("NFKD", label.casefold()))
     return re.findall(r"[^\W\d_]+", unaccented)
+
+
+def _is_just_its_code(code: float, label: str) -> bool:
+    spelled = dict(enumerate(words_file("labels")["numbers"].split()))
+    return label == code_text(code) or (code in spelled and label.casefold() == spelled[int(code)])
 
 
 def _has_a_word(label: str, kind: str) -> bool:
@@ -95,7 +105,7 @@ def _no_answers(labels: Labels, values: list[float]) -> set[float]:
 def _far_from_the_rest(labels: Labels, values: set[float]) -> set[float]:
     """Codes such as 99 or -1 that stand apart, whatever the language of their labels."""
     codes = sorted(values | labels.keys())
-    usual = [code for code in codes if code < 0 or USUAL_FOR_NO_ANSWER.fullmatch(code_text(code))]
+    usual = [code for code in codes if code < 0 or code in USUAL_FOR_NO_ANSWER]
     others = sorted(set(codes) - set(usual))
     if len(others) < 2:
         return set()
@@ -129,13 +139,19 @@ def _holds_numbers(worded: Labels, bare: list[float], measure: str) -> bool:
         return is_only_ends or (len(worded) == 1 and code_text(min(worded)) in NUMBER.findall(*worded.values()))
     if measure == "nominal" and len(worded) > FEWEST_POINTS and not _are_graded(worded):
         return False
-    are_between = all(min(worded) < value < max(worded) for value in bare)
-    return len(bare) >= len(worded) - are_between
+    if _between(worded, bare) == bare:  # Every other point may have a label.
+        return len(bare) >= len(worded) - 1
+    return len(bare) >= len(worded)
 
 
 def _is_anchored(answers: Labels, bare: list[float]) -> bool:
     """Whether it is a scale with a label at each end."""
-    return len(answers) > 1 and all(min(answers) <= value <= max(answers) for value in bare)
+    return len(answers) > 1 and _between(answers, bare) == bare
+
+
+def _between(labels: Labels, values: list[float]) -> list[float]:
+    low, high = min(labels, default=0), max(labels, default=0)
+    return [value for value in values if low <= value <= high]
 
 
 def _are_graded(labels: Labels) -> bool:
