@@ -211,10 +211,10 @@ def test_statas_missing_letters_are_missing_even_in_the_only_column(workspace, t
 
 def test_stata_floats_keep_their_digits(workspace, tmp_path):
     columns = {"whole": [12345678, 16777216, 123456792], "part": [0.1, 1234567.5, 3.1415927]}
-    frame = pd.DataFrame(columns, dtype=np.float32).assign(long=[0.1 + 0.2, 123456789012.5, 1e-7])
+    frame = pd.DataFrame(columns, dtype=np.float32).assign(wide=[0.1 + 0.2, 123456789012.5, 1e-7])
     frame.to_stata(tmp_path / "t.dta", write_index=False)
     (dataset,) = workspace.imports.add([tmp_path / "t.dta"])
-    assert cells(workspace, dataset) == columns | {"long": [0.1 + 0.2, 123456789012.5, 1e-7]}
+    assert cells(workspace, dataset) == columns | {"wide": [0.1 + 0.2, 123456789012.5, 1e-7]}
 
 
 @pytest.mark.parametrize(

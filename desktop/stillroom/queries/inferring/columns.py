@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 from stillroom.core.catalogue import ColumnMeaning, Format, Role, UsualSummary
 from stillroom.core.identifiers import names_an_identifier
-from stillroom.core.words import words_file
+from stillroom.core.words import plain, words_file
 from stillroom.queries.calendar import NO_END
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import Heading, heading_of
 from stillroom.queries.inferring.levels import ordered_levels
 from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, number_role
 from stillroom.queries.inferring.values import value_words
-from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, plain, synonyms
+from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, synonyms
 from stillroom.queries.kinds import TIME_OF_DAY
 from stillroom.tables.reading.clock_guess import LENGTHS, MOMENTS
 from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Coding, Column

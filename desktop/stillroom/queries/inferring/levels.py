@@ -2,8 +2,9 @@
 
 import re
 
-from stillroom.core.words import words_file
-from stillroom.queries.inferring.vocabulary import listed, plain
+from stillroom.core.words import plain, words_file
+from stillroom.queries.inferring.vocabulary import listed
+from stillroom.queries.scales import stands_outside
 
 NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?([km]\b)?")
 BELOW = re.compile(r"<|≤|\b(?:under|less|below|fewer|younger|up to)\b")
@@ -26,10 +27,6 @@ def ordered_levels(values: list[str]) -> list[str]:
     if all(NUMBER.search(value) for value in inside) and _are_steps(inside):
         return sorted(inside, key=_size) + outside
     return []
-
-
-def stands_outside(value: str) -> bool:
-    return plain(value) in listed(words_file("scales")["outside"])
 
 
 def _are_steps(values: list[str]) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Format, Measure, TableMeaning
 from stillroom.core.wording import matching_name
-from stillroom.core.words import words_file
+from stillroom.core.words import plain, words_file
 from stillroom.queries.inferring import trade
 from stillroom.queries.inferring.columns import words_for_flag
 from stillroom.queries.inferring.headings import heading_of
-from stillroom.queries.inferring.vocabulary import kind, listed, plain, synonyms
+from stillroom.queries.inferring.vocabulary import kind, listed, synonyms
 from stillroom.queries.printing import name_text
 
 FRACTION = Format(style="fraction")

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from stillroom.core.words import words_file
+from stillroom.core.words import plain, words_file
 from stillroom.queries.inferring.headings import Heading
-from stillroom.queries.inferring.vocabulary import flag_words, listed, plain, synonyms
+from stillroom.queries.inferring.vocabulary import flag_words, listed, synonyms
 
 LONGEST_CODE = 3
 LEAST_SHARE = 0.6

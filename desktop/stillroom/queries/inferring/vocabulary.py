@@ -1,12 +1,9 @@
 """The business English in resources/words, read once."""
 
-import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from stillroom.core.words import words_file
-
-WORD = re.compile(r"[^\W_]+")
+from stillroom.core.words import plain, words_file
 
 
 @dataclass(frozen=True)
@@ -27,11 +24,6 @@ def kind(*names: str) -> frozenset[str]:
 
 def listed(line: str) -> list[str]:
     return [part.strip() for part in line.split(",") if part.strip()]
-
-
-def plain(value: str) -> str:
-    """A value in lower case, with single spaces in the place of its marks."""
-    return " ".join(WORD.findall(value.casefold().replace("'", "").replace("’", "")))
 
 
 @lru_cache(50_000)

@@ -136,7 +136,8 @@ def _holds_numbers(worded: Labels, bare: list[float], measure: str) -> bool:
     if not bare:
         # Another file may well have the values between the ends, or below "85 or older".
         is_only_ends = len(worded) == 2 and max(worded) - min(worded) > 1 and _are_graded(worded)
-        return is_only_ends or (len(worded) == 1 and code_text(min(worded)) in NUMBER.findall(*worded.values()))
+        only = min(worded)
+        return is_only_ends or (len(worded) == 1 and code_text(only) in NUMBER.findall(worded[only]))
     if measure == "nominal" and len(worded) > FEWEST_POINTS and not _are_graded(worded):
         return False
     if _between(worded, bare) == bare:  # Every other point may have a label.
