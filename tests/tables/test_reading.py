@@ -80,7 +80,7 @@ def test_it_reads_like_the_clean_file(read, kind):
         (["0x1F", "0x20"], None),
         (["12e3", "ab12", "77f0"], None),
         (["NA", "GB", "None"], None),
-        (["$5", "€6"], None),
+        (["5 kg", "6 lb"], None),
         (["1.2.10", "1.3.11"], None),
         (["F", "F"], None),
         ([*map(str, range(100, 130)), "C131"], None),

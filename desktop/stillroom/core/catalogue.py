@@ -58,6 +58,11 @@ class ColumnMeaning(Record):
     """Some of its dates, such as 9999-12-31, stand for no end."""
     clock: Literal["", "time", "duration"] = ""
     """The column's own type, if it is one of these. Queries take either as a number of seconds."""
+    looks_like_numbers: bool = False
+    """It is text, whose order would be taken for that of the numbers in it."""
+    mixes_currencies: bool = False
+    currency_column: str = ""
+    """For amounts in several currencies: the column that says which each row's is, if the table has one."""
     missing: int = 0
     distinct: int | None = None
     """None in a long column of mostly different values."""

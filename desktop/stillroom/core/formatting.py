@@ -6,7 +6,7 @@ from typing import Any
 
 from stillroom.core.catalogue import Format
 from stillroom.core.clock import duration_text, time_text
-from stillroom.core.digits import in_full
+from stillroom.core.digits import in_full, to_digits
 from stillroom.core.english import MONTH_NUMBERS
 
 MONTHS = {number: name.title() for name, number in MONTH_NUMBERS.items()}
@@ -17,6 +17,8 @@ CLOCK_STYLES = ("duration", "time")
 SHORT_DURATION = 600
 """Below so many seconds, as on a lap, parts of a second matter."""
 SMALLEST_P = 0.0001
+SURE_DIGITS = 15
+"""Past so many, the digits of a float are not those of the number."""
 LETTERS = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
 
@@ -52,6 +54,8 @@ def brief(value: float, format: Format, among: float = 0) -> str:
     """Shorten a number for a chart, as in $12.3k. One `among` larger ones on an axis takes their letter, unrounded."""
     if format.style in ("plain", *CLOCK_STYLES) or format.period:
         return written(value, format)
+    if abs(value) >= 10.0**SURE_DIGITS:
+        return to_digits(value, 3, grouped=True)
     factor = 100 if format.style == "fraction" else 1
     size = abs(value) * factor
     largest = max(size, abs(among) * factor)
@@ -89,6 +93,8 @@ def _significant(size: float, digits: int) -> str:
 
 
 def _number(size: float) -> str:
+    if isinstance(size, float) and size >= 10.0**SURE_DIGITS:
+        return to_digits(size, SURE_DIGITS, grouped=True)
     if size % 1 == 0 or size >= 10_000:
         return f"{round(size):,}"
     return _rounded(size, 2) if size >= 1 else _significant(size, 3)
@@ -96,7 +102,7 @@ def _number(size: float) -> str:
 
 def _money(size: float) -> str:
     if size >= 1000:
-        return f"{round(size):,}"
+        return _number(size if size >= 10_000 else round(size))
     return f"{size:,.2f}".removesuffix(".00") if size >= 0.1 else _significant(size, 2)
 
 

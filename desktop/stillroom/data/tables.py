@@ -143,7 +143,9 @@ class Tables:
         return self._project.datasets[dataset.id]
 
     def add_step(self, dataset: Dataset, step: AnyStep, new_name: str = "") -> Dataset:
-        return self.set_steps(dataset, [*self._project.current(dataset).steps, step], step.title(), new_name)
+        version = self._project.current(dataset)
+        step.check(self.step_input(self.rows(version), step).scope)
+        return self.set_steps(dataset, [*version.steps, step], step.title(), new_name)
 
     def publish(self, version: Version, into: Dataset | str) -> Dataset:
         """Make `version` the current one of a table, or the first of a new table with that name."""

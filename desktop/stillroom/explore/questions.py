@@ -19,7 +19,7 @@ from stillroom.core.documents import Citation
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Drawn, Expression, Query, Statement, Summary, Tested, Value, query_of, walk
 from stillroom.core.values import plain
-from stillroom.core.wording import quoted, unused_name
+from stillroom.core.wording import counted, quoted, unused_name
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.freshness import with_warning
 from stillroom.data.tables import Tables
@@ -29,12 +29,14 @@ from stillroom.project.records import Version
 from stillroom.queries.answering import ENGINE, answer
 from stillroom.queries.behind import rows_behind
 from stillroom.queries.compiling import shown_by
+from stillroom.queries.currencies import split_by_currency
 from stillroom.queries.formats import format_of
 from stillroom.queries.functions import FUNCTIONS
 from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
+from stillroom.tables.numerals import no_order
 from stillroom.tables.reading.clocks import from_seconds
 
 if TYPE_CHECKING:
@@ -138,7 +140,13 @@ class Questions:
             for doubt in self._project.sources[version.source].receipt.doubts
             if doubt.column in columns.get(version.id, [])
         ]
-        return self.with_warning(reply.changed(reading=" ".join([reply.reading, *doubts])))
+        misfits = [
+            f"{counted(count, 'cell')} of {quoted(name)} did not fit its type when read, and counted as missing."
+            for version in versions.values()
+            for name, count in self._project.sources[version.source].receipt.misfits.items()
+            if name in columns.get(version.id, []) and version.column(name).missing
+        ]
+        return self.with_warning(reply.changed(reading=" ".join([reply.reading, *doubts, *misfits])))
 
     def with_warning(self, reply: Reply) -> Reply:
         return with_warning(self._project, reply)
@@ -163,14 +171,19 @@ class Questions:
     def understand(self, question: str, earlier_line: str = "", shown: str = "") -> Understanding:
         """The queries that a question may mean. None of them has been answered."""
         versions = self.versions()
-        return self._readers.understand(question, self.runner_on(versions), versions, earlier_line, shown)
+        runner = replace(self.runner_on(versions), is_a_trial=True)
+        return self._readers.understand(question, runner, versions, earlier_line, shown)
 
     def ask(self, question: str, earlier_line: str = "", shown: str = "") -> Attempt:
         """An answer, the likeliest readings to choose from, or what the tables lack."""
         from stillroom.explore.doubts import is_a_toss_up
+        from stillroom.explore.numerals import taken_for_numbers
         from stillroom.questions.asking import Attempt
 
         understood = self.understand(question, earlier_line, shown)
+        if column := taken_for_numbers(understood, self._catalogues.current()):
+            reply = Reply(status="unanswerable", text=str(no_order(column)), engine=ENGINE)
+            return Attempt(reply, understood, is_for_the_analyst=True)
         if understood.is_sure:
             reading = understood.readings[0]
             reply = self.reply_to(line_of(reading.statement))
@@ -197,7 +210,7 @@ class Questions:
         """Whether a chart or a test suits its columns shows only by making it."""
         with suppress(BadInput):
             if isinstance(statement, Query):
-                self.runner().run(statement, 1)
+                self.runner().run(split_by_currency(statement, self.runner().catalogue), 1)
             else:
                 self.run(statement)
             return True

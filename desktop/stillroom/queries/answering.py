@@ -9,6 +9,7 @@ from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.query import ChartMark, Drawn, Item, Query, Rows, Statement, Summary, Tested, query_of
 from stillroom.queries.charting import MOST_NAMES, chart_of_result
+from stillroom.queries.currencies import split_by_currency
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of
@@ -37,6 +38,8 @@ MARKS_OF_TESTS: dict[str, ChartMark | None] = {
 def answer(statement: Statement, runner: Runner, versions: Versions) -> Reply:
     """Run a resolved statement and tell its result. It blocks, and raises BadInput if the tables do not suit it."""
     notes: list[str] = []
+    if isinstance(statement, Query):
+        statement = split_by_currency(statement, runner.catalogue)
     if isinstance(statement, Tested):
         text, outcome = _test(statement, runner, versions)
     elif isinstance(statement, Drawn) and statement.mark in OF_ROWS and statement.query.kind == "list":
@@ -90,7 +93,9 @@ def _spread(result: Result, evidence: Evidence) -> Chart | None:
     columns = [column_of(value, evidence.runner.catalogue) for value in values]
     if result.count <= fewest or not all(column and column.role in ("amount", "level") for column in columns):
         return None
-    return plot_of(Drawn("point" if len(values) == 2 else "histogram", query), evidence.runner).chart
+    with suppress(BadInput):  # Mixed currencies and extreme numbers share no scale.
+        return plot_of(Drawn("point" if len(values) == 2 else "histogram", query), evidence.runner).chart
+    return None
 
 
 def _plot(drawn: Drawn, runner: Runner, versions: Versions) -> tuple[str, Outcome]:

@@ -12,8 +12,10 @@ from stillroom.core.values import plain
 from stillroom.queries.charting import Channels, chart_with
 from stillroom.queries.clocks import clock_of
 from stillroom.queries.compiling import Compiled, compile_query, shown_by
+from stillroom.queries.currencies import check_listed_currencies
+from stillroom.queries.extremes import LARGEST_USUAL, is_extreme, too_extreme
 from stillroom.queries.formats import formatted
-from stillroom.queries.kinds import is_a_flag, kind_of
+from stillroom.queries.kinds import column_of, is_a_flag, kind_of
 from stillroom.queries.phrases import Prose
 from stillroom.queries.running import Runner
 from stillroom.queries.scales import scale_of
@@ -43,6 +45,7 @@ def is_numeric(node: Expression, catalogue: Catalogue) -> bool:
 def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as_numbers: bool = True) -> Compiled:
     """The rows of a list that have all these values and its groups, with the columns v0, v1… and then k0, k1…"""
     if as_numbers:
+        check_listed_currencies(replace(query, items=tuple(map(Item, values))), catalogue)
         values = [node if kind_of(node, catalogue) == "number" else call("*", node, Value(1)) for node in values]
     tests = [call("present", node) for node in (*values, *query.by)]
     items = tuple(map(Item, (*values, *query.by)))
@@ -50,6 +53,16 @@ def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as
     titles = [f"v{n}" for n in range(len(values))] + [f"k{n}" for n in range(len(query.by))]
     titles += [f"ranked{n}" for n in range(len(shown_by(listing)) - len(titles))]
     return compile_query(listing, catalogue, titles)
+
+
+def check_sizes(listed: Compiled, values: list[Expression], runner: Runner) -> None:
+    """Refuse `filled_rows` whose values would overflow a scale or a variance."""
+    for place, value in enumerate(values):
+        column = column_of(value, runner.catalogue)
+        if column and is_extreme(column):
+            largest = replace(listed, sql=f"SELECT max(abs(v{place})) FROM ({listed.sql})")
+            if (runner.engine.rows(runner.whole(largest))[0][0] or 0) > LARGEST_USUAL:
+                raise too_extreme(column.name)
 
 
 def plot_of(drawn: Drawn, runner: Runner) -> Plot:
@@ -71,6 +84,7 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
     def found(sql: str) -> list[list[Any]]:
         return [list(map(plain, row)) for row in runner.engine.rows(runner.whole(replace(listed, sql=sql)))]
 
+    check_sizes(listed, values, runner)
     source = f"FROM ({listed.sql})"
     prose = Prose(catalogue)
     channels: Channels = {"x": values[0], "y": Summary("count", Rows(query.table)), "color": color, "facet": facet}
@@ -116,6 +130,6 @@ def _bins(low: float, high: float, is_whole: bool, drawn: Drawn) -> tuple[float,
     if drawn.bins is not None and not 1 <= drawn.bins <= MOST_BINS:
         raise BadInput(f"A histogram has from 1 to {MOST_BINS} bins.")
     width = (high - low) / (drawn.bins or BINS) or 1
-    if is_whole and not drawn.bins:
+    if is_whole and not drawn.bins and width < 2**53:
         return low - 0.5, int(width) + 1
     return low, width * 1.000001

@@ -1,5 +1,6 @@
 """Running a resolved query on Parquet files. These calls block."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from stillroom.core.query import Expression, Query
 from stillroom.core.values import plain
 from stillroom.core.wording import unused_name
 from stillroom.queries.compiling import Compiled, compile_query, shown_by
+from stillroom.queries.extremes import is_extreme, too_extreme
 from stillroom.queries.titles import title_of
 from stillroom.tables.engine import Engine
 from stillroom.tables.sql import ROW, name_sql, text_sql
@@ -46,6 +48,8 @@ class Runner:
     """If given, only so many rows of each table are read."""
     keeps_blanks: bool = False
     """Even rows with no date have a group, so that a pivot's rows make up its total."""
+    is_a_trial: bool = False
+    """Its results are never shown. What would mislead runs too, so that it is understood and then refused by name."""
 
     def titles(self, query: Query) -> list[str]:
         titles: list[str] = []
@@ -54,7 +58,7 @@ class Runner:
         return titles or ["answer"]
 
     def compiled(self, query: Query, spare: int = 0) -> Compiled:
-        return compile_query(query, self.catalogue, self.titles(query), spare, self.keeps_blanks)
+        return compile_query(query, self.catalogue, self.titles(query), spare, self.keeps_blanks, self.is_a_trial)
 
     def run(self, query: Query, most: int = MOST_ROWS) -> Result:
         """Raises BadInput if the query does not suit the tables."""
@@ -63,14 +67,25 @@ class Runner:
         result = Result(query, shown, self.titles(query), [], 0, compiled.sql, compiled.columns)
         if query.ranking and query.kind != "any":
             ranked = self.engine.rows(self.whole(self.compiled(query, SPARE)))
+            self._check_finite(ranked, compiled)
             rows, tied = _cut(ranked, query)
             result.rows, result.count, result.tied = _plain(rows[:most]), len(rows), _plain(tied)
             return result
         rows = self.engine.rows(f"{self.whole(compiled)} LIMIT {most + 1}")
+        self._check_finite(rows, compiled)
         result.rows, result.count = _plain(rows[:most]), len(rows)
         if len(rows) > most:
             result.count = self.engine.rows(f"SELECT count(*) FROM ({self.whole(compiled)})")[0][0]
         return result
+
+    def _check_finite(self, rows: list[tuple[Any, ...]], compiled: Compiled) -> None:
+        """A figure that has overflowed would otherwise pass for one with no data."""
+        columns = [column for table, name in compiled.columns if (column := self.catalogue.table(table).column(name))]
+        extreme = [column.name for column in columns if is_extreme(column)]
+        if not extreme or self.is_a_trial:
+            return
+        if any(isinstance(cell, float) and not math.isfinite(cell) for row in rows for cell in row):
+            raise too_extreme(extreme[0])
 
     def values_of(self, table: str, column: str) -> list[str] | None:
         """Every value of a text column, or None if it has too many."""

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from stillroom.core.query import Call, Expression, Item, Query, Ranking, Rows, Summary, Value, all_of, conjuncts, walk
-from stillroom.core.wording import listed, percent
+from stillroom.core.wording import listed, percent, quoted
 from stillroom.queries.behind import grain_of
 from stillroom.queries.comparing import told_groups, told_ranking
+from stillroom.queries.currencies import currency_of, mixed_amounts
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import COMPARISONS, ZERO_FOR_NO_ROWS
@@ -39,7 +40,25 @@ def told(result: Result, evidence: Evidence) -> str:
         return told_ranking(telling)
     if query.kind == "list":
         return _list(telling)
-    return told_groups(telling) if query.by else _figures(telling, evidence)
+    if not query.by:
+        return _figures(telling, evidence)
+    return _by_currency(telling) or told_groups(telling)
+
+
+def _by_currency(telling: Telling) -> str:
+    """Amounts in different currencies have no highest and no lowest."""
+    query, catalogue = telling.query, telling.catalogue
+    figures = [item.expression for item in expanded(query, catalogue).items]
+    amounts = [name for figure in figures for name in mixed_amounts(figure, catalogue)]
+    keys = [key for name in amounts if (key := currency_of(name, catalogue)) in query.by]
+    if not keys or len(telling.rows) == 1:
+        return ""
+    apart = f"{quoted(amounts[0].name)} mixes currencies, so each has its own figure"
+    if len(query.by) > 1 or len(telling.result.shown) > 2 or len(telling.rows) > MOST_LISTED:
+        return f"{apart} in the table."
+    subject, is_plural = telling.subject(telling.result.shown[1])
+    each = listed((f"{telling.cell(row, 1)} in {row[0] or 'no stated currency'}" for row in telling.rows), MOST_LISTED)
+    return f"{capitalised(subject)} {telling.be(is_plural)} {each}{telling.scope}. {apart}."
 
 
 def _nothing(telling: Telling) -> str:

@@ -14,7 +14,7 @@ from stillroom.core.query import Expression, Tested
 from stillroom.core.values import plain
 from stillroom.core.wording import named, quoted
 from stillroom.queries.formats import formatted
-from stillroom.queries.plotting import filled_rows, is_numeric
+from stillroom.queries.plotting import check_sizes, filled_rows, is_numeric
 from stillroom.queries.running import Runner
 from stillroom.queries.titles import title_of
 
@@ -115,6 +115,7 @@ class _Test:
         query = self.query if grouped else replace(self.query, by=())
         as_numbers = self._method != "chi_square"
         listed = filled_rows(query, values, self._runner.catalogue, as_numbers)
+        check_sizes(listed, values, self._runner)
         columns = [f"CAST(v{n} AS {'DOUBLE' if as_numbers else 'TEXT'}) AS v{n}" for n in range(len(values))]
         listed = replace(listed, sql=f"SELECT {', '.join(columns + ['k0'] * len(query.by))} FROM ({listed.sql})")
         self.code.append(listed.sql)

@@ -60,7 +60,7 @@ class Attempt:
     reply: Reply
     understood: Understanding
     is_for_the_analyst: bool = False
-    """A word fits two columns equally well, so no model can say which is meant."""
+    """No model can help: a word fits two columns equally well, or a column's type has to change."""
 
     @property
     def question(self) -> Spanned:

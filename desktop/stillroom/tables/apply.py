@@ -57,6 +57,7 @@ class StepInput:
 
     def preview(self, step: BaseStep) -> Preview:
         code = step.sql(self.scope)
+        step.check(self.scope)
         rows = self._engine.table(f"{self._engine.tidy(self._whole(code))} LIMIT {PREVIEW_ROWS}")
         ((count, before),) = self.scope.query(f"SELECT count(*), (SELECT count(*) FROM previous) FROM ({code})")
         return Preview(rows, count, before, step.effects(self.scope), code)

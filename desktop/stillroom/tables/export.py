@@ -15,7 +15,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.outputs import Sources, check_output, writing_output
 from stillroom.core.progress import Progress
 from stillroom.tables.profile import DURATION, as_floats, as_texts, column_type
-from stillroom.tables.records import CLOCKED, LINE
+from stillroom.tables.records import CLOCKED, LINE, TYPES_ARE_SETTLED
 from stillroom.tables.sheets import SHEET_ROWS, new_workbook, put
 
 Batches = Iterator[pa.RecordBatch]
@@ -96,7 +96,7 @@ def _workbook(batches: Batches, schema: pa.Schema, path: Path) -> None:
 
 def _parquet(batches: Batches, schema: pa.Schema, path: Path) -> None:
     schema = pa.schema(field.with_type(LENGTH) if field.type == DURATION else field for field in schema)
-    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+    with pq.ParquetWriter(path, schema.with_metadata({TYPES_ARE_SETTLED: b""}), compression="zstd") as writer:
         for batch in _with_lengths(batches):
             writer.write_batch(batch)
 

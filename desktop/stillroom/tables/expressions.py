@@ -28,6 +28,7 @@ NOT_ROW_WISE = (
     *(exp.Query, exp.Table, exp.AggFunc, exp.Window, exp.Star, exp.Lambda, exp.Placeholder, exp.Parameter, exp.Dot),
     *(exp.Alias, exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.PositionalColumn),
 )
+ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Greatest, exp.Least)
 BEFORE_A_BRACKET = {"and", "or", "not", "in", "when", "then", "else", "case", "between", "like", "ilike", "from", "is"}
 
 
@@ -37,6 +38,8 @@ class Expression:
     columns: frozenset[str]
     is_test: bool
     """It compares, or joins comparisons."""
+    ordered: frozenset[str]
+    """The columns that it tests, as they are, for being more or less than something."""
 
 
 def check_expression(text: str, columns: Sequence[str], types: Mapping[str, ColumnType] | None = None) -> Expression:
@@ -68,4 +71,6 @@ def check_expression(text: str, columns: Sequence[str], types: Mapping[str, Colu
         is_call = following.token_type == TokenType.L_PAREN and any(map(str.isalpha, word))
         if is_call and word not in FUNCTIONS | BEFORE_A_BRACKET:
             raise BadInput(f"Formulas have no function {quoted(word)}. The manual lists those that they have.")
-    return Expression(f"({sql})", frozenset(used), isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not))
+    ordered = {column.name for column in tree.find_all(exp.Column) if isinstance(column.parent, ORDERINGS)}
+    is_test = isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not)
+    return Expression(f"({sql})", frozenset(used), is_test, frozenset(ordered))

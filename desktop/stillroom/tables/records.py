@@ -39,6 +39,8 @@ CLOCK_FORM_NAMES: dict[ClockForm, str] = {
 
 LINE = "__line"
 """The hidden column that holds each row's line in its source, counted as a spreadsheet would."""
+TYPES_ARE_SETTLED = b"stillroom"
+"""A key in the metadata of a Parquet file that Stillroom wrote. Its text is read back as text."""
 ONE_OF_SEVERAL = re.compile(r"(?P<file>.+?\.\w+) \((?P<table>.+)\)")
 """How a receipt names a table of a file that holds several."""
 

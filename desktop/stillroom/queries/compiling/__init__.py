@@ -14,8 +14,10 @@ from stillroom.queries import sql
 from stillroom.queries.compiling.context import Context
 from stillroom.queries.compiling.groups import table_of_groups
 from stillroom.queries.compiling.statement import Statement
+from stillroom.queries.currencies import check_currencies, with_blanks_for_mixtures
 from stillroom.queries.expanding import expanded
 from stillroom.queries.sql import Sql
+from stillroom.queries.text_order import check_text_order
 
 
 @dataclass
@@ -44,7 +46,12 @@ def shown_by(query: Query) -> list[Item]:
 
 
 def compile_query(
-    query: Query, catalogue: Catalogue, titles: list[str], spare: int = 0, keeps_blanks: bool = False
+    query: Query,
+    catalogue: Catalogue,
+    titles: list[str],
+    spare: int = 0,
+    keeps_blanks: bool = False,
+    is_a_trial: bool = False,
 ) -> Compiled:
     """With `spare`, a ranking gives so many rows past its cut, and three more columns to tell a tie by.
 
@@ -53,6 +60,12 @@ def compile_query(
     if query.ranking and not query.ranking.by:
         query = replace(query, ranking=replace(query.ranking, by=_figures(query)[0].expression))
     plain = expanded(replace(query, items=tuple(shown_by(query))), catalogue)
+    if keeps_blanks:
+        plain = with_blanks_for_mixtures(plain, catalogue)
+    if not is_a_trial:
+        check_text_order(plain, catalogue)
+    if not is_a_trial and not keeps_blanks:
+        check_currencies(plain, catalogue)
     context = Context(catalogue, query.table, table_of_groups)
     tree = Statement(context, plain, titles, spare, keeps_blanks).select()
     _shorten_names(tree, context)

@@ -15,6 +15,7 @@ from stillroom.queries.inferring.numbers import FLAG_WORDS, number_format, numbe
 from stillroom.queries.inferring.values import value_words
 from stillroom.queries.inferring.vocabulary import FlagWords, flag_words, kind, synonyms
 from stillroom.queries.kinds import TIME_OF_DAY
+from stillroom.tables.numerals import would_be_misordered
 from stillroom.tables.reading.clock_guess import LENGTHS, MOMENTS
 from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Coding, Column
 
@@ -95,6 +96,7 @@ def _as_text(meaning: ColumnMeaning, heading: Heading, evidence: Evidence) -> Co
         return meaning.changed(role="category", is_list=True)
     if _are_times_of_day(heading, values):
         return meaning.changed(role="category", format=Format(unit=TIME_OF_DAY))
+    meaning = meaning.changed(looks_like_numbers=would_be_misordered(values))
     role = _text_role(meaning, heading, values, evidence)
     if role != "category":
         return meaning.changed(role=role)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stillroom.core.catalogue import Format, Role
+from stillroom.core.currencies import MIXED, is_a_currency
 from stillroom.core.identifiers import names_an_identifier
 from stillroom.core.words import words_file
 from stillroom.queries.inferring.evidence import Evidence
@@ -152,7 +153,9 @@ def _adds_up(heading: Heading, is_whole: bool, has_a_currency: bool) -> bool:
 
 
 def _currency(heading: Heading, unit: str) -> str:
-    if unit and (unit[-1] in "$£€¥₹₩₽₺₪₫฿" or (len(unit) == 3 and unit.isupper() and unit not in ("MPH", "BHP"))):
+    if unit and (
+        unit == MIXED or is_a_currency(unit) or (len(unit) == 3 and unit.isupper() and unit not in ("MPH", "BHP"))
+    ):
         return unit
     currencies = words_file("headings")["currencies"]
     return next((str(currencies[word]) for word in heading.said if word in currencies), "")
@@ -169,7 +172,7 @@ def number_format(column: Column, role: Role, evidence: Evidence) -> Format:
     if unit == "%":
         return Format(style="fraction")
     if currency := _currency(heading, unit):
-        return Format(style="money", unit=currency)
+        return Format(style="money", unit="" if currency == MIXED else currency)
     if unit:
         return Format(unit=unit)
     if _is_a_ratio(heading):

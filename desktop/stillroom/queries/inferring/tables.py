@@ -6,6 +6,7 @@ from stillroom.core.catalogue import ColumnMeaning, Format, Measure, TableMeanin
 from stillroom.core.query import Name, Summary, call
 from stillroom.queries.inferring import arithmetic
 from stillroom.queries.inferring.columns import guess_column
+from stillroom.queries.inferring.currencies import with_currencies
 from stillroom.queries.inferring.dates import guess_main_date
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import heading_of
@@ -39,7 +40,7 @@ def guess_table(evidence: Evidence) -> TableMeaning:
         row_words=row_words,
         rows=evidence.rows,
         key=key.name if key else "",
-        columns=_in_one_currency(columns),
+        columns=_in_one_currency(with_currencies(columns, evidence)),
         things=things,
         measures=[*pooled.values(), *_status_rates(columns, evidence)],
         main_date=main_date,
@@ -77,7 +78,7 @@ def _repeated_on_lines(columns: list[ColumnMeaning], key: str, evidence: Evidenc
 def _in_one_currency(columns: list[ColumnMeaning]) -> list[ColumnMeaning]:
     """Money with no sign is in the table's currency, if it has only one."""
     signs = {column.format.unit for column in columns if column.format.style == "money"} - {""}
-    if len(signs) != 1:
+    if len(signs) != 1 or any(column.mixes_currencies for column in columns):
         return columns
     money = Format(style="money", unit=signs.pop())
     return [column.changed(format=money) if column.format.style == "money" else column for column in columns]

@@ -13,7 +13,9 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Expression, Query, Summary, all_of, call, query_of
 from stillroom.queries.calendar import Period
 from stillroom.queries.compiling.context import reads_only
+from stillroom.queries.currencies import check_currencies, has_mixed_amounts
 from stillroom.queries.evidence import Evidence
+from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import AGAINST_LAST_YEAR
 from stillroom.queries.kinds import function_of, is_a_period
 from stillroom.queries.periods import period_of, year_columns_of
@@ -46,7 +48,10 @@ class Cube:
         self._values = shelves.values
         self._finest = (len(shelves.rows), len(shelves.columns))
         self._levels: dict[tuple[int, int], Level] = {}
-        self._all_add_up = all(map(shelves.adds_up, self._values))
+        is_mixed = has_mixed_amounts(shelves.query, shelves.catalogue)
+        if is_mixed:
+            check_currencies(expanded(shelves.query, shelves.catalogue), shelves.catalogue)
+        self._all_add_up = not is_mixed and all(map(shelves.adds_up, self._values))
 
     def level(self, rows: int, columns: int) -> Level:
         if (rows, columns) not in self._levels:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stillroom.core.currencies import CODE, CURRENCY, MIXED, SIGN, WORD
 from stillroom.tables.profile import as_floats
 from stillroom.tables.reading.arrays import groups, keep
 from stillroom.tables.reading.clocks import durations, times
@@ -29,11 +30,12 @@ MISSING_ELSEWHERE = [
 ]
 YES_NO = [("no", "yes"), ("false", "true"), ("n", "y"), ("f", "t")]
 
-CURRENCY = r"(?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪₫฿]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN) )"
+MEASURES = ("kg", "mg", "g", "lbs", "lb", "oz", "km", "cm", "mm", "ft", "ml", "cl", "kWh", "kW", "°C", "°F", "pcs")
+"""Units that need no space before them. Others, as in 12m or 12a, could be a factor or part of a code."""
 DECORATED = (
-    rf"^(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{CURRENCY})? ?(?P<inner>[-(])?"
+    rf"^(?P<open>\()?(?P<sign>[-+])? ?(?P<before>{SIGN}|(?:{CODE}|{WORD}) )? ?(?P<inner>[-(])?"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d{1,3})?)(?P<early>\))?"
-    r"(?P<after> ?[%‰£€$¥]| [\p{L}°][\p{L}/²³.]{0,7})?(?P<close>[-)])?$"
+    rf"(?P<after> ?(?:[%‰]|{SIGN}|{WORD}|{'|'.join(MEASURES)})| [\p{{L}}°][\p{{L}}/²³.]{{0,7}})?(?P<close>[-)])?$"
 )
 MOST_DIGITS = 15  # Longer whole numbers are identifiers, and would not survive a spreadsheet or a float.
 
@@ -101,7 +103,10 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
     lakhs = r"|(?:,\d\d){1,5},\d{3}" if reading.decimal == "." else ""
     whole = rf"0|[1-9]\d{{0,{MOST_DIGITS - 1}}}|[1-9]\d{{0,2}}(?:(?:{group}\d{{3}}){{1,4}}{lakhs})"
     shape = rf"^(?:(?:{whole})(?:{point}\d*)?|{point}\d+|[1-9]\d*{point}\d+)(?:[eE][-+]?\d+)?$"
-    digits = keep(parts["digits"], pc.match_substring_regex(parts["digits"], shape))
+    digits = (
+        pc.replace_substring_regex(parts["digits"], r"^0+(\d)", r"\1") if reading.leading_zeros else parts["digits"]
+    )
+    digits = keep(digits, pc.match_substring_regex(digits, shape))
     digits = pc.replace_substring(pc.replace_substring_regex(digits, group, ""), ",", ".")
     # An exponent gives exactly 0.07 for 7%, which dividing by 100 does not.
     hundredths = pc.and_not(pc.equal(parts["unit"], "%"), pc.match_substring_regex(digits, "[eE]"))
@@ -115,6 +120,8 @@ def _numbers(texts: pa.Array, reading: Reading) -> pa.Array:
 
     has_unit = pc.equal(parts["unit"], reading.unit)
     bare = pc.equal(parts["unit"], "")
+    if reading.unit == MIXED:
+        has_unit = pc.match_substring_regex(parts["unit"], f"^(?:{CURRENCY.pattern})$")
     if reading.unit == "%":  # Beside 12%, a bare 0.15 is a share, and a bare 15 could be either.
         has_unit = hundredths
         bare = pc.and_(bare, pc.less_equal(pc.abs(values), 1))

@@ -5,22 +5,21 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stillroom.core.digits import in_full
+from stillroom.core.currencies import MIXED, is_a_currency
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
 from stillroom.tables.reading.clock_guess import guess_clock
-from stillroom.tables.reading.convert import YES_NO, convert, number_parts, plain_values
+from stillroom.tables.reading.codes import dotted_codes, financial_years
+from stillroom.tables.reading.convert import YES_NO, convert, number_parts
 from stillroom.tables.reading.dates import date_parts, zone_notes, zones_differ
+from stillroom.tables.reading.numbers import PADDED, guess_amounts, guess_numbers, mixes_currencies
 from stillroom.tables.reading.spellings import ENOUGH, Guess, Habits, Spellings
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
-    DECIMAL_NAMES,
     NUMERIC,
     TEMPORAL,
     TYPE_NAMES,
-    ColumnType,
     DateOrder,
-    Decimal,
     Doubt,
     Reading,
 )
@@ -31,9 +30,6 @@ YEARS_AHEAD = 20
 BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "dob", "birthdate"}
 LIKELY_SERIALS = 7_306, 73_051  # 1920 to 2099.
-# A number would lose something of these: leading zeros, digits past a float's precision, or letters.
-CODE_SHAPE = r"^(?:0\d+|\d{16,}|[\dA-Za-z]*(?:\d[-/]?[A-Za-z]|[A-Za-z][-/]?\d|\d[-/]\d)[-/\dA-Za-z]*)$"
-PADDED_OR_LONG = r"^(?:0\d+|\d{16,})$"
 
 
 def guess_readings(columns: dict[str, Spellings], habits: Habits) -> dict[str, Guess]:
@@ -51,7 +47,9 @@ def reading_as(wanted: Reading, name: str, column: Spellings) -> Reading:
     if not len(column.texts):
         return wanted
     if wanted.type in ("integer", "number"):
-        return wanted.changed(unit=wanted.unit or column.commonest(number_parts(column.texts)["unit"]))
+        has_zeros = pc.any(pc.match_substring_regex(column.texts, PADDED)).as_py()
+        unit = wanted.unit or column.commonest(number_parts(column.texts)["unit"])
+        return wanted.changed(unit=unit, leading_zeros=wanted.leading_zeros or has_zeros)
     if wanted.type in ("date", "datetime"):
         serial = column.share(pc.match_substring_regex(column.texts, r"^\d{4,5}(?:[.,]\d+)?$")) > ENOUGH
         years = pc.all(pc.equal(pc.utf8_length(column.texts), 4)).as_py()
@@ -62,8 +60,10 @@ def reading_as(wanted: Reading, name: str, column: Spellings) -> Reading:
 
 def _guess(name: str, column: Spellings, habits: Habits) -> Guess:
     if name in habits.options.readings:
-        return Guess(reading_as(habits.options.readings[name], name, column))
-    guess = _from_evidence(name, column, habits)
+        chosen = reading_as(habits.options.readings[name], name, column)
+        is_mixed = is_a_currency(chosen.unit) and mixes_currencies(number_parts(column.texts)["unit"])
+        return Guess(chosen.changed(unit=MIXED) if is_mixed else chosen)
+    guess = (guess_amounts if name in habits.options.declared_text else _from_evidence)(name, column, habits)
     return _like_before(guess, habits.options.expected[name]) if name in habits.options.expected else guess
 
 
@@ -71,11 +71,12 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
     found = guess.reading
     if before.type == "text" or not any({found.type, before.type} <= set(kin) for kin in (NUMERIC, TEMPORAL)):
         return Guess(before.changed(type="number") if before.type == "integer" else before)
-    kept = {"placeholders": before.placeholders, "missing": before.missing, "unit": before.unit or found.unit}
+    unit = MIXED if found.unit == MIXED else before.unit or found.unit
+    kept = {"placeholders": before.placeholders, "missing": before.missing, "unit": unit}
     if guess.doubt and guess.doubt.kind == "decimal" and (before.type == "number" or before.decimal == ","):
         settled = found if found.decimal == before.decimal else guess.doubt.alternative
         return Guess(settled.changed(**kept))
-    if found.serial and before.serial:
+    if (found.serial and before.serial) or (guess.doubt and guess.doubt.kind == "code"):
         return Guess(found.changed(**kept))
     if guess.doubt and guess.doubt.kind == "dates" and before.order != "ymd":
         return Guess(found.changed(order=before.order, **kept))
@@ -85,8 +86,10 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
 def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     if not len(column.texts):
         return Guess(Reading(), thin=True)
+    if codes := dotted_codes(name, column) or financial_years(name, column):
+        return codes
     guess = _yes_or_no(column) or _clocked(name, column)
-    guess = guess or _numeric(name, column, habits) or _temporal(name, column, habits)
+    guess = guess or guess_numbers(name, column, habits) or _temporal(name, column, habits)
     if guess and guess.reading.type in NUMERIC and not guess.doubt:
         guess = _serial_dates(name, column, guess.reading) or guess
     if guess and guess.reading.type != "text":
@@ -125,23 +128,6 @@ def _clocked(name: str, column: Spellings) -> Guess | None:
     return Guess(Reading(), notes=[f"{quoted(name)} stays text, as {quoted(unfit)} is not a {kind} like the others."])
 
 
-def _type_of(numbers: pa.Array) -> ColumnType:
-    whole = pc.all(pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), 1e15))).as_py()
-    return "integer" if whole else "number"
-
-
-def _plain_numbers(column: Spellings, habits: Habits) -> Guess | None:
-    """Most columns of numbers can be read one way only, and need none of the slow patterns."""
-    values = plain_values(column.texts, Reading(type="number", decimal=habits.options.decimal or "."))
-    if values is None:
-        return None
-    if len(pointed := column.texts.filter(pc.match_substring(column.texts, "."))):
-        if pc.all(pc.match_substring_regex(pointed[:20], r"\.\d{3}(?:[eE].*)?$")).as_py():
-            return None
-        habits.decimals.add(".")
-    return Guess(Reading(type=_type_of(values)))
-
-
 def _serial_dates(name: str, column: Spellings, numbers: Reading) -> Guess | None:
     """A spreadsheet shows a date as a count of days once its format is lost."""
     words = words_of(name)
@@ -161,70 +147,6 @@ def _serial_dates(name: str, column: Spellings, numbers: Reading) -> Guess | Non
         alternative=numbers,
     )
     return Guess(reading, doubt)
-
-
-def _numeric(name: str, column: Spellings, habits: Habits) -> Guess | None:
-    is_code = bool(CODE_WORDS & set(words_of(name)[-1:]))
-    if not is_code and (plain := _plain_numbers(column, habits)):
-        return plain
-    parts = number_parts(column.texts)
-    if column.share(pc.is_valid(parts["digits"])) <= 0.5:
-        return None
-    if pc.any(pc.match_substring_regex(column.texts, PADDED_OR_LONG)).as_py():
-        return Guess(Reading())
-    unit = column.commonest(parts["unit"])
-    if column.share(pc.invert(pc.is_in(parts["unit"].fill_null(""), pa.array(["", unit])))):
-        units = pc.unique(parts["unit"].drop_null()).to_pylist()
-        mixed = named([unit for unit in units if unit], 3)
-        return Guess(Reading(), notes=[f"{quoted(name)} stays text, as it mixes {mixed}."])
-
-    marks: list[Decimal] = [habits.options.decimal] if habits.options.decimal else [".", ","]
-    values = {mark: convert(column.texts, Reading(type="number", decimal=mark, unit=unit)) for mark in marks}
-    fits = {mark: column.share(pc.is_valid(values[mark])) for mark in marks}
-    best = [mark for mark in marks if fits[mark] == max(fits.values())]
-    mark, doubtful = _settle_decimal(column, best, values, habits)
-    unfit = column.texts.filter(pc.is_null(values[mark]))
-    # 12e345 is a number, but among identifiers it is hexadecimal.
-    if pc.any(pc.match_substring_regex(column.texts if is_code else unfit, CODE_SHAPE)).as_py():
-        return None
-    if fits[mark] < (1 if is_code else ENOUGH):
-        note = f"{quoted(name)} stays text, as {quoted(unfit[0].as_py())} is not a number."
-        return Guess(Reading(), notes=[note]) if fits[mark] > 0.5 else None
-
-    def reading(decimal: Decimal) -> Reading:
-        return Reading(type=_type_of(values[decimal]), decimal=decimal, unit=unit)
-
-    if not doubtful:
-        return Guess(reading(mark))
-    other: Decimal = "," if mark == "." else "."
-    row = pc.index(pc.not_equal(values["."], values[","]), True).as_py()
-    chosen, rival = (f"{in_full(values[m][row].as_py())} ({DECIMAL_NAMES[m]})" for m in (mark, other))
-    question = f"In {quoted(name)}, which number is {column.texts[row].as_py()}?"
-    doubt = Doubt(
-        column=name, kind="decimal", question=question, chosen=chosen, other=rival, alternative=reading(other)
-    )
-    return Guess(reading(mark), doubt)
-
-
-def _settle_decimal(
-    column: Spellings, best: list[Decimal], values: dict[Decimal, pa.Array], habits: Habits
-) -> tuple[Decimal, bool]:
-    """The decimal mark, and whether it is in doubt."""
-    if len(best) == 1:
-        habits.decimals.add(best[0])
-        return best[0], False
-    if values["."].equals(values[","]):
-        return ".", False
-    if habits.options.usual_decimal:
-        # The format's own numbers never end in a zero after the point, or hold a comma. Such cells were typed as text.
-        typed = pc.any(pc.match_substring_regex(column.texts, r",|\.\d*0$")).as_py()
-        if typed and "," in habits.decimals:
-            return ",", False
-        return habits.options.usual_decimal, "," in habits.decimals or (typed and "." not in habits.decimals)
-    if len(habits.decimals) == 1:
-        (only,) = habits.decimals
-        return only, False
-    return ("," if habits.separator == ";" else "."), True
 
 
 def _last_year(name: str) -> int:

@@ -52,8 +52,11 @@ class Spellings:
         sums = pa.concat_tables(value_counts).group_by("values", use_threads=False).aggregate([("counts", "sum")])
         return cls(sums["values"].combine_chunks(), sums["counts_sum"].combine_chunks())
 
+    def count(self, where: pa.Array) -> int:
+        return pc.sum(self.counts.filter(where)).as_py() or 0
+
     def share(self, where: pa.Array) -> float:
-        return (pc.sum(self.counts.filter(where)).as_py() or 0) / pc.sum(self.counts).as_py()
+        return self.count(where) / pc.sum(self.counts).as_py()
 
     def commonest(self, values: pa.Array) -> str:
         """The most used of `values`, which run parallel to the texts, leaving out empty ones."""

@@ -1,6 +1,7 @@
 """What the readers of the formats share: each writes its tables as delimited text."""
 
 import csv
+import hashlib
 import json
 import tempfile
 import zipfile
@@ -16,6 +17,7 @@ Found = Iterator[tuple[str, Path, ReadOptions]]
 # What we wrote ourselves needs no detection; and where the format names its columns, nor does the header.
 WRITTEN = ReadOptions(encoding="utf-8", separator=",", usual_decimal=".")
 DECLARED = WRITTEN.changed(header_line=1, keep_all=True)
+MOST_SPELLED_BYTES = 1024
 
 
 def new_file(folder: Path, name: str = "sheet.csv") -> Path:
@@ -34,8 +36,15 @@ def cell_text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bytes):
-        return value.hex()
+        return _bytes_text(value)
     return str(value)
+
+
+def _bytes_text(value: bytes) -> str:
+    """A picture or a document is no cell's worth, so it is told by its size and a checksum."""
+    if len(value) <= MOST_SPELLED_BYTES:
+        return value.hex()
+    return f"{len(value):,} bytes, SHA-256 {hashlib.sha256(value).hexdigest()[:16]}"
 
 
 def write_rows(rows: Iterable[Iterable[Any]], folder: Path) -> Path:

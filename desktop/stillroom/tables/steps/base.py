@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
+from stillroom.tables.numerals import no_order, would_be_misordered
 from stillroom.tables.reading.clocks import clock_literal
 from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TYPE_NAMES, ColumnType
 from stillroom.tables.sql import ROW, as_text_sql, as_type_sql, name_sql, text_sql
 
 if TYPE_CHECKING:
     from stillroom.tables.expressions import Expression
+
+CELLS_EXAMINED = 5_000
 
 # These marks tell the window which control suits a field.
 ColumnName = Annotated[str, "column"]
@@ -61,6 +64,15 @@ class Scope:
     def text(self, wanted: str) -> str:
         return as_text_sql(self.column(wanted), self.type(wanted))
 
+    def check_order(self, wanted: str) -> None:
+        """Refuse text that would be put in order as if it were the numbers that it looks like."""
+        if self.type(wanted) != "text":
+            return
+        column = self.column(wanted)
+        some = f"SELECT {column} FROM previous WHERE {column} IS NOT NULL LIMIT {CELLS_EXAMINED}"
+        if would_be_misordered([value for (value,) in self.query(f"SELECT DISTINCT * FROM ({some})")]):
+            raise no_order(self.name(wanted))
+
     def new_column(self, name: str, replacing: str = "") -> str:
         taken = {other.casefold() for other in (*self.columns, LINE, ROW)} - {replacing.casefold()}
         if not name.strip() or name.casefold() in taken:
@@ -98,6 +110,13 @@ class BaseStep(Record):
     def sql(self, scope: Scope) -> str:
         """A SELECT over `previous` that keeps each row's source line, in a fixed order."""
         raise NotImplementedError
+
+    def check(self, scope: Scope) -> None:
+        """Refuse a new step that would run, but mislead. A stored step is not checked, so that its table opens."""
+        for name, field in type(self).model_fields.items():
+            if ("formula" in field.metadata or "condition" in field.metadata) and (text := getattr(self, name)):
+                for column in sorted(checked_formula(text, list(scope.columns)).ordered):
+                    scope.check_order(column)
 
     def effects(self, scope: Scope) -> list[str]:
         """What the analyst should know before accepting the step, beside the number of rows."""

@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from stillroom.core.currencies import currency_column
 from stillroom.core.errors import BadInput
-from stillroom.core.wording import named, quoted, unused_name
+from stillroom.core.wording import matching_name, named, quoted, unused_name
 from stillroom.tables.records import LINE, NUMERIC
 from stillroom.tables.sql import ROW, as_type_sql, name_sql, text_sql
 from stillroom.tables.steps.base import BaseStep, ColumnName, ColumnNames, Scope
@@ -21,6 +22,17 @@ def _summary(how: Summary, column: str, scope: Scope, only: str = "") -> str:
     summary = f"count(DISTINCT {name})" if how == "distinct count" else f"{function}({name})"
     summary += f" FILTER ({only})" if only else ""
     return as_type_sql(summary, "duration") if scope.type(column) == "duration" and how in OF_QUANTITIES else summary
+
+
+def _check_summary(how: Summary, column: str, by: list[str], scope: Scope) -> None:
+    if how in ("minimum", "maximum"):
+        scope.check_order(column)
+    currency = matching_name(currency_column(scope.name(column)), list(scope.columns))
+    if not currency or how in ("count", "distinct count"):
+        return
+    several = f"count(DISTINCT {name_sql(currency)}) > 1"
+    if scope.query(f"SELECT 1 FROM previous GROUP BY {scope.each(by)} HAVING {several} LIMIT 1"):
+        raise BadInput(f"{quoted(column)} mixes currencies. Group by {quoted(currency)} too.")
 
 
 def _grouped(scope: Scope, by: list[str], values: list[tuple[str, str]]) -> str:
@@ -45,6 +57,10 @@ class Group(BaseStep):
     def title(self) -> str:
         return f"Group by {named(self.by, 3)}" + (f", with the {self.how} of {named(self.of, 3)}" if self.of else "")
 
+    def check(self, scope: Scope) -> None:
+        for column in self.of:
+            _check_summary(self.how, column, self.by, scope)
+
     def sql(self, scope: Scope) -> str:
         summaries = [(f"{self.how} of {column}", _summary(self.how, column, scope)) for column in self.of]
         return _grouped(scope, self.by, [("rows", "count(*)"), *summaries])
@@ -64,6 +80,9 @@ class Pivot(BaseStep):
 
     def title(self) -> str:
         return f"Pivot the {self.how} of {quoted(self.of)} across {quoted(self.across)}"
+
+    def check(self, scope: Scope) -> None:
+        _check_summary(self.how, self.of, [*self.by, self.across], scope)
 
     def sql(self, scope: Scope) -> str:
         across = scope.column(self.across)

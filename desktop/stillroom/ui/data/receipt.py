@@ -6,9 +6,12 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem, QSpinBox, QTabWidget, QWidget
 
+from stillroom.core.currencies import MIXED
+from stillroom.core.digits import to_digits
 from stillroom.core.progress import Progress
 from stillroom.core.runs import Finding
 from stillroom.core.wording import counted, shortened
+from stillroom.data.differences import differences, may_read_otherwise, needs_the_original
 from stillroom.data.imports import Draft
 from stillroom.data.lessons import source_names
 from stillroom.project.records import Dataset
@@ -20,7 +23,20 @@ from stillroom.ui.jobs import Latest
 from stillroom.ui.outputs import SmallTable
 from stillroom.ui.session import Session
 from stillroom.ui.suiting import numbers_that_name
-from stillroom.ui.widgets import Choice, Dialog, Page, button, column, finding_rows, having, label, panel, row
+from stillroom.ui.widgets import (
+    Choice,
+    Dialog,
+    Page,
+    add,
+    button,
+    column,
+    finding_rows,
+    having,
+    label,
+    panel,
+    picture,
+    row,
+)
 
 ENCODINGS = [
     "utf-8",
@@ -36,6 +52,7 @@ ENCODINGS = [
     "big5",
     "cp949",
 ]
+MOST_CHANGES = 4
 AUTOMATIC: dict[Any, str] = {None: "Found from the data"}
 
 
@@ -63,6 +80,7 @@ class ReceiptDialog(Dialog):
         self._labels: set[str] = set()
         self._draft: Draft | None = None
         self._reading = Latest(session.jobs, self)
+        self._comparing = Latest(session.jobs, self)
         receipt = self._receipt
         options = self._options
         self.encoding = Choice("Encoding", {name: name for name in [receipt.encoding, *ENCODINGS]}, receipt.encoding)
@@ -91,6 +109,7 @@ class ReceiptDialog(Dialog):
             changed.connect(lambda _, name=name, control=control: self._change(**{name: control.value()}))
         self._notes = Page(gap=8, margin=0)
         self.account = label(role="muted")
+        self._older_reading = column()
         side = panel(column(form, self._notes, gap=16))
         side.setFixedWidth(300)
 
@@ -116,6 +135,7 @@ class ReceiptDialog(Dialog):
                 label(f"SHA-256 {receipt.sha256}", "small"),
                 gap=2,
             ),
+            self._older_reading,
             row(side, column(self.tabs, self.rows), gap=20),
             buttons=[self.objection, button("Close", self.reject), self.apply],
         )
@@ -135,6 +155,27 @@ class ReceiptDialog(Dialog):
             self._show(receipt, source.columns, *found[1:])
 
         self._reading.request(look, show)
+        if advice := needs_the_original(source):
+            add(self._older_reading, label(advice, "small"))
+        if may_read_otherwise(source):
+            self._comparing.request(self._changes_today, self._offer_todays_reading, self.objection.setText)
+
+    def _changes_today(self, progress: Progress) -> list[str]:
+        workspace, source = self._session.workspace, self._source
+        read = workspace.imports.reread(self._dataset, source.receipt.options, progress).read
+        return differences(workspace.tables.engine, workspace.tables.unpacked(source.rows), source.columns, read)
+
+    def _offer_todays_reading(self, changes: list[str]) -> None:
+        if not changes:
+            return
+        more = len(changes) - MOST_CHANGES
+        text = " ".join([*changes[:MOST_CHANGES], f"And {counted(more, 'more change')}." if more > 0 else ""])
+        offer = column(
+            label("An earlier version of Stillroom read this table. Today’s would read it differently.", "strong"),
+            label(text.strip()),
+            row(button("Read Again", lambda: self._change()), label("Nothing is stored until you apply it.", "muted")),
+        )
+        add(self._older_reading, panel(row(picture("warning"), offer, margin=10), "notice"))
 
     def _change(self, **options: Any) -> None:
         self._options = self._options.changed(**options)
@@ -175,10 +216,10 @@ class ReceiptDialog(Dialog):
                 (
                     c.name,
                     TYPE_NAMES[c.type],
-                    receipt.readings[c.name].unit,
+                    receipt.readings[c.name].unit.replace(MIXED, "mixed"),
                     f"{c.missing:,}",
                     f"{receipt.misfits.get(c.name, 0):,}",
-                    "" if c.total is None or c.name in self._labels else f"{c.total:,.2f}".removesuffix(".00"),
+                    self._total(c, receipt),
                 )
                 for c in columns
             ],
@@ -198,6 +239,13 @@ class ReceiptDialog(Dialog):
             item.setData(Qt.ItemDataRole.UserRole, line)
             item.setCheckState(Qt.CheckState.Checked if line in self._options.keep_lines else Qt.CheckState.Unchecked)
         self.aside.blockSignals(False)
+
+    def _total(self, profile: Column, receipt: Receipt) -> str:
+        if profile.total is None or profile.name in self._labels or receipt.readings[profile.name].unit == MIXED:
+            return ""
+        if abs(profile.total) >= 1e13:  # Its pennies are past a float's precision.
+            return to_digits(profile.total, 15, grouped=True)
+        return f"{profile.total:,.2f}".removesuffix(".00")
 
     def _current_column(self) -> str:
         return str(self.columns.content.rows[max(self.columns.currentIndex().row(), 0)][0])
