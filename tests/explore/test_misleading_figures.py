@@ -88,7 +88,7 @@ def test_an_answer_says_that_a_cell_did_not_fit(workspace, added):
     assert reply.outcome.rows == [[2]] and "1 cell of “amount” did not fit" in reply.reading
 
 
-@pytest.mark.parametrize("line", ["show sum(amount)", "test summary: list amount", "histogram: list amount"])
+@pytest.mark.parametrize("line", ["show sum(amount)", "test summary: list amount", "chart histogram: list amount"])
 def test_what_would_overflow_is_refused(workspace, added, line):
     added("kind,amount\na,1e308\na,1.5e308\nb,-1e307\nc,4\nc,5\n")
     assert "too large" in workspace.questions.reply_to(line).text
