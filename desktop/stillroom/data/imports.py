@@ -100,26 +100,44 @@ class Imports:
                     progress(f"Opening {file.name}")
                     file = self.open(file, options)
                 for sheet in file.sheets:
-                    with writing_scratch(), ThreadPoolExecutor(1) as pool:
-                        packed = pool.submit(self._packed, sheet.text)
-                        try:
-                            read = self._as_taught(self.read(sheet, progress), progress)
-                        except NotATable as error:
-                            if sheet.text.name == file.path.name:
-                                raise
-                            refusal = error  # A read-me beside the tables in an archive.
-                            continue
-                    read.columns = self._spelled_as_before(read.columns, made_from)
-                    progress(f"Storing {sheet.name}")
-                    blobs.append(project.blobs.put_file(packed.result()))
-                    source = self._stored(read, blobs[-1], blobs)
+                    try:
+                        source = self._read_and_stored(sheet, blobs, progress)
+                    except NotATable as error:
+                        if sheet.text.name == file.path.name:
+                            raise
+                        refusal = error  # A read-me beside the tables in an archive.
+                        continue
+                    source = source.changed(columns=self._spelled_as_before(source.columns, made_from))
                     found.append((sheet.name, source.changed(made_from=made_from, recipe=recipe)))
             if not found:
                 raise refusal
+            used = {blob for _, source in found for blob in (source.text, source.rows, source.misfits)}
+            project.blobs.delete(*set(blobs) - used)
             with project.transaction():
                 added = [self._tables.publish(self._first_version(source), name) for name, source in found]
         self._catalogues.guess_ahead()
         return added
+
+    def _read_and_stored(self, sheet: Sheet, blobs: list[str], progress: Progress) -> Source:
+        """The text is stored while it is read, and the rows while they are profiled."""
+        stored: dict[Path, Future[str]] = {}
+
+        def put(path: Path) -> str:
+            blobs.append(blob := self._project.blobs.put_file(path))
+            return blob
+
+        with ThreadPoolExecutor(2) as pool:
+
+            def put_ahead(path: Path) -> None:
+                stored[path] = pool.submit(put, path)
+
+            text = pool.submit(lambda: put(self._packed(sheet.text)))
+            with writing_scratch():
+                read = read_sheet(sheet, self._tables.new_folder(), progress, when_written=put_ahead)
+                read = self._as_taught(read, progress)
+            progress(f"Storing {sheet.name}")
+            ahead = {path: blob.result() for path, blob in stored.items()}
+        return self._stored(read, text.result(), blobs, ahead)
 
     def _first_version(self, source: Source) -> Version:
         receipt = source.receipt
@@ -367,11 +385,17 @@ class Imports:
                 packed.write(codec.compress(block))
         return path
 
-    def _stored(self, read: ReadTable, text: str, blobs: list[str]) -> Source:
+    def _stored(self, read: ReadTable, text: str, blobs: list[str], ahead: dict[Path, str] | None = None) -> Source:
+        """`ahead` has the blobs of files that are stored already."""
+        ids = dict(ahead or {})
         for path in (read.rows, read.misfits):
-            blobs.append(self._project.blobs.put_file(path))
-            self._tables.unpacked(blobs[-1], known=path)
-        return Source(receipt=read.receipt, columns=read.columns, text=text, rows=blobs[-2], misfits=blobs[-1])
+            if path not in ids:
+                ids[path] = self._project.blobs.put_file(path)
+                blobs.append(ids[path])
+            self._tables.unpacked(ids[path], known=path)
+        return Source(
+            receipt=read.receipt, columns=read.columns, text=text, rows=ids[read.rows], misfits=ids[read.misfits]
+        )
 
     def _published(self, source: Source) -> int:
         self._project.blobs.publish(source.text, source.rows, source.misfits)

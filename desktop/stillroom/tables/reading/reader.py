@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -62,11 +63,12 @@ class _Pass:
     misfits: Counter[str] = field(default_factory=Counter)
 
 
-def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> ReadTable:
+def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None, when_written: Callable[[Path], None] = lambda rows: None) -> ReadTable:
     """Read into `folder`, or raise BadInput.
 
     Readings are guessed from a sample and tried on every row. Columns where that leaves a misfit or a doubt are
-    then judged whole, and the file is read again only if that changes something.
+    then judged whole, and the file is read again only if that changes something. `when_written` is given the file of
+    rows as soon as it is final.
     """
     progress = progress or Progress()
     encoding = _encoding(sheet)
@@ -90,6 +92,7 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None) -> 
         done = _write(_Pass(source(), guesses), habits, layout, rows, misfits, progress)
     done.guesses = guesses
 
+    when_written(rows)
     progress(f"Profiling {sheet.name}")
     readings = {name: guess.reading for name, guess in guesses.items()}
     columns = [
