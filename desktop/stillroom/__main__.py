@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from stillroom.core.children import AS_CHILD
-from stillroom.core.garbage import collect_garbage_seldom
+from stillroom.core.garbage import collect_garbage_seldom, reuse_large_blocks
 from stillroom.ui import has_display
 
 
 def main() -> None:
     collect_garbage_seldom()
+    reuse_large_blocks()
     # Pydantic would read the records of every installed package, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     # OpenBLAS's threads would spin for 0.1 s as numpy loads, on a core that there is other work for.

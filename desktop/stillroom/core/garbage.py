@@ -22,3 +22,11 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(50_000)
     gc.callbacks.append(set_libraries_aside)
     atexit.register(gc.freeze)
+
+
+def reuse_large_blocks() -> None:
+    """Linux's allocator hands each large block back to the system, and pays for every page when it next needs one.
+
+    It stops doing so for blocks up to the size of the largest that it has seen freed. This one is never touched.
+    """
+    bytes(30 << 20)

@@ -1,7 +1,7 @@
 """Delimited text to a typed Parquet file, with a receipt."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -24,11 +24,13 @@ from stillroom.tables.reading.guess import Guess, Habits, Spellings, guess_readi
 from stillroom.tables.reading.layout import Layout, NotATable, find_layout
 from stillroom.tables.reading.placeholders import placeholder_doubts
 from stillroom.tables.reading.rows import TextRows
-from stillroom.tables.reading.shortcuts import read_cells
+from stillroom.tables.reading.shortcuts import count_spellings, read_cells
+from stillroom.tables.reading.spellings import summed_counts
 from stillroom.tables.records import LINE, TYPE_NAMES, Column, Reading, ReadOptions, Receipt
 
 HEAD_BYTES = 1 << 20
 SAMPLE_ROWS = 2_000
+MOST_UNMERGED = 1_000_000
 MISFIT_SCHEMA = pa.schema({"line": pa.int64(), "column": pa.string(), "text": pa.string()})
 
 
@@ -85,7 +87,11 @@ def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None, whe
     if not done.rows:
         raise BadInput(f"{sheet.file_name} has column names but no rows below them.")
     wanted = [name for name in done.source.names if done.filled[name] or _is_named(name, layout)]
-    unsettled = [name for name in wanted if done.rows > SAMPLE_ROWS and _is_unsettled(name, done)]
+    unsettled = {
+        name: done.guesses[name].reading if name in done.guesses else Reading()
+        for name in wanted
+        if done.rows > SAMPLE_ROWS and _is_unsettled(name, done)
+    }
     guesses = done.guesses | _judge_whole(source(), unsettled, habits, progress)
     guesses = with_currency_columns({name: guesses.get(name) or Guess(Reading()) for name in wanted})
     if {name: guess.reading for name, guess in guesses.items()} != {n: g.reading for n, g in done.guesses.items()}:
@@ -182,16 +188,21 @@ def _is_unsettled(name: str, done: _Pass) -> bool:
 
 def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Path, progress: Progress) -> _Pass:
     writer = None
-    writing = Future[None]()
-    writing.set_result(None)
-    with pq.ParquetWriter(misfits, MISFIT_SCHEMA) as misfit_writer, ThreadPoolExecutor(1) as background:
+    storing: deque[Future[None]] = deque()
+    with (
+        pq.ParquetWriter(misfits, MISFIT_SCHEMA) as misfit_writer,
+        ThreadPoolExecutor(1) as typing_thread,
+        ThreadPoolExecutor(1) as writing_thread,
+    ):
 
-        def store(texts: pa.Table) -> None:
-            nonlocal writer
+        def typed(texts: pa.Table) -> pa.Table:
             values = {name: _typed(texts, name, done, misfit_writer) for name in done.guesses}
-            typed = pa.table(values | {LINE: texts[LINE]})
-            writer = writer or _writer(rows, typed)
-            writer.write_table(typed)
+            return pa.table(values | {LINE: texts[LINE]})
+
+        def store(batch: Future[pa.Table]) -> None:
+            nonlocal writer
+            writer = writer or _writer(rows, batch.result())
+            writer.write_table(batch.result())
 
         try:
             for texts in done.source:
@@ -205,11 +216,14 @@ def _write(done: _Pass, habits: Habits, layout: Layout, rows: Path, misfits: Pat
                     names = [name for name in done.source.names if done.filled[name] or _is_named(name, layout)]
                     done.guesses = guess_readings({name: Spellings.of(sample[name]) for name in names}, habits)
                 done.rows += len(texts)
-                writing.result()  # One batch is typed and written while the next is parsed.
-                writing = background.submit(store, texts)
-            writing.result()
+                # One batch is written while the next is typed and a third is parsed.
+                if len(storing) == 2:
+                    storing.popleft().result()
+                storing.append(writing_thread.submit(store, typing_thread.submit(typed, texts)))
+            for stored in storing:
+                stored.result()
         finally:
-            background.shutdown()
+            writing_thread.shutdown()
             if writer:
                 writer.close()
     return done
@@ -243,15 +257,18 @@ def _typed(texts: pa.Table, name: str, done: _Pass, misfit_writer: pq.ParquetWri
     return without_placeholders(values, reading)
 
 
-def _judge_whole(source: TextRows, names: list[str], habits: Habits, progress: Progress) -> dict[str, Guess]:
-    if not names:
+def _judge_whole(source: TextRows, so_far: dict[str, Reading], habits: Habits, progress: Progress) -> dict[str, Guess]:
+    """Memory goes by how many different texts these columns have."""
+    if not so_far:
         return {}
-    counts: dict[str, list[pa.Table]] = {name: [] for name in names}
+    counts: dict[str, list[pa.Table]] = {name: [] for name in so_far}
     for texts in source:
         progress("Checking column types", source.share_read)
-        for name in names:
-            counts[name].append(pa.Table.from_struct_array(pc.value_counts(texts[name])))
-    return guess_readings({name: Spellings.merged(counts.pop(name)) for name in names}, habits)
+        for name, tables in counts.items():
+            tables.append(count_spellings(as_one_array(texts[name]), so_far[name]))
+            if sum(map(len, tables)) > 2 * len(tables[0]) + MOST_UNMERGED:
+                tables[:] = [summed_counts(tables)]
+    return guess_readings({name: Spellings.merged(counts.pop(name)) for name in so_far}, habits)
 
 
 def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:

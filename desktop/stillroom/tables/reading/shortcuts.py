@@ -64,23 +64,45 @@ def _plain_numbers(texts: pa.Array, reading: Reading) -> tuple[pa.Array, pa.Arra
 def _days_and_clocks(present: pa.Array, reading: Reading) -> pa.Array | None:
     """Times such as 01/15/2024 08:30:00 PM seldom repeat, but their days do. Each day is read once, as usual."""
     texts = present.drop_null()
-    if not len(texts) or ISO_DAY.match(texts[0].as_py()) or not (first := CLOCK.search(texts[0].as_py())):
+    if not len(texts) or ISO_DAY.match(texts[0].as_py()) or not (parts := _split_at_clock(texts)):
         return None
+    days, seconds = parts
+    midnights = convert(pc.binary_join_element_wise(days.dictionary, "00:00", ""), reading)
+    values = pc.add(midnights.take(days.indices), pa.array(seconds.astype("timedelta64[s]")))
+    if not present.null_count:
+        return values
+    return pc.replace_with_mask(pa.nulls(len(present), values.type), pc.is_valid(present), values)
+
+
+def count_spellings(texts: pa.Array, reading: Reading) -> pa.Table:
+    """Different texts and their counts. Of times that are all written alike, one stands for all those of its day."""
+    if reading.type != "datetime" or len(texts) < FEW_CELLS:
+        return pa.Table.from_struct_array(pc.value_counts(texts))
+    is_present = pc.is_valid(without_marks(texts, reading))
+    times = texts.filter(is_present)
+    if not len(times) or not (parts := _split_at_clock(times)):
+        return pa.Table.from_struct_array(pc.value_counts(texts))
+    days, seconds = parts
+    day_of_each = days.indices.to_numpy()
+    chosen = np.zeros(len(days.dictionary), np.intp)
+    chosen[day_of_each] = np.arange(len(times))
+    chosen[day_of_each[seconds > 0]] = np.flatnonzero(seconds)  # Midnights alone would pass for dates.
+    by_day = pa.table({"values": times.take(chosen), "counts": np.bincount(day_of_each).astype(np.int64)})
+    marks = pa.Table.from_struct_array(pc.value_counts(texts.filter(pc.invert(is_present))))
+    return pa.concat_tables([by_day, marks])
+
+
+def _split_at_clock(texts: pa.Array) -> tuple[pa.DictionaryArray, np.ndarray] | None:
+    """What comes before each cell's time, and its seconds since midnight."""
+    first = CLOCK.search(texts[0].as_py())
     cells = CellBytes(texts)
-    clocks = _clocks(cells, has_seconds=bool(first["seconds"]), half=first["half"] or "")
+    clocks = _clocks(cells, has_seconds=bool(first["seconds"]), half=first["half"] or "") if first else None
     if clocks is None:
         return None
     clock_starts, seconds = clocks
     bounds = np.append(np.column_stack([cells.starts, clock_starts]), cells.ends[-1]).astype(np.int32)
     days_and_clocks = pa.StringArray.from_buffers(2 * len(texts), pa.py_buffer(bounds), pa.py_buffer(cells.all))
-    days = days_and_clocks.take(np.arange(0, len(days_and_clocks), 2)).dictionary_encode()
-    midnights = convert(pc.binary_join_element_wise(days.dictionary, "00:00", ""), reading)
-    if midnights.null_count:
-        return None
-    values = pc.add(midnights.take(days.indices), pa.array(seconds.astype("timedelta64[s]")))
-    if not present.null_count:
-        return values
-    return pc.replace_with_mask(pa.nulls(len(present), values.type), pc.is_valid(present), values)
+    return days_and_clocks.take(np.arange(0, len(days_and_clocks), 2)).dictionary_encode(), seconds
 
 
 def _clocks(cells: CellBytes, has_seconds: bool, half: str) -> tuple[np.ndarray, np.ndarray] | None:

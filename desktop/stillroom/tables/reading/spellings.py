@@ -33,6 +33,11 @@ class Guess:
     """Text for want of evidence, or only just: more rows could make it another type."""
 
 
+def summed_counts(value_counts: list[pa.Table]) -> pa.Table:
+    sums = pa.concat_tables(value_counts).group_by("values", use_threads=False).aggregate([("counts", "sum")])
+    return pa.table({"values": sums["values"], "counts": sums["counts_sum"]})
+
+
 class Spellings:
     """A column as its distinct texts and how often each occurs."""
 
@@ -49,8 +54,8 @@ class Spellings:
 
     @classmethod
     def merged(cls, value_counts: list[pa.Table]) -> "Spellings":
-        sums = pa.concat_tables(value_counts).group_by("values", use_threads=False).aggregate([("counts", "sum")])
-        return cls(sums["values"].combine_chunks(), sums["counts_sum"].combine_chunks())
+        sums = summed_counts(value_counts)
+        return cls(sums["values"].combine_chunks(), sums["counts"].combine_chunks())
 
     def count(self, where: pa.Array) -> int:
         return pc.sum(self.counts.filter(where)).as_py() or 0
