@@ -10,6 +10,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from stillroom.core.progress import Progress
+from stillroom.tables.reading import snapshot
 
 BEFORE, AFTER = b"shop,qty\nN,2\nS,3\n", b"shop,qty\nN,7\nS,8\n"
 
@@ -36,14 +37,14 @@ def pdf(words):
 
 
 def test_a_table_that_changes_after_its_checksum_is_taken(workspace, write, monkeypatch):
-    path, digest = write(BEFORE), hashlib.file_digest
+    path, digest = write(BEFORE), snapshot._sha256
 
     def digest_then_change(*arguments):
         result = digest(*arguments)
         path.write_bytes(AFTER)
         return result
 
-    monkeypatch.setattr(hashlib, "file_digest", digest_then_change)
+    monkeypatch.setattr(snapshot, "_sha256", digest_then_change)
     (dataset,) = workspace.add([path]).tables
     assert path.read_bytes() == AFTER
     assert_all_from(BEFORE, workspace, dataset)

@@ -65,7 +65,12 @@ class _Pass:
     misfits: Counter[str] = field(default_factory=Counter)
 
 
-def read_sheet(sheet: Sheet, folder: Path, progress: Progress | None = None, when_written: Callable[[Path], None] = lambda rows: None) -> ReadTable:
+def read_sheet(
+    sheet: Sheet,
+    folder: Path,
+    progress: Progress | None = None,
+    when_written: Callable[[Path], None] = lambda rows: None,
+) -> ReadTable:
     """Read into `folder`, or raise BadInput.
 
     Readings are guessed from a sample and tried on every row. Columns where that leaves a misfit or a doubt are
