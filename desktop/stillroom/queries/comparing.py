@@ -246,7 +246,7 @@ def _highest_and_lowest(compared: _Compared, rows: list[Row]) -> str:
         following.pop()  # Naming one of several that are level would put it ahead of them.
     if following:
         text += f", followed by {compared.with_values(following)}"
-    least = "the fewest" if best.startswith("the most") else "the lowest"
+    least = "the fewest" if best.startswith("the most") else f"the {telling.end(compared.figure, highest=False)}"
     verb = telling.has if len(bottom) == 1 else "tie for"
     ending = f"{compared.names(bottom)} {verb} {least} ({compared.value(bottom[0])}{' each' * (len(bottom) > 1)})."
     if following:

@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from stillroom.core.query import Summary
-from stillroom.queries.clocks import clock_of
-from stillroom.queries.phrases import CLOCK_ENDS
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Call, Expression, Name, Summary
 from stillroom.core.wording import counted, shortened
+from stillroom.queries.clocks import clock_of
 from stillroom.queries.formats import formatted
 from stillroom.queries.functions import ARITHMETIC
 from stillroom.queries.kinds import is_a_flag, is_a_period, kind_of
 from stillroom.queries.links import finest_of
-from stillroom.queries.phrases import Prose, plural
+from stillroom.queries.phrases import CLOCK_ENDS, Prose, plural
 from stillroom.queries.running import Result
 
 Row = list[Any]

@@ -17,13 +17,11 @@ PAIRING = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between, exp.I
 
 def with_clocks(tree: exp.Expr, types: Types) -> exp.Expr:
     """Text beside such a column is read as one. Two times of day differ by a duration, which can be added to a time."""
-    if not set(CLOCKED) & set(types.values()):
-        return tree
     whole = exp.Paren(this=tree)
     for node in reversed(list(tree.walk())):
         if isinstance(node, PAIRING):
             _read_texts(node, types)
-        if isinstance(node, exp.Add | exp.Sub):
+        if isinstance(node, exp.Add | exp.Sub | exp.Mul):
             _do_arithmetic(node, types)
         if isinstance(node, exp.Cast) and node.is_type("text") and _kind(node.this, types) == "duration":
             node.replace(_sql(as_text_sql(node.this.sql("duckdb"), "duration")))
@@ -35,7 +33,7 @@ def _kind(node: exp.Expr, types: Types) -> ColumnType | None:
     if isinstance(node, exp.Column):
         return types.get(node.name)
     if isinstance(node, exp.Add | exp.Sub | exp.Abs | exp.Coalesce):
-        first = node.meta.get("kind") or _kind(node.this, types)
+        first = _kind(node.this, types)
         return first if first in CLOCKED else None
     return node.meta.get("kind")
 
@@ -51,13 +49,15 @@ def _read_texts(node: exp.Expr, types: Types) -> None:
         text.replace(_sql(literal, wanted))
 
 
-def _do_arithmetic(node: exp.Add | exp.Sub, types: Types) -> None:
+def _do_arithmetic(node: exp.Add | exp.Sub | exp.Mul, types: Types) -> None:
     left, right = _kind(node.left, types), _kind(node.right, types)
     first, second = (each.sql("duckdb") for each in (node.left, node.right))
     if isinstance(node, exp.Sub) and left == right == "time":
         node.replace(_sql(as_type_sql(f"epoch({first}) - epoch({second})", "duration"), "duration"))
     elif left in ("time", *TEMPORAL) and right == "duration":
         node.right.replace(_sql(f"CAST({second} AS DOUBLE) * CAST('1 second' AS INTERVAL)"))
+    elif "duration" in (left, right) and {left, right}.isdisjoint(("time", *TEMPORAL)):
+        node.replace(_sql(as_type_sql(node.sql("duckdb"), "duration"), "duration"))
 
 
 def _sql(text: str, kind: ColumnType | None = None) -> exp.Expr:

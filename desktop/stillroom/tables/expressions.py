@@ -11,8 +11,7 @@ from sqlglot.tokens import TokenType
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name, quoted
-from stillroom.tables.clock_formulas import with_clocks
-from stillroom.tables.records import ColumnType
+from stillroom.tables.records import CLOCKED, ColumnType
 
 MOST_CHARACTERS = 20_000
 # Each depends on its own row alone, and gives the same result every time. The manual lists them.
@@ -60,7 +59,7 @@ def check_expression(text: str, columns: Sequence[str], types: Mapping[str, Colu
             column.args.clear()
             column.set("this", exp.to_identifier(name, quoted=True))
             used.add(name)
-        sql = with_clocks(tree, types or {}).sql(dialect="duckdb", comments=False)
+        sql = tree.sql(dialect="duckdb", comments=False)
     except (SqlglotError, RecursionError) as error:
         raise BadInput(
             f"The formula {quoted(text)} is incomplete or misspelled. "
@@ -73,4 +72,6 @@ def check_expression(text: str, columns: Sequence[str], types: Mapping[str, Colu
             raise BadInput(f"Formulas have no function {quoted(word)}. The manual lists those that they have.")
     ordered = {column.name for column in tree.find_all(exp.Column) if isinstance(column.parent, ORDERINGS)}
     is_test = isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not)
+    if types and any(types[name] in CLOCKED for name in used):
+        sql = with_clocks(tree, types).sql(dialect="duckdb", comments=False)
     return Expression(f"({sql})", frozenset(used), is_test, frozenset(ordered))

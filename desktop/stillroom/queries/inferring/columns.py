@@ -22,7 +22,10 @@ from stillroom.tables.records import CLOCKED, NUMERIC, TEMPORAL, Coding, Column
 USUAL_SUMMARIES: dict[str, UsualSummary] = {"amount": "sum", "level": "avg", "flag": "share"}
 MOST_LEVELS = 60
 MOST_LABELS = 100
-NOT_ADDED = {"average", "avg", "mean", "median", "per", "pace", "lap", "finish", "chip", "race", "best", "fastest", "longest", "max", "maximum"}
+NOT_ADDED = {
+    *("average", "avg", "mean", "median", "per", "best", "fastest", "longest", "max", "maximum"),
+    *("pace", "lap", "finish", "chip", "race"),
+}
 YES = {"yes", "y", "true"}
 NO = {"no", "n", "false"}
 UNSURE = {"unknown", "na", "not applicable", "none"}

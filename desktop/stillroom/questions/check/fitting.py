@@ -3,14 +3,13 @@
 import math
 import re
 
-from stillroom.questions.spans.span import IN_SECONDS
 from stillroom.core.clock import HOUR, SECONDS_IN
 from stillroom.core.query import Name, Rows, Value, walk
 from stillroom.questions.check.contents import Contents
 from stillroom.questions.check.operators import carried_out
 from stillroom.questions.exact.times import period_of
 from stillroom.questions.spans.lexicon import rows_of
-from stillroom.questions.spans.span import Flag, Noun, Number, Span, Values, When
+from stillroom.questions.spans.span import IN_SECONDS, Flag, Noun, Number, Span, Values, When
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import Superlative
 

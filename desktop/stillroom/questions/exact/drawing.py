@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from dataclasses import replace
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Drawn, Expression, Item, Query
 from stillroom.questions.exact import filtering

@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-from stillroom.questions.exact.knowing import is_a_duration, is_a_time_of_day
 from stillroom.core.query import Expression, Name, Summary, call, walk
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.kinds import is_a_measure
@@ -11,8 +10,10 @@ from stillroom.questions.exact.draft import Clause, Draft
 from stillroom.questions.exact.knowing import (
     AGES,
     column_in,
+    is_a_duration,
     is_a_number,
     is_a_quantity,
+    is_a_time_of_day,
     named_with,
     role_of,
 )

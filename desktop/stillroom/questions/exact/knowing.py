@@ -4,18 +4,17 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from stillroom.questions.spans.span import IN_SECONDS
-from stillroom.queries.clocks import clock_of
 from stillroom.core.catalogue import Catalogue, ColumnMeaning, Measure, TableMeaning
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, call, walk
+from stillroom.queries.clocks import clock_of
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import CYCLES, PERIODS
 from stillroom.queries.inferring.trade import quantity_sold
 from stillroom.queries.inferring.vocabulary import kind, singular
 from stillroom.queries.kinds import column_of, is_a_figure, kind_of
 from stillroom.questions.exact.meanings import THE_AMOUNT, THE_DATE, Figure, Mention, Subject, Target
-from stillroom.questions.spans.span import Flag, Noun, Number
+from stillroom.questions.spans.span import IN_SECONDS, Flag, Noun, Number
 from stillroom.questions.spans.tokens import bare, root_of, words_in
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 
@@ -162,8 +161,13 @@ def named_with(words: tuple[str, ...], catalogue: Catalogue) -> list[Target]:
                     found[name] = Mention(name)
         if found:
             return [target for name, target in found.items() if name.name.lower() == word] or list(found.values())
-    durations = [name for name, column in every_column(catalogue).items() if column.clock == "duration"]
-    return list(map(Mention, durations)) if "duration" in words else []
+    return list(map(Mention, _durations(catalogue))) if "duration" in words else []
+
+
+def _durations(catalogue: Catalogue) -> list[Name]:
+    """The columns that may say how long something took. A pace does not."""
+    columns = every_column(catalogue).items()
+    return [name for name, each in columns if each.clock == "duration" and "pace" not in spelled_out(each.name)]
 
 
 def is_unwanted(figure: Expression) -> bool:
@@ -214,11 +218,11 @@ def in_a_unit(attribute: Expression, unit: str, catalogue: Catalogue) -> Express
 
 def held_in(units: Collection[str], catalogue: Catalogue) -> Name | None:
     """The one column that holds a length of time in any of these units."""
-    takes_a_duration = not SECONDS_IN.keys().isdisjoint(units)
+    durations = [] if SECONDS_IN.keys().isdisjoint(units) else _durations(catalogue)
     found = [
         name
         for name, column in every_column(catalogue).items()
-        if unit_of(column) in units or (takes_a_duration and column.clock == "duration")
+        if name in durations or (unit_of(column) in units and not column.clock)
     ]
     return found[0] if len(found) == 1 else None
 

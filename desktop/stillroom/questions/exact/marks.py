@@ -1,11 +1,10 @@
 """Whether a request is for a chart of the rows themselves: points, a histogram or boxes."""
 
-from stillroom.questions.exact.knowing import is_a_time_of_day
 from stillroom.core.query import ChartMark, Expression
 from stillroom.queries.charting import FEW_BARS
 from stillroom.questions.exact import comparing
 from stillroom.questions.exact.draft import Draft, tables_in
-from stillroom.questions.exact.knowing import column_in, role_of
+from stillroom.questions.exact.knowing import column_in, is_a_time_of_day, role_of
 from stillroom.questions.exact.meanings import Bands, Condition, Figure, GroupCondition, Groups, Mention, Rank
 from stillroom.questions.exact.targets import (
     OF_SUMMARIES,

@@ -10,7 +10,7 @@ from stillroom.core.currencies import CODE, CURRENCY, MIXED, SIGN, WORD
 from stillroom.tables.profile import as_floats
 from stillroom.tables.reading.arrays import groups, keep
 from stillroom.tables.reading.clocks import durations, times
-from stillroom.tables.reading.dates import moments
+from stillroom.tables.reading.dates import moments, without_offsets
 from stillroom.tables.records import CLOCKED, ColumnType, Reading
 
 ARROW_TYPES: dict[ColumnType, pa.DataType] = {
@@ -69,6 +69,8 @@ def plain_values(texts: pa.Array, reading: Reading) -> pa.Array | None:
     """Arrow's own cast, which is many times quicker, where every cell is in the plainest form."""
     if reading.type in ("boolean", *CLOCKED) or reading.serial or reading.unit or reading.decimal == ",":
         return None
+    if reading.type == "datetime" and not reading.in_utc:
+        texts = without_offsets(texts)
     try:
         pc.cast(texts[:64], ARROW_TYPES[reading.type])  # A failing cast is slow, so fail on a few.
         values = pc.cast(texts, ARROW_TYPES[reading.type])

@@ -11,6 +11,7 @@ from stillroom.tables.records import Reading
 
 SUMMER_TIME = 60
 """In minutes."""
+OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d(?::?\d\d)?)$"
 _PART = r"\d{1,4}|[a-z]{3,9}"
 DATE = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -37,6 +38,12 @@ def offsets(parts: dict[str, pa.Array]) -> np.ndarray:
     minutes = (floats(parts["zone_hours"], np.nan) * 60 + floats(parts["zone_minutes"], 0)) * np.where(west, -1, 1)
     names_utc = pc.not_equal(parts["utc"], "").fill_null(False).to_numpy(zero_copy_only=False)
     return np.where(np.isnan(minutes) & names_utc, 0, minutes)
+
+
+def without_offsets(texts: pa.Array) -> pa.Array:
+    """It takes a look at the first few, as most columns have none."""
+    has_some = pc.any(pc.match_substring_regex(texts[:64], OFFSET)).as_py()
+    return pc.replace_substring_regex(texts, OFFSET, r"\1") if has_some else texts
 
 
 def zones_differ(parts: dict[str, pa.Array]) -> bool:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from stillroom.questions.spans.span import IN_SECONDS
 from stillroom.core.catalogue import ColumnMeaning
 from stillroom.core.clock import SECONDS_IN
 from stillroom.core.query import Call, Expression, Name, all_of, call
@@ -30,7 +29,7 @@ from stillroom.questions.exact.meanings import (
     Mention,
 )
 from stillroom.questions.spans.numbers import YEARS
-from stillroom.questions.spans.span import Number
+from stillroom.questions.spans.span import IN_SECONDS, Number
 from stillroom.questions.spans.vocabulary import cue, spelled_out
 
 SIGNS = {"more": ">", "less": "<", "at_least": ">=", "at_most": "<=", "equals": "=", "unequal": "!="}

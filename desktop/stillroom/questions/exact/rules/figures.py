@@ -1,6 +1,5 @@
 """Rules for figures: summaries and counts."""
 
-from stillroom.questions.exact.knowing import is_a_time_of_day
 from stillroom.core.query import Call, Expression, Name, Rows, Summary, Value, call
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import singular
@@ -14,6 +13,7 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    is_a_time_of_day,
     quantity_of,
     role_of,
 )

@@ -4,9 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from stillroom.core.clock import round_step
-from stillroom.questions.exact.knowing import is_a_time_of_day
-from stillroom.core.clock import SECONDS_IN
+from stillroom.core.clock import SECONDS_IN, round_step
 from stillroom.core.query import Expression, Name, Value, call, walk
 from stillroom.queries.inferring.vocabulary import singular
 from stillroom.queries.links import tables_above
@@ -19,6 +17,7 @@ from stillroom.questions.exact.knowing import (
     is_a_date,
     is_a_number,
     is_a_quantity,
+    is_a_time_of_day,
     named_with,
     names_a_doer,
     role_of,

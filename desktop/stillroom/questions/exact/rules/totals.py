@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from stillroom.core.clock import SECONDS_IN
-from stillroom.questions.exact.knowing import is_a_duration
 from stillroom.core.query import Call, Expression, Summary, Value, call
 from stillroom.questions.exact.chart import Match
 from stillroom.questions.exact.grammar import rule
 from stillroom.questions.exact.knowing import (
     count_of,
     deals_in,
+    is_a_duration,
     is_a_quantity,
     role_of,
 )
