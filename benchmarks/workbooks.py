@@ -40,7 +40,7 @@ def write_workbook(path: Path, frame: pd.DataFrame, is_worked_on: bool = False, 
 
 def seconds_of(*arguments: object) -> float:
     started = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
     return time.perf_counter() - started
 
 

@@ -157,6 +157,11 @@ def test_the_total_of_the_longer_of_two_tables_is_set_aside(workspace, book):
     assert added(workspace, book([*ITEMS, ["Everything", ("=SUM(B2:B5)", 7000)]], beside))[0] == ITEMS
 
 
+def test_a_block_of_totals_below_the_table_goes_with_its_heading(workspace, book):
+    summary = [[], ["Statistic", "Value"], ["Mean", ("=AVERAGE(B2:B5)", 1750)], ["Most", ("=MAX(B2:B5)", 5000)]]
+    assert added(workspace, book(ITEMS + summary))[0] == ITEMS
+
+
 def shared_down(xml):
     xml = xml.replace("<f>SUM(B2:B3)</f>", '<f t="shared" ref="B4:B7" si="0">SUM(B2:B3)</f>')
     return xml.replace("<f>SUBTOTAL(9,B5:B6)</f>", '<f t="shared" si="0"/>')
@@ -208,6 +213,12 @@ def test_a_merged_heading_under_titles_and_a_merged_amount_in_the_first_column(w
     assert rows == [["Costs", "item", "weight"], [2000, "a", 5], [None, "b", 6], [70, "c", 7]]
 
 
+def test_a_typed_total_under_a_merged_label_is_set_aside(workspace, book):
+    group = [[None, "tea", 1], [None, "rice", 2], [None, "Total", 3]]
+    path = book([["region", "item", "units"], *group, *group], merging(("A2:A4", "North"), ("A5:A7", "South")))
+    assert added(workspace, path)[0][1:] == [[each, *row[1:]] for each in ("North", "South") for row in group[:2]]
+
+
 def test_merged_labels_fill_a_table_of_text(workspace, book):
     rows = [["team", "person"], *([None, name] for name in ("Ann", "Bo", "Cy", "Di"))]
     rows, _ = added(workspace, book(rows, merging(("A2:A3", "Red"), ("A4:A5", "Blue"))))
@@ -251,7 +262,7 @@ def test_formats_reach_the_catalogue_and_leave_the_values_exact(workspace, book)
 
 def test_currencies_are_kept_apart(workspace, book):
     rows = [["invoice", "amount"], ["a", (100, '"$"0')], ["b", (200.5, "[$€-2] 0")], ["c", (300, "[$CHF] 0")]]
-    assert added(workspace, book(rows))[0][1:] == [["a", 100, "$"], ["b", 200.5, "€"], ["c", 300, "CHF"]]
+    assert added(workspace, book(rows))[0][1:] == [["a", 100, "$"], ["b", 200.5, "EUR"], ["c", 300, "CHF"]]
 
 
 def test_errors_are_named_and_the_rest_are_numbers(workspace, book):
@@ -296,23 +307,28 @@ def test_hidden_rows_and_columns_are_read_and_named(workspace, book):
     assert "hides column B." in receipt.notes[1]
 
 
-@pytest.mark.parametrize("cell", ["XFD1048576", "B900000", "GR5000"])
-def test_a_far_cell_is_set_aside(workspace, book, cell):
+@pytest.mark.parametrize("cell", ["XFD1048576", "B900000", "GR5000", "XFD3"])
+def test_a_far_cell_is_named_and_left_out(workspace, book, cell):
     rows, receipt = added(workspace, book(BUDGET, lambda sheet: sheet.write(cell, 5)))
     assert rows == ITEMS
-    assert receipt.set_aside[-1].line == int(cell.lstrip("XFDBGR"))
+    assert (receipt.lines_in, receipt.notes[0]) == (8, f"Lone cells far from the table are left out: {cell}.")
 
 
-def test_a_far_cell_takes_no_room_for_the_cells_before_it(book, tmp_path):
-    path = book(ITEMS, lambda sheet: sheet.write("XFD3", "note"))
-    (sheet,) = unpack(path, tmp_path, ReadOptions())
-    assert sheet.text.read_text().splitlines()[1:3] == ["Rent,1200,,", "Power,300,,note"]
+def test_far_rows_and_columns_keep_their_cells_and_their_lines(book, tmp_path):
+    def far(sheet):
+        sheet.write_column("XFD1", ["note", "late"])
+        sheet.write_row("A20000", ["Fees", 9])
+
+    (sheet,) = unpack(book(ITEMS, far), tmp_path, ReadOptions())
+    lines = sheet.text.read_text().splitlines()
+    assert (lines[1], lines[19999]) == ("Rent,1200,,late", "Fees,9,,")
 
 
 def test_a_duration_of_less_than_a_day_is_no_time_of_day(workspace, book):
-    rows = [["Monday", "Tuesday"], *([(hours / 24, "[h]:mm"), (hours / 24, "h:mm")] for hours in (8, 15.5, 9))]
+    formats = ["[h]:mm", "h:mm", "mm:ss"]
+    rows = [["Monday", "Tuesday", "Friday"], *([(hours / 24, code) for code in formats] for hours in (8, 15.5, 9))]
     readings = added(workspace, book(rows))[1].readings
-    assert [reading.type for reading in readings.values()] == ["duration", "time"]
+    assert [reading.type for reading in readings.values()] == ["duration", "time", "duration"]
 
 
 def test_durations_and_times_are_written_in_hours(book, tmp_path):

@@ -286,7 +286,7 @@ def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
         )
     if not layout.header_line:
         notes.append("The first line looks like data, so the columns are numbered.")
-    aside = layout.set_aside + done.source.strays.found
+    aside = sorted(layout.set_aside + done.source.strays.found, key=lambda line: line.line)
     for why in dict.fromkeys(line.why for line in aside):
         lines = [f"{line.line:,}" for line in aside if line.why == why]
         notes.append(f"{'Line' if len(lines) == 1 else 'Lines'} {listed(lines)} set aside: {why}.")

@@ -19,12 +19,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from stillroom.core.clock import duration_text
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import counted, listed, quoted
 from stillroom.tables.reading import limits
 from stillroom.tables.reading.workbook_grid import Grid, column_letters
 from stillroom.tables.reading.workbook_merges import Merge, fill_merged
-from stillroom.tables.reading.workbook_totals import clear_totals_beside_rows, find_totals
+from stillroom.tables.reading.workbook_totals import clear_totals_beside_rows, find_totals, headings_of_totals
 from stillroom.tables.reading.workbook_units import write_units
 from stillroom.tables.reading.workbook_xml import Markings, Package
 from stillroom.tables.reading.written import WRITTEN, Found, cell_text, named_parts, new_file, unpacked_size
@@ -32,8 +33,6 @@ from stillroom.tables.records import ReadOptions
 
 UNSAVED = "#UNSAVED!"
 """Written as an error is, so that the receipt lists these cells too."""
-FAR_LINES = 1_000
-MOST_STRAYS = 5
 ALL_LINES = range(1, 2**31)
 
 
@@ -79,7 +78,11 @@ def _grid(sheet: CalamineSheet, lines: Sequence[int], columns: Sequence[int]) ->
     margin = [""] * sheet.start[1]
     rows: Iterator[tuple[int, list[Any]]] = zip(lines, sheet.iter_rows(preserve_errors=True), strict=False)
     return Grid(
-        {line: margin + row for line, row in rows if row and (row[0] != "" or row.count("") < len(row))},
+        {
+            line: margin + row if margin else row
+            for line, row in rows
+            if row and (row[0] != "" or row.count("") < len(row))
+        },
         {column: place for place, column in enumerate(columns[: sheet.end[1] + 1])},
     )
 
@@ -95,16 +98,20 @@ def _loaded(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Merg
 def _as_text(grid: Grid, merges: list[Merge], markings: Markings, folder: Path) -> tuple[Path, ReadOptions]:
     for line, column in markings.unsaved:
         grid.put(line, column, UNSAVED)
+    strays = grid.drop_strays()
     grid.close_up()
     totals = find_totals(grid, markings.formulas)
     beside = clear_totals_beside_rows(grid, totals, markings.formulas)
-    not_rows = dict.fromkeys(_far_lines(grid), "a lone cell far below the table")
-    not_rows |= dict.fromkeys(sorted(totals.keys() - {line for line, _ in beside}), "a total by formula")
+    lines = totals.keys() - {line for line, _ in beside}
+    not_rows = dict.fromkeys(sorted(lines), "a total by formula")
+    not_rows |= dict.fromkeys(headings_of_totals(grid, lines), "the heading of totals")
     amounts = fill_merged(grid, merges, markings.units)
     write_units(grid, markings.units)
     path, errors = _write(grid, folder)
 
     notes = _hidden_notes(grid, markings, not_rows)
+    if strays:
+        notes.append(f"Lone cells far from the table are left out: {_cells(strays)}.")
     if beside:
         notes.append(f"Totals by formula that stand beside the rows of another table are left out: {_cells(beside)}.")
     if amounts:
@@ -122,16 +129,6 @@ def _no_results(unsaved: list[tuple[int, int]]) -> str:
         f"holds no result for {counted(len(unsaved), 'formula')}: {_cells(unsaved)}. "
         "Open the workbook in a spreadsheet program, have it recalculate, save it, and add it again."
     )
-
-
-def _far_lines(grid: Grid) -> list[int]:
-    """The last few lines, if they lie far below the others and hold one cell each."""
-    lines = list(grid.rows)[-MOST_STRAYS - 1 :]
-    for index in range(1, len(lines)):
-        is_far = lines[index] - lines[index - 1] > FAR_LINES
-        if is_far and all(len(grid.filled(line)) == 1 for line in lines[index:]):
-            return lines[index:]
-    return []
 
 
 def _hidden_notes(grid: Grid, markings: Markings, not_rows: dict[int, str]) -> list[str]:
@@ -180,9 +177,5 @@ def _write(grid: Grid, folder: Path) -> tuple[Path, dict[str, list[tuple[int, in
 
 def _hours(duration: timedelta) -> str:
     """Less than a day has its sign, so that it is not taken for a time of day."""
-    hours, rest = divmod(abs(duration), timedelta(hours=1))
-    sign = "+" if hours < 24 else ""
-    if duration < timedelta():
-        sign = "-"
-    fraction = f".{rest.microseconds:06}".rstrip(".0")
-    return f"{sign}{hours}:{rest.seconds // 60:02}:{rest.seconds % 60:02}{fraction}"
+    sign = "+" if timedelta() <= duration < timedelta(days=1) else ""
+    return sign + duration_text(duration.total_seconds())

@@ -8,6 +8,9 @@ from typing import Any
 
 LONGEST_GAP = 20
 """A longer run of empty lines or columns is closed up."""
+FAR_LINES = 1_000
+FAR_COLUMNS = 50
+MOST_STRAYS = 5
 
 
 @dataclass
@@ -43,12 +46,34 @@ class Grid:
             last += 1
         return range(first, last + 1)
 
+    def drop_strays(self) -> list[tuple[int, int]]:
+        """Empty the last few cells, if they stand alone far below or far to the right of the rest. Returns them."""
+        strays = []
+        for line in _beyond_a_gap(list(self.rows), FAR_LINES):
+            strays += [(line, column) for column in self.filled(line)]
+        if len(strays) > len({line for line, _ in strays}):
+            strays = []  # Those lines are rows.
+        for column in _beyond_a_gap(sorted(self.used_columns), FAR_COLUMNS):
+            lines = [line for line in self.rows if self.get(line, column) != ""]
+            strays += [(lines[0], column)] if len(lines) == 1 else []
+        for line, column in strays:
+            self.put(line, column, "")
+            if line in self.rows and not self.filled(line):
+                del self.rows[line]
+        del self.used_columns
+        return sorted(set(strays))
+
     def close_up(self) -> None:
         kept = [column for column in closed_up(self.used_columns) if column in self.places]
         if len(kept) < len(self.places):
             places = [self.places[column] for column in kept]
             self.rows = {line: [row[place] for place in places] for line, row in self.rows.items()}
             self.places = {column: place for place, column in enumerate(kept)}
+
+
+def _beyond_a_gap(numbers: list[int], gap: int) -> list[int]:
+    last = numbers[-MOST_STRAYS - 1 :]
+    return next((last[index:] for index in range(1, len(last)) if last[index] - last[index - 1] > gap), [])
 
 
 def closed_up(used: Iterable[int]) -> list[int]:

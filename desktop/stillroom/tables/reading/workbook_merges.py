@@ -7,6 +7,7 @@ from typing import Any
 from stillroom.core.identifiers import CODE_WORDS, names_an_identifier
 from stillroom.core.wording import words_of
 from stillroom.core.words import words_file
+from stillroom.tables.reading.subtotals import WORD as TOTAL_WORD
 from stillroom.tables.reading.workbook_grid import Grid, is_number, is_value
 
 AMOUNT_AS_TEXT = re.compile(r"[-−(]?[$£€¥]? ?(?:0|[1-9]\d*)(?:[.,' ]\d{3})*(?:[.,]\d+)? ?[%)$£€¥]?")
@@ -50,8 +51,14 @@ def fill_merged(grid: Grid, merges: list[Merge], units: dict[int, dict[int, str]
             amounts.add(column)
             value = ""  # Some programs leave a copy under the merge.
         for line in below:
-            grid.put(line, column, value)
+            if not _says_total(grid, line):
+                grid.put(line, column, value)
     return sorted(amounts)
+
+
+def _says_total(grid: Grid, line: int) -> bool:
+    """With its group's label, such a line would pass for one more category."""
+    return any(isinstance(cell, str) and TOTAL_WORD.fullmatch(cell.strip(" :")) for cell in grid.rows[line])
 
 
 def _is_heading(grid: Grid, lines: range, across: set[tuple[int, int]], first_line: int) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 
 from stillroom.tables.reading.workbook_grid import Grid, column_number, is_value
 from stillroom.tables.reading.workbook_xml import Formula
@@ -73,6 +74,20 @@ def clear_totals_beside_rows(grid: Grid, totals: dict[int, set[int]], formulas: 
             for column in own:
                 grid.put(line, column, "")
     return cleared
+
+
+def headings_of_totals(grid: Grid, totals: set[int]) -> list[int]:
+    """The title and column names of each block that stands apart below the table and holds nothing but totals."""
+    headings = []
+    for first in sorted(line for line in totals if line - 1 not in totals):
+        end = first
+        while end in totals:
+            end += 1
+        above = list(takewhile(grid.rows.__contains__, range(first - 1, first - 4, -1)))
+        is_apart = 0 < len(above) < 3 and end not in grid.rows and above[-1] > next(iter(grid.rows))
+        if is_apart and not any(is_value(cell) for line in above for cell in grid.rows[line]):
+            headings += above
+    return headings
 
 
 def _sums_up(summary: Summary, grid: Grid, totals: dict[int, set[int]], summaries: dict[int, list[Summary]]) -> bool:

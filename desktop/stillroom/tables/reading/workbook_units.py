@@ -2,12 +2,19 @@
 
 import re
 import unicodedata
+from datetime import date, datetime, time
 from decimal import Decimal
 
 from stillroom.core.currencies import is_a_currency
 from stillroom.tables.reading.workbook_grid import Grid, is_number
 
-BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0")
+BUILT_IN_FORMATS = {
+    **dict.fromkeys(("5", "6", "7", "8", "42", "44"), "$0"),
+    **dict.fromkeys(("9", "10"), "0%"),
+    **dict.fromkeys(("45", "47"), "mm:ss"),
+}
+MINUTES = "mm:ss"
+"""A format without hours shows a duration, though it is stored as a time of day."""
 TAGGED = re.compile(r"\[\$([^\]-]+)(?:-([^\]]*))?\]")
 """Such as `[$€-407]`: a sign, and the place whose sign it is."""
 NOT_SHOWN = re.compile(r"\[[^\]]*\]|[_*].")
@@ -30,7 +37,7 @@ SHARED_SIGNS: dict[str, dict[str, tuple[str, ...]]] = {
 
 
 def unit_of(code: str) -> str:
-    """The currency that a number format shows, `%` if it shows hundredths, or nothing."""
+    """The currency that a number format shows, `%` if it shows hundredths, MINUTES, or nothing."""
     code = unicodedata.normalize("NFKC", code.split(";")[0])
     if tagged := TAGGED.search(code):
         sign = tagged[1].strip()
@@ -38,8 +45,10 @@ def unit_of(code: str) -> str:
         shared = SHARED_SIGNS.get(sign.rstrip("."), {})
         return next((name for name, places in shared.items() if place in places), _readable(sign))
     code = NOT_SHOWN.sub("", code)
-    if "%" in LITERAL.sub("", code):
+    if "%" in (plain := LITERAL.sub("", code)):
         return "%"
+    if re.fullmatch(r"mm?:ss?(?:\.0+)?", plain, re.IGNORECASE):
+        return MINUTES
     for word in re.findall(r"[^\s\d#?.,()+-]+", re.sub(r'["\\]', "", code)):
         for spelling in (word, f"{word}."):
             if is_a_currency(spelling):
@@ -61,7 +70,10 @@ def write_units(grid: Grid, units: dict[int, dict[int, str]]) -> None:
     for column in units.keys() & grid.places.keys():
         place = grid.places[column]
         numbers = {line: row[place] for line, row in grid.rows.items() if is_number(row[place])}
-        shown = {line: unit for line, unit in units[column].items() if line in numbers}
+        for line, unit in units[column].items():
+            if unit == MINUTES and isinstance(clock := grid.get(line, column), time):
+                grid.put(line, column, datetime.combine(date.min, clock) - datetime.min)
+        shown = {line: unit for line, unit in units[column].items() if line in numbers and unit != MINUTES}
         money = {line: unit for line, unit in shown.items() if unit != "%"}
         if len(set(money.values())) > 1 or (len(money) == len(shown) and 2 * len(money) > len(numbers)):
             for line, unit in money.items():

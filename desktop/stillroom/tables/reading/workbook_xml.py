@@ -21,7 +21,7 @@ WORKBOOK = "xl/workbook.xml"
 STYLES = "xl/styles.xml"
 RELATIONS = "xl/_rels/workbook.xml.rels"
 CELL = rb'<c r="([A-Z]{1,3})(\d+)"'
-FORMULA = re.compile(CELL + rb"([^<>]*)>\s*<f\b([^<>]*)>([^<]*)(?:</f>\s*)?(?:<v(?: [^<>]*)?>([^<]*)|(<is))?")
+FORMULA = re.compile(CELL + rb"([^<>]*+)>\s*+<f\b([^<>]*)>([^<]*)(?:</f>\s*)?(?:<v(?: [^<>]*)?>([^<]*)|(<is))?")
 HIDDEN = rb' hidden="(?:1|true)"'
 HIDDEN_ROW = re.compile(rb'<row r="(\d+)"[^<>]*' + HIDDEN)
 HIDDEN_COLUMNS = re.compile(rb"<col(?=[^<>]*" + HIDDEN + rb')(?=[^<>]* min="(\d+)")(?=[^<>]* max="(\d+)")')
@@ -43,7 +43,7 @@ class Formula:
 class Markings:
     formulas: list[Formula] = field(default_factory=list)
     units: dict[int, dict[int, str]] = field(default_factory=dict)
-    """The currency or percent sign that a cell's format shows, by column and then by line."""
+    """The currency, percent sign or other unit that a cell's format shows, by column and then by line."""
     hidden_lines: list[int] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
 
