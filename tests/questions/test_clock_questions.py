@@ -49,7 +49,7 @@ ANSWERS = {
     "What is the longest downtime?": [[104.5 * HOUR]],
     "total downtime": [[115.5 * HOUR]],
     "average downtime by machine": [["Lathe", 56.75 * HOUR], ["Press", HOUR]],
-    "which job took the longest": [["J1"]],
+    "which job took the longest": [["J1", 104.5 * HOUR]],
     "how many jobs had downtime over 2 hours": [[2]],
     "how many jobs over 60 minutes": [[3]],
     "how many jobs had downtime under 1 hour 10 minutes": [[1]],

@@ -11,6 +11,7 @@ from sqlglot.tokens import TokenType
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import find_name, quoted
+from stillroom.tables.clock_formulas import with_clocks
 from stillroom.tables.records import CLOCKED, ColumnType
 
 MOST_CHARACTERS = 20_000
