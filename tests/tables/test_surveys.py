@@ -232,6 +232,8 @@ def test_stata_floats_keep_their_digits(workspace, tmp_path):
         ("sav", "QYR8", 13797216000, date(2020, 1, 1)),
         ("sav", "DATETIME20", 13797216060, datetime(2020, 1, 1, 0, 1)),
         ("sav", "ADATE10", 13797216000, date(2020, 1, 1)),
+        ("sav", "DTIME11", 45_000, 45_000),
+        ("sav", "DTIME11", -90, -90),
         ("xpt", "MONYY7.", 21915, date(2020, 1, 1)),
     ],
 )

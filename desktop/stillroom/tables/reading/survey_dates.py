@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Shown = Literal["date", "datetime", "time"]
+Shown = Literal["date", "datetime", "time", "duration"]
 
 DAY = 86_400
 FIRST_DAYS = {
@@ -38,7 +38,8 @@ COUNTS = {
     "spss": {
         r"(?:[AEJS]?DATE|QYR|MOYR|WKYR)[\d.]*": Count("date", 1),
         r"(?:DATETIME|YMDHMS)[\d.]*": Count("datetime", 1),
-        r"[DM]?TIME[\d.]*": Count("time", 1),
+        r"TIME[\d.]*": Count("time", 1),
+        r"[DM]TIME[\d.]*": Count("duration", 1),
     },
     "stata": {
         r"%-?t?d.*": Count("date", DAY),
@@ -55,7 +56,8 @@ COUNTS = {
         r"|(?:[BE]|IS)8601D[TNZX])[\d.]*": Count("datetime", 1),
         r"(?:DATE|(?:DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|YEAR|JULIAN|(?:WEEK|WORD)DAT[EX]"
         r"|NLDATE\w*|EURDFD[DE]|(?:[BE]|IS)8601DA)[\d.]*": Count("date", DAY),
-        r"(?:TIME|TIMEAMPM|TOD|HHMM|MMSS|(?:[BE]|IS)8601TM)[\d.]*": Count("time", 1),
+        r"(?:TIME|TIMEAMPM|TOD|HHMM|(?:[BE]|IS)8601TM)[\d.]*": Count("time", 1),
+        r"MMSS[\d.]*": Count("duration", 1),
     },
 }
 
@@ -72,8 +74,8 @@ def date_texts(numbers: np.ndarray, package: str, count: Count) -> pa.Array:
         moments = _first_days(np.floor(numbers).astype(np.int64), count)
     else:
         milliseconds = np.round(numbers * count.seconds * 1000).astype(np.int64)
-        if count.shown == "time":
-            return _time_texts(milliseconds, is_known)
+        if count.shown in ("time", "duration"):
+            return _time_texts(milliseconds, is_known, "0 days " if count.shown == "duration" else "")
         moments = FIRST_DAYS[package] + milliseconds.astype("timedelta64[ms]")
     unit = "D" if count.shown == "date" else "ms"
     texts = pa.array(moments.astype(f"datetime64[{unit}]"), mask=~is_known).cast(pa.string())
@@ -89,10 +91,10 @@ def _first_days(periods: np.ndarray, count: Count) -> np.ndarray:
     return (np.datetime64("1960", "Y") + years).astype("datetime64[D]") + weeks * 7
 
 
-def _time_texts(milliseconds: np.ndarray, is_known: np.ndarray) -> pa.Array:
+def _time_texts(milliseconds: np.ndarray, is_known: np.ndarray, prefix: str) -> pa.Array:
     """The hours may pass 24, as the same formats serve for lengths of time."""
     hours, rest = np.divmod(np.abs(milliseconds), 3_600_000)
     clock = pa.array(rest.astype(np.int32), pa.time32("ms"), mask=~is_known).cast(pa.string())
     minutes_on = pc.replace_substring(pc.utf8_slice_codeunits(clock, 2), ".000", "")
-    signs = pc.if_else(milliseconds < 0, "-", "")
+    signs = pc.if_else(milliseconds < 0, "-", prefix)
     return pc.binary_join_element_wise(signs, pc.utf8_lpad(pa.array(hours).cast(pa.string()), 2, "0"), minutes_on, "")
