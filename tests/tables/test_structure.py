@@ -73,6 +73,7 @@ ALL_ROWS = {
     "2021,Total,15",
     "tests of a laboratory": "who,test,n / A,HDL,50 / A,Cholesterol total,190 / B,HDL,60 / B,Cholesterol total,210",
     "a sum by chance": "dept,item,n / K,a,1 / K,b,2 / K,,3 / O,c,5 / O,d,5 / O,,4 / O,e,2",
+    "one sum by chance": "dept,n / S,10 / S,30 / L,60 / ,100 / ,100 / D,5 / D,5",
     "a rating": "who,rating / Ann,Good / Bob,Average / Cy,Average",
     "a long name last": "name,score / Ann Lee,1 / Bo Ek,2 / Cy Oh,3 / Maria de la Cruz Vega,",
     "Max last": "name,score / Ann,1 / Bo,2 / Max,",
@@ -109,6 +110,12 @@ def test_a_footnote_is_no_row(tables, foot):
     assert tables(lines(f"name,score / Ann,1 / Bo,2 / Cy, / {foot}")) == {
         "book": [["name", "score"], ["Ann", 1], ["Bo", 2], ["Cy", None]]
     }
+
+
+def test_the_totals_of_quarters_by_region_are_no_category(tables):
+    cells = [("Q1", 1), ("Q2", 2), ("Q3", 3), ("Q4", 4), ("Total", 10)]
+    text = "region,quarter,n\n" + "".join(f"{region},{name},{n}\n" for region in "NSW" for name, n in cells)
+    assert [row[2] for row in tables(text)["book"][1:]] == [1, 2, 3, 4] * 3
 
 
 def test_a_subtotal_can_be_kept(workspace, write):

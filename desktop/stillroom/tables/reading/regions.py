@@ -15,12 +15,14 @@ from stillroom.tables.reading.layout import (
     LINES_EXAMINED,
     NO_VALUE,
     VALUE,
+    Layout,
     Row,
     cell_kind,
     filled_count,
     find_heading,
     find_layout,
     is_data,
+    records,
     value_columns,
 )
 from stillroom.tables.reading.reader import Sheet
@@ -77,7 +79,7 @@ def tables_of(sheet: Sheet, file_name: str, folder: Path) -> list[Sheet]:
         encoding = encoding_of(sheet.text, sheet.file_name, sheet.options.encoding)
         text = sheet.text.read_bytes().decode(encoding).lstrip("\ufeff")
         layout = find_layout(sheet.file_name, text[:SHORT_TEXT], sheet.options)
-        if not layout.header_line or not _is_worth_a_search(text, layout.header_cells):
+        if not layout.header_line or not _is_worth_a_search(text, layout):
             return [sheet]
         lines = io.StringIO(text, newline="")
         rows = list(csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True))
@@ -92,8 +94,6 @@ def tables_of(sheet: Sheet, file_name: str, folder: Path) -> list[Sheet]:
     sheets: list[Sheet] = []
     for number, region in enumerate(regions, 1):
         part = replace(sheet, text=_written(rows, region, folder, encoding, layout.separator), options=options)
-        if region.left or region.right:  # The line of one table's total may hold a row of its neighbour.
-            part.options = options.changed(not_rows={})
         title = region.title.rstrip(":") if len(region.title) <= 40 else ""
         if title or sheets:
             part.name = unused_name(f"{sheet.name} {title or number}", [each.name for each in sheets])
@@ -102,11 +102,13 @@ def tables_of(sheet: Sheet, file_name: str, folder: Path) -> list[Sheet]:
     return sheets
 
 
-def _is_worth_a_search(text: str, header: Row) -> bool:
-    """A long text is split into cells only if it has a gap in its header, or a line of words after a gap."""
-    if len(text) <= SHORT_TEXT or len(_runs(_used([header]))) > 1:
+def _is_worth_a_search(text: str, layout: Layout) -> bool:
+    """A long text is split into cells only if it has an empty column, or a line of words after a gap."""
+    first_rows = records(text[:SHORT_TEXT], layout.separator)[layout.header_line - 1 :]
+    if len(text) <= SHORT_TEXT or len(_runs(_used(first_rows))) > 1:
         return True
-    return bool(GAP_THEN_WORDS.search(text, max(text.find(max(header, key=len)), 0)))
+    header_start = max(text.find(max(layout.header_cells, key=len)), 0)
+    return bool(GAP_THEN_WORDS.search(text, header_start))
 
 
 def _written(sheet: list[Row], region: Region, folder: Path, encoding: str, separator: str) -> Path:

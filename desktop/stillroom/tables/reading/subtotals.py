@@ -130,9 +130,11 @@ class _Report:
             sizes = [members[row] for row in lacking if row in members]
             if len(sizes) < 0.8 * len(lacking):
                 continue
-            last = np.flatnonzero(has_amount)[-1]
+            first, last = np.flatnonzero(has_amount)[[0, -1]]
             is_bare_foot = lacking == {last} and sizes[0] > 2 and not self._filled[last, keys].any()
-            if is_bare_foot or sum(size > 1 for size in sizes) > 1:
+            # Chance may give one sum. It does not give several, from one end of the table on.
+            different = {self._addends[row].tobytes() for row in lacking if members.get(row, 0) > 1}
+            if is_bare_foot or (len(different) > 1 and {first, last} & (lacking | known)):
                 return lacking & members.keys()
         return set()
 
@@ -170,13 +172,25 @@ class _Report:
         return bool(SURE.search(label)) or (bool(group) and group in above)
 
     def _is_category(self, rows: list[int]) -> bool:
-        """The same label at even steps, among the same other labels each time, and no report's grand total."""
+        """Published statistics have the same labels in each group, "Total" among them, and no grand total.
+
+        So has a report of quarters by region. But its groups are longer than a pair, and it has only the one level.
+        """
         steps = {later - row for row, later in pairwise(rows)}
         if len(steps) != 1 or self._odd or len(set(map(self._label, rows))) > 1 or SURE.search(self._label(rows[0])):
             return False
         (step,) = steps
         column = self._columns[self._labelled[rows[0]]]
-        return column[step:].equals(column[:-step])
+        is_first = rows[0] == 0
+        neighbours = [row + 1 if is_first else row - 1 for row in rows]
+        if neighbours[-1] >= self._length or not column[step:].equals(column[:-step]):
+            return False
+        levels = sum(
+            each.take(rows).equals(each.take(neighbours))
+            for each, is_filled in zip(self._columns, self._usually_filled, strict=True)
+            if is_filled
+        )
+        return step <= 3 or is_first or levels > 1
 
     def _members(self, suspects: set[int], no_rows: set[int]) -> dict[int, int]:
         """How many rows each suspect adds up. They lie all above their sums, or all below them."""
