@@ -37,6 +37,7 @@ REPORTS = {
     "two columns": "item,n / a,120 / b,80 / Total kitchen,200 / c,60 / Total office,60 / Total,260",
     "above": "dept,item,n / Grand Total,,260 / K Total,,200 / K,a,120 / K,b,80 / O Total,,60 / O,c,60",
     "above, total below": "dept,item,n / Total K,,200 / K,a,120 / K,b,80 / Total O,,60 / O,c,60 / Total,,260",
+    "above, with a gap": "dept,item,n / K Total,,200 / K,a,120 / K,b,80 / ~ / O Total,,60 / O,c,60",
     "total on top": "item,n / Total,260 / a,120 / b,80 / c,60",
     "nested": "r,dept,item,n / N,K,a,120 / N,K Total,,120 / N,G,b,80 / N,G Total,,80 / N Total,,,200 / "
     "S,K,c,60 / S,K Total,,60 / S Total,,,60 / Grand Total,,,260",
@@ -53,6 +54,10 @@ REPORTS = {
     "no label at the foot": "item,n / a,120 / b,80 / c,60 / ,260",
     "pivot": "Row Labels,Sum of n / K,200 / a,120 / b,80 / O,60 / c,60 / Grand Total,260",
     "statistics": "item,n / a,120 / b,80 / c,60 / Total,260 / Average,86.67 / Max,120",
+    "averages": "dept,item,n / K,a,120 / K,b,80 / K Average,,100 / O,c,60 / O Average,,60 / Grand Average,,86.7",
+    "margins": "dept,item,n / K,a,120 / K,b,80 / K,All,200 / O,c,60 / O,All,60 / All,All,260",
+    "an invoice": "item,n / a,120 / b,80 / c,60 / ~ / Total,260 / VAT,52 / Total due,312",
+    "one of two out of date": "item,n / a,120 / Subtotal,120 / b,80 / Subtotal,85 / c,60 / Subtotal,60",
     "a product called Total": "dept,item,n / K,a,120 / K,Total Care,80 / K Total,,200 / O,c,60 / O Total,,60",
 }
 
@@ -76,6 +81,9 @@ ALL_ROWS = {
     "one sum by chance": "dept,n / S,10 / S,30 / L,60 / ,100 / ,100 / D,5 / D,5",
     "a rating": "who,rating / Ann,Good / Bob,Average / Cy,Average",
     "a long name last": "name,score / Ann Lee,1 / Bo Ek,2 / Cy Oh,3 / Maria de la Cruz Vega,",
+    "a firm's long name last": "name,town,n / Ann,Oslo,1 / Bo,Rome,3 / Smith and Sons Trading Co. Ltd.,,",
+    "a firm last, with gaps": "name,town,n / Ann,Oslo,1 / Bo,Rome,3 / Total Fitness,,9",
+    "parts of a bill": "bill,part,n / 1,Subtotal,100 / 1,Tax,20 / 2,Subtotal,50 / 2,Tax,10",
     "Max last": "name,score / Ann,1 / Bo,2 / Max,",
     "a word among dates": "id,day,town,a,b,c,d / C1,2024-01-13,Oslo,1,2,3,4 / C2,2024-01-14,Rome,1,2,3,4 / "
     "C3,unknown,Oslo,,,,",

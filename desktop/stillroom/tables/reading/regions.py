@@ -27,7 +27,6 @@ from stillroom.tables.reading.layout import (
 )
 from stillroom.tables.reading.reader import Sheet
 from stillroom.tables.reading.strays import NOTE
-from stillroom.tables.reading.subtotals import WORD
 from stillroom.tables.reading.written import new_file
 
 MOST_BYTES = 30_000_000
@@ -184,13 +183,17 @@ def _stand_apart(left: list[Row], right: list[Row], gap: int) -> bool:
     if abs(ours.line - theirs.line) > 1 or ours.names[0] == theirs.names[0]:
         return True
     first_lines = right[theirs.line + 1 : _last_line(right) + 1][:3]
-    if not set(values) - {0} or not all(map(any, first_lines)):
+    if not all(map(any, first_lines)):
         return False
     lines = [{line for line, row in enumerate(rows) if any(row) and line > theirs.line} for rows in (left, right)]
     has_holes = any(line < max(lines[1]) for line in lines[0] - lines[1]) and not lines[1] - lines[0]
     if has_holes:
         return bool(theirs.title)
-    return lines[0] != lines[1] or gap > 1
+    has_amounts = bool(set(values) - {0})
+    if lines[0] != lines[1]:
+        return has_amounts or len(lines[1]) > 1
+    names_its_rows = len({row[0] for row in theirs.body}) == len(theirs.body)
+    return has_amounts and names_its_rows and (gap > 1 or bool(ours.title and theirs.title))
 
 
 def _last_line(rows: list[Row]) -> int:
@@ -270,7 +273,7 @@ def _reads_as_names(heading: Heading) -> bool:
     cells = [cell for cell in heading.cells if cell]
     if len(cells) < 2 or not heading.body or is_data(heading.cells, heading.body):
         return False
-    if WORD.fullmatch(cells[0]) or cells[0].endswith(":") or NOTE.match(cells[0]) or len(set(cells)) <= len(cells) / 2:
+    if cells[0].endswith(":") or NOTE.match(cells[0]) or len(set(cells)) <= len(cells) / 2:
         return False
     for column, cell in enumerate(heading.cells):
         is_in_body = any(row[column : column + 1] == [cell] for row in heading.body if row != heading.cells)

@@ -24,6 +24,7 @@ SENTENCE = re.compile(
     r"[.!]$|: |(?i:^(?:source|note)s? )|\b(?:is|are|was|were|may|in|as|by|per|not|(?:in|ex)clude[sd]?)\b"
 )
 FOOT_ROWS = 25
+SUMMARY_ROWS = 8
 LONGEST_REPORT = 100_000
 """Reports have subtotals, and bulk exports do not. A longer table is searched only if its first rows have one."""
 FIRST_ROWS = 5_000
@@ -88,9 +89,11 @@ class Strays:
         thin = {row for row, count in enumerate(filled) if count <= max(usual / 2, 1) or _is_labelled_note(rows[row])}
         while end > max(len(rows) - FOOT_ROWS, 1) and (end - 1 in totals or end - 1 in thin):
             end -= 1
+        if block := _summary_block(filled, lines, totals):
+            end = min(end, block)
         for first in range(end, len(rows)):
             apart = usual > 2 and after_gap[first] and lines[end - 1] - lines[0] < end + 2
-            if first in totals or apart or _is_note(rows[first], rows[:end], usual, after_gap[first]):
+            if first in totals or first == block or apart or _is_note(rows[first], rows[:end], usual, after_gap[first]):
                 # In a wide table, lone cells just above a note belong to it.
                 is_joined = first not in totals and not after_gap[first]
                 top = end if is_joined and usual > 3 and set(filled[end:first]) == {1} else first
@@ -134,14 +137,17 @@ class Strays:
         (label,) = labels
         if STATISTIC.fullmatch(label):
             return is_apart
-        is_total = bool(re.search(TOTAL, label))
-        if not is_total and not AVERAGE.fullmatch(label):
+        is_total = not AVERAGE.fullmatch(label)
+        if is_total and not re.search(TOTAL, label):
             return False
         if is_apart and (not is_total or WORD.fullmatch(label)):
             return True
         if pc.any(pc.equal(above[self._names[cells.index(label)]], label)).as_py():
             return False  # It is a category, or the name of a firm.
-        if is_thin or (self._rows_seen and WORD.fullmatch(label.rstrip(":"))):
+        # "Total Fitness" is a name, unless the table has a column of fitness.
+        headings = " ".join(self._names).casefold()
+        is_name = any(word.istitle() and word.casefold() not in headings for word in WORD.sub("", label).split())
+        if (is_thin and not (is_total and is_name)) or (self._rows_seen and WORD.fullmatch(label.rstrip(":"))):
             return True
         for column, cell in zip(self._columns(above), cells, strict=True):
             for values in numbers_in(pa.concat_arrays([pa.array([cell]), column])) if VALUE.fullmatch(cell) else []:
@@ -161,6 +167,19 @@ class Strays:
             text = separator.join(cells[name] for name in self._names).rstrip(separator)
             self.found.append(SetAside(line=cells[LINE], why=why[row], text=text))
         return batch.filter(~np.isin(np.arange(len(batch)), rows))
+
+
+def _summary_block(filled: list[int], lines: list[int], totals: set[int]) -> int:
+    """The row where a few other figures begin after the table's only gap, such as "Total, VAT, Due"; or 0."""
+    steps = np.diff(lines)
+    gaps = np.flatnonzero(steps > 1)
+    if len(gaps) != 1 or not 2 <= len(lines) - gaps[0] - 1 <= SUMMARY_ROWS:
+        return 0
+    first = int(gaps[0]) + 1
+    has_title = filled[first] == 1
+    is_narrower = max(filled[first:]) < min(filled[:first])
+    has_first_total = first + has_title == min(totals, default=0)
+    return first if has_first_total or (is_narrower and (has_title or steps.max() > 2)) else 0
 
 
 def _is_labelled_note(row: Cells) -> bool:
@@ -185,4 +204,5 @@ def _is_note(row: Cells, above: list[Cells], usual: float, after_gap: bool) -> b
     if cell.endswith(":") and not any(other.endswith(":") for other in others):
         return True
     is_wordy = len(words) > max([3, *(2 * len(other.split()) for other in others)])
-    return is_wordy and (after_gap or len(words) > 8 or bool(SENTENCE.search(cell)))
+    is_name = sum(word[0].isupper() for word in words) > len(words) / 2 and ":" not in cell
+    return is_wordy and (after_gap or (not is_name and (len(words) > 8 or bool(SENTENCE.search(cell)))))

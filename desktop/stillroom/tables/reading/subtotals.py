@@ -16,13 +16,13 @@ from stillroom.tables.records import Reading
 # These labels mean nothing else. The other words may also be a name or a category.
 SURE_WORDS = (
     "(?:grand|sub|sous)[- ]?total(?:s|e|es)?|total g[eé]n[eé]ral|totale complessivo|(?:zwischen|gesamt)summe"
-    "|(?:teil|gesamt)ergebnis|(?:sub|eind)totaal|delsumma|mezisoučet|小計|小计|総計|总计"
+    "|grand average|(?:teil|gesamt)ergebnis|(?:sub|eind)totaal|delsumma|mezisoučet|小計|小计|総計|总计"
 )
 WORDS = (
     f"{SURE_WORDS}|total(?:s|e|es|t)?|totaal|totais|sum|summ[ae]|s[ou]mm?a|somme|(?:ins)?gesamt|ergebnis|i alt"
-    "|yhteensä|razem|ogółem|celkem|összesen|toplam|итого?|всего|σύνολο|合計|合计|합계"
+    "|average|yhteensä|razem|ogółem|celkem|összesen|toplam|итого?|всего|σύνολο|合計|合计|합계"
 )
-TOTAL = rf"(?i)^[-*= ]*(?:{WORDS})(?:[ :(*-].{{0,60}})?$|^.{{1,60}}[ (](?:{WORDS})[:)]?$"
+TOTAL = rf"(?i)^[-*= ]*(?:{WORDS})(?:[ :(*-].{{0,60}})?$|^.{{1,60}}[ (](?:{WORDS})[:)]?$|^all$"
 WORD = re.compile(rf"(?i)\b(?:{WORDS})\b")
 SURE = re.compile(rf"(?i)\b(?:{SURE_WORDS})\b")
 LABEL_COLUMNS = 6
@@ -97,7 +97,8 @@ class _Report:
 
     def labelled_sums(self, known: set[int]) -> Sums:
         by_label = known | {row for row in self._labelled if self._says_so(row)}
-        members = self._members(known.union(self._labelled), no_rows=self._odd | by_label)
+        sure = {row for row in self._labelled if SURE.search(self._label(row))}
+        members = self._members(known.union(self._labelled), no_rows=self._odd | by_label | sure)
         kinds = defaultdict(list)
         for row, column in self._labelled.items():
             word = WORD.search(self._label(row))
@@ -105,7 +106,7 @@ class _Report:
         sums = Sums(by_label)
         for (_, is_odd, _), rows in kinds.items():
             adding = [row for row in rows if row in members]
-            if is_odd:
+            if is_odd or rows[0] in sure:
                 # Among subtotals that add up, one that is out of date is still no row.
                 sums.rows.update(rows if len(adding) > len(rows) / 2 else adding)
             elif len(adding) >= len(rows) / 2 and any(members[row] > 1 for row in adding):
@@ -227,6 +228,8 @@ class _Report:
         equal = (abs(sums - stated) <= slack)[:, stated != 0]
         # One row alone may share a year or a quantity with its neighbour, so it has to share everything.
         matches = np.where(sizes > 1, equal.any(axis=1), equal.all(axis=1) & equal.any(axis=1))
+        if not stated.any() and np.isfinite(self.amounts[row]).any():  # Debits and credits may cancel out.
+            matches = (sizes > 1) & np.isclose(sums, 0).all(axis=1)
         return int(sizes[matches].max(initial=0))
 
     def _grand_totals(self, suspects: set[int], known: set[int]) -> set[int]:
@@ -235,11 +238,12 @@ class _Report:
         ends = np.flatnonzero(is_row)[[0, -1]].tolist()
         is_row[list(known)] = False
         whole = np.append(self._addends[is_row].sum(axis=0), is_row.sum())
+        labels = Counter(map(self._label, self._labelled))
         return {
             row
             for row in suspects.intersection(ends)
             if self._size_of_match(row, np.array([whole - np.append(self._addends[row], 1)])) > 1
-            or SURE.fullmatch(self._label(row))
+            or (SURE.fullmatch(self._label(row)) and labels[self._label(row)] == 1)
         }
 
 
