@@ -6,9 +6,11 @@ from stillroom.charts.scales import numbers
 from stillroom.cli.replies import reply_as_json
 from stillroom.core.catalogue import Format
 from stillroom.core.errors import BadInput
+from stillroom.explore.filtering import between, typed_duration
 from stillroom.export.number_formats import Column
 from stillroom.queries.parsing import parse
 from stillroom.queries.resolving import resolve
+from stillroom.questions.check.checking import check
 from stillroom.questions.exact.reader import read_exactly
 from stillroom.questions.spans.finding import spans_in
 from stillroom.questions.spans.lexicon import Lexicon
@@ -119,3 +121,24 @@ def test_an_axis_and_a_worksheet_count_in_hours():
     ticks = numbers([0, 5.5 * HOUR], duration, from_zero=True).ticks(4)
     assert [text for _, text in ticks] == ["0:00:00", "2:00:00", "4:00:00"]
     assert Column([36 * HOUR], duration).held(36 * HOUR) == (1.5, "[h]:mm:ss")
+
+
+@pytest.mark.parametrize(("bound", "passes"), [("'2:00:00'", True), ("7200", True), ("2", False), ("120", False)])
+def test_another_reader_s_bound_is_held_to_the_question_s_unit(jobs, bound, passes):
+    runner = jobs.questions.runner()
+    question = spans_in(
+        "how many jobs had downtime over 2 hours", Lexicon(runner.catalogue, runner.values_of), link=False
+    )
+    line = resolve(parse(f"show count() where Downtime > {bound}"), runner.catalogue)
+    assert (not check(line, question, runner.catalogue).unplaced) == passes
+
+
+def test_a_range_in_explore_is_typed_as_durations(jobs):
+    condition = between("Downtime", typed_duration("60 min"), typed_duration("10:00"))
+    assert jobs.questions.run(f"show count() where {condition}").outcome.rows == [[2]]
+    with pytest.raises(BadInput, match="lies after"):
+        between("Downtime", typed_duration("10:00"), typed_duration("9:00"))
+
+
+def test_a_statistic_names_the_seconds_that_it_shows(jobs):
+    assert "“Downtime in seconds” averages 103,950" in jobs.questions.run("test summary: list Downtime").text

@@ -35,6 +35,7 @@ class Field:
     """For Values, the usual one first."""
     levels: list[Choice]
     """For Rows, Columns, Colour and Filters, the usual one first. A measure has none."""
+    is_a_duration: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Value, call
 from stillroom.core.wording import quoted
 from stillroom.queries.calendar import spelled_period
+from stillroom.queries.clocks import as_written
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.printing import text_of
+from stillroom.tables.reading.clocks import seconds_in
 
 Bound = str | int | float | None
 WITH_THOUSANDS_MARKS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -95,6 +97,8 @@ def between(field: str, low: Bound, high: Bound) -> str:
 def _is_after(low: str | float, high: str | float) -> bool:
     if not isinstance(low, str) and not isinstance(high, str):
         return low > high
+    if ":" in str(low) and ":" in str(high):
+        return (seconds_in(str(low), "duration") or 0) > (seconds_in(str(high), "duration") or 0)
     first = spelled_period(str(low))
     last = spelled_period(str(high))
     return bool(first and last and first.first > last.last)
@@ -115,6 +119,12 @@ def typed_number(text: str) -> Bound:
     if not math.isfinite(number):
         raise BadInput(f"{quoted(text)} is not a number. Write it as in 1250.5.")
     return int(number) if number.is_integer() else number
+
+
+def typed_duration(text: str) -> Bound:
+    if (text := text.strip()) and seconds_in(text, "duration") is None:
+        raise BadInput(f"{quoted(text)} is not a duration. Write it as in 1:30:00 or 90 min.")
+    return as_written(text, "duration") if text else None
 
 
 def typed_period(text: str) -> Bound:

@@ -20,6 +20,11 @@ def clock_of(node: Expression | None, catalogue: Catalogue) -> ColumnType | None
     return None if node is None else KINDS.get(format_of(node, catalogue).style)
 
 
+def with_its_unit(title: str, kind: str | None) -> str:
+    """For where its bare seconds are shown, as in a statistical test."""
+    return title + {"duration": " in seconds", "time": " in seconds since midnight"}.get(kind or "", "")
+
+
 def seconds_of(value: str | float, kind: ColumnType, at: int = -1) -> float:
     """Of a value that is written as '17:30' or '2 hours', or as its seconds. Raises WrongLine."""
     seconds = seconds_in(value, kind) if isinstance(value, str) else value

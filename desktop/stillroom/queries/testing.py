@@ -13,6 +13,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Expression, Tested
 from stillroom.core.values import plain
 from stillroom.core.wording import named, quoted
+from stillroom.queries.clocks import clock_of, with_its_unit
 from stillroom.queries.formats import formatted
 from stillroom.queries.plotting import check_sizes, filled_rows, is_numeric
 from stillroom.queries.running import Runner
@@ -109,7 +110,7 @@ class _Test:
         return found
 
     def _title(self, node: Expression) -> str:
-        return title_of(node, self._runner.catalogue)
+        return with_its_unit(title_of(node, self._runner.catalogue), clock_of(node, self._runner.catalogue))
 
     def _arrays(self, values: list[Expression], grouped: bool) -> list[Any]:
         query = self.query if grouped else replace(self.query, by=())

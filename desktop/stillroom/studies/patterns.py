@@ -14,9 +14,10 @@ from stillroom.core.values import plain
 from stillroom.core.wording import counted, find_name, named, percent, quoted, unused_name
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
+from stillroom.queries.clocks import with_its_unit
 from stillroom.studies.subject import Keep, StudyTable, Subject
-from stillroom.tables.profile import in_seconds
-from stillroom.tables.records import LINE, NUMERIC, TEMPORAL
+from stillroom.tables.profile import as_texts, in_seconds
+from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TEMPORAL
 
 MOST_CATEGORIES = 30
 MOST_COLUMNS = 200
@@ -52,13 +53,20 @@ def _rows(questions: Questions, study: PatternsStudy) -> tuple[Version, pa.Table
     return version, table, in_seconds(table.select(list(kinds))).to_pandas().astype(kinds)
 
 
+def _with_units(rows: pd.DataFrame, version: Version) -> pd.DataFrame:
+    return rows.rename(columns=lambda name: with_its_unit(name, version.column(name).type))
+
+
 def segments_of(questions: Questions, keep: Keep, study: PatternsStudy) -> Reply:
     """The rows, each with its segment, become a new table."""
     version, table, rows = _rows(questions, study)
     labels, apart = find_segments(rows, study.count)
     read = Provenance(tables=[TableRead(version=version.id, columns=list(rows))])
     found = pd.DataFrame(
-        [(n, int((labels == n).sum()), describe_segment(rows, labels == n)) for n in range(1, labels.max() + 1)],
+        [
+            (n, int((labels == n).sum()), describe_segment(_with_units(rows, version), labels == n))
+            for n in range(1, labels.max() + 1)
+        ],
         columns=["segment", "rows", "what sets it apart"],
     )
     table = table.drop_columns([LINE] if LINE in table.column_names else [])
@@ -99,10 +107,12 @@ def segments_of(questions: Questions, keep: Keep, study: PatternsStudy) -> Reply
 
 def unusual_in(questions: Questions, study: PatternsStudy) -> Reply:
     version, table, rows = _rows(questions, study)
-    found = unusual_rows(rows, study.count or SHOWN)
+    found = unusual_rows(_with_units(rows, version), study.count or SHOWN)
     names = version.names
     read = Provenance.of_whole([version.id])
-    whole = table.take(found.index.to_numpy()).select(names).to_pandas().set_axis(found.index)
+    taken = table.take(found.index.to_numpy())
+    cells = {c.name: as_texts(taken[c.name]) if c.type in CLOCKED else taken[c.name] for c in version.columns}
+    whole = pa.table(cells).to_pandas().set_axis(found.index)
     frame = pd.concat([found.rename(columns=lambda name: unused_name(name, names)), whole], axis=1)
     code = f"from stillroom.analysis.patterns import unusual_rows\n\nunusual_rows(rows[{list(rows)!r}], {len(found)})"
     chart = Chart(

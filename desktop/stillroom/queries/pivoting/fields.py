@@ -9,6 +9,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, call, query_of
 from stillroom.core.viewed import Choice, Field, FieldKind, FieldValue
 from stillroom.core.wording import quoted
+from stillroom.queries.clocks import clock_of
 from stillroom.queries.formats import format_of, is_a_percentage
 from stillroom.queries.kinds import KINDS, TIME_OF_DAY
 from stillroom.queries.links import ways_from
@@ -46,7 +47,8 @@ class _Fields:
     def _field(
         self, title: str, node: Expression, kind: FieldKind, summaries: list[Choice], levels: list[Choice]
     ) -> Field:
-        return Field(title, text_of(node, self._table), self._holder.name, kind, summaries, levels)
+        is_a_duration = clock_of(node, self._catalogue) == "duration"
+        return Field(title, text_of(node, self._table), self._holder.name, kind, summaries, levels, is_a_duration)
 
     def all(self) -> Iterator[Field]:
         holder = self._holder

@@ -12,6 +12,7 @@ from stillroom.core.formatting import written
 from stillroom.core.viewed import Field
 from stillroom.core.views import PivotView, ViewValue
 from stillroom.explore import filtering
+from stillroom.queries.formats import DURATION
 from stillroom.queries.offers import RECENT_PERIODS
 from stillroom.ui.explore.ticking import ValuesPicker
 from stillroom.ui.formula import FormulaBar
@@ -44,7 +45,8 @@ class RangePicker(QWidget):
 
     def _show_extent(self, rows: list[list[Any]]) -> None:
         if rows and None not in rows[0][-2:]:
-            low, high = (written(end, PLAIN).split("T")[0] for end in rows[0][-2:])
+            format = DURATION if self._field.is_a_duration else PLAIN
+            low, high = (written(end, format).split("T")[0] for end in rows[0][-2:])
             self._extent.setText(f"The table runs from {low} to {high}.")
 
     def restore(self, condition: str) -> bool:
@@ -57,6 +59,7 @@ class RangePicker(QWidget):
 
     def making(self) -> Making:
         read = filtering.typed_period if self._field.kind == "date" else filtering.typed_number
+        read = filtering.typed_duration if self._field.is_a_duration else read
         low = self.low.text()
         high = self.high.text()
         return lambda: filtering.between(self._field.line, read(low), read(high))
