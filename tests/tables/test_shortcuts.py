@@ -94,3 +94,12 @@ def test_adding_a_table_loads_no_library_that_it_does_not_need(tmp_path, write):
     imported = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "28 rows" in ended.stdout and "pyarrow" in imported
     assert not imported & {"pandas.core.frame", "duckdb", "sqlglot"}
+
+
+def test_a_row_longer_than_a_part_of_a_block_loses_and_repeats_no_row(workspace, write, monkeypatch):
+    monkeypatch.setattr(rows, "BLOCK_BYTES", 4096)
+    lines = [f"{number},{'x' * (3500 if number == 2000 else 1)}\n" for number in range(1, 3000)]
+    lines[10] = "11,x,more\n"
+    (dataset,) = workspace.imports.add([write("n,text\n" + "".join(lines))])
+    assert [row[0] for row in rows_of(workspace, dataset)[1:]] == list(range(1, 3000))
+    assert "on line 12. " in workspace.imports.source(dataset).receipt.notes[0]

@@ -2,11 +2,12 @@
 
 import shutil
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,12 +27,15 @@ from stillroom.project.records import Dataset, Lesson, Source, Version
 from stillroom.tables.export import export_rows
 from stillroom.tables.reading.formats import unpack
 from stillroom.tables.reading.layout import NotATable
+from stillroom.tables.reading.packing import PackedText
 from stillroom.tables.reading.reader import ReadTable, Sheet, like_before, read_sheet
 from stillroom.tables.reading.snapshot import Snapshot
 from stillroom.tables.reading.stacking import Overlap, named_after, options_of_parts, overlap_of, stacked
 from stillroom.tables.records import DATE_ORDER_NAMES, Column, Part, Reading, ReadOptions
 from stillroom.tables.steps import AnyStep
 from stillroom.tables.view import Pages
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -122,21 +126,26 @@ class Imports:
         """The text is stored while it is read, and the rows while they are profiled."""
         stored: dict[Path, Future[str]] = {}
 
-        def put(path: Path) -> str:
-            blobs.append(blob := self._project.blobs.put_file(path))
+        def put(store: Callable[[T], str], content: T) -> str:
+            blobs.append(blob := store(content))
             return blob
 
-        with ThreadPoolExecutor(2) as pool:
+        with sheet.text.open("rb") as plain, ThreadPoolExecutor(2) as pool:
 
             def put_ahead(path: Path) -> None:
-                stored[path] = pool.submit(put, path)
+                stored[path] = pool.submit(put, self._project.blobs.put_file, path)
 
-            text = pool.submit(lambda: put(self._packed(sheet.text)))
-            with writing_scratch():
-                read = read_sheet(sheet, self._tables.new_folder(), progress, when_written=put_ahead)
-                read = self._as_taught(read, progress)
-            progress(f"Storing {sheet.name}")
-            ahead = {path: blob.result() for path, blob in stored.items()}
+            packed = PackedText(plain)
+            text = pool.submit(put, self._project.blobs.put, packed)
+            try:
+                with writing_scratch():
+                    read = read_sheet(sheet, self._tables.new_folder(), progress, when_written=put_ahead)
+                    read = self._as_taught(read, progress)
+                progress(f"Storing {sheet.name}")
+                ahead = {path: blob.result() for path, blob in stored.items()}
+            except BaseException:
+                packed.is_abandoned = True
+                raise
         return self._stored(read, text.result(), blobs, ahead)
 
     def _first_version(self, source: Source) -> Version:
@@ -377,12 +386,9 @@ class Imports:
         return path
 
     def _packed(self, text: Path) -> Path:
-        """The text is kept, so that anyone who has the project can read it another way."""
         path = self._tables.new_folder() / "text.zst"
-        codec = pa.Codec("zstd", 1)
         with writing_scratch(), text.open("rb") as plain, path.open("wb") as packed:
-            while block := plain.read(1 << 23):
-                packed.write(codec.compress(block))
+            shutil.copyfileobj(PackedText(plain), packed)
         return path
 
     def _stored(self, read: ReadTable, text: str, blobs: list[str], ahead: dict[Path, str] | None = None) -> Source:

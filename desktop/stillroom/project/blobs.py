@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import Protocol
 
 from stillroom.core.paths import written_whole
 from stillroom.project.checksums import Row
@@ -17,11 +17,15 @@ ABANDONED_SECONDS = 3600
 """An unpublished blob this old was left by a crash. A younger one may be another process's work in hand."""
 
 
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
 class Blobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, file: IO[bytes]) -> str:
+    def put(self, file: Readable) -> str:
         blob = os.urandom(12).hex()
         chunks: Iterator[bytes] = iter(lambda: file.read(CHUNK_BYTES), b"")
         first = next(chunks, b"")  # An empty file has a part too, or it could not be told from one that is lost.

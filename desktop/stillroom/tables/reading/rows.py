@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,8 @@ from stillroom.tables.reading.strays import Strays
 from stillroom.tables.records import LINE, ReadOptions
 
 BLOCK_BYTES = 8 << 20
+PARTS = 4
+"""A block is parsed in so many parts, as a part stays in the processor's cache."""
 TAIL_ROWS = 50
 """The last batch has at least so many rows, so that it shows the table's whole foot."""
 MOST_MAPPED_BYTES = 512 << 20 if os.name == "posix" else 0
@@ -106,6 +109,17 @@ class TextRows:
             ) from error
 
     def _arrow_batches(self) -> Iterator[pa.Table]:
+        try:
+            yield from self._parsed(PARTS)
+        except pa.ArrowInvalid:  # A row may be longer than a part.
+            lines_given = self.lines
+            self.lines = 0
+            self.overlong = []
+            for batch in self._parsed(parts=1):
+                if self.lines > lines_given:
+                    yield batch.filter(pc.greater(batch[LINE], lines_given))
+
+    def _parsed(self, parts: int) -> Iterator[pa.Table]:
         ragged: dict[int, str] = {}
 
         def note(row: pacsv.InvalidRow) -> str:
@@ -119,7 +133,9 @@ class TextRows:
             reader = pacsv.open_csv(
                 file,
                 # Arrow numbers the ragged rows only when it reads on one thread.
-                pacsv.ReadOptions(use_threads=False, block_size=block, column_names=columns, encoding=self._encoding),
+                pacsv.ReadOptions(
+                    use_threads=False, block_size=block // parts, column_names=columns, encoding=self._encoding
+                ),
                 pacsv.ParseOptions(
                     delimiter=self._layout.separator,
                     newlines_in_values=True,
@@ -128,13 +144,14 @@ class TextRows:
                 ),
                 pacsv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string()), check_utf8=False),
             )
-            for blocks, batch in enumerate(reader):
+            for blocks, some in enumerate(iter(lambda: list(islice(reader, parts)), [])):
+                batch = pa.concat_batches(some)
                 self.share_read = min(blocks * block / file.size(), 1)
                 span = np.arange(self.lines + 1, self.lines + 1 + len(batch) + len(ragged))
                 lines = span[~np.isin(span, list(ragged))][: len(batch)] if ragged else span
+                table = self._table(batch.columns, lines)
                 self.lines = int(lines[-1]) if len(lines) else self.lines
                 odd = {line: ragged.pop(line) for line in list(ragged) if line <= self.lines}
-                table = self._table(batch.columns, lines)
                 yield pa.concat_tables([table, self._from_texts(odd)]).sort_by(LINE) if odd else table
         if ragged:
             self.lines = max(ragged)
