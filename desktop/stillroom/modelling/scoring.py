@@ -18,8 +18,9 @@ from stillroom.modelling.predictor import Predictor
 from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.tables.drift import drift
+from stillroom.tables.reading.clocks import from_seconds
 from stillroom.tables.reading.reader import ReadTable, read_sheet
-from stillroom.tables.records import LINE, Reading
+from stillroom.tables.records import LINE, ColumnType, Reading
 from stillroom.tables.steps import AnyStep, Join
 from stillroom.tables.steps.base import RowStep
 
@@ -51,7 +52,10 @@ class Scorer:
         await asyncio.to_thread(shutil.copyfile, rows, kernel.folder / "rows")
         explained = predictor.main_columns(model) if reasons else []
         await predictor.call(model, "predict", "rows", "predictions", model.threshold, explained)
-        out = await asyncio.to_thread(_beside_the_input, self._tables, read, kernel.folder / "predictions", as_written)
+        kind = version.column(project.runs[model.run].framing.target).type
+        out = await asyncio.to_thread(
+            _beside_the_input, self._tables, read, kernel.folder / "predictions", as_written, kind
+        )
         doubts = [doubt.as_taken for doubt in read.receipt.doubts if doubt.kind != "placeholder"]
         moved = await asyncio.to_thread(_drift, version, model, rows)
         return Scored(out, read.receipt.rows_kept, predictor.notes + read.receipt.notes + doubts + moved)
@@ -99,13 +103,17 @@ def _prepared(tables: Tables, version: Version, model: Model, read: ReadTable) -
     return rows
 
 
-def _beside_the_input(tables: Tables, read: ReadTable, predictions: Path, as_written: bool) -> Path:
+def _beside_the_input(tables: Tables, read: ReadTable, predictions: Path, as_written: bool, kind: ColumnType) -> Path:
+    """`kind` is the target's type."""
     folder = tables.new_folder()
     if as_written:
         read.sheet.options = read.sheet.options.changed(readings=dict.fromkeys(read.receipt.readings, Reading()))
         read = read_sheet(read.sheet, folder)
     given = pq.read_table(read.rows)
     scores = pq.read_table(predictions)
+    for place, name in enumerate(scores.column_names):
+        if name.startswith("prediction"):
+            scores = scores.set_column(place, name, from_seconds(scores[name], kind))
     names = [unused_name(name, scores.column_names) for name in given.column_names] + scores.column_names
     scored = pa.table([*given.columns, *scores.columns], names=names)
     # On screen, they must not lie beyond the right edge.

@@ -56,7 +56,8 @@ class WhatIf:
             pq.write_table(pa.table(cells | {LINE: row[LINE]}), self.kernel.folder / "row")
             found = await predictor.call(model, "explain", "row", model.threshold, columns)
         values = {name: _editable(version.column(name), cells[name][0].as_py()) for name in columns}
-        text = " ".join([_verdict(found), *predictor.notes])
+        target = version.column(self._project.runs[model.run].framing.target)
+        text = " ".join([_verdict(found, target), *predictor.notes])
         return Explained(row[LINE][0].as_py(), text, Chart.model_validate(found["chart"]), values)
 
     def _row(self, version: Version, line: int) -> pa.Table:
@@ -92,10 +93,10 @@ def _typed(column: Column, text: str, kind: pa.DataType) -> pa.Array:
         raise BadInput(f"{quoted(column.name)} takes {forms.get(column.type, 'a date such as 2030-12-31')}.") from error
 
 
-def _verdict(found: dict[str, Any]) -> str:
+def _verdict(found: dict[str, Any], target: Column) -> str:
     prediction = found["prediction"]
     if isinstance(prediction, str):
         return f"It predicts {quoted(prediction)}, with a probability of {percent(found[f'probability_{prediction}'])}."
-    low = figure(found["prediction_low"])
-    high = figure(found["prediction_high"])
-    return f"It predicts {figure(prediction)}, and 8 times in 10 the truth is from {low} to {high}."
+    numbers = (prediction, found["prediction_low"], found["prediction_high"])
+    likeliest, low, high = (duration_text(each, 0) if target.type in CLOCKED else figure(each) for each in numbers)
+    return f"It predicts {likeliest}, and 8 times in 10 the truth is from {low} to {high}."
