@@ -65,7 +65,8 @@ def find_layout(name: str, head: str, options: ReadOptions) -> Layout:
     if options.may_be_prose and not options.separator and _is_prose(rows, separator):
         raise NotATable(f"{name} is a document, not a table. If it is a table, name its separator.")
     if options.header_line is None:
-        first, last = find_heading(rows, 1 if hint else 0)
+        without_totals = [[] if line in options.not_rows else row for line, row in enumerate(rows, 1)]
+        first, last = find_heading(without_totals, 1 if hint else 0)
     elif options.header_line > len(rows):
         raise BadInput(f"The header of {name} must be on one of its first {len(rows)} lines.")
     else:
