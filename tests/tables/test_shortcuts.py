@@ -103,3 +103,8 @@ def test_a_row_longer_than_a_part_of_a_block_loses_and_repeats_no_row(workspace,
     (dataset,) = workspace.imports.add([write("n,text\n" + "".join(lines))])
     assert [row[0] for row in rows_of(workspace, dataset)[1:]] == list(range(1, 3000))
     assert "on line 12. " in workspace.imports.source(dataset).receipt.notes[0]
+
+
+def test_a_project_opens_without_arrow_so_that_a_file_is_copied_while_that_loads():
+    program = "import sys, stillroom.workspace, stillroom.tables.reading.snapshot; print('pyarrow' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"

@@ -8,7 +8,6 @@ from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
 from stillroom.tables.numerals import no_order, would_be_misordered
-from stillroom.tables.reading.clocks import clock_literal
 from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TYPE_NAMES, ColumnType
 from stillroom.tables.sql import ROW, as_text_sql, as_type_sql, name_sql, text_sql
 
@@ -84,6 +83,8 @@ class Scope:
 
     def value(self, text: str, column: str) -> str:
         """`text`, which the analyst typed, as a value that suits the column."""
+        from stillroom.tables.reading.clocks import clock_literal  # Opening a project must not wait for Arrow.
+
         kind = self.type(column)
         # A cast to BIGINT would round 2.5 unseen.
         kind = "number" if kind == "integer" and not text.strip().lstrip("+-").isdigit() else kind
