@@ -324,6 +324,12 @@ def test_far_rows_and_columns_keep_their_cells_and_their_lines(book, tmp_path):
     assert (lines[1], lines[19999]) == ("Rent,1200,,late", "Fees,9,,")
 
 
+def test_a_line_that_no_worksheet_has_is_refused(workspace, book):
+    path = book(ITEMS, lambda sheet: sheet.write_row("A20000", ["Fees", 9]))
+    with pytest.raises(BadInput, match="line 2,000,000,000"):
+        added(workspace, rewritten(path, lambda xml: xml.replace("20000", "2000000000")))
+
+
 def test_a_duration_of_less_than_a_day_is_no_time_of_day(workspace, book):
     formats = ["[h]:mm", "h:mm", "mm:ss"]
     rows = [["Monday", "Tuesday", "Friday"], *([(hours / 24, code) for code in formats] for hours in (8, 15.5, 9))]

@@ -27,6 +27,7 @@ HIDDEN_ROW = re.compile(rb'<row r="(\d+)"[^<>]*' + HIDDEN)
 HIDDEN_COLUMNS = re.compile(rb"<col(?=[^<>]*" + HIDDEN + rb')(?=[^<>]* min="(\d+)")(?=[^<>]* max="(\d+)")')
 LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 HEAD_BYTES = 1 << 12
+LAST_LINE = 1 << 20
 
 
 @dataclass(slots=True)
@@ -99,7 +100,7 @@ class Package:
 
     def _tree(self, part: str) -> etree._Element:
         parser = etree.XMLParser(resolve_entities=False, recover=True)
-        root = etree.fromstring(self._bytes(part) or b"<none/>", parser)
+        root = etree.fromstring(self._bytes(part).strip() or b"<none/>", parser)
         return etree.Element("none") if root is None else root
 
     def _formulas(self, xml: bytes) -> list[Formula]:
@@ -135,6 +136,8 @@ class Package:
         """Calamine holds a place for every cell up to the last, so it is given a sheet without the gaps."""
         lines = closed_up(map(int, re.findall(rb'<row r="(\d+)"', xml)))
         columns = closed_up(map(column_number, set(re.findall(rb'<c r="([A-Z]{1,3})\d', xml))))
+        if lines and lines[-1] > max(LAST_LINE, len(xml)):
+            raise ValueError(f"it names line {lines[-1]:,}, and a worksheet ends at {LAST_LINE:,}")
         xml = _with_columns_moved(_with_lines_moved(xml, lines), columns)
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as copy:
