@@ -17,8 +17,8 @@ LONGEST = 1e10
 """In seconds, about 300 years."""
 _AMOUNT = r"\d{1,10}(?:\.\d+)?"
 ON_A_CLOCK = (
-    # Python and pandas give the days their own sign: "-1 days +23:00:00" is an hour less than nothing.
-    r"^(?:(?P<days>[-+]?\d{1,6}) ?(?:days?|d),? ?)?(?P<sign>[-+])? ?(?:(?P<dotted_days>\d{1,6})\.)?"
+    # Before a comma or another sign, the days have their own: "-1 day, 23:00:00" is an hour less than nothing.
+    r"^(?:(?P<days>[-+]?\d{1,6}) ?(?:days?|d)(?P<comma>,)? ?)?(?P<sign>[-+])? ?(?:(?P<dotted_days>\d{1,6})\.)?"
     r"(?P<first>\d{1,7}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?(?P<fraction>\.\d+)?(?: ?(?P<unit>h|hrs?|min))?$"
 )
 ISO = (
@@ -75,7 +75,8 @@ def _on_a_clock(texts: pa.Array, reading: Reading) -> np.ndarray:
     in_minutes = is_short & ~says_hours & (says_minutes | (reading.clock == "m:ss"))
     seconds = np.where(in_minutes, first * MINUTE + second, first * HOUR + second * MINUTE + np.nan_to_num(third))
     seconds += np.nan_to_num(fraction) + np.nan_to_num(dotted_days) * DAY
-    seconds = np.nan_to_num(days) * DAY + np.where(_is(parts["sign"], "-"), -seconds, seconds)
+    shares_the_sign = np.signbit(np.nan_to_num(days)) & _is(parts["sign"], "") & _is(parts["comma"], "")
+    seconds = np.nan_to_num(days) * DAY + np.where(_is(parts["sign"], "-") | shares_the_sign, -seconds, seconds)
     return np.where(is_short & ~np.isnan(dotted_days), np.nan, seconds)
 
 
