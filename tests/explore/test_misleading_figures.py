@@ -3,6 +3,7 @@
 import pytest
 
 from stillroom.core.errors import BadInput
+from stillroom.core.views import PivotView, ViewValue
 from stillroom.tables.steps import Filter, Group
 
 MIXED = "client,amount\nAnn,$100\nBob,€200\nCy,¥50000\nAnn,$300\n"
@@ -37,6 +38,21 @@ def test_currencies_are_not_set_against_each_other(workspace, added, line):
     added(MIXED)
     with pytest.raises(BadInput, match="mixes currencies"):
         workspace.questions.run(line)
+
+
+def test_a_pivot_has_no_total_across_currencies(workspace, added):
+    added(MIXED)
+    view = PivotView(table="invoices", rows=['"amount currency"', "client"], values=[ViewValue(line="sum(amount)")])
+    totals = [row[-1] for row in workspace.views.run(view).grid.rows if not row[1]]
+    assert totals == [400, 200, 50000]
+    with pytest.raises(BadInput, match="mixes currencies"):
+        workspace.views.run(view.changed(rows=["client"]))
+
+
+def test_a_first_dashboard_opens_on_one_currency(workspace, added):
+    added(MIXED)
+    blocks = [workspace.reports.block_of(tile) for tile in workspace.reports.first_dashboard("invoices")]
+    assert blocks[0].headline.value == 400 and not any(block.warning for block in blocks)
 
 
 def test_amounts_can_be_converted_and_one_currency_can_be_set(workspace, added):

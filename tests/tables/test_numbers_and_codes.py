@@ -85,6 +85,11 @@ def test_what_may_be_a_code_is_kept_and_asked_about(workspace, read, cells, othe
     assert (values, [row[1] for row in rows_of(workspace, dataset)[1:]]) == (cells, otherwise)
 
 
+def test_one_late_clause_makes_codes_of_a_long_column(read):
+    values, _ = read("section", ["1.1", "1.2", "2.3"] * 3000 + ["1.1", "1.10"])
+    assert values[-2:] == ["1.1", "1.10"]
+
+
 def test_months_are_no_financial_years(read):
     values, receipt = read("x", ["2010-10", "2010-11"])
     assert (values, receipt.doubts) == ([date(2010, 10, 1), date(2010, 11, 1)], [])

@@ -127,7 +127,7 @@ class Drop:
             warnings = [Finding(text=text, tone="warning") for text in self._warnings(sheet, draft, way)]
             for change in draft.changes:
                 meanings = self._catalogues.current().table(change.dataset.name).columns
-                labels = [column.name for column in meanings if column.role in HAVING_NO_TOTAL]
+                labels = [each.name for each in meanings if each.role in HAVING_NO_TOTAL or each.mixes_currencies]
                 lines = differences(change.before, change.version, labels)
                 changes[change.dataset.name] = [
                     Finding(text=lines[0]),

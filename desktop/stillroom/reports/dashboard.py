@@ -41,8 +41,17 @@ POOR_SPLITS = ("status", "reason", "code", "id", "sex", "gender")
 def dashboard_of(table: str, catalogue: Catalogue, versions: dict[str, Version]) -> tuple[Report, list[Tile]]:
     review = _Review(table, catalogue, versions)
     slicers = [Slicer(table=name.table, field=text_of(name, name.table)) for name in review.splits[:MOST_SLICERS]]
+    by_currency = _currency_slicers(table, catalogue, versions[table])
+    slicers = by_currency + [each for each in slicers if each.field not in {own.field for own in by_currency}]
     title = f"{capitalised(Prose(catalogue).name(table))} review"
     return Report(title=title, slicers=slicers, period=review.period), review.tiles()
+
+
+def _currency_slicers(table: str, catalogue: Catalogue, version: Version) -> list[Slicer]:
+    """Amounts in several currencies have no total, so the page opens on the commonest one."""
+    names = dict.fromkeys(column.currency_column for column in catalogue.table(table).columns if column.currency_column)
+    commonest = {name: [value for value, _ in version.column(name).common[:1]] for name in names}
+    return [Slicer(table=table, field=text_of(Name(name, table), table), values=commonest[name]) for name in names]
 
 
 def _holds_sentences(column: Column) -> bool:

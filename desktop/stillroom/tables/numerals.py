@@ -7,7 +7,7 @@ from stillroom.core.currencies import SIGN
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import quoted
 
-NUMERAL = re.compile(rf"(?:[<>≤≥~≈]=?|approx\.?|about|ca\.)? ?\(?[-+]?(?:{SIGN})? ?[-+]?[.,]?\d[\d.,' ]*[^\d]{{0,12}}")
+NUMERAL = re.compile(rf"(?:[<>≤≥~≈]=?|approx\.?|about|ca\.)? ?\(?[-+]?(?:{SIGN})? ?[-+]?[.,]?\d[\d.,' ]*[^\d\s]{{0,8}}")
 DOTTED = re.compile(r"\d+(?:[-./]\d+)+")
 
 

@@ -13,9 +13,10 @@ GROUP_ROLES = ("category", "flag", "year", "name", "code")
 
 
 def numbers_that_name(catalogue: Catalogue, table: str) -> set[str]:
-    """Such as postcodes and order numbers, which have no total or average."""
+    """Such as postcodes and order numbers, which have no total or average. Nor have amounts in several currencies."""
     meanings = [each for each in catalogue.tables if each.name == table]
-    return {column.name for meaning in meanings for column in meaning.columns if column.role in LABEL_ROLES}
+    columns = [column for meaning in meanings for column in meaning.columns]
+    return {column.name for column in columns if column.role in LABEL_ROLES or column.mixes_currencies}
 
 
 def starting_values(kind: type[BaseStep], table: TableMeaning) -> dict[str, Any]:

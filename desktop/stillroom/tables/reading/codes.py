@@ -54,6 +54,11 @@ def dotted_codes(name: str, column: Spellings) -> Guess | None:
     return Guess(Reading(), doubt)
 
 
+def may_have_dotted_codes(name: str, column: Spellings) -> bool:
+    """Whether one more row, with 1.10 in it, would make codes of these numbers."""
+    return may_name_an_outline(name) and _all_match(column.texts, PART_OF_AN_OUTLINE)
+
+
 def financial_years(name: str, column: Spellings) -> Guess | None:
     """Where each year is followed by the next. Only up to 2011-12 could that be a month."""
     if not len(_matching(column.texts[:20], TWO_YEARS)):

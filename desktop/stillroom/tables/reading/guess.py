@@ -9,7 +9,7 @@ from stillroom.core.currencies import MIXED, is_a_currency
 from stillroom.core.identifiers import CODE_WORDS
 from stillroom.core.wording import named, quoted, words_of
 from stillroom.tables.reading.clock_guess import guess_clock
-from stillroom.tables.reading.codes import dotted_codes, financial_years
+from stillroom.tables.reading.codes import dotted_codes, financial_years, may_have_dotted_codes
 from stillroom.tables.reading.convert import YES_NO, convert, number_parts
 from stillroom.tables.reading.dates import date_parts, zone_notes, zones_differ
 from stillroom.tables.reading.numbers import PADDED, guess_amounts, guess_numbers, mixes_currencies
@@ -92,6 +92,8 @@ def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     guess = guess or guess_numbers(name, column, habits) or _temporal(name, column, habits)
     if guess and guess.reading.type in NUMERIC and not guess.doubt:
         guess = _serial_dates(name, column, guess.reading) or guess
+    if guess and guess.reading.type == "number" and may_have_dotted_codes(name, column):
+        guess.thin = True
     if guess and guess.reading.type != "text":
         habits.marks.update(
             {"NA", "None", "?"} & set(column.all.filter(pc.less(pc.binary_length(column.all), 5)).to_pylist())

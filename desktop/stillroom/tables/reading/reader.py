@@ -306,6 +306,6 @@ def _notes(done: _Pass, layout: Layout, encoding: str, head: str) -> list[str]:
         if count := done.misfits[name]:
             kind = TYPE_NAMES[guess.reading.type].lower()
             notes.append(
-                f"{counted(count, 'cell')} of {quoted(name)} did not fit its type ({kind}), and count as missing."
+                f"{counted(count, 'cell')} of {quoted(name)} did not fit its type ({kind}), and became missing."
             )
     return notes
