@@ -90,6 +90,11 @@ def test_one_late_clause_makes_codes_of_a_long_column(read):
     assert values[-2:] == ["1.1", "1.10"]
 
 
+def test_a_column_of_failed_formulas_is_numbers_that_are_missing(read):
+    values, receipt = read("charge", ["#REF!", "#REF!"])
+    assert (values, receipt.readings["charge"].type, receipt.misfits) == ([None, None], "number", {"charge": 2})
+
+
 def test_months_are_no_financial_years(read):
     values, receipt = read("x", ["2010-10", "2010-11"])
     assert (values, receipt.doubts) == ([date(2010, 10, 1), date(2010, 11, 1)], [])

@@ -13,7 +13,7 @@ from stillroom.tables.reading.codes import dotted_codes, financial_years, may_ha
 from stillroom.tables.reading.convert import YES_NO, convert, number_parts
 from stillroom.tables.reading.dates import date_parts, zone_notes, zones_differ
 from stillroom.tables.reading.numbers import PADDED, guess_amounts, guess_numbers, mixes_currencies
-from stillroom.tables.reading.spellings import ENOUGH, Guess, Habits, Spellings
+from stillroom.tables.reading.spellings import ENOUGH, SHEET_ERROR, Guess, Habits, Spellings
 from stillroom.tables.records import (
     DATE_ORDER_NAMES,
     NUMERIC,
@@ -85,7 +85,9 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
 
 def _from_evidence(name: str, column: Spellings, habits: Habits) -> Guess:
     if not len(column.texts):
-        return Guess(Reading(), thin=True)
+        # Formulas that all failed were most likely meant to give numbers, as they will once the sheet is mended.
+        has_errors = pc.any(pc.match_substring_regex(column.all, SHEET_ERROR)).as_py()
+        return Guess(Reading(type="number" if has_errors else "text"), thin=True)
     if codes := dotted_codes(name, column) or financial_years(name, column):
         return codes
     guess = _yes_or_no(column) or _clocked(name, column)
