@@ -95,6 +95,11 @@ def test_a_column_of_failed_formulas_is_numbers_that_are_missing(read):
     assert (values, receipt.readings["charge"].type, receipt.misfits) == ([None, None], "number", {"charge": 2})
 
 
+@pytest.mark.parametrize(("name", "value"), [("Day", date(2024, 1, 15)), ("sales per day", 45306)])
+def test_a_day_may_be_written_as_a_spreadsheet_stores_it(read, name, value):
+    assert read(name, [45306, 45325])[0][0] == value
+
+
 def test_months_are_no_financial_years(read):
     values, receipt = read("x", ["2010-10", "2010-11"])
     assert (values, receipt.doubts) == ([date(2010, 10, 1), date(2010, 11, 1)], [])

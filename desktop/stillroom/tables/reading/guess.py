@@ -29,6 +29,8 @@ __all__ = ["Guess", "Habits", "Spellings", "guess_readings", "reading_as"]
 YEARS_AHEAD = 20
 BIRTH_WORDS = {"birth", "born", "dob", "birthday", "birthdate", "dateofbirth"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum", "fecha", "dob", "birthdate"}
+DATE_HEADINGS = {"day", "when", "created", "created at", "created on", "updated at", "paid on", "due on"}
+"""Only as the whole heading: “sales per day” is an amount."""
 LIKELY_SERIALS = 7_306, 73_051  # 1920 to 2099.
 
 
@@ -135,7 +137,8 @@ def _clocked(name: str, column: Spellings) -> Guess | None:
 def _serial_dates(name: str, column: Spellings, numbers: Reading) -> Guess | None:
     """A spreadsheet shows a date as a count of days once its format is lost."""
     words = words_of(name)
-    if numbers.unit or not DATE_WORDS & {*words[:1], *words[-1:]} or {"to", *CODE_WORDS} & set(words):
+    names_a_date = bool(DATE_WORDS & {*words[:1], *words[-1:]}) or " ".join(words) in DATE_HEADINGS
+    if numbers.unit or not names_a_date or {"to", *CODE_WORDS} & set(words):
         return None
     low, high = pc.min_max(convert(column.texts, numbers)).as_py().values()
     if not LIKELY_SERIALS[0] <= low <= high <= LIKELY_SERIALS[1]:
