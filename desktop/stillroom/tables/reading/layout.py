@@ -23,6 +23,8 @@ VALUE = re.compile(
 ERROR_CELL = re.compile(r"#[A-Z/0_]+[!?]")
 NO_VALUE = re.compile(r"(?i)unknown|pending|absent|tb[acd]|n/?k|closed|free|refused|withheld|(?:not|no) \w+")
 """What people write in a row where they have no number."""
+AMOUNT = re.compile(r"(?!(?:19|20)\d\d$)-?\d{1,6}(?:[.,]\d+)?")
+"""A plain number that is neither a year nor the number of an account."""
 UNIT = re.compile(r"[(\[].*[)\]]|[^\s]{0,5}")
 
 csv.field_size_limit(2**31 - 1)
@@ -201,6 +203,8 @@ def _ends_in_gap_then_header(row: Row, below: list[Row]) -> bool:
     """Two-column export details ("Created, 3 May") are as wide as a two-column table, but stand apart from it."""
     gap = next((i for i, other in enumerate(below[:6]) if not any(other)), None)
     if gap is None or filled_count(row) != 2:
+        return False
+    if gap > 1 and all(AMOUNT.fullmatch("".join(other[1:])) for other in below[:gap]):
         return False
     after = [other for other in below[gap:] if any(other)]
     return (

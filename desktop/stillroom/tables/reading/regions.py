@@ -211,17 +211,15 @@ def _stacked(region: Region) -> list[Region]:
     runs = _runs({line for line, row in enumerate(rows) if filled_count(row) > 1})
     blocks = [block for run in runs for block in _blocks(rows, run)]
     headings: list[Heading] = []
-    gaps_in_table = 0
-    for block in blocks:
-        heading = _heading_of(rows, block)
+    candidates = [_heading_of(rows, block) for block in blocks]
+    # Where gaps often part groups of rows, one more gap says little.
+    has_groups = sum(not _reads_as_names(heading) for heading in candidates if heading.line > main.line) > 1
+    for block, heading in zip(blocks, candidates, strict=True):
         if not headings:
             if block[-1] >= main.line or _is_small_table(heading):
                 headings.append(main if main.line in block and not _is_small_table(heading) else heading)
-        elif _starts_table(heading, headings[-1], gaps_in_table):
+        elif _starts_table(heading, _down_to(heading.line, headings[-1], rows), has_groups):
             headings.append(heading)
-            gaps_in_table = 0
-        elif not _reads_as_names(heading) or heading.names != headings[-1].names:
-            gaps_in_table += 1
     twins = Counter(tuple(heading.names) for heading in headings)
     headings = headings[:1] + [
         heading
@@ -269,6 +267,12 @@ def _heading_of(rows: list[Row], block: list[int]) -> Heading:
     return heading
 
 
+def _down_to(end: int, heading: Heading, rows: list[Row]) -> Heading:
+    """The heading with its first rows above that line, across any gaps."""
+    below = rows[heading.line + 1 : min(end, heading.line + 1 + SAMPLE_ROWS)]
+    return replace(heading, body=[row for row in below if filled_count(row) > 1])
+
+
 def _reads_as_names(heading: Heading) -> bool:
     cells = [cell for cell in heading.cells if cell]
     if len(cells) < 2 or not heading.body or is_data(heading.cells, heading.body):
@@ -297,7 +301,7 @@ def _is_small_table(heading: Heading) -> bool:
     )
 
 
-def _starts_table(heading: Heading, table: Heading, gaps_in_table: int) -> bool:
+def _starts_table(heading: Heading, table: Heading, has_groups: bool) -> bool:
     if not _reads_as_names(heading) or heading.line <= table.line + 1 or not table.body:
         return False
     if heading.names == table.names:
@@ -315,13 +319,11 @@ def _starts_table(heading: Heading, table: Heading, gaps_in_table: int) -> bool:
     years = [cell for cell in heading.names if VALUE.fullmatch(cell)]
     words = [cell for cell in named if cell not in years and not NO_VALUE.fullmatch(cell)]
     if years and not words:
-        return len(years) > 1 and (bool(heading.title) or heading.names[0] == table.names[0] or not gaps_in_table)
+        return len(years) > 1 and (bool(heading.title) or heading.names[0] == table.names[0] or not has_groups)
     is_wider = bool(heading.columns - table.columns - _used(table.body))
     is_narrower = len(heading.columns) < len(table.columns) and _used(heading.body) <= heading.columns
     if is_wider or len(words) > 1 or set(own_values) - set(values) - (_used(table.body) ^ table.columns):
         return len(heading.body) > 1 or bool(own_values)
     if words:
-        return not gaps_in_table or is_narrower or heading.names[0] == table.names[0]
-    return (
-        is_narrower and not gaps_in_table and (bool(heading.title) or not values or not named) and len(heading.body) > 2
-    )
+        return not has_groups or is_narrower or bool(heading.title) or heading.names[0] == table.names[0]
+    return is_narrower and not has_groups and (bool(heading.title) or not values or not named) and len(heading.body) > 2
