@@ -46,10 +46,12 @@ def unpack(path: Path, folder: Path, options: ReadOptions, ahead: Future[Snapsho
     if not path.is_file():
         raise BadInput(f"There is no file at {path}.")
     try:
-        limits.check_size(path.name, path.stat().st_size)
-        if not path.stat().st_size:
+        taken = ahead.result().moved_into(folder) if ahead else None
+        size = (taken.path if taken else path).stat().st_size
+        limits.check_size(path.name, size)
+        if not size:
             raise BadInput(f"{path.name} is empty: it has 0 bytes. The export that made it may have failed.")
-        snapshot = ahead.result().moved_into(folder) if ahead else take_snapshot(path, folder, _companions(path))
+        snapshot = taken or take_snapshot(path, folder, _companions(path))
         with writing_scratch():
             found = list(_tables_in(snapshot.path, folder))
     except (
