@@ -90,7 +90,7 @@ ALL_ROWS = {
     "a code among numbers": "id,town,a,b / 1,Oslo,1,2 / 2,Rome,3,4 / X17,,,",
     "a book": "title,year,n / Emma,1815,3 / Middlemarch,1871,4 / Notes from Underground,,",
     "a gap between groups": "name,score / Ann,3 / Bo,4 / ~ / Cy,absent / Di,5 / Ed,6 / Flo,7",
-    "a word after one of many gaps": "name,n / Ann,3 / Bo,4 / ~ / Cy,sick / Di,5 / ~ / Ed,6 / Flo,7 / ~ / Gus,1 / Hal,2",
+    "a word after many gaps": "name,n / Ann,3 / Bo,4 / ~ / Cy,sick / Di,5 / ~ / Ed,6 / Flo,7 / ~ / Gus,1 / Hal,2",
     "a gap among words": "name,town / Ann,Oslo / Bo,Rome / ~ / Cy,Bern / Di,Riga / Ed,Graz / Flo,Nice",
     "empty amounts after a gap": "name,town,n / Ann,Oslo,1 / Bo,Rome,2 / ~ / Cy,Bern, / Di,Riga,4 / Ed,Graz,5",
     "a column of space": "name,q1,q2,,q3,q4 / Ann,1,2,,3,4 / Bo,5,6,,7,8 / Cy,9,1,,,",

@@ -1,4 +1,4 @@
-"""What a statistical analysis asks for, and what it gives. The panel, the command and the report are built from these."""
+"""What a statistical analysis asks for, and what it gives. The panel, the command and the report go by these."""
 
 from dataclasses import dataclass, field
 from typing import Literal
