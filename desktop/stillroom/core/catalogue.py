@@ -114,6 +114,8 @@ class TableMeaning(Record):
     """Of the main date that was guessed, leaving out what was then in the future."""
     main_amount: str = ""
     """The column or measure that "top" and "best" go by."""
+    weight: str = ""
+    """The column of sampling weights by which its rows are summarised. It is never guessed."""
 
     def column(self, name: str) -> ColumnMeaning | None:
         return next((column for column in self.columns if column.name == name), None)
