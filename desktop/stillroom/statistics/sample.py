@@ -25,6 +25,8 @@ class Variable:
     """The order of its levels means something."""
     label: str = ""
     """What a survey file says of it, such as the question that was asked."""
+    ends: tuple[float, float] | None = None
+    """The lowest and highest code of a labelled scale, whether or not any row has them."""
 
     @property
     def present(self) -> np.ndarray:
