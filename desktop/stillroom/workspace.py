@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from stillroom.routines.refreshing import Refreshing
     from stillroom.routines.schedules import Schedules
     from stillroom.sharing.giving import Giving, OpenCopy
+    from stillroom.studies.statistics import Statistics
     from stillroom.studies.studies import Studies
     from stillroom.upkeep.checking import Checker
 
@@ -80,6 +81,7 @@ class Workspace:
         self._views = Door(self._build_views)
         self._own_sql = Door(self._build_own_sql)
         self._studies = Door(self._build_studies)
+        self._statistics = Door(self._build_statistics)
         self._providers = Door(self._build_providers)
         self._consultant = Door(self._build_consultant)
         self._agents = Door(self._build_agents)
@@ -137,6 +139,10 @@ class Workspace:
     @property
     def studies(self) -> Studies:
         return self._studies()
+
+    @property
+    def statistics(self) -> Statistics:
+        return self._statistics()
 
     @property
     def providers(self) -> Providers:
@@ -229,6 +235,11 @@ class Workspace:
         from stillroom.studies.studies import Studies
 
         return Studies(self.questions, self._imports)
+
+    def _build_statistics(self) -> Statistics:
+        from stillroom.studies.statistics import Statistics
+
+        return Statistics(self.questions)
 
     def _build_providers(self) -> Providers:
         from stillroom.inference.providers import Providers
@@ -400,6 +411,8 @@ class Workspace:
             reports.forget()
         if views := self._views.built:
             views.forget()
+        if statistics := self._statistics.built:
+            statistics.forget()
         if catalogues := self._catalogues.built:
             catalogues.forget()
         if documents := self._documents.built:

@@ -8,6 +8,7 @@ from stillroom.core.documents import Citation
 from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
 from stillroom.core.runs import Output
+from stillroom.core.statistics import Findings
 from stillroom.core.studies import Study
 
 
@@ -32,6 +33,8 @@ class Outcome(Record):
     formats: list[Format] = []
     """How each column's numbers are shown."""
     study: Study | None = None
+    findings: Findings | None = None
+    """All that a statistical analysis gave. The rows are its headline."""
     citations: list[Citation] = []
     addresses: list[tuple[str, str]] = []
     """Pages of the web, each with its title."""

@@ -55,7 +55,11 @@ def to_digits(value: float, digits: int, grouped: bool = False) -> str:
         return _spelled_out(number, grouped)
     if not math.isfinite(number):
         return repr(number)
-    front, power = f"{number:.{min(digits, 6) - 1}e}".split("e")
+    return with_a_power(number, min(digits, 6))
+
+
+def with_a_power(number: float, digits: int) -> str:
+    front, power = f"{number:.{digits - 1}e}".split("e")
     return f"{_spelled_out(float(front))}×10{str(int(power)).translate(RAISED)}"
 
 

@@ -102,3 +102,8 @@ class Findings(Record):
     """What a reader must know, such as a group that was too small to take part."""
     smallest_group: int = 0
     """The fewest rows behind any figure. It is 0 or 1 where single rows show, as in a minimum or a scatter plot."""
+
+    @property
+    def with_notes(self) -> str:
+        """What a reply says."""
+        return " ".join([self.text, *self.notes])

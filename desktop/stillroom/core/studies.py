@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from stillroom.core.record import Record
+from stillroom.core.statistics import OptionValue
 
 UNIT_NAMES = ("hour", "day", "week", "month", "quarter", "year")
 USUAL_AHEAD = 12
@@ -65,7 +66,21 @@ class NetworkStudy(Record):
     """Both days count."""
 
 
-AnyStudy = ForecastStudy | DriversStudy | MoversStudy | PatternsStudy | NetworkStudy
+class StatisticsStudy(Record):
+    kind: Literal["statistics"] = "statistics"
+    analysis: str
+    """The name of its form."""
+    table: str
+    variables: dict[str, list[str]]
+    """The expressions in each slot."""
+    options: dict[str, OptionValue] = {}
+    """They know a variable by its name in the findings, which is not its expression."""
+    where: str = ""
+    weight: str | None = None
+    """With None, the catalogue's, if the table has one. With "", the rows are not weighted."""
+
+
+AnyStudy = ForecastStudy | DriversStudy | MoversStudy | PatternsStudy | NetworkStudy | StatisticsStudy
 Study = Annotated[AnyStudy, Field(discriminator="kind")]
 
 

@@ -27,10 +27,14 @@ class Variable:
     """What a survey file says of it, such as the question that was asked."""
     ends: tuple[float, float] | None = None
     """The lowest and highest code of a labelled scale, whether or not any row has them."""
+    unranked: list[str] = field(default_factory=list)
+    """Those of its levels, such as "Don't know", that stand outside the order. They have no number."""
 
     @property
     def present(self) -> np.ndarray:
-        return ~np.isnan(self.numbers) if self.numbers is not None else self.groups >= 0
+        if self.numbers is None or (self.unranked and self.is_category):
+            return self.groups >= 0
+        return ~np.isnan(self.numbers)
 
     @property
     def values(self) -> np.ndarray:
@@ -47,13 +51,23 @@ class Variable:
         places = None if self.places is None else self.places[rows]
         return replace(self, numbers=numbers, places=places)
 
+    def ranked(self) -> "Variable":
+        """With a gap for each unranked level. Whatever goes by the order or the numbers of categories needs this."""
+        if not self.unranked:
+            return self
+        is_ranked = np.array([level not in self.unranked for level in self.levels], dtype=bool)
+        return replace(self._with_levels(is_ranked), unranked=[])
+
     def without_empty_levels(self) -> "Variable":
         if self.places is None:
             return self
-        is_used = np.bincount(self.places[self.places >= 0], minlength=len(self.levels)) > 0
-        new_places = np.append(np.cumsum(is_used) - 1, -1)  # A gap's place, -1, finds the last of these.
-        levels = [level for level, used in zip(self.levels, is_used, strict=True) if used]
-        return replace(self, places=new_places[self.places], levels=levels)
+        return self._with_levels(np.bincount(self.places[self.places >= 0], minlength=len(self.levels)) > 0)
+
+    def _with_levels(self, is_kept: np.ndarray) -> "Variable":
+        kept_places = np.where(is_kept, np.cumsum(is_kept) - 1, -1)
+        new_places = np.append(kept_places, -1)  # A gap's place, -1, finds the last of these.
+        levels = [level for level, kept in zip(self.levels, is_kept, strict=True) if kept]
+        return replace(self, places=new_places[self.groups], levels=levels)
 
 
 @dataclass(frozen=True)

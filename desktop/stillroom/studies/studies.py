@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stillroom.core.chats import Reply
 from stillroom.core.doors import Door
 from stillroom.core.recipes import Recipe
-from stillroom.core.studies import AnyStudy, DriversStudy, ForecastStudy, MoversStudy, NetworkStudy
+from stillroom.core.studies import AnyStudy, DriversStudy, ForecastStudy, MoversStudy, NetworkStudy, StatisticsStudy
 from stillroom.explore.questions import Questions
 from stillroom.studies.drivers import drivers_of
 from stillroom.studies.movers import movers
@@ -62,6 +62,10 @@ def _reply(study: AnyStudy, questions: Questions, keep: Keep) -> Reply:
         return drivers_of(questions, study)
     if isinstance(study, MoversStudy):
         return movers(questions, study)
+    if isinstance(study, StatisticsStudy):
+        from stillroom.studies.statistics import Statistics
+
+        return Statistics(questions).reply(study)
     if isinstance(study, NetworkStudy):
         from stillroom.studies.networks import study_network
 
