@@ -31,6 +31,7 @@ PLANTS = {
     "flowered": random.choice(["Yes", "No"], ROWS),
     "sale date": [f"2023-{row % 12 + 1:02}-{row % 27 + 1:02}" for row in range(ROWS)],
     "sales": random.integers(100, 9000, ROWS) / 4,
+    "ndvi2023": np.linspace(0.1, 0.9, ROWS).round(3),
     "profit": random.integers(10, 900, ROWS) / 4,
 }
 
@@ -155,6 +156,16 @@ REMARKS = {
         "test correlation: list height / width, price",
     "Define a column named girth as height + width + 1, which represents how bulky it looks. Find the max girth.":
         "show max(height + width + 1)",
+    "Find the mean height. Do not use the median or any other kind of average.": "show avg(height)",
+    "Find the mean height, with no further cleaning steps.": "show avg(height)",
+    "Find the skewness of price, as Pearson's moment coefficient of skewness.": "show skewness(price)",
+    "Find the standard deviation of height. Use σ = sqrt(sum((x - μ)^2) / n), where n is the count.":
+        "show population_deviation(height)",
+    "Find outliers in moisture. Skip the blanks when detecting outliers.": "test outliers: list moisture",
+    "How many blanks are in moisture? Count only the nulls, and not values that look like errors.":
+        "show count() where moisture is missing",
+    "What is the mean height for each potting soil (soil)?": "show avg(height) by soil",
+    "Find the mean near distance vigour index in 2023. Use the 'ndvi2023' column.": "show avg(ndvi2023)",
     "What is the mean height? " + "Use the built-in functions of the pandas library. " * 20: "show avg(height)",
 }  # fmt: skip
 CHARTS = {
@@ -224,6 +235,9 @@ def test_a_request_has_one_whole_reading(garden, question, line):
         "Are there outliers in price? Values above 100 or below -100 are outliers.",
         "Are there outliers in price? Use a z-score above 2 or below -3.",
         "Are there outliers in price? Use the modified z-score.",
+        "Find outliers in moisture. Skip the blanks and outliers.",
+        "Find the mean height. Do not use the mean.",
+        "What is the mean hedge girth? Use the 'height' column.",
         "outliers in monthly sales",
         "Which plants are outliers in price?",
         "regression between height and width",

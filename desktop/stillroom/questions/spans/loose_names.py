@@ -83,7 +83,7 @@ def _is_short_for(short: str, whole: str) -> bool:
 
 
 def _with_all_their_values(tokens: list[Token], spans: list[Span], catalogue: Catalogue) -> Iterator[Span]:
-    """ "The four regions" and "grade (1, 2 and 3)" name only the column, where it has no other values."""
+    """ "The four regions", "grade (1, 2 and 3)" and "grade = 1, grade = 2" name only the column, if it has no more."""
     numbers = {span.start: span for span in spans if span.kind == "NUMBER" and span.end - span.start == 1}
     if not numbers:
         return
@@ -95,19 +95,20 @@ def _with_all_their_values(tokens: list[Token], spans: list[Span], catalogue: Ca
         is_of_all = span.start > 1 and tokens[span.start - 2].word in words_for("all_of")
         if count and is_of_all and count.value.value == column.distinct:
             yield replace(span, start=count.start)
-        listed, end = _numbers_from(span.end, tokens, numbers)
+        again = places_of([each for each in spans if each.kind == "COLUMN" and each.value == span.value])
+        listed, end = _numbers_from(span.end, tokens, numbers, again)
         is_a_run = column.type == "integer" and (column.high or 0) - (column.low or 0) + 1 == column.distinct
         if is_a_run and listed == [(column.low or 0) + step for step in range(column.distinct)]:
             yield replace(span, end=end)
 
 
-def _numbers_from(start: int, tokens: list[Token], numbers: dict[int, Span]) -> tuple[list[float], int]:
-    """Those that are listed there, and where the list ends."""
+def _numbers_from(start: int, tokens: list[Token], numbers: dict[int, Span], name: set[int]) -> tuple[list[float], int]:
+    """Those that are listed there, and where the list ends. The column's `name` may be said again before each."""
     listed, end = [], start
     for place in range(start, len(tokens)):
         if place in numbers:
             listed.append(numbers[place].value.value)
             end = place + 1
-        elif tokens[place].word not in ("(", ":", ",", "and"):
+        elif tokens[place].word not in ("(", ":", ",", "and", "=") and place not in name:
             break
     return listed, end

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
-from stillroom.core.query import Name
+from stillroom.core.query import Name, walk
 from stillroom.questions.spans.passages import (
     LIKELY,
     METHODS,
@@ -31,6 +31,7 @@ MARKS = set(".?!;:,()[]{}-_")
 USUAL_LEVEL, HIGHEST_LEVEL = 0.05, 0.2
 USUAL_FORMULAS = {"avg": ("adding", "dividing"), "median": ("middle",), "deviation": ("rooting",)}
 """For a summary, the topics of the words that an account of it has."""
+AVERAGES = ("avg", "median", "mode")
 USUAL_THRESHOLDS = {"z_scores": 3, "iqr": 1.5}
 OF_SIGNIFICANCE = {"p", "pvalue", "alpha", "α", "level", "significance", "confidence"}
 OF_AN_EFFECT = {"r", "rho", "coefficient", "correlation", "skewness", "kurtosis"}
@@ -83,13 +84,14 @@ class _Judging:
 
     def remark(self) -> Remark:
         passage = self._passage
-        is_on_gaps = self._follow_gaps()
+        is_on_gaps = self._follow_counting_gaps() or self._follow_gaps()
         if not is_on_gaps:
             self._follow_methods()
         self._follow_rounding()
         self._follow_the_deviation()
         self._follow_the_shape()
         self._follow_leaving_as_it_is(is_on_gaps)
+        self._follow_ruling_out()
         self._follow_converting()
         self._follow_a_gloss()
         self._follow_the_usual_formula()
@@ -135,6 +137,20 @@ class _Judging:
             if not (request.has(span) or is_given or span.kind in {each.kind for each in self._remark.kept}):
                 self._remark.kept.append(span)
 
+    def _follow_counting_gaps(self) -> bool:
+        """A count of blanks may be asked for again, with the note that a wrong value is no blank."""
+        passage, request = self._passage, self._request
+        if not (passage.is_a_sentence and request.values("missing") and request.values("count", "share")):
+            return False
+        denial = min((span.start for span in passage.of_kind("not")), default=passage.places.stop)
+        blanks = [span for span in passage.on("blanks") if not is_inside(span, passage.on("filled"))]
+        if request.values("not") or not blanks or any(span.start > denial for span in blanks):
+            return False
+        self._phrases += blanks + passage.on("counting_gaps")
+        self._phrases += [span for span in passage.of_kind("count", "share") if request.has(span)]
+        self._phrases += [span for span in passage.on("filled", "faulty") if span.start >= denial]
+        return True
+
     def _follow_gaps(self) -> bool:
         """Skipping blanks is what is done anyway, so long as it takes no row from another column's figure."""
         passage, request = self._passage, self._request
@@ -156,7 +172,11 @@ class _Judging:
             if any(column.missing for column in others):
                 raise _NoRemark
         self._phrases += passage.on("filled", "skipping", "blanks", "gaps")
-        self._phrases += [span for span in passage.of_kind(*METHODS - {"outliers"}) if request.has(span)]
+        self._phrases += [span for span in passage.of_kind(*METHODS) if request.has(span)]
+        for outliers in passage.of_kind("outliers"):
+            beside = {passage.tokens[place].word for place in passage.places if abs(place - outliers.start) <= 2}
+            if not beside.isdisjoint({"and", "or", ","}):
+                raise _NoRemark  # They are to be skipped too.
         return True
 
     def _follow_rounding(self) -> None:
@@ -217,6 +237,15 @@ class _Judging:
             self._phrases += refraining + [span for span in cleaning if span.start >= refraining[0].end]
             self._remark.kept = [span for span in self._remark.kept if span.start not in places_of(cleaning)]
 
+    def _follow_ruling_out(self) -> None:
+        """ "Do not use the median" rules out what was not asked for."""
+        passage = self._passage
+        openings = [span for span in passage.on("not_using") if span.start == passage.places.start]
+        kinds = passage.on("other_averages")
+        averages = [span for span in passage.of_kind("SUMMARY") if span.value in AVERAGES and not is_inside(span, kinds)]
+        if openings and passage.is_a_sentence and not any(map(self._request.has, averages)) and (averages or kinds):
+            self._phrases += openings + averages + kinds
+
     def _follow_a_gloss(self) -> None:
         """ "Skewness, a measure of how lopsided the values are," only says what the method is."""
         passage = self._passage
@@ -239,7 +268,8 @@ class _Judging:
             return
         if any(span.kind == "NOUN" and span.value.key for span in self._repeats):
             return  # A total that is divided by the number of customers is another figure.
-        for summary in self._request.values("SUMMARY") & set(USUAL_FORMULAS):
+        asked = {summary.removeprefix("population_") for summary in self._request.values("SUMMARY")}
+        for summary in asked & set(USUAL_FORMULAS):
             steps = [passage.on(step) for step in USUAL_FORMULAS[summary]]
             if all(steps):
                 self._phrases += [span for step in steps for span in step] + passage.on(f"of_the_{summary}")
@@ -254,10 +284,14 @@ class _Judging:
     def _follow_converting(self) -> None:
         """A column that was read as numbers needs no converting to them."""
         passage = self._passage
-        if not passage.on("converting"):
+        if not passage.on("converting") and not (passage.on("integers") and passage.says({"should", "must"})):
             return
         wanted = ("integer",) if passage.on("integers") and not passage.says({"float"}) else ("integer", "number")
-        columns = self._columns(self._repeats)
+        formulas = [span.value for span in self._repeats if span.kind == "DEFINED"]
+        if wanted == ("integer",) and any(getattr(formula, "function", "") == "/" for formula in formulas):
+            return
+        operands = [Span(0, 0, "COLUMN", node) for node in walk(tuple(formulas)) if isinstance(node, Name)]
+        columns = self._columns(self._repeats) | self._columns(operands)
         is_to_numbers = passage.on("integers") or passage.says({"float", "numeric", "numerical", "numbers"})
         if columns and is_to_numbers and all(column.type in wanted for column in columns.values()):
             self._phrases += passage.on("converting", "types", "integers")
@@ -350,7 +384,8 @@ class _Judging:
         is_denied = bool(request.values("not") or passage.of_kind("not"))
         if narrowing and (is_denied or {span.value for span in narrowing} != asked):
             raise _NoRemark
-        may_restrict = is_on_gaps or bool(narrowing) or "outliers" in request.topics
+        explains_symbols = bool(passage.on("rooting")) and passage.says({"="})  # "… where n is the count."
+        may_restrict = is_on_gaps or explains_symbols or bool(narrowing) or "outliers" in request.topics
         if self._repeats and passage.says(RESTRICTING) and not may_restrict:
             raise _NoRemark
         flags = [name for name, column in self._columns(self._repeats).items() if column.role == "flag"]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.wording import quoted
 from stillroom.questions.spans.definitions import with_a_definition
+from stillroom.questions.spans.glossed_names import with_glossed_names
 from stillroom.questions.spans.loose_names import with_loose_names
 from stillroom.questions.spans.passages import (
     METHODS,
@@ -55,7 +56,7 @@ class Remarked:
 
 
 def with_remarks(text: str, tokens: list[Token], spans: list[Span], catalogue: Catalogue) -> Remarked:
-    spans = with_loose_names(tokens, spans, catalogue)
+    spans = with_glossed_names(tokens, with_loose_names(tokens, spans, catalogue))
     defined = with_a_definition(text, tokens, [_as_it_is_drawn(span, tokens) for span in spans], catalogue)
     defining = [Span(aside.start, aside.stop, "talk", "aside") for aside in defined.asides]
     spans = defined.spans + defining
