@@ -1,0 +1,1 @@
+"""The Relate family: correlations and regressions."""

@@ -1,0 +1,95 @@
+"""The tables that the regressions share."""
+
+from collections.abc import Iterable
+from math import inf
+
+from stillroom.core.statistics import Cell, CellKind, ResultTable
+from stillroom.core.wording import listed, quoted
+from stillroom.statistics.relating.estimates import Coefficient, Fit, Test
+from stillroom.statistics.relating.model import Model
+from stillroom.statistics.relating.telling import amount_text, ratio_of, round_amount
+from stillroom.statistics.terms import Column
+
+Heading = tuple[str, CellKind]
+INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
+
+
+def table_of(title: str, headings: list[Heading], rows: Iterable[list[Cell]], note: str = "") -> ResultTable:
+    """Short rows are filled with gaps."""
+    names = [name for name, _ in headings]
+    spanners = ["95% CI" if name in ("Lower", "Upper") else "" for name in names]
+    return ResultTable(
+        title=title,
+        columns=names,
+        kinds=[kind for _, kind in headings],
+        rows=[[*row, *[None] * (len(names) - len(row))] for row in rows],
+        spanners=spanners if any(spanners) else [],
+        note=note.strip(),
+    )
+
+
+def headline(model: Model, fit: Fit, measure: str, value: float, has_intercept: bool = True) -> ResultTable:
+    """The coefficients, and under them a measure of fit."""
+    coefficients = fit.coefficients
+    rows: list[list[Cell]] = []
+    for column in model.design.columns if has_intercept else model.design.columns[1:]:
+        found = coefficients.get(column)
+        rows.append([column.name] if found is None else [column.name, found.value, *found.interval, found.p])
+    headings: list[Heading] = [("Term", "text"), ("Coefficient", "number"), *INTERVAL, ("p", "p")]
+    return table_of("Coefficients", headings, [*rows, [measure, value]], references_note(model))
+
+
+def references_note(model: Model) -> str:
+    references = [f"{quoted(level)} for {quoted(name)}" for name, level in model.design.references.items()]
+    note = f"Reference levels: {listed(references, most=len(references))}." if references else ""
+    if model.interactions:
+        note += " A term within an interaction holds where the other variable is 0 or at its reference level."
+    return note.strip()
+
+
+def test_headings(fit: Fit) -> list[Heading]:
+    middle: list[Heading] = [("z", "number")] if fit.df == inf else [("t", "number"), ("df", "df")]
+    return [("Term", "text"), ("B", "number"), ("SE", "number"), *middle, ("p", "p")]
+
+
+def test_cells(name: str, coefficient: Coefficient) -> list[Cell]:
+    df = [] if coefficient.df == inf else [coefficient.df]
+    return [name, coefficient.value, coefficient.error, coefficient.statistic, *df, coefficient.p]
+
+
+def ratios_table(model: Model, fit: Fit, ratio: str, has_intercept: bool = True) -> ResultTable:
+    """A predictor on a very large or small scale has a second row, for a round amount of it."""
+    coefficients = fit.coefficients
+    rows: list[list[Cell]] = []
+    for column in model.design.columns if has_intercept else model.design.columns[1:]:
+        if column not in coefficients:
+            rows.append([column.name])
+            continue
+        for name, amount in _amounts_of(model, column).items():
+            scaled = coefficients[column].times(amount)
+            rows.append([*test_cells(name, scaled), *map(ratio_of, (scaled.value, *scaled.interval))])
+    note = f"Wald intervals of the {ratio.lower()}. {fit.method} {references_note(model)}"
+    return table_of("Coefficients", [*test_headings(fit), (ratio, "number"), *INTERVAL], rows, " ".join(note.split()))
+
+
+def _amounts_of(model: Model, column: Column) -> dict[str, float]:
+    amount = round_amount(model, column)
+    return {column.name: 1} | ({} if amount == 1 else {f"{column.name}, per {amount_text(amount)}": amount})
+
+
+def tests_table(title: str, heading: str, tests: dict[str, Test], note: str = "") -> ResultTable:
+    """The tests are all of one kind."""
+    if all(test.error_df == inf for test in tests.values()):
+        headings: list[Heading] = [(heading, "text"), ("χ²", "number"), ("df", "df"), ("p", "p")]
+        return table_of(
+            title, headings, [[name, test.statistic, test.df, test.p] for name, test in tests.items()], note
+        )
+    headings = [(heading, "text"), ("F", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
+    rows: list[list[Cell]] = [[name, test.statistic, test.df, test.error_df, test.p] for name, test in tests.items()]
+    return table_of(title, headings, rows, note)
+
+
+def terms_tables(fit: Fit) -> list[ResultTable]:
+    tests = fit.term_tests
+    note = "Type II Wald tests: each term after all the others, except interactions that hold it."
+    return [tests_table("Tests of whole terms", "Term", tests, note)] if tests else []
