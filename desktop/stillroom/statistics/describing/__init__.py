@@ -1,0 +1,1 @@
+"""The Describe family: counts, percents and summaries."""
