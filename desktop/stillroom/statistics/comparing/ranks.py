@@ -1,0 +1,114 @@
+"""Tests of ranks, each with its effect size."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import stats
+
+from stillroom.statistics.comparing.checks import classic_f
+from stillroom.statistics.comparing.groups import Group
+from stillroom.statistics.comparing.results import NORMAL_REACH, Effect, Interval, Test
+from stillroom.statistics.effects import chi_square_noncentralities, eta_squared_interval
+
+EXACT_BELOW = 50
+"""With fewer rows than this and no ties, the p-value is exact."""
+
+
+@dataclass(frozen=True)
+class Dominance:
+    """How often one side is the higher, with a tie as half."""
+
+    test: Test
+    share: float
+    interval: Interval
+
+    @property
+    def correlation(self) -> Effect:
+        low, high = self.interval
+        return Effect("Rank-biserial correlation", 2 * self.share - 1, (2 * low - 1, 2 * high - 1))
+
+
+def wilson(share: float, rows: float, reach: float = NORMAL_REACH) -> Interval:
+    """Wilson's interval of a share. It keeps a width at none and at all."""
+    pull = reach**2 / rows
+    middle = share + pull / 2
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max((middle - half) / (1 + pull), 0.0), min((middle + half) / (1 + pull), 1.0)
+
+
+def _share_interval(share: float, variance: float, fewest: int) -> Interval:
+    """Wilson's, for as many rows as would give that variance. Where the sides do not overlap it is of the fewest."""
+    has_overlap = 0 < share < 1 and variance > 1e-20
+    return wilson(share, share * (1 - share) / variance if has_overlap else fewest)
+
+
+def _has_ties(values: np.ndarray) -> bool:
+    return len(np.unique(values)) < len(values)
+
+
+def _shares_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each value in order of size, the share of the others that are below it, with a tie as half."""
+    values, others = np.sort(values), np.sort(others)
+    return np.asarray((others.searchsorted(values, "left") + others.searchsorted(values, "right")) / 2 / len(others))
+
+
+def mann_whitney(first: np.ndarray, second: np.ndarray) -> Dominance:
+    is_exact = max(len(first), len(second)) < EXACT_BELOW and not _has_ties(np.concatenate([first, second]))
+    u, p = stats.mannwhitneyu(first, second, method="exact" if is_exact else "asymptotic")
+    share = u / len(first) / len(second)
+    standings = _shares_below(first, second), _shares_below(second, first)
+    variance = sum(each.var(ddof=1) / len(each) for each in standings)  # DeLong's.
+    interval = _share_interval(share, variance, min(len(first), len(second)))
+    return Dominance(Test("Mann-Whitney test", u, p), share, interval)
+
+
+def wilcoxon(differences: np.ndarray) -> Dominance:
+    """Its statistic is the sum of the ranks of the rises. Differences of zero take no part, and some are not zero."""
+    changes = differences[differences != 0]
+    rows = len(changes)
+    is_exact = len(differences) < EXACT_BELOW and rows == len(differences) and not _has_ties(np.abs(changes))
+    p = stats.wilcoxon(changes, correction=True, method="exact" if is_exact else "asymptotic").pvalue
+    rises = stats.rankdata(np.abs(changes))[changes > 0].sum()
+    share = rises / (rows * (rows + 1) / 2)
+    variance = 4 * _shares_below(changes, -changes).var() / max(rows - 1, 1)
+    return Dominance(Test("Wilcoxon signed-rank test", rises, p), share, _share_interval(share, variance, rows))
+
+
+def ranked(groups: list[Group]) -> list[Group]:
+    ranks = stats.rankdata(np.concatenate([group.values for group in groups]))
+    parts = np.split(ranks, np.cumsum([group.count for group in groups])[:-1])
+    return [replace(group, values=part) for group, part in zip(groups, parts, strict=True)]
+
+
+def kruskal_wallis(ranks: list[Group]) -> tuple[Test, Effect]:
+    """Epsilon squared is the share of the ranks' variation that lies between the groups."""
+    rows, df = sum(group.count for group in ranks), len(ranks) - 1
+    if found := classic_f(ranks, ""):
+        _, between, within = found
+        share = between / (between + within)
+        interval = eta_squared_interval(between / df / (within / (rows - df - 1)), df, rows - df - 1)
+    else:
+        share, interval = 1.0, _interval_of_all(rows - 1, df)
+    h = share * (rows - 1)
+    return Test("Kruskal-Wallis test", h, stats.chi2.sf(h, df), df), Effect("Epsilon squared", share, interval)
+
+
+def friedman(ranks: np.ndarray) -> tuple[Test, Effect]:
+    """Each row is ranked within itself, and some row is not one tie."""
+    rows, columns = ranks.shape
+    df = columns - 1
+    centred = ranks - (columns + 1) / 2
+    total = (centred**2).sum()
+    between = rows * (centred.mean(axis=0) ** 2).sum()
+    share = between / total
+    if share < 1 - 1e-12:
+        interval = eta_squared_interval((rows - 1) * share / (1 - share), df, (rows - 1) * df, rows * df)
+    else:
+        interval = _interval_of_all(rows * df, df)
+    chi_square = share * rows * df
+    return Test("Friedman test", chi_square, stats.chi2.sf(chi_square, df), df), Effect("Kendall’s W", share, interval)
+
+
+def _interval_of_all(chi_square: float, df: int) -> Interval:
+    """Where the ranks agree wholly there is no F, and few rows still leave doubt."""
+    return chi_square_noncentralities(chi_square, df)[0] / chi_square, 1.0

@@ -1,0 +1,166 @@
+"""The pieces of a comparison's result: tests, tables and phrases."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+from scipy import stats
+
+from stillroom.core.errors import BadInput
+from stillroom.core.statistics import Cell, CellKind, ResultTable
+from stillroom.core.wording import measured, percent
+from stillroom.statistics.wording import LEVEL, p_text, size_of
+
+Heading = tuple[str, CellKind]
+Interval = tuple[float, float]
+INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
+BOUNDED_INTERVAL: list[Heading] = [("Lower", "bounded"), ("Upper", "bounded")]
+PERCENT_INTERVAL: list[Heading] = [("Lower", "percent"), ("Upper", "percent")]
+TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("p", "p")]
+F_TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
+SQUARES: list[Heading] = [
+    ("Source", "text"),
+    ("Sum of squares", "number"),
+    ("df", "df"),
+    ("Mean square", "number"),
+    ("F", "number"),
+    ("p", "p"),
+]
+D_SIZES = (0.2, 0.5, 0.8)
+ETA_SIZES = (0.01, 0.06, 0.14)
+NORMAL_REACH = float(stats.norm.isf(LEVEL / 2))
+NO_WEIGHTED_RANKS = "Tests of ranks cannot take weights, so they are not shown."
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    statistic: float | None
+    p: float
+    df: float | None = None
+    error_df: float | None = None
+
+    @property
+    def cells(self) -> list[Any]:
+        return [self.name, self.statistic, self.df, self.p]
+
+    @property
+    def f_cells(self) -> list[Any]:
+        return [self.name, self.statistic, self.df, self.error_df, self.p]
+
+    @property
+    def headed(self) -> tuple[list[Heading], list[Any]]:
+        """The headings and the cells of the figures that it has."""
+        filled = [(heading, cell) for heading, cell in zip(F_TEST, self.f_cells, strict=True) if cell is not None]
+        return [heading for heading, _ in filled], [cell for _, cell in filled]
+
+    @property
+    def cited(self) -> str:
+        return f"({self.name}, {p_text(self.p)})"
+
+
+def f_test(name: str, f: float, df: float, error_df: float) -> Test:
+    return Test(name, f, stats.f.sf(f, df, error_df), df, error_df)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean or a difference, whose error follows a t distribution."""
+
+    value: float
+    error: float
+    df: float
+
+    @property
+    def t(self) -> float:
+        return self.value / self.error
+
+    @property
+    def interval(self) -> Interval:
+        reach = stats.t.isf(LEVEL / 2, self.df) * self.error
+        return self.value - reach, self.value + reach
+
+    def test(self, name: str) -> Test:
+        return Test(name, self.t, 2 * stats.t.sf(abs(self.t), self.df), self.df)
+
+
+@dataclass(frozen=True)
+class Effect:
+    name: str
+    value: float
+    interval: Interval
+
+    @property
+    def cells(self) -> list[Any]:
+        return [self.name, self.value, *self.interval]
+
+
+@dataclass(frozen=True)
+class Headline:
+    text: str
+    table: ResultTable
+
+
+def table(
+    title: str, headings: Sequence[Heading], rows: Iterable[Sequence[Any]], labels: int = 1, note: str = ""
+) -> ResultTable:
+    """A short row is filled with empty cells."""
+    names = [name for name, _ in headings]
+    kinds = [kind for _, kind in headings]
+    spanners = ["95% CI" if name in ("Lower", "Upper") else "" for name in names]
+    cells = [[*map(_cell, row, kinds), *[None] * (len(names) - len(row))] for row in rows]
+    return ResultTable(
+        title=title,
+        columns=names,
+        kinds=kinds,
+        rows=cells,
+        labels=labels,
+        spanners=spanners if any(spanners) else [],
+        note=note,
+    )
+
+
+def _cell(value: Any, kind: CellKind) -> Cell:
+    if value is None or isinstance(value, str):
+        return value
+    if not isfinite(value):
+        return None
+    return int(value) if kind in ("count", "df") and value == int(value) else float(value)
+
+
+def effects_table(effects: Iterable[Effect], note: str = "") -> ResultTable:
+    headings: list[Heading] = [("Effect size", "text"), ("Estimate", "number"), *INTERVAL]
+    return table("Effect sizes", headings, [effect.cells for effect in effects], note=note)
+
+
+def refuse_weighted_ranks(test: str, is_weighted: bool) -> None:
+    if test == "ranks" and is_weighted:
+        raise BadInput("A test of ranks cannot take weights. Choose another test, or run it without the weight.")
+
+
+def differs(test: Test, threshold: float) -> str:
+    return "differs" if test.p < threshold else "shows no clear difference"
+
+
+def interval_text(interval: Interval) -> str:
+    return f"(95% interval {measured(interval[0])} to {measured(interval[1])})"
+
+
+def share_text(share: float, interval: Interval) -> str:
+    """Whole percentages, unless they would make the ends of the interval alike."""
+    shares = (share, *interval)
+    texts = [percent(each) for each in shares]
+    if texts[1] == texts[2]:
+        texts = [f"{measured(100 * each)}%" for each in shares]
+    return f"{texts[0]} (95% interval {texts[1]} to {texts[2]})"
+
+
+def oriented(value: float, interval: Interval) -> tuple[float, Interval]:
+    """A difference as the higher less the lower."""
+    return (value, interval) if value >= 0 else (-value, (-interval[1], -interval[0]))
+
+
+def size_text(effect: float, bounds: tuple[float, float, float], test: Test, threshold: float) -> str:
+    """Nothing where the test is not clear, as the size is not known then."""
+    return f", a {size_of(effect, bounds)} effect" if test.p < threshold else ""
