@@ -9,7 +9,7 @@ from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
 from stillroom.core.runs import Output
 from stillroom.core.statistics import Findings
-from stillroom.core.studies import Study
+from stillroom.core.studies import StatisticsStudy, Study
 
 
 class Outcome(Record):
@@ -79,7 +79,7 @@ class StepRequest(Record):
 
 
 class Option(Record):
-    """Something that the analyst can choose in place of a reply: another reading, a formula or a step."""
+    """Something that the analyst can choose in place of a reply: another reading, a formula, a step or a panel."""
 
     text: str
     line: str = ""
@@ -91,6 +91,8 @@ class Option(Record):
     then_ask: str = ""
     """The question that is answered once `message` or `teaches` has been learned."""
     step: StepRequest | None = None
+    study: StatisticsStudy | None = None
+    """The analysis whose panel it opens, with the variables that are known."""
     citations: list[Citation] = []
 
 

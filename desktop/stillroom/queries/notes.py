@@ -23,6 +23,7 @@ from stillroom.core.query import (
 from stillroom.core.wording import quoted
 from stillroom.queries.across import ACROSS, taken_across
 from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.blanks import blanks_in_percentages
 from stillroom.queries.calendar import Period
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
@@ -46,7 +47,7 @@ def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
     query = expanded(result.query, catalogue)
     notes = [*_absent_values(result.query, evidence, may_quote), *_across(result.query, catalogue)]
     notes += [*_left_out(query, evidence), *_empty_periods(result, query), *notes_on_periods(result, catalogue)]
-    notes += _scales(query, catalogue)
+    notes += [*blanks_in_percentages(query, evidence), *_scales(query, catalogue)]
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))

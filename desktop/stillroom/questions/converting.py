@@ -1,10 +1,13 @@
 """From a plan to its query. Each of these raises BadInput if the plan does not suit the tables."""
 
+from dataclasses import replace
+
 from stillroom.core.catalogue import Catalogue
-from stillroom.core.query import Statement
+from stillroom.core.query import Call, Expression, Has, Name, Rows, Statement, Summary, walk, with_children
 from stillroom.project.migrations.plan_lines import line_of_plan, own_table
 from stillroom.queries.parsing import parse
 from stillroom.queries.resolving import resolve
+from stillroom.questions.non_responders import without_non_responders
 from stillroom.questions.plans import Plan
 from stillroom.questions.survey import Schema
 
@@ -15,7 +18,18 @@ def line_for(plan: Plan, schema: Schema) -> str:
 
 
 def statement_of(plan: Plan, schema: Schema, catalogue: Catalogue) -> Statement:
-    return resolve(parse(line_for(plan, schema)), catalogue)
+    statement = resolve(parse(line_for(plan, schema)), catalogue)
+    return without_non_responders(with_children(statement, _as_a_share), catalogue)
+
+
+def _as_a_share(node: Expression) -> Expression:
+    """A plan divides a count by that of all rows. A share leaves out those for which its condition is unknown."""
+    match node:
+        case Call(function="/", arguments=(Summary(function="count", of=Rows() as rows, only=test) as part, whole)):
+            is_of_its_rows = all(each.table == rows.table for each in walk(test) if isinstance(each, Name | Has))
+            if test and is_of_its_rows and whole == Summary("count", rows) == replace(part, only=None):
+                return Summary("share", test)
+    return node
 
 
 def tables_joined(plan: Plan, schema: Schema) -> list[str]:

@@ -17,6 +17,7 @@ from stillroom.questions.exact.draft import Draft, swapped
 from stillroom.questions.exact.follow_ups import edited
 from stillroom.questions.exact.grammar import GRAMMAR
 from stillroom.questions.exact.meanings import Condition, Figure, Mention, Operation, Rank, Subject, Unreadable
+from stillroom.questions.non_responders import without_non_responders
 from stillroom.questions.pointers import pointing_back
 from stillroom.questions.spans.finding import GLUE, Spanned
 from stillroom.questions.spans.span import Span
@@ -133,7 +134,7 @@ def _readings(
         statement = edited(draft, last) if last and follows_up else assembled(draft)
         spans = [span for phrase in phrases for span in phrase.spans]
         notes = [span.note for span in spans if span.note]
-        resolved = resolve(statement, catalogue)
+        resolved = without_non_responders(resolve(statement, catalogue), catalogue)
         reading = Reading(
             resolved,
             draft.cost,
