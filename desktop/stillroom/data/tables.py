@@ -107,17 +107,19 @@ class Tables:
 
     def columns_before(self, version: Version, position: int) -> list[Column]:
         types = self.engine.columns(scan(self.rows(version, version.steps[:position])))
-        return [Column(name=name, type=kind) for name, kind in types.items()]
+        columns = [Column(name=name, type=kind) for name, kind in types.items()]
+        return self._described(columns, self._project.sources[version.source].columns, version.steps[:position])
 
     def profiled(self, rows: Path, source_columns: list[Column], steps: Sequence[AnyStep]) -> list[Column]:
         """Profiles of `rows`, keeping the spellings and labels that the source gave its columns."""
-        if not steps:
-            return source_columns
+        return self._described(profile_columns(rows), source_columns, steps) if steps else source_columns
+
+    def _described(self, columns: list[Column], source_columns: list[Column], steps: Sequence[AnyStep]) -> list[Column]:
         origins = {column.name: column for column in source_columns}
         for step in steps:
             other = self._project.versions[step.other].columns if isinstance(step, TwoTables) else []
             origins = after_step(origins, step, other)
-        return [described(each, origins[each.name]) if each.name in origins else each for each in profile_columns(rows)]
+        return [described(each, origins[each.name]) if each.name in origins else each for each in columns]
 
     def set_steps(self, dataset: Dataset, steps: Sequence[AnyStep], change: str, new_name: str = "") -> Dataset:
         """A new version with these steps; under `new_name`, as a table of its own that follows this one."""
@@ -144,6 +146,7 @@ class Tables:
 
     def add_step(self, dataset: Dataset, step: AnyStep, new_name: str = "") -> Dataset:
         version = self._project.current(dataset)
+        step = step.for_columns(version.columns)
         step.check(self.step_input(self.rows(version), step).scope)
         return self.set_steps(dataset, [*version.steps, step], step.title(), new_name)
 

@@ -8,11 +8,12 @@ from stillroom.tables.steps.base import BaseStep
 from stillroom.tables.steps.cells import Correct
 from stillroom.tables.steps.columns import Blank, Compute, Drop, Fill, Rename, Replace, Retype, Split, Unify
 from stillroom.tables.steps.rows import Deduplicate, Filter, FindDuplicates, Sample
+from stillroom.tables.steps.scores import ScaleScore
 from stillroom.tables.steps.shapes import Group, Pivot, Unpivot
 from stillroom.tables.steps.two_tables import Append, Join, Reconcile
 
 AnyStep = (
-    (Rename | Retype | Compute | Split | Drop | Fill | Replace | Blank | Unify | Correct)
+    (Rename | Retype | Compute | ScaleScore | Split | Drop | Fill | Replace | Blank | Unify | Correct)
     | (Filter | Deduplicate | Group | Pivot | Unpivot | Append | Join)
     | (FindDuplicates | Reconcile | Sample)
 )

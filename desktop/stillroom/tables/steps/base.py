@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from stillroom.core.errors import BadInput
 from stillroom.core.record import Record
 from stillroom.core.wording import find_name, quoted
 from stillroom.tables.numerals import no_order, would_be_misordered
-from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TYPE_NAMES, ColumnType
+from stillroom.tables.records import CLOCKED, LINE, NUMERIC, TYPE_NAMES, Column, ColumnType
 from stillroom.tables.sql import ROW, as_text_sql, as_type_sql, name_sql, text_sql
 
 if TYPE_CHECKING:
@@ -107,6 +107,10 @@ class BaseStep(Record):
 
     def title(self) -> str:
         raise NotImplementedError
+
+    def for_columns(self, columns: list[Column]) -> Self:
+        """The step with what it must keep of the columns that it is made for, such as their value labels."""
+        return self
 
     def sql(self, scope: Scope) -> str:
         """A SELECT over `previous` that keeps each row's source line, in a fixed order."""

@@ -7,6 +7,7 @@ from stillroom.tables.codings import merged, one_below_another, renamed
 from stillroom.tables.records import NUMERIC, Column
 from stillroom.tables.steps.base import BaseStep
 from stillroom.tables.steps.columns import Compute, Drop, Rename, Replace, Retype, Unify
+from stillroom.tables.steps.scores import ScaleScore
 from stillroom.tables.steps.shapes import Group, Pivot, Unpivot
 from stillroom.tables.steps.two_tables import Append, Join
 
@@ -26,6 +27,8 @@ def after_step(origins: Origins, step: BaseStep, other: list[Column]) -> Origins
             origins[step.column] = _relabelled(origins[step.column], step)
         case Compute():
             origins[step.name] = origins.get(step.formula.strip().strip('"')) or Column(name=step.name, type="text")
+        case ScaleScore():
+            origins[step.name] = Column(name=step.name, type="number")
         case Drop():
             return {name: column for name, column in origins.items() if name not in step.columns}
         case Group() | Pivot():

@@ -181,7 +181,7 @@ class StepDialog(Dialog):
             if across.type == "boolean":
                 values["headings"] = dict(zip(("false", "true"), across.spelling, strict=True))
         try:
-            return self._kind.model_validate(self._values | values)
+            return self._kind.model_validate(self._values | values).for_columns(self._columns)
         except ValidationError as error:
             raise BadInput("Fill in the fields on the left.") from error
 

@@ -1,0 +1,1 @@
+"""The Time to event family: Kaplan-Meier and Cox regression."""

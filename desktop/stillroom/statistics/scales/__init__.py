@@ -1,0 +1,1 @@
+"""The Scales family: reliability, principal components and factor analysis."""
