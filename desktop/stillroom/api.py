@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -13,6 +13,7 @@ from stillroom.core.progress import Progress
 from stillroom.core.recipes import Refresh
 from stillroom.core.runs import Answer, Gate, Result
 from stillroom.core.settings import ToolServer, load_settings
+from stillroom.core.statistics import Findings, OptionValue
 from stillroom.core.tiles import Tile
 from stillroom.modelling.framing import frame
 from stillroom.workspace import Workspace
@@ -92,6 +93,33 @@ class Project:
     def query(self, line: str) -> Reply:
         """Run a line of the query notation. A wrong one gets an unanswerable reply that says where it is wrong."""
         return self.workspace.questions.reply_to(line)
+
+    def stats(
+        self,
+        analysis: str,
+        table: str | None = None,
+        options: dict[str, OptionValue] | None = None,
+        where: str = "",
+        weight: str | None = None,
+        pin: bool = False,
+        out: str | Path | None = None,
+        **slots: str | Sequence[str],
+    ) -> Findings:
+        """Run an analysis of the Statistics menu, as in stats("t-test", outcome="fee", by="plan").
+        The weight is the catalogue's, unless another is named. With "", the rows are not weighted."""
+        from stillroom.studies.typed_variables import first_named
+
+        workspace = self.workspace
+        typed = {slot: [names] if isinstance(names, str) else names for slot, names in slots.items()}
+        dataset = workspace.dataset(table, having=first_named(typed))
+        study = workspace.statistics.study(analysis, dataset.name, typed, options, where, weight)
+        reply = workspace.statistics.run(study)
+        assert reply.outcome and reply.outcome.findings
+        if out:
+            self.report.export_findings(reply, Path(out))
+        if pin:
+            self.report.pin_study(study)
+        return reply.outcome.findings
 
     @property
     def report(self) -> "Reports":

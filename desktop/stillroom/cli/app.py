@@ -17,6 +17,8 @@ class Command(NamedTuple):
     module: str
     name_there: str
     help: str
+    epilog_there: str = ""
+    """The name of the text that ends its help."""
 
 
 COMMANDS = {
@@ -28,6 +30,7 @@ COMMANDS = {
     "search": Command("tables", "search", "Find passages in the documents, best first."),
     "ask": Command("asking", "ask", "Ask in plain English."),
     "query": Command("querying", "query", "Run one line of the query notation."),
+    "stats": Command("statistics", "stats", "Run an analysis of the Statistics menu.", "ANALYSES"),
     "analyze": Command("analysis", "analyze", "Build a prediction model in five stages."),
     "predict": Command("analysis", "predict", "Score new rows with the latest model."),
     "forecast": Command("analysis", "forecast", "Forecast a column, with 80% intervals."),
@@ -56,11 +59,13 @@ def build_app(wanted: Collection[str]) -> typer.Typer:
         if name not in wanted:
             app.command(name, help=command.help)(lambda: None)
             continue
-        found = getattr(import_module(f"stillroom.cli.{command.module}"), command.name_there)
+        module = import_module(f"stillroom.cli.{command.module}")
+        found = getattr(module, command.name_there)
         if isinstance(found, typer.Typer):
             app.add_typer(found, name=name, help=command.help)
         else:
-            app.command(name, help=command.help)(found)
+            epilog = getattr(module, command.epilog_there) if command.epilog_there else None
+            app.command(name, help=command.help, epilog=epilog)(found)
     return app
 
 

@@ -3,19 +3,23 @@
 import math
 import re
 from statistics import median_low
+from typing import Literal
 
 from stillroom.core.catalogue import Format
 from stillroom.core.digits import with_a_power
-from stillroom.core.pages import Grid
-from stillroom.core.statistics import Cell, CellKind, ResultTable
+from stillroom.core.pages import Apa, Block, Grid
+from stillroom.core.statistics import Cell, CellKind, Findings, ResultTable
 
-MINUS = "\N{MINUS SIGN}"
+Italics = Literal["none", "symbols", "all"]
 USUAL_DECIMALS = 2
 MOST_DECIMALS = 8
 LARGE = 10_000
 """Among numbers that are mostly this large, none has decimals."""
 HUGE = 1e15
-SYMBOLS = re.compile(r"(?<![\w'’-])(?:Mdn|SD|SE|SS|MS|OR|HR|df|[BbdFgHMNnpRrtUVWz])(?![^\W²]|['’-])")
+SYMBOLS = re.compile(
+    r"“[^”]*”|(?P<symbol>^Note\.|(?<![\w'’-])(?:Mdn|SD|SE|SS|MS|OR|HR|df|[BbdFgHMNnpRrtUVWz])(?![^\W²]|['’]))"
+)
+"""What stands in quotation marks is the analyst's own text."""
 
 
 def kind_at(table: ResultTable, row: int, column: int) -> CellKind:
@@ -50,7 +54,7 @@ def figure_text(value: Cell, kind: CellKind, decimals: int = USUAL_DECIMALS) -> 
         digits = f"{size:,.1f}"
     else:
         digits = _number(size, decimals)
-    return MINUS + digits if value < 0 and digits.strip("0.") else digits
+    return f"-{digits}" if value < 0 and digits.strip("0.") else digits
 
 
 def symbol_runs(text: str) -> list[tuple[str, bool]]:
@@ -58,15 +62,35 @@ def symbol_runs(text: str) -> list[tuple[str, bool]]:
     runs = []
     end = 0
     for found in SYMBOLS.finditer(text):
-        runs += [(text[end : found.start()], False), (found[0], True)]
-        end = found.end()
+        if found["symbol"]:
+            runs += [(text[end : found.start()], False), (found[0], True)]
+            end = found.end()
     return [run for run in (*runs, (text[end:], False)) if run[0]]
 
 
-def grid_of(table: ResultTable) -> Grid:
-    """Its cells are already text."""
+def runs_of(text: str, italics: Italics) -> list[tuple[str, bool]]:
+    return symbol_runs(text) if text and italics == "symbols" else [(text, italics == "all")]
+
+
+def note_of(grid: Grid) -> str:
+    return f"Note. {grid.note}" if grid.apa and grid.note else grid.note
+
+
+def grid_of(table: ResultTable, number: int = 0) -> Grid:
+    apa = Apa(table.title, cell_texts(table), number=number)
+    if any(table.row_kinds):  # Each row is one statistic, and the columns are levels or variables.
+        apa.symbol_labels = [table.labels - 1]
+    else:
+        pairs = enumerate(zip(table.columns, table.kinds, strict=True))
+        apa.symbol_headings = [column for column, (name, kind) in pairs if kind != "count" or name in ("n", "N")]
     headings = [table.spanners, table.columns] if any(table.spanners) else [table.columns]
-    return Grid(headings, cell_texts(table), [Format()] * len(table.columns), table.labels, note=table.note)
+    return Grid(headings, table.rows, [Format()] * len(table.columns), table.labels, note=table.note, apa=apa)
+
+
+def block_of(title: str, findings: Findings) -> Block:
+    points = [*findings.notes, *(assumption.in_words for assumption in findings.assumptions)]
+    charts = [chart for chart in findings.charts if chart.rows]
+    return Block(title, text=findings.text, points=points, charts=charts, grids=list(map(grid_of, findings.tables)))
 
 
 def formats_of(table: ResultTable) -> list[Format]:

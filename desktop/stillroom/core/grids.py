@@ -19,6 +19,8 @@ def row_kind(grid: Grid, row: int) -> RowKind:
 
 def cell_text(grid: Grid, row: int, column: int) -> str:
     """A missing label is named as such, and any other missing value is blank."""
+    if grid.apa:
+        return grid.apa.texts[row][column]
     value = grid.rows[row][column]
     is_label = column < grid.labels
     is_plain = row_kind(grid, row) == "plain"

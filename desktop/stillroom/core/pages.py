@@ -15,6 +15,20 @@ RowKind = Literal["plain", "subtotal", "total"]
 
 
 @dataclass
+class Apa:
+    """What makes a grid a table in APA style: a title, rules across it alone, and symbols in italics."""
+
+    title: str
+    texts: list[list[str]]
+    """What each cell says, in place of what its column's format would."""
+    symbol_headings: list[int] = field(default_factory=list)
+    """The columns whose headings name statistics. The others may be the analyst's own text."""
+    symbol_labels: list[int] = field(default_factory=list)
+    """The columns whose cells do."""
+    number: int = 0
+
+
+@dataclass
 class Grid:
     """A whole table, or a pivot with its totals. Cells hold values, which `formats` turn into text."""
 
@@ -29,6 +43,7 @@ class Grid:
     """Empty if all are plain. In a subtotal or a total, the labels are already text, such as "West total"."""
     total_columns: list[int] = field(default_factory=list)
     note: str = ""
+    apa: Apa | None = None
 
     @cached_property
     def _decimals(self) -> dict[int, int]:

@@ -86,6 +86,10 @@ class Assumption(Record):
     """None where the data cannot tell."""
     text: str
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.name}: {self.text}"
+
 
 class Findings(Record):
     text: str

@@ -79,6 +79,20 @@ class StatisticsStudy(Record):
     weight: str | None = None
     """With None, the catalogue's, if the table has one. With "", the rows are not weighted."""
 
+    @property
+    def variable_lines(self) -> list[str]:
+        return [line for lines in self.variables.values() for line in lines]
+
+    @property
+    def lines(self) -> list[str]:
+        return [line for line in (*self.variable_lines, self.where, self.weight) if line]
+
+    @property
+    def option_texts(self) -> list[str]:
+        """Some may be values of the table, as a reference level is."""
+        lists = (value if isinstance(value, list) else [value] for value in self.options.values())
+        return [value for values in lists for value in values if isinstance(value, str)]
+
 
 AnyStudy = ForecastStudy | DriversStudy | MoversStudy | PatternsStudy | NetworkStudy | StatisticsStudy
 Study = Annotated[AnyStudy, Field(discriminator="kind")]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from stillroom.core.pages import PAGE_COLUMNS, Block
 from stillroom.core.provenance import Provenance
 from stillroom.core.record import Record, Stored
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.views import PivotView
 
 Shows = Literal["chart", "table", "both"]
@@ -24,7 +25,7 @@ class Frozen(Record):
 
 
 class Tile(Stored):
-    """It has a view, a message or a model. With none of these it is the analyst's own text."""
+    """It has a view, a study, a message or a model. With none of these it is the analyst's own text."""
 
     place: int = 0
     width: int = PAGE_COLUMNS
@@ -32,6 +33,7 @@ class Tile(Stored):
     """The analyst's own. With none, the tile is named after what it shows."""
     shows: Shows = "both"
     view: PivotView | None = None
+    study: StatisticsStudy | None = None
     message: int = 0
     model: int = 0
     text: str = ""
@@ -39,7 +41,12 @@ class Tile(Stored):
 
     @property
     def is_text(self) -> bool:
-        return not (self.view or self.message or self.model)
+        return not (self.view or self.study or self.message or self.model)
+
+    @property
+    def shelves(self) -> PivotView | None:
+        """Its own expressions, for finding out what they name. Those of a study are never run as a view."""
+        return PivotView(table=self.study.table, rows=self.study.lines) if self.study else self.view
 
     @property
     def subject(self) -> str:

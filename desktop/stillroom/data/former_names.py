@@ -47,7 +47,7 @@ class _Name:
         project = self._project
         tiles = project.tiles.all()
         for tile in tiles:
-            if tile.view and self._is_in(tile.view.table, _lines_of(tile.view)):
+            if tile.shelves and self._is_in(tile.shelves.table, _lines_of(tile.shelves)):
                 yield f"the tile {quoted(tile.title)}" if tile.title else "a tile of the report"
         if any(self._is_in(slicer.table, [slicer.field]) for slicer in project.report().slicers):
             yield "a slicer"

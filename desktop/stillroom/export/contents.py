@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
 
+from stillroom.core.apa import Italics, note_of
 from stillroom.core.chart import Chart
 from stillroom.core.colours import colours
 from stillroom.core.grids import text_of
@@ -23,6 +24,8 @@ class Words:
     role: Role
     text: str
     ink: str = "text"
+    italics: Italics = "none"
+    is_over_a_table: bool = False
 
     @property
     def is_bold(self) -> bool:
@@ -53,11 +56,25 @@ def contents_of(block: Block) -> list[Content]:
             contents.append(Words("caption", chart.title, "muted"))
         contents += [chart, small("" if chart.note in block.small else chart.note)]
     for grid in block.grids:
+        contents += title_of(grid)
         if grid.formats:
             contents.append(grid)
-        contents.append(small("" if grid.note in block.small else grid.note))
+        if grid.note not in block.small:
+            contents.append(note_under(grid))
     contents += map(small, block.small)
     return [content for content in contents if not isinstance(content, Words) or content.text]
+
+
+def title_of(grid: Grid) -> list[Words]:
+    """Only a table in APA style has one of its own."""
+    if not grid.apa:
+        return []
+    number = [Words("caption", f"Table {grid.apa.number}", is_over_a_table=True)] if grid.apa.number else []
+    return [*number, Words("text", grid.apa.title, italics="all", is_over_a_table=True)]
+
+
+def note_under(grid: Grid) -> Words:
+    return Words("small", note_of(grid), italics="symbols") if grid.apa else small(grid.note)
 
 
 def _headline(headline: Headline) -> list[Words]:

@@ -43,6 +43,16 @@ def _code(decimals: int, format: Format) -> str:
     return _literal(before) + digits + _literal(after)
 
 
+def code_that_writes(text: str) -> str:
+    """For a number that has already been written in APA style."""
+    if text.startswith(("<", ">")):
+        return _literal(text)
+    if "×" in text:
+        return "0.00E+00"
+    whole, point, decimals = text.removeprefix("-").partition(".")
+    return ("#,##0" if "," in whole else "0" if whole else "") + point + "0" * len(decimals)
+
+
 class Column:
     """Values of one format. Its numbers have as many decimals as each other, so that they line up."""
 

@@ -6,6 +6,7 @@ from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.pdfgen.canvas import Canvas
 
+from stillroom.core.apa import Italics, runs_of
 from stillroom.core.chart import Chart
 from stillroom.core.pages import Page
 from stillroom.core.wording import shortened
@@ -135,7 +136,20 @@ class _Sheet:
             if line.is_first:
                 self.pen.write("•", left, y, line.size)
             left += line.size * INDENT
-        self.pen.write(line.text.rstrip(), left, y, line.size, words.is_bold)
+        self._write(line.text.rstrip(), left, y, line.size, words.italics, words.is_bold)
+
+    def _write(
+        self, text: str, x: float, y: float, size: float, italics: Italics, is_bold: bool, is_tabular: bool = False
+    ) -> None:
+        for run, is_italic in runs_of(text, italics):
+            self.pen.write(run, x, y, size, is_bold, is_tabular, is_italic)
+            if italics == "symbols":
+                x += size * width_of(run, is_bold, is_tabular)
+
+    def _rule(self, left: float, top: float, width: float) -> None:
+        self._canvas.setStrokeColor(COLOURS["text"])
+        self._canvas.line(left, -top, left + width, -top)
+        self._canvas.setStrokeColor(COLOURS["line"])
 
     def _row(self, row: Row, left: float, top: float, height: float) -> None:
         size = PAPER.table_size * row.part.scale
@@ -153,5 +167,7 @@ class _Sheet:
                     inset = spare - PADDING if cell.align == "right" else spare / 2
                 y = -top - size * (ROW_MARGIN + number * LEADING + BASELINE)
                 if text:
-                    self.pen.write(text, left + size * inset, y, size, cell.is_bold, cell.is_number)
+                    self._write(text, left + size * inset, y, size, cell.italics, cell.is_bold, cell.is_number)
+            for side in cell.rules:
+                self._rule(left, top if side == "top" else top + height, size * width)
             left += size * width

@@ -20,6 +20,8 @@ LETTERS_MAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 endcmap CMapName currentdict /CMap defineresource pop end end"""
 MOST_IN_A_SECTION = 100
 SYMBOLIC = 4
+SLANT = 0.2
+"""The fonts have no italics, so their letters are leaned over."""
 
 
 def _hex(text: str) -> str:
@@ -112,12 +114,20 @@ class Pen:
         self._operators = lru_cache(20_000)(self._operators_for)
 
     def write(
-        self, text: str, x: float, y: float, size: float, is_bold: bool = False, is_tabular: bool = False
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float,
+        is_bold: bool = False,
+        is_tabular: bool = False,
+        is_italic: bool = False,
     ) -> None:
         """One line, from the left end of its baseline."""
         operators, lacks_a_glyph = self._operators(text, is_bold, is_tabular)
         self.lacked_a_glyph |= lacks_a_glyph
-        self.canvas.addLiteral(f"BT {size:.2f} 0 0 {size:.2f} {x:.2f} {y:.2f} Tm {operators} ET")
+        slant = f"{size * SLANT:.2f}" if is_italic else "0"
+        self.canvas.addLiteral(f"BT {size:.2f} 0 {slant} {size:.2f} {x:.2f} {y:.2f} Tm {operators} ET")
 
     def _operators_for(self, text: str, is_bold: bool, is_tabular: bool) -> tuple[str, bool]:
         operators = []

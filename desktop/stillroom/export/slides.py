@@ -12,6 +12,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
+from stillroom.core.apa import Italics, runs_of
 from stillroom.core.chart import Chart
 from stillroom.core.pages import Page
 from stillroom.export.contents import INK, Words, opening_of, running_title
@@ -191,7 +192,9 @@ def _text_box(shapes: Any, *place: float) -> Any:
     return box
 
 
-def _add_paragraphs(box: Any, text: str, size: float, is_bold: bool, ink: str, align: str = "left") -> list[Any]:
+def _add_paragraphs(
+    box: Any, text: str, size: float, is_bold: bool, ink: str, align: str = "left", italics: Italics = "none"
+) -> list[Any]:
     paragraphs = []
     for line in text.removesuffix("\n").split("\n"):
         first = box.paragraphs[0]
@@ -199,11 +202,13 @@ def _add_paragraphs(box: Any, text: str, size: float, is_bold: bool, ink: str, a
         paragraph.alignment = ALIGNMENTS[align]
         paragraph.line_spacing = Pt(size * LEADING)
         if line:
-            run = paragraph.add_run()
-            run.text = line
-            run.font.size = Pt(size)
-            run.font.bold = is_bold
-            run.font.color.rgb = rgb(INK[ink])
+            for part, is_italic in runs_of(line, italics):
+                run = paragraph.add_run()
+                run.text = part
+                run.font.size = Pt(size)
+                run.font.bold = is_bold
+                run.font.italic = is_italic or None
+                run.font.color.rgb = rgb(INK[ink])
         else:  # It would be as tall as PowerPoint's usual text.
             paragraph._p.get_or_add_endParaRPr().set("sz", str(round(size * 100)))
         paragraphs.append(paragraph)
@@ -222,7 +227,8 @@ def _add_text(box: Any, strips: tuple[Strip, ...]) -> None:
             continue
         lines = [strip.content for strip in same if isinstance(strip.content, Line)]
         size = lines[0].size
-        first, *_ = _add_paragraphs(box, "".join(line.text for line in lines), size, words.is_bold, words.ink)
+        text = "".join(line.text for line in lines)
+        first, *_ = _add_paragraphs(box, text, size, words.is_bold, words.ink, italics=words.italics)
         first.space_before = Pt(space)
         if words.role == "point":
             properties = first._p.get_or_add_pPr()
@@ -248,7 +254,6 @@ def _add_table(shapes: Any, strips: tuple[Strip, ...], place: tuple[float, ...])
     table._tbl.find(".//{*}tableStyleId").text = NO_TABLE_STYLE
     for column, width in zip(table.columns, widths, strict=True):
         column.width = Pt(width * size)
-    line = f'<a:lnB {A} w="6350"><a:solidFill><a:srgbClr val="{rgb(INK["line"])}"/></a:solidFill></a:lnB>'
     for drawn, row, strip in zip(table.rows, rows, strips, strict=True):
         drawn.height = Pt(strip.height)
         places = iter(drawn.cells)
@@ -258,11 +263,18 @@ def _add_table(shapes: Any, strips: tuple[Strip, ...], place: tuple[float, ...])
                 spanned[0].merge(spanned[-1])
             for box in spanned:
                 text = "".join(lines) if box is spanned[0] else ""
-                _add_paragraphs(box.text_frame, text, size, cell.is_bold, cell.ink, cell.align)
+                _add_paragraphs(box.text_frame, text, size, cell.is_bold, cell.ink, cell.align, cell.italics)
                 box.margin_left = box.margin_right = Pt(size * PADDING)
                 box.margin_top = box.margin_bottom = Pt(size * ROW_MARGIN)
                 if cell.fill:
                     box.fill.solid()
                     box.fill.fore_color.rgb = rgb(INK[cell.fill])
                 if row.is_ruled:
-                    box._tc.get_or_add_tcPr().insert(0, parse_xml(line))
+                    box._tc.get_or_add_tcPr().insert(0, _rule("bottom", "line"))
+                for side in reversed(cell.rules):
+                    box._tc.get_or_add_tcPr().insert(0, _rule(side, "text"))
+
+
+def _rule(side: str, ink: str) -> Any:
+    tag = {"top": "a:lnT", "bottom": "a:lnB"}[side]
+    return parse_xml(f'<{tag} {A} w="6350"><a:solidFill><a:srgbClr val="{rgb(INK[ink])}"/></a:solidFill></{tag}>')

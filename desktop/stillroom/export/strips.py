@@ -57,6 +57,7 @@ class Row:
     lines: list[list[str]]
     """Of each cell."""
     is_ruled: bool
+    """It has a faint line under it. Its cells may have rules of their own."""
 
 
 @dataclass
@@ -99,8 +100,9 @@ def _lines(words: Words, width: float, size: float) -> list[Strip]:
         size = max(min(size, width / (width_of(words.text, True) or 1)), size / 2)
     room = width / size - (INDENT if words.role in ("point", "warning") else 0)
     texts = wrapped(words.text, room, words.is_bold)
+    is_a_heading = words.is_bold or words.is_over_a_table
     return [
-        Strip(size * LEADING, Line(words, text, size, not number), words.is_bold or (not number and len(texts) > 1))
+        Strip(size * LEADING, Line(words, text, size, not number), is_a_heading or (not number and len(texts) > 1))
         for number, text in enumerate(texts)
     ]
 
@@ -133,6 +135,6 @@ def _row(part: Part, cells: list[Cell], size: float) -> list[Strip]:
     strips = []
     for start in range(0, tallest, LINES_IN_A_STRIP):
         end = min(start + LINES_IN_A_STRIP, tallest)
-        row = Row(part, cells, [each[start:end] for each in lines], end == tallest)
+        row = Row(part, cells, [each[start:end] for each in lines], end == tallest and not part.table.grid.apa)
         strips.append(Strip(size * ((end - start) * LEADING + 2 * ROW_MARGIN), row))
     return strips

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from stillroom.core.aligning import is_number
+from stillroom.core.apa import Italics
 from stillroom.core.catalogue import Format
 from stillroom.core.grids import cell_text, repeats_label, row_kind
 from stillroom.core.pages import Grid
@@ -43,6 +44,9 @@ class Cell:
     fill: str = ""
     span: int = 1
     is_number: bool = False
+    italics: Italics = "none"
+    rules: tuple[str, ...] = ()
+    """In a table in APA style, which has no others: "top", "bottom" or both."""
 
 
 @dataclass
@@ -78,6 +82,10 @@ class Table:
             cell.ink = "loss" if is_loss(grid.rows[row][column], grid.formats[column]) else "text"
         elif repeats_label(grid, row, column):
             cell.ink = "muted"
+        if grid.apa:
+            cell.ink = "text"
+            cell.italics = "symbols" if column in grid.apa.symbol_labels else "none"
+            cell.rules = ("bottom",) if row == len(grid.rows) - 1 else ()
         return cell
 
     def cells(self, row: int, columns: list[int]) -> list[Cell]:
@@ -93,9 +101,19 @@ class Table:
             for _, group in groupby(columns, None if is_last else paths.get):
                 first, *others = group
                 align = "right" if self.holds_figures[first] else "left"
-                cells.append(Cell(texts[first], "center" if others else align, True, "text", "window", 1 + len(others)))
+                cell = Cell(texts[first], "center" if others else align, True, "text", "window", 1 + len(others))
+                cells.append(self._in_apa_style(cell, first, depth) if self.grid.apa else cell)
             rows.append(cells)
         return rows
+
+    def _in_apa_style(self, heading: Cell, column: int, depth: int) -> Cell:
+        assert self.grid.apa
+        is_last = depth == len(self.grid.headings)
+        rules = ["top"] if depth == 1 else []
+        if is_last or heading.text:
+            rules.append("bottom")
+        italics: Italics = "symbols" if is_last and column in self.grid.apa.symbol_headings else "none"
+        return replace(heading, is_bold=False, fill="", italics=italics, rules=tuple(rules))
 
     @cached_property
     def _cell_widths(self) -> list[float]:
@@ -168,8 +186,15 @@ class Table:
 
 
 def _numbered(grid: Grid) -> Grid:
+    apa = grid.apa and replace(
+        grid.apa,
+        texts=[[str(number), *texts] for number, texts in enumerate(grid.apa.texts, 1)],
+        symbol_headings=[column + 1 for column in grid.apa.symbol_headings],
+        symbol_labels=[column + 1 for column in grid.apa.symbol_labels],
+    )
     return replace(
         grid,
+        apa=apa,
         headings=[["Row" if texts is grid.headings[-1] else "", *texts] for texts in grid.headings],
         rows=[[number, *row] for number, row in enumerate(grid.rows, 1)],
         formats=[Format(), *grid.formats],

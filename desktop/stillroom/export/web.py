@@ -6,6 +6,7 @@ from pathlib import Path
 import jinja2
 
 from stillroom.charts.layout import natural_height
+from stillroom.core.apa import runs_of
 from stillroom.core.chart import Chart
 from stillroom.core.grids import row_kind
 from stillroom.core.pages import Grid, Page, lines_of
@@ -34,6 +35,7 @@ def write(page: Page, path: Path) -> None:
         opening_of=opening_of,
         picture=_picture,
         row_kind=row_kind,
+        runs_of=runs_of,
         Table=Table,
     )
     template = environment.from_string(bundled("resources", "report.html").read_text("utf-8"))

@@ -13,6 +13,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 
 from stillroom.charts.layout import natural_height
+from stillroom.core.apa import runs_of
 from stillroom.core.chart import Chart
 from stillroom.core.pages import Block, Grid, Page
 from stillroom.export.contents import (
@@ -63,8 +64,8 @@ def _twentieths(points: float) -> int:
     return round(points * 20)
 
 
-def _rule(side: str, space: int = 0) -> str:
-    return f'<w:{side} w:val="single" w:sz="4" w:space="{space}" w:color="{_colour("line")}"/>'
+def _rule(side: str, space: int = 0, ink: str = "line") -> str:
+    return f'<w:{side} w:val="single" w:sz="4" w:space="{space}" w:color="{_colour(ink)}"/>'
 
 
 def _shading(ink: str) -> str:
@@ -180,9 +181,14 @@ def _add_block(holder: Any, block: Block) -> None:
 
 def _add_words(holder: Any, words: Words) -> Any:
     paragraph = holder.add_paragraph(style=STYLES[words.role][0])
-    run = paragraph.add_run(words.text)
-    if words.ink != "text":
-        run.font.color.rgb = RGBColor.from_string(_colour(words.ink))
+    if words.is_over_a_table:
+        paragraph.paragraph_format.keep_with_next = True
+    for text, is_italic in runs_of(words.text, words.italics):
+        run = paragraph.add_run(text)
+        if is_italic:
+            run.italic = True
+        if words.ink != "text":
+            run.font.color.rgb = RGBColor.from_string(_colour(words.ink))
     return paragraph
 
 
@@ -204,9 +210,10 @@ def _add_table(next_paragraph: Any, part: Part) -> None:
     """Written as XML, since python-docx goes through the whole table for each cell."""
     widths = [_twentieths(width * MEASURED_SIZE * part.scale) for width in part.widths]
     columns = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    borders = "" if part.table.grid.apa else f"<w:tblBorders>{_rule('bottom')}{_rule('insideH')}</w:tblBorders>"
     table = parse_xml(
         f'<w:tbl {W}><w:tblPr><w:tblW w:w="{sum(widths)}" w:type="dxa"/>'
-        f'<w:tblBorders>{_rule("bottom")}{_rule("insideH")}</w:tblBorders><w:tblLayout w:type="fixed"/>'
+        f'{borders}<w:tblLayout w:type="fixed"/>'
         f"{_margins(PADDING * MEASURED_SIZE * part.scale, 1.5)}</w:tblPr><w:tblGrid>{columns}</w:tblGrid></w:tbl>"
     )
     next_paragraph._p.addprevious(table)
@@ -227,6 +234,8 @@ def _row(cells: list[Cell], scale: float, properties: str, keeps_with_next: bool
 
 def _cell(cell: Cell, scale: float, keeps_with_next: bool) -> str:
     box = f'<w:gridSpan w:val="{cell.span}"/>' if cell.span > 1 else ""
+    if cell.rules:
+        box += f"<w:tcBorders>{''.join(_rule(side, ink='text') for side in cell.rules)}</w:tcBorders>"
     if cell.fill:
         box += _shading(cell.fill)
     paragraph = '<w:pStyle w:val="Cell"/>'
@@ -234,11 +243,17 @@ def _cell(cell: Cell, scale: float, keeps_with_next: bool) -> str:
         paragraph += "<w:keepNext/>"
     if cell.align != "left":
         paragraph += f'<w:jc w:val="{cell.align}"/>'
+    runs = "".join(_run(text, is_italic, cell, scale) for text, is_italic in runs_of(cell.text, cell.italics))
+    return f"<w:tc>{box and f'<w:tcPr>{box}</w:tcPr>'}<w:p><w:pPr>{paragraph}</w:pPr>{runs}</w:p></w:tc>"
+
+
+def _run(text: str, is_italic: bool, cell: Cell, scale: float) -> str:
     font = "<w:b/><w:bCs/>" if cell.is_bold else ""
+    if is_italic:
+        font += "<w:i/>"
     if cell.ink != "text":
         font += f'<w:color w:val="{_colour(cell.ink)}"/>'
     if scale < 1:
         font += "".join(f'<w:{name} w:val="{int(2 * TABLE_SIZE * scale)}"/>' for name in ("sz", "szCs"))
-    text = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in cell.text.split("\n"))
-    run = f"<w:r>{font and f'<w:rPr>{font}</w:rPr>'}{text}</w:r>"
-    return f"<w:tc>{box and f'<w:tcPr>{box}</w:tcPr>'}<w:p><w:pPr>{paragraph}</w:pPr>{run}</w:p></w:tc>"
+    lines = "<w:br/>".join(f'<w:t xml:space="preserve">{escape(line)}</w:t>' for line in text.split("\n"))
+    return f"<w:r>{font and f'<w:rPr>{font}</w:rPr>'}{lines}</w:r>"

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from stillroom.charts.layout import natural_height
+from stillroom.core.apa import Italics
 from stillroom.core.chart import Chart
 from stillroom.core.pages import PAGE_COLUMNS, Block, Grid, Page, lines_of
 from stillroom.core.wording import counted
-from stillroom.export.contents import INK, Role, Words, contents_of, opening_of, small
+from stillroom.export.contents import INK, Role, Words, contents_of, opening_of, small, title_of
 from stillroom.export.native import native_of
 from stillroom.export.number_formats import Column
 from stillroom.export.pictures import png_of
@@ -20,7 +21,7 @@ from stillroom.export.tables import Cell, Table
 from stillroom.export.workbook_charts import ChartData
 from stillroom.export.workbook_sheets import A4, Styles, Values, add_table, grid_of
 from stillroom.export.wrapping import wrapped
-from stillroom.tables.sheets import add_sheet, new_workbook, put
+from stillroom.tables.sheets import add_sheet, new_workbook
 
 # The first sheet is a fine grid, so that a tile can be of any size. Lengths are in pixels.
 COLUMN_WIDTH = 12
@@ -71,12 +72,14 @@ class _Front:
         self._sheet.set_paper(A4)
         self._sheet.fit_to_pages(1, 0)
 
-    def _merged(self, top: int, left: int, rows: int, columns: int, value: Any, style: Any) -> None:
+    def _merged(
+        self, top: int, left: int, rows: int, columns: int, value: Any, style: Any, italics: Italics = "none"
+    ) -> None:
         def write_cell() -> None:
             if rows > 1 or columns > 1:
                 # With a style, the rows below would be begun too soon.
                 self._sheet.merge_range(top, left, top + rows - 1, left + columns - 1, "", style if rows == 1 else None)
-            put(self._sheet, top, left, value, style)
+            self._styles.put(self._sheet, top, left, value, style, italics)
 
         self._cells.append((top, write_cell))
 
@@ -111,7 +114,7 @@ class _Front:
         style["shrink" if code else "text_wrap"] = True
         if words.role == "warning":
             style["fill"] = "warning_soft"
-        self._merged(top, left, rows, columns, value, self._styles.of(words.ink, code=code, **style))
+        self._merged(top, left, rows, columns, value, self._styles.of(words.ink, code=code, **style), words.italics)
         return rows
 
     def _add_chart(self, chart: Chart, top: int, left: int, columns: int) -> int:
@@ -143,12 +146,14 @@ class _Front:
         spare = min(columns - sum(spans), 12 * len(spans))
         spans = [span + (spare + place) // len(spans) for place, span in enumerate(spans)]
         edges = list(accumulate(spans, initial=left))
-        style = partial(self._styles.of_cell, font_size=USUAL_SIZE, bottom=1, bottom_color=INK["line"])
+        faint_line: dict[str, Any] = {} if grid.apa else {"bottom": 1, "bottom_color": INK["line"]}
+        style: Callable[..., Any] = partial(self._styles.of_cell, font_size=USUAL_SIZE, **faint_line)
 
         def add_row(row: int, cells: list[Cell], held: list[tuple[Any, str]]) -> None:
             start = 0
             for cell, (value, code) in zip(cells, held, strict=True):
-                self._merged(row, edges[start], 1, edges[start + cell.span] - edges[start], value, style(cell, code))
+                width = edges[start + cell.span] - edges[start]
+                self._merged(row, edges[start], 1, width, value, style(cell, code), cell.italics)
                 start += cell.span
 
         for row, cells in enumerate(table.headings(table.columns), top):
@@ -161,11 +166,12 @@ class _Front:
 
     def _add_link(self, block: Block, grid: Grid, top: int, left: int, columns: int) -> int:
         """To the table's own sheet, which this adds."""
-        notes = [Words("warning", block.warning, "warning"), small(grid.note)]
+        notes = [Words("warning", block.warning, "warning"), *(title_of(grid) or [small(grid.note)])]
         if self._page.scope and not any(block is each for each in self._page.closing):
             # Its small print says where the tile departs from the report's scope.
             notes += map(small, [f"From the report for {self._page.scope}", *block.small])
-        name = add_table(self._book, self._styles, block.title, [note for note in notes if note.text], grid)
+        title = grid.apa.title if grid.apa else block.title
+        name = add_table(self._book, self._styles, title, [note for note in notes if note.text], grid)
         text = f"{counted(len(grid.rows), 'row')} on the sheet “{name}”"
         style = self._styles.of("accent", font_size=SIZES["small"], underline=1)
         self._merged(top, left, 1, columns, text, style)

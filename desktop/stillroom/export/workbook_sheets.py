@@ -5,20 +5,23 @@ from itertools import accumulate
 from typing import Any
 
 from stillroom.charts.channels import BOX_PARTS, format_of, has_shades
+from stillroom.core.aligning import is_number
+from stillroom.core.apa import Italics, runs_of
 from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.grids import cell_text, row_kind
 from stillroom.core.pages import Grid
 from stillroom.core.wording import quoted
-from stillroom.export.contents import INK, Words
-from stillroom.export.number_formats import Column
+from stillroom.export.contents import INK, Words, note_under
+from stillroom.export.number_formats import Column, code_that_writes
 from stillroom.export.tables import Cell, Table
 from stillroom.tables.sheets import SHEET_COLUMNS, SHEET_ROWS, add_sheet, put
 
 CHARACTERS_IN_A_SIZE = 1.9
 WIDEST_COLUMN = 60
 A4 = 9
+THIN = 1
 MOST_PRINTED_ABREAST = 12
 """A table of up to so many columns is shrunk to the width of the paper."""
 
@@ -37,7 +40,18 @@ class Styles:
         return self._book.add_format(properties)
 
     def of_cell(self, cell: Cell, code: str = "", **properties: Any) -> Any:
+        properties |= dict.fromkeys(cell.rules, THIN)
         return self.of(cell.ink, cell.fill, code, bold=cell.is_bold, align=cell.align, **properties)
+
+    def put(self, sheet: Any, row: int, column: int, value: Any, style: Any, italics: Italics) -> None:
+        runs = runs_of(value, italics) if isinstance(value, str) else []
+        if not any(is_italic for _, is_italic in runs):
+            put(sheet, row, column, value, style)
+            return
+        if len(runs) == 1:  # XlsxWriter wants two.
+            runs.append((" ", False))
+        fonts = {is_italic: self.of(italic=is_italic, font_size=style.font_size) for is_italic in (False, True)}
+        sheet.write_rich_string(row, column, *(each for text, it in runs for each in (fonts[it], text)), style)
 
 
 class Values:
@@ -49,6 +63,8 @@ class Values:
 
     def at(self, row: int, column: int) -> tuple[Any, str]:
         value = self._grid.rows[row][column]
+        if self._grid.apa:
+            return value, code_that_writes(cell_text(self._grid, row, column)) if is_number(value) else ""
         is_a_total = isinstance(value, str) and row_kind(self._grid, row) != "plain"
         if column < self._grid.labels and (value is None or is_a_total):
             return cell_text(self._grid, row, column) or None, ""
@@ -69,20 +85,25 @@ def add_table(book: Any, styles: Styles, title: str, notes: list[Words], grid: G
     for column, width in enumerate(table.wanted):
         sheet.set_column(column, column, min(width * CHARACTERS_IN_A_SIZE + 5, WIDEST_COLUMN))
     for row, words in enumerate(notes):
-        put(sheet, row, 0, words.text, styles.of(words.ink, bold=words.is_bold))
+        styles.put(sheet, row, 0, words.text, styles.of(words.ink, bold=words.is_bold), words.italics)
     for row, cells in enumerate(table.headings(table.columns), top):
         for start, cell in zip(accumulate((cell.span for cell in cells), initial=0), cells, strict=False):
             if cell.span > 1:
                 sheet.merge_range(row, start, row, start + cell.span - 1, "", styles.of_cell(cell))
-            put(sheet, row, start, cell.text, styles.of_cell(cell))
+            styles.put(sheet, row, start, cell.text, styles.of_cell(cell), cell.italics)
     values = Values(grid)
     for row in range(len(grid.rows)):
         for column in table.columns:
             value, code = values.at(row, column)
             wraps = isinstance(value, str) and (len(value) > WIDEST_COLUMN or "\n" in value)
-            style = styles.of_cell(table.cell(row, column), code, text_wrap=wraps, valign="top")
-            put(sheet, first + row, column, value, style)
-    if set(grid.row_kinds) <= {"plain"} and len(grid.headings) == 1:
+            cell = table.cell(row, column)
+            style = styles.of_cell(cell, code, text_wrap=wraps, valign="top")
+            styles.put(sheet, first + row, column, value, style, cell.italics)
+    if grid.apa:
+        note = note_under(grid)
+        styles.put(sheet, first + len(grid.rows), 0, note.text or None, styles.of(), note.italics)
+        sheet.hide_gridlines(2)
+    elif set(grid.row_kinds) <= {"plain"} and len(grid.headings) == 1:
         sheet.autofilter(top, 0, top + len(grid.rows), table.columns[-1])
     frozen = grid.labels if sum(table.wanted[: grid.labels]) < 40 else 0
     sheet.freeze_panes(first, frozen)

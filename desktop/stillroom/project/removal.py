@@ -120,11 +120,12 @@ class Removal:
         models = {model.id for run in self.runs for model in self.project.models.of(run.id)}
 
         def goes(tile: Tile) -> bool:
-            if tile.message in blanked or tile.model in models or (tile.view and tile.view.table in tables):
+            shelves = tile.shelves
+            if tile.message in blanked or tile.model in models or (shelves and shelves.table in tables):
                 return True
             if tile.frozen and (tile.frozen.read is None or self._holds_a_copy(tile.frozen.read)):
                 return True
-            return any(map(self.mentions, texts_of(tile))) or bool(tile.view and self.reads_what_goes(tile.view))
+            return any(map(self.mentions, texts_of(tile))) or bool(shelves and self.reads_what_goes(shelves))
 
         return list(filter(goes, self.project.tiles.all()))
 

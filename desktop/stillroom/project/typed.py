@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from stillroom.core.chats import Message, Outcome
 from stillroom.core.recipes import Recipe
-from stillroom.core.studies import NetworkStudy
+from stillroom.core.studies import NetworkStudy, StatisticsStudy
 from stillroom.core.tiles import Slicer, Tile
 from stillroom.core.views import PivotView
 from stillroom.project.project import Project
@@ -64,7 +64,13 @@ def asks_for_a_mention(answer: Message | None, mentions: Callable[[str], bool]) 
 def _values_asked_for(outcome: Outcome) -> list[str]:
     if outcome.line:
         return _values_in(outcome.line)
+    if isinstance(outcome.study, StatisticsStudy):
+        return _values_of_study(outcome.study)
     return [outcome.study.account] if isinstance(outcome.study, NetworkStudy) else []
+
+
+def _values_of_study(study: StatisticsStudy) -> list[str]:
+    return [*(value for line in study.lines for value in _values_in(line)), *study.option_texts]
 
 
 def _values_in(line: str) -> list[str]:
@@ -75,6 +81,8 @@ def _values_in(line: str) -> list[str]:
 def texts_of(tile: Tile) -> list[str]:
     """What was typed or picked into a tile, apart from its title."""
     texts = [tile.text, *_values_of_view(tile.view)]
+    if tile.study:
+        texts += _values_of_study(tile.study)
     if frozen := tile.frozen:
         texts += [frozen.scope, frozen.block.title, frozen.block.warning, *frozen.block.small]
     return texts

@@ -73,7 +73,7 @@ def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int
     catalogue = runner.catalogue
     query = expanded(result.query, catalogue)
     tables = list(dict.fromkeys(table for table, _ in result.read))
-    things = [Name(name, table) for table in tables for name in _things_in(table, catalogue, versions)]
+    things = [Name(name, table) for table in tables for name in things_in(table, catalogue, versions)]
     if query.kind == "list" or _compares_rows((query.where, query.by)):
         return 0
     if any(_shows_one_row(node, things) for node in walk(query)):
@@ -90,7 +90,7 @@ def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int
     return min((int(each.min()) for each in sizes if len(each)), default=0)
 
 
-def _things_in(table: str, catalogue: Catalogue, versions: Versions) -> list[str]:
+def things_in(table: str, catalogue: Catalogue, versions: Versions) -> list[str]:
     """A doubtful column counts, so that a shared copy holds less."""
     meaning = catalogue.table(table)
     names = [column.name for column in meaning.columns if column.role in ("identifier", "name")]

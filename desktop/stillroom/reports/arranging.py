@@ -10,6 +10,7 @@ from stillroom.core.pages import PAGE_COLUMNS
 from stillroom.core.query import query_of
 from stillroom.core.runs import Model
 from stillroom.core.signature import now, user_name
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.tiles import NARROWEST, Report, ReportingPeriod, Slicer, Tile
 from stillroom.core.views import PivotView
 from stillroom.project.project import Project, Shelf
@@ -53,12 +54,25 @@ def as_a_view(message: Message) -> PivotView | None:
     return PivotView(table=query_of(parse(outcome.line)).table, line=outcome.line, look=look)
 
 
+def statistics_of(message: Message) -> StatisticsStudy | None:
+    outcome = message.reply and message.reply.outcome
+    return outcome.study if outcome and isinstance(outcome.study, StatisticsStudy) else None
+
+
+def without_its_message(tile: Tile, message: Message) -> Tile | None:
+    """The same tile, if it can be worked out from the tables alone."""
+    if study := statistics_of(message):
+        return tile.changed(message=0, study=study)
+    view = as_a_view(message)
+    return tile.changed(message=0, view=view) if view else None
+
+
 def release(project: Project, messages: list[Message]) -> None:
-    """Before these are deleted. A tile with a line carries on without its message, and any other goes."""
+    """Before these are deleted. A tile with a line or statistics carries on without its message, and any other goes."""
     by_id = {message.id: message for message in messages}
     for tile in (tile for tile in project.tiles.all() if tile.message in by_id):
-        if view := as_a_view(by_id[tile.message]):
-            kept = project.tiles.update(tile.id, message=0, view=view)
+        if kept := without_its_message(tile, by_id[tile.message]):
+            project.tiles.update(tile.id, message=0, view=kept.view, study=kept.study)
             for note in (note for note in project.notes.all() if note.about == tile.subject):
                 project.notes.update(note.id, about=kept.subject)
         else:
@@ -102,6 +116,9 @@ class Arrangement:
     def pin_view(self, view: PivotView, title: str = "") -> Tile:
         return self._add(tile_of_view(view, title.strip()))
 
+    def pin_study(self, study: StatisticsStudy, title: str = "") -> Tile:
+        return self._add(Tile(study=study, title=title.strip()))
+
     def add_text(self, text: str, title: str = "") -> Tile:
         return self._add(Tile(text=text, title=title.strip()))
 
@@ -110,17 +127,18 @@ class Arrangement:
             return self._project.add_tile(tile)
 
     def change(self, tile: Tile, **fields: Any) -> Tile:
-        """Set its `title`, `width`, `shows`, `text` or `view`. A new view takes the place of all that it showed."""
+        """Set its `title`, `width`, `shows`, `text`, `view` or `study`. The last two replace all that it showed."""
         if not NARROWEST <= fields.get("width", NARROWEST) <= PAGE_COLUMNS:
             raise BadInput(f"A tile is from {NARROWEST} to {PAGE_COLUMNS} units wide.")
         if "title" in fields:
             fields["title"] = fields["title"].strip()
         with self._step():
             tile = self._stored(tile)
-            if view := fields.get("view"):
-                if not tile.view or (tile.view.look == "table") != (view.look == "table"):
-                    fields.setdefault("shows", tile_of_view(view).shows)
-                fields |= {"message": 0, "model": 0, "text": "", "frozen": None}
+            view = fields.get("view")
+            if view and (not tile.view or (tile.view.look == "table") != (view.look == "table")):
+                fields.setdefault("shows", tile_of_view(view).shows)
+            if view or fields.get("study"):
+                fields = {"view": None, "study": None} | fields | {"message": 0, "model": 0, "text": "", "frozen": None}
             return self._project.tiles.update(tile.id, **fields)
 
     def thaw(self, tile: Tile) -> Tile:

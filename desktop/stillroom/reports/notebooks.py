@@ -5,6 +5,7 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
+from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, outputs_of
 from stillroom.core.formatting import written
 from stillroom.core.outputs import writing_output
@@ -38,13 +39,13 @@ class NotebookWriter:
         versions = [self._project.versions[id] for id in outcome.versions] if outcome else []
         if tile.model and has_figures:
             self._add_model(self._project.models[tile.model])
-        elif outcome and outcome.line and all(map(self._project.has_rows, versions)):
+        elif outcome and outcome.line and not outcome.findings and all(map(self._project.has_rows, versions)):
             files = {self._project.datasets[each.table].name: Path(self._beside(each.id)) for each in versions}
             sql = self._questions.sql_of(outcome.line, files)
             self.book.code(f"import duckdb\n\ndisplay(duckdb.sql({sql!r}).df())", outputs_of(outcome))
         else:
-            for grid in block.grids:
-                self._add_grid(grid, block)
+            for place, grid in enumerate(block.grids):
+                self._add_grid(grid, [] if place else block.charts)
 
     def write(self) -> list[Path]:
         """The notebook and its data files take their places only once all of them are written."""
@@ -73,9 +74,11 @@ class NotebookWriter:
             self.book.code(cell.code.replace(repr(TABLE_FILE), repr(name)), cell.outputs)
         self.book.code("evaluation.figures", [])
 
-    def _add_grid(self, grid: Grid, block: Block) -> None:
+    def _add_grid(self, grid: Grid, charts: list[Chart]) -> None:
+        if grid.apa:
+            self.book.heading(grid.apa.title, 3, *filter(None, [grid.note]))
         columns = [" ".join(filter(None, parts)) for parts in zip(*grid.headings, strict=True)]
         rows = json.dumps(grid.rows, ensure_ascii=False, default=str)
         code = f"import json\n\nimport pandas\n\ndisplay(pandas.DataFrame(json.loads({rows!r}), columns={columns!r}))"
-        charts = [Output(kind="chart", chart=chart) for chart in block.charts]
-        self.book.code(code, [*charts, Output(kind="table", columns=columns, rows=grid.rows)])
+        drawn = [Output(kind="chart", chart=chart) for chart in charts]
+        self.book.code(code, [*drawn, Output(kind="table", columns=columns, rows=grid.rows)])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from stillroom.core.query import Expression, Name, query_of, with_children
-from stillroom.core.studies import AnyStudy, NetworkStudy, PatternsStudy
+from stillroom.core.studies import AnyStudy, NetworkStudy, PatternsStudy, StatisticsStudy
 from stillroom.core.tiles import Report, Slicer
 from stillroom.core.views import PivotView
 from stillroom.core.wording import unused_name
@@ -14,6 +14,7 @@ from stillroom.project.project import Project
 from stillroom.project.records import Version
 from stillroom.queries.parsing import parse, parse_expression
 from stillroom.queries.printing import line_of, text_of
+from stillroom.reports.study_renaming import changed_study
 from stillroom.tables.steps.two_tables import Join
 
 Change = Callable[[Expression], Expression]
@@ -77,7 +78,12 @@ class Renames:
     def line(self, line: str) -> str:
         return changed_line(line, self._change(query_of(parse(line)).table)) if any(self._columns.values()) else line
 
+    def statistics(self, study: StatisticsStudy) -> StatisticsStudy:
+        return changed_study(study, lambda line: changed_expression(line, self._change(study.table)))
+
     def study(self, study: AnyStudy) -> AnyStudy:
+        if isinstance(study, StatisticsStudy):
+            return self.statistics(study)
         names = self._columns.get(study.table, {})
         if isinstance(study, PatternsStudy):
             return study.changed(columns=[names.get(name, name) for name in study.columns])

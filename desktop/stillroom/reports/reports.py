@@ -9,7 +9,7 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from stillroom.core.chats import Message, Outcome
+from stillroom.core.chats import Message, Outcome, Reply
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
 from stillroom.core.formatting import day_text
@@ -17,12 +17,13 @@ from stillroom.core.outputs import check_output, writing_output
 from stillroom.core.pages import PAGE_COLUMNS, Block, Page
 from stillroom.core.provenance import Provenance
 from stillroom.core.signature import now
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.tiles import Frozen, ReportingPeriod, Slicer, Tile
 from stillroom.core.views import PivotView
 from stillroom.data.freshness import warning_for
 from stillroom.export.report import closing_of
 from stillroom.project.project import Project
-from stillroom.reports.arranging import Arrangement, tile_for
+from stillroom.reports.arranging import Arrangement, statistics_of, tile_for
 
 if TYPE_CHECKING:
     from stillroom.data.catalogues import Catalogues
@@ -80,6 +81,11 @@ class Reports(Arrangement):
     def view_of(self, tile: Tile) -> PivotView | None:
         """What Explore opens for it, without the slicers and the period."""
         return self._worker().view_of(tile)
+
+    def study_of(self, tile: Tile) -> StatisticsStudy | None:
+        """What the Statistics panel opens for it, without the slicers and the period."""
+        study = statistics_of(self._project.messages[tile.message]) if tile.message else tile.study
+        return study and self._worker().renames.statistics(study)
 
     def freeze(self, tile: Tile) -> Tile:
         """Keep the figures that it has now, with the slicers and the period but without a click."""
@@ -283,6 +289,21 @@ class Reports(Arrangement):
         with writing_output(out, sources) as partial:
             WRITERS[suffix](page, partial)
         return [out]
+
+    def export_findings(self, reply: Reply, out: Path) -> None:
+        """Write one statistical analysis by itself, in the format that `out` ends with."""
+        from stillroom.export.apa import page_of
+        from stillroom.export.formats import WRITERS
+        from stillroom.reports.titles import title_of_reply
+
+        if not (reply.outcome and reply.outcome.findings):
+            raise BadInput("That answer is not a statistical analysis.")
+        if not (write := WRITERS.get(out.suffix.lower())):
+            raise BadInput(f"An analysis is saved as {', '.join(WRITERS)}, and {out.name} is none of these.")
+        page = page_of(title_of_reply(reply), reply.outcome.findings, reply.reading)
+        page.blocks[0].warning = warning_for(self._project, reply.outcome.versions)
+        with writing_output(out, self._tables().source_files()) as partial:
+            write(page, partial)
 
     def _exported(self) -> list[Tile]:
         """With no tile but those of models, every answer goes in."""

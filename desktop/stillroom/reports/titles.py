@@ -4,11 +4,13 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Drawn, Expression, Name, Query, Statement, Tested, query_of, walk
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.views import PivotView
 from stillroom.core.wording import listed, shortened
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.phrases import Prose, capitalised, plural
 from stillroom.queries.pivoting.naming import scope_of
+from stillroom.statistics.forms import FORMS
 
 LONGEST = 90
 MOST_COLUMNS_NAMED = 3
@@ -82,6 +84,8 @@ def _things(query: Query, prose: Prose) -> str:
 def title_of_reply(reply: Reply | None) -> str:
     """For one that has no line, or whose line no longer runs."""
     outcome = reply and reply.outcome
+    if outcome and isinstance(outcome.study, StatisticsStudy):
+        return title_of_study(outcome.study)
     if outcome and outcome.chart and outcome.chart.title:
         return outcome.chart.title
     if outcome and outcome.study:
@@ -91,6 +95,13 @@ def title_of_reply(reply: Reply | None) -> str:
     if reply and reply.citations:
         return f"From {listed(dict.fromkeys(citation.document for citation in reply.citations), 2)}"
     return "Finding"
+
+
+def title_of_study(study: StatisticsStudy) -> str:
+    form = FORMS.get(study.analysis)
+    slots = [slot.name for slot in form.slots] if form else list(study.variables)
+    names = [_names_in(line) for slot in slots for line in study.variables.get(slot, [])]
+    return shortened(f"{form.title if form else study.analysis}: {listed(names, MOST_COLUMNS_NAMED + 1)}", LONGEST)
 
 
 def title_of_view(view: PivotView) -> str:

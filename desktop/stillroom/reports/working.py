@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from stillroom.core.apa import block_of
 from stillroom.core.catalogue import Catalogue, Format
 from stillroom.core.chats import Message, Outcome, Reply
 from stillroom.core.doors import Door
@@ -12,7 +13,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.pages import Block, Grid, Headline
 from stillroom.core.provenance import Provenance
 from stillroom.core.query import Drawn, Expression, Item, Query, Statement, Window, all_of, query_of, with_query
-from stillroom.core.studies import AnyStudy
+from stillroom.core.studies import AnyStudy, StatisticsStudy
 from stillroom.core.tiles import Tile
 from stillroom.core.values import plain
 from stillroom.core.viewed import Viewed
@@ -26,12 +27,13 @@ from stillroom.project.damage import NotWhole
 from stillroom.project.project import Project
 from stillroom.queries.kinds import is_a_time
 from stillroom.queries.parsing import WrongLine, parse
+from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import MOST_ROWS
 from stillroom.reports.narrowed_rows import NarrowedQuestions
 from stillroom.reports.renaming import Renames
 from stillroom.reports.scope import Narrowing, Scope, check_table, with_conditions
-from stillroom.reports.titles import title_of_reply, title_of_statement, title_of_view
+from stillroom.reports.titles import title_of_reply, title_of_statement, title_of_study, title_of_view
 
 RunStudy = Callable[[AnyStudy, Questions], Reply]
 MOST_KEPT = 300
@@ -91,6 +93,8 @@ class Worker:
         try:
             if tile.view:
                 return self._view(tile, tile.view, scope)
+            if tile.study:
+                return self._statistics(tile.study, scope)
             if tile.message:
                 return self._answer(self._project.messages[tile.message], scope, keeps_old)
             return self._model(tile, scope, keeps_old) if tile.model else Worked(Block("", text=tile.text))
@@ -150,6 +154,8 @@ class Worker:
     def _plain_title(self, tile: Tile) -> str:
         if tile.view:
             return title_of_view(tile.view)
+        if tile.study:
+            return title_of_study(tile.study)
         if not self._project.has_source_of(tile):
             return "Removed"
         if tile.model:
@@ -228,6 +234,8 @@ class Worker:
         has_rows = all(each.table not in tables or tables[each.table].name in self.versions for each in versions)
         if outcome.line and has_rows:
             return self._line(message, reply, outcome, scope)
+        if isinstance(outcome.study, StatisticsStudy) and has_rows:
+            return self._statistics(outcome.study, scope)
         if outcome.study and has_rows:
             return self._study(outcome.study, scope)
         worked = self._as_it_was(message, reply)
@@ -251,6 +259,22 @@ class Worker:
             return _of_reply(title, reply.changed(status=stored.status), statement)
 
         return _narrowed(self._once((message.id, *narrowing.conditions), work), narrowing)
+
+    def _statistics(self, stored: StatisticsStudy, scope: Scope) -> Worked:
+        study = self.renames.statistics(stored)
+        self.check_rows(study.table)
+        where = resolve_line(study.where, self.catalogue, study.table) if study.where else None
+        query = Query("list", table=study.table, where=where)
+        narrowing = scope.narrowing(query)
+        if where := with_conditions(query, narrowing.conditions).where:
+            study = study.changed(where=text_of(where))
+
+        def work() -> Worked:
+            worked = _of_reply(title_of_study(study), self._run_study(study, self._questions))
+            worked.block.small += self._doubts(worked.read)
+            return worked
+
+        return _narrowed(self._once(study.model_dump_json(), work), narrowing)
 
     def _study(self, stored: AnyStudy, scope: Scope) -> Worked:
         study = self.renames.study(stored)
@@ -313,7 +337,9 @@ def _of_reply(title: str, reply: Reply, statement: Statement | None = None) -> W
     query = statement and query_of(statement)
     is_one_value = statement is not None and outcome.count == len(outcome.columns) == 1
     is_drawn = isinstance(statement, Drawn) and statement.query.kind == "list" and statement.mark != "box"
-    if is_one_value and query and query.kind == "show" and type(outcome.rows[0][0]) in (int, float):
+    if outcome.findings:
+        block = block_of(title, outcome.findings)
+    elif is_one_value and query and query.kind == "show" and type(outcome.rows[0][0]) in (int, float):
         block.headline, block.text = Headline(outcome.rows[0][0], formats[0]), ""
     elif is_drawn and block.charts:
         block.text = ""  # It would only say the title again.

@@ -11,7 +11,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Expression, Has, Name, Summary, all_of, call, query_of, with_children, with_query
 from stillroom.core.recipes import Recipe
 from stillroom.core.record import Record
-from stillroom.core.studies import DriversStudy, ForecastStudy, MoversStudy
+from stillroom.core.studies import DriversStudy, ForecastStudy, MoversStudy, StatisticsStudy
 from stillroom.core.tiles import Slicer
 from stillroom.core.views import PivotView, ViewSort, ViewValue
 from stillroom.core.wording import matching_name, quoted
@@ -22,6 +22,7 @@ from stillroom.project.records import Dataset, Lesson
 from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
 from stillroom.reports.renaming import changed_expression
+from stillroom.reports.study_renaming import changed_study
 from stillroom.routines.acceptance import forget_job, job_here, keep_job
 
 R = TypeVar("R", bound=Record)
@@ -86,6 +87,8 @@ class Renaming:
                 fields[name] = self.line(value)
             elif name in EXPRESSIONS.get(type(record), ()):
                 fields[name] = self.expression(value) if isinstance(value, str) else list(map(self.expression, value))
+            elif isinstance(value, StatisticsStudy):
+                fields[name] = changed_study(value, self.expression).changed(table=self.table(value.table))
             elif isinstance(value, Record):
                 fields[name] = self.record(value)
             elif isinstance(value, list) and value and isinstance(value[0], Record):

@@ -285,8 +285,10 @@ class CopyBuilder:
         if self._sharing.rows and any(self._sharing.columns.values()):
             cautions.append("The columns that go along can still identify someone, alone or together.")
         hides_something = not self._sharing.rows or any(self._sharing.columns.values())
-        if not self._sharing.rows and any(tile.view and not tile.frozen for tile in self._copy.tiles.all()):
-            cautions.append("A tile from Explore shows no figures without the rows, unless you freeze it first.")
+        if not self._sharing.rows and any(tile.shelves and not tile.frozen for tile in self._copy.tiles.all()):
+            cautions.append(
+                "A tile from Explore or Statistics shows no figures without the rows, unless you freeze it."
+            )
         if hides_something and any(tile.text for tile in self._copy.tiles.all()):
             cautions.append("Your own text in the report goes along as it is, with any figures that you wrote in it.")
         if hides_something and self._copy.documents.ids():

@@ -31,7 +31,7 @@ def plan_removal(project: Project, tables: Tables, catalogues: Catalogues, item:
         readable = [version for version in remaining.values() if hidden and project.has_rows(version)]
         shown = [Values(tables.rows(version), version.names) for version in readable]
         removal.mentions = Mentions(tables.engine, typed_texts(project), hidden, shown, names)
-        if project.report().slicers or any(tile.view for tile in project.tiles.all()):
+        if project.report().slicers or any(tile.shelves for tile in project.tiles.all()):
             gone = {dataset.name for dataset in removal.tables}
             removal.reads_what_goes = partial(_reads, gone, catalogues.current())
     return removal

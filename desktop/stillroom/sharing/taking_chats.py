@@ -9,7 +9,7 @@ from stillroom.core.query import (
     query_of,
     with_children,
 )
-from stillroom.core.studies import NetworkStudy, makes_a_table
+from stillroom.core.studies import NetworkStudy, StatisticsStudy, makes_a_table
 from stillroom.core.wording import shortened
 from stillroom.project.project import Project
 from stillroom.project.typed import Exchange, asks_for_a_mention, exchanges_in, repeats_a_mention
@@ -121,6 +121,8 @@ class ChatTaker:
         study = outcome.study
         if not study or makes_a_table(study):
             raise BadInput("It cannot be worked out again.")
+        if isinstance(study, StatisticsStudy):
+            study = Translation(named, study.table, self.visibility, self.tables.pseudonyms.of).study(study)
         if isinstance(study, NetworkStudy) and study.account:
             ends = (study.roles["source"], study.roles["destination"])
             if any(self.visibility.treatment(named[study.table], column) for column in ends):

@@ -7,6 +7,7 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
 from stillroom.core.provenance import Provenance
 from stillroom.core.query import Call, Expression, Item, Name, Query, Value, query_of, walk
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.tiles import Frozen, Slicer, Tile
 from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, listed, quoted
@@ -16,15 +17,17 @@ from stillroom.queries.kinds import column_of
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import Runner
-from stillroom.reports.arranging import as_a_view
+from stillroom.queries.sampling.fields import usual_weight
+from stillroom.reports.arranging import without_its_message
 from stillroom.reports.renaming import Renames, changed_view
 from stillroom.reports.scope import check_table, condition_of, key_of_slicer
-from stillroom.reports.titles import title_of_reply, title_of_view
+from stillroom.reports.titles import title_of_reply, title_of_study, title_of_view
 from stillroom.sharing.choices import Manifest, Sharing
 from stillroom.sharing.mentions import Mentions
 from stillroom.sharing.taking_tables import TableTaker
 from stillroom.sharing.translation import COMPARED_WITH_VALUES, Translation
 from stillroom.sharing.visibility import Visibility
+from stillroom.statistics.checking import names_levels
 
 NAMES_A_VALUE = "it names a value that stays behind"
 NEEDS_MORE = "it needs something that stays behind"
@@ -81,6 +84,8 @@ class ReportTaker:
             return tile.title or tile.text
         if tile.view:
             return title_of_view(tile.view)
+        if tile.study:
+            return title_of_study(tile.study)
         return title_of_reply(self.project.messages[tile.message].reply) if tile.message else "Model"
 
     def _safe_title(self, title: str) -> str:
@@ -95,6 +100,8 @@ class ReportTaker:
         taken = tile if self.copy.has_source_of(tile) else self._without_its_message(tile)
         if taken.view:
             taken = taken.changed(view=self._safe_view(taken.view))
+        if taken.study:
+            taken = taken.changed(study=self._safe_study(taken.study))
         if taken.frozen:
             self._check_frozen(taken.frozen)
         if any(map(self.mentions, texts_of(taken))):
@@ -104,7 +111,7 @@ class ReportTaker:
         if tile.model and self.project.models[tile.model].run not in self.whole_runs:
             taken = taken.changed(title="")  # It speaks of the full model.
         self.copy.tiles.put(taken.changed(title=self._safe_title(taken.title)))
-        if tile.is_text or (tile.view and self.sharing.rows and not any(self.sharing.columns.values())):
+        if tile.is_text or (tile.shelves and self.sharing.rows and not any(self.sharing.columns.values())):
             self.unchanged.add(tile.subject)
 
     def _without_its_message(self, tile: Tile) -> Tile:
@@ -112,12 +119,12 @@ class ReportTaker:
         if not tile.message or not self.sharing.chats:
             raise StaysBehind("its chat stays behind")
         message = self.project.messages[tile.message]
-        view = as_a_view(message)
-        if not view or not self.sharing.rows or (message.read.documents and not self.sharing.documents):
+        taken = without_its_message(tile, message)
+        if not taken or not self.sharing.rows or (message.read.documents and not self.sharing.documents):
             raise StaysBehind("its answer stays behind")
-        if any(map(self.mentions, texts_of(Tile(view=view)))):
+        if any(map(self.mentions, texts_of(Tile(view=taken.view, study=taken.study)))):
             raise StaysBehind(NAMES_A_VALUE)
-        return tile.changed(message=0, view=view)
+        return taken
 
     def _check_frozen(self, frozen: Frozen) -> None:
         project = self.project
@@ -134,6 +141,29 @@ class ReportTaker:
                 return view  # It is as broken there as here.
             raise StaysBehind(NEEDS_MORE) from error
 
+    def _safe_study(self, stored: StatisticsStudy) -> StatisticsStudy:
+        if self._hides_nothing():
+            return stored
+        try:
+            study = Renames(self.project).statistics(stored)
+            weight = study.weight
+            if weight is None:  # Without the catalogue's weight, the copy would give other figures.
+                check_table(study.table, self.meanings.ours())
+                weight = usual_weight(study.table, self.meanings.ours())
+            self._safe_view(PivotView(table=study.table, rows=study.changed(weight=weight).lines))
+            if not self.sharing.rows and names_levels(study) and self._has_a_personal_variable(study):
+                raise StaysBehind(NAMES_A_VALUE)
+            return self._translation(study.table).study(study)
+        except BadInput as error:
+            raise StaysBehind(NEEDS_MORE) from error
+
+    def _has_a_personal_variable(self, study: StatisticsStudy) -> bool:
+        ours = self.meanings.ours()
+        return any(_is_personal(resolve_line(line, ours, study.table), ours) for line in study.variable_lines)
+
+    def _translation(self, table: str) -> Translation:
+        return Translation(self.project.current_versions(), table, self.visibility, self.tables.pseudonyms.of)
+
     def _hides_nothing(self) -> bool:
         return all(map(self.visibility.is_whole, self.project.versions.all()))
 
@@ -142,8 +172,7 @@ class ReportTaker:
         check_table(table, ours)
         check_table(table, copys)
         resolved = resolve_line(text_of(node), ours, table)
-        versions = self.project.current_versions()
-        translated = Translation(versions, table, self.visibility, self.tables.pseudonyms.of)(resolved)
+        translated = self._translation(table)(resolved)
         safe = node if translated == resolved else translated
         if _names_in(resolve_line(text_of(safe), copys, table), copys) != _names_in(resolved, ours):
             raise StaysBehind(NEEDS_MORE)
@@ -198,5 +227,9 @@ def _picks_someone_out(call: Call, catalogue: Catalogue) -> bool:
     """Whether it sets a name or an identifier against a value, which may be too short or too common to be noticed."""
     if call.function not in COMPARED_WITH_VALUES or not any(isinstance(part, Value) for part in call.arguments):
         return False
-    columns = [column_of(part, catalogue) for part in walk(call)]
+    return _is_personal(call, catalogue)
+
+
+def _is_personal(node: Expression, catalogue: Catalogue) -> bool:
+    columns = [column_of(part, catalogue) for part in walk(node)]
     return any(column and column.role in PERSONAL_ROLES for column in columns)

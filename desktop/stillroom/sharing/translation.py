@@ -6,9 +6,14 @@ from typing import Any
 
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Has, Name, Summary, Value, children, with_children
+from stillroom.core.studies import StatisticsStudy
 from stillroom.project.records import Version
 from stillroom.queries.functions import COMPARISONS, TEXT_TESTS
+from stillroom.queries.parsing import parse_expression
+from stillroom.reports.renaming import changed_expression
+from stillroom.reports.study_renaming import changed_study
 from stillroom.sharing.visibility import Visibility
+from stillroom.statistics.checking import names_levels
 
 COMPARED_WITH_VALUES = (*COMPARISONS, *TEXT_TESTS, "in", "between", "during")
 
@@ -24,6 +29,12 @@ class Translation:
     def __call__(self, node: Expression) -> Expression:
         """Raises BadInput if it asks of a pseudonym more than whether it is equal."""
         return self._translated(node, self.table)
+
+    def study(self, study: StatisticsStudy) -> StatisticsStudy:
+        nodes = map(parse_expression, study.variable_lines)
+        if names_levels(study) and any(self._shows_a_hidden_column(node, self.table) for node in nodes):
+            raise BadInput("A level that it names may be a hidden value.")
+        return changed_study(study, lambda line: changed_expression(line, self))
 
     def _shows_a_hidden_column(self, node: Expression, table: str) -> bool:
         if isinstance(node, Summary) and node.function in ("count", "distinct", "share"):

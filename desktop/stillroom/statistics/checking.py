@@ -28,6 +28,24 @@ def checked(study: StatisticsStudy) -> StatisticsStudy:
     return study.changed(analysis=form.name, options=options)
 
 
+def with_variables_found(
+    form: Form, options: dict[str, OptionValue], names: Mapping[str, list[str]]
+) -> dict[str, OptionValue]:
+    """An option that picks some of the variables must name them, or it would do nothing and not say so."""
+    found = dict(options)
+    for setting in form.settings:
+        if setting.kind == "variables" and isinstance(texts := options.get(setting.name), list):
+            among = [name for slot in setting.of for name in names[slot]]
+            picked = [part for text in texts for part in ([text] if text in among else text.split(","))]
+            found[setting.name] = [find_name(name, among, "variable of this analysis") for name in picked]
+    return found
+
+
+def names_levels(study: StatisticsStudy) -> bool:
+    settings = form_named(study.analysis).settings
+    return any(study.options.get(each.name) for each in settings if each.kind in ("level", "levels", "references"))
+
+
 def _check_slots(form: Form, variables: Mapping[str, Sequence[str]]) -> None:
     names = [slot.name for slot in form.slots]
     for name, lines in variables.items():

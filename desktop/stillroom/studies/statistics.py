@@ -1,21 +1,25 @@
 """The analyses of the Statistics menu, on a project's tables. These calls block."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
-from stillroom.core.statistics import Form, Slot
+from stillroom.core.statistics import Form, OptionValue, Slot
 from stillroom.core.studies import StatisticsStudy
 from stillroom.core.wording import listed, quoted
 from stillroom.explore.questions import Questions
 from stillroom.queries.phrases import Phrases
+from stillroom.queries.printing import text_of
 from stillroom.queries.sampling.fetching import Fetched, fetch, listing
 from stillroom.queries.sampling.fields import Field, field_of, fields_for
 from stillroom.queries.sampling.outcomes import outcome_of
 from stillroom.queries.sampling.variables import variable_of
 from stillroom.statistics.checking import checked
 from stillroom.statistics.forms import FORMS
+from stillroom.statistics.running import function_of
 from stillroom.studies.subject import Subject
+from stillroom.studies.typed_variables import TypedVariables
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,10 @@ class Statistics:
         """Drop the values that were kept in memory, after a removal."""
         self._last = None
 
+    def prepare(self, form: Form) -> None:
+        """Import its libraries, so that its first result need not wait for them."""
+        function_of(form)
+
     def fields(self, table: str, slot: Slot | None = None) -> list[Field]:
         """Those that suit the slot, of the table and of those that its rows refer to. No row is read."""
         return fields_for(slot, table, Subject(self._questions, table).catalogue)
@@ -52,6 +60,29 @@ class Statistics:
         node = subject.expression(line)
         values = subject.runner.table(listing([node], where, table, subject.catalogue)).column(0)
         return variable_of(values, node, "either", table, subject.catalogue).without_empty_levels().levels
+
+    def study(
+        self,
+        analysis: str,
+        table: str,
+        typed: Mapping[str, Sequence[str]],
+        options: dict[str, OptionValue] | None = None,
+        where: str = "",
+        weight: str | None = None,
+    ) -> StatisticsStudy:
+        """From what a person typed for each slot."""
+        subject = Subject(self._questions, table)
+        variables = TypedVariables(subject)
+        lines = {slot: [line for text in texts for line in variables.lines(text)] for slot, texts in typed.items()}
+        study = StatisticsStudy(
+            analysis=analysis,
+            table=subject.table,
+            variables={slot: each for slot, each in lines.items() if each},
+            options=options or {},
+            where=where and text_of(subject.expression(where), subject.table),
+            weight=weight and variables.line(weight),
+        )
+        return checked(study)
 
     def run(self, study: StatisticsStudy) -> Reply:
         """With any doubt about how its columns were read, and any warning that its table is out of date."""

@@ -15,10 +15,9 @@ from stillroom.queries.compiling import Compiled
 from stillroom.queries.currencies import check_listed_currencies
 from stillroom.queries.kinds import kind_of
 from stillroom.queries.parsing import WrongLine
-from stillroom.queries.printing import name_text
 from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import Runner
-from stillroom.queries.sampling.fields import check_one_for_each_row, field_of
+from stillroom.queries.sampling.fields import check_one_for_each_row, field_of, usual_weight
 from stillroom.queries.sampling.variables import numbers_in, variable_of
 from stillroom.statistics.sample import Sample, Variable
 
@@ -30,6 +29,7 @@ class Fetched:
     sample: Sample
     query: Query
     """It lists the variables, and then any weight that is applied."""
+    catalogue: Catalogue
     compiled: Compiled
     weight: str
     """The weight's name. The sample has no weights if the analysis cannot take them."""
@@ -68,7 +68,7 @@ def fetch(study: StatisticsStudy, form: Form, runner: Runner) -> Fetched:
     }
     sample = Sample(variables, rows.num_rows, weights)
     _protect(sample)
-    return Fetched(sample, query, compiled, weight_name, found.num_rows - rows.num_rows)
+    return Fetched(sample, query, catalogue, compiled, weight_name, found.num_rows - rows.num_rows)
 
 
 def listing(nodes: list[Expression], where: str, table: str, catalogue: Catalogue) -> Query:
@@ -92,9 +92,7 @@ def _check_each_once(nodes: list[Expression], table: str, catalogue: Catalogue) 
 
 
 def _weight_of(study: StatisticsStudy, catalogue: Catalogue) -> Expression | None:
-    line = study.weight
-    if line is None and (usual := catalogue.table(study.table).weight):
-        line = name_text(usual)
+    line = usual_weight(study.table, catalogue) if study.weight is None else study.weight
     if not line:
         return None
     weight = expression_of(line, study.table, catalogue)

@@ -13,7 +13,7 @@ from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of, function_of, is_a_figure, is_a_flag, kind_of
 from stillroom.queries.links import tables_above
 from stillroom.queries.plotting import is_numeric
-from stillroom.queries.printing import text_of
+from stillroom.queries.printing import name_text, text_of
 from stillroom.queries.suiting import MOST_VALUES, columns_around
 from stillroom.queries.titles import title_of
 
@@ -63,6 +63,16 @@ def fields_for(slot: Slot | None, table: str, catalogue: Catalogue) -> list[Fiel
     return fields
 
 
+def title_of_column(name: Name, table: str) -> str:
+    return name.name if name.table in ("", table) else f"{name.name} ({name.table})"
+
+
+def usual_weight(table: str, catalogue: Catalogue) -> str:
+    """The catalogue's, as a line. Empty if the table has none."""
+    weight = catalogue.table(table).weight
+    return weight and name_text(weight)
+
+
 def check_one_for_each_row(node: Expression, table: str, catalogue: Catalogue) -> None:
     """Rows that were repeated would pass for more evidence than there is."""
     name = quoted(title_of(node, catalogue))
@@ -83,9 +93,7 @@ def _repeats_rows(node: Expression, tables: list[str]) -> bool:
 
 
 def _title(node: Expression, table: str, catalogue: Catalogue) -> str:
-    if not isinstance(node, Name):
-        return title_of(node, catalogue)
-    return node.name if node.table == table else f"{node.name} ({node.table})"
+    return title_of_column(node, table) if isinstance(node, Name) else title_of(node, catalogue)
 
 
 def _is_named_in_sql(node: Expression) -> bool:

@@ -10,6 +10,7 @@ from stillroom.core.wording import counted, quoted
 from stillroom.queries.provenance import Versions, read_by
 from stillroom.queries.running import Runner
 from stillroom.queries.sampling.fetching import Fetched, fetch
+from stillroom.queries.sampling.groups import smallest_group_in
 from stillroom.statistics.checking import checked
 from stillroom.statistics.forms import FORMS
 from stillroom.statistics.running import findings_of
@@ -32,7 +33,7 @@ def outcome_of(study: StatisticsStudy, fetched: Fetched, versions: Versions) -> 
         tables=list(map(_finite, findings.tables)),
     )
     return Outcome(
-        read=read_by(fetched.compiled.columns, versions),
+        read=read_by(fetched.compiled.columns, versions, smallest_group_in(findings, fetched, versions)),
         study=study,
         findings=findings,
         code=fetched.compiled.sql,

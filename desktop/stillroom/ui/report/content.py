@@ -81,9 +81,10 @@ class TileGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table = GridView()
+        self._title = label(role="strong")
         self._note = label(role="small")
         self._most_rows = MOST_ROWS
-        box = column(gap=4)
+        box = column(self._title, gap=4)
         self._room = Room(self.table)
         box.addWidget(self._room, 1)
         add(box, self._note)
@@ -92,7 +93,9 @@ class TileGrid(QWidget):
 
     def show_grid(self, grid: Grid, title: str, most_rows: int) -> None:
         self._most_rows = most_rows
-        self.table.setAccessibleName(title)
+        own_title = grid.apa.title if grid.apa else ""
+        _say(self._title, own_title)
+        self.table.setAccessibleName(own_title or title)
         if grid != self.table.grid:
             self.table.show_grid(grid)
         _say(self._note, grid.note)
@@ -126,7 +129,7 @@ class BlockView(QFrame):
         self._headline_box = column()
         self._points_box = column(gap=4)
         self._chart_box = column(gap=12)
-        self._grid_box = column()
+        self._grid_box = column(gap=12)
         self._warning_box = column()
         self._box = column(
             self._headline_box, self._warning_box, self._text, self._points_box, self._chart_box, self._grid_box, gap=6
@@ -151,7 +154,8 @@ class BlockView(QFrame):
             shown.show_chart(chart, is_captioned=len(block.charts) > 1)
         self._keep(self.grids, len(block.grids), TileGrid, self._grid_box)
         for table, grid in zip(self.grids, block.grids, strict=True):
-            table.show_grid(grid, block.title, MOST_ROWS_UNDER_A_CHART if block.charts else MOST_ROWS)
+            is_under_a_chart = block.charts and not grid.apa
+            table.show_grid(grid, block.title, MOST_ROWS_UNDER_A_CHART if is_under_a_chart else MOST_ROWS)
         if block.warning != before.warning:
             clear(self._warning_box)
             if block.warning:
