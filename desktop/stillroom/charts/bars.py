@@ -1,4 +1,4 @@
-"""The marks that give each name a place of its own: bars, bars with a line, waterfalls and boxes."""
+"""The marks that give each name a place of its own: bars, bars with a line, diverging bars, waterfalls and boxes."""
 
 import math
 from collections import defaultdict
@@ -8,9 +8,9 @@ from typing import Any
 
 from stillroom.charts import scales
 from stillroom.charts.channels import facet_of, format_of, shade_of
-from stillroom.charts.inks import SERIES
+from stillroom.charts.inks import ON_DIVERGING, SERIES
 from stillroom.charts.panel import GAP, NAME_HEIGHT, Panel, Plot
-from stillroom.charts.scales import Numbers, Scale
+from stillroom.charts.scales import Numbers, Scale, Tick
 from stillroom.charts.scene import LINE_HEIGHT, Area, Row, Shape, Spot, Text
 from stillroom.core.aligning import aligned, shared_decimals
 from stillroom.core.formatting import brief, written
@@ -178,6 +178,43 @@ def bar(panel: Panel) -> None:
     stand.draw(own, lanes, labels)
     stand.show_gap(slots)
     panel.refer(stand.plot)
+
+
+class _EitherSide(Numbers):
+    """Its ticks give the distance from zero."""
+
+    def ticks(self, most: int) -> list[Tick]:
+        return [(value, brief(abs(value), self.format)) for value, _ in super().ticks(most)]
+
+
+def diverging(panel: Panel) -> None:
+    chart, scene = panel.chart, panel.scene
+    slots = _slots(panel.names, _room_for(panel, False))
+    left_parts = {shade: min(max(chart.middle - place, 0), 1) for place, shade in enumerate(panel.inks)}
+    rows = [row for row in panel.rows if row[0] in slots.places]
+    ends: dict[Any, float] = defaultdict(float)
+    for row in rows:
+        ends[row[0]] -= row[1] * left_parts[shade_of(chart, row)]
+    bars = []
+    for shade, own in panel.series.items():
+        for row in (row for row in own if row[0] in slots.places):
+            bars.append(Bar(row, slots.places[row[0]], ends[row[0]], ends[row[0]] + row[1], panel.inks[shade]))
+            ends[row[0]] += row[1]
+    format = format_of(chart, "y")
+    span = scales.numbers([end for each in bars for end in (each.start, each.end)], format, True, 0.02)
+    stand, _ = _stand(panel, slots.labels, _EitherSide(span.low, span.high, format), False)
+    stand.draw(bars)
+    stand.show_gap(slots)
+    half = stand.thickness() / 2
+    for each in bars:
+        area = stand.span(each.place - half, each.place + half, each.start, each.end)
+        text = brief(round(each.row[1], 2), format)
+        if (
+            scene.measure(text) + 4 <= area.width
+            and area.height >= NAME_HEIGHT - 2
+            and stand.plot.area.holds(area.middle)
+        ):
+            scene.texts.append(Text(text, area.middle, ON_DIVERGING, "center"))
 
 
 def combo(panel: Panel) -> None:

@@ -8,7 +8,7 @@ from itertools import cycle
 from typing import Any
 
 from stillroom.charts.channels import facet_of, format_of, is_finite, key_of, shade_of
-from stillroom.charts.inks import SERIES
+from stillroom.charts.inks import SERIES, diverging_inks
 from stillroom.charts.marks import MARKS, PALEST
 from stillroom.charts.panel import GAP, WHOLE, Panel
 from stillroom.charts.scales import name_of
@@ -49,7 +49,7 @@ def natural_height(chart: Chart) -> int:
     names = len({row[0] for row in chart.rows}) + bool(chart.left_out)
     inks = len({shade_of(chart, row) for row in chart.rows})
     panels = len({facet_of(chart, row) for row in chart.rows})
-    if chart.mark in ("bar", "box", "waterfall") and not chart.upright:
+    if chart.mark in ("bar", "box", "waterfall", "diverging") and not chart.upright:
         lanes = 1 if chart.stacked else inks
         for_each_name = max(26 if names <= FEW_NAMES else 19, 9 * lanes)
         panel_height = min(max(60 + for_each_name * names, 260 if chart.mark == "waterfall" else 150), 900)
@@ -77,7 +77,10 @@ def lay_out(chart: Chart, setting: Setting, measure: Callable[[str], float]) -> 
         scene.write("There is nothing to draw.", room.middle, align="center")
         return scene
     shades = dict.fromkeys(shade_of(chart, row) for row in chart.rows)
-    inks = dict(zip(shades, cycle([setting.colours["accent"], *SERIES])))
+    if chart.mark == "diverging":
+        inks = dict(zip(shades, diverging_inks(len(shades), chart.middle), strict=True))
+    else:
+        inks = dict(zip(shades, cycle([setting.colours["accent"], *SERIES])))
     room = _draw_legend(scene, _keys(chart, inks, setting.colours), room)
     marked = key_of(chart, setting.marked) if setting.marked else None
     if marked and not any(key_of(chart, row) == marked for row in chart.rows):

@@ -186,6 +186,7 @@ MARKS: dict[Mark, Callable[[Panel], None]] = {
     "combo": bars.combo,
     "waterfall": bars.waterfall,
     "box": bars.box,
+    "diverging": bars.diverging,
     "histogram": _histogram,
     "line": _line,
     "area": _line,

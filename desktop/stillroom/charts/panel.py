@@ -155,7 +155,7 @@ class Panel:
     def _rule_up(self, plot: Plot, x: float) -> None:
         """Values that are read along the foot get a line across the plot, and times a short tick."""
         area = plot.area
-        if self.chart.mark in ("bar", "box", "point", "waterfall"):
+        if self.chart.mark in ("bar", "box", "point", "waterfall", "diverging"):
             self.scene.box(Area(x, area.top, x, area.bottom), self.scene.colours["line"], 0.7)
         else:
             self.scene.box(Area(x, area.bottom, x, area.bottom + 4), self.scene.colours["line"])

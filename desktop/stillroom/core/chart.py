@@ -6,7 +6,9 @@ from stillroom.core.catalogue import Format
 from stillroom.core.record import Record
 
 CHART_MIME = "application/vnd.stillroom.chart+json"
-Mark = Literal["bar", "line", "area", "combo", "waterfall", "point", "histogram", "box", "heatmap", "band", "network"]
+Mark = Literal[
+    "bar", "line", "area", "combo", "waterfall", "point", "histogram", "box", "heatmap", "band", "network", "diverging"
+]
 
 
 class Chart(Record):
@@ -15,7 +17,7 @@ class Chart(Record):
     A heat map's `color` is its value. A box's `y` is five numbers, from one whisker to the other, and a band's is a
     line with its low and high edge. A network's row is a link: two names and a weight. A combo's row holds `x`, the
     bar and the line, which `color` names and which is "" where it is missing. A waterfall's `y` is each step, and a
-    last bar is drawn for their total.
+    last bar is drawn for their total. A diverging chart stacks shares by `color`, which is a scale in its order.
     """
 
     mark: Mark
@@ -33,6 +35,8 @@ class Chart(Record):
     """How many of the `x` values are missing from the middle of the rows."""
     trend: bool = False
     """The points of each colour get a straight line, by least squares."""
+    middle: float = 0
+    """In a diverging chart, how many colours lie to the left of zero. One that straddles it counts as a half."""
     reference: float | Literal["diagonal"] | None = None
     reference_label: str = ""
     sources: dict[str, str | None] = {}

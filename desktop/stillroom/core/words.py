@@ -16,3 +16,12 @@ def words_file(name: str) -> dict[str, Any]:
 def plain(value: str) -> str:
     """A value in lower case, with single spaces in the place of its marks."""
     return " ".join(re.findall(r"[^\W_]+", value.casefold().replace("'", "").replace("’", "")))
+
+
+def in_known_order(values: list[str]) -> list[str]:
+    """The values as the first known scale that holds them all has them, or none if no scale does."""
+    for line in words_file("scales")["scales"]:
+        scale = line.split(", ")
+        if all(plain(value) in scale for value in values):
+            return sorted(values, key=lambda value: scale.index(plain(value)))
+    return []

@@ -2,8 +2,7 @@
 
 import re
 
-from stillroom.core.words import plain, words_file
-from stillroom.queries.inferring.vocabulary import listed
+from stillroom.core.words import in_known_order
 from stillroom.queries.scales import stands_outside
 
 NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?([km]\b)?")
@@ -16,14 +15,12 @@ DAYS_IN = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30.
 
 def ordered_levels(values: list[str]) -> list[str]:
     """All the values in their order, or none if they have no known one."""
-    scales = words_file("scales")
     outside = sorted(filter(stands_outside, values))
     inside = [value for value in values if value not in outside]
     if len(inside) < 2:
         return []
-    for scale in map(listed, scales["scales"]):
-        if all(plain(value) in scale for value in inside):
-            return sorted(inside, key=lambda value: scale.index(plain(value))) + outside
+    if known := in_known_order(inside):
+        return known + outside
     if all(NUMBER.search(value) for value in inside) and _are_steps(inside):
         return sorted(inside, key=_size) + outside
     return []

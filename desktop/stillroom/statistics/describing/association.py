@@ -8,12 +8,15 @@ import numpy as np
 from scipy import linalg, special
 
 from stillroom.core.errors import BadInput
+from stillroom.core.statistics import Assumption
+from stillroom.core.wording import named
 from stillroom.statistics import design
 from stillroom.statistics.describing.exact import fisher
 from stillroom.statistics.describing.shares import NORMAL_REACH, t_reach
 from stillroom.statistics.effects import cramers_v_interval
 
 FEWEST_EXPECTED = 5
+ENOUGH_EXPECTED = "Expected counts are large enough"
 MOST_THIN = 0.2
 MOST_WEIGHTED_CELLS = 400
 
@@ -123,6 +126,10 @@ class Association:
         """The test to go by."""
         return (self.exact if self.is_thin else None) or self.usual
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.is_thin and not self.exact
+
     def tests(self) -> list[Test]:
         found = [self.usual]
         if self._weights is not None:
@@ -182,6 +189,14 @@ class Association:
         variances = ((slopes @ self._estimates.covariance) * slopes).sum(axis=1).reshape(self.shape)
         is_known = (self.counts >= FEWEST_EXPECTED) & (variances > 1e-12 / self.rows * shares)
         return np.asarray(gaps / np.sqrt(np.where(is_known, variances, nan)))
+
+
+def enough_expected(doubtful: list[str]) -> Assumption:
+    """For several tests. Those that cannot be trusted are named."""
+    text = "Each test has enough rows in its cells, or is Fisher’s exact test."
+    if doubtful:
+        text = f"Too many cells have few rows for the p-value of {named(doubtful)} to be trusted."
+    return Assumption(name=ENOUGH_EXPECTED, holds=not doubtful, text=text)
 
 
 def _renumbered(places: np.ndarray) -> tuple[np.ndarray, int]:

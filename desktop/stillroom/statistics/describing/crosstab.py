@@ -9,9 +9,9 @@ from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, CellKind, Findings, ResultTable
 from stillroom.core.wording import counted, listed, named, quoted
-from stillroom.statistics.describing.association import FEWEST_EXPECTED, Association, expected_of
+from stillroom.statistics.describing.association import ENOUGH_EXPECTED, FEWEST_EXPECTED, Association, expected_of
 from stillroom.statistics.describing.groups import Group, check_levels, groups_of, weights_at
-from stillroom.statistics.describing.layout import Field, N, P, fewest, interval_fields, percent_span, table
+from stillroom.statistics.describing.layout import Field, N, P, fewest, interval_fields, percent_ends, table
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
 from stillroom.statistics.wording import LEVEL, p_text, size_of
@@ -193,7 +193,7 @@ def _sentence(sample: Sample, whole: Layer) -> str:
     test, v = link.best, link.cramers_v
     names = named(variable.name for variable in variables)
     evidence = f"{test.name}, {p_text(test.p)}; Cramér’s V {v.value:.2f}, 95% interval {_span(v.low, v.high)}"
-    if link.is_thin and test is link.usual:
+    if link.is_doubtful:
         return f"{names} have too many rare combinations for the test of a link to be trusted ({evidence})."
     if test.p >= LEVEL:
         return f"{names} show no clear association ({evidence})."
@@ -216,7 +216,7 @@ def _widest_gap(sample: Sample, whole: Layer) -> str:
     lowest, highest = shares[:, column].argmin(), shares[:, column].argmax()
     if lowest == highest:
         return ""
-    low, high = percent_span(shares[lowest, column], shares[highest, column]).split(" to ")
+    low, high = percent_ends(shares[lowest, column], shares[highest, column])
     return (
         f" {quoted(across.name)} is {quoted(across.levels[column])} in {high} of the rows where {quoted(down.name)} "
         f"is {quoted(down.levels[rows[highest]])}, and in {low} where it is {quoted(down.levels[rows[lowest]])}."
@@ -224,14 +224,14 @@ def _widest_gap(sample: Sample, whole: Layer) -> str:
 
 
 def _of_layers(sample: Sample, layers: list[Layer]) -> str:
-    tested = [layer for layer in layers if layer.link.can_be_tested]
+    tested = [layer for layer in layers if layer.link.can_be_tested and not layer.link.is_doubtful]
     if not tested:
         return ""
     clear = [layer.labels[0] for layer in tested if layer.link.best.p < LEVEL]
     which = f": {named(clear)}" if 0 < len(clear) < len(tested) else ""
     text = (
         f" Taken apart by {quoted(sample.one('by').name)}, an association is clear in {len(clear) or 'none'} of the "
-        f"{counted(len(tested), 'layer')} tested{which}."
+        f"{counted(len(tested), 'layer')} that can be tested{which}."
     )
     if layers[0].counts.shape == (2, 2):
         overall = np.sign(np.linalg.det(sum(layer.totals for layer in layers)))
@@ -250,7 +250,7 @@ def _enough_expected(layer: Layer) -> Assumption:
     )
     if link.is_thin:
         text += " Go by Fisher’s test." if link.exact else " Merge rare values before you trust the p-value."
-    name = "Expected counts are large enough" + "".join(f" ({label})" for label in layer.labels)
+    name = ENOUGH_EXPECTED + "".join(f" ({label})" for label in layer.labels)
     return Assumption(name=name, holds=not link.is_thin, text=text)
 
 

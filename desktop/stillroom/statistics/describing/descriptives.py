@@ -9,7 +9,7 @@ import numpy as np
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import listed, measured, quoted
 from stillroom.statistics.describing.groups import Group, Part, has_a_group, headings, part_of, parts_of
-from stillroom.statistics.describing.layout import MISSING, Field, N, interval_fields, table, told
+from stillroom.statistics.describing.layout import MISSING, QUARTILE_FIELDS, Field, N, interval_fields, table, told
 from stillroom.statistics.describing.pictures import spread_charts
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of, shape_of
 from stillroom.statistics.options import Options
@@ -18,7 +18,6 @@ from stillroom.statistics.sample import Sample
 ROWS_FOR_EACH_SKEWNESS_SQUARED = 25
 """Cochran's rule for when a mean's interval can be trusted."""
 FEWEST_TO_JUDGE = 10
-QUARTILE_FIELDS = [Field("Lower quartile"), Field("Median"), Field("Upper quartile")]
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class Field(NamedTuple):
 N = Field("N", "count")
 MISSING = Field("Missing", "count")
 P = Field("p", "p")
+QUARTILE_FIELDS = [Field("Lower quartile"), Field("Median"), Field("Upper quartile")]
 
 
 def interval_fields(kind: CellKind = "number") -> list[Field]:
@@ -52,12 +53,16 @@ def _cell(value: Any) -> Cell:
 
 
 def percent_span(low: float, high: float) -> str:
-    """The ends of a narrow interval get a decimal or two, so that they differ."""
+    return " to ".join(percent_ends(low, high))
+
+
+def percent_ends(low: float, high: float) -> list[str]:
+    """Shares that are close get a decimal or two, so that they differ."""
     ends = [percent(low), percent(high)]
     for decimals in range(1, 6):
         if ends[0] == ends[1]:
             ends = [f"{low:.{decimals}%}", f"{high:.{decimals}%}"]
-    return " to ".join(ends)
+    return ends
 
 
 def told(sentences: list[str]) -> str:

@@ -23,6 +23,10 @@ class Shares:
     lows: np.ndarray
     highs: np.ndarray
 
+    def percents(self, place: int) -> list[float]:
+        """One level's percent, and the ends of its interval."""
+        return [100 * each[place] for each in (self.values, self.lows, self.highs)]
+
 
 def t_reach(df: float) -> float:
     """How many standard errors a 95% interval reaches to each side."""
@@ -44,11 +48,11 @@ def shares_of(places: np.ndarray, levels: int, weights: np.ndarray | None, sampl
         return Shares(counts, counts, unknown, unknown, unknown, unknown)
     if weights is None:
         values = counts / rows
-        return Shares(counts, counts, values, np.sqrt(values * (1 - values) / rows), *_wilson(values, rows))
+        return Shares(counts, counts, values, np.sqrt(values * (1 - values) / rows), *wilson(values, rows))
     found = design.proportions(places, levels, weights, sampled)
     values = np.where(counts == rows, 1.0, found.values)
     # A share of none or all has no error to go by, so its interval rests on the effective number of rows.
-    lows, highs = _wilson(values, design.effective_size(weights))
+    lows, highs = wilson(values, design.effective_size(weights))
     is_mixed = (values > 0) & (values < 1)
     mixed = values[is_mixed]
     reach = t_reach(rows - 1) * found.errors[is_mixed] / (mixed * (1 - mixed))
@@ -57,7 +61,7 @@ def shares_of(places: np.ndarray, levels: int, weights: np.ndarray | None, sampl
     return Shares(counts, np.bincount(places, weights, levels), values, found.errors, lows, highs)
 
 
-def _wilson(shares: np.ndarray, rows: float) -> tuple[np.ndarray, np.ndarray]:
+def wilson(shares: np.ndarray, rows: float) -> tuple[np.ndarray, np.ndarray]:
     pull = NORMAL_REACH**2 / rows
     centres = (shares + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)

@@ -70,7 +70,9 @@ class TileChart(QWidget):
         _say(self.caption, chart.title if is_captioned else "")
         if chart != self.picture.chart:
             self.picture.show_chart(chart)
-        needs_lines = chart.facet or (chart.mark in ("bar", "box", "waterfall", "heatmap") and not chart.upright)
+        needs_lines = chart.facet or (
+            chart.mark in ("bar", "box", "waterfall", "heatmap", "diverging") and not chart.upright
+        )
         highest = HIGHEST_CHART if needs_lines else USUAL_CHART
         wanted = min(max(self.picture.sizeHint().height(), LOWEST_CHART), highest)
         # It never shrinks, or the page would jump at each click on a slicer.
