@@ -16,11 +16,14 @@ from stillroom.statistics.comparing.groups import (
     check_levels,
     check_varies,
     descriptives,
+    estimates_of,
     means_chart,
     rows_of_each,
 )
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
+    MEAN,
+    PARTIAL_ETA,
+    TERM_TEST,
     INTERVAL,
     SQUARES,
     Effect,
@@ -35,8 +38,6 @@ from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
 from stillroom.statistics.wording import LEVEL, p_text
 
-PARTIAL_ETA: list[Heading] = [("Partial η²", "bounded"), *BOUNDED_INTERVAL]
-TERM_TEST: list[Heading] = [("Source", "text"), ("F", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
 MOST_LINES = 12
 
 
@@ -141,24 +142,20 @@ def _squares_table(model: Model, terms: list[TermTest], tests: list[Test], effec
     return table("Analysis of variance", [*SQUARES, *PARTIAL_ETA], rows, note=note)
 
 
-def _each(estimates: design.Estimates, df: float) -> list[Estimate]:
-    return [Estimate(value, error, df) for value, error in zip(estimates.values, estimates.errors, strict=True)]
-
-
 def _slopes_table(model: Model, covariates: list[Variable]) -> ResultTable:
     rows = [
         [covariate.name, slope.value, slope.error, *slope.interval]
-        for covariate, slope in zip(covariates, _each(model.slopes(), model.error_df), strict=True)
+        for covariate, slope in zip(covariates, estimates_of(model.slopes(), model.error_df), strict=True)
     ]
     return table("Slopes", [("Covariate", "text"), ("B", "number"), ("SE", "number"), *INTERVAL], rows)
 
 
 def _means_table(model: Model, term: Term, covariates: list[Variable]) -> ResultTable:
-    means = _each(model.marginal_means(term), model.error_df)
+    means = estimates_of(model.marginal_means(term), model.error_df)
     headings: list[Heading] = [(model.cells.factors[place].name, "text") for place in term]
-    headings += [("Mean", "number"), ("SE", "number"), ("df", "df"), *INTERVAL]
+    headings += [*MEAN, *INTERVAL]
     rows = [
-        [*levels, mean.value, mean.error, mean.df, *mean.interval]
+        [*levels, *mean.cells]
         for levels, mean in zip(model.cells.levels_of(term), means, strict=True)
     ]
     notes = ["The other groupings’ levels count equally."] if model.cells.others(term) else []
@@ -226,7 +223,7 @@ def _text(sample: Sample, model: Model, tests: list[Test], threshold: float) -> 
 def _chart(model: Model, outcome: str) -> Chart:
     first, *others = model.cells.factors
     if not others or len(others[0].levels) > MOST_LINES:
-        means = _each(model.marginal_means((0,)), model.error_df)
+        means = estimates_of(model.marginal_means((0,)), model.error_df)
         return means_chart(dict(zip(first.levels, means, strict=True)), first.name, outcome)
     combined = zip(model.cells.levels_of((0, 1)), model.marginal_means((0, 1)).values, strict=True)
     return Chart(

@@ -84,6 +84,10 @@ class Comparison:
         return sum(group.count for group in self.groups)
 
 
+def estimates_of(estimates: design.Estimates, df: float) -> list[Estimate]:
+    return [Estimate(value, error, df) for value, error in zip(estimates.values, estimates.errors, strict=True)]
+
+
 def rows_of_each(places: np.ndarray, levels: int) -> list[np.ndarray]:
     order = np.argsort(places, kind="stable")
     return np.split(order, np.cumsum(np.bincount(places, minlength=levels))[:-1])

@@ -169,8 +169,7 @@ def _opening(question: _Question, test: Test, threshold: float) -> str:
 def _of_mean(question: _Question, test: Test, mean: Estimate, d: Effect, threshold: float) -> Headline:
     gap, interval = oriented(mean.value, mean.interval)
     text = (
-        f"{_opening(question, test, threshold)} {question.averages}, so {question.first} is "
-        f"{'higher' if mean.value >= 0 else 'lower'} here by {measured(gap)} {interval_text(interval)}"
+        f"{_opening(question, test, threshold)} {question.averages}, a gap of {measured(gap)} {interval_text(interval)}"
         f"{size_text(d.value, D_SIZES, test, threshold)}."
     )
     headings: list[Heading] = [*TEST, ("Difference", "number"), *INTERVAL, (d.name, "number")]

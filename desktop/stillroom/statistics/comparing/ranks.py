@@ -7,7 +7,8 @@ from scipy import stats
 
 from stillroom.statistics.comparing.checks import classic_f
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.comparing.results import NORMAL_REACH, Effect, Interval, Test
+from stillroom.statistics.comparing.results import Effect, Interval, Test
+from stillroom.statistics.describing.shares import NORMAL_REACH
 from stillroom.statistics.effects import chi_square_noncentralities, eta_squared_interval
 
 EXACT_BELOW = 50

@@ -9,8 +9,10 @@ from scipy import stats
 
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Cell, CellKind, ResultTable
-from stillroom.core.wording import measured, percent
-from stillroom.statistics.wording import LEVEL, p_text, size_of
+from stillroom.core.wording import figure, measured, percent
+from stillroom.statistics.describing.layout import percent_span
+from stillroom.statistics.describing.shares import t_reach
+from stillroom.statistics.wording import p_text, size_of
 
 Heading = tuple[str, CellKind]
 Interval = tuple[float, float]
@@ -27,9 +29,11 @@ SQUARES: list[Heading] = [
     ("F", "number"),
     ("p", "p"),
 ]
+PARTIAL_ETA: list[Heading] = [("Partial η²", "bounded"), *BOUNDED_INTERVAL]
+TERM_TEST: list[Heading] = [("Source", "text"), ("F", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
+MEAN: list[Heading] = [("Mean", "number"), ("SE", "number"), ("df", "df")]
 D_SIZES = (0.2, 0.5, 0.8)
 ETA_SIZES = (0.01, 0.06, 0.14)
-NORMAL_REACH = float(stats.norm.isf(LEVEL / 2))
 NO_WEIGHTED_RANKS = "Tests of ranks cannot take weights, so they are not shown."
 
 
@@ -78,8 +82,12 @@ class Estimate:
 
     @property
     def interval(self) -> Interval:
-        reach = stats.t.isf(LEVEL / 2, self.df) * self.error
+        reach = t_reach(self.df) * self.error
         return self.value - reach, self.value + reach
+
+    @property
+    def cells(self) -> list[float]:
+        return [self.value, self.error, self.df, *self.interval]
 
     def test(self, name: str) -> Test:
         return Test(name, self.t, 2 * stats.t.sf(abs(self.t), self.df), self.df)
@@ -148,12 +156,14 @@ def interval_text(interval: Interval) -> str:
 
 
 def share_text(share: float, interval: Interval) -> str:
-    """Whole percentages, unless they would make the ends of the interval alike."""
-    shares = (share, *interval)
-    texts = [percent(each) for each in shares]
-    if texts[1] == texts[2]:
-        texts = [f"{measured(100 * each)}%" for each in shares]
-    return f"{texts[0]} (95% interval {texts[1]} to {texts[2]})"
+    is_narrow = percent(interval[0]) == percent(interval[1])
+    return f"{f'{measured(100 * share)}%' if is_narrow else percent(share)} (95% interval {percent_span(*interval)})"
+
+
+def points_text(gap: Effect) -> str:
+    """A difference of shares, as the higher less the lower."""
+    value, (low, high) = oriented(gap.value, gap.interval)
+    return f"{figure(100 * value)} percentage points (95% interval {figure(100 * low)} to {figure(100 * high)})"
 
 
 def oriented(value: float, interval: Interval) -> tuple[float, Interval]:
