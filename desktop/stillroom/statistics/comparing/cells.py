@@ -68,9 +68,7 @@ class TermTest:
 class Model:
     """With weights, its covariance is design-based."""
 
-    def __init__(
-        self, cells: Cells, terms: list[Term], covariates: list[Variable], weights: np.ndarray | None
-    ) -> None:
+    def __init__(self, cells: Cells, terms: list[Term], covariates: list[Variable], weights: np.ndarray | None) -> None:
         self.cells = cells
         self.terms = terms
         self._is_weighted = weights is not None

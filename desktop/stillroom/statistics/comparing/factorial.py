@@ -21,13 +21,12 @@ from stillroom.statistics.comparing.groups import (
     rows_of_each,
 )
 from stillroom.statistics.comparing.results import (
+    INTERVAL,
     MEAN,
     PARTIAL_ETA,
-    TERM_TEST,
-    INTERVAL,
     SQUARES,
+    TERM_TEST,
     Effect,
-    Estimate,
     Heading,
     Test,
     f_test,
@@ -154,10 +153,7 @@ def _means_table(model: Model, term: Term, covariates: list[Variable]) -> Result
     means = estimates_of(model.marginal_means(term), model.error_df)
     headings: list[Heading] = [(model.cells.factors[place].name, "text") for place in term]
     headings += [*MEAN, *INTERVAL]
-    rows = [
-        [*levels, *mean.cells]
-        for levels, mean in zip(model.cells.levels_of(term), means, strict=True)
-    ]
+    rows = [[*levels, *mean.cells] for levels, mean in zip(model.cells.levels_of(term), means, strict=True)]
     notes = ["The other groupings’ levels count equally."] if model.cells.others(term) else []
     if covariates:
         held = zip(covariates, model.covariate_means, strict=True)

@@ -59,7 +59,11 @@ def mcnemar(sample: Sample, options: Options) -> Findings:
     shares = [share_of(Group(name, has_it.astype(float))) for name, has_it in ((one.name, first), (other.name, second))]
     threshold = options.number("threshold")
     headings, cells = test.headed
-    crossed: list[Heading] = [(one.name, "text"), (f"{other.name}: {level}", "count"), (f"{other.name}: other", "count")]
+    crossed: list[Heading] = [
+        (one.name, "text"),
+        (f"{other.name}: {level}", "count"),
+        (f"{other.name}: other", "count"),
+    ]
     enough = f"The answers differ in {changed:,} of the rows."
     if changed < EXACT_BELOW:
         enough += " That is few, so the exact test is used."

@@ -1,6 +1,7 @@
 """One grouping: the classic F, Welch's F and the Kruskal-Wallis test, with tests of pairs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -162,7 +163,7 @@ def _classic(comparison: Comparison) -> _Classic | None:
     omega = max(between - df * error_variance, 0) / (between + within + error_variance)
     # Both estimate one share of the population's variance, so they have one interval.
     effects = [Effect("Eta squared", between / (between + within), interval), Effect("Omega squared", omega, interval)]
-    rows = [
+    rows: list[list[Any]] = [
         [comparison.by, between, df, between / df, test.statistic, test.p, effects[0].value, *interval],
         ["Within groups", within, error_df, error_variance],
         ["Total", between + within, df + error_df],

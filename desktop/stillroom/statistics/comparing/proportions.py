@@ -111,7 +111,9 @@ def _against_value(share: Share, level: str, subject: str, options: Options, lef
     tests = [Test("Score z-test", z, 2 * stats.norm.sf(abs(z)))]
     assumptions = [] if group.weights is None else [checks.weighted_check([group])]
     if group.weights is None:
-        tests.insert(0, Test("Exact binomial test", share.count, stats.binomtest(share.count, group.count, value).pvalue))
+        tests.insert(
+            0, Test("Exact binomial test", share.count, stats.binomtest(share.count, group.count, value).pvalue)
+        )
         text = "The exact test needs only that the rows are independent, which the data cannot show."
         assumptions.append(Assumption(name="Independent rows", holds=None, text=text))
     elif share.is_mixed:

@@ -71,9 +71,7 @@ def two_groups(comparison: Comparison, test: str, threshold: float, left_out: in
     differences = _differences(first, second)
     effects = _effects(first, second, differences)
     notes = [*notes, *constant_notes(comparison)]
-    rows = [
-        [*each.test(NAMES[key]).cells, each.value, each.error, *each.interval] for key, each in differences.items()
-    ]
+    rows = [[*each.test(NAMES[key]).cells, each.value, each.error, *each.interval] for key, each in differences.items()]
     spread_tables: list[ResultTable] = []
     if comparison.is_weighted:
         if not differences:
