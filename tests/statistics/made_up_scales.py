@@ -46,7 +46,9 @@ def variable(name, values):
 def analyse(analysis, data, weight=None, options=None, **slots):
     """Each slot is given as names with spaces between them."""
     form = FORMS[analysis]
-    filled = {slot.name: [variable(name, data[name]) for name in slots.get(slot.name, "").split()] for slot in form.slots}
+    filled = {
+        slot.name: [variable(name, data[name]) for name in slots.get(slot.name, "").split()] for slot in form.slots
+    }
     sample = Sample(filled, len(next(iter(data.values()))), data[weight] if weight else None)
     return findings_of(form, sample, options or {})
 

@@ -9,7 +9,7 @@ from stillroom.core.apa import figure_text
 from stillroom.core.digits import in_full
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Findings, ResultTable
-from stillroom.core.wording import counted, find_name, listed, named, quoted
+from stillroom.core.wording import counted, listed, measured, named, quoted
 from stillroom.statistics.events.concordance import concordance
 from stillroom.statistics.events.durations import FEW_EVENTS, Durations, censoring_note, durations_of, rows_and_event
 from stillroom.statistics.events.hazards import (
@@ -24,6 +24,8 @@ from stillroom.statistics.events.hazards import (
 )
 from stillroom.statistics.events.likelihood import NoEstimate
 from stillroom.statistics.options import Options
+from stillroom.statistics.relating.model import Model, as_category, is_flag, model_of
+from stillroom.statistics.relating.telling import amount_text, round_amount
 from stillroom.statistics.sample import Sample, Variable
 from stillroom.statistics.terms import Design, design_of, interactions_in, references_in
 from stillroom.statistics.wording import LEVEL, p_text
@@ -33,18 +35,13 @@ ERROR_NOTES = {"model": "", "robust": " Errors are robust.", "design": " Errors 
 
 
 def cox(sample: Sample, options: Options) -> Findings:
-    sample, level = rows_and_event(_with_categories(sample, options.texts("categories")), options)
+    sample, level = rows_and_event(sample, options)
+    regression, notes = _among_levels_with_events(sample, level, options)
+    sample, design = regression.sample, regression.design
     durations = durations_of(sample, level)
-    is_kept, notes = _rows_of_levels_with_events(sample.slots["columns"], durations.is_event)
-    if notes:
-        sample = sample.at(is_kept)
-        durations = durations_of(sample, level)
-    predictors = sample.slots["columns"]
-    interactions = interactions_in(options.texts("interactions"), predictors)
-    design = design_of(predictors, interactions, references_in(options.texts("references"), predictors))
     notes += design.notes
-    errors: Errors = "design" if sample.weights is not None else "robust" if options.is_on("robust") else "model"
-    model = _fitted(durations, design, errors, notes)
+    errors: Errors = "design" if regression.is_weighted else "robust" if regression.is_robust else "model"
+    model = _fitted(durations, design, errors)
 
     names = design.names[1:]  # The baseline hazard takes the place of the intercept.
     terms = {name: [place - 1 for place in places] for name, places in design.terms.items()}
@@ -54,7 +51,7 @@ def cox(sample: Sample, options: Options) -> Findings:
     thin = _resting_on_few(design, durations.is_event)
     if thin:
         notes.append(f"Fewer than {FEW_EVENTS} events lie on one side of {named(thin)}, so do not rely on that ratio.")
-    references = listed((f"{quoted(base)} for {name}" for name, base in design.references.items()), len(predictors))
+    references = listed((f"{quoted(base)} for {name}" for name, base in design.references.items()), len(names))
     note = "Ties are by Efron’s rule." + ERROR_NOTES[errors] + (f" References: {references}." if references else "")
     ratios = ratio_table(model, names, note)
     drifts = model.drifts(terms)
@@ -69,7 +66,7 @@ def cox(sample: Sample, options: Options) -> Findings:
 
     whole = wholes["Likelihood ratio" if errors == "model" else "Wald"]
     return Findings(
-        text=_sentence(model, design, whole, thin, proportional),
+        text=_sentence(model, regression, whole, thin, proportional),
         used=sample.rows,
         left_out=sample.left_out,
         headline=ResultTable(
@@ -81,41 +78,38 @@ def cox(sample: Sample, options: Options) -> Findings:
         tables=[table for table in tables if table.rows],
         assumptions=[proportional, _enough_events(events, len(names)), INDEPENDENT_CENSORING],
         notes=[censoring_note(sample, level, durations), *notes],
-        smallest_group=min([events, *(int(np.bincount(each.groups).min()) for each in predictors if each.is_category)]),
+        smallest_group=min(events, regression.smallest_group),
     )
 
 
-def _with_categories(sample: Sample, chosen: list[str]) -> Sample:
-    predictors = sample.slots["columns"]
-    names = [find_name(name, [each.name for each in predictors], "predictor") for name in chosen]
-    if too_many := [each.name for each in predictors if each.name in names and each.places is None]:
-        raise BadInput(f"{named(too_many)} has too many values to be taken as categories.")
-    predictors = [replace(each, is_category=True) if each.name in names else each for each in predictors]
-    return replace(sample, slots=sample.slots | {"columns": predictors})
-
-
-def _rows_of_levels_with_events(predictors: list[Variable], is_event: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _among_levels_with_events(sample: Sample, level: str, options: Options) -> tuple[Model, list[str]]:
     """A level with no event has a hazard ratio of 0. The other ratios are then just as without its rows."""
-    is_kept = np.ones(len(is_event), bool)
+    regression = model_of(replace(sample, slots=sample.slots | {"outcome": sample.slots["time"]}), options)
+    is_event = durations_of(sample, level).is_event
+    is_kept = np.ones(sample.rows, bool)
     notes = []
-    for variable in predictors:
-        if variable.places is None or not (variable.is_category or len(variable.levels) == 2):
+    for variable in regression.predictors.values():
+        if not variable.is_category and not is_flag(variable.values):
             continue
-        has_events = np.bincount(variable.groups, is_event) > 0
+        category = as_category(variable)
+        has_events = np.bincount(category.groups, is_event) > 0
         if not has_events.all():
-            rows = has_events[variable.groups]
+            rows = has_events[category.groups]
             is_kept &= rows
             notes.append(
-                f"Nobody had the event where {quoted(variable.name)} is {named(np.array(variable.levels)[~has_events])}"
+                f"Nobody had the event where {quoted(variable.name)} is {named(np.array(category.levels)[~has_events])}"
                 f", which gives no hazard ratio. That leaves out {counted(int((~rows).sum()), 'row')}."
             )
-    return is_kept, notes
+    if not notes:
+        return regression, []
+    try:
+        return model_of(regression.sample.at(is_kept), options), notes
+    except BadInput as error:
+        raise BadInput(" ".join([*notes, str(error), "Kaplan-Meier can compare such groups."])) from error
 
 
-def _fitted(durations: Durations, design: Design, errors: Errors, notes: list[str]) -> CoxModel:
+def _fitted(durations: Durations, design: Design, errors: Errors) -> CoxModel:
     names, events = design.names[1:], int(durations.is_event.sum())
-    if not names:
-        raise BadInput(" ".join(["No predictor is left.", *notes, "Kaplan-Meier can compare such groups."]))
     if events <= len(names):
         raise BadInput(f"{counted(len(names), 'coefficient')} cannot be estimated from {counted(events, 'event')}.")
     try:
@@ -131,9 +125,10 @@ def _resting_on_few(design: Design, is_event: np.ndarray) -> list[str]:
     """The columns of levels and of flags that have few events, themselves or in their reference."""
     thin = []
     for places in design.terms.values():
-        columns = design.matrix[is_event][:, places]
-        if np.isin(columns, (0, 1)).all() and np.isin(design.matrix[:, places], (0, 1)).all():
-            counts = np.minimum(columns.sum(axis=0), len(columns) - columns.sum())
+        columns = design.matrix[:, places]
+        if all(map(is_flag, columns.T)):
+            events = (columns == columns.max(axis=0))[is_event]
+            counts = np.minimum(events.sum(axis=0), (~events.any(axis=1)).sum())
             thin += [design.names[place] for place, count in zip(places, counts, strict=True) if count < FEW_EVENTS]
     return thin
 
@@ -162,8 +157,9 @@ def _enough_events(events: int, coefficients: int) -> Assumption:
 
 
 def _sentence(
-    model: CoxModel, design: Design, whole: ChiSquare | None, thin: list[str], proportional: Assumption
+    model: CoxModel, regression: Model, whole: ChiSquare | None, thin: list[str], proportional: Assumption
 ) -> str:
+    design = regression.design
     if whole is None:
         return "There are too few events to test the predictors together."
     subject = f"{quoted(next(iter(design.terms)))} is" if len(design.terms) == 1 else "Together, the predictors are"
@@ -180,20 +176,20 @@ def _sentence(
         return text
     clearest = max(plain, key=lambda place: abs(model.coefficients[place] / model.errors[place]))
     average = ", on average over time" if proportional.holds is False else ""
-    return f"{text} {_ratio_in_words(model, design, clearest)}{average}."
+    return f"{text} {_ratio_in_words(model, regression, clearest)}{average}."
 
 
-def _ratio_in_words(model: CoxModel, design: Design, place: int) -> str:
-    """A number's ratio is given for a round step of about its own spread, so that a salary's is not 1.00."""
-    (part,) = design.columns[place + 1].parts
-    step = 1.0
-    if part.level is None and not 0.1 <= model.spreads[place] < 10:
-        step = 10.0 ** floor(log10(model.spreads[place]))
-    ratio, low, high = (figure_text(figure, "number") for figure in model.ratio(place, step))
-    if part.level is None:
-        change = f"{ratio} times as high for each {in_full(step)} more of {quoted(part.variable)}"
+def _ratio_in_words(model: CoxModel, regression: Model, place: int) -> str:
+    design = regression.design
+    column = design.columns[place + 1]
+    (part,) = column.parts
+    name, amount = quoted(part.variable), round_amount(regression, column)
+    ratio, low, high = (figure_text(figure, "number") for figure in model.ratio(place, amount))
+    if part.level is not None:
+        change = f"where {name} is {quoted(part.level)} as where it is {quoted(design.references[part.variable])}"
+    elif is_flag(values := regression.predictors[part.variable].values):
+        change = f"where {name} is {measured(values.max())} as where it is {measured(values.min())}"
     else:
-        reference = design.references[part.variable]
-        change = f"{ratio} times as high where {quoted(part.variable)} is {quoted(part.level)} as for {quoted(reference)}"
+        change = f"for each {amount_text(amount)} more of {name}"
     start = "With the others held equal, the" if len(design.terms) > 1 else "The"
-    return f"{start} rate of the event is {change}" + (f" (95% CI {low} to {high})" if low != high else "")
+    return f"{start} rate of the event is {ratio} times as high {change}" + (f" (95% CI {low} to {high})" if low != high else "")

@@ -7,6 +7,7 @@ from scipy import special
 
 from stillroom.statistics.design import covariance_of_totals
 from stillroom.statistics.events.durations import Durations, sums_from
+from stillroom.statistics.events.likelihood import Likelihood, RiskSets
 from stillroom.statistics.wording import LEVEL
 
 REACH = float(special.ndtri(1 - LEVEL / 2))
@@ -94,16 +95,15 @@ def log_rank(durations: Durations, groups: np.ndarray, is_weighted: bool) -> Log
     events = np.bincount(reach, weights * is_event)[1:]
     observed, expected = np.bincount(groups, weights * is_event), events @ shares
 
-    if is_weighted:
-        hazards = np.append(0, events / at_risk)
-        shares = np.vstack([np.zeros(count), shares])
-        scores = np.cumsum(hazards[:, None] * shares, axis=0)[reach] - is_event[:, None] * shares[reach]
-        scores[np.arange(len(groups)), groups] += is_event - np.cumsum(hazards)[reach]
-        covariance = covariance_of_totals(scores * weights[:, None])
+    differences = observed - expected
+    if is_weighted:  # The score test of a Cox model of the groups, with the variance of the sample's design.
+        order = np.argsort(durations.times)
+        alike = Likelihood(RiskSets(durations.at(order)), np.eye(count)[groups[order]], np.zeros(count))
+        differences, covariance = alike.score(), covariance_of_totals(alike.row_scores())
     else:
         spread = events * (at_risk - events) / np.maximum(at_risk - 1, 1)
         covariance = np.diag(spread @ shares) - (shares.T * spread) @ shares
     sizes, directions = np.linalg.eigh(covariance)
     is_free = sizes > ROUNDING * max(sizes[-1], 1)
-    chi_square = (((observed - expected) @ directions[:, is_free]) ** 2 / sizes[is_free]).sum()
+    chi_square = ((differences @ directions[:, is_free]) ** 2 / sizes[is_free]).sum()
     return LogRank(observed, expected, float(chi_square), int(is_free.sum()))

@@ -1,6 +1,7 @@
 """The forms of the Time to event family."""
 
 from stillroom.core.statistics import Form, Setting, Slot
+from stillroom.statistics.forms.relating import PREDICTORS, ROBUST, TERMS
 
 TIME = Slot("time", "Time until the event, or until last seen", "numbers")
 EVENT = Slot("event", "Status at that time", "categories")
@@ -27,14 +28,8 @@ FORMS: list[Form] = [
         "Time to event",
         "How several variables go with an earlier or later event, as hazard ratios.",
         "events.cox:cox",
-        (TIME, EVENT, Slot("columns", "Predictors", "either", 1, None)),
-        (
-            EVENT_LEVEL,
-            Setting("categories", "Numbers to treat as categories", "variables", [], of=("columns",)),
-            Setting("references", "Reference levels", "references", [], of=("columns",)),
-            Setting("interactions", "Interactions", "interactions", [], of=("columns",)),
-            Setting("robust", "Robust standard errors", "tick", False),
-        ),
+        (TIME, EVENT, PREDICTORS),
+        (EVENT_LEVEL, *TERMS, ROBUST),
         takes_weights=True,
     ),
 ]

@@ -96,18 +96,22 @@ def _by_likelihood(correlations: np.ndarray, uniquenesses: np.ndarray, count: in
     return Extraction(uniquenesses, loadings, float((left - np.log(left) - 1).sum()), slopes)
 
 
-def _fit_table(structure: Structure, count: int, misfit: float) -> ResultTable:
-    df = _df(structure.size, count)
-    effective_rows = structure.rows - 1 - (2 * structure.size + 5) / 6 - 2 * count / 3
-    chi_square = max(effective_rows * misfit, 0)
+def fit_of(rows: int, size: int, count: int, misfit: float) -> list[float]:
+    """The chi-square with Bartlett's correction, its df and p, and the RMSEA with its interval."""
+    df = _df(size, count)
+    chi_square = max((rows - 1 - (2 * size + 5) / 6 - 2 * count / 3) * misfit, 0)
     excesses = (max(chi_square - df, 0), *chi_square_noncentralities(chi_square, df))
-    rmsea = [sqrt(excess / df / (structure.rows - 1)) for excess in excesses]
+    rmsea = [sqrt(excess / df / (rows - 1)) for excess in excesses]
+    return [chi_square, df, float(special.chdtrc(df, chi_square)), *rmsea]
+
+
+def _fit_table(structure: Structure, count: int, misfit: float) -> ResultTable:
     return ResultTable(
         title="Fit of the model",
         columns=["χ²", "df", "p", "RMSEA", "Lower", "Upper"],
         kinds=["number", "df", "p", "number", "number", "number"],
         spanners=["", "", "", "", "95% CI", "95% CI"],
-        rows=[[chi_square, df, float(special.chdtrc(df, chi_square)), *rmsea]],
+        rows=[[*fit_of(structure.rows, structure.size, count, misfit)]],
         labels=0,
         note="A small p says that the factors leave some correlation unexplained. The test assumes normal variables.",
     )

@@ -21,7 +21,8 @@ MOST_UNEVEN_SPREADS = 3
 
 
 def reliability(sample: Sample, options: Options) -> Findings:
-    to_reverse = [find_name(name, [each.name for each in sample.variables], "item") for name in options.texts("reversed")]
+    given = [variable.name for variable in sample.variables]
+    to_reverse = [find_name(name, given, "item") for name in options.texts("reversed")]
     items = items_of(sample, fewest=2)
     sample, names = items.sample, items.names
     weights = np.ones(sample.rows) if sample.weights is None else sample.weights
