@@ -103,7 +103,10 @@ def formats_of(table: ResultTable) -> list[Format]:
 def _p_value(value: float) -> str:
     if value < 0.001:
         return "< .001"
-    return "> .999" if value > 0.999 else f"{value:.3f}".removeprefix("0")
+    if value > 0.999:
+        return "> .999"
+    decimals = 4 if 0.0495 <= value < 0.05 else 3  # As .050, it would seem to miss the usual level.
+    return f"{value:.{decimals}f}".removeprefix("0")
 
 
 def _short_of(size: float, whole: float, decimals: int) -> str:
@@ -130,6 +133,8 @@ def _number(size: float, decimals: int) -> str:
     """A small coefficient keeps two digits, and a ratio near 1 does not look like 1."""
     if size >= HUGE or 0 < size < 10**-MOST_DECIMALS:
         return with_a_power(size, 3)
+    if size < LARGE / 10:
+        decimals = max(decimals, USUAL_DECIMALS)
     for mark in (0, 1):
         distance = abs(size - mark)
         if 10**-MOST_DECIMALS <= distance < 10**-decimals:
