@@ -121,6 +121,11 @@ class Project:
             self.report.pin_study(study)
         return reply.outcome.findings
 
+    def weight_by(self, column: str | None, table: str | None = None) -> None:
+        """Weight every answer from the table by this column from now on. With None, each row counts once again."""
+        dataset = self.workspace.dataset(table, having=column) if column else self.workspace.dataset(table)
+        self.workspace.catalogues.set_weight(dataset.name, column or "")
+
     @property
     def report(self) -> "Reports":
         """The report's tiles, period and slicers."""

@@ -29,6 +29,7 @@ from stillroom.core.studies import NetworkStudy, NetworkTask
 from stillroom.core.wording import counted, find_name, shortened
 from stillroom.data.lessons import Lessons, lesson_text
 from stillroom.data.tables import Tables
+from stillroom.data.weights import saying_not_weighted
 from stillroom.documents.passages import Passage
 from stillroom.kernel.process import Kernel
 from stillroom.project.project import Project
@@ -121,7 +122,7 @@ class Agents:
         reply = await agent.run()
         if asked.table and reply.status == "answered":  # A wrong query would be copied in every later turn.
             self._learn_a_fix(reply.steps, asked.table)
-        return reply
+        return saying_not_weighted(project, reply)
 
     def _facts_of_tables(self, asked: Asked) -> list[str]:
         """In the order in which they were added, so that the prompt seldom changes, unless some will be cut."""

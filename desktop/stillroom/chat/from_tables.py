@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from stillroom.chat import intents
 from stillroom.chat.routing import names_in, unquoted
 from stillroom.chat.turns import Asked
+from stillroom.chat.weighting import weighting_reply
 from stillroom.core.chats import Message, Option, Outcome, Reply, StepRequest
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
@@ -129,6 +130,10 @@ class TableReplies:
 
     def set_fiscal_year(self, intent: intents.SetFiscalYear, asked: Asked) -> Reply:
         return _noted(self._catalogues.set_fiscal_start(intent.first_month, IN_THE_CHAT))
+
+    def set_weight(self, intent: intents.SetWeight, asked: Asked) -> Reply | None:
+        assert asked.table
+        return weighting_reply(intent, asked.table.name, self._catalogues, IN_THE_CHAT)
 
     def define(self, intent: intents.Define, asked: Asked) -> Reply | None:
         """ "Margin is profit over sales" or "revenue means net_amount", on the first table that suits."""

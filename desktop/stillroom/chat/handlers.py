@@ -63,6 +63,7 @@ class Handlers:
             intents.AboutProject: self._about_the_project,
             intents.PrepareTable: self._on_tables(lambda tables: tables.offer_step),
             intents.SetFiscalYear: self._on_tables(lambda tables: tables.set_fiscal_year),
+            intents.SetWeight: self._on_tables(lambda tables: tables.set_weight),
             intents.Define: self._on_tables(lambda tables: tables.define),
             intents.ApplyLimit: self._on_tables(lambda tables: tables.apply_limit),
             intents.Forecast: self._on_tables(lambda tables: tables.study),

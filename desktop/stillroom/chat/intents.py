@@ -92,6 +92,14 @@ class SetFiscalYear:
 
 
 @dataclass(frozen=True)
+class SetWeight:
+    column: str
+    """As it was said. With none, weighting is turned off."""
+    may_be_a_question: bool = False
+    """ "Weight by age" may ask for kilograms."""
+
+
+@dataclass(frozen=True)
 class Define:
     name: str
     formula: str
@@ -120,6 +128,6 @@ class AskTables:
 Question = AskTables | AskDocuments | AskAgent
 Intent = (
     Question
-    | (Overview | BuildModel | SearchWeb | Summarise | PrepareTable | SetFiscalYear | Define | ApplyLimit)
+    | (Overview | BuildModel | SearchWeb | Summarise | PrepareTable | SetFiscalYear | SetWeight | Define | ApplyLimit)
     | (AboutProject | Forecast | FindDrivers | FindMovers | FindPatterns | StudyNetwork)
 )

@@ -24,6 +24,17 @@ SUMMARY = _request(
 )
 WEB = _request(r"(?:search|look(?: up)?)(?: on)? (?:the web|the internet|online)(?: for)?:? (?P<what>.+)")
 FISCAL_YEAR = _request(r"(?:our |the )?(?:fiscal|financial) year (?:starts|begins) (?:in|on) (?:1 )?(?P<month>[a-z]+)")
+_WEIGHTING = "(?:the )?(?:survey |sampling )?weight(?:s|ing)"
+_THE_WEIGHT = "(?:the |a )?(?:survey |sampling |case )?weights?(?: column)?"
+WEIGHTS = [
+    _request(r"(?P<bare>weight) by (?P<column>.+?)"),
+    _request(
+        r"weight (?:the |this |my |all )?(?:data|table|survey|cases|rows|answers|results) (?:by|with) (?P<column>.+?)"
+    ),
+    _request(rf"use (?P<column>.+?) as {_THE_WEIGHT}"),
+    _request(rf"set {_THE_WEIGHT} to (?P<column>.+?)"),
+    _request(rf"(?:turn|switch) (?:off {_WEIGHTING}|{_WEIGHTING} off)|stop weighting|weight(?:s|ing)? off"),
+]
 
 _COMING = r"(?:the )?(?:next|coming) (?:\w+ )?(?:hour|day|week|month|quarter|year)s?"
 _HOW_WILL = "(?:what|how) (?:does|do|will|would|might)"

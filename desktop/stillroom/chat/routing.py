@@ -135,9 +135,14 @@ def _fiscal_year(text: str, context: Context) -> Intent | None:
     return intents.SetFiscalYear(month) if month else None
 
 
+def _weight(text: str, context: Context) -> Intent | None:
+    found = _first_match(phrasing.WEIGHTS, text)
+    return found and intents.SetWeight(unquoted(found.groupdict().get("column", "")), "bare" in found.groupdict())
+
+
 Reader = Callable[[str, Context], Intent | None]
 REQUESTS: list[Reader] = [_model, _web_search, _summary]
-REQUESTS_ON_TABLES: list[Reader] = [_overview, _forecast, _drivers, _movers, _patterns, _step, _fiscal_year]
+REQUESTS_ON_TABLES: list[Reader] = [_overview, _forecast, _drivers, _movers, _patterns, _step, _fiscal_year, _weight]
 
 
 def _about_the_project(text: str, context: Context) -> Intent | None:

@@ -116,6 +116,8 @@ class TableMeaning(Record):
     """The column or measure that "top" and "best" go by."""
     weight: str = ""
     """The column of sampling weights by which its rows are summarised. It is never guessed."""
+    lost_weight: str = ""
+    """The column that was named as its weight, where that cannot be used now."""
 
     def column(self, name: str) -> ColumnMeaning | None:
         return next((column for column in self.columns if column.name == name), None)

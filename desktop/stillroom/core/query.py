@@ -53,6 +53,10 @@ class Summary:
     having: Expression | None = None
     years_back: int = 0
     """Set only by expanding `year_before`."""
+    unweighted: bool = False
+    """Each row counts once, though its table has a weight."""
+    weight: Expression | None = None
+    """What each row counts as, or with `per`, each group. Set only as it is compiled."""
     at: int = field(default=-1, compare=False, repr=False)
 
 
@@ -116,6 +120,8 @@ class Query:
     sort: tuple[Sort, ...] = ()
     limit: int | None = None
     distinct: bool = False
+    unweighted: bool = False
+    """Each row counts once, though its table has a weight."""
 
 
 ChartMark = Literal["bar", "line", "area", "combo", "waterfall", "point", "histogram", "box", "heatmap"]

@@ -61,7 +61,7 @@ class Viewed:
     advice: str = ""
     """What to add or take away, where the shelves do not suit the look. The grid is still whole."""
     cautions: list[str] = field(default_factory=list)
-    """The sentences of the reading on periods that the data covers only in part."""
+    """The sentences of the reading on weights, on rows that are left out, and on incomplete periods."""
     read: Provenance = field(default_factory=Provenance)
     """The versions and columns that it read. Only the reply's counts its smallest group."""
     narrowed_by: Conditions = field(default_factory=list)

@@ -43,5 +43,7 @@ class PivotView(Record):
     stacked: bool = False
     totals: bool = True
     subtotals: bool = True
+    unweighted: bool = False
+    """Each row counts once, though its table has a weight."""
     line: str = ""
-    """A whole line that the shelves cannot hold, such as a test. With one, only `filters` applies besides."""
+    """A whole line that the shelves cannot hold. With one, only `filters` and `unweighted` apply besides."""

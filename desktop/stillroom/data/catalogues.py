@@ -14,6 +14,7 @@ from stillroom.core.errors import BadInput, StillroomError
 from stillroom.core.wording import find_name, matching_name, quoted
 from stillroom.data.lessons import Lessons, present_names, source_names
 from stillroom.data.tables import Tables
+from stillroom.data.weights import weights_named
 from stillroom.project.project import Project
 from stillroom.project.records import Guesses, Lesson, Version
 from stillroom.queries.inferring import corrections
@@ -48,7 +49,8 @@ class Catalogues:
         stand_ins = {project.versions[id].table: id for id in earlier if id not in now.values()}
         ids = {dataset.name: stand_ins.get(dataset.id, dataset.version) for dataset in datasets}
         lessons = sorted(self._lessons.applying(*KINDS), key=lambda lesson: lesson.id)
-        key = repr((ids, lessons, project.documents.ids(), date.today()))
+        weights = weights_named(project)
+        key = repr((ids, lessons, weights, project.documents.ids(), date.today()))
         if made := self._made.get(key):
             return made
         versions = {name: project.versions[id] for name, id in ids.items()}
@@ -62,6 +64,8 @@ class Catalogues:
             names,
             {name: self._described(version) for name, version in versions.items()},
         )
+        tables = [each if each.weight else each.changed(lost_weight=weights.get(each.name, "")) for each in made.tables]
+        made = made.changed(tables=tables)
         with self._lock:
             self._made = dict(list(self._made.items())[-MOST_KEPT:])
             return self._made.setdefault(key, made)
@@ -119,10 +123,17 @@ class Catalogues:
         self._correct(meaning.name, found.name, fields)
 
     def correct_table(self, table: str, **fields: Any) -> None:
-        """Set its `row`, `row_words`, `things`, `main_date` or `main_amount`."""
+        """Set its `row`, `row_words`, `things`, `main_date`, `main_amount` or `weight`."""
         meaning = self._table(table)
         corrections.check_table(corrections.with_fields(meaning, fields), self.current())
         self._correct(meaning.name, "", fields)
+
+    def set_weight(self, table: str, column: str, origin: str = ON_THE_TAB) -> None:
+        """Name the column by which the table's rows are weighted. With none, each row counts once."""
+        meaning = self._table(table)
+        weight = self._column(meaning, column).name if column else ""
+        corrections.check_table(meaning.changed(weight=weight), self.current())
+        self._correct(meaning.name, "", {"weight": weight}, origin)
 
     def correct_measure(self, table: str, name: str, **fields: Any) -> None:
         """Set its `format` or `words`."""

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from stillroom.core.chats import Reply
 from stillroom.core.recipes import Recipe
 from stillroom.core.wording import quoted
+from stillroom.data.weights import weight_in
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson, Source, Version
 from stillroom.tables.steps import AnyStep
 from stillroom.tables.steps.two_tables import TwoTables
+
+TAUGHT_OTHERWISE = "A measure, a weight or the calendar has changed since it was worked out."
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,11 @@ def with_warning(project: Project, reply: Reply) -> Reply:
 
 
 def taught_for(recipe: Recipe, lessons: list[Lesson]) -> str:
-    """A digest of the calendar, and of the taught measures that the recipe names, however indirectly."""
+    """A digest of the calendar, the weights, and the taught measures that the recipe names, however indirectly."""
     texts = [recipe.model_dump_json(include={"line", "view", "study"}, exclude_defaults=True).casefold()]
     measures = [lesson for lesson in lessons if lesson.kind == "measure"]
     used = [lesson for lesson in lessons if lesson.kind in ("fiscal year", "reporting date")]
+    used += [lesson for lesson in lessons if weight_in(lesson)]
     for text in texts:
         named = [lesson for lesson in measures if lesson not in used and lesson.name.casefold() in text]
         used += named
@@ -179,7 +183,7 @@ class Freshness:
         return next((self.versions[id].table for id in changed), 0)
 
     def was_taught_otherwise(self, table: int) -> bool:
-        """Whether it is a saved result, and a measure or the calendar that it goes by has changed."""
+        """Whether it is a saved result, and a measure, a weight or the calendar that it goes by has changed."""
         recipe = self.source(table).recipe
         return bool(recipe and self.results_read(table) and recipe.taught != taught_for(recipe, self._lessons))
 
@@ -203,7 +207,7 @@ class Freshness:
                 name = quoted(self.datasets[changed].name)
                 causes[id] = f"{name} has changed since it was worked out. {dataset.failure}".strip()
             elif self.was_taught_otherwise(id):
-                causes[id] = f"A measure or the calendar has changed since it was worked out. {dataset.failure}".strip()
+                causes[id] = f"{TAUGHT_OTHERWISE} {dataset.failure}".strip()
             elif dataset.failure and not self.source(id).text:
                 causes[id] = dataset.failure  # A shared copy may have lost the link to what it was made from.
             elif dataset in from_files and (file := self._file_that_left_it(dataset, from_files)):

@@ -34,6 +34,8 @@ def lesson_text(lesson: Lesson) -> str:
         return f"{quoted(lesson.name)} {verb} to {quoted(link['key'])} in {quoted(link['parent'])}."
     if lesson.kind == "meaning":
         ((field, value),) = json.loads(lesson.value).items()
+        if field == "weight":
+            return f"{quoted(lesson.table)} is {f'weighted by {quoted(value)}' if value else 'not weighted'}."
         said = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         return f"For {quoted(lesson.name or lesson.table)}, {quoted(field.replace('_', ' '))} is {said or 'none'}."
     return WORDING[lesson.kind].format(name=quoted(lesson.name), value=lesson.value)
@@ -192,7 +194,7 @@ def _names_in(lesson: Lesson) -> list[str]:
     if lesson.kind == "measure":
         return names_in(lesson.value)
     fields = json.loads(lesson.value)
-    names = {lesson.name, fields.get("key", ""), fields.get("main_amount", "")}
+    names = {lesson.name, fields.get("key", ""), fields.get("main_amount", ""), fields.get("weight", "")}
     names.update(thing[part] for thing in fields.get("things", []) for part in ("key", "label"))
     if fields.get("main_date"):
         names.update(names_in(fields["main_date"]))

@@ -71,7 +71,7 @@ def removed(view: PivotView, place: Place) -> PivotView:
 def added(view: PivotView, shelf: Shelf, line: str, index: int | None = None) -> PivotView:
     """At the end, with no index. A field groups the rows once, so it leaves the shelf that it was on."""
     if view.line and shelf != "filters":
-        view = PivotView(table=view.table, filters=view.filters)
+        view = PivotView(table=view.table, filters=view.filters, unweighted=view.unweighted)
     if shelf != "values":
         view = without(view, [line], GROUPING if shelf in GROUPING else [shelf])
     held = [] if shelf == "colour" else _held(view, shelf)

@@ -11,6 +11,7 @@ from stillroom.core.query import Name, Statement
 from stillroom.core.wording import named, quoted
 from stillroom.explore.senses import possible_spans, sense_of, sense_text, spans_naming
 from stillroom.explore.unplaced import places_of, unknown_in, unplaced_in
+from stillroom.explore.weight_words import all_as_worded
 from stillroom.queries.answering import ENGINE
 from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import line_of
@@ -202,6 +203,7 @@ class Doubts:
         question = self._question
         others = [each for each in question.spans if each.end <= span.start or each.start >= span.end]
         readings = read_exactly(replace(question, spans=[*others, span]), self.catalogue, self.shown, self.last)
+        readings = all_as_worded(readings, question.text, self.catalogue)
         return readings if readings and span in readings[0].spans and not readings[0].unplaced else []
 
     def _said(self, span: Span) -> str:

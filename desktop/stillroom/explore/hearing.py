@@ -8,6 +8,7 @@ from stillroom.core.query import Name, Statement
 from stillroom.core.wording import named
 from stillroom.explore.doubts import Doubts
 from stillroom.explore.unplaced import runs_of
+from stillroom.explore.weight_words import as_worded
 from stillroom.inference.interface import Request
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
@@ -123,6 +124,7 @@ class Hearing:
             statement = resolve(parse(line), self._catalogue, self._doubts.shown)
         except BadInput as error:
             return Heard(line, fault=str(error))
+        statement = as_worded(statement, self._question.text, self._catalogue)
         if not self._trials.runs(statement):
             return Heard(line, fault="That line does not run.")
         findings = check(statement, self._question, self._catalogue, self._doubts.last)

@@ -16,6 +16,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.provenance import Provenance
 from stillroom.core.wording import find_name, quoted
 from stillroom.data.tables import Tables
+from stillroom.data.weights import saying_not_weighted
 from stillroom.explore.sql_results import reply_of
 from stillroom.kernel.process import CellFailed
 from stillroom.project.project import Project
@@ -111,7 +112,7 @@ class OwnSql:
     async def repeat(self, message: Message) -> None:
         """Work out a recorded result again, from the tables as they are now."""
         assert message.reply and message.reply.outcome
-        reply = reply_of(await self.run(message.reply.outcome.code))
+        reply = saying_not_weighted(self._project, reply_of(await self.run(message.reply.outcome.code)))
         assert reply.read
         await asyncio.to_thread(
             lambda: self._project.messages.update(message.id, text=reply.text, reply=reply, read=reply.read)

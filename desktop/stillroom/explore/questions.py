@@ -23,6 +23,7 @@ from stillroom.core.wording import counted, quoted, unused_name
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.freshness import with_warning
 from stillroom.data.tables import Tables
+from stillroom.data.weights import saying_not_weighted
 from stillroom.explore.suggestions import suggestions
 from stillroom.project.project import Project
 from stillroom.project.records import Version
@@ -36,6 +37,7 @@ from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
+from stillroom.queries.weighting import Weighting
 from stillroom.tables.numerals import no_order
 from stillroom.tables.reading.clocks import from_seconds
 
@@ -150,6 +152,9 @@ class Questions:
 
     def with_warning(self, reply: Reply) -> Reply:
         return with_warning(self._project, reply)
+
+    def saying_not_weighted(self, reply: Reply) -> Reply:
+        return saying_not_weighted(self._project, reply)
 
     # Reading questions.
 
@@ -274,7 +279,7 @@ class Questions:
         with suppress(BadInput):
             statement = resolve(parse(outcome.line), runner.catalogue)
             if _shows_its_rows(statement):
-                table = runner.table(query_of(statement))
+                table = runner.table(Weighting(query_of(statement), runner.catalogue).with_counts())
                 is_alike = table.shape == (outcome.count, len(outcome.columns))
                 # A measure or the reporting date may have been changed since.
                 if is_alike and all(map(_are_alike, outcome.rows, table.slice(0, ROWS_COMPARED).to_pylist())):

@@ -12,13 +12,14 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Statement
 from stillroom.data.catalogues import Catalogues
 from stillroom.data.tables import Tables
+from stillroom.explore.weight_words import all_as_worded, as_worded, says_nothing_else, spanned, without_weight_words
 from stillroom.project.records import Version
 from stillroom.queries.parsing import parse
 from stillroom.queries.printing import line_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import Runner
 from stillroom.questions.asking import Understanding, understand
-from stillroom.questions.spans.finding import spans_in
+from stillroom.questions.exact.reader import Reading
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.tables.engine import scan
 from stillroom.tables.sql import name_sql
@@ -58,10 +59,14 @@ class Readers:
     def understand(
         self, text: str, runner: Runner, versions: dict[str, Version], earlier_line: str, shown: str
     ) -> Understanding:
-        question = spans_in(text, self.lexicon(runner, versions))
+        question = spanned(text, self.lexicon(runner, versions))
         last = last_query(earlier_line, runner.catalogue)
-        guess = cache(lambda: self._guesses(text, runner, versions, earlier_line, shown))
+        if last and says_nothing_else(text, runner.catalogue):
+            return Understanding(question, [Reading(as_worded(last, text, runner.catalogue), 0)], is_sure=True)
+        rest = without_weight_words(text, runner.catalogue)
+        guess = cache(lambda: self._guesses(rest, runner, versions, earlier_line, shown))
         understood = understand(question, runner, shown, last, guess)
+        understood.readings = all_as_worded(understood.readings, text, runner.catalogue)
         # The network builds a follow-up on its own plan, also where the exact reader's line was the one shown.
         if guess.cache_info().currsize and guess().plans:
             for reading in understood.readings:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from stillroom.core.query import Statement
 from stillroom.explore.unplaced import places_of, unplaced_in
+from stillroom.explore.weight_words import as_worded, spanned
 from stillroom.queries.reading import reading_of
 from stillroom.questions.exact.reader import read_exactly
-from stillroom.questions.spans.finding import spans_in
 from stillroom.questions.spans.lexicon import Lexicon
 
 LINKER = "stillroom.questions.spans.linking.linker"
@@ -24,9 +24,9 @@ class Preview:
 
 def preview_of(text: str, lexicon: Lexicon, shown: str, last: Statement | None) -> Preview:
     # Loading the encoder stops every thread for most of a second, so that is left to a question that is sent.
-    question = spans_in(text, lexicon, link=LINKER in sys.modules)
+    question = spanned(text, lexicon, link=LINKER in sys.modules)
     best = next(iter(read_exactly(question, lexicon.catalogue, shown, last)), None)
-    reading = reading_of(best.statement, lexicon.catalogue) if best else ""
+    reading = reading_of(as_worded(best.statement, text, lexicon.catalogue), lexicon.catalogue) if best else ""
     return Preview(reading, places_of(question, unplaced_in(question, best)))
 
 

@@ -13,6 +13,7 @@ from stillroom.core.views import PivotView
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
 from stillroom.queries.kinds import kind_of
+from stillroom.queries.links import ways_from
 from stillroom.queries.parsing import WrongLine, parse, parse_expression
 from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.pivoting import conditions, drilling, fields, lines
@@ -83,6 +84,13 @@ class Views:
         """The table's own first, then those of each linked table."""
         catalogue = self._questions.runner().catalogue
         return fields.fields_of(table_named(table, catalogue), catalogue)
+
+    @_without_a_place()
+    def weights(self, table: str) -> list[str]:
+        """The weight columns that a view of the table may take."""
+        catalogue = self._questions.runner().catalogue
+        reached = map(catalogue.table, ways_from(catalogue, table_named(table, catalogue)))
+        return [each.weight for each in reached if each.weight]
 
     @_without_a_place()
     def title_of(self, table: str, line: str) -> str:

@@ -15,6 +15,7 @@ from stillroom.core.runs import STAGE_NAMES, Answer, Approver, Framing, Gate, Mo
 from stillroom.core.settings import Settings
 from stillroom.core.wording import quoted
 from stillroom.data.lessons import Lessons
+from stillroom.data.weights import not_weighted
 from stillroom.kernel.process import Kernel
 from stillroom.project.project import Project
 from stillroom.project.records import Lesson
@@ -138,7 +139,7 @@ class Analyses:
                 message = f"Parked at {STAGE_NAMES[last.stage]}, waiting for your answer."
             elif last.status == "done":
                 status = "done"
-                message = last.summary
+                message = f"{last.summary} {not_weighted(project, [run.framing.version])}".strip()
             else:
                 status = "stopped"
                 message = f"You rejected {STAGE_NAMES[last.stage]}, and it was undone."

@@ -15,12 +15,13 @@ from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of
 from stillroom.queries.notes import notes_on
 from stillroom.queries.phrases import Prose
-from stillroom.queries.plotting import OF_ROWS, plot_of
+from stillroom.queries.plotting import OF_ROWS, plot_of, weighting_of_plot
 from stillroom.queries.printing import line_of
 from stillroom.queries.provenance import Versions, read_by
 from stillroom.queries.reading import reading_of
 from stillroom.queries.running import Result, Runner
 from stillroom.queries.sentences import told
+from stillroom.queries.weighting import Weighting, lost_weights
 
 ENGINE = "plan"
 FEW_NUMBERS = 10
@@ -43,7 +44,7 @@ def answer(statement: Statement, runner: Runner, versions: Versions) -> Reply:
     if isinstance(statement, Tested):
         text, outcome = _test(statement, runner, versions)
     elif isinstance(statement, Drawn) and statement.mark in OF_ROWS and statement.query.kind == "list":
-        text, outcome = _plot(statement, runner, versions)
+        text, outcome, notes = _plot(statement, Evidence(runner, versions))
     else:
         text, outcome, notes = _query(statement, Evidence(runner, versions))
     formats = outcome.formats or [Format()] * len(outcome.columns)
@@ -58,6 +59,11 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
     text = told(result, evidence)
     chart = chart_for(statement, result, evidence)
     read = evidence.provenance()
+    notes = notes_on(result, evidence, may_quote=read.smallest_group == 0)
+    weighting = Weighting(result.query, catalogue)
+    if (with_counts := weighting.with_counts()) != result.query:
+        result = evidence.runner.run(with_counts)
+    said = [weighting.sentence(), weighting.told_counts(result), *lost_weights(result.query, catalogue)]
     outcome = Outcome(
         code=result.sql,
         columns=result.titles,
@@ -67,14 +73,16 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
         chart=chart,
         read=read.changed(smallest_group=0) if chart and chart.mark in OF_ROWS else read,
     )
-    return text, outcome, notes_on(result, evidence, may_quote=read.smallest_group == 0)
+    return " ".join(filter(None, [text, *said])), outcome, [*weighting.notes(evidence), *notes]
 
 
 def chart_for(statement: Query | Drawn, result: Result, evidence: Evidence) -> Chart | None:
     """The chart that was asked for, or else the one that suits the result."""
-    if isinstance(statement, Drawn):
-        return chart_of_result(result, evidence, statement)
-    return _spread(result, evidence) or chart_of_result(result, evidence)
+    drawn = statement if isinstance(statement, Drawn) else None
+    if not drawn and (spread := _spread(result, evidence)):
+        return spread
+    chart = chart_of_result(result, evidence, drawn)
+    return chart and Weighting(result.query, evidence.runner.catalogue).on_a_chart(chart)
 
 
 def _spread(result: Result, evidence: Evidence) -> Chart | None:
@@ -98,7 +106,8 @@ def _spread(result: Result, evidence: Evidence) -> Chart | None:
     return None
 
 
-def _plot(drawn: Drawn, runner: Runner, versions: Versions) -> tuple[str, Outcome]:
+def _plot(drawn: Drawn, evidence: Evidence) -> tuple[str, Outcome, list[str]]:
+    runner, versions = evidence.runner, evidence.versions
     plot = plot_of(drawn, runner)
     chart = plot.chart
     if drawn.mark == "box":
@@ -116,7 +125,11 @@ def _plot(drawn: Drawn, runner: Runner, versions: Versions) -> tuple[str, Outcom
         chart=chart,
         read=read_by(plot.read, versions),
     )
-    return f"{chart.title}{scope}." if chart.rows else f"There is nothing to draw{scope}.", outcome
+    if not chart.rows:
+        return f"There is nothing to draw{scope}.", outcome, []
+    weighting = weighting_of_plot(drawn, runner.catalogue)
+    notes = [*weighting.notes(evidence), *weighting.rows_in_all(evidence)]
+    return f"{chart.title}{scope}. {weighting.sentence()}".strip(), outcome, notes
 
 
 def _test(tested: Tested, runner: Runner, versions: Versions) -> tuple[str, Outcome]:

@@ -31,7 +31,7 @@ def rows_behind(query: Query, row: list[Any] | None, catalogue: Catalogue) -> Qu
     cells = dict(zip(shown, row or [], strict=False)) if is_of_a_row else {}
     if query.kind == "list":
         tests = [holding(node, value) for node, value in cells.items()]
-        listing = Query("list", table=query.table, where=all_of(query.where, *tests))
+        listing = Query("list", table=query.table, where=all_of(query.where, *tests), unweighted=query.unweighted)
         if not is_of_a_row and not query.distinct:
             listing = replace(listing, ranking=query.ranking, sort=query.sort, limit=query.limit)
         return query_of(resolve(listing, catalogue))
@@ -42,7 +42,8 @@ def rows_behind(query: Query, row: list[Any] | None, catalogue: Catalogue) -> Qu
     narrowings = {summary.only for summary in summaries}
     only = narrowings.pop() if len(narrowings) == 1 else None
     tests = [holding(key, cells[key]) for key in query.by if key in cells]
-    return query_of(resolve(Query("list", table=table, where=all_of(query.where, only, *tests)), catalogue))
+    listing = Query("list", table=table, where=all_of(query.where, only, *tests), unweighted=query.unweighted)
+    return query_of(resolve(listing, catalogue))
 
 
 def holding(node: Expression, value: Any) -> Expression:

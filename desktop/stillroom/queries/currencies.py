@@ -10,17 +10,15 @@ from stillroom.core.query import (
     Name,
     Query,
     Summary,
-    Value,
     Window,
     call,
     children,
-    conjuncts,
     walk,
     with_children,
 )
 from stillroom.core.wording import quoted, words_of
 from stillroom.queries.expanding import expanded
-from stillroom.queries.kinds import column_of, kind_of
+from stillroom.queries.kinds import column_of, fixed_by, kind_of
 
 COUNTS = ("count", "distinct")
 ACROSS_GROUPS = ("percent_of_total", "rank")
@@ -76,7 +74,7 @@ def check_currencies(query: Query, catalogue: Catalogue) -> None:
             compared.append((node.of, node.within))
     for figure, within in compared:
         only = figure.only if isinstance(figure, Summary) else None
-        mixed += _not_kept_apart(figure, [*within, *_fixed_by(query.where, only)], catalogue)
+        mixed += _not_kept_apart(figure, [*within, *fixed_by(query.where, only)], catalogue)
     if mixed:
         raise _refusal(mixed[0], catalogue)
 
@@ -84,7 +82,7 @@ def check_currencies(query: Query, catalogue: Catalogue) -> None:
 def check_listed_currencies(query: Query, catalogue: Catalogue) -> None:
     """The same for a list whose values a test or a chart takes together."""
     for item in query.items:
-        if mixed := _not_kept_apart(item.expression, _fixed_by(query.where), catalogue):
+        if mixed := _not_kept_apart(item.expression, fixed_by(query.where), catalogue):
             raise _refusal(mixed[0], catalogue)
 
 
@@ -114,22 +112,12 @@ def _converts(node: Expression, amounts: Name, catalogue: Catalogue) -> bool:
 
 def _mixed_in(summary: Summary, query: Query, catalogue: Catalogue) -> list[Name]:
     if summary.within:
-        return _not_kept_apart(summary, [*summary.within, *_fixed_by(summary.only)], catalogue)
-    return _not_kept_apart(summary, [*query.by, *_fixed_by(query.where, summary.only)], catalogue)
+        return _not_kept_apart(summary, [*summary.within, *fixed_by(summary.only)], catalogue)
+    return _not_kept_apart(summary, [*query.by, *fixed_by(query.where, summary.only)], catalogue)
 
 
 def _not_kept_apart(node: Expression | None, apart: list[Expression], catalogue: Catalogue) -> list[Name]:
     return [name for name in mixed_amounts(node, catalogue) if currency_of(name, catalogue) not in apart]
-
-
-def _fixed_by(*conditions: Expression | None) -> list[Expression]:
-    """What these conditions hold to one value."""
-    tests = [test for condition in conditions for test in conjuncts(condition) if isinstance(test, Call)]
-    return [
-        test.arguments[0]
-        for test in tests
-        if test.function in ("=", "in") and len(test.arguments) == 2 and isinstance(test.arguments[1], Value)
-    ]
 
 
 def _refusal(amounts: Name, catalogue: Catalogue) -> BadInput:

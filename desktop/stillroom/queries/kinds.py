@@ -1,7 +1,7 @@
 """What a resolved expression is: its column, the kind of its values, and whether it is a figure of many rows."""
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
-from stillroom.core.query import Call, Expression, Has, Name, Rows, Summary, Value, Window, children
+from stillroom.core.query import Call, Expression, Has, Name, Rows, Summary, Value, Window, children, conjuncts
 from stillroom.queries.functions import COMPILED_FUNCTIONS, PERIODS, SUMMARIES, Kind
 
 KINDS: dict[str, Kind] = {
@@ -82,3 +82,13 @@ def is_a_figure(node: Expression, catalogue: Catalogue) -> bool:
     if isinstance(node, Window) or is_a_measure(node, catalogue):
         return True
     return isinstance(node, Call) and any(is_a_figure(child, catalogue) for child in children(node))
+
+
+def fixed_by(*conditions: Expression | None) -> list[Expression]:
+    """What these conditions hold to one value."""
+    tests = [test for condition in conditions for test in conjuncts(condition) if isinstance(test, Call)]
+    return [
+        test.arguments[0]
+        for test in tests
+        if test.function in ("=", "in") and len(test.arguments) == 2 and isinstance(test.arguments[1], Value)
+    ]

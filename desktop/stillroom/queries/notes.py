@@ -103,7 +103,9 @@ def _left_out(query: Query, evidence: Evidence) -> Iterator[str]:
         if not evidence.is_cheap:
             yield f"Left out: any {noun} {why}."
             continue
-        counting = Query("show", (Item(Summary("count", Rows(grain), only=test)),), query.table, where=query.where)
+        counting = Query(
+            "show", (Item(Summary("count", Rows(grain), only=test, unweighted=True)),), query.table, where=query.where
+        )
         if count := evidence.runner.run(counting).rows[0][0]:
             yield f"Left out: {how_many(count, noun)} {why}."
     if evidence.is_cheap:
@@ -148,7 +150,7 @@ def _unmatched(query: Query, evidence: Evidence) -> Iterator[str]:
     for hop in hops_to(catalogue, grain, tables) if query.kind == "show" else ():
         if hop.to != hop.link.parent:
             return
-        lacking = Summary("count", Rows(grain), only=call("missing", Name(hop.link.key, hop.to)))
+        lacking = Summary("count", Rows(grain), only=call("missing", Name(hop.link.key, hop.to)), unweighted=True)
         if count := evidence.runner.run(Query("show", (Item(lacking),), query.table, where=query.where)).rows[0][0]:
             some = how_many(count, catalogue.table(grain).row)
             yield f"{some} {'has' if count == 1 else 'have'} no match in {quoted(hop.to)}."

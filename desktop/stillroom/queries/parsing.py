@@ -197,7 +197,7 @@ class _Parser:
                 raise WrongLine(f"A line has {quoted(clause)} only once.", token.at)
             seen.add(clause.replace("bottom", "top"))
             query = replace(query, **self._clause(clause))
-        return query
+        return replace(query, unweighted=bool(self._takes("unweighted")))
 
     def _takes_distinct(self) -> bool:
         """With a bracket right after it, it is the summary."""
@@ -324,6 +324,11 @@ class _Parser:
             of = self.expression()
             size = self._whole_number() if self._takes(",") else None
             return Window(name, of, size, self._after("within"), at)
+        if name == "unweighted":
+            summary = self.expression()
+            if not isinstance(summary, Summary):
+                raise WrongLine("This takes one summary, as in unweighted(count()). Or end the line with the word.", at)
+            return replace(summary, unweighted=True)
         if name == "has":
             table = self._identifier()
             return Has(table, self.expression() if self._takes("where") else None, at)

@@ -200,7 +200,7 @@ class Phrases:
         return f"where {self.condition(condition)}"
 
     def _summary(self, node: Summary) -> str:
-        parts = [self.figure(node)]
+        parts = [f"unweighted {self.figure(node)}" if node.unweighted else self.figure(node)]
         if node.per and node.of is not None:
             parts.append(f"per {self.group(node.per)}")
         if node.having:

@@ -7,18 +7,23 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart
 from stillroom.core.clock import round_step
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Drawn, Expression, Item, Query, Rows, Summary, Value, all_of, call
+from stillroom.core.query import Drawn, Expression, Item, Name, Query, Rows, Summary, Value, all_of, call, walk
 from stillroom.core.values import plain
 from stillroom.queries.charting import Channels, chart_with
 from stillroom.queries.clocks import clock_of
 from stillroom.queries.compiling import Compiled, compile_query, shown_by
+from stillroom.queries.compiling.weighing import weighed, weighted_aggregate
+from stillroom.queries.compiling.weights import is_of_the_weight, weight_of
 from stillroom.queries.currencies import check_listed_currencies
 from stillroom.queries.extremes import LARGEST_USUAL, is_extreme, too_extreme
 from stillroom.queries.formats import formatted
 from stillroom.queries.kinds import column_of, is_a_flag, kind_of
+from stillroom.queries.links import finest_of
 from stillroom.queries.phrases import Prose
 from stillroom.queries.running import Runner
 from stillroom.queries.scales import scale_of
+from stillroom.queries.sql import column, literal, text_of
+from stillroom.queries.weighting import Weighting
 
 OF_ROWS = ("point", "histogram", "box")
 """These draw rows as they are. The others draw a summary's result."""
@@ -42,15 +47,23 @@ def is_numeric(node: Expression, catalogue: Catalogue) -> bool:
     return kind_of(node, catalogue) in ("number", "condition") or is_a_flag(node, catalogue)
 
 
-def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as_numbers: bool = True) -> Compiled:
-    """The rows of a list that have all these values and its groups, with the columns v0, v1… and then k0, k1…"""
+def filled_rows(
+    query: Query, values: list[Expression], catalogue: Catalogue, as_numbers: bool = True, weight: Name | None = None
+) -> Compiled:
+    """The rows of a list that have all these values and its groups, with the columns v0, v1… and then k0, k1…
+
+    With a `weight`, they are those in which it is above 0, and it is the column `weight`.
+    """
     if as_numbers:
         check_listed_currencies(replace(query, items=tuple(map(Item, values))), catalogue)
         values = [node if kind_of(node, catalogue) == "number" else call("*", node, Value(1)) for node in values]
     tests = [call("present", node) for node in (*values, *query.by)]
     items = tuple(map(Item, (*values, *query.by)))
-    listing = replace(query, kind="list", items=items, by=(), where=all_of(query.where, *tests))
     titles = [f"v{n}" for n in range(len(values))] + [f"k{n}" for n in range(len(query.by))]
+    if weight:
+        tests.append(call(">", weight, 0))
+        items, titles = (*items, Item(weight)), [*titles, "weight"]
+    listing = replace(query, kind="list", items=items, by=(), where=all_of(query.where, *tests))
     titles += [f"ranked{n}" for n in range(len(shown_by(listing)) - len(titles))]
     return compile_query(listing, catalogue, titles)
 
@@ -58,11 +71,25 @@ def filled_rows(query: Query, values: list[Expression], catalogue: Catalogue, as
 def check_sizes(listed: Compiled, values: list[Expression], runner: Runner) -> None:
     """Refuse `filled_rows` whose values would overflow a scale or a variance."""
     for place, value in enumerate(values):
-        column = column_of(value, runner.catalogue)
-        if column and is_extreme(column):
+        meaning = column_of(value, runner.catalogue)
+        if meaning and is_extreme(meaning):
             largest = replace(listed, sql=f"SELECT max(abs(v{place})) FROM ({listed.sql})")
             if (runner.engine.rows(runner.whole(largest))[0][0] or 0) > LARGEST_USUAL:
-                raise too_extreme(column.name)
+                raise too_extreme(meaning.name)
+
+
+def weighting_of_plot(drawn: Drawn, catalogue: Catalogue) -> Weighting:
+    """Bars and boxes are weighted as an average of their rows is. A point is one row, whatever its weight."""
+    query = drawn.query
+    values = [item.expression for item in query.items]
+    tables = [query.table, *(node.table for node in walk(tuple(values)) if isinstance(node, Name))]
+    rows = Rows(finest_of(catalogue, list(dict.fromkeys(tables))) or query.table)
+    shows_the_weight = is_of_the_weight(Summary("avg", values[0]), weight_of(rows.table, catalogue))
+    count = Summary("count", rows, unweighted=drawn.mark == "point" or shows_the_weight)
+    where = all_of(query.where, *(call("present", node) for node in (*values, *query.by)))
+    return Weighting(
+        Query("show", (Item(count),), query.table, query.by, where, unweighted=query.unweighted), catalogue
+    )
 
 
 def plot_of(drawn: Drawn, runner: Runner) -> Plot:
@@ -78,7 +105,9 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
     keys = list(query.by)
     facet = keys.pop() if len(keys) == 2 or (keys and drawn.panels) else None
     color = keys[0] if keys else None
-    listed = filled_rows(query, values, catalogue)
+    weighting = weighting_of_plot(drawn, catalogue)
+    weight = next(iter(weighting.taken.values()), None)
+    listed = filled_rows(query, values, catalogue, weight=weight)
     groups = [f"k{n}" for n in range(len(query.by))]
 
     def found(sql: str) -> list[list[Any]]:
@@ -103,12 +132,15 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         if clock_of(values[0], catalogue) and not (drawn.width or drawn.bins):
             start, width = 0, round_step(width)
         middle = f"{start!r} + (floor((v0 - ({start!r})) / {width!r}) + 0.5) * {width!r}"
-        shown = [f"{middle} AS middle", "count(*) AS rows", *groups]
+        shown = [f"{middle} AS middle", f"{'sum(weight)' if weight else 'count(*)'} AS rows", *groups]
         sql = f"SELECT {', '.join(shown)} {finite} GROUP BY ALL ORDER BY ALL"
     else:
         channels |= {"x": color, "y": values[0], "color": None}
-        marks = f"quantile_cont(v0, {list(QUANTILES.values())})"
-        parts = [f'{marks}[{n}] AS "{name}"' for n, name in enumerate(QUANTILES, 1)]
+        parts = [
+            f'quantile_cont(v0, {list(QUANTILES.values())})[{n}] AS "{name}"' for n, name in enumerate(QUANTILES, 1)
+        ]
+        if weight:
+            source, parts = _weighted_quantiles(source, groups)
         name, *panel = groups if color else ["'' AS name", *groups]
         sql = f"SELECT {', '.join([name, *parts, *panel])} {source} GROUP BY ALL ORDER BY median DESC, 1"
         note = "The whiskers reach the 5th and 95th percentile."
@@ -118,9 +150,21 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         for place, key in zip(places, query.by, strict=True):
             row[place] = formatted(row[place], key, catalogue)
     chart = chart_with(drawn.mark, title, channels, [row for row in rows if None not in row], catalogue, note)
-    chart = chart.changed(trend=drawn.trend)
+    chart = weighting.on_a_chart(chart.changed(trend=drawn.trend))
     titles = [chart.x or "name", *QUANTILES] if drawn.mark == "box" else [chart.x, chart.y]
     return Plot(chart, titles + [title for title in (chart.color, chart.facet) if title], sql, listed.columns)
+
+
+def _weighted_quantiles(source: str, groups: list[str]) -> tuple[str, list[str]]:
+    """The FROM clause and the columns of weighted boxes."""
+    inputs = {"value": column("v0"), "second": None, "only": None, "weight": column("weight")}
+    percentile = Summary("percentile")
+    slots = weighed(percentile, inputs, list(map(column, groups)))
+    parts = []
+    for name, share in QUANTILES.items():
+        figure = weighted_aggregate(percentile, inputs | {"second": literal(100 * share), "below": column("below")})
+        parts.append(f'{text_of(figure)} AS "{name}"')
+    return f"FROM (SELECT *, {text_of(slots['below'])} AS below {source})", parts
 
 
 def _bins(low: float, high: float, is_whole: bool, drawn: Drawn) -> tuple[float, float]:

@@ -82,6 +82,7 @@ class _Printer:
             self._ranking(query),
             f"sort {', '.join(sorts)}" if sorts else "",
             f"limit {query.limit}" if query.limit else "",
+            "unweighted" if query.unweighted else "",
         )
 
     def _ranking(self, query: Query) -> str:
@@ -111,7 +112,7 @@ class _Printer:
                 inner = _Printer(node.table if self._table else "")  # A name inside is looked for in that table first.
                 return f"has({_spaced(name_text(node.table), inner._after('where', node.where))})"
             case Summary():
-                return self._summary(node)
+                return f"unweighted({self._summary(node)})" if node.unweighted else self._summary(node)
             case Window():
                 of = self.expression(node.of) + (f", {node.size}" if node.size else "")
                 return f"{node.function}({_spaced(of, self._after('within', *node.within))})"

@@ -25,6 +25,7 @@ from stillroom.core.query import (
     walk,
 )
 from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.compiling.weights import weighted
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import OF_ONE_ROW
 from stillroom.queries.headcounts import Headcounts, headcounts
@@ -71,7 +72,7 @@ def smallest_group_of(result: Result, runner: Runner, versions: Versions) -> int
     It is 0 for a result that shows single rows or their values, and wherever nothing more can be proved.
     """
     catalogue = runner.catalogue
-    query = expanded(result.query, catalogue)
+    query = weighted(expanded(result.query, catalogue), catalogue)
     tables = list(dict.fromkeys(table for table, _ in result.read))
     things = [Name(name, table) for table in tables for name in things_in(table, catalogue, versions)]
     if query.kind == "list" or _compares_rows((query.where, query.by)):
@@ -122,18 +123,23 @@ def _shows_one_row(node: Expression, things: list[Name]) -> bool:
 
 
 def _sizes(summary: Summary, own_table: str, catalogue: Catalogue) -> Iterator[Summary]:
-    """The groups that a summary describes: the rows that it takes, and each side of each condition in it."""
+    """The groups that a summary describes: the rows that it takes, and each side of each condition in it.
+
+    They are counts of rows, whatever the rows' weights.
+    """
     if summary.per:
         if summary.having:
-            yield summary
-            yield replace(summary, having=call("not", summary.having))
+            yield replace(summary, weight=None)
+            yield replace(summary, weight=None, having=call("not", summary.having))
         taken = all_of(summary.only, *(call("present", key) for key in summary.per))
-        for inner in summaries_of((summary.of, summary.having)) or [Summary("count", Rows(own_table))]:
+        inside = summaries_of((summary.of, summary.having, summary.weight))
+        for inner in inside or [Summary("count", Rows(own_table))]:
             yield from _sizes(replace(inner, only=all_of(inner.only, taken)), own_table, catalogue)
         return
     grain = grain_of(summary, own_table, catalogue)
     values = [each for each in (summary.of, summary.using) if each is not None and not isinstance(each, Rows)]
-    filled = all_of(*(call("present", value) for value in values))
+    has_a_weight = summary.weight and call(">", summary.weight, 0)
+    filled = all_of(*(call("present", value) for value in values), has_a_weight)
     sides = [all_of(summary.only, filled)]
     if summary.only:
         sides.append(all_of(call("not", summary.only), filled))

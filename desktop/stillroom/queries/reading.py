@@ -21,6 +21,7 @@ from stillroom.core.query import (
 )
 from stillroom.core.wording import listed, named, quoted
 from stillroom.queries.calendar import relative_period
+from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.formats import format_of, is_a_percentage
 from stillroom.queries.functions import RELATIVE_PERIODS
@@ -108,6 +109,8 @@ def _clauses(query: Query, phrases: Phrases) -> Iterator[str]:
         yield f"sorted by {', then '.join(orders)}"
     if query.limit:
         yield f"the first {query.limit:,}"
+    if query.unweighted:
+        yield "unweighted"
 
 
 def _settings(statement: Statement, phrases: Phrases) -> Iterator[str]:
@@ -164,7 +167,7 @@ def _about_a_summary(node: Summary, phrases: Phrases) -> Iterator[str]:
         fills_the_calendar = any(isinstance(part, Window) for part in walk(node.of))
         if any(map(is_a_period, node.per)) and not fills_the_calendar:
             yield f"Only {phrases.groups(node.per)} that have rows are taken."
-    elif not column or node.of is None:
+    elif not column or not isinstance(node.of, Name):
         return
     elif node.function == "distinct" and (noun := phrases.counted(node)):
         yield f"Each different {quoted(column.name)} is one {noun}."
@@ -172,7 +175,7 @@ def _about_a_summary(node: Summary, phrases: Phrases) -> Iterator[str]:
         yield f"A yes in {quoted(column.name)} is {' or '.join(map(quoted, column.yes))}."
     elif (
         node.function == "avg" and is_a_percentage(format_of(node.of, catalogue)) and not is_a_flag(node.of, catalogue)
-    ):
+    ) and not weight_of(node.of.table, catalogue):
         yield f"The average of {quoted(column.name)} is unweighted: each row counts the same, whatever its size."
 
 

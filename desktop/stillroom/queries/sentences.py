@@ -24,6 +24,7 @@ from stillroom.queries.periods import (
 from stillroom.queries.phrases import capitalised, plural
 from stillroom.queries.running import Result
 from stillroom.queries.telling import Telling, are_level, how_many, is_a_number
+from stillroom.queries.weighting import Weighting
 
 MOST_LISTED = 8
 MOST_CELLS = 5
@@ -104,9 +105,9 @@ def _figures(telling: Telling, evidence: Evidence) -> str:
     if isinstance(node, Summary) and node.function == "mode" and node.of and not node.per and evidence.is_cheap:
         # Counting shows a tie, which the commonest value alone would hide.
         query = telling.query
-        rows = Summary("count", Rows(grain_of(node, query.table, telling.catalogue)))
+        rows = Summary("count", Rows(grain_of(node, query.table, telling.catalogue)), unweighted=node.unweighted)
         where = all_of(query.where, node.only)
-        ranked = evidence.run(Query("show", (Item(rows),), query.table, (node.of,), where, ranking=Ranking(1)))
+        ranked = evidence.run(replace(query, items=(Item(rows),), by=(node.of,), where=where, ranking=Ranking(1)))
         return told_ranking(Telling(ranked, telling.catalogue))
     text = _statement(telling, 0, telling.scope)
     return capitalised(f"{text}{_out_of(telling, evidence) or _against_the_period_before(telling, evidence)}.")
@@ -117,8 +118,16 @@ def _statement(telling: Telling, place: int, scope: str = "") -> str:
     node, row = telling.result.shown[place], telling.rows[0]
     value, name = row[place], telling.name(node)
     noun = telling.prose.counted(node)
-    if noun and isinstance(node, Summary) and is_a_number(value) and name == telling.prose.of(node):
+    if (
+        noun
+        and isinstance(node, Summary)
+        and not node.unweighted
+        and is_a_number(value)
+        and name == telling.prose.of(node)
+    ):
         some = how_many(value, noun) if value else how_many(0, noun).replace("0", "no", 1)
+        if isinstance(value, float) and value:  # A weighted count need not be whole.
+            some = f"{telling.cell(row, place)} {noun if value == 1 else plural(noun)}"
         narrowing = name.removeprefix(telling.prose.figure(node))
         return f"there {telling.be(value != 1)} {some}{narrowing}{scope}"
     subject, is_plural = telling.subject(node)
@@ -153,8 +162,10 @@ def _out_of(telling: Telling, evidence: Evidence) -> str:
     assert share.of
     # As a number, so that just the rows that the share took are counted.
     test = Call("*", (share.of, Value(1)))
-    counts = tuple(Item(replace(share, function=function, of=test)) for function in ("sum", "count"))
+    counts = tuple(Item(replace(share, function=function, of=test, unweighted=True)) for function in ("sum", "count"))
     part, whole = evidence.run(replace(telling.query, items=counts)).rows[0]
+    if Weighting(telling.query, telling.catalogue).taken:
+        return f" (from {whole:,} {_counted_by(share, telling)})"
     if not whole or not are_level(part / whole, float(telling.rows[0][0])):
         return ""
     is_named = isinstance(node := telling.result.shown[0], Summary) and _is_a_plain_test(node, telling)
@@ -200,7 +211,7 @@ def _whether(telling: Telling, evidence: Evidence) -> str:
     if not evidence.is_cheap or query.ranking or (query.by and not query.having):
         return f"Yes. {capitalised(_there_are(telling, 1).replace(' 1 ', ' at least one ', 1))}."
     if not query.by:
-        counting = Query("show", (Item(Summary("count", Rows(query.table))),), query.table, where=query.where)
+        counting = replace(query, kind="show", items=(Item(Summary("count", Rows(query.table), unweighted=True)),))
         return f"Yes. {capitalised(_there_are(telling, evidence.run(counting).rows[0][0]))}."
     return f"Yes. {told_groups(Telling(evidence.run(replace(query, kind='show')), telling.catalogue))}"
 
@@ -216,7 +227,7 @@ def _nearest(telling: Telling, evidence: Evidence) -> str:
     if not isinstance(limit, Value) or not is_of_a_row or kind_of(of, telling.catalogue) not in ("number", "date"):
         return ""
     extreme = Summary("max" if test.function[0] == ">" else "min", of)
-    found = evidence.run(Query("show", (Item(extreme),), telling.query.table, where=all_of(*others)))
+    found = evidence.run(replace(telling.query, kind="show", items=(Item(extreme),), where=all_of(*others)))
     return "" if found.rows[0][0] is None else f" {_figures(Telling(found, telling.catalogue), evidence)}"
 
 
@@ -225,9 +236,9 @@ def _sides(telling: Telling, node: Expression, evidence: Evidence) -> str:
     sides = tuple(map(Item, dict.fromkeys(_compared(node, telling))))
     if not sides or not evidence.is_cheap or (isinstance(node, Call) and node.function == "-" and len(sides) < 2):
         return ""
-    found = Telling(
-        evidence.run(Query("show", sides, telling.query.table, where=telling.query.where)), telling.catalogue
-    )
+    query = telling.query
+    of_the_sides = Query("show", sides, query.table, where=query.where, unweighted=query.unweighted)
+    found = Telling(evidence.run(of_the_sides), telling.catalogue)
     statements = listed((_statement(found, place) for place in range(len(sides))), len(sides))
     return capitalised(f"{telling.scope.strip()}, {statements}." if telling.scope else f"{statements}.")
 

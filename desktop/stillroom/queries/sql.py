@@ -17,11 +17,12 @@ def _template(text: str) -> Sql:
     return sqlglot.parse_one(text, read="duckdb")
 
 
-def filled(template: str, *arguments: Sql) -> Sql:
-    """Our own SQL, with :a, :b and :c replaced."""
+def filled(template: str, *arguments: Sql, **by_name: Sql) -> Sql:
+    """Our own SQL, with :a, :b and :c replaced, and any slots that have names of their own."""
     tree = _template(template).copy()
+    by_name |= dict(zip("abc", arguments, strict=False))
     for slot in list(tree.find_all(exp.Placeholder)):
-        argument = arguments["abc".index(slot.name)].copy()
+        argument = by_name[slot.name].copy()
         slot.replace(operand(argument) if isinstance(slot.parent, OPERATORS) else argument)
     return tree
 

@@ -20,6 +20,7 @@ from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, quoted
 from stillroom.data.freshness import warning_for
+from stillroom.data.weights import not_weighted
 from stillroom.explore.questions import Questions
 from stillroom.explore.views import Views
 from stillroom.export.report import model_block, model_title
@@ -30,6 +31,7 @@ from stillroom.queries.parsing import WrongLine, parse
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve, resolve_line
 from stillroom.queries.running import MOST_ROWS
+from stillroom.queries.weighting import Weighting
 from stillroom.reports.narrowed_rows import NarrowedQuestions
 from stillroom.reports.renaming import Renames
 from stillroom.reports.scope import Narrowing, Scope, check_table, with_conditions
@@ -121,7 +123,8 @@ class Worker:
                 f"{quoted(worked.block.title)} has {counted(outcome.count, 'row')}, and a report takes up to "
                 f"{MOST_EXPORTED:,}. Narrow it, or save it as a table and export that."
             )
-        table = self._questions.runner().table(query_of(self._resolved(outcome.line)))
+        query = Weighting(query_of(self._resolved(outcome.line)), self.catalogue).with_counts()
+        table = self._questions.runner().table(query)
         rows = [list(map(plain, row)) for row in zip(*(column.to_pylist() for column in table.columns), strict=True)]
         return Grid([outcome.columns], rows, outcome.formats, worked.block.grids[0].labels)
 
@@ -320,6 +323,8 @@ class Worker:
         if not self._project.is_current([version]) and not keeps_old:
             raise BadInput(f"Its table has changed since the model was built. Build it again, {OR_FREEZE}")
         block = self._once(("model", model.id, model.visit), lambda: model_block(self._project, model))
+        if unweighted := not_weighted(self._project, [version]):
+            block = replace(block, small=[*block.small, unweighted])
         return _narrowed(Worked(block, Provenance.of_whole([version])), scope.passing_by())
 
 

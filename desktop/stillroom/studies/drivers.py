@@ -99,7 +99,7 @@ def _group_name(key: Any, by: Expression) -> str:
 def _strength(subject: Subject, value: Expression, column: Name, by: Expression) -> Strength:
     """Omega squared: the share of the variation that lies between the groups, less what chance gives."""
     figures = [*(Summary(name, value) for name in ("count", "avg", "variance")), _typical(value, subject)]
-    query = Query("show", tuple(map(Item, figures)), subject.table, (by,))
+    query = Query("show", tuple(map(Item, figures)), subject.table, (by,), unweighted=True)
     groups = [Group(*row.values()) for row in subject.runner.table(query).to_pylist()]
     groups = [group for group in groups if group.size and group.key is not None]
     rows = sum(group.size for group in groups)

@@ -44,7 +44,7 @@ def _history(subject: Subject, wanted: ForecastStudy) -> Query:
     if is_a_measure(value, catalogue) and not adds_up(value, catalogue):
         period = time if wanted.unit in ("", "hour") else call(wanted.unit, time)
         period = call("date", period) if wanted.unit == "year" else period
-        return Query("show", (Item(value),), wanted.table, (period, *groups), where)
+        return Query("show", (Item(value),), wanted.table, (period, *groups), where, unweighted=True)
     return Query("list", tuple(map(Item, (time, *groups, call("*", value, 1)))), wanted.table, where=where)
 
 
@@ -61,7 +61,7 @@ def _smallest_period(subject: Subject, wanted: ForecastStudy, unit: str) -> int:
     groups = [subject.expression(wanted.group)] if wanted.group else []
     by = (call(unit, subject.expression(wanted.time)), *groups)
     total = Item(Summary("sum", subject.expression(wanted.value)))
-    result = subject.runner.run(Query("show", (total,), wanted.table, by))
+    result = subject.runner.run(Query("show", (total,), wanted.table, by, unweighted=True))
     return smallest_group_of(result, subject.runner, subject.versions)
 
 

@@ -47,7 +47,9 @@ def movers(questions: Questions, study: MoversStudy) -> Reply:
     items = (Item(before, "before"), Item(lately, "lately"), Item(change, "change"))
     moved = call("<" if study.falling else ">", lately, before)
     largest_first = (Sort(call("abs", change), descending=True),)
-    result = subject.runner.run(Query("show", items, study.table, (group,), having=moved, sort=largest_first))
+    result = subject.runner.run(
+        Query("show", items, study.table, (group,), having=moved, sort=largest_first, unweighted=True)
+    )
     who = subject.title(group)
     way = "fell" if study.falling else "rose"
     leading = listed(

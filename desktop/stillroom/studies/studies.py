@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 from stillroom.core.chats import Reply
 from stillroom.core.doors import Door
 from stillroom.core.recipes import Recipe
-from stillroom.core.studies import AnyStudy, DriversStudy, ForecastStudy, MoversStudy, NetworkStudy, StatisticsStudy
+from stillroom.core.studies import (
+    AnyStudy,
+    DriversStudy,
+    ForecastStudy,
+    MoversStudy,
+    NetworkStudy,
+    PatternsStudy,
+    StatisticsStudy,
+)
 from stillroom.explore.questions import Questions
 from stillroom.studies.drivers import drivers_of
 from stillroom.studies.movers import movers
@@ -58,14 +66,20 @@ class Studies:
 def _reply(study: AnyStudy, questions: Questions, keep: Keep) -> Reply:
     if isinstance(study, ForecastStudy):
         return _forecast(study, questions).reply
-    if isinstance(study, DriversStudy):
-        return drivers_of(questions, study)
-    if isinstance(study, MoversStudy):
-        return movers(questions, study)
     if isinstance(study, StatisticsStudy):
         from stillroom.studies.statistics import Statistics
 
         return Statistics(questions).reply(study)
+    return questions.saying_not_weighted(_of_the_rows(study, questions, keep))
+
+
+def _of_the_rows(
+    study: DriversStudy | MoversStudy | NetworkStudy | PatternsStudy, questions: Questions, keep: Keep
+) -> Reply:
+    if isinstance(study, DriversStudy):
+        return drivers_of(questions, study)
+    if isinstance(study, MoversStudy):
+        return movers(questions, study)
     if isinstance(study, NetworkStudy):
         from stillroom.studies.networks import study_network
 
@@ -80,4 +94,5 @@ def _reply(study: AnyStudy, questions: Questions, keep: Keep) -> Reply:
 def _forecast(study: ForecastStudy, questions: Questions) -> Made:
     from stillroom.studies.forecasts import make_forecast
 
-    return make_forecast(questions, study)
+    made = make_forecast(questions, study)
+    return replace(made, reply=questions.saying_not_weighted(made.reply))

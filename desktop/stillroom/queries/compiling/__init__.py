@@ -14,6 +14,7 @@ from stillroom.queries import sql
 from stillroom.queries.compiling.context import Context
 from stillroom.queries.compiling.groups import table_of_groups
 from stillroom.queries.compiling.statement import Statement
+from stillroom.queries.compiling.weights import weighted
 from stillroom.queries.currencies import check_currencies, with_blanks_for_mixtures
 from stillroom.queries.expanding import expanded
 from stillroom.queries.sql import Sql
@@ -67,7 +68,7 @@ def compile_query(
     if not is_a_trial and not keeps_blanks:
         check_currencies(plain, catalogue)
     context = Context(catalogue, query.table, table_of_groups)
-    tree = Statement(context, plain, titles, spare, keeps_blanks).select()
+    tree = Statement(context, weighted(plain, catalogue), titles, spare, keeps_blanks).select()
     _shorten_names(tree, context)
     return Compiled(sql.text_of(tree), list(dict.fromkeys(context.read)))
 

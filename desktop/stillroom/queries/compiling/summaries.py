@@ -8,6 +8,7 @@ from stillroom.core.query import Call, Expression, Name, Rows, Summary, Window, 
 from stillroom.queries import sql
 from stillroom.queries.compiling.context import Context, Grouping, figures_in, is_items
 from stillroom.queries.compiling.rows import RowScope
+from stillroom.queries.compiling.weighing import Inputs, has_windows, weighed, weighted_aggregate
 from stillroom.queries.compiling.year_before import YearBefore
 from stillroom.queries.functions import SUMMARIES
 from stillroom.queries.kinds import column_of, is_a_period, kind_of
@@ -18,8 +19,6 @@ from stillroom.queries.sql import Sql, filled
 
 BY_PLACE = {"min": "arg_min(:a, :b)", "max": "arg_max(:a, :b)"}
 """For text with an order of its own."""
-Inputs = list[Sql | None]
-"""A summary's two arguments and its condition, for one row."""
 
 
 @dataclass
@@ -110,9 +109,18 @@ def _of_rows(context: Context, grouping: Grouping, summaries: list[Summary]) -> 
     inputs = {summary: _inputs(context, rows, replace(summary, only=conditions[summary])) for summary in summaries}
     select = rows.select(tests)
     if rows.repeats_beyond([], list(grouping.keys)):
-        select, keys, inputs = _once_each(context, select, rows.position_in(grain), keys, inputs)
-    figures = {summary: _aggregate(summary, inputs[summary]) for summary in summaries}
-    return Part(_grouped(select, keys), keys, figures, bool(first.years_back))
+        # Where a join repeats a row, it counts once in each of its groups.
+        select.select(rows.position_in(grain), copy=False).distinct(copy=False)
+        select, keys, inputs = _nested(select, context.new_name("once_each"), keys, inputs)
+    return replace(_summarised(context, select, keys, inputs), is_of_a_year_before=bool(first.years_back))
+
+
+def _summarised(context: Context, select: Sql, keys: list[Sql], inputs: dict[Summary, Inputs]) -> Part:
+    inputs = {each: weighed(each, values, keys) if each.weight else values for each, values in inputs.items()}
+    if any(map(has_windows, inputs)):
+        select, keys, inputs = _nested(select, context.new_name("weighed"), keys, inputs)
+    figures = {summary: _aggregate(summary, values) for summary, values in inputs.items()}
+    return Part(select.group_by(*(key.copy() for key in keys), copy=False) if keys else select, keys, figures)
 
 
 def _key_value(context: Context, rows: RowScope, key: Expression) -> Sql:
@@ -135,15 +143,18 @@ def _inputs(context: Context, rows: RowScope, summary: Summary) -> Inputs:
         using = filled("CASE WHEN :a IS NOT NULL THEN (:a, :b) END", using, rows.position_in(context.grain_of(summary)))
     if summary.only:
         only = rows.value(summary.only, "condition")
-    return [of, using, only]
+    return {
+        "value": of,
+        "second": using,
+        "only": only,
+        "weight": summary.weight and rows.value(summary.weight, "number"),
+    }
 
 
-def _once_each(
-    context: Context, select: Sql, position: Sql, keys: list[Sql], inputs: dict[Summary, Inputs]
+def _nested(
+    select: Sql, name: str, keys: list[Sql], inputs: dict[Summary, Inputs]
 ) -> tuple[Sql, list[Sql], dict[Summary, Inputs]]:
-    """Where a join repeats a row, it counts once in each of its groups."""
-    name = context.new_name("once_each")
-    select.select(position, copy=False).distinct(copy=False)
+    """A SELECT around this one, which takes the keys and the inputs from its columns."""
 
     def passed_on(value: Sql | None) -> Sql | None:
         if value is None or not value.find(exp.Column):
@@ -152,7 +163,9 @@ def _once_each(
         select.select(sql.named(value, column), copy=False)
         return sql.column(column, name)
 
-    outer_inputs = {summary: list(map(passed_on, values)) for summary, values in inputs.items()}
+    outer_inputs = {
+        summary: {slot: passed_on(value) for slot, value in values.items()} for summary, values in inputs.items()
+    }
     return sql.select_from(sql.subquery(select, name)), list(map(passed_on, keys)), outer_inputs
 
 
@@ -168,7 +181,7 @@ def _of_groups(context: Context, grouping: Grouping, summaries: list[Summary]) -
         keys=tuple(dict.fromkeys([*grouping.keys, *first.per])),
         where=all_of(grouping.where, first.only, *(call("present", key) for key in may_lack)),
     )
-    inner_figures = [summary.of for summary in summaries if summary.of is not None]
+    inner_figures = [part for summary in summaries for part in (summary.of, summary.weight) if part is not None]
     select = sql.select_from(sql.subquery(context.table_of_groups(context, inner, inner_figures, first.having), name))
 
     def inner_key(node: Expression) -> Sql | None:
@@ -178,21 +191,26 @@ def _of_groups(context: Context, grouping: Grouping, summaries: list[Summary]) -
             return None
         raise WrongLine("With “per”, a summary’s second argument has to be one of those groups.", first.at)
 
-    figures = {}
+    def inner_figure(node: Expression | None) -> Sql | None:
+        return None if node is None else sql.column(f"f{inner_figures.index(node)}", name)
+
+    inputs: dict[Summary, Inputs] = {}
     for summary in summaries:
-        of = None if summary.of is None else sql.column(f"f{inner_figures.index(summary.of)}", name)
+        of, weight = inner_figure(summary.of), inner_figure(summary.weight)
         using = None if summary.using is None else Operators(context.catalogue, inner_key).value(summary.using)
-        figures[summary] = _aggregate(summary, [of, using, None])
+        inputs[summary] = {"value": of, "second": using, "only": None, "weight": weight}
     keys = [sql.key_column(number, name) for number in range(len(grouping.keys))]
-    return Part(_grouped(select, keys), keys, figures)
-
-
-def _grouped(select: Sql, keys: list[Sql]) -> Sql:
-    return select.group_by(*(key.copy() for key in keys), copy=False) if keys else select
+    return _summarised(context, select, keys, inputs)
 
 
 def _aggregate(summary: Summary, inputs: Inputs) -> Sql:
-    of, using, only = inputs
+    figure = weighted_aggregate(summary, inputs) if summary.weight else _plain_aggregate(summary, inputs)
+    is_part_of_a_total = summary.function == "sum" and (summary.only or summary.having)
+    return filled("coalesce(:a, 0)", figure) if is_part_of_a_total else figure
+
+
+def _plain_aggregate(summary: Summary, inputs: Inputs) -> Sql:
+    of, using, only = inputs["value"], inputs["second"], inputs["only"]
     figure = filled("count(*)") if of is None else filled(SUMMARIES[summary.function].sql, of, using)
     if summary.function in BY_PLACE and using is not None:
         figure = filled(BY_PLACE[summary.function], of, using)
@@ -200,5 +218,4 @@ def _aggregate(summary: Summary, inputs: Inputs) -> Sql:
         figure = filled(SUMMARIES[summary.function].sql, filled("CASE WHEN :a THEN :b END", only, of))
     elif only is not None:
         figure = exp.Filter(this=figure, expression=exp.Where(this=only))
-    is_part_of_a_total = summary.function == "sum" and (summary.only or summary.having)
-    return filled("coalesce(:a, 0)", figure) if is_part_of_a_total else figure
+    return figure

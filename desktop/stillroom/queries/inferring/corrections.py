@@ -17,7 +17,7 @@ from stillroom.queries.resolving import resolve_line
 
 PROFILED = ("missing", "distinct", "low", "high")
 CORRECTABLE = {
-    TableMeaning: {"row", "row_words", "things", "main_date", "main_amount"},
+    TableMeaning: {"row", "row_words", "things", "main_date", "main_amount", "weight"},
     ColumnMeaning: set(ColumnMeaning.model_fields) - {"name", "type", "taught_words", "codes", *PROFILED},
     Measure: {"format", "words", "is_hidden"},
 }
@@ -55,7 +55,7 @@ def corrected(meaning: Meaning, lessons: Sequence[Lesson], names: Names) -> Mean
             with suppress(BadInput):
                 meaning = with_fields(meaning, json.loads(lesson.value))
     if isinstance(meaning, TableMeaning):
-        return meaning
+        return meaning.changed(weight=names.get(meaning.weight, meaning.weight))
     synonyms = {each.name: names.get(each.value, each.value) for each in lessons if each.kind == "synonym"}
     taken = {lesson.name.casefold() for lesson in lessons if lesson.kind in ("synonym", "measure")}
     taught = [word for word, meant in synonyms.items() if meant == meaning.name]
@@ -101,15 +101,29 @@ def with_taught_measures(catalogue: Catalogue, name: str, lessons: Sequence[Less
 
 
 def check_table(table: TableMeaning, catalogue: Catalogue) -> None:
-    """Raises BadInput if its main date, main amount or things name what it does not have."""
+    """Raises BadInput if its main date, main amount, weight or things name what it does not have."""
     catalogue = with_table(catalogue, table)
     if table.main_date and kind_of(resolve_line(table.main_date, catalogue, table.name), catalogue) != "date":
         raise BadInput(f"{quoted(table.main_date)} is not a date.")
     if table.main_amount and not (table.column(table.main_amount) or table.measure(table.main_amount)):
         raise BadInput(f"There is no column or measure {quoted(table.main_amount)}.")
+    if table.weight:
+        _check_weight(table)
     for name in (name for thing in table.things for name in (thing.key, thing.label or thing.key)):
         if not table.column(name):
             raise BadInput(f"There is no column named {quoted(name)}.")
+
+
+def _check_weight(table: TableMeaning) -> None:
+    column = table.column(table.weight)
+    if not column:
+        raise BadInput(f"There is no column named {quoted(table.weight)}.")
+    if not may_be_a_weight(column):
+        raise BadInput(f"{quoted(column.name)} cannot be a weight, as it holds no numbers above 0.")
+
+
+def may_be_a_weight(column: ColumnMeaning) -> bool:
+    return column.type in ("integer", "number") and not column.clock and (column.high or 0) > 0
 
 
 def corrected_table(catalogue: Catalogue, name: str, lessons: Sequence[Lesson], names: Names) -> TableMeaning:

@@ -68,7 +68,7 @@ def _finer(key: Expression, shelves: Shelves, runner: Runner) -> Expression | No
         return None
     for candidate in _with_more_values(column.distinct, shelves):
         parents = Summary("avg", Summary("distinct", key), per=(candidate,))
-        (found,), *_ = runner.run(Query("show", (Item(parents),), shelves.table)).rows
+        (found,), *_ = runner.run(Query("show", (Item(parents),), shelves.table, unweighted=True)).rows
         if found and found <= MOST_PARENTS:
             return candidate
     return None

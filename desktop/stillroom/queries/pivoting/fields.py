@@ -10,6 +10,7 @@ from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, c
 from stillroom.core.viewed import Choice, Field, FieldKind, FieldValue
 from stillroom.core.wording import quoted
 from stillroom.queries.clocks import clock_of
+from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.formats import format_of, is_a_percentage
 from stillroom.queries.kinds import KINDS, TIME_OF_DAY
 from stillroom.queries.links import ways_from
@@ -64,6 +65,8 @@ class _Fields:
         counts += [
             Summary("distinct", Name(thing.key, holder.name)) for thing in holder.things if thing.key != holder.key
         ]
+        if weight_of(holder.name, self._catalogue):
+            counts.append(Summary("count", Rows(holder.name), unweighted=True))
         measures |= {Prose(self._catalogue).of(count): count for count in counts if count not in defined}
         for title, node in measures.items():
             yield self._field(capitalised(title), node, "measure", [self._choice(capitalised(title), node)], [])

@@ -2,10 +2,11 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, Window, conjuncts, query_of
+from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, Window, conjuncts, query_of, with_query
 from stillroom.core.views import Look, PivotView, ShowAs, ViewSort, ViewValue
 from stillroom.queries.charting import MOST_COLOURS
 from stillroom.queries.functions import CYCLES
@@ -31,7 +32,7 @@ def view_of(statement: Statement, catalogue: Catalogue) -> PivotView:
     """The statement is resolved. It goes on the shelves only if they give its figures back, and else stays a line."""
     query = query_of(statement)
     filters = [text_of(test, query.table) for test in conjuncts(query.where)]
-    view = PivotView(table=query.table, filters=filters, look=_look(statement, catalogue))
+    view = PivotView(table=query.table, filters=filters, look=_look(statement, catalogue), unweighted=query.unweighted)
     with suppress(BadInput):
         if isinstance(statement, Drawn) and query.kind == "list":
             found = _of_rows(view, statement, catalogue)
@@ -39,7 +40,8 @@ def view_of(statement: Statement, catalogue: Catalogue) -> PivotView:
             found = _of_groups(view, statement, catalogue)
         if found:
             return found
-    return view.changed(line=line_of(statement), filters=[])
+    # The view's own switch says whether it is weighted.
+    return view.changed(line=line_of(with_query(statement, replace(query, unweighted=False))), filters=[])
 
 
 def _look(statement: Statement, catalogue: Catalogue) -> Look:

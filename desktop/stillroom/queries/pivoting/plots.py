@@ -46,7 +46,9 @@ def drawn_rows(view: PivotView, groups: Shelves) -> Drawn:
         raise Unsuited("Put a column of numbers on Values. A measure or a count has no value in a single row.")
     if len(groups.keys) > 2:
         raise Unsuited("This chart has room for two fields beside its numbers. Take one away.")
-    return Drawn(view.look, Query("list", tuple(map(Item, values)), groups.table, groups.keys, where))
+    return Drawn(
+        view.look, Query("list", tuple(map(Item, values)), groups.table, groups.keys, where, unweighted=view.unweighted)
+    )
 
 
 def conditions_of_plot(drawn: Drawn, chart: Chart, runner: Runner) -> Callable[[list[Any]], list[str]]:

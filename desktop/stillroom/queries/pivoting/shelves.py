@@ -28,6 +28,7 @@ from stillroom.queries.compiling.calendar import Calendar
 from stillroom.queries.compiling.context import Context, Grouping, is_items
 from stillroom.queries.compiling.groups import table_of_groups
 from stillroom.queries.compiling.summaries import may_be_blank
+from stillroom.queries.compiling.weights import singles_out
 from stillroom.queries.compiling.windows import needs_its_own_total
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES, OVER_TIME
@@ -78,6 +79,8 @@ class Shelves:
         if not view.values:
             self.rows, self.columns = self.rows + self.columns, ()
         self.keys: Keys = self.rows + self.columns
+        # Where each row of the view is one respondent, its totals have to be of the same kind.
+        self.unweighted = view.unweighted or singles_out(self.keys, catalogue)
         self.values = self._values()
         self.top = view.top if self.rows and self.values else 0
         self.times = [key for key in self.keys if is_a_time(key, catalogue)]
@@ -238,7 +241,9 @@ class Shelves:
 
     def grouped(self, figures: Sequence[Expression], keys: Keys) -> Query:
         """The query of these figures in groups of these keys."""
-        query = Query("show", tuple(map(Item, dict.fromkeys(figures))), self.table, keys, self.where)
+        query = Query(
+            "show", tuple(map(Item, dict.fromkeys(figures))), self.table, keys, self.where, unweighted=self.unweighted
+        )
         return replace(query, sort=self._order()) if self.runs_down_the_rows and self.rows[-1] in keys else query
 
     def _order(self) -> tuple[Sort, ...]:

@@ -32,6 +32,7 @@ from stillroom.queries.provenance import Versions, read_by
 from stillroom.queries.reading import reading_of
 from stillroom.queries.resolving import resolve
 from stillroom.queries.running import MOST_ROWS, Result, Runner
+from stillroom.queries.weighting import Weighting
 
 EMPTY = "Put a field on Rows and a number on Values."
 MOST_KEPT = 48
@@ -82,7 +83,8 @@ class Viewer:
             statement = parse(view.line)
             query = query_of(statement)
             where = all_of(query.where, *map(parse_expression, (*view.filters, *narrowed_by)))
-            return resolve(with_query(statement, replace(query, where=where)), self._catalogue, view.table)
+            query = replace(query, where=where, unweighted=query.unweighted or view.unweighted)
+            return resolve(with_query(statement, query), self._catalogue, view.table)
         if draws_rows(view):
             try:
                 return drawn_rows(view, Shelves(view.changed(values=[]), narrowed_by, self._catalogue))
@@ -135,7 +137,9 @@ class Viewer:
             except BadInput as unsuited:
                 viewed.advice = str(unsuited)
         viewed.read = read_by((pair for result in cube.evidence.results for pair in result.read), self.versions)
-        return viewed
+        if viewed.chart:
+            viewed.chart = Weighting(shelves.query, self._catalogue).on_a_chart(viewed.chart)
+        return _with_cautions(viewed, shelves.query, cube.evidence)
 
     def _reply(self, cube: Cube, chart: Chart | None) -> Reply:
         """Its provenance covers the totals and the comparison too."""
@@ -200,7 +204,18 @@ class Viewer:
             except BadInput as unsuited:
                 viewed.advice = str(unsuited)
         viewed.read = read_by((pair for each in evidence.results for pair in each.read), self.versions)
-        return viewed
+        return _with_cautions(viewed, query, evidence)
+
+
+def _with_cautions(viewed: Viewed, query: Query, evidence: Evidence) -> Viewed:
+    """Those on its weight. A table says whether it is weighted wherever it is copied to."""
+    weighting = Weighting(query, evidence.runner.catalogue)
+    cautions = [*weighting.notes(evidence), *weighting.rows_in_all(evidence)]
+    if viewed.view.look == "table":
+        viewed.grid.note = f"{viewed.grid.note} {weighting.sentence()}".strip()
+    viewed.cautions = [*viewed.cautions, *cautions]
+    viewed.reading = " ".join([viewed.reading, *cautions])
+    return viewed
 
 
 def _chart_of_line(view: PivotView, statement: Query | Drawn, result: Result, evidence: Evidence) -> Chart:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import quoted
 from stillroom.data.catalogues import Catalogues
+from stillroom.queries.inferring.corrections import may_be_a_weight
 from stillroom.queries.kinds import KINDS
 from stillroom.queries.printing import name_text
 from stillroom.ui.catalogue.correcting import Correcting
@@ -67,11 +68,12 @@ class Facts(QFrame):
         self.row = Fact("Each row is", "What a question counts when it names no other thing.", self._row_picks)
         self.date = Fact("Main date", "What “in 2024” and “by month” go by.", self._date_picks)
         self.amount = Fact("Main amount", "What “top” and “best” go by.", self._amount_picks)
+        self.weight = Fact("Weight", "How many each row stands for, as in a survey.", self._weight_picks)
         self.fiscal = Fact("Fiscal year starts", "For every table.", self._fiscal_picks)
         self.reporting = Fact(
             "Reporting date", "“Last month” is counted from this day, in every table.", self._reporting_picks
         )
-        self.setLayout(row(self.row, self.date, self.amount, self.fiscal, self.reporting))
+        self.setLayout(row(self.row, self.date, self.amount, self.weight, self.fiscal, self.reporting))
 
     def show_table(self, correcting: Correcting) -> None:
         self._correcting = correcting
@@ -80,6 +82,7 @@ class Facts(QFrame):
         self.row.show_value(table.row)
         self.date.show_value(self._dates()[table.main_date])
         self.amount.show_value(table.main_amount or "None")
+        self.weight.show_value(table.weight or "None")
         self.fiscal.show_value(month_name[correcting.catalogue.fiscal_start])
         self.reporting.show_value(f"{day.day} {day:%b %Y}")
 
@@ -126,6 +129,12 @@ class Facts(QFrame):
         names = [each.name for each in table.measures] + [each.name for each in table.columns if each.summary]
         options = {name: name for name in names} | {"": "None"}
         return picks_among(options, table.main_amount, lambda name: correcting.set_table(main_amount=name))
+
+    def _weight_picks(self) -> list[Pick]:
+        correcting = self._correcting
+        table = correcting.table
+        options = {"": "None"} | {each.name: each.name for each in table.columns if may_be_a_weight(each)}
+        return picks_among(options, table.weight, lambda name: correcting.set_table(weight=name))
 
     def _fiscal_picks(self) -> list[Pick]:
         correcting = self._correcting

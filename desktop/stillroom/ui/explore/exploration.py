@@ -53,6 +53,8 @@ class Exploration(QObject):
         super().__init__(parent)
         self.session = session
         self.fields = Fields()
+        self.weights: list[str] = []
+        """The weight columns of the table, and of those that are linked with it."""
         self.result: Worked | None = None
         """It is always of the view and the tables as they are now."""
         self.problem = ""
@@ -208,6 +210,7 @@ class Exploration(QObject):
         on_thread = self.session.jobs.on_thread
         if not self._fields_are_fresh:
             self.fields = await on_thread(lambda _: Fields(view.table, workspace.views.fields(view.table)))
+            self.weights = await on_thread(lambda _: workspace.views.weights(view.table))
             self._fields_are_fresh = True
         titles = await on_thread(lambda _: _titles_in(workspace, view))
         self._titles |= titles

@@ -4,13 +4,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from stillroom.core.views import Look, PivotView, ViewSort
+from stillroom.core.wording import named
 from stillroom.explore.arranging import swapped
 from stillroom.ui.explore.edits import Edits, add_choice
 from stillroom.ui.explore.shelves import filled_on_opening
-from stillroom.ui.widgets import ask_for_text, button, menu_text, row
+from stillroom.ui.widgets import ask_for_text, button, menu_text, row, tip
 
 LOOKS: dict[Look, str] = {
     "table": "Table",
@@ -45,7 +46,9 @@ class LookBar(QWidget):
         fills = {self._sort: self._fill_sort, self._top: self._fill_top, self._layout: self._fill_layout}
         for opener, fill in fills.items():
             opener.setMenu(filled_on_opening(opener, fill))
-        self.setLayout(row(*self._looks.values(), None, *fills, gap=1))
+        self.weighted = QCheckBox("Weighted")
+        self.weighted.clicked.connect(lambda is_on: self._change(unweighted=not is_on))
+        self.setLayout(row(*self._looks.values(), None, self.weighted, *fills, gap=1))
 
     def _look_button(self, look: Look) -> QPushButton:
         symbol = "table" if look == "table" else f"look-{look}"
@@ -67,6 +70,9 @@ class LookBar(QWidget):
         self._top.setEnabled(bool(view.rows and view.values))
         self._sort.setEnabled(bool(view.rows))
         self._layout.setEnabled(not view.line)
+        self.weighted.setVisible(bool(self._exploration.weights))
+        self.weighted.setToolTip(tip(f"Weight the rows by {named(self._exploration.weights)}"))
+        self.weighted.setChecked(not view.unweighted)
 
     def _fill_sort(self, menu: QMenu) -> None:
         view = self._exploration.view

@@ -11,6 +11,7 @@ from stillroom.core.events import Event, Saved
 from stillroom.core.viewed import Field, FieldKind
 from stillroom.core.wording import counted
 from stillroom.data.freshness import warning_for
+from stillroom.data.weights import not_weighted, saying_not_weighted
 from stillroom.explore import sql_results
 from stillroom.project.records import Dataset, Version
 from stillroom.ui.explore.fields import FieldList
@@ -96,8 +97,11 @@ class SqlPage(QWidget):
             own_sql = await session.feature(lambda workspace: workspace.own_sql)
             outcome = await own_sql.run(sql)
             warning = await session.jobs.on_thread(lambda _: warning_for(session.project, outcome.versions))
+            note = await session.jobs.on_thread(lambda _: not_weighted(session.project, outcome.versions))
             self.outcome = outcome
-            self.result.show_result(Shown(counted(outcome.count, "row"), warning=warning, grid=grid_of(outcome)))
+            self.result.show_result(
+                Shown(counted(outcome.count, "row"), note=note, warning=warning, grid=grid_of(outcome))
+            )
             self.withdraw_if_outdated()
             self.changed.emit()
 
@@ -139,7 +143,7 @@ class SqlPage(QWidget):
         workspace = self._session.workspace
         if not (outcome := self.outcome):
             raise BadInput("Run the query first.")
-        reply = sql_results.reply_of(outcome)
+        reply = saying_not_weighted(self._session.project, sql_results.reply_of(outcome))
         reports = await self._session.feature(lambda workspace: workspace.reports)
         message = await self._session.jobs.on_thread(
             lambda _: workspace.chats.record(workspace.chats.open(sql_results.CHAT).id, title or outcome.code, reply)
