@@ -32,7 +32,7 @@ class Vocabulary:
     """The words for the upper side of a threshold, the lower, and both."""
 
 
-def _phrases(listing: str) -> list[Words]:
+def phrases_of(listing: str) -> list[Words]:
     return [_words_of(phrase.strip()) for phrase in listing.split(",") if phrase.strip()]
 
 
@@ -51,33 +51,33 @@ def vocabulary() -> Vocabulary:
             data[section][value] = f"{data[section].get(value, '')}, {listing}"
     for section, kind in {"talk": "talk", "summaries": "SUMMARY", "units": "UNIT", "every": "EVERY"}.items():
         for value, listing in data[section].items():
-            for phrase in dict.fromkeys(_phrases(listing)):
+            for phrase in dict.fromkeys(phrases_of(listing)):
                 phrases[phrase].append((kind, value))
     for unit, listing in data["measures"].items():
-        for phrase in _phrases(listing):
+        for phrase in phrases_of(listing):
             phrases[phrase].append(("UNIT_OF_MEASURE", unit))
     for tag, listing in data["operators"].items():
-        for phrase in dict.fromkeys(_phrases(listing)):
+        for phrase in dict.fromkeys(phrases_of(listing)):
             phrases[phrase].append((tag, tag))
     for listing, about in data["superlatives"].items():
-        for phrase in _phrases(listing):
+        for phrase in phrases_of(listing):
             phrases[phrase].append(
-                ("SUPERLATIVE", Superlative(tuple(word for (word,) in _phrases(about["of"])), about["highest"]))
+                ("SUPERLATIVE", Superlative(tuple(word for (word,) in phrases_of(about["of"])), about["highest"]))
             )
     words = frozenset(word for phrase in phrases for word in phrase)
     for section, kind in {"talk_on": "TALK_ON", "remarks": "REMARK"}.items():
         for topic, listing in analyses[section].items():
-            for phrase in dict.fromkeys(_phrases(listing)):
+            for phrase in dict.fromkeys(phrases_of(listing)):
                 phrases[phrase].append((kind, topic))
     for unit, decimals in analyses["nearest"].items():
         phrases[("nearest", *unit.split())].append(("NEAREST", decimals))
     return Vocabulary(
         dict(phrases),
-        frozenset(phrase[0] for phrase in _phrases(data["talk"]["glue"]) if len(phrase) == 1),
-        frozenset(word for (word,) in _phrases(data["names"]["general"])),
+        frozenset(phrase[0] for phrase in phrases_of(data["talk"]["glue"]) if len(phrase) == 1),
+        frozenset(word for (word,) in phrases_of(data["names"]["general"])),
         data["abbreviations"],
         words,
-        {side: frozenset(word for (word,) in _phrases(listing)) for side, listing in analyses["sides"].items()},
+        {side: frozenset(word for (word,) in phrases_of(listing)) for side, listing in analyses["sides"].items()},
     )
 
 

@@ -1,0 +1,1 @@
+"""From a request that names an analysis of the Statistics menu to its study."""
