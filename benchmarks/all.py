@@ -24,6 +24,8 @@ if __name__ == "__main__":
         ["questions"],
         ["wide"],
         ["queries"],
+        ["statistical"],
+        ["coverage/all"],
         ["modelling"],
         ["documents", given.pdf, "200"],
         ["memory", given.gguf],

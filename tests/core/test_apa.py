@@ -23,7 +23,6 @@ from stillroom.core.statistics import ResultTable
         (1200, "df", "1200"),
         (18.331, "df", "18.33"),
         (0.0000342, "number", "0.000034"),
-        (1.0000342, "number", "1.000034"),
         (3.2e-11, "number", "3.2×10⁻¹¹"),
         (-1234567.891, "number", "-1,234,567.89"),
         (4.5e20, "number", "4.5×10²⁰"),
@@ -41,9 +40,19 @@ def test_a_column_shares_its_decimals_and_a_row_may_have_its_own_kind():
     table = ResultTable(title="", columns=["", "M", "SE"], kinds=kinds, rows=rows, row_kinds=[None, None, None, "p"])
     assert cell_texts(table) == [
         ["a", "52,000", "0.012"],
-        ["b", "61,000", "0.500"],
+        ["b", "61,000", "0.50"],
         ["c", "2.50", "0.034"],
         ["p", ".200", "< .001"],
+    ]
+
+
+def test_more_digits_go_to_a_small_coefficient_and_a_ratio_near_one_and_not_to_a_statistic():
+    rows = [[0.0000342, 0.000011, 1.0000342, 1.000013, 1317.8], *[[2.5, 0.8, 12.18, 1.004, 0.00054]] * 2]
+    rows[2] = [*rows[2][:-1], 7.0]
+    table = ResultTable(title="", columns=["B", "SE", "OR", "Lower", "F"], kinds=["number"] * 5, rows=rows, labels=0)
+    assert cell_texts(table)[:2] == [
+        ["0.000034", "0.000011", "1.000034", "1.000013", "1,317.80"],
+        ["2.50", "0.80", "12.18", "1.00", "0.00"],
     ]
 
 

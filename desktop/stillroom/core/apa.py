@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from statistics import median_low
 from typing import Literal
 
@@ -13,8 +14,10 @@ from stillroom.core.statistics import Cell, CellKind, Findings, ResultTable
 Italics = Literal["none", "symbols", "all"]
 USUAL_DECIMALS = 2
 MOST_DECIMALS = 8
+SMALL = 0.1
+NEAR = 0.01
 LARGE = 10_000
-"""Among numbers that are mostly this large, none has decimals."""
+"""Among numbers that are mostly this large, the thousands have no decimals."""
 HUGE = 1e15
 SYMBOLS = re.compile(
     r"“[^”]*”|(?P<symbol>^Note\.|(?<![\w'’-])(?:Mdn|SD|SE|SS|MS|OR|HR|df|[BbdFgHMNnpRrtUVWz])(?![^\W²]|['’]))"
@@ -29,14 +32,17 @@ def kind_at(table: ResultTable, row: int, column: int) -> CellKind:
 
 def cell_texts(table: ResultTable) -> list[list[str]]:
     """Its rows as text. A column's numbers have as many decimals as each other, but for those that need more."""
-    decimals = [_shared_decimals(table, column) for column in range(len(table.columns))]
-    return [
-        [figure_text(cell, kind_at(table, row, column), decimals[column]) for column, cell in enumerate(cells)]
-        for row, cells in enumerate(table.rows)
-    ]
+    sizes = [_sizes_in(table, row) for row in range(len(table.rows))]
+    usual = [median_low([each[n] for each in sizes if each.get(n)] or [1]) for n in range(len(table.columns))]
+    texts = []
+    for row, cells in enumerate(table.rows):
+        decimals = {column: _decimals(size, usual[column], sizes[row].values()) for column, size in sizes[row].items()}
+        texts.append([figure_text(cell, kind_at(table, row, n), decimals.get(n)) for n, cell in enumerate(cells)])
+    return texts
 
 
-def figure_text(value: Cell, kind: CellKind, decimals: int = USUAL_DECIMALS) -> str:
+def figure_text(value: Cell, kind: CellKind, decimals: int | None = None) -> str:
+    """With no `decimals`, a number has as many as it needs by itself."""
     if value is None or isinstance(value, str):
         return value or ""
     if not math.isfinite(value):
@@ -53,7 +59,7 @@ def figure_text(value: Cell, kind: CellKind, decimals: int = USUAL_DECIMALS) -> 
     elif kind == "count":
         digits = f"{size:,.1f}"
     else:
-        digits = _number(size, decimals)
+        digits = _number(size, _decimals(size, size) if decimals is None else decimals)
     return f"-{digits}" if value < 0 and digits.strip("0.") else digits
 
 
@@ -117,26 +123,25 @@ def _short_of(size: float, whole: float, decimals: int) -> str:
     return f"{size:,.{decimals}f}"
 
 
-def _shared_decimals(table: ResultTable, column: int) -> int:
-    sizes = [
-        abs(cell)
-        for row, cells in enumerate(table.rows)
-        if isinstance(cell := cells[column], int | float) and cell and kind_at(table, row, column) == "number"
-    ]
-    usual = median_low(sizes) if sizes else 1
-    if usual >= LARGE:
-        return 0
-    return USUAL_DECIMALS + (usual < 0.1)
+def _sizes_in(table: ResultTable, row: int) -> dict[int, float]:
+    """Of its plain numbers, by column."""
+    cells = enumerate(table.rows[row])
+    return {n: abs(cell) for n, cell in cells if isinstance(cell, int | float) and kind_at(table, row, n) == "number"}
+
+
+def _decimals(size: float, usual: float, in_its_row: Collection[float] = ()) -> int:
+    """`usual` is the size of its column's numbers.
+
+    A small coefficient has a small error beside it, and an odds ratio near 1 has limits near 1. These need more digits.
+    A test statistic that is near either by chance stands alone, and does not.
+    """
+    if 0 < size < SMALL and (usual < SMALL or sum(0 < each < SMALL for each in in_its_row) > 1):
+        return 1 - math.floor(math.log10(size))
+    near_one = [abs(each - 1) for each in in_its_row if 10**-MOST_DECIMALS < abs(each - 1) < NEAR]
+    if abs(size - 1) in near_one and len(near_one) > 1:
+        return 1 - math.floor(math.log10(max(near_one)))
+    return 0 if usual >= LARGE and size >= LARGE / 10 else USUAL_DECIMALS
 
 
 def _number(size: float, decimals: int) -> str:
-    """A small coefficient keeps two digits, and a ratio near 1 does not look like 1."""
-    if size >= HUGE or 0 < size < 10**-MOST_DECIMALS:
-        return with_a_power(size, 3)
-    if size < LARGE / 10:
-        decimals = max(decimals, USUAL_DECIMALS)
-    for mark in (0, 1):
-        distance = abs(size - mark)
-        if 10**-MOST_DECIMALS <= distance < 10**-decimals:
-            decimals = 1 - math.floor(math.log10(distance))
-    return f"{size:,.{decimals}f}"
+    return with_a_power(size, 3) if size >= HUGE or decimals > MOST_DECIMALS else f"{size:,.{decimals}f}"

@@ -18,6 +18,7 @@ INDENT = 1.2
 """Of a point in a list."""
 SPACE_BEFORE: dict[Role, float] = {"figure": 0.1, "comparison": 0.05, "point": 0.3, "small": 0.4}
 USUAL_SPACE = 0.5
+OVER_A_TABLE = 1.4
 
 LINES_IN_A_STRIP = 14
 """A row with more goes on in a second strip, so that no row is taller than a page."""
@@ -78,7 +79,8 @@ def strips_of(contents: Sequence[Content], width: float, measures: Measures) -> 
             size = measures.sizes[content.role]
             if strips and content.role in ("small", "comparison", "warning"):
                 strips[-1].keeps_with_next = True
-            _add(strips, size * SPACE_BEFORE.get(content.role, USUAL_SPACE), _lines(content, width, size))
+            space = OVER_A_TABLE if content.is_over_a_table and content.is_bold else SPACE_BEFORE.get(content.role, USUAL_SPACE)
+            _add(strips, size * space, _lines(content, width, size))
         elif isinstance(content, Grid):
             for part in Table(content).parts(width / measures.table_size):
                 _add(strips, measures.table_size * (1 if part.caption else 0.7), _table(part, width, measures))

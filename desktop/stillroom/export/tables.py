@@ -84,6 +84,7 @@ class Table:
             cell.ink = "muted"
         if grid.apa:
             cell.ink = "text"
+            cell.text = "" if repeats_label(grid, row, column) else text
             cell.italics = "symbols" if column in grid.apa.symbol_labels else "none"
             cell.rules = ("bottom",) if row == len(grid.rows) - 1 else ()
         return cell
