@@ -17,6 +17,7 @@ from stillroom.statistics.effects import cramers_v_interval
 
 FEWEST_EXPECTED = 5
 ENOUGH_EXPECTED = "Expected counts are large enough"
+TINY = 1e-9
 MOST_THIN = 0.2
 MOST_WEIGHTED_CELLS = 400
 
@@ -92,9 +93,8 @@ class Association:
             np.linalg.pinv(if_simple, rcond=1e-12, hermitian=True) @ scaled @ self._estimates.covariance @ scaled.T
         )
         total = float(np.trace(effects))
-        if (self.counts > 0).sum() <= max(
-            self.shape
-        ) or total < 1e-9:  # One follows from the other: no errors are left.
+        # Where one variable follows from the other, no errors are left to go by.
+        if np.count_nonzero(self.counts) <= max(self.shape) or total < TINY:
             return self.rows / design.effective_size(self._weights), self.df
         return total / self.df, total**2 / float((effects * effects.T).sum())
 
@@ -148,10 +148,28 @@ class Association:
     @cached_property
     def cramers_v(self) -> Effect:
         value = min(sqrt(self.chi_square / self.rows / (min(self.shape) - 1)), 1.0)
-        effect = self._design[0]
-        return Effect(
-            "Cramér’s V", value, *cramers_v_interval(self.chi_square / effect, self.rows / effect, self.shape)
-        )
+        spread = self._spread_of_chi_square()
+        return Effect("Cramér’s V", value, *cramers_v_interval(self.chi_square / spread, self.rows / spread, self.shape))
+
+    def _spread_of_chi_square(self) -> float:
+        """Its linearised variance, over that of a noncentral chi-square, which is right only for a weak link.
+
+        Without this, V's interval covers 80% where a value is rare, and 99% where the link is strong. Few rows tell
+        little of the ratio, so it is drawn towards what it would be with no link.
+        """
+        with_no_link = self._design[0]
+        if self.chi_square < TINY:
+            return with_no_link
+        shares = self._observed / self.rows
+        ratios = shares / expected_of(shares)
+        by_row, by_column = ((shares * ratios).sum(axis) / shares.sum(axis) for axis in (1, 0))
+        slopes = (2 * ratios - by_row[:, None] - by_column).ravel()
+        if self._weights is None:
+            variance = shares.ravel() @ slopes**2 / self.rows  # Their mean is zero.
+        else:
+            variance = slopes @ self._estimates.covariance @ slopes
+        found = self.rows**2 * variance / (4 * self.chi_square)
+        return float(np.average([found, with_no_link], weights=[self.rows, FEWEST_EXPECTED * self.df]))
 
     def effects(self) -> list[Effect]:
         if self.shape != (2, 2):

@@ -9,6 +9,7 @@ from scipy import special, stats
 from stillroom.statistics import design
 from stillroom.statistics.describing.association import Effect, Test
 from stillroom.statistics.describing.shares import t_reach
+from stillroom.statistics.describing.summaries import varies
 
 Weights = np.ndarray | None
 DIFFERENCE = "Standardised difference"
@@ -17,29 +18,29 @@ DIFFERENCE = "Standardised difference"
 def of_means(values: np.ndarray, groups: np.ndarray, weights: Weights, sampled: int) -> Test | None:
     """Welch's test. It cannot weigh a constant group among three or more, so those are compared by their ranks."""
     samples = _split(values, groups)
-    constant = sum(np.ptp(sample) == 0 for sample in samples)
+    constant = sum(not varies(sample) for sample in samples)
     if weights is not None:
         return _wald("Design-based F", values, groups, weights, sampled) if constant < 2 else None
     if constant > (len(samples) == 2):
         return of_ranks(values, groups, None, sampled)
+    errors = np.array([sample.std(ddof=1) / sqrt(len(sample)) for sample in samples])
     if len(samples) == 2:
-        first, second = ((sample.mean(), sample.std(ddof=1), len(sample)) for sample in samples)
-        t, p = stats.ttest_ind_from_stats(*first, *second, equal_var=False)
-        return Test("Welch’s t", p, t, _welch_df([deviation / sqrt(n) for _, deviation, n in (first, second)], groups))
-    from statsmodels.stats.oneway import anova_oneway  # It is slow to import, and two groups do not need it.
-
-    found = anova_oneway(samples, use_var="unequal")
-    return Test("Welch’s F", found.pvalue, found.statistic, *found.df)
+        t, df = (samples[0].mean() - samples[1].mean()) / np.hypot(*errors), _welch_df(errors, groups)
+        return Test("Welch’s t", 2 * stats.t.sf(abs(t), df), t, df)
+    f, p = stats.f_oneway(*samples, equal_var=False)
+    shares = errors**-2 / (errors**-2).sum()
+    error_df = (len(samples) ** 2 - 1) / 3 / ((1 - shares) ** 2 / (np.bincount(groups) - 1)).sum()
+    return Test("Welch’s F", p, f, len(samples) - 1, error_df)
 
 
 def of_ranks(values: np.ndarray, groups: np.ndarray, weights: Weights, sampled: int) -> Test | None:
     samples = _split(values, groups)
-    if np.ptp(values) == 0:
+    if not varies(values):
         return None
     if weights is None:
         statistic, p = stats.kruskal(*samples)
         return Test("Kruskal-Wallis H", p, statistic, len(samples) - 1)
-    if sum(np.ptp(sample) == 0 for sample in samples) > 1:
+    if sum(not varies(sample) for sample in samples) > 1:
         return None
     _, places = np.unique(values, return_inverse=True)
     totals = np.bincount(places, weights)
@@ -51,7 +52,7 @@ def _split(values: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
     return [values[groups == group] for group in range(groups.max() + 1)]
 
 
-def _welch_df(errors: list[float] | np.ndarray, groups: np.ndarray) -> float:
+def _welch_df(errors: np.ndarray, groups: np.ndarray) -> float:
     squares = np.square(errors)
     return float(1 / ((squares / squares.sum()) ** 2 / (np.bincount(groups) - 1)).sum())
 
@@ -75,7 +76,7 @@ def difference_of_numbers(
     means = design.group_means(values, groups, weights).values
     gaps = values - means[groups]
     own_variances = design.group_means(gaps**2, groups, weights).values
-    own_variances[[np.ptp(sample) == 0 for sample in _split(values, groups)]] = 0
+    own_variances[[not varies(sample) for sample in _split(values, groups)]] = 0
     variances = own_variances if is_a_share else own_variances * sizes / (sizes - 1)
 
     def between(first: int, second: int) -> float:

@@ -13,7 +13,7 @@ from stillroom.core.wording import counted, find_name, named, quoted
 from stillroom.statistics.describing import balance
 from stillroom.statistics.describing.association import Association, Effect, Test, enough_expected
 from stillroom.statistics.describing.groups import Group, answered, check_levels, groups_of, part_of, weights_at
-from stillroom.statistics.describing.layout import MISSING, QUARTILE_FIELDS, Field, N, P, fewest, interval_fields, table
+from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, Field, N, P, fewest, interval_fields, table
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of
 from stillroom.statistics.options import Options
@@ -178,13 +178,12 @@ def _mean_text(mean: Mean) -> str:
 
 def _numbers(groups: list[Group], lines: list[Line]) -> ResultTable:
     rows = [
-        [line.variable.name, group.name, count, len(group.rows) - count]
-        + [mean.value, mean.deviation, mean.error, mean.low, mean.high, *quartiles]
+        [line.variable.name, group.name, count, len(group.rows) - count, *mean.figures, *quartiles]
         for line in lines
         if line.means
         for group, count, mean, quartiles in zip(groups, line.rows, line.means, line.quartiles, strict=True)
     ]
-    fields = [N, MISSING, Field("Mean"), Field("SD"), Field("SE"), *interval_fields(), *QUARTILE_FIELDS]
+    fields = [N, MISSING, *MEAN_FIELDS, *QUARTILE_FIELDS]
     return table("Numbers in full", ["Variable", "Group"], fields, rows)
 
 

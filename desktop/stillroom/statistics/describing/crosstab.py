@@ -153,7 +153,7 @@ def _tests(sample: Sample, layers: list[Layer]) -> ResultTable:
 def _effects(sample: Sample, layers: list[Layer]) -> ResultTable:
     down, across = sample.slots["columns"]
     is_two_by_two = len(down.levels) == len(across.levels) == 2
-    rows = [
+    rows: list[list[Any]] = [
         [*layer.labels, effect.name, effect.value, effect.low, effect.high]
         for layer in layers
         for effect in (layer.link.effects() if is_two_by_two else [layer.link.cramers_v])

@@ -9,7 +9,7 @@ import numpy as np
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import listed, measured, quoted
 from stillroom.statistics.describing.groups import Group, Part, has_a_group, headings, part_of, parts_of
-from stillroom.statistics.describing.layout import MISSING, QUARTILE_FIELDS, Field, N, interval_fields, table, told
+from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, Field, N, interval_fields, table, told
 from stillroom.statistics.describing.pictures import spread_charts
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of, shape_of
 from stillroom.statistics.options import Options
@@ -32,6 +32,10 @@ class Summary:
     @property
     def rows(self) -> int:
         return len(self.part.values)
+
+    @property
+    def five_numbers(self) -> list[float]:
+        return [self.lowest, *self.quartiles, self.highest]
 
     @property
     def middle_range(self) -> float:
@@ -78,8 +82,7 @@ def _summary(part: Part, sampled: int, as_in_spss: bool) -> Summary:
 def _headline(sample: Sample, summaries: list[Summary]) -> ResultTable:
     fields = [N, Field("Mean"), Field("SD"), Field("Minimum"), *QUARTILE_FIELDS, Field("Maximum"), Field("IQR")]
     rows = [
-        [*each.part.labels, each.rows, each.mean.value, each.mean.deviation]
-        + [each.lowest, *each.quartiles, each.highest, each.middle_range]
+        [*each.part.labels, each.rows, each.mean.value, each.mean.deviation, *each.five_numbers, each.middle_range]
         for each in summaries
     ]
     return table("Descriptives", headings(sample), fields, rows)
@@ -97,14 +100,14 @@ def _tables(sample: Sample, summaries: list[Summary], as_in_spss: bool) -> list[
         rule = f"Quartiles are interpolated as in {'SPSS (type 6)' if as_in_spss else 'R and Excel (type 7)'}."
     means = one(
         "Descriptives",
-        [N, MISSING, Field("Mean"), Field("SD"), Field("SE"), *interval_fields()],
-        [_mean_figures(each) for each in summaries],
+        [N, MISSING, *MEAN_FIELDS],
+        [[each.rows, each.part.missing, *each.mean.figures] for each in summaries],
         "The error and interval are the mean’s. " + ("They are design-based, and N is unweighted." * is_weighted),
     )
     spread = one(
         "Quartiles and range",
         [Field("Minimum"), *QUARTILE_FIELDS, Field("Maximum"), Field("IQR"), Field("Range")],
-        [[s.lowest, *s.quartiles, s.highest, s.middle_range, s.highest - s.lowest] for s in summaries],
+        [[*each.five_numbers, each.middle_range, each.highest - each.lowest] for each in summaries],
         rule,
     )
     if is_weighted:
@@ -117,11 +120,6 @@ def _tables(sample: Sample, summaries: list[Summary], as_in_spss: bool) -> list[
         "Skewness and kurtosis are corrected for the size of the sample, and are 0 in a normal distribution.",
     )
     return [means, spread, shape]
-
-
-def _mean_figures(summary: Summary) -> list[float]:
-    mean = summary.mean
-    return [summary.rows, summary.part.missing, mean.value, mean.deviation, mean.error, mean.low, mean.high]
 
 
 def _sentence(summaries: list[Summary]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import listed, named, quoted
+from stillroom.statistics.describing.summaries import varies
 from stillroom.statistics.sample import Sample, Variable
 
 MOST_ROWS_SHOWN = 1000
@@ -46,7 +47,7 @@ class Part:
 
     @property
     def varies(self) -> bool:
-        return len(self.values) > 1 and bool(np.ptp(self.values) > 0)
+        return varies(self.values)
 
 
 def answered(sample: Sample, has_a_value: list[np.ndarray]) -> np.ndarray:

@@ -30,6 +30,9 @@ def interval_fields(kind: CellKind = "number") -> list[Field]:
     return [Field("Lower", kind, "95% CI"), Field("Upper", kind, "95% CI")]
 
 
+MEAN_FIELDS = [Field("Mean"), Field("SD"), Field("SE"), *interval_fields()]
+
+
 def table(
     title: str, labels: Sequence[str], fields: Sequence[Field], rows: Sequence[Sequence[Any]], note: str = ""
 ) -> ResultTable:

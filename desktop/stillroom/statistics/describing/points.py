@@ -79,9 +79,7 @@ def _numbered(items: list[Variable], top: int) -> tuple[list[str], list[np.ndarr
 def _worded(items: list[Variable]) -> tuple[list[str], list[np.ndarray], list[str]]:
     names = {level.casefold(): level for item in reversed(items) for level in item.levels}
     if len(names) > MOST_POINTS:
-        raise BadInput(
-            f"A scale has up to {MOST_POINTS} points, and these items have {len(names):,} different answers."
-        )
+        raise BadInput(f"A scale has up to {MOST_POINTS} points, and these items have {len(names):,} answers.")
     orders = [list(dict.fromkeys(map(str.casefold, item.levels))) for item in items if _has_an_order(item)]
     keys = next((order for order in orders if len(order) == len(names)), None) or in_known_order(list(names))
     if not keys:

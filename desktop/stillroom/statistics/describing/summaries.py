@@ -9,6 +9,12 @@ from stillroom.statistics import design
 from stillroom.statistics.describing.shares import t_reach
 
 QUARTILES = [0.25, 0.5, 0.75]
+ROUNDING = 1e-13
+"""Values that differ by less than this share of their size differ only by the rounding of floats."""
+
+
+def varies(values: np.ndarray) -> bool:
+    return len(values) > 1 and bool(np.ptp(values) > ROUNDING * np.abs(values).max())
 
 
 @dataclass(frozen=True)
@@ -24,12 +30,17 @@ class Mean:
     def deviation(self) -> float:
         return sqrt(self.variance)
 
+    @property
+    def figures(self) -> list[float]:
+        """In the order of `MEAN_FIELDS`."""
+        return [self.value, self.deviation, self.error, self.low, self.high]
+
 
 def mean_of(values: np.ndarray, weights: np.ndarray | None, sampled: int) -> Mean:
     rows = len(values)
     if not rows:
         return Mean()
-    if np.ptp(values) == 0:  # An interval of no width would claim a certainty that the rows do not give.
+    if not varies(values):  # An interval of no width would claim a certainty that the rows do not give.
         return Mean(float(values[0]), 0.0, 0.0) if rows > 1 else Mean(float(values[0]))
     if weights is None:
         mean, variance = float(values.mean()), float(values.var(ddof=1))
@@ -59,7 +70,7 @@ def moments_of(values: np.ndarray) -> tuple[float, float]:
 def shape_of(values: np.ndarray) -> list[float]:
     """Estimates of the population's skewness and excess kurtosis as SPSS gives them, each followed by its error."""
     n = len(values)
-    if n < 3 or np.ptp(values) == 0:
+    if n < 3 or not varies(values):
         return [nan] * 4
     own_skewness, own_kurtosis = moments_of(values)
     skewness = own_skewness * sqrt(n * (n - 1)) / (n - 2)
