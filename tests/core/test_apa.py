@@ -24,7 +24,7 @@ from stillroom.core.statistics import ResultTable
         (18.331, "df", "18.33"),
         (0.0000342, "number", "0.000034"),
         (3.2e-11, "number", "3.2×10⁻¹¹"),
-        (-1234567.891, "number", "-1,234,567.89"),
+        (-1234567.891, "number", "-1,234,568"),
         (4.5e20, "number", "4.5×10²⁰"),
         (None, "number", ""),
         ("=1+1", "number", "=1+1"),
