@@ -20,8 +20,7 @@ from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.stats.contingency_tables import mcnemar
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-
+import inputs  # noqa: F401  It puts the tests' helpers on the path.
 from stillroom.core.errors import BadInput
 from stillroom.statistics.forms import FORMS
 from stillroom.workspace import Workspace
