@@ -114,3 +114,42 @@ def test_what_would_overflow_is_refused(workspace, added, line):
 def test_a_huge_total_has_no_false_digits(workspace, added):
     added("kind,amount\n" + "a,1.23456789012345e19\n" * 3)
     assert "37,037,036,703,703,500,000" in workspace.questions.run("show sum(amount)").text
+
+
+IN_DOLLARS = "day,client,amount\n2024-01-05,Ann,$100\n2024-01-06,Bob,$200\n"
+IN_EUROS = "day,client,amount\n2024-02-05,Ann,€10\n2024-02-06,Cy,€20.50\n"
+
+
+def test_a_file_in_another_currency_replaces_one_with_its_own(workspace, added, write):
+    dataset = added(IN_DOLLARS)
+    done = workspace.refreshing.replace(write(IN_EUROS, "later.csv"))
+    assert "“amount” is in € in later.csv, and was in $ before" in " ".join(done.notes)
+    assert "€30.50" in workspace.questions.run("show sum(amount)").text
+    assert not workspace.imports.source(workspace.project.datasets[dataset.id]).receipt.misfits
+
+
+def test_appended_files_each_keep_their_currency(workspace, added, write):
+    dataset = added(IN_DOLLARS)
+
+    def totals():
+        return dict(workspace.questions.run("show sum(amount)").outcome.rows)
+
+    workspace.refreshing.replace(write(IN_EUROS, "second.csv"), append=True)
+    assert totals() == {"$": 300, "EUR": 30.5}
+    workspace.refreshing.replace(write("day,client,amount\n2024-03-05,Di,£7\n", "third.csv"), append=True)
+    assert totals() == {"$": 300, "EUR": 30.5, "GBP": 7}
+    dataset = workspace.project.datasets[dataset.id]
+    workspace.imports.accept(workspace.imports.reread(dataset, workspace.imports.source(dataset).receipt.options))
+    assert totals() == {"$": 300, "EUR": 30.5, "GBP": 7}
+
+
+def test_the_same_amounts_in_another_currency_are_no_repeats(workspace, added, write):
+    added("client,amount\nAnn,$100\nBob,$200\n")
+    workspace.refreshing.replace(write("client,amount\nAnn,€100\nBob,€200\n", "later.csv"), append=True)
+    assert dict(workspace.questions.run("show sum(amount)").outcome.rows) == {"$": 300, "EUR": 300}
+
+
+def test_another_spelling_of_the_currency_mixes_nothing(workspace, added, write):
+    added(IN_EUROS)
+    workspace.refreshing.replace(write("day,client,amount\n2024-03-05,Di,7 EUR\n", "later.csv"), append=True)
+    assert workspace.questions.run("show sum(amount)").outcome.rows == [[37.5]]

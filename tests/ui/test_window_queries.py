@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from driving import choose, command, dialog, drop, press, reply_card, table_shown, texts, until
+from pivoting import double_click_field, explore_tab, settled
 from stillroom.core.query import Name
 from stillroom.ui.analysis.studies import DriversDialog, ForecastDialog, MoversDialog
 from stillroom.ui.catalogue.dialogs import LinkDialog, MeasureDialog, ThingDialog, ValuesDialog
@@ -279,5 +280,25 @@ def test_the_study_dialogs_offer_the_catalogues_amounts_dates_and_groups(in_wind
         assert (await reply_card(window, 2)).reply.outcome.chart.mark == "band"
         command(window, "Find Drivers…")
         assert (await dialog(window, DriversDialog)).value.value() == Name("Sales", "orders")
+
+    in_window(scenario)
+
+
+def test_a_weight_is_named_in_the_catalogue_and_switched_off_in_explore(in_window, write):
+    async def scenario(window):
+        drop(window, write("shop,rating,wt\nLeeds,1,3\nLeeds,5,1\nYork,2,1\nYork,4,1\n", "visits.csv"))
+        await table_shown(window)
+        tab = await catalogue_tab(window)
+        choose(tab, "Weight", "wt")
+        await until(lambda: tab.facts.weight.value == "wt" and not window.jobs.busy)
+        explore = await explore_tab(window)
+        for field in ("rating", "shop"):
+            await double_click_field(explore, field)
+        assert explore.pivot.viewed.grid.rows[0] == ["Leeds", 2]
+        assert "Weighted by “wt”" in texts(explore)
+        assert explore.pivot.looks.weighted.isVisible()
+        explore.pivot.looks.weighted.click()
+        await settled(explore)
+        assert explore.pivot.viewed.grid.rows[0] == ["Leeds", 3]
 
     in_window(scenario)

@@ -52,6 +52,8 @@ class ColumnMeaning(Record):
     no_words: list[str] = []
     pooled: str = ""
     """For a rate that is one column over another: the measure that gives it for many rows, as total over total."""
+    total: str = ""
+    """The value whose rows add up those of its other values, as "Total" does beside "Men" and "Women"."""
     is_list: bool = False
     """Each cell holds several values, as in "[red, green]"."""
     has_no_end: bool = False

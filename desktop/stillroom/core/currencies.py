@@ -19,6 +19,12 @@ def is_a_currency(unit: str) -> bool:
     return bool(CURRENCY.fullmatch(unit))
 
 
+def are_other_currencies(first: str, second: str) -> bool:
+    """Whether both units are currencies or mix them, and differ in more than their spelling."""
+    are_money = all(unit == MIXED or is_a_currency(unit) for unit in (first, second))
+    return are_money and CODES_OF_SIGNS.get(first, first) != CODES_OF_SIGNS.get(second, second)
+
+
 def currency_column(amounts: str) -> str:
     """The name of the column that holds the currency of each of a column's amounts."""
     return f"{amounts} currency"

@@ -14,6 +14,7 @@ from stillroom.data.imports import Draft, Imports
 from stillroom.data.successors import Pair, Successor
 from stillroom.data.tables import Tables
 from stillroom.project.records import Version
+from stillroom.tables.reading.later_currencies import changes_of_currency, in_other_currencies
 from stillroom.tables.reading.reader import ReadTable
 from stillroom.tables.reading.stacking import DAY, Overlap, mismatches, news
 from stillroom.tables.records import TYPE_NAMES
@@ -128,6 +129,7 @@ class Drop:
             for change in draft.changes:
                 meanings = self._catalogues.current().table(change.dataset.name).columns
                 labels = [each.name for each in meanings if each.role in HAVING_NO_TOTAL or each.mixes_currencies]
+                labels += in_other_currencies(sheet.pair.source.receipt, sheet.read.receipt)
                 lines = differences(change.before, change.version, labels)
                 changes[change.dataset.name] = [
                     Finding(text=lines[0]),
@@ -148,6 +150,7 @@ class Drop:
             for position in lapsed_on(self._tables, draft.read.rows, steps):
                 warnings.append(f"Step {position + 1}, {quoted(steps[position].title())}, no longer finds its row.")
         if way == "replace":
+            warnings += changes_of_currency(sheet.pair.source.latest_file, receipt)
             return [f"{self.file_name} lacks {named(sheet.lacking, 12)}.", *warnings] if sheet.lacking else warnings
         overlap = sheet.overlap
         if sheet.may_correct and way == "append over its dates":

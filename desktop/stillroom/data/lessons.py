@@ -23,7 +23,7 @@ WORDING = {
     "fix": "After the error {name}, this worked: {value}",
 }
 CHOICES = {"fiscal year": [str(month) for month in range(1, 13)], "dates": ["dmy", "mdy"]}
-HOLDING_VALUES = {"levels", "value_words", "yes"}
+HOLDING_VALUES = {"levels", "value_words", "yes", "total"}
 """A correction of these quotes the cells of a column."""
 
 

@@ -13,7 +13,7 @@ from stillroom.queries.currencies import split_by_currency
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of
-from stillroom.queries.notes import notes_on
+from stillroom.queries.notes import notes_on, totals_left_out
 from stillroom.queries.phrases import Prose
 from stillroom.queries.plotting import OF_ROWS, plot_of, weighting_of_plot
 from stillroom.queries.printing import line_of
@@ -63,7 +63,9 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
     weighting = Weighting(result.query, catalogue)
     if (with_counts := weighting.with_counts()) != result.query:
         result = evidence.runner.run(with_counts)
-    said = [weighting.sentence(), weighting.told_counts(result), *lost_weights(result.query, catalogue)]
+    asked = query_of(statement)
+    totals = list(totals_left_out(asked, catalogue))
+    said = [weighting.sentence(), weighting.told_counts(result), *lost_weights(asked, catalogue), *totals]
     outcome = Outcome(
         code=result.sql,
         columns=result.titles,
@@ -73,7 +75,7 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
         chart=chart,
         read=read.changed(smallest_group=0) if chart and chart.mark in OF_ROWS else read,
     )
-    return " ".join(filter(None, [text, *said])), outcome, [*weighting.notes(evidence), *notes]
+    return " ".join(filter(None, [text, *said])), outcome, [*weighting.notes(evidence), *totals, *notes]
 
 
 def chart_for(statement: Query | Drawn, result: Result, evidence: Evidence) -> Chart | None:

@@ -8,20 +8,20 @@ from stillroom.core.query import (
     Call,
     Expression,
     Has,
-    Name,
     Query,
-    Rows,
     Summary,
     all_of,
     call,
     children,
+    conjuncts,
     query_of,
     walk,
 )
 from stillroom.queries.compiling import shown_by
 from stillroom.queries.expanding import expanded
-from stillroom.queries.links import finest_of
+from stillroom.queries.links import grain_of
 from stillroom.queries.resolving import resolve
+from stillroom.queries.total_rows import only_parts
 
 
 def rows_behind(query: Query, row: list[Any] | None, catalogue: Catalogue) -> Query:
@@ -35,13 +35,15 @@ def rows_behind(query: Query, row: list[Any] | None, catalogue: Catalogue) -> Qu
         if not is_of_a_row and not query.distinct:
             listing = replace(listing, ranking=query.ranking, sort=query.sort, limit=query.limit)
         return query_of(resolve(listing, catalogue))
-    summaries = summaries_of(expanded(query, catalogue))
+    in_full = expanded(query, catalogue)
+    summaries = summaries_of(in_full)
     grains = {grain_of(summary, query.table, catalogue) for summary in summaries}
     has_a_match = any(isinstance(node, Has) for node in walk(query))  # It is a test of the query's own table.
     table = grains.pop() if len(grains) == 1 and not has_a_match else query.table
     narrowings = {summary.only for summary in summaries}
     only = narrowings.pop() if len(narrowings) == 1 else None
     tests = [holding(key, cells[key]) for key in query.by if key in cells]
+    tests += [test for test in only_parts(table, catalogue) if test in conjuncts(in_full.where)]
     listing = Query("list", table=table, where=all_of(query.where, only, *tests), unweighted=query.unweighted)
     return query_of(resolve(listing, catalogue))
 
@@ -62,9 +64,3 @@ def summaries_of(node: Any) -> list[Summary]:
     if isinstance(node, Summary):
         return [] if node.within else [node]
     return list(dict.fromkeys(summary for child in children(node) for summary in summaries_of(child)))
-
-
-def grain_of(summary: Summary, own_table: str, catalogue: Catalogue) -> str:
-    """The table whose rows a summary takes."""
-    tables = [node.table for node in walk((summary.of, summary.using)) if isinstance(node, Name | Rows)]
-    return finest_of(catalogue, list(dict.fromkeys(tables or [own_table]))) or own_table

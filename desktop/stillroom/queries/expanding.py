@@ -25,6 +25,7 @@ from stillroom.queries.functions import AGAINST_LAST_YEAR, CYCLES
 from stillroom.queries.kinds import function_of, is_a_measure, is_a_time, kind_of
 from stillroom.queries.parsing import WrongLine
 from stillroom.queries.resolving import resolve_line
+from stillroom.queries.total_rows import without_totals
 from stillroom.tables.expressions import check_expression
 
 
@@ -32,9 +33,9 @@ def expanded(query: Query, catalogue: Catalogue) -> Query:
     query = taken_across(query, catalogue)
     expander = _Expander(catalogue, query)
     if query.kind == "list":
-        return with_children(query, expander.of_a_row)
+        return without_totals(with_children(query, expander.of_a_row), catalogue)
     figures = with_children(replace(query, where=None), expander.of_a_group)
-    return replace(figures, where=query.where and expander.of_a_row(query.where))
+    return without_totals(replace(figures, where=query.where and expander.of_a_row(query.where)), catalogue)
 
 
 def definition_of(measure: Name, catalogue: Catalogue) -> Expression:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from stillroom.core.catalogue import Catalogue, Link
+from stillroom.core.query import Name, Rows, Summary, walk
 from stillroom.core.wording import quoted
 from stillroom.queries.parsing import WrongLine
 
@@ -66,3 +67,9 @@ def finest_of(catalogue: Catalogue, tables: list[str]) -> str | None:
         if set(tables) <= set(tables_above(catalogue, candidate)):
             return candidate
     return None
+
+
+def grain_of(summary: Summary, own_table: str, catalogue: Catalogue) -> str:
+    """The table whose rows a summary takes."""
+    tables = [node.table for node in walk((summary.of, summary.using)) if isinstance(node, Name | Rows)]
+    return finest_of(catalogue, list(dict.fromkeys(tables or [own_table]))) or own_table

@@ -22,14 +22,14 @@ from stillroom.core.query import (
 )
 from stillroom.core.wording import quoted
 from stillroom.queries.across import ACROSS, taken_across
-from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.behind import summaries_of
 from stillroom.queries.blanks import blanks_in_percentages
 from stillroom.queries.calendar import Period
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import ARITHMETIC, OVER_TIME, SUMMARIES, ZERO_FOR_NO_ROWS
 from stillroom.queries.kinds import column_of, is_a_period, kind_of
-from stillroom.queries.links import hops_to
+from stillroom.queries.links import grain_of, hops_to
 from stillroom.queries.parsing import suggestion
 from stillroom.queries.periods import days_covered, ends_early, kept_by, period_name, period_of, starts_late
 from stillroom.queries.phrases import Phrases, capitalised, plural
@@ -37,6 +37,7 @@ from stillroom.queries.running import Result
 from stillroom.queries.scales import scale_of
 from stillroom.queries.telling import how_many
 from stillroom.queries.titles import title_of
+from stillroom.queries.total_rows import notes_on_totals
 
 KEEPING_BLANKS = ("!=", "not", "missing", "present", "coalesce")
 
@@ -51,6 +52,10 @@ def notes_on(result: Result, evidence: Evidence, may_quote: bool) -> list[str]:
     if result.count > len(result.rows):
         notes.append(f"The table has the first {len(result.rows):,} of {result.count:,} rows.")
     return list(dict.fromkeys(notes))
+
+
+def totals_left_out(query: Query, catalogue: Catalogue) -> Iterator[str]:
+    return notes_on_totals(walk(expanded(query, catalogue)), query, catalogue)
 
 
 def _absent_values(query: Query, evidence: Evidence, may_quote: bool) -> Iterator[str]:

@@ -23,6 +23,7 @@ from stillroom.queries.phrases import Prose
 from stillroom.queries.running import Runner
 from stillroom.queries.scales import scale_of
 from stillroom.queries.sql import column, literal, text_of
+from stillroom.queries.total_rows import notes_on_totals, only_parts
 from stillroom.queries.weighting import Weighting
 
 OF_ROWS = ("point", "histogram", "box")
@@ -102,6 +103,9 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         raise BadInput(f"That chart needs a list of {columns} of numbers, as in: {example}.")
     if len(query.by) > 2:
         raise BadInput("That chart takes one group for its colour, and one for its panels.")
+    parts = only_parts(query.table, catalogue, query.where)
+    totals = list(notes_on_totals(parts, query, catalogue))
+    query = replace(query, where=all_of(query.where, *parts))
     keys = list(query.by)
     facet = keys.pop() if len(keys) == 2 or (keys and drawn.panels) else None
     color = keys[0] if keys else None
@@ -144,6 +148,7 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         name, *panel = groups if color else ["'' AS name", *groups]
         sql = f"SELECT {', '.join([name, *parts, *panel])} {source} GROUP BY ALL ORDER BY median DESC, 1"
         note = "The whiskers reach the 5th and 95th percentile."
+    note = " ".join([note, *totals])
     rows = found(sql)
     places = [0] * bool(color) + [-1] * bool(facet) if drawn.mark == "box" else list(range(2, 2 + len(groups)))
     for row in rows:

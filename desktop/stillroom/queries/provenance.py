@@ -24,12 +24,13 @@ from stillroom.core.query import (
     children,
     walk,
 )
-from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.behind import summaries_of
 from stillroom.queries.compiling.weights import weighted
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import OF_ONE_ROW
 from stillroom.queries.headcounts import Headcounts, headcounts
 from stillroom.queries.kinds import is_a_flag, kind_of
+from stillroom.queries.links import grain_of
 from stillroom.queries.running import Result, Runner
 from stillroom.tables.records import Column
 from stillroom.tables.things import thing_columns

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from stillroom.core.query import Call, Expression, Item, Query, Ranking, Rows, Summary, Value, all_of, conjuncts, walk
 from stillroom.core.wording import listed, percent, quoted
-from stillroom.queries.behind import grain_of
 from stillroom.queries.comparing import told_groups, told_ranking
 from stillroom.queries.currencies import currency_of, mixed_amounts
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
 from stillroom.queries.functions import COMPARISONS, ZERO_FOR_NO_ROWS
 from stillroom.queries.kinds import is_a_figure, is_a_flag, kind_of
+from stillroom.queries.links import grain_of
 from stillroom.queries.periods import (
     Kept,
     days_covered,

@@ -7,12 +7,13 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart
 from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, call, walk
 from stillroom.core.wording import listed, named, quoted
-from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.behind import summaries_of
 from stillroom.queries.compiling.weighing import WEIGHTED
 from stillroom.queries.compiling.weights import has_weights, is_of_the_weight, weight_of, weighted
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
 from stillroom.queries.kinds import column_of, is_a_flag
+from stillroom.queries.links import grain_of
 from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.running import Result
 from stillroom.queries.telling import how_many

@@ -8,11 +8,12 @@ from stillroom.core.formatting import day_text
 from stillroom.core.query import Call, Expression, Name, Query, Summary, Window, call, walk
 from stillroom.core.tiles import PeriodUnit, ReportingPeriod
 from stillroom.core.wording import quoted
-from stillroom.queries.behind import grain_of, summaries_of
+from stillroom.queries.behind import summaries_of
 from stillroom.queries.calendar import Period, moved, period_around
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.functions import COMPARISONS
 from stillroom.queries.kinds import column_of, function_of, is_a_measure, is_a_period, is_a_time, is_a_year_column
+from stillroom.queries.links import grain_of
 from stillroom.queries.periods import Kept, days_covered, ends_early, period_name
 from stillroom.queries.phrases import Phrases
 from stillroom.queries.pivoting.dating import dates_of, register_of

@@ -10,13 +10,14 @@ from stillroom.analysis.series import FEWEST_PERIODS, UNITS, regular
 from stillroom.core.chart import Chart
 from stillroom.core.chats import Outcome, Reply
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Item, Query, Summary, all_of, call
+from stillroom.core.query import Item, Query, Summary, all_of, call, walk
 from stillroom.core.studies import MOST_AHEAD, ForecastStudy
 from stillroom.core.values import plain
 from stillroom.core.wording import counted, listed, percent, quoted
 from stillroom.explore.questions import Questions
 from stillroom.queries.kinds import is_a_flag, is_a_measure, kind_of
 from stillroom.queries.provenance import smallest_group_of
+from stillroom.queries.total_rows import notes_on_totals, only_parts
 from stillroom.queries.totals import adds_up
 from stillroom.studies.subject import Subject
 
@@ -40,7 +41,9 @@ def _history(subject: Subject, wanted: ForecastStudy) -> Query:
     if kind_of(value, catalogue) != "number" and not is_a_flag(value, catalogue):
         raise BadInput(f"{quoted(subject.title(value))} does not hold numbers.")
     groups = [subject.expression(wanted.group)] if wanted.group else []
-    where = all_of(*(call("present", each) for each in (call("day", time), *groups)))
+    where = all_of(
+        *(call("present", each) for each in (call("day", time), *groups)), *only_parts(wanted.table, catalogue)
+    )
     if is_a_measure(value, catalogue) and not adds_up(value, catalogue):
         period = time if wanted.unit in ("", "hour") else call(wanted.unit, time)
         period = call("date", period) if wanted.unit == "year" else period
@@ -146,7 +149,7 @@ def make_forecast(questions: Questions, wanted: ForecastStudy) -> Made:
     reply = Reply(
         status="answered",
         text=text,
-        reading=" ".join([reading, *found.notes]),
+        reading=" ".join([reading, *found.notes, *notes_on_totals(walk(query), Query(), subject.catalogue)]),
         outcome=outcome,
         read=read,
         engine="study",

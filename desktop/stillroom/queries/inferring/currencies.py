@@ -34,7 +34,7 @@ def _with_its_currency(column: ColumnMeaning, texts: list[ColumnMeaning], eviden
     currency = next((each for each in texts if each.name == own or (not own and len(texts) == 1)), None)
     if currency is None:
         return money.changed(mixes_currencies=True) if was_mixed else column
-    # Rows that were appended to a file with one sign have none in the column of currencies.
+    # An amount with no sign, in a file that mixes currencies, has none in the column of currencies.
     if currency.distinct == 1 and (currency.missing <= column.missing or not was_mixed):
         return column.changed(format=Format(style="money", unit=evidence.values(currency.name)[0]))
     return money.changed(mixes_currencies=True, currency_column=currency.name)

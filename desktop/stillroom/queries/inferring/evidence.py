@@ -68,7 +68,7 @@ class Evidence:
         if not self.seems_unique(name):
             return False
         column = name_sql(name)
-        return bool(self.engine.rows(f"SELECT count(DISTINCT {column}) = count({column}) FROM {self._file}")[0][0])
+        return bool(self.engine.rows(f"SELECT count(DISTINCT {column}) = count({column}) FROM {self.file}")[0][0])
 
     def seems_unique(self, name: str) -> bool:
         """Like `is_unique`, but a long column is judged by the sample."""
@@ -84,7 +84,7 @@ class Evidence:
     def combinations(self, names: list[str]) -> list[tuple[Any, ...]]:
         """The different values that these columns have together, in the whole table."""
         are_present = " AND ".join(f"{name_sql(name)} IS NOT NULL" for name in names)
-        return self.engine.rows(f"SELECT DISTINCT {names_sql(names)} FROM {self._file} WHERE {are_present}")
+        return self.engine.rows(f"SELECT DISTINCT {names_sql(names)} FROM {self.file} WHERE {are_present}")
 
     def settles(self, key: str, other: str, slips: float = 0.03) -> bool:
         """Whether rows that agree on `key` agree on `other`, but for a few slips."""
@@ -101,14 +101,14 @@ class Evidence:
                 self._held[name] = set(self.sample.column(name).to_pylist())
             return len(self._held[name].intersection(values)) / len(values)
         column = name_sql(name)
-        query = f"SELECT count(DISTINCT {column}) FROM {self._file} WHERE {column} IN (SELECT unnest(?))"
+        query = f"SELECT count(DISTINCT {column}) FROM {self.file} WHERE {column} IN (SELECT unnest(?))"
         with self.engine.cursor() as cursor:
             return float(cursor.execute(query, [values]).fetchall()[0][0] / len(values))
 
     def latest(self, sql: str, until: str) -> Any:
         """The last date that `sql` gives in any row, up to a day."""
-        return self.engine.rows(f"SELECT max({sql}) FROM {self._file} WHERE {sql} <= {text_sql(until)}::DATE")[0][0]
+        return self.engine.rows(f"SELECT max({sql}) FROM {self.file} WHERE {sql} <= {text_sql(until)}::DATE")[0][0]
 
     @property
-    def _file(self) -> str:
+    def file(self) -> str:
         return f"read_parquet({text_sql(self.path())})"

@@ -11,6 +11,7 @@ from stillroom.queries.inferring.dates import guess_main_date
 from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.headings import heading_of
 from stillroom.queries.inferring.things import guess_row, guess_things, own_key
+from stillroom.queries.inferring.total_rows import with_totals
 from stillroom.queries.inferring.values import outcomes
 from stillroom.queries.inferring.vocabulary import flag_words, kind
 from stillroom.queries.printing import text_of
@@ -40,7 +41,7 @@ def guess_table(evidence: Evidence) -> TableMeaning:
         row_words=row_words,
         rows=evidence.rows,
         key=key.name if key else "",
-        columns=_in_one_currency(with_currencies(columns, evidence)),
+        columns=_in_one_currency(with_currencies(with_totals(columns, evidence), evidence)),
         things=things,
         measures=[*pooled.values(), *_status_rates(columns, evidence)],
         main_date=main_date,

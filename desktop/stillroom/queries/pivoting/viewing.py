@@ -17,6 +17,7 @@ from stillroom.queries.answering import answer, chart_for
 from stillroom.queries.behind import rows_behind
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of, formatted
+from stillroom.queries.notes import totals_left_out
 from stillroom.queries.parsing import parse, parse_expression
 from stillroom.queries.phrases import capitalised
 from stillroom.queries.pivoting.conditions import conditions_on
@@ -208,9 +209,10 @@ class Viewer:
 
 
 def _with_cautions(viewed: Viewed, query: Query, evidence: Evidence) -> Viewed:
-    """Those on its weight. A table says whether it is weighted wherever it is copied to."""
+    """On its weight, and on rows that are totals. A table says that it is weighted wherever it is copied to."""
     weighting = Weighting(query, evidence.runner.catalogue)
     cautions = [*weighting.notes(evidence), *weighting.rows_in_all(evidence)]
+    cautions += totals_left_out(query, evidence.runner.catalogue)
     if viewed.view.look == "table":
         viewed.grid.note = f"{viewed.grid.note} {weighting.sentence()}".strip()
     viewed.cautions = [*viewed.cautions, *cautions]

@@ -73,7 +73,8 @@ def _like_before(guess: Guess, before: Reading) -> Guess:
     found = guess.reading
     if before.type == "text" or not any({found.type, before.type} <= set(kin) for kin in (NUMERIC, TEMPORAL)):
         return Guess(before.changed(type="number") if before.type == "integer" else before)
-    unit = MIXED if found.unit == MIXED else before.unit or found.unit
+    has_its_own_currency = found.unit == MIXED or (is_a_currency(found.unit) and is_a_currency(before.unit))
+    unit = found.unit if has_its_own_currency else before.unit or found.unit
     kept = {"placeholders": before.placeholders, "missing": before.missing, "unit": unit}
     if guess.doubt and guess.doubt.kind == "decimal" and (before.type == "number" or before.decimal == ","):
         settled = found if found.decimal == before.decimal else guess.doubt.alternative

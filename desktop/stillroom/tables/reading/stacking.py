@@ -10,6 +10,7 @@ from stillroom.core.wording import counted, listed, named, quoted, words_of
 from stillroom.tables.codings import disagreements, one_below_another
 from stillroom.tables.engine import Engine
 from stillroom.tables.profile import profile_columns
+from stillroom.tables.reading.later_currencies import changes_of_currency, with_their_currencies
 from stillroom.tables.reading.reader import ReadTable
 from stillroom.tables.records import DATE_ORDER_NAMES, LINE, NUMERIC, TEMPORAL, Column, Part, ReadOptions, Receipt
 from stillroom.tables.sql import name_sql, text_sql
@@ -64,6 +65,7 @@ def _from(path: Path) -> str:
 
 
 def overlap_of(engine: Engine, old: ReadTable, new: ReadTable, folder: Path) -> Overlap:
+    old, new = with_their_currencies(engine, old, new, folder)
     before = {column.name: column for column in old.columns}
     shared = [column for column in new.columns if column.name in before and _are_kin(column, before[column.name])]
     dates = [each for each in shared if each.type in TEMPORAL and None not in (each.low, before[each.name].low)]
@@ -164,6 +166,8 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
     """The old rows keep their lines, and the new file's are counted on from there."""
     rows, misfits = folder / "rows.parquet", folder / "misfits.parquet"
     offset = old.receipt.lines_in
+    differences = mismatches(old.receipt, new.receipt)
+    old, new = with_their_currencies(engine, old, new, folder)
     if left_out and left_out.takes_dates:
         old, left_out = _giving_way(engine, old, new, left_out, folder)
 
@@ -194,7 +198,7 @@ def stacked(engine: Engine, old: ReadTable, new: ReadTable, left_out: Overlap | 
         doubts=old.receipt.doubts + [doubt for doubt in new.receipt.doubts if doubt.column not in doubted],
         notes=[
             _account(new.receipt, offset, skipped),
-            *mismatches(old.receipt, new.receipt),
+            *differences,
             *disagreements(old.columns, new.columns, new.receipt.file),
             *old.receipt.notes,
         ],
@@ -218,16 +222,21 @@ def news(old: Receipt, new: Receipt) -> list[str]:
 
 def mismatches(old: Receipt, new: Receipt) -> list[str]:
     """Where two files that are stacked disagree."""
-    notes = []
-    if lacking := [name for name in old.readings if name not in new.readings]:
+    notes = changes_of_currency(old, new)
+    if lacking := _only_in(old, new):
         notes.append(f"{new.file} lacks {named(lacking)}, so its rows have gaps there.")
-    if added := [name for name in new.readings if name not in old.readings]:
+    if added := _only_in(new, old):
         notes.append(f"Only {new.file} has {named(added)}, so the earlier rows have gaps there.")
     for name, reading in new.readings.items():
         if name in old.readings and {reading.order, old.readings[name].order} == {"dmy", "mdy"}:
             now, before = (DATE_ORDER_NAMES[each.order] for each in (reading, old.readings[name]))
             notes.append(f"Dates in {quoted(name)} are {now} in {new.file}, and were read {before} before.")
     return notes
+
+
+def _only_in(one: Receipt, other: Receipt) -> list[str]:
+    """Of the file's own columns."""
+    return [name for name, reading in one.readings.items() if name not in other.readings and not reading.currency_of]
 
 
 def named_after(read: ReadTable, parts: list[Part]) -> ReadTable:

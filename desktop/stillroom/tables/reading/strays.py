@@ -48,7 +48,7 @@ class Strays:
             return []
         return [
             f"“Total” is kept as a category in {counted(self._categories, 'row')}, each the sum of others. "
-            "Leave those rows out before you add up a column."
+            "Answers leave those rows out, unless you ask for them by name."
         ]
 
     def without_inner(self, batch: pa.Table) -> pa.Table:

@@ -150,6 +150,10 @@ class ValuesDialog(CorrectingDialog):
         self.words = _entry("Other words", example="For the selected value, with commas between")
         self.yes_words = _entry("A yes is called", ", ".join(meaning.yes_words), "churned, leavers")
         self.no_words = _entry("A no is called", ", ".join(meaning.no_words), "stayed, retained")
+        totals = {"": "No value is the total of the others"} | {
+            each: f"{quoted(each)} is the total of the others" for each in values
+        }
+        self.total = Choice("Total", totals, meaning.total)
         for value in values:
             item = QListWidgetItem(value, self.list)
             if meaning.role == "flag":
@@ -163,9 +167,9 @@ class ValuesDialog(CorrectingDialog):
             controls = [*([self.list] if values else []), self.yes_words, self.no_words]
         else:
             about = "Tables and charts keep this order. Drag a value, or move it with the arrows."
-            controls = [self._ordering(), self.words]
+            controls = [self._ordering(), self.words, self.total]
         super().__init__(
-            correcting, f"Values of {quoted(meaning.name)}", about, *controls, height=360 if values else 240
+            correcting, f"Values of {quoted(meaning.name)}", about, *controls, height=400 if values else 240
         )
 
     def _ordering(self) -> QWidget:
@@ -202,6 +206,7 @@ class ValuesDialog(CorrectingDialog):
                 fields["yes"] = yes
         else:
             fields = {"value_words": {value: words for value, words in self._value_words.items() if words}}
+            fields["total"] = self.total.value()
             if order != self._first_order:
                 fields["levels"] = order
         stored = self._table.column(self._meaning.name)
