@@ -107,7 +107,7 @@ class StepDialog(Dialog):
         if "other" in self.fields:
             self.fields["other"].changed.connect(self._suggest_keys)
             self._suggest_keys(values.get("keys"))
-        if "how" in self.fields:
+        if kind in (Group, Pivot):
             self.fields["how"].changed.connect(self._offer_what_suits)
             self._offer_what_suits()
         self._preview()
