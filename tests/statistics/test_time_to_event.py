@@ -106,7 +106,7 @@ def test_a_group_with_no_events_is_named_and_does_not_stop_the_rest():
     data["arm"][np.flatnonzero(data["died"] == 0)[:3]] = "d"
     found = cox(data)
     assert (found.used, found.left_out, len(found.headline.rows)) == (177, 3, 3)
-    assert "Nobody had the event where “arm” is “d”" in found.notes[1]
+    assert "Nobody had the event where “arm” is “d”" in found.text
     assert figures(curves(data), "Log-rank", "df") == [3]
     assert figures(curves(data, "w"), "Log-rank", "df") == [2]
 

@@ -11,6 +11,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import counted, listed, measured, named, quoted
 from stillroom.statistics.events.concordance import concordance
+from stillroom.statistics.events.curves import REACH
 from stillroom.statistics.events.durations import FEW_EVENTS, Durations, censoring_note, durations_of, rows_and_event
 from stillroom.statistics.events.hazards import (
     INDEPENDENT_CENSORING,
@@ -36,10 +37,10 @@ ERROR_NOTES = {"model": "", "robust": " Errors are robust.", "design": " Errors 
 
 def cox(sample: Sample, options: Options) -> Findings:
     sample, level = rows_and_event(sample, options)
-    regression, notes = _among_levels_with_events(sample, level, options)
+    regression, left_out = _among_levels_with_events(sample, level, options)
     sample, design = regression.sample, regression.design
     durations = durations_of(sample, level)
-    notes += design.notes
+    notes = design.notes
     errors: Errors = "design" if regression.is_weighted else "robust" if regression.is_robust else "model"
     model = _fitted(durations, design, errors)
 
@@ -66,7 +67,7 @@ def cox(sample: Sample, options: Options) -> Findings:
 
     whole = wholes["Likelihood ratio" if errors == "model" else "Wald"]
     return Findings(
-        text=_sentence(model, regression, whole, thin, proportional),
+        text=" ".join([_sentence(model, regression, whole, thin, proportional), *left_out]),
         used=sample.rows,
         left_out=sample.left_out,
         headline=ResultTable(
@@ -98,7 +99,7 @@ def _among_levels_with_events(sample: Sample, level: str, options: Options) -> t
             is_kept &= rows
             notes.append(
                 f"Nobody had the event where {quoted(variable.name)} is {named(np.array(category.levels)[~has_events])}"
-                f", which gives no hazard ratio. That leaves out {counted(int((~rows).sum()), 'row')}."
+                f", so that has no hazard ratio and the model is without it ({counted(int((~rows).sum()), 'row')})."
             )
     if not notes:
         return regression, []
@@ -164,7 +165,8 @@ def _sentence(
         return "There are too few events to test the predictors together."
     subject = f"{quoted(next(iter(design.terms)))} is" if len(design.terms) == 1 else "Together, the predictors are"
     figures = f"χ²({whole.df}) = {figure_text(whole.value, 'number')}, {p_text(whole.p)}"
-    text = f"{subject} {'' if whole.p < LEVEL else 'not clearly '}related to how soon the event comes ({figures})."
+    text = f"{subject} {'' if whole.p < LEVEL else 'not clearly '}related to how soon the event comes ({figures})"
+    text += f", though the test is rough with so few events for {named(thin)}." if thin else "."
     # A variable in an interaction has no one ratio.
     crossed = {part.variable for column in design.columns if len(column.parts) > 1 for part in column.parts}
     plain = [
@@ -172,9 +174,14 @@ def _sentence(
         for place, column in enumerate(design.columns[1:])
         if column.parts[0].variable not in crossed and column.name not in thin
     ]
-    if not plain or (whole.p >= LEVEL and whole.df > 1):
+    if not plain or model.durations.is_event.sum() < FEW_EVENTS:
         return text
-    clearest = max(plain, key=lambda place: abs(model.coefficients[place] / model.errors[place]))
+    sizes = abs(model.coefficients / model.errors)
+    clearest = max(plain, key=lambda place: sizes[place])
+    if None in model.ratio(clearest, round_amount(regression, design.columns[clearest + 1])):
+        return text
+    if whole.df > 1 and (whole.p >= LEVEL or sizes[clearest] < REACH):
+        return text
     average = ", on average over time" if proportional.holds is False else ""
     return f"{text} {_ratio_in_words(model, regression, clearest)}{average}."
 

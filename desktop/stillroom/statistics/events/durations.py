@@ -50,8 +50,8 @@ def _event_level(status: Variable, options: Options) -> str:
 def _yes_of(status: Variable) -> str | None:
     levels = {level.casefold(): level for level in status.levels}
     for no, yes in (("0", "1"), ("no", "yes"), ("false", "true"), ("n", "y"), ("censored", "event")):
-        if yes in levels and levels.keys() <= {no, yes}:
-            return levels[yes]
+        if levels.keys() <= {no, yes}:
+            return levels.get(yes, yes)
     return None
 
 

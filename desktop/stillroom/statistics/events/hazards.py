@@ -12,7 +12,7 @@ from stillroom.core.wording import named
 from stillroom.statistics.design import covariance_of_totals, sandwich
 from stillroom.statistics.events.curves import REACH, curve_of
 from stillroom.statistics.events.durations import Durations
-from stillroom.statistics.events.likelihood import Likelihood, RiskSets, maximised
+from stillroom.statistics.events.likelihood import Likelihood, NoEstimate, RiskSets, maximised
 from stillroom.statistics.wording import LEVEL, p_text
 
 Errors = Literal["model", "robust", "design"]
@@ -68,6 +68,9 @@ class CoxModel:
             self._covariance = sandwich(self._row_scores, self._inverse)
         if errors == "robust":  # Lin and Wei's has no correction for the number of rows.
             self._covariance *= 1 - 1 / len(order)
+        has_no_spread = np.diag(self._covariance) < 1e-9 * np.diag(self._inverse)
+        if has_no_spread.any():  # The scores of a very few rows can cancel.
+            raise NoEstimate(has_no_spread)
         self.coefficients = top.coefficients / self.spreads
         self.errors = np.sqrt(np.diag(self._covariance)) / self.spreads
 
