@@ -16,6 +16,7 @@ from stillroom.core.formatting import brief, written
 
 FEW_POINTS = 60
 PALEST = 0.07
+CAP_REACH = 4
 
 
 def _line(panel: Panel) -> None:
@@ -55,6 +56,9 @@ def _line(panel: Panel) -> None:
 def _trace(panel: Panel, plot: Plot, rows: list[Row], points: list[Point], ink: str) -> None:
     if not points:
         return
+    if panel.chart.apart:
+        _error_bars(plot, rows, points, ink)
+        return
     if panel.chart.mark == "band":
         low, high = ([(x, plot.at(0, row[n])[1]) for row, (x, _) in zip(rows, points, strict=True)] for n in (2, 3))
         plot.add(Shape("fill", low + high[::-1], ink, opacity=0.2))
@@ -64,6 +68,15 @@ def _trace(panel: Panel, plot: Plot, rows: list[Row], points: list[Point], ink: 
     plot.add(Shape("line", points, ink, 2 if len(points) < plot.area.width / 3 else 1.2))
     if len(points) < 14:
         plot.add(Shape("dots", points, ink, 5))
+
+
+def _error_bars(plot: Plot, rows: list[Row], points: list[Point], ink: str) -> None:
+    for row, (x, _) in zip(rows, points, strict=True):
+        ends = [plot.at(0, end)[1] for end in row[2:4]]
+        plot.add(Shape("line", [(x, end) for end in ends], ink, 1.5))
+        for end in ends:
+            plot.add(Shape("line", [(x - CAP_REACH, end), (x + CAP_REACH, end)], ink, 1.5))
+    plot.add(Shape("dots", points, ink, 8))
 
 
 def _pile_up(plot: Plot, values: dict[float, float], piles: dict[Any, float], ink: str) -> dict[float, Point]:

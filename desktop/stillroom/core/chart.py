@@ -31,6 +31,8 @@ class Chart(Record):
     stacked: bool = False
     upright: bool = False
     """Its bars stand side by side in the order of time. Other bars lie down, so that their names can be read."""
+    apart: bool = False
+    """A band's `x` values are separate groups, so each is a dot with an error bar and no line joins them."""
     left_out: int = 0
     """How many of the `x` values are missing from the middle of the rows."""
     trend: bool = False

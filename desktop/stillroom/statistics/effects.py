@@ -35,7 +35,7 @@ def eta_squared_interval(f: float, df: float, error_df: float, rows: float | Non
     rows = df + error_df + 1 if rows is None else rows
     squares = f * df
     low, high = _noncentralities(squares, df, error_df, lambda centre: special.ncfdtr(df, error_df, centre, f))
-    # A very small F would give "0 to 0", which claims that there is no effect. So the interval holds the estimate.
+    # The interval always holds the estimate, which is biased upwards.
     return low / (low + rows), max(high / (high + rows), squares / (squares + error_df))
 
 
@@ -62,7 +62,8 @@ def _noncentralities(
         _root(lambda centre: share_below(max(centre, 0)), tail, end, reach) if share_below(0) > tail else 0.0
         for tail, end in zip(TAILS, rough_ends, strict=True)
     )
-    return max(low, 0.0), max(high, 0.0)
+    # A very small statistic would give "0 to 0", which claims that there is no effect. A t of zero leaves this doubt.
+    return max(low, 0.0), max(high, NORMAL_REACH**2)
 
 
 def _rough_ends(t: float, df: float) -> tuple[float, float]:

@@ -48,8 +48,8 @@ class Cells:
     def others(self, term: Term) -> tuple[int, ...]:
         return tuple(place for place in range(len(self.factors)) if place not in term)
 
-    def is_filled(self, term: Term) -> bool:
-        return bool(self.counts.reshape(self.shape).sum(axis=self.others(term)).all())
+    def is_filled(self, term: Term, fewest: int) -> bool:
+        return bool(self.counts.reshape(self.shape).sum(axis=self.others(term)).min() >= fewest)
 
     def coding(self, term: Term) -> np.ndarray:
         """A row for each cell. Its contrasts sum to zero, which is what makes the tests type III."""

@@ -48,7 +48,8 @@ def normality(groups: list[Group]) -> Assumption:
         text = f"The values are too far from normal for their number of rows in {named(odd)}{reason}."
         return Assumption(name="Normality", holds=False, text=text)
     if all(group.count >= LARGE_GROUP for group in groups):
-        return Assumption(name="Normality", holds=True, text="The rows are enough for the skew of their values.")
+        text = "With this many rows and no strong skew, the test does not need normal values."
+        return Assumption(name="Normality", holds=True, text=text)
     if any(group.count < 8 for group in groups):
         return Assumption(name="Normality", holds=None, text="The rows are too few to tell if the values are normal.")
     return Assumption(name="Normality", holds=True, text="The values are not clearly far from normal (Shapiro-Wilk).")

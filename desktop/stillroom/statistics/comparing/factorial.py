@@ -19,6 +19,7 @@ from stillroom.statistics.comparing.groups import (
     estimates_of,
     means_chart,
     rows_of_each,
+    without_lone_rows,
 )
 from stillroom.statistics.comparing.results import (
     INTERVAL,
@@ -42,18 +43,23 @@ MOST_LINES = 12
 
 def factorial(sample: Sample, options: Options, sampled: int | None = None) -> Findings:
     sampled = sampled or sample.rows
-    kept = sample.complete()
+    kept, notes = sample.complete(), list[str]()
+    if kept.weights is not None:
+        for grouping in range(len(kept.slots["by"])):
+            kept, lone_notes = without_lone_rows(kept, grouping)
+            notes += lone_notes
     outcome, covariates = kept.one("outcome"), kept.slots["covariates"]
     for factor in kept.slots["by"]:
         check_levels(factor)
     for variable in (outcome, *covariates):
         check_varies(variable)
     cells = Cells(kept.slots["by"])
-    model, notes = _model(cells, kept, options.is_on("interactions"))
+    model, model_notes = _model(cells, kept, options.is_on("interactions"))
+    notes += model_notes
     model.fit(outcome, sampled)
     terms = model.tests()
     tests = [f_test(term.name, term.f, term.df, model.error_df) for term in terms]
-    effects = [_partial_eta(term, model, kept) for term in terms]
+    effects = [partial_eta(term, model, kept) for term in terms]
     rows = [[*test.f_cells, effect.value, *effect.interval] for test, effect in zip(tests, effects, strict=True)]
     groups = _cell_groups(cells, outcome.values, kept.weights, sampled)
     tables = [descriptives(groups, cells.name(tuple(range(len(cells.factors)))))]
@@ -91,8 +97,11 @@ def _model(cells: Cells, sample: Sample, has_interactions: bool) -> tuple[Model,
     """The fullest model that the rows can bear, with notes on what it lacks."""
     covariates = sample.slots["covariates"]
     highest = len(cells.factors) if has_interactions else 1
+    # A combination of one row would be fitted exactly, and so would have no design-based error.
+    fewest = 1 if sample.weights is None else 2
     for order in range(highest, 0, -1):
-        model = Model(cells, [term for term in cells.terms(order) if cells.is_filled(term)], covariates, sample.weights)
+        terms = [term for term in cells.terms(order) if len(term) == 1 or cells.is_filled(term, fewest)]
+        model = Model(cells, terms, covariates, sample.weights)
         if model.can_be_fitted:
             break
     else:
@@ -103,6 +112,9 @@ def _model(cells: Cells, sample: Sample, has_interactions: bool) -> tuple[Model,
     notes = []
     if empty := [" / ".join(levels) for levels, count in zip(cells.levels, cells.counts, strict=True) if not count]:
         notes.append(f"No row has {named(empty)}.")
+    lone = [" / ".join(levels) for levels, count in zip(cells.levels, cells.counts, strict=True) if 0 < count < fewest]
+    if lone:
+        notes.append(f"Only one row has {named(lone)}.")
     if dropped := [cells.name(term) for term in cells.terms(highest) if term not in model.terms]:
         notes.append(f"The combinations have too few rows to test {named(dropped)}, so the model leaves that out.")
     return model, notes
@@ -116,7 +128,7 @@ def _cell_groups(cells: Cells, values: np.ndarray, weights: np.ndarray | None, s
     ]
 
 
-def _partial_eta(term: TermTest, model: Model, sample: Sample) -> Effect:
+def partial_eta(term: TermTest, model: Model, sample: Sample) -> Effect:
     error_df, rows = float(model.error_df), float(sample.rows)
     if sample.weights is not None:
         # As many rows of equal weight as would give this F for this share.

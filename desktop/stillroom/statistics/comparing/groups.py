@@ -133,9 +133,9 @@ def only_levels(sample: Sample, wanted: list[str]) -> Sample:
     return sample.at(np.isin(by.groups, [by.levels.index(level) for level in wanted]))
 
 
-def without_lone_rows(sample: Sample) -> tuple[Sample, list[str]]:
+def without_lone_rows(sample: Sample, grouping: int = 0) -> tuple[Sample, list[str]]:
     """Leave out the groups of one row, which show no spread. It gives a note that names them."""
-    by = sample.one("by")
+    by = sample.slots["by"][grouping]
     counts = np.bincount(by.groups)
     lone = [level for level, count in zip(by.levels, counts, strict=True) if count == 1]
     if not lone:
@@ -168,4 +168,5 @@ def means_chart(means: dict[str, Estimate], x: str, y: str) -> Chart:
     for label, mean in means.items():
         low, high = mean.interval if mean.error > 0 else (mean.value, mean.value)
         rows.append([label, float(mean.value), float(low), float(high)])
-    return Chart(mark="band", title=f"Average {y} by {x}", x=x, y=y, rows=rows, note="The band is the 95% interval.")
+    note = "The bars are 95% intervals."
+    return Chart(mark="band", apart=True, title=f"Average {y} by {x}", x=x, y=y, rows=rows, note=note)

@@ -15,7 +15,6 @@ from stillroom.statistics.comparing.proportions import (
     shares_chart,
     shares_table,
 )
-from stillroom.statistics.comparing.ranks import wilson
 from stillroom.statistics.comparing.results import (
     TEST,
     Effect,
@@ -26,7 +25,7 @@ from stillroom.statistics.comparing.results import (
     points_text,
     table,
 )
-from stillroom.statistics.describing.shares import NORMAL_REACH
+from stillroom.statistics.describing.shares import NORMAL_REACH, wilson
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
 
@@ -93,7 +92,7 @@ def mcnemar(sample: Sample, options: Options) -> Findings:
 def _tests(first_only: int, second_only: int) -> list[Test]:
     changed, gap = first_only + second_only, abs(first_only - second_only)
     fewer = min(first_only, second_only)
-    tests = [Test("McNemar’s exact test", fewer, min(2 * stats.binom.cdf(fewer, changed, 0.5), 1))]
+    tests = [Test("McNemar’s exact test", fewer, min(2 * stats.binom.cdf(fewer, changed, 0.5), 1), is_a_count=True)]
     for name, size in (("McNemar’s test", gap), ("With continuity correction", max(gap - 1, 0))):
         tests.append(Test(name, size**2 / changed, stats.chi2.sf(size**2 / changed, 1), 1))
     return tests
@@ -110,5 +109,5 @@ def paired_odds(first_only: int, second_only: int) -> list[Effect]:
     """There is no ratio where every change is one way."""
     if not (first_only and second_only):
         return []
-    low, high = wilson(first_only / (first_only + second_only), first_only + second_only)
-    return [Effect("Odds ratio", first_only / second_only, (low / (1 - low), high / (1 - high)))]
+    low, high = wilson(np.array(first_only / (first_only + second_only)), first_only + second_only)
+    return [Effect("Odds ratio", first_only / second_only, (float(low / (1 - low)), float(high / (1 - high))))]

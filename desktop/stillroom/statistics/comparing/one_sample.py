@@ -16,6 +16,7 @@ from stillroom.statistics.comparing.results import (
     D_SIZES,
     INTERVAL,
     NO_WEIGHTED_RANKS,
+    T_TEST,
     TEST,
     Effect,
     Estimate,
@@ -34,7 +35,7 @@ from stillroom.statistics.comparing.standardised import cohens_d, hedges_g
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
 
-SURE_DIGITS = 14
+SURE_DIGITS = 15
 CORRELATION_SIZES = (0.1, 0.3, 0.5)
 
 
@@ -94,7 +95,7 @@ def paired(sample: Sample, options: Options) -> Findings:
 def _less(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Without the rounding of floats, which would part 0.3 - 0.2 from 0.2 - 0.1 and so break their tie."""
     size = np.maximum(np.maximum(np.abs(first), np.abs(second)), 1e-200)
-    steps = 10 ** (np.ceil(np.log10(size)) - SURE_DIGITS)
+    steps = np.minimum(10 ** (np.ceil(np.log10(size)) - SURE_DIGITS), 1)
     differences = np.round((first - second) / steps) * steps
     # Steps of two sizes can leave equal differences a last bit apart.
     fractions, powers = np.frexp(differences)
@@ -108,14 +109,16 @@ def _findings(question: _Question, options: Options, left_out: int) -> Findings:
     refuse_weighted_ranks(test, is_weighted)
     _check(question)
     assumption = checks.weighted_check([differences]) if is_weighted else checks.normality([differences])
-    rows, notes = [], []
+    tables, notes = [question.descriptives], []
     effects: list[Effect] = []
     if differences.has_spread:
         # The survey package gives a design-based test one degree of freedom less.
         mean = Estimate(differences.mean, differences.error, differences.count - (2 if is_weighted else 1))
         t_test = mean.test("Design-based t-test" if is_weighted else question.test_name)
         d = cohens_d(mean, differences.variance, differences.effective_count - 1)
-        rows.append([*t_test.cells, mean.value, mean.error, *mean.interval])
+        row = [*t_test.cells, mean.value, mean.error, *mean.interval]
+        direction = f"The difference is {question.first} minus {question.second}."
+        tables.append(table(question.test_name, T_TEST, [row], note=direction))
         effects += [d, *hedges_g(d, differences.effective_count - 1)]
         headline = _of_mean(question, t_test, mean, d, threshold)
     else:
@@ -124,24 +127,18 @@ def _findings(question: _Question, options: Options, left_out: int) -> Findings:
         notes.append(NO_WEIGHTED_RANKS)
     else:
         dominance = wilcoxon(differences.values)
-        rows.append(dominance.test.cells)
+        ties = int((differences.values == 0).sum())
+        passed_over = f" It passes over {counted(ties, 'row')} with no difference." if ties else ""
+        tables.append(dominance.table(f"The statistic sums the ranks where {question.first} is higher.{passed_over}"))
         effects.append(dominance.correlation)
         if test == "ranks" or (test == "fitting" and assumption.holds is False) or not differences.has_spread:
             headline = _of_ranks(question, dominance, threshold)
-    direction = f"Differences are {question.first} minus {question.second}."
-    ties = int((differences.values == 0).sum())
-    ties_note = f" Wilcoxon’s test passes over {counted(ties, 'row')} with none." if ties and not is_weighted else ""
-    headings: list[Heading] = [*TEST, ("Difference", "number"), ("SE", "number"), *INTERVAL]
     return Findings(
         text=headline.text,
         used=differences.count,
         left_out=left_out,
         headline=headline.table,
-        tables=[
-            question.descriptives,
-            table("Tests", headings, rows, note=direction + ties_note),
-            effects_table(effects, "Cohen’s d is in standard deviations of the differences."),
-        ],
+        tables=[*tables, effects_table(effects, "Cohen’s d is in standard deviations of the differences.")],
         assumptions=[assumption],
         charts=question.charts,
         notes=notes,

@@ -13,7 +13,7 @@ from stillroom.statistics.design import Estimates
 from stillroom.statistics.wording import LEVEL
 
 PAIR: list[Heading] = [("First", "text"), ("Second", "text")]
-T_TEST: list[Heading] = [*PAIR, ("Difference", "number"), ("SE", "number"), ("t", "number"), ("df", "df")]
+PAIR_T: list[Heading] = [*PAIR, ("Difference", "number"), ("SE", "number"), ("t", "number"), ("df", "df")]
 ADJUSTED: list[Heading] = [("p (Holm)", "p"), ("p (Bonferroni)", "p")]
 TOGETHER = "Differences are the first minus the second. The intervals hold for all the pairs together."
 
@@ -53,7 +53,7 @@ def tukey(title: str, labels: list[str], means: Estimates, df: float | np.ndarra
     p = studentized.tail(np.sqrt(2) * np.abs(t), len(labels), dfs)
     reach = studentized.critical(len(labels), dfs) / np.sqrt(2) * errors
     rows = pair_rows(labels, [gaps, errors, t, dfs, p, gaps - reach, gaps + reach])
-    return table(title, [*T_TEST, ("p", "p"), *INTERVAL], rows, labels=2, note=TOGETHER)
+    return table(title, [*PAIR_T, ("p", "p"), *INTERVAL], rows, labels=2, note=TOGETHER)
 
 
 def games_howell(groups: list[Group]) -> ResultTable:
@@ -72,7 +72,7 @@ def t_tests(title: str, labels: list[str], means: Estimates, df: float) -> Resul
     p = 2 * stats.t.sf(np.abs(t), df)
     reach = stats.t.isf(LEVEL / 2 / len(gaps), df) * errors
     rows = pair_rows(labels, [gaps, errors, t, np.full(len(gaps), df), *adjusted(p), gaps - reach, gaps + reach])
-    return table(title, [*T_TEST, *ADJUSTED, *INTERVAL], rows, labels=2, note=TOGETHER)
+    return table(title, [*PAIR_T, *ADJUSTED, *INTERVAL], rows, labels=2, note=TOGETHER)
 
 
 def dunn(labels: list[str], mean_ranks: np.ndarray, variances: np.ndarray) -> ResultTable:

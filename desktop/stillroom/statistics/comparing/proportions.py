@@ -14,7 +14,6 @@ from stillroom.statistics.comparing import checks, pairs
 from stillroom.statistics.comparing.groups import Group, check_levels, only_levels, parted
 from stillroom.statistics.comparing.results import (
     BOUNDED_INTERVAL,
-    D_SIZES,
     F_TEST,
     PERCENT_INTERVAL,
     Effect,
@@ -27,7 +26,6 @@ from stillroom.statistics.comparing.results import (
     effects_table,
     points_text,
     share_text,
-    size_text,
     table,
 )
 from stillroom.statistics.describing import association
@@ -36,7 +34,6 @@ from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
 
 MOST_PAIRED = 20
-V_SIZES = (0.1, 0.3, 0.5)
 DIFFERENCE: list[Heading] = [("Difference", "percent"), *PERCENT_INTERVAL]
 
 
@@ -111,9 +108,8 @@ def _against_value(share: Share, level: str, subject: str, options: Options, lef
     tests = [Test("Score z-test", z, 2 * stats.norm.sf(abs(z)))]
     assumptions = [] if group.weights is None else [checks.weighted_check([group])]
     if group.weights is None:
-        tests.insert(
-            0, Test("Exact binomial test", share.count, stats.binomtest(share.count, group.count, value).pvalue)
-        )
+        exact = stats.binomtest(share.count, group.count, value)
+        tests.insert(0, Test("Exact binomial test", share.count, exact.pvalue, is_a_count=True))
         text = "The exact test needs only that the rows are independent, which the data cannot show."
         assumptions.append(Assumption(name="Independent rows", holds=None, text=text))
     elif share.is_mixed:
@@ -126,7 +122,7 @@ def _against_value(share: Share, level: str, subject: str, options: Options, lef
     return Findings(
         text=(
             f"{subject} is {share_text(share.value, share.interval)}. It {differs(test, threshold)} from "
-            f"{measured(100 * value)}% {test.cited}{size_text(h, D_SIZES, test, threshold)}."
+            f"{measured(100 * value)}% {test.cited}."
         ),
         used=group.count,
         left_out=left_out,
@@ -175,15 +171,15 @@ def difference(first: Share, second: Share) -> Effect:
     return Effect("Difference", gap, (max(low, -1), min(high, 1)))
 
 
-def _ratio(first: Share, second: Share) -> list[Effect]:
+def ratio(first: Share, second: Share) -> list[Effect]:
     """There is none where a group has no row with the answer."""
     if not (first.count and second.count):
         return []
     rows = first.group.count + second.group.count
     errors = NORMAL_REACH if first.group.weights is None else t_reach(rows - 2)
     reach = np.exp(errors * np.hypot(first.error / first.value, second.error / second.value))
-    ratio = first.value / second.value
-    return [Effect("Ratio of shares", ratio, (ratio / reach, ratio * reach))]
+    value = first.value / second.value
+    return [Effect("Ratio of shares", value, (value / reach, value * reach))]
 
 
 def percents_of(effect: Effect) -> list[float]:
@@ -202,12 +198,12 @@ def _between_groups(
     if len(shares) == 2:
         gap = difference(*shares)
         direction = f"{quoted(shares[0].group.label)} against {quoted(shares[1].group.label)}."
-        effects = [replace(gap, name="Difference in shares"), *_ratio(*shares), _effect(linked.odds_ratio()), *effects]
+        effects = [replace(gap, name="Difference in shares"), *ratio(*shares), _effect(linked.odds_ratio()), *effects]
         tables.append(effects_table(effects, direction))
         headline = _of_two(shares, opening, test, gap)
     else:
         tables.append(effects_table(effects))
-        headline = _of_several(shares, opening, test, effects[0], threshold)
+        headline = _of_several(shares, opening, test, effects[0])
         if len(shares) <= MOST_PAIRED:
             tables.append(_pairs(shares))
         else:
@@ -249,9 +245,9 @@ def _of_two(shares: list[Share], opening: str, test: Test, gap: Effect) -> Headl
     return Headline(text, table(test.name, headings, [row]))
 
 
-def _of_several(shares: list[Share], opening: str, test: Test, v: Effect, threshold: float) -> Headline:
+def _of_several(shares: list[Share], opening: str, test: Test, v: Effect) -> Headline:
     lowest, *_, highest = sorted(shares, key=lambda share: share.value)
-    text = f"{opening} It runs from {_told(lowest)} to {_told(highest)}{size_text(v.value, V_SIZES, test, threshold)}."
+    text = f"{opening} It runs from {_told(lowest)} to {_told(highest)}."
     headings, cells = test.headed
     headings += [(v.name, "bounded"), *BOUNDED_INTERVAL]
     return Headline(text, table(test.name, headings, [[*cells, v.value, *v.interval]]))

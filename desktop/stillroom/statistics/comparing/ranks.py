@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
+from stillroom.core.statistics import ResultTable
 from stillroom.statistics.comparing.checks import classic_f
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.comparing.results import Effect, Interval, Test
-from stillroom.statistics.describing.shares import NORMAL_REACH
+from stillroom.statistics.comparing.results import Effect, Interval, Test, table
+from stillroom.statistics.describing.shares import wilson
 from stillroom.statistics.effects import chi_square_noncentralities, eta_squared_interval
 
 EXACT_BELOW = 50
@@ -28,19 +29,16 @@ class Dominance:
         low, high = self.interval
         return Effect("Rank-biserial correlation", 2 * self.share - 1, (2 * low - 1, 2 * high - 1))
 
-
-def wilson(share: float, rows: float, reach: float = NORMAL_REACH) -> Interval:
-    """Wilson's interval of a share. It keeps a width at none and at all."""
-    pull = reach**2 / rows
-    middle = share + pull / 2
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((middle - half) / (1 + pull), 0.0), min((middle + half) / (1 + pull), 1.0)
+    def table(self, note: str = "") -> ResultTable:
+        headings, cells = self.test.headed
+        return table(self.test.name, headings, [cells], note=note)
 
 
 def _share_interval(share: float, variance: float, fewest: int) -> Interval:
     """Wilson's, for as many rows as would give that variance. Where the sides do not overlap it is of the fewest."""
     has_overlap = 0 < share < 1 and variance > 1e-20
-    return wilson(share, share * (1 - share) / variance if has_overlap else fewest)
+    low, high = wilson(np.array(share), share * (1 - share) / variance if has_overlap else fewest)
+    return float(low), float(high)
 
 
 def _has_ties(values: np.ndarray) -> bool:
@@ -60,7 +58,7 @@ def mann_whitney(first: np.ndarray, second: np.ndarray) -> Dominance:
     standings = _shares_below(first, second), _shares_below(second, first)
     variance = sum(each.var(ddof=1) / len(each) for each in standings)  # DeLong's.
     interval = _share_interval(share, variance, min(len(first), len(second)))
-    return Dominance(Test("Mann-Whitney test", u, p), share, interval)
+    return Dominance(Test("Mann-Whitney test", u, p, is_a_count=True), share, interval)
 
 
 def wilcoxon(differences: np.ndarray) -> Dominance:
@@ -72,7 +70,8 @@ def wilcoxon(differences: np.ndarray) -> Dominance:
     rises = stats.rankdata(np.abs(changes))[changes > 0].sum()
     share = rises / (rows * (rows + 1) / 2)
     variance = 4 * _shares_below(changes, -changes).var() / max(rows - 1, 1)
-    return Dominance(Test("Wilcoxon signed-rank test", rises, p), share, _share_interval(share, variance, rows))
+    test = Test("Wilcoxon signed-rank test", rises, p, is_a_count=True)
+    return Dominance(test, share, _share_interval(share, variance, rows))
 
 
 def ranked(groups: list[Group]) -> list[Group]:

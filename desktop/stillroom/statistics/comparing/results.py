@@ -7,6 +7,7 @@ from typing import Any
 
 from scipy import stats
 
+from stillroom.core.digits import to_digits
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Cell, CellKind, ResultTable
 from stillroom.core.wording import figure, measured, percent
@@ -20,6 +21,7 @@ INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
 BOUNDED_INTERVAL: list[Heading] = [("Lower", "bounded"), ("Upper", "bounded")]
 PERCENT_INTERVAL: list[Heading] = [("Lower", "percent"), ("Upper", "percent")]
 TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("p", "p")]
+T_TEST: list[Heading] = [*TEST, ("Difference", "number"), ("SE", "number"), *INTERVAL]
 F_TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
 SQUARES: list[Heading] = [
     ("Source", "text"),
@@ -44,6 +46,8 @@ class Test:
     p: float
     df: float | None = None
     error_df: float | None = None
+    is_a_count: bool = False
+    """Its statistic counts rows, pairs or ranks."""
 
     @property
     def cells(self) -> list[Any]:
@@ -56,7 +60,8 @@ class Test:
     @property
     def headed(self) -> tuple[list[Heading], list[Any]]:
         """The headings and the cells of the figures that it has."""
-        filled = [(heading, cell) for heading, cell in zip(F_TEST, self.f_cells, strict=True) if cell is not None]
+        headings: list[Heading] = [F_TEST[0], ("Statistic", "count"), *F_TEST[2:]] if self.is_a_count else F_TEST
+        filled = [(heading, cell) for heading, cell in zip(headings, self.f_cells, strict=True) if cell is not None]
         return [heading for heading, _ in filled], [cell for _, cell in filled]
 
     @property
@@ -152,7 +157,12 @@ def differs(test: Test, threshold: float) -> str:
 
 
 def interval_text(interval: Interval) -> str:
-    return f"(95% interval {measured(interval[0])} to {measured(interval[1])})"
+    """The ends of a narrow interval get more digits, so that they differ."""
+    low, high = map(measured, interval)
+    for digits in range(5, 17):
+        if low == high:
+            low, high = (to_digits(end, digits) for end in interval)
+    return f"(95% interval {low} to {high})"
 
 
 def share_text(share: float, interval: Interval) -> str:

@@ -24,6 +24,7 @@ from stillroom.statistics.comparing.results import (
     D_SIZES,
     INTERVAL,
     NO_WEIGHTED_RANKS,
+    T_TEST,
     TEST,
     Effect,
     Estimate,
@@ -68,11 +69,12 @@ def t_test(sample: Sample, options: Options) -> Findings:
 def two_groups(comparison: Comparison, test: str, threshold: float, left_out: int, notes: list[str]) -> Findings:
     refuse_weighted_ranks(test, comparison.is_weighted)
     first, second = groups = comparison.groups
-    differences = _differences(first, second)
-    effects = _effects(first, second, differences)
+    differences = differences_of(first, second)
+    effects = effects_of(first, second, differences)
     notes = [*notes, *constant_notes(comparison)]
     rows = [[*each.test(NAMES[key]).cells, each.value, each.error, *each.interval] for key, each in differences.items()]
     spread_tables: list[ResultTable] = []
+    rank_tables: list[ResultTable] = []
     if comparison.is_weighted:
         if not differences:
             raise BadInput(f"{notes[-1]} A t-test needs some spread.")
@@ -92,10 +94,9 @@ def two_groups(comparison: Comparison, test: str, threshold: float, left_out: in
             headline = _of_ranks(comparison, dominance, threshold)
         else:
             headline = _of_means(comparison, NAMES[test], differences[test], effects[0], threshold)
-        rows.append(dominance.test.cells)
+        rank_tables = [dominance.table(f"The statistic is U for {quoted(first.label)}.")]
         effects += [dominance.correlation, Effect("Probability of superiority", dominance.share, dominance.interval)]
     direction = f"Differences are {quoted(first.label)} minus {quoted(second.label)}."
-    headings: list[Heading] = [*TEST, ("Difference", "number"), ("SE", "number"), *INTERVAL]
     return Findings(
         text=headline.text,
         used=comparison.count,
@@ -103,7 +104,8 @@ def two_groups(comparison: Comparison, test: str, threshold: float, left_out: in
         headline=headline.table,
         tables=[
             descriptives(groups, comparison.by),
-            table("Independent-samples tests", headings, rows, note=direction),
+            *([table("Independent-samples t-tests", T_TEST, rows, note=direction)] if rows else []),
+            *rank_tables,
             effects_table(effects, direction),
             *spread_tables,
         ],
@@ -119,7 +121,7 @@ def _pooled_variance(first: Group, second: Group) -> float:
     return float(np.average([first.variance, second.variance], weights=shares))
 
 
-def _differences(first: Group, second: Group) -> dict[str, Estimate]:
+def differences_of(first: Group, second: Group) -> dict[str, Estimate]:
     if not (first.has_spread or second.has_spread):
         return {}
     gap = first.mean - second.mean
@@ -132,7 +134,7 @@ def _differences(first: Group, second: Group) -> dict[str, Estimate]:
     return {"welch": Estimate(gap, error, welch_df), "student": Estimate(gap, pooled_error, df)}
 
 
-def _effects(first: Group, second: Group, differences: dict[str, Estimate]) -> list[Effect]:
+def effects_of(first: Group, second: Group, differences: dict[str, Estimate]) -> list[Effect]:
     """Cohen's d comes first."""
     if not differences:
         return []
