@@ -2,6 +2,7 @@
 
 import os
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -51,3 +52,19 @@ def test_a_garbled_line_runs_or_is_a_wrong_line(seed, tmp_path):
         except Exception as error:
             pytest.fail(f"{line!r} gave {error!r}")
     assert 0 < refused < 150
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_weights_of_one_change_no_figure(seed, tmp_path):
+    """But for medians and percentiles, which are then never between two values."""
+    tables = random_tables(seed)
+    tables["Line"]["invoice"] = [(each or 0) % 4 for each in tables["Line"]["invoice"]]  # Each line has a weight.
+    tables["Invoice"]["wt"] = [1.0] * len(tables["Invoice"]["id"])
+    plain, lines = runner_on(tables, tmp_path), Lines(seed)
+    meanings = [each.changed(weight="wt") if each.name == "Invoice" else each for each in plain.catalogue.tables]
+    weighted = replace(plain, catalogue=plain.catalogue.changed(tables=meanings))
+    for line in (lines.line() for _ in range(40)):
+        query = resolve(parse(line), plain.catalogue)
+        rows = weighted.run(query).rows
+        if "median" not in line and "percentile" not in line:
+            assert rows == [pytest.approx(row) for row in plain.run(query).rows], line

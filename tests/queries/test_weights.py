@@ -124,6 +124,11 @@ async def test_a_weighted_count_gives_its_rows_and_names_those_left_out(survey):
     assert survey.refreshing.save_result(grouped.outcome, "Counts").name == "Counts"
 
 
+async def test_rows_without_a_weight_can_be_counted_and_are_no_base_of_a_share(survey):
+    assert run(survey, "show count() where wt is missing").outcome.rows == [[1]]
+    assert "(from 57 respondents)" in run(survey, "show share(age > 40)").text
+
+
 async def test_what_takes_no_weight_says_so(survey):
     for line in ("show distinct(region)", "show min(age)", "show sum(wt)", "show sum(km) by respondent_id from trips"):
         reply = run(survey, line)

@@ -108,3 +108,11 @@ async def test_a_removal_takes_what_read_the_table_and_undo_brings_none_of_it_ba
     reports.undo()
     assert reports.tiles() == [kept[0], kept[1].changed(title="")] and not payroll.project.notes.all()
     assert not holds(payroll, secret) and secret not in repr(reports.page())
+
+
+def test_a_weighted_tile_goes_only_with_its_weight(workspace, shared, write):
+    workspace.add([write(pd.DataFrame({"score": [1, 5] * 20, "wt": [3.5, 0.5] * 20}), "survey.csv")])
+    workspace.catalogues.set_weight("survey", "wt")
+    workspace.reports.pin_view(PivotView(table="survey", values=[ViewValue(line="avg(score)")]))
+    assert shared(workspace).reports.page().blocks[0].grids[0].rows == [[1.5]]
+    assert shared(workspace, columns={"survey": {"wt": "drop"}}).reports.tiles() == []

@@ -61,6 +61,8 @@ def _query(statement: Query | Drawn, evidence: Evidence) -> tuple[str, Outcome, 
     read = evidence.provenance()
     notes = notes_on(result, evidence, may_quote=read.smallest_group == 0)
     weighting = Weighting(result.query, catalogue)
+    if not weighting.counts() and evidence.is_cheap:
+        notes += weighting.rows_in_all(evidence)
     if (with_counts := weighting.with_counts()) != result.query:
         result = evidence.runner.run(with_counts)
     asked = query_of(statement)

@@ -2,7 +2,20 @@
 
 from dataclasses import replace
 
-from stillroom.core.query import Call, Expression, Item, Query, Ranking, Rows, Summary, Value, all_of, conjuncts, walk
+from stillroom.core.query import (
+    Call,
+    Expression,
+    Item,
+    Query,
+    Ranking,
+    Rows,
+    Summary,
+    Value,
+    all_of,
+    call,
+    conjuncts,
+    walk,
+)
 from stillroom.core.wording import listed, percent, quoted
 from stillroom.queries.comparing import told_groups, told_ranking
 from stillroom.queries.currencies import currency_of, mixed_amounts
@@ -162,9 +175,11 @@ def _out_of(telling: Telling, evidence: Evidence) -> str:
     assert share.of
     # As a number, so that just the rows that the share took are counted.
     test = Call("*", (share.of, Value(1)))
-    counts = tuple(Item(replace(share, function=function, of=test, unweighted=True)) for function in ("sum", "count"))
+    weights = Weighting(telling.query, telling.catalogue).taken.values()
+    taken = replace(share, only=all_of(share.only, *(call(">", weight, 0) for weight in weights)), unweighted=True)
+    counts = tuple(Item(replace(taken, function=function, of=test)) for function in ("sum", "count"))
     part, whole = evidence.run(replace(telling.query, items=counts)).rows[0]
-    if Weighting(telling.query, telling.catalogue).taken:
+    if weights:
         return f" (from {whole:,} {_counted_by(share, telling)})"
     if not whole or not are_level(part / whole, float(telling.rows[0][0])):
         return ""

@@ -5,14 +5,21 @@ from dataclasses import replace
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart
-from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, call, walk
+from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, all_of, call, walk
 from stillroom.core.wording import listed, named, quoted
 from stillroom.queries.behind import summaries_of
 from stillroom.queries.compiling.weighing import WEIGHTED
-from stillroom.queries.compiling.weights import has_weights, is_of_the_weight, weight_of, weighted
+from stillroom.queries.compiling.weights import (
+    asks_for_no_weight,
+    has_weights,
+    is_of_the_weight,
+    singles_out,
+    weight_of,
+    weighted,
+)
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
-from stillroom.queries.kinds import column_of, is_a_flag
+from stillroom.queries.kinds import column_of, fixed_by, is_a_flag
 from stillroom.queries.links import grain_of
 from stillroom.queries.phrases import Phrases, capitalised
 from stillroom.queries.running import Result
@@ -29,6 +36,8 @@ class Weighting:
         self._catalogue = catalogue
         self._weighted = weighted(expanded(query, catalogue), catalogue) if has_weights(catalogue) else Query()
         summaries = [node for node in walk(self._weighted) if isinstance(node, Summary)]
+        self._lists_by_a_weighted_figure = query.kind == "list" and any(each.weight for each in summaries)
+        summaries = summaries if query.kind != "list" else []
         self.taken = {
             grain_of(each, query.table, catalogue): each.weight for each in summaries if isinstance(each.weight, Name)
         }
@@ -40,7 +49,7 @@ class Weighting:
         figures = summaries_of(self._weighted) if query.kind != "list" else []
         plain = [each for each in figures if not _takes_a_weight(each)]
         passed_over = [weight.name for each in plain if (weight := self._weight_for(each))]
-        if self.taken and query.kind != "list":
+        if self.taken:
             unasked = [Phrases(catalogue).of(each) for each in plain if not each.unweighted]
             but = f", but not the {listed(unasked)}" if unasked else ""
             return f"Weighted by {named(dict.fromkeys(weight.name for weight in self.taken.values()))}{but}."
@@ -57,9 +66,15 @@ class Weighting:
     def _why_not(self, summary: Summary) -> str:
         if is_of_the_weight(summary, self._weight_for(summary)):
             return "it is a figure of the weights themselves"
+        query, catalogue = self._query, self._catalogue
+        if asks_for_no_weight(all_of(query.where, summary.only), catalogue):
+            return "these rows have no weight above 0"
         if summary.function not in WEIGHTED:
             return "it is the value of one row"
-        return f"the {Phrases(self._catalogue).of(summary)} takes no weight here"
+        weight = self._weight_for(summary)
+        if weight and singles_out([*query.by, *fixed_by(query.where, summary.only)], catalogue):
+            return f"each figure is one {catalogue.table(weight.table).row}’s own"
+        return "what it counts, or is taken for, has no weight of its own"
 
     def on_a_chart(self, chart: Chart) -> Chart:
         return chart.changed(note=f"{chart.note} {self.sentence()}".strip())
@@ -90,7 +105,7 @@ class Weighting:
         return f"Unweighted, the count is {listed((f'{cells[each] or 0:,.0f}' for each in counts), len(counts))}."
 
     def rows_in_all(self, evidence: Evidence) -> Iterator[str]:
-        """For a view, which has no room for the unweighted count of each cell."""
+        """For a result that has no unweighted count beside each figure."""
         for table in self.taken:
             (count,) = self._counted(table, [None], evidence)
             yield f"Unweighted, it has {how_many(count, self._catalogue.table(table).row)} in all."
@@ -102,7 +117,7 @@ class Weighting:
             yield sentence
         elif query.kind != "show" and not query.unweighted and (weight := weight_of(query.table, catalogue)):
             yield f"Each row counts once here, whatever its weight in {quoted(weight.name)}."
-        if query.kind == "list" and self.taken:
+        if self._lists_by_a_weighted_figure:
             yield "The figures that rows are set against are weighted."
         for table, weight in self.taken.items():
             yield from self._left_out(table, weight, evidence)

@@ -13,6 +13,7 @@ from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, listed, quoted
 from stillroom.project.project import Project
 from stillroom.project.typed import texts_of, texts_of_slicer
+from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.kinds import column_of
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve, resolve_line
@@ -135,7 +136,11 @@ class ReportTaker:
     def _safe_view(self, view: PivotView) -> PivotView:
         """With pseudonyms in its conditions. It has to mean in the copy what it means here."""
         try:
-            return changed_view(Renames(self.project).view(view), lambda node: self._safe_expression(node, view.table))
+            safe = changed_view(Renames(self.project).view(view), lambda node: self._safe_expression(node, view.table))
+            weights = {weight_of(view.table, each) for each in (self.meanings.ours(), self.meanings.copys())}
+            if len(weights) > 1 and (view.values or view.line) and not view.unweighted:
+                raise StaysBehind(NEEDS_MORE)
+            return safe
         except BadInput as error:
             if self._hides_nothing():
                 return view  # It is as broken there as here.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import reduce
 
 from stillroom.core.catalogue import Catalogue
-from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, call, walk, with_children
+from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, call, conjuncts, walk, with_children
 from stillroom.queries.compiling.context import Context, figures_in
 from stillroom.queries.compiling.groups import table_of_groups
 from stillroom.queries.compiling.weighing import WEIGHTED
@@ -33,6 +33,17 @@ def is_of_the_weight(summary: Summary, weight: Name | None) -> bool:
     return any(node == weight for node in walk((summary.of, summary.using)))
 
 
+def asks_for_no_weight(condition: Expression | None, catalogue: Catalogue) -> bool:
+    """Whether it keeps just rows that would be left out, as in "how many have no weight?"."""
+    tests = conjuncts(condition)
+    for weight in (Name(table.weight, table.name) for table in catalogue.tables if table.weight):
+        lacking = [call("missing", weight), call("not", call("present", weight))]
+        lacking += [call(sign, weight, 0) for sign in ("=", "<", "<=")]
+        if any(test in lacking for test in tests):
+            return True
+    return False
+
+
 def singles_out(keys: Iterable[Expression | None], catalogue: Catalogue) -> bool:
     """Whether one of these tells apart the rows that carry a weight, as a respondent's number does."""
     return any(isinstance(key, Name) and _singles_out(key, catalogue) for key in keys)
@@ -52,7 +63,7 @@ def _singles_out(key: Name, catalogue: Catalogue) -> bool:
 
 def weighted(query: Query, catalogue: Catalogue) -> Query:
     """An expanded query, with its weight on each summary that takes one."""
-    if query.unweighted or not has_weights(catalogue):
+    if query.unweighted or not has_weights(catalogue) or asks_for_no_weight(query.where, catalogue):
         return query
     weigher = _Weigher(Context(catalogue, query.table, table_of_groups))
     if query.kind != "list" and singles_out([*query.by, *fixed_by(query.where)], catalogue):
@@ -84,7 +95,9 @@ class _Weigher:
 
     def _summary(self, node: Summary) -> Summary:
         catalogue = self._catalogue
-        if node.unweighted or singles_out([*node.within, *fixed_by(node.only)], catalogue):
+        if node.unweighted or asks_for_no_weight(node.only, catalogue):
+            return node
+        if singles_out([*node.within, *fixed_by(node.only)], catalogue):
             return node
         if node.per and singles_out(node.per, catalogue):
             return replace(node, weight=self._of_each_group(node))

@@ -48,7 +48,7 @@ class LookBar(QWidget):
             opener.setMenu(filled_on_opening(opener, fill))
         self.weighted = QCheckBox("Weighted")
         self.weighted.clicked.connect(lambda is_on: self._change(unweighted=not is_on))
-        self.setLayout(row(*self._looks.values(), None, self.weighted, *fills, gap=1))
+        self.setLayout(row(*self._looks.values(), None, *fills, self.weighted, gap=1))
 
     def _look_button(self, look: Look) -> QPushButton:
         symbol = "table" if look == "table" else f"look-{look}"
