@@ -56,7 +56,10 @@ def coverage() -> dict[str, float]:
     # Those with high scores are more likely to be sampled, so the unweighted figures would be biased.
     chances = (1 + (everyone["score"] > 0.5)) * random.uniform(0.5, 1.5, POPULATION)
     shape = (REPEATS, ROWS)
-    samples = {"": random.choice(POPULATION, shape), ", weighted": random.choice(POPULATION, shape, p=chances / chances.sum())}
+    samples = {
+        "": random.choice(POPULATION, shape),
+        ", weighted": random.choice(POPULATION, shape, p=chances / chances.sum()),
+    }
     held: dict[str, float] = defaultdict(float)
     for suffix, each in samples.items():
         for rows in each:

@@ -57,7 +57,9 @@ def figures(findings, title, columns, only=""):
     """The filled cells of the table whose title starts so, row after row. `only` is a label that the rows have."""
     table = next(table for table in findings.tables if table.title.startswith(title))
     names = columns.split("; ")
-    places = [place for place, name in enumerate(table.columns) if name in names or (not columns and place >= table.labels)]
+    places = [
+        place for place, name in enumerate(table.columns) if name in names or (not columns and place >= table.labels)
+    ]
     rows = [row for row in table.rows if not only or only in row[: table.labels]]
     return [row[place] for row in rows for place in places if row[place] is not None]
 

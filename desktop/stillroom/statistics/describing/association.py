@@ -18,6 +18,7 @@ from stillroom.statistics.effects import cramers_v_interval
 FEWEST_EXPECTED = 5
 ENOUGH_EXPECTED = "Expected counts are large enough"
 TINY = 1e-9
+UNUSUALLY_SMALL = 0.1
 MOST_THIN = 0.2
 MOST_WEIGHTED_CELLS = 400
 
@@ -149,7 +150,12 @@ class Association:
     def cramers_v(self) -> Effect:
         value = min(sqrt(self.chi_square / self.rows / (min(self.shape) - 1)), 1.0)
         spread = self._spread_of_chi_square()
-        return Effect("Cramér’s V", value, *cramers_v_interval(self.chi_square / spread, self.rows / spread, self.shape))
+        statistic, rows = self.chi_square / spread, self.rows / spread
+        low, high = cramers_v_interval(statistic, rows, self.shape)
+        # Counts that match their expected ones unusually well would give "0 to 0", which claims that there is no link.
+        if statistic < (least := float(special.chdtri(self.df, 1 - UNUSUALLY_SMALL))):
+            _, high = cramers_v_interval(least, rows, self.shape)
+        return Effect("Cramér’s V", value, low, high)
 
     def _spread_of_chi_square(self) -> float:
         """Its linearised variance, over that of a noncentral chi-square, which is right only for a weak link.

@@ -13,7 +13,17 @@ from stillroom.core.wording import counted, find_name, named, quoted
 from stillroom.statistics.describing import balance
 from stillroom.statistics.describing.association import Association, Effect, Test, enough_expected
 from stillroom.statistics.describing.groups import Group, answered, check_levels, groups_of, part_of, weights_at
-from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, Field, N, P, fewest, interval_fields, table
+from stillroom.statistics.describing.layout import (
+    MEAN_FIELDS,
+    MISSING,
+    QUARTILE_FIELDS,
+    Field,
+    N,
+    P,
+    fewest,
+    interval_fields,
+    table,
+)
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of
 from stillroom.statistics.options import Options

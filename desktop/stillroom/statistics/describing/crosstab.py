@@ -8,13 +8,13 @@ import numpy as np
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, CellKind, Findings, ResultTable
-from stillroom.core.wording import counted, listed, named, quoted
-from stillroom.statistics.describing.association import ENOUGH_EXPECTED, FEWEST_EXPECTED, Association, expected_of
+from stillroom.core.wording import counted, named, quoted
+from stillroom.statistics.describing.association import ENOUGH_EXPECTED, FEWEST_EXPECTED, Association, Test, expected_of
 from stillroom.statistics.describing.groups import Group, check_levels, groups_of, weights_at
 from stillroom.statistics.describing.layout import Field, N, P, fewest, interval_fields, percent_ends, table
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
-from stillroom.statistics.wording import LEVEL, p_text, size_of
+from stillroom.statistics.wording import p_text, size_of
 
 MOST_LEVELS = 100
 MOST_LAYERS = 30
@@ -32,6 +32,20 @@ class Layer:
     totals: np.ndarray
     """The sums of the weights, or else the counts."""
     link: Association
+    wanted: str
+    """The test that was asked for."""
+
+    @property
+    def test(self) -> Test:
+        if self.wanted == "fisher":
+            if not self.link.exact:
+                raise BadInput("Fisher’s exact test takes no weights, nor so large a table. Use the chi-square test.")
+            return self.link.exact
+        return self.link.usual if self.wanted == "chi-square" else self.link.best
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.link.is_thin and self.test is self.link.usual
 
 
 def crosstab(sample: Sample, options: Options) -> Findings:
@@ -42,7 +56,7 @@ def crosstab(sample: Sample, options: Options) -> Findings:
     groups = groups_of(sample, MOST_LAYERS) if by else []
     _check_size(sample, len(groups))
     everyone = Group(["All"] * len(by), np.arange(sample.rows))
-    layers = [_layer(sample, group, sampled, len(groups) + 1) for group in [*groups, everyone]]
+    layers = [_layer(sample, group, sampled, len(groups) + 1, options.text("test")) for group in [*groups, everyone]]
     whole = layers[-1]
     tested = [layer for layer in layers if layer.link.can_be_tested]
     tables = [_cells(sample, layers, options)]
@@ -52,8 +66,9 @@ def crosstab(sample: Sample, options: Options) -> Findings:
     if untested := [layer.labels[0] for layer in layers[:-1] if not layer.link.can_be_tested]:
         notes.append(f"There is no test for {named(untested)}, where one of the two variables does not vary.")
     is_drawn = options.is_on("charts") and len(down.levels) <= MOST_BARS and len(across.levels) <= MOST_COLOURS
+    threshold = options.number("threshold")
     return Findings(
-        text=_sentence(sample, whole) + _of_layers(sample, layers[:-1]),
+        text=_sentence(sample, whole, threshold) + _of_layers(sample, layers[:-1], threshold),
         used=sample.rows,
         left_out=sample.left_out,
         headline=_headline(sample, tested) if tested else tables[0],
@@ -74,14 +89,14 @@ def _check_size(sample: Sample, layers: int) -> None:
         raise BadInput(f"A cross-tab may have up to {MOST_CELLS:,} cells, and this would have {cells:,}.")
 
 
-def _layer(sample: Sample, group: Group, sampled: int, layers: int) -> Layer:
+def _layer(sample: Sample, group: Group, sampled: int, layers: int, wanted: str) -> Layer:
     down, across = (variable.groups[group.rows] for variable in sample.slots["columns"])
     height, width = (len(variable.levels) for variable in sample.slots["columns"])
     weights = weights_at(sample, group.rows)
     counts, totals = (
         np.bincount(down * width + across, each, height * width).reshape(height, width) for each in (None, weights)
     )
-    return Layer(group.labels, counts, totals, Association(down, across, weights, sampled, layers))
+    return Layer(group.labels, counts, totals, Association(down, across, weights, sampled, layers), wanted)
 
 
 def _layer_headings(sample: Sample) -> list[str]:
@@ -172,7 +187,7 @@ def _effects(sample: Sample, layers: list[Layer]) -> ResultTable:
 def _headline(sample: Sample, layers: list[Layer]) -> ResultTable:
     rows: list[list[Any]] = []
     for layer in layers:
-        usual, best, v = layer.link.usual, layer.link.best, layer.link.cramers_v
+        usual, best, v = layer.link.usual, layer.test, layer.link.cramers_v
         rows.append(
             [*layer.labels, best.name, usual.statistic, usual.df, best.p, v.value, v.low, v.high, layer.link.rows]
         )
@@ -181,7 +196,7 @@ def _headline(sample: Sample, layers: list[Layer]) -> ResultTable:
     return table("Test of independence", [*_layer_headings(sample), "Test"], fields, rows)
 
 
-def _sentence(sample: Sample, whole: Layer) -> str:
+def _sentence(sample: Sample, whole: Layer, threshold: float) -> str:
     variables = sample.slots["columns"]
     link = whole.link
     if not link.can_be_tested:
@@ -190,12 +205,12 @@ def _sentence(sample: Sample, whole: Layer) -> str:
             f"{quoted(constant.name)} is {quoted(constant.levels[0])} in every row that has both values, so there is "
             "no link to test."
         )
-    test, v = link.best, link.cramers_v
+    test, v = whole.test, link.cramers_v
     names = named(variable.name for variable in variables)
     evidence = f"{test.name}, {p_text(test.p)}; Cramér’s V {v.value:.2f}, 95% interval {_span(v.low, v.high)}"
-    if link.is_doubtful:
+    if whole.is_doubtful:
         return f"{names} have too many rare combinations for the test of a link to be trusted ({evidence})."
-    if test.p >= LEVEL:
+    if test.p >= threshold:
         return f"{names} show no clear association ({evidence})."
     return f"{names} are associated, with a {size_of(v.value, SIZES)} effect ({evidence}).{_widest_gap(sample, whole)}"
 
@@ -223,11 +238,11 @@ def _widest_gap(sample: Sample, whole: Layer) -> str:
     )
 
 
-def _of_layers(sample: Sample, layers: list[Layer]) -> str:
-    tested = [layer for layer in layers if layer.link.can_be_tested and not layer.link.is_doubtful]
+def _of_layers(sample: Sample, layers: list[Layer], threshold: float) -> str:
+    tested = [layer for layer in layers if layer.link.can_be_tested and not layer.is_doubtful]
     if not tested:
         return ""
-    clear = [layer.labels[0] for layer in tested if layer.link.best.p < LEVEL]
+    clear = [layer.labels[0] for layer in tested if layer.test.p < threshold]
     which = f": {named(clear)}" if 0 < len(clear) < len(tested) else ""
     text = (
         f" Taken apart by {quoted(sample.one('by').name)}, an association is clear in {len(clear) or 'none'} of the "
@@ -235,9 +250,10 @@ def _of_layers(sample: Sample, layers: list[Layer]) -> str:
     )
     if layers[0].counts.shape == (2, 2):
         overall = np.sign(np.linalg.det(sum(layer.totals for layer in layers)))
-        turned = [quoted(each.labels[0]) for each in tested if np.linalg.det(each.totals) * overall < 0]
-        turned = [name for name in turned if name in map(quoted, clear)]
-        text += f" For {listed(turned)} it runs the other way than in all rows together." if turned else ""
+        turned = [
+            each.labels[0] for each in tested if each.labels[0] in clear and np.linalg.det(each.totals) * overall < 0
+        ]
+        text += f" For {named(turned)} it runs the other way than in all rows together." if turned else ""
     return text
 
 

@@ -9,7 +9,15 @@ import numpy as np
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import listed, measured, quoted
 from stillroom.statistics.describing.groups import Group, Part, has_a_group, headings, part_of, parts_of
-from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, Field, N, interval_fields, table, told
+from stillroom.statistics.describing.layout import (
+    MEAN_FIELDS,
+    MISSING,
+    QUARTILE_FIELDS,
+    Field,
+    N,
+    table,
+    told,
+)
 from stillroom.statistics.describing.pictures import spread_charts
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of, shape_of
 from stillroom.statistics.options import Options

@@ -43,7 +43,7 @@ def normality(sample: Sample, options: Options) -> Findings:
     if any(len(part.values) > MOST_FOR_SHAPIRO for part in parts):
         notes.append("With thousands of rows, a departure too slight to matter gives a small p-value.")
     return Findings(
-        text=told([_sentence(each, options.number("level")) for each in results]),
+        text=told([_sentence(each, options.number("threshold")) for each in results]),
         used=used,
         left_out=sample.left_out + sample.rows - used,
         headline=found,

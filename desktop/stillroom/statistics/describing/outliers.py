@@ -15,11 +15,7 @@ from stillroom.statistics.sample import Sample
 
 USUAL_REACH = {"quartiles": 1.5, "z": 3}
 UNITS = {"quartiles": "interquartile ranges beyond a quartile", "z": "standard deviations from the average"}
-FIELDS = [
-    Field("Outliers", "count"),
-    *map(Field, ("Lower limit", "Upper limit", "Lowest outlier", "Highest outlier")),
-    N,
-]
+FIELDS = [Field("Outliers", "count"), Field("Lower limit"), Field("Upper limit"), N]
 
 
 @dataclass(frozen=True)
@@ -35,10 +31,9 @@ def outliers(sample: Sample, options: Options) -> Findings:
     rule = options.text("rule")
     reach = options.number("reach") or USUAL_REACH[rule]
     results = [_fenced(part, rule, reach) for part in parts]
-    rows = []
-    for each in results:
-        ends = [each.outside.min(), each.outside.max()] if len(each.outside) else [None, None]
-        rows.append([*each.part.labels, len(each.outside), each.low, each.high, *ends, len(each.part.values)])
+    rows = [[*each.part.labels, len(each.outside), each.low, each.high, len(each.part.values)] for each in results]
+    ends = [[*each.part.labels, each.outside.min(), each.outside.max()] for each in results if len(each.outside)]
+    extremes = table("Extremes", headings(sample), [Field("Lowest outlier"), Field("Highest outlier")], ends)
     limit = f"{reach:g} {UNITS[rule]}"
     found = table("Outliers", headings(sample), FIELDS, rows, f"An outlier lies more than {limit}.")
     return Findings(
@@ -46,7 +41,7 @@ def outliers(sample: Sample, options: Options) -> Findings:
         used=used,
         left_out=sample.left_out + sample.rows - used,
         headline=found,
-        tables=[found],
+        tables=[found, extremes] if ends else [found],
         charts=spread_charts(parts) if options.is_on("charts") else [],
         notes=notes,
         smallest_group=1,

@@ -1,6 +1,7 @@
 """The forms of the Describe family."""
 
 from stillroom.core.statistics import Form, Setting, Slot
+from stillroom.statistics.forms.comparing import FITTING, THRESHOLD
 
 MOST_VARIABLES = 50
 CATEGORIES = Slot("columns", "Variables", "categories", most=MOST_VARIABLES)
@@ -45,6 +46,14 @@ FORMS = [
             Setting("total_percent", "Percent of the total", "tick", True),
             Setting("expected", "Expected counts", "tick", True),
             Setting("residuals", "Adjusted residuals", "tick", False),
+            Setting(
+                "test",
+                "Headline test",
+                "choice",
+                "fitting",
+                FITTING | {"chi-square": "Chi-square", "fisher": "Fisher’s"},
+            ),
+            THRESHOLD,
             CHARTS,
         ),
         takes_weights=True,
@@ -120,7 +129,7 @@ FORMS = [
         "Whether numbers could have come from a normal distribution.",
         "describing.normality:normality",
         (NUMBERS, GROUPS),
-        (Setting("level", "Significance level", "number", 0.05, bounds=(0.0001, 0.5)), CHARTS),
+        (THRESHOLD, CHARTS),
     ),
     Form(
         "outliers",
