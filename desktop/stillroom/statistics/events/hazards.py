@@ -126,8 +126,8 @@ def proportional_hazards(drifts: dict[str, ChiSquare | None]) -> Assumption:
         doubt = f", though that of {named(drifting)} may" if drifting else ""
         text = f"There is no clear sign that the hazard ratios change over time ({p_text(whole.p)}){doubt}."
         return Assumption(name=name, holds=True, text=text)
-    which = f" of {named(drifting)}" if drifting else ""
-    text = f"The hazard ratio{which} changes over time ({p_text(whole.p)}), so what is given is an average."
+    which = f" for {named(drifting)}" if drifting else ""
+    text = f"The hazard ratio changes over time{which} ({p_text(whole.p)}), so what is given is an average."
     return Assumption(name=name, holds=False, text=text)
 
 

@@ -123,7 +123,8 @@ def _compared(durations: Durations, by: Variable, is_weighted: bool) -> Comparis
     rough = f", though the test is rough with so few events in {named(few)}" if few else ""
     comparison.sentence = f"The time to the event {verdict} ({figures}){rough}."
     comparison.tables += _log_rank_tables(test, by, is_weighted)
-    enough = f"The log-rank test expects fewer than {FEW_EVENTS} events in {named(few) or 'no group'}."
+    enough = f"The log-rank test needs {FEW_EVENTS} expected events in each group."
+    enough += f" There are fewer in {named(few)}." if few else " Each has them."
     comparison.assumptions.append(Assumption(name="Enough events", holds=not few, text=enough))
     _add_hazard_ratios(comparison, durations, by, is_weighted)
     return comparison

@@ -4,6 +4,7 @@ from math import floor, log10
 
 import numpy as np
 
+from stillroom.core.catalogue import Format
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Cell, ResultTable
@@ -53,7 +54,7 @@ def survival_table(
     return ResultTable(
         title=title,
         columns=[heading, "Time", "At risk", "Events so far", "% without the event", "SE", "Lower", "Upper"],
-        kinds=["text", "number", "count", "count", "percent", "number", "percent", "percent"],
+        kinds=["text", "text", "count", "count", "percent", "number", "percent", "percent"],
         spanners=["", "", "", "", "", "", "95% CI", "95% CI"],
         rows=rows,
         labels=2,
@@ -88,7 +89,7 @@ def step_chart(curves: dict[str, Curve], time_name: str, group_name: str | None)
         color=group_name,
         rows=rows,
         percent=True,
-        sources={"x": time_name},
+        formats={"x": Format()},
         note="The bands are 95% intervals at each time." if has_bands else "",
     )
 
