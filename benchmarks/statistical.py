@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import inputs  # noqa: F401  It puts the tests' helpers on the path.
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
@@ -20,7 +21,6 @@ from scipy import stats
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 from statsmodels.stats.contingency_tables import mcnemar
 
-import inputs  # noqa: F401  It puts the tests' helpers on the path.
 from stillroom.core.errors import BadInput
 from stillroom.statistics.forms import FORMS
 from stillroom.workspace import Workspace

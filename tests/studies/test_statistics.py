@@ -100,6 +100,11 @@ def test_a_condition_a_linked_column_and_a_name_with_a_comma(people):
     assert reply.outcome.rows == reply.outcome.findings.headline.rows and len(reply.read.tables) == 2
 
 
+def test_repeated_rows_of_a_linked_table_are_told_of(people):
+    assert "counts once for each of its rows in “visits”" in run(people, "frequencies", columns="tier").text
+    assert "counts once" not in run(people, "t-test", outcome="score", by="tier").text
+
+
 def test_a_changed_option_reads_no_rows_and_a_changed_table_does(people, monkeypatch):
     run(people, "correlations", columns="score,pull")
     with monkeypatch.context() as patched:

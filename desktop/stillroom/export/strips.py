@@ -79,7 +79,11 @@ def strips_of(contents: Sequence[Content], width: float, measures: Measures) -> 
             size = measures.sizes[content.role]
             if strips and content.role in ("small", "comparison", "warning"):
                 strips[-1].keeps_with_next = True
-            space = OVER_A_TABLE if content.is_over_a_table and content.is_bold else SPACE_BEFORE.get(content.role, USUAL_SPACE)
+            space = (
+                OVER_A_TABLE
+                if content.is_over_a_table and content.is_bold
+                else SPACE_BEFORE.get(content.role, USUAL_SPACE)
+            )
             _add(strips, size * space, _lines(content, width, size))
         elif isinstance(content, Grid):
             for part in Table(content).parts(width / measures.table_size):

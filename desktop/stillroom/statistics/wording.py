@@ -1,11 +1,14 @@
 """Words that many analyses share."""
 
+from stillroom.core.apa import figure_text
+
 LEVEL = 0.05
 """A p-value under this is called clear, and intervals cover all but this share."""
 
 
 def p_text(value: float) -> str:
-    return "p < .001" if value < 0.001 else f"p = {value:.3f}".replace("0.", ".")
+    text = figure_text(value, "p")
+    return f"p = {text}" if text.startswith(".") else f"p {text}"
 
 
 def size_of(effect: float, bounds: tuple[float, float, float]) -> str:
