@@ -60,6 +60,11 @@ def test_the_fields_that_suit_a_slot_and_their_levels(people):
     assert levels == [["Small", "Medium", "Large"], ["wave 2", "Wave 10"], ["no", "yes"], ["under 50", "50 and over"]]
 
 
+def test_the_levels_of_expressions(people):
+    assert people.statistics.levels("visits", "bins(score, 50)") == ["0 to under 50", "50 to under 100"]
+    assert people.statistics.levels("visits", "(score + 0.1) - score") == ["0.1"]
+
+
 def test_a_yes_is_one_and_a_duration_is_seconds(people):
     assert list(variable(people, "descriptives", "member").values[:2]) == [1, 0]
     assert list(variable(people, "descriptives", "duration").values[:2]) == [30, 90]

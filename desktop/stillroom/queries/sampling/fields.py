@@ -102,7 +102,7 @@ def _is_named_in_sql(node: Expression) -> bool:
 
 def _names_groups(node: Expression, catalogue: Catalogue) -> bool:
     """For what also has numbers."""
-    if kind_of(node, catalogue) != "number" or is_a_flag(node, catalogue):
+    if kind_of(node, catalogue) != "number" or is_a_flag(node, catalogue) or function_of(node) == "bins":
         return True
     if column := column_of(node, catalogue):
         return column.role in ("category", *LABELS)

@@ -13,7 +13,7 @@ from stillroom.core.digits import in_full
 from stillroom.core.english import WEEKDAYS
 from stillroom.core.errors import BadInput
 from stillroom.core.formatting import CLOCK_STYLES, written
-from stillroom.core.query import Call, Expression
+from stillroom.core.query import Call, Expression, Value
 from stillroom.core.statistics import Takes
 from stillroom.core.values import plain
 from stillroom.core.wording import quoted
@@ -27,6 +27,8 @@ from stillroom.statistics.sample import Variable
 
 MOST_LEVELS_OF_NUMBERS = 200
 """Numbers with more values than this have no levels, unless they are asked for as categories."""
+SURE_DECIMALS = 10
+"""Past so many, two results of arithmetic differ by floating point alone, and are one level."""
 
 
 def variable_of(values: pa.ChunkedArray, node: Expression, takes: Takes, table: str, catalogue: Catalogue) -> Variable:
@@ -44,6 +46,8 @@ def variable_of(values: pa.ChunkedArray, node: Expression, takes: Takes, table: 
         numbers = numbers_in(values, field.name)
         variable = replace(variable, numbers=numbers, ends=_ends_of_numbers(column_of(node, catalogue)))
         values = pc.if_else(np.isnan(numbers), None, values)
+    if isinstance(node, Call) and pa.types.is_floating(values.type):
+        values = pc.round(values, SURE_DECIMALS)
     distinct = pc.unique(values).drop_null()
     if not is_category and len(distinct) > MOST_LEVELS_OF_NUMBERS:
         return variable
@@ -133,6 +137,8 @@ def _with_sorted_levels(
     each_value = list(map(plain, distinct.to_pylist()))
     if format.period or format.style in CLOCK_STYLES:
         levels = [written(value, format) for value in each_value]
+    elif isinstance(node, Call) and node.function == "bins" and isinstance(width := node.arguments[-1], Value):
+        levels = [f"{_as_typed(value)} to under {_as_typed(value + width.value)}" for value in each_value]
     else:
         levels = [labels.get(value) or _as_typed(value) for value in each_value]
     if len(set(levels)) < len(levels):  # Rounding made two alike.
