@@ -12,6 +12,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.studies import StatisticsStudy
 from stillroom.statistics import design
 from stillroom.statistics.describing import exact
+from stillroom.statistics.sample import Variable
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 GAP = np.nan
@@ -201,3 +202,17 @@ def test_the_sandwich_of_a_mean_is_its_variance():
     scores = (weights * (pay - mean.values))[:, None]
 
     assert design.sandwich(scores, np.array([[1 / weights.sum()]])) == pytest.approx(mean.covariance)
+
+
+def test_a_third_value_is_not_taken_for_a_yes_where_nobody_said_yes():
+    found = analyse("multiple", {"bus": ["Yes", "No", "Not offered"], "car": ["No", "No", "Not offered"]}, "bus car")
+
+    assert figures(found, "Answers", "Count") == [1, 0, 1]
+
+
+def test_a_scale_that_starts_with_agreement_is_turned_and_keeps_an_odd_middle():
+    levels = ["Strongly agree", "Agree", "It depends", "Disagree"]
+    item = Variable("q", places=np.array([0, 1, 1, 2, 3]), levels=levels, is_category=True, is_ordered=True)
+    found = analyse("likert", {"q": item}, "q")
+
+    assert figures(found, "Sides", "Lower side; Neutral; Upper side") == pytest.approx([20, 20, 60])

@@ -33,7 +33,10 @@ def answers_in(variables: list[Variable], options: Options) -> Answers:
     layout, chosen = options.text("layout"), options.text("chosen")
     if chosen:
         chosen = find_name(chosen, list(dict.fromkeys(level for each in variables for level in each.levels)), "value")
-    ticks = [[chosen] if chosen else _ticks(variable) for variable in variables]
+    # What stands beside a plain yes in one column, such as "Not offered", is not chosen in any.
+    with_a_yes = [each for each in variables if any(_is("chosen", level) for level in each.levels)]
+    besides = {level for each in with_a_yes for level in each.levels if not _is("chosen", level)}
+    ticks = [[chosen] if chosen else _ticks(variable, besides) for variable in variables]
     if layout == "lists" or (layout == "found" and len(variables) == 1 and not chosen and not _has_a_no(variables[0])):
         return _from_lists(variables, options.text("separator"))
     for variable, levels in zip(variables, ticks, strict=True):
@@ -53,9 +56,10 @@ def _has_a_no(variable: Variable) -> bool:
     return len(variable.levels) <= 2 and any(_is("not_chosen", level) for level in variable.levels)
 
 
-def _ticks(variable: Variable) -> list[str] | None:
+def _ticks(variable: Variable, besides: set[str]) -> list[str] | None:
     """The levels that mean chosen, or None if that is not clear, as of 1 and 2."""
-    others = [level for level in variable.levels if not _is("not_chosen", level) and level not in variable.unranked]
+    besides = besides | set(variable.unranked)
+    others = [level for level in variable.levels if not _is("not_chosen", level) and level not in besides]
     if len(others) <= 1:
         return others
     return [level for level in others if _is("chosen", level)] or None

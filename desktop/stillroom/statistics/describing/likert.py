@@ -105,6 +105,7 @@ def _sides(sample: Sample, scale: Scale, items: list[Item]) -> ResultTable:
         f"Percents. The lower side is {_either(scale.lower) or 'empty'}. The upper side, whose interval is given, is "
         f"{_either(scale.upper) or 'empty'}. {interval_note(sample.weights is not None)}"
     )
+    note += " Means are of the answers’ codes." * has_means
     return table("Sides of the scale", ["Item"], fields, rows, note)
 
 

@@ -87,6 +87,8 @@ def _worded(items: list[Variable]) -> tuple[list[str], list[np.ndarray], list[st
             f"These answers are not one scale whose order is known: {named(names.values(), MOST_POINTS)}. Choose items "
             "with the same answers, put their values in order in the catalogue, or mark those not on the scale."
         )
+    if _says("in_favour", keys[0]) and _says("against", keys[-1]):  # Many surveys code "Strongly agree" as 1.
+        keys = keys[::-1]
     # A gap's place, -1, finds the last of each list.
     places = [np.array([*(keys.index(level.casefold()) for level in item.levels), -1])[item.groups] for item in items]
     return [names[key] for key in keys], places, []
@@ -96,15 +98,18 @@ def _has_an_order(item: Variable) -> bool:
     return item.is_ordered or item.numbers is not None or all(level[:1].isdigit() for level in item.levels)
 
 
+def _says(kind: str, point: str) -> bool:
+    return not set(plain(point).split()).isdisjoint(words_file("scales")[kind].split(", "))
+
+
 def _middle(points: list[str]) -> float:
     """The words say where it is, as the points that nobody chose may be lacking."""
-    known = words_file("scales")
-    said = [[word for word in plain(point).split() if not word.isdigit()] for point in points]
-    for place, words in enumerate(said):
-        if words[:1] == ["neither"] or " ".join(words) in known["neutral"].split(", "):
+    for place, point in enumerate(points):
+        words = [word for word in plain(point).split() if not word.isdigit()]
+        if words[:1] == ["neither"] or " ".join(words) in words_file("scales")["neutral"].split(", "):
             return place + 0.5
-    is_against = [not set(words).isdisjoint(known["against"].split(", ")) for words in said]
-    turns = np.flatnonzero(np.diff(is_against))
-    if len(turns) == 1 and all(said):
-        return int(turns[0]) + 1
+    against = [place for place, point in enumerate(points) if _says("against", point)]
+    in_favour = [place for place, point in enumerate(points) if _says("in_favour", point)]
+    if against and in_favour and against[-1] < in_favour[0]:
+        return (against[-1] + 1 + in_favour[0]) / 2
     return len(points) / 2
