@@ -7,6 +7,7 @@ METHODS = {"pearson": "Pearson’s r", "spearman": "Spearman’s rho", "kendall"
 PREDICTORS = Slot("columns", "Predictors", "either", most=50)
 TERMS = (
     Setting("categories", "Treat as categories", "variables", [], of=("columns",)),
+    Setting("numbers", "Treat as numbers", "variables", [], of=("columns",)),
     Setting("references", "Reference levels", "references", [], of=("columns",)),
     Setting("interactions", "Interactions", "interactions", [], of=("columns",)),
 )

@@ -91,11 +91,11 @@ def _shapiro_p(values: np.ndarray) -> float:
     return float(stats.shapiro(values / np.ptp(values))[1])
 
 
-def cooks_distances(working: Working, dispersion: float = 1) -> np.ndarray:
+def cooks_distances(working: Working) -> np.ndarray:
     """A row that has a coefficient to itself has none."""
     leverages = working.leverages
     leverages = np.where(leverages < FULL_LEVERAGE, leverages, 0)
-    squares = working.weights * working.residuals**2 / working.variances / dispersion
+    squares = working.weights * working.residuals**2 / working.variances
     return np.asarray(squares * leverages / (1 - leverages) ** 2 / working.basis.shape[1])
 
 

@@ -145,16 +145,17 @@ class Working:
         return np.asarray(spreads * self.weights * self.slopes)
 
 
-def robust_fit(model: Model, working: Working, fit: Fit, back: np.ndarray) -> Fit:
+def robust_fit(model: Model, working: Working, fit: Fit, back: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Fit:
     """The same fit with design-based errors if it has weights, or else with HC3 errors if they were asked for."""
     if not (model.is_weighted or model.is_robust):
         return fit
-    leverages = working.leverages
-    residuals = working.residuals
+    leverages, residuals, expected = working.leverages, working.residuals, np.sqrt(working.variances)
     if not model.is_weighted:
         residuals = residuals / (1 - np.minimum(leverages, FULL_LEVERAGE))
+        # The few rows of a rare level may agree by chance, so they count as varying at least as the model expects.
+        residuals = np.where(model.is_rare[rows], np.maximum(np.abs(residuals), expected), residuals)
     # A row that has a coefficient to itself is fitted exactly, which must not be taken for having no error.
-    residuals = np.where(leverages < FULL_LEVERAGE, residuals, np.sqrt(working.variances))
+    residuals = np.where(leverages < FULL_LEVERAGE, residuals, expected)
     scores = working.basis * (working.weights * residuals)[:, None]
     bread = back @ working.inverse_information
     if model.is_weighted:

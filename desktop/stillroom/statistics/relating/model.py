@@ -21,6 +21,8 @@ class Model:
     interactions: list[tuple[str, ...]]
     design: Design
     is_robust: bool
+    unranked: list[str]
+    """Answers of the outcome, such as "Don't know", that count as gaps."""
 
     @property
     def outcome(self) -> Variable:
@@ -52,6 +54,15 @@ class Model:
         return min(highs, len(values) - highs)
 
     @property
+    def categories(self) -> dict[str, Variable]:
+        """With the numbers that have only two values."""
+        return {
+            name: as_category(variable)
+            for name, variable in self.predictors.items()
+            if variable.is_category or is_flag(variable.values)
+        }
+
+    @property
     def level_counts(self) -> dict[str, int]:
         return {
             f"{name}: {level}": int(count)
@@ -59,6 +70,14 @@ class Model:
             if variable.is_category
             for level, count in zip(variable.levels, np.bincount(variable.groups), strict=True)
         }
+
+    @property
+    def is_rare(self) -> np.ndarray:
+        """Whether each row is one of the few in a level of a category or a flag."""
+        is_rare = np.zeros(self.sample.rows, dtype=bool)
+        for variable in self.categories.values():
+            is_rare |= (np.bincount(variable.groups) < FEW_ROWS)[variable.groups]
+        return is_rare
 
     @property
     def smallest_group(self) -> int:
@@ -69,14 +88,20 @@ class Model:
         counts = {column.name: self.rows_behind(column) for column in self.design.columns[1:]} | self.level_counts
         thin = [f"{quoted(name)} ({counted(count, 'row')})" for name, count in counts.items() if count < FEW_ROWS]
         thin_note = [f"Too few rows for a firm estimate: {listed(thin)}."] if thin else []
-        return self.design.notes + thin_note
+        gaps = f"Rows where {quoted(self.outcome.name)} is {' or '.join(map(quoted, self.unranked))} are left out."
+        return self.design.notes + thin_note + ([gaps] if self.unranked else [])
 
 
 def model_of(sample: Sample, options: Options) -> Model:
+    for setting in ("categories", "numbers"):
+        for name in options.texts(setting):
+            if name not in [variable.name for variable in sample.slots["columns"]]:
+                raise BadInput(f"{quoted(name)} is to be treated as {setting}, but is not one of the predictors.")
+    unranked = sample.one("outcome").unranked
+    columns = [_as_number(each) if each.name in options.texts("numbers") else each for each in sample.slots["columns"]]
+    sample = replace(sample, slots=sample.slots | {"outcome": [sample.one("outcome").ranked()], "columns": columns})
     sample = sample.complete()
     outcome = sample.one("outcome")
-    if outcome.name in [variable.name for variable in sample.slots["columns"]]:
-        raise BadInput(f"{quoted(outcome.name)} is the outcome, so it cannot also be a predictor.")
     if np.ptp(outcome.groups if outcome.numbers is None else outcome.values) == 0:
         raise BadInput(f"{quoted(outcome.name)} is the same in all the rows used, so there is nothing to account for.")
 
@@ -93,7 +118,14 @@ def model_of(sample: Sample, options: Options) -> Model:
         )
     if len(design.columns) == 1:
         raise BadInput(f"No predictor varies among the rows used: {named(each.name for each in predictors)}.")
-    return Model(sample, {each.name: each for each in predictors}, interactions, design, options.is_on("robust"))
+    by_name = {each.name: each for each in predictors}
+    return Model(sample, by_name, interactions, design, options.is_on("robust"), unranked)
+
+
+def _as_number(variable: Variable) -> Variable:
+    if variable.numbers is None:
+        raise BadInput(f"{quoted(variable.name)} has no numbers, so it can only be a category.")
+    return replace(variable.ranked(), is_category=False)
 
 
 def as_category(variable: Variable, most: int = MOST_COLUMNS) -> Variable:

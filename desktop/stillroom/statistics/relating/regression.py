@@ -13,7 +13,7 @@ from stillroom.statistics.relating import checks, plots, tables
 from stillroom.statistics.relating.estimates import Fit, Working, robust_fit
 from stillroom.statistics.relating.model import Model, basis_of, model_of
 from stillroom.statistics.relating.tables import INTERVAL, Heading, table_of
-from stillroom.statistics.relating.telling import NO_CAUSE, change_in, clearest_link
+from stillroom.statistics.relating.telling import change_in, clearest_link, sentence
 from stillroom.statistics.sample import Sample
 from stillroom.statistics.wording import LEVEL
 
@@ -49,7 +49,7 @@ def regression(sample: Sample, options: Options) -> Findings:
         ]
     share = f"The model accounts for {percent(r_squared)} of the variation in {quoted(model.outcome.name)}."
     return Findings(
-        text=f"{clearest_link(model, fit, change_in(model.outcome.name))} {share} {NO_CAUSE}",
+        text=sentence(clearest_link(model, fit, change_in(model.outcome.name)), share),
         used=model.sample.rows,
         left_out=model.sample.left_out,
         headline=tables.headline(model, fit, "R²", r_squared),
@@ -124,7 +124,7 @@ def _summary(model: Model, fit: Fit, r_squared: float, working: Working, deviati
         (("p", "p"), test.p),
     ]
     note = f"The interval is of R². F is a Wald test. {fit.method}" if fit.method else "The interval is of R²."
-    return table_of("Model fit", [heading for heading, _ in cells], [[cell for _, cell in cells]], note)
+    return tables.row_table("Model fit", cells, note)
 
 
 def _squares(model: Model, fit: Fit, total: float, left: float) -> list[ResultTable]:
@@ -148,10 +148,7 @@ def _coefficients(model: Model, fit: Fit, total: float) -> ResultTable:
     squares = weights @ (columns - weights @ columns / len(weights)) ** 2
     betas = fit.values[1:] * np.sqrt(squares / total)
     inflations = np.diag(np.linalg.inv(checks.correlations_of_columns(model)))
-    rows: list[list[Cell]] = [
-        [*tables.test_cells(column.name, coefficient), *coefficient.interval]
-        for column, coefficient in fit.coefficients.items()
-    ]
+    rows = tables.coefficient_rows(fit)
     for row, beta, inflation in zip(rows[1:], betas.tolist(), inflations.tolist(), strict=True):
         row += [beta, inflation]
     headings: list[Heading] = [*tables.test_headings(fit), *INTERVAL, ("β", "number"), ("VIF", "number")]

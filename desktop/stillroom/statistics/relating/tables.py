@@ -24,8 +24,12 @@ def table_of(title: str, headings: list[Heading], rows: Iterable[list[Cell]], no
         kinds=[kind for _, kind in headings],
         rows=[[*row, *[None] * (len(names) - len(row))] for row in rows],
         spanners=spanners if any(spanners) else [],
-        note=note.strip(),
+        note=" ".join(note.split()),
     )
+
+
+def row_table(title: str, cells: list[tuple[Heading, Cell]], note: str = "") -> ResultTable:
+    return table_of(title, [heading for heading, _ in cells], [[cell for _, cell in cells]], note)
 
 
 def headline(model: Model, fit: Fit, measure: str, value: float, has_intercept: bool = True) -> ResultTable:
@@ -57,7 +61,11 @@ def test_cells(name: str, coefficient: Coefficient) -> list[Cell]:
     return [name, coefficient.value, coefficient.error, coefficient.statistic, *df, coefficient.p]
 
 
-def ratios_table(model: Model, fit: Fit, ratio: str, has_intercept: bool = True) -> ResultTable:
+def coefficient_rows(fit: Fit) -> list[list[Cell]]:
+    return [[*test_cells(column.name, found), *found.interval] for column, found in fit.coefficients.items()]
+
+
+def ratios_table(model: Model, fit: Fit, ratio: str, meaning: str, has_intercept: bool = True) -> ResultTable:
     """A predictor on a very large or small scale has a second row, for a round amount of it."""
     coefficients = fit.coefficients
     rows: list[list[Cell]] = []
@@ -68,8 +76,8 @@ def ratios_table(model: Model, fit: Fit, ratio: str, has_intercept: bool = True)
         for name, amount in _amounts_of(model, column).items():
             scaled = coefficients[column].times(amount)
             rows.append([*test_cells(name, scaled), *map(ratio_of, (scaled.value, *scaled.interval))])
-    note = f"Wald intervals of the {ratio.lower()}. {fit.method} {references_note(model)}"
-    return table_of("Coefficients", [*test_headings(fit), (ratio, "number"), *INTERVAL], rows, " ".join(note.split()))
+    note = f"{meaning} The intervals are Wald’s, of the {ratio.lower()}. {fit.method} {references_note(model)}"
+    return table_of("Coefficients", [*test_headings(fit), (ratio, "number"), *INTERVAL], rows, note)
 
 
 def _amounts_of(model: Model, column: Column) -> dict[str, float]:

@@ -18,7 +18,6 @@ Effect = Callable[[Coefficient], str]
 WIDE_SPREAD = 20
 """From this standard deviation on, one more of a number is too little to tell."""
 LARGEST_LOG = 700
-NO_CAUSE = "This shows links, not causes."
 
 
 def round_amount(model: Model, column: Column) -> float:
@@ -64,6 +63,10 @@ def _told_apart(values: list[float], nothing: float, fewest_digits: int) -> list
         if len({to_digits(value, digits) for value in {*values, nothing}}) == len({*values, nothing}):
             break
     return [to_digits(value, digits, grouped=True) for value in values]
+
+
+def sentence(link: str, more: str) -> str:
+    return " ".join(part for part in (link, more, "This shows links, not causes.") if part)
 
 
 def clearest_link(model: Model, fit: Fit, effect: Effect) -> str:
