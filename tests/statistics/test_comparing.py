@@ -14,6 +14,9 @@ from stillroom.core.colours import colours
 from stillroom.core.errors import BadInput
 from stillroom.statistics import effects
 from stillroom.statistics.comparing import studentized
+from stillroom.statistics.forms import FORMS
+from stillroom.statistics.running import findings_of
+from stillroom.statistics.sample import Sample, Variable
 
 pytestmark = pytest.mark.filterwarnings("error")
 IN_R = json.loads((Path(__file__).parent / "trial_in_r.json").read_text(encoding="utf-8"))
@@ -162,6 +165,13 @@ def test_a_share_of_none_has_an_interval_and_an_exact_test():
     found = headline(compare(data, "proportions"))
     assert (found["Test"], found["p"], found["Difference"]) == ("Fisher’s exact test", pytest.approx(0.1), -100)
     assert found["Upper"] == pytest.approx(-20.6, abs=0.1)
+
+
+def test_dont_know_is_not_the_answer_counted_and_is_said_to_be_among_the_rows():
+    places = np.array([0, 1, 1, 1, 2])
+    answer = Variable("vote", places=places, levels=["no", "yes", "unsure"], is_category=True, unranked=["unsure"])
+    findings = findings_of(FORMS["proportions"], Sample({"outcome": [answer], "by": []}, 5), {})
+    assert "counting “unsure”, the share with “yes” is 60%" in findings.text
 
 
 def test_friedmans_headline_comes_with_tests_of_pairs():

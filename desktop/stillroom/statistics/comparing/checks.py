@@ -36,7 +36,7 @@ def _oddness(group: Group) -> str:
     if group.count < LARGE_GROUP:
         p = stats.shapiro(standard).pvalue
         return f"Shapiro-Wilk test, {p_text(p)}" if p < LEVEL else ""
-    skewness = stats.skew(standard)
+    skewness = float((standard * standard) @ standard / (standard @ standard) ** 1.5 * np.sqrt(group.count))
     return f"skewness {skewness:.2f}" if group.count < ROWS_FOR_SKEW * skewness**2 else ""
 
 

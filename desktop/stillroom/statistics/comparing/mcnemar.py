@@ -43,7 +43,7 @@ def mcnemar(sample: Sample, options: Options) -> Findings:
         )
     kept = sample.complete()
     wanted = options.text("level")
-    level = counted_level(wanted, answers if wanted or len(answers) <= 2 else shared)
+    level = counted_level(wanted, answers if wanted or len(answers) <= 2 else shared, [*one.unranked, *other.unranked])
     first, second = (np.array([each == level for each in v.levels])[v.groups] for v in kept.slots["columns"])
     (both, first_only), (second_only, neither) = counts = np.bincount(2 * ~first + ~second, minlength=4).reshape(2, 2)
     changed = int(first_only + second_only)

@@ -9,7 +9,7 @@ from scipy import special, stats
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Findings, ResultTable
-from stillroom.core.wording import find_name, measured, quoted
+from stillroom.core.wording import find_name, measured, named, quoted
 from stillroom.statistics.comparing import checks, pairs
 from stillroom.statistics.comparing.groups import Group, check_levels, only_levels, parted
 from stillroom.statistics.comparing.results import (
@@ -72,20 +72,24 @@ def shares_chart(shares: list[Share], x: str, level: str) -> Chart:
     return Chart(mark="bar", title=f"Share with {level}", x=x, y="Share", rows=rows, percent=True)
 
 
-def counted_level(wanted: str, levels: list[str]) -> str:
-    """The last, such as "yes", unless one is named."""
-    return find_name(wanted, levels, "answer") if wanted else levels[-1]
+def counted_level(wanted: str, levels: list[str], unranked: list[str]) -> str:
+    """The last, such as "yes", unless one is named. An unranked one, such as "Don't know", is passed over."""
+    if wanted:
+        return find_name(wanted, levels, "answer")
+    return next((level for level in reversed(levels) if level not in unranked), levels[-1])
 
 
 def proportions(sample: Sample, options: Options) -> Findings:
     kept = sample.complete()
     # The answer is looked up among all the rows, as it may be one that only the rows left out gave.
-    level = counted_level(options.text("level"), sample.one("outcome").levels)
+    level = counted_level(options.text("level"), sample.one("outcome").levels, sample.one("outcome").unranked)
     if kept.slots["by"]:
         kept = only_levels(kept, options.texts("levels"))
     outcome = kept.one("outcome")
     has_it = np.array([each == level for each in outcome.levels], dtype=float)[outcome.groups]
-    subject = f"Of the rows with an answer to {quoted(outcome.name)}, the share with {quoted(level)}"
+    vague = [each for each in outcome.levels if each in outcome.unranked]
+    counting = f", counting {named(vague)}" if vague else ""
+    subject = f"Of the rows with an answer to {quoted(outcome.name)}{counting}, the share with {quoted(level)}"
     if not kept.slots["by"]:
         share = share_of(Group(outcome.name, has_it, kept.weights, sample.rows))
         return _against_value(share, level, subject, options, kept.left_out)

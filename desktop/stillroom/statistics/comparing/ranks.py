@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
+from scipy.optimize import brentq
 
 from stillroom.core.statistics import ResultTable
-from stillroom.statistics.comparing.checks import classic_f
 from stillroom.statistics.comparing.groups import Group
 from stillroom.statistics.comparing.results import Effect, Interval, Test, table
-from stillroom.statistics.describing.shares import wilson
-from stillroom.statistics.effects import chi_square_noncentralities, eta_squared_interval
+from stillroom.statistics.describing.shares import NORMAL_REACH, t_reach, wilson
+from stillroom.statistics.effects import chi_square_noncentralities
 
 EXACT_BELOW = 50
 """With fewer rows than this and no ties, the p-value is exact."""
@@ -82,13 +82,17 @@ def ranked(groups: list[Group]) -> list[Group]:
 
 def kruskal_wallis(ranks: list[Group]) -> tuple[Test, Effect]:
     """Epsilon squared is the share of the ranks' variation that lies between the groups."""
-    rows, df = sum(group.count for group in ranks), len(ranks) - 1
-    if found := classic_f(ranks, ""):
-        _, between, within = found
-        share = between / (between + within)
-        interval = eta_squared_interval(between / df / (within / (rows - df - 1)), df, rows - df - 1)
-    else:
-        share, interval = 1.0, _interval_of_all(rows - 1, df)
+    counts = np.array([group.count for group in ranks])
+    rows, df = int(counts.sum()), len(ranks) - 1
+    places = np.repeat(np.arange(len(ranks)), counts)
+    centred = np.concatenate([group.values for group in ranks]) - (rows + 1) / 2
+    offsets = (np.bincount(places, centred) / counts)[places]
+    # A row moves the squares between the groups by its own rank, and by lifting the ranks of the rows above it.
+    ties = np.unique(centred, return_inverse=True)[1]
+    tied_offsets = np.bincount(ties, offsets)
+    pulls = offsets * centred - (tied_offsets.cumsum() - tied_offsets / 2)[ties]
+    pulls -= (np.bincount(places, pulls) / counts)[places]
+    share, interval = _share_of_ranks(offsets @ offsets, centred @ centred, pulls, df, rows - df - 1)
     h = share * (rows - 1)
     return Test("Kruskal-Wallis test", h, stats.chi2.sf(h, df), df), Effect("Epsilon squared", share, interval)
 
@@ -98,17 +102,30 @@ def friedman(ranks: np.ndarray) -> tuple[Test, Effect]:
     rows, columns = ranks.shape
     df = columns - 1
     centred = ranks - (columns + 1) / 2
-    total = (centred**2).sum()
-    between = rows * (centred.mean(axis=0) ** 2).sum()
-    share = between / total
-    if share < 1 - 1e-12:
-        interval = eta_squared_interval((rows - 1) * share / (1 - share), df, (rows - 1) * df, rows * df)
-    else:
-        interval = _interval_of_all(rows * df, df)
+    offsets = centred.mean(axis=0)
+    pulls = (centred - offsets) @ offsets
+    share, interval = _share_of_ranks(rows * offsets @ offsets, (centred**2).sum(), pulls, df, rows - 1)
     chi_square = share * rows * df
     return Test("Friedman test", chi_square, stats.chi2.sf(chi_square, df), df), Effect("Kendall’s W", share, interval)
 
 
-def _interval_of_all(chi_square: float, df: int) -> Interval:
-    """Where the ranks agree wholly there is no F, and few rows still leave doubt."""
-    return chi_square_noncentralities(chi_square, df)[0] / chi_square, 1.0
+def _share_of_ranks(between: float, total: float, pulls: np.ndarray, df: int, error_df: int) -> tuple[float, Interval]:
+    """Ranks are bounded, so a noncentral F's interval is too narrow. This one goes by the rows' own pulls on `between`.
+
+    It holds each true share under which the one found is not surprising, as a noncentral chi-square.
+    """
+    share = min(between / total, 1.0)
+    size = float(len(pulls))
+    if between > 1e-12 * total and pulls @ pulls > 1e-12 * between:
+        noise = pulls @ pulls / between * size / error_df
+        size = (total - between) / noise * (NORMAL_REACH / t_reach(error_df)) ** 2
+
+    def excess(true_share: float, end: int) -> float:
+        scale = size / (1 - true_share)
+        return chi_square_noncentralities(share * scale, df)[end] - true_share * scale
+
+    nearly_all = 1 - 1e-9
+    low, high = (
+        brentq(excess, 0, nearly_all, args=(end,), xtol=1e-9) if excess(nearly_all, end) < 0 else 1.0 for end in (0, 1)
+    )
+    return share, (low, max(high, share))

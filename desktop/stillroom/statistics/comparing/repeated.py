@@ -84,7 +84,7 @@ def repeated(sample: Sample, options: Options) -> Findings:
         for label, part in zip(labels, parts, strict=True)
     ]
     sphericity, sphericity_table = _sphericity(model)
-    changes = [Group(name, each) for name, each in zip(names, _changes(parts, model), strict=True)]
+    changes = [Group(name, each) for name, each in zip(names, model.changes.T, strict=True)]
     assumptions = [sphericity, checks.normality(changes)]
     tables = [descriptives(cells, f"{WITHIN} / {by}" if by else WITHIN), _within_table(sources, epsilons)]
     tables.append(sphericity_table)
@@ -118,12 +118,6 @@ def repeated(sample: Sample, options: Options) -> Findings:
         notes=notes,
         smallest_group=int(model.counts.min()),
     )
-
-
-def _changes(parts: list[np.ndarray], model: Measurements) -> np.ndarray:
-    """For each measurement, what is left after its group's mean and each row's own level."""
-    residuals = np.vstack([part - mean for part, mean in zip(parts, model.means, strict=True)])
-    return np.ascontiguousarray((residuals - residuals.mean(axis=1, keepdims=True)).T)
 
 
 def _sphericity(model: Measurements) -> tuple[Assumption, ResultTable]:

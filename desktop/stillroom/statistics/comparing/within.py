@@ -47,9 +47,10 @@ class Measurements:
         self.error_df = self.rows - len(parts)
         residuals = np.vstack([part - mean for part, mean in zip(parts, self.means, strict=True)])
         self._scatter = residuals.T @ residuals
+        self.changes = residuals - residuals.mean(axis=1, keepdims=True)
+        """What is left after each group's means and each row's own level."""
         self._contrasts = helmert(self.columns)
-        changes = residuals @ self._contrasts.T
-        self._change_scatter = changes.T @ changes
+        self._change_scatter = self._contrasts @ (self.changes.T @ self.changes) @ self._contrasts.T
         self._mean_variance = (1 / self.counts).sum() / len(parts) ** 2
 
     def _between(self, means: np.ndarray) -> float:
