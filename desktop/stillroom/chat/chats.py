@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 MOST_CHARACTERS = 20_000
 LONGEST_PREVIEWED = 500
 SAY_IT_OTHERWISE = "Then ask again with the name of a column, or say what a word means, as in “takings means Sales”."
-IN_THE_WINDOW = "A step is previewed and applied in the window. Press its button there."
+IN_THE_WINDOW = "That is done in the window. Press its button there."
 LEANED_ON = 4
 """A follow-up may lean on so many earlier messages."""
 
@@ -119,7 +119,7 @@ class Chats:
             earlier = self._project.messages.latest(chat, LEANED_ON)
             text = option.then_ask or option.text
             return await self._generate(chat, text, lambda _: self._handlers.take_up(option, earlier))
-        if option.step:
+        if option.step or option.study:
             refusal = Reply(status="unsure", text=IN_THE_WINDOW, options=[option], engine="router")
             return self._say(chat, option.text, refusal)
         reply = await self.send(chat, option.message)

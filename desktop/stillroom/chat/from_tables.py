@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from stillroom.chat import intents
@@ -21,6 +22,7 @@ from stillroom.explore.questions import Questions
 from stillroom.explore.senses import sense_text
 from stillroom.project.project import Project
 from stillroom.project.records import Lesson
+from stillroom.questions.analyses.wording import may_name_an_analysis
 from stillroom.questions.asking import Attempt
 from stillroom.questions.measures import as_formula
 from stillroom.questions.second_opinion import is_backed, objection
@@ -29,6 +31,7 @@ from stillroom.tables.sql import name_sql
 from stillroom.tables.steps import STEP_TYPES
 
 if TYPE_CHECKING:
+    from stillroom.chat.from_analyses import AnalysisReplies
     from stillroom.explore.hearing import Hearing
     from stillroom.explore.typing import Preview
     from stillroom.inference.interface import Request
@@ -58,7 +61,18 @@ class TableReplies:
 
     def attempt(self, asked: Asked) -> Attempt:
         assert asked.table
-        return self._questions.ask(asked.text, _last_line(asked.earlier), asked.table.name)
+        as_a_question = partial(self._questions.ask, asked.text, _last_line(asked.earlier), asked.table.name)
+        analyses = self._analyses(asked.text, asked.earlier, asked.table.name)
+        return analyses.attempt(as_a_question, self.run_study) if analyses else as_a_question()
+
+    def _analyses(self, text: str, earlier: list[Message], shown: str) -> AnalysisReplies | None:
+        """None for a message that is plainly about no analysis of the Statistics menu."""
+        last = _last_analysis(earlier)
+        if not (last or may_name_an_analysis(text)):
+            return None
+        from stillroom.chat.from_analyses import AnalysisReplies
+
+        return AnalysisReplies(self._questions, text, shown, last)
 
     def hearing(self, attempt: Attempt, asked: Asked) -> Hearing:
         assert asked.table
@@ -74,7 +88,9 @@ class TableReplies:
         return is_backed(outcome, attempt, self._questions.run)
 
     def preview(self, text: str, earlier: list[Message], shown: str) -> Preview:
-        return self._questions.preview(text, _last_line(earlier), shown)
+        analyses = self._analyses(text, earlier, shown)
+        preview = analyses.preview() if analyses else None
+        return preview or self._questions.preview(text, _last_line(earlier), shown)
 
     def take_up(self, option: Option, earlier: list[Message]) -> Reply:
         """Keep in the catalogue what the option says of the analyst's words, and answer the question."""
@@ -166,9 +182,15 @@ def _last_line(earlier: list[Message], past_doubts: bool = False) -> str:
     for reply in (message.reply for message in earlier if message.reply):
         if reply.outcome and reply.outcome.line:
             last_line = reply.outcome.line
-        elif reply.status != "answered" and not past_doubts:
+        elif (reply.status != "answered" and not past_doubts) or (reply.outcome and reply.outcome.findings):
             last_line = ""
     return last_line
+
+
+def _last_analysis(earlier: list[Message]) -> Outcome | None:
+    """The latest reply's outcome, if that was an analysis of the Statistics menu."""
+    outcomes = [message.reply.outcome for message in earlier if message.reply]
+    return next((outcome for outcome in outcomes[-1:] if outcome and outcome.findings), None)
 
 
 def _noted(lesson: Lesson) -> Reply:

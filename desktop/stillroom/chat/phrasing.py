@@ -18,6 +18,11 @@ OVERVIEW = _request(r"(?:what(?: is|'s) in|describe|summari[sz]e) (?:this|the|my
 MODEL = _request(
     r"(?:predict|classify|(?:build|train|fit|make|create)(?: me)? an? (?:[\w-]+ ){0,3}(?:model|classifier))\b.*?"
 )
+STATISTICAL_MODEL = _request(
+    r"(?:build|fit|make|create)(?: me)? an? (?:(?:cox|poisson|ordinal|multilevel|(?:linear )?mixed|random.intercept)\b.*?|"
+    r"(?:[\w-]+ )?(?:linear|logistic|logit|regression) model (?:of|for) .+ on .+?)"
+)
+"""These belong to the Statistics menu, and are not built to predict."""
 SUMMARY = _request(
     r"(?:summari[sz]e|sum up|(?:give me|write|make) an? (?:\w+ )?summary of|what are the (?:key|main) points (?:of|in))"
     r"\b(?P<what>.*?)"

@@ -69,7 +69,8 @@ def _overview(text: str, context: Context) -> Intent | None:
 
 
 def _model(text: str, context: Context) -> Intent | None:
-    return intents.BuildModel() if phrasing.MODEL.fullmatch(text) and not _forecast(text, context) else None
+    is_something_else = _forecast(text, context) or phrasing.STATISTICAL_MODEL.fullmatch(text)
+    return intents.BuildModel() if phrasing.MODEL.fullmatch(text) and not is_something_else else None
 
 
 def _web_search(text: str, context: Context) -> Intent | None:

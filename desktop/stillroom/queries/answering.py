@@ -139,8 +139,9 @@ def _plot(drawn: Drawn, evidence: Evidence) -> tuple[str, Outcome, list[str]]:
 def _test(tested: Tested, runner: Runner, versions: Versions) -> tuple[str, Outcome]:
     from stillroom.queries.testing import run_test
 
-    text, outcome, read = run_test(tested, runner)
+    text, outcome = run_test(tested, runner, versions)
     if mark := MARKS_OF_TESTS.get(tested.method, "box"):
         with suppress(BadInput):  # A test of several columns has no one chart.
-            outcome = outcome.changed(chart=plot_of(Drawn(mark, tested.query), runner).chart)
-    return text, outcome.changed(read=read_by(read, versions))
+            chart = plot_of(Drawn(mark, tested.query), runner).chart
+            outcome = outcome.changed(chart=chart, read=outcome.read.changed(smallest_group=0))
+    return text, outcome

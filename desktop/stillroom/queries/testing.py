@@ -1,147 +1,193 @@
-"""A statistical test of a list, as a call into `analysis.statistics`. It loads SciPy, so import it only when needed."""
+"""A `test` line, as analyses of the Statistics menu. It loads NumPy, so import it only when needed."""
 
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
-import numpy as np
-
-from stillroom.analysis import statistics
 from stillroom.core.catalogue import Format
 from stillroom.core.chats import Outcome
 from stillroom.core.errors import BadInput
-from stillroom.core.query import Expression, Tested
-from stillroom.core.values import plain
-from stillroom.core.wording import named, quoted
-from stillroom.queries.clocks import clock_of, with_its_unit
-from stillroom.queries.formats import formatted
-from stillroom.queries.plotting import check_sizes, filled_rows, is_numeric
+from stillroom.core.query import Tested, TestMethod
+from stillroom.core.statistics import OptionValue, Slot
+from stillroom.core.studies import StatisticsStudy
+from stillroom.core.wording import counted, named
+from stillroom.queries.kinds import column_of, kind_of
+from stillroom.queries.printing import text_of
+from stillroom.queries.provenance import Versions, read_by
 from stillroom.queries.running import Runner
-from stillroom.queries.titles import title_of
+from stillroom.queries.sampling.fetching import Fetched, fetch
+from stillroom.queries.sampling.outcomes import outcome_of
+from stillroom.statistics.checking import checked
+from stillroom.statistics.forms import FORMS
+from stillroom.statistics.sample import Variable
+from stillroom.statistics.wording import LEVEL
 
+ANALYSES: dict[TestMethod, tuple[str, dict[str, OptionValue]]] = {
+    "summary": ("descriptives", {}),
+    "correlation": ("correlations", {}),
+    "spearman": ("correlations", {"method": "spearman"}),
+    "compare": ("anova", {}),
+    "t_test": ("t-test", {}),
+    "anova": ("anova", {"test": "classic"}),
+    "ranks": ("anova", {"test": "ranks"}),
+    "chi_square": ("crosstab", {}),
+    "normality": ("normality", {}),
+    "outliers": ("outliers", {}),
+    "z_scores": ("outliers", {"rule": "z"}),
+    "regression": ("regression", {}),
+}
 OF_PAIRS = ("correlation", "spearman", "chi_square")
 OF_GROUPS = ("compare", "t_test", "anova", "ranks")
+THRESHOLDS = ("reach", "threshold", "level")
+"""What the forms call the number after a line's method."""
+APART = Slot("by", "Groups", "categories", fewest=0)
+MOST_GROUPS = 60
 MOST_TOLD = 3
-P_VALUE = "p-value"
-Labelled = tuple[dict[str, str], statistics.Result]
-"""A result, with the column and the group that it is of where there are several."""
 
 
-def run_test(tested: Tested, runner: Runner) -> tuple[str, Outcome, list[tuple[str, str]]]:
-    """Give what it found in words, its table, and the columns that it read."""
-    test = _Test(tested, runner)
-    sets = test.sets()
-    results = [result for values in sets for result in test.results(values, is_one_of_several=len(sets) > 1)]
-    if not results:
-        raise BadInput("No row has all the values that this needs.")
-    table = [labels | row for labels, result in results for row in result.rows]
-    columns = list(dict.fromkeys(name for row in table for name in row))
-    cells = [[_cell(row.get(name), name, tested.decimals) for name in columns] for row in table]
-    texts = [result.text for _, result in results]
-    if test.query.by and tested.method not in (*OF_GROUPS, "regression"):
-        texts = [f"For {list(labels.values())[-1]}: {result.text}" for labels, result in results]
-    text = " ".join(texts[:MOST_TOLD]) + (" The table has the rest." if len(texts) > MOST_TOLD else "")
-    if test.too_small:
-        text += f" Too few rows to say: {named(dict.fromkeys(test.too_small))}."
-    formats = [Format(is_a_p_value=name == P_VALUE) for name in columns]
-    outcome = Outcome(code=";\n".join(test.code), columns=columns, rows=cells, count=len(cells), formats=formats)
-    return text, outcome, test.read
+def run_test(tested: Tested, runner: Runner, versions: Versions) -> tuple[str, Outcome]:
+    """What it found in words, and its headline. Only where one analysis was run does the outcome have findings."""
+    _check(tested)
+    runs = [_with_its_sample(study, tested, runner) for study in _studies(tested, runner)]
+    study, fetched = runs[0]
+    if study.analysis == "correlations" and tested.query.by:
+        text, outcome = _in_each_group(study, fetched, versions)
+    elif len(runs) == 1:
+        outcome = outcome_of(study, fetched, versions)
+        text = _text_of(outcome)
+    else:
+        names = [" and ".join(each.name for each in _tested_in(study, fetched)) for study, fetched in runs]
+        outcomes = [outcome_of(study, fetched, versions) for study, fetched in runs]
+        text, outcome = _together(dict(zip(names, outcomes, strict=True)), "Variable", list(map(_text_of, outcomes)))
+        outcome = outcome.changed(read=read_by([name for _, each in runs for name in each.compiled.columns], versions))
+    if tested.threshold and not any(name in study.options for name in THRESHOLDS):
+        text += _at_the_level(outcome, tested.threshold)
+    return text, _rounded(outcome, tested.decimals)
 
 
-def _cell(value: Any, column: str, decimals: int | None) -> Any:
+def _check(tested: Tested) -> None:
+    query, method = tested.query, tested.method
+    if query.kind != "list":
+        raise BadInput("A test takes a list, as in: test compare: list amount by branch.")
+    if query.ranking or query.limit or query.having or query.distinct:
+        raise BadInput("A test takes all the rows that “where” keeps. To test others, save them as a table first.")
+    if method in OF_PAIRS and len(query.items) < 2:
+        raise BadInput("That test needs two columns.")
+    if len(query.by) > 1 or (method in (*OF_GROUPS, "regression") and not query.by):
+        what = "to explain" if method == "regression" else "of groups"
+        raise BadInput(f"That test takes one column {what}, after “by”.")
+
+
+def _studies(tested: Tested, runner: Runner) -> list[StatisticsStudy]:
+    """One for each column or pair, where the analysis takes no more."""
+    query, method = tested.query, tested.method
+    analysis, options = ANALYSES[method]
+    columns = [text_of(item.expression, query.table) for item in query.items]
+    by = [text_of(key, query.table) for key in query.by]
+    if method == "regression":
+        column = column_of(query.by[0], runner.catalogue)
+        is_of_two_values = column and column.distinct == 2 and (column.role == "flag" or column.type == "text")
+        if is_of_two_values or kind_of(query.by[0], runner.catalogue) == "condition":
+            analysis = "logistic"
+        each = [{"outcome": by, "columns": columns}]
+    elif method in OF_GROUPS:
+        each = [{"outcome": [column], "by": by} for column in columns]
+    elif method == "chi_square":
+        each = [{"columns": list(pair), "by": by} for pair in combinations(columns, 2)]
+    else:
+        each = [{"columns": columns, "by": by}]
+    numbers = [setting.name for setting in FORMS[analysis].settings if setting.kind == "number"]
+    if tested.threshold:
+        options = options | {name: abs(tested.threshold) for name in THRESHOLDS if name in numbers}
+    where = text_of(query.where, query.table) if query.where else ""
+    weight = "" if query.unweighted else None
+    return [
+        StatisticsStudy(
+            analysis=analysis, table=query.table, variables=variables, options=options, where=where, weight=weight
+        )
+        for variables in each
+    ]
+
+
+def _with_its_sample(study: StatisticsStudy, tested: Tested, runner: Runner) -> tuple[StatisticsStudy, Fetched]:
+    """The study as it is run, with its sample."""
+    form = FORMS[study.analysis]
+    if study.analysis == "correlations":
+        fetched = fetch(study, replace(form, slots=(*form.slots, APART)), runner)
+        return checked(study.changed(variables={"columns": study.variables["columns"]})), fetched
+    study = checked(study)
+    fetched = fetch(study, form, runner)
+    if tested.method == "ranks" and len(fetched.sample.complete().one("by").levels) == 2:
+        study = study.changed(analysis="t-test")  # Its panel is the one for the Mann-Whitney test.
+    return study, fetched
+
+
+def _tested_in(study: StatisticsStudy, fetched: Fetched) -> list[Variable]:
+    return fetched.sample.slots[FORMS[study.analysis].slots[0].name]
+
+
+def _in_each_group(study: StatisticsStudy, fetched: Fetched, versions: Versions) -> tuple[str, Outcome]:
+    groups = fetched.sample.one("by").without_empty_levels()
+    if len(groups.levels) > MOST_GROUPS:
+        raise BadInput(f"That takes up to {MOST_GROUPS} groups, and there are {len(groups.levels):,}.")
+    outcomes, too_small = {}, []
+    for place, level in enumerate(groups.levels):
+        rows = fetched.sample.at(groups.groups == place)
+        sample = replace(rows, slots={"columns": rows.slots["columns"]}, left_out=0)
+        try:
+            outcomes[level] = outcome_of(study, replace(fetched, sample=sample, weightless=0), versions)
+        except BadInput:
+            too_small.append(level)
+    if not outcomes:
+        raise BadInput("No group has enough rows with different values.")
+    texts = [f"For {level}: {_text_of(outcome)}" for level, outcome in outcomes.items()]
+    text, outcome = _together(outcomes, groups.name, texts)
+    if too_small:
+        text += f" Too few rows to say: {named(too_small)}."
+    if left_out := int((groups.groups < 0).sum()) + fetched.weightless:
+        text += f" That leaves out {counted(left_out, 'row')} in no group."
+    return text, outcome.changed(read=read_by(fetched.compiled.columns, versions))
+
+
+def _text_of(outcome: Outcome) -> str:
+    assert outcome.findings
+    return outcome.findings.with_notes
+
+
+def _together(outcomes: dict[str, Outcome], heading: str, texts: list[str]) -> tuple[str, Outcome]:
+    """The headlines in one table, each row after the name of its run."""
+    formats = {name: format for each in outcomes.values() for name, format in zip(each.columns, each.formats, strict=True)}
+    rows = [
+        [label, *map(dict(zip(outcome.columns, row, strict=True)).get, formats)]
+        for label, outcome in outcomes.items()
+        for row in outcome.rows
+    ]
+    code = ";\n".join(dict.fromkeys(outcome.code for outcome in outcomes.values()))
+    outcome = Outcome(
+        code=code, columns=[heading, *formats], rows=rows, count=len(rows), formats=[Format(), *formats.values()]
+    )
+    return " ".join(texts[:MOST_TOLD]) + (" The table has the rest." if len(texts) > MOST_TOLD else ""), outcome
+
+
+def _at_the_level(outcome: Outcome, level: float) -> str:
+    """For an analysis whose own sentence goes by the usual level."""
+    cells = [cell for row in outcome.rows for cell, format in zip(row, outcome.formats, strict=True) if format.is_a_p_value]
+    clear = [cell < level for cell in cells if isinstance(cell, float)]
+    if level == LEVEL or not clear:
+        return ""
+    if len(clear) == 1:
+        return f" At your level of {level:g}, it is {'' if clear[0] else 'not '}significant."
+    return f" Significant at your level of {level:g}: {sum(clear)} of the {len(clear)} p-values."
+
+
+def _rounded(outcome: Outcome, decimals: int | None) -> Outcome:
     """A small p-value would be rounded to nothing, so it stays as it is."""
-    value = plain(value)
-    is_rounded = decimals is not None and isinstance(value, float) and column != P_VALUE
-    return round(value, decimals) if is_rounded else value
-
-
-class _Test:
-    def __init__(self, tested: Tested, runner: Runner) -> None:
-        self._tested = tested
-        self._runner = runner
-        self._method = tested.method
-        self._level = tested.threshold or statistics.LEVEL
-        self.query = tested.query
-        self.code: list[str] = []
-        self.read: list[tuple[str, str]] = []
-        self.too_small: list[str] = []
-
-    def sets(self) -> list[list[Expression]]:
-        """The columns of each test to run."""
-        query, method = self.query, self._method
-        values = [item.expression for item in query.items]
-        if query.kind != "list":
-            raise BadInput("A test takes a list, as in: test compare: list amount by branch.")
-        if method in OF_PAIRS and len(values) < 2:
-            raise BadInput("That test needs two columns.")
-        if len(query.by) > 1 or (method in (*OF_GROUPS, "regression") and not query.by):
-            what = "to explain" if method == "regression" else "of groups"
-            raise BadInput(f"That test takes one column {what}, after “by”.")
-        numbers = [] if method == "chi_square" else values + list(query.by if method == "regression" else ())
-        for value in numbers:
-            if not is_numeric(value, self._runner.catalogue):
-                raise BadInput(f"That test needs numbers, and {quoted(self._title(value))} has none.")
-        if method in OF_PAIRS:
-            return [list(pair) for pair in combinations(values, 2)]
-        return [values] if method == "regression" else [[value] for value in values]
-
-    def results(self, values: list[Expression], is_one_of_several: bool) -> list[Labelled]:
-        names = list(map(self._title, values))
-        labels = {"column": " and ".join(names)} if is_one_of_several else {}
-        if self._method == "regression":
-            *inputs, outcome = self._arrays([*values, *self.query.by], grouped=False)
-            return [
-                (labels, statistics.regression(self._title(self.query.by[0]), names, outcome, np.column_stack(inputs)))
-            ]
-        arrays = self._arrays(values, grouped=True)
-        if not self.query.by:
-            return [(labels, self._of_one_group(names, arrays))]
-        groups = self._groups(arrays.pop())
-        if self._method in OF_GROUPS:
-            samples = {name: arrays[0][rows] for name, rows in groups.items()}
-            return [(labels, statistics.difference(names[0], samples, self._method.replace("_", "-"), self._level))]
-        found = []
-        for name, rows in groups.items():
-            try:
-                result = self._of_one_group(names, [array[rows] for array in arrays])
-                found.append((labels | {self._title(self.query.by[0]): name}, result))
-            except BadInput:
-                self.too_small.append(name)
-        return found
-
-    def _title(self, node: Expression) -> str:
-        return with_its_unit(title_of(node, self._runner.catalogue), clock_of(node, self._runner.catalogue))
-
-    def _arrays(self, values: list[Expression], grouped: bool) -> list[Any]:
-        query = self.query if grouped else replace(self.query, by=())
-        as_numbers = self._method != "chi_square"
-        listed = filled_rows(query, values, self._runner.catalogue, as_numbers)
-        check_sizes(listed, values, self._runner)
-        columns = [f"CAST(v{n} AS {'DOUBLE' if as_numbers else 'TEXT'}) AS v{n}" for n in range(len(values))]
-        listed = replace(listed, sql=f"SELECT {', '.join(columns + ['k0'] * len(query.by))} FROM ({listed.sql})")
-        self.code.append(listed.sql)
-        self.read += listed.columns
-        table = self._runner.engine.table(self._runner.whole(listed))
-        return [column.to_numpy() for column in table.columns]
-
-    def _groups(self, keys: Any) -> dict[str, Any]:
-        """Which rows each group has."""
-        values = np.unique(keys)
-        if len(values) > statistics.MOST_GROUPS:
-            raise BadInput(f"That takes up to {statistics.MOST_GROUPS} groups, and there are {len(values):,}.")
-        names = [formatted(plain(value), self.query.by[0], self._runner.catalogue) for value in values]
-        if len(set(names)) < len(names):  # Rounding made two alike.
-            names = list(map(str, values))
-        return {name: keys == value for name, value in zip(names, values, strict=True)}
-
-    def _of_one_group(self, names: list[str], arrays: list[Any]) -> statistics.Result:
-        method = self._method
-        if method in ("correlation", "spearman"):
-            return statistics.correlation(names, arrays[0], arrays[1], method == "spearman", self._level)
-        if method == "chi_square":
-            return statistics.association(names, arrays[0], arrays[1], self._level)
-        if method in ("outliers", "z_scores"):
-            return statistics.outliers(names[0], arrays[0], method == "z_scores", self._tested.threshold)
-        if method == "normality":
-            return statistics.normality(names[0], arrays[0], self._level)
-        return statistics.summary(names[0], arrays[0])
+    if decimals is None:
+        return outcome
+    rows = [
+        [
+            round(cell, decimals) if isinstance(cell, float) and not format.is_a_p_value else cell
+            for cell, format in zip(row, outcome.formats, strict=True)
+        ]
+        for row in outcome.rows
+    ]
+    return outcome.changed(rows=rows)

@@ -43,7 +43,7 @@ class _Casting:
         self._left = list(found.mentions)
         self._slots = {slot.name: list(last.variables.get(slot.name, [])) if last else [] for slot in form.slots}
         self._settings = {setting.name: setting for setting in form.settings}
-        self._options: dict[str, OptionValue] = dict(last.options) if last else {}
+        self._options: dict[str, OptionValue] = dict(last.options) if last and last.analysis == form.name else {}
         self._problems: list[str] = []
 
     def cast(self, names: list[Analysis], where: Expression | None) -> Cast:
@@ -145,8 +145,9 @@ class _Casting:
         outcome = self._take("outcome") or ([] if self._slots["outcome"] else listed[:1])
         self._put("outcome", outcome)
         others = [mention for mention in listed if mention not in outcome]
-        if self._with("by") and any(mention.role == PLAIN for mention in others):
-            self._left += others  # "A and B by C" has two outcomes.
+        are_outcomes_too = self._with("by") and any(mention.role == PLAIN for mention in others)  # "A and B by C".
+        if are_outcomes_too or not all(self._field(mention.column).is_category for mention in others):
+            self._left += others
         else:
             self._put("by", others)
         self._put("by", self._take("by", "interaction", "predictor"))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Name
@@ -34,6 +35,7 @@ class Gathered:
     """Each with its words."""
     interactions: list[list[Name]] = field(default_factory=list)
     crosses_all: bool = False
+    has_a_range: bool = False
     is_unweighted: bool = False
     unplaced: list[Piece] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -45,8 +47,10 @@ def analyses_in(pieces: list[Piece]) -> list[Analysis]:
 
 def gathered(pieces: list[Piece], question: Spanned, catalogue: Catalogue, shown: str) -> Gathered:
     gathering = _Gathering(question, catalogue, _table_of(pieces, catalogue, shown))
-    for piece in pieces:
-        gathering.take(piece)
+    for piece, following in zip_longest(pieces, pieces[1:]):
+        leads_to_an_answer = following and following.kind == "value" and question.tokens[piece.start].word == "who"
+        if not leads_to_an_answer:  # As in "the share who agree".
+            gathering.take(piece)
     return gathering.finished()
 
 
@@ -137,6 +141,7 @@ class _Gathering:
             if not run:
                 self._close_the_list()
                 self._role = "to"
+            self._found.has_a_range |= bool(run)
             names = run or names
         elif link == "crossing" and self._list:
             self._found.interactions.append([self._list[-1].column, names[0]])

@@ -34,6 +34,7 @@ class Request:
     """Those that the words could mean."""
     is_everyday: bool
     """Its words are also those of ordinary questions."""
+    follows_up: bool
     problems: list[str] = field(default_factory=list)
     unplaced: list[int] = field(default_factory=list)
     """The tokens that it has no place for."""
@@ -132,8 +133,8 @@ class _Reading:
         casts = [cast(FORMS[form], found, self._names, where, self._catalogue, last) for form in forms]
         best = next((each for each in casts if not each.problems), casts[0])
         unplaced = [place for piece in found.unplaced for place in range(piece.start, piece.end)]
-        is_everyday = all(name.everyday for name in self._names) and not last
-        request = Request(best.study, forms, is_everyday, [*found.doubts, *best.problems], unplaced)
+        is_everyday = all(name.everyday for name in self._names) and not (last or found.has_a_range)
+        request = Request(best.study, forms, is_everyday, last is not None, [*found.doubts, *best.problems], unplaced)
         request.problems += self._conflicts(pieces, found)
         if request.problems and not unplaced:
             others = dict.fromkeys(form for name in self._names for form in name.or_else)
@@ -144,7 +145,10 @@ class _Reading:
     def _forms(self, found: Gathered) -> list[str]:
         """A regression with no other name is logistic for an outcome of two values, and mixed with a random effect."""
         if self._last:
-            return [self._last.analysis]
+            adds_a_covariate = any(mention.role == "covariate" for mention in found.mentions)
+            is_by_rank = self._last.options.get("test") == "ranks"
+            becomes_an_ancova = adds_a_covariate and self._last.analysis == "t-test" and not is_by_rank
+            return ["anova" if becomes_an_ancova else self._last.analysis]
         forms = [form for form in self._names[0].forms if all(form in name.forms for name in self._names)]
         if "regression" in forms and any(mention.role == "cluster" for mention in found.mentions):
             return ["mixed"]

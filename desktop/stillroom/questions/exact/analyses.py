@@ -241,7 +241,8 @@ def _regression(draft: Draft) -> Tested:
     roles = [role_of(node, draft.catalogue) for node in (outcome, *inputs)]
     is_linear = draft.says("linear", "ols", "squares")
     is_of_a_flag = roles[0] == "flag"
-    if not set(roles) <= {"amount", "level", "flag", "year"} or (is_linear if is_of_a_flag else is_logistic):
+    numbers = {"amount", "level", "flag", "year"}
+    if roles[0] not in numbers or not set(roles) <= {*numbers, "category"} or (is_linear if is_of_a_flag else is_logistic):
         raise Unreadable
     query = _listing(draft, inputs, [])
     if query.by:
