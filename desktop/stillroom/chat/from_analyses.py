@@ -10,7 +10,9 @@ from stillroom.core.wording import named, quoted
 from stillroom.explore.questions import Questions
 from stillroom.explore.typing import Preview
 from stillroom.explore.unplaced import places_of, runs_of
+from stillroom.queries.kinds import function_of
 from stillroom.questions.analyses.reading import Request, request_in
+from stillroom.questions.analyses.wording import kinds_in
 from stillroom.questions.asking import Attempt, Understanding
 from stillroom.questions.spans.finding import spans_in
 from stillroom.statistics.forms import FORMS
@@ -38,7 +40,8 @@ class AnalysisReplies:
         request = self._request
         if request is None:
             return as_a_question()
-        if not self._goes_first(request):
+        unplaced = " ".join(self._question.tokens[place].text for place in request.unplaced)
+        if not self._goes_first(request) and "transforming" not in kinds_in(unplaced):
             ordinary = as_a_question()
             if _answers(ordinary.reply, request) or (request.is_everyday and not request.is_clear):
                 return ordinary
@@ -68,7 +71,8 @@ class AnalysisReplies:
             return None
         figure = query.items[0].expression
         is_a_count = isinstance(figure, Summary) and figure.function == "count" and not (figure.only or figure.per)
-        return query.where if is_a_count else None
+        names_only_a_column = query.where is not None and function_of(query.where) == "present"
+        return query.where if is_a_count and not names_only_a_column else None
 
     def _offer(self, request: Request) -> Reply:
         question, runs = self._question, runs_of(request.unplaced)

@@ -52,7 +52,9 @@ class _Casting:
         self._take_values()
         self._fill_the_slots()
         self._set_options(names)
-        if self._left:
+        if covariates := self._with("covariate"):
+            self._problems.insert(0, f"{title} cannot control for {named(self._names(covariates))}.")
+        elif self._left:
             self._problems.insert(0, f"{title} has no place for {named(self._names(self._left))} in that role.")
         if weights[1:] or (weights and not self._form.takes_weights):
             self._problems.append(f"{title} cannot take that weight.")
@@ -260,7 +262,7 @@ class _Casting:
                 wanted = {"numbers": "numbers", "categories": "a few categories"}.get(slot.takes, "numbers or categories")
                 self._problems.append(f"{quoted(slot.title)} needs {wanted}, which {quoted(unsuited[0].strip(QUOTE))} does not have.")
             elif len(lines) < slot.fewest:
-                self._problems.append(f"It needs {counted(slot.fewest, 'variable')} for {quoted(slot.title)}.")
+                self._problems.append(f"It is not clear what to take for {quoted(slot.title)}.")
             elif slot.most is not None and len(lines) > slot.most:
                 self._problems.append(f"It takes at most {counted(slot.most, 'variable')} for {quoted(slot.title)}.")
             self._slots[slot.name] = [line for line in lines if line not in unsuited][: slot.most]

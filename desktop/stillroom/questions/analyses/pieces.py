@@ -28,6 +28,8 @@ def pieces_of(question: Spanned) -> list[Piece]:
     place = 0
     while place < len(question.tokens):
         here = [Piece(place, place + 1, "unknown"), *(piece for piece in candidates if piece.start == place)]
+        if pieces and pieces[-1].kind == "role" and any(piece.kind == "column" for piece in here):
+            here = [piece for piece in here if piece.kind != "role"]  # "…on after adjusting for before".
         pieces.append(min(here, key=lambda piece: (-piece.end, PRECEDENCE.index(piece.kind))))
         place = pieces[-1].end
     return pieces

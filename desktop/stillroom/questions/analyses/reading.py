@@ -68,10 +68,14 @@ def request_in(
 def _cued_in(pieces: list[Piece], question: Spanned) -> list[Analysis]:
     """The analysis that everyday words ask for beside "controlling for", or "different from" a number."""
     roles = {piece.value for piece in pieces if piece.kind == "role"}
-    if not any(piece.kind == "number" for piece in pieces):
-        roles.discard("differs")
-    cued = [piece.value for piece in phrases_in(question.tokens) if piece.kind == "cued" and piece.value.cue in roles]
-    return cued[:1]
+    phrases = phrases_in(question.tokens)
+    for word in (piece for piece in phrases if piece.kind == "cued" and piece.value.cue in roles):
+        # "What is the mean where age is different from 30" tests nothing.
+        asks_whether = any(each.kind == "asking_whether" and each.end <= word.start for each in phrases)
+        is_a_test = asks_whether and "what" not in question.words(0, word.start)
+        if word.value.cue != "differs" or (is_a_test and any(piece.kind == "number" for piece in pieces)):
+            return [word.value]
+    return []
 
 
 def _with_the_outcome_marked(pieces: list[Piece], question: Spanned) -> list[Piece]:
@@ -133,7 +137,8 @@ class _Reading:
         casts = [cast(FORMS[form], found, self._names, where, self._catalogue, last) for form in forms]
         best = next((each for each in casts if not each.problems), casts[0])
         unplaced = [place for piece in found.unplaced for place in range(piece.start, piece.end)]
-        is_everyday = all(name.everyday for name in self._names) and not (last or found.has_a_range)
+        controls = any(mention.role == "covariate" for mention in found.mentions)
+        is_everyday = all(name.everyday for name in self._names) and not (last or found.has_a_range or controls)
         request = Request(best.study, forms, is_everyday, last is not None, [*found.doubts, *best.problems], unplaced)
         request.problems += self._conflicts(pieces, found)
         if request.problems and not unplaced:
