@@ -37,7 +37,7 @@ ANALYSES: dict[TestMethod, tuple[str, dict[str, OptionValue]]] = {
 }
 OF_PAIRS = ("correlation", "spearman", "chi_square")
 OF_GROUPS = ("compare", "t_test", "anova", "ranks")
-THRESHOLDS = ("reach", "threshold", "level")
+THRESHOLDS = ("reach", "threshold")
 """What the forms call the number after a line's method."""
 APART = Slot("by", "Groups", "categories", fewest=0)
 MOST_GROUPS = 60
