@@ -286,8 +286,8 @@ def test_followed_remarks_give_the_right_figures(garden):
     r, p = stats.pearsonr(HEIGHTS, prices)
 
     assert deviation.rows == [[round(prices.std(), 3)]]
-    assert outliers["outliers"] == np.sum(np.abs(stats.zscore(prices)) > 2)
-    assert (correlation["correlation"], correlation["p-value"]) == (round(r, 2), pytest.approx(p))
+    assert outliers["Outliers"] == np.sum(np.abs(stats.zscore(prices)) > 2)
+    assert (correlation["Correlation"], correlation["p"]) == (round(r, 2), pytest.approx(p))
 
 
 def test_skewness_is_that_of_the_library_that_is_named(garden):
@@ -302,10 +302,10 @@ def test_skewness_is_that_of_the_library_that_is_named(garden):
 
 
 def test_a_verdict_goes_by_the_level_that_is_asked_for(garden):
-    (strict,) = garden.whole_readings(
-        "Is price normally distributed? Use a significance level of 0.000000000000000001."
-    )
+    (usual,) = garden.whole_readings("Is moisture normally distributed?")
+    (strict,) = garden.whole_readings("Is moisture normally distributed? Use a significance level of 0.0001.")
 
+    assert "is consistent with a normal" not in answer(usual, garden.runner, garden.versions).text
     assert "is consistent with a normal" in answer(strict, garden.runner, garden.versions).text
 
 

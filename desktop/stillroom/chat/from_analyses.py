@@ -54,7 +54,9 @@ class AnalysisReplies:
             return None
         form = FORMS[request.study.analysis]
         parts = [
-            f"{slot.title}: {', '.join(lines)}." for slot in form.slots if (lines := request.study.variables.get(slot.name))
+            f"{slot.title}: {', '.join(lines)}."
+            for slot in form.slots
+            if (lines := request.study.variables.get(slot.name))
         ]
         where = f", where {request.study.where}" if request.study.where else ""
         return Preview(" ".join([f"{form.title}{where}.", *parts]))

@@ -19,7 +19,8 @@ MODEL = _request(
     r"(?:predict|classify|(?:build|train|fit|make|create)(?: me)? an? (?:[\w-]+ ){0,3}(?:model|classifier))\b.*?"
 )
 STATISTICAL_MODEL = _request(
-    r"(?:build|fit|make|create)(?: me)? an? (?:(?:cox|poisson|ordinal|multilevel|(?:linear )?mixed|random.intercept)\b.*?|"
+    r"(?:build|fit|make|create)(?: me)? an? "
+    r"(?:(?:cox|poisson|ordinal|multilevel|(?:linear )?mixed|random.intercept)\b.*?|"
     r"(?:[\w-]+ )?(?:linear|logistic|logit|regression) model (?:of|for) .+ on .+?)"
 )
 """These belong to the Statistics menu, and are not built to predict."""

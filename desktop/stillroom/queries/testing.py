@@ -155,7 +155,9 @@ def _text_of(outcome: Outcome) -> str:
 
 def _together(outcomes: dict[str, Outcome], heading: str, texts: list[str]) -> tuple[str, Outcome]:
     """The headlines in one table, each row after the name of its run."""
-    formats = {name: format for each in outcomes.values() for name, format in zip(each.columns, each.formats, strict=True)}
+    formats = {
+        name: format for each in outcomes.values() for name, format in zip(each.columns, each.formats, strict=True)
+    }
     rows = [
         [label, *map(dict(zip(outcome.columns, row, strict=True)).get, formats)]
         for label, outcome in outcomes.items()
@@ -170,7 +172,9 @@ def _together(outcomes: dict[str, Outcome], heading: str, texts: list[str]) -> t
 
 def _at_the_level(outcome: Outcome, level: float) -> str:
     """For an analysis whose own sentence goes by the usual level."""
-    cells = [cell for row in outcome.rows for cell, format in zip(row, outcome.formats, strict=True) if format.is_a_p_value]
+    cells = [
+        cell for row in outcome.rows for cell, format in zip(row, outcome.formats, strict=True) if format.is_a_p_value
+    ]
     clear = [cell < level for cell in cells if isinstance(cell, float)]
     if level == LEVEL or not clear:
         return ""

@@ -16,7 +16,9 @@ from stillroom.questions.analyses.wording import Analysis, kinds_in
 LISTED = (PLAIN, "on", "between", "differs")
 PREDICTING = ("on", "predictor", "covariate", "interaction")
 GROUPING = ("by", "each")
-QUOTE = '"'
+SETTINGS_OF_NUMBERS = {"number": "number", "level": "threshold", "on": "value", "to": "value", "differs": "value"}
+"""By the role that a number has."""
+TAKEN = {"numbers": "numbers", "categories": "a few categories", "either": "numbers or categories"}
 
 
 @dataclass
@@ -183,8 +185,7 @@ class _Casting:
         self._put("time", self._take("time"))
         self._put("event", self._take("event"))
         for mention in self._take(PLAIN, "outcome", "to"):
-            slot = "event" if self._has_two_values(mention.column) else "time"
-            self._put(slot, [mention])
+            self._put("event" if self._has_two_values(mention.column) else "time", [mention])
         table = self._catalogue.table(self._found.table)
         used = [mention.column for mention in self._found.mentions]
         for slot in (slot for slot in self._form.slots[:2] if not self._slots[slot.name]):
@@ -225,11 +226,12 @@ class _Casting:
     def _set_numbers(self) -> None:
         is_of_a_share = self._form.name == "proportions"
         for role, number in self._found.numbers:
-            name = {"number": "number", "level": "threshold", "on": "value", "to": "value", "differs": "value"}.get(role)
+            name = SETTINGS_OF_NUMBERS.get(role, "")
             is_a_percent = number.unit == "%" and (is_of_a_share or name == "threshold")
             is_in_place = name != "value" or not self._slots.get("by")
             value = number.value / 100 if is_a_percent else number.value
-            if not (name and is_in_place and (is_a_percent or number.unit in ("", "money")) and self._set({name: value})):
+            is_plain = is_a_percent or number.unit in ("", "money")
+            if not (is_in_place and is_plain and self._set({name: value})):
                 self._problems.append(f"{quoted(self._form.title)} has no use for the number {number.value:g}.")
         if self._form.name == "one-sample" and "value" not in self._options:
             self._problems.append("Say which value to test the mean against.")
@@ -259,8 +261,8 @@ class _Casting:
             earlier = self._last.variables.get(slot.name, []) if self._last else []
             unsuited = [line for line in lines if line not in suited and line not in earlier]
             if unsuited:
-                wanted = {"numbers": "numbers", "categories": "a few categories"}.get(slot.takes, "numbers or categories")
-                self._problems.append(f"{quoted(slot.title)} needs {wanted}, which {quoted(unsuited[0].strip(QUOTE))} does not have.")
+                name = unsuited[0].strip('"')
+                self._problems.append(f"{quoted(slot.title)} takes {TAKEN[slot.takes]}, and so not {quoted(name)}.")
             elif len(lines) < slot.fewest:
                 self._problems.append(f"It is not clear what to take for {quoted(slot.title)}.")
             elif slot.most is not None and len(lines) > slot.most:

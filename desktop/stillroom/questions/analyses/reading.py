@@ -124,7 +124,9 @@ class _Reading:
                 run = pieces[first:end]
                 is_at_a_break = end == len(pieces) or pieces[end].kind in ("role", "joining") or end in stops
                 says_something = any(piece.kind in ("column", "value", "number", "unknown") for piece in run)
-                could_be_a_variable = opening.kind == "role" and all(each.kind in ("column", "talk") for each in run[1:])
+                could_be_a_variable = opening.kind == "role" and all(
+                    each.kind in ("column", "talk") for each in run[1:]
+                )
                 if is_at_a_break and says_something and not could_be_a_variable:
                     yield run
 

@@ -242,7 +242,8 @@ def _regression(draft: Draft) -> Tested:
     is_linear = draft.says("linear", "ols", "squares")
     is_of_a_flag = roles[0] == "flag"
     numbers = {"amount", "level", "flag", "year"}
-    if roles[0] not in numbers or not set(roles) <= {*numbers, "category"} or (is_linear if is_of_a_flag else is_logistic):
+    are_suited = roles[0] in numbers and set(roles) <= {*numbers, "category"}
+    if not are_suited or (is_linear if is_of_a_flag else is_logistic):
         raise Unreadable
     query = _listing(draft, inputs, [])
     if query.by:

@@ -242,7 +242,9 @@ class _Judging:
         passage = self._passage
         openings = [span for span in passage.on("not_using") if span.start == passage.places.start]
         kinds = passage.on("other_averages")
-        averages = [span for span in passage.of_kind("SUMMARY") if span.value in AVERAGES and not is_inside(span, kinds)]
+        averages = [
+            span for span in passage.of_kind("SUMMARY") if span.value in AVERAGES and not is_inside(span, kinds)
+        ]
         if openings and passage.is_a_sentence and not any(map(self._request.has, averages)) and (averages or kinds):
             self._phrases += openings + averages + kinds
 
