@@ -199,7 +199,11 @@ READINGS = {
     "Is plan": "chi-square test of plan and region",
     "Is fee": "normality of fee",
     "Are there outliers": "Outliers by the interquartile range in fee",
-    "Regress": "regression on tenure and age to explain fee",
+    "Regress": "Outcome: fee. Predictors: tenure and plan",
+    "Crosstab": "plan and region",
+    "Is the mean": "Outcome: age",
+    "Two-way": "Groups: plan and region",
+    "Does fee differ by": "Covariates: age",
 }
 
 
