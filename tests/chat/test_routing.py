@@ -41,6 +41,8 @@ ROUTES = [
         to.PrepareTable("customers", "compute", {"name": "x", "formula": "fee times 2"}),
     ),
     ("Our fiscal year starts in April", TABLES, to.SetFiscalYear(4)),
+    ("Use wt as the weight", TABLES, to.SetWeight("wt")),
+    ("Turn weighting off", TABLES, to.SetWeight("")),
     ("yearly is monthly fee times 12", TABLES, to.Define("yearly", "monthly fee times 12")),
     ("Which fees exceed the spending limit?", BOTH, to.ApplyLimit("Which fees", "spending limit", is_over=True)),
     ("Which fees exceed the limit of 500?", BOTH, to.AskTables()),

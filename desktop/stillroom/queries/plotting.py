@@ -103,9 +103,9 @@ def plot_of(drawn: Drawn, runner: Runner) -> Plot:
         raise BadInput(f"That chart needs a list of {columns} of numbers, as in: {example}.")
     if len(query.by) > 2:
         raise BadInput("That chart takes one group for its colour, and one for its panels.")
-    parts = only_parts(query.table, catalogue, query.where)
-    totals = list(notes_on_totals(parts, query, catalogue))
-    query = replace(query, where=all_of(query.where, *parts))
+    no_totals = only_parts(query.table, catalogue, query.where)
+    totals = list(notes_on_totals(no_totals, query, catalogue))
+    query = replace(query, where=all_of(query.where, *no_totals))
     keys = list(query.by)
     facet = keys.pop() if len(keys) == 2 or (keys and drawn.panels) else None
     color = keys[0] if keys else None
