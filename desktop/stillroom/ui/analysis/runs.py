@@ -72,10 +72,9 @@ class Runs:
             if gate.restart
             else GateDialog(self._session, self._parent, gate, visit, self.explain)
         )
-        try:
-            return await dialog.answered(lambda closed: closed.answer)
-        finally:
-            del self.dialogs[gate.run]
+        # Qt may delete a closed dialog before this coroutine has its next turn.
+        dialog.finished.connect(lambda _: self.dialogs.pop(gate.run, None))
+        return await dialog.answered(lambda closed: closed.answer)
 
     def raise_gates(self) -> None:
         for dialog in self.dialogs.values():
