@@ -108,6 +108,12 @@ def test_a_group_of_one_row_is_named_and_left_out(analysis, weight):
     assert headline(findings)["Difference"] == pytest.approx(-3)
 
 
+def test_a_tiny_group_is_named_and_kept():
+    findings = compare(grouped(a=[1, 2, 4, 5, 6], b=[4, 5, 7, 8, 9], few=[3, 6]))
+    assert findings.used == 12
+    assert findings.notes == ["There are fewer than 5 rows in “few” (2), which says little."]
+
+
 def test_the_classic_f_keeps_a_group_of_one_row():
     groups = {"a": [1, 2, 4, 5], "b": [4, 5, 7, 8], "stray": [99]}
     findings = compare(grouped(**groups), test="classic")

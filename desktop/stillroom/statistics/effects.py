@@ -13,6 +13,8 @@ NORMAL_REACH = float(special.ndtri(1 - LEVEL / 2))
 HUGE_T = 500
 """Beyond this the exact distributions are slow or fail, and an approximation is right to five figures."""
 HUGE_SQUARES = HUGE_T**2
+LEAST_DOUBT = NORMAL_REACH**2
+"""The noncentrality that a t of zero leaves open. Without it a tiny statistic gives "0 to 0", as if sure."""
 
 
 def d_interval(t: float, df: float, d_for_each_t: float) -> tuple[float, float]:
@@ -35,6 +37,7 @@ def eta_squared_interval(f: float, df: float, error_df: float, rows: float | Non
     rows = df + error_df + 1 if rows is None else rows
     squares = f * df
     low, high = _noncentralities(squares, df, error_df, lambda centre: special.ncfdtr(df, error_df, centre, f))
+    high = max(high, LEAST_DOUBT)
     # The interval always holds the estimate, which is biased upwards.
     return low / (low + rows), max(high / (high + rows), squares / (squares + error_df))
 
@@ -44,7 +47,7 @@ def cramers_v_interval(chi_square: float, rows: float, shape: tuple[int, int]) -
     df = (shape[0] - 1) * (shape[1] - 1)
     most = rows * (min(shape) - 1)
     low, high = chi_square_noncentralities(chi_square, df)
-    return min(sqrt(low / most), 1), min(sqrt(max(high, chi_square) / most), 1)
+    return min(sqrt(low / most), 1), min(sqrt(max(high, chi_square, LEAST_DOUBT) / most), 1)
 
 
 def chi_square_noncentralities(chi_square: float, df: float) -> tuple[float, float]:
@@ -62,8 +65,7 @@ def _noncentralities(
         _root(lambda centre: share_below(max(centre, 0)), tail, end, reach) if share_below(0) > tail else 0.0
         for tail, end in zip(TAILS, rough_ends, strict=True)
     )
-    # A very small statistic would give "0 to 0", which claims that there is no effect. A t of zero leaves this doubt.
-    return max(low, 0.0), max(high, NORMAL_REACH**2)
+    return max(low, 0.0), max(high, 0.0)
 
 
 def _rough_ends(t: float, df: float) -> tuple[float, float]:

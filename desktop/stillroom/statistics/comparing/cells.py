@@ -10,7 +10,7 @@ from scipy.linalg import helmert
 
 from stillroom.core.errors import BadInput
 from stillroom.core.wording import named, quoted
-from stillroom.statistics.comparing.groups import ROUNDING
+from stillroom.statistics.describing.summaries import ROUNDING
 from stillroom.statistics.design import Estimates
 from stillroom.statistics.sample import Variable
 

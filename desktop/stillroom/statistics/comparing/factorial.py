@@ -19,6 +19,7 @@ from stillroom.statistics.comparing.groups import (
     estimates_of,
     means_chart,
     rows_of_each,
+    tiny_notes,
     without_lone_rows,
 )
 from stillroom.statistics.comparing.results import (
@@ -62,6 +63,7 @@ def factorial(sample: Sample, options: Options, sampled: int | None = None) -> F
     effects = [partial_eta(term, model, kept) for term in terms]
     rows = [[*test.f_cells, effect.value, *effect.interval] for test, effect in zip(tests, effects, strict=True)]
     groups = _cell_groups(cells, outcome.values, kept.weights, sampled)
+    notes += tiny_notes(groups)
     tables = [descriptives(groups, cells.name(tuple(range(len(cells.factors)))))]
 
     if kept.weights is None:
@@ -112,9 +114,6 @@ def _model(cells: Cells, sample: Sample, has_interactions: bool) -> tuple[Model,
     notes = []
     if empty := [" / ".join(levels) for levels, count in zip(cells.levels, cells.counts, strict=True) if not count]:
         notes.append(f"No row has {named(empty)}.")
-    lone = [" / ".join(levels) for levels, count in zip(cells.levels, cells.counts, strict=True) if 0 < count < fewest]
-    if lone:
-        notes.append(f"Only one row has {named(lone)}.")
     if dropped := [cells.name(term) for term in cells.terms(highest) if term not in model.terms]:
         notes.append(f"The combinations have too few rows to test {named(dropped)}, so the model leaves that out.")
     return model, notes

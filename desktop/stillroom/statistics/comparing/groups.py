@@ -8,18 +8,14 @@ import numpy as np
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import ResultTable
-from stillroom.core.wording import named, quoted
+from stillroom.core.wording import listed, named, quoted
 from stillroom.statistics import design
 from stillroom.statistics.comparing.results import INTERVAL, Estimate, Heading, table
+from stillroom.statistics.describing.summaries import varies
 from stillroom.statistics.forms.comparing import MOST_GROUPS
 from stillroom.statistics.sample import Sample, Variable
 
-ROUNDING = 1e-13
-"""Values that differ by less than this share of their size differ only by the rounding of floats."""
-
-
-def varies(values: np.ndarray) -> bool:
-    return bool(np.ptp(values) > ROUNDING * np.abs(values).max())
+FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -144,6 +140,11 @@ def without_lone_rows(sample: Sample, grouping: int = 0) -> tuple[Sample, list[s
     if len(by.levels) - len(lone) < 2:
         raise BadInput(f"{cause}. A comparison needs two groups with at least two rows each.")
     return sample.at(counts[by.groups] > 1), [f"{cause}, and {'is' if len(lone) == 1 else 'are'} left out."]
+
+
+def tiny_notes(groups: list[Group]) -> list[str]:
+    tiny = [f"{quoted(group.label)} ({group.count})" for group in groups if group.count < FEW_ROWS]
+    return [f"There are fewer than {FEW_ROWS} rows in {listed(tiny)}, which says little."] if tiny else []
 
 
 def constant_notes(comparison: Comparison) -> list[str]:

@@ -17,6 +17,7 @@ from stillroom.statistics.comparing.groups import (
     constant_notes,
     descriptives,
     means_chart,
+    tiny_notes,
     without_lone_rows,
 )
 from stillroom.statistics.comparing.ranks import kruskal_wallis, ranked
@@ -103,7 +104,7 @@ def _one_way(comparison: Comparison, options: Options, left_out: int, notes: lis
     normality = checks.normality(groups)
     spread, spread_tables = checks.equal_spread(groups, "Welch’s test and Games-Howell allow for that.")
 
-    notes = [*notes, *constant_notes(comparison)]
+    notes = [*notes, *tiny_notes(groups), *constant_notes(comparison)]
     if flat := [group.label for group in groups if not group.has_spread]:
         notes.append(f"Welch’s test and Games-Howell need spread in each group, so they leave out {named(flat)}.")
     test = options.text("test")

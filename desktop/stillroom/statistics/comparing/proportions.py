@@ -11,7 +11,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import find_name, measured, named, quoted
 from stillroom.statistics.comparing import checks, pairs
-from stillroom.statistics.comparing.groups import Group, check_levels, only_levels, parted
+from stillroom.statistics.comparing.groups import Group, check_levels, only_levels, parted, without_lone_rows
 from stillroom.statistics.comparing.results import (
     BOUNDED_INTERVAL,
     F_TEST,
@@ -83,8 +83,9 @@ def proportions(sample: Sample, options: Options) -> Findings:
     kept = sample.complete()
     # The answer is looked up among all the rows, as it may be one that only the rows left out gave.
     level = counted_level(options.text("level"), sample.one("outcome").levels, sample.one("outcome").unranked)
+    notes: list[str] = []
     if kept.slots["by"]:
-        kept = only_levels(kept, options.texts("levels"))
+        kept, notes = without_lone_rows(only_levels(kept, options.texts("levels")))
     outcome = kept.one("outcome")
     has_it = np.array([each == level for each in outcome.levels], dtype=float)[outcome.groups]
     vague = [each for each in outcome.levels if each in outcome.unranked]
@@ -103,7 +104,7 @@ def proportions(sample: Sample, options: Options) -> Findings:
     shares = [share_of(group) for group in parted(has_it, by, kept.weights, sample.rows)]
     if wanted := options.texts("levels"):
         shares.sort(key=lambda share: wanted.index(share.group.label))
-    return _between_groups(shares, by.name, level, subject, options.number("threshold"), kept.left_out)
+    return _between_groups(shares, by.name, level, subject, options.number("threshold"), kept.left_out, notes)
 
 
 def _against_value(share: Share, level: str, subject: str, options: Options, left_out: int) -> Findings:
@@ -191,14 +192,13 @@ def percents_of(effect: Effect) -> list[float]:
 
 
 def _between_groups(
-    shares: list[Share], by: str, level: str, subject: str, threshold: float, left_out: int
+    shares: list[Share], by: str, level: str, subject: str, threshold: float, left_out: int, notes: list[str]
 ) -> Findings:
     linked = _association(shares)
     test = _test(linked.best)
     opening = f"{subject} {differs(test, threshold)} by {quoted(by)} {test.cited}."
     effects = [_effect(linked.cramers_v)]
     tables = [shares_table(shares, by, level), table("Tests", F_TEST, [_test(each).f_cells for each in linked.tests()])]
-    notes = []
     if len(shares) == 2:
         gap = difference(*shares)
         direction = f"{quoted(shares[0].group.label)} against {quoted(shares[1].group.label)}."
@@ -211,7 +211,7 @@ def _between_groups(
         if len(shares) <= MOST_PAIRED:
             tables.append(_pairs(shares))
         else:
-            notes.append(f"Pairs are tested for up to {MOST_PAIRED} groups.")
+            notes = [*notes, f"Pairs are tested for up to {MOST_PAIRED} groups."]
     return Findings(
         text=headline.text,
         used=linked.rows,

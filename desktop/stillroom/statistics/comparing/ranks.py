@@ -10,7 +10,7 @@ from stillroom.core.statistics import ResultTable
 from stillroom.statistics.comparing.groups import Group
 from stillroom.statistics.comparing.results import Effect, Interval, Test, table
 from stillroom.statistics.describing.shares import NORMAL_REACH, t_reach, wilson
-from stillroom.statistics.effects import chi_square_noncentralities
+from stillroom.statistics.effects import LEAST_DOUBT, chi_square_noncentralities
 
 EXACT_BELOW = 50
 """With fewer rows than this and no ties, the p-value is exact."""
@@ -122,7 +122,8 @@ def _share_of_ranks(between: float, total: float, pulls: np.ndarray, df: int, er
 
     def excess(true_share: float, end: int) -> float:
         scale = size / (1 - true_share)
-        return chi_square_noncentralities(share * scale, df)[end] - true_share * scale
+        least, most = chi_square_noncentralities(share * scale, df)
+        return (least, max(most, LEAST_DOUBT))[end] - true_share * scale
 
     nearly_all = 1 - 1e-9
     low, high = (

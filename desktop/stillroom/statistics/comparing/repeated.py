@@ -11,7 +11,6 @@ from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import measured, named, quoted
 from stillroom.statistics.comparing import checks, pairs
 from stillroom.statistics.comparing.groups import (
-    ROUNDING,
     Group,
     check_levels,
     descriptives,
@@ -39,6 +38,7 @@ from stillroom.statistics.comparing.results import (
     table,
 )
 from stillroom.statistics.comparing.within import Measurements, Source
+from stillroom.statistics.describing.summaries import ROUNDING
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
 from stillroom.statistics.wording import LEVEL, p_text

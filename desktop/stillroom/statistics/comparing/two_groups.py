@@ -16,6 +16,7 @@ from stillroom.statistics.comparing.groups import (
     descriptives,
     means_chart,
     only_levels,
+    tiny_notes,
     without_lone_rows,
 )
 from stillroom.statistics.comparing.ranks import Dominance, mann_whitney
@@ -71,7 +72,7 @@ def two_groups(comparison: Comparison, test: str, threshold: float, left_out: in
     first, second = groups = comparison.groups
     differences = differences_of(first, second)
     effects = effects_of(first, second, differences)
-    notes = [*notes, *constant_notes(comparison)]
+    notes = [*notes, *tiny_notes(groups), *constant_notes(comparison)]
     rows = [[*each.test(NAMES[key]).cells, each.value, each.error, *each.interval] for key, each in differences.items()]
     spread_tables: list[ResultTable] = []
     rank_tables: list[ResultTable] = []
