@@ -8,8 +8,8 @@ from scipy import stats
 from stillroom.core.statistics import Assumption, ResultTable
 from stillroom.core.wording import named
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.describing.summaries import ROUNDING
 from stillroom.statistics.comparing.results import F_TEST, Test, f_test, table
+from stillroom.statistics.describing.summaries import ROUNDING
 from stillroom.statistics.wording import LEVEL, p_text
 
 LARGE_GROUP = 30
