@@ -38,6 +38,12 @@ def tables_as_text(tables: Sequence[ResultTable]) -> str:
     return "\n".join(_as_text(cleaned(grid_of(table))) for table in tables)
 
 
+def for_the_clipboard(grids: Sequence[Grid]) -> tuple[str, str]:
+    """As HTML and as plain text. A tile keeps its tables only as grids."""
+    clean = list(map(cleaned, grids))
+    return "".join(map(_as_html, clean)), "\n".join(map(_as_text, clean))
+
+
 def _as_html(grid: Grid) -> str:
     assert grid.apa
     table = Table(grid)

@@ -17,7 +17,7 @@ from stillroom.ui.widgets import tip
 
 MOST_DOCUMENTS = 300
 """The most documents that are listed. The others are reached by search."""
-TABS_OF_A_TABLE = ("Data", "Catalogue", "Explore")
+TABS_OF_A_TABLE = ("Data", "Catalogue", "Explore", "Statistics")
 TARGET = Qt.ItemDataRole.UserRole
 
 

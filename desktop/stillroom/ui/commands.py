@@ -2,10 +2,12 @@
 
 from functools import partial
 
+from stillroom.statistics.forms import FORMS
 from stillroom.tables.steps import STEP_TYPES
 from stillroom.tables.steps.base import BaseStep
 from stillroom.ui.files import choose_files, choose_to_save
 from stillroom.ui.menus import Command, Menus
+from stillroom.ui.widgets import menu_text
 from stillroom.ui.window import Window
 
 
@@ -31,7 +33,10 @@ def _add_step(kind: type[BaseStep], window: Window) -> None:
 
 def _copy_cells(window: Window) -> None:
     panes = window.panes
-    (panes.explore if panes.tab == "Explore" else panes.data.grid).copy()
+    if panes.tab == "Statistics":
+        panes.statistics.copy()
+    else:
+        (panes.explore if panes.tab == "Explore" else panes.data.grid).copy()
 
 
 def _write_sql(window: Window) -> None:
@@ -44,10 +49,22 @@ def _explore(window: Window) -> None:
     window.panes.explore.search.setFocus()
 
 
+def _statistics(window: Window) -> None:
+    window.panes.show_tab("Statistics")
+    window.panes.statistics.setFocus()
+
+
+def _analyse(name: str, window: Window) -> None:
+    window.panes.show_tab("Statistics")
+    window.panes.statistics.choose(name)
+
+
 def _find(window: Window) -> None:
     panes = window.panes
     if panes.tab == "Explore":
         panes.explore.search.setFocus()
+    elif panes.tab == "Statistics":
+        panes.statistics.setFocus()
     elif panes.catalogue.search.isVisible():
         panes.catalogue.search.setFocus()
     elif panes.document.isVisible() or not panes.session.dataset_id:
@@ -133,6 +150,10 @@ MENUS: Menus[Window] = {
         None,
         *(Command(f"{kind.menu}…", partial(_add_step, kind), "", _table) for kind in STEP_TYPES if kind.menu),
     ],
+    "&Statistics": [
+        Command(menu_text(form.title, 60), partial(_analyse, form.name), "", _table, within=form.family)
+        for form in FORMS.values()
+    ],
     "&Analysis": [
         Command("&Build a Model…", lambda w: w.panes.runs.propose(), "Ctrl+B", _table),
         Command("&Forecast…", lambda w: w.panes.studies.forecast(), "", _table),
@@ -153,11 +174,12 @@ MENUS: Menus[Window] = {
     "&View": [
         Command("&Data", lambda w: w.panes.show_tab("Data"), "Ctrl+1", _project),
         Command("&Explore", _explore, "Ctrl+2", _project),
-        Command("Catalo&gue", lambda w: w.panes.show_tab("Catalogue"), "Ctrl+3", _project),
-        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+4", _project),
-        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+5", _project),
-        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+6", _project),
-        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+7", _project),
+        Command("&Statistics", _statistics, "Ctrl+3", _project),
+        Command("Catalo&gue", lambda w: w.panes.show_tab("Catalogue"), "Ctrl+4", _project),
+        Command("&Analysis", lambda w: w.panes.show_tab("Analysis"), "Ctrl+5", _project),
+        Command("&Model", lambda w: w.panes.show_tab("Model"), "Ctrl+6", _project),
+        Command("D&ocument", lambda w: w.panes.show_tab("Document"), "Ctrl+7", _project),
+        Command("&Report", lambda w: w.panes.show_tab("Report"), "Ctrl+8", _project),
         Command("S&QL Editor", _write_sql, "", _table),
         Command("Bro&wser", lambda w: w.panes.focus_browser(), "Ctrl+0", _project),
         Command("&Chat", lambda w: w.panes.focus_chat(), "Ctrl+L", _project),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 W = TypeVar("W", bound=QMainWindow)
 
@@ -19,6 +19,8 @@ class Command(Generic[W]):
     run: Callable[[W], Any]
     shortcut: str = ""
     enabled: Callable[[W], Any] = lambda window: True
+    within: str = ""
+    """The title of its submenu."""
 
 
 Menus = dict[str, list[Command[W] | None]]
@@ -30,11 +32,14 @@ def add_menus(window: W, menus: Menus[W], run: Callable[[Command[W]], None]) -> 
     actions = {}
     for title, commands in menus.items():
         menu = window.menuBar().addMenu(title)
+        submenus: dict[str, QMenu] = {}
         for command in commands:
             if command is None:
                 menu.addSeparator()
                 continue
-            action = menu.addAction(command.title, partial(run, command))
+            if command.within and command.within not in submenus:
+                submenus[command.within] = menu.addMenu(command.within)
+            action = submenus.get(command.within, menu).addAction(command.title, partial(run, command))
             action.setShortcut(command.shortcut)
             actions[command.title.replace("&", "")] = action, command
     return actions

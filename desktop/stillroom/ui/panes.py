@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from stillroom.core.chats import Message
 from stillroom.core.documents import Citation
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.views import PivotView
 from stillroom.ui.analysis.model import ModelView
 from stillroom.ui.analysis.runs import Runs
@@ -18,6 +19,7 @@ from stillroom.ui.catalogue.view import CatalogueView
 from stillroom.ui.chat.pane import ChatPane
 from stillroom.ui.data.view import DataView
 from stillroom.ui.documents import DocumentView
+from stillroom.ui.explore.exploration import TileEdit
 from stillroom.ui.explore.sql_page import PinnedSql
 from stillroom.ui.explore.view import ExploreView
 from stillroom.ui.layout import remembered
@@ -25,18 +27,20 @@ from stillroom.ui.project.upkeep import Upkeep
 from stillroom.ui.report.offer import DashboardOffer
 from stillroom.ui.report.view import ReportView
 from stillroom.ui.session import Session
+from stillroom.ui.statistics.view import ROOMY, StatisticsView
 from stillroom.ui.widgets import column, panel
 
 PAGES: dict[str, Callable[[Session, Runs], QWidget]] = {
     "Data": DataView,
     "Explore": lambda session, _: ExploreView(session),
+    "Statistics": lambda session, _: StatisticsView(session),
     "Catalogue": lambda session, _: CatalogueView(session),
     "Analysis": AnalysisView,
     "Model": ModelView,
     "Document": lambda session, _: DocumentView(session),
     "Report": lambda session, _: ReportView(session),
 }
-WITH_THEIR_OWN_UNDO = ("Explore", "Report")
+WITH_THEIR_OWN_UNDO = ("Explore", "Statistics", "Report")
 """On any other tab, undo takes back a change to the table."""
 
 
@@ -65,11 +69,17 @@ class Panes(QMainWindow):
         self.browser_dock.setMinimumWidth(196)
         self.chat_dock.setMinimumWidth(360)
         self.restoreState(remembered("panes"))
+        self._is_chat_aside = False
+        """It gave its room to Statistics, and comes back with any other tab."""
+        self._is_chat_kept = False
+        """The analyst brought it back beside Statistics, so it no longer gives way."""
+        self.chat_dock.visibilityChanged.connect(self._follow_the_chat)
         self.tabs.currentChanged.connect(self._follow_the_tab)
         session.citation_wanted.connect(self._show_citation)
         session.tab_wanted.connect(self.show_tab)
         session.explore_wanted.connect(self._explore)
         session.edit_wanted.connect(self._edit_a_tile)
+        session.statistics_wanted.connect(self._open_statistics)
         if (run := session.run) and run.status != "done":
             self.show_tab("Analysis")
         elif session.document_id and not session.dataset_id:
@@ -100,6 +110,9 @@ class Panes(QMainWindow):
             self._boxes[name].addWidget(self._pages[name])
             if name in WITH_THEIR_OWN_UNDO:
                 self._pages[name].history_changed.connect(self._enable_undo)
+            if name == "Statistics":
+                self._pages[name].chat_toggled.connect(self.chat_dock.setVisible)
+                self._follow_the_chat()
         return self._pages[name]
 
     @property
@@ -110,6 +123,10 @@ class Panes(QMainWindow):
     @property
     def explore(self) -> ExploreView:
         return self._page("Explore")
+
+    @property
+    def statistics(self) -> StatisticsView:
+        return self._page("Statistics")
 
     @property
     def data(self) -> DataView:
@@ -136,9 +153,37 @@ class Panes(QMainWindow):
         return self._page("Report")
 
     def _follow_the_tab(self) -> None:
+        self._share_the_room()
         self._page(self.tab).show()
         self.browser.follow(self.tab)
         self._enable_undo()
+
+    def _share_the_room(self) -> None:
+        """On a small screen, a form and its tables need the chat's room as well."""
+        if self.tab != "Statistics" and self._is_chat_aside:
+            self._is_chat_aside = False
+            self.chat_dock.show()
+        elif self.tab == "Statistics" and self.tabs.width() < ROOMY and self.chat_dock.isVisible():
+            self._is_chat_aside = not self._is_chat_kept
+            self.chat_dock.setVisible(self._is_chat_kept)
+
+    def _follow_the_chat(self) -> None:
+        is_shown = not self.chat_dock.isHidden()
+        if self.tab == "Statistics":
+            self._is_chat_kept = is_shown
+            self._is_chat_aside = self._is_chat_aside and not is_shown
+        if "Statistics" in self._pages:
+            self.statistics.chat_switch.setChecked(is_shown)
+
+    def arrangement(self) -> QByteArray:
+        """For the next start, which does not begin on Statistics."""
+        if self._is_chat_aside:
+            self.chat_dock.show()
+        return self.saveState()
+
+    def _open_statistics(self, study: StatisticsStudy, tile: TileEdit | None) -> None:
+        self.show_tab("Statistics")
+        self.statistics.open(study, tile)
 
     def _explore(self, wanted: PivotView | Message) -> None:
         self.show_tab("Explore")

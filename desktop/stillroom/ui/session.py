@@ -40,6 +40,8 @@ class Session(QObject):
     """A PivotView, to be opened in Explore."""
     edit_wanted = Signal(object, str, object)
     """A tile's PivotView, its title, and what to call with the view once it has been changed in Explore."""
+    statistics_wanted = Signal(object, object)
+    """A StatisticsStudy, to be opened in Statistics, and the TileEdit of the tile that holds it, or None."""
     successor_dropped = Signal(object, list)
     """An OpenedFile that has the columns of a table, and the ids of the tables that it may follow."""
     settings_changed = Signal()

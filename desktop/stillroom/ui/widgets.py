@@ -109,9 +109,9 @@ def tip(text: str) -> str:
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
 
 
-def menu_text(text: str) -> str:
+def menu_text(text: str, most: int = 40) -> str:
     """A menu would take an ampersand for the mark of a key, and a tab for the start of a shortcut."""
-    return shortened(" ".join(text.split())).replace("&", "&&")
+    return shortened(text, most).replace("&", "&&")
 
 
 def button(
@@ -225,6 +225,13 @@ class Dialog(QDialog):
 
 def notice(text: str, *buttons: QWidget) -> QFrame:
     return panel(row(picture("warning"), label(text), *buttons, margin=10), "notice")
+
+
+def strip(text: str, *buttons: QPushButton) -> QFrame:
+    """A line on what was done, or on what is being edited."""
+    line = row(label(text), *buttons, gap=2)
+    line.setContentsMargins(12, 3, 4, 3)
+    return panel(line, "own")
 
 
 def confirm(parent: QWidget, title: str, text: str, verb: str, then: Callable[[], Any]) -> None:

@@ -206,7 +206,7 @@ class Window(QMainWindow):
         if self.is_open:
             self.is_open = False
             self._enable_commands()
-            remember("panes", self.panes.saveState())
+            remember("panes", self.panes.arrangement())
             self.panes.hide()
             await self.panes.session.close()
             for dialog in self.findChildren(QDialog):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from stillroom.core.chats import Message, Option, Outcome
 from stillroom.core.formatting import written
 from stillroom.core.query import query_of
+from stillroom.core.studies import StatisticsStudy
 from stillroom.core.wording import counted, file_name, shortened
 from stillroom.queries.parsing import parse
 from stillroom.tables.steps import STEP_TYPES
@@ -47,6 +48,8 @@ class Results:
             self.session.show_table(self.session.project.datasets[step.table].id)
             kinds = {kind.model_fields["kind"].default: kind for kind in STEP_TYPES}
             open_step(self.session, self._parent, kinds[step.kind], step.values)
+        elif option.study:
+            self.session.statistics_wanted.emit(option.study, None)
         else:
             self.session.jobs.start(self.session.workspace.chats.choose(self.message.chat, option), "Replying")
 
@@ -79,6 +82,13 @@ class Results:
 
     def explore(self) -> None:
         self.session.explore_wanted.emit(self.message)
+
+    @property
+    def has_findings(self) -> bool:
+        return isinstance(self._outcome.study, StatisticsStudy)
+
+    def open_statistics(self) -> None:
+        self.session.statistics_wanted.emit(self._outcome.study, None)
 
     def copy(self) -> None:
         outcome = self._outcome

@@ -14,18 +14,19 @@ from stillroom.core.views import PivotView
 from stillroom.core.wording import named
 from stillroom.data.freshness import warning_for
 from stillroom.explore.arranging import Fields, all_lines, is_empty, without
+from stillroom.project.project import Project
 from stillroom.project.records import Dataset
 from stillroom.routines.renaming import Renaming
+from stillroom.ui.history import History
 from stillroom.ui.session import Session
 from stillroom.workspace import Workspace
-
-MOST_STEPS = 200
 
 
 @dataclass(frozen=True)
 class TileEdit:
     title: str
-    save: Callable[[PivotView], Any]
+    save: Callable[[Any], Any]
+    """It is given the changed view or study."""
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,17 @@ class Exploration(QObject):
         """It is always of the view and the tables as they are now."""
         self.problem = ""
         self.is_working = False
-        self._step = Step(0, PivotView(table=""))
-        self._done: list[Step] = []
-        self._undone: list[Step] = []
+        self._history = History(Step(0, PivotView(table="")))
         self._names: dict[int, str] = {}
         self._titles: dict[str, str] = {}
         self._lost: list[str] = []
         """Lines that name what the table no longer has. They come back if it does, until the next edit."""
         self._fields_are_fresh = False
         self._task: asyncio.Task[None] | None = None
+
+    @property
+    def _step(self) -> Step:
+        return self._history.now
 
     @property
     def table_id(self) -> int:
@@ -85,15 +88,15 @@ class Exploration(QObject):
     def is_untouched(self) -> bool:
         """Until then it shows the table that was last chosen in the window."""
         view = self._step.view
-        return is_empty(view) and not (view.filters or self._done or self._undone)
+        return is_empty(view) and not (view.filters or self.can_undo or self.can_redo)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._done)
+        return bool(self._history.done)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._undone)
+        return bool(self._history.undone)
 
     @property
     def what_was_lost(self) -> str:
@@ -106,8 +109,7 @@ class Exploration(QObject):
         return field.title if field and field.line == line else self._titles.get(line, line)
 
     def tables(self) -> dict[int, Dataset]:
-        project = self.session.project
-        return {each.id: each for each in project.datasets.all() if project.has_rows(project.current(each))}
+        return tables_with_rows(self.session.project)
 
     def change(self, view: PivotView) -> None:
         self._take(replace(self._step, view=view))
@@ -118,22 +120,22 @@ class Exploration(QObject):
     def choose_table(self, id: int) -> None:
         """Go back to the last view of that table, if there was one."""
         if id != self.table_id and (dataset := self.tables().get(id)):
-            earlier = [step.view for step in self._done if step.table == id]
+            earlier = [step.view for step in self._history.done if step.table == id]
             self._take(Step(id, earlier[-1] if earlier else PivotView(table=dataset.name)))
 
     def stop_editing(self) -> None:
-        self._rewrite_steps(lambda step: replace(step, tile=None))
+        self._history.rewrite(lambda step: replace(step, tile=None))
         self.changed.emit()
 
     def undo(self) -> None:
-        if self._done:
-            self._undone.append(self._step)
-            self._go_to(self._done.pop())
+        if self.can_undo:
+            self._history.undo()
+            self._go_to(self._step)
 
     def redo(self) -> None:
-        if self._undone:
-            self._done.append(self._step)
-            self._go_to(self._undone.pop())
+        if self.can_redo:
+            self._history.redo()
+            self._go_to(self._step)
 
     def forget_the_result(self) -> None:
         """The tables or their meaning have changed."""
@@ -147,29 +149,23 @@ class Exploration(QObject):
     def follow_the_tables(self) -> None:
         """Drop the views of tables that have gone, and work this one out again."""
         tables = self.tables()
-        self._done = [step for step in self._done if step.table in tables]
-        self._undone = [step for step in self._undone if step.table in tables]
+        self._history.keep(lambda step: step.table in tables)
         for id, old in self._names.items():
             if id in tables and tables[id].name != old:
                 self._follow_a_new_name(Renaming(old, tables[id].name, list(self._names.values())))
         self._names = {id: dataset.name for id, dataset in tables.items()}
         if tables and (self.table_id not in tables or self.is_untouched):
             id = self.session.dataset_id if self.session.dataset_id in tables else max(tables)
-            self._step = Step(id, PivotView(table=tables[id].name))
+            self._history.now = Step(id, PivotView(table=tables[id].name))
         self._go_to(self._step if tables else Step(0, PivotView(table="")))
 
     def _follow_a_new_name(self, renaming: Renaming) -> None:
-        self._rewrite_steps(lambda step: replace(step, view=renaming.record(step.view)))
-
-    def _rewrite_steps(self, change: Callable[[Step], Step]) -> None:
-        self._done = list(map(change, self._done))
-        self._undone = list(map(change, self._undone))
-        self._step = change(self._step)
+        self._history.rewrite(lambda step: replace(step, view=renaming.record(step.view)))
 
     def _take(self, step: Step) -> None:
         if step != self._step:
-            self._done = [*self._done[-MOST_STEPS:], self._step] if self.table_id else []
-            self._undone = []
+            self._history.take(step)
+            self._history.keep(lambda each: bool(each.table))
             self._go_to(step)
 
     def _go_to(self, step: Step) -> None:
@@ -178,7 +174,7 @@ class Exploration(QObject):
         if step.view.table != self.fields.table:
             self.fields = Fields(step.view.table)
             self._fields_are_fresh = False
-        self._step = step
+        self._history.now = step
         self._lost = []
         self.result = None
         self.problem = ""
@@ -219,6 +215,10 @@ class Exploration(QObject):
         kept = self.view
         if not is_empty(kept):
             self.result = await on_thread(lambda _: _worked(workspace, kept))
+
+
+def tables_with_rows(project: Project) -> dict[int, Dataset]:
+    return {each.id: each for each in project.datasets.all() if project.has_rows(project.current(each))}
 
 
 def _titles_in(workspace: Workspace, view: PivotView) -> dict[str, str]:

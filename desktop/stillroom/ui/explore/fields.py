@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, QMimeData, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QDrag, QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
@@ -66,7 +66,6 @@ class FieldTree(QTreeWidget):
         super().__init__()
         having(self, headerHidden=True, rootIsDecorated=False, indentation=0, uniformRowHeights=True)
         self.fields: list[Field] = []
-        self.setAccessibleName("Fields")
         self.setStyleSheet("QTreeView::item { padding: 3px 4px; }")
         self.setDragEnabled(True)
         self.setAcceptDrops(True)
@@ -114,18 +113,18 @@ class FieldTree(QTreeWidget):
 
 
 class FieldList(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "field") -> None:
         super().__init__()
-        self.search = having(QLineEdit(), placeholderText="Find a field", accessibleName="Find a field")
+        self.search = having(QLineEdit(), placeholderText=f"Find a {noun}", accessibleName=f"Find a {noun}")
         self.search.setClearButtonEnabled(True)
         self.search.addAction(icon("find"), QLineEdit.ActionPosition.LeadingPosition)
         self.search.textChanged.connect(self._narrow)
         self.search.returnPressed.connect(self._choose_the_first)
         self.search.installEventFilter(self)
-        self.tree = FieldTree()
-        self._none_found = label("No field has that in its name.", "small")
+        self.tree = having(FieldTree(), accessibleName=f"{noun.title()}s")
+        self._none_found = label(f"No {noun} has that in its name.", "small")
         self._none_found.hide()
-        self._items: list[QTreeWidgetItem] = []
+        self.items: list[QTreeWidgetItem] = []
         self._headings: list[tuple[QTreeWidgetItem, list[QTreeWidgetItem]]] = []
         self._sections: dict[str, list[Field]] = {}
         self.setLayout(column(self.search, self._none_found, self.tree, gap=6))
@@ -137,7 +136,7 @@ class FieldList(QWidget):
         self._sections = sections
         self.tree.clear()
         self.tree.fields = []
-        self._items = []
+        self.items = []
         self._headings = []
         small = bold(self.font())
         small.setPixelSize(11)
@@ -148,26 +147,29 @@ class FieldList(QWidget):
             for field in fields:
                 item = QTreeWidgetItem(self.tree, [field.title])
                 item.setIcon(0, icon(f"field-{field.kind}"))
-                item.setData(0, NUMBER, len(self._items))
+                item.setData(0, NUMBER, len(self.items))
                 item.setToolTip(0, tip(field.title))
                 self.tree.fields.append(field)
-                self._items.append(item)
-            self._headings.append((heading, self._items[len(self._items) - len(fields) :]))
+                self.items.append(item)
+            self._headings.append((heading, self.items[len(self.items) - len(fields) :]))
         self._narrow()
 
     def mark_in_use(self, lines: Collection[str]) -> None:
-        for field, item in zip(self.tree.fields, self._items, strict=True):
+        for field, item in zip(self.tree.fields, self.items, strict=True):
             is_in_use = field.line in lines
             if is_in_use != (item.data(0, Qt.ItemDataRole.FontRole) is not None):
                 item.setData(0, Qt.ItemDataRole.FontRole, bold(self.font()) if is_in_use else None)
+
+    def searched_text(self, item: QTreeWidgetItem) -> str:
+        return item.text(0)
 
     def _narrow(self) -> None:
         """The current field becomes the one with the shortest name, of those that start with what is typed."""
         typed = self.search.text().casefold().strip()
         found = []
-        for field, item in zip(self.tree.fields, self._items, strict=True):
+        for field, item in zip(self.tree.fields, self.items, strict=True):
             title = field.title.casefold()
-            is_a_match = all(word in title for word in typed.split())
+            is_a_match = all(word in self.searched_text(item).casefold() for word in typed.split())
             item.setHidden(not is_a_match)
             if is_a_match:
                 found.append(((not title.startswith(typed), len(title)), item))
@@ -175,7 +177,8 @@ class FieldList(QWidget):
             heading.setHidden(all(item.isHidden() for item in items))
         self._none_found.setVisible(bool(typed) and not found)
         if typed and found:
-            self.tree.setCurrentItem(min(found, key=lambda each: each[0])[1])
+            best = min(found, key=lambda each: each[0])[1]
+            self.tree.setCurrentItem(best, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _choose_the_first(self) -> None:
         """The search is then selected, so that typing starts the next."""

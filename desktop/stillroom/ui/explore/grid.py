@@ -93,7 +93,7 @@ class CellPainter(QStyledItemDelegate):
             return
         value = cells.grid.rows[row][column]
         holds_figures = column in self._sheet.headings.figure_columns
-        is_loss = holds_figures and is_number(value) and value < 0 and not cells.grid.apa
+        is_loss = holds_figures and is_number(value) and value < 0
         painter.setPen(theme.colour("loss" if is_loss else "muted" if value is None else "text"))
         painter.setFont(bold(option.font) if is_total else option.font)
         draw_text(painter, area, cells.text(row, column), RIGHT if holds_figures else LEFT)

@@ -21,7 +21,7 @@ from stillroom.ui.explore.sql_page import SqlPage
 from stillroom.ui.files import choose_files
 from stillroom.ui.jobs import Latest
 from stillroom.ui.session import Session
-from stillroom.ui.widgets import Choice, add, ask_for_text, button, clear, column, empty_state, label, panel, row
+from stillroom.ui.widgets import Choice, add, ask_for_text, button, clear, column, empty_state, panel, row, strip
 
 AnyPage = PivotPage | SqlPage | AnswerPage
 
@@ -209,7 +209,7 @@ class ExploreView(QStackedWidget):
         clear(self._tile_strip)
         if tile:
             text = f"Editing the tile {quoted(tile.title)}, without the report’s period and slicers."
-            add(self._tile_strip, _strip(text, button("Cancel", self._leave_the_tile, "quiet")))
+            add(self._tile_strip, strip(text, button("Cancel", self._leave_the_tile, "quiet")))
 
     def _leave_the_tile(self) -> None:
         self.exploration.stop_editing()
@@ -250,7 +250,7 @@ class ExploreView(QStackedWidget):
     def _report(self, text: str, *buttons: QPushButton) -> None:
         clear(self._done_strip)
         dismiss = button("", partial(clear, self._done_strip), "quiet", "close", "Dismiss")
-        add(self._done_strip, _strip(text, *buttons, dismiss))
+        add(self._done_strip, strip(text, *buttons, dismiss))
 
     def copy(self) -> None:
         if self.page.has_a_result and self._attempt(self.page.copy):
@@ -282,9 +282,3 @@ class ExploreView(QStackedWidget):
             self._report("Pinned to the report.", go)
 
         self._session.jobs.start(pinning(), "Pinning")
-
-
-def _strip(text: str, *buttons: QPushButton) -> QWidget:
-    line = row(label(text), *buttons, gap=2)
-    line.setContentsMargins(12, 3, 4, 3)
-    return panel(line, "own")

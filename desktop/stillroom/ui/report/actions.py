@@ -13,13 +13,16 @@ from stillroom.core.errors import BadInput
 from stillroom.core.pages import PAGE_COLUMNS
 from stillroom.core.tiles import NARROWEST, Tile
 from stillroom.core.views import PivotView
+from stillroom.reports.arranging import statistics_of
 from stillroom.ui.chart import copy_chart
 from stillroom.ui.chat.results import RowsDialog
+from stillroom.ui.explore.exploration import TileEdit
 from stillroom.ui.explore.grid import pasteable
 from stillroom.ui.marking import NotesDialog
 from stillroom.ui.report.card import TileCard
 from stillroom.ui.report.live import LiveReport
 from stillroom.ui.report.text import TextDialog
+from stillroom.ui.statistics.table import copy_tables
 from stillroom.ui.widgets import ask_for_text
 
 WIDTHS = {3: "A Quarter", 4: "A Third", 6: "Half", 8: "Two Thirds", 9: "Three Quarters", 12: "The Whole Page"}
@@ -102,7 +105,7 @@ class TileActions(QObject):
             freeze = Entry("Freeze", partial(self._live.change_slowly, "Freezing", partial(self._reports.freeze, tile)))
         return [
             [Entry("Retitle…", self._write, "F2"), *self._showing(), notes, freeze],
-            [*self._exploring(), *self._copying()],
+            [*(self._analysing() or self._exploring()), *self._copying()],
             self._arranging(),
             [remove],
         ]
@@ -116,6 +119,25 @@ class TileActions(QObject):
             Entry(title, partial(self._change, shows=shows), "", not tile.frozen, tile.shows == shows, "Show")
             for shows, title in SHOWS.items()
         ]
+
+    def _analysing(self) -> list[Entry]:
+        tile = self._tile
+        if not (statistics_of(self._session.project.messages[tile.message]) if tile.message else tile.study):
+            return []
+        edit = TileEdit(self._card.name, _saving(self._live, tile, "study", self._reports.pin_study))
+        return [
+            Entry("Edit in Statistics", partial(self._open_study, edit), "Return", not tile.frozen),
+            Entry("Open a Copy in Statistics", partial(self._open_study, None)),
+        ]
+
+    def _open_study(self, edit: TileEdit | None) -> None:
+        tile = self._tile
+
+        async def opening() -> None:
+            study = await self._session.jobs.on_thread(lambda _: self._reports.study_of(tile))
+            self._session.statistics_wanted.emit(study, edit)
+
+        self._session.jobs.start(opening(), "Opening the tile")
 
     def _exploring(self) -> list[Entry]:
         tile = self._tile
@@ -133,6 +155,8 @@ class TileActions(QObject):
             return []
         is_current = self._card.is_current
         entries = [Entry("Copy the Chart", partial(copy_chart, chart), "", is_current) for chart in block.charts[:1]]
+        if any(grid.apa for grid in block.grids):
+            return [*entries, Entry("Copy the Tables", partial(copy_tables, block.grids), "", is_current)]
         for grid in block.grids[:1]:
             cells = partial(pasteable, grid, range(len(grid.rows)), range(len(grid.formats)))
             entries.append(Entry("Copy the Table", partial(self._copy, cells), "", is_current))
@@ -188,19 +212,7 @@ class TileActions(QObject):
         self._session.jobs.start(opening(), "Opening the tile")
 
     def _edit(self, view: PivotView) -> None:
-        live = self._live
-        tile = self._tile
-
-        def save(changed: PivotView) -> None:
-            """The tile may have been removed meanwhile, and then the work is kept as a new one."""
-            if any(each.id == tile.id for each in live.reports.tiles()):
-                saved = live.change(lambda: live.reports.change(tile, view=changed))
-            else:
-                saved = live.change(lambda: live.reports.pin_view(changed, tile.title))
-            if saved:
-                live.sought.emit(saved)
-                live.session.tab_wanted.emit("Report")
-
+        save = _saving(self._live, self._tile, "view", self._reports.pin_view)
         self._session.edit_wanted.emit(view, self._card.name, save)
 
     def _pick(self, chart_row: list[Any]) -> None:
@@ -221,3 +233,19 @@ class TileActions(QObject):
 
         if self._exploring() and self._card.is_current:
             self._session.jobs.start(opening(), "Finding the rows")
+
+
+def _saving(live: LiveReport, tile: Tile, field: str, pin: Callable[[Any, str], Tile]) -> Callable[[Any], None]:
+    """What takes the tile's view or study once it has been changed in its own tab."""
+
+    def save(changed: Any) -> None:
+        """The tile may have been removed meanwhile, and then the work is kept as a new one."""
+        if any(each.id == tile.id for each in live.reports.tiles()):
+            saved = live.change(lambda: live.reports.change(tile, **{field: changed}))
+        else:
+            saved = live.change(lambda: pin(changed, tile.title))
+        if saved:
+            live.sought.emit(saved)
+            live.session.tab_wanted.emit("Report")
+
+    return save

@@ -13,6 +13,7 @@ from stillroom.ui.chart import ChartPicture
 from stillroom.ui.explore.grid import GridView
 from stillroom.ui.headline import HeadlineView
 from stillroom.ui.roles import set_role
+from stillroom.ui.statistics.table import ApaTable, copy_tables
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import add, clear, column, label, panel, picture, row
 
@@ -83,10 +84,9 @@ class TileGrid(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table = GridView()
-        self._title = label(role="strong")
         self._note = label(role="small")
         self._most_rows = MOST_ROWS
-        box = column(self._title, gap=4)
+        box = column(gap=4)
         self._room = Room(self.table)
         box.addWidget(self._room, 1)
         add(box, self._note)
@@ -95,9 +95,7 @@ class TileGrid(QWidget):
 
     def show_grid(self, grid: Grid, title: str, most_rows: int) -> None:
         self._most_rows = most_rows
-        own_title = grid.apa.title if grid.apa else ""
-        _say(self._title, own_title)
-        self.table.setAccessibleName(own_title or title)
+        self.table.setAccessibleName(title)
         if grid != self.table.grid:
             self.table.show_grid(grid)
         _say(self._note, grid.note)
@@ -109,6 +107,12 @@ class TileGrid(QWidget):
     def _fit(self) -> None:
         self.table.setMinimumHeight(self.table.natural_height(self._most_rows))
         self._room.setMaximumHeight(self.table.natural_height(len(self.table.grid.rows)))
+
+
+def _new_findings() -> ApaTable:
+    table = ApaTable()
+    table.copy_wanted.connect(copy_tables)
+    return table
 
 
 class BlockView(QFrame):
@@ -124,6 +128,7 @@ class BlockView(QFrame):
         self.headlines: list[HeadlineView] = []
         self.charts: list[TileChart] = []
         self.grids: list[TileGrid] = []
+        self.findings: list[ApaTable] = []
         self._text = label("Working it out…", "muted")
         self._text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._small = label(role="small")
@@ -154,10 +159,14 @@ class BlockView(QFrame):
         self._keep(self.charts, len(block.charts), self._new_chart, self._chart_box)
         for shown, chart in zip(self.charts, block.charts, strict=True):
             shown.show_chart(chart, is_captioned=len(block.charts) > 1)
-        self._keep(self.grids, len(block.grids), TileGrid, self._grid_box)
-        for table, grid in zip(self.grids, block.grids, strict=True):
-            is_under_a_chart = block.charts and not grid.apa
-            table.show_grid(grid, block.title, MOST_ROWS_UNDER_A_CHART if is_under_a_chart else MOST_ROWS)
+        grids = [grid for grid in block.grids if not grid.apa]
+        self._keep(self.grids, len(grids), TileGrid, self._grid_box)
+        for table, grid in zip(self.grids, grids, strict=True):
+            table.show_grid(grid, block.title, MOST_ROWS_UNDER_A_CHART if block.charts else MOST_ROWS)
+        findings = [grid for grid in block.grids if grid.apa]
+        self._keep(self.findings, len(findings), _new_findings, self._grid_box)
+        for apa_table, grid in zip(self.findings, findings, strict=True):
+            apa_table.show_grid(grid, self.width())
         if block.warning != before.warning:
             clear(self._warning_box)
             if block.warning:
@@ -196,4 +205,5 @@ class BlockView(QFrame):
 
     def stops(self) -> list[QWidget]:
         """Where the Tab key stops."""
-        return [*(chart.picture for chart in self.charts), *(grid.table for grid in self.grids)]
+        sheets = [stop for table in self.findings for stop in (table.copy, *table.sheets)]
+        return [*(chart.picture for chart in self.charts), *(grid.table for grid in self.grids), *sheets]

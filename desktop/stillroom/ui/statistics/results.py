@@ -1,0 +1,173 @@
+"""An analysis's findings at full size: its sentence, its tables, its checks and its charts."""
+
+import asyncio
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QVBoxLayout, QWidget
+
+from stillroom.core.apa import grid_of
+from stillroom.core.chats import Reply
+from stillroom.core.statistics import Assumption, Findings
+from stillroom.core.wording import listed
+from stillroom.ui.chart import ChartView
+from stillroom.ui.explore.result import PATIENCE
+from stillroom.ui.jobs import Jobs
+from stillroom.ui.statistics.table import SCROLL_BAR, ApaTable
+from stillroom.ui.theme import theme
+from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel, picture, row
+
+MARGIN = 16
+VERDICTS = {True: ("good", "holds"), False: ("warning", "in doubt"), None: ("pending", "cannot be told")}
+
+
+class Veil(QWidget):
+    """It lies over findings that are no longer of what the form says."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("Working it out")
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self.update)
+        self.hide()
+
+    def showEvent(self, event: object) -> None:
+        self._patience.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        is_slow = not self._patience.isActive()
+        shade = theme.colour("surface")
+        shade.setAlphaF(0.9 if is_slow else 0.6)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), shade)
+            if is_slow:
+                font = self.font()
+                font.setPixelSize(15)
+                painter.setFont(font)
+                painter.setPen(theme.colour("text"))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Working it out…")
+
+
+class ResultsPane(QFrame):
+    changed = Signal()
+    """Findings have been shown, or no longer hold."""
+    copy_wanted = Signal(list)
+    """With the grids to copy."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.findings: Findings | None = None
+        """Those that show, while they hold."""
+        self.tables: list[ApaTable] = []
+        self.charts: list[ChartView] = []
+        self._jobs = jobs
+        self._filling: asyncio.Task[None] | None = None
+        self._title = label(role="lead")
+        self._sentence = label()
+        self._reading = label(role="small")
+        self._notes = column(gap=6)
+        self._tables = column(gap=18)
+        self._checks = column(gap=8)
+        self._charts = column(gap=18)
+        self.page = Page(gap=18, margin=MARGIN)
+        self.page.setAccessibleName("Results")
+        # Were it to come and go, the tables would change their widths with it.
+        self.page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        top = column(self._title, self._sentence, self._reading, self._notes, gap=6)
+        add(self.page.box, top, self._tables, self._checks, self._charts)
+        self._instead = column()
+        self.setLayout(column(self.page, self._instead, gap=0, margin=2))
+        self.page.hide()
+        self.veil = Veil(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(240, 160)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.veil.setGeometry(self.rect().adjusted(4, 4, -4, -4))
+
+    def _forget(self) -> None:
+        if self._filling:
+            self._filling.cancel()
+        self.findings = None
+        self.changed.emit()
+
+    def wait(self) -> None:
+        self._forget()
+        self.veil.raise_()
+        self.veil.show()
+
+    def show_instead(self, widget: QWidget) -> None:
+        self._forget()
+        self.page.hide()
+        self.page.verticalScrollBar().setValue(0)
+        _drop_from(0, self.tables)
+        _drop_from(0, self.charts)
+        clear(self._instead)
+        add(self._instead, widget)
+        self.veil.hide()
+
+    def show_reply(self, title: str, reply: Reply, warning: str) -> None:
+        self.wait()
+        self._filling = self._jobs.start(self._fill(title, reply, warning))
+
+    async def _fill(self, title: str, reply: Reply, warning: str) -> None:
+        """A piece at a time, as there may be a table and a chart for each of fifty variables."""
+        assert reply.outcome and reply.outcome.findings
+        findings = reply.outcome.findings
+        if title != self._title.text():
+            self.page.verticalScrollBar().setValue(0)
+        self._show_words(title, reply.reading, warning, findings)
+        _drop_from(len(findings.tables), self.tables)
+        for place, table in enumerate(findings.tables):
+            if place == len(self.tables):
+                self.tables.append(ApaTable())
+                self.tables[place].copy_wanted.connect(self.copy_wanted)
+                self._tables.addWidget(self.tables[place])
+            self.tables[place].show_grid(grid_of(table), self.width() - 2 * MARGIN - SCROLL_BAR - 5)
+            await asyncio.sleep(0)
+        _drop_from(len(findings.charts), self.charts)
+        for place, chart in enumerate(findings.charts):
+            if place == len(self.charts) or self.charts[place].chart != chart:
+                _put_at(place, ChartView(chart), self.charts, self._charts)
+                await asyncio.sleep(0)
+        clear(self._instead)
+        self.page.show()
+        self.veil.hide()
+        self.findings = findings
+        self.changed.emit()
+
+    def _show_words(self, title: str, reading: str, warning: str, findings: Findings) -> None:
+        self._title.setText(title)
+        self._sentence.setText(findings.text)
+        self._reading.setText(reading)
+        notes = list(filter(None, [warning, *findings.notes]))
+        if in_doubt := [check.name.lower() for check in findings.assumptions if check.holds is False]:
+            notes.append(f"See the checks below the tables, as these are in doubt: {listed(in_doubt)}.")
+        clear(self._notes)
+        add(self._notes, *([notice("\n".join(notes))] if notes else []))
+        clear(self._checks)
+        if findings.assumptions:
+            add(self._checks, label("Checks of its assumptions", "strong"), *map(_check, findings.assumptions))
+
+
+def _check(check: Assumption) -> QWidget:
+    symbol, verdict = VERDICTS[check.holds]
+    return panel(row(picture(symbol), column(label(f"{check.name}: {verdict}"), label(check.text, "small"), gap=1)))
+
+
+def _drop_from(place: int, widgets: list[ApaTable] | list[ChartView]) -> None:
+    while len(widgets) > place:
+        widgets[-1].hide()
+        widgets.pop().deleteLater()
+
+
+def _put_at(place: int, view: ChartView, views: list[ChartView], box: QVBoxLayout) -> None:
+    for old in views[place : place + 1]:
+        box.removeWidget(old)
+        old.hide()
+        old.deleteLater()
+    views[place : place + 1] = [view]
+    box.insertWidget(place, view)
