@@ -31,6 +31,7 @@ def people(workspace, write):
         }
     )
     clients = pd.DataFrame({"client_id": [f"C{number:02}" for number in range(12)], "tier": ["Gold", "Plain"] * 6})
+    clients["reach"] = [0.5, 1.5] * 6
     workspace.add([write(frame, "visits.csv"), write(clients, "clients.csv")])
     workspace.frame = frame
     return workspace
@@ -54,7 +55,7 @@ def test_the_fields_that_suit_a_slot_and_their_levels(people):
     def names(takes):
         return {field.name for field in people.statistics.fields("visits", Slot("columns", "", takes))}
 
-    assert names("numbers") == {"score", "height, cm", "member", "duration in seconds", "pull"}
+    assert names("numbers") == {"score", "height, cm", "member", "duration in seconds", "pull", "reach (clients)"}
     assert {"size", "wave", "member", "tier (clients)"} <= names("categories")
     levels = [people.statistics.levels("visits", line) for line in ("size", "wave", "member", "bands(score, 50)")]
     assert levels == [["Small", "Medium", "Large"], ["wave 2", "Wave 10"], ["no", "yes"], ["under 50", "50 and over"]]
@@ -95,6 +96,13 @@ def test_the_catalogues_weight_applies_unless_it_cannot_or_is_turned_off(people)
     assert "weight" not in run(people, "descriptives", weight="", columns="score").text
     reply = run(people, "normality", columns="score")
     assert "cannot take the weight “pull”" in reply.text and reply.outcome.findings.used == 58
+
+
+def test_a_linked_tables_weight_applies_as_it_does_to_questions(people):
+    people.catalogues.correct_table("clients", weight="reach")
+    ((average,),) = people.questions.run("show avg(score)").outcome.rows
+    reply = run(people, "descriptives", columns="score")
+    assert pytest.approx(average) in figures(reply) and "weighted by “reach (clients)”" in reply.text
 
 
 def test_a_condition_a_linked_column_and_a_name_with_a_comma(people):

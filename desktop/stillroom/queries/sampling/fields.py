@@ -9,11 +9,12 @@ from stillroom.core.statistics import Slot
 from stillroom.core.wording import quoted
 from stillroom.queries.clocks import clock_of, with_its_unit
 from stillroom.queries.compiling.context import is_items
+from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of, function_of, is_a_figure, is_a_flag, kind_of
 from stillroom.queries.links import tables_above
 from stillroom.queries.plotting import is_numeric
-from stillroom.queries.printing import name_text, text_of
+from stillroom.queries.printing import text_of
 from stillroom.queries.suiting import MOST_VALUES, columns_around
 from stillroom.queries.titles import title_of
 
@@ -68,9 +69,9 @@ def title_of_column(name: Name, table: str) -> str:
 
 
 def usual_weight(table: str, catalogue: Catalogue) -> str:
-    """The catalogue's, as a line. Empty if the table has none."""
-    weight = catalogue.table(table).weight
-    return weight and name_text(weight)
+    """The catalogue's, as a line. Empty if neither the table nor one that its rows refer to has any."""
+    weight = weight_of(table, catalogue)
+    return text_of(weight, table) if weight else ""
 
 
 def check_one_for_each_row(node: Expression, table: str, catalogue: Catalogue) -> None:
