@@ -38,6 +38,8 @@ def coverages() -> dict[str, float]:
             if shape == "even":
                 classic = by_feldt(raw.value, *rows.shape)
                 hits["alpha by Feldt, even items"].append(classic.low <= truths[0] <= classic.high)
+                few, _ = _alphas(rows[:20], np.ones(20))
+                hits["alpha, 20 rows of even items"].append(few.low <= truths[0] <= few.high)
                 picked = random.choice(doubled, ROWS)
                 weighted, _ = _alphas(answers[picked], np.where(traits[picked, 0] > 0, 0.5, 1))
                 hits["weighted alpha"].append(weighted.low <= truths[0] <= weighted.high)

@@ -83,3 +83,8 @@ def test_items_that_leave_no_alpha_or_no_interval():
     assert analyse("reliability", {"a": values, "b": values}, columns="a b").headline.rows == [[2, 1, None, None]]
     rare = analyse("reliability", {"a": values, "b": [0.0, 0, 0, 1]}, columns="a b")
     assert figures(rare, "Reliability", "SE")[1] is None
+
+
+def test_a_few_rows_that_agree_by_chance_do_not_give_a_narrow_interval():
+    found = analyse("reliability", {"a": [5.0, 2, 1, 4], "b": [4.0, 3, 2, 4], "c": [5.0, 3, 3, 4]}, columns="a b c")
+    assert "α = .92, 95% CI .46 to .99" in found.text

@@ -1,12 +1,10 @@
 """Cox's regression of the hazard of an event."""
 
 from dataclasses import replace
-from math import floor, log10
 
 import numpy as np
 
 from stillroom.core.apa import figure_text
-from stillroom.core.digits import in_full
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import counted, listed, measured, named, quoted
@@ -27,8 +25,8 @@ from stillroom.statistics.events.likelihood import NoEstimate
 from stillroom.statistics.options import Options
 from stillroom.statistics.relating.model import Model, as_category, is_flag, model_of
 from stillroom.statistics.relating.telling import amount_text, round_amount
-from stillroom.statistics.sample import Sample, Variable
-from stillroom.statistics.terms import Design, design_of, interactions_in, references_in
+from stillroom.statistics.sample import Sample
+from stillroom.statistics.terms import Design
 from stillroom.statistics.wording import LEVEL, p_text
 
 EVENTS_FOR_EACH = 10
@@ -199,4 +197,5 @@ def _ratio_in_words(model: CoxModel, regression: Model, place: int) -> str:
     else:
         change = f"for each {amount_text(amount)} more of {name}"
     start = "With the others held equal, the" if len(design.terms) > 1 else "The"
-    return f"{start} rate of the event is {ratio} times as high {change}" + (f" (95% CI {low} to {high})" if low != high else "")
+    interval = f" (95% CI {low} to {high})" if low != high else ""
+    return f"{start} rate of the event is {ratio} times as high {change}{interval}"

@@ -10,6 +10,8 @@ from stillroom.statistics.wording import LEVEL
 
 NEXT_TO_NOTHING = 1e-10
 ROWS_AT_ONCE = 2_000
+FEW_ROWS = 30
+"""With fewer, the jackknife can be far too sure by chance."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def raw_and_standardised(centred: np.ndarray, shares: np.ndarray, covariance: np
     for start in range(0, len(centred), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         raw[rows], standardised[rows] = _without_each_row(centred[rows], shares[rows], covariance)
-    return _jackknifed(alpha_of(covariance), raw), _jackknifed(alpha_of(correlations_from(covariance)), standardised)
+    return _jackknifed(covariance, raw), _jackknifed(correlations_from(covariance), standardised)
 
 
 def by_feldt(alpha: float, rows: int, items: int) -> Alpha:
@@ -62,8 +64,9 @@ def _without_each_row(centred: np.ndarray, shares: np.ndarray, covariance: np.nd
         return raw, _alpha(count, count / whole)
 
 
-def _jackknifed(alpha: float | None, without_each: np.ndarray) -> Alpha:
+def _jackknifed(covariance: np.ndarray, without_each: np.ndarray) -> Alpha:
     """The interval is made for the logarithm of 1 - alpha, which is nearly normal."""
+    alpha = alpha_of(covariance)
     if alpha is None or not np.isfinite(without_each).all() or without_each.max() > 1 - NEXT_TO_NOTHING:
         return Alpha(alpha)
     df = len(without_each) - 1
@@ -71,4 +74,7 @@ def _jackknifed(alpha: float | None, without_each: np.ndarray) -> Alpha:
     if reach > -np.log(NEXT_TO_NOTHING):
         return Alpha(alpha)
     low, high = 1 - (1 - alpha) * np.exp([reach, -reach])
+    if len(without_each) < FEW_ROWS:
+        classic = by_feldt(alpha, len(without_each), len(covariance))
+        low, high = min(low, classic.low), max(high, classic.high)
     return Alpha(alpha, float(np.sqrt(df * without_each.var())), float(low), float(high))

@@ -9,7 +9,7 @@ from stillroom.core.statistics import Assumption, Cell, Findings, ResultTable
 from stillroom.core.wording import counted, find_name, named, quoted
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
-from stillroom.statistics.scales.alpha import NEXT_TO_NOTHING, Alpha, alpha_of, by_feldt, raw_and_standardised
+from stillroom.statistics.scales.alpha import FEW_ROWS, NEXT_TO_NOTHING, Alpha, alpha_of, by_feldt, raw_and_standardised
 from stillroom.statistics.scales.items import bounded_text, correlations_from, items_of, names_where
 
 GRADES = {0.9: "excellent", 0.8: "good", 0.7: "acceptable", 0.6: "questionable", 0.5: "poor"}
@@ -132,7 +132,8 @@ def _alpha_table(estimates: dict[str, Alpha]) -> ResultTable:
         kinds=["text", "bounded", "bounded", "bounded", "bounded"],
         spanners=["", "", "", "95% CI", "95% CI"],
         rows=[[name, *astuple(alpha)] for name, alpha in estimates.items()],
-        note="Errors and intervals are by the jackknife, which also holds for skewed items.",
+        note="Errors and intervals are by the jackknife, which also holds for skewed items. "
+        f"With fewer than {FEW_ROWS} rows, an interval is widened to take in Feldt’s.",
     )
 
 

@@ -138,9 +138,7 @@ class ScaleScore(RowStep):
         labels = [label.strip() for label in self.answers.split(";") if label.strip()]
         are_numbers = all(label.lstrip("-").isdecimal() for label in labels)
         if len(labels) < 2 or len(set(labels)) < len(labels) or are_numbers:
-            raise BadInput(
-                "Give the answers from lowest to highest, as “1 to 5” or “Never; Sometimes; Often”."
-            )
+            raise BadInput("Give the answers from lowest to highest, as “1 to 5” or “Never; Sometimes; Often”.")
         return None, Coding(levels=labels, codes={label: code for code, label in enumerate(labels, 1)})
 
     def _refuse_strays(self, items: list[Item], scope: Scope) -> None:

@@ -25,6 +25,7 @@ from stillroom.ui.statistics.form import FormPane
 from stillroom.ui.statistics.gallery import fill_analysis_menu, gallery
 from stillroom.ui.statistics.placing import all_lines, what_is_missing
 from stillroom.ui.statistics.results import ResultsPane
+from stillroom.ui.statistics.scoring import ScoreOffer
 from stillroom.ui.statistics.table import copy_tables
 from stillroom.ui.statistics.variables import VariableList
 from stillroom.ui.widgets import Choice, add, button, clear, column, empty_state, panel, row, strip
@@ -49,6 +50,7 @@ class StatisticsView(QStackedWidget):
         self.form = FormPane(self.analysing, self.variables.taken_with)
         self.form.setFixedWidth(FORM_WIDTH)
         self.results = ResultsPane(session.jobs)
+        self.results.page.box.insertWidget(1, ScoreOffer(self.analysing))
         self._inputs = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._inputs.setSpacing(10)
         self._inputs.addWidget(self.variables, 2)
