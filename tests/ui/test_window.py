@@ -162,6 +162,18 @@ def test_a_second_run_is_refused_and_stop_closes_the_gate(in_window):
     in_window(scenario, errors=1)
 
 
+def test_the_window_closes_at_the_moment_that_a_stage_is_approved(in_window, write, customers):
+    async def scenario(window):
+        window.open_files([write(customers)])
+        await table_shown(window)
+        say(window, "Predict left")
+        press(await start(window), "Approve")
+        window.close()
+        await until(window.closed.is_set, 30)
+
+    in_window(scenario)
+
+
 def test_a_bad_file_is_named_and_the_rest_go_in(in_window, write):
     async def scenario(window):
         drop(window, write(b"", "empty.csv"), write("<b>a</b>,b\n<i>1</i>,2\n", "<u>good.csv"))

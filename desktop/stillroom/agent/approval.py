@@ -24,6 +24,8 @@ def reason_to_ask(risk: Risk, confident: bool = True, confined: bool = False) ->
 async def answered_in_time(asking: Awaitable[T], seconds: float) -> T | None:
     """Wait for the answer, and give None once the request is stale. Silence is never approval."""
     try:
-        return await asyncio.wait_for(asking, seconds)
+        # Python 3.11's wait_for would drop a cancellation that comes together with the answer.
+        async with asyncio.timeout(seconds):
+            return await asking
     except TimeoutError:
         return None

@@ -110,11 +110,12 @@ class LocalModel:
     async def _receive(self, deadline: float) -> dict[str, Any]:
         what = "stopped. It may lack memory, or its file may be damaged"
         try:
-            while line := await asyncio.wait_for(self._lines.get(), deadline - time.monotonic()):
-                if line.startswith(b'{"id": ') and (piece := json.loads(line))["id"] == self._requests:
-                    if "error" in piece:
-                        raise StillroomError(f"The language model could not reply: {piece['error']}.")
-                    return piece
+            async with asyncio.timeout(deadline - time.monotonic()):
+                while line := await self._lines.get():
+                    if line.startswith(b'{"id": ') and (piece := json.loads(line))["id"] == self._requests:
+                        if "error" in piece:
+                            raise StillroomError(f"The language model could not reply: {piece['error']}.")
+                        return piece
         except TimeoutError:
             what = f"did not finish within {self._settings.request_seconds:g} seconds"
         self.close()
