@@ -76,5 +76,6 @@ def _jackknifed(covariance: np.ndarray, without_each: np.ndarray) -> Alpha:
     low, high = 1 - (1 - alpha) * np.exp([reach, -reach])
     if len(without_each) < FEW_ROWS:
         classic = by_feldt(alpha, len(without_each), len(covariance))
+        assert classic.low is not None and classic.high is not None
         low, high = min(low, classic.low), max(high, classic.high)
     return Alpha(alpha, float(np.sqrt(df * without_each.var())), float(low), float(high))
