@@ -44,6 +44,7 @@ def write_policy(folder: Path) -> Path:
 
 
 async def tables(window: Window) -> None:
+    from analysing import analysis
     from driving import command, dialog, press, say, table_shown, until
 
     async def ask(question: str) -> None:
@@ -60,6 +61,8 @@ async def tables(window: Window) -> None:
     table = window.panes.session.dataset.name
     window.panes.session.explore_wanted.emit(PivotView(table=table, rows=["plan", "contract"], values=values))
     await take(window.panes.tabs, "explore")
+    await analysis(window, "t-test", "monthly_fee", "churned")
+    await take(window.panes.tabs, "statistics")
     window.panes.session.show_table(1)
     await ask("What drives churned?")
     await take(window, "window")

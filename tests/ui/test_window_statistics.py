@@ -261,9 +261,7 @@ def test_a_chat_answer_opens_in_full(in_window, write):
         drop(window, write(STAFF, "staff.csv"))
         await table_shown(window)
         say(window, "t-test of test score by shift")
-        card = await reply_card(window, 1)
-        print(card.reply.text)
-        press(card, "Full Results")
+        press(await reply_card(window, 1), "Full Results")
         tab = window.panes.statistics
         assert has(await settled(tab), welch_p(STAFF))
         assert held(tab) == {"outcome": ["test score"], "by": ["shift"]}

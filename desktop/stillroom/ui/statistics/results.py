@@ -1,6 +1,7 @@
 """An analysis's findings at full size: its sentence, its tables, its checks and its charts."""
 
 import asyncio
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -78,6 +79,7 @@ class ResultsPane(QFrame):
         top = column(self._title, self._sentence, self._reading, self._notes, gap=6)
         add(self.page.box, top, self._tables, self._checks, self._charts)
         self._instead = column()
+        self._gist = ""
         self.setLayout(column(self.page, self._instead, gap=0, margin=2))
         self.page.hide()
         self.veil = Veil(self)
@@ -99,15 +101,20 @@ class ResultsPane(QFrame):
         self.veil.raise_()
         self.veil.show()
 
-    def show_instead(self, widget: QWidget) -> None:
+    def show_instead(self, gist: str, build: Callable[[], QWidget]) -> None:
+        """What has the same `gist` as that which shows is not built again, so it does not flicker."""
         self._forget()
+        self.veil.hide()
+        if gist == self._gist:
+            return
+        self._gist = gist
         self.page.hide()
         self.page.verticalScrollBar().setValue(0)
         _drop_from(0, self.tables)
         _drop_from(0, self.charts)
         clear(self._instead)
-        add(self._instead, widget)
-        self.veil.hide()
+        add(self._instead, widget := build())
+        widget.show()
 
     def show_reply(self, title: str, reply: Reply, warning: str) -> None:
         self.wait()
@@ -134,6 +141,7 @@ class ResultsPane(QFrame):
                 _put_at(place, ChartView(chart), self.charts, self._charts)
                 await asyncio.sleep(0)
         clear(self._instead)
+        self._gist = ""
         self.page.show()
         self.veil.hide()
         self.findings = findings

@@ -217,17 +217,20 @@ class StatisticsView(QStackedWidget):
         if analysing.is_working:
             clear(self._done_strip)
         if analysing.problem:
-            way_back = [button("Undo", self.undo)] if self.can_undo else []
-            title = "This cannot be worked out"
-            self.results.show_instead(empty_state("outdated", title, analysing.problem, *way_back))
+            self.results.show_instead(analysing.problem, self._explain_the_problem)
         elif form is None:
-            self.results.show_instead(gallery(self.choose))
+            self.results.show_instead("Analyses", partial(gallery, self.choose))
         elif missing := what_is_missing(analysing.study):
-            self.results.show_instead(empty_state("analysis", form.title, f"{form.about}\n\n{missing}\n{HOW_TO_FILL}"))
+            text = f"{form.about}\n\n{missing}\n{HOW_TO_FILL}"
+            self.results.show_instead(text, partial(empty_state, "analysis", form.title, text))
         elif analysing.reply:
             self.results.show_reply(form.title, analysing.reply, analysing.warning)
         else:
             self.results.wait()
+
+    def _explain_the_problem(self) -> QWidget:
+        way_back = [button("Undo", self.undo)] if self.can_undo else []
+        return empty_state("outdated", "This cannot be worked out", self.analysing.problem, *way_back)
 
     def _enable_tools(self) -> None:
         for tool in (self._copy_all, self._export, self._pin):
