@@ -25,6 +25,7 @@ if __name__ == "__main__":
         ["wide"],
         ["queries"],
         ["statistical"],
+        ["analysing_window"],
         ["coverage/all"],
         ["modelling"],
         ["documents", given.pdf, "200"],

@@ -19,7 +19,7 @@ from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel, picture, row
 
 MARGIN = 16
-VERDICTS = {True: ("good", "holds"), False: ("warning", "in doubt"), None: ("pending", "cannot be told")}
+VERDICTS = {True: ("good", "no problem found"), False: ("warning", "in doubt"), None: ("pending", "the data cannot tell")}
 
 
 class Veil(QWidget):
@@ -68,7 +68,7 @@ class ResultsPane(QFrame):
         self._title = label(role="lead")
         self._sentence = label()
         self._reading = label(role="small")
-        self._notes = column(gap=6)
+        self._warnings = column(gap=6)
         self._tables = column(gap=18)
         self._checks = column(gap=8)
         self._charts = column(gap=18)
@@ -76,7 +76,7 @@ class ResultsPane(QFrame):
         self.page.setAccessibleName("Results")
         # Were it to come and go, the tables would change their widths with it.
         self.page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        top = column(self._title, self._sentence, self._reading, self._notes, gap=6)
+        top = column(self._title, self._sentence, self._reading, self._warnings, gap=6)
         add(self.page.box, top, self._tables, self._checks, self._charts)
         self._instead = column()
         self._gist = ""
@@ -149,13 +149,13 @@ class ResultsPane(QFrame):
 
     def _show_words(self, title: str, reading: str, warning: str, findings: Findings) -> None:
         self._title.setText(title)
-        self._sentence.setText(findings.text)
+        self._sentence.setText("\n".join([findings.text, *findings.notes]))
         self._reading.setText(reading)
-        notes = list(filter(None, [warning, *findings.notes]))
+        warnings = [warning] if warning else []
         if in_doubt := [check.name.lower() for check in findings.assumptions if check.holds is False]:
-            notes.append(f"See the checks below the tables, as these are in doubt: {listed(in_doubt)}.")
-        clear(self._notes)
-        add(self._notes, *([notice("\n".join(notes))] if notes else []))
+            warnings.append(f"A check below the tables raises a doubt: {listed(in_doubt)}.")
+        clear(self._warnings)
+        add(self._warnings, *map(notice, warnings))
         clear(self._checks)
         if findings.assumptions:
             add(self._checks, label("Checks of its assumptions", "strong"), *map(_check, findings.assumptions))
