@@ -31,7 +31,7 @@ FORMS: list[Form] = [
     ),
     Form(
         "regression",
-        "Linear regression",
+        "Linear Regression",
         "Relate",
         "How a number goes with each predictor, among rows that are alike in the others.",
         "relating.regression:regression",
@@ -41,7 +41,7 @@ FORMS: list[Form] = [
     ),
     Form(
         "logistic",
-        "Logistic regression",
+        "Logistic Regression",
         "Relate",
         "How the odds of a yes or no outcome go with each predictor.",
         "relating.logistic:logistic",
@@ -51,7 +51,7 @@ FORMS: list[Form] = [
     ),
     Form(
         "ordinal",
-        "Ordinal regression",
+        "Ordinal Regression",
         "Relate",
         "How an outcome of ordered levels, such as a rating, goes with each predictor.",
         "relating.ordinal:ordinal",
@@ -61,7 +61,7 @@ FORMS: list[Form] = [
     ),
     Form(
         "poisson",
-        "Poisson regression",
+        "Poisson Regression",
         "Relate",
         "How a count, or a count for each unit of time or size, goes with each predictor.",
         "relating.poisson:poisson",
@@ -71,7 +71,7 @@ FORMS: list[Form] = [
     ),
     Form(
         "mixed",
-        "Random-intercept model",
+        "Random-Intercept Model",
         "Relate",
         "A linear regression for rows that come in groups, such as pupils in schools or visits of one patient.",
         "relating.mixed:mixed",

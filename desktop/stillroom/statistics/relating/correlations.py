@@ -7,7 +7,7 @@ import numpy as np
 from stillroom.core.chart import Chart
 from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Assumption, Cell, Findings, ResultTable
-from stillroom.core.wording import named, quoted
+from stillroom.core.wording import counted, named, quoted
 from stillroom.statistics.design import variance
 from stillroom.statistics.forms.relating import METHODS
 from stillroom.statistics.options import Options
@@ -109,7 +109,7 @@ def _sentence(pairs: Pairs, method: str) -> str:
     link = f"{named(names)} {strength} {direction} ({figures})."
     if len(pairs) == 1:
         return link
-    return f"Of the {len(pairs)} pairs, {len(clear)} {'has' if len(clear) == 1 else 'have'} p < .05. At the strongest, {link}"
+    return f"Of the {len(pairs)} pairs, {counted(len(clear), 'has', 'have')} p < .05. At the strongest, {link}"
 
 
 def _bounded(value: float, digits: int) -> str:

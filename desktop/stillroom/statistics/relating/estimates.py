@@ -14,6 +14,7 @@ from stillroom.statistics.wording import LEVEL
 
 DESIGN_BASED = "Standard errors are design-based (linearised) for the sampling weights."
 FULL_LEVERAGE = 1 - 1e-8
+TRACE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,10 @@ class Fit:
     def df_of(self, contrasts: np.ndarray) -> float:
         return self.df
 
+    def with_errors(self, covariance: np.ndarray, df: float, method: str) -> "Fit":
+        """A trace of the usual errors stays, as a constant group's robust variance can round to below zero."""
+        return Fit(self.columns, self.values, covariance + TRACE * self.covariance, df, method)
+
     def only(self, columns: list[Column]) -> Self:
         places = [self.columns.index(column) for column in columns]
         covariance = self.covariance[np.ix_(places, places)]
@@ -113,7 +118,7 @@ class Fit:
         contrasts[:, ignored] = -shared
         sizes = contrasts @ (self.values / errors)
         chi_square = sizes @ np.linalg.pinv(contrasts @ correlations @ contrasts.T) @ sizes
-        return Test(float(chi_square), len(places), self.df_of(contrasts * errors[places, None] / errors))
+        return Test(max(float(chi_square), 0), len(places), self.df_of(contrasts * errors[places, None] / errors))
 
 
 def variables_of(column: Column) -> set[str]:
@@ -145,7 +150,9 @@ class Working:
         return np.asarray(spreads * self.weights * self.slopes)
 
 
-def robust_fit(model: Model, working: Working, fit: Fit, back: np.ndarray, rows: np.ndarray | slice = slice(None)) -> Fit:
+def robust_fit(
+    model: Model, working: Working, fit: Fit, back: np.ndarray, rows: np.ndarray | slice = slice(None)
+) -> Fit:
     """The same fit with design-based errors if it has weights, or else with HC3 errors if they were asked for."""
     if not (model.is_weighted or model.is_robust):
         return fit
@@ -160,5 +167,5 @@ def robust_fit(model: Model, working: Working, fit: Fit, back: np.ndarray, rows:
     bread = back @ working.inverse_information
     if model.is_weighted:
         covariance = sandwich(scores, bread, model.sample.rows + model.sample.left_out)
-        return replace(fit, covariance=covariance, df=model.error_df, method=DESIGN_BASED)
-    return replace(fit, covariance=bread @ (scores.T @ scores) @ bread.T, method="Standard errors are robust (HC3).")
+        return fit.with_errors(covariance, model.error_df, DESIGN_BASED)
+    return fit.with_errors(bread @ (scores.T @ scores) @ bread.T, fit.df, "Standard errors are robust (HC3).")

@@ -19,6 +19,7 @@ MOST_HALVINGS = 40
 STILL = 1e-6
 """A row's linear predictor has settled once a step moves it by less."""
 RUNNING_AWAY = 0.01
+FLAT = 1e-13
 
 
 class Likelihood(Protocol):
@@ -114,7 +115,9 @@ def _climb(likelihood: Likelihood, design: Design) -> tuple[np.ndarray, np.ndarr
             curvature, slope = likelihood.hessian(params), likelihood.score(params)
         if not (np.isfinite(curvature).all() and np.isfinite(slope).all()):
             break
-        step = np.linalg.lstsq(-curvature, slope, rcond=1e-14)[0]
+        step, _, rank, _ = np.linalg.lstsq(-curvature, slope, rcond=FLAT)
+        if rank < len(params):
+            break
         gains = likelihood.gains(step)
         separated = gains > RUNNING_AWAY
         if np.abs(gains).max() < STILL and np.abs(step).max() < RUNNING_AWAY:
@@ -148,7 +151,7 @@ def _unbounded(model: Model, design: Design, slopes: np.ndarray) -> BadInput:
     causes = gone + sorted(pulls, key=lambda term: -pulls[term])[:1]
     company = ", alone or with the other predictors," if len(model.design.terms) > len(causes) else ""
     return BadInput(
-        f"Going by {named(causes)}{company} the rows fall into values of {quoted(model.outcome.name)} with no overlap, "
+        f"Going by {named(causes)}{company} the rows line up in order of {quoted(model.outcome.name)}, "
         "so the ratios have no finite estimate. Leave out a predictor, merge rare levels, or use more rows."
     )
 

@@ -61,8 +61,8 @@ def logistic(sample: Sample, options: Options) -> Findings:
         headline=tables.headline(model, fit, "Pseudo R²", generalised.mcfadden(height, null_height)),
         tables=[
             generalised.summary(model, height, null_height, len(model.design.columns)),
-            *generalised.model_tests(model, fit, height, null_height),
             tables.ratios_table(model, fit, "Odds ratio", f"B is the log of {odds}."),
+            *generalised.model_tests(model, fit, height, null_height),
             *tables.terms_tables(fit),
             _classification(model, happened, chances, [other, event]),
         ],

@@ -108,15 +108,16 @@ def _check_groups(model: Model, intercepts: Intercepts) -> None:
 
 
 def _fit(model: Model, intercepts: Intercepts, groups: np.ndarray, values: np.ndarray, back: np.ndarray) -> Fit:
-    columns = model.design.columns
-    if model.is_robust:
-        df = len(intercepts.sizes) - 1
-        method = "Standard errors are robust (a jackknife over the groups), and df are the groups less one."
-        return Fit(columns, values, back @ _jackknife(model, intercepts, groups) @ back.T, df, method)
     found = intercepts.satterthwaite()
     covariance = back @ found.covariance @ back.T
     method = "The df are Satterthwaite’s."
-    return MixedFit(columns, values, covariance, intercepts.df, method, own_df=lambda each: found.df_of(each @ back))
+    fit = MixedFit(
+        model.design.columns, values, covariance, intercepts.df, method, own_df=lambda each: found.df_of(each @ back)
+    )
+    if not model.is_robust:
+        return fit
+    method = "Standard errors are robust (a jackknife over the groups), and df are the groups less one."
+    return fit.with_errors(back @ _jackknife(model, intercepts, groups) @ back.T, len(intercepts.sizes) - 1, method)
 
 
 def _jackknife(model: Model, intercepts: Intercepts, groups: np.ndarray) -> np.ndarray:
@@ -149,7 +150,7 @@ def _summary(model: Model, intercepts: Intercepts, explained: float, share: tupl
         (("Marginal R²", "bounded"), explained / total),
         (("Conditional R²", "bounded"), 1 - intercepts.variance / total),
     ]
-    return row_table("Model fit", cells, "Fitted by REML. The interval is of the ICC, by profile likelihood.")
+    return row_table("Model fit", cells, "Fitted by REML. The interval is by profile likelihood.", "95% CI of the ICC")
 
 
 def _fixed_effects(model: Model, fit: Fit) -> ResultTable:

@@ -1,6 +1,5 @@
 """Ordinal regression, by proportional odds."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -62,8 +61,8 @@ def ordinal(sample: Sample, options: Options) -> Findings:
         ),
         tables=[
             generalised.summary(model, height, null_height, len(model.design.columns) + len(cuts) - 1),
-            *generalised.model_tests(model, slopes, height, null_height),
             tables.ratios_table(model, slopes, "Odds ratio", order, has_intercept=False),
+            *generalised.model_tests(model, slopes, height, null_height),
             *_thresholds_tables(thresholds),
             *tables.terms_tables(slopes),
             *([tables.tests_table("Test of proportional odds", "Test", {"Score": parallel})] if parallel else []),
@@ -102,21 +101,14 @@ def _fits(maximum: Maximum[Cumulative], cuts: list[Column]) -> tuple[Fit, Fit]:
     back[:count, :count] = maximum.back[1:, 1:]
     back[count:, :count] = -maximum.back[0, 1:]
     inverse = np.linalg.inv(-likelihood.hessian(params))
-    covariance = inverse
+    fit = Fit([*maximum.design.columns[1:], *cuts], back @ params, back @ inverse @ back.T, np.inf)
     if model.is_weighted or model.is_robust:
-        covariance = sandwich(likelihood.score_obs(params), inverse, _sampled(model))
-        covariance += _lone_rows(maximum, inverse)
-    covariance = back @ covariance @ back.T
-    values = back @ params
-
-    slopes = Fit(maximum.design.columns[1:], values[:count], covariance[:count, :count], np.inf)
-    if model.is_weighted:
-        slopes = replace(slopes, df=max(model.error_df - len(cuts) + 1, 1), method=DESIGN_BASED)
-    elif model.is_robust:
-        slopes = replace(slopes, method="Standard errors are robust (sandwich).")
-    thresholds = replace(slopes, columns=cuts, values=values[count:], covariance=covariance[count:, count:])
+        robust = sandwich(likelihood.score_obs(params), inverse, _sampled(model)) + _lone_rows(maximum, inverse)
+        df = max(model.error_df - len(cuts) + 1, 1) if model.is_weighted else np.inf
+        method = DESIGN_BASED if model.is_weighted else "Standard errors are robust (sandwich)."
+        fit = fit.with_errors(back @ robust @ back.T, df, method)
     estimable = maximum.estimable
-    return slopes.only([each for each in estimable if each.parts]), thresholds.only(cuts if Column() in estimable else [])
+    return fit.only([each for each in estimable if each.parts]), fit.only(cuts if Column() in estimable else [])
 
 
 def _sampled(model: Model) -> int:
@@ -124,14 +116,16 @@ def _sampled(model: Model) -> int:
 
 
 def _lone_rows(maximum: Maximum[Cumulative], inverse: np.ndarray) -> np.ndarray:
-    """A row that has a coefficient to itself scores zero, which must not pass for having no error.
+    """The variance that the model gives to rows that have a coefficient to themselves, or nearly.
 
-    This is the variance that the model gives such rows.
+    They can score zero, which must not pass for having no error.
     """
     likelihood, params = maximum.likelihood, maximum.params
     each = likelihood.derivatives(params)
     information = each.lower_twice + each.upper_twice + 2 * each.crossed
     is_lone = (maximum.basis**2).sum(axis=1) > FULL_LEVERAGE * len(maximum.basis)
+    if not maximum.model.is_weighted:
+        is_lone |= maximum.model.is_rare[maximum.rows]
     pulls = likelihood.exog[is_lone] @ inverse[: likelihood.k_vars]
     return np.asarray(pulls.T @ (pulls * (likelihood.weights * information)[is_lone, None]))
 

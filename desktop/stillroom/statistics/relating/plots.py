@@ -24,7 +24,7 @@ def scatter(title: str, x: str, y: str, across: np.ndarray, up: np.ndarray) -> C
 
 
 def residuals_plot(fitted: np.ndarray, residuals: np.ndarray, name: str = "Residual") -> Chart:
-    return scatter("Residuals against fitted values", "Fitted value", name, fitted, residuals).changed(reference=0)
+    return scatter("Residuals against fitted values", "Fitted value", name, fitted, residuals).changed(reference=0.0)
 
 
 def normal_plot(values: np.ndarray, what: str) -> Chart:

@@ -20,8 +20,6 @@ from stillroom.statistics.relating.telling import clearest_link, sentence, times
 from stillroom.statistics.sample import Sample
 from stillroom.statistics.wording import LEVEL, p_text
 
-SCALED = "Standard errors are scaled up for the overdispersion (quasi-Poisson)."
-
 
 def poisson(sample: Sample, options: Options) -> Findings:
     sample, notes = _with_exposure(sample)
@@ -47,10 +45,8 @@ def poisson(sample: Sample, options: Options) -> Findings:
     fit = generalised.plain_fit(maximum, working)
     if p < LEVEL:
         working = replace(working, variances=working.variances * dispersion)
-        fit = replace(fit, covariance=fit.covariance * dispersion, df=df, method=SCALED)
-    if model.is_robust or model.is_weighted:
-        fit = robust_fit(model, working, replace(fit, df=np.inf), maximum.back, maximum.rows)
-    fit = fit.only(maximum.estimable)
+        model = replace(model, is_robust=True)
+    fit = robust_fit(model, working, fit, maximum.back, maximum.rows).only(maximum.estimable)
 
     means = np.zeros(len(counts))
     means[maximum.rows] = maximum.likelihood.means(maximum.params)
@@ -70,8 +66,8 @@ def poisson(sample: Sample, options: Options) -> Findings:
         headline=tables.headline(model, fit, "Pseudo R²", generalised.mcfadden(height, null_height)),
         tables=[
             _summary(model, height, null_height, best_height, dispersion, df),
-            *generalised.model_tests(model, fit, height, null_height),
             tables.ratios_table(model, fit, "Rate ratio", f"B is the log of {rate}."),
+            *generalised.model_tests(model, fit, height, null_height),
             *tables.terms_tables(fit),
         ],
         assumptions=[

@@ -55,8 +55,8 @@ def regression(sample: Sample, options: Options) -> Findings:
         headline=tables.headline(model, fit, "R²", r_squared),
         tables=[
             _summary(model, fit, r_squared, working, deviations),
-            *_squares(model, fit, total, float(found.ssr)),
             _coefficients(model, fit, total),
+            *_squares(model, fit, total, float(found.ssr)),
             *tables.terms_tables(fit),
         ],
         assumptions=[
@@ -123,8 +123,8 @@ def _summary(model: Model, fit: Fit, r_squared: float, working: Working, deviati
         (("Error df", "df"), test.error_df),
         (("p", "p"), test.p),
     ]
-    note = f"The interval is of R². F is a Wald test. {fit.method}" if fit.method else "The interval is of R²."
-    return tables.row_table("Model fit", cells, note)
+    note = f"F is a Wald test. {fit.method}" if fit.method else ""
+    return tables.row_table("Model fit", cells, note, "95% CI of R²")
 
 
 def _squares(model: Model, fit: Fit, total: float, left: float) -> list[ResultTable]:

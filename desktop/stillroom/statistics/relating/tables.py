@@ -14,10 +14,12 @@ Heading = tuple[str, CellKind]
 INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
 
 
-def table_of(title: str, headings: list[Heading], rows: Iterable[list[Cell]], note: str = "") -> ResultTable:
+def table_of(
+    title: str, headings: list[Heading], rows: Iterable[list[Cell]], note: str = "", interval: str = "95% CI"
+) -> ResultTable:
     """Short rows are filled with gaps."""
     names = [name for name, _ in headings]
-    spanners = ["95% CI" if name in ("Lower", "Upper") else "" for name in names]
+    spanners = [interval if name in ("Lower", "Upper") else "" for name in names]
     return ResultTable(
         title=title,
         columns=names,
@@ -28,8 +30,8 @@ def table_of(title: str, headings: list[Heading], rows: Iterable[list[Cell]], no
     )
 
 
-def row_table(title: str, cells: list[tuple[Heading, Cell]], note: str = "") -> ResultTable:
-    return table_of(title, [heading for heading, _ in cells], [[cell for _, cell in cells]], note)
+def row_table(title: str, cells: list[tuple[Heading, Cell]], note: str = "", interval: str = "") -> ResultTable:
+    return table_of(title, [heading for heading, _ in cells], [[cell for _, cell in cells]], note, interval)
 
 
 def headline(model: Model, fit: Fit, measure: str, value: float, has_intercept: bool = True) -> ResultTable:
@@ -76,8 +78,14 @@ def ratios_table(model: Model, fit: Fit, ratio: str, meaning: str, has_intercept
         for name, amount in _amounts_of(model, column).items():
             scaled = coefficients[column].times(amount)
             rows.append([*test_cells(name, scaled), *map(ratio_of, (scaled.value, *scaled.interval))])
-    note = f"{meaning} The intervals are Wald’s, of the {ratio.lower()}. {fit.method} {references_note(model)}"
-    return table_of("Coefficients", [*test_headings(fit), (ratio, "number"), *INTERVAL], rows, note)
+    note = f"{meaning} The intervals are Wald’s. {fit.method} {references_note(model)}"
+    return table_of(
+        "Coefficients",
+        [*test_headings(fit), (ratio, "number"), *INTERVAL],
+        rows,
+        note,
+        f"95% CI of the {ratio.lower()}",
+    )
 
 
 def _amounts_of(model: Model, column: Column) -> dict[str, float]:

@@ -16,18 +16,19 @@ Effect = Callable[[Coefficient], str]
 """Words for what goes with a predictor, up to the p-value: "a rise of 2 in “y” (95% interval 1 to 3"."""
 
 WIDE_SPREAD = 20
-"""From this standard deviation on, one more of a number is too little to tell."""
+"""From this spread on, one more of a number is too little to tell."""
 LARGEST_LOG = 700
 
 
 def round_amount(model: Model, column: Column) -> float:
-    """1, or a power of ten near the predictor's standard deviation where that is far from 1."""
+    """1, or a power of ten near the predictor's spread where that is far from 1."""
     if len(column.parts) != 1 or column.parts[0].level is not None:
         return 1
     values = model.predictors[column.parts[0].variable].values
-    spread = float(values.std())
     if is_flag(values):
         return float(np.ptp(values))
+    lower, upper = np.quantile(values, [0.25, 0.75])
+    spread = min(values.std(), upper - lower or np.inf)  # A few far values must not set the amount.
     if spread >= WIDE_SPREAD or (spread < 0.5 and (values != values.round()).any()):
         return float(10.0 ** floor(log10(spread)))
     return 1
@@ -93,7 +94,7 @@ def clearest_link(model: Model, fit: Fit, effect: Effect) -> str:
     link = f"{_step_in(model, column)} goes with {effect(coefficient)}, {p_text(coefficient.p)})"
     is_alone = len(model.design.terms) == 1
     if test.p < LEVEL:
-        return f"{link[0].upper()}{link[1:]}." if is_alone else f"With the other predictors held equal, {link}."
+        return f"{link}." if is_alone else f"With the other predictors held equal, {link}."
     if test.df > 1 or is_alone:
         opening = f"{quoted(column.term)} shows no clear link with {outcome}"
         if test.df > 1:
@@ -111,5 +112,4 @@ def _step_in(model: Model, column: Column) -> str:
     values = model.predictors[part.variable].values
     if is_flag(values):
         return f"{name} being {measured(values.max())} rather than {measured(values.min())}"
-    amount = round_amount(model, column)
-    return f"{'one' if amount == 1 else amount_text(amount)} more of {name}"
+    return f"{name} being {amount_text(round_amount(model, column))} higher"
