@@ -168,6 +168,11 @@ def test_an_exact_fit_has_coefficients_and_no_tests():
     assert "follows exactly" in findings.text
 
 
+def test_an_r_squared_of_zero_still_has_an_interval():
+    findings = run("regression", {"y": [1, 2, 2, 1] * 10, "x": [1, 2, 1, 2] * 10}, ["x"])
+    assert figures(findings, "Model fit", "Upper")[0] > 0.05
+
+
 def test_groups_that_do_not_differ_give_the_linear_regression():
     table = made_up() | {"y": np.tile([1.0, 4, 2], 50), "group": np.repeat(np.arange(50), 3)}
     findings = run("mixed", table, ["second"])

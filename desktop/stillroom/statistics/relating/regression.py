@@ -7,10 +7,9 @@ from statsmodels.regression.linear_model import WLS
 
 from stillroom.core.statistics import Cell, Findings, ResultTable
 from stillroom.core.wording import named, percent, quoted
-from stillroom.statistics.design import means
 from stillroom.statistics.options import Options
 from stillroom.statistics.relating import checks, plots, tables
-from stillroom.statistics.relating.estimates import Fit, Working, robust_fit
+from stillroom.statistics.relating.estimates import FULL_LEVERAGE, Fit, Working, robust_fit
 from stillroom.statistics.relating.model import Model, basis_of, model_of
 from stillroom.statistics.relating.tables import INTERVAL, Heading, table_of
 from stillroom.statistics.relating.telling import change_in, clearest_link, sentence
@@ -89,8 +88,9 @@ def r_squared_interval(r_squared: float, slopes: int, rows: float) -> tuple[floa
         brentq(lambda true, tail=tail: share_below(true) - tail, 0, highest, xtol=1e-14) if share_below(0) > tail else 0
         for tail in (1 - LEVEL / 2, LEVEL / 2)
     )
-    # A very small R² would give "0 to 0", which claims that there is no link.
-    return low, max(high, r_squared)
+    # A very small R² would give "0 to 0", which claims no link. So it reaches the least R² that could be clear.
+    just_clear = float(special.chdtri(1, LEVEL))
+    return low, max(high, r_squared, just_clear / (just_clear + rows))
 
 
 def _effective_rows(model: Model, r_squared: float, working: Working, deviations: np.ndarray) -> float:
@@ -98,9 +98,15 @@ def _effective_rows(model: Model, r_squared: float, working: Working, deviations
     rows = model.sample.rows
     if not (model.is_weighted or model.is_robust) or not 1e-10 < r_squared < 1 - 1e-10:
         return rows
-    shares = (working.residuals**2 - (1 - r_squared) * deviations**2) / np.mean(working.weights * deviations**2)
-    variance = means(shares, working.weights).covariance[0, 0]
-    effective = 4 * r_squared * (1 - r_squared) ** 2 / max(variance, EXACT)
+    pulls = working.residuals**2 / (1 - np.minimum(working.leverages, FULL_LEVERAGE)) - (1 - r_squared) * deviations**2
+    pulls *= working.weights / (working.weights @ deviations**2)
+    squares = (pulls - pulls.mean()) ** 2
+    if not squares.any():
+        return rows
+    # The error is itself uncertain, as it rests on few rows, so it is widened as a t is for its df.
+    df = (squares / squares.max()).sum() ** 2 / ((squares / squares.max()) ** 2).sum()
+    variance = squares.sum() * (special.stdtrit(df, LEVEL / 2) / special.ndtri(LEVEL / 2)) ** 2
+    effective = 4 * r_squared * (1 - r_squared) ** 2 / variance
     return float(np.clip(effective, len(model.design.columns) + 1, rows))
 
 

@@ -78,7 +78,7 @@ def ratios_table(model: Model, fit: Fit, ratio: str, meaning: str, has_intercept
         for name, amount in _amounts_of(model, column).items():
             scaled = coefficients[column].times(amount)
             rows.append([*test_cells(name, scaled), *map(ratio_of, (scaled.value, *scaled.interval))])
-    note = f"{meaning} The intervals are Wald’s. {fit.method} {references_note(model)}"
+    note = f"{meaning} The intervals are Wald’s, of the {ratio.lower()}. {fit.method} {references_note(model)}"
     return table_of(
         "Coefficients",
         [*test_headings(fit), (ratio, "number"), *INTERVAL],
