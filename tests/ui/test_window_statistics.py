@@ -24,6 +24,7 @@ from stillroom.tables.steps import Drop, Filter
 from stillroom.ui.explore.pickers import FilterDialog
 from stillroom.ui.report.card import TileCard
 from stillroom.ui.statistics.fitting import Fitting
+from stillroom.ui.statistics.sheet import ApaSheet
 
 Key = Qt.Key
 ROWS = 90
@@ -261,7 +262,11 @@ def test_a_chat_answer_opens_in_full(in_window, write):
         drop(window, write(STAFF, "staff.csv"))
         await table_shown(window)
         say(window, "t-test of test score by shift")
-        press(await reply_card(window, 1), "Full Results")
+        card = await reply_card(window, 1)
+        sheets = card.findChildren(ApaSheet)
+        assert any("p" in sheet.cells.grid.headings[-1] for sheet in sheets)
+        assert all(sheet.width() < card.width() for sheet in sheets)
+        press(card, "Full Results")
         tab = window.panes.statistics
         assert has(await settled(tab), welch_p(STAFF))
         assert held(tab) == {"outcome": ["test score"], "by": ["shift"]}

@@ -8,19 +8,24 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
 
+from stillroom.core.apa import grid_of
 from stillroom.core.chats import Marked, NumberSource, Outcome, Reply, TracedStep, outputs_of
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
+from stillroom.core.statistics import ResultTable
 from stillroom.core.wording import counted, shortened
 from stillroom.ui.chat.editor import QueryEditor
 from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import Flow, WordyButton
 from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
+from stillroom.ui.statistics.table import apa_table
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column, label, notice, panel, picture, row
 
 SYMBOLS = {"done": "good", "failed": "warning", "refused": "outdated"}
+MOST_HEADLINE_ROWS = 8
+USUAL_WIDTH = 300
 
 
 class ReplyCard(QFrame):
@@ -87,6 +92,8 @@ class ReplyCard(QFrame):
         for output in outputs_of(outcome):
             if output.kind != "table":
                 widgets.append(self._output(output, results))
+            elif outcome.findings:
+                widgets.append(_headline(outcome.findings.headline))
             elif outcome.chart and (outcome.line or outcome.chart.mark in ("band", "network")):
                 widgets.append(Fold("Table", partial(self._output, output, results)))
             elif not _is_all_in_the_sentence(outcome):
@@ -175,6 +182,16 @@ class MarkedQuestion(QLabel):
         colours = theme.colours
         opening = f'<u style="color: {colours["warning"]}; background: {colours["warning_soft"]}">'
         self.setText(_with_marks(self._marked.text, [(*place, opening, "</u>") for place in self._marked.places]))
+
+
+def _headline(table: ResultTable) -> QWidget:
+    if len(table.rows) > MOST_HEADLINE_ROWS:
+        some = f"The first {MOST_HEADLINE_ROWS} of {len(table.rows):,} rows. {table.note}"
+        rows, row_kinds = table.rows[:MOST_HEADLINE_ROWS], table.row_kinds[:MOST_HEADLINE_ROWS]
+        table = table.changed(rows=rows, row_kinds=row_kinds, note=some.strip())
+    shown = apa_table()
+    shown.show_grid(grid_of(table), USUAL_WIDTH)
+    return shown
 
 
 def _is_all_in_the_sentence(outcome: Outcome) -> bool:

@@ -13,7 +13,7 @@ from stillroom.ui.chart import ChartPicture
 from stillroom.ui.explore.grid import GridView
 from stillroom.ui.headline import HeadlineView
 from stillroom.ui.roles import set_role
-from stillroom.ui.statistics.table import ApaTable, copy_tables
+from stillroom.ui.statistics.table import ApaTable, apa_table
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import add, clear, column, label, panel, picture, row
 
@@ -109,12 +109,6 @@ class TileGrid(QWidget):
         self._room.setMaximumHeight(self.table.natural_height(len(self.table.grid.rows)))
 
 
-def _new_findings() -> ApaTable:
-    table = ApaTable()
-    table.copy_wanted.connect(copy_tables)
-    return table
-
-
 class BlockView(QFrame):
     picked = Signal(list)
     opened = Signal(list)
@@ -164,9 +158,9 @@ class BlockView(QFrame):
         for table, grid in zip(self.grids, grids, strict=True):
             table.show_grid(grid, block.title, MOST_ROWS_UNDER_A_CHART if block.charts else MOST_ROWS)
         findings = [grid for grid in block.grids if grid.apa]
-        self._keep(self.findings, len(findings), _new_findings, self._grid_box)
-        for apa_table, grid in zip(self.findings, findings, strict=True):
-            apa_table.show_grid(grid, self.width())
+        self._keep(self.findings, len(findings), apa_table, self._grid_box)
+        for findings_table, grid in zip(self.findings, findings, strict=True):
+            findings_table.show_grid(grid, self.width())
         if block.warning != before.warning:
             clear(self._warning_box)
             if block.warning:

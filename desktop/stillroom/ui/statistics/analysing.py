@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from stillroom.core.chats import Reply
+from stillroom.core.errors import Stopped
 from stillroom.core.statistics import Form
 from stillroom.core.studies import StatisticsStudy
 from stillroom.data.freshness import warning_for
@@ -161,6 +162,14 @@ class Analysing(QObject):
         self.result_changed.emit()
 
     async def _work_out(self, study: StatisticsStudy) -> None:
+        try:
+            await self._describe_and_run(study)
+        except Stopped:
+            self._finish("It was stopped. Change the form to work it out again.")
+        else:
+            self._finish()
+
+    async def _describe_and_run(self, study: StatisticsStudy) -> None:
         workspace = self.session.workspace
         on_thread = self.session.jobs.on_thread
         if not self._is_offer_fresh:
@@ -176,7 +185,6 @@ class Analysing(QObject):
                 self.session.jobs.start(on_thread(lambda _: workspace.statistics.prepare(form)))
             else:
                 self.reply, self.warning = await on_thread(lambda _: _worked(workspace, study))
-        self._finish()
 
 
 def _worked(workspace: Workspace, study: StatisticsStudy) -> tuple[Reply, str]:

@@ -44,6 +44,7 @@ class FormPane(Page):
         self.filters.list.removed.connect(self._remove_filter)
         self.filters.list.opened.connect(self._change_filter)
         self.weight = Choice("Weight", {})
+        self.weight.setToolTip(tip("A sampling weight. Name it in the catalogue, and it applies everywhere."))
         self.weight.activated.connect(lambda _: analysing.change(self._study.changed(weight=self.weight.value())))
         self._unweighted = label("This analysis cannot take a weight.", "small")
         weighting = column(label("Weight", "strong"), self.weight, self._unweighted, gap=3)
@@ -120,7 +121,6 @@ class FormPane(Page):
         if chosen:
             choices[chosen] = offer.variable(chosen).name
         self.weight.offer(choices, chosen)
-        self.weight.setToolTip(tip("A sampling weight. Name it in the catalogue, and it applies everywhere."))
         self.weight.setVisible(form.takes_weights)
         self._unweighted.setVisible(not form.takes_weights)
 

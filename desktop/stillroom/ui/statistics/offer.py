@@ -66,17 +66,22 @@ class Offer:
 
 def offer_of(workspace: Workspace, table: str) -> Offer:
     statistics = workspace.statistics
+    catalogue = workspace.catalogues.current()
     fields = Fields(table, workspace.views.fields(table))
     suited = {takes: {each.line for each in statistics.fields(table, Slot("", "", takes))} for takes in get_args(Takes)}
     listed = {}
     for each in statistics.fields(table):
         suits = frozenset(takes for takes, lines in suited.items() if each.line in lines)
         explored = fields.behind(each.line)
-        kind = "category" if "numbers" not in suits else "scale" if each.is_category else "number"
+        column = catalogue.table(explored.table).column(explored.title) if explored else None
         if explored and explored.kind == "date":
             kind = "date"
+        elif "numbers" not in suits or (column and column.role == "flag"):
+            kind = "category"
+        else:
+            kind = "scale" if each.is_category else "number"
         listed[each.line] = Offered(each.line, each.name, each.label, kind, each.is_category, suits)
-    return Offer(table, fields, listed, workspace.catalogues.current().table(table).weight)
+    return Offer(table, fields, listed, catalogue.table(table).weight)
 
 
 def conditions_in(study: StatisticsStudy) -> list[str]:

@@ -170,7 +170,8 @@ class SomeOf(Control):
         self.list.blockSignals(False)
         height = self.list.sizeHintForRow(0)
         self.list.setFixedHeight(height * min(len(offered), MOST_ROWS_IN_SIGHT) + 4)
-        self.setVisible(bool(offered))
+        fewest = 1 if self.setting.kind == "variables" else 3  # Of two levels, there is nothing to pick.
+        self.setVisible(len(offered) >= fewest or bool(chosen))
 
 
 class References(Control):

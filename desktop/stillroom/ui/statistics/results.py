@@ -19,7 +19,11 @@ from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel, picture, row
 
 MARGIN = 16
-VERDICTS = {True: ("good", "no problem found"), False: ("warning", "in doubt"), None: ("pending", "the data cannot tell")}
+VERDICTS = {
+    True: ("good", "no problem found"),
+    False: ("warning", "in doubt"),
+    None: ("pending", "the data cannot tell"),
+}
 
 
 class Veil(QWidget):

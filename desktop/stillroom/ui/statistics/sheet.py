@@ -45,15 +45,21 @@ def _draw_lines(painter: QPainter, area: QRect, lines: list[str], side: float, h
 
 
 def _part_of(whole: Grid, columns: list[int]) -> Grid:
+    """A later part leaves out the rows that have nothing in it."""
+
     def picked(cells: list[Any]) -> list[Any]:
         return [cells[column] for column in columns]
 
     assert whole.apa
     symbol_headings = [place for place, column in enumerate(columns) if column in whole.apa.symbol_headings]
-    apa = replace(whole.apa, texts=list(map(picked, whole.apa.texts)), symbol_headings=symbol_headings)
+    texts = list(map(picked, whole.apa.texts))
+    is_first = columns == list(range(len(columns)))
+    kept = [row for row, cells in enumerate(texts) if is_first or any(cells[whole.labels :])]
+    apa = replace(whole.apa, texts=[texts[row] for row in kept], symbol_headings=symbol_headings)
+    rows = [picked(whole.rows[row]) for row in kept]
     *upper, lowest = map(picked, whole.headings)
     headings = [*filter(any, upper), lowest]
-    return replace(whole, headings=headings, rows=list(map(picked, whole.rows)), formats=picked(whole.formats), apa=apa)
+    return replace(whole, headings=headings, rows=rows, formats=picked(whole.formats), apa=apa)
 
 
 class Cells(QStyledItemDelegate):

@@ -25,6 +25,13 @@ def copy_tables(grids: Sequence[Grid]) -> None:
     QGuiApplication.clipboard().setMimeData(data)
 
 
+def apa_table() -> "ApaTable":
+    """One that copies itself."""
+    table = ApaTable()
+    table.copy_wanted.connect(copy_tables)
+    return table
+
+
 class ApaTable(QWidget):
     """It is used again for the next result, which keeps the place on the page and the focus."""
 

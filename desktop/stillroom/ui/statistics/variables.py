@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QPainter, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QTreeWidget, QTreeWidgetItem
 
 from stillroom.core.statistics import Takes
@@ -22,16 +22,22 @@ KINDS = {
     "date": "Dates",
 }
 LABEL = NUMBER + 1
+SUITS = NUMBER + 2
 LABEL_HEIGHT = 14
 LABEL_LEFT = 29
 
 
 class WithItsLabel(QStyledItemDelegate):
+    takes: Collection[Takes] = ()
+
     def sizeHint(self, option: Any, index: Index) -> QSize:
         return super().sizeHint(option, index) + QSize(0, LABEL_HEIGHT if index.data(LABEL) else 0)
 
     def initStyleOption(self, option: Any, index: Index) -> None:
         super().initStyleOption(option, index)
+        suits = index.data(SUITS)
+        if self.takes and suits is not None and not any(takes in suits for takes in self.takes):
+            option.palette.setColor(QPalette.ColorRole.Text, theme.colour("faint"))
         if index.data(LABEL):
             option.displayAlignment = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
             option.decorationAlignment = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
@@ -57,16 +63,18 @@ class VariableList(FieldList):
         super().__init__("variable")
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.tree.setUniformRowHeights(False)
-        self.tree.setItemDelegate(WithItsLabel(self.tree))
+        self._delegate = WithItsLabel(self.tree)
+        self.tree.setItemDelegate(self._delegate)
         self._offer = Offer()
-        self._takes: Collection[Takes] | None = None
 
     def show_offer(self, offer: Offer, takes: Collection[Takes]) -> None:
         """Those that suit none of what the form `takes` are faint."""
-        if offer is self._offer and takes == self._takes:
+        if takes != self._delegate.takes:
+            self._delegate.takes = takes
+            self.tree.viewport().update()
+        if offer is self._offer:
             return
         self._offer = offer
-        self._takes = takes
         sections = sections_of(offer.columns(), offer.table)
         self.show_fields({"Variables" if name == "Columns" else name: each for name, each in sections.items()})
         for field, item in zip(self.tree.fields, self.items, strict=True):
@@ -77,8 +85,7 @@ class VariableList(FieldList):
             item.setData(0, LABEL, label)
             item.setToolTip(0, tip(words))
             item.setData(0, Role.AccessibleTextRole, words.replace("\n", ". "))
-            is_unsuited = takes and variable.suits.isdisjoint(takes)
-            item.setData(0, Role.ForegroundRole, theme.colour("faint") if is_unsuited else None)
+            item.setData(0, SUITS, " ".join(variable.suits))
 
     def searched_text(self, item: QTreeWidgetItem) -> str:
         return f"{item.text(0)} {item.data(0, LABEL) or ''}"

@@ -22,7 +22,7 @@ from stillroom.ui.files import choose_files, choose_to_save
 from stillroom.ui.session import Session
 from stillroom.ui.statistics.analysing import Analysing
 from stillroom.ui.statistics.form import FormPane
-from stillroom.ui.statistics.gallery import fill_analysis_menu, gallery
+from stillroom.ui.statistics.gallery import Picker, gallery
 from stillroom.ui.statistics.placing import all_lines, what_is_missing
 from stillroom.ui.statistics.results import ResultsPane
 from stillroom.ui.statistics.scoring import ScoreOffer
@@ -53,7 +53,7 @@ class StatisticsView(QStackedWidget):
         self.results.page.box.insertWidget(1, ScoreOffer(self.analysing))
         self._inputs = QBoxLayout(QBoxLayout.Direction.LeftToRight)
         self._inputs.setSpacing(10)
-        self._inputs.addWidget(self.variables, 2)
+        self._inputs.addWidget(self.variables, 3)
         self._inputs.addWidget(self.form, 5)
         work = row(self._inputs, gap=10)
         work.addWidget(self.results, 1)
@@ -93,10 +93,8 @@ class StatisticsView(QStackedWidget):
         self.table = Choice("Table", {})
         self.table.setFixedWidth(LIST_WIDTH)
         self.table.activated.connect(lambda _: self._choose_table(self.table.value()))
-        self.picker = button("Analysis", None, "picker")
-        self.picker.setMinimumWidth(120)
+        self.picker = Picker(self.choose)
         self.picker.setMaximumWidth(FORM_WIDTH - 4)
-        self.picker.setMenu(filled_on_opening(self.picker, partial(fill_analysis_menu, self.choose)))
         self._undo = button("", self.undo, "quiet", "undo", "Undo")
         self._redo = button("", self.redo, "quiet", "redo", "Redo")
         self._copy_all = button("Copy", self.copy, "quiet", "copy", "Copy all the tables, in APA style")
@@ -118,6 +116,8 @@ class StatisticsView(QStackedWidget):
         is_stacked = self.width() < ROOMY and self.analysing.form is not None
         self._inputs.setDirection(QBoxLayout.Direction.TopToBottom if is_stacked else QBoxLayout.Direction.LeftToRight)
         self.variables.setFixedWidth(FORM_WIDTH if is_stacked else LIST_WIDTH)
+        for tool in (self._copy_all, self._export):
+            tool.setText(tool.accessibleName() if self.width() >= ROOMY else "")
 
     # Following the project.
 
@@ -187,8 +187,7 @@ class StatisticsView(QStackedWidget):
         form = analysing.form
         self.setCurrentIndex(bool(analysing.table_id))
         self.table.choose(analysing.table_id)
-        self.picker.setText(form.title.replace("&", "&&") if form else "Choose an Analysis")
-        self.picker.setAccessibleDescription(form.title if form else "")
+        self.picker.show_title(form.title if form else "Choose an Analysis")
         self.variables.show_offer(analysing.offer, {slot.takes for slot in form.slots} if form else set())
         self.variables.mark_in_use(all_lines(analysing.study))
         if form:
@@ -274,7 +273,7 @@ class StatisticsView(QStackedWidget):
             self._report("Copied in APA style. Paste it into a document or a spreadsheet.")
 
     def _ask_for_a_file(self) -> None:
-        choose_to_save(self, "Export Results", file_name(self.picker.text()), KINDS, self.export)
+        choose_to_save(self, "Export Results", file_name(self.picker.accessibleDescription()), KINDS, self.export)
 
     def export(self, path: Path) -> None:
         reply = self.analysing.reply
