@@ -4,8 +4,9 @@ import openpyxl
 import pypdfium2
 import pytest
 
+from stillroom.core.apa import grid_of
 from stillroom.core.statistics import Findings, ResultTable
-from stillroom.export.apa import page_of, tables_as_html, tables_as_text
+from stillroom.export.apa import for_the_clipboard, page_of
 from stillroom.export.formats import WRITERS
 
 TABLE = ResultTable(
@@ -31,7 +32,8 @@ def saved(tmp_path):
 
 
 def test_text_for_the_clipboard_holds_no_formula():
-    assert tables_as_text([TABLE]).splitlines()[2:] == [
+    _, text = for_the_clipboard([grid_of(TABLE)])
+    assert text.splitlines()[2:] == [
         "Predictor\tB\tLower\tUpper\tp",
         "'=1+1\t-0.23\t-0.40\t-0.10\t< .001",
         "<i>p</i>\t3.65\t\t5.25\t.043",
@@ -40,7 +42,8 @@ def test_text_for_the_clipboard_holds_no_formula():
 
 
 def test_html_for_the_clipboard_and_as_a_page(saved):
-    for html in (tables_as_html([TABLE]), saved(".html").read_text("utf-8")):
+    copied, _ = for_the_clipboard([grid_of(TABLE)])
+    for html in (copied, saved(".html").read_text("utf-8")):
         page = lxml.html.fromstring(html)
         assert [[cell.text_content() for cell in row] for row in page.xpath("//tbody/tr")] == TEXTS
         assert [each.text for each in page.xpath("//i")] == [TABLE.title, "B", "p", "Note.", "N"]

@@ -19,7 +19,7 @@ def test_it_shows_the_findings_and_follows_slicers_and_steps(shop, tile, sales):
     reports = shop.reports
     block = reports.block_of(tile)
     findings = shop.statistics.run(tile.study).outcome.findings
-    assert (block.title, block.text) == ("Linear regression: profit, sales, region and tier", findings.text)
+    assert (block.title, block.text) == ("Linear Regression: profit, sales, region and tier", findings.text)
     assert [grid.apa.title for grid in block.grids] == [table.title for table in findings.tables]
     reports.choose(reports.add_slicer("orders", "category"), ["Lamps"])
     lamps = sales.query("day < '2025' and sales > 30 and category == 'Lamps'")

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from stillroom.core.apa import Italics, block_of, grid_of, note_of, runs_of
 from stillroom.core.pages import Block, Grid, Page
-from stillroom.core.statistics import Findings, ResultTable
+from stillroom.core.statistics import Findings
 from stillroom.export.cleaning import cleaned
 from stillroom.export.tables import Cell, Table
 from stillroom.tables.export import defused
@@ -28,23 +28,14 @@ def page_of(title: str, findings: Findings, reading: str) -> Page:
     return Page(title, reading, blocks=[block, *charts])
 
 
-def tables_as_html(tables: Sequence[ResultTable]) -> str:
-    """Each element has its own style, as a word processor keeps no other."""
-    return "".join(_as_html(cleaned(grid_of(table))) for table in tables)
-
-
-def tables_as_text(tables: Sequence[ResultTable]) -> str:
-    """Separated by tabs. A spreadsheet takes none of it for a formula."""
-    return "\n".join(_as_text(cleaned(grid_of(table))) for table in tables)
-
-
 def for_the_clipboard(grids: Sequence[Grid]) -> tuple[str, str]:
-    """As HTML and as plain text. A tile keeps its tables only as grids."""
+    """Tables in APA style, as HTML and as text with tabs. A spreadsheet takes none of either for a formula."""
     clean = list(map(cleaned, grids))
     return "".join(map(_as_html, clean)), "\n".join(map(_as_text, clean))
 
 
 def _as_html(grid: Grid) -> str:
+    """Each element has its own style, as a word processor keeps no other."""
     assert grid.apa
     table = Table(grid)
     headings = "".join(_row("th", cells) for cells in table.headings(table.columns))
