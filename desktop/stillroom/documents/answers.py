@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stillroom.core.chats import Reply
 from stillroom.core.documents import CELL_GAP, Citation
@@ -10,6 +10,7 @@ from stillroom.core.english import YEAR, stems_of
 from stillroom.documents.figures import Figure, table_figure, worked_out
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.passages import Passage, sentence_spans
+from stillroom.documents.subjects import subject_of
 from stillroom.inference.encoders import Span, reader
 
 ENGINE = "documents"
@@ -40,6 +41,11 @@ class Library:
     page_text: Callable[[str, int], str]
     among: Collection[str] | None = None
 
+    def about(self, question: str) -> tuple["Library", str]:
+        """Narrow to the documents that a question names, if any. Also returns the question without their name."""
+        subject = subject_of(question, self.index, self.among)
+        return replace(self, among=subject.documents or self.among), subject.rest
+
     def search(self, query: str, limit: int, reranked: int = RERANKED) -> list[Hit]:
         return self.index.search(query, limit, self.among, reranked)
 
@@ -52,12 +58,13 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """Answer by quoting the documents. Returns the reply and the passages that were read."""
     first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", question.strip())[0]) or question
     first = re.sub(r"\bFY ?(?=\d{4})", "fiscal ", first.capitalize() if first.isupper() else first)
-    hits = library.search(first, READ)
+    library, rest = library.about(first)
+    hits = library.search(rest, READ)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
-    if worked := worked_out(first, library.figure):
+    if worked := worked_out(rest, library.figure):
         text, citations = worked
         return reply.changed(text=text, citations=list(dict.fromkeys(citations)), marked=(0, text.index(" ="))), hits
-    if figure := library.figure(first):
+    if figure := library.figure(rest):
         amount = (figure.text.rindex(": ") + 2, len(figure.text))
         return reply.changed(text=figure.text, citations=[figure.citation], marked=amount), hits
     near = _on_topic(hits)

@@ -5,13 +5,15 @@ import sqlite3
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
 import faiss
 import numpy as np
 
-from stillroom.core.english import telling_words
+from stillroom.core.documents import CELL_GAP
+from stillroom.core.english import stems_of, telling_words
 from stillroom.documents.layout import UNSPACED
 from stillroom.documents.passages import Passage
 from stillroom.inference.encoders import embedder, reranker
@@ -19,6 +21,8 @@ from stillroom.inference.encoders import embedder, reranker
 CANDIDATES = 60
 RERANKED = 12
 MOST_QUERY_WORDS = 80
+OPENING = 600
+LONGEST_TITLE = 160
 MEANING = 1.5
 JUDGEMENT = 0.08
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
@@ -37,6 +41,13 @@ def _spaced(text: str) -> str:
     return re.sub(r"(?<=[^\W\d]{2})(?=\d{4}\b)", " ", text if text.isascii() else UNSPACED.sub(r" \g<0> ", text))
 
 
+def title_of(document: str, passages: list[Passage]) -> str:
+    """A document's file name and the short lines that open it, which say what it is about."""
+    lines = "\n".join(passage.text for passage in passages[:4] if passage.page == passages[0].page)[:OPENING]
+    short = takewhile(lambda line: len(line) < LONGEST_TITLE, lines.split("\n"))
+    return "\n".join([PurePath(document).stem, *(line for line in short if CELL_GAP not in line)])
+
+
 class Index:
     """Any thread may call it."""
 
@@ -44,6 +55,9 @@ class Index:
         self.passages: list[Passage] = []
         self.places: dict[str, range] = {}
         self.embedded: set[str] = set()
+        self.titles: dict[str, str] = {}
+        self.titled: dict[str, set[str]] = {}
+        """The documents that have each stem in their title."""
         self._lock = threading.Lock()
         self._words = sqlite3.connect(":memory:", check_same_thread=False)
         tokens = "porter unicode61 remove_diacritics 2"
@@ -54,6 +68,9 @@ class Index:
         with self._lock:
             places = self.places[document] = range(len(self.passages), len(self.passages) + len(passages))
             self.passages += passages
+            self.titles[document] = title_of(document, passages)
+            for word in stems_of(self.titles[document]):
+                self.titled.setdefault(word, set()).add(document)
             rows = (
                 (n, _spaced(p.with_heading), PurePath(document).stem) for n, p in zip(places, passages, strict=True)
             )
@@ -64,6 +81,12 @@ class Index:
             self._vectors = self._vectors or faiss.IndexIDMap2(faiss.IndexFlatIP(vectors.shape[1]))
             self._vectors.add_with_ids(vectors.astype(np.float32), np.array(self.places[document]))
             self.embedded.add(document)
+
+    def holding(self, word: str) -> list[Passage]:
+        """The passages that use a word, in any of its forms."""
+        with self._lock:
+            rows = self._words.execute("SELECT rowid FROM words WHERE words MATCH ?", (f'text: "{word}"',))
+            return [self.passages[place] for (place,) in rows]
 
     def search(
         self, query: str, limit: int, among: Collection[str] | None = None, reranked: int = RERANKED
