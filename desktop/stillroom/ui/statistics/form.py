@@ -19,7 +19,8 @@ from stillroom.ui.statistics.options import CONTROLS, Among, Control
 from stillroom.ui.widgets import Choice, Page, add, clear, column, label, menu_text, tip
 
 AS_CATEGORIES = "categories"
-"""The option by which a model is told to treat some numbers as categories."""
+AS_NUMBERS = "numbers"
+"""The options by which a model is told to take some variables the other way."""
 
 
 class FormPane(Page):
@@ -99,13 +100,15 @@ class FormPane(Page):
     def _among(self, setting: Setting) -> Among:
         study = self._study
         offer = self._analysing.offer
-        as_categories = study.options.get(AS_CATEGORIES)
         names = []
         levels = {}
         for variable in (offer.variable(line) for slot in setting.of for line in study.variables.get(slot, [])):
-            if setting.name != AS_CATEGORIES or not variable.is_category:
+            can_be_ticked = {AS_CATEGORIES: not variable.is_category, AS_NUMBERS: variable.kind == "scale"}
+            if can_be_ticked.get(setting.name, True):
                 names.append(variable.name)
-            is_category = variable.is_category or (isinstance(as_categories, list) and variable.name in as_categories)
+            other_way = study.options.get(AS_NUMBERS if variable.is_category else AS_CATEGORIES)
+            is_turned = isinstance(other_way, list) and variable.name in other_way
+            is_category = variable.is_category != is_turned
             found = offer.levels.get((variable.line, study.where))
             if found and (is_category or setting.kind != "references"):
                 levels[variable.name] = found

@@ -1,6 +1,7 @@
 """An analysis's findings at full size: its sentence, its tables, its checks and its charts."""
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
@@ -19,6 +20,8 @@ from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel, picture, row
 
 MARGIN = 16
+LONGEST_TURN = 0.025
+"""In seconds."""
 VERDICTS = {
     True: ("good", "no problem found"),
     False: ("warning", "in doubt"),
@@ -84,6 +87,7 @@ class ResultsPane(QFrame):
         add(self.page.box, top, self._tables, self._checks, self._charts)
         self._instead = column()
         self._gist = ""
+        self._turn_began = 0.0
         self.setLayout(column(self.page, self._instead, gap=0, margin=2))
         self.page.hide()
         self.veil = Veil(self)
@@ -128,6 +132,7 @@ class ResultsPane(QFrame):
         """A piece at a time, as there may be a table and a chart for each of fifty variables."""
         assert reply.outcome and reply.outcome.findings
         findings = reply.outcome.findings
+        self._turn_began = time.monotonic()
         if title != self._title.text():
             self.page.verticalScrollBar().setValue(0)
         self._show_words(title, reply.reading, warning, findings)
@@ -138,18 +143,24 @@ class ResultsPane(QFrame):
                 self.tables[place].copy_wanted.connect(self.copy_wanted)
                 self._tables.addWidget(self.tables[place])
             self.tables[place].show_grid(grid_of(table), self.width() - 2 * MARGIN - SCROLL_BAR - 5)
-            await asyncio.sleep(0)
+            await self._give_way()
         _drop_from(len(findings.charts), self.charts)
         for place, chart in enumerate(findings.charts):
             if place == len(self.charts) or self.charts[place].chart != chart:
                 _put_at(place, ChartView(chart), self.charts, self._charts)
-                await asyncio.sleep(0)
+                await self._give_way()
         clear(self._instead)
         self._gist = ""
         self.page.show()
         self.veil.hide()
         self.findings = findings
         self.changed.emit()
+
+    async def _give_way(self) -> None:
+        """Not after every piece, as each turn that the window gets paints the page again."""
+        if time.monotonic() - self._turn_began > LONGEST_TURN:
+            await asyncio.sleep(0)
+            self._turn_began = time.monotonic()
 
     def _show_words(self, title: str, reading: str, warning: str, findings: Findings) -> None:
         self._title.setText(title)

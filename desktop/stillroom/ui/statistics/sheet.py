@@ -11,7 +11,7 @@ from stillroom.core.apa import symbol_runs
 from stillroom.core.grids import repeats_label
 from stillroom.core.pages import Grid
 from stillroom.ui.explore.grid import GridCells
-from stillroom.ui.outputs import LEFT, Index, as_cells
+from stillroom.ui.outputs import LEFT, RIGHT, Index, as_cells
 from stillroom.ui.statistics.fitting import PADDING, Part, holds_text, spanned, wrapped
 from stillroom.ui.theme import theme
 
@@ -28,6 +28,9 @@ def _height_of(lines: int) -> int:
 
 def _draw_lines(painter: QPainter, area: QRect, lines: list[str], side: float, has_symbols: bool) -> None:
     room = area.width() - 2 * PADDING
+    if len(lines) == 1 and side == AT_RIGHT and not has_symbols:  # Most cells are one figure, which always fits.
+        painter.drawText(area.left(), area.top() + ABOVE, area.width() - PADDING, LINE, RIGHT, lines[0])
+        return
     upright = QFont(painter.font())
     italic = QFont(upright)
     italic.setItalic(True)

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from stillroom.core.apa import note_of
 from stillroom.core.pages import Grid
-from stillroom.export.apa import for_the_clipboard
 from stillroom.ui.statistics.fitting import Fitting, Part
 from stillroom.ui.statistics.sheet import MOST_ROWS_IN_SIGHT, ApaSheet
 from stillroom.ui.widgets import button, column, label, row
@@ -18,6 +17,8 @@ SCROLL_BAR = 12
 
 def copy_tables(grids: Sequence[Grid]) -> None:
     """For a word processor, and as plain text for anything else."""
+    from stillroom.export.apa import for_the_clipboard  # Opening a project need not wait for the exports.
+
     html, text = for_the_clipboard(grids)
     data = QMimeData()
     data.setHtml(html)

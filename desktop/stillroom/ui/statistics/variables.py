@@ -62,7 +62,6 @@ class VariableList(FieldList):
     def __init__(self) -> None:
         super().__init__("variable")
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.tree.setUniformRowHeights(False)
         self._delegate = WithItsLabel(self.tree)
         self.tree.setItemDelegate(self._delegate)
         self._offer = Offer()
@@ -75,6 +74,7 @@ class VariableList(FieldList):
         if offer is self._offer:
             return
         self._offer = offer
+        self.tree.setUniformRowHeights(not any(each.label for each in offer.listed.values()))
         sections = sections_of(offer.columns(), offer.table)
         self.show_fields({"Variables" if name == "Columns" else name: each for name, each in sections.items()})
         for field, item in zip(self.tree.fields, self.items, strict=True):
