@@ -58,6 +58,8 @@ def figure_text(value: Cell, kind: CellKind, decimals: int | None = None) -> str
         digits = f"{size:,.0f}" if kind == "count" else f"{size:.0f}"
     elif kind == "count":
         digits = f"{size:,.1f}"
+    elif kind == "df":
+        digits = f"{size:.{USUAL_DECIMALS}f}"
     else:
         digits = _number(size, _decimals(size, size) if decimals is None else decimals)
     return f"-{digits}" if value < 0 and digits.strip("0.") else digits
