@@ -237,6 +237,7 @@ def test_a_request_has_one_whole_reading(garden, question, line):
         "Are there outliers in price? Use the modified z-score.",
         "Find outliers in moisture. Skip the blanks and outliers.",
         "Find the mean height. Do not use the mean.",
+        "mean moisture after imputation",
         "What is the mean hedge girth? Use the 'height' column.",
         "outliers in monthly sales",
         "Which plants are outliers in price?",
@@ -288,6 +289,13 @@ def test_followed_remarks_give_the_right_figures(garden):
     assert deviation.rows == [[round(prices.std(), 3)]]
     assert outliers["Outliers"] == np.sum(np.abs(stats.zscore(prices)) > 2)
     assert (correlation["Correlation"], correlation["p"]) == (round(r, 2), pytest.approx(p))
+
+
+def test_outliers_can_be_removed_before_a_figure(garden):
+    prices = PLANTS["price"]
+    outcome = garden.outcome("Remove the outliers in price using z-scores. Then find the mean price.")
+
+    assert outcome.rows == [[pytest.approx(prices[np.abs(stats.zscore(prices)) <= 3].mean())]]
 
 
 def test_skewness_is_that_of_the_library_that_is_named(garden):

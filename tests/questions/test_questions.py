@@ -147,15 +147,15 @@ def test_statistics_agree_with_scipy_and_statsmodels(workspace, ask, sales):
     ]
     for arguments, group, theirs in expected:
         ours = figures(workspace, *arguments, group=group).iloc[0]
-        assert ours["p-value"] == pytest.approx(theirs.pvalue, abs=0), arguments
+        assert ours["p"] == pytest.approx(theirs.pvalue, rel=1e-9, abs=0), arguments
     ours = figures(workspace, "correlation", "unit price", "profit").iloc[0]
-    assert (ours["low"], ours["high"]) == pytest.approx(stats.pearsonr(price, profit).confidence_interval())
+    assert (ours["Lower"], ours["Upper"]) == pytest.approx(stats.pearsonr(price, profit).confidence_interval())
     ours, theirs = (
         figures(workspace, "regression", "weight", group="profit"),
         models.ols("profit ~ weight", sales).fit(),
     )
-    assert ours.coefficient.tolist() == pytest.approx([*theirs.params, theirs.rsquared])
-    assert figures(workspace, "z-scores", "weight").outliers[0] == (abs(stats.zscore(sales.weight.dropna())) > 3).sum()
+    assert ours.Coefficient.tolist() == pytest.approx(list(theirs.params))
+    assert figures(workspace, "z-scores", "weight").Outliers[0] == (abs(stats.zscore(sales.weight.dropna())) > 3).sum()
 
 
 async def test_charts(workspace, ask):

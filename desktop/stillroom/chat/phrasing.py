@@ -79,7 +79,8 @@ STEPS: dict[type[steps.BaseStep], re.Pattern[str]] = {
         r"(?: (?P<name>.+?)(?: as | that is | ?= ?)(?P<formula>.+?))?"
     ),
     steps.Fill: _request(
-        f"fill(?: in)?(?: the)? (?:gaps|blanks|missing)(?: values)?(?: in| of)? {_COLUMN}(?: with (?P<value>.+?))?"
+        f"fill(?: in)?(?: the)? (?:gaps|blanks|missing)(?: values)?(?: in| of)? {_COLUMN}"
+        r"(?: with (?P<value>(?:(?![.,] ).)+?))?"  # Another sentence makes it a question.
     ),
     steps.Replace: _request(f"replace (?P<old>.+?) (?:with|by) (?P<new>.+?) in {_COLUMN}"),
     steps.Split: _request(f"split {_COLUMN} (?:at|on) (?:the |each )?(?P<at>.+?)"),

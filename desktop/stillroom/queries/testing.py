@@ -70,7 +70,7 @@ def _check(tested: Tested) -> None:
         raise BadInput("A test takes a list, as in: test compare: list amount by branch.")
     if query.ranking or query.limit or query.having or query.distinct:
         raise BadInput("A test takes all the rows that “where” keeps. To test others, save them as a table first.")
-    if method in OF_PAIRS and len(query.items) < 2:
+    if method in OF_PAIRS and len({item.expression for item in query.items}) < 2:
         raise BadInput("That test needs two columns.")
     if len(query.by) > 1 or (method in (*OF_GROUPS, "regression") and not query.by):
         what = "to explain" if method == "regression" else "of groups"
@@ -81,7 +81,7 @@ def _studies(tested: Tested, runner: Runner) -> list[StatisticsStudy]:
     """One for each column or pair, where the analysis takes no more."""
     query, method = tested.query, tested.method
     analysis, options = ANALYSES[method]
-    columns = [text_of(item.expression, query.table) for item in query.items]
+    columns = list(dict.fromkeys(text_of(item.expression, query.table) for item in query.items))
     by = [text_of(key, query.table) for key in query.by]
     if method == "regression":
         column = column_of(query.by[0], runner.catalogue)

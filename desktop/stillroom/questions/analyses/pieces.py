@@ -1,6 +1,6 @@
 """Cutting a request into the names of analyses, their options, columns and the words between."""
 
-from stillroom.questions.analyses.wording import Piece, phrases_in
+from stillroom.questions.analyses.wording import Choice, Piece, phrases_in
 from stillroom.questions.spans.finding import Spanned
 from stillroom.questions.spans.span import SURE_NAME, Span
 from stillroom.questions.spans.tokens import tokens_of
@@ -21,7 +21,14 @@ def pieces_of(question: Spanned) -> list[Piece]:
     phrases = phrases_in(tokens_of(question.text))  # As they were typed, before any spelling was corrected.
     talk = [Piece(span.start, span.end, "talk") for span in question.talk if _is_small_talk(span)]
     talk += [Piece(place, place + 1, "talk") for aside in question.asides for place in aside]
-    others = [piece for piece in (*phrases, *talk) if piece.kind in PRECEDENCE]
+    # A remark on the significance level has been followed, and has left a threshold if that is not the usual one.
+    phrases = [piece for piece in phrases if piece.value != "level" or piece.start in question.asked]
+    levels = [
+        Piece(span.start, span.end, "choice", Choice("", {"threshold": span.value}))
+        for span in question.spans
+        if span.kind == "THRESHOLD"
+    ]
+    others = [piece for piece in (*phrases, *levels, *talk) if piece.kind in PRECEDENCE]
     names = _names_in(question)
     candidates = others + [name for name in names if _stands_as_a_name(name, others, phrases, names, question)]
     pieces: list[Piece] = []

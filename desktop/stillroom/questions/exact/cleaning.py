@@ -8,6 +8,8 @@ from stillroom.questions.exact.knowing import is_a_quantity
 from stillroom.questions.exact.meanings import Condition, Figure, Groups, Mention, Rank, Unreadable
 from stillroom.questions.spans.remarking import USUAL_THRESHOLDS
 
+WHOSE = (["in"], ["from"], ["of"])
+
 
 def clean_as_asked(draft: Draft) -> None:
     """Raises Unreadable beside groups or conditions, since each could have its own limits or its own average."""
@@ -19,6 +21,9 @@ def clean_as_asked(draft: Draft) -> None:
     draft.take(*steps)
     step = steps[0].value
     column = step.operand or _the_one_column(draft)
+    if step.name == "without_outliers" and draft.all(Figure):
+        # "Remove the outliers in price, and find its mean" asks for no list of prices.
+        draft.take(*(each for each in draft.all(Mention) if draft.question.words(steps[0].end, each.start)[:1] in WHOSE))
     if not is_a_quantity(column, draft.catalogue):
         raise Unreadable
     if step.name == "filled":

@@ -396,6 +396,8 @@ class _Judging:
         if not is_on_gaps and any(map(self._is_tested, self._repeats)):
             raise _NoRemark
         summaries = values_of(passage.spans, ("SUMMARY",))
+        if summaries and request.values("without_outliers") and not request.values("SUMMARY"):
+            raise _NoRemark  # It says what to work out once they are gone.
         if not (summaries or values_of(passage.spans, tuple(TESTS - {"significant"}))):
             return
         is_of_a_part = bool(asked or request.values("more", "less", "by", "each"))

@@ -42,6 +42,7 @@ TOPICS = {
     "link": {"correlation", "relationship", "association", "effect", "differ"},
     "spread": {"distribution", "over_time", "change"},
     "figures": {"SUMMARY"},
+    "filling": {"filling"},
     "difference": {"significant", "t_test", "anova", "ranks"},
 }
 """The tags that bring each topic up."""
