@@ -154,7 +154,7 @@ def test_statistics_agree_with_scipy_and_statsmodels(workspace, ask, sales):
         figures(workspace, "regression", "weight", group="profit"),
         models.ols("profit ~ weight", sales).fit(),
     )
-    assert ours.Coefficient.tolist() == pytest.approx(list(theirs.params))
+    assert ours.Coefficient.tolist() == pytest.approx([*theirs.params, theirs.rsquared])
     assert figures(workspace, "z-scores", "weight").Outliers[0] == (abs(stats.zscore(sales.weight.dropna())) > 3).sum()
 
 

@@ -23,7 +23,8 @@ def clean_as_asked(draft: Draft) -> None:
     column = step.operand or _the_one_column(draft)
     if step.name == "without_outliers" and draft.all(Figure):
         # "Remove the outliers in price, and find its mean" asks for no list of prices.
-        draft.take(*(each for each in draft.all(Mention) if draft.question.words(steps[0].end, each.start)[:1] in WHOSE))
+        after = steps[0].end
+        draft.take(*(each for each in draft.all(Mention) if draft.question.words(after, each.start)[:1] in WHOSE))
     if not is_a_quantity(column, draft.catalogue):
         raise Unreadable
     if step.name == "filled":
