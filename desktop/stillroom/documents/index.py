@@ -23,6 +23,8 @@ RERANKED = 12
 MOST_QUERY_WORDS = 80
 OPENING = 600
 LONGEST_TITLE = 160
+NO_TITLE = re.compile(rf"{re.escape(CELL_GAP)}| [a-z]+ .*[.!?]$")
+"""A table's row, or a sentence."""
 MEANING = 1.5
 JUDGEMENT = 0.08
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
@@ -45,7 +47,7 @@ def title_of(document: str, passages: list[Passage]) -> str:
     """A document's file name and the short lines that open it, which say what it is about."""
     lines = "\n".join(passage.text for passage in passages[:4] if passage.page == passages[0].page)[:OPENING]
     short = takewhile(lambda line: len(line) < LONGEST_TITLE, lines.split("\n"))
-    return "\n".join([PurePath(document).stem, *(line for line in short if CELL_GAP not in line)])
+    return "\n".join([PurePath(document).stem, *(line for line in short if not NO_TITLE.search(line))])
 
 
 class Index:

@@ -57,12 +57,13 @@ def _named_by(word: str, following: str, index: Index) -> set[str]:
     if not titled or following.casefold() in KINDS:
         return titled
     passages = index.holding(word)
-    uses = [use for p in passages[:USES_READ] for use in re.findall(rf"(?<![/.@])\b{word}\b", p.text, re.IGNORECASE)]
-    is_a_name = sum(use[0].isupper() for use in uses) >= CAPITALISED * len(uses) if uses else word[0].isupper()
-    if not is_a_name:
+    # Any word has a capital where it opens a sentence.
+    inside = re.compile(rf"(?<=[\w,] ){word}\b", re.IGNORECASE)
+    uses = [use for passage in passages[:USES_READ] for use in inside.findall(passage.text)]
+    filed = {name for name in titled if plain in PurePath(name).stem.casefold()}
+    if sum(use[0].isupper() for use in uses) < CAPITALISED * len(uses) or not (uses or filed or word[0].isupper()):
         return set()
     is_theirs = sum(passage.document in titled for passage in passages) >= MOST_NAMED * len(passages)
-    filed = {name for name in titled if plain in PurePath(name).stem.casefold()}
     return titled if is_theirs else filed
 
 
