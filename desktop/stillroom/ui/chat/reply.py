@@ -117,12 +117,12 @@ class ReplyCard(QFrame):
         if reply.status == "answered" or reply.outcome:
             more = button("", None, "quiet", "more", "Copy, save or see the rows")
             more.setMenu(results.menu(more))
+            if results.can_be_explored:
+                opening = button("Explore", results.explore, "quiet", "explore", "Open it in Explore, at full size")
+                tools.insertWidget(0, opening)
             if results.has_findings:
                 hint = "Open its tables, checks and options in Statistics"
                 tools.insertWidget(0, button("Full Results", results.open_statistics, "quiet", "explore", hint))
-            elif results.can_be_explored:
-                opening = button("Explore", results.explore, "quiet", "explore", "Open it in Explore, at full size")
-                tools.insertWidget(0, opening)
             add(tools, *marking_buttons(results.session, self, results.message), more)
             add(box, tools)
         if reply.steps:

@@ -78,6 +78,8 @@ class Results:
 
     @property
     def can_be_explored(self) -> bool:
+        if self.has_findings:
+            return bool(self._outcome.line)
         return bool(self._outcome.line or self._outcome.columns or self._outcome.chart)
 
     def explore(self) -> None:
