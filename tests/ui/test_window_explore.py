@@ -311,7 +311,7 @@ def test_an_answer_opens_and_is_pinned_edited_and_saved(in_window, write):
         await until(lambda: session.dataset.name == "By shop")
         assert session.version.rows == 2
 
-        await workspace.chats.run_line(session.chat(), "test correlation: list Sales, Profit from orders")
+        await workspace.chats.run_line(session.chat(), "test correlation: list Sales, Profit from orders by Shop")
         card = await reply_card(window, 2)
         press(card, "Explore")
         await until(lambda: explore.pivot.viewed and explore.pivot.viewed.view.line)
