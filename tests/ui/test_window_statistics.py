@@ -21,10 +21,10 @@ from stillroom.core.pages import Grid
 from stillroom.statistics.forms import FORMS
 from stillroom.studies.statistics import Statistics
 from stillroom.tables.steps import Drop, Filter
+from stillroom.ui.apa.fitting import Fitting
+from stillroom.ui.apa.sheet import ApaSheet
 from stillroom.ui.explore.pickers import FilterDialog
 from stillroom.ui.report.card import TileCard
-from stillroom.ui.statistics.fitting import Fitting
-from stillroom.ui.statistics.sheet import ApaSheet
 
 Key = Qt.Key
 ROWS = 90

@@ -14,12 +14,12 @@ from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.statistics import ResultTable
 from stillroom.core.wording import counted, shortened
+from stillroom.ui.apa.table import apa_table
 from stillroom.ui.chat.editor import QueryEditor
 from stillroom.ui.chat.results import Results
 from stillroom.ui.flow import Flow, WordyButton
 from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
-from stillroom.ui.statistics.table import apa_table
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column, label, notice, panel, picture, row
 

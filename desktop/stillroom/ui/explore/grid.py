@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyle, QStyledItemDelegate, QTableView, QWidget
 
@@ -11,12 +11,10 @@ from stillroom.core.aligning import is_number
 from stillroom.core.grids import cell_text, repeats_label, row_kind
 from stillroom.core.pages import Grid
 from stillroom.ui.explore.headings import ARROW, PADDING, Headings, bold, draw_text
-from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, Role, as_cells
+from stillroom.ui.grid_cells import GridCells
+from stillroom.ui.outputs import LEFT, RIGHT, ROW_HEIGHT, Index, as_cells
 from stillroom.ui.theme import theme
-from stillroom.ui.widgets import tip
 
-DISPLAY = int(Role.DisplayRole)
-TOOLTIP = int(Role.ToolTipRole)
 WIDEST_COLUMN = 300
 MOST_SPARE_WIDTH = 140
 """So much wider than its text a column may grow, to fill the view."""
@@ -33,35 +31,6 @@ def pasteable(grid: Grid, rows: Sequence[int], columns: Sequence[int], with_head
 
     headings = [[texts[column] for column in columns] for texts in grid.headings] if with_headings else []
     return as_cells([*headings, *([value(row, column) for column in columns] for row in rows)])
-
-
-class GridCells(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.grid = Grid(headings=[[]], rows=[], formats=[])
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.grid.rows)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self.grid.formats)
-
-    def text(self, row: int, column: int) -> str:
-        return cell_text(self.grid, row, column)[:300].replace("\n", " ")
-
-    def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role == DISPLAY:
-            return self.text(index.row(), index.column())
-        if role == TOOLTIP and isinstance(self.grid.rows[index.row()][index.column()], str):
-            text = self.text(index.row(), index.column())
-            return tip(text) if len(text) > 24 else None
-        return None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
-        if orientation != Qt.Orientation.Horizontal or role not in (DISPLAY, TOOLTIP):
-            return None
-        text = ", ".join(texts[section] for texts in self.grid.headings if texts[section])
-        return text if role == DISPLAY else tip(text)
 
 
 class CellPainter(QStyledItemDelegate):

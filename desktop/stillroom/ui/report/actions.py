@@ -14,6 +14,7 @@ from stillroom.core.pages import PAGE_COLUMNS
 from stillroom.core.tiles import NARROWEST, Tile
 from stillroom.core.views import PivotView
 from stillroom.reports.arranging import statistics_of
+from stillroom.ui.apa.table import copy_tables
 from stillroom.ui.chart import copy_chart
 from stillroom.ui.chat.results import RowsDialog
 from stillroom.ui.explore.exploration import TileEdit
@@ -22,7 +23,6 @@ from stillroom.ui.marking import NotesDialog
 from stillroom.ui.report.card import TileCard
 from stillroom.ui.report.live import LiveReport
 from stillroom.ui.report.text import TextDialog
-from stillroom.ui.statistics.table import copy_tables
 from stillroom.ui.widgets import ask_for_text
 
 WIDTHS = {3: "A Quarter", 4: "A Third", 6: "Half", 8: "Two Thirds", 9: "Three Quarters", 12: "The Whole Page"}

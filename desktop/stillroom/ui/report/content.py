@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QSizePolicy, QWidget
 
 from stillroom.core.chart import Chart
 from stillroom.core.pages import Block, Grid, Headline
+from stillroom.ui.apa.table import ApaTable, apa_table
 from stillroom.ui.chart import ChartPicture
 from stillroom.ui.explore.grid import GridView
 from stillroom.ui.headline import HeadlineView
 from stillroom.ui.roles import set_role
-from stillroom.ui.statistics.table import ApaTable, apa_table
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import add, clear, column, label, panel, picture, row
 

@@ -12,10 +12,10 @@ from stillroom.core.apa import grid_of
 from stillroom.core.chats import Reply
 from stillroom.core.statistics import Assumption, Findings
 from stillroom.core.wording import listed
+from stillroom.ui.apa.table import SCROLL_BAR, ApaTable
 from stillroom.ui.chart import ChartView
 from stillroom.ui.explore.result import PATIENCE
 from stillroom.ui.jobs import Jobs
-from stillroom.ui.statistics.table import SCROLL_BAR, ApaTable
 from stillroom.ui.theme import theme
 from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel, picture, row
 

@@ -16,6 +16,7 @@ from stillroom.core.studies import StatisticsStudy
 from stillroom.core.viewed import Field
 from stillroom.core.wording import file_name, quoted
 from stillroom.project.records import Dataset, Lesson, Source
+from stillroom.ui.apa.table import copy_tables
 from stillroom.ui.explore.exploration import TileEdit
 from stillroom.ui.explore.shelves import filled_on_opening
 from stillroom.ui.files import choose_files, choose_to_save
@@ -26,7 +27,6 @@ from stillroom.ui.statistics.gallery import Picker, gallery
 from stillroom.ui.statistics.placing import all_lines, what_is_missing
 from stillroom.ui.statistics.results import ResultsPane
 from stillroom.ui.statistics.scoring import ScoreOffer
-from stillroom.ui.statistics.table import copy_tables
 from stillroom.ui.statistics.variables import VariableList
 from stillroom.ui.widgets import Choice, add, button, clear, column, empty_state, panel, row, strip
 

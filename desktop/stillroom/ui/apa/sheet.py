@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QTableVi
 from stillroom.core.apa import symbol_runs
 from stillroom.core.grids import repeats_label
 from stillroom.core.pages import Grid
-from stillroom.ui.explore.grid import GridCells
+from stillroom.ui.apa.fitting import PADDING, Part, holds_text, spanned, wrapped
+from stillroom.ui.grid_cells import GridCells
 from stillroom.ui.outputs import LEFT, RIGHT, Index, as_cells
-from stillroom.ui.statistics.fitting import PADDING, Part, holds_text, spanned, wrapped
 from stillroom.ui.theme import theme
 
 LINE = 17

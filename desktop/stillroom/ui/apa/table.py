@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from stillroom.core.apa import note_of
 from stillroom.core.pages import Grid
-from stillroom.ui.statistics.fitting import Fitting, Part
-from stillroom.ui.statistics.sheet import MOST_ROWS_IN_SIGHT, ApaSheet
+from stillroom.ui.apa.fitting import Fitting, Part
+from stillroom.ui.apa.sheet import MOST_ROWS_IN_SIGHT, ApaSheet
 from stillroom.ui.widgets import button, column, label, row
 
 SCROLL_BAR = 12

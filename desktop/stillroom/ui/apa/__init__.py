@@ -1,0 +1,1 @@
+"""Tables of findings in APA style, for the Statistics tab, the report and the chat."""
