@@ -1,24 +1,20 @@
-"""From words and their places to a page in reading order: columns, paragraphs, headings and tables."""
+"""From words and their places to rows in reading order."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby
-from statistics import median
+from itertools import groupby, pairwise
 
-from stillroom.core.documents import Grid, Page
-from stillroom.documents.pages import PageWriter
+from stillroom.documents.pages import with_raised
 
 BROKEN = "\ue000"
 """Stands for a hyphen at the end of a line, which may or may not belong to the word."""
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-MARK = re.compile(r"[•●▪■◦○·*–\-\uf000-\uf8ff]|\(?\w{1,2}[.)]")
-OPENING = ("$", "£", "€", "(", "$(")
-CLOSING = (")", "%", ")%")
 UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]")
-WORD_GAP = 0.3
-WIDE_GAP = 1.3
-"""In heights of the text. A gap below the first never parts cells, and one above the second does."""
+LETTER = re.compile(r"[^\W\d]")
+REFERENCE = re.compile(r"\[\d+\]")
+WIDEST_SPACE = 2.5
+"""In heights of the text."""
 Box = tuple[float, float, float, float]
 
 
@@ -34,10 +30,23 @@ class Piece:
     words: list["Piece"] = field(default_factory=list)
     shown: Box = (0, 0, 0, 0)
     """A word's place on the page as it is displayed, in shares of its width and height."""
+    is_bold: bool = False
 
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def copy(self) -> "Piece":
+        words = list(self.words or [self])
+        return Piece(self.text, self.left, self.top, self.right, self.bottom, words, is_bold=self.is_bold)
+
+    def gap_to(self, other: "Piece") -> float:
+        """Across the page. It is below zero where one stands over the other."""
+        return max(other.left - self.right, self.left - other.right)
 
     def is_beside(self, other: "Piece") -> bool:
         return min(self.bottom, other.bottom) - max(self.top, other.top) > 0.45 * min(self.height, other.height)
@@ -47,28 +56,60 @@ class Piece:
         self.left = min(self.left, other.left)
         self.right = max(self.right, other.right)
         self.words += other.words or [other]
+        self.is_bold &= other.is_bold
+
+    def take_line(self, line: "Piece") -> None:
+        self.take(line, "" if self.text.endswith(BROKEN) or UNSPACED.match(line.text) else " ")
 
 
 Row = list[Piece]
 
 
-def reading_order(words: list[Piece]) -> list[Row]:
-    return _in_columns(_rows(_runs(words)))
+def space_between(upper: Row, lower: Row) -> float:
+    """In heights of the text."""
+    above = max(upper, key=lambda run: run.bottom)
+    below = min(lower, key=lambda run: run.top)
+    return (below.top - above.bottom) / (max(above.height, below.height) or 1)
+
+
+def rows_across(words: list[Piece]) -> list[Row]:
+    return _rows(_runs(words))
 
 
 def _runs(words: list[Piece]) -> list[Piece]:
     runs: list[Piece] = []
-    for word in words:
+    for number, word in enumerate(words):
         last = runs[-1] if runs else None
-        if last and last.is_beside(word) and _gap(last, word) < 0.6 * max(last.height, word.height):
+        if not last or not last.is_beside(word):
+            runs.append(word.copy())
+            continue
+        gap = last.gap_to(word) / (max(last.height, word.height) or 1)
+        if gap < 0.6 and word.height < 0.85 * last.height and word.bottom < last.bottom - 0.22 * last.height:
+            text = with_raised(last.text, word.text, " ")
+            last.take(word)
+            last.text = text
+        elif gap < 0.6 or (gap < WIDEST_SPACE and _is_a_stretched_space(words, number, gap)):
             last.take(word)
         else:
-            runs.append(Piece(word.text, word.left, word.top, word.right, word.bottom, [word]))
+            runs.append(word.copy())
     return runs
 
 
-def _gap(one: Piece, other: Piece) -> float:
-    return max(other.left - one.right, one.left - other.right)
+def _is_a_stretched_space(words: list[Piece], number: int, gap: float) -> bool:
+    """Say whether the gap before a word is a space of justified prose: it follows a stop or the number of a
+    reference, or it is as wide as the spaces around it."""
+    before = words[number - 1]
+    word = words[number]
+    if REFERENCE.fullmatch(before.text) and not words[number - 2].is_beside(before):
+        return True
+    if not LETTER.search(before.text + word.text):
+        return False
+    if gap < 1.2 and before.text.endswith((".", ",", ":", "?", "”")) and LETTER.search(word.text):
+        return True
+    around = [other for other in words[max(number - 4, 0) : number + 4] if other.is_beside(word)]
+    width = before.gap_to(word)
+    alike = sum(abs(one.gap_to(other) - width) < 0.15 * width for one, other in pairwise(around))
+    return alike >= max(len(around) / 2, 2) and any(other.text[:1].islower() for other in around)
 
 
 def _rows(runs: list[Piece]) -> list[Row]:
@@ -84,7 +125,7 @@ def _rows(runs: list[Piece]) -> list[Row]:
     return rows
 
 
-def _in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
+def in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
     """Prose that stands beside prose is read a column at a time. All else is read across."""
     prose = [run for row in rows for run in row if len(run.words) >= 4 or len(run.text) >= 30]
     if len(prose) < 8 or depth > 2:
@@ -113,113 +154,5 @@ def _in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
         ):
             ordered += band
         else:
-            ordered += [row for half in halves for row in _in_columns(_rows(half), depth + 1)]
+            ordered += [row for half in halves for row in in_columns(_rows(half), depth + 1)]
     return ordered
-
-
-def page_of(rows: list[Row], scanned: bool = False) -> Page:
-    rows = [_cells(row, [*rows[max(n - 2, 0) : n], *rows[n + 1 : n + 3]]) for n, row in enumerate(rows)]
-    writer = PageWriter()
-    usual = median(row[0].height for row in rows) if rows else 0
-    tabular = [len(row) > 1 for row in rows]
-    for number, row in enumerate(rows[1:-1], 1):  # A label, or a cell's second line, between a table's rows.
-        tabular[number] |= tabular[number - 1] and len(row[0].text) < 60 and any(tabular[number + 1 : number + 3])
-    for is_table, group in groupby(zip(rows, tabular, strict=True), lambda pair: pair[1]):
-        band = [row for row, _ in group]
-        if is_table:
-            writer.table(_grid(band))
-        else:
-            for paragraph in _paragraphs([row[0] for row in band]):
-                text = paragraph.text
-                is_set_off = paragraph.height > 1.15 * usual or (text.isupper() and len(text) > 8)
-                writer.paragraph(text, is_set_off and len(text) < 120 and not scanned)
-    return writer.page(scanned)
-
-
-def _cells(row: Row, near: list[Row]) -> Row:
-    """A sign belongs to its number, and a bullet to its text. A narrow gap parts cells only where other rows share
-    it."""
-
-    def is_aligned(run: Piece) -> bool:
-        if run.text in OPENING or (len(row) > 8 and any(len(neighbour) > 8 for neighbour in near)):
-            return True
-        others = (other for neighbour in near for other in neighbour[1:] if _gap(other, run) < 0)
-        return any(
-            min(abs(other.left - run.left), abs(other.right - run.right)) < 0.08 * run.height for other in others
-        )
-
-    def continues(last: Piece, run: Piece, is_first_cell: bool) -> bool:
-        if is_first_cell and MARK.fullmatch(last.text):
-            return True
-        if is_first_cell and RIGHT_TO_LEFT.search(last.text) and len(run.words) > 5:
-            return True
-        gap = _gap(last, run) / (run.height or 1)
-        return gap < WIDE_GAP and (gap < WORD_GAP or not is_aligned(run))
-
-    cells: Row = []
-    for run in row:
-        last = cells[-1] if cells else None
-        if last and (last.text in OPENING or run.text in CLOSING):
-            last.take(run, "")
-        elif last and continues(last, run, is_first_cell=len(cells) == 1):
-            last.take(run)
-        else:
-            cells.append(Piece(run.text, run.left, run.top, run.right, run.bottom, list(run.words)))
-    return cells
-
-
-def _paragraphs(lines: list[Piece]) -> list[Piece]:
-    paragraphs = list[Piece]()
-    before = lines[0]
-    for line in lines:
-        is_full = before.right - before.left > 0.6 * (line.right - line.left) and len(before.text) > 25
-        is_near = -0.5 * line.height < line.top - before.bottom < 0.6 * line.height
-        is_alike = abs(line.height - before.height) < 0.15 * line.height
-        ends = before.text.endswith((".", ":", "?", "!")) and before.right < line.right - 2 * line.height
-        goes_on = before.text.endswith(BROKEN) or (line.text[:1].islower() and not before.text.endswith("."))
-        if (
-            paragraphs
-            and not MARK.fullmatch(line.text.split(" ")[0])
-            and (goes_on or (is_full and is_near and is_alike and not ends))
-        ):
-            paragraphs[-1].take(line, "" if before.text.endswith(BROKEN) or UNSPACED.match(line.text) else " ")
-        else:
-            paragraphs.append(Piece(line.text, line.left, line.top, line.right, line.bottom))
-        before = line
-    return paragraphs
-
-
-def _grid(rows: list[Row]) -> Grid:
-    """Columns come from the fullest rows, and each cell goes to the nearest, so that an empty cell stays empty."""
-    width = max(map(len, rows))
-    full = [row for row in rows if len(row) == width]
-    spans = [(median(row[n].left for row in full), median(row[n].right for row in full)) for n in range(width)]
-    grid = []
-    for row in rows:
-        cells = [""] * width
-        free = 0
-        for number, cell in enumerate(row):
-            open_places = range(free, width - len(row) + number + 1)
-            place = min(open_places, key=lambda n: min(abs(cell.left - spans[n][0]), abs(cell.right - spans[n][1])))
-            cells[place] = cell.text.replace(BROKEN, "-")
-            free = place + 1
-        grid.append(cells)
-    return grid
-
-
-def mended(pages: list[Page]) -> list[Page]:
-    """A word that was broken at a line's end keeps its hyphen only where the document's other words speak for that."""
-    whole = " ".join(page.text for page in pages).lower()
-    known = set(re.findall(r"(?<![\w\ue000-])[\w-]+(?![\w\ue000-])", whole)) if "\ue000" in whole else set()
-
-    def mend(found: re.Match[str]) -> str:
-        a = found[1].lower()
-        b = found[2].lower()
-        are_words = a in known and b in known and min(len(a), len(b)) > 3
-        is_compound = f"{a}-{b}" in known or are_words or not found[2][:1].islower() or not a[-1:].isalpha()
-        return found[1] + ("-" if is_compound and a + b not in known else "") + found[2]
-
-    def whole_words(text: str) -> str:
-        return re.sub(r"\b(\w*)\ue000(\w*)", mend, text).replace("\ue000", "-") if "\ue000" in text else text
-
-    return [page.changed(text=whole_words(page.text), headings=list(map(whole_words, page.headings))) for page in pages]

@@ -1,11 +1,15 @@
 """PDFs and pictures: files whose pages have a look, and whose words have a place."""
 
+import ctypes
 import io
 import math
 import re
 import threading
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +19,21 @@ from PIL import Image, ImageOps
 
 from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput, NeedsPassword
-from stillroom.documents.layout import BROKEN, Box, Piece, mended, page_of, reading_order
+from stillroom.documents.blocks import mended, page_of, usual_height, words_in
+from stillroom.documents.layout import BROKEN, Box, Piece, in_columns, rows_across
+from stillroom.documents.margins import Margins
 from stillroom.documents.ocr import read_picture
+from stillroom.documents.pages import with_raised
+from stillroom.documents.tabular import with_headers_carried
 
 SCAN_PIXELS = 2000
+PAGES_AT_ONCE = 50
+"""So many pages are compared to find running headers and the size of the body text."""
+BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf)bx")
 FEW_WORDS = 25
 """A page with fewer words of its own than this, and a large picture, is a scan."""
 WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
+DIGIT = re.compile(r"\d")
 HYPHEN = re.compile("[\x02\ufffe]")
 ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 BELOW_THE_PAGE = 100_000
@@ -42,15 +54,22 @@ class Sheets:
 
     def pages(self, report: Callable[[float], None]) -> list[Page]:
         pages = []
-        for number in range(len(self)):
-            report(number / len(self))
-            words, scanned = self.words(number)
-            pages.append(page_of(reading_order(words), scanned))
-        return mended(pages)
+        margins = Margins()
+        for first in range(0, len(self), PAGES_AT_ONCE):
+            sheets = {}
+            scanned = {}
+            for number in range(first, min(first + PAGES_AT_ONCE, len(self))):
+                report(number / len(self))
+                words, scanned[number] = self.words(number)
+                sheets[number] = rows_across(words)
+            bodies = {number: in_columns(body) for number, body in margins.bodies(sheets).items()}
+            usual = usual_height(row for number, rows in bodies.items() if not scanned[number] for row in rows)
+            pages += [page_of(rows, usual, scanned[number]) for number, rows in bodies.items()]
+        return with_headers_carried(mended(pages))
 
     def boxes(self, number: int, quote: str) -> list[Box]:
         """Where the quote stands on a page."""
-        words = [word for row in reading_order(self.words(number)[0]) for run in row for word in run.words]
+        words = words_in(in_columns(rows_across(self.words(number)[0])))
         letters = [(letter, word) for word in words for letter in _letters(word.text)]
         start = "".join(letter for letter, _ in letters).find(_letters(quote))
         found = letters[start : start + len(_letters(quote))] if start >= 0 else []
@@ -138,6 +157,7 @@ def _words(page: Any) -> list[Piece]:
     handle = layer.raw
     text = layer.get_text_range()
     found = pdfium.FS_RECTF()
+    font = ctypes.create_string_buffer(200)
     if len(text) != (count := layer.count_chars()):
         text = "".join(chr(min(pdfium.FPDFText_GetUnicode(handle, n), 0x10FFFF)) for n in range(count))
 
@@ -148,10 +168,26 @@ def _words(page: Any) -> list[Piece]:
     def turns_at(place: int) -> int:
         return -round(pdfium.FPDFText_GetCharAngle(handle, place) / math.pi * 2) % 4
 
+    def is_bold_at(place: int) -> bool:
+        pdfium.FPDFText_GetFontInfo(handle, place, font, len(font), None)
+        return _is_bold(font.value)
+
+    def spelt(start: int, end: int) -> str:
+        """Spell a word whose letters differ in size, where the small ones may be raised."""
+        boxes = [_turned(box_at(place), turns) for place in range(start, end)]
+        _, top, _, bottom = max(boxes, key=lambda box: box[3] - box[1])
+        are_raised = [box[3] < bottom - 0.22 * (bottom - top) for box in boxes]
+        word = ""
+        for is_raised, group in groupby(zip(are_raised, text[start:end], strict=True), itemgetter(0)):
+            letters = "".join(letter for _, letter in group)
+            word = with_raised(word, letters) if is_raised else word + letters
+        return word
+
     # A joined lam and alef is one glyph, whose two letters come out in the wrong order.
     text = ALEF_LAM.sub(lambda pair: pair[0][:: -1 if box_at(pair.start()) == box_at(pair.end() - 1) else 1], text)
     spans = [word.span() for word in reversed(list(WORD.finditer(text)))]
     turns = Counter(turns_at(start) for start, _ in spans[::9]).most_common(1)[0][0] if spans else 0
+    upright = 0 if turns % 2 else 1  # The side of a box that is the same all along a line.
     frame = page.get_bbox()
     page_turns = page.get_rotation() // 90
     words = []
@@ -168,7 +204,9 @@ def _words(page: Any) -> list[Piece]:
             (c - left) / (right - left),
             (d - top) / (bottom - top),
         )
-        word = Piece(HYPHEN.sub(BROKEN, text[start:end]), *_turned(box, turns), shown=shown)
+        is_level = abs(first[upright] - last[upright]) < 0.5 and text[end - 1] not in ".,;"
+        letters = text[start:end] if is_level or not DIGIT.search(text, start, end) else spelt(start, end)
+        word = Piece(HYPHEN.sub(BROKEN, letters), *_turned(box, turns), shown=shown, is_bold=is_bold_at(start))
         if end - start > 1 and word.right - word.left > 1.3 * word.height * (end - start):
             # Cells of one character each can come with no space between them.
             spans += [(place, place + 1) for place in reversed(range(start, end))]
@@ -179,6 +217,11 @@ def _words(page: Any) -> list[Piece]:
         words.append(word)
     layer.close()
     return words
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: bytes) -> bool:
+    return bool(BOLD.search(font))
 
 
 def _turned(box: Box, quarters: int) -> Box:

@@ -3,10 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
 
 from stillroom.core.documents import Grid, Page
 from stillroom.core.wording import words_of
+from stillroom.documents.grids.values import header_size, is_figure
+from stillroom.documents.pages import line_of
 
+MOST_LINES_BETWEEN = 2
 ENTRY = re.compile(r"\W*(\w[^:|–—]{0,60}?)\W*?(?::|\||\s[-–—])\s*(.{3,})")
 
 
@@ -16,33 +20,57 @@ class Found:
     grid: Grid
 
 
+def _runs_on(before: Page, page: Page) -> bool:
+    """Say whether a table ends one page, and one as wide begins the next, under the same header or none."""
+    if not before.tables or not page.tables:
+        return False
+    upper = before.tables[-1]
+    lower = page.tables[0]
+    above = page.text.partition(line_of(lower[0]))[0].splitlines()
+    below = before.text.rpartition(line_of(upper[-1]))[2].strip().splitlines()
+    if len(upper[0]) != len(lower[0]) or max(len(above), len(below)) > MOST_LINES_BETWEEN:
+        return False
+    is_continued = any("continued" in line.lower() for line in above)
+    if any(line in page.headings for line in above) and not is_continued:
+        return False
+    if upper[0] == lower[0]:
+        return True
+    is_prose_between = any(len(line) > 100 or line.endswith(":") for line in above)
+    return not header_size(lower) and not is_prose_between and _figure_columns(upper) == _figure_columns(lower)
+
+
+def _figure_columns(grid: Grid) -> list[bool]:
+    columns = zip_longest(*grid[header_size(grid) :], fillvalue="")
+    return [2 * sum(map(is_figure, column)) > sum(map(bool, column)) for column in columns]
+
+
+def with_headers_carried(pages: list[Page]) -> list[Page]:
+    """Give the part of a table that runs on to another page its header again."""
+    carried = pages[:1]
+    for page in pages[1:]:
+        before = carried[-1]
+        if _runs_on(before, page) and page.tables[0][0] != before.tables[-1][0]:
+            header = before.tables[-1][: header_size(before.tables[-1])]
+            first = line_of(page.tables[0][0])
+            text = page.text.replace(first, "\n".join([*map(line_of, header), first]), 1)
+            carried.append(page.changed(text=text, tables=[header + page.tables[0], *page.tables[1:]]))
+        else:
+            carried.append(page)
+    return carried
+
+
 def tables_in(pages: list[Page]) -> list[Found]:
-    """Find the tables. One that ends a page is joined to one as wide that begins the next."""
+    """Find the tables, each whole however many pages it takes."""
     found: list[Found] = []
-    open_end = False
     for number, page in enumerate(pages, 1):
-        lines = page.text.split("\n")
-        for place, grid in enumerate(page.tables):
-            first = _first_filled(grid[0])
-            if (
-                open_end
-                and not place
-                and len(grid[0]) == len(found[-1].grid[0])
-                and any(line.startswith(first) for line in lines[:3])
-            ):
-                repeats_header = grid[0] == found[-1].grid[0]
-                found[-1].grid += grid[1:] if repeats_header else grid
-            else:
-                found.append(Found(number, list(grid)))
-        open_end = False
-        if page.tables:
-            last_row = page.tables[-1][-1]
-            open_end = any(line.startswith(_first_filled(last_row)) for line in lines[-3:])
+        tables = page.tables
+        if number > 1 and _runs_on(pages[number - 2], page):
+            whole = found[-1].grid
+            header = whole[: header_size(whole) or 1]
+            whole += dropwhile(header.__contains__, tables[0])
+            tables = tables[1:]
+        found += [Found(number, list(grid)) for grid in tables]
     return found
-
-
-def _first_filled(row: Iterable[str]) -> str:
-    return next(cell for cell in row if cell)
 
 
 def descriptions_in(pages: Iterable[Page], columns: list[str]) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""From the rows of a page, whose words have places, to the grids of its tables."""

@@ -1,0 +1,111 @@
+"""From a table's lines to its rows. A row takes several lines where its cells wrap."""
+
+import re
+from itertools import pairwise
+
+from stillroom.documents.grids.bands import has_amounts
+from stillroom.documents.grids.columns import Cells, Column, columns_of, placed
+from stillroom.documents.grids.headers import header_of
+from stillroom.documents.grids.values import MOST_HEADER_LINES, is_amount
+from stillroom.documents.layout import BROKEN, Piece, Row, space_between
+
+Table = list[Cells]
+UNFINISHED = re.compile(rf"(?i)(?:\b(?:and|or|of|to|for|from|in|on|at|by|with|the|per)|[,&/{BROKEN}])$")
+
+
+def table_of(lines: list[Row]) -> Table:
+    size = _header_lines(lines)
+    columns = columns_of(lines[size:], lines[:size])
+    body = _joined([placed(line, columns) for line in lines[size:]])
+    table = header_of(lines[:size], columns) + body
+    first = next(line for line in lines if len(line) > 1)
+    is_right_to_left = first[0].left > first[-1].left
+    return [row[::-1] for row in table] if is_right_to_left else table
+
+
+def _header_lines(lines: list[Row]) -> int:
+    first = next((number for number, line in enumerate(lines) if has_amounts(line)), 0)
+    if first > MOST_HEADER_LINES:
+        return 0
+    label = lines[first][0]
+    size = 0
+    for number, line in enumerate(lines[:first]):
+        is_over_figures = line[-1].left > label.right
+        starts_a_row = size and len(line) > 1 and not line[-1].is_bold and line[0].left < label.right
+        if starts_a_row and (lines[0][-1].is_bold or len(lines[0]) >= len(lines[first])):
+            break
+        if is_over_figures:
+            size = number + 1
+    return size
+
+
+def _filled(line: Cells) -> Row:
+    return [cell for cell in line if cell]
+
+
+def _has_amounts(line: Cells) -> bool:
+    return any(is_amount(cell.text) for cell in _filled(line[1:]))
+
+
+def _joined(lines: list[Cells]) -> Table:
+    spaces = [space_between(_filled(upper), _filled(lower)) for upper, lower in pairwise(lines)]
+    tight = _space_between_rows(lines, spaces) - 0.15
+    gutter = Column(
+        max((line[0].right for line in lines if line[0]), default=0),
+        min((cell.left for line in lines for cell in _filled(line[1:])), default=0),
+    )
+    rows = [list(lines[0])]
+    for number, space in enumerate(spaces):
+        upper = lines[number]
+        line = lines[number + 1]
+        if space < 0.7 and _goes_on(rows[-1], upper, line, space < tight, gutter):
+            rows[-1] = [_both(*pair) for pair in zip(rows[-1], line, strict=True)]
+        else:
+            rows.append(list(line))
+    return rows
+
+
+def _space_between_rows(lines: list[Cells], spaces: list[float]) -> float:
+    """Measure it between lines that are surely rows. Cells with padding have less between their own lines."""
+    pairs = list(zip(pairwise(lines), spaces, strict=True))
+    if sure := [space for (upper, lower), space in pairs if _has_amounts(upper) and _has_amounts(lower)]:
+        return sorted(sure)[len(sure) // 4]
+    likely = [space for (_, lower), space in pairs if lower[0] and any(lower[1:])]
+    return sorted(likely)[len(likely) * 2 // 3] if likely else 0
+
+
+def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Column) -> bool:
+    """Say whether a line belongs to the row above it, whose last line is `upper`."""
+    for before, cell in zip(row, line, strict=True):
+        if before and cell and is_amount(before.text) and (is_amount(cell.text) or before is not row[0]):
+            return False
+    if _has_amounts(row) and _has_amounts(line):
+        return False
+    label = row[0]
+    rest = line[0]
+    if not rest:
+        if _has_amounts(line):
+            return is_tight or space_between(_filled(upper), _filled(line)) < -0.2
+        return any(row[1:]) or is_tight
+    if not label:
+        return is_tight and not _has_amounts(row)
+    if label.text.endswith(":") or label.is_bold != rest.is_bold:
+        return False
+    if any(row[1:]) and any(line[1:]):
+        return is_tight
+    if rest.text[:1].islower() or UNFINISHED.search(label.text) or label.text.count("(") > label.text.count(")"):
+        return True
+    # A line was wrapped only if the next word had no room on it.
+    last = upper[0] or label
+    needed = last.right + rest.words[0].right - rest.words[0].left + last.height
+    if is_tight:
+        return needed > gutter.left
+    return not any(row[1:]) and needed > gutter.right and len(last.words) > 4
+
+
+def _both(upper: Piece | None, lower: Piece | None) -> Piece | None:
+    if not upper or not lower:
+        return upper or lower
+    both = upper.copy()
+    both.take_line(lower)
+    return both
