@@ -1,8 +1,11 @@
 """Search by keyword and by meaning. The index lives in memory, and is built from stored passages and vectors."""
 
+import heapq
+import math
 import re
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
@@ -15,12 +18,17 @@ import numpy as np
 from stillroom.core.documents import CELL_GAP
 from stillroom.core.english import stems_of, telling_words
 from stillroom.documents.layout import UNSPACED
+from stillroom.documents.paraphrases import other_words, reworded
 from stillroom.documents.passages import Passage
 from stillroom.inference.encoders import embedder, reranker
 
 CANDIDATES = 60
 RERANKED = 12
 MOST_QUERY_WORDS = 80
+OTHER_WORD = 0.7
+"""What a synonym counts for, beside the query's own word."""
+FEW = 20
+"""Passages added to the count, so that words in a short document still differ in rarity."""
 OPENING = 600
 LONGEST_TITLE = 160
 NO_TITLE = re.compile(rf"{re.escape(CELL_GAP)}| [a-z]+ .*[.!?]$")
@@ -90,6 +98,13 @@ class Index:
             rows = self._words.execute("SELECT rowid FROM words WHERE words MATCH ?", (f'text: "{word}"',))
             return [self.passages[place] for (place,) in rows]
 
+    def rarity(self, word: str, among: Collection[str] | None) -> float:
+        """How well a word tells passages apart, from 0 for one in them all to 1 for one in none."""
+        names = set(self.places if among is None else among)
+        count = sum(len(self.places.get(name, ())) for name in names) + FEW
+        using = sum(passage.document in names for passage in self.holding(word))
+        return 1 - math.log(using + 1) / math.log(count)
+
     def search(
         self, query: str, limit: int, among: Collection[str] | None = None, reranked: int = RERANKED
     ) -> list[Hit]:
@@ -105,7 +120,8 @@ class Index:
             Hit(self.passages[n], scores[n]) for n in sorted(scores, key=lambda n: -scores[n])[: max(limit, reranked)]
         ]
         if hits and reranked and (judge := reranker()):
-            odds = judge.scores(query, (hit.passage.with_heading for hit in hits[:reranked]))
+            texts = [hit.passage.with_heading for hit in hits[:reranked]]
+            odds = judge.scores_of((reworded(query, text), text) for text in texts)
             judged = [
                 Hit(h.passage, h.score + JUDGEMENT * float(o - odds.min()), float(o))
                 for h, o in zip(hits, odds, strict=False)
@@ -114,15 +130,26 @@ class Index:
         return hits[:limit]
 
     def _by_keyword(self, query: str, most: int, allowed: set[int] | None) -> dict[int, float]:
+        """A passage scores for each word of the query, or for the best of the words that can stand for it."""
         words = list(dict.fromkeys(telling_words(_spaced(query)) or re.findall(r"\w+", query)))[:MOST_QUERY_WORDS]
-        if not words:
-            return {}
-        rows = self._words.execute(
-            "SELECT rowid, -bm25(words, 1, 0.5) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?",
-            (" OR ".join(f'"{word}"' for word in words), most if allowed is None else -1),
+        others = other_words(query)
+        scores: defaultdict[int, float] = defaultdict(float)
+        for word in words:
+            best = self._matching(word)
+            for other in others.get(word, ()):
+                for place, score in self._matching(other).items():
+                    best[place] = max(best.get(place, 0), OTHER_WORD * score)
+            for place, score in best.items():
+                scores[place] += score
+        found = heapq.nlargest(
+            most, (place for place in scores if allowed is None or place in allowed), scores.__getitem__
         )
-        found = [(place, score) for place, score in rows if allowed is None or place in allowed][:most]
-        return {place: score / found[0][1] for place, score in found}
+        return {place: scores[place] / scores[found[0]] for place in found}
+
+    def _matching(self, phrase: str) -> dict[int, float]:
+        return dict(
+            self._words.execute("SELECT rowid, -bm25(words, 1, 0.5) FROM words WHERE words MATCH ?", (f'"{phrase}"',))
+        )
 
     def _with_meaning(
         self, scores: dict[int, float], meaning: np.ndarray, allowed: set[int] | None

@@ -13,6 +13,9 @@ LONGEST = 1200
 """A passage of so many characters ends at the next sentence."""
 STOP = re.compile(r"(?<=[.!?])[\"”’)]*\s+(?=[^a-z])|(?<=[。！？])|\n")
 SHORT_FORM = re.compile(r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|Co|Corp|Ltd|Fig|vs|al|ca?|Jr|Gen|Col|Lt)|\w\.\w)\.$")
+SUBHEADING = re.compile(r"[A-Z\d][^|]{2,70}[^\W\d]\)?")
+HEADING_REACH = 3
+"""So many pages after a heading, a subheading stands alone. The heading that it is under may have been missed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +28,8 @@ class Passage:
 
     @property
     def with_heading(self) -> str:
-        return self.text if self.text.startswith(self.heading) else f"{self.heading}\n{self.text}"
+        is_inside = self.text.replace("\n", ": ", 1).startswith(self.heading) or self.text.startswith(self.heading)
+        return self.text if is_inside else f"{self.heading}\n{self.text}"
 
     def cite(self, quote: str) -> Citation:
         return Citation(document=self.document, page=self.page, quote=quote, scanned=self.scanned)
@@ -47,19 +51,38 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         start = end
 
 
+def _subheadings(lines: list[str]) -> set[int]:
+    """The places of short lines that stand between paragraphs as headings do, though their type is no larger."""
+    return {
+        place
+        for place, (above, line, below) in enumerate(zip(["", *lines], lines, lines[1:], strict=False))
+        if SUBHEADING.fullmatch(line)
+        and len(below) > 80
+        and below[0].isupper()
+        and CELL_GAP not in below
+        and not (len(above) > 80 and above[-1].isalpha() and CELL_GAP not in above)
+    }
+
+
 def cut_passages(pages: list[Page]) -> list[tuple[int, int, int, str]]:
     """Cut pages into passages, as (page, start, end, heading). A table's first row heads its later parts."""
     passages: list[tuple[int, int, int, str]] = []
-    heading = ""
+    heading = section = ""
+    section_page = 0
     for number, page in enumerate(pages, 1):
         offset = 0
         is_open = False
         top_row = ""
         after_heading = False
-        for line in page.text.split("\n"):
-            is_heading = line in page.headings
-            if is_heading and not after_heading:
-                heading = line
+        lines = page.text.split("\n")
+        subheadings = _subheadings(lines)
+        for place, line in enumerate(lines):
+            is_heading = line in page.headings or place in subheadings
+            if line in page.headings and not after_heading:
+                heading = section = line
+                section_page = number
+            elif is_heading:
+                heading = f"{section}: {line}" if section and number - section_page < HEADING_REACH else line
             spans = list(sentence_spans(line))
             # A long paragraph is cut into even parts, so that none is a scrap.
             most = len(line) / math.ceil(len(line) / LONGEST) + 100 if len(line) > LONGEST else LONGEST

@@ -58,7 +58,11 @@ class Reranker(Encoder):
 
     def scores(self, query: str, texts: Iterable[str]) -> np.ndarray:
         """Log odds that each text answers the query."""
-        return np.array([score[0] for _, score in self.run((query, text) for text in texts)])
+        return self.scores_of((query, text) for text in texts)
+
+    def scores_of(self, pairs: Iterable[tuple[str, str]]) -> np.ndarray:
+        """The same, where each text has its own wording of the query."""
+        return np.array([score[0] for _, score in self.run(pairs)])
 
 
 @dataclass(frozen=True)
@@ -74,11 +78,29 @@ class Reader(Encoder):
 
     def spans(self, question: str, texts: Iterable[str]) -> list[Span]:
         """The likeliest answer in each text, in characters."""
-        return [_best_span(*found) for found in self.run((question, text) for text in texts)]
+        return [
+            _best_span(tokens, scores, _text_tokens(tokens))
+            for tokens, scores in self.run((question, text) for text in texts)
+        ]
+
+    def spans_by_part(
+        self, asked: list[tuple[str, str]], parts: list[list[tuple[int, int]]]
+    ) -> list[list[Span | None]]:
+        """For each question and text, the likeliest answer in each part. A part cut off has none."""
+        found = []
+        for (tokens, scores), of_text in zip(self.run(asked), parts, strict=True):
+            inside = _text_tokens(tokens)
+            ends = np.array(tokens.offsets)[inside, 1]
+            within = (inside[(start < ends) & (ends <= end)] for start, end in of_text)
+            found.append([_best_span(tokens, scores, some) if len(some) else None for some in within])
+        return found
 
 
-def _best_span(tokens: Any, scores: np.ndarray) -> Span:
-    inside = np.flatnonzero(np.array(tokens.sequence_ids) == 1)
+def _text_tokens(tokens: Any) -> np.ndarray:
+    return np.flatnonzero(np.array(tokens.sequence_ids) == 1)
+
+
+def _best_span(tokens: Any, scores: np.ndarray, inside: np.ndarray) -> Span:
     lengths = inside[None, :] - inside[:, None]
     sums = scores[inside, 0][:, None] + scores[inside, 1][None, :]
     sums = np.where((lengths >= 0) & (lengths < LONGEST_SPAN), sums, -np.inf)
