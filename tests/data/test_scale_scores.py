@@ -94,3 +94,11 @@ def test_words_count_in_the_order_that_is_typed(workspace, write):
 def test_what_makes_no_sense_is_refused(workspace, poll, fields, problem):
     with pytest.raises(BadInput, match=problem):
         scores(workspace, poll, **fields)
+
+
+def test_words_with_a_known_order_need_no_list_of_answers(workspace, write):
+    rows = "Strongly agree,Agree,Disagree\nNeutral,Strongly Agree,Agree\nAgree,Don't know,Disagree\n"
+    (table,) = workspace.imports.add([write(f"calm,glad,tense\n{rows}")])
+    assert scores(workspace, table, reversed=["tense"], how="sum") == [13, 10, None]
+    workspace.refreshing.replace(write("calm,glad,tense\nStrongly disagree,Agree,Agree\n", "june.csv"), table.name)
+    assert scores(workspace, table) == [7]

@@ -31,7 +31,7 @@ def people(workspace, write):
         }
     )
     clients = pd.DataFrame({"client_id": [f"C{number:02}" for number in range(12)], "tier": ["Gold", "Plain"] * 6})
-    clients["reach"] = [0.5, 1.5] * 6
+    clients["reach"] = [0.5, 1.5, 0.7, 1.1] * 3
     workspace.add([write(frame, "visits.csv"), write(clients, "clients.csv")])
     workspace.frame = frame
     return workspace
@@ -55,7 +55,8 @@ def test_the_fields_that_suit_a_slot_and_their_levels(people):
     def names(takes):
         return {field.name for field in people.statistics.fields("visits", Slot("columns", "", takes))}
 
-    assert names("numbers") == {"score", "height, cm", "member", "duration in seconds", "pull", "reach (clients)"}
+    amounts = {"score", "height, cm", "duration in seconds", "pull", "reach (clients)"}
+    assert names("numbers") == amounts | {"member", "size", "wave"}
     assert {"size", "wave", "member", "tier (clients)"} <= names("categories")
     levels = [people.statistics.levels("visits", line) for line in ("size", "wave", "member", "bands(score, 50)")]
     assert levels == [["Small", "Medium", "Large"], ["wave 2", "Wave 10"], ["no", "yes"], ["under 50", "50 and over"]]
@@ -113,9 +114,64 @@ def test_a_condition_a_linked_column_and_a_name_with_a_comma(people):
     assert reply.outcome.rows == reply.outcome.findings.headline.rows and len(reply.read.tables) == 2
 
 
-def test_repeated_rows_of_a_linked_table_are_told_of(people):
-    assert "counts once for each of its rows in “visits”" in run(people, "frequencies", columns="tier").text
-    assert "counts once" not in run(people, "t-test", outcome="score", by="tier").text
+def test_a_linked_tables_row_counts_once(people):
+    through_visits = run(people, "t-test", outcome="reach", by="tier", where="size != 'Small'")
+    assert through_visits.outcome.findings.used == 8 and "Each row of “clients” counts once" in through_visits.text
+    assert figures(run(people, "frequencies", columns="tier")) == figures(
+        run(people, "frequencies", columns="tier", table="clients")
+    )
+    assert run(people, "t-test", outcome="score", by="tier").outcome.findings.used == 58
+
+
+def test_a_category_that_adds_up_the_others_is_no_group(workspace, write):
+    parts = [(year, 3 * year % 17 + 5, 5 * year % 13 + 9) for year in range(2001, 2013)]
+    rows = "".join(f"{year},Men,{men}\n{year},Women,{rest}\n{year},Total,{men + rest}\n" for year, men, rest in parts)
+    workspace.add([write(f"year,sex,pupils\n{rows}", "visits.csv")])
+    reply = run(workspace, "t-test", outcome="pupils", by="sex")
+    assert reply.outcome.findings.used == 24 and "“Total” are left out, as they add up the others" in reply.text
+    reply = run(workspace, "descriptives", columns="pupils", where="sex = 'Total'")
+    assert reply.outcome.findings.used == 12 and "left out" not in reply.text
+
+
+@pytest.fixture
+def worded(workspace, write):
+    """The same answers as words and as numbers. Nobody strongly disagrees, and nobody is neutral about being glad."""
+    random = np.random.default_rng(1)
+    words = {2: "Disagree", 3: "Neutral", 4: "Agree", 5: "Strongly agree", 8: "Don't know"}
+    codes = pd.DataFrame({"calm": random.choice(list(words), 80), "glad": random.choice([2, 4, 5, 8], 80)})
+    others = {"voted": random.choice(["Yes", "No", "Refused"], 80), "month": ["Jan", "Feb"] * 40}
+    as_words, as_numbers = codes.map(words.get).assign(**others), codes.where(codes < 8).assign(**others)
+    workspace.add([write(as_words, "visits.csv"), write(as_numbers, "numbers.csv")])
+    workspace.frame = as_words
+    return workspace
+
+
+@pytest.mark.parametrize(
+    ("analysis", "asked"),
+    [
+        ("reliability", {"columns": "calm,glad"}),
+        ("correlations", {"columns": "calm,glad", "options": {"method": "spearman"}}),
+        ("paired", {"columns": "calm,glad"}),
+        ("t-test", {"outcome": "calm", "by": "month", "options": {"test": "ranks"}}),
+        ("logistic", {"outcome": "month", "columns": "calm,glad", "options": {"numbers": "calm,glad"}}),
+    ],
+)
+def test_ordered_words_are_scored_and_said_so(worded, analysis, asked):
+    reply = run(worded, analysis, **asked)
+    assert "“Strongly disagree” 1, “Disagree” 2, “Neutral” 3, “Agree” 4, “Strongly agree” 5." in reply.text
+    assert figures(reply) == pytest.approx(figures(run(worded, analysis, table="numbers", **asked)))
+
+
+def test_words_as_categories_are_not_said_to_be_scored_and_months_never_are(worded):
+    assert "scored" not in run(worded, "crosstab", columns="calm,month").text
+    with pytest.raises(BadInput, match="“month” has none"):
+        run(worded, "descriptives", columns="month")
+
+
+def test_a_refusal_beside_yes_and_no_is_no_answer(worded):
+    reply = run(worded, "logistic", outcome="voted", columns="month")
+    assert reply.outcome.findings.used == (worded.frame.voted != "Refused").sum() and "“Refused”" in reply.text
+    assert "counting “Refused”" in run(worded, "proportions", outcome="voted").text
 
 
 def test_a_changed_option_reads_no_rows_and_a_changed_table_does(people, monkeypatch):
@@ -132,7 +188,9 @@ def test_a_changed_option_reads_no_rows_and_a_changed_table_does(people, monkeyp
     [
         ("regresion", {"columns": "score"}, "Did you mean “regression”"),
         ("descriptives", {"columns": "scor"}, "Did you mean “score”"),
-        ("descriptives", {"columns": "wave"}, "needs numbers, and “wave” has none"),
+        ("descriptives", {"columns": "client_id"}, "needs numbers, and “client_id” has none"),
+        ("normality", {"columns": "score", "weight": "pull"}, "cannot take a weight"),
+        ("t-test", {"outcome": "reach", "by": "wave"}, "belongs to “clients”, whose rows repeat"),
         ("descriptives", {"columns": "score,score"}, "given twice"),
         ("descriptives", {"columns": "sum(score)"}, "figure of many rows"),
         ("descriptives", {"columns": "visits.score", "table": "clients"}, "just one value for each row"),

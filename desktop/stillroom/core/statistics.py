@@ -87,8 +87,12 @@ class Assumption(Record):
     text: str
 
     @property
+    def verdict(self) -> str:
+        return {True: "no problem found", False: "in doubt", None: "the data cannot tell"}[self.holds]
+
+    @property
     def in_words(self) -> str:
-        return f"{self.name}: {self.text}"
+        return f"{self.name} ({self.verdict}): {self.text}"
 
 
 class Findings(Record):

@@ -25,3 +25,8 @@ def in_known_order(values: list[str]) -> list[str]:
         if all(plain(value) in scale for value in values):
             return sorted(values, key=lambda value: scale.index(plain(value)))
     return []
+
+
+def stands_outside(value: str) -> bool:
+    """It may stand beside a scale without being a point of it, as "Don't know" does."""
+    return plain(value) in words_file("scales")["outside"].split(", ")

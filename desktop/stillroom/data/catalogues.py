@@ -23,7 +23,7 @@ from stillroom.queries.inferring.evidence import Evidence
 from stillroom.queries.inferring.links import guess_links
 from stillroom.queries.inferring.tables import guess_table
 
-EDITION = 17
+EDITION = 18
 """Raise it when the rules that guess change, so that stored guesses are made again."""
 KINDS = ("measure", "synonym", "meaning", "link", "fiscal year", "reporting date")
 ON_THE_TAB = "Set in the catalogue"

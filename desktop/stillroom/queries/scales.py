@@ -2,7 +2,7 @@
 
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.query import Expression
-from stillroom.core.words import plain, words_file
+from stillroom.core.words import stands_outside
 from stillroom.queries.kinds import column_of
 
 
@@ -10,10 +10,6 @@ def scale_of(node: Expression | None, catalogue: Catalogue) -> ColumnMeaning | N
     """The column, if it holds labels and serves as a number by their codes."""
     column = column_of(node, catalogue)
     return column if column and column.is_a_scale else None
-
-
-def stands_outside(value: str) -> bool:
-    return plain(value) in words_file("scales")["outside"].split(", ")
 
 
 def ranked_levels(column: ColumnMeaning | None) -> list[str]:

@@ -29,6 +29,8 @@ class Variable:
     """The lowest and highest code of a labelled scale, whether or not any row has them."""
     unranked: list[str] = field(default_factory=list)
     """Those of its levels, such as "Don't know", that stand outside the order. They have no number."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """For words that came with no codes: the number that was given to each."""
 
     @property
     def present(self) -> np.ndarray:

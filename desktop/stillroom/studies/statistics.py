@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chats import Reply
+from stillroom.core.errors import BadInput
 from stillroom.core.statistics import Form, OptionValue, Slot
 from stillroom.core.studies import StatisticsStudy
 from stillroom.core.wording import listed, quoted
@@ -14,7 +15,7 @@ from stillroom.queries.printing import text_of
 from stillroom.queries.sampling.fetching import Fetched, fetch, listing
 from stillroom.queries.sampling.fields import Field, field_of, fields_for
 from stillroom.queries.sampling.outcomes import outcome_of
-from stillroom.queries.sampling.variables import variable_of
+from stillroom.queries.sampling.variables import variables_of
 from stillroom.statistics.checking import checked
 from stillroom.statistics.forms import FORMS
 from stillroom.statistics.running import function_of
@@ -59,7 +60,8 @@ class Statistics:
         subject = Subject(self._questions, table)
         node = subject.expression(line)
         values = subject.runner.table(listing([node], where, table, subject.catalogue)).column(0)
-        return variable_of(values, node, "either", table, subject.catalogue).without_empty_levels().levels
+        (variable,) = variables_of({node: values}, "either", table, subject.catalogue)
+        return variable.without_empty_levels().levels
 
     def study(
         self,
@@ -82,7 +84,10 @@ class Statistics:
             where=where and text_of(subject.expression(where), subject.table),
             weight=weight and variables.line(weight),
         )
-        return checked(study)
+        study = checked(study)
+        if study.weight and not (form := FORMS[study.analysis]).takes_weights:
+            raise BadInput(f"{quoted(form.title)} cannot take a weight. Run it without one.")
+        return study
 
     def run(self, study: StatisticsStudy) -> Reply:
         """With any doubt about how its columns were read, and any warning that its table is out of date."""

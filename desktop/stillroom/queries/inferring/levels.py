@@ -2,8 +2,7 @@
 
 import re
 
-from stillroom.core.words import in_known_order
-from stillroom.queries.scales import stands_outside
+from stillroom.core.words import in_known_order, stands_outside
 
 NUMBER = re.compile(r"(\d[\d,]*(?:\.\d+)?) ?([km]\b)?")
 BELOW = re.compile(r"<|≤|\b(?:under|less|below|fewer|younger|up to)\b")

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from stillroom.core.catalogue import Catalogue
+from stillroom.core.catalogue import Catalogue, ColumnMeaning
+from stillroom.core.english import MONTH_NUMBERS, WEEKDAYS
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Name, Value, children
 from stillroom.core.statistics import Slot
 from stillroom.core.wording import quoted
+from stillroom.core.words import plain
 from stillroom.queries.clocks import clock_of, with_its_unit
 from stillroom.queries.compiling.context import is_items
 from stillroom.queries.compiling.weights import weight_of
@@ -15,6 +17,7 @@ from stillroom.queries.kinds import column_of, function_of, is_a_figure, is_a_fl
 from stillroom.queries.links import tables_above
 from stillroom.queries.plotting import is_numeric
 from stillroom.queries.printing import text_of
+from stillroom.queries.scales import ranked_levels
 from stillroom.queries.suiting import MOST_VALUES, columns_around
 from stillroom.queries.titles import title_of
 
@@ -34,19 +37,21 @@ class Field:
     has_numbers: bool
     is_category: bool
     """How an analysis that takes either treats it."""
-    is_ordered: bool
+    is_scored: bool
+    """It holds words with an order and no codes, whose numbers are their places in that order."""
 
 
 def field_of(node: Expression, table: str, catalogue: Catalogue) -> Field:
     column = column_of(node, catalogue)
     has_numbers = is_numeric(node, catalogue) and not _is_named_in_sql(node)
+    is_scored = not has_numbers and _can_be_scored(column)
     return Field(
         line=text_of(node, table),
         name=with_its_unit(_title(node, table, catalogue), clock_of(node, catalogue)),
         label=column.description if column else "",
-        has_numbers=has_numbers,
+        has_numbers=has_numbers or is_scored,
         is_category=not has_numbers or _names_groups(node, catalogue),
-        is_ordered=kind_of(node, catalogue) != "text" or bool(column and column.levels),
+        is_scored=is_scored,
     )
 
 
@@ -95,6 +100,13 @@ def _repeats_rows(node: Expression, tables: list[str]) -> bool:
 
 def _title(node: Expression, table: str, catalogue: Catalogue) -> str:
     return title_of_column(node, table) if isinstance(node, Name) else title_of(node, catalogue)
+
+
+def _can_be_scored(column: ColumnMeaning | None) -> bool:
+    """The codes of a survey file that are no scale only name things, and months and weekdays go round."""
+    levels = [plain(level) for level in ranked_levels(column)]
+    of_the_calendar = {*MONTH_NUMBERS, *WEEKDAYS, *(day[:3] for day in WEEKDAYS)}
+    return bool(column and not column.codes) and len(levels) > 1 and not of_the_calendar.issuperset(levels)
 
 
 def _is_named_in_sql(node: Expression) -> bool:

@@ -4,14 +4,12 @@ import math
 
 from stillroom.core.apa import formats_of
 from stillroom.core.chats import Outcome
-from stillroom.core.query import Name, walk
 from stillroom.core.statistics import Findings, ResultTable
 from stillroom.core.studies import StatisticsStudy
-from stillroom.core.wording import counted, named, quoted
-from stillroom.queries.links import ways_from
+from stillroom.core.wording import counted, quoted
 from stillroom.queries.provenance import Versions, read_by
 from stillroom.queries.running import Runner
-from stillroom.queries.sampling.fetching import Fetched, expression_of, fetch
+from stillroom.queries.sampling.fetching import Fetched, fetch
 from stillroom.queries.sampling.groups import smallest_group_in
 from stillroom.statistics.checking import checked
 from stillroom.statistics.forms import FORMS
@@ -31,7 +29,7 @@ def outcome_of(study: StatisticsStudy, fetched: Fetched, versions: Versions) -> 
     findings = findings.changed(
         text=f"{findings.text} {_rows_used(findings, fetched)}",
         left_out=findings.left_out + fetched.weightless,
-        notes=[*findings.notes, *_repeats(study, fetched)],
+        notes=[*findings.notes, *fetched.notes],
         headline=headline,
         tables=list(map(_finite, findings.tables)),
     )
@@ -61,20 +59,6 @@ def _rows_used(findings: Findings, fetched: Fetched) -> str:
     if fetched.weight and not is_weighted:
         text += f". This analysis cannot take the weight {quoted(fetched.weight)}, so its figures are unweighted"
     return f"{text}."
-
-
-def _repeats(study: StatisticsStudy, fetched: Fetched) -> list[str]:
-    """A caution where what is studied belongs to a linked table, each of whose rows may stand for many here."""
-    lines = study.variables.get("outcome") or study.variable_lines
-    nodes = tuple(expression_of(line, study.table, fetched.catalogue) for line in lines)
-    tables = {node.table for node in walk(nodes) if isinstance(node, Name)}
-    ways = ways_from(fetched.catalogue, study.table)
-    if not tables or any(all(hop.link.is_one_to_one for hop in ways.get(table, [])) for table in tables):
-        return []
-    return [
-        f"A row of {named(sorted(tables))} counts once for each of its rows in {quoted(study.table)}, so any interval "
-        "is too narrow. To count each once, choose that table."
-    ]
 
 
 def _finite(table: ResultTable) -> ResultTable:

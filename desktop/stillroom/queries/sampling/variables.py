@@ -14,15 +14,17 @@ from stillroom.core.english import WEEKDAYS
 from stillroom.core.errors import BadInput
 from stillroom.core.formatting import CLOCK_STYLES, written
 from stillroom.core.query import Call, Expression, Value
+from stillroom.core.scoring import scores_for
 from stillroom.core.statistics import Takes
 from stillroom.core.values import plain
 from stillroom.core.wording import quoted
+from stillroom.core.words import stands_outside
 from stillroom.queries.extremes import LARGEST_USUAL, too_extreme
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import column_of, function_of
 from stillroom.queries.operators import band_names
 from stillroom.queries.sampling.fields import field_of
-from stillroom.queries.scales import ranked_levels, stands_outside
+from stillroom.queries.scales import ranked_levels
 from stillroom.statistics.sample import Variable
 
 MOST_LEVELS_OF_NUMBERS = 200
@@ -31,10 +33,24 @@ SURE_DECIMALS = 10
 """Past so many, two results of arithmetic differ by floating point alone, and are one level."""
 
 
-def variable_of(values: pa.ChunkedArray, node: Expression, takes: Takes, table: str, catalogue: Catalogue) -> Variable:
+def variables_of(
+    columns: dict[Expression, pa.ChunkedArray], takes: Takes, table: str, catalogue: Catalogue
+) -> list[Variable]:
+    """Those of one slot. Its worded items are scored together, so that an answer counts the same in each."""
+    variables = {node: _variable_of(values, node, takes, table, catalogue) for node, values in columns.items()}
+    worded = [node for node in columns if field_of(node, table, catalogue).is_scored]
+    orders = [ranked_levels(column_of(node, catalogue)) for node in worded]
+    for node, scores in zip(worded, scores_for(orders), strict=True):
+        ends = (min(scores.values()), max(scores.values()))
+        variables[node] = replace(_with_numbers(variables[node], scores, ends), scores=scores)
+    return list(variables.values())
+
+
+def _variable_of(values: pa.ChunkedArray, node: Expression, takes: Takes, table: str, catalogue: Catalogue) -> Variable:
     field = field_of(node, table, catalogue)
     if takes == "numbers" and not field.has_numbers:
-        raise BadInput(f"That needs numbers, and {quoted(field.name)} has none.")
+        advice = " If its values have an order, give that in the catalogue." if column_of(node, catalogue) else ""
+        raise BadInput(f"That needs numbers, and {quoted(field.name)} has none.{advice}")
     is_category = takes == "categories" or field.is_category
     variable = Variable(field.name, is_category=is_category, label=field.label)
     if pa.types.is_boolean(values.type):
@@ -87,19 +103,31 @@ def _of_text(variable: Variable, values: pa.ChunkedArray, node: Expression, cata
     column = column_of(node, catalogue)
     order = _known_order(node, catalogue)
     found = set(pc.unique(values).drop_null().to_pylist())
-    levels = [*order, *sorted(found - set(order), key=_as_people_sort)]
+    no_answers = _no_answers(found)
+    others = sorted(found - set(order), key=lambda level: (level in no_answers, _as_people_sort(level)))
+    levels = [*order, *others]
     codes = _codes(column, levels) if column else {}
     if column and column.role == "flag":  # A no goes before a yes, and anything else after both.
         levels.sort(key=lambda level: codes.get(level, 2))
-    ranked = set(codes or ranked_levels(column) or levels)
+    ranked = set(codes or ranked_levels(column) or set(levels) - no_answers)
     places = _places(values, pa.array(levels, values.type))
     unranked = [level for level in levels if level not in ranked]
     variable = replace(variable, places=places, levels=levels, is_ordered=bool(order), unranked=unranked)
     if not codes:
         return variable
-    # A gap's place, -1, finds the last of these.
-    numbers = np.array([*(codes.get(level, np.nan) for level in levels), np.nan])[places]
     ends = (min(codes.values()), max(codes.values())) if column and column.is_a_scale else (0, 1)
+    return _with_numbers(variable, codes, ends)
+
+
+def _no_answers(values: set[str]) -> set[str]:
+    """Such as "Refused" beside "Yes" and "No". Among values with no order, "Other" is an answer."""
+    found = {value for value in values if stands_outside(value) and value.casefold() != "other"}
+    return found if len(values - found) > 1 else set()
+
+
+def _with_numbers(variable: Variable, codes: dict[str, float], ends: tuple[float, float]) -> Variable:
+    # A gap's place, -1, finds the last of these.
+    numbers = np.array([*(codes.get(level, np.nan) for level in variable.levels), np.nan])[variable.groups]
     return replace(variable, numbers=numbers, ends=ends)
 
 

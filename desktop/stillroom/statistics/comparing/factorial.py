@@ -12,6 +12,7 @@ from stillroom.statistics import design
 from stillroom.statistics.comparing import checks, pairs
 from stillroom.statistics.comparing.cells import Cells, Model, Term, TermTest
 from stillroom.statistics.comparing.groups import (
+    FEW_ROWS,
     Group,
     check_levels,
     check_varies,
@@ -223,6 +224,9 @@ def _text(sample: Sample, model: Model, tests: list[Test], threshold: float) -> 
     clear = [test for test in tests[len(factors) : len(model.terms)] if test.p < threshold]
     if clear:
         which = listed(f"{quoted(test.name)} ({p_text(test.p)})" for test in clear)
+        # A design-based error comes from a combination's own rows, and from a few it is often far too small.
+        if sample.weights is not None and not all(model.cells.is_filled(term, FEW_ROWS) for term in model.terms):
+            return f"{text} Some combinations have too few rows for the weighted test of {which} to be trusted."
         return f"{text} The gaps by one grouping depend on another, in {which}, so read the combinations’ averages."
     return text
 

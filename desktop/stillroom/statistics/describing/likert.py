@@ -23,6 +23,7 @@ from stillroom.statistics.describing.shares import Shares, interval_note, shares
 from stillroom.statistics.describing.summaries import Mean, mean_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.wording import scoring_notes
 
 LOWER, NEUTRAL, UPPER = range(3)
 
@@ -59,7 +60,7 @@ def likert(sample: Sample, options: Options) -> Findings:
         headline=percents,
         tables=[percents, _sides(sample, scale, items), _counts(scale, items)],
         charts=[_chart(scale, items)],
-        notes=scale.notes,
+        notes=[*scale.notes, *scoring_notes(sample.slots["columns"])],
         smallest_group=fewest([item.points.counts for item in items]),
     )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stillroom.core.errors import BadInput
+from stillroom.core.scoring import is_neutral
 from stillroom.core.wording import find_name, named, quoted
 from stillroom.core.words import in_known_order, plain, words_file
 from stillroom.statistics.options import Options
@@ -105,8 +106,7 @@ def _says(kind: str, point: str) -> bool:
 def _middle(points: list[str]) -> float:
     """The words say where it is, as the points that nobody chose may be lacking."""
     for place, point in enumerate(points):
-        words = [word for word in plain(point).split() if not word.isdigit()]
-        if words[:1] == ["neither"] or " ".join(words) in words_file("scales")["neutral"].split(", "):
+        if is_neutral(point):
             return place + 0.5
     against = [place for place, point in enumerate(points) if _says("against", point)]
     in_favour = [place for place, point in enumerate(points) if _says("in_favour", point)]

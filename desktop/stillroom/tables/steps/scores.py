@@ -7,12 +7,15 @@ from typing import Literal, Self
 from pydantic import Field
 
 from stillroom.core.errors import BadInput
+from stillroom.core.scoring import scales_of
 from stillroom.core.wording import counted, matching_name, named, quoted
+from stillroom.core.words import in_known_order, stands_outside
 from stillroom.tables.records import NUMERIC, Coding, Column
 from stillroom.tables.sql import text_sql
 from stillroom.tables.steps.base import ColumnNames, RowStep, Scope
 
 MOST_ITEMS = 500
+MOST_SPELLINGS = 200
 RANGE = re.compile(r"(-?[0-9]{1,9}(?:\.[0-9]+)?)\s*(?:to|-|–)\s*(-?[0-9]{1,9}(?:\.[0-9]+)?)")
 
 
@@ -45,13 +48,15 @@ class ScaleScore(RowStep):
 
     def for_columns(self, columns: list[Column]) -> Self:
         by_name = {column.name: column for column in columns}
-        codings = {}
+        codings, worded = {}, []
         for item in self.items:
             column = by_name.get(matching_name(item, list(by_name)) or "")
             coding = column.coding if column and column.coding else self.codings.get(item)
             if coding and (coding.is_a_scale or len(coding.codes) == 2 <= len(coding.levels)):
                 codings[item] = coding
-        return self.changed(codings=codings)
+            elif column and column.type == "text":
+                worded.append(column)
+        return self.changed(codings=codings, answers=self.answers.strip() or _shared_answers(worded))
 
     def sources(self, column: str, before: list[str]) -> set[str] | None:
         return {matching_name(item, before) or item for item in self.items} if column == self.name else None
@@ -74,6 +79,8 @@ class ScaleScore(RowStep):
             effects.append(f"No score for {counted(unscored, 'row')} with fewer than {self._needed} answers.")
         if partial and self.how == "sum":
             effects.append(f"In {counted(partial, 'row')}, a gap counts as the mean of the row’s other answers.")
+        if typed := self._typed_answers()[1]:
+            effects.append(f"The answers count from 1 in this order: {named(typed.codes, len(typed.codes))}.")
         if len({item.ends for item in items} - {None}) > 1:
             effects.append("The items are not all answered on the same scale.")
         return effects
@@ -118,6 +125,9 @@ class ScaleScore(RowStep):
             stray = f"{column} NOT BETWEEN {ends[0]} AND {ends[1]}" if ends else "false"
             return Item(name, f"{column}::DOUBLE", stray, ends)
         if kind == "text" and coding:
+            if coding is typed_coding:
+                found = scope.query(f"SELECT DISTINCT {column} FROM previous ORDER BY 1 LIMIT {MOST_SPELLINGS}")
+                coding = _as_spelled(coding, [value for (value,) in found if value is not None])
             cases = " ".join(f"WHEN {text_sql(label)} THEN {code}" for label, code in coding.codes.items())
             known = ", ".join(map(text_sql, coding.levels or coding.codes))
             return Item(name, f"(CASE {column} {cases} END)::DOUBLE", f"{column} NOT IN ({known})", ends)
@@ -151,3 +161,17 @@ class ScaleScore(RowStep):
                     f"{quoted(item.name)} holds {quoted(stray)}, which is not one of its possible answers. "
                     "Correct it or make it missing with Replace Values, before this step."
                 )
+
+
+def _shared_answers(columns: list[Column]) -> str:
+    """The possible answers of worded items, if they are all of one scale whose order is known."""
+    orders = [in_known_order([value for value, _ in each.common if not stands_outside(value)]) for each in columns]
+    scales = {"; ".join(scale) for scale in scales_of(orders) if len(scale) > 1} if all(orders) else set()
+    return scales.pop() if len(scales) == 1 else ""
+
+
+def _as_spelled(typed: Coding, values: list[str]) -> Coding:
+    """With a column's own capitals, and with those of its values, such as "Don't know", that are gaps."""
+    by_words = {label.casefold(): code for label, code in typed.codes.items()}
+    codes = {value: by_words[value.casefold()] for value in values if value.casefold() in by_words} | typed.codes
+    return Coding(levels=[*codes, *filter(stands_outside, values)], codes=codes)

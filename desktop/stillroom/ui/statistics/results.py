@@ -22,11 +22,7 @@ from stillroom.ui.widgets import Page, add, clear, column, label, notice, panel,
 MARGIN = 16
 LONGEST_TURN = 0.025
 """In seconds."""
-VERDICTS = {
-    True: ("good", "no problem found"),
-    False: ("warning", "in doubt"),
-    None: ("pending", "the data cannot tell"),
-}
+SYMBOLS = {True: "good", False: "warning", None: "pending"}
 
 
 class Veil(QWidget):
@@ -177,7 +173,7 @@ class ResultsPane(QFrame):
 
 
 def _check(check: Assumption) -> QWidget:
-    symbol, verdict = VERDICTS[check.holds]
+    symbol, verdict = SYMBOLS[check.holds], check.verdict
     return panel(row(picture(symbol), column(label(f"{check.name}: {verdict}"), label(check.text, "small"), gap=1)))
 
 
