@@ -48,6 +48,7 @@ BY_CUSTOMER = ORDERS.groupby("Customer Name")
 ORDER_VALUES = ORDERS.groupby("Order ID")["Sales"].sum()
 YEARS_OF_CUSTOMERS = YEAR.groupby(ORDERS["Customer Name"]).agg(set)
 NORTH = ORDERS[ORDERS["Region"] == "North"]
+CHURNED_BALANCE = MEMBERS["balance"][MEMBERS["churned"] == "Yes"].sum() / MEMBERS["balance"].sum()
 CHURN = (MEMBERS["churned"] == "Yes").groupby(MEMBERS["autopay"]).mean()
 
 ON_ORDERS = {
@@ -73,6 +74,8 @@ ON_ORDERS = {
     "Thinking of a sale. What is our margin %?": ORDERS["Profit"].sum() / ORDERS["Sales"].sum(),
 }
 ON_MEMBERS = {
+    "What percent of total balance is by members who churned?": CHURNED_BALANCE,
+    "percent of balance by members who churned": CHURNED_BALANCE,
     "children per 100 members": 100 * MEMBERS["children"].mean(),
     "how many members are over their limit": (MEMBERS["balance"] > MEMBERS["credit_limit"]).sum(),
     "Do all members have a balance under 6,000?": True,

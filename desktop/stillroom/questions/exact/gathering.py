@@ -35,6 +35,7 @@ def gathered(draft: Draft) -> Parts:
     found = Parts()
     take_the_term(draft)
     take_the_time_elapsed(draft)
+    _ungroup_whose_share(draft)
     figures = draft.all(Figure)
     found.mentions, found.subjects = draft.all(Mention), draft.all(Subject)
     _choose_the_table(draft, figures, found)
@@ -61,6 +62,22 @@ def gathered(draft: Draft) -> Parts:
     if is_asked_twice and draft.all(Condition) and draft.says("all", "overall", "everyone"):
         raise Unreadable  # Once of some rows, and once of all.
     return found
+
+
+def _ungroup_whose_share(draft: Draft) -> None:
+    """In "what share of visits are by people who agree", the people make up the part, and are no groups."""
+    shares = draft.operations("share")
+    conditions = [each for each in draft.all(Condition) if not each.value.times]
+    if not shares or not conditions:
+        return
+    for clause in draft.all(Groups):
+        target, *others = clause.value.targets
+        is_by_things = clause.value.word == "by" and isinstance(target, Subject) and not others
+        is_said_of_them = all(each.start > clause.start for each in conditions)
+        has_a_verb = not cue("main_verbs").isdisjoint(draft.question.words(shares[0].end, clause.start))
+        has_who = "who" in draft.question.words(clause.start, conditions[0].end)
+        if is_by_things and is_said_of_them and (has_a_verb or has_who):
+            clause.value = target
 
 
 def _choose_the_table(draft: Draft, figures: list[Clause], found: Parts) -> None:
