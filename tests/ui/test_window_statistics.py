@@ -347,3 +347,17 @@ def test_a_wide_table_runs_on_with_every_column_in_sight(room):
     assert all(part.columns[0] == 0 and sum(part.widths) <= room for part in parts)
     assert all((4 in part.columns) == (5 in part.columns) for part in parts)
     assert (len(parts) == 1) == (room == 2000)
+
+
+def test_ordered_words_are_the_groups_of_a_number_and_the_outcome_of_a_category(in_window, write):
+    async def scenario(window):
+        drop(window, write(STAFF.assign(grade=["Low", "Medium", "High"] * 30), "staff.csv"))
+        await table_shown(window)
+        tab = await analysis(window, "anova", "grade", "age")
+        assert held(tab) == {"outcome": ["age"], "by": ["grade"], "covariates": []}
+        tab.form.remove("age")
+        tab.form.remove("grade")
+        await analysis(window, "anova", "grade", "shift")
+        assert held(tab) == {"outcome": ["grade"], "by": ["shift"], "covariates": []}
+
+    in_window(scenario)

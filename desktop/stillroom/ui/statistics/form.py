@@ -138,9 +138,11 @@ class FormPane(Page):
             if not slot and line in placing.all_lines(study):
                 continue
             try:
-                place = slot or placing.usual_slot(study, offer.variable(line))
-                study = placing.placed(study, offer, place, line, index)
-                index = None if index is None else placing.lines_in(study, place).index(line) + 1
+                if slot:
+                    study = placing.placed(study, offer, slot, line, index)
+                    index = None if index is None else placing.lines_in(study, slot).index(line) + 1
+                else:
+                    study = placing.placed_as_usual(study, offer, line)
             except BadInput as error:
                 problem = problem or str(error)
         self._analysing.change(study)

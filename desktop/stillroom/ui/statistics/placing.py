@@ -47,7 +47,18 @@ def what_is_missing(study: StatisticsStudy) -> str:
     return f"Put {listed(wanted)}." if wanted else ""
 
 
-def usual_slot(study: StatisticsStudy, variable: Offered) -> Slot:
+def placed_as_usual(study: StatisticsStudy, offer: Offer, line: str) -> StatisticsStudy:
+    """A scale that was taken for the outcome gives way to a number, if there are no groups yet."""
+    variable = offer.variable(line)
+    slots = {slot.name: slot for slot in FORMS[study.analysis].slots}
+    groups, outcome = slots.get("by"), study.variables.get("outcome")
+    lacks_groups = groups and groups.takes == "categories" and len(lines_in(study, groups)) < groups.fewest
+    if groups and lacks_groups and outcome and variable.kind == "number" and offer.variable(outcome[0]).kind == "scale":
+        study = placed(study, offer, groups, outcome[0])
+    return placed(study, offer, _usual_slot(study, variable), line)
+
+
+def _usual_slot(study: StatisticsStudy, variable: Offered) -> Slot:
     """The first that still needs one of its kind, or else has room for it, or else holds one that it can replace."""
     form = FORMS[study.analysis]
     suited = [slot for slot in form.slots if variable.suits & {slot.takes}]
