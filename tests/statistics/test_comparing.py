@@ -220,3 +220,21 @@ def test_what_cannot_be_worked_out_names_the_cause(analysis, slots, options, wei
     data |= {"same": np.ones(96), "copy": data["arm"]}
     with pytest.raises(BadInput, match=cause):
         analyse(analysis, data, weight, options, **slots)
+
+
+@pytest.mark.parametrize(
+    ("analysis", "test", "holds"),
+    [("t-test", "welch", True), ("t-test", "student", False), ("anova", "welch", True), ("anova", "classic", False)],
+)
+def test_unequal_spreads_put_in_doubt_only_the_tests_that_assume_equal_ones(analysis, test, holds):
+    even = np.linspace(-1, 1, 40)
+    groups = {"a": even, "b": 9 * even} | ({"c": even + 1} if analysis == "anova" else {})
+    spread = compare(grouped(**groups), analysis, test=test).assumptions[1]
+    assert spread.holds is holds and "The spreads differ" in spread.text
+
+
+def test_a_few_tied_rows_give_no_smaller_p_than_any_order_of_them_could():
+    data = grouped(a=[1, 1, 1], b=[5, 5, 5])
+    assert [headline(compare(data, test=test))["p"] for test in ("ranks", "classic")] == pytest.approx([0.1, 0.1])
+    changes = analyse("one-sample", {"y": np.ones(5)}, options={"test": "ranks"}, outcome="y")
+    assert headline(changes)["p"] == pytest.approx(2 / 32)

@@ -67,7 +67,7 @@ def test_a_tiny_group_does_not_refuse_the_others(analysis):
 def test_outliers_by_standard_deviations():
     found = analyse("outliers", {"x": [0] * 9 + [10]}, "x", rule="z", reach=2)
 
-    assert figures(found, "Outliers", "") == [1, -5, 7, 10]
+    assert figures(found, "Outliers", "") == [1, -5, 7, 10, 10, 10]
 
 
 def test_a_thin_table_goes_by_fisher_unless_told_otherwise():

@@ -22,7 +22,8 @@ def surveyed(workspace, write):
 @pytest.mark.parametrize("analysis", FORMS)
 def test_an_analysis_counts_its_rows_takes_or_declines_a_weight_and_refuses_unknown_names(surveyed, analysis):
     form = FORMS[analysis]
-    plain, weighted = (surveyed.statistics.run(study_of(surveyed, analysis, weight=each)) for each in ("", "pull"))
+    study = study_of(surveyed, analysis, weight="")
+    plain, weighted = (surveyed.statistics.run(each) for each in (study, study.changed(weight="pull")))
     for reply in (plain, weighted):
         findings = reply.outcome.findings
         assert findings.used + findings.left_out == ROWS

@@ -203,3 +203,15 @@ def test_the_error_of_a_weighted_rank_correlation_is_that_of_nudging_each_weight
     nudged = [correlation_of(x, y, "spearman", weights * (1 + 1e-6 * row)).value for row in np.eye(150)]
     pulls = (np.array(nudged) - found.value) / 1e-6
     assert found.error == pytest.approx(np.sqrt(150 * pulls.var(ddof=1)), rel=1e-4)
+
+
+def test_correlations_say_how_many_rows_a_pair_has_where_that_is_fewer():
+    table = {name: np.sin(np.arange(20.0) * step) for step, name in enumerate("abc", 1)}
+    assert run("correlations", table, "abc").notes == []
+    table["a"][:3] = np.nan
+    assert run("correlations", table, "abc").notes == ["Each pair uses the rows that have both: 17 to 20."]
+
+
+def test_a_clear_category_is_said_so_though_no_level_differs_from_the_reference():
+    table = {"kind": np.repeat(["a", "b", "c"], 10), "y": np.tile([-1.0, 1], 15) + np.repeat([0, -0.8, 0.8], 10)}
+    assert run("regression", table, ["kind"], outcome="y").text.startswith("“y” differs by “kind” (p = .008)")

@@ -25,7 +25,7 @@ def test_alpha_and_its_items_agree_with_r():
     assert figures(found, "Items", "SD") == approx([1.18495, 1.11785, 1.18566, 1.0852], rel=1e-5)
     assert figures(found, "Items", "Corrected item-total r") == approx([0.637487, 0.640024, 0.608861, 0.563802], 1e-5)
     assert figures(found, "Items", "α if dropped") == approx([0.736585, 0.735945, 0.751269, 0.77204], rel=1e-5)
-    assert found.text == "The 4 items have good consistency as one scale (Cronbach’s α = .80, 95% CI .75 to .84)."
+    assert found.text == "The 4 items have good consistency as one scale (Cronbach’s α = .80, 95% interval .75 to .84)."
     assert all(assumption.holds for assumption in found.assumptions)
 
 
@@ -87,4 +87,4 @@ def test_items_that_leave_no_alpha_or_no_interval():
 
 def test_a_few_rows_that_agree_by_chance_do_not_give_a_narrow_interval():
     found = analyse("reliability", {"a": [5.0, 2, 1, 4], "b": [4.0, 3, 2, 4], "c": [5.0, 3, 3, 4]}, columns="a b c")
-    assert "α = .92, 95% CI .46 to .99" in found.text
+    assert "α = .92, 95% interval .46 to .99" in found.text

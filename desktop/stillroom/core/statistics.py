@@ -1,7 +1,10 @@
 """What a statistical analysis asks for, and what it gives. The panel, the command and the report go by these."""
 
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import Literal
+
+from pydantic import field_validator
 
 from stillroom.core.chart import Chart
 from stillroom.core.record import Record
@@ -78,6 +81,12 @@ class ResultTable(Record):
     row_kinds: list[CellKind | None] = []
     """If given, one for each row. It holds for that row's figures in place of `kinds`, as in a cross-tab."""
     note: str = ""
+
+    @field_validator("rows")
+    @classmethod
+    def _without_unwritable_figures(cls, rows: list[list[Cell]]) -> list[list[Cell]]:
+        """NaN and infinity are left blank."""
+        return [[None if isinstance(cell, float) and not isfinite(cell) else cell for cell in row] for row in rows]
 
 
 class Assumption(Record):

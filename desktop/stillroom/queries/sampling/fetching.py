@@ -30,7 +30,7 @@ MOST_CELLS = 50_000_000
 class Fetched:
     sample: Sample
     query: Query
-    """It lists the variables, then any weight that is applied, and then the key of any linked table whose rows repeat."""
+    """It lists the variables, then any weight that is applied, then the key of any linked table whose rows repeat."""
     catalogue: Catalogue
     compiled: Compiled
     weight: str

@@ -1,10 +1,8 @@
 """Running a statistical study, and saying which rows it used. These calls block."""
 
-import math
-
 from stillroom.core.apa import formats_of
 from stillroom.core.chats import Outcome
-from stillroom.core.statistics import Findings, ResultTable
+from stillroom.core.statistics import Findings
 from stillroom.core.studies import StatisticsStudy
 from stillroom.core.wording import counted, quoted
 from stillroom.queries.provenance import Versions, read_by
@@ -25,13 +23,11 @@ def run_study(study: StatisticsStudy, runner: Runner, versions: Versions) -> Out
 def outcome_of(study: StatisticsStudy, fetched: Fetched, versions: Versions) -> Outcome:
     """For a study that has been checked. Its rows are the headline."""
     findings = findings_of(FORMS[study.analysis], fetched.sample, study.options)
-    headline = _finite(findings.headline)
+    headline = findings.headline
     findings = findings.changed(
         text=f"{findings.text} {_rows_used(findings, fetched)}",
         left_out=findings.left_out + fetched.weightless,
         notes=[*findings.notes, *fetched.notes],
-        headline=headline,
-        tables=list(map(_finite, findings.tables)),
     )
     return Outcome(
         read=read_by(fetched.compiled.columns, versions, smallest_group_in(findings, fetched, versions)),
@@ -59,10 +55,3 @@ def _rows_used(findings: Findings, fetched: Fetched) -> str:
     if fetched.weight and not is_weighted:
         text += f". This analysis cannot take the weight {quoted(fetched.weight)}, so its figures are unweighted"
     return f"{text}."
-
-
-def _finite(table: ResultTable) -> ResultTable:
-    def is_unwritable(cell: object) -> bool:
-        return isinstance(cell, float) and not math.isfinite(cell)
-
-    return table.changed(rows=[[None if is_unwritable(cell) else cell for cell in row] for row in table.rows])

@@ -1,4 +1,4 @@
-"""A row of a linked table stands in each row that refers to it. Repeated, it would pass for more evidence than it is."""
+"""A row of a linked table stands in each row that refers to it. Repeated, it would pass for more evidence."""
 
 import numpy as np
 import pyarrow as pa
@@ -37,10 +37,10 @@ def each_once(
         return rows, []
     parent = quoted(link.parent)
     if others := [node for node in nodes if not _belongs_to(node, link.parent, catalogue)]:
+        varying = named(field_of(node, table, catalogue).name for node in others)
         raise BadInput(
             f"What is studied belongs to {parent}, whose rows repeat in {quoted(table)}, so each would count many "
-            f"times. Choose the table {parent}, and leave out "
-            f"{named(field_of(node, table, catalogue).name for node in others)} or give it one value for each row there."
+            f"times. Choose the table {parent}, and leave out {varying} or give it one value for each row there."
         )
     firsts = np.sort(pc.index_in(distinct, keys.combine_chunks()).to_numpy())
     return rows.take(firsts), [f"Each row of {parent} counts once, however many rows of {quoted(table)} refer to it."]

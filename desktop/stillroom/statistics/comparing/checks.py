@@ -8,8 +8,9 @@ from scipy import stats
 from stillroom.core.statistics import Assumption, ResultTable
 from stillroom.core.wording import named
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.comparing.results import F_TEST, Test, f_test, table
+from stillroom.statistics.comparing.results import F_TEST, Test, f_test
 from stillroom.statistics.describing.summaries import ROUNDING
+from stillroom.statistics.tables import table
 from stillroom.statistics.wording import LEVEL, p_text
 
 LARGE_GROUP = 30
@@ -75,6 +76,11 @@ def equal_spread(groups: list[Group], remedy: str = "") -> tuple[Assumption, lis
     text = f"The spreads do not clearly differ {cited}." if holds else f"The spreads differ {cited}. {remedy}".strip()
     tables = [table("Equality of variances", F_TEST, [test.f_cells for test in tests])]
     return Assumption(name="Equal variances", holds=holds, text=text), tables
+
+
+def allowed_for(spread: Assumption) -> Assumption:
+    """The check of equal variances, where the headline is Welch's and does not assume them."""
+    return spread.changed(name="Unequal variances", holds=True) if spread.holds is False else spread
 
 
 def enough_for_weights(sizes: dict[str, float]) -> Assumption:

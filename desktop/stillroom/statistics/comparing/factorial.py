@@ -23,21 +23,11 @@ from stillroom.statistics.comparing.groups import (
     tiny_notes,
     without_lone_rows,
 )
-from stillroom.statistics.comparing.results import (
-    INTERVAL,
-    MEAN,
-    PARTIAL_ETA,
-    SQUARES,
-    TERM_TEST,
-    Effect,
-    Heading,
-    Test,
-    f_test,
-    table,
-)
+from stillroom.statistics.comparing.results import MEAN, PARTIAL_ETA, SQUARES, TERM_TEST, Effect, Test, f_test
 from stillroom.statistics.effects import eta_squared_interval
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import INTERVAL, Heading, table
 from stillroom.statistics.wording import LEVEL, p_text
 
 MOST_LINES = 12

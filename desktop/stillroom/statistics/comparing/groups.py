@@ -10,10 +10,11 @@ from stillroom.core.errors import BadInput
 from stillroom.core.statistics import ResultTable
 from stillroom.core.wording import listed, named, quoted
 from stillroom.statistics import design
-from stillroom.statistics.comparing.results import INTERVAL, Estimate, Heading, table
+from stillroom.statistics.comparing.results import Estimate
 from stillroom.statistics.describing.summaries import varies
 from stillroom.statistics.forms.comparing import MOST_GROUPS
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import INTERVAL, Heading, table
 
 FEW_ROWS = 5
 

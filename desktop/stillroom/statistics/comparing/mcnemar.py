@@ -15,19 +15,11 @@ from stillroom.statistics.comparing.proportions import (
     shares_chart,
     shares_table,
 )
-from stillroom.statistics.comparing.results import (
-    TEST,
-    Effect,
-    Heading,
-    Test,
-    differs,
-    effects_table,
-    points_text,
-    table,
-)
+from stillroom.statistics.comparing.results import TEST, Effect, Test, differs, effects_table, points_text
 from stillroom.statistics.describing.shares import NORMAL_REACH, wilson
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Heading, table
 
 EXACT_BELOW = 25
 

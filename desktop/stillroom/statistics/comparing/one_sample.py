@@ -12,15 +12,12 @@ from stillroom.statistics.comparing import checks
 from stillroom.statistics.comparing.groups import Group, descriptives, means_chart
 from stillroom.statistics.comparing.ranks import Dominance, wilcoxon
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
     D_SIZES,
-    INTERVAL,
     NO_WEIGHTED_RANKS,
     T_TEST,
     TEST,
     Effect,
     Estimate,
-    Heading,
     Headline,
     Test,
     differs,
@@ -29,11 +26,11 @@ from stillroom.statistics.comparing.results import (
     oriented,
     refuse_weighted_ranks,
     size_text,
-    table,
 )
 from stillroom.statistics.comparing.standardised import cohens_d, hedges_g
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import BOUNDED_INTERVAL, INTERVAL, Heading, table
 
 SURE_DIGITS = 15
 CORRELATION_SIZES = (0.1, 0.3, 0.5)

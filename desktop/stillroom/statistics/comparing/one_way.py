@@ -22,13 +22,11 @@ from stillroom.statistics.comparing.groups import (
 )
 from stillroom.statistics.comparing.ranks import kruskal_wallis, ranked
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
     ETA_SIZES,
     F_TEST,
     NO_WEIGHTED_RANKS,
     SQUARES,
     Effect,
-    Heading,
     Headline,
     Test,
     differs,
@@ -37,13 +35,14 @@ from stillroom.statistics.comparing.results import (
     refuse_weighted_ranks,
     share_text,
     size_text,
-    table,
 )
 from stillroom.statistics.comparing.two_groups import two_groups
 from stillroom.statistics.design import Estimates
 from stillroom.statistics.effects import eta_squared_interval
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import BOUNDED_INTERVAL, Heading, table
+from stillroom.statistics.welch import welch_f
 
 PAIRS_FOR = {"classic": "tukey", "welch": "games-howell", "ranks": "dunn"}
 
@@ -102,7 +101,8 @@ def _one_way(comparison: Comparison, options: Options, left_out: int, notes: lis
         tests["welch"] = welch(varied)
     tests["ranks"] = kruskal
     normality = checks.normality(groups)
-    spread, spread_tables = checks.equal_spread(groups, "Welch’s test and Games-Howell allow for that.")
+    remedy = "Welch’s test and Games-Howell allow for that, and the classic F and Tukey do not."
+    spread, spread_tables = checks.equal_spread(groups, remedy)
 
     notes = [*notes, *tiny_notes(groups), *constant_notes(comparison)]
     if flat := [group.label for group in groups if not group.has_spread]:
@@ -122,6 +122,8 @@ def _one_way(comparison: Comparison, options: Options, left_out: int, notes: lis
 
     wanted = options.text("pairs")
     methods = dict.fromkeys(["tukey", PAIRS_FOR[test]] if wanted == "fitting" else [wanted])
+    if test == "welch" and wanted != "tukey":
+        spread = checks.allowed_for(spread)
     return Findings(
         text=headline.text,
         used=comparison.count,
@@ -143,13 +145,8 @@ def _one_way(comparison: Comparison, options: Options, left_out: int, notes: lis
 
 
 def welch(groups: list[Group]) -> Test:
-    count = len(groups)
-    means = np.array([group.mean for group in groups])
-    precisions = np.array([group.error**-2 for group in groups])
-    shares = precisions / precisions.sum()
-    wobble = ((1 - shares) ** 2 / [group.count - 1 for group in groups]).sum() / (count**2 - 1)
-    f = precisions @ (means - shares @ means) ** 2 / (count - 1) / (1 + 2 * (count - 2) * wobble)
-    return f_test("Welch’s analysis of variance", f, count - 1, 1 / (3 * wobble))
+    means, errors = [group.mean for group in groups], [group.error for group in groups]
+    return f_test("Welch’s analysis of variance", *welch_f(means, errors, [group.count for group in groups]))
 
 
 def _classic(comparison: Comparison) -> _Classic | None:

@@ -8,8 +8,8 @@ from scipy import stats
 from stillroom.core.statistics import ResultTable
 from stillroom.statistics.comparing import studentized
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.comparing.results import INTERVAL, Heading, table
 from stillroom.statistics.design import Estimates
+from stillroom.statistics.tables import INTERVAL, Heading, table
 from stillroom.statistics.wording import LEVEL
 
 PAIR: list[Heading] = [("First", "text"), ("Second", "text")]

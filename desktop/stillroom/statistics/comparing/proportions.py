@@ -13,12 +13,9 @@ from stillroom.core.wording import find_name, measured, named, quoted
 from stillroom.statistics.comparing import checks, pairs
 from stillroom.statistics.comparing.groups import Group, check_levels, only_levels, parted, without_lone_rows
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
     F_TEST,
-    PERCENT_INTERVAL,
     Effect,
     Estimate,
-    Heading,
     Headline,
     Interval,
     Test,
@@ -26,12 +23,12 @@ from stillroom.statistics.comparing.results import (
     effects_table,
     points_text,
     share_text,
-    table,
 )
 from stillroom.statistics.describing import association
 from stillroom.statistics.describing.shares import NORMAL_REACH, interval_note, shares_of, t_reach
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import BOUNDED_INTERVAL, PERCENT_INTERVAL, Heading, table
 
 MOST_PAIRED = 20
 DIFFERENCE: list[Heading] = [("Difference", "percent"), *PERCENT_INTERVAL]

@@ -1,6 +1,7 @@
 """Tests of ranks, each with its effect size."""
 
 from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
 from scipy import stats
@@ -8,9 +9,10 @@ from scipy.optimize import brentq
 
 from stillroom.core.statistics import ResultTable
 from stillroom.statistics.comparing.groups import Group
-from stillroom.statistics.comparing.results import Effect, Interval, Test, table
+from stillroom.statistics.comparing.results import Effect, Interval, Test
 from stillroom.statistics.describing.shares import NORMAL_REACH, t_reach, wilson
 from stillroom.statistics.effects import LEAST_DOUBT, chi_square_noncentralities
+from stillroom.statistics.tables import table
 
 EXACT_BELOW = 50
 """With fewer rows than this and no ties, the p-value is exact."""
@@ -51,9 +53,15 @@ def _shares_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.asarray((others.searchsorted(values, "left") + others.searchsorted(values, "right")) / 2 / len(others))
 
 
+def _least_p(first: int, second: int) -> float:
+    """Of two groups with so many rows that do not overlap. With a few tied rows, an approximation can fall below it."""
+    return 2 / comb(first + second, first) if first + second < EXACT_BELOW else 0
+
+
 def mann_whitney(first: np.ndarray, second: np.ndarray) -> Dominance:
     is_exact = max(len(first), len(second)) < EXACT_BELOW and not _has_ties(np.concatenate([first, second]))
     u, p = stats.mannwhitneyu(first, second, method="exact" if is_exact else "asymptotic")
+    p = max(p, _least_p(len(first), len(second)))
     share = u / len(first) / len(second)
     standings = _shares_below(first, second), _shares_below(second, first)
     variance = sum(each.var(ddof=1) / len(each) for each in standings)  # DeLong's.
@@ -67,6 +75,7 @@ def wilcoxon(differences: np.ndarray) -> Dominance:
     rows = len(changes)
     is_exact = len(differences) < EXACT_BELOW and rows == len(differences) and not _has_ties(np.abs(changes))
     p = stats.wilcoxon(changes, correction=True, method="exact" if is_exact else "asymptotic").pvalue
+    p = max(p, 2 * 0.5**rows)  # That of all changing one way, which the approximation can fall below.
     rises = stats.rankdata(np.abs(changes))[changes > 0].sum()
     share = rises / (rows * (rows + 1) / 2)
     variance = 4 * _shares_below(changes, -changes).var() / max(rows - 1, 1)
@@ -94,7 +103,8 @@ def kruskal_wallis(ranks: list[Group]) -> tuple[Test, Effect]:
     pulls -= (np.bincount(places, pulls) / counts)[places]
     share, interval = _share_of_ranks(offsets @ offsets, centred @ centred, pulls, df, rows - df - 1)
     h = share * (rows - 1)
-    return Test("Kruskal-Wallis test", h, stats.chi2.sf(h, df), df), Effect("Epsilon squared", share, interval)
+    p = max(stats.chi2.sf(h, df), _least_p(*counts.tolist()) if df == 1 else 0)
+    return Test("Kruskal-Wallis test", h, p, df), Effect("Epsilon squared", share, interval)
 
 
 def friedman(ranks: np.ndarray) -> tuple[Test, Effect]:

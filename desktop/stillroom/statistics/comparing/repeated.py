@@ -21,26 +21,23 @@ from stillroom.statistics.comparing.groups import (
 )
 from stillroom.statistics.comparing.ranks import friedman
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
     ETA_SIZES,
-    INTERVAL,
     MEAN,
     PARTIAL_ETA,
     SQUARES,
     TERM_TEST,
     TEST,
     Effect,
-    Heading,
     Headline,
     Test,
     differs,
     size_text,
-    table,
 )
 from stillroom.statistics.comparing.within import Measurements, Source
 from stillroom.statistics.describing.summaries import ROUNDING
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import BOUNDED_INTERVAL, INTERVAL, Heading, table
 from stillroom.statistics.wording import LEVEL, p_text
 
 WITHIN = "Measurement"

@@ -1,25 +1,21 @@
 """The pieces of a comparison's result: tests, tables and phrases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from math import isfinite
 from typing import Any
 
 from scipy import stats
 
 from stillroom.core.digits import to_digits
 from stillroom.core.errors import BadInput
-from stillroom.core.statistics import Cell, CellKind, ResultTable
+from stillroom.core.statistics import ResultTable
 from stillroom.core.wording import figure, measured, percent
 from stillroom.statistics.describing.layout import percent_span
 from stillroom.statistics.describing.shares import t_reach
+from stillroom.statistics.tables import BOUNDED_INTERVAL, INTERVAL, Heading, table
 from stillroom.statistics.wording import p_text, size_of
 
-Heading = tuple[str, CellKind]
 Interval = tuple[float, float]
-INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
-BOUNDED_INTERVAL: list[Heading] = [("Lower", "bounded"), ("Upper", "bounded")]
-PERCENT_INTERVAL: list[Heading] = [("Lower", "percent"), ("Upper", "percent")]
 TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("p", "p")]
 T_TEST: list[Heading] = [*TEST, ("Difference", "number"), ("SE", "number"), *INTERVAL]
 F_TEST: list[Heading] = [("Test", "text"), ("Statistic", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
@@ -113,33 +109,6 @@ class Effect:
 class Headline:
     text: str
     table: ResultTable
-
-
-def table(
-    title: str, headings: Sequence[Heading], rows: Iterable[Sequence[Any]], labels: int = 1, note: str = ""
-) -> ResultTable:
-    """A short row is filled with empty cells."""
-    names = [name for name, _ in headings]
-    kinds = [kind for _, kind in headings]
-    spanners = ["95% CI" if name in ("Lower", "Upper") else "" for name in names]
-    cells = [[*map(_cell, row, kinds), *[None] * (len(names) - len(row))] for row in rows]
-    return ResultTable(
-        title=title,
-        columns=names,
-        kinds=kinds,
-        rows=cells,
-        labels=labels,
-        spanners=spanners if any(spanners) else [],
-        note=note,
-    )
-
-
-def _cell(value: Any, kind: CellKind) -> Cell:
-    if value is None or isinstance(value, str):
-        return value
-    if not isfinite(value):
-        return None
-    return int(value) if kind in ("count", "df") and value == int(value) else float(value)
 
 
 def effects_table(effects: Iterable[Effect], note: str = "") -> ResultTable:

@@ -21,15 +21,12 @@ from stillroom.statistics.comparing.groups import (
 )
 from stillroom.statistics.comparing.ranks import Dominance, mann_whitney
 from stillroom.statistics.comparing.results import (
-    BOUNDED_INTERVAL,
     D_SIZES,
-    INTERVAL,
     NO_WEIGHTED_RANKS,
     T_TEST,
     TEST,
     Effect,
     Estimate,
-    Heading,
     Headline,
     Test,
     differs,
@@ -39,11 +36,12 @@ from stillroom.statistics.comparing.results import (
     refuse_weighted_ranks,
     share_text,
     size_text,
-    table,
 )
 from stillroom.statistics.comparing.standardised import cohens_d, hedges_g
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import BOUNDED_INTERVAL, INTERVAL, Heading, table
+from stillroom.statistics.welch import welch_df
 
 NAMES = {"welch": "Welch’s t-test", "student": "Student’s t-test", "design": "Design-based t-test"}
 DOMINANCE_SIZES = (0.06, 0.14, 0.21)
@@ -84,11 +82,12 @@ def two_groups(comparison: Comparison, test: str, threshold: float, left_out: in
         headline = _of_means(comparison, NAMES["design"], differences["design"], effects[0], threshold)
     else:
         spread, spread_tables = checks.equal_spread(groups, "Welch’s test allows for that, and Student’s does not.")
-        assumptions = [checks.normality(groups), spread]
+        normality = checks.normality(groups)
         dominance = mann_whitney(first.values, second.values)
         if test == "fitting":
-            is_odd = assumptions[0].holds is False or not (first.has_spread and second.has_spread)
+            is_odd = normality.holds is False or not (first.has_spread and second.has_spread)
             test = "ranks" if is_odd else "welch"
+        assumptions = [normality, checks.allowed_for(spread) if test == "welch" and differences else spread]
         if not differences:
             notes.append("A t-test needs some spread, so only ranks are compared.")
         if test == "ranks" or not differences:
@@ -130,9 +129,9 @@ def differences_of(first: Group, second: Group) -> dict[str, Estimate]:
     df = first.count + second.count - 2
     if first.weights is not None:
         return {"design": Estimate(gap, error, df)}
-    welch_df = 1 / sum((group.error / error) ** 4 / (group.count - 1) for group in (first, second))
+    welch = Estimate(gap, error, welch_df([first.error, second.error], [first.count, second.count]))
     pooled_error = np.sqrt(_pooled_variance(first, second) * (1 / first.count + 1 / second.count))
-    return {"welch": Estimate(gap, error, welch_df), "student": Estimate(gap, pooled_error, df)}
+    return {"welch": welch, "student": Estimate(gap, pooled_error, df)}
 
 
 def effects_of(first: Group, second: Group, differences: dict[str, Estimate]) -> list[Effect]:

@@ -10,6 +10,7 @@ from stillroom.statistics import design
 from stillroom.statistics.describing.association import Effect, Test
 from stillroom.statistics.describing.shares import t_reach
 from stillroom.statistics.describing.summaries import varies
+from stillroom.statistics.welch import welch_df, welch_f
 
 Weights = np.ndarray | None
 DIFFERENCE = "Standardised difference"
@@ -23,14 +24,13 @@ def of_means(values: np.ndarray, groups: np.ndarray, weights: Weights, sampled: 
         return _wald("Design-based F", values, groups, weights, sampled) if constant < 2 else None
     if constant > (len(samples) == 2):
         return of_ranks(values, groups, None, sampled)
-    errors = np.array([sample.std(ddof=1) / sqrt(len(sample)) for sample in samples])
+    means, counts = [sample.mean() for sample in samples], np.bincount(groups)
+    errors = np.array([sample.std(ddof=1) for sample in samples]) / np.sqrt(counts)
     if len(samples) == 2:
-        t, df = (samples[0].mean() - samples[1].mean()) / np.hypot(*errors), _welch_df(errors, groups)
+        t, df = (means[0] - means[1]) / np.hypot(*errors), welch_df(errors, counts)
         return Test("Welch’s t", 2 * stats.t.sf(abs(t), df), t, df)
-    f, p = stats.f_oneway(*samples, equal_var=False)
-    shares = errors**-2 / (errors**-2).sum()
-    error_df = (len(samples) ** 2 - 1) / 3 / ((1 - shares) ** 2 / (np.bincount(groups) - 1)).sum()
-    return Test("Welch’s F", p, f, len(samples) - 1, error_df)
+    f, df, error_df = welch_f(means, errors, counts)
+    return Test("Welch’s F", stats.f.sf(f, df, error_df), f, df, error_df)
 
 
 def of_ranks(values: np.ndarray, groups: np.ndarray, weights: Weights, sampled: int) -> Test | None:
@@ -50,11 +50,6 @@ def of_ranks(values: np.ndarray, groups: np.ndarray, weights: Weights, sampled: 
 
 def _split(values: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
     return [values[groups == group] for group in range(groups.max() + 1)]
-
-
-def _welch_df(errors: np.ndarray, groups: np.ndarray) -> float:
-    squares = np.square(errors)
-    return float(1 / ((squares / squares.sum()) ** 2 / (np.bincount(groups) - 1)).sum())
 
 
 def _wald(name: str, values: np.ndarray, groups: np.ndarray, weights: np.ndarray, sampled: int) -> Test:
@@ -94,7 +89,7 @@ def difference_of_numbers(
     pooled = variances.mean()
     pulls = np.where(groups == 0, gaps, -gaps) / sqrt(pooled) - value * gaps**2 / (4 * pooled)
     errors = design.group_means(pulls, groups, weights, sampled).errors
-    reach = t_reach(_welch_df(errors, groups)) * sqrt((errors**2).sum())
+    reach = t_reach(welch_df(errors, sizes)) * sqrt((errors**2).sum())
     return Effect(DIFFERENCE, value, value - reach, value + reach)
 
 

@@ -13,21 +13,12 @@ from stillroom.core.wording import counted, find_name, named, quoted
 from stillroom.statistics.describing import balance
 from stillroom.statistics.describing.association import Association, Effect, Test, enough_expected
 from stillroom.statistics.describing.groups import Group, answered, check_levels, groups_of, part_of, weights_at
-from stillroom.statistics.describing.layout import (
-    MEAN_FIELDS,
-    MISSING,
-    QUARTILE_FIELDS,
-    Field,
-    N,
-    P,
-    fewest,
-    interval_fields,
-    table,
-)
+from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, N, P, fewest
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import Field, interval_fields, labelled_table
 from stillroom.statistics.wording import LEVEL
 
 MOST_GROUPS = 12
@@ -155,7 +146,7 @@ def _first_table(
     if has_differences:
         note += " SMD = standardised difference" + (", the largest between two groups." if len(groups) > 3 else ".")
     fields += [P] * has_tests + [SMD] * has_differences
-    return table("Characteristics of the sample", ["Variable", "Figure"], fields, rows, note)
+    return labelled_table("Characteristics of the sample", ["Variable", "Figure"], fields, rows, note)
 
 
 def _texts(line: Line) -> list[list[str]]:
@@ -194,7 +185,7 @@ def _numbers(groups: list[Group], lines: list[Line]) -> ResultTable:
         for group, count, mean, quartiles in zip(groups, line.rows, line.means, line.quartiles, strict=True)
     ]
     fields = [N, MISSING, *MEAN_FIELDS, *QUARTILE_FIELDS]
-    return table("Numbers in full", ["Variable", "Group"], fields, rows)
+    return labelled_table("Numbers in full", ["Variable", "Group"], fields, rows)
 
 
 def _categories(sample: Sample, groups: list[Group], lines: list[Line]) -> ResultTable:
@@ -207,7 +198,7 @@ def _categories(sample: Sample, groups: list[Group], lines: list[Line]) -> Resul
     ]
     fields = [Field("Count", "count"), Field("Percent", "percent"), *interval_fields("percent")]
     note = interval_note(sample.weights is not None)
-    return table("Categories in full", ["Variable", "Value", "Group"], fields, rows, note)
+    return labelled_table("Categories in full", ["Variable", "Value", "Group"], fields, rows, note)
 
 
 def _comparisons(lines: list[Line], has_tests: bool, has_differences: bool) -> ResultTable:
@@ -227,7 +218,7 @@ def _comparisons(lines: list[Line], has_tests: bool, has_differences: bool) -> R
             "With more groups or values it has no sign or interval."
         )
     fields = test_fields * has_tests + [SMD, *interval_fields()] * has_differences
-    return table("Differences between the groups", ["Variable"], fields, rows, note)
+    return labelled_table("Differences between the groups", ["Variable"], fields, rows, note)
 
 
 def _sentence(sample: Sample, lines: list[Line], has_tests: bool) -> str:

@@ -11,9 +11,10 @@ from stillroom.core.statistics import Assumption, CellKind, Findings, ResultTabl
 from stillroom.core.wording import counted, named, quoted
 from stillroom.statistics.describing.association import ENOUGH_EXPECTED, FEWEST_EXPECTED, Association, Test, expected_of
 from stillroom.statistics.describing.groups import Group, check_levels, groups_of, weights_at
-from stillroom.statistics.describing.layout import Field, N, P, fewest, interval_fields, percent_ends, table
+from stillroom.statistics.describing.layout import N, P, fewest, percent_ends
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Field, interval_fields, labelled_table
 from stillroom.statistics.wording import p_text, size_of
 
 MOST_LEVELS = 100
@@ -146,7 +147,7 @@ def _cells(sample: Sample, layers: list[Layer], options: Options) -> ResultTable
         note += "An adjusted residual beyond ±1.96 marks a cell that is clearly above or below its expected count."
         note += f" It is design-based, and needs {FEWEST_EXPECTED} rows in the cell." * is_weighted
     labels = [*_layer_headings(sample), down.name, "Figure"]
-    return table(f"{down.name} by {across.name}", labels, fields, rows, note).changed(row_kinds=kinds)
+    return labelled_table(f"{down.name} by {across.name}", labels, fields, rows, note).changed(row_kinds=kinds)
 
 
 def _tests(sample: Sample, layers: list[Layer]) -> ResultTable:
@@ -162,7 +163,7 @@ def _tests(sample: Sample, layers: list[Layer]) -> ResultTable:
     else:
         note = "Pearson’s chi-square has no continuity correction. Tests are two-sided."
         note += " Fisher’s test is left out where it would take long." * any(not each.link.exact for each in layers)
-    return table("Tests of independence", [*_layer_headings(sample), "Test"], fields, rows, note)
+    return labelled_table("Tests of independence", [*_layer_headings(sample), "Test"], fields, rows, note)
 
 
 def _effects(sample: Sample, layers: list[Layer]) -> ResultTable:
@@ -180,7 +181,7 @@ def _effects(sample: Sample, layers: list[Layer]) -> ResultTable:
             f"{quoted(down.name)} is {quoted(down.levels[0])}, over those where it is {quoted(down.levels[1])}."
         )
     fields = [Field("Value"), *interval_fields()]
-    found = table("Effect sizes", [*_layer_headings(sample), "Measure"], fields, rows, note)
+    found = labelled_table("Effect sizes", [*_layer_headings(sample), "Measure"], fields, rows, note)
     return found.changed(row_kinds=["number" if row[-4].startswith("Odds") else "bounded" for row in rows])
 
 
@@ -188,12 +189,11 @@ def _headline(sample: Sample, layers: list[Layer]) -> ResultTable:
     rows: list[list[Any]] = []
     for layer in layers:
         usual, best, v = layer.link.usual, layer.test, layer.link.cramers_v
-        rows.append(
-            [*layer.labels, best.name, usual.statistic, usual.df, best.p, v.value, v.low, v.high, layer.link.rows]
-        )
+        name = best.name if best.name == usual.name else f"{usual.name}, with the p of {best.name}"
+        rows.append([*layer.labels, name, usual.statistic, usual.df, best.p, v.value, v.low, v.high, layer.link.rows])
     statistic = Field("Chi-square" if sample.weights is None else "F")
     fields = [statistic, Field("df", "df"), P, Field("Cramér’s V", "bounded"), *interval_fields("bounded"), N]
-    return table("Test of independence", [*_layer_headings(sample), "Test"], fields, rows)
+    return labelled_table("Test of independence", [*_layer_headings(sample), "Test"], fields, rows)
 
 
 def _sentence(sample: Sample, whole: Layer, threshold: float) -> str:

@@ -9,19 +9,12 @@ import numpy as np
 from stillroom.core.statistics import Assumption, Findings, ResultTable
 from stillroom.core.wording import listed, measured, quoted
 from stillroom.statistics.describing.groups import Group, Part, has_a_group, headings, part_of, parts_of
-from stillroom.statistics.describing.layout import (
-    MEAN_FIELDS,
-    MISSING,
-    QUARTILE_FIELDS,
-    Field,
-    N,
-    table,
-    told,
-)
+from stillroom.statistics.describing.layout import MEAN_FIELDS, MISSING, QUARTILE_FIELDS, N, told
 from stillroom.statistics.describing.pictures import spread_charts
 from stillroom.statistics.describing.summaries import Mean, mean_of, quartiles_of, shape_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Field, labelled_table
 
 ROWS_FOR_EACH_SKEWNESS_SQUARED = 25
 """Cochran's rule for when a mean's interval can be trusted."""
@@ -93,13 +86,13 @@ def _headline(sample: Sample, summaries: list[Summary]) -> ResultTable:
         [*each.part.labels, each.rows, each.mean.value, each.mean.deviation, *each.five_numbers, each.middle_range]
         for each in summaries
     ]
-    return table("Descriptives", headings(sample), fields, rows)
+    return labelled_table("Descriptives", headings(sample), fields, rows)
 
 
 def _tables(sample: Sample, summaries: list[Summary], as_in_spss: bool) -> list[ResultTable]:
     def one(title: str, fields: list[Field], figures: list[list[Any]], note: str) -> ResultTable:
         rows = [each.part.labels + own for each, own in zip(summaries, figures, strict=True)]
-        return table(title, headings(sample), fields, rows, note)
+        return labelled_table(title, headings(sample), fields, rows, note)
 
     is_weighted = sample.weights is not None
     if is_weighted:

@@ -9,18 +9,11 @@ from stillroom.core.chart import Chart
 from stillroom.core.statistics import Findings, ResultTable
 from stillroom.core.wording import named, percent, quoted
 from stillroom.statistics.describing.groups import answered, check_levels, weights_at
-from stillroom.statistics.describing.layout import (
-    MOST_CHARTS,
-    Field,
-    fewest,
-    interval_fields,
-    percent_span,
-    table,
-    told,
-)
+from stillroom.statistics.describing.layout import MOST_CHARTS, fewest, percent_span, told
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import Field, interval_fields, labelled_table
 
 MOST_LEVELS = 1000
 MOST_BARS = 40
@@ -94,7 +87,7 @@ def _table(sample: Sample, tally: Tally) -> ResultTable:
     ]
     note = "Percent is of all rows. The figures after it are of the rows that have a value. "
     title = f"Frequencies of {tally.variable.name}"
-    return table(title, [tally.variable.name], fields, rows, note + interval_note(is_weighted))
+    return labelled_table(title, [tally.variable.name], fields, rows, note + interval_note(is_weighted))
 
 
 def _headline(tallies: list[Tally]) -> ResultTable:
@@ -104,8 +97,10 @@ def _headline(tallies: list[Tally]) -> ResultTable:
         for place in each.order
     ]
     if len(tallies) == 1:
-        return table("Frequencies", [tallies[0].variable.name], [COUNT, VALID_PERCENT], [row[1:] for row in rows])
-    return table("Frequencies", ["Variable", "Value"], [COUNT, VALID_PERCENT], rows)
+        return labelled_table(
+            "Frequencies", [tallies[0].variable.name], [COUNT, VALID_PERCENT], [row[1:] for row in rows]
+        )
+    return labelled_table("Frequencies", ["Variable", "Value"], [COUNT, VALID_PERCENT], rows)
 
 
 def _sentence(tally: Tally) -> str:

@@ -1,58 +1,21 @@
 """Tables and phrases that the Describe family shares."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from stillroom.core.statistics import Cell, CellKind, ResultTable
 from stillroom.core.wording import percent
+from stillroom.statistics.tables import Field, interval_fields
 
 MOST_CHARTS = 8
 MOST_TOLD = 3
-
-
-class Field(NamedTuple):
-    """A column of a table."""
-
-    title: str
-    kind: CellKind = "number"
-    spanner: str = ""
-
 
 N = Field("N", "count")
 MISSING = Field("Missing", "count")
 P = Field("p", "p")
 QUARTILE_FIELDS = [Field("Lower quartile"), Field("Median"), Field("Upper quartile")]
 
-
-def interval_fields(kind: CellKind = "number") -> list[Field]:
-    return [Field("Lower", kind, "95% CI"), Field("Upper", kind, "95% CI")]
-
-
 MEAN_FIELDS = [Field("Mean"), Field("SD"), Field("SE"), *interval_fields()]
-
-
-def table(
-    title: str, labels: Sequence[str], fields: Sequence[Field], rows: Sequence[Sequence[Any]], note: str = ""
-) -> ResultTable:
-    """`labels` head the first columns, which name the row. A figure that is NaN is left blank."""
-    fields = [*(Field(label, "text") for label in labels), *fields]
-    spanners = [field.spanner for field in fields]
-    return ResultTable(
-        title=title,
-        columns=[field.title for field in fields],
-        kinds=[field.kind for field in fields],
-        rows=[[_cell(value) for value in row] for row in rows],
-        labels=len(labels),
-        spanners=spanners if any(spanners) else [],
-        note=note.strip(),
-    )
-
-
-def _cell(value: Any) -> Cell:
-    plain: Cell = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(plain, float) and not np.isfinite(plain) else plain
 
 
 def percent_span(low: float, high: float) -> str:

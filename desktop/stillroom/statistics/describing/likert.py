@@ -8,21 +8,13 @@ from stillroom.core.chart import Chart
 from stillroom.core.statistics import Findings, ResultTable
 from stillroom.core.wording import percent, quoted
 from stillroom.statistics.describing.groups import weights_at
-from stillroom.statistics.describing.layout import (
-    MISSING,
-    Field,
-    N,
-    fewest,
-    interval_fields,
-    percent_ends,
-    percent_span,
-    table,
-)
+from stillroom.statistics.describing.layout import MISSING, N, fewest, percent_ends, percent_span
 from stillroom.statistics.describing.points import Scale, scale_of
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.describing.summaries import Mean, mean_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import Field, interval_fields, labelled_table
 from stillroom.statistics.wording import scoring_notes
 
 LOWER, NEUTRAL, UPPER = range(3)
@@ -83,12 +75,12 @@ def _item(sample: Sample, scale: Scale, name: str, variable: Variable, places: n
 def _percents(scale: Scale, items: list[Item]) -> ResultTable:
     fields = [N, *(Field(point, "percent", "Percent") for point in scale.points)]
     rows = [[item.name, item.rows, *100 * item.points.values] for item in items]
-    return table("Answers", ["Item"], fields, rows, "Percents are of those who gave an answer on the scale.")
+    return labelled_table("Answers", ["Item"], fields, rows, "Percents are of those who gave an answer on the scale.")
 
 
 def _counts(scale: Scale, items: list[Item]) -> ResultTable:
     fields = [*(Field(point, "count") for point in scale.points), Field("Not on the scale", "count"), MISSING]
-    return table(
+    return labelled_table(
         "Counts", ["Item"], fields, [[each.name, *each.points.counts, each.apart, each.missing] for each in items]
     )
 
@@ -107,7 +99,7 @@ def _sides(sample: Sample, scale: Scale, items: list[Item]) -> ResultTable:
         f"{_either(scale.upper) or 'empty'}. {interval_note(sample.weights is not None)}"
     )
     note += " Means are of the answers’ codes." * has_means
-    return table("Sides of the scale", ["Item"], fields, rows, note)
+    return labelled_table("Sides of the scale", ["Item"], fields, rows, note)
 
 
 def _either(points: list[str]) -> str:

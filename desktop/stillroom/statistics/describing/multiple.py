@@ -12,10 +12,11 @@ from stillroom.core.wording import named, percent, quoted
 from stillroom.statistics.describing.answers import Answers, answers_in
 from stillroom.statistics.describing.association import Association, enough_expected
 from stillroom.statistics.describing.groups import Group, answered, groups_of, weights_at
-from stillroom.statistics.describing.layout import Field, P, fewest, interval_fields, percent_span, table
+from stillroom.statistics.describing.layout import P, fewest, percent_span
 from stillroom.statistics.describing.shares import Shares, interval_note, shares_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Field, interval_fields, labelled_table
 from stillroom.statistics.wording import LEVEL
 
 MOST_GROUPS = 20
@@ -110,7 +111,7 @@ def _headline(sample: Sample, answers: Answers, tallies: list[Tally]) -> ResultT
         for tally in tallies[:-1] or tallies
         for name, shares in zip(answers.names, tally.shares, strict=True)
     ]
-    return table("Answers", _labels(sample), [COUNT, OF_RESPONDENTS], rows)
+    return labelled_table("Answers", _labels(sample), [COUNT, OF_RESPONDENTS], rows)
 
 
 def _table(sample: Sample, answers: Answers, tallies: list[Tally], base: str) -> ResultTable:
@@ -130,7 +131,7 @@ def _table(sample: Sample, answers: Answers, tallies: list[Tally], base: str) ->
         Field("% of answers", "percent"),
     ]
     note = f"Respondents are the rows that {base}. Each may choose several, so their percents may add up to over 100. "
-    return table("Answers", _labels(sample), fields, rows, note + interval_note(sample.weights is not None))
+    return labelled_table("Answers", _labels(sample), fields, rows, note + interval_note(sample.weights is not None))
 
 
 def _tests(sample: Sample, differences: list[Difference]) -> ResultTable:
@@ -143,7 +144,7 @@ def _tests(sample: Sample, differences: list[Difference]) -> ResultTable:
     fields = [Field("Test", "text"), Field("Value"), Field("df", "df"), *[Field("Error df", "df")] * is_weighted]
     fields += [P, Field("Holm’s p", "p"), Field("Cramér’s V", "bounded"), *interval_fields("bounded")]
     note = "Each answer has its own test. Holm’s p allows for the number of tests."
-    return table(f"Differences by {sample.one('by').name}", ["Answer"], fields, rows, note)
+    return labelled_table(f"Differences by {sample.one('by').name}", ["Answer"], fields, rows, note)
 
 
 def _sentence(answers: Answers, everyone: Tally, base: str) -> str:

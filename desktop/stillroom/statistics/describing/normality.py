@@ -8,10 +8,11 @@ from scipy import stats
 from stillroom.core.chart import Chart
 from stillroom.core.statistics import Findings
 from stillroom.statistics.describing.groups import Part, headings, testable
-from stillroom.statistics.describing.layout import MOST_CHARTS, Field, N, P, table, told
+from stillroom.statistics.describing.layout import MOST_CHARTS, N, P, told
 from stillroom.statistics.describing.summaries import moments_of
 from stillroom.statistics.options import Options
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Field, labelled_table
 from stillroom.statistics.wording import p_text
 
 MOST_FOR_SHAPIRO = 5000
@@ -39,7 +40,7 @@ def normality(sample: Sample, options: Options) -> Findings:
         for each in results
     ]
     note = "Skewness and excess kurtosis are the rows’ own, with no correction for the size of the sample."
-    found = table("Tests of normality", headings(sample), fields, rows, note)
+    found = labelled_table("Tests of normality", headings(sample), fields, rows, note)
     if any(len(part.values) > MOST_FOR_SHAPIRO for part in parts):
         notes.append("With thousands of rows, a departure too slight to matter gives a small p-value.")
     return Findings(

@@ -197,5 +197,5 @@ def _ratio_in_words(model: CoxModel, regression: Model, place: int) -> str:
     else:
         change = f"for each {amount_text(amount)} more of {name}"
     start = "With the others held equal, the" if len(design.terms) > 1 else "The"
-    interval = f" (95% CI {low} to {high})" if low != high else ""
+    interval = f" (95% interval {low} to {high})" if low != high else ""
     return f"{start} rate of the event is {ratio} times as high {change}{interval}"

@@ -89,7 +89,7 @@ def _medians_in_words(curves: dict[str, Curve], time_name: str) -> str:
         if low == high or (high is None and low == median):
             return f"{start} {measured(median)}."
         upper = "or more" if high is None else f"to {measured(high)}"
-        return f"{start} {measured(median)} (95% CI {measured(low)} {upper})."
+        return f"{start} {measured(median)} (95% interval {measured(low)} {upper})."
     said = {name: f"{measured(median)} for {quoted(name)}" for name, median in medians.items()}
     unreached = [name for name in curves if name not in medians]
     rest = f", and is not reached for {named(unreached)}" if unreached else ""

@@ -14,8 +14,8 @@ from stillroom.statistics.options import Options
 from stillroom.statistics.relating.estimates import DESIGN_BASED
 from stillroom.statistics.relating.pairs import FEWEST_ROWS, Correlation, correlation_of
 from stillroom.statistics.relating.plots import scatter
-from stillroom.statistics.relating.tables import Heading, table_of
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import BOUNDED_INTERVAL, Heading, table
 from stillroom.statistics.wording import LEVEL, p_text
 
 Pairs = dict[tuple[str, str], Correlation]
@@ -48,7 +48,7 @@ def correlations(sample: Sample, options: Options) -> Findings:
         tables=[_matrix(sample, pairs, method), _long_table(sample, pairs, method)],
         assumptions=[_shapes(varying) if method == "pearson" else _ranks()],
         charts=charts,
-        notes=lacking,
+        notes=[*lacking, *_rows_of_pairs(pairs, used)],
         smallest_group=1 if shows_rows else min(pair.rows for pair in pairs.values()),
     )
 
@@ -86,6 +86,12 @@ def _pairs(sample: Sample, method: str) -> tuple[Pairs, list[str]]:
     return pairs, lacking or ([] if pairs else ["A correlation needs two different variables."])
 
 
+def _rows_of_pairs(pairs: Pairs, used: int) -> list[str]:
+    fewest, most = min(pair.rows for pair in pairs.values()), max(pair.rows for pair in pairs.values())
+    span = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return [f"Each pair uses the rows that have both: {span}."] if fewest < used else []
+
+
 def _places_in_order(values: np.ndarray) -> np.ndarray:
     return np.unique(values, return_inverse=True)[1]
 
@@ -118,11 +124,11 @@ def _bounded(value: float, digits: int) -> str:
 
 def _headline(pairs: Pairs, method: str) -> ResultTable:
     headings: list[Heading] = [("Variable", "text"), ("With", "text"), ("Correlation", "bounded")]
-    headings += [("Lower", "bounded"), ("Upper", "bounded"), ("p", "p"), ("N", "count")]
+    headings += [*BOUNDED_INTERVAL, ("p", "p"), ("N", "count")]
     rows: list[list[Cell]] = [
         [*names, pair.value, *(pair.interval or (None, None)), pair.p, pair.rows] for names, pair in pairs.items()
     ]
-    return table_of(METHODS[method], headings, rows).changed(labels=2)
+    return table(METHODS[method], headings, rows, labels=2)
 
 
 def _matrix(sample: Sample, pairs: Pairs, method: str) -> ResultTable:
@@ -139,12 +145,12 @@ def _matrix(sample: Sample, pairs: Pairs, method: str) -> ResultTable:
         found = [pairs.get((earlier.name, variable.name)) for earlier in variables[:place]]
         rows.append(row + [pair.value if pair else None for pair in found])
     note = f"{METHODS[method]}, each from the rows that have both values."
-    return table_of("Means, standard deviations and correlations", headings, rows, note)
+    return table("Means, standard deviations and correlations", headings, rows, note=note)
 
 
 def _long_table(sample: Sample, pairs: Pairs, method: str) -> ResultTable:
     headings: list[Heading] = [("Variable", "text"), ("With", "text"), ("N", "count"), (SYMBOLS[method], "bounded")]
-    headings += [("SE", "number"), ("Lower", "bounded"), ("Upper", "bounded"), ("df", "df"), ("p", "p")]
+    headings += [("SE", "number"), *BOUNDED_INTERVAL, ("df", "df"), ("p", "p")]
     rows: list[list[Cell]] = []
     for names, pair in pairs.items():
         df = None if method == "kendall" else pair.rows - 2
@@ -153,7 +159,7 @@ def _long_table(sample: Sample, pairs: Pairs, method: str) -> ResultTable:
     note += ", and not adjusted for the number of pairs." if len(pairs) > 1 else "."
     if sample.weights is not None:
         note += f" {DESIGN_BASED}"
-    return table_of("Correlations", headings, rows, note).changed(labels=2)
+    return table("Correlations", headings, rows, labels=2, note=note)
 
 
 def _shapes(variables: list[Variable]) -> Assumption:

@@ -10,7 +10,8 @@ from stillroom.statistics.relating import plots
 from stillroom.statistics.relating.estimates import Fit, Test, Working
 from stillroom.statistics.relating.likelihood import Maximum
 from stillroom.statistics.relating.model import Model
-from stillroom.statistics.relating.tables import Heading, row_table, tests_table
+from stillroom.statistics.relating.tables import row_table, tests_table
+from stillroom.statistics.tables import Heading
 
 
 class Generalised(GLM):

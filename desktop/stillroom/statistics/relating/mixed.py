@@ -14,9 +14,10 @@ from stillroom.statistics.relating import checks, plots, tables
 from stillroom.statistics.relating.estimates import Fit, Test
 from stillroom.statistics.relating.intercepts import Intercepts
 from stillroom.statistics.relating.model import Model, basis_of, model_of
-from stillroom.statistics.relating.tables import INTERVAL, Heading, row_table, table_of
+from stillroom.statistics.relating.tables import row_table
 from stillroom.statistics.relating.telling import change_in, clearest_link, sentence
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import INTERVAL, Heading, interval_fields, table
 
 FEWEST_GROUPS = 3
 ENOUGH_GROUPS = 10
@@ -145,17 +146,16 @@ def _summary(model: Model, intercepts: Intercepts, explained: float, share: tupl
         (("N", "count"), model.sample.rows),
         (("Groups", "count"), len(intercepts.sizes)),
         (("ICC", "bounded"), share[0]),
-        (("Lower", "bounded"), share[1]),
-        (("Upper", "bounded"), share[2]),
+        *zip(interval_fields("bounded", "95% CI of the ICC"), share[1:], strict=True),
         (("Marginal R²", "bounded"), explained / total),
         (("Conditional R²", "bounded"), 1 - intercepts.variance / total),
     ]
-    return row_table("Model fit", cells, "Fitted by REML. The interval is by profile likelihood.", "95% CI of the ICC")
+    return row_table("Model fit", cells, "Fitted by REML. The interval is by profile likelihood.")
 
 
 def _fixed_effects(model: Model, fit: Fit) -> ResultTable:
     note = f"{fit.method} {tables.references_note(model)}"
-    return table_of("Coefficients", [*tables.test_headings(fit), *INTERVAL], tables.coefficient_rows(fit), note)
+    return table("Coefficients", [*tables.test_headings(fit), *INTERVAL], tables.coefficient_rows(fit), note=note)
 
 
 def _variances(name: str, intercepts: Intercepts) -> ResultTable:
@@ -168,7 +168,7 @@ def _variances(name: str, intercepts: Intercepts) -> ResultTable:
         ["Residual", intercepts.variance, intercepts.variance**0.5],
     ]
     note = "The likelihood-ratio test of no variance between groups errs on the side of caution."
-    return table_of("Variances", headings, rows, note)
+    return table("Variances", headings, rows, note=note)
 
 
 def _enough_groups(count: int) -> Assumption:

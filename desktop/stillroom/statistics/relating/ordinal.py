@@ -18,6 +18,7 @@ from stillroom.statistics.relating.likelihood import Maximum, maximum_of
 from stillroom.statistics.relating.model import Model, as_category, model_of
 from stillroom.statistics.relating.telling import clearest_link, sentence, times
 from stillroom.statistics.sample import Sample, Variable
+from stillroom.statistics.tables import INTERVAL, Heading, table
 from stillroom.statistics.terms import Column, Part
 from stillroom.statistics.wording import LEVEL, p_text
 
@@ -134,9 +135,9 @@ def _thresholds_tables(thresholds: Fit) -> list[ResultTable]:
     rows: list[list[Cell]] = [
         [column.name, found.value, found.error, *found.interval] for column, found in thresholds.coefficients.items()
     ]
-    headings: list[tables.Heading] = [("Between", "text"), ("Threshold", "number"), ("SE", "number"), *tables.INTERVAL]
+    headings: list[Heading] = [("Between", "text"), ("Threshold", "number"), ("SE", "number"), *INTERVAL]
     note = "The log odds of being at or below a level are its threshold, less each B times its term."
-    return [tables.table_of("Thresholds", headings, rows, note)] if rows else []
+    return [table("Thresholds", headings, rows, note=note)] if rows else []
 
 
 def _proportional_odds(test: Test | None, cuts: int) -> Assumption:

@@ -15,9 +15,9 @@ from stillroom.statistics.relating.estimates import Fit, robust_fit
 from stillroom.statistics.relating.generalised import Generalised
 from stillroom.statistics.relating.likelihood import maximum_of
 from stillroom.statistics.relating.model import Model, model_of
-from stillroom.statistics.relating.tables import Heading
 from stillroom.statistics.relating.telling import clearest_link, sentence, times
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import Heading
 from stillroom.statistics.wording import LEVEL, p_text
 
 

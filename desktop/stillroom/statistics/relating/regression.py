@@ -11,9 +11,9 @@ from stillroom.statistics.options import Options
 from stillroom.statistics.relating import checks, plots, tables
 from stillroom.statistics.relating.estimates import FULL_LEVERAGE, Fit, Working, robust_fit
 from stillroom.statistics.relating.model import Model, basis_of, model_of
-from stillroom.statistics.relating.tables import INTERVAL, Heading, table_of
 from stillroom.statistics.relating.telling import change_in, clearest_link, sentence
 from stillroom.statistics.sample import Sample
+from stillroom.statistics.tables import INTERVAL, Heading, interval_fields, table
 from stillroom.statistics.wording import LEVEL
 
 EXACT = 1e-20
@@ -120,8 +120,7 @@ def _summary(model: Model, fit: Fit, r_squared: float, working: Working, deviati
         (("N", "count"), rows),
         (("R", "bounded"), r_squared**0.5),
         (("R²", "bounded"), r_squared),
-        (("Lower", "bounded"), low),
-        (("Upper", "bounded"), high),
+        *zip(interval_fields("bounded", "95% CI of R²"), (low, high), strict=True),
         (("Adjusted R²", "bounded"), adjusted),
         (("Residual SD", "number"), float(working.variances[0]) ** 0.5),
         (("F", "number"), test.statistic),
@@ -130,7 +129,7 @@ def _summary(model: Model, fit: Fit, r_squared: float, working: Working, deviati
         (("p", "p"), test.p),
     ]
     note = f"F is a Wald test. {fit.method}" if fit.method else ""
-    return tables.row_table("Model fit", cells, note, "95% CI of R²")
+    return tables.row_table("Model fit", cells, note)
 
 
 def _squares(model: Model, fit: Fit, total: float, left: float) -> list[ResultTable]:
@@ -146,7 +145,7 @@ def _squares(model: Model, fit: Fit, total: float, left: float) -> list[ResultTa
         ["Residual", left, model.error_df, left / model.error_df],
         ["Total", total, model.sample.rows - 1],
     ]
-    return [table_of("Analysis of variance", headings, rows)]
+    return [table("Analysis of variance", headings, rows)]
 
 
 def _coefficients(model: Model, fit: Fit, total: float) -> ResultTable:
@@ -158,20 +157,20 @@ def _coefficients(model: Model, fit: Fit, total: float) -> ResultTable:
     for row, beta, inflation in zip(rows[1:], betas.tolist(), inflations.tolist(), strict=True):
         row += [beta, inflation]
     headings: list[Heading] = [*tables.test_headings(fit), *INTERVAL, ("β", "number"), ("VIF", "number")]
-    return table_of("Coefficients", headings, rows, f"{fit.method} {tables.references_note(model)}")
+    return table("Coefficients", headings, rows, note=f"{fit.method} {tables.references_note(model)}")
 
 
 def _exact(model: Model, values: np.ndarray) -> Findings:
     rows: list[list[Cell]] = [[name, value] for name, value in zip(model.design.names, values.tolist(), strict=True)]
     headings: list[Heading] = [("Term", "text"), ("Coefficient", "number")]
-    table = table_of("Coefficients", headings, [*rows, ["R²", 1.0]], tables.references_note(model))
+    coefficients = table("Coefficients", headings, [*rows, ["R²", 1.0]], note=tables.references_note(model))
     return Findings(
         text=f"{quoted(model.outcome.name)} follows exactly from {named(model.predictors)} in these rows, "
         "so the coefficients have no standard errors or tests.",
         used=model.sample.rows,
         left_out=model.sample.left_out,
-        headline=table,
-        tables=[table],
+        headline=coefficients,
+        tables=[coefficients],
         notes=model.notes,
         smallest_group=model.smallest_group,
     )

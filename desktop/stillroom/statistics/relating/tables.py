@@ -1,37 +1,18 @@
 """The tables that the regressions share."""
 
-from collections.abc import Iterable
 from math import inf
 
-from stillroom.core.statistics import Cell, CellKind, ResultTable
+from stillroom.core.statistics import Cell, ResultTable
 from stillroom.core.wording import listed, quoted
 from stillroom.statistics.relating.estimates import Coefficient, Fit, Test
 from stillroom.statistics.relating.model import Model
 from stillroom.statistics.relating.telling import amount_text, ratio_of, round_amount
+from stillroom.statistics.tables import INTERVAL, Heading, interval_fields, table
 from stillroom.statistics.terms import Column
 
-Heading = tuple[str, CellKind]
-INTERVAL: list[Heading] = [("Lower", "number"), ("Upper", "number")]
 
-
-def table_of(
-    title: str, headings: list[Heading], rows: Iterable[list[Cell]], note: str = "", interval: str = "95% CI"
-) -> ResultTable:
-    """Short rows are filled with gaps."""
-    names = [name for name, _ in headings]
-    spanners = [interval if name in ("Lower", "Upper") else "" for name in names]
-    return ResultTable(
-        title=title,
-        columns=names,
-        kinds=[kind for _, kind in headings],
-        rows=[[*row, *[None] * (len(names) - len(row))] for row in rows],
-        spanners=spanners if any(spanners) else [],
-        note=" ".join(note.split()),
-    )
-
-
-def row_table(title: str, cells: list[tuple[Heading, Cell]], note: str = "", interval: str = "") -> ResultTable:
-    return table_of(title, [heading for heading, _ in cells], [[cell for _, cell in cells]], note, interval)
+def row_table(title: str, cells: list[tuple[Heading, Cell]], note: str = "") -> ResultTable:
+    return table(title, [heading for heading, _ in cells], [[cell for _, cell in cells]], note=note)
 
 
 def headline(model: Model, fit: Fit, measure: str, value: float, has_intercept: bool = True) -> ResultTable:
@@ -42,7 +23,7 @@ def headline(model: Model, fit: Fit, measure: str, value: float, has_intercept: 
         found = coefficients.get(column)
         rows.append([column.name] if found is None else [column.name, found.value, *found.interval, found.p])
     headings: list[Heading] = [("Term", "text"), ("Coefficient", "number"), *INTERVAL, ("p", "p")]
-    return table_of("Coefficients", headings, [*rows, [measure, value]], references_note(model))
+    return table("Coefficients", headings, [*rows, [measure, value]], note=references_note(model))
 
 
 def references_note(model: Model) -> str:
@@ -79,13 +60,8 @@ def ratios_table(model: Model, fit: Fit, ratio: str, meaning: str, has_intercept
             scaled = coefficients[column].times(amount)
             rows.append([*test_cells(name, scaled), *map(ratio_of, (scaled.value, *scaled.interval))])
     note = f"{meaning} The intervals are Wald’s, of the {ratio.lower()}. {fit.method} {references_note(model)}"
-    return table_of(
-        "Coefficients",
-        [*test_headings(fit), (ratio, "number"), *INTERVAL],
-        rows,
-        note,
-        f"95% CI of the {ratio.lower()}",
-    )
+    interval = interval_fields(spanner=f"95% CI of the {ratio.lower()}")
+    return table("Coefficients", [*test_headings(fit), (ratio, "number"), *interval], rows, note=note)
 
 
 def _amounts_of(model: Model, column: Column) -> dict[str, float]:
@@ -97,12 +73,12 @@ def tests_table(title: str, heading: str, tests: dict[str, Test], note: str = ""
     """The tests are all of one kind."""
     if all(test.error_df == inf for test in tests.values()):
         headings: list[Heading] = [(heading, "text"), ("χ²", "number"), ("df", "df"), ("p", "p")]
-        return table_of(
-            title, headings, [[name, test.statistic, test.df, test.p] for name, test in tests.items()], note
+        return table(
+            title, headings, [[name, test.statistic, test.df, test.p] for name, test in tests.items()], note=note
         )
     headings = [(heading, "text"), ("F", "number"), ("df", "df"), ("Error df", "df"), ("p", "p")]
     rows: list[list[Cell]] = [[name, test.statistic, test.df, test.error_df, test.p] for name, test in tests.items()]
-    return table_of(title, headings, rows, note)
+    return table(title, headings, rows, note=note)
 
 
 def terms_tables(fit: Fit) -> list[ResultTable]:

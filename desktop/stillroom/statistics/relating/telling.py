@@ -94,6 +94,8 @@ def clearest_link(model: Model, fit: Fit, effect: Effect) -> str:
     link = f"{_step_in(model, column)} goes with {effect(coefficient)}, {p_text(coefficient.p)})"
     is_alone = len(model.design.terms) == 1
     if test.p < LEVEL:
+        if coefficient.p >= LEVEL:  # Its levels differ from each other, though none does clearly from the reference.
+            link = f"{outcome} differs by {quoted(column.term)} ({p_text(test.p)}); at the clearest, {link}"
         return f"{link}." if is_alone else f"With the other predictors held equal, {link}."
     if test.df > 1 or is_alone:
         opening = f"{quoted(column.term)} shows no clear link with {outcome}"

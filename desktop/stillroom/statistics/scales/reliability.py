@@ -118,7 +118,7 @@ def _sentence(alpha: Alpha, count: int, against: list[str]) -> str:
     assert alpha.value is not None
     figures = f"Cronbach’s α = {bounded_text(alpha.value)}"
     if alpha.low is not None and alpha.high is not None and bounded_text(alpha.low) != bounded_text(alpha.high):
-        figures += f", 95% CI {bounded_text(alpha.low)} to {bounded_text(alpha.high)}"
+        figures += f", 95% interval {bounded_text(alpha.low)} to {bounded_text(alpha.high)}"
     grade = next((word for least, word in GRADES.items() if round(alpha.value, 2) >= least), "very poor")
     if against:
         return f"As they are scored, the {count} items have {grade} consistency ({figures}). {_advice(against)}"
