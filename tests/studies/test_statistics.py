@@ -121,6 +121,7 @@ def test_a_linked_tables_row_counts_once(people):
         run(people, "frequencies", columns="tier", table="clients")
     )
     assert run(people, "t-test", outcome="score", by="tier").outcome.findings.used == 58
+    assert run(people, "correlations", columns="score,reach").outcome.findings.used == 58
 
 
 def test_a_category_that_adds_up_the_others_is_no_group(workspace, write):
@@ -190,7 +191,8 @@ def test_a_changed_option_reads_no_rows_and_a_changed_table_does(people, monkeyp
         ("descriptives", {"columns": "scor"}, "Did you mean “score”"),
         ("descriptives", {"columns": "client_id"}, "needs numbers, and “client_id” has none"),
         ("normality", {"columns": "score", "weight": "pull"}, "cannot take a weight"),
-        ("t-test", {"outcome": "reach", "by": "wave"}, "belongs to “clients”, whose rows repeat"),
+        ("t-test", {"outcome": "reach", "by": "wave"}, "rows of “clients” repeat in “visits”"),
+        ("descriptives", {"columns": "reach,score"}, "“reach .clients.” would count many times"),
         ("descriptives", {"columns": "score,score"}, "given twice"),
         ("descriptives", {"columns": "sum(score)"}, "figure of many rows"),
         ("descriptives", {"columns": "visits.score", "table": "clients"}, "just one value for each row"),

@@ -17,13 +17,16 @@ OUTCOMES = ("outcome", "time", "event")
 
 
 def repeating_link(slots: dict[Slot, list[Expression]], table: str, catalogue: Catalogue) -> Link | None:
-    """The link to the table that all of what is studied belongs to, if that table's rows can repeat in this one."""
-    outcomes = [node for slot, nodes in slots.items() if slot.name in OUTCOMES for node in nodes]
-    studied = outcomes or [node for slot, nodes in slots.items() if slot.name == "columns" for node in nodes]
+    """The link to a table whose rows can repeat in this one, if some figure would be of that table's columns alone."""
+    if outcomes := [node for slot, nodes in slots.items() if slot.name in OUTCOMES for node in nodes]:
+        studied, in_one_figure = outcomes, len(outcomes)
+    else:
+        columns = next(slot for slot in slots if slot.name == "columns")
+        studied, in_one_figure = slots[columns], columns.fewest  # One for a mean, and two for a correlation.
     for owner in reversed(tables_above(catalogue, table)):
-        if all(_belongs_to(node, owner, catalogue) for node in studied):
-            links = [hop.link for hop in ways_from(catalogue, table)[owner] if not hop.link.is_one_to_one]
-            return links[-1] if links else None
+        links = [hop.link for hop in ways_from(catalogue, table).get(owner, []) if not hop.link.is_one_to_one]
+        if links and sum(_belongs_to(node, owner, catalogue) for node in studied) >= in_one_figure:
+            return links[-1]
     return None
 
 
@@ -38,9 +41,10 @@ def each_once(
     parent = quoted(link.parent)
     if others := [node for node in nodes if not _belongs_to(node, link.parent, catalogue)]:
         varying = named(field_of(node, table, catalogue).name for node in others)
+        repeated = named(field_of(node, table, catalogue).name for node in nodes if node not in others)
         raise BadInput(
-            f"What is studied belongs to {parent}, whose rows repeat in {quoted(table)}, so each would count many "
-            f"times. Choose the table {parent}, and leave out {varying} or give it one value for each row there."
+            f"The rows of {parent} repeat in {quoted(table)}, so {repeated} would count many times. "
+            f"Choose the table {parent}, and leave out {varying} or give it one value for each row there."
         )
     firsts = np.sort(pc.index_in(distinct, keys.combine_chunks()).to_numpy())
     return rows.take(firsts), [f"Each row of {parent} counts once, however many rows of {quoted(table)} refer to it."]
