@@ -9,10 +9,12 @@ from stillroom.core.documents import Page
 from stillroom.documents.grids.bands import table_bands
 from stillroom.documents.grids.cells import BULLET, MARK, cells_of
 from stillroom.documents.grids.rows import Table, table_of
-from stillroom.documents.layout import BROKEN, Piece, Row
+from stillroom.documents.grids.values import header_size
+from stillroom.documents.layout import BROKEN, Piece, Row, rows_across
 from stillroom.documents.pages import PageWriter
 
 LONGEST_HEADING = 150
+MOST_WORDS_IN_A_CELL = 100
 NUMBERED = re.compile(r"(?:[A-Z]\w+ )?(?:\d+[A-Z]?|[A-Z]|[IVX]+)[.\d]*[.:–—]? ?[A-Z]")
 LEADING_BULLET = re.compile(f"^(?:{BULLET}) ")
 
@@ -25,6 +27,45 @@ def usual_height(rows: Iterable[Row]) -> float:
 
 def blocks_of(rows: list[Row]) -> Iterator[Piece | Table]:
     """Yield each paragraph and each table."""
+    waiting = list[Row]()
+    for row in rows:
+        for ruled in (run.cells for run in row if run.cells):
+            yield from _unruled_blocks(waiting)
+            yield from _ruled_blocks(ruled)
+            waiting = []
+        if runs := [run for run in row if not run.cells]:
+            waiting.append(runs)
+    yield from _unruled_blocks(waiting)
+
+
+def _ruled_blocks(places: list[list[list[Piece]]]) -> Iterator[Piece | Table]:
+    """A table of one row, or with whole paragraphs in its cells, only lays the page out."""
+    lines = {id(words): rows_across(words) for row in places for words in row}
+    longest = max(len(words) for row in places for words in row)
+    if longest > MOST_WORDS_IN_A_CELL or (len(places) == 1 and longest > MOST_WORDS_IN_A_CELL / 10):
+        for rows in lines.values():
+            yield from _unruled_blocks(rows)
+        return
+    cells = {key: _one_cell(rows) for key, rows in lines.items()}
+    table = [[cells[id(words)] for words in row] for row in places]
+    header = header_size([[cell.text if cell else "" for cell in row] for row in table])
+    for number, row in enumerate(table):
+        if number >= header or all(cell is row[0] for cell in row):  # Only a heading is repeated across.
+            row[1:] = [None if cell is before else cell for before, cell in pairwise(row)]
+    yield table
+
+
+def _one_cell(rows: list[Row]) -> Piece | None:
+    if not rows:
+        return None
+    first, *others = (run for row in rows for run in row)
+    cell = first.copy()
+    for run in others:
+        cell.take_line(run)
+    return cell
+
+
+def _unruled_blocks(rows: list[Row]) -> Iterator[Piece | Table]:
     rows = [cells_of(row, [*rows[max(n - 2, 0) : n], *rows[n + 1 : n + 3]]) for n, row in enumerate(rows)]
     band_at = {number: band for band in table_bands(rows) for number in band}
     for band, numbers in groupby(range(len(rows)), band_at.get):

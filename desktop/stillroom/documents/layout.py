@@ -31,6 +31,8 @@ class Piece:
     shown: Box = (0, 0, 0, 0)
     """A word's place on the page as it is displayed, in shares of its width and height."""
     is_bold: bool = False
+    cells: list[list[list["Piece"]]] | None = None
+    """Where it stands for a ruled table, the words in each place. The places of a merged cell share one list."""
 
     @property
     def height(self) -> float:
@@ -73,7 +75,7 @@ def space_between(upper: Row, lower: Row) -> float:
 
 
 def rows_across(words: list[Piece]) -> list[Row]:
-    return _rows(_runs(words))
+    return _rows(_runs([word for word in words if not word.cells]) + [word for word in words if word.cells])
 
 
 def _runs(words: list[Piece]) -> list[Piece]:

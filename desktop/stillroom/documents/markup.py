@@ -11,7 +11,8 @@ from typing import Any
 from lxml import etree, html
 
 from stillroom.core.documents import Grid, Page
-from stillroom.documents.pages import PageWriter
+from stillroom.documents.grids.values import header_size
+from stillroom.documents.pages import PageWriter, with_raised
 from stillroom.tables.reading.limits import check_size
 
 MOST_MARKUP_BYTES = 300_000_000
@@ -52,7 +53,7 @@ WEB = Dialect(
     "tr",
     "td th",
     "br hr",
-    "head script style noscript template svg nav button select",
+    "head script style noscript template svg nav button select s strike del",
 )
 
 
@@ -66,10 +67,36 @@ def _setting(node: Any, *names: str) -> str:
     )
 
 
+def _is_on(run: Any, *names: str) -> bool:
+    """Say whether a run of Word text has one of these formats, which can also be named to switch it off."""
+    formats = (run.find(f"{{*}}rPr/{{*}}{name}") for name in names)
+    return any(each is not None and _setting(each, "val") not in ("0", "false", "off") for each in formats)
+
+
+def _look(node: Any, styles: dict[str, str]) -> str:
+    """Say whether text is "gone", as it is hidden or struck out, or "raised"."""
+    if _tag(node) == "r":
+        on_a_slide = node.find("{*}rPr")
+        if _is_on(node, "vanish", "strike", "dstrike") or _setting(on_a_slide, "strike") in ("sngStrike", "dblStrike"):
+            return "gone"
+        is_raised = _setting(node.find("{*}rPr/{*}vertAlign"), "val") == "superscript"
+        return "raised" if is_raised or re.match("[1-9]", _setting(on_a_slide, "baseline")) else ""
+    style = node.get("style", "")
+    if node.get("hidden") is not None or "line-through" in style:
+        return "gone"
+    if _tag(node) == "sup" or re.search(r"vertical-align: *super", style):
+        return "raised"
+    return styles.get(_setting(node, "style-name"), "") if styles else ""
+
+
 class Walk:
-    def __init__(self, dialect: Dialect, heading_styles: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, dialect: Dialect, heading_styles: frozenset[str] = frozenset(), looks: dict[str, str] | None = None
+    ) -> None:
         self._dialect = dialect
         self._heading_styles = heading_styles
+        self._looks = looks or {}
+        self._bullet = ""
         self._writers = [PageWriter()]
         self._text = list[str]()
 
@@ -84,12 +111,11 @@ class Walk:
     def read(self, node: Any) -> "Walk":
         tag = _tag(node)
         dialect = self._dialect
-        if (
-            not tag
-            or tag in dialect.skipped
-            or node.get("hidden") is not None
-            or node.find("{*}rPr/{*}vanish") is not None
-        ):
+        if not tag or tag in dialect.skipped or (look := _look(node, self._looks)) == "gone":
+            return self
+        if look == "raised" and self._text:
+            raised = "".join(each.text or "" for each in node.iter("{*}t")) or "".join(node.itertext())
+            self._text[-8:] = [with_raised("".join(self._text[-8:]), raised)]
             return self
         if tag == dialect.table and (grid := self._grid(node)):
             self._end_block()
@@ -102,38 +128,67 @@ class Walk:
         is_block = tag in dialect.blocks or tag in dialect.cells
         if is_block:
             self._end_block()
+        if tag in ("li", "list-item") or _is_a_word_item(node):
+            self._bullet = "• "
         if tag in dialect.spaces:
             self._text.append(" ")
-        else:
-            self._text.append("-" if tag == "noBreakHyphen" else "")
-        self._text.append(node.text or "" if dialect.text_in in ("", tag) else "")
+        elif tag == "noBreakHyphen":
+            self._text.append("-")
+        if node.text and dialect.text_in in ("", tag):
+            self._text.append(node.text)
         for child in node:
             self.read(child)
-            self._text.append(child.tail or "" if not dialect.text_in else "")
+            if child.tail and not dialect.text_in:
+                self._text.append(child.tail)
         if is_block:
             style = _setting(node.find("{*}pPr/{*}pStyle"), "val")
             self._end_block(bool(re.fullmatch(r"h\d?", tag)) or style in self._heading_styles)
+            self._bullet = ""
         return self
 
     def _end_block(self, is_heading: bool = False) -> None:
-        self.writer.paragraph("".join(self._text), is_heading)
+        if text := "".join(self._text).strip():
+            self.writer.paragraph(text if is_heading else self._bullet + text, is_heading)
+            self._bullet = ""
         self._text = []
 
     def _grid(self, table: Any) -> Grid:
         """Nothing for a table of one column, which only lays the page out."""
         grid = list[list[str]]()
         covered = dict[int, int]()
+        """For a column of HTML, the first row that a cell of an earlier row no longer covers."""
+        spans = list[tuple[int, range]]()
         for row in self._within(table, {self._dialect.row}):
-            cells: list[str] = []
+            if row.find("{*}trPr/{*}del") is not None:
+                continue
+            skipped = row.find("{*}trPr/{*}gridBefore")
+            cells = [""] * (0 if skipped is None else _count(_setting(skipped, "val")))
+            above = dict(enumerate(grid[-1] if grid else []))
             for cell in self._within(row, self._dialect.cells):
-                while covered.get(len(cells), 0) > len(grid):  # By a cell of an earlier row, in HTML.
-                    cells.append("")
-                covered[len(cells)] = len(grid) + _count(cell.get("rowspan"))
-                across = _count(cell.get("colspan") or _setting(cell.find("{*}tcPr/{*}gridSpan"), "val"))
-                cells += [" ".join(page.text for page in Walk(self._dialect).read(cell).pages()), *[""] * (across - 1)]
-            if row.find("{*}trPr/{*}del") is None:
-                grid.append(cells)
-        return grid if any(len(row) > 1 for row in grid) else []
+                while self._dialect is WEB and covered.get(len(cells), 0) > len(grid):
+                    cells.append(above.get(len(cells), ""))
+                place = len(cells)
+                if covered.get(place, 0) > len(grid) or _is_merged_upwards(cell):
+                    cells.append(above.get(place, ""))
+                else:
+                    cells.append(
+                        " ".join(page.text for page in Walk(self._dialect, looks=self._looks).read(cell).pages())
+                    )
+                # Slides and ODT have cells of their own for the places that a merged cell covers.
+                own = _count(cell.get("colspan") or _setting(cell.find("{*}tcPr/{*}gridSpan"), "val"))
+                across = range(place, place + max(own, _count(_setting(cell, "gridSpan", "number-columns-spanned"))))
+                cells += [""] * (own - 1)
+                spans.append((len(grid), across))
+                if down := _setting(cell, "rowspan", "rowSpan", "number-rows-spanned"):
+                    covered |= dict.fromkeys(across, len(grid) + _count(down))
+            grid.append(cells)
+        width = max(map(len, grid), default=0)
+        grid = [row + [""] * (width - len(row)) for row in grid]
+        header = header_size(grid)
+        for number, across in spans:
+            if number < header and across.start and across.stop <= width:  # A heading is repeated over its columns.
+                grid[number][across.start : across.stop] = [grid[number][across.start]] * len(across)
+        return grid if width > 1 else []
 
     def _within(self, node: Any, tags: Any) -> Iterator[Any]:
         for child in node:
@@ -141,6 +196,19 @@ class Walk:
                 yield child
             elif _tag(child) not in self._dialect.skipped:
                 yield from self._within(child, tags)
+
+
+def _is_a_word_item(paragraph: Any) -> bool:
+    if _tag(paragraph) != "p":
+        return False
+    listing = _setting(paragraph.find("{*}pPr/{*}numPr/{*}numId"), "val")
+    style = _setting(paragraph.find("{*}pPr/{*}pStyle"), "val")
+    return listing not in ("", "0") or style.startswith(("ListBullet", "ListNumber"))
+
+
+def _is_merged_upwards(cell: Any) -> bool:
+    merge = cell.find("{*}tcPr/{*}vMerge")
+    return merge is not None and _setting(merge, "val") != "restart"
 
 
 def _count(text: str | None) -> int:
@@ -201,7 +269,15 @@ def read_pptx(path: Path) -> list[Page]:
 
 def read_odt(path: Path) -> list[Page]:
     with Package(path) as package:
-        return Walk(OPEN_DOCUMENT).read(package.tree("content.xml")).pages()
+        content = package.tree("content.xml")
+        looks = {}
+        for formats in content.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
+            name = _setting(formats.getparent(), "name")
+            if _setting(formats, "text-line-through-style") not in ("", "none"):
+                looks[name] = "gone"
+            elif re.match("super|[1-9]", _setting(formats, "text-position")):
+                looks[name] = "raised"
+        return Walk(OPEN_DOCUMENT, looks=looks).read(content).pages()
 
 
 def read_html(text: str) -> list[Page]:

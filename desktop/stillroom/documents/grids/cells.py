@@ -14,7 +14,7 @@ SECTION = re.compile(r"(?i:item|note|section|article|chapter|part|appendix) \w{1
 OPENING = re.compile(rf"\(?{SIGN}\(?|\(")
 CLOSING = (")", "%", ")%", "%)")
 FOOTNOTE = re.compile(rf"\(\w\)|[*†‡{RAISED}]+")
-LEADER = re.compile(r"(?: ?[.·…_]){4,} ?$")
+LEADER = re.compile(r"(?: ?\.){4,}")
 WORD_GAP = 0.3
 WIDE_GAP = 1.3
 """In heights of the text. A gap below the first never parts words, and one above the second does."""
@@ -51,7 +51,7 @@ def cells_of(row: Row, near: list[Row]) -> Row:
         is_in_a_sentence = run.text[:1].islower() and len(last.words) + len(run.words) > 9 and gap < 0.9
         return is_in_a_sentence or (gap < WIDE_GAP and (gap < WORD_GAP or not is_aligned(run)))
 
-    row = [part for run in row for part in _parts(run, is_alone=len(row) == 1)]
+    row = [part for run in row for part in _parts(run, is_alone=len(row) == 1)] or row
     cells: Row = []
     for run in row:
         last = cells[-1] if cells else None
@@ -66,11 +66,11 @@ def cells_of(row: Row, near: list[Row]) -> Row:
 
 def _parts(run: Piece, is_alone: bool) -> list[Piece]:
     """Part figures that stand close together, and leave out the dots that lead to one."""
-    if "...." in run.text or ". . . ." in run.text:
+    if LEADER.search(run.text):
         parts = parted(run, lambda before, word: before.text.endswith(".") and is_figure(word.text))
         for part in parts:
-            part.text = LEADER.sub("", part.text)
-        return [part for part in parts if part.text] or [run]
+            part.text = LEADER.sub(" ", part.text).strip()
+        return [part for part in parts if part.text] or ([run] if is_alone else [])
     if is_alone or len(run.words) == 1:
         return [run]
     if all(is_figure(word.text) or OPENING.fullmatch(word.text) or word.text in CLOSING for word in run.words):

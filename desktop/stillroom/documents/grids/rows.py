@@ -6,7 +6,7 @@ from itertools import pairwise
 from stillroom.documents.grids.bands import has_amounts
 from stillroom.documents.grids.columns import Cells, Column, columns_of, placed
 from stillroom.documents.grids.headers import header_of
-from stillroom.documents.grids.values import MOST_HEADER_LINES, is_amount
+from stillroom.documents.grids.values import MOST_HEADER_LINES, is_amount, is_figure
 from stillroom.documents.layout import BROKEN, Piece, Row, space_between
 
 Table = list[Cells]
@@ -17,6 +17,7 @@ def table_of(lines: list[Row]) -> Table:
     size = _header_lines(lines)
     columns = columns_of(lines[size:], lines[:size])
     body = _joined([placed(line, columns) for line in lines[size:]])
+    _repeat_labels(body)
     table = header_of(lines[:size], columns) + body
     first = next(line for line in lines if len(line) > 1)
     is_right_to_left = first[0].left > first[-1].left
@@ -37,6 +38,13 @@ def _header_lines(lines: list[Row]) -> int:
         if is_over_figures:
             size = number + 1
     return size
+
+
+def _repeat_labels(rows: Table) -> None:
+    """Where two columns name the rows, the first is often filled only for the first row of each group."""
+    for upper, row in pairwise(rows if rows[0][0] and len(rows[0]) > 2 else []):
+        if not row[0] and all(each[1] and not is_figure(each[1].text) and any(each[2:]) for each in (upper, row)):
+            row[0] = upper[0]
 
 
 def _filled(line: Cells) -> Row:
@@ -86,13 +94,14 @@ def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Colu
     if not rest:
         if _has_amounts(line):
             return is_tight or space_between(_filled(upper), _filled(line)) < -0.2
-        return any(row[1:]) or is_tight
+        is_a_row = len(_filled(line)) > 1 and all(cell.text[:1].isupper() for cell in _filled(line))
+        return is_tight or (any(row[1:]) and not is_a_row)
     if not label:
         return is_tight and not _has_amounts(row)
     if label.text.endswith(":") or label.is_bold != rest.is_bold:
         return False
     if any(row[1:]) and any(line[1:]):
-        return is_tight
+        return is_tight or (rest.text[:1].islower() and not label.text[:1].islower() and len(label.words) > 2)
     if rest.text[:1].islower() or UNFINISHED.search(label.text) or label.text.count("(") > label.text.count(")"):
         return True
     # A line was wrapped only if the next word had no room on it.
