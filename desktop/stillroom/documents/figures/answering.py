@@ -1,0 +1,97 @@
+"""Replying to a question from tables' cells."""
+
+import re
+
+from stillroom.core.chats import Reply
+from stillroom.core.wording import shortened
+from stillroom.documents.figures.arithmetic import Worked
+from stillroom.documents.figures.cells import Cell
+from stillroom.documents.figures.changes import CHANGE, over_time, periods_in, series
+from stillroom.documents.figures.extremes import HIGHEST, extreme
+from stillroom.documents.figures.lookup import Wanted, contenders, fits
+from stillroom.documents.figures.measures import measure
+from stillroom.documents.figures.tables import Tables
+from stillroom.documents.figures.terms import name_of, telling_terms
+
+LONGEST_QUESTION = 400
+MOST_RIVALS = 3
+NOT_A_FIGURE = re.compile(
+    r"^(?:why|how (?:do|does|did|is|are|was|were|can|should)\b(?!.*\b(?:change|compare|grow|move))|"
+    r"(?:is|are|was|were|do|does|did|has|have|can|may|must|should)\b(?!.* or ))|"
+    r"\b(?:why|drove|caused?|reasons?|explain|defin\w+)\b",
+    re.IGNORECASE,
+)
+FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large)\b", re.IGNORECASE)
+FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
+FOR_A_SHARE = re.compile(r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I)
+DEFINED = re.compile(r"\([^)]*\b(?:minus|less|plus|divided by|over)\b[^)]*\)")
+SET_ASIDE = re.compile(r",? \b(?:rather than|as opposed to|instead of) \w+", re.IGNORECASE)
+
+
+def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
+    """Answer from these documents' tables. Rival cells give an unsure reply, and none that fits gives nothing."""
+    if len(question) > LONGEST_QUESTION or NOT_A_FIGURE.search(question):
+        return None
+    text = SET_ASIDE.sub(" ", question).strip(" ?.")
+    if found := extreme(text, shelf):
+        cell, compared = found
+        word = "highest" if HIGHEST.search(text) else "lowest"
+        return _stated([cell], text, f", the {word} of {len(compared)}")
+    periods = periods_in(text)
+    if defined := DEFINED.search(text):
+        worked = measure(text[: defined.start()] + text[defined.end() :], periods[0], shelf)
+        has_its_parts = worked and telling_terms(re.sub("minus|less|plus|divided|over", "", defined[0])) <= {
+            term for cell in worked.cells for term in cell.keys[0].terms
+        }
+        return _worked(worked) if worked and has_its_parts and len(periods) == 1 else None
+    if len(periods) > 1:
+        if worked := over_time(text, shelf):
+            return _worked(worked)
+        cells = series(re.sub(r"(?i)\b(?:compared?|versus|vs)\b", " ", text), periods, shelf)
+        return _stated(cells, text) if cells and not re.search(r"\d{4} ?(?:to|through|-|–)", text) else None
+
+    is_a_share = FOR_A_SHARE.search(text)
+    is_a_margin = re.search(r"(?i)\bmargins?\b", text) and not FOR_A_NUMBER.search(text)
+    wanted = Wanted(FOR_A_SHARE.sub(" ", text), periods[0], is_rate=True if is_a_share or is_a_margin else None)
+    fitting = [fit for fit in fits(wanted, shelf) if _is_of_the_kind(fit.cell, text)]
+    rivals = [fit.cell for fit in contenders(fitting, wanted)]
+    is_a_change = CHANGE.search(text)
+    if is_a_change and (worked := over_time(text, shelf)):
+        return _worked(worked)
+    if len(rivals) == 1:
+        is_latest = not periods[0].year and any(fit.cell.period.year != rivals[0].period.year for fit in fitting)
+        return _stated(rivals, text, ". That is the latest period given." if is_latest and rivals[0].when else "")
+    if worked := measure(text, periods[0], shelf):
+        return _worked(worked)
+    return _unsure(rivals[:MOST_RIVALS]) if rivals else None
+
+
+def _is_of_the_kind(cell: Cell, question: str) -> bool:
+    if FOR_A_NUMBER.search(question):
+        is_money_for_a_count = "how many" in question.lower() and "$" in cell.text and "dollars" not in question
+        return bool(re.search(r"\d", cell.text)) and not is_money_for_a_count
+    if re.match(r"(?i)(?:by )?when\b|(?:in )?(?:what|which) year", question):
+        return cell.value is None or bool(re.fullmatch(r"\d{4}", cell.text))
+    return cell.value is None or not FOR_WORDS.search(question)
+
+
+def _stated(cells: list[Cell], question: str, remark: str = "") -> Reply:
+    first = cells[0]
+    text = "; ".join(cell.described for cell in cells)
+    start = len(first.described) - len(first.amount)
+    # The caption says what the figure is where the row and the column do not.
+    from_caption = telling_terms(question) & first.table.title - name_of(first.name).terms
+    if from_caption and first.caption and not first.table.kind and first.name != first.caption:
+        text += f", under “{shortened(first.caption.rstrip(':'), 110)}”"
+    citations = list(dict.fromkeys(cell.citation for cell in cells))
+    return Reply(status="answered", text=text + remark, citations=citations, marked=(start, len(first.described)))
+
+
+def _worked(worked: Worked) -> Reply:
+    return Reply(status="answered", text=worked.text, citations=worked.citations, marked=(0, len(worked.result)))
+
+
+def _unsure(rivals: list[Cell]) -> Reply:
+    lines = [f"• {cell.described} ({cell.citation.place})" for cell in rivals]
+    text = "\n".join(["More than one figure fits. Say which you mean:", *lines])
+    return Reply(status="unsure", text=text, citations=list(dict.fromkeys(cell.citation for cell in rivals)))

@@ -1,0 +1,156 @@
+"""All the cells of a document, each table with the caption, unit and period that the text around it gives."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import PurePath
+
+from stillroom.core.documents import CELL_GAP, Grid, Page
+from stillroom.documents.figures.cells import UNIT, Cell, Table, scale_in
+from stillroom.documents.figures.grids import Setting, cells_of, header_rows
+from stillroom.documents.figures.periods import Period, is_a_period, period_in, quarters_in, without_period
+from stillroom.documents.figures.terms import name_of, roots
+from stillroom.documents.passages import sentence_spans
+
+LONGEST_TITLE = 130
+CAPTION_LINES = 4
+OPENING_LINES = 30
+LAST_EARLY_MONTH = 3
+NUMBERED = re.compile(r"table [\dIVX]+[\d.]*[:.]", re.IGNORECASE)
+LEADS_IN = re.compile(r":$|\b(?:table|following|follows|below)\b", re.IGNORECASE)
+STATEMENT = re.compile(
+    r"statements? of (?:consolidated )?(?:income|operations|earnings|financial position|profit)|balance sheets?\b|"
+    r"income statements?|profit and loss",
+    re.IGNORECASE,
+)
+CASH_FLOWS = re.compile(r"statements? of (?:consolidated )?cash flows?|cash flows? statement", re.IGNORECASE)
+FOR_ALL = re.compile(r"\((?:all )?(?:amounts|dollars|figures) in|unless otherwise", re.IGNORECASE)
+
+
+class Tables:
+    def __init__(self, document: str, pages: list[Page]) -> None:
+        self.document = document
+        self.cells = _read(document, pages)
+        opening = [line[:200] for page in pages[:1] for line in page.text.split("\n")[:OPENING_LINES]]
+        self.year = self._latest_year()
+        self._name_fiscal_years(pages)
+        self.quarter = next(iter(quarters_in(" ".join(opening[:4]))), "")
+        """The quarter that the document reports on, if it says."""
+        self.by_term: dict[str, list[Cell]] = defaultdict(list)
+        self.labelled: set[str] = set()
+        """The terms of all labels and headers."""
+        for cell in self.cells:
+            own = name_of(cell.column).terms.union(*(key.terms for key in cell.keys))
+            self.labelled |= own
+            for term in own | name_of(cell.section).terms | cell.table.about:
+                self.by_term[term].append(cell)
+        self.name_words = set(roots(re.sub(r"[\d_]+", " ", PurePath(document).stem)))
+        self.title_words = set(roots(" ".join(line for line in opening if len(line) < LONGEST_TITLE)))
+
+    def _latest_year(self) -> int | None:
+        """The year that most of its tables end with."""
+        years: dict[Table, int] = {}
+        for cell in self.cells:
+            if cell.period.year:
+                years[cell.table] = max(years.get(cell.table, 0), cell.period.year)
+        counts = Counter(years.values())
+        return max(counts, key=lambda year: (counts[year], year), default=None)
+
+    def _name_fiscal_years(self, pages: list[Page]) -> None:
+        """Some call the year that ends in January 2023 "fiscal 2022". The document's own usage decides."""
+        early = [cell for cell in self.cells if cell.period.year and 0 < (cell.period.month or 0) <= LAST_EARLY_MONTH]
+        if 2 * len(early) <= sum(bool(cell.period.month) for cell in self.cells):
+            return
+        latest = max(cell.period.year or 0 for cell in early)
+        named = Counter(int(year) for page in pages for year in re.findall(r"[Ff]iscal (?:year )?(\d{4})", page.text))
+        if named[latest - 1] > max(named[latest], named[latest - 2]):
+            for cell in early:
+                cell.period = replace(cell.period, year=(cell.period.year or 0) - 1)
+                cell.when += f" (fiscal {cell.period.year})"
+            self.year = self._latest_year()
+
+
+def _read(document: str, pages: list[Page]) -> list[Cell]:
+    cells: list[Cell] = []
+    setting: Setting | None = None
+    general_scale = ""
+    for number, page in enumerate(pages, 1):
+        lines = page.text.split("\n")
+        end = 0
+        for grid in page.tables:
+            start = _place_of(grid, lines, end)
+            above = lines[end:start]
+            is_first = end == 0
+            end = start + len(grid)
+            if setting and _runs_on(grid, above, setting):
+                if above and not is_first and not header_rows(grid):
+                    setting.section = above[-1]
+            else:
+                page_scale = setting.scale if setting and not is_first and not _caption(above) else ""
+                setting = _setting(document, _caption(above), lines[end : end + 1], page_scale, general_scale)
+            cells += cells_of(grid, number, page.scanned, setting)
+        if not page.tables:
+            setting = None
+        for line, below in zip(lines, lines[1:], strict=False):
+            if CELL_GAP not in below and FOR_ALL.search(line) and not page.tables:
+                general_scale = scale_in(line) or general_scale
+    return cells
+
+
+def _place_of(grid: Grid, lines: list[str], start: int) -> int:
+    """Find the line on which a grid begins. A header that was carried over from another page is on none."""
+    for number, row in enumerate(grid):
+        line = CELL_GAP.join(cell for cell in row if cell)
+        if line in lines[start:]:
+            return max(lines.index(line, start) - number, start)
+    return start
+
+
+def _runs_on(grid: Grid, above: list[str], setting: Setting) -> bool:
+    """Whether a grid is the rest of the table before it, after a subheading or on the next page."""
+    if len(grid[0]) != len(setting.heads) or len(above) > 3:
+        return False
+    if not (top := header_rows(grid)):
+        return not any(line.endswith(".") or UNIT.search(line) for line in above)
+    has_title = any(not is_a_period(line) or period_in(line).part for line in above)
+    has_same_heads = all(cell in head for row in grid[:top] for cell, head in zip(row, setting.heads, strict=False))
+    return has_same_heads and not has_title
+
+
+def _caption(above: list[str]) -> list[str]:
+    """The titles just above a table, and the sentence that leads in to it."""
+    caption: list[str] = []
+    for line in reversed(above[-CAPTION_LINES:]):
+        if len(line) < LONGEST_TITLE and not re.search(r"(?<!Inc)\.$", line) or NUMBERED.match(line):
+            caption.insert(0, line)
+            continue
+        last = [line[start:end] for start, end in sentence_spans(line)][-1:]
+        if last and LEADS_IN.search(last[0]) or last and UNIT.search(last[0]) and not line.endswith("."):
+            caption.insert(0, last[0])
+            if last[0] == line:
+                continue
+        break
+    return [line for line in caption if line.lower() != "table of contents"]
+
+
+def _setting(document: str, caption: list[str], below: list[str], scale: str, general_scale: str) -> Setting:
+    if not any(map(NUMBERED.match, caption)) and below and NUMBERED.match(below[0]):
+        caption = below
+    whole = " ".join(caption)
+    titles = " ".join(line for line in caption if not line.endswith((":", ".")) or line.endswith("Inc."))
+    kind = "cash flows" if CASH_FLOWS.search(titles) else "statement" if STATEMENT.search(titles) else ""
+    terms = frozenset().union(*(name_of(without_period(line)).terms for line in caption))
+    named = [line for line in caption if not is_a_period(line) and not re.fullmatch(r"\(.*\)", line)]
+    table = Table(document, named[-1] if named else "", "", kind, terms, terms)
+    period = Period()
+    when = ""
+    for line in reversed(caption):
+        if (wider := period.within(period_in(line))) != period:
+            printed = line if is_a_period(line) else _printed(period_in(line))
+            when = f"{printed} {when}".strip()
+            period = wider
+    return Setting(table, period, when, scale_in(whole) or scale, general_scale)
+
+
+def _printed(period: Period) -> str:
+    return f"{period.part} {period.year or ''}".strip()
