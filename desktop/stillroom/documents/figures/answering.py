@@ -11,7 +11,7 @@ from stillroom.documents.figures.extremes import HIGHEST, extreme
 from stillroom.documents.figures.lookup import Wanted, contenders, fits
 from stillroom.documents.figures.measures import measure
 from stillroom.documents.figures.tables import Tables
-from stillroom.documents.figures.terms import name_of, telling_terms
+from stillroom.documents.figures.terms import telling_terms
 
 LONGEST_QUESTION = 400
 MOST_RIVALS = 3
@@ -36,7 +36,7 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
     if found := extreme(text, shelf):
         cell, compared = found
         word = "highest" if HIGHEST.search(text) else "lowest"
-        return _stated([cell], text, f", the {word} of {len(compared)}")
+        return _stated([cell], f", the {word} of {len(compared)}")
     periods = periods_in(text)
     if defined := DEFINED.search(text):
         worked = measure(text[: defined.start()] + text[defined.end() :], periods[0], shelf)
@@ -48,7 +48,7 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
         if worked := over_time(text, shelf):
             return _worked(worked)
         cells = series(re.sub(r"(?i)\b(?:compared?|versus|vs)\b", " ", text), periods, shelf)
-        return _stated(cells, text) if cells and not re.search(r"\d{4} ?(?:to|through|-|–)", text) else None
+        return _stated(cells) if cells and not re.search(r"\d{4} ?(?:to|through|-|–)", text) else None
 
     is_a_share = FOR_A_SHARE.search(text)
     is_a_margin = re.search(r"(?i)\bmargins?\b", text) and not FOR_A_NUMBER.search(text)
@@ -60,7 +60,7 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
         return _worked(worked)
     if len(rivals) == 1:
         is_latest = not periods[0].year and any(fit.cell.period.year != rivals[0].period.year for fit in fitting)
-        return _stated(rivals, text, ". That is the latest period given." if is_latest and rivals[0].when else "")
+        return _stated(rivals, ". That is the latest period given." if is_latest and rivals[0].when else "")
     if worked := measure(text, periods[0], shelf):
         return _worked(worked)
     return _unsure(rivals[:MOST_RIVALS]) if rivals else None
@@ -75,13 +75,11 @@ def _is_of_the_kind(cell: Cell, question: str) -> bool:
     return cell.value is None or not FOR_WORDS.search(question)
 
 
-def _stated(cells: list[Cell], question: str, remark: str = "") -> Reply:
+def _stated(cells: list[Cell], remark: str = "") -> Reply:
     first = cells[0]
     text = "; ".join(cell.described for cell in cells)
     start = len(first.described) - len(first.amount)
-    # The caption says what the figure is where the row and the column do not.
-    from_caption = telling_terms(question) & first.table.title - name_of(first.name).terms
-    if from_caption and first.caption and not first.table.kind and first.name != first.caption:
+    if first.caption and not first.table.is_a_statement and first.name != first.caption:
         text += f", under “{shortened(first.caption.rstrip(':'), 110)}”"
     citations = list(dict.fromkeys(cell.citation for cell in cells))
     return Reply(status="answered", text=text + remark, citations=citations, marked=(start, len(first.described)))

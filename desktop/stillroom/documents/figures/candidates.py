@@ -4,9 +4,9 @@ import math
 from collections import Counter
 
 from stillroom.core.words import words_file
-from stillroom.documents.figures.cells import Cell
+from stillroom.documents.figures.cells import KIND_COSTS, Cell
 from stillroom.documents.figures.changes import CHANGE, periods_in
-from stillroom.documents.figures.lookup import KIND_COSTS, Said, period_cost, said_to
+from stillroom.documents.figures.lookup import Said, period_cost, said_in
 from stillroom.documents.figures.periods import Period
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import name_of, telling_terms
@@ -26,7 +26,7 @@ def best_cells(question: str, shelf: list[Tables], most: int = 12) -> list[Cell]
         periods.append(Period(periods[0].year - 1, periods[0].part))
     scored: list[tuple[Cell, dict[str, float], float]] = []
     for tables in shelf:
-        scored += _scored(tables, said_to(tables, question), periods)
+        scored += _scored(tables, said_in(question), periods)
     scored = sorted(scored, key=lambda each: each[2] - sum(each[1].values()))[:SHORTLIST]
     chosen: list[Cell] = []
     seen: Counter[str] = Counter()
@@ -59,5 +59,5 @@ def _scored(tables: Tables, said: Said, periods: list[Period]) -> list[tuple[Cel
         has = {term: w * (1 if term in own else FROM_AROUND) for term, w in weights.items() if term in own | around}
         unsaid = (cell.keys[0].needed | name_of(cell.column).needed) - terms
         age = 0 if periods[0].year else (tables.year or 0) - (cell.period.year or tables.year or 0)
-        scored.append((cell, has, min(costs) + UNSAID * len(unsaid) + 2 * KIND_COSTS[cell.table.kind] + abs(age) / 2))
+        scored.append((cell, has, min(costs) + UNSAID * len(unsaid) + KIND_COSTS[cell.table.kind] + abs(age) / 2))
     return scored

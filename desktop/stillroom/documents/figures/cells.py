@@ -7,14 +7,17 @@ from stillroom.core.documents import Citation
 from stillroom.core.english import SCALES
 from stillroom.documents.figures.periods import Period
 from stillroom.documents.figures.terms import Name
+from stillroom.documents.pages import RAISED
 
 AMOUNT = re.compile(r"(\(?)[-−]?[$£€]? ?(\(?)(\d[\d,]*(?:\.\d+)?)")
 ONE_AMOUNT = re.compile(
-    r"(?:approximately |about |~)?[-−+($£€ ]*\d[\d,]*(?:\.\d+)?[ )%]*(?P<scale>thousand|million|billion|bn)?"
-    r"(?: ?\(\w{1,2}\)|[ *†‡$])*"
+    rf"(?:approximately |about |~)?[-−+(£€ ]*(?:[A-Z]{{0,2}}\$)?[-−( ]*\d[\d,]*(?:\.\d+)?[ )%]*"
+    rf"(?P<scale>thousand|million|billion|bn)?(?: ?\(\w{{1,2}}\)|[ *†‡{RAISED}])*"
 )
 UNIT = re.compile(r"\bin (thousand|million|billion)s\b|[($£€]\s?['’]?(000)['’]?s?\b|[$£€] ?(m|bn|million)s?\b", re.I)
 CURRENCY = re.compile("[$£€]")
+KIND_COSTS = {"statement": 0.0, "cash flows": 0.1, "tied": 0.4, "": 0.8}
+"""How unlikely a kind of table is to be meant. A "tied" one repeats figures of the statements, so is of the whole."""
 RESULT = re.compile(
     r"income(?! tax)|loss|profit|earnings|margin|equity|deficit|gain|benefit|net cash|cash flow|change|increase", re.I
 )
@@ -39,14 +42,16 @@ def scale_in(text: str) -> str:
 class Table:
     document: str
     caption: str
-    corner: str
-    """The header over the rows' labels."""
     kind: str
-    """"statement", "cash flows", or empty for any other table."""
+    """A key of `KIND_COSTS`."""
     about: frozenset[str]
-    """The terms of its caption, its corner and its last total."""
+    """The terms of its caption, of the header over its labels, and of its totals."""
     title: frozenset[str]
     """The terms of its caption alone."""
+
+    @property
+    def is_a_statement(self) -> bool:
+        return self.kind in ("statement", "cash flows")
 
 
 @dataclass(eq=False, slots=True)

@@ -69,7 +69,7 @@ def _across(text: str, term: str, period: Period, shelf: list[Tables]) -> list[l
         for fit in fits(Wanted(text, period, is_number=True, free=free), shelf):
             cell = fit.cell
             name, other = (cell.label, cell.column) if free == "row" else (cell.column, cell.label)
-            if cell.table.kind or not kinds & cell.table.about or not name or SUMS.search(name):
+            if cell.table.is_a_statement or not kinds & cell.table.about or not name or SUMS.search(name):
                 continue
             needed = name_of(name).needed
             if free == "row" and needed and needed <= name_of(text).terms:  # A total, under the measure's own name.

@@ -4,20 +4,22 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from stillroom.core.documents import CELL_GAP, Grid
+from stillroom.core.documents import Grid
 from stillroom.core.english import ORDINALS
 from stillroom.documents.figures.cells import CURRENCY, ONE_AMOUNT, UNIT, Cell, Table, amount_in, scale_in
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, without_period, years_in
 from stillroom.documents.figures.terms import name_of, telling_terms
+from stillroom.documents.grids.values import header_size, is_amount
+from stillroom.documents.pages import RAISED, line_of
 
-MOST_HEADER_ROWS = 5
 LONGEST_KEY = 60
 LONGEST_CELL = 300
 EMPTY = re.compile(r"[\W_]*|n/?[am]", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub)?total\b", re.IGNORECASE)
 UNSCALED = re.compile(r"\bper\b|\bEPS\b|%|percent|\brate\b|\bratio\b|\bprice\b|\byears?\b(?<!of year)(?<!the year)", re.I)
 COUNT = re.compile(r"number of|employees|headcount|\bstores?\b|warehouses|\bunits\b|deliveries", re.IGNORECASE)
-FOOTNOTE = re.compile(r" ?(?:\(\d\)|\[\d+\]|[*†‡]+)")
+QUANTITY = re.compile(r"[$£€] ?\d(?!00\b)|\d[\d.,]* ?%")
+FOOTNOTE = re.compile(rf" ?(?:\(\d\)|\[\d+\]|[*†‡{RAISED}]+)")
 
 
 @dataclass
@@ -35,28 +37,18 @@ class Setting:
     dated_section: str = ""
 
 
-def is_amount(text: str) -> bool:
-    return bool(ONE_AMOUNT.fullmatch(text)) and not is_a_period(text)
-
-
 def header_rows(grid: Grid) -> int:
-    """Count the rows at the top that name the columns."""
-    has_amounts = any(is_amount(cell) for row in grid for cell in row[1:])
-    for number, row in enumerate(grid[: MOST_HEADER_ROWS + 1]):
-        filled = [cell for cell in row[1:] if cell]
-        if number == 0 and not row[0] and not any(re.search(r"[$£€%]|\d[,.]\d", cell) for cell in filled):
-            continue
-        if filled and all(map(is_a_period, filled)):
-            continue
-        if not filled and (is_a_period(row[0]) or UNIT.search(row[0])) and number == 0:
-            continue
-        holds_figures = any(is_amount(cell) or CURRENCY.match(cell) and not UNIT.match(cell) for cell in filled)
-        if holds_figures or row[0].endswith(":") or (number and not filled):
-            return number
-        is_named = number and all(any(above[n] for above in grid[:number]) for n, cell in enumerate(row) if cell)
-        if not has_amounts and is_named and row[0]:
-            return number
-    return 1
+    """Count the rows at the top that name the columns. In a table of words that is the first, unless it is an entry."""
+    first = grid[0]
+    if not first[0] and not any(re.search(r"[$£€%]|\d[,.]\d", cell) for cell in first if not UNIT.search(cell)):
+        return max(header_size(grid), 1)
+    if any(first[1:]) and (first[0].endswith(":") or any(map(QUANTITY.match, first[1:]))):
+        return 0
+    if not any(is_amount(cell) for row in grid for cell in row[1:]):
+        return 1
+    size = header_size(grid)
+    is_text_above_figures = size > 1 and all(all(row) for row in grid[:size]) and not is_a_period(grid[size - 1][-1])
+    return 1 if is_text_above_figures else size
 
 
 def _heads(rows: Grid) -> list[str]:
@@ -98,7 +90,10 @@ def cells_of(grid: Grid, page: int, scanned: bool, setting: Setting) -> list[Cel
             setting.section = ""
         carried = ""
         cells += _row_cells(row, FOOTNOTE.sub("", label), page, scanned, setting)
-        if TOTAL.match(label) or label.lower().startswith("net cash"):
+        is_a_total = TOTAL.match(label) or (row is grid[-1] and name_of(label).needed == telling_terms("revenue"))
+        if is_a_total and not setting.table.kind:
+            setting.table.about |= name_of(label).terms
+        if is_a_total or label.lower().startswith("net cash"):
             setting.section = ""
     _mark_scales(cells, setting)
     return cells
@@ -107,8 +102,7 @@ def cells_of(grid: Grid, page: int, scanned: bool, setting: Setting) -> list[Cel
 def _take_header(rows: Grid, setting: Setting) -> None:
     setting.heads = _heads(rows)
     corner = setting.heads[0]
-    setting.table.corner = without_period(corner).strip()
-    setting.table.about |= name_of(setting.table.corner).terms
+    setting.table.about |= name_of(without_period(corner)).terms
     setting.scale = scale_in(corner) or setting.scale
     setting.section = setting.dated_section = ""
     if period_in(corner) != Period():
@@ -128,7 +122,7 @@ def _take_section(label: str, setting: Setting) -> str:
 
 def _row_cells(row: list[str], label: str, page: int, scanned: bool, setting: Setting) -> list[Cell]:
     heads = setting.heads if len(setting.heads) == len(row) else [""] * len(row)
-    line = CELL_GAP.join(cell for cell in row if cell)
+    line = line_of(row)
     dated_label = label if is_a_period(label) or re.match(r"(?i)balances?\b.*\d{4}", label) else ""
     own = name_of(without_period(label) if dated_label else label)
     words = {n: name_of(cell) for n, cell in enumerate(row) if n and len(cell) < LONGEST_KEY and cell[:1].isalpha()}
@@ -145,7 +139,6 @@ def _row_cells(row: list[str], label: str, page: int, scanned: bool, setting: Se
         period, when = _period_of([dated_label, head if place else "", setting.dated_section], setting)
         keys = (own if place else name_of(""), *(name for n, name in words.items() if n != place))
         column = head if period_in(head) == Period() else " ".join(without_period(head).strip(" ,").split())
-        text = text.removesuffix("$").strip()
         cells.append(
             Cell(
                 setting.table,
@@ -158,7 +151,7 @@ def _row_cells(row: list[str], label: str, page: int, scanned: bool, setting: Se
                 setting.section,
                 "" if is_a_period(head) else column,
                 period,
-                "" if dated_label and when == label else when,
+                when.removeprefix(label).strip() if dated_label else when,
                 scale_in(head) or scale_in(label) or scale_in(setting.section),
                 keys,
                 is_alone=False,
@@ -167,8 +160,6 @@ def _row_cells(row: list[str], label: str, page: int, scanned: bool, setting: Se
     columns = Counter(period_in(head) for head in heads[1:] if head or not has_heads)
     for cell in cells:
         cell.is_alone = max(columns.values()) == 1 and cell.keys[0] is own
-    if TOTAL.match(label) or not setting.table.kind and "revenu" in own.needed and len(own.needed) == 1:
-        setting.table.about |= telling_terms(label) if not setting.table.kind else frozenset()
     return cells
 
 

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from stillroom.core.words import words_file
-from stillroom.documents.figures.cells import Cell
+from stillroom.documents.figures.cells import KIND_COSTS, Cell
 from stillroom.documents.figures.periods import SOME_QUARTER, Period, without_period
 from stillroom.documents.figures.tables import Tables
-from stillroom.documents.figures.terms import Name, light_words, name_of, root, roots, telling_terms, terms_of
+from stillroom.documents.figures.terms import Name, light_words, name_of, root, roots, spare_words, telling_terms, terms_of
 
 CLOSE = 0.35
 """A cell that costs less than this more than the cheapest fits as well."""
 CLOSE_ELSEWHERE = 1.5
 """The same, for a cell of another document."""
-DEAREST = 2.6
-KIND_COSTS = {"statement": 0.0, "cash flows": 0.1, "": 0.5}
+DEAREST = 2.8
 PART_OF_LABEL = 1.0
 UNSAID_HEADER_WORD = 0.2
 FROM_AROUND = 0.2
@@ -52,29 +51,17 @@ class Fit:
 
 @dataclass(frozen=True)
 class Said:
-    """The wanted words, as one document reads them."""
+    """The wanted words. A cell has to account for those that are required."""
 
     terms: frozenset[str]
     required: frozenset[str]
     words: frozenset[str]
 
 
-def said_to(tables: Tables, text: str) -> Said:
-    """Leave out the words that only name the document."""
-    owners = {root(word.casefold()) for word in re.findall(r"(\w+)['’]s\b|\bdid (?=[A-Z])", text) if word}
-    owners |= {root(word.casefold()) for word in re.findall(r"\bdid ([A-Z]\w+)", text)}
-
-    def names_it(word: str) -> bool:
-        if word in tables.name_words or (word in owners and word in tables.title_words):
-            return True
-        return len(word) > 3 and word not in tables.labelled and any(word in name for name in tables.name_words)
-
-    all_words = roots(without_period(text))
-    words = [word for word in all_words if not names_it(word)]
+def said_in(text: str) -> Said:
+    words = roots(without_period(text))
     terms = frozenset(terms_of(words))
-    of_title = {term for term in terms & tables.title_words if term not in tables.by_term}
-    required = terms - light_words() - of_title - {PERCENT}
-    return Said(terms | set(all_words) - set(words), required, frozenset(words))
+    return Said(terms, terms - spare_words() - {PERCENT}, frozenset(words))
 
 
 @cache
@@ -92,8 +79,8 @@ def _second_readings(said: Said) -> Iterable[Said]:
 def fits(wanted: Wanted, shelf: list[Tables]) -> list[Fit]:
     """List the cells that account for every telling word, cheapest first."""
     found: list[Fit] = []
+    said = said_in(wanted.text)
     for tables in shelf:
-        said = said_to(tables, wanted.text)
         for reading in (said, *_second_readings(said)):
             if here := _fits_in(tables, reading, wanted):
                 found += here
@@ -189,9 +176,11 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
     if wanted.free != "column":
         if column.needed and not names_column and not (cell.is_alone and key.needed):
             return None
-        if cell.value is None and not names_column and not (cell.is_alone and key.needed):
+        is_an_entry = cell.is_alone and key.needed and (not cell.column or re.search(r"\d", cell.text))
+        if cell.value is None and not names_column and not is_an_entry:
             return None
-        cost += UNSAID_HEADER_WORD * len(column.needed - terms) - SAME_WORD * len(column.needed & terms) / 2
+        cost += UNSAID_HEADER_WORD * len(column.needed - terms) * (1 if key.needed or wanted.free else 2)
+        cost -= SAME_WORD * len(column.needed & terms) / 2
     around = said.required - of_row - column.terms
     if not around <= section.terms | cell.table.about:
         return None
@@ -207,9 +196,11 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
     if cell.is_percent and not RATE.search(wanted.text) and not wanted.is_rate:
         cost += UNASKED / 2
     cost -= SAME_WORD * len(wanted.hints & (has | cell.table.about) - said.terms)
+    cost -= SAME_WORD * len((key.needed | column.needed) & said.terms - said.required)
+    cost -= SAME_WORD * ("end" in said.terms & column.terms)
     # The very words of a label tell "Net sales" from "Total revenue".
     shared = said.words & (key.words | column.words)
-    cost -= SAME_WORD * min(len(shared - {"total"}) / max(len(said.words - light_words()), 1), 1)
+    cost -= SAME_WORD * min(len(shared - {"total"}) / max(len(said.words - spare_words()), 1), 1)
     cost -= SAME_WORD * ("total" in shared) / 2
     return cost + min(OTHER_WORD * len(key.words - said.words - {"total", "net"}), 3 * OTHER_WORD)
 

@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.words import words_file
 from stillroom.documents.figures.arithmetic import Worked, work_out
 from stillroom.documents.figures.cells import Cell
-from stillroom.documents.figures.lookup import Fit, Wanted, contenders, fits, look_up, said_to
+from stillroom.documents.figures.lookup import Fit, Wanted, contenders, fits, look_up, said_in
 from stillroom.documents.figures.periods import Period, without_period
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import telling_terms
@@ -74,7 +74,7 @@ def measure(text: str, period: Period, shelf: list[Tables]) -> Worked | None:
 
 def _named(text: str, period: Period, tables: Tables) -> Worked | None:
     """A measure such as a margin. Words beside its name, such as a segment's, have to fit each of its figures."""
-    required = said_to(tables, text).required
+    required = said_in(text).required
     names = [name for name in _formulas() if name <= required]
     if not names:
         return None
@@ -110,7 +110,7 @@ def _share(text: str, period: Period, tables: Tables) -> Worked | None:
     pairs = []
     for cut in range(1, len(words)):
         whole, part = " ".join(words[:cut]), " ".join([found["before"], *words[cut:]])
-        if not said_to(tables, part).required:
+        if not said_in(part).required:
             continue
         below = look_up(Wanted(whole, period, is_rate=False), [tables])
         if not below:
@@ -149,7 +149,7 @@ def _joined(text: str, period: Period, tables: Tables) -> Worked | None:
 def _operand(text: str, other: str, period: Period, tables: Tables, is_division: bool, taken: Cell | None) -> Fit | None:
     """Find one side of a sum. It borrows what the other side says for both: in a division, only names."""
     lent = " ".join(re.findall(r"(?<=\s)[A-Z][a-z]\w+", other)) if is_division else other
-    hints = said_to(tables, lent).required
+    hints = said_in(lent).required
     wanted = Wanted(text, period, hints, is_number=True, is_rate=False if is_division else None)
     found = [fit for fit in fits(wanted, [tables]) if not (taken and fit.cell.agrees_with(taken))]
     if taken and not is_division:

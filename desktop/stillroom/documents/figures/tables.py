@@ -3,18 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from pathlib import PurePath
 
-from stillroom.core.documents import CELL_GAP, Grid, Page
+from stillroom.core.documents import Grid, Page
 from stillroom.documents.figures.cells import UNIT, Cell, Table, scale_in
 from stillroom.documents.figures.grids import Setting, cells_of, header_rows
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, quarters_in, without_period
-from stillroom.documents.figures.terms import name_of, roots
+from stillroom.documents.figures.terms import name_of
+from stillroom.documents.pages import line_of
 from stillroom.documents.passages import sentence_spans
 
 LONGEST_TITLE = 130
-CAPTION_LINES = 4
-OPENING_LINES = 30
+CAPTION_LINES = 5
+OPENING_LINES = 4
+LEAST_TIED = 100
+"""A smaller figure may be the same in two tables by chance."""
 LAST_EARLY_MONTH = 3
 NUMBERED = re.compile(r"table [\dIVX]+[\d.]*[:.]", re.IGNORECASE)
 LEADS_IN = re.compile(r":$|\b(?:table|following|follows|below)\b", re.IGNORECASE)
@@ -34,18 +36,24 @@ class Tables:
         opening = [line[:200] for page in pages[:1] for line in page.text.split("\n")[:OPENING_LINES]]
         self.year = self._latest_year()
         self._name_fiscal_years(pages)
-        self.quarter = next(iter(quarters_in(" ".join(opening[:4]))), "")
+        self.quarter = next(iter(quarters_in(" ".join(opening))), "")
         """The quarter that the document reports on, if it says."""
         self.by_term: dict[str, list[Cell]] = defaultdict(list)
-        self.labelled: set[str] = set()
-        """The terms of all labels and headers."""
         for cell in self.cells:
             own = name_of(cell.column).terms.union(*(key.terms for key in cell.keys))
-            self.labelled |= own
             for term in own | name_of(cell.section).terms | cell.table.about:
                 self.by_term[term].append(cell)
-        self.name_words = set(roots(re.sub(r"[\d_]+", " ", PurePath(document).stem)))
-        self.title_words = set(roots(" ".join(line for line in opening if len(line) < LONGEST_TITLE)))
+        self._mark_tied()
+
+    def _mark_tied(self) -> None:
+        def figure(cell: Cell) -> tuple[float, int | None]:
+            return abs(cell.value or 0), cell.period.year
+
+        stated = {figure(cell) for cell in self.cells if cell.table.kind and figure(cell)[0] >= LEAST_TIED}
+        repeats = Counter(cell.table for cell in self.cells if not cell.table.kind and figure(cell) in stated)
+        for table, count in repeats.items():
+            if count > 1:
+                table.kind = "tied"
 
     def _latest_year(self) -> int | None:
         """The year that most of its tables end with."""
@@ -62,8 +70,8 @@ class Tables:
         if 2 * len(early) <= sum(bool(cell.period.month) for cell in self.cells):
             return
         latest = max(cell.period.year or 0 for cell in early)
-        named = Counter(int(year) for page in pages for year in re.findall(r"[Ff]iscal (?:year )?(\d{4})", page.text))
-        if named[latest - 1] > max(named[latest], named[latest - 2]):
+        named = [int(year) for page in pages for year in re.findall(r"[Ff]iscal (?:year )?(\d{4})", page.text)]
+        if named[:1] == [latest - 1] and named.count(latest - 1) > named.count(latest):
             for cell in early:
                 cell.period = replace(cell.period, year=(cell.period.year or 0) - 1)
                 cell.when += f" (fiscal {cell.period.year})"
@@ -73,6 +81,7 @@ class Tables:
 def _read(document: str, pages: list[Page]) -> list[Cell]:
     cells: list[Cell] = []
     setting: Setting | None = None
+    last_caption: list[str] = []
     general_scale = ""
     for number, page in enumerate(pages, 1):
         lines = page.text.split("\n")
@@ -86,21 +95,22 @@ def _read(document: str, pages: list[Page]) -> list[Cell]:
                 if above and not is_first and not header_rows(grid):
                     setting.section = above[-1]
             else:
-                page_scale = setting.scale if setting and not is_first and not _caption(above) else ""
-                setting = _setting(document, _caption(above), lines[end : end + 1], page_scale, general_scale)
+                caption = _caption(above)
+                if all(map(is_a_period, above)) and not is_first:  # The same table, for another period.
+                    caption = [line for line in last_caption if not is_a_period(line)] + caption
+                last_caption = caption
+                setting = _setting(document, caption, lines[end : end + 1], general_scale)
             cells += cells_of(grid, number, page.scanned, setting)
         if not page.tables:
             setting = None
-        for line, below in zip(lines, lines[1:], strict=False):
-            if CELL_GAP not in below and FOR_ALL.search(line) and not page.tables:
-                general_scale = scale_in(line) or general_scale
+            general_scale = next((scale_in(line) for line in lines if FOR_ALL.search(line)), "") or general_scale
     return cells
 
 
 def _place_of(grid: Grid, lines: list[str], start: int) -> int:
     """Find the line on which a grid begins. A header that was carried over from another page is on none."""
     for number, row in enumerate(grid):
-        line = CELL_GAP.join(cell for cell in row if cell)
+        line = line_of(row)
         if line in lines[start:]:
             return max(lines.index(line, start) - number, start)
     return start
@@ -133,7 +143,7 @@ def _caption(above: list[str]) -> list[str]:
     return [line for line in caption if line.lower() != "table of contents"]
 
 
-def _setting(document: str, caption: list[str], below: list[str], scale: str, general_scale: str) -> Setting:
+def _setting(document: str, caption: list[str], below: list[str], general_scale: str) -> Setting:
     if not any(map(NUMBERED.match, caption)) and below and NUMBERED.match(below[0]):
         caption = below
     whole = " ".join(caption)
@@ -141,7 +151,7 @@ def _setting(document: str, caption: list[str], below: list[str], scale: str, ge
     kind = "cash flows" if CASH_FLOWS.search(titles) else "statement" if STATEMENT.search(titles) else ""
     terms = frozenset().union(*(name_of(without_period(line)).terms for line in caption))
     named = [line for line in caption if not is_a_period(line) and not re.fullmatch(r"\(.*\)", line)]
-    table = Table(document, named[-1] if named else "", "", kind, terms, terms)
+    table = Table(document, named[-1] if named else "", kind, terms, terms)
     period = Period()
     when = ""
     for line in reversed(caption):
@@ -149,7 +159,7 @@ def _setting(document: str, caption: list[str], below: list[str], scale: str, ge
             printed = line if is_a_period(line) else _printed(period_in(line))
             when = f"{printed} {when}".strip()
             period = wider
-    return Setting(table, period, when, scale_in(whole) or scale, general_scale)
+    return Setting(table, period, when, scale_in(whole), general_scale)
 
 
 def _printed(period: Period) -> str:

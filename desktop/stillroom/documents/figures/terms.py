@@ -6,14 +6,16 @@ from functools import cache, lru_cache
 
 from stillroom.core.english import FILLERS, stem
 from stillroom.core.words import words_file
+from stillroom.documents.pages import RAISED
 
-WORD = re.compile(r"[^\W_]+(?:(?:&|\.(?=\d))[^\W_]+)*")
+WORD = re.compile(r"(?<!\S)/[\w/.-]*\w|[^\W_]+(?:(?:&|\.(?=\d))[^\W_]+)*")
 ENDING = re.compile(r"(?<=\w{4})(?:ion|ment|ly|y)$|(?<=\w\w([pgnt]))\1$")
 ASIDE = re.compile(
     r"\([^)]*\)|\[[^\]]*\]|[,;]? \b(?:net of|including|excluding|less|at cost|par value|attributable to (?!non))\b.*",
     re.IGNORECASE,
 )
 JOINT = re.compile(r",| and | & | or |/")
+UNSPOKEN = re.compile(f"[{RAISED}]")
 LONGEST_NAME = 7
 
 
@@ -29,12 +31,19 @@ def roots(text: str) -> list[str]:
     text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
     # A capital letter after a word is a name, as in "Plan A".
     text = re.sub(r"(?<=[a-z] )([AI])\b(?![&'’]| [a-z])", r"\1\1", text)
-    return [root(word) for word in WORD.findall(text.casefold()) if word not in FILLERS]
+    return [root(word) for word in WORD.findall(UNSPOKEN.sub("", text).casefold()) if word not in FILLERS]
 
 
 @cache
 def light_words() -> frozenset[str]:
-    return frozenset(roots(re.sub(r"\S+'s", "", words_file("figures")["light"])))
+    """The words that a label may have to spare."""
+    return frozenset(roots(words_file("figures")["light"]))
+
+
+@cache
+def spare_words() -> frozenset[str]:
+    """The words that a question may have to spare."""
+    return light_words().union(roots(words_file("figures")["talk"]))
 
 
 @cache
@@ -61,7 +70,7 @@ def _name_at(words: list[str], start: int) -> tuple[str, int]:
             begun = longer
             if names[longer]:
                 term, end = names[longer], place + 1
-        elif not begun or words[place] not in light_words():
+        elif not begun or words[place] not in spare_words():
             break
     return term, end
 
