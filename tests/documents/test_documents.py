@@ -121,7 +121,7 @@ async def test_figures_follow_ups_and_formulas(ask):
     assert (await ask("What was revenue in 2022?")).text == "Revenue for 2022: 1,200"
     assert (await ask("and in 2021?")).text == "Revenue for 2021: 1,000"
     reply = await ask("What was the percentage change in revenue from 2021 to 2022?")
-    assert reply.text.startswith("20% = (1200 - 1000) / 1000 * 100")
+    assert reply.text.startswith("20.0% = (1200 - 1000) / 1000 * 100")
     assert [(c.page, c.quote) for c in reply.citations] == [(2, "Revenue | 1,200 | 1,000")]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from stillroom.core.chats import Reply
 from stillroom.core.documents import CELL_GAP, Citation
 from stillroom.core.english import YEAR, stems_of
-from stillroom.documents.figures import Figure, table_figure, worked_out
+from stillroom.documents.figures import Tables, figure_reply
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.passages import Passage, sentence_spans
 from stillroom.documents.subjects import subject_of
@@ -39,6 +39,7 @@ YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have)\b(?!.* or )", 
 class Library:
     index: Index
     page_text: Callable[[str, int], str]
+    tables_of: Callable[[str], Tables]
     among: Collection[str] | None = None
 
     def about(self, question: str) -> tuple["Library", str]:
@@ -49,9 +50,8 @@ class Library:
     def search(self, query: str, limit: int, reranked: int = RERANKED) -> list[Hit]:
         return self.index.search(query, limit, self.among, reranked)
 
-    def figure(self, wanted: str) -> Figure | None:
-        hits = [hit for hit in self.search(wanted, 25, 0) if CELL_GAP in hit.passage.text]
-        return table_figure(wanted, hits, lambda hit: self.page_text(hit.passage.document, hit.passage.page))
+    def tables(self) -> list[Tables]:
+        return [self.tables_of(name) for name in self.among or self.index.places]
 
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
@@ -61,12 +61,9 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     library, rest = library.about(first)
     hits = library.search(rest, READ)
     reply = Reply(status="answered", text="", engine=ENGINE, asked=question)
-    if worked := worked_out(rest, library.figure):
-        text, citations = worked
-        return reply.changed(text=text, citations=list(dict.fromkeys(citations)), marked=(0, text.index(" ="))), hits
-    if figure := library.figure(rest):
-        amount = (figure.text.rindex(": ") + 2, len(figure.text))
-        return reply.changed(text=figure.text, citations=[figure.citation], marked=amount), hits
+    figures = figure_reply(rest, library.tables())
+    if figures and figures.status == "answered":
+        return figures.changed(engine=ENGINE, asked=question), hits
     near = _on_topic(hits)
     if not near:
         return reply.changed(status="unanswerable", text="The documents do not say."), hits
@@ -76,6 +73,8 @@ def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
         # The reader knows prose. In a table it cannot tell one column from another.
         if CELL_GAP not in sentence:
             return reply.changed(text=sentence, marked=marked, citations=[passage.cite(sentence.strip("…"))]), hits
+    if figures:
+        return figures.changed(engine=ENGINE, asked=question), hits
     closest = _closest(first, [hit.passage for hit in near])
     text = f"I found no plain answer. The closest is: “{closest.quote}”"
     return reply.changed(status="unsure", text=text, citations=[closest]), hits

@@ -9,6 +9,7 @@ from stillroom.core.chats import Reply
 from stillroom.core.documents import Document, Page
 from stillroom.core.wording import find_name
 from stillroom.documents.answers import Library, answer_from
+from stillroom.documents.figures import Tables
 from stillroom.documents.index import Index
 from stillroom.documents.passages import Passage
 from stillroom.inference.catalogue import best_installed
@@ -22,12 +23,14 @@ class Search:
         self._index: Index | None = None
         self._indexed: dict[int, str] = {}
         """The name of each document in the index, by its id."""
+        self._tables: dict[int, Tables] = {}
         self._indexing = threading.RLock()
 
     def forget(self) -> None:
         """Drop the index. The next search builds it again."""
         with self._indexing:
             self._index = None
+            self._tables = {}
             self._indexed = {}
 
     def index(self) -> Index:
@@ -38,6 +41,7 @@ class Search:
             removed = self._indexed.keys() - set(ids)
             if not self._index or removed:
                 self._index = Index()
+                self._tables = {}
                 self._indexed = {}
             index = self._index
             for id in ids:
@@ -62,9 +66,14 @@ class Search:
                 read[name] = self._project.contents.of(ids[name])[0].pages
             return read[name][page - 1].text
 
+        def tables_of(name: str) -> Tables:
+            if ids[name] not in self._tables:
+                self._tables[ids[name]] = Tables(name, self._project.contents.of(ids[name])[0].pages)
+            return self._tables[ids[name]]
+
         if not among:
-            return Library(index, page_text)
-        return Library(index, page_text, [find_name(name, list(ids), "document") for name in among])
+            return Library(index, page_text, tables_of)
+        return Library(index, page_text, tables_of, [find_name(name, list(ids), "document") for name in among])
 
     def answer(self, question: str, among: list[str] | None) -> tuple[Reply, list[Passage]]:
         reply, hits = answer_from(self.library(among), question)

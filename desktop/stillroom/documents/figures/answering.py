@@ -23,7 +23,9 @@ NOT_A_FIGURE = re.compile(
 )
 FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large)\b", re.IGNORECASE)
 FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
-FOR_A_SHARE = re.compile(r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I)
+FOR_A_SHARE = re.compile(
+    r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I
+)
 DEFINED = re.compile(r"\([^)]*\b(?:minus|less|plus|divided by|over)\b[^)]*\)")
 SET_ASIDE = re.compile(r",? \b(?:rather than|as opposed to|instead of) \w+", re.IGNORECASE)
 

@@ -26,7 +26,9 @@ def extreme(question: str, shelf: list[Tables]) -> tuple[Cell, list[Cell]] | Non
     text = LOWEST.sub(" ", HIGHEST.sub(" ", question[: kind.start(1)] + question[kind.end(1) :]))
     (term,) = terms_of(roots(kind[1]))[:1]
     period = period_in(question)
-    groups = _over_time(text, term, period, shelf) if term in ("year", "quarter") else _across(text, term, period, shelf)
+    groups = (
+        _over_time(text, term, period, shelf) if term in ("year", "quarter") else _across(text, term, period, shelf)
+    )
     groups = [group for group in groups if len(group) >= LEAST_COMPARED]
     if not groups:
         return None

@@ -16,7 +16,9 @@ LONGEST_KEY = 60
 LONGEST_CELL = 300
 EMPTY = re.compile(r"[\W_]*|n/?[am]", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub)?total\b", re.IGNORECASE)
-UNSCALED = re.compile(r"\bper\b|\bEPS\b|%|percent|\brate\b|\bratio\b|\bprice\b|\byears?\b(?<!of year)(?<!the year)", re.I)
+UNSCALED = re.compile(
+    r"\bper\b|\bEPS\b|%|percent|\brate\b|\bratio\b|\bprice\b|\byears?\b(?<!of year)(?<!the year)", re.I
+)
 COUNT = re.compile(r"number of|employees|headcount|\bstores?\b|warehouses|\bunits\b|deliveries", re.IGNORECASE)
 QUANTITY = re.compile(r"[$£€] ?\d(?!00\b)|\d[\d.,]* ?%")
 FOOTNOTE = re.compile(rf" ?(?:\(\d\)|\[\d+\]|[*†‡{RAISED}]+)")

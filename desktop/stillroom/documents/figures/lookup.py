@@ -9,7 +9,15 @@ from stillroom.core.words import words_file
 from stillroom.documents.figures.cells import KIND_COSTS, Cell
 from stillroom.documents.figures.periods import SOME_QUARTER, Period, without_period
 from stillroom.documents.figures.tables import Tables
-from stillroom.documents.figures.terms import Name, light_words, name_of, root, roots, spare_words, telling_terms, terms_of
+from stillroom.documents.figures.terms import (
+    Name,
+    name_of,
+    root,
+    roots,
+    spare_words,
+    telling_terms,
+    terms_of,
+)
 
 CLOSE = 0.35
 """A cell that costs less than this more than the cheapest fits as well."""
@@ -27,7 +35,9 @@ PERCENT = "percent"
 RATE = re.compile(r"percent|%|\b(?:what|which) (?:share|portion|proportion|fraction)|\b(?:margins?|rates?)\b", re.I)
 RANGE = re.compile(r"(\d[\d,.]*) ?(?:to|-|–) ?[$£€]?(\d[\d,.]*)")
 BELOW = re.compile(r"(?:under|less than|fewer than|below|<|(up to)) ?[$£€]?(\d[\d,.]*)", re.IGNORECASE)
-ABOVE = re.compile(r"(?:over|more than|above|>) ?[$£€]?(\d[\d,.]*)|(\d[\d,.]*)(?:\+|(?: \w+)? (?:or more|and over))", re.I)
+ABOVE = re.compile(
+    r"(?:over|more than|above|>) ?[$£€]?(\d[\d,.]*)|(\d[\d,.]*)(?:\+|(?: \w+)? (?:or more|and over))", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -114,9 +124,9 @@ def period_cost(cell: Cell, asked: Period, tables: Tables, said: Said) -> float 
         is_that_day = asked.month == has.month and str(asked.year) in f"{cell.when} {cell.label}".split("(fiscal")[0]
         if not is_that_day:
             return None
-    elif asked.month and asked.month != has.month and (has.month or asked.month != 12):
-        return None
-    elif asked.year and asked.year != (has.year or tables.year):
+    elif (asked.month and asked.month != has.month and (has.month or asked.month != 12)) or (
+        asked.year and asked.year != (has.year or tables.year)
+    ):
         return None
     elif asked.year and not has.year:
         cost += UNDATED

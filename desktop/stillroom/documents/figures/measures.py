@@ -146,7 +146,9 @@ def _joined(text: str, period: Period, tables: Tables) -> Worked | None:
     return None
 
 
-def _operand(text: str, other: str, period: Period, tables: Tables, is_division: bool, taken: Cell | None) -> Fit | None:
+def _operand(
+    text: str, other: str, period: Period, tables: Tables, is_division: bool, taken: Cell | None
+) -> Fit | None:
     """Find one side of a sum. It borrows what the other side says for both: in a division, only names."""
     lent = " ".join(re.findall(r"(?<=\s)[A-Z][a-z]\w+", other)) if is_division else other
     hints = said_in(lent).required

@@ -131,11 +131,11 @@ def _caption(above: list[str]) -> list[str]:
     """The titles just above a table, and the sentence that leads in to it."""
     caption: list[str] = []
     for line in reversed(above[-CAPTION_LINES:]):
-        if len(line) < LONGEST_TITLE and not re.search(r"(?<!Inc)\.$", line) or NUMBERED.match(line):
+        if (len(line) < LONGEST_TITLE and not re.search(r"(?<!Inc)\.$", line)) or NUMBERED.match(line):
             caption.insert(0, line)
             continue
         last = [line[start:end] for start, end in sentence_spans(line)][-1:]
-        if last and LEADS_IN.search(last[0]) or last and UNIT.search(last[0]) and not line.endswith("."):
+        if (last and LEADS_IN.search(last[0])) or (last and UNIT.search(last[0]) and not line.endswith(".")):
             caption.insert(0, last[0])
             if last[0] == line:
                 continue
