@@ -8,26 +8,33 @@ from stillroom.documents.figures.arithmetic import Worked
 from stillroom.documents.figures.cells import Cell
 from stillroom.documents.figures.changes import CHANGE, over_time, periods_in, series
 from stillroom.documents.figures.extremes import HIGHEST, extreme
+from stillroom.documents.figures.kinds import FOR_A_NUMBER, is_of_the_kind
+from stillroom.documents.figures.listings import sums
+from stillroom.documents.figures.listings.readings import best_of, readings
+from stillroom.documents.figures.listings.words import question_of
 from stillroom.documents.figures.lookup import Wanted, contenders, fits
 from stillroom.documents.figures.measures import measure
+from stillroom.documents.figures.rates import charge
+from stillroom.documents.figures.rewording import rewordings
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import telling_terms
 
 LONGEST_QUESTION = 400
 MOST_RIVALS = 3
 NOT_A_FIGURE = re.compile(
-    r"^(?:why|how (?:do|does|did|is|are|was|were|can|should)\b(?!.*\b(?:change|compare|grow|move))|"
+    r"^(?:why|how (?:do|does|did|is|are|was|were|can|should)\b(?!.*\b(?:change|compare|grow|move|score|perform))|"
     r"(?:is|are|was|were|do|does|did|has|have|can|may|must|should)\b(?!.* or ))|"
-    r"\b(?:why|drove|caused?|reasons?|explain|defin\w+)\b",
+    r"\b(?:why|what drove|reasons?|explain)\b",
     re.IGNORECASE,
 )
-FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large)\b", re.IGNORECASE)
-FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
+FOR_A_CAUSE = re.compile(r"\b(?:drove|caused?|defin\w+)\b", re.IGNORECASE)
 FOR_A_SHARE = re.compile(
     r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I
 )
 DEFINED = re.compile(r"\([^)]*\b(?:minus|less|plus|divided by|over)\b[^)]*\)")
-SET_ASIDE = re.compile(r",? \b(?:rather than|as opposed to|instead of) \w+", re.IGNORECASE)
+SET_ASIDE = re.compile(
+    r",? \b(?:rather than|as opposed to) \w+|,? \b(?:leaving out|not counting|ignoring) [\w ]+(?:,|$)", re.IGNORECASE
+)
 
 
 def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
@@ -35,6 +42,45 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
     if len(question) > LONGEST_QUESTION or NOT_A_FIGURE.search(question):
         return None
     text = SET_ASIDE.sub(" ", question).strip(" ?.")
+    if reply := _reply(text, shelf):
+        return reply
+    if charged := charge(text, [rate for tables in shelf for rate in tables.rates]):
+        return charged
+    for rewording in rewordings(text, shelf):
+        reply = _reply(rewording.text, shelf)
+        if reply and reply.status == "answered":
+            citations = reply.citations + ([rewording.via.citation] if rewording.via else [])
+            return reply.changed(text=f"{reply.text.removesuffix('.')}. {rewording.remark}", citations=citations)
+    return None
+
+
+def _reply(text: str, shelf: list[Tables]) -> Reply | None:
+    exact = None if FOR_A_CAUSE.search(text) else _from_accounts(text, shelf)
+    if exact and exact.status == "answered":
+        return exact
+    listed = _from_listings(text, shelf)
+    return listed if listed and listed.status == "answered" else exact or listed
+
+
+def _from_listings(text: str, shelf: list[Tables]) -> Reply | None:
+    question = question_of(text)
+    found = [reading for tables in shelf for reading in readings(question, tables)]
+    if extreme := sums.ranked(question, found):
+        cell, end, count = extreme
+        return _stated([cell], f", the {end} of {count}")
+    worked = sums.compared(question, found) or sums.added_up(question, found) or sums.multiplied(question, found)
+    if worked:
+        return _worked(worked)
+    rivals: list[Cell] = []
+    for reading in best_of(question, found):
+        if not any(map(reading.cell.agrees_with, rivals)):
+            rivals.append(reading.cell)
+    if len(rivals) == 1:
+        return _stated(rivals)
+    return _unsure(rivals[:MOST_RIVALS]) if rivals else None
+
+
+def _from_accounts(text: str, shelf: list[Tables]) -> Reply | None:
     if found := extreme(text, shelf):
         cell, compared = found
         word = "highest" if HIGHEST.search(text) else "lowest"
@@ -55,7 +101,7 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
     is_a_share = FOR_A_SHARE.search(text)
     is_a_margin = re.search(r"(?i)\bmargins?\b", text) and not FOR_A_NUMBER.search(text)
     wanted = Wanted(FOR_A_SHARE.sub(" ", text), periods[0], is_rate=True if is_a_share or is_a_margin else None)
-    fitting = [fit for fit in fits(wanted, shelf) if _is_of_the_kind(fit.cell, text)]
+    fitting = [fit for fit in fits(wanted, shelf) if is_of_the_kind(fit.cell, text)]
     rivals = [fit.cell for fit in contenders(fitting, wanted)]
     is_a_change = CHANGE.search(text)
     if is_a_change and (worked := over_time(text, shelf)):
@@ -66,15 +112,6 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
     if worked := measure(text, periods[0], shelf):
         return _worked(worked)
     return _unsure(rivals[:MOST_RIVALS]) if rivals else None
-
-
-def _is_of_the_kind(cell: Cell, question: str) -> bool:
-    if FOR_A_NUMBER.search(question):
-        is_money_for_a_count = "how many" in question.lower() and "$" in cell.text and "dollars" not in question
-        return bool(re.search(r"\d", cell.text)) and not is_money_for_a_count
-    if re.match(r"(?i)(?:by )?when\b|(?:in )?(?:what|which) year", question):
-        return cell.value is None or bool(re.fullmatch(r"\d{4}", cell.text))
-    return cell.value is None or not FOR_WORDS.search(question)
 
 
 def _stated(cells: list[Cell], remark: str = "") -> Reply:

@@ -88,9 +88,11 @@ def rounded(value: float, decimals: int) -> str:
 def in_unit(value: float, factor: float, cells: list[Cell]) -> str:
     """Write a sum or a difference in the unit of its cells."""
     digits = rounded(abs(value), 1 if abs(value) >= 1000 else 3).rstrip("0").removesuffix(".")
+    currency = CURRENCY.search(" ".join(cell.text for cell in cells))
+    if factor == 1 and (currency or abs(value) >= 1000) and round(value, 2) != round(value) and abs(value) >= 1:
+        digits = rounded(abs(value), 2)
     sign = "-" if value < 0 else ""
     if all(cell.is_percent for cell in cells):
         return f"{sign}{digits} percentage points"
-    currency = CURRENCY.search(" ".join(cell.text for cell in cells))
     scale = next((f" {word}" for word in ("thousand", "million", "billion") if SCALES[word] == factor), "")
     return f"{sign}{currency[0] if currency else ''}{digits}{scale}"

@@ -52,10 +52,10 @@ def _scored(tables: Tables, said: Said, periods: list[Period]) -> list[tuple[Cel
     scored = []
     for cell in dict.fromkeys(cell for cells in having.values() for cell in cells):
         costs = [cost for period in periods if (cost := period_cost(cell, period, tables, said)) is not None]
-        own = name_of(cell.column).terms.union(*(key.terms for key in cell.keys))
+        own = cell.terms
         if not costs or not own & terms:
             continue
-        around = cell.table.about | name_of(cell.section).terms
+        around = cell.around
         has = {term: w * (1 if term in own else FROM_AROUND) for term, w in weights.items() if term in own | around}
         unsaid = (cell.keys[0].needed | name_of(cell.column).needed) - terms
         age = 0 if periods[0].year else (tables.year or 0) - (cell.period.year or tables.year or 0)

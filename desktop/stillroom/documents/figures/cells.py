@@ -1,12 +1,12 @@
 """A table's cell, with all that says what it is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stillroom.core.documents import Citation
 from stillroom.core.english import SCALES
 from stillroom.documents.figures.periods import Period
-from stillroom.documents.figures.terms import Name
+from stillroom.documents.figures.terms import Name, name_of
 from stillroom.documents.pages import RAISED
 
 AMOUNT = re.compile(r"(\(?)[-−]?[$£€]? ?(\(?)(\d[\d,]*(?:\.\d+)?)")
@@ -45,9 +45,13 @@ class Table:
     kind: str
     """A key of `KIND_COSTS`."""
     about: frozenset[str]
-    """The terms of its caption, of the header over its labels, and of its totals."""
+    """The terms of its caption and of the header over its labels."""
     title: frozenset[str]
     """The terms of its caption alone."""
+    context: str = ""
+    """The heading that it stands under, its caption and the header over its labels."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """What the lines below it say that its abbreviations and footnote letters stand for."""
 
     @property
     def is_a_statement(self) -> bool:
@@ -75,6 +79,17 @@ class Cell:
     """What its row is known by: the label, then the row's other words."""
     is_alone: bool
     """Whether its row has no other cell for this period, so that its header need not be named."""
+    summed_as: frozenset[str] = frozenset()
+    """The terms of the total that its row is a part of."""
+
+    @property
+    def around(self) -> frozenset[str]:
+        """The terms of what it stands under, other than its row and its column."""
+        return name_of(self.section).terms | self.summed_as | self.table.about
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return name_of(self.column).terms.union(*(key.terms for key in self.keys))
 
     @property
     def caption(self) -> str:

@@ -20,6 +20,7 @@ UNSCALED = re.compile(
     r"\bper\b|\bEPS\b|%|percent|\brate\b|\bratio\b|\bprice\b|\byears?\b(?<!of year)(?<!the year)", re.I
 )
 COUNT = re.compile(r"number of|employees|headcount|\bstores?\b|warehouses|\bunits\b|deliveries", re.IGNORECASE)
+SHARES = re.compile(r"average.*\bshares\b|number of shares|shares (?:outstanding|used)|\bshares$", re.IGNORECASE)
 QUANTITY = re.compile(r"[$£€] ?\d(?!00\b)|\d[\d.,]* ?%")
 FOOTNOTE = re.compile(rf" ?(?:\(\d\)|\[\d+\]|[*†‡{RAISED}]+)")
 
@@ -34,6 +35,7 @@ class Setting:
     scale: str
     general_scale: str
     """The scale that the document declares for all its money."""
+    scale_of_shares: str
     heads: list[str] = field(default_factory=list)
     section: str = ""
     dated_section: str = ""
@@ -74,6 +76,7 @@ def cells_of(grid: Grid, page: int, scanned: bool, setting: Setting) -> list[Cel
     top = header_rows(grid)
     waiting = list(grid[:top])
     carried = ""
+    summed = 0
     for row in grid[top:]:
         filled = [cell for cell in row[1:] if cell]
         is_header = all(map(is_a_period, filled)) and (not row[0] or is_a_period(row[0]) or len(filled) > 1)
@@ -93,8 +96,10 @@ def cells_of(grid: Grid, page: int, scanned: bool, setting: Setting) -> list[Cel
         carried = ""
         cells += _row_cells(row, FOOTNOTE.sub("", label), page, scanned, setting)
         is_a_total = TOTAL.match(label) or (row is grid[-1] and name_of(label).needed == telling_terms("revenue"))
-        if is_a_total and not setting.table.kind:
-            setting.table.about |= name_of(label).terms
+        if is_a_total:
+            for cell in cells[summed:]:
+                cell.summed_as = frozenset() if setting.table.kind else name_of(label).terms
+            summed = len(cells)
         if is_a_total or label.lower().startswith("net cash"):
             setting.section = ""
     _mark_scales(cells, setting)
@@ -105,6 +110,7 @@ def _take_header(rows: Grid, setting: Setting) -> None:
     setting.heads = _heads(rows)
     corner = setting.heads[0]
     setting.table.about |= name_of(without_period(corner)).terms
+    setting.table.context += f"\n{corner}"
     setting.scale = scale_in(corner) or setting.scale
     setting.section = setting.dated_section = ""
     if period_in(corner) != Period():
@@ -192,7 +198,14 @@ def _mark_scales(cells: list[Cell], setting: Setting) -> None:
         names = f"{cell.label} {cell.column}"
         if not own or own["scale"] or cell.is_percent:
             cell.scale = ""
+        elif not cell.scale and _counts_shares(cell) and setting.scale_of_shares != setting.scale:
+            cell.scale = setting.scale_of_shares
         elif cell.scale or UNSCALED.search(names) or ("per " in cell.section.lower() and "." in cell.text):
             continue
         elif not (money and COUNT.search(names) and not CURRENCY.search(cell.text)):
             cell.scale = setting.scale or (setting.general_scale if cell.column in money else "")
+
+
+def _counts_shares(cell: Cell) -> bool:
+    names = f"{cell.section} {cell.label} {cell.column}"
+    return bool(SHARES.search(names)) and not CURRENCY.search(cell.text) and "." not in cell.text

@@ -26,6 +26,7 @@ CLOSE_ELSEWHERE = 1.5
 DEAREST = 2.8
 PART_OF_LABEL = 1.0
 UNSAID_HEADER_WORD = 0.2
+MOST_UNSAID = 3
 FROM_AROUND = 0.2
 UNASKED = 1.2
 SAME_WORD = 0.4
@@ -33,11 +34,6 @@ OTHER_WORD = 0.05
 UNDATED = 0.3
 PERCENT = "percent"
 RATE = re.compile(r"percent|%|\b(?:what|which) (?:share|portion|proportion|fraction)|\b(?:margins?|rates?)\b", re.I)
-RANGE = re.compile(r"(\d[\d,.]*) ?(?:to|-|–) ?[$£€]?(\d[\d,.]*)")
-BELOW = re.compile(r"(?:under|less than|fewer than|below|<|(up to)) ?[$£€]?(\d[\d,.]*)", re.IGNORECASE)
-ABOVE = re.compile(
-    r"(?:over|more than|above|>) ?[$£€]?(\d[\d,.]*)|(\d[\d,.]*)(?:\+|(?: \w+)? (?:or more|and over))", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -144,27 +140,10 @@ def period_cost(cell: Cell, asked: Period, tables: Tables, said: Said) -> float 
     return None
 
 
-def _in_range(label: str, number: float) -> bool:
-    def value(text: str) -> float:
-        return float(re.sub(r"[^\d.]|\.(?!\d)|\.(?=.*\.)", "", text))
-
-    if found := RANGE.search(label):
-        return value(found[1]) <= number <= value(found[2])
-    if found := BELOW.search(label):
-        return number < value(found[2]) or (bool(found[1]) and number == value(found[2]))
-    if found := ABOVE.search(label):
-        return number > value(found[1]) if found[1] else number >= value(found[2])
-    return False
-
-
-def _row_cost(cell: Cell, key: Name, said: Said, terms: frozenset[str]) -> tuple[float, frozenset[str]] | None:
+def _row_cost(cell: Cell, key: Name, terms: frozenset[str]) -> tuple[float, frozenset[str]] | None:
     """What it costs to take the question as naming this row, and the terms that the row accounts for."""
     if key.needed <= terms:
         return 0, key.terms
-    numbers = [term for term in said.required if re.fullmatch(r"\d+(?:\.\d+)?", term)]
-    if len(numbers) == 1 and key is cell.keys[0] and _in_range(cell.label, float(numbers[0])):
-        unit = {word for word in key.words if word.isalpha()} - {"under", "over", "less", "mor", "up"}
-        return (0, key.terms | {numbers[0]}) if unit <= said.words else None
     if key.needed - terms <= {"dilut"}:  # Earnings per share are the diluted ones, unless the basic ones are named.
         return UNSAID_HEADER_WORD, key.terms
     is_of_entries = key is not cell.keys[0] and key.needed & terms
@@ -176,7 +155,7 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
     terms = said.terms | wanted.hints
     column = name_of(cell.column)
     section = name_of(cell.section)
-    row = (0.0, frozenset[str]()) if wanted.free == "row" else _row_cost(cell, key, said, terms)
+    row = (0.0, frozenset[str]()) if wanted.free == "row" else _row_cost(cell, key, terms)
     if row is None or (key is not cell.keys[0] and not key.needed):
         return None
     cost, of_row = row
@@ -189,15 +168,19 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
         is_an_entry = cell.is_alone and key.needed and (not cell.column or re.search(r"\d", cell.text))
         if cell.value is None and not names_column and not is_an_entry:
             return None
+        if len(column.needed - terms) > MOST_UNSAID and names_column:
+            return None
         cost += UNSAID_HEADER_WORD * len(column.needed - terms) * (1 if key.needed or wanted.free else 2)
         cost -= SAME_WORD * len(column.needed & terms) / 2
     around = said.required - of_row - column.terms
-    if not around <= section.terms | cell.table.about:
+    if not around <= cell.around:
         return None
     is_a_bare_total = not key.needed and not names_column and not wanted.free
     if is_a_bare_total and not _totals(cell, around):
         return None
     cost += FROM_AROUND * len(around) + (PART_OF_LABEL / 2 if is_a_bare_total else 0)
+    if around & section.terms - cell.table.about:
+        cost += UNSAID_HEADER_WORD * min(len(section.needed - terms), MOST_UNSAID)
 
     has = key.terms | column.terms | section.terms
     is_short_caption = len(cell.table.title) < 5
@@ -205,7 +188,7 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
         cost += UNASKED
     if cell.is_percent and not RATE.search(wanted.text) and not wanted.is_rate:
         cost += UNASKED / 2
-    cost -= SAME_WORD * len(wanted.hints & (has | cell.table.about) - said.terms)
+    cost -= SAME_WORD * len(wanted.hints & (has | cell.around) - said.terms)
     cost -= SAME_WORD * len((key.needed | column.needed) & said.terms - said.required)
     cost -= SAME_WORD * ("end" in said.terms & column.terms)
     # The very words of a label tell "Net sales" from "Total revenue".
@@ -222,7 +205,7 @@ def _totals(cell: Cell, terms: frozenset[str]) -> bool:
     if cell.section:
         return bool(terms) and name_of(cell.section).needed <= terms
     subject = re.sub(r"(?i).*\b(?:summari[sz]es|presents|shows|sets forth|provides)\b", "", cell.caption)
-    subject = re.split(r"(?i)\b(?:by|consist\w*|w(?:as|ere)|is|are|as of|for|at)\b", without_period(subject))[0]
+    subject = re.split(r"(?i)\b(?:by|consist\w*|w(?:as|ere)|is|are|as of|for|at|during|over)\b", without_period(subject))[0]
     needed = {term for term in name_of(subject).needed if not term.isdigit()}
     return bool(needed) and needed <= terms
 

@@ -8,7 +8,7 @@ from stillroom.core.english import MONTH_NUMBERS, ORDINALS
 
 SOME_QUARTER = "quarter"
 YEARS = re.compile(
-    r"(?:\b(?:fiscal|FY) ?|(?<![\w$£€.#])(?<!\d,))((?:19|20)\d\d)(?!\w|[,.]\d)|\bFY ?['’]?(\d\d)\b", re.IGNORECASE
+    r"(?:\b(?:fiscal|FY|CY|YE) ?|(?<![\w$£€.#])(?<!\d,))((?:19|20)\d\d)(?!\w|[,.]\d)|(?:\b(?:FY|CY|YE) ?['’]?|(?<= )['’])(\d\d)\b", re.IGNORECASE
 )
 DATE = re.compile(
     rf"\b(?:\d\d? )?(?!may [a-z])({'|'.join(MONTH_NUMBERS)})\b\.?(?: \d\d?(?:st|nd|rd|th)?\b)?", re.IGNORECASE

@@ -3,12 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import groupby
+from pathlib import PurePath
 
 from stillroom.core.documents import Grid, Page
 from stillroom.documents.figures.cells import UNIT, Cell, Table, scale_in
 from stillroom.documents.figures.grids import Setting, cells_of, header_rows
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, quarters_in, without_period
-from stillroom.documents.figures.terms import name_of
+from stillroom.documents.figures.rates import rates_in
+from stillroom.documents.figures.terms import name_of, root
 from stillroom.documents.pages import line_of
 from stillroom.documents.passages import sentence_spans
 
@@ -18,7 +21,10 @@ OPENING_LINES = 4
 LEAST_TIED = 100
 """A smaller figure may be the same in two tables by chance."""
 LAST_EARLY_MONTH = 3
-NUMBERED = re.compile(r"table [\dIVX]+[\d.]*[:.]", re.IGNORECASE)
+NUMBERED = re.compile(r"(?:table|figure) [\dIVX]+[\d.]*[:.]", re.IGNORECASE)
+NOTE_LINES = 4
+LETTERED_NOTE = re.compile(r"([a-d]) ([A-Z].{5,100})$")
+ABBREVIATION = re.compile(r"(?:^|[.;,] )(\w{1,5})(?:—|: | = | – )([^\W\d][^.;,|]{3,50})(?=[.;,]|$)")
 LEADS_IN = re.compile(r":$|\b(?:table|following|follows|below)\b", re.IGNORECASE)
 STATEMENT = re.compile(
     r"statements? of (?:consolidated )?(?:income|operations|earnings|financial position|profit)|balance sheets?\b|"
@@ -26,6 +32,7 @@ STATEMENT = re.compile(
     re.IGNORECASE,
 )
 CASH_FLOWS = re.compile(r"statements? of (?:consolidated )?cash flows?|cash flows? statement", re.IGNORECASE)
+SHARES_APART = re.compile(r"(?:except|and|,) (?:for )?(?:number of |share and |par value and )?shares?\b[^)]*", re.I)
 FOR_ALL = re.compile(r"\((?:all )?(?:amounts|dollars|figures) in|unless otherwise", re.IGNORECASE)
 
 
@@ -40,10 +47,14 @@ class Tables:
         """The quarter that the document reports on, if it says."""
         self.by_term: dict[str, list[Cell]] = defaultdict(list)
         for cell in self.cells:
-            own = name_of(cell.column).terms.union(*(key.terms for key in cell.keys))
-            for term in own | name_of(cell.section).terms | cell.table.about:
+            for term in cell.terms | cell.around:
                 self.by_term[term].append(cell)
         self._mark_tied()
+        self.rows = [list(row) for _, row in groupby(self.cells, key=lambda cell: (cell.table, cell.line))]
+        self.words = Counter(root(word) for page in pages for word in re.findall(r"[a-z]+", page.text.casefold()))
+        """How often its text uses each root."""
+        self.rates = rates_in(document, pages)
+        self.title = "\n".join([PurePath(document).stem.replace("_", " "), *opening])
 
     def _mark_tied(self) -> None:
         def figure(cell: Cell) -> tuple[float, int | None]:
@@ -82,7 +93,8 @@ def _read(document: str, pages: list[Page]) -> list[Cell]:
     cells: list[Cell] = []
     setting: Setting | None = None
     last_caption: list[str] = []
-    general_scale = ""
+    left_over: list[str] = []
+    general_scale = heading = ""
     for number, page in enumerate(pages, 1):
         lines = page.text.split("\n")
         end = 0
@@ -90,6 +102,9 @@ def _read(document: str, pages: list[Page]) -> list[Cell]:
             start = _place_of(grid, lines, end)
             above = lines[end:start]
             is_first = end == 0
+            if is_first and len(above) < 2 and left_over and LEADS_IN.search(left_over[-1][-LONGEST_TITLE:]):
+                above = left_over + above  # The sentence that leads in to it ended the page before.
+            heading = next((line for line in reversed(above) if line in page.headings), heading)
             end = start + len(grid)
             if setting and _runs_on(grid, above, setting):
                 if above and not is_first and not header_rows(grid):
@@ -100,11 +115,32 @@ def _read(document: str, pages: list[Page]) -> list[Cell]:
                     caption = [line for line in last_caption if not is_a_period(line)] + caption
                 last_caption = caption
                 setting = _setting(document, caption, lines[end : end + 1], general_scale)
-            cells += cells_of(grid, number, page.scanned, setting)
+                setting.table.context = "\n".join([heading, *caption, setting.table.caption])
+            setting.table.notes |= _notes(lines[end : end + NOTE_LINES])
+            if not _is_contents(grid):
+                cells += cells_of(grid, number, page.scanned, setting)
+        left_over = lines[end:]
+        heading = next(reversed(page.headings), heading)
         if not page.tables:
             setting = None
             general_scale = next((scale_in(line) for line in lines if FOR_ALL.search(line)), "") or general_scale
     return cells
+
+
+def _is_contents(grid: Grid) -> bool:
+    """A table of contents has no header, and ends each line with a page that is no lower than the last."""
+    ends = [row[-1] for row in grid if row[-1] and not row[-1].lower().startswith("page")]
+    return len(ends) > 1 and all(end.isdecimal() and len(end) < 4 for end in ends) and ends == sorted(ends, key=int)
+
+
+def _notes(below: list[str]) -> dict[str, str]:
+    notes = {}
+    for line in below:
+        if footnote := LETTERED_NOTE.match(line):
+            notes[footnote[1]] = footnote[2]
+        else:
+            notes |= {short.casefold(): meaning for short, meaning in ABBREVIATION.findall(line)}
+    return notes
 
 
 def _place_of(grid: Grid, lines: list[str], start: int) -> int:
@@ -159,7 +195,13 @@ def _setting(document: str, caption: list[str], below: list[str], general_scale:
             printed = line if is_a_period(line) else _printed(period_in(line))
             when = f"{printed} {when}".strip()
             period = wider
-    return Setting(table, period, when, scale_in(whole), general_scale)
+    return Setting(table, period, when, scale_in(whole), general_scale, _scale_of_shares(whole))
+
+
+def _scale_of_shares(caption: str) -> str:
+    """A caption may leave counts of shares out of its scale, or give them one of their own."""
+    found = SHARES_APART.search(caption)
+    return scale_in(found[0] if found else caption)
 
 
 def _printed(period: Period) -> str:

@@ -1,6 +1,7 @@
 """Words as terms, so that two names of one thing are equal."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -11,9 +12,10 @@ from stillroom.documents.pages import RAISED
 WORD = re.compile(r"(?<!\S)/[\w/.-]*\w|[^\W_]+(?:(?:&|\.(?=\d))[^\W_]+)*")
 ENDING = re.compile(r"(?<=\w{4})(?:ion|ment|ly|y)$|(?<=\w\w([pgnt]))\1$")
 ASIDE = re.compile(
-    r"\([^)]*\)|\[[^\]]*\]|[,;]? \b(?:net of|including|excluding|less|at cost|par value|attributable to (?!non))\b.*",
+    r"\([^)]*\)|\[[^\]]*\]|[,;]? \b(?:net of|including|excluding|less|at cost|par value|attributable to (?!.*non-?controlling))\b.*",
     re.IGNORECASE,
 )
+SHORT_NAME = re.compile(r"\(\W?([A-Z][A-Za-z&]{1,6})\W?\)")
 JOINT = re.compile(r",| and | & | or |/")
 UNSPOKEN = re.compile(f"[{RAISED}]")
 LONGEST_NAME = 7
@@ -26,12 +28,16 @@ def root(word: str) -> str:
     return ENDING.sub("", stem(word))
 
 
-def roots(text: str) -> list[str]:
+def tidied(text: str) -> str:
     text = re.sub(r"\bUS\b", "USA", text).replace("U.S", "USA").replace("%", " percent ")
     text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
     # A capital letter after a word is a name, as in "Plan A".
     text = re.sub(r"(?<=[a-z] )([AI])\b(?![&'’]| [a-z])", r"\1\1", text)
-    return [root(word) for word in WORD.findall(UNSPOKEN.sub("", text).casefold()) if word not in FILLERS]
+    return UNSPOKEN.sub("", text).replace("w/o", "without")
+
+
+def roots(text: str) -> list[str]:
+    return [root(word) for word in WORD.findall(tidied(text).casefold()) if word not in FILLERS]
 
 
 @cache
@@ -75,13 +81,16 @@ def _name_at(words: list[str], start: int) -> tuple[str, int]:
     return term, end
 
 
+def term_spans(words: list[str]) -> Iterator[tuple[str, int, int]]:
+    start = 0
+    while start < len(words):
+        term, end = _name_at(words, start)
+        yield term, start, end
+        start = end
+
+
 def terms_of(words: list[str]) -> list[str]:
-    terms = []
-    place = 0
-    while place < len(words):
-        term, place = _name_at(words, place)
-        terms.append(term)
-    return terms
+    return [term for term, _, _ in term_spans(words)]
 
 
 @lru_cache(50_000)
@@ -98,7 +107,7 @@ class Name:
     needed: frozenset[str]
     """What a question has to say to mean it."""
     parts: tuple[frozenset[str], ...]
-    """The things that it joins with "and"."""
+    """The things that it joins with "and", and the short name that it gives in brackets."""
     words: frozenset[str]
 
 
@@ -107,6 +116,6 @@ def name_of(text: str) -> Name:
     words = roots(text)
     main = ASIDE.sub(" ", text)
     needed = telling_terms(main)
-    parts = [telling_terms(part) for part in JOINT.split(main)]
+    parts = [telling_terms(part) for part in [*JOINT.split(main), *SHORT_NAME.findall(text)]]
     terms = needed.union(terms_of(words), *parts)
     return Name(terms, needed, tuple(part for part in parts if part), frozenset(words))

@@ -1,0 +1,30 @@
+"""Whether a cell holds the kind of thing that a question asks for."""
+
+import re
+
+from stillroom.documents.figures.cells import CURRENCY, Cell
+from stillroom.documents.figures.periods import DATE
+
+FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large|heavy|old|wide|long|fast)\b", re.IGNORECASE)
+FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
+FOR_A_TIME = re.compile(r"^(?:by )?when\b|\b(?:what|which) (?:year|date|day)\b(?! rate)", re.IGNORECASE)
+FOR_A_PRICE = re.compile(r"\b(?:price|fee|cost)s?\b", re.IGNORECASE)
+MONEY = re.compile(r"dollar|euro|pound|usd|eur\b|gbp|price|fee|cost|charge|rate|amount|pay", re.IGNORECASE)
+TIME = re.compile(r"\b(?:19|20)\d\d\b|\d[/:]\d|day|week|month|hour|year|\bQ[1-4]", re.IGNORECASE)
+
+
+def is_of_the_kind(cell: Cell, question: str) -> bool:
+    text = cell.text
+    has_digits = bool(re.search(r"\d", text))
+    if FOR_A_PRICE.search(question) and not cell.period.year and not cell.table.kind:
+        is_priced = MONEY.search(f"{cell.label} {cell.column} {cell.table.context}")
+        if not (CURRENCY.search(text) or "%" in text or is_priced):
+            return False
+    if FOR_A_NUMBER.search(question):
+        is_money_for_a_count = "how many" in question.lower() and "$" in text and "dollars" not in question
+        return has_digits and not is_money_for_a_count
+    if FOR_A_TIME.search(question):
+        return bool(TIME.search(text) or DATE.search(text))
+    if re.match(r"(?i)who\b|where\b", question):
+        return text[0].isalpha()
+    return cell.value is None or not FOR_WORDS.search(question)
