@@ -14,6 +14,7 @@ from stillroom.documents.figures.listings.readings import best_of, readings
 from stillroom.documents.figures.listings.words import question_of
 from stillroom.documents.figures.lookup import Wanted, contenders, fits
 from stillroom.documents.figures.measures import measure
+from stillroom.documents.figures.periods import Period
 from stillroom.documents.figures.rates import charge
 from stillroom.documents.figures.rewording import rewordings
 from stillroom.documents.figures.tables import Tables
@@ -28,6 +29,7 @@ NOT_A_FIGURE = re.compile(
     re.IGNORECASE,
 )
 FOR_A_CAUSE = re.compile(r"\b(?:drove|caused?|defin\w+)\b", re.IGNORECASE)
+FOR_A_MEANING = re.compile(r"what(?: is| are|['’]s) (?!the |its |our |their |my |total |net )[a-z &-]+", re.IGNORECASE)
 FOR_A_SHARE = re.compile(
     r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I
 )
@@ -55,7 +57,8 @@ def figure_reply(question: str, shelf: list[Tables]) -> Reply | None:
 
 
 def _reply(text: str, shelf: list[Tables]) -> Reply | None:
-    exact = None if FOR_A_CAUSE.search(text) else _from_accounts(text, shelf)
+    is_for_prose = FOR_A_CAUSE.search(text) or FOR_A_MEANING.fullmatch(text)
+    exact = None if is_for_prose else _from_accounts(text, shelf)
     if exact and exact.status == "answered":
         return exact
     listed = _from_listings(text, shelf)
@@ -102,6 +105,9 @@ def _from_accounts(text: str, shelf: list[Tables]) -> Reply | None:
     is_a_margin = re.search(r"(?i)\bmargins?\b", text) and not FOR_A_NUMBER.search(text)
     wanted = Wanted(FOR_A_SHARE.sub(" ", text), periods[0], is_rate=True if is_a_share or is_a_margin else None)
     fitting = [fit for fit in fits(wanted, shelf) if is_of_the_kind(fit.cell, text)]
+    if periods[0] == Period() and not FOR_A_NUMBER.search(text):
+        # With nothing to say that a figure is wanted, the fine print of the accounts is not what is meant.
+        fitting = [fit for fit in fitting if fit.cell.table.kind or not fit.cell.is_of_accounts]
     rivals = [fit.cell for fit in contenders(fitting, wanted)]
     is_a_change = CHANGE.search(text)
     if is_a_change and (worked := over_time(text, shelf)):

@@ -100,6 +100,11 @@ class Cell:
         return "%" in self.text or "%" in self.column
 
     @property
+    def is_of_accounts(self) -> bool:
+        """In accounts, a word more or less in a label makes it another figure."""
+        return bool(self.period.year or self.scale or self.table.kind)
+
+    @property
     def factor(self) -> float:
         own = ONE_AMOUNT.fullmatch(self.text)
         return SCALES.get((own and own["scale"]) or self.scale, 1)

@@ -8,6 +8,7 @@ from stillroom.core.documents import Grid
 from stillroom.core.english import ORDINALS
 from stillroom.documents.figures.cells import CURRENCY, ONE_AMOUNT, UNIT, Cell, Table, amount_in, scale_in
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, without_period, years_in
+from stillroom.documents.figures.scales import Scales, mark_scales, scales_in
 from stillroom.documents.figures.terms import name_of, telling_terms
 from stillroom.documents.grids.values import header_size, is_amount
 from stillroom.documents.pages import RAISED, line_of
@@ -16,11 +17,6 @@ LONGEST_KEY = 60
 LONGEST_CELL = 300
 EMPTY = re.compile(r"[\W_]*|n/?[am]", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub)?total\b", re.IGNORECASE)
-UNSCALED = re.compile(
-    r"\bper\b|\bEPS\b|%|percent|\brate\b|\bratio\b|\bprice\b|\byears?\b(?<!of year)(?<!the year)", re.I
-)
-COUNT = re.compile(r"number of|employees|headcount|\bstores?\b|warehouses|\bunits\b|deliveries", re.IGNORECASE)
-SHARES = re.compile(r"average.*\bshares\b|number of shares|shares (?:outstanding|used)|\bshares$", re.IGNORECASE)
 QUANTITY = re.compile(r"[$£€] ?\d(?!00\b)|\d[\d.,]* ?%")
 FOOTNOTE = re.compile(rf" ?(?:\(\d\)|\[\d+\]|[*†‡{RAISED}]+)")
 
@@ -32,10 +28,7 @@ class Setting:
     table: Table
     period: Period
     when: str
-    scale: str
-    general_scale: str
-    """The scale that the document declares for all its money."""
-    scale_of_shares: str
+    scales: Scales
     heads: list[str] = field(default_factory=list)
     section: str = ""
     dated_section: str = ""
@@ -102,7 +95,7 @@ def cells_of(grid: Grid, page: int, scanned: bool, setting: Setting) -> list[Cel
             summed = len(cells)
         if is_a_total or label.lower().startswith("net cash"):
             setting.section = ""
-    _mark_scales(cells, setting)
+    mark_scales(cells, setting.scales)
     return cells
 
 
@@ -111,7 +104,8 @@ def _take_header(rows: Grid, setting: Setting) -> None:
     corner = setting.heads[0]
     setting.table.about |= name_of(without_period(corner)).terms
     setting.table.context += f"\n{corner}"
-    setting.scale = scale_in(corner) or setting.scale
+    if scale_in(corner):
+        setting.scales = scales_in(corner, setting.scales.general)
     setting.section = setting.dated_section = ""
     if period_in(corner) != Period():
         setting.period = period_in(corner).within(Period(setting.period.year))
@@ -188,24 +182,3 @@ def _period_of(headers: list[str], setting: Setting) -> tuple[Period, str]:
         printed.insert(0 if is_in_front else len(printed), setting.when)
     when = " ".join(re.sub(r"(?i)\((?:un)?audited\)", "", " ".join(printed)).split())
     return period.within(around), when
-
-
-def _mark_scales(cells: list[Cell], setting: Setting) -> None:
-    """Give the table's scale to the cells that it is meant for: not to rates, counts or amounts per share."""
-    money = {cell.column for cell in cells if CURRENCY.search(cell.text)}
-    for cell in cells:
-        own = ONE_AMOUNT.fullmatch(cell.text)
-        names = f"{cell.label} {cell.column}"
-        if not own or own["scale"] or cell.is_percent:
-            cell.scale = ""
-        elif not cell.scale and _counts_shares(cell) and setting.scale_of_shares != setting.scale:
-            cell.scale = setting.scale_of_shares
-        elif cell.scale or UNSCALED.search(names) or ("per " in cell.section.lower() and "." in cell.text):
-            continue
-        elif not (money and COUNT.search(names) and not CURRENCY.search(cell.text)):
-            cell.scale = setting.scale or (setting.general_scale if cell.column in money else "")
-
-
-def _counts_shares(cell: Cell) -> bool:
-    names = f"{cell.section} {cell.label} {cell.column}"
-    return bool(SHARES.search(names)) and not CURRENCY.search(cell.text) and "." not in cell.text

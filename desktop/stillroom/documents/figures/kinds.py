@@ -16,7 +16,7 @@ TIME = re.compile(r"\b(?:19|20)\d\d\b|\d[/:]\d|day|week|month|hour|year|\bQ[1-4]
 def is_of_the_kind(cell: Cell, question: str) -> bool:
     text = cell.text
     has_digits = bool(re.search(r"\d", text))
-    if FOR_A_PRICE.search(question) and not cell.period.year and not cell.table.kind:
+    if FOR_A_PRICE.search(question) and not cell.is_of_accounts:
         is_priced = MONEY.search(f"{cell.label} {cell.column} {cell.table.context}")
         if not (CURRENCY.search(text) or "%" in text or is_priced):
             return False

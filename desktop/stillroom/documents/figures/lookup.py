@@ -11,6 +11,7 @@ from stillroom.documents.figures.periods import SOME_QUARTER, Period, without_pe
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import (
     Name,
+    light_words,
     name_of,
     root,
     roots,
@@ -62,16 +63,19 @@ class Said:
     terms: frozenset[str]
     required: frozenset[str]
     words: frozenset[str]
+    names: frozenset[str]
+    """The words that have a capital inside the sentence."""
 
 
 def said_in(text: str) -> Said:
     words = roots(without_period(text))
-    terms = frozenset(terms_of(words))
-    return Said(terms, terms - spare_words() - {PERCENT}, frozenset(words))
+    terms = frozenset(terms_of(words)) | ({"end"} if "ended" in text else set())
+    names = roots(" ".join(re.findall(r"(?<= )[A-Z][a-z]+", without_period(text))))
+    return Said(terms, terms - spare_words() - {PERCENT}, frozenset(words), frozenset(names))
 
 
 @cache
-def _qualifiers() -> frozenset[str]:
+def qualifiers() -> frozenset[str]:
     return frozenset().union(*map(telling_terms, words_file("figures")["qualifiers"]))
 
 
@@ -79,7 +83,7 @@ def _second_readings(said: Said) -> Iterable[Said]:
     for word, meaning in words_file("figures")["else"].items():
         if (term := root(word)) in said.required:
             instead = telling_terms(meaning)
-            yield Said(said.terms - {term} | instead, said.required - {term} | instead, said.words)
+            yield replace(said, terms=said.terms - {term} | instead, required=said.required - {term} | instead)
 
 
 def fits(wanted: Wanted, shelf: list[Tables]) -> list[Fit]:
@@ -126,7 +130,7 @@ def period_cost(cell: Cell, asked: Period, tables: Tables, said: Said) -> float 
         return None
     elif asked.year and not has.year:
         cost += UNDATED
-    elif not asked.year and (has.year or 0) > (tables.year or 0) and not said.terms & _qualifiers():
+    elif not asked.year and (has.year or 0) > (tables.year or 0) and not said.terms & qualifiers():
         return None
     if asked.part == has.part:
         return cost
@@ -184,7 +188,7 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
 
     has = key.terms | column.terms | section.terms
     is_short_caption = len(cell.table.title) < 5
-    if (has | (cell.table.title if is_short_caption else set())) & _qualifiers() - terms:
+    if (has | (cell.table.title if is_short_caption else set())) & qualifiers() - terms:
         cost += UNASKED
     if cell.is_percent and not RATE.search(wanted.text) and not wanted.is_rate:
         cost += UNASKED / 2
@@ -194,6 +198,7 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
     # The very words of a label tell "Net sales" from "Total revenue".
     shared = said.words & (key.words | column.words)
     cost -= SAME_WORD * min(len(shared - {"total"}) / max(len(said.words - spare_words()), 1), 1)
+    cost -= SAME_WORD * len(said.names & shared - said.required - light_words())
     cost -= SAME_WORD * ("total" in shared) / 2
     return cost + min(OTHER_WORD * len(key.words - said.words - {"total", "net"}), 3 * OTHER_WORD)
 

@@ -8,7 +8,7 @@ from stillroom.core.errors import BadInput
 from stillroom.core.words import words_file
 from stillroom.documents.figures.arithmetic import Worked, work_out
 from stillroom.documents.figures.cells import Cell
-from stillroom.documents.figures.lookup import Fit, Wanted, contenders, fits, look_up, said_in
+from stillroom.documents.figures.lookup import Fit, Wanted, contenders, fits, look_up, qualifiers, said_in
 from stillroom.documents.figures.periods import Period, without_period
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import telling_terms
@@ -54,7 +54,8 @@ def worked_on(formula: str, cells: dict[str, Cell]) -> Worked | None:
         return None
     is_in_one_table = len({cell.table for cell in listed}) == 1
     has_bare_money = any(cell.factor == 1 and "$" in cell.text and "." not in cell.text for cell in listed)
-    if has_bare_money and any(cell.factor > 1 for cell in listed) and not is_in_one_table:
+    is_a_share_of_unlike = "100" in formula and any(cell.factor == 1 for cell in listed)
+    if (has_bare_money or is_a_share_of_unlike) and any(cell.factor > 1 for cell in listed) and not is_in_one_table:
         return None
     try:
         return work_out(formula, cells)
@@ -80,7 +81,7 @@ def _named(text: str, period: Period, tables: Tables) -> Worked | None:
         return None
     name = max(names, key=len)
     rest = " ".join(word for word in text.split() if telling_terms(word) & (required - name - {"ratio"}))
-    if telling_terms(rest) < required - name - {"ratio"}:
+    if telling_terms(rest) < required - name - {"ratio"} or telling_terms(rest) & qualifiers():
         return None
     for formula in _formulas()[name]:
         cells: dict[str, Cell] = {}

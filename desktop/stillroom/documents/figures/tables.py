@@ -11,6 +11,7 @@ from stillroom.documents.figures.cells import UNIT, Cell, Table, scale_in
 from stillroom.documents.figures.grids import Setting, cells_of, header_rows
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, quarters_in, without_period
 from stillroom.documents.figures.rates import rates_in
+from stillroom.documents.figures.scales import Scales, mark_scales, scales_in
 from stillroom.documents.figures.terms import name_of, root
 from stillroom.documents.pages import line_of
 from stillroom.documents.passages import sentence_spans
@@ -22,6 +23,7 @@ LEAST_TIED = 100
 """A smaller figure may be the same in two tables by chance."""
 LAST_EARLY_MONTH = 3
 NUMBERED = re.compile(r"(?:table|figure) [\dIVX]+[\d.]*[:.]", re.IGNORECASE)
+SECTION = re.compile(r"\d+\.|(?:item|article|section|chapter|part) [\dIVX]", re.IGNORECASE)
 NOTE_LINES = 4
 LETTERED_NOTE = re.compile(r"([a-d]) ([A-Z].{5,100})$")
 ABBREVIATION = re.compile(r"(?:^|[.;,] )(\w{1,5})(?:—|: | = | – )([^\W\d][^.;,|]{3,50})(?=[.;,]|$)")
@@ -32,7 +34,6 @@ STATEMENT = re.compile(
     re.IGNORECASE,
 )
 CASH_FLOWS = re.compile(r"statements? of (?:consolidated )?cash flows?|cash flows? statement", re.IGNORECASE)
-SHARES_APART = re.compile(r"(?:except|and|,) (?:for )?(?:number of |share and |par value and )?shares?\b[^)]*", re.I)
 FOR_ALL = re.compile(r"\((?:all )?(?:amounts|dollars|figures) in|unless otherwise", re.IGNORECASE)
 
 
@@ -57,14 +58,22 @@ class Tables:
         self.title = "\n".join([PurePath(document).stem.replace("_", " "), *opening])
 
     def _mark_tied(self) -> None:
+        """Find the tables that repeat figures of the statements. One that declares no scale has theirs."""
+
         def figure(cell: Cell) -> tuple[float, int | None]:
             return abs(cell.value or 0), cell.period.year
 
-        stated = {figure(cell) for cell in self.cells if cell.table.kind and figure(cell)[0] >= LEAST_TIED}
-        repeats = Counter(cell.table for cell in self.cells if not cell.table.kind and figure(cell) in stated)
-        for table, count in repeats.items():
-            if count > 1:
+        stated = {figure(cell): cell for cell in self.cells if cell.table.kind and figure(cell)[0] >= LEAST_TIED}
+        repeats: dict[Table, list[Cell]] = defaultdict(list)
+        for cell in self.cells:
+            if not cell.table.kind and figure(cell) in stated:
+                repeats[cell.table].append(stated[figure(cell)])
+        for table, repeated in repeats.items():
+            if len(repeated) > 1:
                 table.kind = "tied"
+                own = [cell for cell in self.cells if cell.table is table]
+                if not any(cell.scale for cell in own):
+                    mark_scales(own, Scales(repeated[0].scale))
 
     def _latest_year(self) -> int | None:
         """The year that most of its tables end with."""
@@ -128,9 +137,12 @@ def _read(document: str, pages: list[Page]) -> list[Cell]:
 
 
 def _is_contents(grid: Grid) -> bool:
-    """A table of contents has no header, and ends each line with a page that is no lower than the last."""
+    """A table of contents names no columns, and ends its lines with pages that only rise."""
     ends = [row[-1] for row in grid if row[-1] and not row[-1].lower().startswith("page")]
-    return len(ends) > 1 and all(end.isdecimal() and len(end) < 4 for end in ends) and ends == sorted(ends, key=int)
+    pages = [int(end) for end in ends if re.fullmatch(r"[0-9]{1,3}", end)]
+    has_sections = sum(bool(SECTION.match(row[0])) for row in grid) > len(grid) / 2 and len(grid[0]) <= 3
+    is_mostly_pages = len(pages) == len(ends) or (has_sections and len(pages) > len(ends) / 2)
+    return len(pages) > 1 and is_mostly_pages and pages == sorted(pages)
 
 
 def _notes(below: list[str]) -> dict[str, str]:
@@ -158,7 +170,7 @@ def _runs_on(grid: Grid, above: list[str], setting: Setting) -> bool:
         return False
     if not (top := header_rows(grid)):
         return not any(line.endswith(".") or UNIT.search(line) for line in above)
-    has_title = any(not is_a_period(line) or period_in(line).part for line in above)
+    has_title = any(not is_a_period(line) or period_in(line).part != setting.period.part for line in above)
     has_same_heads = all(cell in head for row in grid[:top] for cell, head in zip(row, setting.heads, strict=False))
     return has_same_heads and not has_title
 
@@ -195,13 +207,7 @@ def _setting(document: str, caption: list[str], below: list[str], general_scale:
             printed = line if is_a_period(line) else _printed(period_in(line))
             when = f"{printed} {when}".strip()
             period = wider
-    return Setting(table, period, when, scale_in(whole), general_scale, _scale_of_shares(whole))
-
-
-def _scale_of_shares(caption: str) -> str:
-    """A caption may leave counts of shares out of its scale, or give them one of their own."""
-    found = SHARES_APART.search(caption)
-    return scale_in(found[0] if found else caption)
+    return Setting(table, period, when, scales_in(whole, general_scale))
 
 
 def _printed(period: Period) -> str:

@@ -16,6 +16,7 @@ from stillroom.documents.grids.values import is_amount
 
 LEAST_OF_A_ROW = HALF
 LEAST_OF_A_COLUMN = 0.25
+LONG_LABEL = 2
 LONGEST_KEY = 100
 LONGEST_HEADER = 80
 LONGEST_VALUE = 160
@@ -39,6 +40,8 @@ class Reading:
     tables: Tables
     row: Match
     column: Match
+    siblings: list[Cell]
+    """The cells of its row."""
 
     @property
     def words(self) -> frozenset[Word]:
@@ -50,7 +53,7 @@ class Reading:
 
     @property
     def names_row(self) -> bool:
-        least = 1 if self.cell.period.year else LEAST_OF_A_ROW  # In accounts, half a label is another figure.
+        least = 1 if self.cell.is_of_accounts else LEAST_OF_A_ROW
         return self.row.share >= least and _tells(self.row.words - self.column.words, self.cell.label)
 
     @property
@@ -80,7 +83,7 @@ def readings(question: Question, tables: Tables) -> Iterator[Reading]:
             column = _with_notes(question, cell.column, cell)
             if own or column.words:
                 label = ", ".join(dict.fromkeys([cell.label, *own]))
-                yield Reading(replace(cell, label=label), tables, _together(question, cell, own), column)
+                yield Reading(replace(cell, label=label), tables, _together(question, cell, own), column, row)
 
 
 def _with_notes(question: Question, header: str, cell: Cell) -> Match:
@@ -91,7 +94,7 @@ def _with_notes(question: Question, header: str, cell: Cell) -> Match:
     note = notes.get(short) or (notes.get(header[-1:]) if header == cell.column else None)
     if not note or not (noted := question.match(note)).words:
         return match
-    return Match(match.words | noted.words, max(match.share, noted.share), min(match.unsaid, noted.unsaid))
+    return replace(max(match, noted, key=lambda each: each.share), words=match.words | noted.words)
 
 
 def _together(question: Question, cell: Cell, keys: dict[str, Match]) -> Match:
@@ -101,17 +104,33 @@ def _together(question: Question, cell: Cell, keys: dict[str, Match]) -> Match:
     said = [match.words for match in keys.values() if match is best or match.share >= LEAST_OF_A_ROW]
     words = question.among(cell.section).union(*said)
     # A name or a code says which row it is, whatever else its label holds.
-    is_by_name = any(not word.text.islower() and word.start and word.number is None for word in best.words)
-    return Match(words, max(best.share, LEAST_OF_A_ROW if is_by_name else 0), best.unsaid)
+    is_by_name = any(map(_is_a_name, best.words))
+    return replace(best, words=words, share=max(best.share, LEAST_OF_A_ROW if is_by_name else 0))
 
 
-def is_the_only_value(reading: Reading, question: Question) -> bool:
+def _is_singled_out(reading: Reading, question: Question) -> bool:
+    """Of its row and its column, one may be named loosely if the other is named well."""
+    row, column = reading.row, reading.column
+    if not reading.names_column:
+        return row.share == 1 and (row.is_firm or not row.unsaid) and _is_the_only_value(reading, question)
+    if not row.is_firm:
+        return row.share == 1 and column.is_firm
+    return row.share == 1 or (column.share == 1 and column.is_firm) or any(map(_is_a_name, row.words))
+
+
+def _is_a_name(word: Word) -> bool:
+    return word.start > 0 and not word.text.islower() and word.number is None
+
+
+def _is_the_only_value(reading: Reading, question: Question) -> bool:
     """Whether a row's name is enough, since the row holds one thing of the kind that is asked for."""
     cell = reading.cell
-    row = next(row for row in reading.tables.rows if row[0].line == cell.line and row[0].table is cell.table)
-    values = [each for each in row if not question.match(each.text).words and is_of_the_kind(each, question.text)]
-    is_banded = band_in(cell.column) is not None
-    return [each.text for each in values] == [cell.text] and not cell.period.year and not is_banded
+    if cell.is_of_accounts or band_in(cell.column) or doubt_in(question, [reading]) == MOST_DOUBT:
+        return False
+    values = [each for each in reading.siblings if not question.match(each.text).words]
+    if re.search(r"\d", cell.text):
+        values = [each for each in values if is_of_the_kind(each, question.text)]
+    return [each.text for each in values] == [cell.text]
 
 
 def doubt_in(question: Question, found: list[Reading], used: frozenset[Word] = frozenset()) -> float | None:
@@ -119,15 +138,20 @@ def doubt_in(question: Question, found: list[Reading], used: frozenset[Word] = f
     cell, tables = found[0].cell, found[0].tables
     headed = frozenset().union(*(reading.words for reading in found)) | question.among(cell.table.context)
     around = " ".join([tables.title, *(f"{each.cell.text} {each.cell.when} {each.cell.section}" for each in found)])
-    known = headed | used | question.among(around)
+    key_heads = " ".join(each.column for each in found[0].siblings if each.text in cell.label)
+    known = headed | used | question.among(around) | question.among(key_heads)
     left = [word for word in question.words if word not in known]
     if any(word.text.casefold() in NEGATING - {"out"} for word in left):
         return None
+    for each in found:
+        has_another_word = any(_are_neighbours(question, a, b) for a in left if not a.is_filler for b in each.row.words)
+        if has_another_word and each.row.unsaid > LONG_LABEL and not any(map(_is_a_name, each.row.words)):
+            return None
     is_money = any(CURRENCY.search(f"{each.cell.text} {each.cell.column}") for each in found)
     left = [word for word in left if not word.is_spare and not (is_money and word.senses & OF_MONEY)]
     if not left:
         return 0
-    if cell.period.year or cell.table.kind or any(0 < each.row.share < 1 for each in found):
+    if cell.is_of_accounts or any(0 < each.row.share < 1 for each in found):
         return None  # The word that is left over may stand where the label has another.
     rows = [row for row in tables.rows if row[0].table is cell.table]
     headers = {text for row in rows for each in row for text in (each.label, each.column)}
@@ -135,7 +159,7 @@ def doubt_in(question: Question, found: list[Reading], used: frozenset[Word] = f
     asking, focus = question.has(ASKING), question.has(FOCUS) | question.has(NARROWING)
     doubt = 0.0
     for word in left:
-        is_a_name = word.start > 0 and not word.text.islower() and question.text[word.start - 2] not in ".?!"
+        is_a_name = _is_a_name(word) and question.text[word.start - 2] not in ".?!"
         is_beside = any(_are_neighbours(question, word, other) for other in headed if not other.is_filler)
         is_asked_for = word in focus and word in asking
         if is_a_name or is_beside or is_asked_for or word in elsewhere or not word.text.isalpha():
@@ -152,7 +176,8 @@ def _are_neighbours(question: Question, one: Word, other: Word) -> bool:
 
 def _is_said(cell: Cell, question: Question) -> bool:
     """A cell that the question quotes is no answer to it."""
-    return cell.value is None and question.match(cell.text).share == 1 and not question.match(cell.text).unsaid
+    match = question.match(cell.text)
+    return cell.value is None and bool(match.words) and not match.unsaid
 
 
 def best_of(question: Question, found: list[Reading], used: frozenset[Word] = frozenset()) -> list[Reading]:
@@ -166,7 +191,7 @@ def best_of(question: Question, found: list[Reading], used: frozenset[Word] = fr
         if each.weight < most[each.cell.table] or not is_of_the_kind(each.cell, question.text):
             continue
         doubt = doubt_in(question, [each], used)
-        if doubt is not None and (each.names_column or (doubt < 1 and is_the_only_value(each, question))):
+        if doubt is not None and _is_singled_out(each, question):
             is_partly_said = (each.row.unsaid > 0) + (each.column.unsaid > 0)
             in_context = len(each.words | question.among(each.cell.table.context))
             ranked.append(((doubt, not each.names_column, -in_context, is_partly_said), each))

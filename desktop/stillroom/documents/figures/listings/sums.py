@@ -120,17 +120,21 @@ def added_up(question: Question, found: list[Reading]) -> Worked | None:
         return None
     groups = []
     for column in _columns(found):
-        telling = [each for each in column if any(not word.is_spare for word in each.row.words - each.column.words)]
+        telling = [each for each in column if any(map(_tells_a_row, each.row.words - each.column.words))]
         rows = [each for each in telling if not any(each.row.words < other.row.words for other in telling)] or column
         # Rows named by the same words are one group only if the question speaks of several.
         counts = frozenset(word for word in question.words if word.number == len(rows))
         is_several = counts or re.search(r"\b(?:all|both)\b", question.text)
         is_clear = is_several or (telling and len({each.row.words for each in rows}) == len(rows))
-        if is_clear and 1 < len(rows) <= MOST_ADDED and not rows[0].cell.period.year:
+        if is_clear and 1 < len(rows) <= MOST_ADDED and not rows[0].cell.is_of_accounts:
             if doubt_in(question, rows, question.has(ADDING) | counts) is not None:
                 groups.append(rows)
     rows = _most_fully_named(groups)
     return _worked(" + ".join(f"a{place}" for place in range(len(rows))), rows, question) if rows else None
+
+
+def _tells_a_row(word: Word) -> bool:
+    return not word.is_spare and word.number is None
 
 
 def ranked(question: Question, found: list[Reading]) -> tuple[Cell, str, int] | None:
@@ -143,10 +147,9 @@ def ranked(question: Question, found: list[Reading]) -> tuple[Cell, str, int] | 
     for each in found:
         if each.names_row and not each.names_column and not SUMS.search(each.cell.column):
             rows[each.cell.table, each.cell.line].append(each)
-    used = degree | question.has(WHICH)
     columns = [group for group in _columns(found) if not any(each.names_row for each in group)]
-    groups = [group for group in [*columns, *rows.values()] if len(group) > 1 and not group[0].cell.table.kind]
-    group = _most_fully_named([group for group in groups if doubt_in(question, group[:1], used) is not None])
+    groups = [group for group in [*columns, *rows.values()] if len(group) > 1 and not group[0].cell.is_of_accounts]
+    group = _most_fully_named([group for group in groups if _is_to_be_ranked(question, group[0], degree)])
     if not group or not (measures := _in_one_unit(group, question)):
         return None
     is_lowest = bool(LOWEST.search(text) or LOW_END.search(text) or "worst" in text)
@@ -154,6 +157,11 @@ def ranked(question: Question, found: list[Reading]) -> tuple[Cell, str, int] | 
         is_lowest = not is_lowest
     cells = sorted(measures[0], key=lambda cell: cell.value or 0, reverse=not is_lowest)
     return None if cells[0].value == cells[1].value else (cells[0], "lowest" if is_lowest else "highest", len(cells))
+
+
+def _is_to_be_ranked(question: Question, first: Reading, degree: frozenset[Word]) -> bool:
+    is_named = first.words - question.has(HIGHEST) - question.has(LOWEST)
+    return bool(is_named) and doubt_in(question, [first], degree) == 0
 
 
 def multiplied(question: Question, found: list[Reading]) -> Worked | None:
@@ -176,7 +184,7 @@ def multiplied(question: Question, found: list[Reading]) -> Worked | None:
 def _is_priced_by(unit: Word, reading: Reading, question: Question) -> bool:
     cell = reading.cell
     headers = f"{cell.label}\n{cell.column}\n{cell.table.context}"
-    if cell.value is None or cell.is_percent or cell.period.year or cell.scale:
+    if cell.value is None or cell.is_percent or cell.is_of_accounts:
         return False
     if PRICED_BY_THE_PIECE.search(headers) and (unit in reading.row.words or unit.root == "unit"):
         return bool(band_in(cell.column)) or bool(re.search(r"(?i)price|cost", cell.column))

@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from stillroom.core.english import FILLERS, NUMBER_WORDS, SCALES
 from stillroom.core.words import words_file
+from stillroom.documents.figures.periods import years_in
 from stillroom.documents.figures.ranges import band_in
 from stillroom.documents.figures.terms import ASIDE, SHORT_NAME, WORD, light_words, root, roots, spare_words, term_spans, tidied
 from stillroom.documents.paraphrases import other_words
@@ -34,16 +35,18 @@ class Word:
     end: int
     senses: set[str]
     """Its root, the term that it is part of, and whatever else can stand for it."""
+    own_senses: frozenset[str] = frozenset()
+    """The first two alone."""
 
-    @property
+    @cached_property
     def is_filler(self) -> bool:
         return self.text.casefold() in FILLERS and not (len(self.text) > 1 and self.text.isupper())
 
-    @property
+    @cached_property
     def root(self) -> str:
         return root(self.text.casefold())
 
-    @property
+    @cached_property
     def is_spare(self) -> bool:
         return self.is_filler or self.root in _spare_words()
 
@@ -69,6 +72,7 @@ def _words(text: str) -> list[Word]:
     for term, start, end in term_spans([word.root for word in telling]):
         for word in telling[start:end]:
             word.senses |= {word.root, term}
+            word.own_senses = frozenset(word.senses)
             if word.text.isupper() and word.text.isalpha() and len(word.text) > 1:
                 word.senses.add(word.text)  # A run of words has its initials as a sense.
     return words
@@ -103,6 +107,8 @@ class Match:
     """How much is said of the part that is most fully said."""
     unsaid: float = 0
     """The weight of its words that are not said."""
+    is_firm: bool = False
+    """Whether any of it is said in its own words, and not only in words that may stand for them."""
 
 
 @cache
@@ -117,7 +123,7 @@ def _implied() -> list[tuple[re.Pattern[str], set[str]]]:
 class Question:
     text: str
     words: list[Word]
-    senses: frozenset[str]
+    years: list[int]
     _matches: dict[str, Match] = field(default_factory=dict)
 
     def has(self, pattern: re.Pattern[str]) -> frozenset[Word]:
@@ -142,18 +148,19 @@ class Question:
         for word, following in zip(self.words, [*self.words[1:], None], strict=True):
             has_its_unit = not band.unit or following in unit.words or not unit.unsaid
             is_in_a_code = bool(re.search(r"[A-Za-z]-$", self.text[: word.start]))
-            if word.number is not None and band.holds(word.number) and has_its_unit and not is_in_a_code:
-                return Match(unit.words | {word}, 1)
+            is_a_quantity = not is_in_a_code and word.number not in self.years
+            if word.number is not None and band.holds(word.number) and has_its_unit and is_a_quantity:
+                return Match(unit.words | {word}, 1, is_firm=True)
         return Match()
 
     def _match(self, header: Header) -> Match:
-        used = frozenset(word for own in header.words for word in self._saying(own)) | self._initials(header)
+        abbreviation = self._initials(header)
+        used = abbreviation.union(*map(self._saying, header.words))
         if not used:
             return Match()
-        is_abbreviated = bool(self._initials(header))
 
         def unsaid(words: tuple[Word, ...]) -> float:
-            return 0 if is_abbreviated else sum(_need_for(word) for word in words if not self._saying(word))
+            return 0 if abbreviation else sum(_need_for(word) for word in words if not self._saying(word))
 
         main = [word for part in header.parts for word in part]
         if any(word.text.casefold() in NEGATING and not self._saying(word) for word in main):
@@ -161,7 +168,8 @@ class Question:
         share = max(1 - unsaid(part) / sum(word.weight for word in part) for part in header.parts)
         if any(self._saying(part[-1]) and part[-1].weight == 1 and part[-1].text.isalpha() for part in header.parts):
             share = max(share, HALF)  # The last word says what the thing is.
-        return Match(used, share, unsaid(tuple(main)))
+        is_firm = any(word.own_senses & header.senses for word in used)
+        return Match(used, share, unsaid(tuple(main)), is_firm)
 
     def _saying(self, own: Word) -> list[Word]:
         """The words that say a header's word: by a sense, or as "hair" says "haircare"."""
@@ -179,12 +187,14 @@ def _need_for(own: Word) -> float:
 
 
 def _begins(word: Word, own: Word) -> bool:
-    is_plain = word.text.isalpha() and word.text.islower() and own.text[1:].islower() and not word.is_spare
-    return is_plain and len(word.root) >= SHORTEST_PREFIX and own.root.startswith(word.root)
+    if len(word.root) < SHORTEST_PREFIX or not own.root.startswith(word.root):
+        return False
+    return word.text.isalpha() and word.text.islower() and own.text[1:].islower() and not word.is_spare
 
 
 @lru_cache(64)
 def question_of(text: str) -> Question:
+    years = years_in(re.sub(r"\d+ [a-z]+s\b", "", text))
     text = _plain(text)
     words = _words(text)
     others = other_words(text)
@@ -196,9 +206,8 @@ def question_of(text: str) -> Question:
             if len(run) == size and not any(each.is_spare or not each.text.isalpha() for each in run):
                 for each in run:
                     each.senses.add("".join(each.text[0] for each in run).upper())
-    question = Question(text, words, frozenset())
+    question = Question(text, words, years)
     for pattern, senses in _implied():
         for word in question.has(pattern):
             word.senses |= senses
-    question.senses = frozenset().union(*(word.senses for word in words))
     return question
