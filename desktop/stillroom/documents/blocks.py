@@ -3,30 +3,58 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from statistics import median
+from statistics import median, mode
+from typing import NamedTuple
 
 from stillroom.core.documents import Page
-from stillroom.documents.grids.bands import table_bands
-from stillroom.documents.grids.cells import BULLET, MARK, cells_of
+from stillroom.documents.grids.bands import has_amounts, table_bands
+from stillroom.documents.grids.cells import BULLET, cells_of
 from stillroom.documents.grids.rows import Table, table_of
 from stillroom.documents.grids.values import header_size
-from stillroom.documents.layout import BROKEN, Piece, Row, rows_across
+from stillroom.documents.layout import WIDEST_SPACE, Piece, Row, rows_across
 from stillroom.documents.pages import PageWriter
+from stillroom.documents.paragraphs import is_an_aside, is_cut_short, paragraphs_of
+from stillroom.documents.text_layer import BELOW_THE_PAGE
 
 LONGEST_HEADING = 150
 MOST_WORDS_IN_A_CELL = 100
 NUMBERED = re.compile(r"(?:[A-Z]\w+ )?(?:\d+[A-Z]?|[A-Z]|[IVX]+)[.\d]*[.:–—]? ?[A-Z]")
+SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d+)*\.?|[A-Z]\.|[IVX]+\.) [A-Z]")
 LEADING_BULLET = re.compile(f"^(?:{BULLET}) ")
 
 
-def usual_height(rows: Iterable[Row]) -> float:
-    """Measure the body text, in which most of the letters are."""
-    heights = [run.height for row in rows for run in row for _ in range(0, len(run.text), 20)]
-    return median(heights) if heights else 0
+class Body(NamedTuple):
+    """The look of the text in which most of the letters are."""
+
+    height: float
+    font: str
 
 
-def blocks_of(rows: list[Row]) -> Iterator[Piece | Table]:
-    """Yield each paragraph and each table."""
+def body_of(rows: Iterable[Row]) -> Body:
+    runs = [run for row in rows for run in row for _ in range(0, len(run.text), 20)]
+    return Body(median(run.height for run in runs), mode(run.words[0].font for run in runs)) if runs else Body(0, "")
+
+
+def blocks_of(rows: list[Row]) -> list[Piece | Table]:
+    """List the paragraphs and tables. One that a column's end, a table or an aside cuts in two is put together."""
+    blocks = list[Piece | Table]()
+    for block in _blocks_as_laid_out(rows):
+        if isinstance(block, Piece) and (start := _start_of(block, blocks)):
+            start.take_line(block)
+        else:
+            blocks.append(block)
+    return blocks
+
+
+def _start_of(rest: Piece, blocks: list[Piece | Table]) -> Piece | None:
+    for block in reversed(blocks):
+        if isinstance(block, Piece) and not is_an_aside(block, rest):
+            is_next = block is blocks[-1] or len(rest.text) > 80
+            return block if is_next and is_cut_short(block, rest) else None
+    return None
+
+
+def _blocks_as_laid_out(rows: list[Row]) -> Iterator[Piece | Table]:
     waiting = list[Row]()
     for row in rows:
         for ruled in (run.cells for run in row if run.cells):
@@ -67,13 +95,33 @@ def _one_cell(rows: list[Row]) -> Piece | None:
 
 def _unruled_blocks(rows: list[Row]) -> Iterator[Piece | Table]:
     rows = [cells_of(row, [*rows[max(n - 2, 0) : n], *rows[n + 1 : n + 3]]) for n, row in enumerate(rows)]
-    band_at = {number: band for band in table_bands(rows) for number in band}
+    band_at = {
+        number: band for band in table_bands(rows) if _is_a_table(rows[band.start : band.stop]) for number in band
+    }
     for band, numbers in groupby(range(len(rows)), band_at.get):
         lines = [rows[number] for number in numbers]
         if band:
             yield table_of(lines)
         else:
-            yield from _paragraphs([line[0] for line in lines])
+            yield from paragraphs_of(list(map(_one_line, lines)))
+
+
+def _is_a_table(lines: list[Row]) -> bool:
+    """Wide spaces also stand in a listing of code, after a heading that shares its line, and in justified text."""
+    if sum(map(has_amounts, lines)) > 1:
+        return True
+    parted = [line for line in lines if len(line) > 1]
+    if all(cell.is_code for line in parted for cell in line):
+        return False
+    widest = max(one.gap_to(other) / (other.height or 1) for one, other in pairwise(parted[0]))
+    return len(parted) > 1 or has_amounts(parted[0]) or widest > WIDEST_SPACE
+
+
+def _one_line(cells: Row) -> Piece:
+    line = cells[0].copy()
+    for cell in cells[1:]:
+        line.take(cell)
+    return line
 
 
 def words_in(rows: list[Row]) -> list[Piece]:
@@ -84,57 +132,29 @@ def words_in(rows: list[Row]) -> list[Piece]:
     return [word for piece in pieces if piece for word in piece.words]
 
 
-def page_of(rows: list[Row], usual: float, scanned: bool) -> Page:
+def page_of(rows: list[Row], body: Body, scanned: bool) -> Page:
     writer = PageWriter()
-    usual = max(usual, usual_height(rows))
+    body = max(body, body_of(rows))
     for block in blocks_of(rows):
         if isinstance(block, Piece):
-            writer.paragraph(LEADING_BULLET.sub("• ", block.text), not scanned and _is_heading(block, usual))
+            writer.paragraph(LEADING_BULLET.sub("• ", block.text), not scanned and _is_heading(block, body))
         else:
             writer.table([[cell.text if cell else "" for cell in row] for row in block])
     return writer.page(scanned)
 
 
-def _is_heading(paragraph: Piece, usual: float) -> bool:
+def _is_heading(paragraph: Piece, body: Body) -> bool:
     text = paragraph.text
     if len(text) > LONGEST_HEADING or LEADING_BULLET.match(text) or not re.search(r"[^\W\d]{2}", text):
         return False
     is_a_remark = text.startswith("(") and text.endswith(")")
     is_a_sentence = text.endswith(".") and len(text.split()) > 6 and not NUMBERED.match(text)
-    if is_a_remark or is_a_sentence:
+    if is_a_remark or is_a_sentence or paragraph.top > BELOW_THE_PAGE / 2:
         return False
-    return paragraph.is_bold or paragraph.height > 1.15 * usual or (text.isupper() and len(text) > 8)
-
-
-def _paragraphs(lines: list[Piece]) -> list[Piece]:
-    paragraphs = [lines[0].copy()]
-    for before, line in pairwise(lines):
-        if _goes_on(before, line):
-            paragraphs[-1].take_line(line)
-        else:
-            paragraphs.append(line.copy())
-    return paragraphs
-
-
-def _goes_on(before: Piece, line: Piece) -> bool:
-    is_full = before.right - before.left > 0.6 * (line.right - line.left) and len(before.text) > 25
-    first_word = line.text.split(" ")[0]
-    is_in_a_sentence = is_full and before.text[-1:].islower() and abs(line.left - before.left) < 1
-    if MARK.fullmatch(first_word) and not (is_in_a_sentence and re.fullmatch(r"\d+\.\d+|\w\w[.)]", first_word)):
-        return False
-    if before.text.endswith(BROKEN):
+    is_set_apart = paragraph.font not in ("", body.font) and not paragraph.is_code
+    if is_set_apart and SECTION_NUMBER.match(text) and len(text) < 80 and text[-1] not in ".,;:":
         return True
-    if before.is_bold != line.is_bold and before.right < line.right - 4 * line.height:
-        return False
-    if before.is_bold and before.text.endswith("?"):
-        return False
-    if line.text[:1].islower() and not before.text.endswith("."):
-        return True
-    is_near = -0.5 * line.height < line.top - before.bottom < 0.6 * line.height
-    is_alike = abs(line.height - before.height) < 0.15 * line.height
-    ends = before.text.endswith((".", ":", "?", "!")) and (before.right < line.right - 2 * line.height or line.is_bold)
-    is_under_a_title = before.is_bold and line.text.startswith("(")
-    return is_full and is_near and is_alike and not ends and not is_under_a_title
+    return paragraph.is_bold or paragraph.height > 1.15 * body.height or (text.isupper() and len(text) > 8)
 
 
 def mended(pages: list[Page]) -> list[Page]:

@@ -1,9 +1,8 @@
-"""From words and their places to rows in reading order."""
+"""From words and their places to rows."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from stillroom.documents.pages import with_raised
 
@@ -13,12 +12,13 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 UNSPACED = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 LETTER = re.compile(r"[^\W\d]")
 REFERENCE = re.compile(r"\[\d+\]")
+TYPEWRITER = re.compile(r"(?i)courier|mono(?!type)|monl|consol|menlo|(?:cm|sf)tt")
 WIDEST_SPACE = 2.5
 """In heights of the text."""
 Box = tuple[float, float, float, float]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Piece:
     """A word or a run of them. Its place counts from the top left, with the text upright."""
 
@@ -31,6 +31,10 @@ class Piece:
     shown: Box = (0, 0, 0, 0)
     """A word's place on the page as it is displayed, in shares of its width and height."""
     is_bold: bool = False
+    font: str = ""
+    """It is empty for a run in several fonts."""
+    order: int = 0
+    """Its first word's place in the order in which the file writes them."""
     cells: list[list[list["Piece"]]] | None = None
     """Where it stands for a ruled table, the words in each place. The places of a merged cell share one list."""
 
@@ -42,9 +46,14 @@ class Piece:
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    @property
+    def is_code(self) -> bool:
+        return bool(TYPEWRITER.search(self.font))
+
     def copy(self) -> "Piece":
+        box = (self.left, self.top, self.right, self.bottom)
         words = list(self.words or [self])
-        return Piece(self.text, self.left, self.top, self.right, self.bottom, words, is_bold=self.is_bold)
+        return Piece(self.text, *box, words, is_bold=self.is_bold, font=self.font, order=self.order)
 
     def gap_to(self, other: "Piece") -> float:
         """Across the page. It is below zero where one stands over the other."""
@@ -59,6 +68,8 @@ class Piece:
         self.right = max(self.right, other.right)
         self.words += other.words or [other]
         self.is_bold &= other.is_bold
+        if self.font != other.font:
+            self.font = ""
 
     def take_line(self, line: "Piece") -> None:
         self.take(line, "" if self.text.endswith(BROKEN) or UNSPACED.match(line.text) else " ")
@@ -74,8 +85,14 @@ def space_between(upper: Row, lower: Row) -> float:
     return (below.top - above.bottom) / (max(above.height, below.height) or 1)
 
 
+def in_order(words: list[Piece]) -> list[Piece]:
+    for number, word in enumerate(words):
+        word.order = number
+    return words
+
+
 def rows_across(words: list[Piece]) -> list[Row]:
-    return _rows(_runs([word for word in words if not word.cells]) + [word for word in words if word.cells])
+    return rows_of(_runs([word for word in words if not word.cells]) + [word for word in words if word.cells])
 
 
 def _runs(words: list[Piece]) -> list[Piece]:
@@ -86,15 +103,30 @@ def _runs(words: list[Piece]) -> list[Piece]:
             runs.append(word.copy())
             continue
         gap = last.gap_to(word) / (max(last.height, word.height) or 1)
+        if gap < 0 and any(other.text == word.text and _is_over(other, word) for other in last.words):
+            continue  # Text is written twice to give it a shadow, or to make it look bold.
         if gap < 0.6 and word.height < 0.85 * last.height and word.bottom < last.bottom - 0.22 * last.height:
             text = with_raised(last.text, word.text, " ")
             last.take(word)
             last.text = text
+        elif gap < 0.6 and len(last.words) == 1 and len(last.text) < 5 and _differ_in_size(last, word):
+            # A footnote's mark or a large initial does not set the size of its line.
+            is_an_initial = last.height > word.height and last.text.isupper() and len(last.text) == 1
+            last.take(word, "" if is_an_initial and (gap < 0.1 or last.text not in "AI") else " ")
+            last.top, last.bottom = word.top, word.bottom
         elif gap < 0.6 or (gap < WIDEST_SPACE and _is_a_stretched_space(words, number, gap)):
             last.take(word)
         else:
             runs.append(word.copy())
     return runs
+
+
+def _is_over(one: Piece, other: Piece) -> bool:
+    return abs(one.left - other.left) < 0.3 * (one.right - one.left)
+
+
+def _differ_in_size(one: Piece, other: Piece) -> bool:
+    return min(one.height, other.height) < 0.8 * max(one.height, other.height)
 
 
 def _is_a_stretched_space(words: list[Piece], number: int, gap: float) -> bool:
@@ -111,10 +143,11 @@ def _is_a_stretched_space(words: list[Piece], number: int, gap: float) -> bool:
     around = [other for other in words[max(number - 4, 0) : number + 4] if other.is_beside(word)]
     width = before.gap_to(word)
     alike = sum(abs(one.gap_to(other) - width) < 0.15 * width for one, other in pairwise(around))
-    return alike >= max(len(around) / 2, 2) and any(other.text[:1].islower() for other in around)
+    is_a_sentence = any(other.text[:1].islower() or other.text.endswith(",") for other in around)
+    return alike >= max(len(around) / 2, 2) and is_a_sentence
 
 
-def _rows(runs: list[Piece]) -> list[Row]:
+def rows_of(runs: list[Piece]) -> list[Row]:
     rows: list[Row] = []
     for run in sorted(runs, key=lambda run: run.top + run.bottom):
         if rows and run.is_beside(rows[-1][0]):
@@ -125,36 +158,3 @@ def _rows(runs: list[Piece]) -> list[Row]:
         backwards = 2 * sum(len(RIGHT_TO_LEFT.findall(run.text)) for run in row) > sum(len(run.text) for run in row)
         row.sort(key=lambda run: run.left, reverse=backwards)
     return rows
-
-
-def in_columns(rows: list[Row], depth: int = 0) -> list[Row]:
-    """Prose that stands beside prose is read a column at a time. All else is read across."""
-    prose = [run for row in rows for run in row if len(run.words) >= 4 or len(run.text) >= 30]
-    if len(prose) < 8 or depth > 2:
-        return rows
-
-    def sides(edge: float, runs: list[Piece]) -> tuple[list[Piece], list[Piece]]:
-        return [run for run in runs if run.right <= edge], [run for run in runs if run.left >= edge]
-
-    edges = [left - 4 for left, _ in Counter(round(run.left / 3) * 3 for run in prose).most_common(6)]
-    edge = max(edges, key=lambda edge: min(map(len, sides(edge, prose))))
-    is_prose = set(map(id, prose))
-    ordered = []
-
-    def is_across(row: Row) -> bool:
-        is_tabular = len(row) > 3 and not any(id(run) in is_prose for run in row)
-        return is_tabular or any(run.left < edge < run.right for run in row)
-
-    for across, group in groupby(rows, is_across):
-        band = list(group)
-        halves = sides(edge, [run for row in band for run in row])
-        counts = [sum(id(run) in is_prose for run in half) for half in halves]
-        if (
-            across
-            or min(counts) < 3
-            or any(count < 0.3 * len(half) for count, half in zip(counts, halves, strict=True))
-        ):
-            ordered += band
-        else:
-            ordered += [row for half in halves for row in in_columns(_rows(half), depth + 1)]
-    return ordered

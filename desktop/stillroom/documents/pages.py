@@ -17,9 +17,11 @@ def with_raised(text: str, raised: str, gap: str = "") -> str:
     something short, and stays joined to it."""
     if raised in ("st", "nd", "rd", "th"):
         return text + raised
+    is_a_power = re.search(r"(?<![\w.,])\w{1,2}$", text[-4:])
+    if re.fullmatch("[a-h]", raised) and text and not is_a_power:
+        return f"{text} ({raised})"
     if not re.fullmatch(r"[-−+]?\d[\d,]*", raised.strip()):
         return text + (" " if raised.startswith("(") else gap) + raised
-    is_a_power = re.search(r"(?<![\w.,])\w{1,2}$", text[-4:])
     goes_on = text.endswith(tuple(RAISED))
     return text + ("" if is_a_power or goes_on else " ") + raised.translate(RAISE)
 

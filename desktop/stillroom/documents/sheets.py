@@ -2,6 +2,7 @@
 
 import io
 import threading
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from PIL import Image, ImageOps
 
 from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput, NeedsPassword
-from stillroom.documents.blocks import mended, page_of, usual_height, words_in
+from stillroom.documents.blocks import body_of, mended, page_of, words_in
 from stillroom.documents.drawings import Drawings, is_drawn_on, with_fields
 from stillroom.documents.grids.ruled import with_ruled_tables
-from stillroom.documents.layout import Box, Piece, in_columns, rows_across
+from stillroom.documents.layout import Box, Piece, in_order, rows_across
 from stillroom.documents.margins import Margins
 from stillroom.documents.ocr import read_picture
+from stillroom.documents.reading_order import in_columns
 from stillroom.documents.tabular import with_headers_carried
 from stillroom.documents.text_layer import typed_words
 
@@ -25,6 +27,7 @@ PAGES_AT_ONCE = 50
 """So many pages are compared to find running headers and the size of the body text."""
 FEW_WORDS = 25
 """Large pictures with fewer typed words than this on them may be a scan."""
+MANY_WORDS = 150
 LARGE = 0.2
 """As a share of the page."""
 _pdfium = threading.RLock()  # It must never run on two threads at once.
@@ -39,7 +42,7 @@ class Sheets:
 
     def words(self, number: int) -> tuple[list[Piece], bool]:
         """A page's words, and whether OCR read them."""
-        return read_picture(self.picture(number, SCAN_PIXELS)), True
+        return in_order(read_picture(self.picture(number, SCAN_PIXELS))), True
 
     def pages(self, report: Callable[[float], None]) -> list[Page]:
         pages = []
@@ -51,9 +54,9 @@ class Sheets:
                 report(number / len(self))
                 words, scanned[number] = self.words(number)
                 sheets[number] = rows_across(words)
-            bodies = {number: in_columns(body) for number, body in margins.bodies(sheets).items()}
-            usual = usual_height(row for number, rows in bodies.items() if not scanned[number] for row in rows)
-            pages += [page_of(rows, usual, scanned[number]) for number, rows in bodies.items()]
+            bodies = {number: in_columns(rows) for number, rows in margins.bodies(sheets).items()}
+            body = body_of(row for number, rows in bodies.items() if not scanned[number] for row in rows)
+            pages += [page_of(rows, body, scanned[number]) for number, rows in bodies.items()]
         return with_headers_carried(mended(pages))
 
     def boxes(self, number: int, quote: str) -> list[Box]:
@@ -66,7 +69,7 @@ class Sheets:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 class Pictures(Sheets):
@@ -129,18 +132,26 @@ class Pdf(Sheets):
         if is_drawn or self._holds_a_scan(number, words, drawings.pictures):
             picture = self.picture(number, SCAN_PIXELS)
             read = [line for line in read_picture(picture) if not any(_is_within(word, line.shown) for word in words)]
-            if len(read) > (1 if words else 0):  # A single line beside typed text is a logo or a stamp.
-                return [*(_on(picture, word) for word in words), *read], True
-        return with_ruled_tables(words, drawings.rules), False
+            if _adds_text(read, words):
+                return in_order([*(_on(picture, word) for word in words), *read]), True
+        return with_ruled_tables(in_order(words), drawings.rules), False
 
     def _holds_a_scan(self, number: int, words: list[Piece], pictures: list[Box]) -> bool:
-        covered = sum((right - left) * (bottom - top) for left, top, right, bottom in pictures)
+        areas = [(right - left) * (bottom - top) for left, top, right, bottom in pictures]
+        covered = sum(areas) if len(words) < MANY_WORDS else max(areas, default=0)
         if covered < (LARGE if len(words) < FEW_WORDS else 1.5 * LARGE):
             return False
         if sum(any(_is_within(word, shown) for shown in pictures) for word in words) >= FEW_WORDS:
             return False
         lefts, tops, rights, bottoms = zip(*pictures, strict=True)
         return _is_paper(self.picture(number, 200), (min(lefts), min(tops), max(rights), max(bottoms)))
+
+
+def _adds_text(read: list[Piece], typed: list[Piece]) -> bool:
+    """A single line beside typed text is a logo or a stamp. Beside much of it, short labels are a chart's."""
+    if len(typed) < MANY_WORDS:
+        return len(read) > (1 if typed else 0)
+    return sum(len(line.text.split()) > 4 for line in read) > 2
 
 
 def _on(picture: Image.Image, word: Piece) -> Piece:

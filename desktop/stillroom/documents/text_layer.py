@@ -14,9 +14,9 @@ import pypdfium2.raw as pdfium
 from stillroom.documents.layout import BROKEN, Box, Piece
 from stillroom.documents.pages import with_raised
 
-BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf)bx")
-WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?")
-DIGIT = re.compile(r"\d")
+BOLD = re.compile(r"(?i)bold|black|heavy|demi|-medi(?!um)|(?:cm|sf)bx")
+WORD = re.compile(r"\.{4,}|(?:[^\s\x02\ufffe.]+|\.(?!\.{3}))+[\x02\ufffe]?")
+"""Dots that lead to a figure are a word of their own."""
 HYPHEN = re.compile("[\x02\ufffe]")
 ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 BELOW_THE_PAGE = 100_000
@@ -63,12 +63,13 @@ def typed_words(page: Any) -> tuple[list[Piece], Frame]:
     def turns_at(place: int) -> int:
         return -round(pdfium.FPDFText_GetCharAngle(handle, place) / math.pi * 2) % 4
 
-    def is_bold_at(place: int) -> bool:
+    def font_at(place: int) -> str:
         pdfium.FPDFText_GetFontInfo(handle, place, font, len(font), None)
-        return _is_bold(font.value)
+        return font.value.decode("latin-1")
 
-    def spelt(start: int, end: int) -> str:
-        """Spell a word whose letters differ in size, where the small ones may be raised."""
+    def spelt(start: int, end: int) -> tuple[str, float, float]:
+        """Spell a word whose letters differ in size, where the small ones may be raised. Its top and bottom are those
+        of the large ones."""
         boxes = [_turned(box_at(place), turns) for place in range(start, end)]
         _, top, _, bottom = max(boxes, key=lambda box: box[3] - box[1])
         are_raised = [box[3] < bottom - 0.22 * (bottom - top) for box in boxes]
@@ -76,7 +77,7 @@ def typed_words(page: Any) -> tuple[list[Piece], Frame]:
         for is_raised, group in groupby(zip(are_raised, text[start:end], strict=True), itemgetter(0)):
             letters = "".join(letter for _, letter in group)
             word = with_raised(word, letters) if is_raised else word + letters
-        return word
+        return word, top, bottom
 
     # A joined lam and alef is one glyph, whose two letters come out in the wrong order.
     text = ALEF_LAM.sub(lambda pair: pair[0][:: -1 if box_at(pair.start()) == box_at(pair.end() - 1) else 1], text)
@@ -91,9 +92,14 @@ def typed_words(page: Any) -> tuple[list[Piece], Frame]:
         last = box_at(end - 1)
         box = (min(first[0], last[0]), min(first[1], last[1]), max(first[2], last[2]), max(first[3], last[3]))
         shown = frame.shown(box)
-        is_level = abs(first[upright] - last[upright]) < 0.5 and text[end - 1] not in ".,;"
-        letters = text[start:end] if is_level or not DIGIT.search(text, start, end) else spelt(start, end)
-        word = Piece(HYPHEN.sub(BROKEN, letters), *_turned(box, turns), shown=shown, is_bold=is_bold_at(start))
+        is_level = abs(first[upright] - last[upright]) < 0.5
+        if text[end - 1] in ".,;" and end - start > 2 and text[end - 2].isdigit():
+            is_level &= abs(box_at(end - 2)[upright] - last[upright]) < 0.5
+        name = font_at(start)
+        word = Piece(text[start:end], *_turned(box, turns), shown=shown, is_bold=_is_bold(name), font=name)
+        if not is_level and turns_at(start) == turns:
+            word.text, word.top, word.bottom = spelt(start, end)
+        word.text = HYPHEN.sub(BROKEN, word.text)
         if end - start > 1 and word.right - word.left > 1.3 * word.height * (end - start):
             # Cells of one character each can come with no space between them.
             spans += [(place, place + 1) for place in reversed(range(start, end))]
@@ -107,7 +113,7 @@ def typed_words(page: Any) -> tuple[list[Piece], Frame]:
 
 
 @lru_cache(maxsize=256)
-def _is_bold(font: bytes) -> bool:
+def _is_bold(font: str) -> bool:
     return bool(BOLD.search(font))
 
 

@@ -42,12 +42,19 @@ def _is_one_table(lines: list[Row], group: list[int], number: int) -> bool:
     line = lines[number]
     between = lines[group[-1] + 1 : number]
     spaces = [space_between(*pair) for pair in pairwise([last, *between, line])]
-    if len(between) > MOST_LINES_INSIDE or max(spaces) > WIDEST_SPACE or min(spaces) < -3:
+    labels = [alone for (alone,) in between if alone.left < last[1].left - alone.height]
+    labels = [label for label in labels if not last[0].order < label.order < last[-1].order]
+    if len(labels) > MOST_LINES_INSIDE or max(spaces) > WIDEST_SPACE or min(spaces) < -3:
         return False
     labels_right = min(last[1].left, line[1].left)
     last_left = max(last[-1].left, line[-1].left)
     if any(alone.left < labels_right - 8 * alone.height and alone.right > last_left for (alone,) in between):
         return False  # Prose runs across the columns.
+    are_under_a_cell = all(any(abs(alone.left - cell.left) < 2 * cell.height for cell in last) for (alone,) in between)
+    if between and not labels and are_under_a_cell and max(spaces) < 2.5 and not has_amounts(last):
+        return True  # The rest of a long cell.
+    if not has_amounts(line) and last[0].order < line[0].order < last[-1].order:
+        return True  # It is written before the row's end.
     is_in_figures = any(has_amounts(lines[earlier]) for earlier in group[-3:])
     if not is_in_figures:
         return max(spaces) < 2.5 and (len(between) < 3 or max(spaces) < 1 or has_amounts(line))
@@ -84,6 +91,8 @@ def _belongs_below(line: Row, above: Row, rows: list[Row]) -> bool:
     space = space_between(above, line)
     if is_figure(cell.text):
         return space < 1 and abs(cell.right - last[-1].right) < cell.height
+    if last[-1].words[-1].order > cell.order > last[0].order and -1 < space < 1.5:
+        return True  # It is written before the row's end.
     under = [other for other in last if other.gap_to(cell) < 0]
     if len(under) != 1 or not -1 < space < 0.35 or abs(cell.height - under[0].height) > 0.1 * cell.height:
         return False

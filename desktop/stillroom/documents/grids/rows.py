@@ -7,6 +7,7 @@ from stillroom.documents.grids.bands import has_amounts
 from stillroom.documents.grids.columns import Cells, Column, columns_of, placed
 from stillroom.documents.grids.headers import header_of
 from stillroom.documents.grids.values import MOST_HEADER_LINES, is_amount, is_figure
+from stillroom.documents.grids.writing_order import has_whole_cells, is_in_the_row, with_labels_at_the_top
 from stillroom.documents.layout import BROKEN, Piece, Row, space_between
 
 Table = list[Cells]
@@ -16,7 +17,7 @@ UNFINISHED = re.compile(rf"(?i)(?:\b(?:and|or|of|to|for|from|in|on|at|by|with|th
 def table_of(lines: list[Row]) -> Table:
     size = _header_lines(lines)
     columns = columns_of(lines[size:], lines[:size])
-    body = _joined([placed(line, columns) for line in lines[size:]])
+    body = _joined(with_labels_at_the_top([placed(line, columns) for line in lines[size:]]))
     _repeat_labels(body)
     table = header_of(lines[:size], columns) + body
     first = next(line for line in lines if len(line) > 1)
@@ -41,10 +42,16 @@ def _header_lines(lines: list[Row]) -> int:
 
 
 def _repeat_labels(rows: Table) -> None:
-    """Where two columns name the rows, the first is often filled only for the first row of each group."""
-    for upper, row in pairwise(rows if rows[0][0] and len(rows[0]) > 2 else []):
-        if not row[0] and all(each[1] and not is_figure(each[1].text) and any(each[2:]) for each in (upper, row)):
-            row[0] = upper[0]
+    """Where several columns name the rows, the first ones are often filled only for the first row of each group."""
+
+    def is_a_name(row: Cells, place: int) -> bool:
+        cell = row[place]
+        return cell is not None and not is_figure(cell.text) and any(row[place + 1 :])
+
+    for upper, row in pairwise(rows if rows[0][0] else []):
+        first = next(place for place, cell in enumerate(row) if cell)
+        if is_a_name(upper, first) and is_a_name(row, first):
+            row[:first] = upper[:first]
 
 
 def _filled(line: Cells) -> Row:
@@ -62,11 +69,15 @@ def _joined(lines: list[Cells]) -> Table:
         max((line[0].right for line in lines if line[0]), default=0),
         min((cell.left for line in lines for cell in _filled(line[1:])), default=0),
     )
+    is_written_by_cells = has_whole_cells(lines)
     rows = [list(lines[0])]
     for number, space in enumerate(spaces):
         upper = lines[number]
         line = lines[number + 1]
-        if space < 0.7 and _goes_on(rows[-1], upper, line, space < tight, gutter):
+        goes_on = is_in_the_row(rows[-1], line) if is_written_by_cells else None
+        if goes_on is None:
+            goes_on = space < 0.7 and _goes_on(rows[-1], upper, line, space < tight, gutter)
+        if goes_on and not _clash(rows[-1], line):
             rows[-1] = [_both(*pair) for pair in zip(rows[-1], line, strict=True)]
         else:
             rows.append(list(line))
@@ -82,13 +93,16 @@ def _space_between_rows(lines: list[Cells], spaces: list[float]) -> float:
     return sorted(likely)[len(likely) * 2 // 3] if likely else 0
 
 
-def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Column) -> bool:
-    """Say whether a line belongs to the row above it, whose last line is `upper`."""
+def _clash(row: Cells, line: Cells) -> bool:
+    """A row has its amounts on one line, and nothing under them."""
     for before, cell in zip(row, line, strict=True):
         if before and cell and is_amount(before.text) and (is_amount(cell.text) or before is not row[0]):
-            return False
-    if _has_amounts(row) and _has_amounts(line):
-        return False
+            return True
+    return _has_amounts(row) and _has_amounts(line)
+
+
+def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Column) -> bool:
+    """Say by its looks whether a line belongs to the row above it, whose last line is `upper`."""
     label = row[0]
     rest = line[0]
     if not rest:

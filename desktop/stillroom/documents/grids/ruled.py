@@ -78,7 +78,7 @@ class Lattice:
         inside = [word for cell in held.values() for word in cell]
         text = " ".join(word.text for word in inside)
         cells = [[held.get(anchors[row, column], []) for column in columns] for row in rows]
-        return Piece(text, xs[0], ys[0], xs[-1], ys[0] + inside[0].height, inside, cells=cells)
+        return Piece(text, xs[0], ys[0], xs[-1], ys[0] + inside[0].height, inside, order=inside[0].order, cells=cells)
 
     def _anchors(self, xs: list[float], ys: list[float]) -> dict[Place, Place]:
         """Find for each place the top left one of its cell, which is another where cells are merged."""
