@@ -167,7 +167,8 @@ def mended(pages: list[Page]) -> list[Page]:
         b = found[2].lower()
         are_words = a in known and b in known and min(len(a), len(b)) > 3
         is_compound = f"{a}-{b}" in known or are_words or not found[2][:1].islower() or not a[-1:].isalpha()
-        return found[1] + ("-" if is_compound and a + b not in known else "") + found[2]
+        has_a_hyphen = found[2].istitle() or (is_compound and a + b not in known)
+        return found[1] + ("-" if has_a_hyphen else "") + found[2]
 
     def whole_words(text: str) -> str:
         return re.sub(r"\b(\w*)\ue000(\w*)", mend, text).replace("\ue000", "-") if "\ue000" in text else text

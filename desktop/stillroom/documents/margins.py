@@ -10,6 +10,8 @@ MARGIN = 0.12
 MOST_ROWS = 3
 MOST_RUNS = 3
 NUMBER = re.compile(r"\b\d{1,5}\b")
+PAGE_NUMBER = re.compile(r"(?i)(?:page )?(\d{1,5})(?: (?:/|of) \d+)?")
+FIRST_PAGES = 5
 Sign = tuple[str, int | None]
 """A row's text, and by how much a number that was taken out of it differs from the page's."""
 
@@ -20,21 +22,34 @@ class Margins:
 
     def __init__(self) -> None:
         self._counts = Counter[Sign]()
+        self._steps = Counter[int]()
         self._kept = set[str]()
 
     def bodies(self, pages: dict[int, list[Row]]) -> dict[int, list[Row]]:
-        signs = {n: {id(row): _signs(row, n) for row in _outer_rows(rows)} for n, rows in pages.items()}
-        for of_page in signs.values():
-            self._counts.update({sign for of_row in of_page.values() for sign in of_row})
-        return {n: [row for row in rows if self._stays(signs[n].get(id(row), []))] for n, rows in pages.items()}
+        outer = {n: _outer_rows(rows) for n, rows in pages.items()}
+        for n, rows in outer.items():
+            self._counts.update({sign for row in rows for sign in _signs(row, n)})
+            self._steps.update({step for row in rows for step in _steps(row, n)})
+        return {n: [row for row in rows if row not in outer[n] or self._stays(row, n)] for n, rows in pages.items()}
 
-    def _stays(self, signs: list[Sign]) -> bool:
-        for text, step in signs:
+    def _stays(self, row: Row, page: int) -> bool:
+        for text, step in _signs(row, page):
             if self._counts[text, step] >= (3 if step is None else 2):
-                is_first = text not in self._kept
+                is_first = text not in self._kept and not self._names_a_chapter(row, page)
                 self._kept.add(text)
                 return is_first and bool(re.search(r"[^\W\d]{3}", re.sub(r"(?i)page", "", text)))
-        return True
+        return not self._names_a_chapter(row, page)
+
+    def _names_a_chapter(self, row: Row, page: int) -> bool:
+        """After the first pages, what stands beside the page's number is a chapter's name, however seldom it comes."""
+        has_a_title = max(run.height for run in row) > 1.3 * min(run.height for run in row)
+        return page >= FIRST_PAGES and not has_a_title and any(self._steps[step] >= FIRST_PAGES for step in _steps(row, page))
+
+
+def _steps(row: Row, page: int) -> list[int]:
+    """List by how much a number that stands alone at an end of the row differs from the page's."""
+    numbers = (PAGE_NUMBER.fullmatch(run.text) for run in (row[0], row[-1]))
+    return [int(number[1]) - page for number in numbers if number]
 
 
 def _signs(row: Row, page: int) -> list[Sign]:

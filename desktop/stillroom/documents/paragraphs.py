@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from stillroom.documents.grids.cells import MARK
-from stillroom.documents.layout import BROKEN, Piece, space_between
+from stillroom.documents.layout import BROKEN, UNSPACED, Piece, space_between
 
 STOPS = (".", ":", "?", "!")
 CAPTION = re.compile(r"(?i:table|fig(?:ure|\.)|chart|exhibit) ?[\dIVX]+(?:[.-]\d+)*(?:[.:] |$)")
@@ -40,7 +40,11 @@ def starts_mid_sentence(line: Piece) -> bool:
 def _stacks(lines: list[Piece]) -> Iterator[range]:
     """Part the lines where there is more space than inside the sentences, which may be double-spaced."""
     spaces = [space_between([before], [line]) for before, line in pairwise(lines)]
-    inside = [space for space, line in zip(spaces, lines[1:], strict=True) if starts_mid_sentence(line)]
+    inside = [
+        space
+        for space, (before, line) in zip(spaces, pairwise(lines), strict=True)
+        if starts_mid_sentence(line) or (before.text[-1].isalpha() and UNSPACED.match(before.text[-1]))
+    ]
     widest = max(0.6, min(median(inside) + 0.2, 2)) if len(inside) > 2 else 0.6
     start = 0
     for number, space in enumerate(spaces, 1):
@@ -74,7 +78,7 @@ def _is_an_item(line: Piece, before: Piece, paragraph: Piece) -> bool:
 
 def _goes_on(before: Piece, line: Piece, edge: float) -> bool:
     """A line was wrapped only if the next word had no room on it."""
-    if before.text.endswith(BROKEN):
+    if before.text.endswith(BROKEN) or (UNSPACED.match(before.text[-1]) and edge - before.right < 2 * line.height):
         return True
     if before.is_bold != line.is_bold and before.right < line.right - 4 * line.height:
         return False
@@ -98,7 +102,7 @@ def is_cut_short(paragraph: Piece, rest: Piece) -> bool:
     if paragraph.text.endswith((*STOPS, ";")) or paragraph.is_code or rest.is_code or paragraph.is_bold:
         return False
     is_prose = len(paragraph.text) > 40 or paragraph.text.endswith(BROKEN)
-    is_a_term = len(paragraph.text) < 100 and 0 < rest.top - paragraph.top and rest.left > paragraph.left + rest.height
+    is_a_term = len(paragraph.text) < 100 and rest.top > paragraph.top and rest.left > paragraph.left + rest.height
     return is_prose and not is_a_term and starts_mid_sentence(rest) and is_alike(paragraph, rest)
 
 

@@ -7,6 +7,7 @@ from itertools import dropwhile, zip_longest
 
 from stillroom.core.documents import Grid, Page
 from stillroom.core.wording import words_of
+from stillroom.documents.grids.as_data import as_data
 from stillroom.documents.grids.values import header_size, is_figure
 from stillroom.documents.pages import line_of
 
@@ -70,7 +71,7 @@ def tables_in(pages: list[Page]) -> list[Found]:
             whole += dropwhile(header.__contains__, tables[0])
             tables = tables[1:]
         found += [Found(number, list(grid)) for grid in tables]
-    return found
+    return [Found(each.page, as_data(each.grid)) for each in found]
 
 
 def descriptions_in(pages: Iterable[Page], columns: list[str]) -> dict[str, str]:

@@ -81,10 +81,13 @@ def _spans(cells: Row, columns: list[Column], own: Cells, merged: list[Cells]) -
         is_in_the_middle = len(dated) > 2 and dated[0] + dated[-1] == span[0] + span[-1]
         if len(heads) == 1 and (is_a_period or is_in_the_middle):
             spans[number] = range(dated[0], dated[-1] + 1)
-        elif is_a_period or (len(span) > 1 and not continued[number]):
-            low = spans[number - 1].stop if number else 1
-            high = spans[number + 1].start if number + 1 < len(spans) else len(columns)
-            spans[number] = _centred(cell, span, range(low, high), columns)
+            continue
+        low = spans[number - 1].stop if number else 1
+        high = spans[number + 1].start if number + 1 < len(spans) else len(columns)
+        wider = _centred(cell, span, range(low, high), columns)
+        groups = [each for each in wider if _is_repeated(each, names)]
+        if groups or is_a_period or (len(span) > 1 and not continued[number]):
+            spans[number] = max(groups or wider, key=len, default=span)
     return spans
 
 
@@ -136,8 +139,15 @@ def _off_centre(cell: Piece, span: range, columns: list[Column]) -> float:
     return abs((columns[span[0]].left + columns[span[-1]].right) / 2 - cell.middle)
 
 
-def _centred(cell: Piece, span: range, free: range, columns: list[Column]) -> range:
-    """Widen a span as far as it keeps the cell at its centre."""
+def _centred(cell: Piece, span: range, free: range, columns: list[Column]) -> list[range]:
+    """List the ways to widen a span that keep the cell at its centre."""
     wider = [range(a, b) for a in range(free.start, span.start + 1) for b in range(span.stop, free.stop + 1)]
-    centred = [each for each in wider if _off_centre(cell, each, columns) < 1.5 * cell.height]
-    return max(centred, key=len, default=span)
+    return [each for each in wider if _off_centre(cell, each, columns) < 1.5 * cell.height]
+
+
+def _is_repeated(span: range, names: list[str]) -> bool:
+    """Say whether several columns have names that other columns have too, so that a heading must tell them apart."""
+    own = names[span.start : span.stop]
+    if len(own) < 2 or len(set(own)) < len(own) or not all(own):
+        return False
+    return any(names[start : start + len(own)] == own for start in range(len(names)) if start != span.start)
