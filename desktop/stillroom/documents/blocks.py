@@ -20,6 +20,7 @@ LONGEST_HEADING = 150
 MOST_WORDS_IN_A_CELL = 100
 NUMBERED = re.compile(r"(?:[A-Z]\w+ )?(?:\d+[A-Z]?|[A-Z]|[IVX]+)[.\d]*[.:–—]? ?[A-Z]")
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d+)*\.?|[A-Z]\.|[IVX]+\.) [A-Z]")
+LAST_LETTER = re.compile(r"[b-z](?: |$)")
 LEADING_BULLET = re.compile(f"^(?:{BULLET}) ")
 
 
@@ -89,7 +90,11 @@ def _one_cell(rows: list[Row]) -> Piece | None:
     first, *others = (run for row in rows for run in row)
     cell = first.copy()
     for run in others:
-        cell.take_line(run)
+        is_a_broken_word = len(cell.text) > 6 and cell.text.isalpha() and LAST_LETTER.match(run.text)
+        if is_a_broken_word:
+            cell.take(run, "")
+        else:
+            cell.take_line(run)
     return cell
 
 
@@ -167,7 +172,7 @@ def mended(pages: list[Page]) -> list[Page]:
         b = found[2].lower()
         are_words = a in known and b in known and min(len(a), len(b)) > 3
         is_compound = f"{a}-{b}" in known or are_words or not found[2][:1].islower() or not a[-1:].isalpha()
-        has_a_hyphen = found[2].istitle() or (is_compound and a + b not in known)
+        has_a_hyphen = (found[2].istitle() and f"{a}-{b}" in known) or (is_compound and a + b not in known)
         return found[1] + ("-" if has_a_hyphen else "") + found[2]
 
     def whole_words(text: str) -> str:

@@ -4,6 +4,7 @@ import ctypes
 import math
 from bisect import bisect
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -52,6 +53,9 @@ class Drawings:
             overhang = max(min(word.left for word in under) - left, right - max(word.right for word in under))
             if overhang < 0.6 * under[0].height:
                 struck.update(map(id, under))
+        for word, after in pairwise(words if struck else []):
+            if id(word) in struck and word.is_beside(after) and 0 < after.left - word.right < after.height:
+                after.left = word.left  # The gap that is left must not look like one between cells.
         return [word for word in words if id(word) not in struck]
 
 

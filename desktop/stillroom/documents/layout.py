@@ -43,6 +43,10 @@ class Piece:
         return self.bottom - self.top
 
     @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
@@ -114,7 +118,7 @@ def _runs(words: list[Piece]) -> list[Piece]:
             is_an_initial = last.height > word.height and last.text.isupper() and len(last.text) == 1
             last.take(word, "" if is_an_initial and (gap < 0.1 or last.text not in "AI") else " ")
             last.top, last.bottom = word.top, word.bottom
-        elif gap < 0.6 or (gap < WIDEST_SPACE and _is_a_stretched_space(words, number, gap)):
+        elif gap < 0.6 or (gap < WIDEST_SPACE and _is_a_wide_space(words, number, gap)):
             last.take(word)
         else:
             runs.append(word.copy())
@@ -122,18 +126,24 @@ def _runs(words: list[Piece]) -> list[Piece]:
 
 
 def _is_over(one: Piece, other: Piece) -> bool:
-    return abs(one.left - other.left) < 0.3 * (one.right - one.left)
+    return abs(one.left - other.left) < 0.3 * one.width
 
 
 def _differ_in_size(one: Piece, other: Piece) -> bool:
     return min(one.height, other.height) < 0.8 * max(one.height, other.height)
 
 
-def _is_a_stretched_space(words: list[Piece], number: int, gap: float) -> bool:
-    """Say whether the gap before a word is a space of justified prose: it follows a stop or the number of a
-    reference, or it is as wide as the spaces around it."""
+def _is_a_wide_space(words: list[Piece], number: int, gap: float) -> bool:
+    """Say whether the gap before a word is a typewriter's space, or one of justified prose: it follows a stop or the
+    number of a reference, or it is as wide as the spaces around it."""
     before = words[number - 1]
     word = words[number]
+    if (
+        before.is_code
+        and not re.match(r"-?\d", word.text)
+        and before.gap_to(word) < 1.3 * before.width / len(before.text)
+    ):
+        return True
     if REFERENCE.fullmatch(before.text) and not words[number - 2].is_beside(before):
         return True
     if not LETTER.search(before.text + word.text):
@@ -142,6 +152,9 @@ def _is_a_stretched_space(words: list[Piece], number: int, gap: float) -> bool:
         return True
     around = [other for other in words[max(number - 4, 0) : number + 4] if other.is_beside(word)]
     width = before.gap_to(word)
+    spaces = [one.gap_to(other) for one, other in pairwise(around) if (one.text + other.text).isalpha()]
+    if any(0.1 * word.height < space < 0.4 * width for space in spaces):
+        return False
     alike = sum(abs(one.gap_to(other) - width) < 0.15 * width for one, other in pairwise(around))
     is_a_sentence = any(other.text[:1].islower() or other.text.endswith(",") for other in around)
     return alike >= max(len(around) / 2, 2) and is_a_sentence

@@ -43,7 +43,11 @@ class Margins:
     def _names_a_chapter(self, row: Row, page: int) -> bool:
         """After the first pages, what stands beside the page's number is a chapter's name, however seldom it comes."""
         has_a_title = max(run.height for run in row) > 1.3 * min(run.height for run in row)
-        return page >= FIRST_PAGES and not has_a_title and any(self._steps[step] >= FIRST_PAGES for step in _steps(row, page))
+        return (
+            page >= FIRST_PAGES
+            and not has_a_title
+            and any(self._steps[step] >= FIRST_PAGES for step in _steps(row, page))
+        )
 
 
 def _steps(row: Row, page: int) -> list[int]:

@@ -87,11 +87,11 @@ def _goes_on(before: Piece, line: Piece, edge: float) -> bool:
     if before.is_code and line.is_code and not SENTENCE.search(before.text):
         return False
     if starts_mid_sentence(line) and not before.text.endswith("."):
-        return before.right - before.left > 0.4 * (line.right - line.left) or len(before.words) > 3
+        return before.width > 0.4 * line.width or len(before.words) > 3
     if before.text.endswith(STOPS) and (before.right < line.right - 2 * line.height or line.is_bold):
         return False
     word = (line.words or [line])[0]
-    word_width = (word.right - word.left) * len(word.text.split(" ")[0]) / len(word.text)
+    word_width = word.width * len(word.text.split(" ")[0]) / len(word.text)
     is_centred = abs(before.middle - line.middle) < 2 < abs(before.left - line.left)
     is_full = is_centred or edge - before.right < word_width + line.height + 0.08 * (edge - before.left)
     return is_full and len(before.text) > 25 and is_alike(before, line)

@@ -100,11 +100,11 @@ def typed_words(page: Any) -> tuple[list[Piece], Frame]:
         if not is_level and turns_at(start) == turns:
             word.text, word.top, word.bottom = spelt(start, end)
         word.text = HYPHEN.sub(BROKEN, word.text)
-        if end - start > 1 and word.right - word.left > 1.3 * word.height * (end - start):
+        if end - start > 1 and word.width > 1.3 * word.height * (end - start):
             # Cells of one character each can come with no space between them.
             spans += [(place, place + 1) for place in reversed(range(start, end))]
             continue
-        if 1.7 * word.height > word.right - word.left and (own := turns_at(start)) != turns:
+        if 1.7 * word.height > word.width and (own := turns_at(start)) != turns:
             a, b, c, d = _turned(box, own)
             word = Piece(word.text, a, b + BELOW_THE_PAGE, c, d + BELOW_THE_PAGE, shown=shown)
         words.append(word)

@@ -14,15 +14,18 @@ TOTAL = re.compile(r"(?i)(?:total|net)\b")
 def as_data(grid: Grid) -> Grid:
     size = header_size(grid)
     body = [list(map(_bare, row)) for row in grid[size:]]
-    return [_names(grid[:size]), *_with_percent_in_labels(body)] if size else body
+    if size:
+        return [_names(grid[:size]), *_with_percent_in_labels(body)]
+    if any(re.match(r"\W*\d", cell) and not YEAR.search(cell) for cell in body[0][1:]):
+        return [["Item", *(f"Column {place + 1}" for place in range(1, len(body[0])))], *_with_percent_in_labels(body)]
+    return body
 
 
 def options_for(data: Grid) -> ReadOptions:
     """The totals of a statement are rows like its others. Those of a list are set aside, as in any file."""
     names = data[0][1:]
-    has_names = not any(re.match(r"\W*\d", name) and not YEAR.search(name) for name in names) or bool(header_size(data))
     is_a_statement = any(YEAR.search(name) for name in names) and any(TOTAL.match(row[0]) for row in data[1:-1])
-    return ReadOptions(encoding="utf-8", separator=",", header_line=int(has_names), keep_all=is_a_statement)
+    return ReadOptions(encoding="utf-8", separator=",", header_line=1, keep_all=is_a_statement)
 
 
 def _bare(cell: str) -> str:

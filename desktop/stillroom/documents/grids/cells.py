@@ -70,6 +70,7 @@ def _parts(run: Piece, is_alone: bool) -> list[Piece]:
         parts = parted(run, lambda before, word: before.text.endswith(".") and is_figure(word.text))
         for part in parts:
             part.text = LEADER.sub(" ", part.text).strip()
+            part.right = max((word.right for word in part.words if word.text.strip(".")), default=part.right)
         return [part for part in parts if part.text] or ([run] if is_alone else [])
     if is_alone or len(run.words) == 1:
         return [run]

@@ -112,7 +112,8 @@ def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Colu
         return is_tight or (any(row[1:]) and not is_a_row)
     if not label:
         return is_tight and not _has_amounts(row)
-    if label.text.endswith(":") or label.is_bold != rest.is_bold:
+    has_ended = not upper[0] and space_between(_filled(upper), _filled(line)) > -0.2
+    if has_ended or label.text.endswith(":") or label.is_bold != rest.is_bold:
         return False
     if any(row[1:]) and any(line[1:]):
         return is_tight or (rest.text[:1].islower() and not label.text[:1].islower() and len(label.words) > 2)
@@ -120,7 +121,7 @@ def _goes_on(row: Cells, upper: Cells, line: Cells, is_tight: bool, gutter: Colu
         return True
     # A line was wrapped only if the next word had no room on it.
     last = upper[0] or label
-    needed = last.right + rest.words[0].right - rest.words[0].left + last.height
+    needed = last.right + rest.words[0].width + last.height
     if is_tight:
         return needed > gutter.left
     return not any(row[1:]) and needed > gutter.right and len(last.words) > 4

@@ -76,6 +76,9 @@ class Lattice:
         rows = sorted({row for row, _ in held})
         columns = sorted({column for _, column in held})
         inside = [word for cell in held.values() for word in cell]
+        starts_with_figures = any(is_amount(cell[0].text) for (row, _), cell in held.items() if row == rows[0])
+        if starts_with_figures and _is_in_a_larger_table((xs[0], ys[0], xs[-1], ys[-1]), inside, words):
+            return None
         text = " ".join(word.text for word in inside)
         cells = [[held.get(anchors[row, column], []) for column in columns] for row in rows]
         return Piece(text, xs[0], ys[0], xs[-1], ys[0] + inside[0].height, inside, order=inside[0].order, cells=cells)
@@ -125,5 +128,20 @@ def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
 
 
 def _holds_several_figures(words: list[Piece]) -> bool:
-    """Where it does, the rules part only groups of rows or of columns."""
-    return len(words) > 1 and sum(is_amount(run.text) for row in rows_across(words) for run in row) > 1
+    """Where a cell does, or has one far from its label, the rules part only groups of rows or of columns."""
+    if len(words) < 2:
+        return False
+    rows = rows_across(words)
+    has_a_label = any(is_amount(row[-1].text) and row[0].gap_to(row[-1]) > 3 * row[0].height for row in rows)
+    return has_a_label or sum(is_amount(run.text) for row in rows for run in row) > 1
+
+
+def _is_in_a_larger_table(box: Box, inside: list[Piece], words: list[Piece]) -> bool:
+    """Say whether cells stand just above or beside the rules, which may frame only a total or one year's figures."""
+    left, top, right, bottom = box
+    reach = 3 * inside[0].height
+    taken = set(inside)
+    others = [word for word in words if word not in taken and top - reach < word.top < bottom]
+    is_beside = any(word.top > top and word.right < left for word in others)
+    above = rows_across([word for word in others if word.top <= top and left < word.middle < right])
+    return is_beside or any(len(row) > 1 for row in above)
