@@ -181,3 +181,10 @@ def test_headers_that_name_chapters_go_and_a_heading_in_italics_counts(sheet):
 def test_a_listing_of_code_is_no_table(sheet):
     sheet.lines("int      count;", "float    speed;", font="Courier")
     assert lines_of(sheet) == ["int count;", "float speed;"]
+
+
+def test_a_list_of_contents_holds_no_figures(sheet):
+    entries = {"Notice period": 2, "Overtime": 4, "Annual leave": 4, "Pensions": 11}
+    sheet.lines(*(f"{title} {'.' * 60} {page}" for title, page in entries.items()))
+    (page,) = sheet.read()
+    assert (page.tables, page.text.split("\n")[0]) == ([], "Notice period … 2")

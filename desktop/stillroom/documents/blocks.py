@@ -21,6 +21,7 @@ MOST_WORDS_IN_A_CELL = 100
 NUMBERED = re.compile(r"(?:[A-Z]\w+ )?(?:\d+[A-Z]?|[A-Z]|[IVX]+)[.\d]*[.:–—]? ?[A-Z]")
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d+)*\.?|[A-Z]\.|[IVX]+\.) [A-Z]")
 LAST_LETTER = re.compile(r"[b-z](?: |$)")
+CONTENTS = re.compile(r"(?i)\bcontents$|^pages?$")
 LEADING_BULLET = re.compile(f"^(?:{BULLET}) ")
 
 
@@ -143,9 +144,24 @@ def page_of(rows: list[Row], body: Body, scanned: bool) -> Page:
     for block in blocks_of(rows):
         if isinstance(block, Piece):
             writer.paragraph(LEADING_BULLET.sub("• ", block.text), not scanned and _is_heading(block, body))
+        elif _lists_contents(block, writer.lines):
+            for row in block:
+                writer.paragraph(" … ".join(cell.text for cell in row if cell))
         else:
             writer.table([[cell.text if cell else "" for cell in row] for row in block])
     return writer.page(scanned)
+
+
+def _lists_contents(table: Table, above: list[str]) -> bool:
+    """The numbers of pages rise, and must not be taken for figures."""
+    rows = [[cell for cell in row if cell] for row in table]
+    ends = [row[-1].text for row in rows if len(row) > 1]
+    numbers = [int(end) for end in ends if end.isdecimal() and len(end) < 5]
+    if len(numbers) < max(4, 0.7 * len(ends)) or numbers != sorted(numbers) or max(map(len, rows)) > 3:
+        return False
+    has_dots = any(not word.text.strip(".") for row in rows for cell in row for word in cell.words)
+    titles = [*above[-2:], *(cell.text for row in rows[:2] for cell in row)]
+    return has_dots or any(CONTENTS.search(title) for title in titles)
 
 
 def _is_heading(paragraph: Piece, body: Body) -> bool:

@@ -17,7 +17,7 @@ from stillroom.documents.drawings import Drawings, is_drawn_on, with_fields
 from stillroom.documents.grids.ruled import with_ruled_tables
 from stillroom.documents.layout import Box, Piece, in_order, rows_across
 from stillroom.documents.margins import Margins
-from stillroom.documents.ocr import read_picture
+from stillroom.documents.ocr import read_picture, scale_of, words_of
 from stillroom.documents.reading_order import in_columns
 from stillroom.documents.tabular import with_headers_carried
 from stillroom.documents.text_layer import typed_words
@@ -42,7 +42,7 @@ class Sheets:
 
     def words(self, number: int) -> tuple[list[Piece], bool]:
         """A page's words, and whether OCR read them."""
-        return in_order(read_picture(self.picture(number, SCAN_PIXELS))), True
+        return in_order(words_of(read_picture(self.picture(number, SCAN_PIXELS)))), True
 
     def pages(self, report: Callable[[float], None]) -> list[Page]:
         pages = []
@@ -133,7 +133,7 @@ class Pdf(Sheets):
             picture = self.picture(number, SCAN_PIXELS)
             read = [line for line in read_picture(picture) if not any(_is_within(word, line.shown) for word in words)]
             if _adds_text(read, words):
-                return in_order([*(_on(picture, word) for word in words), *read]), True
+                return in_order([*(_on(picture, word) for word in words), *words_of(read)]), True
         return with_ruled_tables(in_order(words), drawings.rules), False
 
     def _holds_a_scan(self, number: int, words: list[Piece], pictures: list[Box]) -> bool:
@@ -157,7 +157,7 @@ def _adds_text(read: list[Piece], typed: list[Piece]) -> bool:
 def _on(picture: Image.Image, word: Piece) -> Piece:
     """Place a typed word among those that OCR read."""
     left, top, right, bottom = word.shown
-    width, height = picture.size
+    width, height = (side * scale_of(picture) for side in picture.size)
     return Piece(word.text, left * width, top * height, right * width, bottom * height, shown=word.shown)
 
 

@@ -81,7 +81,9 @@ def _belongs_above(line: Row, below: Row, rows: list[Row]) -> bool:
     if below is figured[0] and below[0].text[:1].islower() and cell.right < below[1].left:
         return space < 0.4 and not cell.text.endswith((":", "."))
     figures_left = min(row[1].left for row in figured)
-    return cell.left > figures_left - 2 * cell.height and not is_amount(cell.text)
+    is_clear_of_labels = cell.left > max(row[0].right for row in figured) and cell.right > figures_left
+    overhang = (5 if is_clear_of_labels else 2) * cell.height
+    return cell.left > figures_left - overhang and not is_amount(cell.text)
 
 
 def _belongs_below(line: Row, above: Row, rows: list[Row]) -> bool:
