@@ -1,4 +1,4 @@
 kind: helper
 prompt: |
-  Answer the question from the passages below. For each point, copy a quote word for word, then say it in one sentence.
-  Give no points if the passages do not answer it. Never do sums yourself: put them in "formula", such as 12 / 30.
+  Answer the question from the numbered lines. Copy only the few words or the figure that answer it, then the line's number.
+  The question may use other words than the lines. If no line gives the very thing that is asked, reply: none

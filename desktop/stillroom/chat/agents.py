@@ -7,7 +7,6 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from stillroom.agent import writing
 from stillroom.agent.changes import Wishes, read_wishes
 from stillroom.agent.consult import Consultant
 from stillroom.agent.gateway import Asker, Gateway, Tool
@@ -30,7 +29,6 @@ from stillroom.core.wording import counted, find_name, shortened
 from stillroom.data.lessons import Lessons, lesson_text
 from stillroom.data.tables import Tables
 from stillroom.data.weights import saying_not_weighted
-from stillroom.documents.passages import Passage
 from stillroom.kernel.process import Kernel
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Lesson
@@ -174,12 +172,6 @@ class Agents:
         question = Question(text, self._prompts(skill), facts)
         gateway = self._gateway({}, [], nobody_to_ask)
         return await Agent(self.consultant.model_for(skill), gateway, self._settings(), question, show).run()
-
-    async def answer_across(self, question: str, passages: list[Passage]) -> Reply | None:
-        return await writing.answer_across(self.consultant, question, passages)
-
-    async def summarise(self, passages: list[Passage], report: Callable[[int, int], None]) -> Reply | None:
-        return await writing.summarise(self.consultant, passages, report)
 
     def _gateway(
         self, tools: dict[str, Tool], ledger: list[Visit], ask: Asker, among: list[str] | None = None

@@ -1,0 +1,1 @@
+"""A language model picks the words or cells that answer a question. Quoting, sums and checks are ours."""
