@@ -49,7 +49,7 @@ class Excerpt:
 def excerpts_for(library: Library, question: str, is_for_a_formula: bool) -> list[Excerpt]:
     """The best that fit the room. Those under one title stay together."""
     hits = library.search(question, HITS, HITS)
-    shelf = library.tables(dict.fromkeys(hit.passage.document for hit in hits))
+    shelf = library.tables()
     periods = periods_in(question)
     if is_for_a_formula and len(periods) == 1 and periods[0].year:
         periods.append(Period(periods[0].year - 1, periods[0].part))
