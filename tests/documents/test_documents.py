@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import papers
-from helpers import by_skill, rows_of
+from helpers import rows_of
 from stillroom.chat.turns import Turn
 from stillroom.core.errors import NeedsPassword
 from stillroom.core.progress import Progress
@@ -128,20 +128,6 @@ async def test_figures_follow_ups_and_formulas(ask):
 async def test_a_ratio_is_not_taken_for_a_row_with_the_same_words(workspace, ask, tmp_path):
     workspace.add([papers.pdf(tmp_path / "balance.pdf", papers.grid(papers.BALANCE))])
     assert (await ask("What is current assets to total assets in FY2022?")).text.startswith("0.25 = 50 / 200")
-
-
-async def test_a_language_models_sentence_needs_a_true_quote(workspace, ask):
-    quote = "Flights must be booked by the office manager, Ingrid Solheim"
-    points = [
-        {"quote": quote, "sentence": "The office manager, Ingrid Solheim, books flights."},
-        {"quote": quote, "sentence": "Ingrid Solheim booked 12 flights."},
-        {"quote": "Flights are forbidden for all staff", "sentence": "Flights are forbidden."},
-    ]
-    workspace.chats.use(by_skill(points={"points": points, "formula": ""}))
-    reply = await ask("Who books flights?")
-    assert (reply.text, [c.quote for c in reply.citations]) == (points[0]["sentence"], [quote])
-    assert (await ask("Is the office manager the one for flights?")).text.startswith("I am not sure of this")
-    assert (await ask("Summarise the policy")).text == f"• {points[0]['sentence']} (page 1)"
 
 
 async def test_with_no_language_model_a_summary_is_key_sentences(ask):

@@ -9,7 +9,7 @@ from stillroom.core.wording import shortened
 from stillroom.documents.answers import Library
 from stillroom.documents.checks import fault_in
 from stillroom.documents.picking import requests
-from stillroom.documents.picking.excerpts import excerpts_for
+from stillroom.documents.picking.choosing import excerpts_for
 from stillroom.documents.picking.formulas import Formula, formula_for
 from stillroom.documents.picking.picks import Pick, picks_in, place_of
 from stillroom.documents.picking.working import worked_out

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 PERCENT = r"(?:percent(?:age)?|per cent|%)"
 CHANGE = r"(?:change[ds]?|gr[eo]w|growth|increased?|decreased?|r[io]se|fall|fell|drop(?:ped)?|declined?|shr[ia]nk)"
-MORE = r"(?:more|less|fewer|extra|higher|lower|bigger|smaller|larger|longer|shorter)"
+MORE = r"(?:more|less|fewer|extra|higher|lower|bigger|smaller|larger|longer|shorter|cheaper|faster|slower)"
+COMPARISON = rf"\bhow (?:much|many)(?: \w+){{0,2}} {MORE}\b.*\b(?:than|compared)\b"
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,10 @@ GROWTH = Formula(
     is_a_percentage=True,
 )
 DIFFERENCE = Formula(
-    rf"\bhow (?:much|many)(?: \w+)? {MORE}\b.*\b(?:than|compared)\b"
+    rf"{COMPARISON}"
     rf"|\bhow (?:much|many)\b.*\b(?:did|has|have)\b.*\b{CHANGE}\b"
-    rf"|\bdifference between\b|\b{CHANGE} in\b.*\b(?:from|between)\b|\bminus\b",
+    rf"|\b(?:difference|gap) in\b|\bhow (?:big|large|wide)\b.*\b(?:difference|gap)\b|\b{CHANGE} in\b.*\b(?:from|between)\b"
+    r"|\bminus\b",
     "{a} minus {b}",
     "a - b",
 )

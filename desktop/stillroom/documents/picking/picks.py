@@ -61,19 +61,14 @@ def _pick(words: str, number: int, excerpts: list[Excerpt]) -> Pick | None:
     if not 1 <= number <= len(excerpts):
         return None
     excerpt = excerpts[number - 1]
-    return Pick(excerpt, words) if place_of(words, _source(excerpt)) and re.search(r"\w", words) else None
-
-
-def _source(excerpt: Excerpt) -> str:
-    """What may be copied from. Of a cell it is the figure, and not the year of its column."""
-    return excerpt.cell.text if excerpt.cell else excerpt.text
+    return Pick(excerpt, words) if place_of(words, excerpt.to_copy) and re.search(r"\w", words) else None
 
 
 def _found_in(excerpts: list[Excerpt], pattern: re.Pattern[str]) -> list[str]:
     picks = (
         f"{found} [{number}]"
         for number, excerpt in enumerate(excerpts, 1)
-        for found in pattern.findall(_source(excerpt))
+        for found in pattern.findall(excerpt.to_copy)
         if excerpt.cell or not YEAR.fullmatch(found)
     )
     return [literal(pick) for pick in dict.fromkeys(picks)]
@@ -83,7 +78,7 @@ def _runs_of_words(excerpt: Excerpt, number: int) -> list[str]:
     """A run starts at any word, and after each piece it goes on to the next or ends."""
     rules = []
     starts = []
-    pieces = PIECE.findall(_source(excerpt))
+    pieces = PIECE.findall(excerpt.to_copy)
     for place, piece in enumerate(pieces):
         rest = f" piece{number}x{place + 1}?" if place + 1 < len(pieces) else ""
         rules.append(f"piece{number}x{place} ::= {literal(piece)}{rest}")

@@ -7,7 +7,7 @@ from stillroom.documents.figures import Cell, Worked, amount_in, work_out
 from stillroom.documents.figures.cells import CURRENCY, Table
 from stillroom.documents.figures.periods import period_in, years_in
 from stillroom.documents.figures.terms import name_of
-from stillroom.documents.picking.formulas import DIFFERENCE, GROWTH, Formula
+from stillroom.documents.picking.formulas import COMPARISON, DIFFERENCE, GROWTH, Formula
 from stillroom.documents.picking.picks import Pick, place_of
 
 LONGEST_SENTENCE = 200
@@ -33,7 +33,10 @@ def worked_out(question: str, formula: Formula, picks: list[Pick]) -> Worked | N
         return None
     elif asked and not {then, now} - {None} <= asked:
         return None
-    return work_out(formula.working, {"a": a, "b": b})
+    worked = work_out(formula.working, {"a": a, "b": b})
+    if formula is DIFFERENCE and worked.value < 0 and re.search(COMPARISON, question, re.IGNORECASE):
+        return work_out(formula.working, {"a": b, "b": a})  # The question gives the direction, and asks the size.
+    return worked
 
 
 def _as_a_cell(pick: Pick) -> Cell:
