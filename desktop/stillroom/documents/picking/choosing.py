@@ -2,6 +2,7 @@
 
 from stillroom.core.english import stems_of, telling_words
 from stillroom.documents.answers import Library
+from stillroom.documents.checks import fault_in
 from stillroom.documents.figures import best_cells
 from stillroom.documents.figures.changes import periods_in
 from stillroom.documents.figures.periods import Period
@@ -41,7 +42,13 @@ def excerpts_for(library: Library, question: str, is_for_a_formula: bool) -> lis
     ranked = _ranked(library, question, dict.fromkeys(cells, least) | relevance)
     if is_for_a_formula:  # Each of its figures has only a part of the question's words.
         return _fitting([*ranked[:2], *cells, *ranked[2:]], MOST_FOR_A_FORMULA)
-    return _fitting(ranked, MOST_EXCERPTS)
+    return _fitting([each for each in ranked if _could_answer(question, each)], MOST_EXCERPTS)
+
+
+def _could_answer(question: str, excerpt: Excerpt) -> bool:
+    """A small model would pick one for another year or subject. A sentence's kind shows only in the words picked."""
+    fault = fault_in(question, excerpt.to_copy, excerpt.text, excerpt.passage)
+    return not fault or (fault == "kind" and not excerpt.cell)
 
 
 def _ranked(library: Library, question: str, relevance: dict[Excerpt, float]) -> list[Excerpt]:
