@@ -19,21 +19,29 @@ CANDIDATES = 5
 """The key sentences of a part that a language model chooses from."""
 SHORTEST, LONGEST = 40, 400
 FEWEST_CHAPTERS = 3
+LEAST_SHARE = 0.02
 OPENING_BONUS = 1.0
 PARAGRAPH_BONUS = 0.25
 """What a part's first sentence gains, and any that starts a passage."""
-CHAPTER = re.compile(r"(?:(?i:item|chapter|section|article) \w{1,4}[.:]?|\d{1,2}\.?|[IVX]{1,4}\.) +[A-Z]")
+LONGEST_HEADING = 130
+NAMED_CHAPTER = r"(?i:item|chapter|section|article) [\dIVX]\w{0,3}(?:[.:]? +| ?[—–-] ?)[A-Z]"
+CHAPTER = re.compile(rf"(?:{NAMED_CHAPTER}|(?:\d{{1,2}}\.?|[IVX]{{1,4}}\.) +[A-Z])[^:]*")
+"""A numbered heading, without the subheading that a passage may have after it."""
+BACK_MATTER = re.compile(r"(?:references|bibliography|signatures?)(?:$|:)", re.IGNORECASE)
 APPARATUS = re.compile(
     r"\b(?:contents|references|bibliography|index|signatures?|exhibits?|acknowledge?ments?|forward.looking)\b",
     re.IGNORECASE,
 )
 LEANS_BACK = re.compile(
     r"(?:This(?! (?:paper|report|document|plan|policy|handbook))|These|That|Those|It|Its|They|He|She|His|Her|Such|However"
-    r"|Of these|Thus|Therefore|Also|Instead|As a result|For example)\b"
+    r"|Of these|Thus|Therefore|Also|Instead|As a result|For example|Another|In addition|Additionally"
+    r"|The (?:\S+ ){0,2}(?:increase|decrease|change|decline)s?(?! in\b))\b"
 )
 """It opens a sentence that needs the one before."""
 POINTS_ELSEWHERE = re.compile(
-    r"\b(?:see|refer to|following|below|above|herein|check mark|(?:table|figure|fig\.|note) \d)|https?:", re.IGNORECASE
+    r"\b(?:see|refer to|following|below|above|herein|by reference|check mark|registrant)\b|https?:"
+    r"|\b(?:table|figure|fig\.|note|section) \d",
+    re.IGNORECASE,
 )
 
 
@@ -79,34 +87,58 @@ def _prose(points: list[Citation]) -> str:
 
 
 def _parts(passages: list[Passage], most: int) -> list[Part]:
-    sections = _sections(passages)
+    chapters = _chapters(passages)
+    has_chapters = len(chapters) > FEWEST_CHAPTERS
+    sections = _telling(chapters if has_chapters else _by_heading(passages))
     everywhere = Counter(word for section in sections for _, text in section.sentences for word in stems_of(text))
     size = sum(len(section.sentences) for section in sections)
     if len(sections) == 1:
         sections = _cut_evenly(sections[0], min(most, math.ceil(math.sqrt(size) / 2)))
-    return [_part(section, everywhere, size) for section in _main(sections, most)]
+    main = _longest(sections, most) if has_chapters else _spread(sections, most)
+    return [_part(section, everywhere, size) for section in main]
 
 
-def _sections(passages: list[Passage]) -> list[_Section]:
-    """By numbered chapter where there are such, and otherwise by heading. A sentence that comes again is left out."""
-    headings = [_heading_of(passage) for passage in passages]
-    has_chapters = len(set(filter(CHAPTER.match, headings))) >= FEWEST_CHAPTERS
-    sections: list[_Section] = []
-    seen = set()
-    for passage, heading in zip(passages, headings, strict=True):
-        opens = not has_chapters or CHAPTER.match(heading) or APPARATUS.fullmatch(heading)
-        if not sections or (opens and heading != sections[-1].heading):
-            sections.append(_Section(heading))
-        for start, end in sentence_spans(passage.text):
-            text = passage.text[start:end]
-            if text not in seen and CELL_GAP not in text:
-                seen.add(text)
-                sections[-1].sentences.append((passage, text))
-    telling = [
-        _Section(section.heading, [(p, text) for p, text in section.sentences if _stands_alone(text, p)])
-        for section in sections
-        if not APPARATUS.search(section.heading)
+def _sentences(passage: Passage) -> list[tuple[Passage, str]]:
+    texts = (passage.text[start:end] for start, end in sentence_spans(passage.text))
+    return [(passage, text) for text in texts if CELL_GAP not in text]
+
+
+def _by_heading(passages: list[Passage]) -> list[_Section]:
+    return [
+        _Section(heading, [sentence for passage in run for sentence in _sentences(passage)])
+        for heading, run in groupby(passages, _heading_of)
     ]
+
+
+def _chapters(passages: list[Passage]) -> list[_Section]:
+    """What comes before the first numbered chapter, then each of them, up to the references or the signatures."""
+    chapters = [_Section("")]
+    opened = set()
+    for place, passage in enumerate(passages):
+        heading = _heading_of(passage)
+        if BACK_MATTER.match(heading) and 2 * place > len(passages):
+            break
+        lines = [line for line in passage.text.split("\n") if _opens_a_chapter(line)]
+        for found in filter(None, map(CHAPTER.match, [heading, *lines])):
+            if found[0] not in opened:
+                opened.add(found[0])
+                chapters.append(_Section(found[0]))
+        chapters[-1].sentences += _sentences(passage)
+    return chapters
+
+
+def _opens_a_chapter(line: str) -> bool:
+    return bool(re.match(NAMED_CHAPTER, line)) and len(line) < LONGEST_HEADING and CELL_GAP not in line
+
+
+def _telling(sections: list[_Section]) -> list[_Section]:
+    """Keep the sentences that stand alone, each once."""
+    telling = []
+    seen = set()
+    for section in (each for each in sections if not APPARATUS.search(each.heading)):
+        sentences = {text: passage for passage, text in section.sentences if _stands_alone(text, passage)}
+        telling.append(_Section(section.heading, [(p, text) for text, p in sentences.items() if text not in seen]))
+        seen |= sentences.keys()
     # Slides and notes may have no whole sentence.
     return [each for each in telling if each.sentences] or [each for each in sections if each.sentences]
 
@@ -128,7 +160,14 @@ def _cut_evenly(section: _Section, count: int) -> list[_Section]:
     return [_Section("" if start else section.heading, section.sentences[start : start + size]) for start in starts]
 
 
-def _main(sections: list[_Section], most: int) -> list[_Section]:
+def _longest(chapters: list[_Section], most: int) -> list[_Section]:
+    """A chapter of a sentence or two, among long ones, is a formality."""
+    longest = sorted(chapters, key=lambda chapter: -len(chapter.sentences))[:most]
+    fewest = len(longest[0].sentences) * LEAST_SHARE if longest else 0
+    return [chapter for chapter in chapters if chapter in longest and len(chapter.sentences) >= fewest]
+
+
+def _spread(sections: list[_Section], most: int) -> list[_Section]:
     """The longest section of each stretch of the document, so that all of it is covered."""
     if len(sections) <= most:
         return sections
