@@ -20,13 +20,14 @@ CANDIDATES = 5
 SHORTEST, LONGEST = 40, 400
 FEWEST_CHAPTERS = 3
 LEAST_SHARE = 0.02
+"""Of the longest chapter's sentences, that another needs."""
 OPENING_BONUS = 1.0
 PARAGRAPH_BONUS = 0.25
-"""What a part's first sentence gains, and any that starts a passage."""
-LONGEST_HEADING = 130
+"""What a part's first sentence gains, with less for each later one, and what any gains that starts a passage."""
+LONGEST_HEADING = 240
 NAMED_CHAPTER = r"(?i:item|chapter|section|article) [\dIVX]\w{0,3}(?:[.:]? +| ?[—–-] ?)[A-Z]"
-CHAPTER = re.compile(rf"(?:{NAMED_CHAPTER}|(?:\d{{1,2}}\.?|[IVX]{{1,4}}\.) +[A-Z])[^:]*")
-"""A numbered heading, without the subheading that a passage may have after it."""
+CHAPTER = re.compile(rf"(?:{NAMED_CHAPTER}|(?:\d{{1,2}}\.?|[IVX]{{1,4}}\.) +[A-Z])(?:(?! \()[^:])*")
+"""A numbered heading, without the subheading that a passage may have after it, or a remark in brackets."""
 BACK_MATTER = re.compile(r"(?:references|bibliography|signatures?)(?:$|:)", re.IGNORECASE)
 APPARATUS = re.compile(
     r"\b(?:contents|references|bibliography|index|signatures?|exhibits?|acknowledge?ments?|forward.looking)\b",
@@ -34,7 +35,7 @@ APPARATUS = re.compile(
 )
 LEANS_BACK = re.compile(
     r"(?:This(?! (?:paper|report|document|plan|policy|handbook))|These|That|Those|It|Its|They|He|She|His|Her|Such|However"
-    r"|Of these|Thus|Therefore|Also|Instead|As a result|For example|Another|In addition|Additionally"
+    r"|Of these|Thus|Therefore|Also|Instead|As a result|For example|Here|Another|In addition|Additionally"
     r"|The (?:\S+ ){0,2}(?:increase|decrease|change|decline)s?(?! in\b))\b"
 )
 """It opens a sentence that needs the one before."""
@@ -128,7 +129,9 @@ def _chapters(passages: list[Passage]) -> list[_Section]:
 
 
 def _opens_a_chapter(line: str) -> bool:
-    return bool(re.match(NAMED_CHAPTER, line)) and len(line) < LONGEST_HEADING and CELL_GAP not in line
+    """A short chapter's heading may stand inside the passage before it."""
+    is_a_heading = len(line) < LONGEST_HEADING and CELL_GAP not in line and not line.endswith(".")
+    return is_a_heading and bool(re.match(NAMED_CHAPTER, line))
 
 
 def _telling(sections: list[_Section]) -> list[_Section]:
@@ -184,8 +187,10 @@ def _part(section: _Section, everywhere: Counter[str], size: int) -> Part:
         word: math.log(count) * math.log(1 + size / everywhere[word]) + 0.5 * math.log(1 + everywhere[word])
         for word, count in here.items()
     }
-    bonuses = [PARAGRAPH_BONUS if passage.text.startswith(text) else 0 for passage, text in section.sentences]
-    bonuses[0] = OPENING_BONUS
+    bonuses = [
+        OPENING_BONUS / math.sqrt(place + 1) + (PARAGRAPH_BONUS if passage.text.startswith(text) else 0)
+        for place, (passage, text) in enumerate(section.sentences)
+    ]
     used: set[str] = set()
 
     def score(place: int) -> float:
