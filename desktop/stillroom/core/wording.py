@@ -36,6 +36,10 @@ def shortened(text: str, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def file_name(text: str) -> str:
     """Safe on every system, and never a path."""
     return "".join(letter if letter.isalnum() else " " for letter in text)[:80].strip()

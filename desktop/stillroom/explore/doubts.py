@@ -8,12 +8,11 @@ from stillroom.core.catalogue import Catalogue, Sense
 from stillroom.core.chats import Marked, Option, Reply
 from stillroom.core.english import FILLERS
 from stillroom.core.query import Name, Statement
-from stillroom.core.wording import named, quoted
+from stillroom.core.wording import capitalised, named, quoted
 from stillroom.explore.senses import possible_spans, sense_of, sense_text, spans_naming
 from stillroom.explore.unplaced import places_of, unknown_in, unplaced_in
 from stillroom.explore.weight_words import all_as_worded
 from stillroom.queries.answering import ENGINE
-from stillroom.queries.phrases import capitalised
 from stillroom.queries.printing import line_of
 from stillroom.queries.reading import reading_of
 from stillroom.questions.asking import MARGIN, Understanding

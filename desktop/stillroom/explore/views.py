@@ -10,12 +10,13 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Name, Query, query_of
 from stillroom.core.viewed import Conditions, Field, FieldValue, Viewed
 from stillroom.core.views import PivotView
+from stillroom.core.wording import capitalised
 from stillroom.explore.questions import Questions
 from stillroom.project.records import Version
 from stillroom.queries.kinds import kind_of
 from stillroom.queries.links import ways_from
 from stillroom.queries.parsing import WrongLine, parse, parse_expression
-from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.phrases import Phrases
 from stillroom.queries.pivoting import conditions, drilling, fields, lines
 from stillroom.queries.pivoting.viewing import Viewer
 from stillroom.queries.printing import line_of, text_of

@@ -8,13 +8,13 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart, Mark
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Drawn, Expression, Name, Query, Ranking, Rows, Summary, Value, Window, children
-from stillroom.core.wording import listed
+from stillroom.core.wording import capitalised, listed
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.formats import format_of, formatted
 from stillroom.queries.functions import ADDITIVE
 from stillroom.queries.kinds import column_of, is_a_measure, kind_of
-from stillroom.queries.phrases import Prose, capitalised
+from stillroom.queries.phrases import Prose
 from stillroom.queries.running import Result
 from stillroom.queries.telling import is_a_number, is_a_time
 from stillroom.queries.titles import title_of

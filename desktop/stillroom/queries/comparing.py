@@ -1,10 +1,10 @@
 """Sentences that set rows against each other: rankings, groups and series."""
 
 from stillroom.core.query import Expression, Name, Window
-from stillroom.core.wording import listed
+from stillroom.core.wording import capitalised, listed
 from stillroom.queries.kinds import column_of
 from stillroom.queries.notes import incomplete_periods
-from stillroom.queries.phrases import capitalised, plural
+from stillroom.queries.phrases import plural
 from stillroom.queries.running import SPARE
 from stillroom.queries.telling import Row, Telling, are_level, how_many, is_a_number, is_a_time
 

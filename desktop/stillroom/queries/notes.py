@@ -20,7 +20,7 @@ from stillroom.core.query import (
     conjuncts,
     walk,
 )
-from stillroom.core.wording import quoted
+from stillroom.core.wording import capitalised, quoted
 from stillroom.queries.across import ACROSS, taken_across
 from stillroom.queries.behind import summaries_of
 from stillroom.queries.blanks import blanks_in_percentages
@@ -32,7 +32,7 @@ from stillroom.queries.kinds import column_of, is_a_period, kind_of
 from stillroom.queries.links import grain_of, hops_to
 from stillroom.queries.parsing import suggestion
 from stillroom.queries.periods import days_covered, ends_early, kept_by, period_name, period_of, starts_late
-from stillroom.queries.phrases import Phrases, capitalised, plural
+from stillroom.queries.phrases import Phrases, plural
 from stillroom.queries.running import Result
 from stillroom.queries.scales import scale_of
 from stillroom.queries.telling import how_many

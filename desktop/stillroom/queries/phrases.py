@@ -124,10 +124,6 @@ def plural(noun: str) -> str:
     return " ".join([*before, last]) + of + rest
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def ordinal(number: float) -> str:
     is_a_teen = 11 <= number % 100 <= 13
     return f"{number:g}" + ("th" if is_a_teen else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th"))

@@ -19,14 +19,14 @@ from stillroom.core.query import (
     query_of,
     walk,
 )
-from stillroom.core.wording import listed, named, quoted
+from stillroom.core.wording import capitalised, listed, named, quoted
 from stillroom.queries.calendar import relative_period
 from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.formats import format_of, is_a_percentage
 from stillroom.queries.functions import RELATIVE_PERIODS
 from stillroom.queries.kinds import column_of, is_a_flag, is_a_measure, is_a_period
-from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.phrases import Phrases
 
 METHOD_NAMES = {
     "summary": "a summary of",

@@ -16,7 +16,7 @@ from stillroom.core.query import (
     conjuncts,
     walk,
 )
-from stillroom.core.wording import listed, percent, quoted
+from stillroom.core.wording import capitalised, listed, percent, quoted
 from stillroom.queries.comparing import told_groups, told_ranking
 from stillroom.queries.currencies import currency_of, mixed_amounts
 from stillroom.queries.evidence import Evidence
@@ -34,7 +34,7 @@ from stillroom.queries.periods import (
     starts_late,
     unit_of,
 )
-from stillroom.queries.phrases import capitalised, plural
+from stillroom.queries.phrases import plural
 from stillroom.queries.running import Result
 from stillroom.queries.telling import Telling, are_level, how_many, is_a_number
 from stillroom.queries.weighting import Weighting

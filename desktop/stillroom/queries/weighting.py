@@ -6,7 +6,7 @@ from dataclasses import replace
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.chart import Chart
 from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, all_of, call, walk
-from stillroom.core.wording import listed, named, quoted
+from stillroom.core.wording import capitalised, listed, named, quoted
 from stillroom.queries.behind import summaries_of
 from stillroom.queries.compiling.weighing import WEIGHTED
 from stillroom.queries.compiling.weights import (
@@ -21,7 +21,7 @@ from stillroom.queries.evidence import Evidence
 from stillroom.queries.expanding import expanded
 from stillroom.queries.kinds import column_of, fixed_by, is_a_flag
 from stillroom.queries.links import grain_of
-from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.phrases import Phrases
 from stillroom.queries.running import Result
 from stillroom.queries.telling import how_many
 

@@ -7,13 +7,13 @@ from stillroom.core.pages import PAGE_COLUMNS
 from stillroom.core.query import Expression, Item, Name, Query, Rows, Summary, call, walk
 from stillroom.core.tiles import PeriodUnit, Report, ReportingPeriod, Slicer, Tile
 from stillroom.core.views import Look, PivotView, ViewSort, ViewValue
-from stillroom.core.wording import words_of
+from stillroom.core.wording import capitalised, words_of
 from stillroom.project.records import Version
 from stillroom.queries.expanding import definition_of
 from stillroom.queries.inferring.vocabulary import kind
 from stillroom.queries.kinds import function_of
 from stillroom.queries.links import tables_above
-from stillroom.queries.phrases import Prose, capitalised
+from stillroom.queries.phrases import Prose
 from stillroom.queries.pivoting.dating import dates_of, is_a_register
 from stillroom.queries.pivoting.spans import covered_by
 from stillroom.queries.printing import line_of, text_of

@@ -7,14 +7,14 @@ from stillroom.core.catalogue import Catalogue
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Name, Query, Value, all_of, walk, with_children
 from stillroom.core.tiles import Report, Slicer
-from stillroom.core.wording import listed, quoted
+from stillroom.core.wording import capitalised, listed, quoted
 from stillroom.queries.behind import holding
 from stillroom.queries.formats import format_of
 from stillroom.queries.kinds import function_of, is_a_time
 from stillroom.queries.links import Hop, tables_above, ways_from
 from stillroom.queries.parsing import parse_expression
 from stillroom.queries.periods import kept_by, period_name, unit_of
-from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.phrases import Phrases
 from stillroom.queries.pivoting.conditions import any_of, label_of, one_of
 from stillroom.queries.pivoting.spans import main_date
 from stillroom.queries.printing import text_of

@@ -3,7 +3,7 @@
 from stillroom.core.catalogue import Catalogue, ColumnMeaning
 from stillroom.core.errors import BadInput
 from stillroom.core.tiles import Slicer
-from stillroom.queries.phrases import capitalised
+from stillroom.core.wording import capitalised
 from stillroom.queries.printing import name_text
 from stillroom.queries.titles import title_of
 from stillroom.reports.scope import key_of_slicer

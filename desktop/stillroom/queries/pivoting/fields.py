@@ -8,14 +8,14 @@ from stillroom.core.clock import duration_text, round_step
 from stillroom.core.errors import BadInput
 from stillroom.core.query import Call, Expression, Name, Query, Rows, Summary, call, query_of
 from stillroom.core.viewed import Choice, Field, FieldKind, FieldValue
-from stillroom.core.wording import quoted
+from stillroom.core.wording import capitalised, quoted
 from stillroom.queries.clocks import clock_of
 from stillroom.queries.compiling.weights import weight_of
 from stillroom.queries.formats import format_of, is_a_percentage
 from stillroom.queries.kinds import KINDS, TIME_OF_DAY
 from stillroom.queries.links import ways_from
 from stillroom.queries.offers import FISCAL_PERIOD_NAMES, PERIOD_NAMES
-from stillroom.queries.phrases import Prose, capitalised
+from stillroom.queries.phrases import Prose
 from stillroom.queries.pivoting.conditions import conditions_on, in_order, label_of, order_of
 from stillroom.queries.printing import text_of
 from stillroom.queries.resolving import resolve, resolve_line

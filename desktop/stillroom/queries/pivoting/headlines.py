@@ -7,9 +7,10 @@ from stillroom.core.catalogue import Format
 from stillroom.core.formatting import written
 from stillroom.core.pages import Headline
 from stillroom.core.query import Window, all_of, conjuncts
+from stillroom.core.wording import capitalised
 from stillroom.queries.formats import FRACTION, format_of, is_a_percentage
 from stillroom.queries.periods import Kept, period_name
-from stillroom.queries.phrases import Phrases, capitalised
+from stillroom.queries.phrases import Phrases
 from stillroom.queries.pivoting.cube import Cube
 from stillroom.queries.pivoting.spans import Span
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from stillroom.core.catalogue import Catalogue
 from stillroom.core.query import Expression, Name, Query, Rows
 from stillroom.core.views import ShowAs
-from stillroom.core.wording import listed, quoted
+from stillroom.core.wording import capitalised, listed, quoted
 from stillroom.queries.notes import notes_on_periods
 from stillroom.queries.periods import period_name
-from stillroom.queries.phrases import Phrases, Prose, capitalised
+from stillroom.queries.phrases import Phrases, Prose
 from stillroom.queries.pivoting.conditions import Keys
 from stillroom.queries.pivoting.cube import Cube
 from stillroom.queries.pivoting.shelves import CHANGES, Shelves, Shown

@@ -13,13 +13,13 @@ from stillroom.core.pages import Grid, Headline
 from stillroom.core.query import Drawn, Expression, Query, Statement, Tested, all_of, query_of, with_query
 from stillroom.core.viewed import Viewed
 from stillroom.core.views import PivotView
+from stillroom.core.wording import capitalised
 from stillroom.queries.answering import answer, chart_for
 from stillroom.queries.behind import rows_behind
 from stillroom.queries.evidence import Evidence
 from stillroom.queries.formats import format_of, formatted
 from stillroom.queries.notes import totals_left_out
 from stillroom.queries.parsing import parse, parse_expression
-from stillroom.queries.phrases import capitalised
 from stillroom.queries.pivoting.conditions import conditions_on
 from stillroom.queries.pivoting.cube import Cube
 from stillroom.queries.pivoting.grids import Layout
