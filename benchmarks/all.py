@@ -29,6 +29,7 @@ if __name__ == "__main__":
         ["coverage/all"],
         ["modelling"],
         ["documents", given.pdf, "200"],
+        ["documents", given.pdf, "answers"],
         ["memory", given.gguf],
         ["language", given.gguf, given.llama_bench],
         ["lines", given.gguf],
