@@ -25,6 +25,8 @@ class Document(Stored):
     encoder: str = ""
     vectors: str = ""
     """The blob of its passages' vectors, as 16-bit floats."""
+    is_to_be_read_again: bool = False
+    """Its text is as format 1 read it, and its file is stored."""
 
 
 class Content(Stored):

@@ -11,15 +11,17 @@ from lxml import etree
 from stillroom.core.disk import writing_scratch
 from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput, NeedsPassword
-from stillroom.core.formats import OLD_OFFICE, PICTURES
+from stillroom.core.formats import MAIL, OLD_OFFICE, PICTURES
 from stillroom.core.progress import Progress
 from stillroom.core.wording import listed
 from stillroom.documents import markup
+from stillroom.documents.mail import read_mail
 from stillroom.tables.reading.limits import check_size
 from stillroom.tables.reading.snapshot import Snapshot, take_snapshot
 
 MOST_BYTES = 1_000_000_000
 MOST_PAGES = 20_000
+UNLOCKED = "It is stored without its password."
 PACKAGED = {".docx": markup.read_docx, ".pptx": markup.read_pptx, ".odt": markup.read_odt}
 WRITTEN: dict[str, Callable[[str], list[Page]]] = {
     **dict.fromkeys((".html", ".htm"), markup.read_html),
@@ -51,11 +53,14 @@ def snapshot_of(path: Path, scratch: Path) -> Snapshot:
 def read_document(path: Path, scratch: Path, password: str | None, progress: Progress) -> Read:
     suffix = path.suffix.lower()
     shown = None
+    notes: list[str] = []
     try:
         if suffix in PACKAGED:
             pages = PACKAGED[suffix](path)
         elif suffix in WRITTEN:
             pages = WRITTEN[suffix](_text_of(path))
+        elif suffix == MAIL:
+            pages, notes = read_mail(path)
         else:
             pages, shown = _read_sheets(path, scratch, password, progress)
     except (zipfile.BadZipFile, etree.LxmlError, KeyError, ValueError, OSError, RuntimeError, StopIteration) as error:
@@ -67,8 +72,8 @@ def read_document(path: Path, scratch: Path, password: str | None, progress: Pro
         "Read by OCR, so check its figures": [n for n, page in enumerate(pages, 1) if page.scanned],
         "No text was found": [n for n, page in enumerate(pages, 1) if not page.text],
     }
-    notes = [f"{what}: page {listed(map(str, numbers))}." for what, numbers in lists.items() if numbers]
-    return Read(pages, notes + (["It is stored without its password."] if shown not in (None, path) else []), shown)
+    notes += [f"{what}: page {listed(map(str, numbers))}." for what, numbers in lists.items() if numbers]
+    return Read(pages, notes + ([UNLOCKED] if shown not in (None, path) else []), shown)
 
 
 def _text_of(path: Path) -> str:

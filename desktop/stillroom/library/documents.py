@@ -20,6 +20,7 @@ from stillroom.core.wording import file_name, find_name, unused_name
 from stillroom.documents.passages import Passage, cut_passages
 from stillroom.documents.reading import read_document, snapshot_of
 from stillroom.documents.tabular import Found, descriptions_in, tables_in
+from stillroom.library.rereading import read_again, store_reading
 from stillroom.project.project import Project
 from stillroom.project.records import Dataset, Version
 from stillroom.tables.records import ReadOptions
@@ -50,6 +51,8 @@ class Documents:
         self._search = Door(self._build_search)
         self._described: dict[tuple[int, int], dict[str, str]] = {}
         self._embedding = threading.Lock()
+        self._renewing = threading.RLock()
+        """Keeps a search from seeing the passages of one reading with the vectors of another."""
 
     def forget(self) -> None:
         """Drop what was kept in memory, after a removal."""
@@ -133,12 +136,13 @@ class Documents:
         return stored
 
     def embed(self, progress: Progress) -> None:
-        """Gives vectors to each document that has none from this computer's encoder."""
+        """Gives vectors to each document that has none from this computer's encoder, after any new reading."""
         from stillroom.inference.encoders import embedder
 
         project = self._project
         if project.is_read_only or not project.documents.ids():
             return
+        self._read_again(progress)
         encoder = embedder()
         if not encoder:
             return
@@ -163,17 +167,31 @@ class Documents:
                         project.blobs.publish(blob)
                         project.documents.update(document.id, encoder=encoder.name, vectors=blob)
 
+    def _read_again(self, progress: Progress) -> None:
+        project = self._project
+        with self._embedding:
+            for document in (document for document in project.documents.all() if document.is_to_be_read_again):
+                progress(f"Reading {document.name} again")
+                renewed, content = read_again(project, document, self._scratch, progress)
+                if renewed != document:
+                    with self._renewing:
+                        store_reading(project, renewed, content)
+                        self.forget()
+
     def index(self) -> Index:
         """Return the search index, brought up to date."""
-        return self._search().index()
+        with self._renewing:
+            return self._search().index()
 
     def library(self, among: list[str] | None = None) -> Library:
         """Return what answers are drawn from: all the documents, or only those named in `among`."""
-        return self._search().library(among)
+        with self._renewing:
+            return self._search().library(among)
 
     def answer(self, question: str, among: list[str] | None = None) -> tuple[Reply, list[Passage]]:
         """Answer with no language model. Returns the reply and the passages that were found."""
-        return self._search().answer(question, among)
+        with self._renewing:
+            return self._search().answer(question, among)
 
     def _build_search(self) -> Search:
         from stillroom.library.search import Search

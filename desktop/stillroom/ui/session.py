@@ -176,13 +176,10 @@ class Session(QObject):
         schedules.start(self.jobs.failed.emit)
 
     def index_documents(self) -> None:
-        """Index by meaning every document that this computer's encoder has not finished."""
+        """Read again the documents of format 1, and index by meaning those that this computer's encoder has not."""
         folder = best_installed("embedding")
-        if (
-            folder
-            and not self.project.is_read_only
-            and any(document.encoder != folder.name for document in self.project.documents.all())
-        ):
+        wanting = (d.is_to_be_read_again or (folder and d.encoder != folder.name) for d in self.project.documents.all())
+        if not self.project.is_read_only and any(wanting):
             self.jobs.start(
                 self.jobs.on_thread(lambda progress: self.workspace.documents.embed(progress)), "Indexing by meaning"
             )

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 
-from stillroom.project.migrations import plans, provenance, receipts, stage_facts, tiles
+from stillroom.project.migrations import documents, plans, provenance, receipts, stage_facts, tiles
 
 # They run in this order, in one transaction, and on the empty tables of a new project too. Each has a module of its
 # own in this package, and uses `bodies` and `rewrite`. None may commit, or import a record class: those move on.
@@ -13,4 +13,5 @@ CONVERSIONS: list[Callable[[sqlite3.Connection], None]] = [
     stage_facts.convert,
     tiles.convert,
     receipts.convert,
+    documents.convert,
 ]
