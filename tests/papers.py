@@ -76,3 +76,17 @@ def package(path, parts):
         for name, text in parts.items():
             file.writestr(name, text)
     return path
+
+
+def contracts(folder):
+    """Two that give a notice period, on different pages, and one that gives none."""
+    rent = "The rent is paid on the first day of each month."
+    pages = {
+        "acme": [["Supply agreement", "", "The notice period is 30 days. It must be given in writing."]],
+        "bolt": [
+            ["Service contract", "", rent],
+            ["The notice period is three months. It runs from the day of the letter."],
+        ],
+        "cove": [["Office lease", "", rent]],
+    }
+    return [pdf(folder / f"{name}.pdf", *(lines(*page) for page in texts)) for name, texts in pages.items()]

@@ -263,13 +263,12 @@ class Workspace:
 
     def _build_chats(self) -> Chats:
         from stillroom.chat.chats import Chats
+        from stillroom.chat.from_each_document import EachDocument
         from stillroom.chat.handlers import Handlers
 
-        replies = (
-            Door(self._build_table_replies),
-            Door(self._build_record_replies),
-            Door(self._build_document_replies),
-        )
+        of_documents = Door(self._build_document_replies)
+        of_each = Door(lambda: EachDocument(self.project, self.documents, self.providers, of_documents))
+        replies = (Door(self._build_table_replies), Door(self._build_record_replies), of_documents, of_each)
         handlers = Handlers(self._current_settings, self.providers, *replies, self._agents)
         return Chats(self.project, self._current_settings, self.providers, handlers, self._analyses)
 
@@ -357,7 +356,8 @@ class Workspace:
             meanwhile()
             from stillroom.library.adding import add_files
 
-            return add_files(self.imports, self.documents, paths, ahead, options, password, progress, hold_back)
+            parts = (self.imports, self.documents, self.scratch)
+            return add_files(*parts, paths, ahead, options, password, progress, hold_back)
 
     def dataset(self, name: str | None = None, having: str | None = None) -> Dataset:
         return self.project.dataset(name, having)

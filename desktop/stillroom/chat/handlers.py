@@ -14,6 +14,7 @@ from stillroom.chat.turns import Asked
 from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.documents import Citation
 from stillroom.core.doors import Door
+from stillroom.core.english import stems_of
 from stillroom.core.errors import StillroomError
 from stillroom.core.runs import Visit
 from stillroom.core.settings import Settings
@@ -26,6 +27,7 @@ from stillroom.inference.providers import Providers
 if TYPE_CHECKING:
     from stillroom.chat.agents import Agents
     from stillroom.chat.from_documents import DocumentReplies
+    from stillroom.chat.from_each_document import EachDocument
     from stillroom.chat.from_records import RecordReplies
     from stillroom.chat.from_tables import TableReplies
     from stillroom.chat.turns import Show
@@ -44,6 +46,7 @@ class Handlers:
         tables: Door[TableReplies],
         records: Door[RecordReplies],
         documents: Door[DocumentReplies],
+        each_document: Door[EachDocument],
         agents: Door[Agents],
     ) -> None:
         self._settings = settings
@@ -51,6 +54,7 @@ class Handlers:
         self._tables = tables
         self._records = records
         self._documents = documents
+        self._each_document = each_document
         self._agents = agents
         self.by_intent: dict[type, Handler] = {
             intents.AskTables: self._ask_tables,
@@ -125,7 +129,8 @@ class Handlers:
             return reply
         if asked.context.documents:
             quoted = await self._ask_documents(intents.AskDocuments(), asked)
-            is_the_better_guess = quoted.status == "unsure" and (reply.status == "unanswerable" or not reply.options)
+            has_little = reply.status == "unanswerable" or not reply.options or _has_what_it_lacks(quoted, reply)
+            is_the_better_guess = quoted.status == "unsure" and has_little
             if quoted.status == "answered" or is_the_better_guess:
                 return quoted
         if (model := self._providers.get()) and not attempt.is_for_the_analyst:
@@ -157,7 +162,8 @@ class Handlers:
                     await complete(model, request)
 
     async def _ask_documents(self, intent: intents.AskDocuments, asked: Asked) -> Reply:
-        return await (await self._documents.opened()).answer(asked)
+        of_each = await (await self._each_document.opened()).reply(asked)
+        return of_each or await (await self._documents.opened()).answer(asked)
 
     async def _summarise(self, intent: intents.Summarise, asked: Asked) -> Reply:
         return await (await self._documents.opened()).summarise(intent.documents, asked)
@@ -175,3 +181,11 @@ class Handlers:
     async def _refuse_a_model(self, intent: intents.BuildModel, asked: Asked) -> Reply:
         """With a table to learn from, the message becomes a proposal, and never comes here."""
         return Reply(status="unanswerable", text="There is no table with rows to learn from. Add one first.")
+
+
+def _has_what_it_lacks(quoted: Reply, of_tables: Reply) -> bool:
+    """Whether the passages hold all the words of the question that the tables could not place."""
+    if not (marked := of_tables.unplaced):
+        return False
+    unplaced = stems_of(" ".join(marked.text[start:end] for start, end in marked.places))
+    return bool(unplaced) and unplaced <= stems_of(" ".join(citation.quote for citation in quoted.citations))

@@ -8,7 +8,8 @@ from typing import Literal
 from stillroom.chat import intents, phrasing, topics
 from stillroom.chat.intents import Intent
 from stillroom.core.english import MONTH_NUMBERS, NUMBER_WORDS, stems_of
-from stillroom.core.wording import matching_name
+from stillroom.core.wording import matching_name, words_of
+from stillroom.documents.across import each_question
 from stillroom.documents.follow_ups import made_whole
 
 Mode = Literal["ask", "auto"]
@@ -61,7 +62,15 @@ def question_in(text: str, context: Context) -> intents.Question:
     follows_up = made_whole(text, context.last_document_question) != text
     if context.documents and (context.chosen_documents or follows_up or phrasing.ON_DOCUMENTS.fullmatch(text)):
         return intents.AskDocuments()
-    return intents.AskTables()
+    return intents.AskDocuments() if _is_for_each_document(text, context) else intents.AskTables()
+
+
+def _is_for_each_document(text: str, context: Context) -> bool:
+    """Where a table or a column is about contracts, "each contract" is for the tables first."""
+    if len(context.documents) < 2 or not (each := each_question(text)):
+        return False
+    names = [name for table, columns in context.tables.items() for name in (table, *columns)]
+    return not stems_of(each.noun) & stems_of(" ".join(word for name in names for word in words_of(name)))
 
 
 def _overview(text: str, context: Context) -> Intent | None:

@@ -9,7 +9,7 @@ from stillroom.chat.turns import Turn, nobody_to_ask
 from stillroom.cli.gates import ask_permission
 from stillroom.cli.opening import opened, wait_for
 from stillroom.cli.replies import carry_on, print_reply, reply_as_json
-from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, say
+from stillroom.cli.terminal import Json, ModelName, ProjectFile, Quiet, json_lines, print_json, say, showing_progress
 from stillroom.core.chats import Reply
 from stillroom.core.events import Event, Replying
 
@@ -43,6 +43,8 @@ def ask(
             if not quiet:
                 for step in event.reply.steps[len(shown.steps) :]:
                     say(f"{step.tool}: {step.status}. {step.problem}".strip(), aside=True)
+                if event.reply.outcome and event.reply.outcome.cell_citations:
+                    say(event.reply.reading, aside=True)
             if not json:
                 carry_on(shown.text, event.reply.text)
             shown = event.reply
@@ -83,5 +85,8 @@ def ask(
     with opened(project, model=model, server=server, server_model=server_model, **settings) as workspace:
         if waiting := workspace.waiting_for_acceptance():
             say(waiting, aside=True)
+        if any(document.is_to_be_read_again for document in workspace.project.documents.all()):
+            with showing_progress(quiet) as progress:
+                workspace.documents.embed(progress)
         workspace.project.events.listeners.append(stream)
         wait_for(workspace, converse)

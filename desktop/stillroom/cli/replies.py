@@ -4,7 +4,9 @@ from typing import Any
 
 from stillroom.cli.terminal import print_table, say
 from stillroom.core.chats import Outcome, Reply
+from stillroom.core.citing import listed_sources
 from stillroom.core.formatting import CLOCK_STYLES, written
+from stillroom.documents.comparison import in_brief
 
 ROWS_FOR_A_PERSON = 30
 
@@ -16,7 +18,7 @@ def carry_on(printed: str, text: str) -> None:
 def print_reply(reply: Reply, printed: str = "") -> None:
     carry_on(printed, reply.text)
     say()
-    if outcome := reply.outcome:
+    if outcome := reply.outcome and in_brief(reply.outcome):
         if outcome.columns:
             print_table(outcome.columns, _with_clocks(outcome, CLOCK_STYLES)[:ROWS_FOR_A_PERSON])
         more = f"{ROWS_FOR_A_PERSON} of {outcome.count:,} rows" if outcome.count > ROWS_FOR_A_PERSON else ""
@@ -25,7 +27,7 @@ def print_reply(reply: Reply, printed: str = "") -> None:
         say(reply.reading)
     if reply.noted:
         say(reply.noted)
-    for citation in reply.citations:
+    for citation in listed_sources(reply):
         say(f"  {citation.place}: “{citation.quote}”")
     if outcome:
         for address, title in outcome.addresses:
@@ -52,7 +54,7 @@ def reply_as_json(reply: Reply) -> dict[str, Any]:
     chart = reply.outcome and reply.outcome.chart
     return (
         reply.model_dump(mode="json", exclude={"outcome"})
-        | outcome.model_dump(mode="json", include={"columns", "count", "code", "line"})
+        | outcome.model_dump(mode="json", include={"columns", "count", "code", "line", "cell_citations"})
         | {"rows": _with_clocks(outcome, ("time",))}
         | {"chart": chart and chart.model_dump(include={"mark", "x", "y", "color", "facet"}) | chart.sources}
     )

@@ -36,6 +36,8 @@ class Outcome(Record):
     findings: Findings | None = None
     """All that a statistical analysis gave. The rows are its headline."""
     citations: list[Citation] = []
+    cell_citations: list[list[list[Citation]]] = []
+    """For a question across documents, the sources of each answer of each row."""
     addresses: list[tuple[str, str]] = []
     """Pages of the web, each with its title."""
 

@@ -6,9 +6,9 @@ from stillroom.core.errors import BadInput
 from stillroom.core.query import Drawn, Expression, Name, Query, Statement, Tested, query_of, walk
 from stillroom.core.studies import StatisticsStudy
 from stillroom.core.views import PivotView
-from stillroom.core.wording import listed, shortened
+from stillroom.core.wording import capitalised, listed, shortened
 from stillroom.queries.parsing import parse_expression
-from stillroom.queries.phrases import Prose, capitalised, plural
+from stillroom.queries.phrases import Prose, plural
 from stillroom.queries.pivoting.naming import scope_of
 from stillroom.statistics.forms import FORMS
 
@@ -90,6 +90,8 @@ def title_of_reply(reply: Reply | None) -> str:
         return outcome.chart.title
     if outcome and outcome.study:
         return f"{capitalised(outcome.study.kind)} of {outcome.study.table}"
+    if reply and outcome and outcome.cell_citations:
+        return capitalised(shortened(reply.asked, LONGEST))
     if outcome and outcome.columns:
         return capitalised(shortened(listed(outcome.columns, MOST_COLUMNS_NAMED + 1), LONGEST))
     if reply and reply.citations:

@@ -8,6 +8,7 @@ from typing import Any
 from stillroom.core.apa import block_of
 from stillroom.core.catalogue import Catalogue, Format
 from stillroom.core.chats import Message, Outcome, Reply
+from stillroom.core.citing import listed_sources
 from stillroom.core.doors import Door
 from stillroom.core.errors import BadInput
 from stillroom.core.pages import Block, Grid, Headline
@@ -21,6 +22,7 @@ from stillroom.core.views import PivotView
 from stillroom.core.wording import counted, quoted
 from stillroom.data.freshness import warning_for
 from stillroom.data.weights import not_weighted
+from stillroom.documents.comparison import in_brief
 from stillroom.explore.questions import Questions
 from stillroom.explore.views import Views
 from stillroom.export.report import model_block, model_title
@@ -336,7 +338,7 @@ def _narrowed(worked: Worked, narrowing: Narrowing) -> Worked:
 
 
 def _of_reply(title: str, reply: Reply, statement: Statement | None = None) -> Worked:
-    outcome = reply.outcome or Outcome()
+    outcome = in_brief(reply.outcome or Outcome())
     block = Block(title, text=reply.text, charts=[outcome.chart] if outcome.chart and outcome.chart.rows else [])
     formats = outcome.formats or [Format()] * len(outcome.columns)
     query = statement and query_of(statement)
@@ -356,6 +358,5 @@ def _of_reply(title: str, reply: Reply, statement: Statement | None = None) -> W
     block.small = [reply.reading] if reply.reading else []
     if reply.status != "answered":
         block.small.append("Stillroom was not sure of this answer.")
-    if not reply.text.startswith("•"):
-        block.small += [c.place if c.quote in reply.text else f"{c.place}: “{c.quote}”" for c in reply.citations]
+    block.small += [c.place if c.quote in reply.text else f"{c.place}: “{c.quote}”" for c in listed_sources(reply)]
     return Worked(block, reply.read or outcome.read, outcome=reply.outcome)

@@ -3,22 +3,26 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPixmap, QTextCursor
-from PySide6.QtWidgets import QLabel, QLineEdit, QMenu, QScrollArea, QSpinBox, QStackedWidget, QTextEdit
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLineEdit, QMenu, QSpinBox, QStackedWidget
 
 from stillroom.chat.turns import Turn
 from stillroom.core.documents import Citation, Document
 from stillroom.core.wording import counted, shortened
 from stillroom.documents.tabular import tables_in
+from stillroom.ui.chat.sources import found_passage
 from stillroom.ui.files import choose_files
-from stillroom.ui.flow import WordyButton
 from stillroom.ui.jobs import Latest
+from stillroom.ui.page_picture import PagePicture
+from stillroom.ui.page_text import PageText
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
 from stillroom.ui.widgets import Page, button, column, empty_state, having, label, panel, row
 
-MARKER = QColor(255, 205, 0, 90)
+CLOSER = 1.75
+RESIZING = 0.15
+"""The seconds that a page waits for its width to settle."""
 
 
 class DocumentView(QStackedWidget):
@@ -27,6 +31,8 @@ class DocumentView(QStackedWidget):
         self._session = session
         self._loading = Latest(session.jobs, self)
         self._quote = ""
+        self._cited_page = 0
+        self._drawn_width = 0
         self.document: Document | None = None
         self._read: dict[int, Any] = {}
         self.boxes: list[Any] = []
@@ -34,36 +40,35 @@ class DocumentView(QStackedWidget):
         self._about = label(role="muted")
         self.search = having(
             QLineEdit(),
-            placeholderText="Search all documents",
+            placeholderText="Search the documents",
             accessibleName="Search the documents",
             clearButtonEnabled=True,
         )
         self.search.addAction(icon("find"), QLineEdit.ActionPosition.LeadingPosition)
-        self.search.textChanged.connect(self._search)
+        self.search.textChanged.connect(lambda: self._search())
+        self.search.returnPressed.connect(self._search)
         self.number = having(QSpinBox(), accessibleName="Page", minimum=1, keyboardTracking=False, prefix="Page ")
-        self.number.valueChanged.connect(self._show_page)
+        self.number.valueChanged.connect(lambda: self._show_page())
         self.as_text = button("Text", self._show_page, hint="Show the text as it was read")
         self.tables = button("Tables", symbol="table", hint="Add one of its tables to the project")
+        self.closer = button("Zoom", self._show_page, hint="Show the page larger")
         self.as_text.setCheckable(True)
+        self.closer.setCheckable(True)
         self.tables.setMenu(menu := QMenu(self.tables))
         menu.aboutToShow.connect(partial(self._list_tables, menu))
-        self.picture = QLabel(alignment=Qt.AlignmentFlag.AlignHCenter)
-        self.text = having(QTextEdit(readOnly=True), accessibleName="The page’s text")
-        self.text.document().setDocumentMargin(16)
-        self._scroll = QScrollArea(widgetResizable=True)
+        self.picture = PagePicture()
+        self.picture.resized.connect(self._fit_again)
+        self.text = PageText()
         self.hits = Page(gap=6, margin=0)
         self.shown = QStackedWidget()
-        self._scroll.setWidget(self.picture)
-        for view in (self._scroll, self.text, self.hits):
+        for view in (self.picture, self.text, self.hits):
             self.shown.addWidget(view)
-        turns = [
-            button("", partial(self.number.stepBy, step), "quiet", side, hint)
-            for step, side, hint in ((-1, "left", "Previous page"), (1, "right", "Next page"))
-        ]
+        self._back = button("", partial(self.number.stepBy, -1), "quiet", "left", "Previous page")
+        self._on = button("", partial(self.number.stepBy, 1), "quiet", "right", "Next page")
         summary = button("Summarise", self._summarise, "primary")
         page = column(
             row(column(self._name, self._about, gap=2), summary),
-            row(self.search, turns[0], self.number, turns[1], self.as_text, self.tables, gap=6),
+            row(self.search, self._back, self.number, self._on, self.closer, self.as_text, self.tables, gap=6),
             gap=10,
             margin=16,
         )
@@ -104,11 +109,13 @@ class DocumentView(QStackedWidget):
         id = self._session.document_id
         self.document = (document := self._session.project.documents[id] if id else None)
         self._quote = quote
+        self._cited_page = page
         self.setCurrentIndex(bool(document))
         if document:
             self._name.setText(document.name)
             self._about.setText(" ".join([f"{counted(document.pages, 'page')}.", *document.notes]))
             self.as_text.setVisible(bool(document.file))
+            self.closer.setVisible(bool(document.file))
             self.tables.setVisible(bool(document.tables))
             self.number.blockSignals(True)
             self.number.setMaximum(document.pages)
@@ -123,13 +130,17 @@ class DocumentView(QStackedWidget):
             self._read = {document.id: read}
         return read
 
-    def _show_page(self) -> None:
+    def _show_page(self, delay: float = 0) -> None:
         number = self.number.value() - 1
         quote = self._quote
         document = self.document
-        width = int(max(self.shown.width() - 20, 500) * self.devicePixelRatio())
+        width = self._drawn_width = self._width()
         as_text = self.as_text.isChecked()
+        is_cited = self.number.value() == self._cited_page
         assert document
+        self._back.setEnabled(number > 0)
+        self._on.setEnabled(number + 1 < document.pages)
+        self.closer.setEnabled(not as_text)
 
         def fetch(_: object) -> tuple[Any, ...]:
             pages, sheets = self._pages(document)
@@ -139,69 +150,43 @@ class DocumentView(QStackedWidget):
             image = QImage(
                 picture.tobytes(), picture.width, picture.height, QImage.Format.Format_RGBA8888
             ).scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-            return (
-                pages[number],
-                image.copy(),
-                sheets.boxes(number, quote) if quote and quote in pages[number].text else [],
-            )
+            # A quote from an earlier reading may stand on its page in other words than today's text has.
+            is_here = quote and (is_cited or quote in pages[number].text)
+            return pages[number], image.copy(), _boxes_of(quote, sheets, number) if is_here else []
 
-        self._loading.request(fetch, lambda found: self._draw(*found))
+        self._loading.request(fetch, lambda found: self._draw(*found), delay=delay)
 
     def _draw(self, page: Any, image: QImage | None, boxes: list[Any]) -> None:
         self.boxes = boxes
-        if image is None or (self._quote in page.text and self._quote and not boxes):
-            return self._write(page)
-        with QPainter(image) as painter:
-            for left, top, right, bottom in boxes:
-                painter.fillRect(
-                    QRectF(
-                        left * image.width() - 1,
-                        top * image.height(),
-                        (right - left) * image.width() + 3,
-                        (bottom - top) * image.height(),
-                    ),
-                    MARKER,
-                )
-        image.setDevicePixelRatio(self.devicePixelRatio())
-        self.picture.setPixmap(QPixmap.fromImage(image))
-        self.picture.adjustSize()
-        self.shown.setCurrentWidget(self._scroll)
-        return self._scroll.verticalScrollBar().setValue(
-            int(boxes[0][1] * image.deviceIndependentSize().height()) - 120 if boxes else 0
-        )
+        is_only_in_the_text = self._quote and self._quote in page.text and not boxes
+        if image is None or is_only_in_the_text:
+            self.shown.setCurrentWidget(self.text)
+            self.text.show_page(page, self._quote)
+        else:
+            self.shown.setCurrentWidget(self.picture)
+            self.picture.show_page(image, boxes)
 
-    def _write(self, page: Any) -> None:
-        text = page.text.replace("\n", "\n\n")
-        self.text.setPlainText(text)
-        self.shown.setCurrentWidget(self.text)
-        quote = self._quote.replace("\n", "\n\n")
-        marks = []
-        if quote and (start := text.find(quote)) >= 0:
-            mark: Any = QTextEdit.ExtraSelection()
-            cursor = self.text.textCursor()
-            cursor.setPosition(len(text[:start].encode("utf-16-le")) // 2)  # Qt counts in UTF-16.
-            self.text.setTextCursor(cursor)
-            self.text.verticalScrollBar().setValue(
-                self.text.verticalScrollBar().value() + self.text.cursorRect().top() - 120
-            )
-            cursor.setPosition(cursor.position() + len(quote.encode("utf-16-le")) // 2, QTextCursor.MoveMode.KeepAnchor)
-            mark.cursor = cursor
-            mark.format.setBackground(MARKER)
-            marks.append(mark)
-        self.text.setExtraSelections(marks)
+    def _fit_again(self) -> None:
+        is_shown = self.document and self.shown.currentWidget() is self.picture
+        if is_shown and self._drawn_width != self._width():
+            self._show_page(delay=RESIZING)
 
-    def _search(self, query: str) -> None:
-        def show(hits: list[Any]) -> None:
-            cited = [hit.passage.cite(hit.passage.text) for hit in hits]
-            found = [
-                WordyButton(c.place, partial(self.show_citation, c), label(shortened(c.quote, 280), "small"))
-                for c in cited
-            ]
-            self.hits.show_only(*found if found else [label("Nothing was found.", "muted")])
-            self.shown.setCurrentWidget(self.hits)
+    def _width(self) -> int:
+        return int(self.picture.room * (CLOSER if self.closer.isChecked() else 1))
 
+    def _search(self) -> None:
+        query = self.search.text()
         workspace = self._session.workspace
         among = sorted(self._session.ticked) or None
+
+        def show(hits: list[Any]) -> None:
+            cited = [hit.passage.cite(hit.passage.text) for hit in hits]
+            where = f"the {counted(len(among), 'ticked document')}" if among else "all documents"
+            heading = f"The best passages in {where}" if hits else f"Nothing was found in {where}."
+            found = [found_passage(citation, query, self.show_citation) for citation in cited]
+            self.hits.show_only(label(heading, "muted"), *found)
+            self.shown.setCurrentWidget(self.hits)
+
         if query.strip():
             self._loading.request(lambda _: workspace.documents.library(among).search(query, 15), show, delay=0.3)
         else:
@@ -236,3 +221,9 @@ class DocumentView(QStackedWidget):
                 ),
                 "Summarising",
             )
+
+
+def _boxes_of(quote: str, sheets: Any, number: int) -> list[Any]:
+    """The lines of a quote may stand apart, as a table's header and one of its rows do."""
+    lines = quote.split("\n") if "\n" in quote else []
+    return sheets.boxes(number, quote) or [box for line in lines for box in sheets.boxes(number, line)]

@@ -219,6 +219,8 @@ class ChatPane(QWidget):
             ideas = ["What is in this table?"]
         elif session.project.documents.ids():
             text = "Ask about the documents."
+            if len(session.project.documents.ids()) > 1:
+                text += " For a table with a row for each, end with “in each document”."
             ideas = ["Summarise the documents"]
         else:
             text = "Add a table or a document, then ask about it here."

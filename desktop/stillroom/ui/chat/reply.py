@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QVBoxLayout, QWidget
 
 from stillroom.core.apa import grid_of
 from stillroom.core.chats import Marked, NumberSource, Outcome, Reply, TracedStep, outputs_of
+from stillroom.core.citing import page_links
 from stillroom.core.formatting import written
 from stillroom.core.runs import Output
 from stillroom.core.statistics import ResultTable
@@ -17,7 +18,8 @@ from stillroom.core.wording import counted, shortened
 from stillroom.ui.apa.table import apa_table
 from stillroom.ui.chat.editor import QueryEditor
 from stillroom.ui.chat.results import Results
-from stillroom.ui.flow import Flow, WordyButton
+from stillroom.ui.chat.sources import answers_by_document, as_one, source_buttons, text_above_sources, titles_in
+from stillroom.ui.flow import WordyButton
 from stillroom.ui.marking import marking_buttons
 from stillroom.ui.outputs import SmallTable, code_box, output_widget, result_table
 from stillroom.ui.theme import theme
@@ -26,6 +28,9 @@ from stillroom.ui.widgets import Dialog, Fold, Page, add, button, clear, column,
 SYMBOLS = {"done": "good", "failed": "warning", "refused": "outdated"}
 MOST_HEADLINE_ROWS = 8
 USUAL_WIDTH = 300
+TO_A_PAGE = "page:"
+Mark = tuple[int, int, str, str]
+"""Where it starts and ends in a text, and the tags that go there."""
 
 
 class ReplyCard(QFrame):
@@ -47,26 +52,7 @@ class ReplyCard(QFrame):
         self.show_so_far(reply, first=True)
         if not results:
             return
-        session = results.session
-        for citation in reply.citations:
-            quote = [label(f"“{shortened(citation.quote, 200)}”", "small")] if citation.quote not in reply.text else []
-            if not reply.text.startswith("•"):
-                add(
-                    box,
-                    WordyButton(citation.place, partial(session.citation_wanted.emit, citation), *quote, role="source"),
-                )
-        if reply.text.startswith("•"):
-            add(
-                box,
-                panel(
-                    Flow(
-                        *(
-                            button(f"page {c.page}", partial(session.citation_wanted.emit, c), "chip", hint=c.quote)
-                            for c in reply.citations
-                        )
-                    )
-                ),
-            )
+        add(box, *source_buttons(reply, results.session.citation_wanted.emit))
         if reply.noted:
             box.insertLayout(2, row(picture("good"), label(reply.noted, "small"), gap=6))
         if reply.unplaced:
@@ -88,6 +74,8 @@ class ReplyCard(QFrame):
     def _result(self, results: Results) -> list[QWidget]:
         outcome = self.reply.outcome
         assert outcome
+        if outcome.cell_citations:
+            return [answers_by_document(outcome, results.session.citation_wanted.emit)]
         widgets: list[QWidget] = []
         for output in outputs_of(outcome):
             if output.kind != "table":
@@ -146,6 +134,9 @@ class ReplyCard(QFrame):
     def _follow(self, link: str) -> None:
         if link.isdigit():
             SourceDialog(self, self.reply, self.reply.links[int(link)]).open()
+        elif self.results and link.startswith(TO_A_PAGE):
+            links = page_links(self.reply.text, self.reply.citations)
+            self.results.session.citation_wanted.emit(as_one(links[int(link.removeprefix(TO_A_PAGE))]))
         elif self.results:
             self.results.show_rows()
 
@@ -157,10 +148,11 @@ class ReplyCard(QFrame):
             )
         self.reply = reply
         working = f"Working on step {len(reply.steps) + 1}…" if reply.steps else "Thinking…"
-        self.text.setText(_linked(reply.changed(text=reply.text or working)))
+        text = text_above_sources(reply) if self.results else reply.text
+        self.text.setText(_linked(reply.changed(text=text or working)))
         doubt = (
             "Not sure: check the steps before you rely on this."
-            if reply.status == "unsure" and bool(reply.outcome)
+            if reply.status == "unsure" and reply.outcome and not reply.outcome.cell_citations
             else ""
         )
         self._small.setText(f"{doubt} {reply.reading}".strip())
@@ -214,10 +206,22 @@ def _linked(reply: Reply) -> str:
         marks = [(*reply.marked, "<b>", "</b>")]
     elif reply.outcome and (figure := _place_of_the_figure(reply.text, reply.outcome)):
         marks = [(*figure, '<a href="rows">', "</a>")]
-    return _with_marks(reply.text, marks)
+    return _with_marks(reply.text, sorted(marks + _page_marks(reply, marks)))
 
 
-def _with_marks(text: str, marks: list[tuple[int, int, str, str]]) -> str:
+def _page_marks(reply: Reply, taken: list[Mark]) -> list[Mark]:
+    """The pages that the text names and the titles of a summary, where no other mark stands."""
+    links = page_links(reply.text, reply.citations)
+    marks = [(link.start, link.end, f'<a href="{TO_A_PAGE}{number}">', "</a>") for number, link in enumerate(links)]
+    titles = [(*place, "<b>", "</b>") for place in titles_in(reply.text)] if links and not taken else []
+    return _apart_from(taken, marks) + _apart_from(marks, titles)
+
+
+def _apart_from(taken: list[Mark], marks: list[Mark]) -> list[Mark]:
+    return [mark for mark in marks if all(mark[1] <= start or end <= mark[0] for start, end, *_ in taken)]
+
+
+def _with_marks(text: str, marks: list[Mark]) -> str:
     """All of the text is escaped, and the only markup is ours."""
     parts = []
     done = 0

@@ -100,7 +100,7 @@ class Results:
 
     def keep(self) -> None:
         workspace, outcome = self.session.workspace, self._outcome
-        name = file_name(shortened(outcome.columns[-1], 40))
+        name = "by document" if outcome.cell_citations else file_name(shortened(outcome.columns[-1], 40))
         self.session.change_table(
             "Saving the result",
             lambda _: workspace.refreshing.save_result(outcome, f"Result {name}", self.message.read),

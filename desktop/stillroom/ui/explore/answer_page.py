@@ -4,12 +4,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from stillroom.core.chats import Message, Outcome
+from stillroom.documents.comparison import in_brief
 from stillroom.explore import sql_results
 from stillroom.ui.explore.result import ResultPane, Shown, grid_of
 from stillroom.ui.session import Session
 from stillroom.ui.widgets import column
 
 OUT_OF_DATE = "Out of date: the table has changed since. Ask again for today’s figures."
+TO_OPEN_A_PAGE = "Double-click an answer to open its page."
 
 
 class AnswerPage(QWidget):
@@ -22,6 +24,7 @@ class AnswerPage(QWidget):
         self.message: Message | None = None
         self._outcome = Outcome()
         self.result = ResultPane(session.jobs)
+        self.result.grid.opened.connect(self._open_the_page)
         self.setLayout(column(self.result))
 
     @property
@@ -34,11 +37,18 @@ class AnswerPage(QWidget):
         if message:
             warning = "" if self._session.project.is_current(outcome.versions) else OUT_OF_DATE
             title = outcome.chart.title if outcome.chart else "Answer"
-            grid = grid_of(outcome) if outcome.columns else None
-            self.result.show_result(Shown(title, message.text, warning=warning, grid=grid, chart=outcome.chart))
+            grid = grid_of(in_brief(outcome)) if outcome.columns else None
+            hint = TO_OPEN_A_PAGE if outcome.cell_citations else ""
+            self.result.show_result(Shown(title, message.text, hint, warning=warning, grid=grid, chart=outcome.chart))
         else:
             self.result.say("chat", "That answer has gone", "Open another from the chat.")
         self.changed.emit()
+
+    def _open_the_page(self, row: int, column: int) -> None:
+        """The first column of a table across documents has their names."""
+        cells = self._outcome.cell_citations
+        if cells and column and (citations := cells[row][column - 1]):
+            self._session.citation_wanted.emit(citations[0])
 
     def follow_the_project(self) -> None:
         if self.message:

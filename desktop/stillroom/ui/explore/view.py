@@ -184,12 +184,15 @@ class ExploreView(QStackedWidget):
 
     def _show_exploration(self) -> None:
         exploration = self.exploration
-        self.setCurrentIndex(bool(exploration.table_id))
         self.table.choose(exploration.table_id)
         clear(self._done_strip)
         self._show_state()
 
     def _show_state(self) -> None:
+        has_a_table = bool(self.exploration.table_id)
+        self.setCurrentIndex(has_a_table or (self.page is self.answer and self.answer.has_a_result))
+        for of_tables in (self.table, self._switches[PivotPage], self._switches[SqlPage]):
+            of_tables.setVisible(has_a_table)
         for kind, switch in self._switches.items():
             switch.setChecked(isinstance(self.page, kind))
         self._switches[AnswerPage].setVisible(self.answer.message is not None)
