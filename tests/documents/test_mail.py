@@ -6,6 +6,8 @@ import pytest
 
 import papers
 from helpers import rows_of
+from stillroom.core.chats import Reply
+from stillroom.core.documents import Citation
 from stillroom.core.errors import NeedsPassword
 from stillroom.documents import mail
 
@@ -51,15 +53,33 @@ def test_the_html_form_is_read_once_with_its_table_and_without_its_logo(workspac
     assert text_of(workspace, "prices.eml").endswith("+0100\nNew prices\nItem | Price\nFlour | 40")
 
 
-def test_what_is_quoted_from_an_earlier_message_stands_under_a_heading(workspace, write):
-    body = "> As we agreed in the autumn of last year, the price of flour\n> is 30 euros.\n\nIt is now 40 euros."
-    workspace.add([write(bytes(message(body=body)), "a.eml")])
-    assert text_of(workspace, "a.eml").split("\n")[4:] == [
-        mail.QUOTED,
-        "As we agreed in the autumn of last year, the price of flour is 30 euros.",
-        mail.OWN_WORDS,
-        "It is now 40 euros.",
-    ]
+NOW = "The price of flour is now 40 euros."
+THEN = "As we agreed in the autumn of last year, the price of flour is 30 euros."
+WROTE = "On 1 March 2024, Tom wrote:"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("plain", f"{WROTE}\n> {THEN[:59]}\n> {THEN[60:]}\n\n{NOW}"),
+        ("plain", f"{NOW}\n\nFrom: Tom\nSent: 1 March 2024\n\n{THEN}"),
+        ("html", f"<p>{NOW}</p><div>{WROTE}</div><blockquote><p>{THEN}</p></blockquote>"),
+    ],
+)
+def test_earlier_messages_have_a_page_of_their_own(write, kind, body):
+    made = message()
+    made.set_content(body, kind)
+    (own, earlier), _ = mail.read_mail(write(bytes(made), "a.eml"))
+    assert own.text.endswith(f"+0100\n{NOW}") and earlier.text.endswith(f"\n{THEN}")
+
+
+@pytest.mark.parametrize(("newest", "status", "pages"), [(NOW, "unsure", [1, 2]), ("See below.", "answered", [2])])
+def test_an_earlier_message_is_not_the_answer_if_the_newest_speaks_of_it(workspace, write, newest, status, pages):
+    workspace.add([write(bytes(message("Flour", f"{newest}\n\n> {THEN}")), "a.eml")])
+    cited = [Citation(document="a.eml", page=2, quote=THEN)]
+    found = Reply(status="answered", text=THEN, citations=cited, asked="What does flour cost?")
+    reply = workspace.documents.with_later_words(found)
+    assert (reply.status, [citation.page for citation in reply.citations]) == (status, pages)
 
 
 def test_a_wrong_character_set_and_date_lose_no_text(workspace, write):

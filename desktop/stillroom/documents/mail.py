@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.message import EmailMessage
-from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,7 +15,7 @@ from stillroom.core.documents import Page
 from stillroom.core.errors import BadInput
 from stillroom.core.formats import DOCUMENTS, MAIL
 from stillroom.core.wording import file_name, named, unused_name
-from stillroom.documents import markup
+from stillroom.documents.mail_threads import EARLIER, joined, own_and_earlier
 from stillroom.documents.pages import PageWriter
 from stillroom.tables.reading.formats import is_table_file
 from stillroom.tables.reading.limits import check_size
@@ -30,8 +29,6 @@ MOST_NESTED_PARTS = 20
 LONGEST_STEM = 100
 HEADERS = ("From", "To", "Cc", "Bcc", "Date")
 BODIES = ("text/html", "text/plain")
-QUOTED = "Quoted from an earlier message"
-OWN_WORDS = "The message goes on"
 BROKEN = (ValueError, LookupError, AttributeError, TypeError, RecursionError)
 """What Python's parser raises on headers that follow no rule."""
 
@@ -46,7 +43,7 @@ class Mail:
 
 
 def read_mail(path: Path) -> tuple[list[Page], list[str]]:
-    """Its pages, and a note on any attachment that is of no kind that can be read."""
+    """A page for the message and one for those that it quotes, and a note on any attachment that cannot be read."""
     mail = _parsed(path)
     writer = PageWriter()
     writer.paragraph(mail.subject and f"Subject: {mail.subject}", is_heading=True)
@@ -54,30 +51,12 @@ def read_mail(path: Path) -> tuple[list[Page], list[str]]:
         writer.paragraph(f"{header}: {value}")
     if mail.attachments:
         writer.paragraph(f"Attachments: {', '.join(name.name for name, _ in mail.attachments)}")
-    parts = [writer.page(), *(page for kind, text in mail.bodies if text.strip() for page in _body(kind, text))]
-    page = Page(
-        text="\n".join(part.text for part in parts if part.text),
-        headings=[heading for part in parts for heading in part.headings],
-        tables=[table for part in parts for table in part.tables],
-    )
+    bodies = [own_and_earlier(kind, text) for kind, text in mail.bodies if text.strip()]
+    pages = [joined([writer.page(), *(own for own, _ in bodies)])]
+    if (earlier := joined([earlier for _, earlier in bodies])).text:
+        pages.append(joined([Page(text=EARLIER, headings=[EARLIER]), earlier]))
     unread = [name.name for name, _ in mail.attachments if not _can_be_read(name)]
-    return [page], [f"Attached, but of a kind that is not read: {named(unread)}."] if unread else []
-
-
-def _body(kind: str, text: str) -> list[Page]:
-    """What plain text quotes with ">" loses the marks, so that its wrapped lines are joined, and gains a heading."""
-    if kind == "text/html":
-        return markup.read_html(text)
-    pages: list[Page] = []
-    for is_quoted, lines in groupby(text.splitlines(), lambda line: line.startswith(">")):
-        written = "\n".join(line.lstrip("> ") if is_quoted else line for line in lines)
-        if not written.strip():
-            continue
-        # An answer under a quote must not fall under the quote's heading.
-        if title := QUOTED if is_quoted else OWN_WORDS if pages else "":
-            pages.append(Page(text=title, headings=[title]))
-        pages += [page.changed(headings=[]) for page in markup.read_text(written)]
-    return pages
+    return pages, [f"Attached, but of a kind that is not read: {named(unread)}."] if unread else []
 
 
 def unpack_attachments(path: Path, folder: Path) -> list[Path]:

@@ -17,6 +17,7 @@ from stillroom.core.errors import BadInput, NeedsPassword
 from stillroom.core.progress import Progress
 from stillroom.core.provenance import Provenance
 from stillroom.core.wording import file_name, find_name, unused_name
+from stillroom.documents.mail_threads import from_an_earlier_message, weighed_against
 from stillroom.documents.passages import Passage, cut_passages
 from stillroom.documents.reading import read_document, snapshot_of
 from stillroom.documents.tabular import Found, descriptions_in, tables_in
@@ -191,7 +192,14 @@ class Documents:
     def answer(self, question: str, among: list[str] | None = None) -> tuple[Reply, list[Passage]]:
         """Answer with no language model. Returns the reply and the passages that were found."""
         with self._renewing:
-            return self._search().answer(question, among)
+            reply, passages = self._search().answer(question, among)
+        return self.with_later_words(reply), passages
+
+    def with_later_words(self, reply: Reply) -> Reply:
+        """An answer from an earlier message of a thread is in doubt if the newest one speaks of the same thing."""
+        if not (earlier := from_an_earlier_message(reply)):
+            return reply
+        return weighed_against(reply, earlier, self.pages(self.named(earlier.document))[0])
 
     def _build_search(self) -> Search:
         from stillroom.library.search import Search

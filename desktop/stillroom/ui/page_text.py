@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QTextEdit
 from stillroom.core.documents import CELL_GAP, Grid, Page
 
 MARKER = QColor(255, 205, 0, 90)
-ROOM_ABOVE = 120
-"""In pixels, over a quote that is scrolled to."""
+ROOM_ABOVE = 200
+"""In pixels, over a quote that is scrolled to, so that a table's header shows."""
 LONGEST_LAID_OUT = 30_000
 """In characters. Qt would stall on the tables of a longer page, so that is shown as plain lines."""
 STYLE = """

@@ -50,6 +50,7 @@ class ReplyCard(QFrame):
         self.setLayout(box := column(self._plan, self.text, gap=6, margin=10))
         add(box, *self._result(results) if results and reply.outcome else [], self._small)
         self.show_so_far(reply, first=True)
+        theme.changed.connect(self._colour_the_links)
         if not results:
             return
         add(box, *source_buttons(reply, results.session.citation_wanted.emit))
@@ -64,6 +65,12 @@ class ReplyCard(QFrame):
         add(box, self._outdated)
         self.check_date()
         self._add_tools(box, results)
+
+    def _colour_the_links(self) -> None:
+        """A label takes their colour from the theme only as its text is set."""
+        text = self.text.text()
+        self.text.clear()
+        self.text.setText(text)
 
     def check_date(self) -> None:
         if self.results and (outcome := self.reply.outcome):
