@@ -15,8 +15,9 @@ from stillroom.core.chats import Reply
 from stillroom.core.documents import Citation
 from stillroom.core.events import Replying
 from stillroom.core.progress import Progress
-from stillroom.documents.across import columns_of, documents_called, each_question
+from stillroom.documents.across import columns_of, documents_meant, each_question
 from stillroom.documents.comparison import in_brief
+from stillroom.documents.kinds import kinds_of
 
 NOTICE = "What is the notice period in each contract?"
 
@@ -41,6 +42,12 @@ def ask(workspace, write, tmp_path):
         ("Who signed each contract?", "Who signed the contract?"),
         ("What is each policy’s start date?", "What is the start date?"),
         ("Which of the contracts allow subletting?", "Does it allow subletting?"),
+        ("payment terms per contract", "What are the payment terms?"),
+        ("Compare the contracts on governing law", "What is the governing law?"),
+        ("What are the fees in our contracts?", "What are the fees?"),
+        ("Which lease has the highest rent?", "What is the rent?"),
+        ("How many employees does each company have?", "How many employees does the company have?"),
+        ("What is the fee in the documents?", None),
         ("What is the fee for each contract year?", None),
         ("Which documents must I bring on my first day?", None),
         ("Which report mentions the merger?", None),
@@ -71,10 +78,18 @@ def test_a_list_of_things_gives_a_column_for_each(question, expected):
 
 
 def test_only_a_document_of_another_kind_is_left_out():
-    titles = {"a.pdf": "a\nLease", "scan.pdf": "scan", "b.pdf": "b\nStaff handbook", "c.eml": "c"}
-    assert documents_called("contracts", titles) == ["a.pdf", "scan.pdf"]
-    assert documents_called("file", titles) == list(titles)
-    assert documents_called("invoice", titles) == []
+    openings = {"a.pdf": "Lease", "b.pdf": "Staff handbook", "c.eml": "", "scan.pdf": "", "d.pdf": ""}
+    texts = {"d.pdf": ["This Agreement is made today."]}
+    kinds = {name: kinds_of(name, title, texts.get(name, [])) for name, title in openings.items()}
+
+    def meant(text, is_spoken_of=False):
+        return documents_meant(each_question(text), kinds, is_spoken_of)
+
+    assert meant("the fee in each contract") == meant("the fee per supplier") == ["a.pdf", "scan.pdf", "d.pdf"]
+    assert meant("the date of each file") == list(kinds)
+    assert meant("the owner of each policy") == ["b.pdf", "scan.pdf"]
+    assert meant("the owner of each policy", is_spoken_of=True) == meant("the owners of the policies") == []
+    assert meant("the total of each invoice") == []
 
 
 def test_a_table_of_contracts_is_asked_before_the_documents():
@@ -120,6 +135,13 @@ async def test_the_language_model_is_asked_only_what_is_left_in_doubt(ask, works
     monkeypatch.setattr(DocumentReplies, "answer", with_a_model)
     assert [row[1] for row in (await ask(NOTICE)).outcome.rows] == ["30 days", "No sure answer", "A week"]
     assert looked_at == [("What is the notice period?", ["cove.pdf"])]
+
+
+async def test_one_contracts_answer_offers_to_ask_each(ask, workspace):
+    assert (await ask("What is the limit for a single order?")).options == []
+    (offer,) = (await ask("What is the notice period?")).options
+    reply = await workspace.chats.choose(workspace.chats.open().id, offer)
+    assert [row[1] for row in reply.outcome.rows] == ["30 days", "three months", "No sure answer"]
 
 
 async def test_ticked_documents_are_asked_whatever_their_kind(ask):

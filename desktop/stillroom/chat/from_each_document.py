@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import asyncio
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from stillroom.chat.turns import Asked
-from stillroom.core.chats import Reply
+from stillroom.core.chats import Option, Reply
 from stillroom.core.doors import Door
 from stillroom.core.provenance import Provenance
 from stillroom.core.wording import counted, listed, named, shortened
-from stillroom.documents.across import Column, EachQuestion, columns_of, documents_called, each_question
+from stillroom.documents.across import Column, EachQuestion, columns_of, documents_meant, each_question
 from stillroom.documents.comparison import NOT_SURE, table_of
 from stillroom.documents.follow_ups import made_whole
+from stillroom.documents.kinds import kinds_of, nouns, plural_of
 from stillroom.inference.providers import Providers
 from stillroom.library.documents import Documents
 from stillroom.project.project import Project
 
 if TYPE_CHECKING:
     from stillroom.chat.from_documents import DocumentReplies
+    from stillroom.documents.answers import Library
 
 MOST_ASKED = 200
 MOST_COLUMNS = 8
+OPENING_PASSAGES = 12
 
 
 @dataclass
@@ -71,15 +76,30 @@ class EachDocument:
         for done, (name, column) in enumerate(in_doubt if self._providers.get() else []):
             asked.show(so_far(f"The language model has looked at {done} of {counted(len(in_doubt), 'open answer')}."))
             table.replies[name, column] = await self._with_the_model(asked, name, column.question)
+        reply = so_far(_reading(table)).changed(text=_in_short(table), read=read)
+        if each.ranks:
+            return reply.changed(text=f"I do not rank what documents say, so here is each to compare. {reply.text}")
         is_answered = any(reply.status == "answered" for reply in table.replies.values())
-        status = "answered" if is_answered else "unsure"
-        return so_far(_reading(table)).changed(status=status, text=_in_short(table), read=read)
+        return reply.changed(status="answered") if is_answered else reply
+
+    async def with_an_offer(self, reply: Reply, asked: Asked) -> Reply:
+        """One contract's answer, to a question that names none of several, comes with the offer to ask them all."""
+        if reply.status != "answered" or reply.options or asked.turn.documents or not reply.citations:
+            return reply
+        library = await asyncio.to_thread(self._documents.library)
+        about, _ = await asyncio.to_thread(library.about, reply.asked)
+        kinds = await asyncio.to_thread(_kinds_in, library)
+        counts = Counter(kind for its_kinds in kinds.values() for kind in its_kinds)
+        shared = sorted(kind for kind in kinds[reply.citations[0].document] if counts[kind] > 1 and kind in nouns())
+        if about.among or not shared:
+            return reply
+        offer = Option(text=f"Ask each {shared[0]}", message=f"For each {shared[0]}: {reply.asked}")
+        return reply.changed(options=[offer])
 
     def _planned(self, each: EachQuestion, ticked: list[str] | None) -> Comparison:
         library = self._documents.library(ticked)
-        titles = dict(library.index.titles)
-        names = set(library.among or documents_called(each.noun, titles))
-        left_out = [] if library.among else sorted(titles.keys() - names)
+        names = set(_meant(each, library))
+        left_out = [] if library.among else sorted(library.index.titles.keys() - names)
 
         def is_a_phrase(words: str) -> bool:
             passages = (passage for passage in library.index.passages if passage.document in names)
@@ -92,6 +112,31 @@ class EachDocument:
         context = replace(asked.context, chosen_documents=[name], last_document_question="")
         of_one = replace(asked, text=question, turn=turn, context=context, show=lambda _: None)
         return await (await self._of_one.opened()).answer(of_one)
+
+
+def _kinds_in(library: Library) -> dict[str, set[str]]:
+    index = library.index
+    return {
+        name: kinds_of(name, index.titles[name], (index.passages[place].text for place in places[:OPENING_PASSAGES]))
+        for name, places in index.places.items()
+    }
+
+
+def _meant(each: EachQuestion, library: Library) -> Collection[str]:
+    """Ticked documents are asked whatever their kind."""
+    if library.among and not each.is_loose:
+        return library.among
+    kinds = {name: its for name, its in _kinds_in(library).items() if not library.among or name in library.among}
+    plural = plural_of(each.noun)
+    is_spoken_of = any(plural in passage.text for passage in library.index.holding(each.noun))
+    names = documents_meant(each, kinds, is_spoken_of)
+    if each.sort[:1].isupper() and (called := library.about(f"each {each.sort} {each.noun}")[0].among):
+        return set(names) & set(called)
+    # "How long is each paper in the course's syllabus?" is a question for the syllabus.
+    subject = library.about(each.question)[0].among
+    if subject and subject != library.among and (each.is_loose or not set(subject) & set(names)):
+        return []
+    return names
 
 
 def _past_a_limit(table: Comparison) -> str:

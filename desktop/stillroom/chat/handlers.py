@@ -162,8 +162,10 @@ class Handlers:
                     await complete(model, request)
 
     async def _ask_documents(self, intent: intents.AskDocuments, asked: Asked) -> Reply:
-        of_each = await (await self._each_document.opened()).reply(asked)
-        return of_each or await (await self._documents.opened()).answer(asked)
+        each_document = await self._each_document.opened()
+        if of_each := await each_document.reply(asked):
+            return of_each
+        return await each_document.with_an_offer(await (await self._documents.opened()).answer(asked), asked)
 
     async def _summarise(self, intent: intents.Summarise, asked: Asked) -> Reply:
         return await (await self._documents.opened()).summarise(intent.documents, asked)

@@ -1,19 +1,17 @@
 """One question for many documents: how it is worded, what it asks of each, and which documents it means."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePath
-from typing import Any
 
 from stillroom.core.english import YEAR, stems_of
-from stillroom.core.paths import bundled
 from stillroom.core.wording import capitalised
+from stillroom.documents.kinds import ANY, is_a_party, is_a_subject, nouns
 
 LONGEST_QUESTION = 500
-ANY = "any"
+COMPARE = re.compile(r"\bcompare\b|\b(?:per|by) \w+$", re.IGNORECASE)
+MOST = "(?:longest|shortest|highest|lowest|largest|smallest|biggest|earliest|latest)"
 OPENING = re.compile(
     r"^(?:(?:please|can you|could you|list|show|give|tell|find|get|extract|compare|me|make a table of),? )+",
     re.IGNORECASE,
@@ -33,6 +31,7 @@ FOR_THINGS = re.compile(
     rf"(?P<period> (?:in|for|at the end of) (?:fiscal |FY ?)?(?:{YEAR.pattern}))?\?",
     re.IGNORECASE,
 )
+PLURAL = re.compile("[^su]s$")
 BETWEEN_THINGS = re.compile(r"(,? and |, )")
 IS_ONE_THING = re.compile(r"\b(?:between|both|sum|combined|together|if|when|who|how|where|that|which)\b", re.IGNORECASE)
 
@@ -43,6 +42,21 @@ class EachQuestion:
     """As it is put to one document."""
     noun: str
     """What the documents were called."""
+    sort: str = ""
+    """The words before the noun, which may name some of them."""
+    is_loose: bool = False
+    """Its wording could as well be of a question for one document."""
+    ranks: bool = False
+    """It asks which has the most or the least."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    pattern: str
+    instead: str
+    """What takes the place of the words that match."""
+    is_loose: bool = False
+    ranks: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,49 +69,55 @@ class Column:
         return bool(WHETHER.match(self.question))
 
 
-@cache
-def _words() -> dict[str, Any]:
-    return tomllib.loads(bundled("resources", "words", "document_kinds.toml").read_text("utf-8"))
-
-
-@cache
-def _kinds() -> dict[str, str]:
-    """The kind that each name stands for, in the singular and the plural."""
-    words = _words()
-    names = {name: kind for kind, names in (words["kinds"] | {ANY: words[ANY]}).items() for name in names}
-    return names | {re.sub("y$", "ie", name) + "s": kind for name, kind in names.items()}
-
-
 def each_question(text: str) -> EachQuestion | None:
     """Turn "the fee in each contract" into "What is the fee?". None if the text is no such question."""
     if len(text) > LONGEST_QUESTION:
         return None
-    text = OPENING.sub("", " ".join(text.replace("’", "'").split())).rstrip("?.! ")
-    names = "|".join(map(re.escape, _kinds()))
-    sort = r"(?:(?!(?:in|of|for|on|to|the|and|a)\b)[\w-]+ ){0,2}?"
-    ours = "(?:(?:of )?(?:the|these|our|my) )?"
-    plural = rf"{sort}(?P<noun>{names})(?<=s)"
-    if found := re.fullmatch(rf"(?:which|what) {ours}{plural} (?P<rest>{SAYS}\b.*)", text, re.IGNORECASE):
-        return EachQuestion(f"Does it {found['rest']}?", found["noun"].casefold())
-    each = rf"(?:each|every|all(?= {ours}{sort}(?:{names})(?<=s)\b)) {ours}{sort}(?P<noun>{names})"
-    # Each wording, with what takes its place.
-    wordings = {
-        rf"\b{each}'s?(?= )": "the",
-        rf"\b(?:in|for|from|under|across|according to) {each}{ENDS_THE_NAME}[,:;]?": "",
-        rf"\b(?P<verb>{AUXILIARY}) {each}\b": r"\g<verb> the \g<noun>",
-        rf"\b{each}{ENDS_THE_NAME}": r"the \g<noun>",
-    }
-    for wording, instead in wordings.items():
-        if found := re.search(wording, text, re.IGNORECASE):
-            rest = " ".join(f"{text[: found.start()]}{found.expand(instead)}{text[found.end() :]}".split())
-            return EachQuestion(_as_a_question(OPENING.sub("", rest)), found["noun"].casefold()) if rest else None
+    whole = " ".join(text.replace("’", "'").split()).rstrip("?.! ")
+    text = OPENING.sub("", whole)
+    for wording in _wordings():
+        if not (found := re.search(wording.pattern, text, re.IGNORECASE)):
+            continue
+        noun = found["noun"].casefold()
+        if wording.is_loose and nouns()[noun] == ANY and not COMPARE.search(whole):
+            continue  # "What is the fee in the documents?" asks for one answer.
+        rest = " ".join(f"{text[: found.start()]}{found.expand(wording.instead)}{text[found.end() :]}".split())
+        if not (rest := OPENING.sub("", rest)):
+            return None
+        is_loose = wording.is_loose or is_a_subject(noun)
+        return EachQuestion(_as_a_question(rest), noun, found["sort"].strip(), is_loose, wording.ranks)
     return None
+
+
+@cache
+def _wordings() -> list[Wording]:
+    names = "|".join(map(re.escape, nouns()))
+    sort = r"(?:(?!(?:in|of|for|on|to|the|and|a)\b)[\w-]+ ){0,2}?"
+    one = rf"(?P<sort>{sort})(?P<noun>{names})"
+    several = rf"{one}(?<=s)"
+    our = "(?:the|these|our|my)"
+    ours = f"(?:(?:of )?{our} )?"
+    each = rf"(?:each|every|all(?= {ours}{sort}(?:{names})(?<=s)\b)) {ours}{one}"
+    source = "(?:in|for|from|under|across|according to)"
+    return [
+        Wording(
+            rf"^(?:which|what) {ours}{one} (?:has|had|have|gives|offers) the {MOST} ", "", is_loose=True, ranks=True
+        ),
+        Wording(rf"^(?:which|what) {ours}{several} (?={SAYS}\b)", "Does it "),
+        Wording(rf"\b{each}'s?(?= )", "the"),
+        Wording(rf"\b{source} {each}{ENDS_THE_NAME}[,:;]?", ""),
+        Wording(rf"\b(?P<verb>{AUXILIARY}) {each}\b", r"\g<verb> the \g<noun>"),
+        Wording(rf"\b{each}{ENDS_THE_NAME}", r"the \g<noun>"),
+        Wording(rf"\b(?:per|by) {one}$", "", is_loose=True),
+        Wording(rf"^{our} {several} (?:on|by) ", "", is_loose=True),
+        Wording(rf"\b(?:{source}|of|between) {our} {several}{ENDS_THE_NAME}", "", is_loose=True),
+    ]
 
 
 def _as_a_question(words: str) -> str:
     if ASKS.search(words):
         return f"{capitalised(words)}?"
-    return f"What is the {re.sub('(?i)^the ', '', words)}?"
+    return f"What {'are' if PLURAL.search(words) else 'is'} the {re.sub('(?i)^the ', '', words)}?"
 
 
 def columns_of(question: str, is_a_phrase: Callable[[str], bool]) -> list[Column]:
@@ -115,25 +135,26 @@ def columns_of(question: str, is_a_phrase: Callable[[str], bool]) -> list[Column
             things.append(thing)
     period = found["period"] or ""
     names = dict.fromkeys(re.sub("(?i)^the ", "", thing) + ("" if YEAR.search(thing) else period) for thing in things)
-    return [Column(capitalised(name), f"{_asking_for(name)} {found['verb']} the {name}?") for name in names]
+    return [Column(capitalised(name), _asking_for(name, found["verb"] in ("was", "were"))) for name in names]
 
 
-def _asking_for(name: str) -> str:
-    last = name.split()[-1].casefold()
-    return "Who" if {last, last.removesuffix("s")} & set(_words()["parties"]) else "What"
+def _asking_for(thing: str, is_past: bool) -> str:
+    last = thing.split()[-1].casefold()
+    one, several = ("was", "were") if is_past else ("is", "are")
+    return f"{'Who' if is_a_party(last) else 'What'} {several if PLURAL.search(last) else one} the {thing}?"
 
 
-def documents_called(noun: str, titles: dict[str, str]) -> list[str]:
-    """Those that may be of this kind. In a library of handbooks alone, "each invoice" means none of them."""
-    wanted = _kinds()[noun]
+def documents_meant(asked: EachQuestion, kinds: dict[str, set[str]], is_spoken_of: bool) -> list[str]:
+    """Those of the kind, with those of no known kind. `is_spoken_of` is whether the documents use the noun's plural.
+
+    A handbook that speaks of policies is asked about "each policy" as about anything else.
+    """
+    wanted = nouns()[asked.noun]
     if wanted == ANY:
-        return list(titles)
-    kinds = {name: _kinds_in(f"{title} {PurePath(name).suffix}") for name, title in titles.items()}
-    if any(kinds.values()) and not any(wanted in its_kinds for its_kinds in kinds.values()):
+        return list(kinds)
+    certain = [name for name in kinds if wanted in kinds[name]]
+    if len(certain) < 2 and (asked.is_loose or is_spoken_of):
         return []
-    return [name for name, its_kinds in kinds.items() if wanted in its_kinds or not its_kinds]
-
-
-def _kinds_in(title: str) -> set[str]:
-    words = re.findall(r"10-[kq]|e-mail|[^\W\d_]+", title.casefold())
-    return {_kinds()[word] for word in words if word in _kinds()} - {ANY}
+    if not certain and any(kinds.values()):
+        return []
+    return [name for name in kinds if name in certain or not kinds[name]]

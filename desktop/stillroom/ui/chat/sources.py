@@ -123,7 +123,8 @@ def _cell(name: str, cell: Cell, open_page: OpenPage) -> QWidget:
     first, *others = cell.citations
     role = "source" if cell.in_full else "passage"
     answer = shortened(cell.answer, LONGEST_CELL)
-    made = WordyButton(answer, partial(open_page, first), label(cell.source, "small"), role=role)
+    source = cell.source if cell.in_full else f"“{shortened(first.quote, LONGEST_CELL // 2)}” Page {first.page}"
+    made = WordyButton(answer, partial(open_page, first), label(source, "small"), role=role)
     made.setAccessibleName(f"{name}: {cell.answer}, {cell.source}")
     made.setToolTip(tip(cell.in_full or first.quote))
     made.setCursor(Qt.CursorShape.PointingHandCursor)
