@@ -67,7 +67,9 @@ def question_in(text: str, context: Context) -> intents.Question:
 
 def _is_for_each_document(text: str, context: Context) -> bool:
     """Where a table or a column is about contracts, "each contract" is for the tables first."""
-    if len(context.documents) < 2 or not (each := each_question(text)) or each.is_loose:
+    if len(context.documents) < 2 or not (each := each_question(text)):
+        return False
+    if each.is_loose and not each.ranks:
         return False
     names = [name for table, columns in context.tables.items() for name in (table, *columns)]
     return not stems_of(each.noun) & stems_of(" ".join(word for name in names for word in words_of(name)))
