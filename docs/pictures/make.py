@@ -104,19 +104,32 @@ async def modelling(window: Window) -> None:
     window.switch_theme()
 
 
+async def documents(window: Window, folder: Path) -> None:
+    import papers
+    from driving import command, press, say, until
+
+    async def ask(question: str, source: str, name: str) -> None:
+        command(window, "New Chat")
+        say(window, question)
+        await until(lambda: not window.jobs.busy)
+        await asyncio.sleep(0.3)
+        press(window.panes.chat, source)
+        await take(window, name)
+
+    window.open_files([write_policy(folder)])
+    await until(lambda: window.is_open and window.panes.session.document_id and not window.jobs.busy)
+    await ask("Who books flights?", "Purchasing policy.pdf, page 1", "document")
+    window.open_files(papers.contracts(folder))
+    await until(lambda: not window.jobs.busy)
+    await ask("The notice period in each contract", "bolt.pdf: three months, page 2", "across")
+
+
 async def tour(window: Window, folder: Path) -> None:
-    from driving import command, dialog, press, say, shut, until
+    from driving import command, dialog, press, shut, until
 
     await tables(window)
     await modelling(window)
-    window.open_files([write_policy(folder)])
-    await until(lambda: window.panes.session.document_id and not window.jobs.busy)
-    command(window, "New Chat")
-    say(window, "Who books flights?")
-    await until(lambda: not window.jobs.busy)
-    await asyncio.sleep(0.3)
-    press(window.panes.chat, "Purchasing policy.pdf, page 1")
-    await take(window, "document")
+    await documents(window, folder)
     command(window, "Share a Copy…")
     sharing = await dialog(window, ShareDialog)
     sharing.parts["rows"].setChecked(False)

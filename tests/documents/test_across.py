@@ -144,6 +144,12 @@ async def test_one_contracts_answer_offers_to_ask_each(ask, workspace):
     assert [row[1] for row in reply.outcome.rows] == ["30 days", "three months", "No sure answer"]
 
 
+async def test_a_table_is_no_answer_to_a_ranking_or_a_total(ask):
+    for question in ("Which contract has the longest notice period?", "the average notice period in all contracts"):
+        reply = await ask(question)
+        assert reply.status == "unsure" and reply.text.startswith("I do not rank") and reply.outcome.count == 3
+
+
 async def test_ticked_documents_are_asked_whatever_their_kind(ask):
     reply = await ask(NOTICE, documents=["buying.txt", "acme.pdf"])
     assert [row[:2] for row in reply.outcome.rows] == [["acme.pdf", "30 days"], ["buying.txt", "No sure answer"]]

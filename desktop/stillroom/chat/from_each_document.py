@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 MOST_ASKED = 200
 MOST_COLUMNS = 8
 OPENING_PASSAGES = 12
+NOT_COMBINED = "I do not rank or add up what different documents say, so here is each one’s answer."
 
 
 @dataclass
@@ -77,8 +78,8 @@ class EachDocument:
             asked.show(so_far(f"The language model has looked at {done} of {counted(len(in_doubt), 'open answer')}."))
             table.replies[name, column] = await self._with_the_model(asked, name, column.question)
         reply = so_far(_reading(table)).changed(text=_in_short(table), read=read)
-        if each.ranks:
-            return reply.changed(text=f"I do not rank what documents say, so here is each to compare. {reply.text}")
+        if each.ranks or each.combines:
+            return reply.changed(text=f"{NOT_COMBINED} {reply.text}")
         is_answered = any(reply.status == "answered" for reply in table.replies.values())
         return reply.changed(status="answered") if is_answered else reply
 

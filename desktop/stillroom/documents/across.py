@@ -24,6 +24,7 @@ SAYS = (
     "contain|include|have|provide|offer|give|grant|charge|renew|expire|end)"
 )
 """What a document can do. "Which documents must I bring?" asks something else."""
+COMBINED = re.compile(rf"\b(?:total|sum|average|mean|combined|altogether|minimum|maximum|{MOST})\b", re.IGNORECASE)
 ENDS_THE_NAME = r"(?=$|[,:;]| (?:in|for|on|at|as|by|during|from|if|when|what|who|how)\b)"
 """In "each contract year", no document is meant."""
 FOR_THINGS = re.compile(
@@ -48,6 +49,8 @@ class EachQuestion:
     """Its wording could as well be of a question for one document."""
     ranks: bool = False
     """It asks which has the most or the least."""
+    combines: bool = False
+    """It asks for one figure from them all."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,9 @@ def each_question(text: str) -> EachQuestion | None:
         rest = " ".join(f"{text[: found.start()]}{found.expand(wording.instead)}{text[found.end() :]}".split())
         if not (rest := OPENING.sub("", rest)):
             return None
+        combines = bool(COMBINED.search(rest)) and not re.search(r"(?i)\b(?:each|every|per|by|which)\b", found[0])
         is_loose = wording.is_loose or is_a_subject(noun)
-        return EachQuestion(_as_a_question(rest), noun, found["sort"].strip(), is_loose, wording.ranks)
+        return EachQuestion(_as_a_question(rest), noun, found["sort"].strip(), is_loose, wording.ranks, combines)
     return None
 
 
