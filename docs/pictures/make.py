@@ -120,7 +120,7 @@ async def documents(window: Window, folder: Path) -> None:
     await until(lambda: window.is_open and window.panes.session.document_id and not window.jobs.busy)
     await ask("Who books flights?", "Purchasing policy.pdf, page 1", "document")
     window.open_files(papers.contracts(folder))
-    await until(lambda: not window.jobs.busy)
+    await until(lambda: len(window.panes.session.project.documents.ids()) == 4 and not window.jobs.busy)
     await ask("The notice period in each contract", "bolt.pdf: three months, page 2", "across")
 
 

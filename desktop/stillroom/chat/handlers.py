@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from stillroom.chat import intents
-from stillroom.chat.routing import question_in
+from stillroom.chat.routing import has_a_name_of_the_tables, question_in
 from stillroom.chat.turns import Asked
 from stillroom.core.chats import Message, Option, Reply
 from stillroom.core.documents import Citation
@@ -129,8 +129,9 @@ class Handlers:
             return reply
         if asked.context.documents:
             quoted = await self._ask_documents(intents.AskDocuments(), asked)
-            has_little = reply.status == "unanswerable" or not reply.options or _has_what_it_lacks(quoted, reply)
-            is_the_better_guess = quoted.status == "unsure" and has_little
+            has_no_reading = reply.status == "unanswerable" or not reply.options
+            is_likelier = has_no_reading or _is_rather_for_documents(asked, reply, quoted)
+            is_the_better_guess = quoted.status == "unsure" and is_likelier
             if quoted.status == "answered" or is_the_better_guess:
                 return quoted
         if (model := self._providers.get()) and not attempt.is_for_the_analyst:
@@ -185,9 +186,10 @@ class Handlers:
         return Reply(status="unanswerable", text="There is no table with rows to learn from. Add one first.")
 
 
-def _has_what_it_lacks(quoted: Reply, of_tables: Reply) -> bool:
-    """Whether the passages hold all the words of the question that the tables could not place."""
+def _is_rather_for_documents(asked: Asked, of_tables: Reply, quoted: Reply) -> bool:
+    """The tables left words unplaced, and the passages have them or the question names nothing of the tables."""
     if not (marked := of_tables.unplaced):
         return False
     unplaced = stems_of(" ".join(marked.text[start:end] for start, end in marked.places))
-    return bool(unplaced) and unplaced <= stems_of(" ".join(citation.quote for citation in quoted.citations))
+    in_passages = stems_of(" ".join(citation.quote for citation in quoted.citations))
+    return unplaced <= in_passages or not has_a_name_of_the_tables(asked.text, asked.context)

@@ -71,8 +71,13 @@ def _is_for_each_document(text: str, context: Context) -> bool:
         return False
     if each.is_loose and not each.ranks:
         return False
+    return not has_a_name_of_the_tables(each.noun, context)
+
+
+def has_a_name_of_the_tables(text: str, context: Context) -> bool:
+    """Whether any of its words is in the name of a table or a column."""
     names = [name for table, columns in context.tables.items() for name in (table, *columns)]
-    return not stems_of(each.noun) & stems_of(" ".join(word for name in names for word in words_of(name)))
+    return bool(stems_of(text) & stems_of(" ".join(word for name in names for word in words_of(name))))
 
 
 def _overview(text: str, context: Context) -> Intent | None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QSpinBox, QStackedWidget
 
 from stillroom.chat.turns import Turn
 from stillroom.core.documents import Citation, Document
-from stillroom.core.wording import counted, shortened
+from stillroom.core.wording import counted
 from stillroom.documents.tabular import tables_in
 from stillroom.ui.chat.sources import found_passage
 from stillroom.ui.files import choose_files
@@ -18,8 +18,9 @@ from stillroom.ui.page_picture import PagePicture
 from stillroom.ui.page_text import PageText
 from stillroom.ui.session import Session
 from stillroom.ui.theme import icon
-from stillroom.ui.widgets import Page, button, column, empty_state, having, label, panel, row
+from stillroom.ui.widgets import Page, button, column, empty_state, having, label, menu_text, panel, row
 
+MOST_TABLES_LISTED = 15
 CLOSER = 1.75
 RESIZING = 0.15
 """The seconds that a page waits for its width to settle."""
@@ -197,21 +198,15 @@ class DocumentView(QStackedWidget):
         document = self.document
         assert document
         menu.clear()
-        for found in sorted(
-            tables_in(self._pages(document)[0]), key=lambda found: abs(found.page - self.number.value())
-        )[:15]:
-            title = (
-                f"Page {found.page}, {counted(len(found.grid), 'row')}: "
-                f"{shortened(', '.join(filter(None, found.grid[0])), 50)}"
-            )
-            menu.addAction(
-                title.replace("&", "&&"),
-                partial(
-                    session.change_table,
-                    "Adding the table",
-                    partial(session.workspace.documents.add_table, document, found),
-                ),
-            )
+        nearest = sorted(tables_in(self._pages(document)[0]), key=lambda found: abs(found.page - self.number.value()))
+        menu.addAction("Add to the project:").setEnabled(False)
+        for found in sorted(nearest[:MOST_TABLES_LISTED], key=lambda found: found.page):
+            labels = ", ".join(filter(None, (row[0] for row in found.grid[1:6])))
+            title = f"Page {found.page}, {counted(len(found.grid) - 1, 'row')}: {labels}"
+            adding = partial(session.workspace.documents.add_table, document, found)
+            menu.addAction(menu_text(title, 80), partial(session.change_table, "Adding the table", adding))
+        if len(nearest) > MOST_TABLES_LISTED:
+            menu.addAction(f"These are the nearest of {len(nearest):,}. Turn the page for others.").setEnabled(False)
 
     def _summarise(self) -> None:
         if document := self.document:

@@ -18,7 +18,7 @@ STYLE = """
 table { border-collapse: collapse; margin: 8px 0; }
 td, th { border: 1px solid rgba(128, 128, 128, 0.35); padding: 5px 10px; }
 """
-FIGURE = re.compile(r"\W*\d[\d\W]*")
+FIGURE = re.compile(r"[\d\W]+")
 
 
 class PageText(QTextEdit):
