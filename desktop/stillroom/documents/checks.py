@@ -2,53 +2,72 @@
 
 import re
 
-from stillroom.core.english import FILLERS, MONTH_NUMBERS, NUMBER_WORDS, WEEKDAYS, YEAR, stems_of
+from stillroom.core.english import FILLERS, MONTH_NUMBERS, NUMBER_WORDS, WEEKDAYS, YEAR, stem, stems_of
 from stillroom.documents.paraphrases import reworded
 from stillroom.documents.passages import Passage
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
+    return re.compile(rf"(?<!\w)(?:{pattern})", re.IGNORECASE)
 
 
-NUMBER = rf"\w*\d|(?:{'|'.join(NUMBER_WORDS)}|one|no|none|zero|half|dozen|hundred|thousand|million|billion|third|quarter|twice|double)s?\b"
+SPELT = "|".join([*NUMBER_WORDS, "one|no|none|zero|half|dozen|hundred|thousand|million|billion|third|quarter|twice|double"])
+NUMBER = rf"\d|[½¼¾]|(?:{SPELT})s?\b"
 TIMES = r"(?:second|minute|hour|day|week|month|quarter|year|decade|centur|annual|daily)"
 MEASURES = "price|cost|budget|size|rate|amount|number|salary|fee|value|speed|total|revenue|sales|income|profit|margin|ratio"
-ASKS_A_SHARE = _words(r"what (?:percent|share|proportion|fraction)|percentage of")
+ASKS_A_SHARE = _words(r"what (?:percent|share|proportion|fraction)|percentage of|in (?:%|percent)")
 ASKS_A_COUNT = _words(r"how many\b")
 ASKS_AN_AMOUNT = _words(
-    rf"how (?:many|much|big|large|small|high|far|old|tall)\b|what (?:(?:is|was|are|were) (?:\S+ ){{1,4}}?|)(?:{MEASURES})\b"
+    r"how (?:many|much|big|large|small|high|far|old|tall|heavy|fast)\b"
+    rf"|what (?:(?:is|was|are|were) (?:[^\s,]+ ){{1,4}}?|)(?:{MEASURES})\b(?! [a-z]{{5}})"
+    r"|what (?:did|does|do|would|will) .*\b(?:cost|pay|charge|spend)\b"
 )
 KINDS = [
     (ASKS_A_SHARE, re.compile(r"%|percent|per cent|half|third|quarter|fifth|tenth|\d/\d", re.IGNORECASE)),
-    (_words(r"how (?:long|often|soon)\b"), _words(rf"{NUMBER}|{TIMES}|until")),
+    (_words(r"how (?:long|often|soon)\b"), _words(rf"{NUMBER}|until|(?:an?|each|every|per) (?:\w+ )?{TIMES}|{TIMES}\w*ly|daily")),
     (ASKS_AN_AMOUNT, _words(NUMBER)),
-    (_words(r"(?:what|which) year\b"), re.compile(r"\d\d")),
+    (_words(r"(?:what|which) year\b(?! [a-z]+s\b)"), re.compile(r"\d\d")),
     (
-        _words(r"(?:what|which) (?:day|date|month)\b|^when (?:did|was|were)\b"),
+        _words(r"(?:what|which) (?:day|date|month)\b|^when (?:did|was|were)\b|^by when\b"),
         _words(rf"{NUMBER}|{TIMES}|{'|'.join([*MONTH_NUMBERS, *WEEKDAYS])}|after|before|during|when|period|age|era"),
     ),
     (_words(r"^who\b"), re.compile(r"[^\W\d]{2}")),
 ]
 """How each kind of answer is asked for, and what such an answer holds. The first that is asked for counts."""
 YES_OR_NO = re.compile(
-    r"(?:^|[.,] +)(?:is|are|am|was|were|do|does|did|has|have|can|could|may|must|should|will)\b(?!.* or )(?!.*\bwh(?:at|ich|o|ere)\b)[^.,]*(?:,[^,]*)?$",
+    r"^(?!.*\b(?:what|which|who|whom|where|when|why|how)\b)(?:.*[.,] +)?"
+    r"(?:is|are|am|was|were|do|does|did|has|have|can|could|may|must|should|will)\b(?!.* or )",
     re.IGNORECASE,
 )
 ASKS_A_CHANGE = _words(
-    r"by (?:what|how)\b|how (?:much|many) (?:more|less|fewer|extra \w+ .*compared|higher|lower)\b|how much did .*\b(?:change|grow|rise|fall)\b"
+    r"by (?:what|how)\b|how (?:much|many) (?:more|less|fewer|extra \w+ .*compared|higher|lower|longer|faster|bigger)\b"
+    r"|how much did .*\b(?:change|grow|rise|fall)\b"
 )
-SAYS_A_CHANGE = _words(r"increase|decrease|grew|rose|fell|declin|drop|more|less|fewer|higher|lower|up\b|down\b|by\b|reduc")
-ASKS_A_SUM = _words(r"add(?:ing|ed)? (?:up|together|the)\b|combined|sum of|on average|per (?!share|cent)\w+ did|at (?:its|that|the) .*pace|ratio\b")
+SAYS_A_CHANGE = _words(
+    r"(?:increase|decrease|grew|rose|fell|decline|drop|up|down|reduce|reduction|improve|growth)\w* (?:of )?(?:\w+ )?[$£€]?\d"
+    rf"|by (?:[a-z]+ ){{0,3}}[$£€]?(?!(?:19|20)\d\d\b)(?:{NUMBER})|more|less|fewer|higher|lower|longer|faster|bigger"
+)
+ASKS_A_SUM = _words(
+    r"add(?:ing|ed)? (?:up|together|the)\b|combined|sum of|on average|in total|altogether|per (?!share|cent)\w+ did"
+    r"|at (?:its|that|the) .*pace|ratio\b"
+)
+GIVEN_AMOUNT = re.compile(r"[$£€]\d[\d,.]*\d|(?<![\w.,-])(?!(?:19|20)\d\d\b)\d[\d,.]*(?=k? [a-z]{3})")
+"""A question's own quantity, as in "for 340 miles"."""
 NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )(?:[A-Z][\w&-]*[^\W_]|\d+[A-Z-]\w*)")
+LONG_NAME = re.compile(r"(?<= )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
+ADJECTIVE = re.compile(r"(?:ern|ian|ish|ic|(?<=a)n)$")
 PART_OF_A_YEAR = _words(r"(first|second|third|fourth|last)[ -]quarter|q([1-4])\b")
 QUARTERS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "4"}
+NO_AMOUNT = re.compile(rf"{YEAR.pattern}|\[\d+\]|^\W*(?:\d+\.)+\d* (?=[A-Z])|\b(?i:note|section|figure|table|page) [\d.]+", re.M)
+"""Years, references and the numbers of clauses."""
 
 
 def fault_in(question: str, answer: str, sentence: str, passage: Passage) -> str:
-    """Why a span of a passage's sentence cannot be the answer, or nothing if it can."""
-    if not _is_of_the_kind(question, answer, sentence):
+    """Why some words of a passage's sentence cannot be the answer, or nothing if they can."""
+    if not is_of_the_kind(question, answer, sentence):
         return "kind"
+    if _needs_working_out(question, sentence):
+        return "arithmetic"
     if not _is_of_the_period(question, sentence, passage):
         return "period"
     if names_lacking(question, f"{passage.document}\n{passage.with_heading}"):
@@ -56,45 +75,74 @@ def fault_in(question: str, answer: str, sentence: str, passage: Passage) -> str
     return ""
 
 
-def _is_of_the_kind(question: str, answer: str, sentence: str) -> bool:
+def asks_a_value(question: str) -> bool:
+    """Whether the answer is a number or a date."""
+    return any(asked.search(question) for asked, _ in KINDS[:-1])
+
+
+def is_of_the_kind(question: str, answer: str, sentence: str) -> bool:
     if YES_OR_NO.search(question):
         return True
     if not stems_of(answer) - stems_of(question) and " or " not in question:
         return False
-    if ASKS_A_CHANGE.search(question) and not SAYS_A_CHANGE.search(sentence):
-        return False
-    if (working := ASKS_A_SUM.search(question)) and not stems_of(working[0]) <= stems_of(sentence):
-        return False
-    if ASKS_A_COUNT.search(question) and re.search(r"[$£€%]", answer) and not re.search("dollar|pound|euro|percent", question):
-        return False
+    is_a_count = ASKS_A_COUNT.search(question) and not re.search("dollar|pound|euro|percent", question)
+    if is_a_count:
+        answer = re.sub(r"[$£€] ?[\d,.]+(?: [mb]illion)?|[\d.]+ ?%", "", answer)
     asked, holds = next(((asked, holds) for asked, holds in KINDS if asked.search(question)), (None, None))
     if asked is ASKS_A_SHARE:
         answer = sentence[sentence.find(answer) :][: len(answer) + 10]
     elif asked is ASKS_AN_AMOUNT:
-        answer = YEAR.sub("", answer)
+        answer = NO_AMOUNT.sub("", answer)
     return not holds or bool(holds.search(answer))
+
+
+def _needs_working_out(question: str, sentence: str) -> bool:
+    """A sentence that holds the inputs of a sum does not hold its result."""
+    if ASKS_A_CHANGE.search(question) and not SAYS_A_CHANGE.search(sentence):
+        return True
+    if (working := ASKS_A_SUM.search(question)) and not stems_of(working[0]) <= stems_of(sentence):
+        return True
+    given = GIVEN_AMOUNT.findall(question) if ASKS_AN_AMOUNT.search(question) else []
+    return any(amount not in sentence for amount in given)
 
 
 def _quarters(text: str) -> set[str]:
     return {number or QUARTERS[word.lower()] for word, number in PART_OF_A_YEAR.findall(text)}
 
 
+def _years(text: str) -> set[str]:
+    return set(YEAR.findall(re.sub(r"(?<=\d{4}),(?!\d)", " ", text)))
+
+
 def _is_of_the_period(question: str, sentence: str, passage: Passage) -> bool:
     """An answer for another year or quarter is no answer. A sentence that names none has its passage's."""
-    asked = set(YEAR.findall(question))
-    said = set(YEAR.findall(sentence) or YEAR.findall(passage.with_heading))
+    asked = _years(question)
+    said = _years(sentence) or _years(passage.with_heading)
     if asked and said and not asked & said:
         return False
     quarters = _quarters(question)
-    return not (quarters and _quarters(sentence) and not quarters & _quarters(sentence))
+    if quarters:
+        return not _quarters(sentence) or bool(quarters & _quarters(sentence))
+    is_for_a_whole_year = re.search(r"(?i)\b(?:full|whole|entire)\b", question) and asked
+    return not (is_for_a_whole_year and _quarters(sentence))
 
 
 def names_lacking(question: str, text: str) -> list[str]:
     """The names in a question that a text does not have, even in other words or as initials."""
     said = stems_of(text.replace("_", " "))
-    initials = "".join(word[0] for word in re.findall(r"\w+", text) if word.casefold() not in FILLERS).upper()
-    return [
-        name
-        for name in NAME.findall(reworded(question, text))
-        if not stems_of(name) <= said and name not in initials and not YEAR.search(name)
-    ]
+    initials = _initials(text)
+    still_asked = reworded(question, text)
+    for long_name in LONG_NAME.findall(question):
+        if re.search(rf"\b{_initials(long_name)}\b", text):
+            still_asked = still_asked.replace(long_name, "")
+    names = (name for name in NAME.findall(question) if name in still_asked and not YEAR.search(name))
+    return [name for name in names if name not in initials and not _is_said(name, said)]
+
+
+def _initials(text: str) -> str:
+    return "".join(word[0] for word in re.findall(r"\w+", text) if word.casefold() not in FILLERS).upper()
+
+
+def _is_said(name: str, said: set[str]) -> bool:
+    """An adjective stands for its place, as "Eastern" for "East"."""
+    return all(word in said or stem(ADJECTIVE.sub("", word)) in said for word in stems_of(name))

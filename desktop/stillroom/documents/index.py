@@ -34,7 +34,7 @@ LONGEST_TITLE = 160
 NO_TITLE = re.compile(rf"{re.escape(CELL_GAP)}| [a-z]+ .*[.!?]$")
 """A table's row, or a sentence."""
 MEANING = 1.5
-JUDGEMENT = 0.08
+JUDGEMENT = 0.12
 """The weights of the cosine and of the reranker's log odds, beside a keyword score whose best is 1."""
 
 

@@ -13,6 +13,8 @@ LONGEST = 1200
 """A passage of so many characters ends at the next sentence."""
 STOP = re.compile(r"(?<=[.!?])[\"”’)]*\s+(?=[^a-z])|(?<=[。！？])|\n")
 SHORT_FORM = re.compile(r"(?:\b(?:[A-Z]|Mr|Mrs|Ms|Dr|St|No|Inc|Co|Corp|Ltd|Fig|vs|al|ca?|Jr|Gen|Col|Lt)|\w\.\w)\.$")
+NUMBERED = re.compile(r"^(?:\d{1,2}\.)+\Z", re.MULTILINE)
+"""The number that opens a heading, a clause or an item."""
 SUBHEADING = re.compile(r"[A-Z\d][^|]{2,70}[^\W\d]\)?")
 HEADING_REACH = 3
 """So many pages after a heading, a subheading stands alone. The heading that it is under may have been missed."""
@@ -35,12 +37,14 @@ class Passage:
         return Citation(document=self.document, page=self.page, quote=quote, scanned=self.scanned)
 
 
+def _ends_a_sentence(text: str, stop: int) -> bool:
+    return not SHORT_FORM.search(text, max(stop - 6, 0), stop) and not NUMBERED.search(text, max(stop - 12, 0), stop)
+
+
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each sentence. One that is longer than a passage is cut into parts."""
     start = 0
-    stops = (
-        s for s in STOP.finditer(text) if "\n" in s[0] or not SHORT_FORM.search(text, max(s.start() - 6, 0), s.start())
-    )
+    stops = (stop for stop in STOP.finditer(text) if "\n" in stop[0] or _ends_a_sentence(text, stop.start()))
     for end in [*(stop.end() for stop in stops), len(text)]:
         while end - start > LONGEST:
             cut = text.rfind(" ", start + LONG, start + LONGEST) + 1 or start + LONGEST

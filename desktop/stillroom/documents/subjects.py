@@ -16,6 +16,13 @@ MOST_NAMED = 0.6
 CAPITALISED = 0.8
 """A word is a name if it has a capital in this share of its uses."""
 USES_READ = 300
+NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]{2,}|\b[A-Z][a-z]+[A-Z][^\W_]*")
+"""A capital inside a sentence, or inside a word."""
+JOINS = (" ", " & ")
+LEADS_A_NOUN = re.compile(r"\b(?:the|an?|which|what|many|much|new|average|any|my|our) $", re.IGNORECASE)
+LEADS_A_SUBJECT = re.compile(r"\b(?:do|does|did|will|can|must|should|may|would) $", re.IGNORECASE)
+PLURAL = re.compile(r" (?:[a-z]{2,}[^\Wsu]s|staff|people)\b")
+NO_NOUN = re.compile(r" (?:say|state|list|require|recommend|allow|define|mention|use)s?\b")
 SOURCE = r"(?:according to|based on|in|under|from|per|at|for|of|by|to) (?:the )?"
 
 
@@ -38,15 +45,29 @@ def subject_of(question: str, index: Index, among: Collection[str] | None = None
     # Someone who writes one name with a capital writes them all so.
     names = {place: named for place, named in names.items() if words[place]["word"][0].isupper()} or names
     if not names:
-        return Subject([], question)
+        return Subject(_implied(question, index, among), question)
     documents = set.union(*names.values())
     # In "Acme's stores in Ohio", the document that speaks of both is meant, and not the one on Ohio.
     speaking = [named | {p.document for p in index.holding(words[place]["word"])} for place, named in names.items()]
     documents = set.intersection(*names.values()) or documents.intersection(*speaking)
     if not documents:
         return Subject(sorted(set.union(*names.values())), question)
-    own = [place for place, named in names.items() if documents <= named]
+    own = [place for place, named in names.items() if documents <= named and not _is_in_a_term(words[place])]
     return Subject(sorted(documents), _without(question, words, own, documents, index))
+
+
+def _implied(question: str, index: Index, among: Collection[str] | None) -> list[str]:
+    """The only document that has all of the question's names, such as a product's, if there is just one."""
+    speaking = [{passage.document for passage in index.holding(name)} for name in NAME.findall(question)]
+    if not speaking:
+        return []
+    documents = [name for name in set.intersection(*speaking) if among is None or name in among]
+    return documents if len(documents) == 1 else []
+
+
+def _is_in_a_term(word: re.Match[str]) -> bool:
+    """Such as TCP in TCP/IP."""
+    return "/" in word.string[max(word.start() - 1, 0) : word.end() + 1]
 
 
 def _named_by(word: str, following: str, index: Index) -> set[str]:
@@ -60,7 +81,7 @@ def _named_by(word: str, following: str, index: Index) -> set[str]:
     # Any word has a capital where it opens a sentence.
     inside = re.compile(rf"(?<=[\w,] ){word}\b", re.IGNORECASE)
     uses = [use for passage in passages[:USES_READ] for use in inside.findall(passage.text)]
-    filed = {name for name in titled if plain in PurePath(name).stem.casefold()}
+    filed = {name for name in titled if plain.removesuffix("s") in PurePath(name).stem.casefold()}
     if sum(use[0].isupper() for use in uses) < CAPITALISED * len(uses) or not (uses or filed or word[0].isupper()):
         return set()
     is_theirs = sum(passage.document in titled for passage in passages) >= MOST_NAMED * len(passages)
@@ -75,7 +96,7 @@ def _without(question: str, words: list[re.Match[str]], own: list[int], document
     def are_one_name(place: int) -> bool:
         """Whether the word at this place and the next belong together."""
         left, right = words[place], words[place + 1]
-        if question[left.end() : right.start()] != " ":
+        if question[left.end() : right.start()] not in JOINS:
             return False
         if right["word"].casefold() in KINDS or (place in own and place + 1 in own):
             return True
@@ -91,14 +112,24 @@ def _without(question: str, words: list[re.Match[str]], own: list[int], document
         runs.add((first, last))
     rest = question
     for first, last in sorted(runs, reverse=True):
-        before = re.sub(r"\bthe $", "", rest[: words[first].start()], flags=re.IGNORECASE)
-        after = rest[words[last].end() :]
-        if words[last]["owns"]:
-            rest = f"{before}the{after}"
-        elif source := re.search(rf"\b{SOURCE}$", before, re.IGNORECASE):
-            rest = before[: source.start()].rstrip(" ,") + after
-        elif not before or re.search(r"\b(?:an?|which|what|as|many) $", before, re.IGNORECASE):
-            rest = before + after.lstrip()
-        else:
-            rest = f"{before}it{after}"
+        rest = _joined(rest[: words[first].start()], words[last], rest[words[last].end() :])
     return rest.lstrip(" ,:") if stems_of(YEAR.sub("", rest)) else question
+
+
+def _joined(before: str, last: re.Match[str], after: str) -> str:
+    """Close the gap that a name leaves, so that the question still reads as English."""
+    following = WORD.match(after, 1) if after.startswith(" ") else None
+    may_describe = following and following["word"].casefold() not in FILLERS and last["word"].casefold() not in KINDS
+    if may_describe and not last["owns"] and not NO_NOUN.match(after):
+        if LEADS_A_NOUN.search(before):
+            return before + after.lstrip()
+        if LEADS_A_SUBJECT.search(before) and PLURAL.match(after):
+            return before + after.lstrip()
+    before = re.sub(r"\bthe $", "", before, flags=re.IGNORECASE)
+    if last["owns"]:
+        return f"{before}the{after}"
+    if source := re.search(rf"\b{SOURCE}$", before, re.IGNORECASE):
+        return before[: source.start()].rstrip(" ,") + after
+    if not before or before.endswith(" as "):
+        return before + after.lstrip()
+    return f"{before}it{after}"

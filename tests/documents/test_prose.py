@@ -1,0 +1,126 @@
+"""Answers from prose: what is quoted, what is checked, and what is said when there is no sure answer."""
+
+import pytest
+
+from stillroom.core.progress import Progress
+from stillroom.documents.asking import first_question, in_full
+from stillroom.documents.checks import fault_in
+from stillroom.documents.passages import Passage, sentence_spans
+from stillroom.documents.quotes import in_context, quotes_in
+
+HANDBOOK = """# Marsh & Tolley Staff Handbook
+
+## 1. Employing relatives
+
+A manager may not hire or supervise a member of their own family unless the board agrees in writing.
+
+## 2. Notice
+
+The notice period is three months.
+
+## 3. Expenses
+
+Use of a private car is reimbursed at 41 pence per mile. Claims go to the finance office through Tallyho.
+
+The following are never reimbursed:
+
+- cigarettes;
+- speeding tickets;
+- gym fees.
+
+## 4. Our people
+
+At the end of 2021 and 2022 the firm had 310 and 345 employees, respectively.
+"""
+LEASE = """# Quayside Lease
+
+## 1. Rent
+
+The tenant pays a rent of $2,900 on the first day of each month.
+
+## 2. Notice
+
+The notice period is six weeks.
+"""
+
+
+@pytest.fixture
+def documents(workspace, write):
+    workspace.add([write(HANDBOOK, "marsh_tolley.md"), write(LEASE, "quayside_lease.md")])
+    workspace.documents.embed(Progress())
+    return workspace.documents
+
+
+def test_a_list_gives_its_items_and_a_rule_its_condition(documents):
+    items, _ = documents.answer("Which expenses are never paid back?")
+    assert items.status == "answered" and items.marked is None
+    assert all(item in items.text for item in ("cigarettes", "speeding tickets", "gym fees"))
+    rule, _ = documents.answer("Can a manager hire their brother?")
+    assert (rule.status, rule.marked) == ("answered", None) and "unless the board agrees" in rule.text
+
+
+def test_the_document_that_is_named_answers(documents):
+    for name, period in (("at Marsh & Tolley", "three months"), ("in the Quayside lease", "six weeks")):
+        reply, _ = documents.answer(f"whats the notice period {name}")
+        assert (reply.status, reply.text) == ("answered", f"The notice period is {period}.")
+    assert documents.answer("What is the notice period?")[0].status == "unsure"
+
+
+def test_a_name_leaves_a_question_that_still_reads(documents):
+    library = documents.library()
+    for question, rest in {
+        "How long is notice at Marsh & Tolley?": "How long is notice?",
+        "When do Marsh & Tolley staff claim?": "When do staff claim?",
+        "What does Quayside charge?": "What does it charge?",
+        "When is the Quayside rent due?": "When is the rent due?",
+    }.items():
+        assert library.about(question)[1] == rest
+    assert library.about("Who can use Tallyho?")[0].among == ["marsh_tolley.md"]
+
+
+def test_with_no_sure_answer_the_closest_passages_are_given(documents):
+    reply, _ = documents.answer("How many more employees did the firm have in 2022 than in 2021?")
+    assert reply.status == "unsure" and len(reply.citations) == 3
+    assert "310 and 345" in reply.citations[0].quote
+
+
+def test_silence_is_claimed_only_with_evidence(documents):
+    assert documents.answer("can I hire my brother?")[0].status != "unanswerable"
+    reply, _ = documents.answer("Which volcano erupted?")
+    assert reply.status == "unanswerable" and "“volcano”" in reply.text
+
+
+@pytest.mark.parametrize(
+    ("question", "sentence", "fault"),
+    [
+        ("How many vans are there?", "There are 12 vans.", ""),
+        ("How many vans are there?", "In 2021 the vans cost $40,000.", "kind"),
+        ("What share of staff are women?", "We employ 90 women.", "kind"),
+        ("How long is the lease?", "The lease runs for a fixed term.", "kind"),
+        ("What was the fine in 2022?", "In 2021, the fine was $5.", "period"),
+        ("What was the fine in 2022?", "In 2022, the fine was $5, as in 2021.", ""),
+        ("How many vans did Oslo buy?", "Bergen bought 3 vans.", "subject"),
+        ("How many vans are in New York?", "There are 3 vans in Albany, NY.", ""),
+        ("How much do I get for 120 miles?", "The rate is 41 pence per mile.", "arithmetic"),
+    ],
+)
+def test_a_sentence_is_held_to_the_question(question, sentence, fault):
+    assert fault_in(question, sentence, sentence, Passage("a.txt", 1, "", sentence)) == fault
+
+
+def test_headings_and_references_are_never_quoted():
+    text = "2.1. Purpose\nThe lamp is amber. This means that the cell is flat.\nPart | Volts | Amps\nCell | 3 | 2"
+    quotes = quotes_in(Passage("a.txt", 1, "Lamps", text))
+    assert [quote.is_of_figures for quote in quotes] == [False, False, True, True]
+    assert in_context(quotes[1], quotes).text == "The lamp is amber. This means that the cell is flat."
+    assert quotes_in(Passage("a.txt", 9, "7. References", "[1] A. Berg, Copper contacts, 2001.")) == []
+
+
+def test_a_clauses_number_ends_no_sentence():
+    text = "2. Hours\nWe open at 9. We close at 5."
+    assert [text[a:b] for a, b in sentence_spans(text)] == ["2. Hours", "We open at 9.", "We close at 5."]
+
+
+def test_a_clipped_question_is_made_whole():
+    assert in_full(first_question("notice period")) == "What is the notice period?"
+    assert in_full(first_question("whos the landlord? Be brief.")) == "Who is the landlord?"
