@@ -1,6 +1,6 @@
 import pytest
 
-from stillroom.questions.spans.linking.dictionary import entry_of
+from stillroom.inference.dictionary import entry_of
 
 
 def kinship(word, other):

@@ -10,14 +10,15 @@ from stillroom.documents.evidence import Evidence, evidence_for
 from stillroom.documents.figures import Tables, figure_reply
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.quotes import quotes_in
+from stillroom.documents.respelling import with_capitals, without_slips
 from stillroom.documents.stating import leads, stated
 from stillroom.documents.subjects import subject_of
 from stillroom.documents.weighing import sure_answer
 from stillroom.inference.encoders import embedder, reader, reranker
 
 ENGINE = "documents"
-READ = 4
-RERANKED = 10
+READ = 6
+RERANKED = 20
 ON_TOPIC = -7.0
 CLOSE = 0.22
 """The reranker's log odds, and the cosine, above either of which a quote bears on the question."""
@@ -45,11 +46,12 @@ class Library:
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """Answer by quoting the documents. Returns the reply and the passages that were read."""
+    question = without_slips(question, library.index)
     library, rest = library.about(first_question(question))
     hits = library.search(rest, READ)
     reply = figure_reply(rest, library.tables())
     if not reply or reply.status != "answered":
-        quoted = _from_prose(library, in_full(rest), hits)
+        quoted = _from_prose(library, with_capitals(in_full(rest), library.index, library.among), hits)
         reply = quoted if quoted.status == "answered" or not reply else reply
     return reply.changed(engine=ENGINE, asked=question), hits
 

@@ -14,8 +14,11 @@ def _words(pattern: str) -> re.Pattern[str]:
 SPELT = "|".join([*NUMBER_WORDS, "one|no|none|zero|half|dozen|hundred|thousand|million|billion|third|quarter|twice|double"])
 NUMBER = rf"\d|[½¼¾]|(?:{SPELT})s?\b"
 TIMES = r"(?:second|minute|hour|day|week|month|quarter|year|decade|centur|annual|daily)"
-MEASURES = "price|cost|budget|size|rate|amount|number|salary|fee|value|speed|total|revenue|sales|income|profit|margin|ratio"
-ASKS_A_SHARE = _words(r"what (?:percent|share|proportion|fraction)|percentage of|in (?:%|percent)")
+MEASURES = (
+    "price|cost|budget|size|rate|amount|number|salary|fee|value|speed|total|revenue|sales|income|profit|margin|ratio|"
+    "headcount|height|altitude|weight|length|width|temperature|voltage|capacity|rent|deductible|premium"
+)
+ASKS_A_SHARE = _words(r"what (?:percent|share|proportion|portion|fraction|%)|percentage of|in (?:%|percent)")
 ASKS_A_COUNT = _words(r"how many\b")
 ASKS_AN_AMOUNT = _words(
     r"how (?:many|much|big|large|small|high|far|old|tall|heavy|fast)\b"
@@ -28,7 +31,7 @@ KINDS = [
     (ASKS_AN_AMOUNT, _words(NUMBER)),
     (_words(r"(?:what|which) year\b(?! [a-z]+s\b)"), re.compile(r"\d\d")),
     (
-        _words(r"(?:what|which) (?:day|date|month)\b|^when (?:did|was|were)\b|^by when\b"),
+        _words(r"(?:what|which) (?:day|date|month)\b|^when (?:did|was|were)\b|^by when\b|what is the (?:\w+ )?deadline"),
         _words(rf"{NUMBER}|{TIMES}|{'|'.join([*MONTH_NUMBERS, *WEEKDAYS])}|after|before|during|when|period|age|era"),
     ),
     (_words(r"^who\b"), re.compile(r"[^\W\d]{2}")),
@@ -40,15 +43,20 @@ YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 ASKS_A_CHANGE = _words(
-    r"by (?:what|how)\b|how (?:much|many) (?:more|less|fewer|extra \w+ .*compared|higher|lower|longer|faster|bigger)\b"
+    r"by (?:what (?:percent|amount|margin|%)|how (?:much|many))|how (?:much|many) (?:more|less|fewer|extra \w+ .*compared|higher|lower|longer|faster|bigger)\b"
     r"|how much did .*\b(?:change|grow|rise|fall)\b"
 )
 SAYS_A_CHANGE = _words(
     r"(?:increase|decrease|grew|rose|fell|decline|drop|up|down|reduce|reduction|improve|growth)\w* (?:of )?(?:\w+ )?[$£€]?\d"
-    rf"|by (?:[a-z]+ ){{0,3}}[$£€]?(?!(?:19|20)\d\d\b)(?:{NUMBER})|more|less|fewer|higher|lower|longer|faster|bigger"
+    rf"|by (?:[a-z]+ ){{0,3}}[$£€]?(?!(?:19|20)\d\d\b)(?:{NUMBER})|(?<!or )(?:more|less|fewer|higher|lower|longer|faster|bigger)"
 )
+PERCENTAGE = re.compile(r"\d[\d.]* ?(?:%|per ?cent)")
+AS_A_CHANGE = re.compile(r"(?:increase|decrease|grew|growth|rose|fell|decline|drop|up|down|improve)\w* (?:\S+ ){0,3}\Z")
+"""What stands before a percentage that is no share."""
+ASKS_A_PART = _words(r"what (?:percent|percentage|share|proportion|portion|fraction|%) (?!(?:did|has|have)\b)")
+ASKS_TWICE = _words(r"and (?:what|which|who|when|where|why|how) (?:\w+ ){2}")
 ASKS_A_SUM = _words(
-    r"add(?:ing|ed)? (?:up|together|the)\b|combined|sum of|on average|in total|altogether|per (?!share|cent)\w+ did"
+    r"add(?:ing|ed)? (?:up|together)\b|^adding\b|combined|sum of|on average|altogether|per (?!share|cent)\w+ did| \+ "
     r"|at (?:its|that|the) .*pace|ratio\b"
 )
 GIVEN_AMOUNT = re.compile(r"[$£€]\d[\d,.]*\d|(?<![\w.,-])(?!(?:19|20)\d\d\b)\d[\d,.]*(?=k? [a-z]{3})")
@@ -57,6 +65,7 @@ NAME = re.compile(r"(?<=[\w,] )(?<![.?!] )(?:[A-Z][\w&-]*[^\W_]|\d+[A-Z-]\w*)")
 LONG_NAME = re.compile(r"(?<= )[A-Z][a-z]+(?: [A-Z][a-z]+)+")
 ADJECTIVE = re.compile(r"(?:ern|ian|ish|ic|(?<=a)n)$")
 PART_OF_A_YEAR = _words(r"(first|second|third|fourth|last)[ -]quarter|q([1-4])\b")
+COMPARED = re.compile(r"compared (?:to|with) [^.]*?(?:19|20)\d\d\.?$")
 QUARTERS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "last": "4"}
 NO_AMOUNT = re.compile(rf"{YEAR.pattern}|\[\d+\]|^\W*(?:\d+\.)+\d* (?=[A-Z])|\b(?i:note|section|figure|table|page) [\d.]+", re.M)
 """Years, references and the numbers of clauses."""
@@ -66,6 +75,8 @@ def fault_in(question: str, answer: str, sentence: str, passage: Passage) -> str
     """Why some words of a passage's sentence cannot be the answer, or nothing if they can."""
     if not is_of_the_kind(question, answer, sentence):
         return "kind"
+    if ASKS_TWICE.search(question):
+        return "parts"
     if _needs_working_out(question, sentence):
         return "arithmetic"
     if not _is_of_the_period(question, sentence, passage):
@@ -89,11 +100,18 @@ def is_of_the_kind(question: str, answer: str, sentence: str) -> bool:
     if is_a_count:
         answer = re.sub(r"[$£€] ?[\d,.]+(?: [mb]illion)?|[\d.]+ ?%", "", answer)
     asked, holds = next(((asked, holds) for asked, holds in KINDS if asked.search(question)), (None, None))
+    if ASKS_A_PART.search(question) and _has_only_changes(sentence) and not ASKS_A_CHANGE.search(question):
+        return False
     if asked is ASKS_A_SHARE:
         answer = sentence[sentence.find(answer) :][: len(answer) + 10]
     elif asked is ASKS_AN_AMOUNT:
         answer = NO_AMOUNT.sub("", answer)
     return not holds or bool(holds.search(answer))
+
+
+def _has_only_changes(sentence: str) -> bool:
+    before = [sentence[: found.start()] for found in PERCENTAGE.finditer(sentence)]
+    return bool(before) and all(map(AS_A_CHANGE.search, before))
 
 
 def _needs_working_out(question: str, sentence: str) -> bool:
@@ -117,7 +135,7 @@ def _years(text: str) -> set[str]:
 def _is_of_the_period(question: str, sentence: str, passage: Passage) -> bool:
     """An answer for another year or quarter is no answer. A sentence that names none has its passage's."""
     asked = _years(question)
-    said = _years(sentence) or _years(passage.with_heading)
+    said = _years(COMPARED.sub("", sentence)) or _years(passage.with_heading)
     if asked and said and not asked & said:
         return False
     quarters = _quarters(question)
@@ -144,5 +162,10 @@ def _initials(text: str) -> str:
 
 
 def _is_said(name: str, said: set[str]) -> bool:
-    """An adjective stands for its place, as "Eastern" for "East"."""
-    return all(word in said or stem(ADJECTIVE.sub("", word)) in said for word in stems_of(name))
+    """An adjective and its place stand for each other, as "Eastern" and "East" do."""
+    return all(word in said or not said.isdisjoint(_kindred(word)) for word in stems_of(name))
+
+
+def _kindred(word: str) -> set[str]:
+    place = ADJECTIVE.sub("", word)
+    return {stem(place), *(place + ending for ending in ("a", "ia", "n", "an", "ian", "ern", "ish"))}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from stillroom.core.english import telling_words
+from stillroom.core.english import FILLERS, telling_words
 from stillroom.documents.index import MOST_QUERY_WORDS, Index
 from stillroom.documents.paraphrases import other_words, reworded, root
 
@@ -12,6 +12,7 @@ ASKING = frozenset(
     use used make made take go goes just really exactly roughly actually whats supposed two three four five""".split()  # noqa: SIM905
 )
 """Words that ask, and that an answer has no reason to repeat."""
+PAIR = re.compile(r"\b(?=([a-z]+) ([a-z]+))")
 SAME_START = 6
 """Words that start with so many of the same letters are of one family, as "translate" and "translation"."""
 
@@ -50,6 +51,19 @@ class Coverage:
 
     def is_mostly_absent(self) -> bool:
         return 2 * len(self.absent()) >= len(self._weights)
+
+    def has_another_sort(self, text: str) -> bool:
+        """Whether it speaks of "paternity leave", say, where the question has "adoption leave"."""
+        lacking = self.lacking(text)
+        for sort, thing in PAIR.findall(self._question.casefold()):
+            if sort in lacking and thing in self._weights:
+                before = (first for first, second in PAIR.findall(text.casefold()) if root(second) == root(thing))
+                if any(word not in FILLERS and word not in self._weights for word in before):
+                    return True
+        return False
+
+    def absent_share(self) -> float:
+        return len(self.absent()) / max(len(self._weights), 1)
 
     def has_what_is_counted(self, text: str) -> bool:
         """In "how many seats", the seats."""

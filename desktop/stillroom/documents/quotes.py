@@ -43,6 +43,11 @@ class Quote:
         return self.passage.cite(self.text)
 
     @property
+    def only_leads_in(self) -> bool:
+        """Whether what it announces is left out."""
+        return self.text.endswith(":") or bool(re.search(r"(?i)\bfollowing table\b", self.text) and self.is_of_figures)
+
+    @property
     def is_of_figures(self) -> bool:
         """Whether it is from a table in which only the columns tell one value from another."""
         rows = [line.split(CELL_GAP) for line in self.text.split("\n") if CELL_GAP in line]

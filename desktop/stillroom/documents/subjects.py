@@ -7,15 +7,13 @@ from pathlib import PurePath
 
 from stillroom.core.english import FILLERS, MONTH_NUMBERS, YEAR, stem, stems_of
 from stillroom.documents.index import Index
+from stillroom.documents.respelling import are_capitalised, uses_of
 
 WORD = re.compile(r"(?P<word>[^\W_]+(?:-[A-Z]\w*)*)(?P<owns>['’]s\b)?")
 KINDS = frozenset(["document", "report", "paper", "pdf", "article", "survey", "handbook", "manual", "guide", "filing"])
 """What a document is called. These words name none alone."""
 MOST_NAMED = 0.6
 """A word of a title names its documents if they hold this share of the passages that use it."""
-CAPITALISED = 0.8
-"""A word is a name if it has a capital in this share of its uses."""
-USES_READ = 300
 NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]{2,}|\b[A-Z][a-z]+[A-Z][^\W_]*")
 """A capital inside a sentence, or inside a word."""
 JOINS = (" ", " & ")
@@ -78,11 +76,9 @@ def _named_by(word: str, following: str, index: Index) -> set[str]:
     if not titled or following.casefold() in KINDS:
         return titled
     passages = index.holding(word)
-    # Any word has a capital where it opens a sentence.
-    inside = re.compile(rf"(?<=[\w,] ){word}\b", re.IGNORECASE)
-    uses = [use for passage in passages[:USES_READ] for use in inside.findall(passage.text)]
+    uses = uses_of(word, index)
     filed = {name for name in titled if plain.removesuffix("s") in PurePath(name).stem.casefold()}
-    if sum(use[0].isupper() for use in uses) < CAPITALISED * len(uses) or not (uses or filed or word[0].isupper()):
+    if not are_capitalised(uses) or not (uses or filed or word[0].isupper()):
         return set()
     is_theirs = sum(passage.document in titled for passage in passages) >= MOST_NAMED * len(passages)
     return titled if is_theirs else filed

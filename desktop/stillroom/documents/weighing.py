@@ -44,6 +44,19 @@ def signs_of(question: str, one: Evidence, every: list[Evidence], coverage: Cove
         "fragment": len(quote.text.split()) < 7 and not quote.text.endswith("."),
         "length": math.log(len(quote.text) / 150),
         "question": quote.text.endswith("?"),
+        "sort": coverage.has_another_sort(quote.with_heading),
+        "absent": coverage.absent_share(),
+        "nlack": min(len(coverage.lacking(quote.passage.with_heading)), 3) / 2,
+        "whole": not coverage.lacking(quote.passage.with_heading),
+        "row": " | " in quote.text,
+        "cut": not re.search(r"[.!?][\"”’)]*\W*$", quote.text) and not quote.is_a_list and " | " not in quote.text,
+        "why": bool(re.search(r"(?i)^why|^what (\w+ed|drove|held|led)\b", question)) and not re.search(r"(?i)because|due to|driven|result|so that|reason|since|caus|order to|owing|reflect|led to|lead", quote.text),
+        "yn_margin": yn * margin / 10,
+        "yn_rel": yn * one.relevance / 10,
+        "value_margin": asks_a_value(question) * margin / 10,
+        "value_kind": asks_a_value(question) and is_of_the_kind(question, answer, quote.text),
+        "longspan": min(len(answer.split()), 15) / 10,
+        "plural": bool(re.search(r"(?i)^(what are|which (\w+ ){0,2}?\w+[^su]s |what (\w+ )?\w+[^sui]s (do|does|are|did)|list)", question)) and not quote.is_a_list and not re.search(r",.*\b(and|or)\b", quote.text),
     }
 
 

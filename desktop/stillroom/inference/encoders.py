@@ -36,6 +36,10 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self.most_tokens)
 
+    def knows(self, word: str) -> bool:
+        """Whether it is one of the common words that the encoder reads whole."""
+        return self._tokenizer.token_to_id(word.lower()) is not None
+
     def run(self, inputs: Iterable[tuple[str, ...]]) -> list[tuple[Any, np.ndarray]]:
         def one(texts: tuple[str, ...]) -> tuple[Any, np.ndarray]:
             tokens = self._tokenizer.encode(texts[0], texts[1] if texts[1:] else None)

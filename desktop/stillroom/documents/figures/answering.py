@@ -25,7 +25,7 @@ MOST_RIVALS = 3
 NOT_A_FIGURE = re.compile(
     r"^(?:why|how (?:do|does|did|is|are|was|were|can|should)\b(?!.*\b(?:change|compare|grow|move|score|perform))|"
     r"(?:is|are|was|were|do|does|did|has|have|can|may|must|should)\b(?!.* or ))|"
-    r"\b(?:why|what drove|reasons?|explain)\b",
+    r"\b(?:why|what (?:drove|held|led|hurt|made|kept|(?!\w*eed\b)\w+ed (?:the|its|up|down|to))|reasons?|explain)\b",
     re.IGNORECASE,
 )
 FOR_A_CAUSE = re.compile(r"\b(?:drove|caused?|defin\w+)\b", re.IGNORECASE)

@@ -9,7 +9,8 @@ FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large|heavy|old|wide|long|fas
 FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
 FOR_A_TIME = re.compile(r"^(?:by )?when\b|\b(?:what|which) (?:year|date|day)\b(?! rate)", re.IGNORECASE)
 FOR_A_PRICE = re.compile(r"\b(?:price|fee|cost)s?\b", re.IGNORECASE)
-MONEY = re.compile(r"dollar|euro|pound|usd|eur\b|gbp|price|fee|cost|charge|rate|amount|pay", re.IGNORECASE)
+MONEY = re.compile(r"dollar|euro|pound|usd|eur\b|gbp|price|fee|cost|charge|amount|pay", re.IGNORECASE)
+PENCE = re.compile(r"\d\.\d\d\b")
 TIME = re.compile(r"\b(?:19|20)\d\d\b|\d[/:]\d|day|week|month|hour|year|\bQ[1-4]", re.IGNORECASE)
 
 
@@ -18,7 +19,7 @@ def is_of_the_kind(cell: Cell, question: str) -> bool:
     has_digits = bool(re.search(r"\d", text))
     if FOR_A_PRICE.search(question) and not cell.is_of_accounts:
         is_priced = MONEY.search(f"{cell.label} {cell.column} {cell.table.context}")
-        if not (CURRENCY.search(text) or "%" in text or is_priced):
+        if not (CURRENCY.search(text) or "%" in text or is_priced or PENCE.search(text)):
             return False
     if FOR_A_NUMBER.search(question):
         is_money_for_a_count = "how many" in question.lower() and "$" in text and "dollars" not in question

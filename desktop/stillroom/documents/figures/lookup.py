@@ -174,6 +174,8 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
             return None
         if len(column.needed - terms) > MOST_UNSAID and names_column:
             return None
+        if not key.needed and not wanted.free and len(column.needed - terms) > len(column.needed & terms):
+            return None  # Its column is all that names it.
         cost += UNSAID_HEADER_WORD * len(column.needed - terms) * (1 if key.needed or wanted.free else 2)
         cost -= SAME_WORD * len(column.needed & terms) / 2
     around = said.required - of_row - column.terms

@@ -9,7 +9,7 @@ import numpy as np
 from stillroom.inference.word_states import States
 from stillroom.questions.spans.lexicon import HEAD_ALONE
 from stillroom.questions.spans.linking.candidates import SORTS
-from stillroom.questions.spans.linking.dictionary import entry_of
+from stillroom.inference.dictionary import entry_of
 from stillroom.questions.spans.linking.vectors import (
     EncodedCandidates,
     encoder,
