@@ -39,9 +39,7 @@ def picking(pick, verdict="Yes"):
         asked = request.messages[-1]["content"]
         if "\nAnswer: " in asked:
             return verdict
-        return re.sub(
-            r"\[(\D.*?)\]", lambda text: re.search(rf"(?m)^(\[\d+\]).*{re.escape(text[1])}", asked)[1], pick
-        )
+        return re.sub(r"\[(\D.*?)\]", lambda text: re.search(rf"(?m)^(\[\d+\]).*{re.escape(text[1])}", asked)[1], pick)
 
     return CallableModel(reply, "grammar")
 
@@ -107,7 +105,11 @@ async def test_we_do_the_arithmetic(library):
     for question, pick, result in [
         (growth, "growth from 1,000 [Wages for 2021] to 1,200 [Wages for 2022]", "20.0%"),
         (growth, "growth from 1,200 [Wages for 2022] to 1,000 [Wages for 2021]", "20.0%"),
-        ("What percentage of wages was rent in 2022?", "300 [Rent for 2022] as a share of 1,200 [Wages for 2022]", "25.0%"),
+        (
+            "What percentage of wages was rent in 2022?",
+            "300 [Rent for 2022] as a share of 1,200 [Wages for 2022]",
+            "25.0%",
+        ),
         ("How many more volunteers are to be trained than now?", "130 [The aim] minus 80 [The aim]", "50"),
         ("How many more volunteers are to be trained than now?", "80 [The aim] minus 130 [The aim]", "50"),
         ("By what percentage did donations grow in 2018?", "growth from 900 [Donations] to 600 [Donations]", "50.0%"),

@@ -10,10 +10,10 @@ from stillroom.documents.evidence import Evidence, evidence_for
 from stillroom.documents.figures import Tables, figure_reply
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.quotes import quotes_in
-from stillroom.documents.respelling import with_capitals, without_slips
+from stillroom.documents.respelling import respelt, with_capitals
 from stillroom.documents.stating import leads, stated
 from stillroom.documents.subjects import subject_of
-from stillroom.documents.weighing import sure_answer
+from stillroom.documents.weighing import SURE, by_chance
 from stillroom.inference.encoders import embedder, reader, reranker
 
 ENGINE = "documents"
@@ -22,6 +22,8 @@ RERANKED = 20
 ON_TOPIC = -7.0
 CLOSE = 0.22
 """The reranker's log odds, and the cosine, above either of which a quote bears on the question."""
+LIKELY = 0.1
+"""A quote with this chance of being the answer leads the closest passages."""
 MOST_NAMED = 3
 
 
@@ -46,7 +48,7 @@ class Library:
 
 def answer_from(library: Library, question: str) -> tuple[Reply, list[Hit]]:
     """Answer by quoting the documents. Returns the reply and the passages that were read."""
-    question = without_slips(question, library.index)
+    question = respelt(question, library.index)
     library, rest = library.about(first_question(question))
     hits = library.search(rest, READ)
     reply = figure_reply(rest, library.tables())
@@ -60,13 +62,14 @@ def _from_prose(library: Library, question: str, hits: list[Hit]) -> Reply:
     coverage = Coverage(question, library.index, library.among)
     encoder, judge, model = embedder(), reranker(), reader()
     evidence = evidence_for(question, hits, encoder, judge, model) if encoder and judge and model else []
-    if found := sure_answer(question, evidence, coverage):
-        return stated(question, found)
+    ranked = by_chance(question, evidence, coverage)
+    if ranked and ranked[0][1] > SURE:
+        return stated(question, ranked[0][0])
     if not hits or (not _bears_on_it(hits, evidence) and coverage.is_mostly_absent()):
         absent = [f"“{word}”" for word in coverage.absent()[:MOST_NAMED]]
         why = f" Nothing in them is close to this, or mentions {' or '.join(absent)}." if absent else ""
         return Reply(status="unanswerable", text=f"The documents do not say.{why}")
-    quotes = [each.quote for each in evidence]
+    quotes = [each.quote for each, chance in ranked if chance > LIKELY] + [each.quote for each in evidence]
     for hit in hits:
         quotes += sorted(quotes_in(hit.passage), key=lambda quote: -coverage.share(quote.text))[:1]
     return leads(quotes, [hit.passage for hit in hits])

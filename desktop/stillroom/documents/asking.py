@@ -7,8 +7,8 @@ ON_SOURCE = re.compile(
 )
 RUN_TOGETHER = re.compile(r"\b(what|who|where|when|how)['’]?s\b", re.IGNORECASE)
 ASKS = re.compile(
-    r"\b(?:what|which|who|whom|whose|when|where|why|how)\b|(?:^|[,.] )(?:is|are|am|was|were|do|does|did|has|have|can|could"
-    r"|may|must|should|will|would|name|list|give|tell|show|find|explain|describe|define|compare)\b",
+    r"\b(?:what|which|who|whom|whose|when|where|why|how)\b|(?:^|[,.] )(?:is|are|am|was|were|do|does|did|has|have|can"
+    r"|could|may|must|should|will|would|name|list|give|tell|show|find|explain|describe|define|compare)\b",
     re.IGNORECASE,
 )
 
@@ -17,6 +17,7 @@ def first_question(message: str) -> str:
     """What follows a question mark is most often on how to answer."""
     first = ON_SOURCE.sub("", re.split(r"(?<=\?)\s*", message.strip())[0]) or message
     first = re.sub(r"\bFY ?(?=\d{4})", "fiscal ", first.capitalize() if first.isupper() else first)
+    first = re.sub(r"\b([QqHh][1-4]) ['’]?([23]\d)\b", r"\1 20\2", first)
     return RUN_TOGETHER.sub(r"\1 is", first)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from stillroom.core.english import FILLERS, telling_words
+from stillroom.core.english import telling_words
 from stillroom.documents.index import MOST_QUERY_WORDS, Index
 from stillroom.documents.paraphrases import other_words, reworded, root
 
@@ -12,7 +12,6 @@ ASKING = frozenset(
     use used make made take go goes just really exactly roughly actually whats supposed two three four five""".split()  # noqa: SIM905
 )
 """Words that ask, and that an answer has no reason to repeat."""
-PAIR = re.compile(r"\b(?=([a-z]+) ([a-z]+))")
 SAME_START = 6
 """Words that start with so many of the same letters are of one family, as "translate" and "translation"."""
 
@@ -39,10 +38,6 @@ class Coverage:
         total = sum(self._weights.values())
         return 1 - sum(self._weights[word] for word in self.lacking(text)) / total if total else 0.0
 
-    def rarest_lacking(self, text: str) -> float:
-        """From 0, when no word is lacking, to 1 when one is that no document has."""
-        return max((self._weights[word] for word in self.lacking(text)), default=0.0)
-
     def absent(self) -> list[str]:
         """The words that no passage has, even as a synonym."""
         others = other_words(self._question)
@@ -52,20 +47,7 @@ class Coverage:
     def is_mostly_absent(self) -> bool:
         return 2 * len(self.absent()) >= len(self._weights)
 
-    def has_another_sort(self, text: str) -> bool:
-        """Whether it speaks of "paternity leave", say, where the question has "adoption leave"."""
-        lacking = self.lacking(text)
-        for sort, thing in PAIR.findall(self._question.casefold()):
-            if sort in lacking and thing in self._weights:
-                before = (first for first, second in PAIR.findall(text.casefold()) if root(second) == root(thing))
-                if any(word not in FILLERS and word not in self._weights for word in before):
-                    return True
-        return False
-
-    def absent_share(self) -> float:
-        return len(self.absent()) / max(len(self._weights), 1)
-
     def has_what_is_counted(self, text: str) -> bool:
         """In "how many seats", the seats."""
-        counted = re.search(r"(?i)\bhow many (?:of )?(?:the |its )?(\w+)", self._question)
+        counted = re.search(r"(?i)\b(?:how many (?:of )?|number of )(?:the |its )?(\w+)", self._question)
         return not counted or counted[1].casefold() not in self.lacking(text)

@@ -27,8 +27,15 @@ class Evidence:
     """The reranker's log odds, and the cosine, of the quote itself."""
     hit: Hit
 
+    @property
+    def words(self) -> str:
+        """Those of the reader's span."""
+        return self.quote.passage.text[slice(*self.answer)] if self.answer else ""
 
-def evidence_for(question: str, hits: list[Hit], embedder: Embedder, reranker: Reranker, reader: Reader) -> list[Evidence]:
+
+def evidence_for(
+    question: str, hits: list[Hit], embedder: Embedder, reranker: Reranker, reader: Reader
+) -> list[Evidence]:
     """For the likeliest quotes of these hits."""
     quotes = [quotes_in(hit.passage) for hit in hits]
     spans = _read(question, hits, quotes, reader)

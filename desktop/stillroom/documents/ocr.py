@@ -48,8 +48,9 @@ def read_picture(picture: Image) -> list[Piece]:
         upright = (across + slope * down) * scale_of(picture)
         level = (down - slope * across) * scale_of(picture)
         padding = min(PADDING * np.ptp(level), np.ptp(upright) / 4)
-        box = (upright.min() + padding, level.min() + padding, upright.max() - padding, level.max() - padding)
-        lines.append(Piece(text.strip(), *map(float, box), shown=shown))
+        left, top = float(upright.min() + padding), float(level.min() + padding)
+        right, bottom = float(upright.max() - padding), float(level.max() - padding)
+        lines.append(Piece(text.strip(), left, top, right, bottom, shown=shown))
     return [line for line in lines if line.text]
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from stillroom.core.documents import CELL_GAP, Citation
+from stillroom.documents.figures.periods import without_period
 from stillroom.documents.passages import Passage, sentence_spans
 
 LONGEST = 340
@@ -15,12 +16,16 @@ PROSE_WORDS = 7
 """A cell of so many words is read as prose."""
 LEANS_BACK = re.compile(
     r"(?:This(?! (?:paper|report|document|plan|policy|handbook|[A-Z]))|These|That|Those|It|Its|They|Their|He|She|His"
-    r"|Her|Such|However|Of (?:these|those)|Thus|Therefore|Thereafter|Otherwise|Also|Instead|As a result|For example)\b"
+    r"|Her|Such|However|Of (?:these|those)|Thus|Therefore|Thereafter|Otherwise|Also|Instead|As a result|For example"
+    r"|Here|Another|In addition|Additionally|The (?:\S+ ){0,2}(?:increase|decrease|change|decline)s?(?! in\b))\b"
 )
+"""It opens a sentence that needs the one before."""
 ITEM = re.compile(r"[•▪◦●■*–\-\uf0a7\uf0b7] ?|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]+)[.)] ")
 SECTION_NUMBER = re.compile(r"(?:\d+\.)+\d* [A-Z/]")
 ENDS = re.compile(r"[.!?:;。！？][\"”’)]*[ ⁰¹²³⁴-⁹]*$")
-BIBLIOGRAPHY = re.compile(r"(?:^|: )[\d. ]*(?:references|bibliography|works cited|(?:table of )?contents)$", re.I | re.M)
+BIBLIOGRAPHY = re.compile(
+    r"(?:^|: )[\d. ]*(?:references|bibliography|works cited|(?:table of )?contents)$", re.I | re.M
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,17 @@ class Quote:
         rows = [line.split(CELL_GAP) for line in self.text.split("\n") if CELL_GAP in line]
         if self.is_a_list:
             return any(len(row) > 3 or not re.search(r"[^\W\d]{3}", row[-1]) for row in rows)
+        if rows and self.names_columns:
+            return True
         return any(len(row) > 2 and max(len(cell.split()) for cell in row[1:]) < PROSE_WORDS for row in rows)
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether it is a table's first row, with nothing but words and periods in it."""
+        before, after = self.passage.text[: self.start].split("\n"), self.passage.text[self.end :].split("\n")
+        is_first = CELL_GAP in self.text and CELL_GAP not in "".join(before[-2:]) and CELL_GAP in "".join(after[:2])
+        is_carried = self.start == 0 and CELL_GAP in self.passage.heading
+        return is_first and not is_carried and not re.search(r"[1-9]", without_period(self.text))
 
 
 def quotes_in(passage: Passage) -> list[Quote]:

@@ -1,4 +1,4 @@
-"""A question's words as the documents write them: with slips of the keyboard mended, and names in capitals."""
+"""A question's words as the documents write them: in full, with slips mended, and with names in capitals."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from stillroom.core.english import FILLERS
 from stillroom.core.slips import word_meant
+from stillroom.core.words import words_file
 from stillroom.documents.index import Index
 from stillroom.documents.paraphrases import other_words
 from stillroom.inference.dictionary import entry_of
@@ -22,7 +23,16 @@ CAPITALISED = 0.8
 """A word is a name if it has a capital in this share of its uses."""
 
 
-def without_slips(question: str, index: Index) -> str:
+def respelt(question: str, index: Index) -> str:
+    def in_full(found: re.Match[str]) -> str:
+        word = found[0]
+        full = words_file("shorthand").get(word)
+        return full if full and word not in uses_of(word, index) else word
+
+    return _without_slips(re.sub(r"\b[a-z]+\b(?![-'’])", in_full, question), index)
+
+
+def _without_slips(question: str, index: Index) -> str:
     """Only a word that is neither in the documents nor English is taken for a slip."""
     encoder = embedder()
     if not encoder:

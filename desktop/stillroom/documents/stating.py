@@ -37,7 +37,7 @@ def leads(quotes: list[Quote], passages: list[Passage]) -> Reply:
     """The best quote of each of the best passages."""
     citations: dict[Passage, Citation] = {}
     for quote in quotes:
-        if all(quote.text != other.quote for other in citations.values()):
+        if not quote.names_columns and all(quote.text != other.quote for other in citations.values()):
             citations.setdefault(quote.passage, quote.citation)
     best = list(citations.values()) or [passage.cite(passage.text.partition("\n")[0]) for passage in passages]
     closest = "This passage comes" if len(best) == 1 else "These passages come"
@@ -51,7 +51,7 @@ def _can_be_marked(question: str, found: Evidence) -> bool:
         return False
     if YES_OR_NO.search(question) or "respectively" in quote.text:
         return False
-    return is_of_the_kind(question, quote.passage.text[slice(*found.answer)], quote.text)
+    return is_of_the_kind(question, found.words, quote.text)
 
 
 def _around(quote: Quote, span: tuple[int, int], room: int) -> tuple[int, int]:

@@ -20,6 +20,7 @@ JOINS = (" ", " & ")
 LEADS_A_NOUN = re.compile(r"\b(?:the|an?|which|what|many|much|new|average|any|my|our) $", re.IGNORECASE)
 LEADS_A_SUBJECT = re.compile(r"\b(?:do|does|did|will|can|must|should|may|would) $", re.IGNORECASE)
 PLURAL = re.compile(r" (?:[a-z]{2,}[^\Wsu]s|staff|people)\b")
+NAMES_A_DOER = re.compile(r" [a-z]+s (?:\w+ )?(?:what|which|how)\b")
 NO_NOUN = re.compile(r" (?:say|state|list|require|recommend|allow|define|mention|use)s?\b")
 SOURCE = r"(?:according to|based on|in|under|from|per|at|for|of|by|to) (?:the )?"
 
@@ -64,8 +65,9 @@ def _implied(question: str, index: Index, among: Collection[str] | None) -> list
 
 
 def _is_in_a_term(word: re.Match[str]) -> bool:
-    """Such as TCP in TCP/IP."""
-    return "/" in word.string[max(word.start() - 1, 0) : word.end() + 1]
+    """Such as TCP in TCP/IP, or Windows in Windows 11."""
+    is_numbered = re.match(r" \d{1,2}\b(?! ?%)", word.string[word.end() :])
+    return bool(is_numbered) or "/" in word.string[max(word.start() - 1, 0) : word.end() + 1]
 
 
 def _named_by(word: str, following: str, index: Index) -> set[str]:
@@ -117,7 +119,8 @@ def _joined(before: str, last: re.Match[str], after: str) -> str:
     following = WORD.match(after, 1) if after.startswith(" ") else None
     may_describe = following and following["word"].casefold() not in FILLERS and last["word"].casefold() not in KINDS
     if may_describe and not last["owns"] and not NO_NOUN.match(after):
-        if LEADS_A_NOUN.search(before):
+        is_its_subject = before.casefold() == "the " and following and following["word"].endswith("s")
+        if LEADS_A_NOUN.search(before) and not is_its_subject:
             return before + after.lstrip()
         if LEADS_A_SUBJECT.search(before) and PLURAL.match(after):
             return before + after.lstrip()
@@ -126,6 +129,8 @@ def _joined(before: str, last: re.Match[str], after: str) -> str:
         return f"{before}the{after}"
     if source := re.search(rf"\b{SOURCE}$", before, re.IGNORECASE):
         return before[: source.start()].rstrip(" ,") + after
-    if not before or before.endswith(" as "):
+    if before.endswith(" as ") or not (before or NAMES_A_DOER.match(after)):
         return before + after.lstrip()
+    if before.endswith(", ") and not after.strip(" ?.0123456789qQ"):
+        return before.rstrip(", ") + after
     return f"{before}it{after}"

@@ -11,6 +11,7 @@ from stillroom.core.documents import CELL_GAP, Citation
 from stillroom.core.english import stems_of
 from stillroom.core.wording import named
 from stillroom.documents.passages import Passage, sentence_spans
+from stillroom.documents.quotes import LEANS_BACK
 
 ENGINE = "extract"
 MOST_PARTS = 10
@@ -33,12 +34,6 @@ APPARATUS = re.compile(
     r"\b(?:contents|references|bibliography|index|signatures?|exhibits?|acknowledge?ments?|forward.looking)\b",
     re.IGNORECASE,
 )
-LEANS_BACK = re.compile(
-    r"(?:This(?! (?:paper|report|document|plan|policy|handbook))|These|That|Those|It|Its|They|He|She|His|Her|Such|However"
-    r"|Of these|Thus|Therefore|Also|Instead|As a result|For example|Here|Another|In addition|Additionally"
-    r"|The (?:\S+ ){0,2}(?:increase|decrease|change|decline)s?(?! in\b))\b"
-)
-"""It opens a sentence that needs the one before."""
 POINTS_ELSEWHERE = re.compile(
     r"\b(?:see|refer to|following|below|above|herein|by reference|check mark|registrant)\b|https?:"
     r"|\b(?:table|figure|fig\.|note|section) \d",
@@ -137,7 +132,7 @@ def _opens_a_chapter(line: str) -> bool:
 def _telling(sections: list[_Section]) -> list[_Section]:
     """Keep the sentences that stand alone, each once."""
     telling = []
-    seen = set()
+    seen: set[str] = set()
     for section in (each for each in sections if not APPARATUS.search(each.heading)):
         sentences = {text: passage for passage, text in section.sentences if _stands_alone(text, passage)}
         telling.append(_Section(section.heading, [(p, text) for text, p in sentences.items() if text not in seen]))

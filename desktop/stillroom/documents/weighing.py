@@ -3,70 +3,81 @@
 import math
 import re
 
-from stillroom.documents.checks import YES_OR_NO, asks_a_value, fault_in, is_of_the_kind
+from stillroom.core.documents import CELL_GAP
+from stillroom.core.english import stems_of
+from stillroom.documents.checks import YES_OR_NO, fault_in, is_of_the_kind
 from stillroom.documents.coverage import Coverage
 from stillroom.documents.evidence import Evidence
 
-WEIGHTS: dict[str, float] = {}
+SURE = 0.55
+"""The chance above which a quote is stated as the answer."""
+WEIGHTS = {
+    "any quote": 1.7,
+    "margin": 0.14,
+    "margin behind the best": -0.1,
+    "relevance": 0.08,
+    "cosine behind the best": -3.9,
+    "search score behind the best": -1.6,
+    "words in the span": 0.05,
+    "span of another kind": -0.7,
+    "lacks what is counted": -0.8,
+    "is cut short": -0.7,
+    "is itself a question": -0.5,
+    "is a list": 0.4,
+    "has one thing for several": -0.6,
+}
+"""What each sign adds to a quote's log odds against no answer. docs/figures.md says how they were fitted."""
+LEAST_MARGIN, MOST_MARGIN = -20, 10
+MOST_SPAN_WORDS = 15
+LEAST_FOR_YES_OR_NO = 0.35
+"""The share of such a question that its passage must speak of, since the reader cannot judge it."""
+ASKS_FOR_A_ROLE = re.compile(r"Who (?:is|was) the \w+(?: \w+){0,2}\?")
+ENDS = re.compile(r"[.!?]\W*$")
+ASKS_FOR_SEVERAL = re.compile(
+    r"what are|list|which (?:\w+ ){0,2}?\w+[^su]s |what (?:\w+ )?\w+[^sui]s (?:do|does|are|did)\b", re.IGNORECASE
+)
+HAS_SEVERAL = re.compile(r",.*\b(?:and|or)\b")
 
 
-def candidates_among(question, evidence):
-    return [e for e in evidence if not e.quote.is_of_figures and not fault_in(question, e.quote.text, e.quote.text, e.quote.passage)]
+def by_chance(question: str, evidence: list[Evidence], coverage: Coverage) -> list[tuple[Evidence, float]]:
+    """The quotes that pass the checks, likeliest first. One's chance includes that of those that say the same."""
+    passing = [each for each in evidence if _passes(question, each, coverage)]
+    signs = [signs_of(question, each, evidence, coverage) for each in passing]
+    odds = [math.exp(sum(WEIGHTS[name] * value for name, value in its.items())) for its in signs]
+    ranked = sorted(zip(passing, odds, strict=True), key=lambda pair: -pair[1])
+    return [(one, sum(its for other, its in ranked if _agree(one, other)) / (1 + sum(odds))) for one, _ in ranked]
+
+
+def _passes(question: str, one: Evidence, coverage: Coverage) -> bool:
+    quote = one.quote
+    if ASKS_FOR_A_ROLE.fullmatch(question) and coverage.lacking(quote.with_heading):
+        return False
+    if YES_OR_NO.search(question) and coverage.share(quote.passage.with_heading) < LEAST_FOR_YES_OR_NO:
+        return False
+    return not (quote.is_of_figures or quote.only_leads_in or fault_in(question, quote.text, quote.text, quote.passage))
 
 
 def signs_of(question: str, one: Evidence, every: list[Evidence], coverage: Coverage) -> dict[str, float]:
     quote = one.quote
-    share = coverage.share(quote.with_heading)
-    margin = max(min(one.margin, 10), -20)
-    answer = quote.passage.text[slice(*one.answer)] if one.answer else ""
-    yn = bool(YES_OR_NO.search(question))
+    has_several = quote.is_a_list or HAS_SEVERAL.search(quote.text)
     return {
-        "bias": 1,
-        "margin": margin / 10,
-        "margin_pos": max(margin, 0) / 10,
-        "margin_gap": max(one.margin - max(e.margin for e in every), -20) / 10,
-        "margin_x_share": margin / 10 * share,
-        "rel": one.relevance / 10,
-        "rel_gap": (one.relevance - max(e.relevance for e in every)) / 10,
-        "cos": one.closeness * 3,
-        "cos_gap": (one.closeness - max(e.closeness for e in every)) * 3,
-        "prel": (one.hit.relevance or 0) / 10,
-        "prel_gap": ((one.hit.relevance or 0) - max(e.hit.relevance or 0 for e in every)) / 10,
-        "score_gap": one.hit.score - max(e.hit.score for e in every),
-        "share": share,
-        "pshare": coverage.share(quote.passage.with_heading),
-        "rarest": coverage.rarest_lacking(quote.passage.with_heading),
-        "counted": 1 - coverage.has_what_is_counted(quote.with_heading),
-        "value": asks_a_value(question),
-        "span_unkind": not is_of_the_kind(question, answer, quote.text),
-        "yn": yn,
-        "list": quote.is_a_list,
-        "fragment": len(quote.text.split()) < 7 and not quote.text.endswith("."),
-        "length": math.log(len(quote.text) / 150),
-        "question": quote.text.endswith("?"),
-        "sort": coverage.has_another_sort(quote.with_heading),
-        "absent": coverage.absent_share(),
-        "nlack": min(len(coverage.lacking(quote.passage.with_heading)), 3) / 2,
-        "whole": not coverage.lacking(quote.passage.with_heading),
-        "row": " | " in quote.text,
-        "cut": not re.search(r"[.!?][\"”’)]*\W*$", quote.text) and not quote.is_a_list and " | " not in quote.text,
-        "why": bool(re.search(r"(?i)^why|^what (\w+ed|drove|held|led)\b", question)) and not re.search(r"(?i)because|due to|driven|result|so that|reason|since|caus|order to|owing|reflect|led to|lead", quote.text),
-        "yn_margin": yn * margin / 10,
-        "yn_rel": yn * one.relevance / 10,
-        "value_margin": asks_a_value(question) * margin / 10,
-        "value_kind": asks_a_value(question) and is_of_the_kind(question, answer, quote.text),
-        "longspan": min(len(answer.split()), 15) / 10,
-        "plural": bool(re.search(r"(?i)^(what are|which (\w+ ){0,2}?\w+[^su]s |what (\w+ )?\w+[^sui]s (do|does|are|did)|list)", question)) and not quote.is_a_list and not re.search(r",.*\b(and|or)\b", quote.text),
+        "any quote": 1,
+        "margin": max(min(one.margin, MOST_MARGIN), LEAST_MARGIN),
+        "margin behind the best": min(max(each.margin for each in every) - one.margin, -LEAST_MARGIN),
+        "relevance": one.relevance,
+        "cosine behind the best": max(each.closeness for each in every) - one.closeness,
+        "search score behind the best": max(each.hit.score for each in every) - one.hit.score,
+        "words in the span": min(len(one.words.split()), MOST_SPAN_WORDS),
+        "span of another kind": not is_of_the_kind(question, one.words, quote.text),
+        "lacks what is counted": not coverage.has_what_is_counted(quote.with_heading),
+        "is cut short": not (ENDS.search(quote.text) or quote.is_a_list or CELL_GAP in quote.text),
+        "is itself a question": quote.text.endswith("?"),
+        "is a list": quote.is_a_list,
+        "has one thing for several": bool(ASKS_FOR_SEVERAL.match(question)) and not has_several,
     }
 
 
-def sure_answer(question, evidence, coverage):
-    return None
-
-
-def agree(one, other):
-    from stillroom.core.english import stems_of
-    if one is other or one.quote.text in other.quote.text or other.quote.text in one.quote.text:
+def _agree(one: Evidence, other: Evidence) -> bool:
+    if one.quote.text in other.quote.text or other.quote.text in one.quote.text:
         return True
-    said = one.answer and other.answer and stems_of(other.quote.passage.text[slice(*other.answer)])
-    return bool(said and said == stems_of(one.quote.passage.text[slice(*one.answer)]))
+    return bool(stems_of(one.words)) and stems_of(one.words) == stems_of(other.words)

@@ -10,12 +10,12 @@ from stillroom.documents.figures.changes import CHANGE, over_time, periods_in, s
 from stillroom.documents.figures.extremes import HIGHEST, extreme
 from stillroom.documents.figures.kinds import FOR_A_NUMBER, is_of_the_kind
 from stillroom.documents.figures.listings import sums
+from stillroom.documents.figures.listings.charges import charge
 from stillroom.documents.figures.listings.readings import best_of, readings
 from stillroom.documents.figures.listings.words import question_of
 from stillroom.documents.figures.lookup import Wanted, contenders, fits
 from stillroom.documents.figures.measures import measure
 from stillroom.documents.figures.periods import Period
-from stillroom.documents.figures.rates import charge
 from stillroom.documents.figures.rewording import rewordings
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import telling_terms
@@ -25,7 +25,8 @@ MOST_RIVALS = 3
 NOT_A_FIGURE = re.compile(
     r"^(?:why|how (?:do|does|did|is|are|was|were|can|should)\b(?!.*\b(?:change|compare|grow|move|score|perform))|"
     r"(?:is|are|was|were|do|does|did|has|have|can|may|must|should)\b(?!.* or ))|"
-    r"\b(?:why|what (?:drove|held|led|hurt|made|kept|(?!\w*eed\b)\w+ed (?:the|its|up|down|to))|reasons?|explain)\b",
+    r"\b(?:why|what (?:drove|held|led|hurt|made|kept|(?!\w*eed\b)\w+ed (?:the|its|up|down|to))|reasons?|explain)\b|"
+    r"^what (?:is|are)\b.* for\W*$",
     re.IGNORECASE,
 )
 FOR_A_CAUSE = re.compile(r"\b(?:drove|caused?|defin\w+)\b", re.IGNORECASE)
@@ -33,9 +34,12 @@ FOR_A_MEANING = re.compile(r"what(?: is| are|['’]s) (?!the |its |our |their |m
 FOR_A_SHARE = re.compile(
     r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I
 )
+COMPARES = re.compile(r"\bhow (?:much|many) (?:\w+ )?(?:more|less|\w+er)\b.*\bthan\b", re.IGNORECASE)
 DEFINED = re.compile(r"\([^)]*\b(?:minus|less|plus|divided by|over)\b[^)]*\)")
 SET_ASIDE = re.compile(
-    r",? \b(?:rather than|as opposed to) \w+|,? \b(?:leaving out|not counting|ignoring) [\w ]+(?:,|$)", re.IGNORECASE
+    r",? \b(?:rather than|as opposed to) \w+|,? \b(?:leaving out|not counting|ignoring) [\w ]+(?:,|$)|"
+    r"\b(?:prior|previous|last) year(?= \(\d{4}\))",
+    re.IGNORECASE,
 )
 
 
@@ -74,6 +78,8 @@ def _from_listings(text: str, shelf: list[Tables]) -> Reply | None:
     worked = sums.compared(question, found) or sums.added_up(question, found) or sums.multiplied(question, found)
     if worked:
         return _worked(worked)
+    if COMPARES.search(text):
+        return None
     rivals: list[Cell] = []
     for reading in best_of(question, found):
         if not any(map(reading.cell.agrees_with, rivals)):

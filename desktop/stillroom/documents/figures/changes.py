@@ -59,9 +59,9 @@ def over_time(question: str, shelf: list[Tables]) -> Worked | None:
     text = without_period(text)
     if len(periods) == 1:
         if re.search(r"\b(?:since|from) (?:fiscal |FY ?)?\d{4}", question, re.IGNORECASE):
-            periods.append(replace(periods[0], year=_latest_year(text, shelf)))
+            periods.append(replace(periods[0], year=_latest_year(text, periods[0].part, shelf)))
         else:
-            year = periods[0].year or _latest_year(text, shelf)
+            year = periods[0].year or _latest_year(text, periods[0].part, shelf)
             periods = [replace(periods[0], year=year and year - 1), replace(periods[0], year=year)]
     if periods[0] == periods[1]:
         return None
@@ -71,8 +71,8 @@ def over_time(question: str, shelf: list[Tables]) -> Worked | None:
     return _change_of_measure(then, now) if then and now else None
 
 
-def _latest_year(text: str, shelf: list[Tables]) -> int | None:
-    fit = look_up(Wanted(text), shelf)
+def _latest_year(text: str, part: str, shelf: list[Tables]) -> int | None:
+    fit = look_up(Wanted(text, Period(part=part)), shelf)
     return fit.cell.period.year if fit else None
 
 

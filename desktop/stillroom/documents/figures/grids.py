@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from stillroom.core.documents import Grid
 from stillroom.core.english import ORDINALS
-from stillroom.documents.figures.cells import CURRENCY, ONE_AMOUNT, UNIT, Cell, Table, amount_in, scale_in
+from stillroom.documents.figures.cells import ONE_AMOUNT, UNIT, Cell, Table, amount_in, scale_in
 from stillroom.documents.figures.periods import Period, is_a_period, period_in, without_period, years_in
 from stillroom.documents.figures.scales import Scales, mark_scales, scales_in
 from stillroom.documents.figures.terms import name_of, telling_terms
@@ -17,6 +17,7 @@ LONGEST_KEY = 60
 LONGEST_CELL = 300
 EMPTY = re.compile(r"[\W_]*|n/?[am]", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub)?total\b", re.IGNORECASE)
+SCALE_MARK = re.compile(r" ?\(?[$£€] ?['’]?(?:000s?|m|bn)\b\)?")
 QUANTITY = re.compile(r"[$£€] ?\d(?!00\b)|\d[\d.,]* ?%")
 FOOTNOTE = re.compile(rf" ?(?:\(\d\)|\[\d+\]|[*†‡{RAISED}]+)")
 
@@ -141,6 +142,7 @@ def _row_cells(row: list[str], label: str, page: int, scanned: bool, setting: Se
         period, when = _period_of([dated_label, head if place else "", setting.dated_section], setting)
         keys = (own if place else name_of(""), *(name for n, name in words.items() if n != place))
         column = head if period_in(head) == Period() else " ".join(without_period(head).strip(" ,").split())
+        column = SCALE_MARK.sub("", column)
         cells.append(
             Cell(
                 setting.table,
@@ -180,5 +182,5 @@ def _period_of(headers: list[str], setting: Setting) -> tuple[Period, str]:
     if period.within(around) != period:
         is_in_front = bool(period.year)
         printed.insert(0 if is_in_front else len(printed), setting.when)
-    when = " ".join(re.sub(r"(?i)\((?:un)?audited\)", "", " ".join(printed)).split())
+    when = " ".join(re.sub(r"(?i)\((?:un)?audited\)|^for\b", "", " ".join(printed)).split())
     return period.within(around), when

@@ -11,7 +11,25 @@ FOR_A_TIME = re.compile(r"^(?:by )?when\b|\b(?:what|which) (?:year|date|day)\b(?
 FOR_A_PRICE = re.compile(r"\b(?:price|fee|cost)s?\b", re.IGNORECASE)
 MONEY = re.compile(r"dollar|euro|pound|usd|eur\b|gbp|price|fee|cost|charge|amount|pay", re.IGNORECASE)
 PENCE = re.compile(r"\d\.\d\d\b")
+EVERY = re.compile(
+    r"\b(?:per|an?|each) (hour|day|week|month|quarter|year|annum|pay ?(?:check|period))\b|"
+    r"\b(annual|(?:hour|dai|week|month|quarter|year)(?=ly\b))",
+    re.IGNORECASE,
+)
 TIME = re.compile(r"\b(?:19|20)\d\d\b|\d[/:]\d|day|week|month|hour|year|\bQ[1-4]", re.IGNORECASE)
+
+
+def _times_in(text: str) -> set[str]:
+    """Such as the month, in "monthly" or "per month"."""
+    found = {(each or adverb).lower() for each, adverb in EVERY.findall(text)}
+    return {{"annual": "year", "annum": "year", "dai": "day"}.get(time, time) for time in found}
+
+
+def _is_for_the_same_time(cell: Cell, question: str) -> bool:
+    """What is paid each week does not say what is paid in a year."""
+    asked = _times_in(question)
+    given = _times_in(f"{cell.label} {cell.column} {cell.text}") or _times_in(cell.table.context)
+    return not asked or not given or bool(asked & given)
 
 
 def is_of_the_kind(cell: Cell, question: str) -> bool:
@@ -21,6 +39,8 @@ def is_of_the_kind(cell: Cell, question: str) -> bool:
         is_priced = MONEY.search(f"{cell.label} {cell.column} {cell.table.context}")
         if not (CURRENCY.search(text) or "%" in text or is_priced or PENCE.search(text)):
             return False
+    if not cell.is_of_accounts and not _is_for_the_same_time(cell, question):
+        return False
     if FOR_A_NUMBER.search(question):
         is_money_for_a_count = "how many" in question.lower() and "$" in text and "dollars" not in question
         return has_digits and not is_money_for_a_count

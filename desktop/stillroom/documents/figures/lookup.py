@@ -7,7 +7,7 @@ from functools import cache
 
 from stillroom.core.words import words_file
 from stillroom.documents.figures.cells import KIND_COSTS, Cell
-from stillroom.documents.figures.periods import SOME_QUARTER, Period, without_period
+from stillroom.documents.figures.periods import SOME_QUARTER, Period, is_a_period, without_period
 from stillroom.documents.figures.tables import Tables
 from stillroom.documents.figures.terms import (
     Name,
@@ -34,6 +34,7 @@ SAME_WORD = 0.4
 OTHER_WORD = 0.05
 UNDATED = 0.3
 PERCENT = "percent"
+OPENING_BALANCE = re.compile(r"\bJanuary 1\b|\b1 January\b")
 RATE = re.compile(r"percent|%|\b(?:what|which) (?:share|portion|proportion|fraction)|\b(?:margins?|rates?)\b", re.I)
 
 
@@ -150,7 +151,7 @@ def _row_cost(cell: Cell, key: Name, terms: frozenset[str]) -> tuple[float, froz
         return 0, key.terms
     if key.needed - terms <= {"dilut"}:  # Earnings per share are the diluted ones, unless the basic ones are named.
         return UNSAID_HEADER_WORD, key.terms
-    is_of_entries = key is not cell.keys[0] and key.needed & terms
+    is_of_entries = key is not cell.keys[0] and 3 * len(key.needed & terms) >= len(key.needed) > 0
     is_a_part = any(part <= terms for part in key.parts) and not cell.label.lower().startswith("total")
     return (PART_OF_LABEL, key.terms) if is_a_part or is_of_entries else None
 
@@ -174,8 +175,9 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
             return None
         if len(column.needed - terms) > MOST_UNSAID and names_column:
             return None
-        if not key.needed and not wanted.free and len(column.needed - terms) > len(column.needed & terms):
-            return None  # Its column is all that names it.
+        is_named_by_column = not key.needed and not wanted.free and not is_a_period(cell.label)
+        if is_named_by_column and len(column.needed - terms) > len(column.needed & terms):
+            return None
         cost += UNSAID_HEADER_WORD * len(column.needed - terms) * (1 if key.needed or wanted.free else 2)
         cost -= SAME_WORD * len(column.needed & terms) / 2
     around = said.required - of_row - column.terms
@@ -183,6 +185,10 @@ def _cost(cell: Cell, key: Name, said: Said, wanted: Wanted) -> float | None:
         return None
     is_a_bare_total = not key.needed and not names_column and not wanted.free
     if is_a_bare_total and not _totals(cell, around):
+        return None
+    if around and around == said.required and not is_a_bare_total and not wanted.free:
+        return None  # Neither its row nor its column is what was asked for.
+    if "end" in said.terms and OPENING_BALANCE.search(cell.label):
         return None
     cost += FROM_AROUND * len(around) + (PART_OF_LABEL / 2 if is_a_bare_total else 0)
     if around & section.terms - cell.table.about:
@@ -212,7 +218,9 @@ def _totals(cell: Cell, terms: frozenset[str]) -> bool:
     if cell.section:
         return bool(terms) and name_of(cell.section).needed <= terms
     subject = re.sub(r"(?i).*\b(?:summari[sz]es|presents|shows|sets forth|provides)\b", "", cell.caption)
-    subject = re.split(r"(?i)\b(?:by|consist\w*|w(?:as|ere)|is|are|as of|for|at|during|over)\b", without_period(subject))[0]
+    subject = re.split(
+        r"(?i)\b(?:by|consist\w*|w(?:as|ere)|is|are|as of|for|at|during|over)\b", without_period(subject)
+    )[0]
     needed = {term for term in name_of(subject).needed if not term.isdigit()}
     return bool(needed) and needed <= terms
 

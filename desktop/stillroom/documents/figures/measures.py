@@ -20,7 +20,7 @@ LESS = r"(?:less|fewer|lower|smaller|shorter)"
 JOINS = [
     (re.compile(pattern, re.IGNORECASE), formula)
     for pattern, formula in (
-        (rf"(?P<a>.+) (?:as an?|(?:was|is|were|are|made up|accounted for) what) {SHARE} of (?P<b>.+)", PERCENTAGE),
+        (rf"(?P<a>.+) (?:as(?: an?)?|(?:was|is|were|are|made up|accounted for) what) {SHARE} of (?P<b>.+)", PERCENTAGE),
         (r"how many times (?:(?:larger|bigger|higher|greater) )?(?P<a>.+?) (?:than|cover) (?P<b>.+)", "a / b"),
         (r"(?P<a>.+) (?:divided by|per|for (?:each|every)) (?P<b>.+)", "a / b"),
         (r"(?P<a>.*\bratio of .+?) to (?P<b>.+)", "a / b"),

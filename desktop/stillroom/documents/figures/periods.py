@@ -7,8 +7,12 @@ from functools import lru_cache
 from stillroom.core.english import MONTH_NUMBERS, ORDINALS
 
 SOME_QUARTER = "quarter"
+YEAR_BEFORE_A_STROKE = "|".join(rf"(?:20)?{year:02}/(?:20)?(?={year + 1:02}\b(?!/))" for year in range(13, 50))
+"""A year such as 2023/24 is known by the one in which it ends. Below 13, the first number may be a month."""
 YEARS = re.compile(
-    r"(?:\b(?:fiscal|FY|CY|YE) ?|(?<![\w$£€.#])(?<!\d,))((?:19|20)\d\d)(?!\w|[,.]\d)|(?:\b(?:FY|CY|YE) ?['’]?|(?<= )['’])(\d\d)\b", re.IGNORECASE
+    rf"(?:\b(?:FY|CY|YE) ?['’]?|(?<= )['’]|(?<![\w/])(?:FY ?)?(?:{YEAR_BEFORE_A_STROKE}))(?P<short>\d\d)\b(?!/\d)"
+    r"|(?:\b(?:fiscal|FY|CY|YE) ?|(?<![\w$£€.#])(?<!\d,))(?P<long>(?:19|20)\d\d)(?!\w|[,.]\d)",
+    re.IGNORECASE,
 )
 DATE = re.compile(
     rf"\b(?:\d\d? )?(?!may [a-z])({'|'.join(MONTH_NUMBERS)})\b\.?(?: \d\d?(?:st|nd|rd|th)?\b)?", re.IGNORECASE
@@ -39,7 +43,7 @@ class Period:
 
 
 def years_in(text: str) -> list[int]:
-    return list(dict.fromkeys(int(long or f"20{short}") for long, short in YEARS.findall(text)))
+    return list(dict.fromkeys(int(long or f"20{short}") for short, long in YEARS.findall(text)))
 
 
 def quarters_in(text: str) -> list[str]:

@@ -8,7 +8,9 @@ from math import inf, nextafter
 NUMBER = r"[$£€]?(\d+(?:,\d{3})*(?:\.\d+)?)%?"
 LOW = r"(over|more than|above|greater than|after|>|at least|from|≥)"
 HIGH = r"(under|less than|fewer than|below|<|up to(?: and including)?|≤)"
-BETWEEN = re.compile(rf"(?:{LOW} ?|between )?{NUMBER}(?: [a-z]+)?? ?(?:to|through|-|–|and|,? ?(?:but |and )?{HIGH}) ?{NUMBER}")
+BETWEEN = re.compile(
+    rf"(?:{LOW} ?|between )?{NUMBER}(?: [a-z]+)?? ?(?:to|through|-|–|and|,? ?(?:but |and )?{HIGH}) ?{NUMBER}"
+)
 BELOW = re.compile(rf"{HIGH} ?{NUMBER}|{NUMBER}(?: [a-z]+)? (?:or|and) (?:less|fewer|under|below)")
 ABOVE = re.compile(rf"{LOW} ?{NUMBER}|{NUMBER}(?:\+|(?: [a-z]+)? (?:or|and) (?:more|over|above|older))")
 NO_BAND = re.compile(r"(?:\w+ )?(?:19|20)\d\d\b|0\d|\d+-\d{6}|\d+-\d+-")

@@ -1,20 +1,14 @@
-"""A rate that a sentence states, such as "$0.50 per mile", taken as many times as a question says."""
+"""The rates that sentences state, such as "$0.50 per mile"."""
 
 import re
 from dataclasses import dataclass
 
-from stillroom.core.chats import Reply
 from stillroom.core.documents import CELL_GAP, Citation, Page
 from stillroom.core.english import NUMBER_WORDS
-from stillroom.core.wording import quoted
-from stillroom.documents.figures.arithmetic import rounded
-from stillroom.documents.figures.listings.words import question_of
 from stillroom.documents.figures.terms import root
 from stillroom.documents.passages import sentence_spans
 
 LONGEST_SENTENCE = 240
-FOR_ONE = re.compile(r"\b(?:per|each|apiece|unit (?:price|cost)|rate|an? (?:unit|night|day|hour|month))\b", re.I)
-FOR_THE_WHOLE = re.compile(r"\b(?:how much|costs?|total|comes? to|bill|claim|pay|owe)\b", re.IGNORECASE)
 RATE = re.compile(r"([$£€])(\d[\d,]*(?:\.\d+)?)(?: (?:per|an?|for each|for every) |/)([a-z]+)")
 FIGURE = re.compile(rf"\d[\d,.]*|\b(?:{'|'.join(NUMBER_WORDS)})\b")
 CONDITIONAL = re.compile(r"\b(?:first|after|beyond|excess|exceed\w*|above|over|additional|plus|per \w+ per)\b", re.I)
@@ -41,24 +35,3 @@ def rates_in(document: str, pages: list[Page]) -> list[Rate]:
                     citation = Citation(document=document, page=number, quote=sentence, scanned=page.scanned)
                     rates.append(Rate(found[1], float(found[2].replace(",", "")), root(found[3]), citation))
     return rates
-
-
-def charge(text: str, rates: list[Rate]) -> Reply | None:
-    """Multiply, where the question counts a rate's unit and speaks of what the rate's sentence speaks of."""
-    question = question_of(text)
-    counts = [(word, unit) for word, unit in zip(question.words, question.words[1:], strict=False) if word.number]
-    if len(counts) != 1 or FOR_ONE.search(text) or not FOR_THE_WHOLE.search(text):
-        return None
-    ((count, unit),) = counts
-    fitting = {
-        rate.price: rate
-        for rate in rates
-        if rate.unit == unit.root
-        and any(not word.is_spare for word in question.among(rate.citation.quote) - {count, unit})
-    }
-    if len(fitting) != 1:
-        return None
-    (rate,) = fitting.values()
-    result = rate.currency + rounded((count.number or 0) * rate.price, 2).removesuffix(".00")
-    text = f"{result} = {count.text} * {rate.price:.15g}, from {quoted(rate.citation.quote)}"
-    return Reply(status="answered", text=text, citations=[rate.citation], marked=(0, len(result)))

@@ -12,7 +12,7 @@ from stillroom.core.wording import quoted
 from stillroom.documents.figures.cells import Cell, Table
 from stillroom.documents.figures.lookup import said_in
 from stillroom.documents.figures.tables import Tables
-from stillroom.documents.figures.terms import name_of, root, roots
+from stillroom.documents.figures.terms import name_of, root, roots, telling_terms
 from stillroom.inference.encoders import embedder
 
 LONGEST_CODE = 12
@@ -36,6 +36,8 @@ class Rewording:
 def rewordings(question: str, shelf: list[Tables]) -> Iterator[Rewording]:
     for tables in shelf:
         yield from _by_code(question, tables)
+    if spelt_out := _by_initials(question, shelf):
+        yield spelt_out
     if nearest := _by_meaning(question, shelf):
         yield nearest
 
@@ -46,14 +48,33 @@ def _by_code(question: str, tables: Tables) -> Iterator[Rewording]:
     codes = {label for label, _ in labelled if len(label) <= LONGEST_CODE}
     found = []
     for cell in tables.cells:
-        if cell.text in codes and cell.column and (cell.text, cell.table) not in labelled and len(cell.label) > 3:
-            if said := re.search(rf"\b{re.escape(cell.label)}s?\b", question, re.IGNORECASE):
-                found.append((said, cell))
+        is_a_code = cell.text in codes and cell.column and (cell.text, cell.table) not in labelled
+        if not is_a_code or len(cell.label) <= 3:
+            continue
+        if said := re.search(rf"\b{re.escape(cell.label)}s?\b", question, re.IGNORECASE):
+            found.append((said, cell))
     longest = max((len(said[0]) for said, _ in found), default=0)
     for said, cell in found[:MOST_LABELS]:
         if len(said[0]) == longest:
             text = question[: said.start()] + cell.text + question[said.end() :]
             yield Rewording(text, f"{cell.described}.", cell)
+
+
+def _by_initials(question: str, shelf: list[Tables]) -> Rewording | None:
+    """Take capitals that no table has for the one label that begins with words of those initials."""
+    for letters in re.findall(r"\b[A-Z]{2,5}\b", question):
+        if any(telling_terms(letters) & tables.by_term.keys() for tables in shelf):
+            continue
+        words = re.compile(
+            r"[ -](?:(?:and|of|&) )?".join(rf"{letter}[a-z]+" for letter in letters) + r"(?=$|,| \()", re.I
+        )
+        headers = {text for tables in shelf for cell in tables.cells for text in (cell.label, cell.column)}
+        names = {found[0].capitalize() for found in map(words.match, headers) if found}
+        if len(names) == 1:
+            (name,) = names
+            text = re.sub(rf"\b{letters}\b", name.lower(), question)
+            return Rewording(text, f"I took {quoted(letters)} to mean {quoted(name)}.")
+    return None
 
 
 def _by_meaning(question: str, shelf: list[Tables]) -> Rewording | None:

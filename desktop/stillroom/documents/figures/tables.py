@@ -182,7 +182,8 @@ def _caption(above: list[str]) -> list[str]:
         if (len(line) < LONGEST_TITLE and not re.search(r"(?<!Inc)\.$", line)) or NUMBERED.match(line):
             caption.insert(0, line)
             continue
-        last = [line[start:end] for start, end in sentence_spans(line)][-1:]
+        sentences = [line[start:end] for start, end in sentence_spans(line)]
+        last = [each for each in sentences[-2:] if LEADS_IN.search(each)][-1:] or sentences[-1:]
         if (last and LEADS_IN.search(last[0])) or (last and UNIT.search(last[0]) and not line.endswith(".")):
             caption.insert(0, last[0])
             if last[0] == line:

@@ -12,10 +12,12 @@ from stillroom.documents.pages import RAISED
 WORD = re.compile(r"(?<!\S)/[\w/.-]*\w|[^\W_]+(?:(?:&|\.(?=\d))[^\W_]+)*")
 ENDING = re.compile(r"(?<=\w{4})(?:ion|ment|ly|y)$|(?<=\w\w([pgnt]))\1$")
 ASIDE = re.compile(
-    r"\([^)]*\)|\[[^\]]*\]|[,;]? \b(?:net of|including|excluding|less|at cost|par value|attributable to (?!.*non-?controlling))\b.*",
+    r"\([^)]*\)|\[[^\]]*\]|[,;]? \b(?:net of|including|excluding|less|at cost|par value"
+    r"|attributable to (?!.*non-?controlling))\b.*",
     re.IGNORECASE,
 )
 SHORT_NAME = re.compile(r"\(\W?([A-Z][A-Za-z&]{1,6})\W?\)")
+INITIALS = re.compile(r"^(?:[A-Z]\.? ){1,3}(?=[A-Z][a-z]+$)")
 JOINT = re.compile(r",| and | & | or |/")
 UNSPOKEN = re.compile(f"[{RAISED}]")
 LONGEST_NAME = 7
@@ -114,7 +116,7 @@ class Name:
 @lru_cache(50_000)
 def name_of(text: str) -> Name:
     words = roots(text)
-    main = ASIDE.sub(" ", text)
+    main = ASIDE.sub(" ", INITIALS.sub("", text))
     needed = telling_terms(main)
     parts = [telling_terms(part) for part in [*JOINT.split(main), *SHORT_NAME.findall(text)]]
     terms = needed.union(terms_of(words), *parts)

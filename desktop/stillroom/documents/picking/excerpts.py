@@ -9,10 +9,10 @@ from stillroom.core.documents import CELL_GAP
 from stillroom.core.wording import shortened
 from stillroom.documents.figures import Cell, Tables
 from stillroom.documents.figures.periods import SOME_QUARTER, Period
-from stillroom.documents.passages import Passage, sentence_spans
-from stillroom.documents.summaries import LEANS_BACK
+from stillroom.documents.passages import Passage
+from stillroom.documents.quotes import in_context, quotes_in
 
-LONGEST, LONGEST_ITEM, LONGEST_TITLE = 560, 200, 90
+LONGEST, LONGEST_TITLE = 560, 90
 """In characters."""
 FEWEST_WORDS = 3
 
@@ -61,26 +61,15 @@ def name_of(document: str) -> str:
 
 
 def _sentences(passage: Passage) -> Iterator[Excerpt]:
-    """A sentence that leans on the one before comes with it, and one that leads a list with its items."""
-    text = passage.text
-    heading = passage.heading.partition("\n")[0]
-    spans = list(sentence_spans(text))
-    for place, (start, end) in enumerate(spans):
-        if CELL_GAP in text[start:end] or text[start:end] in heading:
+    title = shortened(passage.heading.partition("\n")[0], LONGEST_TITLE)
+    quotes = quotes_in(passage)
+    for quote in quotes:
+        if CELL_GAP in quote.text or quote.only_leads_in:
             continue
-        before = spans[place - 1][0]
-        if place and LEANS_BACK.match(text, start) and end - before <= LONGEST and CELL_GAP not in text[before:end]:
-            start = before
-        if not text[start:end].rstrip('"”’)').endswith((".", ";")):
-            for item_start, item_end in spans[place + 1 :]:
-                item = text[item_start:item_end]
-                if item_end - start > LONGEST or len(item) > LONGEST_ITEM or CELL_GAP in item:
-                    break
-                end = item_end
-        whole = text[start:end]
-        for quote in [whole] if len(whole) <= LONGEST else whole.split("; "):
-            if len(quote.split()) >= FEWEST_WORDS and len(quote) <= LONGEST:
-                yield Excerpt(passage, quote, shortened(heading, LONGEST_TITLE), " ".join(quote.split()))
+        whole = in_context(quote, quotes).text
+        for text in [whole] if len(whole) <= LONGEST else whole.split("; "):
+            if len(text.split()) >= FEWEST_WORDS and len(text) <= LONGEST:
+                yield Excerpt(passage, text, title, " ".join(text.split()))
 
 
 def _rows(passage: Passage, shelf: list[Tables], periods: list[Period]) -> Iterator[Excerpt]:

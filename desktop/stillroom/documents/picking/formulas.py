@@ -28,8 +28,8 @@ GROWTH = Formula(
 DIFFERENCE = Formula(
     rf"{COMPARISON}"
     rf"|\bhow (?:much|many)\b.*\b(?:did|has|have)\b.*\b{CHANGE}\b"
-    rf"|\b(?:difference|gap) in\b|\bhow (?:big|large|wide)\b.*\b(?:difference|gap)\b|\b{CHANGE} in\b.*\b(?:from|between)\b"
-    r"|\bminus\b",
+    rf"|\b(?:difference|gap) in\b|\bhow (?:big|large|wide)\b.*\b(?:difference|gap)\b"
+    rf"|\b{CHANGE} in\b.*\b(?:from|between)\b|\bminus\b",
     "{a} minus {b}",
     "a - b",
 )
@@ -40,9 +40,7 @@ SHARE = Formula(
     is_a_percentage=True,
 )
 RATIO = Formula(r"\bratio\b|\bdivided by\b|\bhow many times\b|\bon average\b.*\bper\b", "{a} divided by {b}", "a / b")
-SUM = Formula(
-    r"\b(?:combined|(?:added|taken) together|sum of|adding|plus)\b", "{a} plus {b}", "a + b"
-)
+SUM = Formula(r"\b(?:combined|(?:added|taken) together|sum of|adding|plus)\b", "{a} plus {b}", "a + b")
 
 
 def formula_for(question: str) -> Formula | None:

@@ -9,10 +9,10 @@ from itertools import combinations
 from stillroom.documents.figures.arithmetic import Worked, in_unit, work_out
 from stillroom.documents.figures.cells import CURRENCY, Cell, amount_in
 from stillroom.documents.figures.extremes import HIGHEST, LOWEST, SUMS
+from stillroom.documents.figures.listings.charges import FOR_ONE, FOR_THE_WHOLE
 from stillroom.documents.figures.listings.readings import Reading, best_of, doubt_in
 from stillroom.documents.figures.listings.words import Question, Word
 from stillroom.documents.figures.ranges import band_in
-from stillroom.documents.figures.rates import FOR_ONE, FOR_THE_WHOLE
 
 MOST_PAIRED = 40
 MOST_ADDED = 12
@@ -20,7 +20,8 @@ MEASURE = re.compile(r"(?<![\w.¼½¾])(?<![¼½¾] )([-−]?[$£€]?\d[\d,]*(?
 LESS = "less|fewer|lower|smaller|shorter|cheaper|lighter|narrower|quieter"
 MORE = "more|higher|larger|bigger|greater|longer|heavier|wider|louder|faster|slower|better|worse|extra"
 COMPARING = re.compile(
-    rf"\b(?:than|differ\w*|gap|between|beat\w*|outperform\w*|exceed\w*|compared?|versus|vs|instead|sav(?:e|ing))\b", re.I
+    r"\b(?:than|differ\w*|gap|between|beat\w*|outperform\w*|exceed\w*|compared?|versus|vs|instead|sav(?:e|ing))\b",
+    re.I,
 )
 OF_COMPARING = re.compile(rf"{COMPARING.pattern}|\b(?:{LESS}|{MORE}|(?:percentage )?points?|percent\w*|times)\b", re.I)
 ADDING = re.compile(r"\b(?:adds? up|in total|total|altogether|combined|together|sum|all)\b", re.IGNORECASE)
@@ -126,9 +127,9 @@ def added_up(question: Question, found: list[Reading]) -> Worked | None:
         counts = frozenset(word for word in question.words if word.number == len(rows))
         is_several = counts or re.search(r"\b(?:all|both)\b", question.text)
         is_clear = is_several or (telling and len({each.row.words for each in rows}) == len(rows))
-        if is_clear and 1 < len(rows) <= MOST_ADDED and not rows[0].cell.is_of_accounts:
-            if doubt_in(question, rows, question.has(ADDING) | counts) is not None:
-                groups.append(rows)
+        can_be_added = is_clear and 1 < len(rows) <= MOST_ADDED and not rows[0].cell.is_of_accounts
+        if can_be_added and doubt_in(question, rows, question.has(ADDING) | counts) is not None:
+            groups.append(rows)
     rows = _most_fully_named(groups)
     return _worked(" + ".join(f"a{place}" for place in range(len(rows))), rows, question) if rows else None
 

@@ -8,7 +8,17 @@ from stillroom.core.english import FILLERS, NUMBER_WORDS, SCALES
 from stillroom.core.words import words_file
 from stillroom.documents.figures.periods import years_in
 from stillroom.documents.figures.ranges import band_in
-from stillroom.documents.figures.terms import ASIDE, SHORT_NAME, WORD, light_words, root, roots, spare_words, term_spans, tidied
+from stillroom.documents.figures.terms import (
+    ASIDE,
+    SHORT_NAME,
+    WORD,
+    light_words,
+    root,
+    roots,
+    spare_words,
+    term_spans,
+    tidied,
+)
 from stillroom.documents.paraphrases import other_words
 
 LIGHT = 0.3

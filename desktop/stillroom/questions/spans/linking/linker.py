@@ -3,9 +3,9 @@
 from weakref import WeakKeyDictionary
 
 from stillroom.core.wording import quoted
+from stillroom.inference.dictionary import entry_of
 from stillroom.questions.spans.lexicon import Lexicon
 from stillroom.questions.spans.linking.candidates import MERE_TALK, Candidate, candidates_of
-from stillroom.inference.dictionary import entry_of
 from stillroom.questions.spans.linking.rows import with_a_word_for_the_rows
 from stillroom.questions.spans.linking.scoring import chances, trained_weights
 from stillroom.questions.spans.linking.signs import NEGATING, Question, signs_of, tuned_vectors_of

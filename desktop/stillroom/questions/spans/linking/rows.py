@@ -5,9 +5,9 @@ Whoever asks about such a table has to call its rows something. Among employees,
 
 from stillroom.core.catalogue import Catalogue, TableMeaning
 from stillroom.core.wording import quoted
+from stillroom.inference.dictionary import entry_of
 from stillroom.queries.inferring.vocabulary import kind, singular
 from stillroom.questions.spans.lexicon import rows_of
-from stillroom.inference.dictionary import entry_of
 from stillroom.questions.spans.span import OF_THE_DATA, SURE_NAME, Span
 from stillroom.questions.spans.tokens import Token
 from stillroom.questions.spans.vocabulary import cue, spelled_out

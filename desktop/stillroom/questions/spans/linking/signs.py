@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from stillroom.inference.dictionary import entry_of
 from stillroom.inference.word_states import States
 from stillroom.questions.spans.lexicon import HEAD_ALONE
 from stillroom.questions.spans.linking.candidates import SORTS
-from stillroom.inference.dictionary import entry_of
 from stillroom.questions.spans.linking.vectors import (
     EncodedCandidates,
     encoder,
