@@ -101,12 +101,12 @@ def test_a_table_of_contracts_is_asked_before_the_documents():
 async def test_each_row_has_its_own_answer_and_page_or_says_that_it_has_none(ask, capsys):
     reply = await ask(NOTICE)
     acme, bolt, cove = reply.outcome.rows
-    assert acme == ["acme.pdf", "30 days", "page 1", "The notice period is 30 days."]
+    assert acme == ["acme.pdf", "30 days", "page 1", "The notice period is 30 days. It must be given in writing."]
     assert bolt[:3] == ["bolt.pdf", "three months", "page 2"]
     assert (cove[0], cove[1], cove[3]) == ("cove.pdf", "No sure answer", None)
     assert [(c.document, c.page) for ((c,),) in reply.outcome.cell_citations[:2]] == [("acme.pdf", 1), ("bolt.pdf", 2)]
     assert reply.text == "I found a sure answer in 2 of 3 documents." and "“buying.txt”" in reply.reading
-    assert reply_as_json(reply)["cell_citations"][1][0][0]["quote"] == "The notice period is three months."
+    assert reply_as_json(reply)["cell_citations"][1][0][0]["quote"].startswith("The notice period is three months.")
     print_reply(reply)
     assert "three months (page 2)" in capsys.readouterr().out
 

@@ -93,13 +93,13 @@ def test_keywords_work_at_once_and_another_encoders_vectors_are_rebuilt(workspac
         workspace.documents.forget()
         return [hit.passage.heading for hit in workspace.documents.index().search(query, 1, reranked=0)]
 
-    assert (found("flights"), found("aeroplane journeys")) == (["Travel"], [])
+    assert (found("flights"), found("airport layovers")) == (["Travel"], [])
     workspace.documents.embed(Progress())
-    assert found("aeroplane journeys") == ["Travel"]
+    assert found("airport layovers") == ["Travel"]
     workspace.project.documents.update(document.id, encoder="another")
-    assert found("aeroplane journeys") == []
+    assert found("airport layovers") == []
     workspace.documents.embed(Progress())
-    assert found("aeroplane journeys") == ["Travel"]
+    assert found("airport layovers") == ["Travel"]
 
 
 def test_the_encoder_agrees_with_sentence_transformers():

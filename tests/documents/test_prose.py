@@ -7,6 +7,7 @@ from stillroom.documents.asking import first_question, in_full
 from stillroom.documents.checks import fault_in
 from stillroom.documents.passages import Passage, sentence_spans
 from stillroom.documents.quotes import in_context, quotes_in
+from stillroom.documents.respelling import respelt, with_capitals
 
 HANDBOOK = """# Marsh & Tolley Staff Handbook
 
@@ -63,7 +64,9 @@ def test_the_document_that_is_named_answers(documents):
     for name, period in (("at Marsh & Tolley", "three months"), ("in the Quayside lease", "six weeks")):
         reply, _ = documents.answer(f"whats the notice period {name}")
         assert (reply.status, reply.text) == ("answered", f"The notice period is {period}.")
-    assert documents.answer("What is the notice period?")[0].status == "unsure"
+    reply, _ = documents.answer("What is the notice period?")
+    assert reply.status == "unsure" and "differently" in reply.text
+    assert {citation.document for citation in reply.citations} == {"marsh_tolley.md", "quayside_lease.md"}
 
 
 def test_a_name_leaves_a_question_that_still_reads(documents):
@@ -102,6 +105,16 @@ def test_silence_is_claimed_only_with_evidence(documents):
         ("How many vans did Oslo buy?", "Bergen bought 3 vans.", "subject"),
         ("How many vans are in New York?", "There are 3 vans in Albany, NY.", ""),
         ("How much do I get for 120 miles?", "The rate is 41 pence per mile.", "arithmetic"),
+        ("How much higher is rent than rates?", "Rent rose by $40 and rates by $9.", "arithmetic"),
+        ("What portion of sales is online?", "There was an increase of 44% in online sales.", "kind"),
+        ("What portion of sales is online?", "Online sales were 7% of the whole.", ""),
+        ("What is the contract worth?", "The contract runs for three years.", "kind"),
+        ("What is the cost of phase 3?", "Phase 1 costs $900.", "subject"),
+        ("What was the pay in 2025?", "The pay was $94,300 (2024: $91,100).", ""),
+        ("What was the pay in 2023?", "In 2025 the pay was $94,300 (2024: $91,100).", "period"),
+        ("Who drives, and what does the van carry?", "Ann drives.", "parts"),
+        ("Does it buy Russian oil?", "It buys no oil from Russia.", ""),
+        ("Does it buy oil from Austria?", "It buys oil from Australia.", "subject"),
     ],
 )
 def test_a_sentence_is_held_to_the_question(question, sentence, fault):
@@ -124,3 +137,20 @@ def test_a_clauses_number_ends_no_sentence():
 def test_a_clipped_question_is_made_whole():
     assert in_full(first_question("notice period")) == "What is the notice period?"
     assert in_full(first_question("whos the landlord? Be brief.")) == "Who is the landlord?"
+
+
+def test_slips_and_shorthand_are_mended_but_real_words_are_not(documents):
+    index = documents.index()
+    assert respelt("are speeding tickets reimbersed each yr", index) == "are speeding tickets reimbursed each year"
+    assert respelt("who is the tenor", index) == "who is the tenor"
+    assert respelt("Who is the supervisee?", index) == "Who is the supervisee?"
+    assert with_capitals("Who uses tallyho for the rent?", index, None) == "Who uses Tallyho for the rent?"
+    reply, _ = documents.answer("What is the milage rate for a private car reimbersed?")
+    assert "41 pence" in reply.text and "reimbursed" in reply.asked
+
+
+def test_a_sentence_that_only_announces_is_no_answer():
+    (quote,) = quotes_in(Passage("a.txt", 1, "", "The council has four priorities:"))
+    assert quote.only_leads_in
+    head, row = quotes_in(Passage("a.txt", 1, "", "Plan | 2025 | 2024\nBasic | 12 | 10"))
+    assert (head.names_columns, row.names_columns) == (True, False)

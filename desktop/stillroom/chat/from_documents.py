@@ -17,6 +17,7 @@ from stillroom.core.wording import named
 from stillroom.documents.follow_ups import made_whole
 from stillroom.documents.picking.answering import picked_answer
 from stillroom.documents.picking.points import with_picked_points
+from stillroom.documents.stating import THEY_DIFFER
 from stillroom.documents.summaries import outline, summary_of
 from stillroom.inference.interface import LanguageModel
 from stillroom.inference.providers import Providers
@@ -42,7 +43,7 @@ class DocumentReplies:
         reply, _ = await asyncio.to_thread(self._documents.answer, question, asked.turn.documents)
         call = TracedStep(tool="ask_documents", arguments={"question": reply.asked}, seconds=time.monotonic() - start)
         taken_as = f"Taken as: {reply.asked}" if reply.asked != asked.text else ""
-        if reply.status != "answered" and self._providers.get():
+        if reply.status != "answered" and reply.text != THEY_DIFFER and self._providers.get():
             asked.show(reply.changed(steps=[call], reading="The language model is reading. Stop keeps this."))
             reply = await self._picked(reply.asked, asked) or reply
         reply = reply.changed(steps=[call], reading=" ".join(filter(None, [taken_as, reply.reading])))

@@ -17,6 +17,7 @@ from stillroom.documents.across import Column, EachQuestion, columns_of, documen
 from stillroom.documents.comparison import NOT_SURE, table_of
 from stillroom.documents.follow_ups import made_whole
 from stillroom.documents.kinds import kinds_of, nouns, plural_of
+from stillroom.documents.stating import THEY_DIFFER
 from stillroom.inference.providers import Providers
 from stillroom.library.documents import Documents
 from stillroom.project.project import Project
@@ -84,8 +85,9 @@ class EachDocument:
         return reply.changed(status="answered") if is_answered else reply
 
     async def with_an_offer(self, reply: Reply, asked: Asked) -> Reply:
-        """One contract's answer, to a question that names none of several, comes with the offer to ask them all."""
-        if reply.status != "answered" or reply.options or asked.turn.documents or not reply.citations:
+        """A contract's answer, to a question that names none of several, comes with the offer to ask them all."""
+        has_an_answer = reply.status == "answered" or reply.text == THEY_DIFFER
+        if not has_an_answer or reply.options or asked.turn.documents or not reply.citations:
             return reply
         library = await asyncio.to_thread(self._documents.library)
         about, _ = await asyncio.to_thread(library.about, reply.asked)

@@ -11,9 +11,9 @@ from stillroom.documents.figures import Tables, figure_reply
 from stillroom.documents.index import Hit, Index
 from stillroom.documents.quotes import quotes_in
 from stillroom.documents.respelling import respelt, with_capitals
-from stillroom.documents.stating import leads, stated
+from stillroom.documents.stating import differing, leads, stated
 from stillroom.documents.subjects import subject_of
-from stillroom.documents.weighing import SURE, by_chance
+from stillroom.documents.weighing import SURE, by_chance, rivals_of
 from stillroom.inference.encoders import embedder, reader, reranker
 
 ENGINE = "documents"
@@ -63,8 +63,11 @@ def _from_prose(library: Library, question: str, hits: list[Hit]) -> Reply:
     encoder, judge, model = embedder(), reranker(), reader()
     evidence = evidence_for(question, hits, encoder, judge, model) if encoder and judge and model else []
     ranked = by_chance(question, evidence, coverage)
-    if ranked and ranked[0][1] > SURE:
-        return stated(question, ranked[0][0])
+    best, chance = ranked[0] if ranked else (None, 0)
+    if best and (rivals := rivals_of(best, [each for each, _ in ranked], coverage)):
+        return differing([each.quote for each in (best, *rivals)])
+    if best and chance > SURE:
+        return stated(question, best)
     if not hits or (not _bears_on_it(hits, evidence) and coverage.is_mostly_absent()):
         absent = [f"“{word}”" for word in coverage.absent()[:MOST_NAMED]]
         why = f" Nothing in them is close to this, or mentions {' or '.join(absent)}." if absent else ""

@@ -26,7 +26,8 @@ ASKS_A_COUNT = _words(r"how many\b|what (?:is|was) the number of")
 ASKS_A_PRICE = _words(
     r"(?:what|how much) (?:is|are|was|were|did|does|do|would|will) .*\b(?:worth\W*$|cost(?= to |\W*$| it to ))"
 )
-PRICE = r"[$£€%¥]|percent|dollar|euro|pound|pence|cents?\b|usd|eur\b|gbp|free|no (?:charge|cost)|illion|(?:day|week|month)s?['’]"
+MONEY = r"[$£€¥]|dollar|euro|pound|pence|cents?\b|usd|eur\b|gbp|illion"
+PRICE = rf"{MONEY}|%|free|no (?:charge|cost)|(?:day|week|month)s?['’]"
 ASKS_AN_AMOUNT = _words(
     r"how (?:many|much|big|large|small|high|far|old|tall|heavy|fast)\b"
     rf"|what (?:(?:is|was|are|were) (?:[^\s,]+ ){{1,4}}?|)(?:{MEASURES})\b(?! [a-z]{{5}})"

@@ -46,7 +46,9 @@ def _without_slips(question: str, index: Index) -> str:
     for word in unknown[:MOST_MENDED]:
         alike = re.compile(rf"\b{word[0]}[a-z]{{{len(word) - 3},{len(word) + 1}}}\b", re.IGNORECASE)
         used = {use.lower() for passage in index.passages for use in alike.findall(passage.text)}
-        if meant := word_meant(word.lower(), used):
+        meant = word_meant(word.lower(), used)
+        # Another ending makes another word, as with "supervisee".
+        if meant and not word.lower().startswith(meant):
             question = re.sub(rf"\b{word}\b", word[0] + meant[1:], question)
     return question
 

@@ -12,6 +12,7 @@ from stillroom.documents.quotes import LONGEST, LONGEST_LIST, Quote
 LEADS = 3
 CLEAR = -2.0
 """The reader's log odds above which its span is marked as the answer."""
+THEY_DIFFER = "The documents answer this differently. Say which you mean."
 CONDITION = re.compile(r"\b(?:if|unless|except|provided|subject to|only when|only where|save for)\b", re.IGNORECASE)
 
 
@@ -31,6 +32,14 @@ def stated(question: str, found: Evidence) -> Reply:
         marked=answer and (answer[0] + shift, answer[1] + shift),
         citations=[quote.passage.cite(text[start:end])],
     )
+
+
+def differing(quotes: list[Quote]) -> Reply:
+    """The best quote of each document."""
+    citations: dict[str, Citation] = {}
+    for quote in quotes:
+        citations.setdefault(quote.passage.document, quote.citation)
+    return Reply(status="unsure", text=THEY_DIFFER, citations=list(citations.values())[:LEADS])
 
 
 def leads(quotes: list[Quote], passages: list[Passage]) -> Reply:

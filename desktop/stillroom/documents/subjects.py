@@ -98,6 +98,8 @@ def _without(question: str, words: list[re.Match[str]], own: list[int], document
             return False
         if right["word"].casefold() in KINDS or (place in own and place + 1 in own):
             return True
+        if left["word"].istitle() and PLURAL.match(f" {right['word']}") and right["word"].islower():
+            return False
         return not left["owns"] and f" {left['word']} {right['word']} ".casefold() in f" {titles} "
 
     runs = set()

@@ -48,6 +48,18 @@ def by_chance(question: str, evidence: list[Evidence], coverage: Coverage) -> li
     return [(one, sum(its for other, its in ranked if _agree(one, other)) / (1 + sum(odds))) for one, _ in ranked]
 
 
+def rivals_of(best: Evidence, ranked: list[Evidence], coverage: Coverage) -> list[Evidence]:
+    """The quotes of other documents that speak of the whole question, and answer it differently."""
+    return [
+        other
+        for other in ranked
+        if other.quote.passage.document != best.quote.passage.document
+        and other.margin > 0
+        and not coverage.lacking(other.quote.with_heading)
+        and not _agree(best, other)
+    ]
+
+
 def _passes(question: str, one: Evidence, coverage: Coverage) -> bool:
     quote = one.quote
     if ASKS_FOR_A_ROLE.fullmatch(question) and coverage.lacking(quote.with_heading):

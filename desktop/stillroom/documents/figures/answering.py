@@ -18,7 +18,7 @@ from stillroom.documents.figures.measures import measure
 from stillroom.documents.figures.periods import Period
 from stillroom.documents.figures.rewording import rewordings
 from stillroom.documents.figures.tables import Tables
-from stillroom.documents.figures.terms import telling_terms
+from stillroom.documents.figures.terms import roots, telling_terms
 
 LONGEST_QUESTION = 400
 MOST_RIVALS = 3
@@ -106,6 +106,11 @@ def _from_accounts(text: str, shelf: list[Tables]) -> Reply | None:
             return _worked(worked)
         cells = series(re.sub(r"(?i)\b(?:compared?|versus|vs)\b", " ", text), periods, shelf)
         return _stated(cells) if cells and not re.search(r"\d{4} ?(?:to|through|-|–)", text) else None
+
+    # In "current assets to total assets", one label has all the words, and is only half of what is meant.
+    words = roots(text)
+    if len(set(words)) < len(words) and (worked := measure(text, periods[0], shelf)):
+        return _worked(worked)
 
     is_a_share = FOR_A_SHARE.search(text)
     is_a_margin = re.search(r"(?i)\bmargins?\b", text) and not FOR_A_NUMBER.search(text)

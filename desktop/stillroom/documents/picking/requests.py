@@ -16,7 +16,7 @@ LONGEST_PICK, LONGEST_VERDICT = 150, 4
 """In tokens."""
 ODDS_OF_NONE = 1
 """The model declines if that is at least so many times as likely as its best pick."""
-ODDS_OF_YES = 1
+ODDS_OF_YES = 4
 """A pick stands if a yes is so many times as likely as a no."""
 
 
