@@ -33,6 +33,8 @@ def worked_out(question: str, formula: Formula, picks: list[Pick]) -> Worked | N
     if not _are_of_the_years_asked(question, formula, a, b):
         return None
     then, now = a.period.year, b.period.year
+    if formula is GROWTH and are_cells and bool(then) != bool(now):
+        return None
     if then and now and then != now:
         if are_cells and a.name.casefold() != b.name.casefold():
             return None
