@@ -169,3 +169,12 @@ def test_a_formula_is_only_arithmetic():
     for formula in ("1 / 0", "open('x')", "9 ** 9"):
         with pytest.raises(BadInput):
             calculate(formula)
+
+
+def test_search_leads_with_the_row_of_a_figure_that_is_named(workspace, write):
+    talk = "## Outlook\n\nWe review capex and all other spending each year, and capex plans are kept private.\n"
+    workspace.add([write(f"{REPORT}\n{talk}", "larkfield.md")])
+    first, *others = workspace.documents.search("Larkfield capex 2021", 3)
+    assert "Purchases of property and equipment" in first.passage.text
+    assert any("kept private" in hit.passage.text for hit in others)
+    assert first.passage not in [hit.passage for hit in others]

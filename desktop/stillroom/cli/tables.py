@@ -168,13 +168,13 @@ def search(
     with opened(project, model=model) as workspace:
         with showing_progress(quiet) as progress:
             workspace.documents.embed(progress)
-        index = workspace.documents.index()
+        workspace.documents.index()  # Building it is no part of a search's time.
         lines = json_lines("query") if query == "-" else [{"query": query}]
         for line in lines:
             start = time.monotonic()
             hits = [
                 {"document": h.passage.document, "page": h.passage.page, "text": h.passage.text, "score": h.score}
-                for h in index.search(str(line["query"]), limit)
+                for h in workspace.documents.search(str(line["query"]), limit)
             ]
             if json:
                 print_json({"hits": hits, "seconds": time.monotonic() - start})

@@ -29,7 +29,7 @@ from stillroom.tables.records import ReadOptions
 if TYPE_CHECKING:
     from stillroom.data.imports import Imports
     from stillroom.documents.answers import Library
-    from stillroom.documents.index import Index
+    from stillroom.documents.index import Hit, Index
     from stillroom.library.search import Search
 
 STORED_AT_ONCE = 200
@@ -188,6 +188,10 @@ class Documents:
         """Return what answers are drawn from: all the documents, or only those named in `among`."""
         with self._renewing:
             return self._search().library(among)
+
+    def search(self, query: str, limit: int, among: list[str] | None = None) -> list[Hit]:
+        with self._renewing:
+            return self._search().found(query, limit, among)
 
     def answer(self, question: str, among: list[str] | None = None) -> tuple[Reply, list[Passage]]:
         """Answer with no language model. Returns the reply and the passages that were found."""

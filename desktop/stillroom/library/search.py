@@ -10,7 +10,8 @@ from stillroom.core.documents import Document, Page
 from stillroom.core.wording import find_name
 from stillroom.documents.answers import Library, answer_from
 from stillroom.documents.figures import Tables
-from stillroom.documents.index import Index
+from stillroom.documents.finding import found
+from stillroom.documents.index import Hit, Index
 from stillroom.documents.passages import Passage
 from stillroom.inference.catalogue import best_installed
 from stillroom.project.project import Project
@@ -74,6 +75,9 @@ class Search:
         if not among:
             return Library(index, page_text, tables_of)
         return Library(index, page_text, tables_of, [find_name(name, list(ids), "document") for name in among])
+
+    def found(self, query: str, limit: int, among: list[str] | None) -> list[Hit]:
+        return found(self.library(among), query, limit)
 
     def answer(self, question: str, among: list[str] | None) -> tuple[Reply, list[Passage]]:
         reply, hits = answer_from(self.library(among), question)

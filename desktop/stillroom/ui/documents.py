@@ -189,7 +189,7 @@ class DocumentView(QStackedWidget):
             self.shown.setCurrentWidget(self.hits)
 
         if query.strip():
-            self._loading.request(lambda _: workspace.documents.library(among).search(query, 15), show, delay=0.3)
+            self._loading.request(lambda _: workspace.documents.search(query, 15, among), show, delay=0.3)
         else:
             self._show_page()
 
