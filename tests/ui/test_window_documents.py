@@ -38,7 +38,8 @@ def test_a_cell_of_a_question_across_documents_opens_its_page(in_window, tmp_pat
         card.results.export(path := tmp_path / "notice.csv")
         await until(lambda: path.exists() and not window.jobs.busy)
         rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
-        assert rows[2] == ["bolt.pdf", "three months", "page 2", "The notice period is three months."]
+        quote = "The notice period is three months. It runs from the day of the letter."
+        assert rows[2] == ["bolt.pdf", "three months", "page 2", quote]
 
     in_window(scenario)
 
