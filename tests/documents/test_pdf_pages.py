@@ -167,6 +167,16 @@ def test_a_scan_with_a_typed_footer_is_read(sheet):
     assert (page.scanned, page.text.split()[-7:]) == (True, ["Load", "630", "kg", "Scanned", "by", "the", "office"])
 
 
+@pytest.mark.parametrize(("pixels", "is_read"), [(800, False), (1200, True)])
+def test_among_typed_text_only_a_picture_as_fine_as_a_scan_is_read(sheet, pixels, is_read):
+    picture = Image.new("RGB", (pixels, pixels // 2), "white")
+    ImageDraw.Draw(picture).text((80, 100), "Lift inspection\n\nLoad 630 kg", "black", ImageFont.load_default(44))
+    sheet.drawImage(ImageReader(picture), 0, 100, 595, 300)
+    sheet.put(PROSE * 3, y=750)
+    (page,) = sheet.read()
+    assert (page.scanned, "630" in page.text) == (is_read, is_read)
+
+
 def test_headers_that_name_chapters_go_and_a_heading_in_italics_counts(sheet):
     for number, chapter in enumerate(["Boats", "Boats", "Crew", "Crew", "Fares", "Ports", "Tides"], 1):
         sheet.lines(chapter, y=800)

@@ -23,6 +23,8 @@ class Drawings:
         self.rules = list[Box]()
         self.pictures = list[Box]()
         """Their places on the page as it is displayed."""
+        self.most_pixels = 0
+        """Along the longest side of any picture."""
         self._struck = [frame.upright(box) for box in _struck_by_comments(page)]
         handle = page.raw
         for number in range(pdfium.FPDFPage_CountObjects(handle)):
@@ -30,8 +32,9 @@ class Drawings:
             kind = pdfium.FPDFPageObj_GetType(part)
             if kind == pdfium.FPDF_PAGEOBJ_PATH:
                 self.rules += map(frame.upright, _rules_of(part))
-            elif kind != pdfium.FPDF_PAGEOBJ_TEXT and _holds_a_picture(part):
+            elif kind != pdfium.FPDF_PAGEOBJ_TEXT and (pixels := _pixels_of(part)):
                 self.pictures.append(frame.shown(_bounds(part)))
+                self.most_pixels = max(self.most_pixels, pixels)
 
     def not_struck(self, words: list[Piece]) -> list[Piece]:
         """Leave out the words under a stroke that runs through their middle, and starts and ends with them."""
@@ -84,12 +87,14 @@ def _rules_of(path: Any) -> list[Box]:
     return [(left, y, right, y) for y in (top, bottom)] + [(x, top, x, bottom) for x in (left, right)]
 
 
-def _holds_a_picture(part: Any) -> bool:
-    kind = pdfium.FPDFPageObj_GetType(part)
-    if kind != pdfium.FPDF_PAGEOBJ_FORM:
-        return bool(kind == pdfium.FPDF_PAGEOBJ_IMAGE)
+def _pixels_of(part: Any) -> int:
+    """The longest side of the pictures in a part, or 0 if it has none."""
+    if pdfium.FPDFPageObj_GetType(part) != pdfium.FPDF_PAGEOBJ_FORM:
+        width, height = ctypes.c_uint(), ctypes.c_uint()
+        pdfium.FPDFImageObj_GetImagePixelSize(part, width, height)
+        return max(width.value, height.value)
     inner = (pdfium.FPDFFormObj_GetObject(part, n) for n in range(pdfium.FPDFFormObj_CountObjects(part)))
-    return any(map(_holds_a_picture, inner))
+    return max(map(_pixels_of, inner), default=0)
 
 
 def _annotations(page: Any, kind: int) -> Iterator[Any]:

@@ -28,6 +28,8 @@ PAGES_AT_ONCE = 50
 FEW_WORDS = 25
 """Large pictures with fewer typed words than this on them may be a scan."""
 MANY_WORDS = 150
+LEAST_SCAN_PIXELS = 1000
+"""Among typed text, a picture with no side so long is an illustration, such as that of a window in a manual."""
 LARGE = 0.2
 """As a share of the page."""
 _pdfium = threading.RLock()  # It must never run on two threads at once.
@@ -129,14 +131,17 @@ class Pdf(Sheets):
                 is_drawn = not words and is_drawn_on(page)
             finally:
                 page.close()
-        if is_drawn or self._holds_a_scan(number, words, drawings.pictures):
+        if is_drawn or self._holds_a_scan(number, words, drawings):
             picture = self.picture(number, SCAN_PIXELS)
             read = [line for line in read_picture(picture) if not any(_is_within(word, line.shown) for word in words)]
             if _adds_text(read, words):
                 return in_order([*(_on(picture, word) for word in words), *words_of(read)]), True
         return with_ruled_tables(in_order(words), drawings.rules), False
 
-    def _holds_a_scan(self, number: int, words: list[Piece], pictures: list[Box]) -> bool:
+    def _holds_a_scan(self, number: int, words: list[Piece], drawings: Drawings) -> bool:
+        if len(words) >= FEW_WORDS and drawings.most_pixels < LEAST_SCAN_PIXELS:
+            return False
+        pictures = drawings.pictures
         areas = [(right - left) * (bottom - top) for left, top, right, bottom in pictures]
         covered = sum(areas) if len(words) < MANY_WORDS else max(areas, default=0)
         if covered < (LARGE if len(words) < FEW_WORDS else 1.5 * LARGE):
