@@ -178,3 +178,10 @@ def test_search_leads_with_the_row_of_a_figure_that_is_named(workspace, write):
     assert "Purchases of property and equipment" in first.passage.text
     assert any("kept private" in hit.passage.text for hit in others)
     assert first.passage not in [hit.passage for hit in others]
+
+
+def test_one_cell_is_no_answer_to_who_or_to_a_question_for_several(reply_to):
+    ports = "# Ports\n\n| Ferry | Port | Crew |\n| --- | --- | --- |\n| Heron | Oban | 9 |\n| Wren | Mull | 4 |\n"
+    assert marked(reply_to(ports, "Which port does the Heron use?")) == "Oban"
+    assert reply_to(ports, "Which ports does the Heron use?") is None
+    assert reply_to(ports, "I am on the Heron. Who is the crew?") is None

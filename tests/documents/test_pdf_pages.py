@@ -66,6 +66,16 @@ def test_a_sentence_is_whole_though_a_footnote_and_a_columns_end_cut_it(sheet):
     assert footnote == "Timetables change in winter."
 
 
+def test_columns_that_are_written_across_the_page_are_read_down(sheet):
+    lines = ["the ferry leaves the north quay", "at dawn and calls at each one", "of the islands before it turns"] * 3
+    names = ("one", "two", "six", "ten")
+    for number, line in enumerate(lines):
+        for place, name in enumerate(names):
+            sheet.lines(f"{line} {name}", x=30 + 140 * place, y=760 - 9 * number, size=7)
+    (page,) = sheet.read()
+    assert page.text.split() == " ".join(f"{line} {name}" for name in names for line in lines).split()
+
+
 def test_double_spaced_lines_are_one_paragraph(sheet):
     lines = ["The tenant shall pay the rent on the first day of"] + ["each month to the agent who is named by the"] * 3
     sheet.lines(*lines, "Harbour Trust.", step=24)

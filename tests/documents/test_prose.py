@@ -76,9 +76,23 @@ def test_a_name_leaves_a_question_that_still_reads(documents):
         "When do Marsh & Tolley staff claim?": "When do staff claim?",
         "What does Quayside charge?": "What does it charge?",
         "When is the Quayside rent due?": "When is the rent due?",
+        "How do I pay the first Quayside rent?": "How do I pay the first rent?",
+        "What share of Quayside tenants pay?": "What share of tenants pay?",
     }.items():
         assert library.about(question)[1] == rest
     assert library.about("Who can use Tallyho?")[0].among == ["marsh_tolley.md"]
+
+
+def test_a_coined_word_or_a_name_of_two_words_finds_the_file_that_is_called_so(documents, workspace, write):
+    workspace.add([write(f"Claims on {name} are paid.", name) for name in ("form_p11dx.md", "bluebird-notes.md")])
+    library = documents.library()
+    for question, among, rest in (
+        ("Where do I send my p11dx?", ["form_p11dx.md"], "Where do I send my p11dx?"),
+        ("When are claims paid at Blue Bird?", ["bluebird-notes.md"], "When are claims paid?"),
+        ("Who saw a blue bird?", None, "Who saw a blue bird?"),
+    ):
+        narrowed, asked = library.about(question)
+        assert (narrowed.among, asked) == (among, rest)
 
 
 def test_with_no_sure_answer_the_closest_passages_are_given(documents):
@@ -106,6 +120,7 @@ def test_silence_is_claimed_only_with_evidence(documents):
         ("How many vans are in New York?", "There are 3 vans in Albany, NY.", ""),
         ("How much do I get for 120 miles?", "The rate is 41 pence per mile.", "arithmetic"),
         ("How much higher is rent than rates?", "Rent rose by $40 and rates by $9.", "arithmetic"),
+        ("By how many will vans grow?", "By December 31, vans go from 9 to 14.", "arithmetic"),
         ("What portion of sales is online?", "There was an increase of 44% in online sales.", "kind"),
         ("What portion of sales is online?", "Online sales were 7% of the whole.", ""),
         ("What is the contract worth?", "The contract runs for three years.", "kind"),

@@ -63,8 +63,9 @@ ASKS_A_CHANGE = _words(
     r"|difference (?:in|between) .*\d"
 )
 MOVED = "(?:increase|decrease|grew|growth|rose|fell|decline|drop|up|down|reduce|reduction|improve)"
+MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b"
 SAYS_A_CHANGE = _words(
-    rf"{MOVED}\w* (?:of )?(?:\w+ )?[$£€]?\d|by (?:[a-z]+ ){{0,3}}[$£€]?(?!(?:19|20)\d\d\b)(?:{NUMBER})"
+    rf"{MOVED}\w* (?:of )?(?:\w+ )?[$£€]?\d|by (?!{MONTH})(?:[a-z]+ ){{0,3}}[$£€]?(?!(?:19|20)\d\d\b)(?:{NUMBER})"
     rf"|(?<!or )(?:{MORE})"
 )
 COMPARES = _words(r"than\b|compared|versus|vs\b|outperform|surpass|exceed|over\b")

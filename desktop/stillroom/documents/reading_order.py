@@ -113,8 +113,9 @@ def _are_both_prose(halves: Halves) -> bool:
         if len(long) < max(3, 0.3 * len(half)) or not _runs_on(long):
             return False
     turns = _turns(halves)
-    side_by_side = [one + other for one, other in pairwise(turns) if one[0].is_beside(other[0])]
-    are_cells = len(side_by_side) >= 3 and sum(map(len, side_by_side)) > 3 * len(side_by_side)
+    side_by_side = [(one, other) for one, other in pairwise(turns) if one[0].is_beside(other[0])]
+    lines = sum(len(rows_of(turn)) for pair in side_by_side for turn in pair)
+    are_cells = len(side_by_side) >= 3 and lines > 3 * len(side_by_side)
     return not are_cells
 
 

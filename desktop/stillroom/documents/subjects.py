@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PurePath
 
 from stillroom.core.english import FILLERS, MONTH_NUMBERS, YEAR, stem, stems_of
 from stillroom.documents.index import Index
 from stillroom.documents.respelling import are_capitalised, uses_of
+from stillroom.inference.dictionary import entry_of
 
 WORD = re.compile(r"(?P<word>[^\W_]+(?:-[A-Z]\w*)*)(?P<owns>['’]s\b)?")
 KINDS = frozenset(["document", "report", "paper", "pdf", "article", "survey", "handbook", "manual", "guide", "filing"])
@@ -16,8 +18,13 @@ MOST_NAMED = 0.6
 """A word of a title names its documents if they hold this share of the passages that use it."""
 NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]{2,}|\b[A-Z][a-z]+[A-Z][^\W_]*")
 """A capital inside a sentence, or inside a word."""
-JOINS = (" ", " & ")
+DATED = re.compile(r"(?:19|20)\d\d")
+SHORTEST_COINED = 5
+"""A shorter word is part of too many file names, as 10K is."""
+JOINS = (" ", " & ", ",")
 LEADS_A_NOUN = re.compile(r"\b(?:the|an?|which|what|many|much|new|average|any|my|our) $", re.IGNORECASE)
+LEADS_AN_ADJECTIVE = re.compile(r"\b(?:the|an?|many|my|our) (\w+) $", re.IGNORECASE)
+LEADS_A_THING = re.compile(r"\b(?:an?|its|my|our|their)(?: \d{4})? $", re.IGNORECASE)
 LEADS_A_SUBJECT = re.compile(r"\b(?:do|does|did|will|can|must|should|may|would) $", re.IGNORECASE)
 PLURAL = re.compile(r" (?:[a-z]{2,}[^\Wsu]s|staff|people)\b")
 NAMES_A_DOER = re.compile(r" [a-z]+s (?:\w+ )?(?:what|which|how)\b")
@@ -38,7 +45,7 @@ def subject_of(question: str, index: Index, among: Collection[str] | None = None
     names = {}
     for place, word in enumerate(words):
         following = words[place + 1]["word"] if place + 1 < len(words) else ""
-        named = _named_by(word["word"], following, index)
+        named = _named_by(word["word"], following, index) or _filed_under(words, place, index)
         if named := {name for name in named if among is None or name in among}:
             names[place] = named
     # Someone who writes one name with a capital writes them all so.
@@ -86,6 +93,18 @@ def _named_by(word: str, following: str, index: Index) -> set[str]:
     return titled if is_theirs else filed
 
 
+def _filed_under(words: list[re.Match[str]], place: int, index: Index) -> set[str]:
+    """The documents whose file name holds this word, if it is no English one, or a name of two words with it."""
+    word = words[place]["word"]
+    names = [] if entry_of(word.lower()).senses or word.lower() in FILLERS else [word]
+    for left, right in pairwise(words[max(place - 1, 0) : place + 2]):
+        if left["word"].istitle() and right["word"].istitle() and right["word"].casefold() not in KINDS:
+            names.append(left["word"] + right["word"])
+    names = [name.casefold() for name in names if len(name) >= SHORTEST_COINED and not DATED.search(name)]
+    files = {document: re.sub(r"[\W_]", "", PurePath(document).stem).casefold() for document in index.places}
+    return {document for document, file in files.items() if any(name in file for name in names)}
+
+
 def _without(question: str, words: list[re.Match[str]], own: list[int], documents: set[str], index: Index) -> str:
     """Take out each name, with the words of the title that stand beside it."""
 
@@ -112,20 +131,27 @@ def _without(question: str, words: list[re.Match[str]], own: list[int], document
         runs.add((first, last))
     rest = question
     for first, last in sorted(runs, reverse=True):
-        rest = _joined(rest[: words[first].start()], words[last], rest[words[last].end() :])
+        rest = _joined(rest[: words[first].start()], words[last], rest[words[last].end() :]) or rest
     return rest.lstrip(" ,:") if stems_of(YEAR.sub("", rest)) else question
 
 
 def _joined(before: str, last: re.Match[str], after: str) -> str:
-    """Close the gap that a name leaves, so that the question still reads as English."""
+    """Close the gap that a name leaves, so that the question still reads as English. Nothing, if it cannot."""
     following = WORD.match(after, 1) if after.startswith(" ") else None
     may_describe = following and following["word"].casefold() not in FILLERS and last["word"].casefold() not in KINDS
     if may_describe and not last["owns"] and not NO_NOUN.match(after):
         is_its_subject = before.casefold() == "the " and following and following["word"].endswith("s")
         if LEADS_A_NOUN.search(before) and not is_its_subject:
             return before + after.lstrip()
+        adjective = LEADS_AN_ADJECTIVE.search(before)
+        if adjective and adjective[1] not in FILLERS and following and not following["word"].endswith(("s", "ed")):
+            return before + after.lstrip()
         if LEADS_A_SUBJECT.search(before) and PLURAL.match(after):
             return before + after.lstrip()
+        if before.endswith(" of ") and PLURAL.match(after):
+            return before + after.lstrip()
+    if LEADS_A_THING.search(before) and not last["owns"]:
+        return ""
     before = re.sub(r"\bthe $", "", before, flags=re.IGNORECASE)
     if last["owns"]:
         return f"{before}the{after}"

@@ -5,9 +5,14 @@ import re
 from stillroom.documents.figures.cells import CURRENCY, Cell
 from stillroom.documents.figures.periods import DATE
 
+OPENS = r"(?:^|(?<=[.!:] ))"
+"""Where the asking may start, since a person often says how things stand first."""
 FOR_A_NUMBER = re.compile(r"\bhow (?:much|many|big|large|heavy|old|wide|long|fast)\b", re.IGNORECASE)
-FOR_WORDS = re.compile(r"^(?:who|where|which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
-FOR_A_TIME = re.compile(r"^(?:by )?when\b|\b(?:what|which) (?:year|date|day)\b(?! rate)", re.IGNORECASE)
+FOR_WORDS = re.compile(r"^(?:which|name|list)\b|^what (?:are|were) the\b(?!.*\d)", re.IGNORECASE)
+FOR_A_NAME = re.compile(rf"{OPENS}(?:who|where)\b", re.IGNORECASE)
+FOR_A_TIME = re.compile(rf"{OPENS}(?:by )?when\b|\b(?:what|which) (?:year|date|day)\b(?! rate)", re.IGNORECASE)
+FOR_SEVERAL = re.compile(r"^(?:which|what) (?:\w+ ){0,2}[a-z]+[^\Wsui]s (?:do|does|did|are|were|can)\b", re.IGNORECASE)
+SEVERAL = re.compile(r"[,;&]|\b(?:and|or|all|none)\b|s$", re.IGNORECASE)
 FOR_A_PRICE = re.compile(r"\b(?:price|fee|cost)s?\b", re.IGNORECASE)
 MONEY = re.compile(r"dollar|euro|pound|usd|eur\b|gbp|price|fee|cost|charge|amount|pay", re.IGNORECASE)
 PENCE = re.compile(r"\d\.\d\d\b")
@@ -46,6 +51,8 @@ def is_of_the_kind(cell: Cell, question: str) -> bool:
         return has_digits and not is_money_for_a_count
     if FOR_A_TIME.search(question):
         return bool(TIME.search(text) or DATE.search(text))
-    if re.match(r"(?i)who\b|where\b", question):
+    if FOR_A_NAME.search(question):
         return text[0].isalpha()
+    if FOR_SEVERAL.search(question) and not has_digits and not SEVERAL.search(text):
+        return False
     return cell.value is None or not FOR_WORDS.search(question)
