@@ -239,10 +239,15 @@ async def test_questions_about_a_network(workspace, write):
 
 
 async def test_questions_about_documents(workspace, shop, write, tmp_path):
-    report = papers.pdf(tmp_path / "annual report.pdf", papers.lines("Sales grew.") + papers.grid(papers.ACCOUNTS))
-    workspace.add([write(papers.POLICY, "purchasing policy.txt"), report])
+    accounts = [*papers.ACCOUNTS, ["Operating income", "360", "20"], ["Capital expenditures", "85", "70"]]
+    report = papers.pdf(tmp_path / "annual report.pdf", papers.lines("Sales grew.") + papers.grid(accounts))
+    handbook = (
+        "# Employing relatives\n\nA manager may not hire a member of their own family unless the board agrees.\n\n"
+        "# Expenses\n\nThe following are never reimbursed:\n\n- speeding tickets;\n- gym fees.\n"
+    )
+    workspace.add([write(papers.POLICY, "purchasing policy.txt"), write(handbook, "handbook.md"), report])
     replies = await replies_to(workspace, questions_in("documents", "Ask"), "one chat")
-    answers = ["Solheim", "1,200", "1,000", "20%", "Sales grew"]
+    answers = ["Solheim", "unless the board", "gym fees", "85", "70", "30.0%", "200", "Sales grew"]
     for reply, answer in zip(replies.values(), answers, strict=True):
         assert reply.status == "answered" and answer in reply.text and reply.citations
     workspace.add(shop)
