@@ -185,3 +185,9 @@ def test_one_cell_is_no_answer_to_who_or_to_a_question_for_several(reply_to):
     assert marked(reply_to(ports, "Which port does the Heron use?")) == "Oban"
     assert reply_to(ports, "Which ports does the Heron use?") is None
     assert reply_to(ports, "I am on the Heron. Who is the crew?") is None
+
+
+def test_one_of_two_figures_is_not_their_sum(reply_to):
+    hours = "# Hours\n\n| Ferry | Sailing | Waiting |\n| --- | --- | --- |\n| Heron | 12 | 9 |\n| Wren | 7 | 4 |\n"
+    reply = reply_to(hours, "Add up sailing and idle time for the Heron. What's the total?")
+    assert reply is None

@@ -101,6 +101,12 @@ def test_with_no_sure_answer_the_closest_passages_are_given(documents):
     assert "310 and 345" in reply.citations[0].quote
 
 
+def test_who_was_given_a_role_is_answered_only_where_that_role_is_named(documents, workspace, write):
+    workspace.add([write("Ann Lee set up the Ferry Commission in May.", "minutes.md")])
+    assert documents.answer("Who set up the Ferry Commission?")[0].status == "answered"
+    assert documents.answer("Who was named chair of the Ferry Commission?")[0].status != "answered"
+
+
 def test_silence_is_claimed_only_with_evidence(documents):
     assert documents.answer("can I hire my brother?")[0].status != "unanswerable"
     reply, _ = documents.answer("Which volcano erupted?")
@@ -124,6 +130,7 @@ def test_silence_is_claimed_only_with_evidence(documents):
         ("What portion of sales is online?", "There was an increase of 44% in online sales.", "kind"),
         ("What portion of sales is online?", "Online sales were 7% of the whole.", ""),
         ("What is the contract worth?", "The contract runs for three years.", "kind"),
+        ("What did we pay per van?", "We have 100 vans.", "kind"),
         ("What is the cost of phase 3?", "Phase 1 costs $900.", "subject"),
         ("What was the pay in 2025?", "The pay was $94,300 (2024: $91,100).", ""),
         ("What was the pay in 2023?", "In 2025 the pay was $94,300 (2024: $91,100).", "period"),

@@ -25,6 +25,7 @@ ASKS_A_SHARE = _words(r"what (?:percent|share|proportion|portion|fraction|%)|per
 ASKS_A_COUNT = _words(r"how many\b|what (?:is|was) the number of")
 ASKS_A_PRICE = _words(
     r"(?:what|how much) (?:is|are|was|were|did|does|do|would|will) .*\b(?:worth\W*$|cost(?= to |\W*$| it to ))"
+    r"|what (?:did|does|do) (?:\w+ ){1,3}pay (?:per|for)\b"
 )
 MONEY = r"[$£€¥]|dollar|euro|pound|pence|cents?\b|usd|eur\b|gbp|illion"
 PRICE = rf"{MONEY}|%|free|no (?:charge|cost)|(?:day|week|month)s?['’]"

@@ -32,6 +32,7 @@ MOST_SPAN_WORDS = 15
 LEAST_FOR_YES_OR_NO = 0.35
 """The share of such a question that its passage must speak of, since the reader cannot judge it."""
 ASKS_FOR_A_ROLE = re.compile(r"Who (?:is|was) the \w+(?: \w+){0,2}\?")
+ASKS_WHO_WAS_MADE = re.compile(r"Who (?:is|was) (?:named|appointed|elected|made) (?:as |the )*(\w+)")
 ENDS = re.compile(r"[.!?]\W*$")
 ASKS_FOR_SEVERAL = re.compile(
     r"what are|list|which (?:\w+ ){0,2}?\w+[^su]s |what (?:\w+ )?\w+[^sui]s (?:do|does|are|did)\b", re.IGNORECASE
@@ -63,6 +64,9 @@ def rivals_of(best: Evidence, ranked: list[Evidence], coverage: Coverage) -> lis
 def _passes(question: str, one: Evidence, coverage: Coverage) -> bool:
     quote = one.quote
     if ASKS_FOR_A_ROLE.fullmatch(question) and coverage.lacking(quote.with_heading):
+        return False
+    role = ASKS_WHO_WAS_MADE.match(question)
+    if role and role[1].casefold() in coverage.lacking(quote.with_heading):
         return False
     if YES_OR_NO.search(question) and coverage.share(quote.passage.with_heading) < LEAST_FOR_YES_OR_NO:
         return False

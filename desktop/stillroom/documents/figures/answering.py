@@ -35,6 +35,8 @@ FOR_A_SHARE = re.compile(
     r"\b(?:what|which|a) (?:percent(?:age)?|per cent|%|share|proportion|fraction|portion) of\b", re.I
 )
 COMPARES = re.compile(r"\bhow (?:much|many) (?:\w+ )?(?:more|less|\w+er)\b.*\bthan\b", re.IGNORECASE)
+ADDS = re.compile(r"\b(?:add(?:ing)? (?:up|together)|sum of) .* and\b", re.IGNORECASE)
+"""One cell answers neither of these."""
 DEFINED = re.compile(r"\([^)]*\b(?:minus|less|plus|divided by|over)\b[^)]*\)")
 SET_ASIDE = re.compile(
     r",? \b(?:rather than|as opposed to) \w+|,? \b(?:leaving out|not counting|ignoring) [\w ]+(?:,|$)|"
@@ -78,7 +80,7 @@ def _from_listings(text: str, shelf: list[Tables]) -> Reply | None:
     worked = sums.compared(question, found) or sums.added_up(question, found) or sums.multiplied(question, found)
     if worked:
         return _worked(worked)
-    if COMPARES.search(text):
+    if COMPARES.search(text) or ADDS.search(text):
         return None
     rivals: list[Cell] = []
     for reading in best_of(question, found):

@@ -45,7 +45,7 @@ def rewordings(question: str, shelf: list[Tables]) -> Iterator[Rewording]:
 def _by_code(question: str, tables: Tables) -> Iterator[Rewording]:
     """One table gives a position its grade, and another lists by grade."""
     labelled = {(row[0].line.split(CELL_GAP)[0], row[0].table) for row in tables.rows}
-    codes = {label for label, _ in labelled if len(label) <= LONGEST_CODE}
+    codes = {label for label, _ in labelled if len(label) <= LONGEST_CODE and not label.islower()}
     found = []
     for cell in tables.cells:
         is_a_code = cell.text in codes and cell.column and (cell.text, cell.table) not in labelled
