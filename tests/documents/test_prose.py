@@ -1,5 +1,7 @@
 """Answers from prose: what is quoted, what is checked, and what is said when there is no sure answer."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from stillroom.core.progress import Progress
@@ -8,6 +10,7 @@ from stillroom.documents.checks import fault_in
 from stillroom.documents.passages import Passage, sentence_spans
 from stillroom.documents.quotes import in_context, quotes_in
 from stillroom.documents.respelling import respelt, with_capitals
+from stillroom.documents.weighing import is_sure
 
 HANDBOOK = """# Marsh & Tolley Staff Handbook
 
@@ -105,6 +108,12 @@ def test_who_was_given_a_role_is_answered_only_where_that_role_is_named(document
     workspace.add([write("Ann Lee set up the Ferry Commission in May.", "minutes.md")])
     assert documents.answer("Who set up the Ferry Commission?")[0].status == "answered"
     assert documents.answer("Who was named chair of the Ferry Commission?")[0].status != "answered"
+
+
+def test_a_quote_in_which_the_reader_finds_no_answer_needs_a_better_chance():
+    found, not_found = SimpleNamespace(margin=3), SimpleNamespace(margin=-3)
+    assert [is_sure(found, chance) for chance in (0.5, 0.58)] == [False, True]
+    assert [is_sure(not_found, chance) for chance in (0.58, 0.7)] == [False, True]
 
 
 def test_silence_is_claimed_only_with_evidence(documents):

@@ -13,7 +13,7 @@ from stillroom.documents.quotes import quotes_in
 from stillroom.documents.respelling import respelt, with_capitals
 from stillroom.documents.stating import differing, leads, stated
 from stillroom.documents.subjects import subject_of
-from stillroom.documents.weighing import SURE, by_chance, rivals_of
+from stillroom.documents.weighing import by_chance, is_sure, rivals_of
 from stillroom.inference.encoders import embedder, reader, reranker
 
 ENGINE = "documents"
@@ -66,7 +66,7 @@ def _from_prose(library: Library, question: str, hits: list[Hit]) -> Reply:
     best, chance = ranked[0] if ranked else (None, 0)
     if best and (rivals := rivals_of(best, [each for each, _ in ranked], coverage)):
         return differing([each.quote for each in (best, *rivals)])
-    if best and chance > SURE:
+    if best and is_sure(best, chance):
         return stated(question, best)
     if not hits or (not _bears_on_it(hits, evidence) and coverage.is_mostly_absent()):
         absent = [f"“{word}”" for word in coverage.absent()[:MOST_NAMED]]

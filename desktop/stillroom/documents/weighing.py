@@ -10,7 +10,8 @@ from stillroom.documents.coverage import Coverage
 from stillroom.documents.evidence import Evidence
 
 SURE = 0.55
-"""The chance above which a quote is stated as the answer."""
+SURE_AGAINST_THE_READER = 0.6
+"""The chance above which a quote is stated as the answer, and the same where the reader finds none in it."""
 WEIGHTS = {
     "any quote": 1.7,
     "margin": 0.14,
@@ -47,6 +48,10 @@ def by_chance(question: str, evidence: list[Evidence], coverage: Coverage) -> li
     odds = [math.exp(sum(WEIGHTS[name] * value for name, value in its.items())) for its in signs]
     ranked = sorted(zip(passing, odds, strict=True), key=lambda pair: -pair[1])
     return [(one, sum(its for other, its in ranked if _agree(one, other)) / (1 + sum(odds))) for one, _ in ranked]
+
+
+def is_sure(best: Evidence, chance: float) -> bool:
+    return chance > (SURE if best.margin > 0 else SURE_AGAINST_THE_READER)
 
 
 def rivals_of(best: Evidence, ranked: list[Evidence], coverage: Coverage) -> list[Evidence]:
